@@ -1,0 +1,1 @@
+"""Measures whether debating helps, on questions with known answers."""

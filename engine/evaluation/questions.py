@@ -1,0 +1,128 @@
+"""Reading questions with known answers, and grading an answer."""
+
+import json
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from engine.briefing import MOST_SIDES
+from engine.evidence.documents import check_size, table_rows
+from engine.options import LONGEST_QUESTION
+from engine.text import clean, decode, fold
+
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
+_TRUTH = {"true": "yes", "false": "no"}
+_TYPOGRAPHY = str.maketrans("“”‘’–—−", "\"\"''---")
+
+
+class BadQuestions(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    answer: str
+    choices: tuple[str, ...] = ()
+
+    def is_right(self, given: str) -> bool:
+        return canonical(given, self) == canonical(self.answer, self)
+
+
+def _plain(text: str) -> str:
+    plain = fold(text.translate(_TYPOGRAPHY)).strip(" .\"'")
+    return _TRUTH.get(plain, plain)
+
+
+def canonical(given: str, question: Question) -> str:
+    """The form in which answers are compared. Where the answer is a number, it is the one number in the text."""
+    plain = _plain(given)
+    if not question.choices and _NUMBER.fullmatch(_plain(question.answer).strip("$€£₩% ")):
+        numbers = {Decimal(each.replace(",", "")).normalize() for each in _NUMBER.findall(plain)}
+        return f"{numbers.pop():f}" if len(numbers) == 1 else plain
+    return plain
+
+
+def read_questions(name: str, data: bytes) -> list[Question]:
+    """From JSON Lines, a JSON list, or CSV. Raises BadQuestions with the place and the cause."""
+    check_size(name, len(data))
+    try:
+        text = decode(data).strip()
+    except ValueError:
+        raise BadQuestions(f"{name} is not a text file. Save it as CSV or JSON Lines.") from None
+    rows = _json_rows(name, text) if text[:1] in ("{", "[") else _csv_rows(name, text)
+    if not (questions := [_question(f"{name}, {place}", row) for place, row in rows]):
+        raise BadQuestions(f"{name} has no questions.")
+    return questions
+
+
+def _json_rows(name: str, text: str) -> list[tuple[str, Any]]:
+    rows, at = [], 0
+    while at < len(text):
+        try:
+            value, end = json.JSONDecoder().raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            raise BadQuestions(f"{name} is not valid JSON: {error}.") from None
+        if isinstance(value, list):
+            rows += [(f"item {number}", item) for number, item in enumerate(value, 1)]
+        else:
+            rows.append((f"line {text.count(chr(10), 0, at) + 1}", value))
+        at = end + next((index for index in range(len(text) - end) if not text[end + index].isspace()), len(text))
+    return rows
+
+
+def _csv_rows(name: str, text: str) -> list[tuple[str, Any]]:
+    rows = table_rows(text)
+    header = next((index for index, row in enumerate(rows[:20]) if {"question", "answer"} <= set(map(fold, row))), None)
+    if header is None:
+        raise BadQuestions(f"{name} needs a header row with the columns `question` and `answer`.")
+    columns = list(map(fold, rows[header]))
+    if columns.count("question") + columns.count("answer") > 2:
+        raise BadQuestions(f"{name} has two columns named `question` or `answer`. Keep one of each.")
+    found = []
+    for number, row in enumerate((row for row in rows[header + 1 :] if row != rows[header]), 1):
+        if any(row[len(columns) :]):
+            raise BadQuestions(
+                f"{name}, question {number} has more cells than the header. Put text with commas in quotation marks."
+            )
+        found.append((f"question {number}", dict(zip(columns, row, strict=False))))
+    return found
+
+
+def _question(place: str, row: Any) -> Question:
+    fields = {fold(key): value for key, value in row.items()} if isinstance(row, dict) else {}
+    text, answer = (
+        clean("" if fields.get(key) is None else str(fields[key])).strip() for key in ("question", "answer")
+    )
+    if not text or not answer:
+        raise BadQuestions(f"{place} has no {'answer' if text else 'question'}.")
+    if len(text) > LONGEST_QUESTION - 200:
+        raise BadQuestions(f"{place} is longer than {LONGEST_QUESTION - 200:,} characters.")
+    answer = answer.rpartition("####")[2].strip()  # a worked solution that ends in its result
+    choices = _choices(fields.get("choices") or []) or (("Yes", "No") if _plain(answer) in ("yes", "no") else ())
+    if not choices:
+        if re.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})", answer):
+            answer = answer.replace(",", ".")  # a decimal comma
+        return Question(text, answer)
+    if not 2 <= len(choices) <= MOST_SIDES or max(map(len, choices)) > 80:
+        raise BadQuestions(
+            f"{place} needs 2 to {MOST_SIDES} choices of up to 80 characters, parted by |. It has {len(choices)}."
+        )
+    known = dict(zip("abcd", choices, strict=False)) | {_plain(choice): choice for choice in choices}
+    if _plain(answer) not in known:
+        raise BadQuestions(f"{place}: the answer {answer!r} is neither one of its choices nor a choice's letter.")
+    return Question(text, known[_plain(answer)], choices)
+
+
+def _choices(given: Any) -> tuple[str, ...]:
+    if not isinstance(given, list):
+        text = str(given).strip()
+        try:
+            given = list(json.loads(text.translate(_TYPOGRAPHY))) if text.startswith("[") else None
+        except ValueError:
+            given, text = None, text.strip("[]")
+        given = given or text.split(next((mark for mark in "|\n;" if mark in text), ","))
+    return tuple(
+        dict.fromkeys(choice for each in given if (choice := " ".join(clean(str(each)).replace('"', "").split())))
+    )

@@ -1,0 +1,1 @@
+"""Sources, and the checks that stand between a model's word and the mark "checked"."""

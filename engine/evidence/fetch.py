@@ -1,0 +1,103 @@
+"""Fetches a web page, and nothing from the network that Moot itself runs in."""
+
+import asyncio
+import ipaddress
+import re
+import socket
+import ssl
+import zlib
+from collections.abc import Sequence
+from functools import cache
+from html import unescape
+
+import httpx
+
+from engine.evidence.documents import extract
+from engine.evidence.secrets import redact
+from engine.evidence.sources import Source
+from engine.text import clean, clip, decode
+from engine.words import Refusal
+
+LARGEST_PAGE = 5 * 2**20
+MOST_REDIRECTS = 5
+_EMBEDS_IPV4 = (ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/96"))
+
+
+@cache
+def tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        embedded = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if any(ip in net for net in _EMBEDS_IPV4) else None
+        ip = ip.ipv4_mapped or ip.sixtofour or embedded or ip
+    return ip.is_global and not ip.is_multicast and not getattr(ip, "is_site_local", False)
+
+
+class Fetcher:
+    """`allowed` hosts (`host` or `host:port`) may have private addresses."""
+
+    def __init__(self, allowed: Sequence[str] = (), seconds: float = 15) -> None:
+        self._allowed, self._seconds = {host.lower() for host in allowed}, seconds
+
+    async def page(self, url: str) -> Source:
+        """Raises a Refusal that says why the page could not be read."""
+        name = clip(redact(url)[0], 120)
+        try:
+            async with asyncio.timeout(self._seconds):
+                response, body = await self._follow(httpx.URL(url), name)
+        except TimeoutError:
+            raise Refusal("material.slow", name=name) from None
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, OverflowError, zlib.error) as error:
+            raise Refusal("material.unreachable", name=name) from error
+        html = "html" in response.headers.get("content-type", "")
+        text, _ = await asyncio.to_thread(extract, name, body, response.charset_encoding, html=html)
+        found = re.search(rb"<title[^>]{0,100}>([^<]{1,600})</title>", body[:200_000], re.IGNORECASE) if html else None
+        try:
+            title = clip(clean(unescape(decode(found[1], response.charset_encoding))), 120) if found else name
+        except ValueError:
+            title = name
+        return Source(
+            title=title or name, url=redact(url)[0], origin="link", text=(await asyncio.to_thread(redact, text))[0]
+        )
+
+    async def _follow(self, url: httpx.URL, name: str) -> tuple[httpx.Response, bytes]:
+        for _ in range(MOST_REDIRECTS + 1):
+            # The request goes to the address that was checked, so a second DNS answer cannot redirect it.
+            pinned = url.copy_with(host=await self._address(url, name))
+            headers = {"Host": url.netloc.decode(), "User-Agent": "Moot (debate bot)", "Accept-Encoding": "gzip"}
+            async with (
+                httpx.AsyncClient(verify=tls(), trust_env=False, timeout=None) as client,
+                client.stream(
+                    "GET", pinned, headers=headers, extensions={"sni_hostname": url.raw_host.decode()}
+                ) as response,
+            ):
+                if response.has_redirect_location:
+                    url = url.join(response.headers["location"])
+                elif not response.is_success:
+                    raise Refusal("material.status", name=name, status=response.status_code)
+                else:
+                    return response, await _body(response, name)
+        raise Refusal("material.unreachable", name=name)
+
+    async def _address(self, url: httpx.URL, name: str) -> str:
+        if url.scheme not in ("http", "https") or not url.host:
+            raise Refusal("material.not_web", name=name)
+        found = await asyncio.get_running_loop().getaddrinfo(url.raw_host.decode(), None, type=socket.SOCK_STREAM)
+        addresses = sorted((str(entry[4][0]) for entry in found), key=lambda address: ":" in address)
+        if not {url.host, url.netloc.decode()} & self._allowed and not all(map(is_public, addresses)):
+            raise Refusal("material.private", name=name)
+        return addresses[0]
+
+
+async def _body(response: httpx.Response, name: str) -> bytes:
+    """Unpacked here, a bounded piece at a time: httpx would inflate a whole chunk first."""
+    packed = response.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
+    inflater, body = zlib.decompressobj(zlib.MAX_WBITS | 32), bytearray()
+    async for chunk in response.aiter_raw():
+        body += inflater.decompress(chunk, LARGEST_PAGE + 1) if packed else chunk
+        if max(len(body), response.num_bytes_downloaded) > LARGEST_PAGE:
+            raise Refusal("material.too_large", name=name, limit=LARGEST_PAGE // 2**20)
+    return bytes(body)

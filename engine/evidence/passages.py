@@ -1,0 +1,44 @@
+"""Finds the passages of long material that bear on a question."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from engine.evidence.sources import Source
+from engine.text import terms
+
+GAP = "\n[…]\n"
+_PASSAGE = re.compile(r".{200,700}?\n\n|.{200,700}(?:[.?!]\s|\n)|.{200,700}\s|.{1,700}", re.DOTALL)
+
+
+def select(sources: Sequence[Source], query: str, room: int) -> list[str]:
+    """For each source, its text or its best passages (by BM25), within `room` characters in all."""
+    chosen = [""] * len(sources)
+    for rank, index in enumerate(sorted(range(len(sources)), key=lambda index: len(sources[index].text))):
+        text, share = sources[index].text, room // (len(sources) - rank)  # short sources leave room for long ones
+        chosen[index] = text if len(text) <= share else _best(text, query, share)
+        room -= len(chosen[index])
+    return chosen
+
+
+def _best(text: str, query: str, room: int) -> str:
+    passages: list[str] = _PASSAGE.findall(text)
+    wanted = set(terms(query))
+    counts = [Counter(term for term in terms(passage) if term in wanted) for passage in passages]
+    spread = Counter(term for count in counts for term in count)
+
+    def score(index: int) -> float:
+        damping = 1.2 * (0.25 + 0.75 * len(passages[index]) * len(passages) / len(text))
+        return sum(
+            math.log(1 + (len(passages) - spread[term] + 0.5) / (spread[term] + 0.5)) * times / (times + damping)
+            for term, times in counts[index].items()
+        )
+
+    kept: list[int] = []
+    for index in sorted(range(len(passages)), key=score, reverse=True):
+        if not kept or len(passages[index]) + len(GAP) <= room:
+            kept.append(index)
+            room -= len(passages[index]) + len(GAP)
+    taken = set(kept)
+    return "".join(("" if index - 1 in taken or not index else GAP) + passages[index] for index in sorted(kept)).strip()

@@ -1,0 +1,30 @@
+from engine.briefing import write_brief
+from engine.decision import argue
+from engine.floor import Floor, Seat
+from engine.judging import rule
+from engine.mode import Mode
+from engine.prompts import prompt
+from engine.rounds import in_order
+from engine.seating import fill, one_per_family
+from engine.verdict import Ruling, Verdict
+
+
+async def agent_teams(floor: Floor) -> Verdict:
+    """An advocate speaks, a critic attacks that speech for a rival option, and an outsider weighs both."""
+    brief = await write_brief(floor)
+    home, outside, *_ = families = one_per_family(floor.plan.lineup.debaters)
+    first = floor.draw("advocate", len(brief.options))  # speaking first is no option's birthright
+    options = brief.options[first:] + brief.options[:first]
+    speakers = [home, *fill([each for each in families if each != outside], len(options) - 1)]
+    seats: list[Seat] = []
+    for letter, option, speaker in zip("ABCD", options, speakers, strict=False):
+        role = "critic" if seats else "advocate"
+        charge = prompt(f"decision.{role}", option=option)
+        seats.append(Seat(floor.say(f"seat.{role}", option=option), speaker, letter, option, charge))
+    seats.append(Seat(floor.say("seat.outsider"), outside, "X", charge=prompt("decision.outsider")))
+    await argue(floor, in_order, seats)
+    _, verdict = await rule(floor, seats, Ruling)
+    return verdict
+
+
+MODE = Mode("agent-teams", agent_teams, calls=12, rank=3, everyday=True, families=2)

@@ -1,0 +1,76 @@
+"""Anthropic's Messages API."""
+
+from typing import Any
+
+import anthropic
+import httpx2
+from anthropic.types import Message
+
+from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef
+from engine.speakers.endpoint import Endpoint, Price, error_for, spoken, usage_of
+from engine.speakers.families import family_of
+
+_STOPS = {
+    "refusal": "refused",
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "too_long",
+    "schema_enforcement_failed": "malformed",
+}
+
+
+class AnthropicSpeaker(Speaker):
+    def __init__(self, endpoint: Endpoint, model: str, price: Price | None = None) -> None:
+        self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model))
+        self.provider, self._endpoint, self._model, self._price = endpoint.name, endpoint, model, price
+        self._plain = False
+        self._client = anthropic.AsyncAnthropic(
+            api_key=endpoint.api_key or "none",
+            base_url=endpoint.base_url or "https://api.anthropic.com",
+            max_retries=0,
+            timeout=None,
+            http_client=anthropic.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=8_000)),
+        )
+
+    async def speak(self, request: Request) -> Reply:
+        plain = self._plain
+        try:
+            message = await self._create(request, plain)
+        except SpeakerError as error:
+            if error.kind != "rejected" or plain:
+                raise
+            message = await self._create(request, plain=True)
+            self._plain = True
+        counts = message.usage
+        cached, stored = counts.cache_read_input_tokens or 0, counts.cache_creation_input_tokens or 0
+        read = counts.input_tokens + cached + stored
+        usage = usage_of(self._endpoint, self._price, message.model, read, counts.output_tokens, cached, stored)
+        if kind := _STOPS.get(message.stop_reason or ""):
+            raise SpeakerError(kind, usage=usage)
+        return Reply(spoken("".join(block.text for block in message.content if block.type == "text"), usage), usage)
+
+    async def _create(self, request: Request, plain: bool) -> Message:
+        """`plain` leaves out the schema and cache marks, for a server that refuses them."""
+        blocks: list[dict[str, Any]] = [{"type": "text", "text": block} for block in request.blocks]
+        body: dict[str, Any] = {
+            "model": self._model,
+            "max_tokens": request.max_tokens,
+            "system": f"{request.system}\n\n{request.format_note}" if plain else request.system,
+            "messages": [{"role": "user", "content": blocks}],
+        }
+        if not plain:
+            schema = anthropic.transform_schema(request.schema)
+            body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+            for block in blocks[:-1][:1] + blocks[-2:-1]:  # the brief with its material, and the record so far
+                block["cache_control"] = {"type": "ephemeral"}
+        try:
+            message = await self._client.post("/v1/messages", body=body, cast_to=Message)
+        except anthropic.APIStatusError as error:
+            raise error_for(error.status_code, error.message, error.response.headers) from error
+        except anthropic.APIConnectionError as error:
+            raise SpeakerError("unreachable") from error
+        if not isinstance(message, Message) or not message.usage:
+            raise SpeakerError("server", "no message")
+        return message
+
+    async def close(self) -> None:
+        await self._client.close()

@@ -1,0 +1,96 @@
+"""A command-line assistant as a speaker."""
+
+import asyncio
+import contextlib
+import os
+import re
+import shutil
+import signal
+import tempfile
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from engine.evidence.secrets import redact
+from engine.schema import LONGEST_REPLY
+from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef, Usage
+from engine.speakers.endpoint import spoken
+from engine.text import clean, clip
+
+# Enough to find its own program and login. Moot's keys and tokens are left out by not being listed.
+INHERITED = re.compile(r"PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TMPDIR|XDG_\w+|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+class Assistant(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    command: list[str] = Field(min_length=1)
+    family: str = "unknown"
+    env: dict[str, str] = {}
+
+    @property
+    def installed(self) -> bool:
+        return shutil.which(self.command[0]) is not None
+
+
+def known_assistants() -> dict[str, Assistant]:
+    entries = tomllib.loads((files("engine.speakers") / "assistants.toml").read_text("utf-8"))
+    return {name: Assistant.model_validate(entry) for name, entry in entries.items()}
+
+
+class AssistantSpeaker(Speaker):
+    needs_this_machine = True
+
+    def __init__(self, name: str, assistant: Assistant) -> None:
+        self.ref = SpeakerRef(name=f"cli:{name}", family=assistant.family, kind="assistant")
+        self.provider, self._assistant = self.ref.name, assistant
+
+    async def speak(self, request: Request) -> Reply:
+        # Several assistants read the file that "@path" names into the prompt.
+        prompt = re.sub(r"(?<!\w)@(?=\S)", "@ ", request.as_text())
+        with tempfile.TemporaryDirectory(prefix="moot-") as scratch:
+            prompt_file, folder = Path(scratch, "prompt.txt"), Path(scratch, "work")
+            prompt_file.write_text(prompt, "utf-8")
+            folder.mkdir()
+            code, output, errors = await self._run(prompt_file, folder)
+        if code:
+            last_line = (errors.strip() or output.strip() or f"exit code {code}").splitlines()[-1]
+            raise SpeakerError("program", clip(redact(last_line)[0], 200))
+        return Reply(spoken(output, Usage()), Usage())
+
+    async def _run(self, prompt_file: Path, folder: Path) -> tuple[int, str, str]:
+        command = [str(prompt_file) if word == "{prompt_file}" else word for word in self._assistant.command]
+        environment = {name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)}
+        outputs = [prompt_file.with_name(name) for name in ("stdout", "stderr")]
+        # Files, not pipes: a child that outlives the assistant would hold a pipe open.
+        with (
+            open(os.devnull if str(prompt_file) in command else prompt_file, "rb") as stdin,
+            outputs[0].open("w+b") as stdout,
+            outputs[1].open("w+b") as stderr,
+        ):
+            try:
+                process = await asyncio.create_subprocess_exec(
+                    *command,
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    cwd=folder,
+                    start_new_session=True,
+                    env={**environment, "NO_COLOR": "1", **self._assistant.env},
+                )
+            except OSError as error:
+                raise SpeakerError("program", f"{command[0]}: {error.strerror}") from error
+            try:
+                code = await process.wait()
+            finally:
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                await process.wait()
+            texts = []
+            for stream in (stdout, stderr):
+                stream.seek(0)
+                texts.append(clean(_COLOUR.sub("", stream.read(LONGEST_REPLY).decode("utf-8", "replace"))))
+        return code, texts[0], texts[1]

@@ -1,0 +1,26 @@
+"""From `provider:model` to a speaker."""
+
+from engine.speakers.base import Speaker
+from engine.speakers.endpoint import Endpoint, Price
+
+DEFAULT_MODELS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6.2-sol"}
+
+
+def connect(endpoint: Endpoint, model: str, price: Price | None = None) -> Speaker:
+    # Each SDK takes most of a second to import, so only the one in use is loaded.
+    if endpoint.api == "anthropic":
+        from engine.speakers.anthropic_messages import AnthropicSpeaker
+
+        return AnthropicSpeaker(endpoint, model, price)
+    from engine.speakers.openai_chat import OpenAISpeaker
+
+    return OpenAISpeaker(endpoint, model, price)
+
+
+def model(name: str, *, api_key: str = "", base_url: str | None = None) -> Speaker:
+    """A hosted model, named as `anthropic:MODEL` or `openai:MODEL`. Close it when done."""
+    provider, _, model_id = name.partition(":")
+    if provider not in DEFAULT_MODELS or not model_id:
+        raise ValueError(f"{name!r} should look like anthropic:MODEL or openai:MODEL")
+    endpoint = Endpoint.model_validate({"name": provider, "api": provider, "api_key": api_key, "base_url": base_url})
+    return connect(endpoint, model_id)

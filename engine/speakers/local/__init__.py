@@ -1,0 +1,1 @@
+"""The built-in model: an open model from Hugging Face, run on the CPU by llama.cpp."""

@@ -1,0 +1,18 @@
+"""A person at the table."""
+
+from engine.options import Person
+from engine.speakers.base import NeedsPerson, Reply, Request, Speaker, SpeakerRef
+
+
+class PersonSpeaker(Speaker):
+    def __init__(self, person: Person) -> None:
+        self.ref = SpeakerRef(
+            name=f"person:{person.id}", family=f"person:{person.id}", kind="person", label=str(person)
+        )
+
+    async def speak(self, request: Request) -> Reply:
+        raise NeedsPerson
+
+
+def person_behind(ref: SpeakerRef) -> Person:
+    return Person(id=ref.name.removeprefix("person:"), name=ref.label)
