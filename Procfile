@@ -1,0 +1,2 @@
+web: moot serve
+worker: moot worker

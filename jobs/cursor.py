@@ -1,0 +1,53 @@
+"""What has been posted of a debate."""
+
+from pydantic import BaseModel
+
+from engine.state import Debate
+from jobs import keys
+from jobs.connection import Connection
+from jobs.leases import LEASE_SECONDS, Lease, LeaseLost
+from jobs.publisher import CARD
+
+
+class Posted(BaseModel):
+    """With neither an `id` nor `skipped`, a post was begun at `since` and its fate is unknown."""
+
+    id: str = ""
+    digest: str = ""
+    last: bool = False  # the final page of its post
+    skipped: bool = False
+    since: float = 0
+    tries: int = 0
+    copy_number: int = 0  # raised when a deleted message is posted anew, so that its label is new too
+
+    @property
+    def settled(self) -> bool:
+        return bool(self.id or self.skipped)
+
+
+class Cursor:
+    def __init__(self, connection: Connection, debate: Debate, lease: Lease, entries: dict[str, Posted]) -> None:
+        self._connection, self._lease, self.entries = connection, lease, entries
+        self._key = keys.of_debate(debate.workspace, debate.id, "posted")
+
+    @classmethod
+    async def read(cls, connection: Connection, debate: Debate, lease: Lease) -> "Cursor":
+        stored = await connection.redis.hgetall(keys.of_debate(debate.workspace, debate.id, "posted"))
+        return cls(connection, debate, lease, {key: Posted.model_validate_json(raw) for key, raw in stored.items()})
+
+    def __getitem__(self, key: str) -> Posted:
+        return self.entries.get(key) or Posted()
+
+    async def write(self, changes: dict[str, Posted]) -> None:
+        """Raises LeaseLost for a worker that no longer owns the delivery."""
+        pairs = [word for key, entry in changes.items() for word in (key, entry.model_dump_json(exclude_defaults=True))]
+        names = [self._lease.duty.meta, self._key]
+        if not await self._connection.script("cursor", names, self._lease.token, LEASE_SECONDS, *pairs):
+            raise LeaseLost
+        self.entries |= changes
+
+
+async def card_of(connection: Connection, debate: Debate) -> str:
+    """The id of the debate's channel message, or nothing."""
+    raw = await connection.redis.hget(keys.of_debate(debate.workspace, debate.id, "posted"), f"{CARD}/0")
+    return Posted.model_validate_json(raw).id if raw else ""

@@ -1,0 +1,20 @@
+"""What an operator allows. Caps and rates apply to each workspace by itself."""
+
+from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+
+
+class Policy(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    admins: list[str] = []
+    channels: list[str] = []  # empty: all
+    models: list[str] = []  # for chat users; empty: all
+    machine_speakers_in_chat: bool = False
+    debates_per_person_per_hour: PositiveInt | None = None
+    debates_at_once: PositiveInt = 50
+    daily_tokens: PositiveInt | None = None
+    monthly_tokens: PositiveInt | None = None
+    daily_usd: PositiveFloat | None = None
+    monthly_usd: PositiveFloat | None = None
+    retention_days: PositiveFloat | None = None
+    requests_per_minute: dict[str, PositiveFloat] = {}  # by provider

@@ -1,0 +1,75 @@
+"""What one process works with."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine import events as ev
+from engine.evidence.fetch import Fetcher
+from engine.evidence.search import Search
+from engine.options import Limits
+from engine.state import Debate
+from jobs import keys
+from jobs.connection import Connection
+from jobs.cursor import card_of
+from jobs.leases import Leases
+from jobs.policy import Policy
+from jobs.publisher import Publisher
+from jobs.queues import Queues
+from jobs.roster import Roster
+from jobs.store import Store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Runtime:
+    connection: Connection
+    roster: Roster = field(default_factory=Roster)
+    policy: Policy = field(default_factory=Policy)
+    limits: Limits = field(default_factory=Limits)
+    fetcher: Fetcher = field(default_factory=Fetcher)
+    search: Search | None = None
+    publishers: dict[str, Publisher] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.redis, self.store = self.connection.redis, Store(self.connection)
+        self.queues, self.leases = Queues(self.connection), Leases(self.connection.url)
+        self.stopping = asyncio.Event()
+        self.background: set[asyncio.Task[Any]] = set()
+
+    async def append(self, debate: Debate, event: ev.Event, *, at_length: int | None = None) -> None:
+        """For events that need no lease: stores one, and enqueues what it makes due."""
+        await self.queues.wake(await self.store.append(debate, event, at_length=at_length))
+
+    async def link(self, debate: Debate) -> str:
+        """The address of the debate's channel message, if it has one."""
+        publisher = self.publishers.get(keys.platform_of(debate.workspace))
+        card = await card_of(self.connection, debate) if publisher else ""
+        return publisher.link(debate, card) if publisher and card else ""
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
+        """Runs work that nobody waits for."""
+        task = asyncio.create_task(work)
+        self.background.add(task)
+        task.add_done_callback(self._ended)
+
+    def _ended(self, task: asyncio.Task[Any]) -> None:
+        self.background.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("background work failed", exc_info=error)
+
+    async def close(self) -> None:
+        if self.background:
+            _, unfinished = await asyncio.wait(self.background, timeout=3)
+            for task in unfinished:
+                task.cancel()
+            await asyncio.gather(*unfinished, return_exceptions=True)
+        for publisher in self.publishers.values():
+            await publisher.close()
+        await self.roster.close()
+        await self.leases.close()
+        self.queues.close()
+        await self.connection.close()
