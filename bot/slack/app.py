@@ -1,0 +1,113 @@
+"""The Bolt app, over HTTP or Socket Mode, for one workspace or many."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from aiohttp import web
+from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.authorization.async_authorize import AsyncAuthorize
+from slack_bolt.oauth.async_oauth_settings import AsyncOAuthSettings
+from slack_sdk.signature import SignatureVerifier
+
+from bot.settings import Settings
+from bot.shared.desk import Desk
+from bot.slack.api import SlackApi
+from bot.slack.installations import Installed, workspace_of
+from bot.slack.listeners import Listeners
+from bot.slack.manifest import SCOPES
+from jobs.service import Service
+
+
+class _Authorize(AsyncAuthorize):
+    def __init__(self, api: SlackApi) -> None:
+        self._api = api
+        self._own: Installed | None = None
+
+    async def own(self) -> Installed:
+        if self._own is None:
+            who = await self._api.client(self._api.token).auth_test()
+            self._own = Installed(
+                token=self._api.token, bot_id=who.get("bot_id", ""), bot_user_id=who.get("user_id", "")
+            )
+        return self._own
+
+    async def __call__(self, *, enterprise_id: str | None, team_id: str | None, **_: Any) -> AuthorizeResult | None:
+        found = await (self.own() if self._api.token else self._api.installations.find(workspace_of(team_id)))
+        if found is None:
+            return None
+        return AuthorizeResult(
+            enterprise_id=enterprise_id,
+            team_id=team_id,
+            bot_token=found.token,
+            bot_id=found.bot_id,
+            bot_user_id=found.bot_user_id,
+        )
+
+
+class SlackFrontEnd:
+    def __init__(self, settings: Settings, service: Service, api: SlackApi) -> None:
+        self._settings, self._api, self._authorize = settings, api, _Authorize(api)
+        oauth = None
+        if settings.slack_oauth:
+            oauth = AsyncOAuthSettings(
+                client_id=settings.slack_client_id,
+                client_secret=settings.slack_client_secret,
+                scopes=list(SCOPES),
+                installation_store=api.installations,
+                state_store=api.installations,
+                install_page_rendering_enabled=False,
+                authorization_url=api.base_url.removesuffix("api/") + "oauth/v2/authorize",
+            )
+        self._app = AsyncApp(
+            name="moot",
+            client=api.client(),
+            authorize=self._authorize,  # type: ignore[arg-type]  # Bolt checks for this class, though its hint omits it
+            oauth_settings=oauth,
+            signing_secret=settings.slack_signing_secret or "unused in Socket Mode",
+            logger=logging.getLogger("slack_bolt"),
+        )
+        Listeners(Desk(service, api.download), api).attach(self._app)
+
+    def routes(self) -> list[web.RouteDef]:
+        routes = [] if self._settings.slack_app_token else [web.post("/slack/events", self._events)]
+        if self._settings.slack_oauth:
+            routes += [web.get(path, self._oauth) for path in ("/slack/install", "/slack/oauth_redirect")]
+        return routes
+
+    async def run(self, ready: Callable[[], None]) -> None:
+        if self._api.token:
+            await self._authorize.own()
+        if not self._settings.slack_app_token:
+            ready()
+            await asyncio.Future()
+        handler = AsyncSocketModeHandler(self._app, self._settings.slack_app_token, web_client=self._api.client())
+        try:
+            handler.client.wss_uri = await handler.client.issue_new_wss_url()  # a bad token fails here, not in a loop
+            await handler.connect_async()
+            ready()
+            await asyncio.Future()
+        finally:
+            await handler.close_async()
+
+    async def _events(self, request: web.Request) -> web.Response:
+        # Checked before Bolt parses the body, which it does first, and fails on when that is malformed.
+        try:
+            signed = SignatureVerifier(self._settings.slack_signing_secret).is_valid_request(
+                await request.read(), dict(request.headers)
+            )
+        except (ValueError, TypeError):
+            signed = False
+        if not signed:
+            return web.Response(status=401, text="The signature does not match.")
+        return await to_aiohttp_response(await self._app.async_dispatch(await to_bolt_request(request)))
+
+    async def _oauth(self, request: web.Request) -> web.Response:
+        flow = self._app.oauth_flow
+        assert flow
+        step = flow.handle_installation if request.path == flow.install_path else flow.handle_callback
+        return await to_aiohttp_response(await step(await to_bolt_request(request)))

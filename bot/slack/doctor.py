@@ -1,0 +1,82 @@
+"""Slack's checks for `moot doctor`."""
+
+from collections.abc import AsyncIterator
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.findings import Finding
+from bot.settings import Settings
+from bot.slack.manifest import NEEDED, SCOPES
+
+REINSTALL = "Update the app with `moot manifest`, and install it again."
+
+
+async def check(settings: Settings) -> AsyncIterator[Finding]:
+    client = AsyncWebClient(
+        settings.slack_bot_token or None,
+        base_url=settings.slack_api_url.rstrip("/") + "/",
+        timeout=10,
+        retry_handlers=[],
+    )
+    try:
+        if settings.slack_app_token:
+            await client.apps_connections_open(app_token=settings.slack_app_token)
+            yield Finding("ok", "Slack: Socket Mode can connect")
+    except SlackApiError as error:
+        yield Finding(
+            "fail",
+            f"Slack refuses SLACK_APP_TOKEN: {error.response.get('error')}",
+            "Make an app-level token (xapp-…) with connections:write.",
+        )
+    except (aiohttp.ClientError, TimeoutError):
+        pass  # reported below
+    if settings.slack_oauth:
+        yield Finding("ok", "Slack: workspaces install Moot at /slack/install")
+        return
+    try:
+        who = await client.auth_test()
+    except SlackApiError as error:
+        yield Finding(
+            "fail",
+            f"Slack refuses SLACK_BOT_TOKEN: {error.response.get('error')}",
+            "Copy the Bot User OAuth Token (xoxb-…) from OAuth & Permissions.",
+        )
+        return
+    except (aiohttp.ClientError, TimeoutError):
+        yield Finding(
+            "fail", f"Slack does not answer at {settings.slack_api_url}", "Check the network and SLACK_API_URL."
+        )
+        return
+    yield Finding("ok", f"Slack: signed in to {who.get('team')}")
+    granted = (
+        {name.lower(): value for name, value in who.headers.items()}.get("x-oauth-scopes", "")
+        .replace(" ", "")
+        .split(",")
+    )
+    if missing := [scope for scope in SCOPES if scope not in granted]:
+        yield Finding(
+            "fail" if set(missing) & set(NEEDED) else "warn", f"Slack: missing scopes {', '.join(missing)}", REINSTALL
+        )
+    yield await _read_back(client)
+
+
+async def _read_back(client: AsyncWebClient) -> Finding:
+    try:
+        if not (channels := (await client.users_conversations(limit=1))["channels"]):
+            return Finding(
+                "warn",
+                "Slack: reading back is untried, as the bot is in no channel",
+                "/invite @Moot to one, and run this again.",
+            )
+        channel = channels[0]["id"]
+        for message in (await client.conversations_history(channel=channel, limit=1))["messages"]:
+            await client.conversations_replies(channel=channel, ts=message["ts"], limit=1)
+    except SlackApiError as error:
+        return Finding(
+            "warn",
+            f"Slack: the bot cannot read back ({error.response.get('error')}), so a lost answer can double a post",
+            REINSTALL,
+        )
+    return Finding("ok", "Slack: the bot can read its posts back")

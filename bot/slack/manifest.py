@@ -1,0 +1,64 @@
+"""The Slack app's manifest. docs/slack.md gives the reason for each scope."""
+
+from typing import Any
+
+NEEDED = ("commands", "chat:write")
+SCOPES = (
+    *NEEDED,
+    "chat:write.public",
+    "channels:join",
+    "channels:history",
+    "groups:history",
+    "im:write",
+    "im:history",
+    "channels:read",
+    "groups:read",
+    "users:read",
+    "files:read",
+    "files:write",
+    "app_mentions:read",
+)
+EVENTS = ("app_mention", "app_home_opened", "message.channels", "message.groups", "app_uninstalled", "tokens_revoked")
+
+
+def manifest(base_url: str | None) -> dict[str, Any]:
+    """For HTTP at `base_url`, or for Socket Mode without one."""
+    base = (base_url or "").rstrip("/")
+
+    def at(field: str) -> dict[str, str]:
+        return {field: f"{base}/slack/events"} if base else {}
+
+    commands = (
+        ("/debate", "Have language models debate a question", "REST or GraphQL for the partner API?"),
+        ("/moot", "List, search and manage debates", "list | search WORDS | usage | help"),
+    )
+    shortcut = {
+        "name": "Debate this",
+        "type": "message",
+        "callback_id": "debate_this",
+        "description": "Start a debate from this message",
+    }
+    return {
+        "display_information": {"name": "Moot", "description": "Models argue it out. Your team decides."},
+        "features": {
+            "bot_user": {"display_name": "Moot", "always_online": True},
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": True,
+            },
+            "shortcuts": [shortcut],
+            "slash_commands": [
+                {"command": name, "description": about, "usage_hint": hint, "should_escape": True, **at("url")}
+                for name, about, hint in commands
+            ],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}}
+        | ({"redirect_urls": [f"{base}/slack/oauth_redirect"]} if base else {}),
+        "settings": {
+            "socket_mode_enabled": not base,
+            "token_rotation_enabled": False,
+            "interactivity": {"is_enabled": True, **at("request_url")},
+            "event_subscriptions": {"bot_events": list(EVENTS), **at("request_url")},
+        },
+    }

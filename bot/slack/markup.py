@@ -1,0 +1,30 @@
+"""What Slack makes of typed text, undone."""
+
+import re
+
+from engine.options import Person
+
+_MARKED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+
+
+def unescape(text: str) -> tuple[str, dict[str, Person]]:
+    """The text as it was typed, and the people that it mentions."""
+    people: dict[str, Person] = {}
+
+    def restore(match: re.Match[str]) -> str:
+        target, shown = match[1], match[2] or ""
+        if target[0] == "@":
+            name = re.sub(r"[\s,=]+", "_", shown) or target[1:]
+            people[f"@{name}"] = Person(id=target[1:], name=shown)
+            return f"@{name}"
+        if target[0] == "#":
+            return f"#{shown or target[1:]}"
+        if target[0] == "!":
+            return shown or f"@{target[1:]}"
+        # Slack links anything that looks like a domain, "socket.io" too. That was not typed as a link.
+        if shown and target.partition(":")[2].removeprefix("//") == shown:
+            return shown
+        return f"{shown} {target}" if shown and shown != target else target
+
+    plain = _MARKED.sub(restore, text)
+    return plain.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"), people

@@ -1,0 +1,51 @@
+"""Forms as modals, and back."""
+
+from typing import Any
+
+from bot.shared.posts import Field, Form, Values
+from bot.slack.blocks import Block, label, option
+from engine.words import Words
+
+CALLBACK = "moot_form"
+
+
+def _input(field: Field) -> Block:
+    element: Block = {"action_id": "value"}
+    if field.kind in ("line", "text"):
+        element |= {"type": "plain_text_input", "multiline": field.kind == "text", "max_length": field.longest}
+        element |= {"initial_value": field.initial[: field.longest]} if field.initial else {}
+    else:
+        options = {value: option(text, value) for value, text in field.options.items()}
+        element |= {
+            "type": "static_select" if field.kind == "choice" else "multi_static_select",
+            "options": list(options.values()),
+        }
+        element |= {"initial_option": options[field.initial]} if field.initial else {}
+    block = {
+        "type": "input",
+        "block_id": field.name,
+        "label": label(field.label, 200),
+        "element": element,
+        "optional": field.optional,
+    }
+    return block | ({"hint": label(field.hint, 2_000)} if field.hint else {})
+
+
+def modal(form: Form, say: Words, metadata: str) -> Block:
+    return {
+        "type": "modal",
+        "callback_id": CALLBACK,
+        "private_metadata": metadata,
+        "title": label(form.title, 24),
+        "submit": label(say("button.submit"), 24),
+        "blocks": [_input(field) for field in form.fields],
+    }
+
+
+def submitted(view: dict[str, Any]) -> Values:
+    values: Values = {}
+    for name, inputs in view["state"]["values"].items():
+        state = inputs["value"]
+        chosen = state.get("selected_options") or [state.get("selected_option") or state]
+        values[name] = [each["value"] for each in chosen if each.get("value")]
+    return values
