@@ -1,0 +1,73 @@
+"""What people wrote in Discord, as the shared code reads it."""
+
+import re
+from typing import Any
+
+import aiohttp
+import discord
+
+from bot.shared.intake import Attachment, Proposal, Said
+from engine.evidence.documents import check_size
+from engine.options import Person
+from engine.words import Refusal
+
+THREAD_LIMIT = 200
+
+
+def unescape(text: str, names: dict[str, str], people: dict[str, Person]) -> str:
+    """Mentions as `@name`. Those mentioned are added to `people`."""
+
+    def restore(match: re.Match[str]) -> str:
+        name = re.sub(r"[\s,=]+", "_", names.get(match[1], "")) or match[1]
+        people[f"@{name}"] = Person(id=match[1], name=name)
+        return f"@{name}"
+
+    return re.sub(r"<(?:@&|#)(\d+)>", r"#\1", re.sub(r"<@!?(\d+)>", restore, text))
+
+
+def names_in(data: Any) -> dict[str, str]:
+    return {user_id: user["username"] for user_id, user in (data or {}).get("resolved", {}).get("users", {}).items()}
+
+
+def text_of(message: discord.Message, people: dict[str, Person] | None = None, without: int = 0) -> str:
+    names = {str(user.id): user.name for user in message.mentions}
+    return unescape(re.sub(rf"<@!?{without}>", "", message.content), names, {} if people is None else people).strip()
+
+
+def attachment_of(file: discord.Attachment) -> Attachment:
+    return Attachment(name=file.filename, size=file.size, url=file.url)
+
+
+async def gather(question: str, message: discord.Message, *, itself: bool, may_read: bool) -> Proposal:
+    """A message with its files, and its thread. Without the Message Content intent, a thread cannot be read."""
+    proposal, messages = Proposal(question=question), [message]
+    if isinstance(message.channel, discord.Thread):
+        try:
+            earlier = [each async for each in message.channel.history(limit=THREAD_LIMIT)] if may_read else []
+        except discord.HTTPException:
+            earlier = []
+        proposal.thread_unread = len(earlier) in (0, THREAD_LIMIT)
+        messages = sorted(
+            [message, *(each for each in earlier if each.id != message.id and not each.author.bot)],
+            key=lambda each: each.id,
+        )
+    for each in messages:
+        if each.content and (itself or each is not message):
+            proposal.messages.append(Said(name=each.author.display_name, text=text_of(each)))
+        proposal.attachments += map(attachment_of, each.attachments)
+    return proposal
+
+
+async def download(workspace: str, attachment: Attachment) -> bytes:
+    data = bytearray()
+    try:
+        async with (
+            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30), raise_for_status=True) as session,
+            session.get(attachment.url) as response,
+        ):
+            async for chunk in response.content.iter_any():
+                data += chunk
+                check_size(attachment.name, len(data))
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise Refusal("material.undownloaded", name=attachment.name) from error
+    return bytes(data)
