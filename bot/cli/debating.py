@@ -1,0 +1,221 @@
+"""The commands that hold a debate or take part in one."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bot import bootstrap
+from bot.cli.running import FAILURE, runs, workspace_option, write_new
+from bot.settings import Settings
+from bot.shared.exports.transcript import transcript
+from bot.shared.options import OPTIONS, read_options
+from bot.terminal.local import archive, local_actor, queue_for, serving
+from bot.terminal.screen import Screen
+from bot.terminal.sitting import Sitting, ask_mode
+from engine import events as ev
+from engine.evidence.documents import Upload, check_size, extract, read_uploads
+from engine.opening import checked_question
+from engine.parts import URL, bold, part
+from engine.report import result
+from engine.state import Debate
+from engine.text import clip, language_of
+from engine.words import Refusal, Words
+from jobs import keys
+from jobs.service import Service
+from jobs.worker import served_models
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+json_option = click.option("--json", "as_json", is_flag=True, help="Ask nothing, and print one JSON document.")
+out_option = click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="A new or empty folder for the debate's documents."
+)
+
+
+def debate_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed([each for each in OPTIONS.values() if not each.chat_only]):
+        shape: dict[str, Any] = {"is_flag": True} if option.kind == "flag" else {"metavar": option.kind.upper()}
+        command = click.option(f"--{option.name}", help=Words()(f"option.{option.name}"), **shape)(command)
+    return command
+
+
+@dataclass
+class Session:
+    settings: Settings
+    service: Service
+    screen: Screen
+    as_json: bool
+
+    async def sit(self, debate: Debate, out: Path | None = None, *, news_only: bool = False) -> int | None:
+        """Takes a debate from wherever it stands to its end."""
+        runtime, screen, say = self.service.runtime, self.screen, debate.say
+        if debate.phase == "open":
+            mode = debate.options.mode or (None if self.as_json else await ask_mode(self.service, debate, screen))
+            await self.service.choose(
+                debate, mode, await queue_for(runtime, self.service.lineup(debate.opened), debate.id)
+            )
+        if not news_only:
+            screen.show([part("text", bold(debate.question)), part("note", f"{debate.mode} · {debate.id}")])
+        sitting = Sitting(self.service, local_actor(), debate, screen, attended=not self.as_json)
+        if news_only:
+            sitting.skip_to_now()
+        queue = debate.plan.queue if debate.mode else keys.RUN_QUEUE
+        if queue == keys.RUN_QUEUE and debate.phase == "running" and not await served_models(runtime):
+            screen.tell(say("terminal.no_worker"))
+        try:
+            async with serving(runtime, queue):
+                await sitting.follow()
+        except asyncio.CancelledError:
+            screen.tell(say("terminal.left", id=debate.id))
+            raise
+        debate = sitting.debate
+        if self.as_json:
+            click.echo(result(debate).model_dump_json(indent=2))
+        if debate.phase not in ev.ENDED:
+            screen.tell(say("terminal.retry", id=debate.id) if debate.phase == "failed" else say("phase.cancelled"))
+            return FAILURE
+        if not news_only:
+            self._file(debate, out)
+            await sitting.vote()
+        return None
+
+    def _file(self, debate: Debate, out: Path | None) -> None:
+        written = archive(self.settings, debate)
+        if out:
+            for name, text in (debate.documents or {"debate.md": transcript(debate)}).items():
+                write_new(out / name, text.encode())
+            written.append(out)
+        for path in written:
+            self.screen.tell(debate.say("terminal.written", path=path))
+
+
+@asynccontextmanager
+async def _session(settings: Settings, as_json: bool = False, out: Path | None = None) -> AsyncIterator[Session]:
+    if out and out.exists() and any(out.iterdir()):  # before anything is paid for
+        raise Refusal("refusal.exists", path=str(out))
+    roster = bootstrap.roster(settings, Screen(stderr=True).tell, own_machine=True)
+    async with bootstrap.runtime(settings, roster, patience=bootstrap.WORKER_PATIENCE) as runtime:
+        yield Session(settings, Service(runtime), Screen(stderr=as_json), as_json)
+
+
+def _upload(path: Path) -> Upload:
+    check_size(path.name, path.stat().st_size)
+    return Upload(path.name, path.read_bytes())
+
+
+@click.command()
+@click.argument("question", nargs=-1, required=True)
+@debate_options
+@click.option("--file", "files", type=FILE, multiple=True, help="Material to debate on. Repeat it for more.")
+@click.option("--url", "urls", multiple=True, metavar="URL", help="A page to debate on. Repeat it for more.")
+@click.option("--arguments", type=FILE, help="formal: your own arguments, or the debate to evaluate.")
+@out_option
+@json_option
+@runs
+async def run(
+    settings: Settings,
+    /,
+    question: tuple[str, ...],
+    files: tuple[Path, ...],
+    urls: tuple[str, ...],
+    arguments: Path | None,
+    out: Path | None,
+    as_json: bool,
+    **typed: str | bool | None,
+) -> int | None:
+    """Hold one debate in the terminal."""
+    asked = checked_question(" ".join(question))
+    brought = extract(arguments.name, _upload(arguments).data)[0] if arguments else ""
+    options = read_options(
+        {name: str(value) for name, value in typed.items() if value not in (None, False)}, {}, arguments=brought
+    )
+    materials = await read_uploads(map(_upload, files), Words(language_of(asked)))
+    if bad := [url for url in urls if not URL.match(url.strip().lower())]:
+        raise Refusal("material.not_web", name=clip(bad[0], 120))
+    materials.links += [url.strip() for url in urls]
+    async with _session(settings, as_json, out) as session:
+        service, actor = session.service, local_actor()
+        opened = service.draft(actor, asked, options, materials)
+        opened.attended = not as_json
+        queue = await queue_for(service.runtime, service.lineup(opened), opened.id)
+        return await session.sit(await service.open(actor, opened, queue), out)
+
+
+@click.command()
+@click.argument("debate_id", metavar="ID")
+@click.option("--chair", default="", metavar="MODEL", help="Another model to moderate and rule, if one failed.")
+@out_option
+@json_option
+@runs
+async def resume(settings: Settings, debate_id: str, chair: str, out: Path | None, as_json: bool) -> int | None:
+    """Go on with a debate that was left or failed, or vote on it."""
+    async with _session(settings, as_json, out) as session:
+        debate = await session.service.look_up(local_actor(), debate_id)
+        if debate.phase == "failed":
+            await session.service.retry(debate, chair)
+        return await session.sit(debate, out)
+
+
+@click.command()
+@click.argument("debate_id", metavar="ID")
+@click.argument("question")
+@runs
+async def ask(settings: Settings, debate_id: str, question: str) -> int | None:
+    """Ask a follow-up question, answered from a debate's record."""
+    async with _session(settings) as session:
+        debate = await session.service.look_up(local_actor(), debate_id)
+        await session.service.ask_follow_up(local_actor(), debate, question)
+        return await session.sit(debate, news_only=True)
+
+
+@click.command()
+@click.argument("debate_id", metavar="ID")
+@click.argument("fact")
+@json_option
+@runs
+async def reopen(settings: Settings, debate_id: str, fact: str, as_json: bool) -> int | None:
+    """Debate a question again, with a new fact."""
+    async with _session(settings, as_json) as session:
+        debate = await session.service.look_up(local_actor(), debate_id)
+        return await session.sit(await session.service.reopen(local_actor(), debate, fact, attended=not as_json))
+
+
+@click.command()
+@click.argument("debate_id", metavar="ID")
+@click.argument("text")
+@click.option("--constraint", is_flag=True, help="It changes the brief.")
+@click.option("--result-of", default="", metavar="CLAIM", help="It is the result of this claim's test.")
+@runs
+async def add(settings: Settings, debate_id: str, text: str, constraint: bool, result_of: str) -> None:
+    """Add context to a debate, for its next round."""
+    async with bootstrap.runtime(settings) as runtime:
+        service, actor = Service(runtime), local_actor()
+        kind: ev.ContextKind = "result" if result_of else "constraint" if constraint else "fact"
+        await service.add_context(actor, debate := await service.look_up(actor, debate_id), text, kind, result_of)
+        click.echo(
+            actor.say(
+                "told.result" if result_of else "told.late_context" if debate.phase in ev.ENDED else "told.context"
+            )
+        )
+
+
+@click.command()
+@click.argument("debate_id", metavar="ID")
+@click.option("--synthesize", is_flag=True, help="roundtable: end early, with a synthesis of what was said.")
+@workspace_option
+@runs
+async def cancel(settings: Settings, debate_id: str, synthesize: bool, workspace: str) -> None:
+    """Stop a debate. Its rounds stay on record."""
+    async with bootstrap.runtime(settings) as runtime:
+        service, actor = Service(runtime), local_actor(workspace)
+        debate = await service.look_up(actor, debate_id)
+        await (
+            service.wrap_up(actor, debate)
+            if synthesize
+            else service.steer(actor, debate, ev.Cancelled(by=actor.person))
+        )
+        click.echo(actor.say("told.wrapping_up" if synthesize else "phase.cancelled"))

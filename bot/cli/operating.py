@@ -1,0 +1,102 @@
+"""The commands that set Moot up and keep it running. Each imports its heavy parts only when it runs."""
+
+import json
+import os
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from bot import bootstrap
+from bot.cli.running import FAILURE, runs
+from bot.settings import Settings, SettingsError
+from bot.slack.manifest import manifest as slack_manifest
+from engine.text import decode_exactly
+from engine.words import Refusal
+from jobs import backup
+
+
+@click.command()
+@runs
+async def serve(settings: Settings) -> None:
+    """Run the Slack and Discord front ends. With no REDIS_URL, a Redis and a worker too."""
+    from bot import serving
+
+    await serving.serve(settings)
+
+
+@click.command()
+@runs
+async def worker(settings: Settings) -> None:
+    """Run debates and deliver them."""
+    from bot import serving
+
+    await serving.work(settings)
+
+
+@click.command()
+@runs
+async def mcp(settings: Settings) -> None:
+    """Offer debates to an MCP client, over stdio."""
+    from bot.mcp.server import serve_stdio
+
+    await serve_stdio(settings)
+
+
+@click.command()
+@runs
+async def doctor(settings: Settings) -> int | None:
+    """Check Redis, tokens, scopes and each model, and say how to fix what fails."""
+    from bot.doctor import examine
+
+    failed = False
+    async for finding in examine(settings):
+        mark, colour = {"ok": ("✓", "green"), "warn": ("!", "yellow"), "fail": ("✗", "red")}[finding.level]
+        click.echo(
+            f"{click.style(mark, fg=colour)} {finding.text}" + (f"\n  {finding.advice}" if finding.advice else "")
+        )
+        failed |= finding.level == "fail"
+    return FAILURE if failed else None
+
+
+@click.command()
+@click.option("--url", metavar="URL", help="Moot's public address, for HTTP. Without it: Socket Mode.")
+def manifest(url: str | None) -> None:
+    """Print the Slack app's manifest."""
+    if url and not url.startswith("https://"):
+        raise click.BadParameter("Slack needs an https:// address.", param_hint="--url")
+    click.echo(json.dumps(slack_manifest(url), indent=2))
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True), default="-")
+@click.option("--with-tokens", is_flag=True, help="Include the Slack tokens of OAuth installs.")
+@runs
+async def export(settings: Settings, file: str, with_tokens: bool) -> None:
+    """Write everything stored to a new file, or to stdout."""
+    if file != "-" and Path(file).exists():
+        raise Refusal("refusal.exists", path=file)
+    async with bootstrap.runtime(settings) as runtime:
+        with (
+            nullcontext(sys.stdout.buffer)
+            if file == "-"
+            else open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as target
+        ):
+            async for line in backup.export(runtime, tokens=with_tokens):
+                target.write(f"{line}\n".encode())
+
+
+@click.command("import")
+@click.argument("file", type=click.File("rb"))
+@runs
+async def import_(settings: Settings, file: BinaryIO) -> None:
+    """Read an export. Debates that are stored already are left as they are."""
+    try:
+        lines = backup.read_export(decode_exactly(file.read()))
+    except ValueError as error:
+        raise SettingsError(f"{file.name}: {error} Nothing was imported.") from error
+    async with bootstrap.runtime(settings) as runtime:
+        added, skipped = await backup.restore(runtime, lines)
+    click.echo(f"Imported {added} debates; {skipped} were there already.")

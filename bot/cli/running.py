@@ -1,0 +1,63 @@
+"""How a command runs: its settings, its event loop, and its exit code."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec
+
+import click
+from redis.exceptions import RedisError
+
+from bot.logs import start_logging
+from bot.settings import Settings, SettingsError
+from engine.evidence.secrets import redact
+from engine.text import clean
+from engine.words import Refusal
+from jobs import keys
+from jobs.embedded import EmbeddedError
+
+P = ParamSpec("P")
+FAILURE, BAD_USAGE, INTERRUPTED = 1, 2, 130
+workspace_option = click.option(
+    "--workspace", default=keys.LOCAL, metavar="NAME", help="A chat workspace, such as slack:T0123 or discord:456."
+)
+
+
+def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | None]]) -> Callable[P, None]:
+    @wraps(command)
+    def invoke(*args: P.args, **kwargs: P.kwargs) -> None:
+        start_logging(logging.ERROR)
+        try:
+            sys.exit(asyncio.run(command(Settings.load(), *args, **kwargs)))
+        except (Refusal, SettingsError) as error:
+            code, message = BAD_USAGE, str(error)
+        except EmbeddedError as error:
+            code, message = FAILURE, str(error)
+        except RedisError as error:
+            code, message = (
+                FAILURE,
+                f"Redis cannot be used: {redact(str(error))[0]} Check REDIS_URL, or unset it for the embedded one.",
+            )
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            code, message = FAILURE, f"{error.filename or 'Error'}: {error.strerror or error}"
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        click.echo(f"moot: {clean(message)}", err=True)
+        sys.exit(code)
+
+    return invoke
+
+
+def write_new(path: Path, data: bytes) -> None:
+    """Never over an existing file."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(data)
+    except FileExistsError:
+        raise Refusal("refusal.exists", path=str(path)) from None

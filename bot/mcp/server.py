@@ -1,0 +1,54 @@
+"""`moot mcp`: the tools over stdio, with a worker for this machine's tables."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+
+from bot import bootstrap
+from bot.mcp.tables import Json, Tables
+from bot.mcp.tools import Tools
+from bot.settings import Settings, SettingsError
+from bot.terminal.local import serving
+from engine.words import Refusal
+from jobs.service import Service
+
+INSTRUCTIONS = (
+    "Moot has several language models debate a question. Call `debate` for a recommendation, or "
+    "`deliberation_start` for an open table. Debates outlive any one call: come back with `deliberation_status`."
+)
+
+
+def _explaining(tool: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable[Json]]:
+    @wraps(tool)
+    async def call(**arguments: Any) -> Json:
+        try:
+            return await tool(**arguments)
+        except (Refusal, SettingsError) as error:
+            raise ToolError(str(error)) from error
+
+    return call
+
+
+async def serve_stdio(settings: Settings) -> None:
+    async with bootstrap.runtime(settings, patience=10) as runtime:
+        tables = Tables(settings, Service(runtime))
+        server: MCPServer[Any] = MCPServer("moot", instructions=INSTRUCTIONS, log_level=None)
+        for name, tool in inspect.getmembers(Tools(tables), inspect.iscoroutinefunction):
+            server.add_tool(_explaining(tool), name=name, description=inspect.getdoc(tool))
+
+        async def work() -> None:
+            await tables.loading
+            async with serving(runtime, tables.queue, settings.moot_concurrency):
+                await tables.keep_archive()
+
+        working = asyncio.create_task(work())
+        try:
+            await server.run_stdio_async()
+        finally:
+            working.cancel()
+            await asyncio.gather(working, return_exceptions=True)

@@ -1,0 +1,237 @@
+"""The MCP tools. Their docstrings are what a client's model reads."""
+
+import time
+from pathlib import Path
+
+from bot import speakers
+from bot.mcp.tables import LONGEST_WAIT, Json, Tables, turns_taken
+from bot.shared.options import read_options
+from bot.terminal.local import archive_paths
+from engine import events as ev
+from engine.evidence.documents import Upload, check_size, read_uploads
+from engine.evidence.sources import Materials
+from engine.options import LONGEST_CONTEXT, Person
+from engine.report import result
+from engine.speakers.browser import TabSpeaker
+from engine.speakers.devtools import DevToolsError, list_tabs
+from engine.text import fold
+from engine.words import Refusal, Words
+
+PROJECT_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
+CLIENT = Person(id="client", name="client")
+
+
+class Tools:
+    def __init__(self, tables: Tables) -> None:
+        self._tables, self._service, self._actor = tables, tables.service, tables.actor
+
+    async def debate(
+        self,
+        question: str,
+        mode: str | None = None,
+        context: str = "",
+        options: dict[str, str] | None = None,
+        wait_seconds: float = LONGEST_WAIT,
+    ) -> Json:
+        """Have several language models debate a question, when you are stuck or a choice is hard to undo.
+
+        `mode` is quick, self-debate, cross-model, agent-teams, three-way, cross-check, formal or roundtable; by
+        default the best that the configured models allow. Put code, errors and constraints in `context`, since
+        the debaters see nothing else. `options` takes those of `moot run`, such as {"rounds": "2"}.
+        Returns within 25 seconds. If `status` is still "running", wait with deliberation_status.
+        """
+        began = time.time()
+        typed = {**(options or {}), **({"mode": mode} if mode else {})}
+        started = await self._tables.start(question, read_options(typed, {}), await _materials(context), attended=False)
+        return await self._tables.wait(started, min(wait_seconds, LONGEST_WAIT) - (time.time() - began))
+
+    async def deliberation_start(
+        self,
+        topic: str,
+        speakers: list[str] | None = None,
+        roles: dict[str, str] | None = None,
+        rounds: int = 3,
+        context: str = "",
+        use_project_context: bool = False,
+    ) -> Json:
+        """Open a roundtable and return its `session_id` at once. The table then takes its turns by itself.
+
+        `speakers` are names from deliberation_speaker_candidates, in speaking order; by default the configured
+        models. "me" seats the user, "client" seats you, and "person:NAME" anyone else; their turns wait for
+        deliberation_respond. `roles` maps a speaker's name to a role, such as "critical analyst". `rounds` is 1 to 10.
+        """
+        await self._tables.ready()
+        named = speakers or [model.ref.name for model in self._service.runtime.roster.models]
+        if unseated := sorted(set(roles or {}) - set(named)):
+            raise Refusal("refusal.unknown_speaker", name=unseated[0], speakers=", ".join(named))
+        seats = [
+            f"{'person:client' if fold(name) == CLIENT.id else name}={(roles or {}).get(name, '')}".rstrip("=")
+            for name in named
+        ]
+        options = read_options({"mode": "roundtable", "rounds": str(rounds)}, {}, speakers=seats)
+        materials = await _materials(context, _project_files() if use_project_context else [])
+        return self._tables.status(await self._tables.start(topic, options, materials, attended=True))
+
+    async def deliberation_speaker_candidates(self) -> Json:
+        """List who can sit at a table: models, enabled command-line assistants, open browser tabs, and people."""
+        await self._tables.ready()
+        open_tabs = {tab["speaker"] for tab in (await self.deliberation_browser_llm_tabs())["tabs"]}
+        refs = [
+            each.ref
+            for each in self._service.runtime.roster.speakers.values()
+            if each.ref.kind != "tab" or each.ref.name in open_tabs
+        ]
+        people = [{"name": name, "kind": "person"} for name in ("me", CLIENT.id)]
+        return {"speakers": [ref.model_dump(include={"name", "kind", "family"}) for ref in refs] + people}
+
+    async def deliberation_list_active(self) -> Json:
+        """List the tables that are running or waiting for an answer."""
+        return {"sessions": [self._tables.status(debate) for debate in await self._tables.active()]}
+
+    async def deliberation_status(self, session_id: str | None = None, wait_seconds: float = 0) -> Json:
+        """Say where a table or debate stands, with its verdict once it has one. Can wait up to 25 seconds.
+
+        In every tool, `session_id` may be left out when only one table is active.
+        """
+        return await self._tables.wait(await self._tables.find(session_id), wait_seconds)
+
+    async def deliberation_context(self, session_id: str | None = None) -> Json:
+        """Load the project's context: AGENTS.md, CLAUDE.md and README.md in the server's folder.
+
+        With a `session_id`, the start of each file is also given to that table for its next round.
+        """
+        materials = await _materials("", _project_files())
+        if session_id:
+            debate = await self._tables.find(session_id)
+            for source in materials.sources:
+                await self._service.add_context(self._actor, debate, f"{source.title}: {source.text}"[:LONGEST_CONTEXT])
+        return {
+            "folder": str(Path.cwd()),
+            "files": {source.title: source.text[:20_000] for source in materials.sources},
+            "notes": materials.notes,
+        }
+
+    async def deliberation_browser_llm_tabs(self) -> Json:
+        """List the chat tabs and side panels in the user's Chrome that can take turns, and no other tabs."""
+        if not (address := self._tables.settings.config.chrome_url):
+            return {"tabs": [], "note": "Set chrome_url in moot.toml to use browser tabs."}
+        try:
+            tabs = await list_tabs(address)
+        except DevToolsError as error:
+            return {"tabs": [], "note": str(error)}
+        sites = [each for each in self._service.runtime.roster.others if isinstance(each, TabSpeaker)]
+        return {
+            "tabs": [
+                {"speaker": each.ref.name, "title": tab.title, "url": tab.url}
+                for each in sites
+                for tab in tabs
+                if each.site.shows_in(tab)
+            ]
+        }
+
+    async def deliberation_route_turn(self, session_id: str | None = None) -> Json:
+        """See the current turn through by its speaker's transport, waiting up to 25 seconds, and return the latest turn.
+
+        If the turn is a person's, yours, or has to be pasted by hand, `awaiting` says what to answer.
+        """
+        debate = await self._tables.find(session_id)
+        if debate.phase == "failed":
+            await self._service.retry(debate)
+        taken = len(turns_taken(debate))
+        status = await self._tables.wait(debate, until=lambda now: len(turns_taken(now)) > taken)
+        return status | {"latest_turn": _turn(turns[-1]) if (turns := turns_taken(debate)) else None}
+
+    async def deliberation_respond(
+        self, content: str, session_id: str | None = None, speaker: str | None = None
+    ) -> Json:
+        """Give the answer that a table waits for: the position on the first line, then one point a line.
+
+        Give `speaker` to be sure that it is their turn.
+        """
+        debate = await self._tables.find(session_id)
+        name = self._actor.person.id if fold(speaker or "") == "me" else (speaker or "").removeprefix("person:")
+        if not debate.awaited:
+            raise Refusal("refusal.answered")
+        if not (
+            asked := next(
+                (each for each in debate.awaited if not name or each.paste or fold(name) == fold(each.who.id)), None
+            )
+        ):
+            raise Refusal("refusal.not_your_turn", name=str(debate.awaited[0].who))
+        await self._service.answer(self._actor, debate, asked.key, [content])
+        return self._tables.status(debate)
+
+    async def deliberation_history(self, session_id: str | None = None) -> Json:
+        """Return everything on record: the brief, each round, the turns of the round under way, and the verdict."""
+        debate = await self._tables.find(session_id)
+        since = max((closed.at for closed in debate.all(ev.RoundClosed)), default=0)
+        return result(debate).model_dump(mode="json") | {
+            "current_round": [_turn(step) for step in turns_taken(debate) if step.at > since]
+        }
+
+    async def deliberation_synthesize(self, session_id: str | None = None) -> Json:
+        """End a table now with a synthesis of what was said, and return it with the hand-off to implement from."""
+        debate = await self._tables.find(session_id)
+        if debate.phase == "running":
+            await self._service.wrap_up(self._actor, debate)
+        return await self._tables.wait(debate)
+
+    async def deliberation_list(self, limit: int = 20) -> Json:
+        """List the archive: finished tables and debates, newest first."""
+        ended = [each for each in await self._service.finder.newest(self._actor, "all", 200) if each.phase in ev.ENDED][
+            : max(0, limit)
+        ]
+        return {
+            "sessions": [
+                {
+                    "session_id": each.id,
+                    "topic": each.question,
+                    "mode": each.mode,
+                    "choice": each.verdict and each.verdict.choice,
+                    "files": [str(path) for path in archive_paths(self._tables.settings, each) if path.exists()],
+                }
+                for each in ended
+            ]
+        }
+
+    async def deliberation_reset(self, session_id: str | None = None) -> Json:
+        """Stop a table, or with no `session_id` all of this user's active tables. What was said stays on record."""
+        debates = [await self._tables.find(session_id)] if session_id else await self._tables.active()
+        for debate in debates:
+            await self._service.steer(self._actor, debate, ev.Cancelled(by=self._actor.person))
+        return {"reset": [debate.id for debate in debates]}
+
+    async def deliberation_cli_config(self, enabled_clis: list[str] | None = None) -> Json:
+        """Show or set which command-line assistants may speak. An empty list means every one that is installed."""
+        settings = self._tables.settings
+        if enabled_clis is not None:
+            speakers.choose_assistants(settings, [fold(name).removeprefix("cli:") for name in enabled_clis])
+            self._tables.find_assistants()
+        installed = [name for name, assistant in speakers.all_assistants(settings).items() if assistant.installed]
+        return {"enabled_clis": speakers.enabled_assistants(settings, own_machine=True), "detected_clis": installed}
+
+
+def _turn(step: ev.StepTaken) -> Json:
+    return {
+        "seat": step.seat,
+        "speaker": step.speaker,
+        "turn": step.value,
+        "failure": step.failure and step.failure.told(Words()),
+    }
+
+
+def _project_files() -> list[Upload]:
+    paths = [path for name in PROJECT_FILES if (path := Path(name)).is_file()]
+    for path in paths:
+        check_size(path.name, path.stat().st_size)
+    return [Upload(path.name, path.read_bytes()) for path in paths]
+
+
+async def _materials(context: str, files: list[Upload] | None = None) -> Materials:
+    materials = await read_uploads(
+        [Upload("context.txt", context.encode(errors="replace"))] if context.strip() else [], Words()
+    )
+    for source in materials.sources:
+        source.origin = "chat"  # the caller's own words, so the moderator may take constraints from them
+    project = await read_uploads(files or [], Words(), strict=False)
+    return Materials(materials.sources + project.sources, notes=materials.notes + project.notes)

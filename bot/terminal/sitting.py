@@ -1,0 +1,113 @@
+"""Sitting in on a debate: its thread as it grows, its questions, and its vote."""
+
+import asyncio
+from contextlib import nullcontext
+
+from rich.text import Text
+
+from bot.shared.card import mode_line, progress, ranked_modes
+from bot.shared.thread import thread
+from bot.shared.votes import labels
+from bot.terminal.screen import Screen
+from engine import ballots
+from engine import events as ev
+from engine.parts import bold, part, prose
+from engine.state import Debate
+from engine.words import Refusal
+from jobs import voting
+from jobs.actor import Actor
+from jobs.service import Service
+
+POLL_SECONDS = 0.1
+
+
+class Sitting:
+    def __init__(self, service: Service, actor: Actor, debate: Debate, screen: Screen, *, attended: bool) -> None:
+        self._service, self._actor, self.debate, self._screen, self._attended = service, actor, debate, screen, attended
+        self._shown: set[str] = set()
+
+    def catch_up(self, *, headed: bool = False) -> None:
+        """Shows what is new. `headed` names the debate first, for when several share the screen."""
+        for entry in thread(self.debate):
+            if (
+                entry.key not in self._shown
+                and not entry.user
+                and not (self._attended and entry.key.startswith("ballot:"))
+            ):
+                self._shown.add(entry.key)
+                self._screen.show(
+                    [part("note", f"[{self.debate.id}] {self.debate.question}")] * headed + entry.post().parts
+                )
+
+    def skip_to_now(self) -> None:
+        self._shown |= {entry.key for entry in thread(self.debate)}
+
+    async def follow(self) -> None:
+        """Until nothing more will happen by itself."""
+        while self.debate.phase == "running" or self.debate.open_follow_ups:
+            self.catch_up()
+            if self._attended and self.debate.awaited:
+                await self._answer(self.debate.awaited[0])
+                continue
+            length, console = len(self.debate.events), self._screen.console
+            with (
+                console.status(Text(progress(self.debate, self.debate.say).text))
+                if console.is_terminal
+                else nullcontext()
+            ):
+                while len(self.debate.events) == length:
+                    await asyncio.sleep(POLL_SECONDS)
+                    self.debate = await self._service.runtime.store.load(self.debate.workspace, self.debate.id)
+        self.catch_up()
+
+    async def vote(self) -> None:
+        """A vote on the decision closes the vote: in a terminal there is one voter."""
+        debate, say = self.debate, self.debate.say
+        if not self._attended or debate.phase != "voting":
+            return
+        self._screen.show([part("heading", say("vote.title"))])
+        for ballot in ballots.ballots(debate):
+            self._screen.show(prose("text", ballot.question, strong=True))
+            choices = labels(say, ballot)
+            shown = [
+                f"{label}: {ballot.stances[key]}" if key in ballot.stances else label for key, label in choices.items()
+            ]
+            for picked in await self._screen.choose(say, shown, say("terminal.vote")):
+                await voting.vote(self._service, self._actor, debate, ballot.id, list(choices)[picked])
+        if ballots.tally(debate, ballots.ballots(debate)[-1]).leaders:
+            await voting.close(self._service, self._actor, debate)
+            self.catch_up()
+        else:
+            self._screen.tell(say("terminal.vote_later", id=debate.id))
+
+    async def _answer(self, asked: ev.PersonAsked) -> None:
+        say, screen = self.debate.say, self._screen
+        screen.show([part("code", asked.paste)] if asked.paste else [])
+        if asked.form == "text":
+            values = [text] if (text := await screen.text(say)) else []
+        else:
+            picked = await screen.choose(
+                say, asked.options, say(f"terminal.{asked.form}"), several=asked.form == "choices"
+            )
+            values = [asked.options[index] for index in picked]
+        try:
+            await self._service.answer(self._actor, self.debate, asked.key, values)
+        except Refusal as refusal:
+            screen.tell(refusal.told(say))
+
+
+async def ask_mode(service: Service, debate: Debate, screen: Screen) -> str | None:
+    """None for the recommended one."""
+    say, lineup, searching = debate.say, service.lineup(debate.opened), service.runtime.search is not None
+    modes = ranked_modes(lineup)
+    screen.show([part("text", bold(say("form.mode")))])
+    while picked := await screen.choose(
+        say, [f"{mode.name}: {mode_line(say, mode, lineup, searching)}" for mode in modes], say("terminal.mode")
+    ):
+        try:
+            modes[picked[0]].require(lineup)
+        except Refusal as refusal:
+            screen.tell(refusal.told(say))
+        else:
+            return modes[picked[0]].name
+    return None
