@@ -1,0 +1,48 @@
+import engine
+from engine import events as ev
+from engine.evidence.sources import Materials, Source
+from engine.floor import Stage
+from engine.opening import open_debate, plan
+from engine.options import Limits, Options
+from engine.runner import MemoryJournal, advance
+from engine.state import Debate
+from tests.standins.models import KEY
+
+QUESTION = "REST or GraphQL for our public API?"
+
+
+class Chamber:
+    """Holds debates in this process, on the stand-in models through the real SDKs."""
+
+    def __init__(self, models):
+        self.models, self.stage = models, Stage({})
+
+    def speaker(self, name):
+        url = self.models.url + ("/v1" if name.startswith("openai") else "")
+        if name not in self.stage.speakers:
+            self.stage.speakers[name] = engine.model(name, api_key=KEY, base_url=url)
+        return self.stage.speakers[name]
+
+    def open(
+        self,
+        mode,
+        question=QUESTION,
+        models=("anthropic:claude-test", "openai:gpt-test"),
+        sources=(),
+        limits=None,
+        named=(),
+        **options,
+    ):
+        materials = Materials([Source(title=f"file{n}", origin="file", text=text) for n, text in enumerate(sources)])
+        debate = Debate(open_debate(question, Options(**options), materials))
+        self.stage.speakers |= {each.ref.name: each for each in named}
+        lineup = ev.Lineup(models=[self.speaker(name).ref for name in models], named=[each.ref for each in named])
+        debate.apply(plan(debate.opened, lineup, mode, Limits(**limits or {})))
+        return debate
+
+    async def run(self, debate):
+        await advance(MemoryJournal(debate), self.stage)
+        return debate
+
+    async def hold(self, *arguments, **settings):
+        return await self.run(self.open(*arguments, **settings))

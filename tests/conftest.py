@@ -1,0 +1,78 @@
+from contextlib import AsyncExitStack
+
+import pytest
+from hypothesis import settings
+
+from tests.chamber import Chamber
+from tests.deployment import Deployment, RedisServer
+from tests.standins.chrome import Chrome
+from tests.standins.discord_api import Discord
+from tests.standins.models import Models
+from tests.standins.slack import Slack
+from tests.standins.web import Web
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+async def models():
+    async with Models() as server:
+        yield server
+
+
+@pytest.fixture
+async def web():
+    async with Web() as server:
+        yield server
+
+
+@pytest.fixture
+async def chrome(tmp_path):
+    async with Chrome(tmp_path / "profile") as browser:
+        yield browser
+
+
+@pytest.fixture
+async def redis(tmp_path):
+    async with RedisServer(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+async def slack():
+    async with Slack() as server:
+        yield server
+        assert server.violations == []
+
+
+@pytest.fixture
+async def discord():
+    async with Discord() as server:
+        yield server
+        assert server.violations == []
+
+
+@pytest.fixture(params=["slack", "discord"])
+def platform(request, slack, discord):
+    return {"slack": slack, "discord": discord}[request.param]
+
+
+@pytest.fixture
+async def deploy(tmp_path):
+    """Makes a deployment of the test's own."""
+    async with AsyncExitStack() as stack:
+        yield lambda *stand_ins, **settings: stack.enter_async_context(Deployment(tmp_path, *stand_ins, **settings))
+
+
+@pytest.fixture
+async def terminal(deploy, models):
+    """A machine with models and an embedded Redis."""
+    return await deploy(models)
+
+
+@pytest.fixture
+async def chamber(models):
+    yield (chamber := Chamber(models))
+    for speaker in chamber.stage.speakers.values():
+        await speaker.close()

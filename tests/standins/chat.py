@@ -1,0 +1,139 @@
+"""What the stand-ins for Slack and Discord share, so that one suite of scenarios can drive both."""
+
+import random
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from tests.standins.loopback import Server, until
+
+
+@dataclass(eq=False)
+class Message:
+    id: str
+    channel: str
+    raw: dict
+    text: str = ""
+    buttons: dict = field(default_factory=dict)  # label to what the platform needs to press it, menus included
+    thread: str = ""
+    author: str = "bot"
+    at: float = field(default_factory=time.time)
+
+
+@dataclass(eq=False)
+class Request:
+    """One command, click or submitted form, and what its sender alone got back."""
+
+    user: str
+    channel: str
+    message: Message = None
+    at: float = field(default_factory=time.time)
+    acknowledged_after: float = None
+    replies: list = field(default_factory=list)
+    form: dict = None
+    files: dict = field(default_factory=dict)
+
+    async def told(self, text=""):
+        return await until(
+            lambda: next((each for each in self.replies if text in each.text), None), explain=lambda: self.replies
+        )
+
+    async def file(self):
+        return next(iter((await until(lambda: self.files, explain=lambda: self.replies)).items()))
+
+
+class Refused(Exception):
+    """What the real service would refuse."""
+
+
+class Platform(Server):
+    def __init__(self):
+        self.messages, self.teams, self.requests = defaultdict(list), {}, {}
+        self.violations = []  # limits broken, and pings
+        self.faults = []  # each takes a post, and returns "lose the answer", "429", "500", "refuse" or None
+        self.on_post = lambda message: None
+        self._buckets = {}
+
+    def fail_once(self, how, when=lambda message: True):
+        def fault(message):
+            if when(message):
+                self.faults.remove(fault)
+                return how
+
+        self.faults.append(fault)
+
+    def fail_at_random(self, seed, rate):
+        draws = random.Random(seed)
+        self.faults.append(lambda _: draws.choice(["lose the answer", "429", "500"]) if draws.random() < rate else None)
+
+    def fault_for(self, message):
+        return next(filter(None, (fault(message) for fault in list(self.faults))), None)
+
+    def over_rate(self, key, per_second, burst):
+        tokens, at = self._buckets.get(key, (burst, time.monotonic()))
+        tokens = min(burst, tokens + (time.monotonic() - at) * per_second)
+        self._buckets[key] = (tokens - (tokens >= 1), time.monotonic())
+        return tokens < 1
+
+    def require(self, holds, what):
+        if not holds:
+            self.violations.append(what)
+            raise Refused(what)
+
+    def store(self, message):
+        self.messages[message.channel].append(message)
+        self.on_post(message)
+
+    def find(self, channel, message_id):
+        return next((each for each in self.messages[channel] if each.id == message_id), None)
+
+
+class Team:
+    """One workspace or server, as its people use it. `channel` is where they are unless they say otherwise."""
+
+    def cards(self, channel=None):
+        posted = self.platform.messages[channel or self.channel]
+        return [
+            each
+            for each in posted
+            if each.author == "bot" and not each.thread and ("Asked by" in each.text or "질문자" in each.text)
+        ]
+
+    async def ask(self, user, question, channel=None, **options):
+        """Types /debate, and returns the channel message."""
+        before = len(self.cards(channel))
+        request = await self.debate(user, question, channel, **options)
+        return (await until(lambda: self.cards(channel)[before:], explain=lambda: request.replies))[0]
+
+    async def sees(self, card, text, seconds=40):
+        """The first reply in the card's thread that has this text."""
+
+        def found():
+            return next((each for each in self.thread(card) if text in each.text), None)
+
+        return await until(found, seconds, lambda: self.transcript(card))
+
+    async def shows(self, message, text):
+        await until(lambda: text in message.text, explain=lambda: message.text)
+
+    async def click(self, user, message, label):
+        def button():
+            return next((how for shown, how in message.buttons.items() if shown.startswith(label)), None)
+
+        return await self.press(
+            user, message, await until(button, explain=lambda: (message.text, list(message.buttons)))
+        )
+
+    async def fill(self, user, message, label, **values):
+        """Clicks, and submits the form that opens."""
+        return await self.submit(await self.click(user, message, label), **values)
+
+    def headings(self, card):
+        return [each.text.splitlines()[0] for each in self.thread(card) if each.author == "bot"]
+
+    def transcript(self, card):
+        shown = [
+            f"{each.text}\n{' '.join(f'[{label}]' for label in each.buttons)}".strip()
+            for each in [card, *self.thread(card)]
+        ]
+        return "\n\n--------\n".join(shown)

@@ -1,0 +1,46 @@
+"""Servers on loopback, and waiting for what they see."""
+
+import asyncio
+import inspect
+import socket
+import time
+
+from aiohttp import web
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+async def until(condition, seconds=40, explain=lambda: ""):
+    """The first true value of `condition()`. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := await result if inspect.isawaitable(result := condition()) else result):
+        assert time.monotonic() < deadline, f"It never happened.\n{explain()}"
+        await asyncio.sleep(0.03)
+    return value
+
+
+class Server:
+    def routes(self):
+        raise NotImplementedError
+
+    async def __aenter__(self):
+        app = web.Application(client_max_size=32 * 2**20)
+        app.add_routes(self.routes())
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=4096).start()
+        self.port = self._runner.addresses[0][1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        return self
+
+    async def __aexit__(self, *_):
+        await self._runner.cleanup()
+
+
+def hang_up(request):
+    request.transport.abort()
+    return web.Response()

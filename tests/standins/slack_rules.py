@@ -1,0 +1,84 @@
+"""What Slack accepts in a message, and what a reader sees of it."""
+
+import json
+import re
+
+
+def _walk(node):
+    if isinstance(node, dict):
+        yield node
+    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from _walk(child)
+
+
+def check_blocks(require, blocks, most=50):
+    require(len(blocks) <= most, "too many blocks")
+    require(
+        most > 50 or len(json.dumps(blocks, ensure_ascii=False, separators=(",", ":"))) < 13_200, "msg_blocks_too_long"
+    )
+    require(sum(block["type"] == "table" for block in blocks) <= 1, "more than one table")
+    for node in _walk(blocks):
+        kind = node.get("type")
+        require(kind not in ("user", "broadcast", "usergroup", "markdown"), f"{kind} can ping")
+        require(kind != "mrkdwn" or node.get("verbatim"), "mrkdwn can ping")
+        require(kind not in ("text", "plain_text", "raw_text") or node["text"], "empty text")
+        require("elements" not in node or node["elements"], "no elements")
+        longest = {"section": 3_000, "header": 150, "button": 75}.get(
+            kind, 75 if "value" in node and "text" in node else None
+        )
+        require(not longest or len(node["text"]["text"]) <= longest, f"{kind or 'option'} text too long")
+        require(
+            len(node.get("action_id", "")) <= 255 and len(node.get("value", "")) <= (2_000 if kind else 150),
+            "id or value too long",
+        )
+        require(len(node.get("options", ())) <= 100 and node.get("options", True), "bad options")
+        require(kind != "context" or len(node["elements"]) <= 10, "context too long")
+        require(node.get("max_length", 0) <= 3_000, "input too long")
+        if kind == "actions":
+            ids = [element["action_id"] for element in node["elements"]]
+            require(len(ids) <= 25 and len(set(ids)) == len(ids), "bad actions")
+
+
+def check_message(require, body):
+    text = body.get("text") or ""
+    require(text or body.get("blocks"), "no_text")
+    require(len(text.encode()) <= 4_000, "msg_too_long")
+    require(not re.search(r"<[!@]|@(here|channel|everyone)", text), "the text pings")
+    require("." not in body.get("metadata", {}).get("event_type", ""), "the metadata would be dropped")
+    check_blocks(require, body.get("blocks", []))
+
+
+def _inline(element):
+    if element["type"] == "link":
+        return f"{element['text']} <{element['url']}>" if "text" in element else element["url"]
+    return element.get("fallback") or element["text"]
+
+
+def _lines(node):
+    match node["type"]:
+        case "header" | "section":
+            return [node["text"]["text"]]
+        case "context":
+            return [each["text"] for each in node["elements"]]
+        case "table":
+            return [" | ".join(cell["text"] for cell in row) for row in node["rows"]]
+        case "rich_text" | "rich_text_list":
+            mark = "• " if node["type"] == "rich_text_list" else ""
+            return [mark + line for each in node["elements"] for line in _lines(each)]
+        case "actions":
+            return []
+    return [("  > " if node["type"] == "rich_text_quote" else "") + "".join(map(_inline, node["elements"]))]
+
+
+def read(message, body):
+    message.raw, message.buttons, blocks = body, {}, body.get("blocks") or []
+    message.text = "\n".join(line for block in blocks for line in _lines(block)) if blocks else body.get("text", "")
+    for node in _walk(blocks):
+        if node.get("type") == "button":
+            message.buttons[node["text"]["text"]] = node
+        elif node.get("type") == "static_select":
+            chosen = {"type": "static_select", "action_id": node["action_id"]}
+            message.buttons |= {
+                option["text"]["text"]: chosen | {"selected_option": option} for option in node["options"]
+            }
+    return message

@@ -1,0 +1,142 @@
+"""People using Slack: each method sends what Slack would send for it."""
+
+import re
+import time
+
+from tests.standins.chat import Message, Request, Team
+from tests.standins.loopback import until
+
+BOT = "UBOT"
+
+
+class SlackTeam(Team):
+    def __init__(self, platform, team_id):
+        self.platform, self.id, self.workspace = platform, team_id, f"slack:{team_id}"
+
+    def user_id(self, user):
+        return "UADMIN" if user == "admin" else f"U{user.upper()}_{self.id}"
+
+    def at(self, user):
+        return f"<@{BOT}>" if user == "moot" else f"<@{self.user_id(user)}|{user}>"
+
+    async def new_channel(self, members=None, *, bot_may_post=True):
+        """With `members`, a private one."""
+        inside = [*map(self.user_id, members or ()), *[BOT] * bool(members and bot_may_post)]
+        return self.platform.add_channel(self.id, bool(members) or not bot_may_post, inside)
+
+    def thread(self, card):
+        return [each for each in self.platform.messages[card.channel] if each.thread == card.id]
+
+    def direct(self, user):
+        return self.platform.messages["D" + self.user_id(user)[1:]]
+
+    def delete(self, message):
+        self.platform.messages[message.channel].remove(message)
+
+    async def debate(self, user, question, channel=None, **options):
+        flags = [f"--{name}" if value is True else f"--{name} {value}" for name, value in options.items()]
+        return await self._command(user, channel, "/debate", " ".join([question, *flags]))
+
+    async def moot(self, user, name, argument="", channel=None):
+        return await self._command(user, channel, "/moot", f"{name} {argument}")
+
+    async def press(self, user, message, button):
+        clicked = {"ts": message.id, **({"thread_ts": message.thread} if message.thread else {})}
+        payload = {"type": "block_actions", "message": clicked, "actions": [button | {"block_id": "b"}]}
+        return await self._interact(Request(user, message.channel, message), payload)
+
+    async def submit(self, request, **given):
+        view, state = await until(lambda: request.form, explain=lambda: request.replies), {}
+        for block in view["blocks"]:
+            element, value = block["element"], given.get(block["block_id"])
+            if "options" in element:
+                picks = (
+                    [
+                        next(option for option in element["options"] if option["text"]["text"].startswith(each))
+                        for each in ([value] if isinstance(value, str) else value or ())
+                    ]
+                    or [element["initial_option"]] * ("initial_option" in element)
+                    if value or "initial_option" in element
+                    else []
+                )
+                entry = (
+                    {"selected_options": picks}
+                    if "multi" in element["type"]
+                    else {"selected_option": picks[0] if picks else None}
+                )
+            else:
+                entry = {"value": (picks := value or element.get("initial_value"))}
+            assert picks or block["optional"], f"Slack would not submit without {block['block_id']}"
+            state[block["block_id"]] = {element["action_id"]: {"type": element["type"], **entry}}
+        sent = Request(request.user, request.channel, replies=request.replies)
+        return await self._interact(sent, {"type": "view_submission", "view": view | {"state": {"values": state}}})
+
+    async def say(self, user, text, files=None, under=None):
+        """Writes a message. Returns it, and the request in which the bot's private answer arrives."""
+        slack, event = (
+            self.platform,
+            {"user": self.user_id(user), "text": _escaped(text), "ts": self.platform.timestamp()},
+        )
+        event |= {"thread_ts": under.id} if under else {}
+        for name, data in (files or {}).items():
+            slack.files[name] = data
+            event.setdefault("files", []).append(
+                {"name": name, "size": len(data), "url_private": f"{slack.url}/files/{name}"}
+            )
+        slack.store(
+            message := Message(event["ts"], self.channel, event, text, thread=under.id if under else "", author=user)
+        )
+        slack.latest[event["user"]] = request = Request(user, self.channel)
+        for kind in ["message", *["app_mention"] * (f"<@{BOT}>" in text)]:
+            await self.event({"type": kind, "channel": self.channel, **event})
+        return message, request
+
+    async def debate_this(self, user, message):
+        return await self._interact(
+            Request(user, message.channel),
+            {"type": "message_action", "callback_id": "debate_this", "message": message.raw},
+        )
+
+    async def event(self, event):
+        envelope = {
+            "type": "event_callback",
+            "team_id": self.id,
+            "event_id": f"Ev{next(self.platform.serial)}",
+            "event": event,
+        }
+        for _ in range(2):  # Slack retries
+            await self.platform.deliver("events_api", envelope)
+
+    async def _command(self, user, channel, command, text):
+        request = Request(user, channel or self.channel)
+        payload = {
+            "command": command,
+            "text": _escaped(text),
+            "team_id": self.id,
+            "channel_id": request.channel,
+            "user_id": self.user_id(user),
+            "user_name": user,
+        }
+        return await self._send(request, "slash_commands", payload)
+
+    async def _interact(self, request, payload):
+        who = {
+            "team": {"id": self.id},
+            "user": {"id": self.user_id(request.user), "username": request.user, "team_id": self.id},
+        }
+        where = {} if payload["type"] == "view_submission" else {"channel": {"id": request.channel}}
+        return await self._send(request, "interactive", payload | who | where)
+
+    async def _send(self, request, kind, payload):
+        slack, trigger = self.platform, f"{next(self.platform.serial)}.{time.time()}"
+        slack.requests[trigger] = slack.latest[self.user_id(request.user)] = request
+        respond = {} if payload.get("type") == "view_submission" else {"response_url": f"{slack.url}/respond/{trigger}"}
+        assert await slack.deliver(kind, payload | respond | {"trigger_id": trigger}) == 200
+        request.acknowledged_after = time.time() - request.at
+        return request
+
+
+def _escaped(text):
+    pieces = re.split(r"(<@\w+(?:\|\w+)?>)", text)
+    pieces[::2] = [piece.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;") for piece in pieces[::2]]
+    return re.sub(r"https?://\S+", r"<\g<0>>", "".join(pieces))
