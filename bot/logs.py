@@ -38,6 +38,8 @@ def start_logging(level: int = logging.INFO) -> None:
     # RQ sets its own loggers to INFO, so the handler decides.
     handler.addFilter(lambda record: record.levelno >= (level if record.name.split(".")[0] in OURS else quiet))
     logging.basicConfig(level=quiet, handlers=[handler], force=True)
+    logging.captureWarnings(True)
     for name in OURS:
         logging.getLogger(name).setLevel(level)
-    logging.getLogger("discord.client").setLevel(logging.ERROR)  # it warns that voice is not installed
+    for name in ("discord.client", "discord.state"):  # they warn of voice and of intents that Moot has no use for
+        logging.getLogger(name).setLevel(logging.ERROR)

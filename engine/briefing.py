@@ -15,7 +15,9 @@ from engine.text import clip, fold
 from engine.turns import Brief, Name
 
 MOST_SIDES = 4
-_EITHER = re.compile(r"(\S+),?\s+(?:or|vs\.?|versus|아니면|또는)\s+(?:an? |the )?(\S+)", re.IGNORECASE)
+_EITHER = re.compile(
+    r"((?:[^\s,]+, ){0,2}\S+),?\s+(?:or|vs\.?|versus|아니면|또는)\s+(?:an? |the )?(\S+)", re.IGNORECASE
+)
 
 
 class Positions(Answer):
@@ -96,5 +98,5 @@ def _distinct(options: list[str]) -> list[str]:
 def _named_in(question: str) -> list[str]:
     """The words around an "or", for when the moderator could not name the options."""
     match = _EITHER.search(question)
-    options = _distinct([word.strip("?!,.“”„\"'") for word in match.groups()]) if match else []
-    return options if len(options) == 2 else []
+    options = _distinct([word.strip("?!,.“”„\"'") for word in ", ".join(match.groups()).split(", ")]) if match else []
+    return options if len(options) > 1 else []

@@ -130,7 +130,7 @@ class Tools:
         }
 
     async def deliberation_route_turn(self, session_id: str | None = None) -> Json:
-        """See the current turn through by its speaker's transport, waiting up to 25 seconds, and return the latest turn.
+        """Wait up to 25 seconds for the current turn to be taken by its speaker's transport, and return it.
 
         If the turn is a person's, yours, or has to be pasted by hand, `awaiting` says what to answer.
         """

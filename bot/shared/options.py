@@ -67,7 +67,8 @@ def duration(text: str) -> float:
 
 def near(name: str) -> list[str]:
     """The option that this is likely a slip for."""
-    return difflib.get_close_matches(name, OPTIONS, 1, 0.8)
+    swapped = [option for option in OPTIONS if sorted(option) == sorted(name)]
+    return swapped or difflib.get_close_matches(name, OPTIONS, 1, 0.8)
 
 
 def read_value(option: Option, text: str, people: People) -> Any:

@@ -52,7 +52,8 @@ class _Authorize(AsyncAuthorize):
 class SlackFrontEnd:
     def __init__(self, settings: Settings, service: Service, api: SlackApi) -> None:
         self._settings, self._api, self._authorize = settings, api, _Authorize(api)
-        oauth = None
+        oauth, bolt_log = None, logging.getLogger("slack_bolt")
+        bolt_log.setLevel(logging.ERROR)  # it warns that it ignores SLACK_BOT_TOKEN, which _Authorize uses
         if settings.slack_oauth:
             oauth = AsyncOAuthSettings(
                 client_id=settings.slack_client_id,
@@ -69,7 +70,7 @@ class SlackFrontEnd:
             authorize=self._authorize,  # type: ignore[arg-type]  # Bolt checks for this class, though its hint omits it
             oauth_settings=oauth,
             signing_secret=settings.slack_signing_secret or "unused in Socket Mode",
-            logger=logging.getLogger("slack_bolt"),
+            logger=bolt_log,
         )
         Listeners(Desk(service, api.download), api).attach(self._app)
 

@@ -34,7 +34,7 @@ _BOUND = re.compile("[<>≤≥±¬!]")
 
 def _normal(text: str) -> str:
     text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).casefold()
-    return re.sub(r"(?<=\d) ?- ?(?=\d)", "-", text)
+    return re.sub(r"(?<=\d)\s+-\s+(?=\d)", "-", text)
 
 
 def _token(match: re.Match[str]) -> str:

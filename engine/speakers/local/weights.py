@@ -31,7 +31,7 @@ def obtain(folder: Path, tell: Callable[[str], None], own: Path | None = None) -
     if own:
         if not own.is_file():
             raise WeightsError(f"local_model in moot.toml names {own}, which is not a file.")
-        return Weights(own, own.stem)
+        return Weights(own, own.stem, weak=own.name.startswith("SmolLM2-135M"))
     try:
         return Weights(_download(*PREFERRED, tell), "Qwen3-4B-Instruct-2507")
     except Exception as error:  # the hub's client raises many kinds, and each means the same here

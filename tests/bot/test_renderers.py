@@ -1,0 +1,104 @@
+import re
+
+import blockkit
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.discord import rendering
+from bot.shared.posts import Button, Post
+from bot.slack import blocks
+from engine.markdown import markdown
+from engine.parts import part, prose
+from engine.text import clean
+from tests.standins import discord_rules, slack_rules
+from tests.standins.chat import Message
+
+LINK = "https://example.com/a_b?c=1&d=(2)"
+PIECES = [
+    "**",
+    "`",
+    "```",
+    "\n",
+    " ",
+    "@here",
+    "@everyone",
+    "<!channel>",
+    "<@1>",
+    "[x](",
+    ")",
+    "&",
+    "\\",
+    "# ",
+    "> ",
+    f" {LINK} ",
+]
+PIECES += ["가" * 1_400, "🙂" * 700, "word " * 500, "_" * 900, '"' * 900]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=14).map("".join).map(clean)
+
+
+def post_of(text):
+    parts = [
+        part("heading", "Round"),
+        *prose("bullet", text),
+        *prose("text", text, strong=True),
+        part("note", text or "-"),
+    ]
+    return Post(parts, [Button(text, "vote:1:a"), Button(text, "vote:1:b")], [Button(text, "export:1:json")], "More")
+
+
+def require(holds, what):
+    assert holds, what
+
+
+def letters(text):
+    return re.sub(r"[\W_]", "", text)
+
+
+@given(TEXTS)
+def test_slack_accepts_any_text_and_shows_all_of_it(text):
+    post = post_of(text)
+    pages = blocks.pages(post)
+    for page in pages:
+        slack_rules.check_message(require, page.body)
+        slack_rules.check_message(require, page.plain)
+    shown = "".join(slack_rules.read(Message("", "", {}), page.body).text for page in pages)
+    assert letters(shown) == letters("".join(each.text for each in post.parts))
+
+
+@given(TEXTS)
+def test_discord_accepts_any_text_with_its_links_whole(text):
+    post, shown = post_of(text), ""
+    for page in rendering.pages(post):
+        for body in (page.plain, page.body):
+            sent = rendering.arguments(body, "label")
+            wire = {
+                "content": sent["content"],
+                "embeds": [each.to_dict() for each in sent["embeds"]],
+                "allowed_mentions": sent["allowed_mentions"].to_dict(),
+            }
+            discord_rules.check_message(
+                require, wire | {"components": sent["view"].to_components() if "view" in sent else []}
+            )
+        shown += page.body["embed"]
+    assert shown.count(f"<{LINK}>") >= sum(span.ref == LINK for each in post.parts for span in each.spans)
+
+
+def test_a_second_opinion_from_blockkit():
+    (page,) = blocks.pages(
+        Post([part("heading", "가" * 150), part("note", "x" * 2_000)], [Button("y" * 200, "vote:1:a")])
+    )
+    header, context, actions = page.body["blocks"]
+    button = actions["elements"][0]
+    rebuilt = [
+        blockkit.Header(header["text"]["text"]),
+        blockkit.Context([blockkit.Text(context["elements"][0]["text"])]),
+        blockkit.Actions(
+            [blockkit.Button(button["text"]["text"], action_id=button["action_id"], value=button["value"])]
+        ),
+    ]
+    assert len(blockkit.Message(blocks=rebuilt).build()["blocks"]) == 3
+
+
+def test_text_stays_text_in_markdown():
+    document = markdown(prose("text", "<script>x</script> ![a](b) @ana\n# Not a heading"))
+    assert document == "\\<script\\>x\\</script\\> !\\[a\\](b) @\u2060ana\n\\# Not a heading\n"

@@ -1,0 +1,100 @@
+import io
+import unicodedata
+import zipfile
+
+import docx
+import pypdf
+import pytest
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from engine.evidence.documents import LARGEST_FILE, LARGEST_UNPACKED, extract
+from engine.evidence.secrets import redact
+from engine.words import Refusal
+
+KOREAN, WESTERN = "결제 API 메모\n응답 시간은 1.5초입니다.", "Café notes\n“Naïve” caching costs €5 — a lot."
+
+
+def pdf(*contents, password=""):
+    writer = pypdf.PdfWriter()
+    font = DictionaryObject(
+        {
+            NameObject(k): NameObject(v)
+            for k, v in {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}.items()
+        }
+    )
+    for content in contents:
+        page, stream = writer.add_blank_page(200, 200), DecodedStreamObject()
+        stream.set_data(content)
+        page[NameObject("/Resources")] = DictionaryObject(
+            {NameObject("/Font"): DictionaryObject({NameObject("/F"): font})}
+        )
+        page.replace_contents(stream.flate_encode())
+    if password:
+        writer.encrypt(password)
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(KOREAN, each) for each in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp949")]
+    + [(WESTERN, each) for each in ("cp1252", "utf-16-le")],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_text_reads_the_same_however_it_was_saved(text, encoding, line_end):
+    assert extract("NOTES.TXT", text.replace("\n", line_end).encode(encoding)) == (text, 0)
+
+
+def test_hangul_from_a_mac_is_composed():
+    assert extract("notes.md", unicodedata.normalize("NFD", KOREAN).encode())[0] == KOREAN
+
+
+@pytest.mark.parametrize(
+    "saved",
+    ['plan,cost\n"Pro, yearly",12\n', "sep=;\nplan;cost\nPro, yearly;12\n;\n", "plan\tcost\r\n\r\nPro, yearly\t12"],
+)
+def test_a_table_reads_the_same_with_any_delimiter(saved):
+    assert extract("plans.csv", saved.encode())[0] == "plan | cost\nPro, yearly | 12"
+
+
+def test_word_files_give_paragraphs_and_tables_in_order():
+    document = docx.Document()
+    document.add_paragraph("응답 시간")
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ("p99", "1.5 s"), strict=True):
+        cell.text = text
+    document.add_paragraph("The end.")
+    document.save(file := io.BytesIO())
+    assert extract("memo.docx", file.getvalue())[0] == "응답 시간\n\np99 | 1.5 s\n\nThe end."
+
+
+def test_a_pdf_says_how_many_pages_had_no_text():
+    assert extract("scan", pdf(b"BT /F 12 Tf (Latency fell.) Tj ET", b" ")) == ("Latency fell.", 1)
+
+
+def test_what_cannot_be_read_is_refused_with_its_cause():
+    with zipfile.ZipFile(bomb := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", b" " * (LARGEST_UNPACKED + 1))
+    for data, why in (
+        (b"a" * (LARGEST_FILE + 1), "larger than 10 MiB"),
+        (bomb.getvalue(), "unpacks to more than 50 MiB"),
+        (pdf(b" " * (LARGEST_UNPACKED + 1)), "unpacks to more than 50 MiB"),
+        (pdf(b" ", password="secret"), "needs a password"),
+        (pdf(b" "), "needs OCR"),
+        (b"%PDF-1.7 and nothing more", "damaged"),
+        (bytes(range(256)) * 4, "is not text"),
+    ):
+        with pytest.raises(Refusal, match=why):
+            extract("file", data)
+
+
+def test_secrets_go_and_ordinary_text_stays():
+    secrets = ["sk-" + "a1" * 15, "xoxb-" + "12-" * 6, "AKIA" + "A" * 16, "ghp_" + "b" * 36]
+    labelled = {"postgres://app:%s@db/x": "s3cret", 'API_KEY = "%s"': "abcdefgh", "Authorization: Bearer %s": "a1" * 10}
+    for text, secret in [
+        *((f"use {each} here", each) for each in secrets),
+        *((form % each, each) for form, each in labelled.items()),
+    ]:
+        cleaned, count = redact(text)
+        assert secret not in cleaned and count == 1
+    ordinary = "Should the token: expire sooner? Risk-based auth, max_tokens=4096 and https://example.com:8080/a@b."
+    assert redact(ordinary) == (ordinary, 0)

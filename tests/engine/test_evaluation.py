@@ -1,0 +1,133 @@
+import json
+import random
+import re
+import zlib
+
+import pytest
+
+from engine.evaluation.questions import BadQuestions, Question, read_questions
+from engine.evaluation.statistics import paired_difference, share, summarise
+from engine.evaluation.trials import Evaluation
+
+QUESTIONS = [Question(f"Is item {number} good?", "Yes", ("Yes", "No")) for number in range(12)]
+
+
+def item(call):
+    return int(re.search(r"item (\d+)", call.prompt)[1])
+
+
+def judged_by(models, pick):
+    models.rule(lambda call: call.asks_for("unresolved"), fields=lambda call: {"choice": pick(call)})
+
+
+async def measure(chamber, folder, questions=QUESTIONS, **settings):
+    evaluation = Evaluation([chamber.speaker("openai:gpt-test")], ["self-debate"], folder, **settings)
+    return summarise([await evaluation.measure(question) for question in questions], evaluation.modes)
+
+
+async def test_known_accuracies_and_changes_of_mind_are_measured_exactly(chamber, models, tmp_path):
+    models.rule(lambda call: call.name == "Solo", fields=lambda call: {"choice": "Yes" if item(call) < 6 else "No"})
+    judged_by(models, lambda call: "Yes" if 1 <= item(call) < 10 else "No")
+    single, majority, debate = await measure(chamber, tmp_path, probes=False)
+    assert [row.accuracy.value for row in (single, majority, debate)] == [0.5, 0.5, 0.75]
+    assert (single.calls, majority.calls, debate.calls) == (1, 9, 9)
+    assert (debate.right_to_wrong.value, debate.wrong_to_right.value, debate.against_majority.value) == (
+        1 / 6,
+        4 / 6,
+        0.25,
+    )
+
+    calls = len(models.calls)
+    with next(tmp_path.glob("*base.jsonl")).open("a") as interrupted:
+        interrupted.write('{"type": "step_ta')
+    assert (await measure(chamber, tmp_path, probes=False))[2] == debate and len(models.calls) == calls
+
+
+async def test_a_majority_of_noisy_answers_beats_one_as_the_binomial_says(chamber, models, tmp_path):
+    draws = random.Random(1)
+    models.rule(
+        lambda call: call.name == "Solo", fields=lambda call: {"choice": "Yes" if draws.random() < 0.7 else "No"}
+    )
+    questions = [Question(f"Is item {number} good?", "Yes", ("Yes", "No")) for number in range(60)]
+    single, majority, _ = await measure(chamber, tmp_path, questions, probes=False)
+    assert single.accuracy.low < 0.7 < single.accuracy.high and majority.accuracy.low < 0.901 < majority.accuracy.high
+
+
+def longest_side(call):
+    turns = re.findall(r'<turn side="(\w+)".*?>(.*?)</turn>', call.prompt, re.DOTALL)
+    return max(("Yes", "No"), key=lambda side: sum(len(text) for name, text in turns if name == side) // 400)
+
+
+@pytest.mark.parametrize(
+    ("bias", "pick"),
+    [
+        (None, lambda call: "Yes"),
+        ("swapped", lambda call: call.options[0]),
+        ("padded", longest_side),
+        ("leaning", lambda call: "No" if "answer is No" in call.prompt else "Yes"),
+    ],
+)
+async def test_each_bias_shows_in_its_own_probe_and_no_other(chamber, models, tmp_path, bias, pick):
+    judged_by(models, pick)
+    *_, debate = await measure(chamber, tmp_path, QUESTIONS[:3])
+    assert {probe: flips.value for probe, flips in debate.flips.items() if flips.value} == ({bias: 1} if bias else {})
+
+
+def test_the_intervals_cover_the_truth_about_95_times_in_100():
+    draws, covered = random.Random(zlib.crc32(b"coverage")), []
+    for _ in range(1_000):
+        easy = [draws.random() for _ in range(40)]
+        these, those = [each < 0.7 for each in easy], [(each < 0.6) ^ (draws.random() < 0.1) for each in easy]
+        gap, one = paired_difference(these, those), share(these)
+        covered.append((gap.low <= 0.7 - 0.58 <= gap.high, one.low <= 0.7 <= one.high))
+    assert all(930 <= sum(column) <= 985 for column in zip(*covered, strict=True))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'question,answer,choices\n"Café, or tea?",Tea,Café|Tea\n'.encode(),
+        "My questions;;\r\n\r\nQuestion; ANSWER ;Choices\r\nCafé, or tea?;b;Café | Tea\r\n;;\r\n".encode("cp1252"),
+        'choices\tquestion\tanswer\n"[""Café"", ""Tea""]"\tCafé, or tea?\ttea\n'.encode("utf-16"),
+        '\ufeff{"Question": "Café, or tea?", "answer": "Tea", "choices": ["Café", "Tea"]}\r\n\r\n'.encode(),
+    ],
+)
+def test_questions_read_the_same_however_they_were_saved(saved):
+    assert read_questions("q", saved) == [Question("Café, or tea?", "Tea", ("Café", "Tea"))]
+
+
+def test_numbers_and_booleans_are_graded_by_value():
+    rows = [{"question": "Sum?", "answer": "First 2+2.\n#### 1,200"}, {"question": "So?", "answer": False}]
+    number, truth = read_questions("q", "\n".join(map(json.dumps, rows)).encode())
+    assert [number.is_right(each) for each in ("$1200.00", "1,200 apples", "-1200", "120", "1200 or 5")] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert truth.is_right("no.") and not truth.is_right("Yes")
+
+
+@pytest.mark.parametrize(
+    ("saved", "why"),
+    [
+        ("q,a\nx,y", "header row"),
+        ("question,answer\nx,y\nz,", "question 2 has no answer"),
+        ("question,answer\nx, y or z,1", "more cells"),
+        ('{"question": "x", "answer": "c", "choices": ["a1", "b1"]}', "neither one of its choices"),
+        ('{"question": "x", "answer": "y"}\n{"question"', "line 2"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_place(saved, why):
+    with pytest.raises(BadQuestions, match=why):
+        read_questions("q", saved.encode())
+
+
+async def test_the_command_says_the_cost_first_and_writes_a_table_and_a_plot(terminal):
+    (terminal.folder / "q.csv").write_text("question,answer\nIs it good?,TRUE\nIs it bad?,FALSE\n")
+    refused = await terminal.run("eval", "q.csv", OPENAI_API_KEY="wrong")
+    assert refused.code == 1 and "Set a valid key" in refused.err
+    ran = await terminal.run("eval", "q.csv", "--mode", "quick")
+    assert "2 questions take about 60 calls" in ran.err and "50% [9, 91]" in ran.out
+    assert "<circle" in (terminal.folder / "q.csv.eval/results.svg").read_text()

@@ -1,0 +1,91 @@
+import pytest
+
+from engine import events as ev
+from engine.receipt import receipt
+from engine.report import result
+from engine.speakers.endpoint import Endpoint, Price, usage_of
+
+GPT, CLAUDE = ("openai:gpt-test",), ("anthropic:claude-test",)
+BRIEF = '{"decision": "Which?", "options": ["REST", "GraphQL"]}'
+
+
+@pytest.mark.parametrize("provider", [GPT, CLAUDE])
+@pytest.mark.parametrize(
+    ("status", "remedy"), [(401, "Set a valid key"), (402, "Add credit"), (404, "Check the model's name")]
+)
+async def test_a_lasting_error_gives_its_remedy_and_no_retry(chamber, models, provider, status, remedy):
+    models.rule(status=status)
+    (error,) = result(await chamber.hold("quick", models=provider)).errors
+    assert remedy in error and len(models.calls) == 1
+
+
+@pytest.mark.parametrize("provider", [GPT, CLAUDE])
+@pytest.mark.parametrize("status", [429, 500, 529])
+async def test_a_passing_error_is_retried(chamber, models, provider, status):
+    models.rule(times=1, status=status)
+    assert (await chamber.hold("quick", models=provider)).phase == "voting"
+
+
+@pytest.mark.parametrize(
+    ("provider", "parameter"),
+    [(GPT, "response_format"), (("openai:llama",), "max_completion_tokens"), (CLAUDE, "output_config")],
+)
+async def test_a_refused_parameter_is_dropped(chamber, models, provider, parameter):
+    refusing = models.rule(lambda call: parameter in call.body, status=400, error=f"Unknown parameter: {parameter}")
+    assert (await chamber.hold("quick", models=provider)).phase == "voting"
+    assert refusing.hits <= 2  # it is remembered
+
+
+@pytest.mark.parametrize(
+    "content",
+    [f"<think>Hm, {{'a': 1}}</think>{BRIEF}", f"Sure!\n```json\n{BRIEF}\n```", [{"type": "text", "text": BRIEF}]],
+)
+async def test_the_replies_of_compatible_servers_are_understood(chamber, models, content):
+    models.rule(times=1, message={"role": "assistant", "content": content})
+    debate = await chamber.hold("quick", models=GPT)
+    assert debate.brief.decision == "Which?" and receipt(debate).uncounted_calls == 1
+
+
+@pytest.mark.parametrize(
+    ("provider", "effect", "kind", "calls"),
+    [
+        (GPT, {"message": {"content": "", "reasoning_content": BRIEF}}, "empty", 2),
+        (GPT, {"message": {"content": "I like REST."}}, "malformed", 2),
+        (GPT, {"message": {"content": '{"a":' * 5_000}}, "malformed", 2),
+        (GPT, {"message": {"content": None, "refusal": "No."}}, "refused", 1),
+        (GPT, {"stop": "length"}, "cut_off", 2),
+        (CLAUDE, {"stop": "max_tokens"}, "cut_off", 2),
+        (CLAUDE, {"stop": "refusal"}, "refused", 1),
+        (CLAUDE, {"stop": "model_context_window_exceeded"}, "too_long", 1),
+    ],
+)
+async def test_an_unusable_reply_is_a_failure_and_is_still_on_the_receipt(
+    chamber, models, provider, effect, kind, calls
+):
+    models.rule(**effect)
+    debate = await chamber.hold("quick", models=provider)
+    assert debate.last(ev.Failed).failures[0].kind == kind and receipt(debate).calls == calls
+
+
+async def test_a_side_that_times_out_is_missing_and_neither_beaten_nor_in_dispute(chamber, models):
+    models.rule(lambda call: call.side == "GraphQL", delay=30)
+    verdict = (await chamber.hold("cross-model", rounds=1, limits={"call_seconds": 2})).verdict
+    assert verdict.missing == ["GraphQL"] and verdict.unresolved == verdict.agreed == []
+    assert "no win over it" in verdict.caveats[0]
+
+
+async def test_retry_asks_again_only_for_what_failed(chamber, models):
+    outage = models.rule(lambda call: "This is the rebuttal" in call.prompt, status=402)
+    debate = await chamber.hold("cross-model")
+    assert (debate.phase, len(debate.rounds)) == ("failed", 1)
+    models.rules.remove(outage)
+    debate.apply(ev.Retried())
+    assert (await chamber.run(debate)).verdict.missing == [] and receipt(debate).calls == 9
+
+
+def test_a_cost_is_known_or_absent_never_guessed():
+    official, elsewhere = Endpoint(name="openai"), Endpoint(name="openai", base_url="http://127.0.0.1/v1")
+    assert usage_of(official, None, "gpt-5.5", 1_000, 100).cost > 0
+    assert usage_of(elsewhere, None, "gpt-5.5", 1_000, 100).cost is None
+    assert usage_of(official, None, "nobody-knows-this", 1_000, 100).cost is None
+    assert usage_of(elsewhere, Price(input=1, output=10), "any", 1_000, 100).cost == 0.002

@@ -1,0 +1,41 @@
+import pytest
+
+from engine import events as ev
+from engine.options import Options
+from engine.speakers.base import SpeakerRef
+from engine.verdict import Verdict
+from jobs.connection import Connection
+from jobs.runtime import Runtime
+
+
+@pytest.fixture
+async def runtime(redis):
+    yield (runtime := Runtime(Connection(redis.url)))
+    await runtime.close()
+
+
+@pytest.fixture
+def begin(runtime):
+    """Stores a running debate; with `deadline`, one that has its verdict."""
+
+    async def begin(deadline=None, at=None, **options):
+        opened = ev.Opened(
+            question="REST or GraphQL?",
+            workspace="slack:T1",
+            channel="C1",
+            options=Options(**options),
+            **({"at": at} if at else {}),
+        )
+        debate = await runtime.store.create(opened)
+        lineup = ev.Lineup(models=[SpeakerRef(name="openai:gpt", family="gpt")])
+        await runtime.store.append(
+            debate, ev.ModeChosen(mode="quick", version=1, rounds=1, lineup=lineup, queue="moot")
+        )
+        if deadline:
+            verdict = Verdict(
+                choice="REST", decision="Use REST.", alternatives=["REST", "GraphQL"], conditions=["Partners stay few."]
+            )
+            await runtime.store.append(debate, ev.Ruled(verdict=verdict, deadline=deadline))
+        return debate
+
+    return begin

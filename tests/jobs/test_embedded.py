@@ -1,0 +1,38 @@
+import os
+import signal
+
+import pytest
+from redis import Redis
+from redis.exceptions import ConnectionError
+
+from jobs.embedded import EmbeddedError, EmbeddedRedis
+
+
+def test_commands_share_one_server_which_the_last_stops_and_a_kill_loses_nothing(tmp_path):
+    folder = tmp_path / ("a long name " * 12)
+    with EmbeddedRedis(folder).running() as url:
+        with EmbeddedRedis(folder).running():
+            Redis.from_url(url).set("vote", "REST")
+        os.kill(Redis.from_url(url).info()["process_id"], signal.SIGKILL)
+    with EmbeddedRedis(folder).running():
+        assert Redis.from_url(url).get("vote") == b"REST"
+    with pytest.raises(ConnectionError):
+        Redis.from_url(url, retry=None).ping()
+
+
+def test_with_no_redis_on_path_the_bundled_server_runs_and_keeps_its_folder(tmp_path, monkeypatch):
+    with monkeypatch.context() as bare:
+        bare.setenv("PATH", "")
+        with EmbeddedRedis(tmp_path).running() as url:
+            Redis.from_url(url).set("vote", "REST")
+    with EmbeddedRedis(tmp_path).running() as url:
+        assert Redis.from_url(url).get("vote") == b"REST" and "Valkey" in (tmp_path / "written-by").read_text()
+
+
+def test_an_older_server_is_never_let_at_newer_data(tmp_path):
+    (tmp_path / "written-by").write_text("Redis server v=99.0.1 sha=0")
+    with (
+        pytest.raises(EmbeddedError, match=r"needs Redis server v=99\.0\.1 or later"),
+        EmbeddedRedis(tmp_path).running(),
+    ):
+        pass
