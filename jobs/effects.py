@@ -7,7 +7,7 @@ from engine.state import Debate
 from engine.text import terms
 from jobs import keys
 from jobs.keys import Duty, Purpose
-from jobs.schedule import reminder_at, review_at
+from jobs.schedule import STEP_IN_SECONDS, reminder_at, review_at, starts_unasked
 
 Command = list[str]
 _WAKES_THE_MODE = (ev.Hastened, ev.PersonAnswered, ev.WrapUpAsked, ev.Retried, ev.FollowUpAsked, ev.Cancelled)
@@ -27,6 +27,8 @@ def duties(debate: Debate, event: ev.Event) -> dict[Duty, float]:
     owed: dict[Duty, float] = {}
     if isinstance(event, ev.ModeChosen):
         owed[duty(debate, "run", event)] = event.start_at
+    elif isinstance(event, ev.Opened) and starts_unasked(debate):
+        owed[duty(debate, "timer")] = event.at + STEP_IN_SECONDS
     elif isinstance(event, _WAKES_THE_MODE) and debate.mode:
         owed[duty(debate, "run")] = 0
     elif isinstance(event, ev.Ruled):
@@ -36,8 +38,7 @@ def duties(debate: Debate, event: ev.Event) -> dict[Duty, float]:
     # The first step is seen too: the channel message stops saying that the debate waits.
     seen = not isinstance(event, _UNSEEN) or not debate.steps
     if seen and debate.workspace != keys.LOCAL:
-        # The front end posts a new debate itself, to tell the asker if it cannot. Workers step in if it dies.
-        owed[duty(debate, "deliver")] = event.at + 5 if isinstance(event, ev.Opened) else 0
+        owed[duty(debate, "deliver")] = event.at + STEP_IN_SECONDS if isinstance(event, ev.Opened) else 0
     return owed
 
 

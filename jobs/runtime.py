@@ -9,6 +9,7 @@ from typing import Any
 from engine import events as ev
 from engine.evidence.fetch import Fetcher
 from engine.evidence.search import Search
+from engine.opening import plan
 from engine.options import Limits
 from engine.state import Debate
 from jobs import keys
@@ -19,7 +20,7 @@ from jobs.policy import Policy
 from jobs.publisher import Publisher
 from jobs.queues import Queues
 from jobs.roster import Roster
-from jobs.store import Store
+from jobs.store import Store, WrongPhase
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,13 @@ class Runtime:
     async def append(self, debate: Debate, event: ev.Event, *, at_length: int | None = None) -> None:
         """For events that need no lease: stores one, and enqueues what it makes due."""
         await self.queues.wake(await self.store.append(debate, event, at_length=at_length))
+
+    async def start(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
+        """Journals the mode with today's seats and limits. No mode means the recommended one."""
+        if debate.phase != "open":
+            raise WrongPhase(debate)
+        chosen = plan(debate.opened, self.roster.lineup(debate.opened, self.policy), mode, self.limits)
+        await self.append(debate, chosen.model_copy(update={"queue": queue}))
 
     async def link(self, debate: Debate) -> str:
         """The address of the debate's channel message, if it has one."""

@@ -2,6 +2,10 @@
 
 from engine.options import DAY
 from engine.state import Debate
+from jobs.keys import LOCAL
+
+# The front end posts and starts a new debate itself, to tell the asker if it cannot. Workers step in if it dies.
+STEP_IN_SECONDS = 10
 
 
 def reminder_at(opened: float, deadline: float) -> float:
@@ -12,3 +16,7 @@ def reminder_at(opened: float, deadline: float) -> float:
 def review_at(debate: Debate, decided: float) -> float:
     assert debate.verdict
     return decided + debate.verdict.review_in_days * DAY
+
+
+def starts_unasked(debate: Debate) -> bool:
+    return bool(debate.options.mode) and debate.workspace != LOCAL

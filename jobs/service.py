@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from engine import events as ev
@@ -83,15 +84,13 @@ class Service:
             debate = await self.runtime.store.create(opened)
             if actor.workspace != keys.LOCAL:
                 await self._post_card(debate)
-        if opened.options.mode and debate.phase == "open":
-            await self.choose(debate, opened.options.mode, queue)
+        if opened.options.mode:
+            with suppress(WrongPhase):  # a repeat of the request, or a worker, was quicker
+                await self.choose(debate, opened.options.mode, queue)
         return debate
 
     async def choose(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
-        if debate.phase != "open":
-            raise WrongPhase(debate)
-        chosen = plan(debate.opened, self.lineup(debate.opened), mode, self.runtime.limits)
-        await self.runtime.append(debate, chosen.model_copy(update={"queue": queue}))
+        await self.runtime.start(debate, mode, queue)
 
     async def add_context(
         self, actor: Actor, debate: Debate, text: str, kind: ev.ContextKind = "fact", claim: str = ""

@@ -1,14 +1,16 @@
 """Deadlines, reminders, review dates and retention."""
 
 import time
+from contextlib import suppress
 
 from engine import events as ev
 from engine.ballots import has_voted
 from engine.options import DAY
 from engine.state import Debate
+from engine.words import Refusal
 from jobs import keys
 from jobs.runtime import Runtime
-from jobs.schedule import reminder_at, review_at
+from jobs.schedule import STEP_IN_SECONDS, reminder_at, review_at, starts_unasked
 from jobs.store import MovedOn, WrongPhase
 
 
@@ -25,6 +27,11 @@ def next_timer(debate: Debate) -> tuple[float, ev.Event] | None:
 
 async def ring(runtime: Runtime, debate: Debate) -> float | None:
     """Acts on every timer that has fallen, however long ago. Returns when the next one falls."""
+    if debate.phase == "open" and starts_unasked(debate):
+        if (at := debate.opened.at + STEP_IN_SECONDS) > time.time():
+            return at
+        with suppress(Refusal):  # its card has a button that says why
+            await runtime.start(debate, debate.options.mode)
     while timer := next_timer(debate):
         at, event = timer
         if at > time.time():
