@@ -22,6 +22,7 @@ class Call:
     prompt: str
     body: dict
     at: float
+    reply: str = ""
 
     @property
     def side(self):
@@ -161,7 +162,8 @@ class Models(Server):
             )
         await asyncio.sleep(self.delay)
         self.answered += 1
-        return None, json.dumps(reply, ensure_ascii=False), last
+        call.reply = json.dumps(reply, ensure_ascii=False)
+        return None, call.reply, last
 
     def invent(self, call):
         reply = self._fill(call.schema, "") if call.schema else {}

@@ -1,0 +1,90 @@
+import json
+import sys
+from contextlib import asynccontextmanager
+
+from mcp import Client, StdioServerParameters
+
+from tests.standins.loopback import until
+
+QUESTION = "REST or GraphQL for our public API?"
+TOOLS = "start speaker_candidates list_active status context browser_llm_tabs"
+TOOLS += " route_turn respond history synthesize list reset cli_config"
+
+
+class Session:
+    def __init__(self, client):
+        self.client = client
+
+    async def __call__(self, tool, **arguments):
+        result = await self.client.call_tool(tool if tool == "debate" else f"deliberation_{tool}", arguments)
+        return {"error": result.content[0].text} if result.is_error else json.loads(result.content[0].text)
+
+    async def settled(self, session_id):
+        async def still():
+            status = await self("status", session_id=session_id, wait_seconds=20)
+            return status if status["status"] != "running" else None
+
+        return await until(still, 220)
+
+
+@asynccontextmanager
+async def connected(moot):
+    server = StdioServerParameters(command=sys.executable, args=["-m", "bot", "mcp"], env=moot.env, cwd=moot.folder)
+    async with Client(server, read_timeout_seconds=60) as client:
+        yield Session(client)
+
+
+async def test_tables_run_side_by_side_and_wait_for_their_people(terminal, models):
+    (terminal.folder / "README.md").write_text("Our gateway is written in Go. token = abc123abc123")
+    async with connected(terminal) as call:
+        assert {tool.name for tool in (await call.client.list_tools()).tools} == {
+            "debate",
+            *(f"deliberation_{each}" for each in TOOLS.split()),
+        }
+        assert (
+            "openai:gpt-test" in str(await call("speaker_candidates"))
+            and (await call("browser_llm_tabs"))["tabs"] == []
+        )
+        assert "no assistant" in (await call("cli_config", enabled_clis=["rm"]))["error"]
+        assert "llm" in (await call("cli_config", enabled_clis=[]))["enabled_clis"]
+        assert "not one speaker" in (await call("start", topic=QUESTION, speakers=["nobody"]))["error"]
+
+        first = (
+            await call(
+                "start", topic=QUESTION, speakers=["gpt-test", "client"], rounds=5, roles={"gpt-test": "sceptic"}
+            )
+        )["session_id"]
+        assert (await call.settled(first))["awaiting"]["speaker"] == "client"
+        assert (await call("route_turn"))["latest_turn"]["speaker"] == "openai:gpt-test"  # one table needs no id
+        second = (await call("start", topic="Tabs or spaces?", speakers=["me", "claude-test"]))["session_id"]
+        assert (
+            "Give a session_id" in (await call("history"))["error"]
+            and len((await call("list_active"))["sessions"]) == 2
+        )
+
+        assert "abc123" not in (await call("context", session_id=first))["files"]["README.md"]
+        assert "is for client" in (await call("respond", session_id=first, speaker="me", content="No."))["error"]
+        await call("respond", session_id=first, speaker="client", content="REST.\n- We know it.")
+        await call.settled(first)
+        assert len((await call("history", session_id=first))["current_round"]) == 1 and models.asked("written in Go")
+
+        ended = await call("synthesize", session_id=first)
+        assert (
+            ended["status"] == "finished" and "ended early" in ended["verdict"] and "handoff.md" in ended["documents"]
+        )
+        assert (await call("list"))["sessions"][0]["files"] == ended["archive"] != []
+        assert await call("reset") == {"reset": [second]}
+
+
+async def test_a_debate_outlives_the_call_and_the_client_that_started_it(terminal, models):
+    slow = models.hold(lambda call: call.asks_for("headline"))
+    async with connected(terminal) as call:
+        started = await call(
+            "debate", question=QUESTION, mode="quick", context="We have two engineers.", wait_seconds=1
+        )
+        assert started["status"] == "running"
+        await until(lambda: slow.hits)
+    slow.gate.set()
+    async with connected(terminal) as call:
+        assert (await call.settled(started["session_id"]))["choice"] == "REST"
+    assert len(models.asked("Turn the team's question")) == 1

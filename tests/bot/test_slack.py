@@ -1,0 +1,103 @@
+import json
+from pathlib import Path
+
+import aiohttp
+from yarl import URL
+
+from bot.slack.manifest import SCOPES
+from bot.slack.markup import unescape
+from tests.standins.loopback import until
+from tests.standins.slack import APP_TOKEN
+
+QUESTION = "REST or GraphQL for our public API?"
+
+
+def test_slacks_markup_is_undone():
+    text, people = unescape(
+        "Ask <@U1|ana> in <#C1|api>: <http://socket.io|socket.io> &amp; <https://a.example/?b=1&amp;c>"
+        " &lt;T&gt; <!here>"
+    )
+    assert text == "Ask @ana in #api: socket.io & https://a.example/?b=1&c <T> @here" and people["@ana"].id == "U1"
+
+
+async def test_a_bad_signature_is_refused_and_the_home_tab_shows_what_awaits_me(deploy, slack, models):
+    await (await deploy(slack, models)).serve()
+    team = await slack.new_team()
+    command = {"command": "/debate", "text": QUESTION, "team_id": team.id, "channel_id": team.channel, "user_id": "U1"}
+    assert await slack.deliver("slash_commands", command, secret="wrong") == 401
+    async with slack.session.post(slack.events_url, data="{") as unsigned:
+        assert unsigned.status == 401
+
+    slack.scopes.remove("channels:history")  # where reading back is refused, a lost post is made again
+    slack.fail_once("lose the answer", lambda message: "Brief" in message.text)
+    card = await team.ask("ana", QUESTION, mode="quick")
+    await team.sees(card, "Verdict")
+    assert team.headings(card)[:3] == ["Brief", "Brief", "Round 1: Blind answers"] and team.cards() == [card]
+    await team.event({"type": "app_home_opened", "tab": "home", "user": team.user_id("bo"), "channel": "D1"})
+    assert f"Awaiting your vote\n• {QUESTION}" in (await until(lambda: slack.homes))[team.user_id("bo")].text
+
+
+async def test_socket_mode_works_while_discord_is_down(deploy, slack, discord, models):
+    moot = await deploy(
+        slack, discord, models, SLACK_APP_TOKEN=APP_TOKEN, SLACK_SIGNING_SECRET="", DISCORD_TOKEN="revoked"
+    )
+    await moot.serve()
+    assert await moot.health() == {"redis": True, "slack": True, "discord": False}
+    card = await (team := await slack.new_team()).ask("ana", QUESTION)
+    await team.click("ana", card, "quick")
+    await (await team.click("bo", await team.sees(card, "What do we decide?"), "REST")).told("Your vote")
+    assert slack.acks
+
+
+async def test_workspaces_install_through_oauth_and_uninstalling_removes_the_token(deploy, redis, slack, models):
+    moot = await deploy(
+        slack, models, REDIS_URL=redis.url, SLACK_BOT_TOKEN="", SLACK_CLIENT_ID="1.2", SLACK_CLIENT_SECRET="s"
+    )
+    await moot.start()
+    teams, base = [await slack.new_team() for _ in range(2)], f"http://127.0.0.1:{moot.port}/slack"
+    async with aiohttp.ClientSession() as browser:
+        for team in teams:
+            async with browser.get(f"{base}/install", allow_redirects=False) as redirect:
+                state, cookie = (
+                    URL(redirect.headers["Location"]).query["state"],
+                    redirect.headers["Set-Cookie"].split(";")[0],
+                )
+            for status in (200, 401):  # a state is good once
+                async with browser.get(
+                    f"{base}/oauth_redirect?code={team.id}&state={state}", headers={"Cookie": cookie}
+                ) as done:
+                    assert done.status == status
+    for team in teams:  # the stand-in refuses one workspace's token in the other's channels
+        await team.sees(await team.ask("ana", QUESTION, mode="quick"), "Verdict")
+
+    assert "xoxb" not in (await moot.run("export")).out
+    await teams[0].event({"type": "app_uninstalled"})
+
+    async def one_left():
+        return await redis.client.keys("moot:*:installation") == [f"moot:{teams[1].workspace}:installation"]
+
+    await until(one_left)
+
+
+async def test_the_manifest_has_every_scope_and_the_docs_give_each_a_reason(terminal):
+    manifest = json.loads((await terminal.run("manifest", "--url", "https://moot.example/")).out)
+    assert manifest["settings"]["interactivity"]["request_url"] == "https://moot.example/slack/events"
+    docs = (Path(__file__).parents[2] / "docs/slack.md").read_text()
+    assert manifest["oauth_config"]["scopes"]["bot"] == list(SCOPES) and all(f"`{scope}`" in docs for scope in SCOPES)
+
+
+async def test_doctor_tries_everything_and_says_how_to_fix_it(deploy, slack, discord, models):
+    moot = await deploy(slack, discord, models)
+    await (await slack.new_team()).new_channel(["ana"])
+    well = await moot.run("doctor")
+    assert well.code == 0 and "can read its posts back" in well.out and "oauth2/authorize?client_id=" in well.out
+
+    slack.scopes.remove("chat:write")
+    ill = await moot.run(
+        "doctor", OPENAI_API_KEY="wrong", DISCORD_TOKEN="wrong", REDIS_URL="redis://:hunter2@127.0.0.1:1"
+    )
+    assert ill.code == 1 and "hunter2" not in ill.out
+    assert all(
+        text in ill.out
+        for text in ("Check REDIS_URL", "Set a valid key", "missing scopes chat:write", "Reset the token")
+    )

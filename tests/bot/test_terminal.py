@@ -1,0 +1,109 @@
+import asyncio
+import json
+import re
+import signal
+
+from tests.standins.loopback import until
+
+QUESTION = "REST or GraphQL for our public API?"
+
+
+async def test_a_debate_asks_for_its_mode_and_the_vote_and_stays_on_record(terminal):
+    ran = await terminal.run("run", QUESTION, typed="99\nQuick\n2\n1\n")
+    assert ran.code == 0 and "Type a number from 1 to 8" in ran.out and "Outcome: REST" in ran.out
+    assert "no .env or moot.toml in" in ran.err and "anthropic:claude-test" in ran.err
+
+    debate = re.search(r"quick · (\w+)", ran.out)[1]
+    listed, found, shown, asked, usage = await asyncio.gather(
+        *(
+            terminal.run(*each)
+            for each in (["list"], ["search", "graphql"], ["show", debate], ["ask", debate, "Why?"], ["usage"])
+        )
+    )
+    assert debate in listed.out and "Closed: REST" in found.out and "Round 1" in shown.out
+    assert "Some answer" in asked.out and "1 debates" in usage.out
+
+
+async def test_json_prints_one_document_and_exit_codes_tell_what_happened(terminal, models):
+    (terminal.folder / "notes.txt").write_bytes("응답 시간은 1.5초입니다.\r\n".encode("utf-16"))
+    ran = await terminal.run("run", "--ffast-math or not?", "—Mode=Cross-Model", "--file", "notes.txt", "--json")
+    assert ran.code == 0 and {"id", "question", "mode", "rounds", "verdict", "citations", "receipt"} <= set(ran.json)
+    assert ran.json["question"] == "--ffast-math or not?" and models.asked("응답 시간은 1.5초입니다.")
+
+    usages = (
+        [QUESTION, "--mode", "loud"],
+        [QUESTION, "--colour"],
+        [" "],
+        ["x" * 2_001],
+        [QUESTION, "--file", "nowhere"],
+        [QUESTION, "--url", "x"],
+    )
+    for bad in await asyncio.gather(*(terminal.run("run", *each, "--json") for each in usages)):
+        assert (bad.code, bad.out) == (2, "") and "Traceback" not in bad.err
+
+    outage = models.rule(lambda call: call.asks_for("unresolved"), status=402)
+    failed = await terminal.run("run", QUESTION, "--json")
+    assert (failed.code, len(failed.json["rounds"])) == (1, 3) and "out of credit" in failed.json["errors"][0]
+    models.rules.remove(outage)
+    assert (await terminal.run("resume", failed.json["id"], "--json")).json["receipt"]["calls"] == 9
+
+
+async def test_a_debate_left_with_ctrl_c_can_be_watched_added_to_and_resumed(terminal, models):
+    rebuttal = models.hold(lambda call: "This is the rebuttal" in call.prompt)
+    running, watching = await terminal.spawn("run", QUESTION, "--mode", "cross-model"), await terminal.spawn("watch")
+    await until(lambda: rebuttal.hits == 2 and "Round 1" in watching.log.read_text(), explain=lambda: terminal.logs)
+    assert await terminal.stop(running, signal.SIGINT) == 130
+    debate = re.search(r"moot resume (\w+)", running.log.read_text())[1]
+    assert (await terminal.run("add", debate, "We ship in March.", "--constraint")).code == 0
+    rebuttal.gate.set()
+    resumed = (await terminal.run("resume", debate, "--json")).json
+    assert resumed["brief"]["constraints"] == ["We ship in March."] and len(models.asked("This is the opening")) == 2
+    await until(lambda: "Verdict" in watching.log.read_text())
+    await terminal.stop(watching, signal.SIGINT)
+
+
+async def test_with_a_worker_running_the_debate_goes_through_the_shared_queue(deploy, redis, models):
+    moot = await deploy(models, REDIS_URL=redis.url)
+    await moot.worker()
+    debate = (await moot.run("run", QUESTION, "--mode", "quick", "--json")).json["id"]
+    await until(lambda: f'"debate": "{debate}"' in moot.logs)
+
+
+async def test_documents_go_to_a_folder_and_a_vault_but_never_over_a_file(deploy, models):
+    moot = await deploy(models, config='obsidian_vault = "vault"')
+    arguments = ("run", QUESTION, "--mode", "formal", "--out", "case", "--json")
+    assert (await moot.run(*arguments)).code == 0 and len(list((moot.folder / "case").iterdir())) == 7
+    calls, again = len(models.calls), await moot.run(*arguments)
+    assert again.code == 2 and "writes over nothing" in again.err and len(models.calls) == calls
+
+    table = await moot.run(
+        "run",
+        "../a: b?",
+        "--mode",
+        "roundtable",
+        "--rounds",
+        1,
+        "--speakers",
+        "gpt-test=critical analyst,me",
+        typed="Mine.\nA point.\n.\n",
+    )
+    handoff, note = sorted((moot.folder / "vault/Moot").iterdir())
+    assert table.code == 0 and "A point." in note.read_text() and "Hand-off" in handoff.read_text()
+    assert models.asked("Your role at this table: critical analyst")
+
+
+async def test_everything_exported_imports_whole_and_a_bad_file_imports_nothing(terminal):
+    await terminal.run("run", "결제 API: REST or GraphQL?", "--mode", "quick", typed="1\n1\n")
+    whole = (await terminal.run("export")).out
+    (terminal.folder / "cut.jsonl").write_text(whole.rpartition('{"kind":"end"')[0])
+    (terminal.folder / "windows.jsonl").write_bytes(whole.replace("\n", "\r\n").encode("utf-16"))
+    terminal.env["MOOT_DATA_DIR"] = str(terminal.folder / "elsewhere")
+
+    cut = await terminal.run("import", "cut.jsonl")
+    assert cut.code == 2 and "cut short" in cut.err
+    assert "Imported 1 debates" in (await terminal.run("import", "windows.jsonl")).out
+    assert "1 were there already" in (await terminal.run("import", "windows.jsonl")).out
+    assert list(map(json.loads, (await terminal.run("export")).out.splitlines())) == list(
+        map(json.loads, whole.splitlines())
+    )
+    assert "Closed: REST" in (await terminal.run("search", "결제")).out
