@@ -1,0 +1,81 @@
+"""What is done to the processes, one fault after another."""
+
+import asyncio
+import signal
+import time
+
+from jobs.leases import LEASE_SECONDS
+from tests.standins.loopback import until
+
+
+class Faults:
+    def __init__(self, moot, redis, draws, serve, workers):
+        self.moot, self.redis, self.draws, self.serve, self.workers = moot, redis, draws, serve, workers
+        self.takeovers, self.thaws, self.done = [], [], 0
+
+    async def cycle(self):
+        faults = [
+            self.kill_worker,
+            self.freeze_worker,
+            self.stop_worker,
+            self.kill_front_end,
+            self.freeze_front_end,
+            self.kill_redis,
+        ]
+        for fault in self.draws.sample(faults, len(faults)):
+            await asyncio.sleep(self.draws.uniform(1, 3))
+            await fault()
+            self.done += 1
+
+    async def kill_worker(self):
+        await self.moot.stop(self._take_worker())
+        taking_over = asyncio.create_task(self._time_takeover())
+        self.workers.append(await self.moot.worker())
+        await taking_over
+
+    async def freeze_worker(self):
+        (worker := self.draws.choice(self.workers)).send_signal(signal.SIGSTOP)
+        await asyncio.gather(self._time_takeover(), asyncio.sleep(LEASE_SECONDS + 2))
+        worker.send_signal(signal.SIGCONT)
+        self.thaws.append(time.time())
+
+    async def stop_worker(self):
+        assert await asyncio.wait_for(self.moot.stop(self._take_worker(), signal.SIGTERM), 30) == 0
+        self.workers.append(await self.moot.worker())
+
+    async def kill_front_end(self):
+        await self.moot.stop(self.serve)
+        self.serve = await self.moot.serve()
+
+    async def freeze_front_end(self):
+        self.serve.send_signal(signal.SIGSTOP)
+        await asyncio.sleep(4)
+        self.serve.send_signal(signal.SIGCONT)
+
+    async def kill_redis(self):
+        await self.redis.kill()
+        await asyncio.sleep(2)
+        await self.redis.start()
+
+    def _take_worker(self):
+        return self.workers.pop(self.draws.randrange(len(self.workers)))
+
+    async def _time_takeover(self):
+        """Until every lease that stands now has been given up, taken over, or renewed by a live holder."""
+        began, client = time.time(), self.redis.client
+        leases = {
+            (key, name.partition(":")[2], token)
+            for key in await client.keys("moot:*:meta")
+            for name, token in (await client.hgetall(key)).items()
+            if name.startswith("owner:")
+        }
+
+        async def all_moved_on():
+            for key, purpose, token in list(leases):
+                owner, expiry = await client.hmget(key, f"owner:{purpose}", f"until:{purpose}")
+                if owner != token or float(expiry) > began + LEASE_SECONDS + 0.2:
+                    leases.remove((key, purpose, token))
+            return not leases or await asyncio.sleep(0.1)
+
+        await until(all_moved_on, 60, lambda: leases)
+        self.takeovers.append(time.time() - began)

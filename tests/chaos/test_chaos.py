@@ -1,0 +1,7 @@
+from tests.chaos.run import chaos
+
+
+async def test_a_short_chaos_run_loses_and_repeats_nothing(tmp_path):
+    audit = await chaos(tmp_path, count=24, seed=1, cycles=1)
+    assert audit.faults == []
+    assert audit.figures["debates voting"] >= 20 and audit.figures["confirmed votes"] >= 40
