@@ -1,0 +1,12 @@
+FROM python:3.12-slim
+RUN useradd --create-home moot
+COPY pyproject.toml README.md /src/
+COPY bot /src/bot
+COPY jobs /src/jobs
+COPY engine /src/engine
+RUN pip install --no-cache-dir /src && rm -r /src
+USER moot
+WORKDIR /home/moot
+EXPOSE 3000
+ENTRYPOINT ["moot"]
+CMD ["serve"]

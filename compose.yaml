@@ -1,0 +1,25 @@
+x-moot: &moot
+  build: .
+  env_file: .env
+  environment:
+    REDIS_URL: redis://redis:6379
+  depends_on: [redis]
+  restart: unless-stopped
+  stop_grace_period: 30s
+
+services:
+  web:
+    <<: *moot
+    command: serve
+    ports: ["3000:3000"]
+  worker:
+    <<: *moot
+    command: worker
+  redis:
+    image: redis:7
+    command: redis-server --appendonly yes --maxmemory-policy noeviction
+    volumes: [redis:/data]
+    restart: unless-stopped
+
+volumes:
+  redis:

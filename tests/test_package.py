@@ -1,0 +1,54 @@
+"""The docs and the wheel keep up with the code. `python -m tests.test_package` rewrites docs/help.md."""
+
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import click
+
+from bot.cli import moot
+from bot.settings import Config, Settings
+from engine.options import Limits
+from jobs.policy import Policy
+
+ROOT = Path(__file__).parents[1]
+
+
+def help_page():
+    group, sections = click.Context(moot, info_name="moot", terminal_width=110), []
+    for name, command in sorted(moot.commands.items()):
+        sections.append(f"## moot {name}\n\n```\n{command.get_help(click.Context(command, group, name))}\n```\n")
+    lead = "Exit codes: 0 when finished, 1 on failure, 2 on bad usage, 130 after Ctrl-C. This page is generated."
+    return "\n".join([f"# The command line\n\n{lead}\n", *sections])
+
+
+def test_the_help_page_is_the_real_help():
+    assert (ROOT / "docs/help.md").read_text() == help_page()
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs/settings.md").read_text()
+    names = [*map(str.upper, Settings.model_fields), *Config.model_fields, *Limits.model_fields, *Policy.model_fields]
+    assert [name for name in names if not re.search(rf"\b{name}\b", page)] == []
+
+
+def test_every_link_between_pages_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
+async def test_the_wheel_has_every_file_and_runs_outside_the_checkout(terminal, tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    (wheel := zipfile.ZipFile(next(tmp_path.glob("*.whl")))).extractall(tmp_path / "site")
+    source = [
+        path for name in ("bot", "jobs", "engine") for path in (ROOT / name).rglob("*.*") if path.suffix != ".pyc"
+    ]
+    assert {str(path.relative_to(ROOT)) for path in source} <= set(wheel.namelist())
+    assert (await terminal.run("run", "Tabs or spaces?", "--json", PYTHONPATH=str(tmp_path / "site"))).code == 0
+
+
+if __name__ == "__main__":
+    (ROOT / "docs/help.md").write_text(help_page())
