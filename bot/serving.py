@@ -52,6 +52,7 @@ async def _process(settings: Settings, *, works: bool) -> AsyncIterator[Runtime]
             await stack.enter_async_context(working(runtime, shared_queues(runtime), settings.moot_concurrency))
             log.info("worker ready")
         gc.freeze()  # what start-up loaded is never garbage, and need not be scanned again
+        gc.set_threshold(20_000)
         yield runtime
 
 

@@ -18,11 +18,15 @@ class Posted(BaseModel):
     skipped: bool = False
     since: float = 0
     tries: int = 0
+    edit_at: float = 0  # its place in the line for edits
     copy_number: int = 0  # raised when a deleted message is posted anew, so that its label is new too
 
     @property
     def settled(self) -> bool:
         return bool(self.id or self.skipped)
+
+
+_NOTHING = Posted()
 
 
 class Cursor:
@@ -32,11 +36,12 @@ class Cursor:
 
     @classmethod
     async def read(cls, connection: Connection, debate: Debate, lease: Lease) -> "Cursor":
-        stored = await connection.redis.hgetall(keys.of_debate(debate.workspace, debate.id, "posted"))
-        return cls(connection, debate, lease, {key: Posted.model_validate_json(raw) for key, raw in stored.items()})
+        stored = await connection.script("read", [keys.of_debate(debate.workspace, debate.id, "posted")])
+        entries = dict(zip(stored[::2], map(Posted.model_validate_json, stored[1::2]), strict=True))
+        return cls(connection, debate, lease, entries)
 
     def __getitem__(self, key: str) -> Posted:
-        return self.entries.get(key) or Posted()
+        return self.entries.get(key, _NOTHING)
 
     async def write(self, changes: dict[str, Posted]) -> None:
         """Raises LeaseLost for a worker that no longer owns the delivery."""

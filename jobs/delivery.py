@@ -2,13 +2,14 @@
 
 import asyncio
 import hashlib
-import json
 import logging
 import random
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
+
+from pydantic_core import to_json
 
 from engine.options import DAY
 from engine.state import Debate
@@ -31,6 +32,7 @@ class Delivery:
     publisher: Publisher
     debate: Debate
     cursor: Cursor
+    _edits_due: list[float] = field(default_factory=list)
 
     async def catch_up(self) -> float | None:
         """Returns when to come back, if anything is left."""
@@ -40,7 +42,7 @@ class Delivery:
             items = self._items()
             for item in items[1:]:
                 await self._post(item)
-            for item in (each for each in [*items[1:], items[0]] if each.live):
+            for item in (each for each in items if each.live):
                 await self._refresh(item)
         except Throttled as throttled:
             return time.time() + throttled.seconds * random.uniform(1, 1.5)
@@ -56,7 +58,7 @@ class Delivery:
             except (Throttled, Uncertain):
                 return time.time() + 5
             return None if quiet_for > GIVE_UP_AFTER else time.time() + min(max(quiet_for / 4, 5), 900)
-        return None
+        return min(self._edits_due, default=None)
 
     async def post_card(self) -> None:
         await self._post(self._items()[0])
@@ -97,7 +99,7 @@ class Delivery:
             if entry.since and (found := await self.publisher.find(place, label, entry.since)):
                 done.id = found  # with no digest, so that a live post is brought up to date
             else:
-                await self._pace(place, editing=False)
+                await self._pace(place)
                 begun = Posted(since=entry.since or time.time(), tries=entry.tries + 1, copy_number=entry.copy_number)
                 await self.cursor.write({key: begun})
                 first = page.plain if entry.tries >= PLAIN_AFTER and entry.tries % 2 else page.body
@@ -123,6 +125,9 @@ class Delivery:
         await self.cursor.write({key: done})
 
     async def _refresh(self, item: Item) -> None:
+        if (at := self.cursor[f"{item.key}/0"].edit_at) > time.time():
+            self._edits_due.append(at)
+            return
         pages = item.pages()
         stored = sum(key.startswith(f"{item.key}/") for key in self.cursor.entries)
         emptied = Page({}, {})  # a post that shrank leaves its spare pages blank
@@ -135,8 +140,14 @@ class Delivery:
 
     async def _edit(self, item: Item, key: str, page: Page) -> None:
         place, entry, label = await self._place(item), self.cursor[key], self._label(key)
-        await self._pace(place, editing=True)
-        await self.cursor.write({key: entry.model_copy(update={"digest": ""})})  # its fate may stay unknown
+        if not entry.edit_at and (wait := await rates.book(self.connection, self.publisher.rates(place, True))):
+            # It keeps its place in line, and what is sent then is the state as it is by then.
+            await self.cursor.write({key: (entry := entry.model_copy(update={"edit_at": time.time() + wait}))})
+        if entry.edit_at > time.time():
+            self._edits_due.append(entry.edit_at)
+            return
+        # With no digest, because the edit's fate may stay unknown.
+        await self.cursor.write({key: (entry := entry.model_copy(update={"digest": "", "edit_at": 0}))})
         try:
             await self._try(
                 place, True, page.body, page, lambda body: self.publisher.edit(place, entry.id, label, body)
@@ -160,11 +171,10 @@ class Delivery:
             await rates.pause(self.connection, self.publisher.rates(place, editing)[0], throttled.seconds)
             raise
 
-    async def _pace(self, place: Place, *, editing: bool) -> None:
-        # An edit never waits: it is dropped, and a later pass sends the state as it is by then.
-        within = 0 if editing else LONGEST_SLEEP
-        if (wait := await rates.book(self.connection, self.publisher.rates(place, editing), within)) > within:
-            raise Throttled(wait - within)
+    async def _pace(self, place: Place) -> None:
+        wait = await rates.book(self.connection, self.publisher.rates(place, False), within=LONGEST_SLEEP)
+        if wait > LONGEST_SLEEP:
+            raise Throttled(wait - LONGEST_SLEEP)
         if wait:
             await asyncio.sleep(wait)
 
@@ -181,4 +191,4 @@ class Delivery:
 
 
 def _digest(page: Page) -> str:
-    return hashlib.sha256(json.dumps(page.body).encode()).hexdigest()[:16]
+    return hashlib.sha256(to_json(page.body)).hexdigest()[:16]

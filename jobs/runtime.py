@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+import time
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,7 @@ from engine.state import Debate
 from jobs import keys
 from jobs.connection import Connection
 from jobs.cursor import card_of
+from jobs.keys import Duty
 from jobs.leases import Leases
 from jobs.policy import Policy
 from jobs.publisher import Publisher
@@ -40,6 +42,7 @@ class Runtime:
         self.queues, self.leases = Queues(self.connection), Leases(self.connection.url)
         self.stopping = asyncio.Event()
         self.background: set[asyncio.Task[Any]] = set()
+        self._alarms: dict[Duty, asyncio.TimerHandle] = {}
 
     async def append(self, debate: Debate, event: ev.Event, *, at_length: int | None = None) -> None:
         """For events that need no lease: stores one, and enqueues what it makes due."""
@@ -63,6 +66,19 @@ class Runtime:
         task = asyncio.create_task(work)
         self.background.add(task)
         task.add_done_callback(self._ended)
+
+    def at(self, when: float | None, duty: Duty, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Comes back to a duty without a trip through the queue. It replaces any earlier plan for that duty."""
+
+        def ring() -> None:
+            del self._alarms[duty]
+            if not self.stopping.is_set():
+                self.spawn(work())
+
+        if duty in self._alarms:
+            self._alarms.pop(duty).cancel()
+        if when is not None:
+            self._alarms[duty] = asyncio.get_running_loop().call_later(when - time.time() + 0.01, ring)
 
     def _ended(self, task: asyncio.Task[Any]) -> None:
         self.background.discard(task)

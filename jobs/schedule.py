@@ -6,6 +6,7 @@ from jobs.keys import LOCAL
 
 # The front end posts and starts a new debate itself, to tell the asker if it cannot. Workers step in if it dies.
 STEP_IN_SECONDS = 10
+HEAD_START_SECONDS = 3  # for a worker that does a duty itself, before the sweep hands it to the queue
 
 
 def reminder_at(opened: float, deadline: float) -> float:

@@ -6,6 +6,7 @@ from typing import get_args
 from weakref import WeakValueDictionary
 
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from engine import events as ev
 from engine.state import Debate
@@ -14,6 +15,7 @@ from jobs import effects, keys
 from jobs.connection import Connection
 from jobs.keys import Duty, Purpose
 from jobs.leases import Lease, LeaseLost
+from jobs.schedule import HEAD_START_SECONDS
 
 
 class WrongPhase(Refusal):
@@ -49,9 +51,9 @@ class Store:
         log = keys.of_debate(workspace, debate_id, "log")
         if debate := self._known.get((workspace, debate_id)):
             start = len(debate.events) - 1
-            if self._catch_up(debate, start, await self.redis.lrange(log, start, -1)):
+            if self._catch_up(debate, start, await self.connection.script("read", [log], start)):
                 return debate
-        if not (raw := await self.redis.lrange(log, 0, -1)):
+        if not (raw := await self.connection.script("read", [log], 0)):
             return None
         opened = parse(raw[0])
         assert isinstance(opened, ev.Opened)
@@ -67,7 +69,7 @@ class Store:
 
     async def create(self, opened: ev.Opened) -> Debate:
         """Opening the same id twice gives the first debate back."""
-        await self._write(Debate(opened), opened, 0, None, None)
+        await self._write(debate := Debate(opened), opened, effects.duties(debate, opened), None, None)
         return await self.load(opened.workspace, opened.id)
 
     async def append(
@@ -75,7 +77,9 @@ class Store:
     ) -> list[Duty]:
         """Stores the event and updates `debate`. Returns the duties that are due at once."""
         start, owed = len(debate.events) - 1, effects.duties(debate, event)
-        outcome, tail = await self._write(debate, event, start, lease, at_length)
+        # A lease holder sees to these itself, so they are swept only if it dies first.
+        marks = {duty: at or (event.at + HEAD_START_SECONDS if lease else 0) for duty, at in owed.items()}
+        outcome, tail = await self._write(debate, event, marks, lease, at_length)
         intact = self._catch_up(debate, start, tail)
         if outcome == "lease_lost" or (lease and not intact):
             raise LeaseLost
@@ -108,16 +112,16 @@ class Store:
         self._known.pop((debate.workspace, debate.id), None)
 
     async def _write(
-        self, debate: Debate, event: ev.Event, start: int, lease: Lease | None, at_length: int | None
+        self, debate: Debate, event: ev.Event, marks: dict[Duty, float], lease: Lease | None, at_length: int | None
     ) -> tuple[str, list[str]]:
         commands = effects.indexes(debate, event) + effects.usage(debate, event)
-        commands += [each for duty, at in effects.duties(debate, event).items() for each in effects.mark(duty, at)]
+        commands += [each for duty, at in marks.items() for each in effects.mark(duty, at)]
         outcome, tail = await self.connection.script(
             "append",
             [keys.of_debate(debate.workspace, debate.id, name) for name in ("log", "meta", "keys")],
             *(event.model_dump_json(), event.key, f",{','.join(event.during)},", event.then or ""),
             *((lease.duty.purpose, lease.token) if lease else ("", "")),
-            *("" if at_length is None else at_length, start, json.dumps(commands)),
+            *("" if at_length is None else at_length, len(debate.events) - 1, to_json(commands).decode()),
         )
         return outcome, tail
 

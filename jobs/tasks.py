@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import time
+from functools import partial
 
 from redis.exceptions import RedisError
 
@@ -19,6 +20,7 @@ from jobs.gate import SharedGate
 from jobs.keys import Duty
 from jobs.leases import Lease, LeaseLost
 from jobs.runtime import Runtime
+from jobs.schedule import HEAD_START_SECONDS
 from jobs.store import WrongPhase
 from jobs.timers import ring
 
@@ -38,7 +40,9 @@ async def perform(runtime: Runtime, *duty: str) -> None:
                 return await _run_in_turn(runtime, debate, lease)
             if owed.purpose == "timer":
                 return await ring(runtime, debate)
-            return await (await delivery(runtime, debate, lease)).catch_up()
+            next_at = await (await delivery(runtime, debate, lease)).catch_up()
+            runtime.at(next_at, owed, partial(perform, runtime, *duty))
+            return None if next_at is None else next_at + HEAD_START_SECONDS
         except (LeaseLost, RedisError):
             raise
         except Exception:

@@ -1,6 +1,5 @@
 """How a command runs: its settings, its event loop, and its exit code."""
 
-import asyncio
 import logging
 import sys
 from collections.abc import Callable, Coroutine
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
 import click
+import uvloop
 from redis.exceptions import RedisError
 
 from bot.logs import start_logging
@@ -31,7 +31,7 @@ def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | N
     def invoke(*args: P.args, **kwargs: P.kwargs) -> None:
         start_logging(logging.ERROR)
         try:
-            sys.exit(asyncio.run(command(Settings.load(), *args, **kwargs)))
+            sys.exit(uvloop.run(command(Settings.load(), *args, **kwargs)))
         except (Refusal, SettingsError) as error:
             code, message = BAD_USAGE, str(error)
         except EmbeddedError as error:

@@ -1,9 +1,9 @@
 """Slack's Web API for any workspace, with its errors in the terms of `jobs.publisher`."""
 
-import json
 from typing import Any
 
 import aiohttp
+from pydantic_core import to_json
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
@@ -45,7 +45,7 @@ class SlackApi:
         self.session = aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=20),
             connector=aiohttp.TCPConnector(limit=200),
-            json_serialize=lambda body: json.dumps(body, ensure_ascii=False, separators=(",", ":")),
+            json_serialize=lambda body: to_json(body).decode(),
         )
 
     def client(self, token: str | None = None) -> AsyncWebClient:

@@ -1,7 +1,8 @@
 """Posts as Block Kit. Text goes in `rich_text` and `plain_text` only, where Slack parses nothing and nothing pings."""
 
-import json
 from typing import Any
+
+from pydantic_core import to_json
 
 from bot.shared.paging import paginate
 from bot.shared.posts import Button, Post
@@ -100,7 +101,7 @@ def controls(post: Post) -> list[Block]:
 
 
 def _size(part: Part) -> int:
-    return len(json.dumps(_block(part), ensure_ascii=False, separators=(",", ":")).encode("utf-16-le")) // 2
+    return len(to_json(_block(part)).decode().encode("utf-16-le")) // 2
 
 
 def pages(post: Post) -> list[Page]:

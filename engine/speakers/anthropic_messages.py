@@ -1,10 +1,12 @@
 """Anthropic's Messages API."""
 
+from functools import lru_cache
 from typing import Any
 
 import anthropic
 import httpx2
 from anthropic.types import Message
+from pydantic_core import from_json, to_json
 
 from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef
 from engine.speakers.endpoint import Endpoint, Price, error_for, spoken, usage_of
@@ -16,6 +18,11 @@ _STOPS = {
     "model_context_window_exceeded": "too_long",
     "schema_enforcement_failed": "malformed",
 }
+
+
+@lru_cache(maxsize=64)
+def _transformed(schema: bytes) -> dict[str, Any]:
+    return anthropic.transform_schema(from_json(schema))
 
 
 class AnthropicSpeaker(Speaker):
@@ -58,8 +65,7 @@ class AnthropicSpeaker(Speaker):
             "messages": [{"role": "user", "content": blocks}],
         }
         if not plain:
-            schema = anthropic.transform_schema(request.schema)
-            body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+            body["output_config"] = {"format": {"type": "json_schema", "schema": _transformed(to_json(request.schema))}}
             for block in blocks[:-1][:1] + blocks[-2:-1]:  # the brief with its material, and the record so far
                 block["cache_control"] = {"type": "ephemeral"}
         try:

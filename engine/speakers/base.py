@@ -1,11 +1,11 @@
 """The one interface of all speakers."""
 
-import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from engine.parts import Part, part
 from engine.prompts import prompt
@@ -64,7 +64,7 @@ class Request:
 
     @property
     def format_note(self) -> str:
-        return prompt("common.format", schema=json.dumps(without_lengths(self.schema), ensure_ascii=False))
+        return prompt("common.format", schema=to_json(without_lengths(self.schema)).decode())
 
     def as_text(self) -> str:
         """The whole request, for a speaker that takes one prompt and no schema."""

@@ -1,11 +1,5 @@
--- Writes to a debate's delivery cursor, for the holder of its lease alone. An empty value removes the field.
+-- Writes to a debate's delivery cursor, for the holder of its lease alone.
 if redis.call('HGET', KEYS[1], 'owner:deliver') ~= ARGV[1] then return 0 end
 redis.call('HSET', KEYS[1], 'until:deliver', now + ARGV[2])
-for index = 3, #ARGV, 2 do
-  if ARGV[index + 1] == '' then
-    redis.call('HDEL', KEYS[2], ARGV[index])
-  else
-    redis.call('HSET', KEYS[2], ARGV[index], ARGV[index + 1])
-  end
-end
+for index = 3, #ARGV, 2 do redis.call('HSET', KEYS[2], ARGV[index], ARGV[index + 1]) end
 return 1

@@ -1,6 +1,7 @@
 """A thousand debates at once: time, memory, CPU and acknowledgements."""
 
 import asyncio
+import gc
 import json
 import sys
 import time
@@ -35,6 +36,7 @@ async def measure():
         for _ in range(EACH):
             cards = await asyncio.gather(*[team.ask("ana", QUESTION, await team.new_channel()) for team in teams])
             debates += zip(teams, cards, strict=True)
+        gc.freeze()  # the stand-ins' own pauses would count against Moot
 
         async def debate(number, team, card):
             await asyncio.sleep(number / CLICKS_A_SECOND)
