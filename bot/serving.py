@@ -16,6 +16,7 @@ from redis.exceptions import RedisError
 from bot import bootstrap
 from bot.logs import start_logging
 from bot.settings import Settings, SettingsError
+from engine.speakers.endpoint import warm_up
 from jobs.runtime import Runtime
 from jobs.service import Service
 from jobs.worker import shared_queues, working
@@ -49,6 +50,7 @@ async def _process(settings: Settings, *, works: bool) -> AsyncIterator[Runtime]
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, runtime.stopping.set)
         if works:
+            warm_up()
             await stack.enter_async_context(working(runtime, shared_queues(runtime), settings.moot_concurrency))
             log.info("worker ready")
         gc.freeze()  # what start-up loaded is never garbage, and need not be scanned again

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 PartKind = Literal["heading", "text", "bullet", "note", "quote", "code", "table"]
 LONGEST_LINK = 900
@@ -25,8 +25,8 @@ class Span(BaseModel):
 
 class Part(BaseModel):
     kind: PartKind
-    spans: list[Span] = []
-    rows: list[list[str]] = []
+    spans: list[Span] = Field(default_factory=list)
+    rows: list[list[str]] = Field(default_factory=list)
 
     @property
     def text(self) -> str:

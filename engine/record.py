@@ -28,7 +28,7 @@ def _one_line(text: str) -> str:
 def claim_text(claim: Claim) -> str:
     answers = f", answers {claim.answers}" if claim.answers else ""
     lines = [f"[{claim.id}] ({claim.kind or 'point'}{answers}) {_one_line(claim.text)}"]
-    lines += [f"  {_one_line(each)}" for each in claim.detail]
+    lines += [f"  {_one_line(each)}" for each in claim.detail if each.partition(": ")[2] not in claim.text]
     for citing in claim.citations:
         # An invented quotation is not repeated: models yield most to pushback that carries a citation.
         found = f'{citing.source} says "{_one_line(citing.quote)}"'
@@ -72,7 +72,7 @@ class Record:
         turns = []
         for speech in reversed(heard.speeches) if reverse else heard.speeches:
             claims = [claim_text(claim) for claim in speech.claims if claim.sorting not in (*LEFT_OUT, HELD)]
-            said = "\n".join([_one_line(speech.headline), *claims])
+            said = "\n".join([f"Headline: {_one_line(speech.headline)}", *claims])
             text = "(This turn failed for a technical reason. That is no concession.)" if speech.failure else said
             turns.append(
                 fenced(
@@ -86,7 +86,7 @@ class Record:
         return "\n".join(turns)
 
     def unnamed(self, text: str) -> str:
-        return without_model_names(text, f"{self.question} {' '.join(self.brief.options)}")
+        return without_model_names(text, " ".join([self.question, *self.brief.options, *self.brief.context]))
 
     def _brief_text(self, reverse: bool) -> str:
         brief = self.brief

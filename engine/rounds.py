@@ -94,7 +94,8 @@ async def close(floor: Floor, round_: Round, speeches: list[Speech], parts: list
     """Posts the round. One in which no model could speak fails the debate, so that Retry asks again."""
     failures = [speech.failure for speech in speeches if speech.failure]
     spoken_before = any(not speech.failure for speech in floor.record.speeches)
-    if len(failures) == len(speeches) and not (spoken_before and all(each.kind == "skipped" for each in failures)):
+    no_outage = len(speeches) == 1 or all(each.kind == "skipped" for each in failures)
+    if len(failures) == len(speeches) and not (spoken_before and no_outage):
         raise DebateFailed(*failures)
     shown = show.speeches(floor.say, speeches, floor.record.library.sources) if parts is None else parts
     title = round_.title(floor)

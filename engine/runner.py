@@ -20,14 +20,14 @@ from engine.words import Words
 async def advance(journal: Journal, stage: Stage) -> float | None:
     """Runs the debate's mode from the top. Returns when to run it again, if it waits for someone."""
     debate = journal.debate
-    for asked in debate.open_follow_ups:
-        await follow_up.answer(Floor(journal, stage), asked)
-    if debate.phase != "running":
-        return None
-    if time.time() < debate.start_at:
-        return debate.start_at
-    floor, mode = Floor(journal, stage), all_modes().get(debate.plan.mode)
     try:
+        for asked in debate.open_follow_ups:
+            await follow_up.answer(Floor(journal, stage), asked)
+        if debate.phase != "running":
+            return None
+        if time.time() < debate.start_at:
+            return debate.start_at
+        floor, mode = Floor(journal, stage), all_modes().get(debate.plan.mode)
         if mode is None or mode.version != debate.plan.version:
             raise DebateFailed(Failure(kind="outdated"))
         verdict = await mode.run(floor)

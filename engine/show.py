@@ -67,7 +67,9 @@ def verdict(say: Words, verdict: Verdict) -> list[Part]:
     sides = []
     for side in verdict.comparison:
         more = [(say("verdict.evidence"), side.evidence), (say("verdict.conceded"), side.conceded)]
-        sides.append(" · ".join([f"**{side.side}** {side.claim}", *(f"{name}: {text}" for name, text in more if text)]))
+        sides.append(
+            " · ".join([f"**{side.side}:** {side.claim}", *(f"{name}: {text}" for name, text in more if text)])
+        )
     parts += section(say("verdict.sides"), sides) + section(say("verdict.agreed"), verdict.agreed)
     parts += section(say("verdict.unresolved"), [point.question for point in verdict.unresolved])
     parts += section(say("verdict.follow_ups"), verdict.follow_ups)

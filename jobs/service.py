@@ -159,12 +159,7 @@ class Service:
         if debate.phase not in ev.ENDED:
             raise WrongPhase(debate)
         old, fact = debate.opened, written(fact, optional=True)
-        here = replace(
-            actor,
-            channel=old.channel,
-            thread=old.thread,
-            parent=old.channel if old.channel in self.policy.channels else actor.parent,
-        )
+        here = replace(actor, channel=old.channel, thread=old.thread)
         options = old.options.model_copy(update={"mode": None, "wait": 0, "rounds": None})
         opened = self.draft(here, old.question, options, Materials(old.materials, old.links))
         opened.parent, opened.parent_url, opened.attended = debate.id, await self.runtime.link(debate), attended

@@ -18,7 +18,7 @@ PAGE_SIZE = 4_000
 CONTENT_SIZE = 900  # characters, each of which may count twice towards the 2,000
 PREFIX = "moot:"
 COLOUR = 0x2F62C9
-_SPECIAL = re.compile(r"[\\*_~`|<>\[\]]|^\s*[#-]", re.MULTILINE)
+_SPECIAL = re.compile(r"[\\*_~`|<>\[\]]|^[ \t]*[#-]", re.MULTILINE)
 
 
 def escape(text: str) -> str:

@@ -96,6 +96,8 @@ class SlackFrontEnd:
             await handler.close_async()
 
     async def _events(self, request: web.Request) -> web.Response:
+        if b"ssl_check=1" in (await request.read()).split(b"&"):  # Slack testing the certificate
+            return web.Response()
         # Checked before Bolt parses the body, which it does first, and fails on when that is malformed.
         try:
             signed = SignatureVerifier(self._settings.slack_signing_secret).is_valid_request(

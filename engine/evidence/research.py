@@ -30,8 +30,12 @@ async def research(floor: Floor, step: str, seats: Sequence[Seat], open_points: 
     if not await floor.remember("search", floor.stage.search is not None):
         floor.notices += [] if open_points else [floor.say("material.search_off")]
         return
-    points = await asyncio.to_thread(_without_private_words, floor, [*(seat.option for seat in seats), *open_points])
-    blocks = [fenced("question", floor.debate.question), *(fenced("claim", each) for each in points[len(seats) :])]
+    record = floor.record
+    neutral, *points = await asyncio.to_thread(
+        _without_private_words, floor, [record.brief.decision, *(seat.option for seat in seats), *open_points]
+    )
+    question = neutral if record.brief.leaning else record.question
+    blocks = [fenced("question", question), *(fenced("claim", each) for each in points[len(seats) :])]
     task = "evidence.more_queries" if open_points else "evidence.queries"
     written = await at_once(
         floor.ask(
@@ -41,7 +45,7 @@ async def research(floor: Floor, step: str, seats: Sequence[Seat], open_points: 
         if seat.speaker.kind != "person"
     )
     queries = [clip(redact(query)[0], 200) for each in written if each for query in each.queries[:2] if query]
-    if not (queries := list(dict.fromkeys(queries or ([] if open_points else [clip(floor.debate.question, 200)])))):
+    if not (queries := list(dict.fromkeys(queries or ([] if open_points else [clip(question, 200)])))):
         return
     read = floor.debate.find(SourcesRead, f"sources:{step}") or await _search(floor, step, queries)
     floor.notices += read.notes

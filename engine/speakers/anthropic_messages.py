@@ -5,7 +5,6 @@ from typing import Any
 
 import anthropic
 import httpx2
-from anthropic.types import Message
 from pydantic_core import from_json, to_json
 
 from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef
@@ -47,15 +46,16 @@ class AnthropicSpeaker(Speaker):
                 raise
             message = await self._create(request, plain=True)
             self._plain = True
-        counts = message.usage
-        cached, stored = counts.cache_read_input_tokens or 0, counts.cache_creation_input_tokens or 0
-        read = counts.input_tokens + cached + stored
-        usage = usage_of(self._endpoint, self._price, message.model, read, counts.output_tokens, cached, stored)
-        if kind := _STOPS.get(message.stop_reason or ""):
+        counts = message["usage"]
+        cached, stored = counts.get("cache_read_input_tokens") or 0, counts.get("cache_creation_input_tokens") or 0
+        read, reported = counts["input_tokens"] + cached + stored, message.get("model") or self._model
+        usage = usage_of(self._endpoint, self._price, reported, read, counts["output_tokens"], cached, stored)
+        if kind := _STOPS.get(message.get("stop_reason")):
             raise SpeakerError(kind, usage=usage)
-        return Reply(spoken("".join(block.text for block in message.content if block.type == "text"), usage), usage)
+        text = "".join(block["text"] for block in message["content"] if block["type"] == "text")
+        return Reply(spoken(text, usage), usage)
 
-    async def _create(self, request: Request, plain: bool) -> Message:
+    async def _create(self, request: Request, plain: bool) -> Any:
         """`plain` leaves out the schema and cache marks, for a server that refuses them."""
         blocks: list[dict[str, Any]] = [{"type": "text", "text": block} for block in request.blocks]
         body: dict[str, Any] = {
@@ -69,12 +69,15 @@ class AnthropicSpeaker(Speaker):
             for block in blocks[:-1][:1] + blocks[-2:-1]:  # the brief with its material, and the record so far
                 block["cache_control"] = {"type": "ephemeral"}
         try:
-            message = await self._client.post("/v1/messages", body=body, cast_to=Message)
+            # As bytes: building the SDK's response types is a fifth of a call's CPU.
+            message = from_json(await self._client.post("/v1/messages", body=body, cast_to=bytes))
         except anthropic.APIStatusError as error:
             raise error_for(error.status_code, error.message, error.response.headers) from error
         except anthropic.APIConnectionError as error:
             raise SpeakerError("unreachable") from error
-        if not isinstance(message, Message) or not message.usage:
+        except ValueError as error:
+            raise SpeakerError("server", "not JSON") from error
+        if not isinstance(message, dict) or not {"usage", "content"} <= message.keys():
             raise SpeakerError("server", "no message")
         return message
 

@@ -52,6 +52,11 @@ def usage_of(
     return usage
 
 
+def warm_up() -> None:
+    """Loads the price list now, so that the first call does not hold up a worker's event loop."""
+    usage_of(Endpoint(name="openai"), None, "gpt", 0, 0)
+
+
 def spoken(text: str, usage: Usage) -> str:
     """A reply without its thinking. An empty one is a failure."""
     if not (answer := _THINKING.sub("", text).strip()):

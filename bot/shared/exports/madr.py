@@ -1,5 +1,6 @@
 """The decision as a MADR 4 record. Its headings and set phrases are the format's, so they stay English."""
 
+import re
 from collections.abc import Iterable
 
 from bot.shared.exports.transcript import front_matter
@@ -15,7 +16,12 @@ from jobs.effects import periods
 
 
 def _list(items: Iterable[str], lead: str = "") -> list[str]:
-    return [f"* {lead}{escape(' '.join(item.split()))}" for item in items if item]
+    return [f"* {lead}{escape(' '.join((_run_on(item) if lead else item).split()))}" for item in items if item]
+
+
+def _run_on(sentence: str) -> str:
+    """For after "because". Only words that cannot be names lose their capital."""
+    return re.sub(r"^(?:It|Its|The|This|That|There|An?|We|Our|Most|No|One)\b", lambda word: word[0].lower(), sentence)
 
 
 def madr(debate: Debate) -> str:
@@ -39,7 +45,9 @@ def madr(debate: Debate) -> str:
         if chosen != verdict.choice
         else " ".join(verdict.reasons or [verdict.decision])
     )
-    decided = f'Chosen option: "{escape(chosen)}", because {escape(because)}' if chosen else escape(verdict.decision)
+    decided = (
+        f'Chosen option: "{escape(chosen)}", because {escape(_run_on(because))}' if chosen else escape(verdict.decision)
+    )
     weighed = {
         each.option: _list(each.pros, "Good, because ") + _list(each.cons, "Bad, because ") for each in verdict.options
     }
@@ -53,9 +61,9 @@ def madr(debate: Debate) -> str:
     more += section(say("verdict.follow_ups"), verdict.follow_ups) + section(
         say("button.reopen"), [each.child for each in debate.all(Reopened)]
     )
-    more += [part("bullet", link(source.title, source.url)) for source in debate.sources] + [
-        show.receipt(say, receipt(debate))
-    ]
+    more += [
+        part("bullet", f"{say('verdict.references')}: ", link(source.title, source.url)) for source in debate.sources
+    ] + [show.receipt(say, receipt(debate))]
     conditions = verdict.conditions if chosen == verdict.choice else []
     sections = {
         "## Context and Problem Statement": [markdown(context)],

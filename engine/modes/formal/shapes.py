@@ -54,7 +54,7 @@ class Case(Spoken):
             claims.append(claim_of(Point(kind="argument", text=text, citations=argument.citations)))
             toulmin = argument.model_dump(exclude={"citations"})
             claims[-1].detail = [f"{name}: {value}" for name, value in toulmin.items() if value]
-        rest = [("alternative", self.alternative), *(("question", question) for question in self.questions[:3])]
+        rest = [("alternative", self.alternative), *(("question", each) for each in self.questions[:3])]
         claims += [claim_of(Point(kind=kind, text=text)) for kind, text in rest if text]
         return Speech(seat=seat, speaker=speaker, headline=self.headline, claims=claims)
 

@@ -24,7 +24,7 @@ CASES = Round(1, "formal.cases", ("argument", "alternative", "question"), Case)
 QUESTIONS = Round(2, "formal.questions", ("question",))
 ANSWERS = Round(3, "formal.replies", ("answer",))
 REBUTTALS = Round(4, "formal.rebuttals", ("on_evidence", "on_reasoning", "on_premise", "on_impact", "counterexample"))
-_HEADING = re.compile(r"^[#*\s]*(pro|con|찬성|반대)[*\s]*(?::[* ]*|$)", re.IGNORECASE | re.MULTILINE)
+_HEADING = re.compile(r"^[#* ]{0,9}(pro|con|찬성|반대)[* ]{0,9}(?::[* ]*|$)", re.IGNORECASE | re.MULTILINE)
 
 
 def file(floor: Floor, name: str, title: str, parts: list[Part]) -> None:

@@ -1,0 +1,90 @@
+"""`python -m tests.picture` draws docs/thread.png from the blocks that `moot serve` posts to the Slack stand-in."""
+
+import asyncio
+import base64
+import json
+import tempfile
+from html import escape
+from pathlib import Path
+
+from engine.speakers.devtools import attached
+from tests.deployment import Deployment
+from tests.standins.chrome import Chrome
+from tests.standins.loopback import until
+from tests.standins.models import Models
+from tests.standins.slack import Slack
+
+HERE, WIDTH = Path(__file__).parent, 1_260
+STYLE = """
+body { font: 14px/1.4 sans-serif; color: #1d1c1d; background: #eef0f3; margin: 12px 27px 12px 12px; columns: 3; }
+article { background: #fff; border-radius: 8px; padding: 10px 14px; margin-bottom: 10px; break-inside: avoid; }
+article:first-child { outline: 2px solid #2f62c9; } h3 { margin: 0 0 4px; font-size: 16px; } p, ul { margin: 4px 0; }
+ul { padding-left: 20px; } small { color: #616061; display: block; margin: 4px 0; } a { color: #1264a3; }
+blockquote { margin: 3px 0; padding-left: 10px; border-left: 4px solid #ddd; }
+button { font: bold 12px sans-serif; background: #fff; border: 1px solid #bbb; border-radius: 4px;
+  padding: 4px 9px; margin: 4px 5px 0 0; }
+"""
+TAGS = {
+    "rich_text": "div",
+    "rich_text_section": "p",
+    "rich_text_quote": "blockquote",
+    "context": "small",
+    "actions": "div",
+}
+
+
+def drawn(node):
+    children = [drawn(each) for each in node.get("elements", ())]
+    match node["type"]:
+        case "header":
+            return f"<h3>{drawn(node['text'])}</h3>"
+        case "rich_text_list":
+            return f"<ul>{''.join(f'<li>{each}</li>' for each in children)}</ul>"
+        case "button":
+            return f"<button>{drawn(node['text'])}</button>"
+        case "static_select":
+            return f"<button>{drawn(node['placeholder'])} ▾</button>"
+        case kind if kind in TAGS:
+            return f"<{TAGS[kind]}>{''.join(children)}</{TAGS[kind]}>"
+    tag = "a" if node["type"] == "link" else "b" if node.get("style", {}).get("bold") else "span"
+    return f"<{tag}>{escape(node.get('fallback') or node.get('text') or node['url'])}</{tag}>"
+
+
+async def main(folder):
+    script = json.loads((HERE / "script.json").read_text())
+    async with (
+        Slack() as slack,
+        Models() as models,
+        Deployment(folder, slack, models) as moot,
+        Chrome(folder / "chrome") as chrome,
+    ):
+        for reply in script["replies"]:
+            models.rule(lambda call, cues=reply["when"]: all(cue in call.prompt for cue in cues), fields=reply["say"])
+        await moot.serve()
+        team = await slack.new_team()
+        _, request = await team.say(
+            "ana",
+            f"{team.at('moot')} {script['question']} --mode cross-model",
+            {"survey.md": script["survey"].encode()},
+        )
+        await team.click("ana", await request.told("survey.md"), "Send and debate")
+        ballot = await team.sees(card := (await until(team.cards))[0], "What do we decide?")
+        for user, choice in (("ana", "REST"), ("bo", "REST"), ("cy", "GraphQL")):
+            await team.click(user, ballot, choice)
+        for message in (card, ballot):
+            await team.shows(message, "REST 2 · GraphQL 1")
+        posts = "".join(
+            f"<article>{''.join(map(drawn, each.raw['blocks']))}</article>" for each in [card, *team.thread(card)]
+        )
+        (page := folder / "thread.html").write_text(f"<!doctype html><meta charset=utf-8><style>{STYLE}</style>{posts}")
+        async with attached(await chrome.open(page.as_uri())) as tab:
+            await tab.send(
+                "Emulation.setDeviceMetricsOverride", width=WIDTH, height=300, deviceScaleFactor=1, mobile=False
+            )
+            shot = await tab.send("Page.captureScreenshot", captureBeyondViewport=True)
+    (HERE.parents[1] / "docs/thread.png").write_bytes(base64.b64decode(shot["data"]))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        asyncio.run(main(Path(scratch)))
