@@ -6,6 +6,8 @@ import unicodedata
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _TERM = re.compile(f"[{CJK}]+|[^\\W{CJK}]+[+#]*")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
 _BOMS = (
@@ -23,7 +25,9 @@ _FILLER = re.compile(
 
 def clean(text: str) -> str:
     """Composed characters and Unix line ends, with no control characters to drive a terminal."""
-    return unicodedata.normalize("NFC", _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
+    return unicodedata.normalize(
+        "NFC", _CONTROL.sub("", _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+    )
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
@@ -35,21 +39,18 @@ def decode_exactly(data: bytes, declared: str | None = None) -> str:
     for mark, name in _BOMS:
         if data.startswith(mark):
             return data.decode(name, "replace")
-    if b"\0" in data:
-        return _unmarked_utf16(data)
+    # Half of every space and Latin letter in UTF-16 is a zero. A stray one, as fixed-width exports leave, is not that.
+    even, odd = data[::2].count(0), data[1::2].count(0)
+    if abs(even - odd) > max(1, len(data) // 50):
+        data = data.decode("utf-16-le" if odd > even else "utf-16-be").encode()
+    if len(_BINARY.findall(data[:20_000].rstrip(b"\0"))) > max(2, min(len(data), 20_000) // 50):
+        raise ValueError("not text")
     for name in filter(None, ("utf-8", declared)):
         try:
             return data.decode(name)
         except (UnicodeError, LookupError):
             continue
     return _legacy(data)
-
-
-def _unmarked_utf16(data: bytes) -> str:
-    text = data.decode("utf-16-le" if data[1::2].count(0) >= data[::2].count(0) else "utf-16-be")
-    if "\0" in text or not text.replace("\n", "").replace("\r", "").replace("\t", "").isprintable():
-        raise ValueError("not text")
-    return text
 
 
 def _legacy(data: bytes) -> str:

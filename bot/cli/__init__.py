@@ -1,5 +1,6 @@
 """The `moot` command."""
 
+import io
 import re
 import sys
 
@@ -35,4 +36,7 @@ def _as_meant(argument: str) -> str:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # a bare locale must not lose a finished debate
     moot([_as_meant(argument) for argument in sys.argv[1:]], prog_name="moot")

@@ -48,7 +48,7 @@ def read_questions(name: str, data: bytes) -> list[Question]:
     """From JSON Lines, a JSON list, or CSV. Raises BadQuestions with the place and the cause."""
     check_size(name, len(data))
     try:
-        text = decode(data).strip()
+        text = re.sub(r"\A```\w*\n|\n```\Z", "", decode(data).strip())  # as pasted from a chat
     except ValueError:
         raise BadQuestions(f"{name} is not a text file. Save it as CSV or JSON Lines.") from None
     rows = _json_rows(name, text) if text[:1] in ("{", "[") else _csv_rows(name, text)
@@ -102,8 +102,8 @@ def _question(place: str, row: Any) -> Question:
     answer = answer.rpartition("####")[2].strip()  # a worked solution that ends in its result
     choices = _choices(fields.get("choices") or []) or (("Yes", "No") if _plain(answer) in ("yes", "no") else ())
     if not choices:
-        if re.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})", answer):
-            answer = answer.replace(",", ".")  # a decimal comma
+        if re.fullmatch(r"-?(\d+,(\d{1,2}|\d{4,})|\d{1,3}([.\s]\d{3})+,\d+|\d{1,3}(\s\d{3})+)", answer):
+            answer = re.sub(r"[.\s]", "", answer).replace(",", ".")  # as in 12,5 or 1.234,5 or 1 234
         return Question(text, answer)
     if not 2 <= len(choices) <= MOST_SIDES or max(map(len, choices)) > 80:
         raise BadQuestions(

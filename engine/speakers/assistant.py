@@ -21,7 +21,6 @@ from engine.text import clean, clip
 
 # Enough to find its own program and login. Moot's keys and tokens are left out by not being listed.
 INHERITED = re.compile(r"PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TMPDIR|XDG_\w+|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS")
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Assistant(BaseModel):
@@ -92,5 +91,5 @@ class AssistantSpeaker(Speaker):
             texts = []
             for stream in (stdout, stderr):
                 stream.seek(0)
-                texts.append(clean(_COLOUR.sub("", stream.read(LONGEST_REPLY).decode("utf-8", "replace"))))
+                texts.append(clean(stream.read(LONGEST_REPLY).decode("utf-8", "replace")))
         return code, texts[0], texts[1]

@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 import signal
+from pathlib import Path
 
 from tests.standins.loopback import until
 
@@ -90,6 +91,15 @@ async def test_documents_go_to_a_folder_and_a_vault_but_never_over_a_file(deploy
     handoff, note = sorted((moot.folder / "vault/Moot").iterdir())
     assert table.code == 0 and "A point." in note.read_text() and "Hand-off" in handoff.read_text()
     assert models.asked("Your role at this table: critical analyst")
+
+
+async def test_what_format_1_stored_opens_whole(terminal):
+    stored = Path(__file__).parents[1] / "jobs/format_1.jsonl"
+    await terminal.run("import", stored)
+    (events,) = (line["events"] for line in map(json.loads, stored.read_text().splitlines()) if "events" in line)
+    shown = (await terminal.run("show", events[0]["id"], "--format", "json", LC_ALL="C", PYTHONUTF8="0")).json
+    assert (shown["question"], len(shown["rounds"]), shown["outcome"]["choice"]) == (events[0]["question"], 1, "REST")
+    assert shown["receipt"]["calls"] == 4 and shown["sources"][0]["title"] == "notes.txt"
 
 
 async def test_everything_exported_imports_whole_and_a_bad_file_imports_nothing(terminal):

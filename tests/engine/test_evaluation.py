@@ -96,6 +96,12 @@ def test_questions_read_the_same_however_they_were_saved(saved):
     assert read_questions("q", saved) == [Question("Café, or tea?", "Tea", ("Café", "Tea"))]
 
 
+@pytest.mark.parametrize("typed", ["1234.5", "1,234.50", "1234,5", "1.234,5", "1\u00a0234,5", "$1,234.5"])
+def test_a_number_is_the_same_in_any_spreadsheets_language(typed):
+    (question,) = read_questions("q", f"```csv\nquestion;answer\nHow much?;{typed}\n```".encode())
+    assert question.is_right("1234.5")
+
+
 def test_numbers_and_booleans_are_graded_by_value():
     rows = [{"question": "Sum?", "answer": "First 2+2.\n#### 1,200"}, {"question": "So?", "answer": False}]
     number, truth = read_questions("q", "\n".join(map(json.dumps, rows)).encode())

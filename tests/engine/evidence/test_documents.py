@@ -45,6 +45,10 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding, line_end):
     assert extract("NOTES.TXT", text.replace("\n", line_end).encode(encoding)) == (text, 0)
 
 
+def test_a_stray_nul_or_colour_code_does_not_spoil_a_log():
+    assert extract("run.log", "\x1b[32mCafé\x1b[0m\0 is open".encode())[0] == "Café is open"
+
+
 def test_hangul_from_a_mac_is_composed():
     assert extract("notes.md", unicodedata.normalize("NFD", KOREAN).encode())[0] == KOREAN
 
