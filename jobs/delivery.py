@@ -23,6 +23,7 @@ THREAD = "thread"
 LONGEST_SLEEP = 5  # a longer wait for a rate limit gives up the lease
 GIVE_UP_AFTER = 7 * DAY
 PLAIN_AFTER = 6  # tries: the message itself may be what the platform chokes on
+MOST_FRESH_STARTS = 3  # a channel that takes messages and no replies must not be flooded
 log = logging.getLogger(__name__)
 
 
@@ -42,6 +43,9 @@ class Delivery:
             items = self._items()
             for item in items[1:]:
                 await self._post(item)
+            skipped = {key.rpartition("/")[0] for key, entry in self.cursor.entries.items() if entry.skipped}
+            if any(item.key in skipped and not item.user for item in items):
+                await self._post(self.publisher.alert(self.debate, Blocked("blocked.skipped")))
             for item in (each for each in items if each.live):
                 await self._refresh(item)
         except Throttled as throttled:
@@ -180,6 +184,8 @@ class Delivery:
 
     async def _start_over(self) -> None:
         """The thread is gone, so the debate is posted anew from its journal."""
+        if self.cursor[f"{CARD}/0"].copy_number >= MOST_FRESH_STARTS:
+            raise Blocked("blocked.refused")
         private = {item.key for item in self._items() if item.user}
         await self._forget([key for key in self.cursor.entries if key.rpartition("/")[0] not in private])
 

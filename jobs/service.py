@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 
 from engine import events as ev
 from engine.evidence.secrets import redact
@@ -187,15 +188,18 @@ class Service:
     async def _post_card(self, debate: Debate) -> None:
         """Posted from here, not by a worker, so that the asker hears at once if the bot cannot post."""
         refusals: list[Blocked] = []
+        passes = count()
 
         async def post(lease: Lease) -> float | None:
+            if next(passes):
+                return 0  # someone has used the message already, and what follows from that is for a worker
             try:
                 await (await delivery(self.runtime, debate, lease)).post_card()
             except Blocked as blocked:
                 refusals.append(blocked)
             except (Throttled, Uncertain):
                 return debate.opened.at + 1
-            return 0 if len(debate.events) > 1 else None
+            return None
 
         await self.runtime.leases.hold(effects.duty(debate, "deliver"), post)
         if refusals:

@@ -53,8 +53,10 @@ class DiscordPublisher(ChatPublisher):
                     auto_archive_duration=10_080,
                 )
             except discord.HTTPException as error:
-                if error.code != HAS_THREAD:
+                if error.status != 400:
                     raise
+                if error.code != HAS_THREAD:  # too many threads, or a filter dislikes the name
+                    return debate.opened.channel
         return card  # a thread takes its message's id
 
     async def send(self, place: Place, label: str, body: Body) -> str:

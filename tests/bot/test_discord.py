@@ -33,6 +33,9 @@ async def test_threads_archives_dms_and_lost_permissions(deploy, discord, models
         await until(lambda place=place: "What do we decide?" in discord.messages[place][-1].text)
         assert inside.id not in discord.channels  # no thread was opened
 
+    await team.ask("cy", "A filtered word?", plain := await team.new_channel(), mode="quick")
+    await until(lambda: "What do we decide?" in discord.messages[plain][-1].text)
+
     answers = models.hold(lambda call: call.asks_for("headline"))
     card = await team.ask("ana", QUESTION, mode="quick")
     await team.sees(card, "Brief")

@@ -191,6 +191,8 @@ class Discord(Platform):
             raise Problem(400, 50024)
         if not self.find(channel, message):
             raise Problem(404, 10008)
+        if "filtered" in body["name"]:
+            raise Problem(400, 200001)
         if message in self.channels:
             raise Problem(400, 160004)
         thread = self.add_thread(channel, message, body["name"], body["auto_archive_duration"])

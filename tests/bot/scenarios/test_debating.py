@@ -138,3 +138,11 @@ async def test_a_deleted_message_does_not_lose_the_debate(team):
     team.delete(card)
     await team.click("ana", card, "quick")
     await until(lambda: team.cards() and "What do we decide?" in team.transcript(team.cards()[-1]))
+
+
+async def test_a_post_that_is_refused_for_good_blocks_nothing_after_it(team):
+    team.platform.faults.append(lambda message: "refuse" if "Round 1" in message.text else None)
+    card = await team.ask("ana", QUESTION, mode="quick")
+    await team.sees(card, "What do we decide?")
+    assert team.headings(card)[:2] == ["Brief", "Verdict"]
+    assert "is missing from the thread" in (await until(lambda: team.direct("ana")))[0].text
