@@ -102,12 +102,11 @@ async def _run_in_turn(runtime: Runtime, debate: Debate, lease: Lease) -> float 
     if debate.workspace == keys.LOCAL:
         return await _run(runtime, debate, lease)
     line, front = keys.of_workspace(debate.workspace, "line"), runtime.policy.debates_at_once
+    if await runtime.connection.script("line", [line], debate.id) >= front and debate.phase == "running":
+        return time.time() + IN_LINE_SECONDS
+    if (next_at := await _run(runtime, debate, lease)) == 0:
+        return 0  # handed over, keeping its place
     async with runtime.redis.pipeline() as pipe:
-        _, place = await pipe.zadd(line, {debate.id: time.time()}, nx=True).zrank(line, debate.id).execute()
-        if place >= front and debate.phase == "running":
-            return time.time() + IN_LINE_SECONDS
-        if (next_at := await _run(runtime, debate, lease)) == 0:
-            return 0  # handed over, keeping its place
         _, moved_up = await pipe.zrem(line, debate.id).zrange(line, front - 1, front - 1).execute()
         for duty in (lease.duty._replace(debate=each) for each in moved_up):
             for command in effects.mark(duty, 0):

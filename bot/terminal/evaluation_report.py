@@ -41,10 +41,17 @@ def tables(rows: Sequence[Row]) -> list[Part]:
         "What debating did to the first answer": [["", "Right turned wrong", "Wrong turned right"]]
         + [[_name(row), _counted(row.right_to_wrong), _counted(row.wrong_to_right)] for row in debates],
         "Verdicts that flipped": [["", *(probe.capitalize() for probe in PROBES)]]
-        + [[_name(row), *(_counted(row.flips[probe]) for probe in PROBES)] for row in debates],
+        + [
+            [_name(row), *(_counted(row.flips[probe]) for probe in PROBES)]
+            for row in debates
+            if any(row.flips.values())
+        ],
     }
     parts = [
-        each for title, table in sections.items() for each in (part("heading", title), Part(kind="table", rows=table))
+        each
+        for title, table in sections.items()
+        if table[1:]
+        for each in (part("heading", title), Part(kind="table", rows=table))
     ]
     return [
         *parts,
