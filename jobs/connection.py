@@ -28,7 +28,7 @@ class Connection:
     """Commands are retried for `patience` seconds, so every write that goes through here must be safe to repeat."""
 
     def __init__(self, url: str, patience: float = 5) -> None:
-        self.url = url
+        self.url, self.patience = url, patience
         pool = redis.asyncio.BlockingConnectionPool.from_url(
             url,
             max_connections=32,

@@ -3,8 +3,9 @@
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Protocol
 
 from engine.calling import Gate
 from engine.floor import DebateFailed, Waiting
@@ -18,6 +19,16 @@ HOLD_SECONDS = 10  # renewed while the call lasts, so a dead worker's holds soon
 NOTICEABLE_SECONDS = 10
 
 
+class Owner(Protocol):
+    """The run whose calls pass the gate."""
+
+    async def delayed(self) -> None:
+        """Lets people see that the debate waits."""
+
+    async def confirm(self) -> None:
+        """Raises if the debate is no longer this worker's."""
+
+
 class SharedGate(Gate):
     def __init__(
         self,
@@ -25,10 +36,10 @@ class SharedGate(Gate):
         policy: Policy,
         workspace: str,
         stopping: asyncio.Event,
-        delayed: Callable[[], Awaitable[None]],
+        owner: Owner,
     ) -> None:
         self._connection, self._policy, self._workspace = connection, policy, workspace
-        self._stopping, self._delayed = stopping, delayed
+        self._stopping, self._owner = stopping, owner
 
     @asynccontextmanager
     async def admit(self, tokens: int) -> AsyncIterator[None]:
@@ -53,8 +64,9 @@ class SharedGate(Gate):
     async def pace(self, speaker: Speaker) -> None:
         if wait := await rates.book(self._connection, [self._rate(speaker)]):
             if wait > NOTICEABLE_SECONDS:
-                await self._delayed()
+                await self._owner.delayed()
             await asyncio.sleep(wait)
+        await self._owner.confirm()
 
     async def back_off(self, speaker: Speaker, seconds: float) -> None:
         await rates.pause(self._connection, self._rate(speaker), seconds)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
@@ -26,6 +27,7 @@ class Lease:
     duty: Duty
     token: str = field(default_factory=lambda: secrets.token_hex(8))
     lost: bool = False
+    renewed_at: float = field(default_factory=time.monotonic)
 
 
 Work = Callable[[Lease], Awaitable[float | None]]
@@ -33,8 +35,8 @@ Work = Callable[[Lease], Awaitable[float | None]]
 
 
 class Leases:
-    def __init__(self, url: str) -> None:
-        self._connection = Connection(url)  # its own, so that renewals never queue behind other commands
+    def __init__(self, url: str, patience: float) -> None:
+        self._connection = Connection(url, patience)  # its own, so that renewals never queue behind other commands
         self._held: dict[Lease, asyncio.Future[float | None]] = {}
         self._renewing: asyncio.Task[None] | None = None
 
@@ -44,7 +46,7 @@ class Leases:
         who = (duty.member, duty.purpose, lease.token)
         if (marks := await self._connection.script("acquire", names, *who, LEASE_SECONDS)) < 0:
             return False
-        self._renewing = self._renewing or asyncio.create_task(self._renew())
+        self._renewing = self._renewing or asyncio.create_task(self._keep_renewing())
         try:
             while marks >= 0:
                 self._held[lease] = asyncio.ensure_future(work(lease))
@@ -60,21 +62,27 @@ class Leases:
             del self._held[lease]
         return True
 
-    async def _renew(self) -> None:
+    async def confirm(self, lease: Lease) -> None:
+        """Before something that cannot be undone. It asks Redis only if the process was held up."""
+        if time.monotonic() - lease.renewed_at > LEASE_SECONDS / 2 and await self._renew([lease]):
+            raise LeaseLost
+
+    async def _renew(self, leases: list[Lease]) -> list[Lease]:
+        """Returns those that are lost."""
+        owners, asked_at = [word for lease in leases for word in (lease.duty.purpose, lease.token)], time.monotonic()
+        lost = set(await self._connection.script("renew", [each.duty.meta for each in leases], LEASE_SECONDS, *owners))
+        for index, lease in enumerate(leases):
+            lease.renewed_at = lease.renewed_at if index in lost else asked_at
+        return [leases[index] for index in lost]
+
+    async def _keep_renewing(self) -> None:
         while True:
             await asyncio.sleep(RENEW_SECONDS)
-            if not (leases := list(self._held)):
-                continue
-            owners = [word for lease in leases for word in (lease.duty.purpose, lease.token)]
             try:
-                lost = await self._connection.script(
-                    "renew", [each.duty.meta for each in leases], LEASE_SECONDS, *owners
-                )
+                for lease in await self._renew(list(self._held)) if self._held else ():
+                    lease.lost = lease in self._held and self._held[lease].cancel()
             except RedisError:
                 log.warning("leases could not be renewed")
-                continue
-            for lease in (leases[index] for index in lost if leases[index] in self._held):
-                lease.lost = self._held[lease].cancel()
 
     async def close(self) -> None:
         if self._renewing:

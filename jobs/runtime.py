@@ -39,7 +39,7 @@ class Runtime:
 
     def __post_init__(self) -> None:
         self.redis, self.store = self.connection.redis, Store(self.connection)
-        self.queues, self.leases = Queues(self.connection), Leases(self.connection.url)
+        self.queues, self.leases = Queues(self.connection), Leases(self.connection.url, self.connection.patience)
         self.stopping = asyncio.Event()
         self.background: set[asyncio.Task[Any]] = set()
         self._alarms: dict[Duty, asyncio.TimerHandle] = {}

@@ -73,6 +73,9 @@ class LeasedJournal:
         if event.then:
             log.info("debate is %s", event.then, extra={"debate": self.debate.id})
 
+    async def confirm(self) -> None:
+        await self._runtime.leases.confirm(self._lease)
+
     async def delayed(self) -> None:
         if not isinstance(self.debate.events[-1], ev.Delayed):
             await self.append(ev.Delayed())
@@ -80,7 +83,7 @@ class LeasedJournal:
 
 async def _run(runtime: Runtime, debate: Debate, lease: Lease) -> float | None:
     journal = LeasedJournal(runtime, debate, lease)
-    gate = SharedGate(runtime.connection, runtime.policy, debate.workspace, runtime.stopping, journal.delayed)
+    gate = SharedGate(runtime.connection, runtime.policy, debate.workspace, runtime.stopping, journal)
     try:
         return await advance(journal, Stage(runtime.roster.speakers, gate, runtime.fetcher, runtime.search))
     except WrongPhase:

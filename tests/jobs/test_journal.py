@@ -38,6 +38,9 @@ async def test_a_worker_whose_lease_was_taken_writes_nothing(runtime, begin):
     for stale in (leases[0], Lease(duty)):
         with pytest.raises(LeaseLost):
             await runtime.store.append(debate, ev.StepTaken(step="late"), stale)
+        stale.renewed_at -= 60  # as after a freeze: it must not call a model either
+        with pytest.raises(LeaseLost):
+            await runtime.leases.confirm(stale)
     assert debate.steps == {}
 
 

@@ -24,8 +24,8 @@ async def test_one_429_pauses_every_workspace_and_a_waiting_debate_says_so(runti
     await SharedGate(runtime.connection, Policy(), "slack:other", runtime.stopping, None).back_off(speaker, 100)
 
     async def call(lease):
-        delayed = LeasedJournal(runtime, debate, lease).delayed
-        await SharedGate(runtime.connection, Policy(), debate.workspace, runtime.stopping, delayed).pace(speaker)
+        owner = LeasedJournal(runtime, debate, lease)
+        await SharedGate(runtime.connection, Policy(), debate.workspace, runtime.stopping, owner).pace(speaker)
 
     calling = asyncio.create_task(runtime.leases.hold(effects.duty(debate, "run"), call))
     await until(lambda: "rate limit" in progress(debate, debate.say).text)
