@@ -1,0 +1,3 @@
+-- Puts a debate at the end of its workspace's line unless it stands in it, and returns its place.
+redis.call('ZADD', KEYS[1], 'NX', now, ARGV[1])
+return redis.call('ZRANK', KEYS[1], ARGV[1])
