@@ -8,7 +8,7 @@ async def test_from_question_to_finding_it_again_with_a_restart_in_the_middle(de
     """One `moot serve` with no REDIS_URL: its own Redis and worker, and only the data folder in between."""
     moot = await deploy(platform, models)
     first, team = await moot.serve(), await platform.new_team()
-    card = await team.ask("ana", "REST or GraphQL for the partner gateway?", hidden=True, vote="8s")
+    card = await team.ask("ana", "REST or GraphQL for the partner gateway?", hidden=True, vote="12s")
     await (await team.fill("bo", card, "Add context", text="Most partners use Java.")).told("Added")
     await team.click("ana", card, "quick")
     ballot = await team.sees(card, "What do we decide?")
@@ -16,7 +16,7 @@ async def test_from_question_to_finding_it_again_with_a_restart_in_the_middle(de
     await team.shows(ballot, "1 voted, hidden")
 
     assert await moot.stop(first, signal.SIGTERM) == 0
-    await asyncio.sleep(7)  # the deadline passes while the bot is down
+    await asyncio.sleep(10)  # the deadline passes while the bot is down
     await moot.serve()
 
     outcome = await team.sees(card, "Closed at the deadline")

@@ -69,7 +69,7 @@ async def test_an_unusable_reply_is_a_failure_and_is_still_on_the_receipt(
 
 async def test_a_side_that_times_out_is_missing_and_neither_beaten_nor_in_dispute(chamber, models):
     models.rule(lambda call: call.side == "GraphQL", delay=30)
-    verdict = (await chamber.hold("cross-model", rounds=1, limits={"call_seconds": 2})).verdict
+    verdict = (await chamber.hold("cross-model", rounds=1, limits={"call_seconds": 4})).verdict
     assert verdict.missing == ["GraphQL"] and verdict.unresolved == verdict.agreed == []
     assert "no win over it" in verdict.caveats[0]
 

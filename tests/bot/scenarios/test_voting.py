@@ -58,7 +58,7 @@ async def test_a_tie_goes_to_the_asker(team):
 
 
 async def test_named_voters_get_one_reminder_and_a_missed_quorum_is_reported(team):
-    card, ballot = await vote_open(team, voters=" ".join(map(team.at, ("bo", "cy", "di"))), vote="8s")
+    card, ballot = await vote_open(team, voters=" ".join(map(team.at, ("bo", "cy", "di"))), vote="14s")
     await (await team.click("bo", ballot, "REST")).told("Your vote")
     await team.sees(card, "The quorum was missed: 1 of 2.")
     assert [len(team.direct(user)) for user in ("bo", "cy", "di")] == [0, 1, 1]

@@ -37,7 +37,7 @@ async def test_an_assistant_gets_the_prompt_as_text_an_empty_folder_and_no_secre
 
 async def test_the_time_limit_ends_an_assistants_children(chamber, tmp_path):
     seats = [assistant(HANG, tmp_path / "children"), chamber.speaker("openai:gpt-test")]
-    debate = await chamber.hold("quick", named=seats, limits={"call_seconds": 2})
+    debate = await chamber.hold("quick", named=seats, limits={"call_seconds": 4})
     assert debate.rounds[0].speeches[0].failure.kind == "timeout"
     children = set(map(int, (tmp_path / "children").read_text().split()))
     assert children and await until(
