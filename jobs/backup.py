@@ -57,7 +57,8 @@ async def export(runtime: Runtime, *, tokens: bool = False) -> AsyncIterator[str
             workspace=workspace, counters=counters, suggest=suggest, installation=installation
         ).model_dump_json()
         for entry in await redis.zrange(keys.of_workspace(workspace, "all"), 0, -1):
-            log, posted = (keys.of_debate(workspace, entry.rpartition("|")[2], name) for name in ("log", "posted"))
+            _, debate_id = effects.read_listing(entry)
+            log, posted = (keys.of_debate(workspace, debate_id, name) for name in ("log", "posted"))
             async with redis.pipeline() as pipe:
                 events, cursor = await pipe.lrange(log, 0, -1).hgetall(posted).execute()
             if events:

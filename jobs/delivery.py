@@ -39,9 +39,10 @@ class Delivery:
         """Returns when to come back, if anything is left."""
         quiet_for = time.time() - self.debate.events[-1].at
         try:
-            await self.post_card()
+            if not self.cursor[f"{CARD}/0"].id:  # direct messages link to it, so it comes before they are listed
+                await self.post_card()
             items = self._items()
-            for item in items[1:]:
+            for item in items:
                 await self._post(item)
             skipped = {key.rpartition("/")[0] for key, entry in self.cursor.entries.items() if entry.skipped}
             if any(item.key in skipped and not item.user for item in items):

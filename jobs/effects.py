@@ -54,6 +54,12 @@ def listing(debate: Debate) -> str:
     return f"{debate.opened.channel}|{debate.id}"
 
 
+def read_listing(entry: str) -> tuple[str, str]:
+    """The channel and the debate's id."""
+    channel, _, debate_id = entry.rpartition("|")
+    return channel, debate_id
+
+
 def lists_joined(debate: Debate, event: ev.Event) -> list[str]:
     match event:
         case ev.Opened():

@@ -9,6 +9,7 @@ from engine.state import Debate
 from engine.text import likeness, terms
 from jobs import keys
 from jobs.actor import Actor
+from jobs.effects import read_listing
 from jobs.runtime import Runtime
 
 CANDIDATES = 300  # the newest debates looked at, for each list and each of a query's rarest terms
@@ -68,7 +69,7 @@ class Finder:
     async def _visible(self, actor: Actor, entries: Iterable[str], most: int) -> list[Debate]:
         seen: dict[str, bool] = {}
         found: list[Debate] = []
-        for channel, _, debate_id in (entry.rpartition("|") for entry in entries):
+        for channel, debate_id in map(read_listing, entries):
             if channel not in seen:
                 seen[channel] = await actor.sees(channel)
             if seen[channel] and (debate := await self._store.find(actor.workspace, debate_id)):

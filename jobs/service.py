@@ -87,11 +87,8 @@ class Service:
                 await self._post_card(debate)
         if opened.options.mode:
             with suppress(WrongPhase):  # a repeat of the request, or a worker, was quicker
-                await self.choose(debate, opened.options.mode, queue)
+                await self.runtime.start(debate, opened.options.mode, queue)
         return debate
-
-    async def choose(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
-        await self.runtime.start(debate, mode, queue)
 
     async def add_context(
         self, actor: Actor, debate: Debate, text: str, kind: ev.ContextKind = "fact", claim: str = ""

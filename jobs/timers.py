@@ -9,6 +9,7 @@ from engine.options import DAY
 from engine.state import Debate
 from engine.words import Refusal
 from jobs import keys
+from jobs.effects import read_listing
 from jobs.runtime import Runtime
 from jobs.schedule import STEP_IN_SECONDS, reminder_at, review_at, starts_unasked
 from jobs.store import MovedOn, WrongPhase
@@ -51,6 +52,6 @@ async def purge(runtime: Runtime) -> None:
         for entry in await runtime.redis.zrangebyscore(
             keys.of_workspace(workspace, "all"), 0, time.time() - days * DAY
         ):
-            debate = await runtime.store.find(workspace, entry.rpartition("|")[2])
+            debate = await runtime.store.find(workspace, read_listing(entry)[1])
             if debate and debate.phase not in ("running", "voting"):
                 await runtime.store.delete(debate)

@@ -55,9 +55,7 @@ class Session:
         runtime, screen, say = self.service.runtime, self.screen, debate.say
         if debate.phase == "open":
             mode = debate.options.mode or (None if self.as_json else await ask_mode(self.service, debate, screen))
-            await self.service.choose(
-                debate, mode, await queue_for(runtime, self.service.lineup(debate.opened), debate.id)
-            )
+            await runtime.start(debate, mode, await queue_for(runtime, self.service.lineup(debate.opened), debate.id))
         if not news_only:
             screen.show([part("text", bold(debate.question)), part("note", f"{debate.mode} · {debate.id}")])
         sitting = Sitting(self.service, local_actor(), debate, screen, attended=not self.as_json)

@@ -54,7 +54,7 @@ class Tables:
         opened.attended = attended
         debate = await self.service.open(self.actor, opened, self.queue)
         if debate.phase == "open":
-            await self.service.choose(debate, None, self.queue)
+            await self.service.runtime.start(debate, None, self.queue)
         return debate
 
     async def active(self) -> list[Debate]:

@@ -3,11 +3,10 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from bot.shared import forms
+from bot.shared import exports, forms
 from bot.shared.evidence import ledger
-from bot.shared.exports import export
 from bot.shared.options import duration
-from bot.shared.posts import Button, Post, Reply, Values, first, plain
+from bot.shared.posts import Button, Post, Reply, Values, first
 from bot.shared.votes import labels
 from engine import ballots
 from engine import events as ev
@@ -52,7 +51,7 @@ def action(handler: Action) -> Action:
 
 @action
 async def mode(click: Click) -> None:
-    await click.service.choose(click.debate, click.argument)
+    await click.service.runtime.start(click.debate, click.argument)
 
 
 @action
@@ -210,17 +209,15 @@ async def evidence(click: Click) -> Reply:
     return Post(parts[start:end], more)
 
 
-async def _export(click: Click) -> Reply:
-    return export(click.debate, click.argument)
+@action
+async def export(click: Click) -> Reply:
+    return exports.export(click.debate, click.argument)
 
 
 @action
 async def delete(click: Click) -> Reply:
     await click.service.delete(click.actor, click.debate)
-    return plain(click.actor.say("told.deleted"))
-
-
-ACTIONS["export"] = _export
+    return click.told("told.deleted")
 
 
 async def perform(service: Service, actor: Actor, typed: str, values: Values | None = None) -> Reply:
