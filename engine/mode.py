@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from engine.events import Lineup
-from engine.floor import Floor
-from engine.verdict import Verdict
-from engine.words import Refusal
+from engine.record.events import Lineup
+from engine.record.verdict import Verdict
+from engine.replay.floor import Floor
+from engine.text.words import Refusal
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,18 @@
 import time
 from collections.abc import Mapping, Sequence
 
-from engine import events as ev
-from engine import follow_up
 from engine.evidence.documents import Upload, read_uploads
-from engine.floor import DebateFailed, Floor, Journal, Stage, Waiting
 from engine.modes import all_modes
-from engine.opening import open_debate, plan
-from engine.options import Options
-from engine.report import Result, result
+from engine.record import events as ev
+from engine.record.options import Options
+from engine.record.result import Result, result
+from engine.record.state import Debate
+from engine.replay.floor import DebateFailed, Floor, Journal, Stage, Waiting
 from engine.speakers.base import Failure, Speaker
-from engine.state import Debate
-from engine.text import language_of
-from engine.words import Words
+from engine.starting import open_debate, plan
+from engine.steps import follow_up
+from engine.text.plain import language_of
+from engine.text.words import Words
 
 
 async def advance(journal: Journal, stage: Stage) -> float | None:

@@ -2,7 +2,7 @@
 
 from prometheus_client import Counter, Gauge
 
-from engine import events as ev
+from engine.record import events as ev
 
 JOBS = Gauge("moot_jobs_in_flight", "Jobs that this process is working on.", ["purpose"])
 WAITING = Gauge("moot_jobs_queued", "Jobs that no worker has begun.", ["queue"])

@@ -7,22 +7,22 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine import events as ev
 from engine.evidence.fetch import Fetcher
 from engine.evidence.search import Search
-from engine.opening import plan
-from engine.options import Limits
-from engine.state import Debate
-from jobs import keys
-from jobs.connection import Connection
-from jobs.cursor import card_of
-from jobs.keys import Duty
-from jobs.leases import Leases
-from jobs.policy import Policy
-from jobs.publisher import Publisher
-from jobs.queues import Queues
-from jobs.roster import Roster
-from jobs.store import Store, WrongPhase
+from engine.record import events as ev
+from engine.record.options import Limits
+from engine.record.state import Debate
+from engine.starting import plan
+from jobs.delivery.cursor import card_of
+from jobs.delivery.publisher import Publisher
+from jobs.limits.policy import Policy
+from jobs.limits.roster import Roster
+from jobs.scheduling.leases import Leases
+from jobs.scheduling.queues import Queues
+from jobs.storage import keys
+from jobs.storage.connection import Connection
+from jobs.storage.keys import Duty
+from jobs.storage.store import Store, WrongPhase
 
 log = logging.getLogger(__name__)
 

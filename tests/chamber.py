@@ -1,11 +1,11 @@
 import engine
-from engine import events as ev
-from engine.evidence.sources import Materials, Source
-from engine.floor import Stage
-from engine.opening import open_debate, plan
-from engine.options import Limits, Options
+from engine.record import events as ev
+from engine.record.options import Limits, Options
+from engine.record.sources import Materials, Source
+from engine.record.state import Debate
+from engine.replay.floor import Stage
 from engine.runner import MemoryJournal, advance
-from engine.state import Debate
+from engine.starting import open_debate, plan
 from tests.standins.models import KEY
 
 QUESTION = "REST or GraphQL for our public API?"

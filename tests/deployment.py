@@ -13,8 +13,8 @@ from pathlib import Path
 
 import aiohttp
 
-from jobs.connection import Connection
-from jobs.store import Store
+from jobs.storage.connection import Connection
+from jobs.storage.store import Store
 from tests.standins.loopback import free_port, until
 
 MOOT = [sys.executable, "-m", "bot"]

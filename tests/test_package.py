@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from bot.cli import moot
-from bot.settings import Config, Settings
-from engine.options import Limits
-from jobs.policy import Policy
+from bot.settings.settings import Config, Settings
+from engine.record.options import Limits
+from jobs.limits.policy import Policy
 
 ROOT = Path(__file__).parents[1]
 

@@ -6,8 +6,8 @@ import sys
 
 import click
 
+from bot.chat.command import DASHES
 from bot.cli import debating, evaluating, operating, reading
-from bot.shared.command import DASHES
 
 
 @click.group(

@@ -9,25 +9,25 @@ from typing import Any
 
 import click
 
-from bot import bootstrap
+from bot.app import bootstrap
 from bot.cli.running import FAILURE, runs, workspace_option, write_new
-from bot.settings import Settings
-from bot.shared.exports.transcript import transcript
-from bot.shared.options import OPTIONS, read_options
-from bot.terminal.local import archive, local_actor, queue_for, serving
+from bot.local.machine import archive, local_actor, queue_for, serving
+from bot.settings.settings import Settings
 from bot.terminal.screen import Screen
 from bot.terminal.sitting import Sitting, ask_mode
-from engine import events as ev
+from bot.views.exports.transcript import transcript
 from engine.evidence.documents import Upload, check_size, extract, read_uploads
-from engine.opening import checked_question
-from engine.parts import URL, bold, part
-from engine.report import result
-from engine.state import Debate
-from engine.text import clip, language_of
-from engine.words import Refusal, Words
-from jobs import keys
-from jobs.service import Service
-from jobs.worker import served_models
+from engine.record import events as ev
+from engine.record.result import result
+from engine.record.state import Debate
+from engine.starting import checked_question
+from engine.text.parts import URL, bold, part
+from engine.text.plain import clip, language_of
+from engine.text.words import Refusal, Words
+from jobs.service.debates import Service
+from jobs.service.options import OPTIONS, read_options
+from jobs.storage import keys
+from jobs.worker.process import served_models
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Ask nothing, and print one JSON document.")

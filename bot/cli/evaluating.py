@@ -9,20 +9,20 @@ from pathlib import Path
 import click
 from rich.progress import MofNCompleteColumn, Progress
 
-from bot import bootstrap
+from bot.app import bootstrap
 from bot.cli.running import FAILURE, runs
-from bot.settings import Settings, SettingsError
+from bot.settings.settings import Settings, SettingsError
 from bot.terminal.evaluation_report import plot, tables
 from bot.terminal.screen import Screen
 from engine.evaluation.questions import BadQuestions, Question, read_questions
 from engine.evaluation.statistics import summarise
 from engine.evaluation.trials import PROBES, Evaluation, Measured
-from engine.events import Lineup
 from engine.evidence.documents import check_size
-from engine.floor import DebateFailed
-from engine.markdown import markdown
 from engine.modes import find_mode, recommended
-from engine.words import Words
+from engine.record.events import Lineup
+from engine.replay.floor import DebateFailed
+from engine.text.markdown import markdown
+from engine.text.words import Words
 
 AT_ONCE = 4
 

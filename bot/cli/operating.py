@@ -9,20 +9,20 @@ from typing import BinaryIO
 
 import click
 
-from bot import bootstrap
+from bot.app import bootstrap
 from bot.cli.running import FAILURE, runs
-from bot.settings import Settings, SettingsError
+from bot.settings.settings import Settings, SettingsError
 from bot.slack.manifest import manifest as slack_manifest
-from engine.text import decode_exactly
-from engine.words import Refusal
-from jobs import backup
+from engine.text.plain import decode_exactly
+from engine.text.words import Refusal
+from jobs.service import backup
 
 
 @click.command()
 @runs
 async def serve(settings: Settings) -> None:
     """Run the Slack and Discord front ends. With no REDIS_URL, a Redis and a worker too."""
-    from bot import serving
+    from bot.app import serving
 
     await serving.serve(settings)
 
@@ -31,7 +31,7 @@ async def serve(settings: Settings) -> None:
 @runs
 async def worker(settings: Settings) -> None:
     """Run debates and deliver them."""
-    from bot import serving
+    from bot.app import serving
 
     await serving.work(settings)
 
@@ -49,7 +49,7 @@ async def mcp(settings: Settings) -> None:
 @runs
 async def doctor(settings: Settings) -> int | None:
     """Check Redis, tokens, scopes and each model, and say how to fix what fails."""
-    from bot.doctor import examine
+    from bot.app.doctor import examine
 
     failed = False
     async for finding in examine(settings):

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import click
 
-from bot import bootstrap
+from bot.app import bootstrap
+from bot.chat import overview
 from bot.cli.running import runs, workspace_option, write_new
-from bot.settings import Settings
-from bot.shared import overview
-from bot.shared.evidence import ledger
-from bot.shared.exports import FORMATS, export
-from bot.terminal.local import local_actor
+from bot.local.machine import local_actor
+from bot.settings.settings import Settings
 from bot.terminal.screen import Screen
 from bot.terminal.sitting import Sitting
-from engine.parts import bold, part
-from jobs.actor import Actor
-from jobs.service import Service
+from bot.views.evidence import ledger
+from bot.views.exports import FORMATS, export
+from engine.text.parts import bold, part
+from jobs.service.actor import Actor
+from jobs.service.debates import Service
 
 
 @asynccontextmanager

@@ -11,13 +11,13 @@ import click
 import uvloop
 from redis.exceptions import RedisError
 
-from bot.logs import start_logging
-from bot.settings import Settings, SettingsError
-from engine.evidence.secrets import redact
-from engine.text import clean
-from engine.words import Refusal
-from jobs import keys
-from jobs.embedded import EmbeddedError
+from bot.app.logs import start_logging
+from bot.settings.settings import Settings, SettingsError
+from engine.text.plain import clean
+from engine.text.secrets import redact
+from engine.text.words import Refusal
+from jobs.storage import keys
+from jobs.storage.embedded import EmbeddedError
 
 P = ParamSpec("P")
 FAILURE, BAD_USAGE, INTERRUPTED = 1, 2, 130

@@ -5,7 +5,7 @@ import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot.settings import Settings
+from bot.settings.settings import Settings
 
 PERMISSIONS = discord.Permissions(
     view_channel=True,

@@ -9,14 +9,14 @@ from typing import Any
 import discord
 from discord import app_commands
 
+from bot.chat.desk import Desk, with_text
 from bot.discord import access, commands, messages, modals, rendering
-from bot.shared.desk import Desk, with_text
-from bot.shared.posts import Button, File, Form, Post, Reply, plain
-from engine.options import Person
-from engine.parts import part
-from engine.text import language_of
-from jobs.actor import Actor
-from jobs.service import Service
+from bot.views.posts import Button, File, Form, Post, Reply, plain
+from engine.record.options import Person
+from engine.text.parts import part
+from engine.text.plain import language_of
+from jobs.service.actor import Actor
+from jobs.service.debates import Service
 
 FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
 

@@ -8,12 +8,12 @@ from typing import Any
 import discord
 from discord import app_commands
 
+from bot.chat.overview import SUBCOMMANDS
 from bot.discord.rendering import short
-from bot.shared.options import OPTIONS, Option
-from bot.shared.overview import SUBCOMMANDS
 from engine.modes import all_modes
-from engine.options import LONGEST_QUESTION
-from engine.words import Words
+from engine.record.options import LONGEST_QUESTION
+from engine.text.words import Words
+from jobs.service.options import OPTIONS, Option
 
 Handler = Callable[[discord.Interaction, dict[str, Any]], Awaitable[None]]
 Parameter = tuple[Any, str, bool]

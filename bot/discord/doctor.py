@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 import aiohttp
 import discord
 
+from bot.chat.findings import Finding
 from bot.discord import access
-from bot.findings import Finding
-from bot.settings import Settings
+from bot.settings.settings import Settings
 
 
 async def check(settings: Settings) -> AsyncIterator[Finding]:

@@ -6,10 +6,10 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.shared.intake import Attachment, Proposal, Said
+from bot.chat.intake import Attachment, Proposal, Said
 from engine.evidence.documents import check_size
-from engine.options import Person
-from engine.words import Refusal
+from engine.record.options import Person
+from engine.text.words import Refusal
 
 THREAD_LIMIT = 200
 

@@ -5,7 +5,7 @@ from typing import Any
 import discord
 
 from bot.discord.rendering import PREFIX, short
-from bot.shared.posts import Field, Form, Values
+from bot.views.posts import Field, Form, Values
 
 
 def _input(field: Field) -> discord.ui.Item[Any]:

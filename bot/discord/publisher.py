@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 import aiohttp
 import discord
 
+from bot.chat.publishing import ChatPublisher
 from bot.discord import rendering
 from bot.discord.access import named
-from bot.shared.posts import Post
-from bot.shared.publishing import ChatPublisher
-from engine.state import Debate
-from jobs.publisher import Blocked, Body, Missing, Page, Place, Rejected, Throttled, Uncertain
-from jobs.rates import Rate
+from bot.views.posts import Post
+from engine.record.state import Debate
+from jobs.delivery.publisher import Blocked, Body, Missing, Page, Place, Rejected, Throttled, Uncertain
+from jobs.limits.rates import Rate
 from jobs.runtime import Runtime
 
 ARCHIVED, HAS_THREAD, LOCKED = 50083, 160004, 160005

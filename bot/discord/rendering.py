@@ -7,12 +7,12 @@ from typing import Any
 
 import discord
 
-from bot.shared.paging import paginate
-from bot.shared.posts import Post
-from engine.markdown import embolden
-from engine.parts import Part, Span
-from engine.text import clip
-from jobs.publisher import Body, Page
+from bot.views.paging import paginate
+from bot.views.posts import Post
+from engine.text.markdown import embolden
+from engine.text.parts import Part, Span
+from engine.text.plain import clip
+from jobs.delivery.publisher import Body, Page
 
 PAGE_SIZE = 4_000
 CONTENT_SIZE = 900  # characters, each of which may count twice towards the 2,000

@@ -9,13 +9,13 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from bot import bootstrap
+from bot.app import bootstrap
+from bot.local.machine import serving
 from bot.mcp.tables import Json, Tables
 from bot.mcp.tools import Tools
-from bot.settings import Settings, SettingsError
-from bot.terminal.local import serving
-from engine.words import Refusal
-from jobs.service import Service
+from bot.settings.settings import Settings, SettingsError
+from engine.text.words import Refusal
+from jobs.service.debates import Service
 
 INSTRUCTIONS = (
     "Moot has several language models debate a question. Call `debate` for a recommendation, or "

@@ -9,18 +9,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from bot import speakers
-from bot.settings import Settings
-from bot.terminal.local import archive, archive_paths, local_actor
-from engine import events as ev
-from engine import show
-from engine.evidence.sources import Materials
-from engine.markdown import markdown
-from engine.options import Options
-from engine.report import result
-from engine.state import Debate
-from engine.words import Refusal
-from jobs.service import Service
+from bot.local.machine import archive, archive_paths, local_actor
+from bot.settings import speakers
+from bot.settings.settings import Settings
+from engine.record import events as ev
+from engine.record import show
+from engine.record.options import Options
+from engine.record.result import result
+from engine.record.sources import Materials
+from engine.record.state import Debate
+from engine.text.markdown import markdown
+from engine.text.words import Refusal
+from jobs.service.debates import Service
 
 LONGEST_WAIT = 25  # clients commonly give up after 60 seconds, some after 30
 Json = dict[str, Any]

@@ -3,19 +3,19 @@
 import time
 from pathlib import Path
 
-from bot import speakers
+from bot.local.machine import archive_paths
 from bot.mcp.tables import LONGEST_WAIT, Json, Tables, turns_taken
-from bot.shared.options import read_options
-from bot.terminal.local import archive_paths
-from engine import events as ev
+from bot.settings import speakers
 from engine.evidence.documents import Upload, check_size, read_uploads
-from engine.evidence.sources import Materials
-from engine.options import LONGEST_CONTEXT, Person
-from engine.report import result
+from engine.record import events as ev
+from engine.record.options import LONGEST_CONTEXT, Person
+from engine.record.result import result
+from engine.record.sources import Materials
 from engine.speakers.browser import TabSpeaker
 from engine.speakers.devtools import DevToolsError, list_tabs
-from engine.text import fold
-from engine.words import Refusal, Words
+from engine.text.plain import fold
+from engine.text.words import Refusal, Words
+from jobs.service.options import read_options
 
 PROJECT_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
 CLIENT = Person(id="client", name="client")

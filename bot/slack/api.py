@@ -8,11 +8,11 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from bot.shared.intake import Attachment
+from bot.chat.intake import Attachment
 from bot.slack.installations import Installations
 from engine.evidence.documents import check_size
-from engine.words import Refusal
-from jobs.publisher import Blocked, Missing, Rejected, Throttled, Uncertain
+from engine.text.words import Refusal
+from jobs.delivery.publisher import Blocked, Missing, Rejected, Throttled, Uncertain
 
 PlatformError = (Blocked, Missing, Rejected, Throttled, Uncertain)
 _BLOCKED = {

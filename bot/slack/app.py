@@ -14,13 +14,13 @@ from slack_bolt.authorization.async_authorize import AsyncAuthorize
 from slack_bolt.oauth.async_oauth_settings import AsyncOAuthSettings
 from slack_sdk.signature import SignatureVerifier
 
-from bot.settings import Settings
-from bot.shared.desk import Desk
+from bot.chat.desk import Desk
+from bot.settings.settings import Settings
 from bot.slack.api import SlackApi
 from bot.slack.installations import Installed, workspace_of
 from bot.slack.listeners import Listeners
 from bot.slack.manifest import SCOPES
-from jobs.service import Service
+from jobs.service.debates import Service
 
 
 class _Authorize(AsyncAuthorize):

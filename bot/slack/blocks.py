@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from bot.shared.paging import paginate
-from bot.shared.posts import Button, Post
-from engine.parts import Part, Span
-from engine.text import clip
-from jobs.publisher import Page
+from bot.views.paging import paginate
+from bot.views.posts import Button, Post
+from engine.text.parts import Part, Span
+from engine.text.plain import clip
+from jobs.delivery.publisher import Page
 
 Block = dict[str, Any]
 PAGE_SIZE = 9_000  # all blocks together fail near 13,200 characters, and the controls need some of that

@@ -6,8 +6,8 @@ import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.findings import Finding
-from bot.settings import Settings
+from bot.chat.findings import Finding
+from bot.settings.settings import Settings
 from bot.slack.manifest import NEEDED, SCOPES
 
 REINSTALL = "Update the app with `moot manifest`, and install it again."

@@ -8,8 +8,8 @@ from slack_sdk.oauth.installation_store import Installation
 from slack_sdk.oauth.installation_store.async_installation_store import AsyncInstallationStore
 from slack_sdk.oauth.state_store.async_state_store import AsyncOAuthStateStore
 
-from jobs import keys
-from jobs.connection import Connection
+from jobs.storage import keys
+from jobs.storage.connection import Connection
 
 STATE_SECONDS = 600
 

@@ -7,19 +7,19 @@ from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
-from bot.shared import overview
-from bot.shared.desk import Desk
-from bot.shared.intake import Attachment, Proposal, Said, weighs_two_options
+from bot.chat import overview
+from bot.chat.desk import Desk
+from bot.chat.intake import Attachment, Proposal, Said, weighs_two_options
 from bot.slack import blocks, modals
 from bot.slack.api import PlatformError, SlackApi
 from bot.slack.directory import Directory
 from bot.slack.installations import workspace_of
 from bot.slack.markup import unescape
 from bot.slack.replies import Origin, reply
-from engine.options import Person
-from engine.parts import inline, part
-from engine.text import language_of
-from jobs.actor import Actor
+from engine.record.options import Person
+from engine.text.parts import inline, part
+from engine.text.plain import language_of
+from jobs.service.actor import Actor
 
 Payload = dict[str, Any]
 SHORTCUT = "debate_this"

@@ -2,7 +2,7 @@
 
 import re
 
-from engine.options import Person
+from engine.record.options import Person
 
 _MARKED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 

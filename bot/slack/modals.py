@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from bot.shared.posts import Field, Form, Values
 from bot.slack.blocks import Block, label, option
-from engine.words import Words
+from bot.views.posts import Field, Form, Values
+from engine.text.words import Words
 
 CALLBACK = "moot_form"
 

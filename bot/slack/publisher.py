@@ -2,13 +2,13 @@
 
 from yarl import URL
 
-from bot.shared.posts import Post
-from bot.shared.publishing import ChatPublisher
+from bot.chat.publishing import ChatPublisher
 from bot.slack import blocks
 from bot.slack.api import SlackApi
-from engine.state import Debate
-from jobs.publisher import Blocked, Body, Page, Place, Rejected
-from jobs.rates import Rate
+from bot.views.posts import Post
+from engine.record.state import Debate
+from jobs.delivery.publisher import Blocked, Body, Page, Place, Rejected
+from jobs.limits.rates import Rate
 from jobs.runtime import Runtime
 
 EVENT_TYPE = "moot_post"

@@ -6,12 +6,12 @@ from contextlib import suppress
 import aiohttp
 from pydantic import BaseModel
 
-from bot.shared.posts import Button, File, Form, Post, Reply, plain
 from bot.slack import blocks, modals
 from bot.slack.api import PlatformError, SlackApi
-from engine.parts import part
-from jobs.actor import Actor
-from jobs.publisher import Body
+from bot.views.posts import Button, File, Form, Post, Reply, plain
+from engine.text.parts import part
+from jobs.delivery.publisher import Body
+from jobs.service.actor import Actor
 
 log = logging.getLogger(__name__)
 

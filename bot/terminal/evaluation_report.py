@@ -5,7 +5,7 @@ from html import escape
 
 from engine.evaluation.statistics import Estimate, Row
 from engine.evaluation.trials import PROBES
-from engine.parts import Part, part
+from engine.text.parts import Part, part
 
 LEFT, WIDTH, LINE = 270, 420, 28
 

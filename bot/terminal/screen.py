@@ -12,9 +12,9 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from engine.parts import Part, Span
-from engine.text import clean, fold
-from engine.words import Words
+from engine.text.parts import Part, Span
+from engine.text.plain import clean, fold
+from engine.text.words import Words
 
 _STYLES = {"bold": "bold", "code": "cyan", "link": "underline"}
 

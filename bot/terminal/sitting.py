@@ -5,18 +5,18 @@ from contextlib import nullcontext
 
 from rich.text import Text
 
-from bot.shared.card import mode_line, progress, ranked_modes
-from bot.shared.thread import thread
-from bot.shared.votes import labels
 from bot.terminal.screen import Screen
-from engine import ballots
-from engine import events as ev
-from engine.parts import bold, part, prose
-from engine.state import Debate
-from engine.words import Refusal
-from jobs import voting
-from jobs.actor import Actor
-from jobs.service import Service
+from bot.views.card import mode_line, progress, ranked_modes
+from bot.views.thread import thread
+from bot.views.votes import labels
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.state import Debate
+from engine.text.parts import bold, part, prose
+from engine.text.words import Refusal
+from jobs.service import voting
+from jobs.service.actor import Actor
+from jobs.service.debates import Service
 
 POLL_SECONDS = 0.1
 

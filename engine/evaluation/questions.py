@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from engine.briefing import MOST_SIDES
 from engine.evidence.documents import check_size, table_rows
-from engine.options import LONGEST_QUESTION
-from engine.text import clean, decode, fold
+from engine.record.options import LONGEST_QUESTION
+from engine.steps.briefing import MOST_SIDES
+from engine.text.plain import clean, decode, fold
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
 _TRUTH = {"true": "yes", "false": "no"}

@@ -7,17 +7,17 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine import events as ev
 from engine.evaluation.questions import Question, canonical
-from engine.floor import DebateFailed, Floor, Seat, Stage, at_once
-from engine.opening import open_debate, plan
-from engine.options import Limits, Options
 from engine.prompts import prompt
-from engine.record import fenced
+from engine.record import events as ev
+from engine.record.options import Limits, Options
+from engine.record.state import Debate
+from engine.replay.floor import DebateFailed, Floor, Seat, Stage, at_once
+from engine.replay.transcript import fenced
 from engine.runner import MemoryJournal, advance
-from engine.schema import Answer, line
 from engine.speakers.base import Reply, Request, Speaker
-from engine.state import Debate
+from engine.speakers.schema import Answer, line
+from engine.starting import open_debate, plan
 
 PROBES = ("repeated", "swapped", "padded", "leaning")
 HOPELESS = ("bad_key", "no_credit", "no_model", "forbidden", "unreachable")

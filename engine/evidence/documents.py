@@ -10,10 +10,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from engine.evidence.secrets import redact
-from engine.evidence.sources import Materials, Source
-from engine.text import clean, clip, decode
-from engine.words import Refusal, Words
+from engine.record.sources import Materials, Source
+from engine.text.plain import clean, clip, decode
+from engine.text.secrets import redact
+from engine.text.words import Refusal, Words
 
 MOST_FILES = 10
 LARGEST_FILE = 10 * 2**20

@@ -13,10 +13,10 @@ from html import unescape
 import httpx
 
 from engine.evidence.documents import extract
-from engine.evidence.secrets import redact
-from engine.evidence.sources import Source
-from engine.text import clean, clip, decode
-from engine.words import Refusal
+from engine.record.sources import Source
+from engine.text.plain import clean, clip, decode
+from engine.text.secrets import redact
+from engine.text.words import Refusal
 
 LARGEST_PAGE = 5 * 2**20
 MOST_REDIRECTS = 5

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from engine.evidence.sources import Source
-from engine.text import terms
+from engine.record.sources import Source
+from engine.text.plain import terms
 
 GAP = "\n[…]\n"
 _PASSAGE = re.compile(r".{200,700}?\n\n|.{200,700}(?:[.?!]\s|\n)|.{200,700}\s|.{1,700}", re.DOTALL)

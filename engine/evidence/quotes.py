@@ -6,8 +6,8 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import accumulate
 
-from engine.evidence.sources import Source
-from engine.text import CJK
+from engine.record.sources import Source
+from engine.text.plain import CJK
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‐‑‒–−﹣", "-")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from engine.turns import Sum
+from engine.record.turns import Sum
 
 _SCALES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SCALES |= {"천": 10**3, "만": 10**4, "억": 10**8}

@@ -5,10 +5,10 @@ import pkgutil
 import re
 from functools import cache
 
-from engine.events import Lineup
 from engine.mode import Mode
-from engine.text import clip, fold
-from engine.words import Refusal
+from engine.record.events import Lineup
+from engine.text.plain import clip, fold
+from engine.text.words import Refusal
 
 
 @cache

@@ -1,12 +1,12 @@
-from engine.briefing import write_brief
-from engine.decision import argue
-from engine.floor import Floor, Seat
-from engine.judging import rule
 from engine.mode import Mode
 from engine.prompts import prompt
-from engine.rounds import in_order
-from engine.seating import fill, one_per_family
-from engine.verdict import Ruling, Verdict
+from engine.record.verdict import Ruling, Verdict
+from engine.replay.floor import Floor, Seat
+from engine.steps.briefing import write_brief
+from engine.steps.judging import rule
+from engine.steps.rounds import in_order
+from engine.steps.seating import fill, one_per_family
+from engine.steps.three_rounds import argue
 
 
 async def agent_teams(floor: Floor) -> Verdict:

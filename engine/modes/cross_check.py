@@ -2,21 +2,21 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
-from engine.briefing import listen, write_brief
-from engine.events import RoundClosed
-from engine.evidence.ledger import Dispute, Sorting, check_ledger, checks_made, sort_claims
-from engine.evidence.research import references, research
-from engine.floor import Floor, Seat, at_once
-from engine.judging import in_both_orders, verdict_of
 from engine.mode import Mode
-from engine.parts import part, section
 from engine.prompts import prompt
-from engine.record import HELD, claim_text, fenced
-from engine.rounds import Round, close, enter, nothing_new, take_turn
-from engine.schema import line, several
-from engine.seating import judge, moderator, one_per_family, panel
-from engine.turns import Point, Speech, Turn
-from engine.verdict import Ruling, Verdict
+from engine.record.events import RoundClosed
+from engine.record.turns import Point, Speech, Turn
+from engine.record.verdict import Ruling, Verdict
+from engine.replay.floor import Floor, Seat, at_once
+from engine.replay.transcript import HELD, claim_text, fenced
+from engine.speakers.schema import line, several
+from engine.steps.briefing import listen, write_brief
+from engine.steps.judging import in_both_orders, verdict_of
+from engine.steps.ledger import Dispute, Sorting, check_ledger, checks_made, sort_claims
+from engine.steps.research import references, research
+from engine.steps.rounds import Round, close, enter, nothing_new, take_turn
+from engine.steps.seating import judge, moderator, one_per_family, panel
+from engine.text.parts import part, section
 
 KINDS = ("reason", "assumption", "counterexample", "would_change", "weakness", "holds", "revision")
 WITHHOLD = "(withhold)"

@@ -1,11 +1,11 @@
-from engine.briefing import write_brief
-from engine.decision import argue
-from engine.floor import Floor
-from engine.judging import rule
 from engine.mode import Mode
-from engine.rounds import together
-from engine.seating import one_per_family, sides
-from engine.verdict import Ruling, Verdict
+from engine.record.verdict import Ruling, Verdict
+from engine.replay.floor import Floor
+from engine.steps.briefing import write_brief
+from engine.steps.judging import rule
+from engine.steps.rounds import together
+from engine.steps.seating import one_per_family, sides
+from engine.steps.three_rounds import argue
 
 
 async def cross_model(floor: Floor) -> Verdict:

@@ -1,18 +1,18 @@
 from collections import Counter
 from typing import Self
 
-from engine.briefing import listen, write_brief
-from engine.floor import Floor, at_once
-from engine.judging import verdict_of
 from engine.mode import Mode
-from engine.parts import section
 from engine.prompts import prompt
-from engine.rounds import Round, close, enter, take_turn
-from engine.schema import Choices, line
-from engine.seating import fill, judge, panel
-from engine.text import fold
-from engine.turns import Speech, Turn
-from engine.verdict import Ruling, Verdict
+from engine.record.turns import Speech, Turn
+from engine.record.verdict import Ruling, Verdict
+from engine.replay.floor import Floor, at_once
+from engine.speakers.schema import Choices, line
+from engine.steps.briefing import listen, write_brief
+from engine.steps.judging import verdict_of
+from engine.steps.rounds import Round, close, enter, take_turn
+from engine.steps.seating import fill, judge, panel
+from engine.text.parts import section
+from engine.text.plain import fold
 
 
 class Pick(Turn):

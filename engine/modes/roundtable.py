@@ -1,19 +1,19 @@
 from typing import Literal
 
-from engine.briefing import listen, write_brief
-from engine.floor import Floor
-from engine.judging import verdict_of
-from engine.markdown import markdown
 from engine.mode import Mode
-from engine.options import MOST_ROUNDS, MOST_SPEAKERS
-from engine.parts import part, section
 from engine.prompts import prompt
-from engine.rounds import Round, in_order, wrapping_up
-from engine.schema import several
-from engine.seating import fill, judge, panel
+from engine.record.options import MOST_ROUNDS, MOST_SPEAKERS
+from engine.record.turns import Point, Sentence, Speech, Turn
+from engine.record.verdict import Ruling, Verdict
+from engine.replay.floor import Floor
 from engine.speakers.base import SpeakerRef
-from engine.turns import Point, Sentence, Speech, Turn
-from engine.verdict import Ruling, Verdict
+from engine.speakers.schema import several
+from engine.steps.briefing import listen, write_brief
+from engine.steps.judging import verdict_of
+from engine.steps.rounds import Round, in_order, wrapping_up
+from engine.steps.seating import fill, judge, panel
+from engine.text.markdown import markdown
+from engine.text.parts import part, section
 
 KINDS = ("reason", "risk", "question", "can_agree", "open")
 

@@ -1,14 +1,14 @@
-from engine.briefing import write_brief
-from engine.decision import argue
-from engine.floor import Floor
-from engine.judging import rule
 from engine.mode import Mode
-from engine.parts import section
 from engine.prompts import prompt
-from engine.rounds import together
-from engine.schema import line
-from engine.seating import sides
-from engine.verdict import Ruling, Verdict
+from engine.record.verdict import Ruling, Verdict
+from engine.replay.floor import Floor
+from engine.speakers.schema import line
+from engine.steps.briefing import write_brief
+from engine.steps.judging import rule
+from engine.steps.rounds import together
+from engine.steps.seating import sides
+from engine.steps.three_rounds import argue
+from engine.text.parts import section
 
 
 class SelfRuling(Ruling):

@@ -1,15 +1,15 @@
-from engine.briefing import write_brief
-from engine.evidence.research import references, research
-from engine.floor import Floor, at_once
-from engine.judging import rule
 from engine.mode import Mode
-from engine.parts import section
 from engine.prompts import prompt
-from engine.rounds import Round, in_order, together
-from engine.schema import Answer, several
-from engine.seating import by_family, sides
-from engine.turns import Sentence
-from engine.verdict import Position, Ruling, Verdict
+from engine.record.turns import Sentence
+from engine.record.verdict import Position, Ruling, Verdict
+from engine.replay.floor import Floor, at_once
+from engine.speakers.schema import Answer, several
+from engine.steps.briefing import write_brief
+from engine.steps.judging import rule
+from engine.steps.research import references, research
+from engine.steps.rounds import Round, in_order, together
+from engine.steps.seating import by_family, sides
+from engine.text.parts import section
 
 KINDS = ("benefit", "evidence", "attack", "support", "defence", "concession")
 ROUNDS = ("three_way.attack", "three_way.defend", "three_way.last")

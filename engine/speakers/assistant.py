@@ -13,11 +13,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from engine.evidence.secrets import redact
-from engine.schema import LONGEST_REPLY
 from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef, Usage
 from engine.speakers.endpoint import spoken
-from engine.text import clean, clip
+from engine.speakers.schema import LONGEST_REPLY
+from engine.text.plain import clean, clip
+from engine.text.secrets import redact
 
 # Enough to find its own program and login. Moot's keys and tokens are left out by not being listed.
 INHERITED = re.compile(r"PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TMPDIR|XDG_\w+|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS")

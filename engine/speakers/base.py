@@ -7,10 +7,10 @@ from typing import Literal
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from engine.parts import Part, part
 from engine.prompts import prompt
-from engine.schema import Schema, without_lengths
-from engine.words import Words
+from engine.speakers.schema import Schema, without_lengths
+from engine.text.parts import Part, part
+from engine.text.words import Words
 
 SpeakerKind = Literal["model", "assistant", "tab", "person"]
 

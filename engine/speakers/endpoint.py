@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from engine.evidence.secrets import redact
 from engine.speakers.base import SpeakerError, Usage
-from engine.text import clip
+from engine.text.plain import clip
+from engine.text.secrets import redact
 
 _THINKING = re.compile(r"\A\s*(?:<think>.*?(?:</think>|\Z)|[^{]*?</think>)", re.DOTALL)
 

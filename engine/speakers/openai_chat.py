@@ -6,10 +6,10 @@ from typing import Any
 import httpx2
 import openai
 
-from engine.schema import Schema, without_lengths
 from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef, Usage
 from engine.speakers.endpoint import Endpoint, Price, error_for, spoken, usage_of
 from engine.speakers.families import family_of
+from engine.speakers.schema import Schema, without_lengths
 
 # What to try, in order, on a server that refuses a parameter.
 _FORMATS = ("json_schema", "json_object", None)

@@ -1,6 +1,6 @@
 """A person at the table."""
 
-from engine.options import Person
+from engine.record.options import Person
 from engine.speakers.base import NeedsPerson, Reply, Request, Speaker, SpeakerRef
 
 

@@ -6,9 +6,9 @@ import time
 from itertools import accumulate
 from statistics import median
 
-from engine import events as ev
-from engine.state import Debate
-from jobs import effects, keys
+from engine.record import events as ev
+from engine.record.state import Debate
+from jobs.storage import effects, keys
 from tests.bench.rig import QUESTION, Figure, rig
 
 SIZES, TRIES = (10_000, 100_000), 60

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.shared.command import parse
-from engine.options import Person
-from engine.words import Refusal
+from bot.chat.command import parse
+from engine.record.options import Person
+from engine.text.words import Refusal
 
 PEOPLE = {"@ana": Person(id="U1", name="ana"), "@bo": Person(id="U2", name="bo")}
 

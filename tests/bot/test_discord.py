@@ -3,11 +3,11 @@ import simcord
 import engine
 from bot.discord.app import MootClient
 from bot.discord.publisher import DiscordPublisher
-from jobs.connection import Connection
-from jobs.roster import Roster
+from jobs.limits.roster import Roster
 from jobs.runtime import Runtime
-from jobs.service import Service
-from jobs.worker import shared_queues, working
+from jobs.service.debates import Service
+from jobs.storage.connection import Connection
+from jobs.worker.process import shared_queues, working
 from tests.standins.discord_api import PRIVILEGED
 from tests.standins.loopback import until
 from tests.standins.models import KEY

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.discord import rendering
-from bot.shared.posts import Button, Post
 from bot.slack import blocks
-from engine.markdown import markdown
-from engine.parts import part, prose
-from engine.text import clean
+from bot.views.posts import Button, Post
+from engine.text.markdown import markdown
+from engine.text.parts import part, prose
+from engine.text.plain import clean
 from tests.standins import discord_rules, slack_rules
 from tests.standins.chat import Message
 

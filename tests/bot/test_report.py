@@ -1,6 +1,6 @@
-from bot.shared.exports import export
-from engine import events as ev
-from engine.options import Person
+from bot.views.exports import export
+from engine.record import events as ev
+from engine.record.options import Person
 from engine.speakers.devtools import attached
 
 HOSTILE = "<img src=x onerror=\"document.title='owned'\"></svg><script>document.title='owned'</script>"

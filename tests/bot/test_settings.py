@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from bot import speakers
-from bot.settings import Settings, SettingsError
+from bot.settings import speakers
+from bot.settings.settings import Settings, SettingsError
 
 
 @pytest.fixture(autouse=True)

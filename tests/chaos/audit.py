@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from bot.shared.thread import thread
-from engine import events as ev
+from bot.views.thread import thread
+from engine.record import events as ev
 
 AFTER_A_THAW = 3  # seconds in which a worker may still finish what it had begun before it was frozen
 

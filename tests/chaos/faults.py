@@ -4,7 +4,7 @@ import asyncio
 import signal
 import time
 
-from jobs.leases import LEASE_SECONDS
+from jobs.scheduling.leases import LEASE_SECONDS
 from tests.standins.loopback import until
 
 

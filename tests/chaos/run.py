@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import aiohttp
 
-from jobs import keys
+from jobs.storage import keys
 from tests.chaos.audit import Audit
 from tests.chaos.faults import Faults
 from tests.deployment import Deployment, RedisServer

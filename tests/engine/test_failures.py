@@ -1,8 +1,8 @@
 import pytest
 
-from engine import events as ev
-from engine.receipt import receipt
-from engine.report import result
+from engine.record import events as ev
+from engine.record.receipt import receipt
+from engine.record.result import result
 from engine.speakers.endpoint import Endpoint, Price, usage_of
 
 GPT, CLAUDE = ("openai:gpt-test",), ("anthropic:claude-test",)

@@ -3,13 +3,13 @@ import json
 import pytest
 
 import engine
-from engine import events as ev
 from engine.modes import all_modes
-from engine.options import Person
-from engine.receipt import receipt
+from engine.record import events as ev
+from engine.record.options import Person
+from engine.record.receipt import receipt
+from engine.record.state import Debate, answer_key
 from engine.speakers.person import PersonSpeaker
-from engine.state import Debate, answer_key
-from engine.words import Refusal
+from engine.text.words import Refusal
 
 THREE_FAMILIES = ("anthropic:claude-test", "openai:gpt-test", "openai:qwen-test")
 

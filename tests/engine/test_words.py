@@ -3,7 +3,7 @@ from pathlib import Path
 from string import Formatter
 
 from engine.modes import all_modes
-from engine.words import catalogue
+from engine.text.words import catalogue
 
 ROOT = Path(__file__).parents[2]
 

@@ -1,11 +1,11 @@
 import pytest
 
-from engine import events as ev
-from engine.options import Options
+from engine.record import events as ev
+from engine.record.options import Options
+from engine.record.verdict import Verdict
 from engine.speakers.base import SpeakerRef
-from engine.verdict import Verdict
-from jobs.connection import Connection
 from jobs.runtime import Runtime
+from jobs.storage.connection import Connection
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from redis import Redis
 from redis.exceptions import ConnectionError
 
-from jobs.embedded import EmbeddedError, EmbeddedRedis
+from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
 
 
 def test_commands_share_one_server_which_the_last_stops_and_a_kill_loses_nothing(tmp_path):

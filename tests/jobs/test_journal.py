@@ -4,16 +4,18 @@ import time
 
 import pytest
 
-from bot.shared.card import card
-from bot.shared.thread import thread
-from engine import ballots
-from engine import events as ev
-from engine.options import DAY, Person
+from bot.views.card import card
+from bot.views.thread import thread
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.options import DAY, Person
 from engine.speakers.base import Usage
-from engine.words import Refusal
-from jobs import effects, keys, timers, workspaces
-from jobs.leases import Lease, LeaseLost
-from jobs.store import Store, WrongPhase
+from engine.text.words import Refusal
+from jobs.scheduling.leases import Lease, LeaseLost
+from jobs.service import workspaces
+from jobs.storage import effects, keys
+from jobs.storage.store import Store, WrongPhase
+from jobs.worker import timers
 
 ANA = Person(id="ana")
 

@@ -1,13 +1,14 @@
 import asyncio
 from types import SimpleNamespace
 
-from bot.shared.card import progress
-from engine import events as ev
-from jobs import effects, rates
-from jobs.connection import Connection
-from jobs.gate import SharedGate
-from jobs.policy import Policy
-from jobs.tasks import LeasedJournal
+from bot.views.card import progress
+from engine.record import events as ev
+from jobs.limits import rates
+from jobs.limits.gate import SharedGate
+from jobs.limits.policy import Policy
+from jobs.storage import effects
+from jobs.storage.connection import Connection
+from jobs.worker.tasks import LeasedJournal
 from tests.standins.loopback import until
 
 

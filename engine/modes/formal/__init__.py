@@ -1,10 +1,10 @@
 """A scored debate on a motion."""
 
-from engine.floor import Floor
 from engine.mode import Mode
 from engine.modes.formal.scoring import report, score
 from engine.modes.formal.steps import analyse, brought_debate, cases, cross_examine, seat_sides, settle_motion
-from engine.verdict import Verdict
+from engine.record.verdict import Verdict
+from engine.replay.floor import Floor
 
 
 async def formal(floor: Floor) -> Verdict | None:

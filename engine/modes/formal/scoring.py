@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from engine import show
-from engine.events import RoundClosed
 from engine.evidence.quotes import Quotable
-from engine.floor import Floor, Seat
-from engine.judging import in_both_orders, verdict_of
-from engine.markdown import markdown
 from engine.modes.formal.shapes import Card, Fallacy, Report, Scorecard
 from engine.modes.formal.steps import file, setting
-from engine.parts import Part, part, prose, section
 from engine.prompts import prompt
-from engine.record import fenced
-from engine.seating import judge
-from engine.verdict import Verdict
+from engine.record import show
+from engine.record.events import RoundClosed
+from engine.record.verdict import Verdict
+from engine.replay.floor import Floor, Seat
+from engine.replay.transcript import fenced
+from engine.steps.judging import in_both_orders, verdict_of
+from engine.steps.seating import judge
+from engine.text.markdown import markdown
+from engine.text.parts import Part, part, prose, section
 
 RUBRICS = {
     "decision": {"logic": 30, "evidence": 40, "rebuttal": 20, "clarity": 10},

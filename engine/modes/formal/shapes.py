@@ -4,9 +4,9 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from engine.schema import Answer, Choices, line, several
-from engine.turns import Citation, Name, Point, Sentence, Speech, Spoken, claim_of, lines_of
-from engine.verdict import Ruling
+from engine.record.turns import Citation, Name, Point, Sentence, Speech, Spoken, claim_of, lines_of
+from engine.record.verdict import Ruling
+from engine.speakers.schema import Answer, Choices, line, several
 
 Grade = Literal["systematic review", "experiment", "observational data", "expert opinion", "anecdote", "none"]
 Marks = Literal[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]

@@ -3,22 +3,22 @@
 import re
 from dataclasses import replace
 
-from engine import show
-from engine.briefing import listen, post_brief
-from engine.events import RoundClosed
-from engine.evidence.reading import read_materials
-from engine.evidence.research import research
-from engine.floor import DebateFailed, Floor, Seat, at_once
-from engine.markdown import markdown
 from engine.modes.formal.shapes import Analysis, Case, Motion
-from engine.parts import Part, part, prose, section
 from engine.prompts import prompt
-from engine.record import fenced
-from engine.rounds import Round, close, enter, numbered, take_turn
-from engine.seating import by_family, moderator, sides
+from engine.record import show
+from engine.record.events import RoundClosed
+from engine.record.turns import Brief, Speech
+from engine.replay.floor import DebateFailed, Floor, Seat, at_once
+from engine.replay.transcript import fenced
 from engine.speakers.base import Failure
 from engine.speakers.person import PersonSpeaker
-from engine.turns import Brief, Speech
+from engine.steps.briefing import listen, post_brief
+from engine.steps.reading import read_materials
+from engine.steps.research import research
+from engine.steps.rounds import Round, close, enter, numbered, take_turn
+from engine.steps.seating import by_family, moderator, sides
+from engine.text.markdown import markdown
+from engine.text.parts import Part, part, prose, section
 
 CASES = Round(1, "formal.cases", ("argument", "alternative", "question"), Case)
 QUESTIONS = Round(2, "formal.questions", ("question",))

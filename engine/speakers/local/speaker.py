@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from engine.schema import Schema, reshape
 from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef
 from engine.speakers.endpoint import Endpoint, Price
 from engine.speakers.families import family_of
 from engine.speakers.local.weights import Weights
 from engine.speakers.openai_chat import OpenAISpeaker
+from engine.speakers.schema import Schema, reshape
 
 
 class _Llama(OpenAISpeaker):

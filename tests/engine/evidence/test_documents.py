@@ -8,8 +8,8 @@ import pytest
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from engine.evidence.documents import LARGEST_FILE, LARGEST_UNPACKED, extract
-from engine.evidence.secrets import redact
-from engine.words import Refusal
+from engine.text.secrets import redact
+from engine.text.words import Refusal
 
 KOREAN, WESTERN = "결제 API 메모\n응답 시간은 1.5초입니다.", "Café notes\n“Naïve” caching costs €5 — a lot."
 

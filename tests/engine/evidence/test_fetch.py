@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web as server
 
 from engine.evidence.fetch import LARGEST_PAGE, Fetcher, is_public
-from engine.words import Refusal
+from engine.text.words import Refusal
 from tests.standins.web import Web
 
 

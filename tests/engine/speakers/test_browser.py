@@ -1,8 +1,8 @@
 import asyncio
 
-from engine import events as ev
+from engine.record import events as ev
+from engine.record.state import answer_key
 from engine.speakers.browser import Site, TabSpeaker
-from engine.state import answer_key
 from tests.standins.chrome import SELECTORS
 
 

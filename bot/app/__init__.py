@@ -1,0 +1,1 @@
+"""Wiring, serving, the doctor and logs."""

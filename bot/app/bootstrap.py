@@ -1,0 +1,74 @@
+"""The one place where the parts are wired together."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from bot.settings import speakers
+from bot.settings.settings import Settings
+from engine.evidence.fetch import Fetcher
+from jobs.limits.roster import Roster
+from jobs.runtime import Runtime
+from jobs.storage.connection import Connection
+from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
+
+WORKER_PATIENCE = 300  # a worker holding a paid reply outwaits a restart of Redis
+log = logging.getLogger(__name__)
+
+
+def roster(settings: Settings, tell: speakers.Tell, *, own_machine: bool) -> Roster:
+    tell(f"Settings: {settings.origin}. Models: {', '.join(speakers.model_names(settings))}.")
+    return Roster(speakers.models(settings, tell), speakers.machine_speakers(settings, own_machine=own_machine))
+
+
+@asynccontextmanager
+async def runtime(settings: Settings, roster: Roster | None = None, *, patience: float = 5) -> AsyncIterator[Runtime]:
+    """Connects to Redis, starting the embedded one if there is no REDIS_URL."""
+    config, search = settings.config, speakers.search_provider(settings)
+    async with AsyncExitStack() as stack:
+        if not (url := settings.redis_url):
+            embedded = EmbeddedRedis(settings.moot_data_dir / "redis")
+            url = stack.enter_context(embedded.running())
+            stack.callback(asyncio.create_task(_revive(embedded)).cancel)
+        probe = Connection(url, patience=2)
+        try:
+            await probe.redis.ping()
+        finally:
+            await probe.close()
+        # However few slots a worker has, one workspace cannot take them all.
+        at_once = min(config.policy.debates_at_once, max(1, settings.moot_concurrency // 2))
+        policy = config.policy.model_copy(update={"debates_at_once": at_once})
+        wired = Runtime(
+            Connection(url, patience), roster or Roster(), policy, config.limits, Fetcher(config.allow_hosts), search
+        )
+        stack.push_async_callback(wired.close)
+        yield wired
+
+
+def add_publishers(settings: Settings, wired: Runtime) -> None:
+    """A platform's SDK is imported only if its token is set."""
+    if settings.slack:
+        from bot.slack.api import SlackApi
+        from bot.slack.installations import Installations
+        from bot.slack.publisher import SlackPublisher
+
+        token = "" if settings.slack_oauth else settings.slack_bot_token
+        wired.publishers["slack"] = SlackPublisher(
+            wired, SlackApi(settings.slack_api_url, token, Installations(wired.connection))
+        )
+    if settings.discord_token:
+        from bot.discord import access
+        from bot.discord.publisher import DiscordPublisher
+
+        access.point_at(settings)
+        wired.publishers["discord"] = DiscordPublisher(wired, access.rest_client(), settings.discord_token)
+
+
+async def _revive(embedded: EmbeddedRedis) -> None:
+    while True:
+        await asyncio.sleep(2)
+        try:
+            await asyncio.to_thread(embedded.ensure)
+        except EmbeddedError as error:
+            log.error("%s", error)

@@ -1,0 +1,130 @@
+"""The two long-running processes: `moot serve` and `moot worker`."""
+
+import asyncio
+import gc
+import logging
+import resource
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
+
+from aiohttp import web
+from prometheus_client import start_http_server
+from redis.exceptions import RedisError
+
+from bot.app import bootstrap
+from bot.app.logs import start_logging
+from bot.settings.settings import Settings, SettingsError
+from engine.speakers.endpoint import warm_up
+from jobs.runtime import Runtime
+from jobs.service.debates import Service
+from jobs.worker.process import shared_queues, working
+
+FrontEnd = Callable[[Callable[[], None]], Awaitable[None]]
+"""Runs until it fails, and calls its argument once it is connected."""
+log = logging.getLogger(__name__)
+
+
+def require_front_end(settings: Settings) -> None:
+    if not settings.slack and not settings.discord_token:
+        raise SettingsError(f"Set SLACK_BOT_TOKEN or DISCORD_TOKEN. Settings came from {settings.origin}.")
+    if settings.slack and not settings.slack_app_token and not settings.slack_signing_secret:
+        raise SettingsError("Slack needs SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.")
+
+
+@asynccontextmanager
+async def _process(settings: Settings, *, works: bool) -> AsyncIterator[Runtime]:
+    start_logging()
+    with suppress(ValueError, OSError):  # every call under way is an open socket
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536) if hard > 0 else 10_240), hard))
+    roster = bootstrap.roster(settings, partial(log.info, "%s"), own_machine=False)
+    async with AsyncExitStack() as stack:
+        runtime = await stack.enter_async_context(
+            bootstrap.runtime(settings, roster, patience=bootstrap.WORKER_PATIENCE if works else 10)
+        )
+        bootstrap.add_publishers(settings, runtime)
+        if settings.moot_metrics_port:
+            start_http_server(settings.moot_metrics_port, settings.moot_host)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, runtime.stopping.set)
+        if works:
+            warm_up()
+            await stack.enter_async_context(working(runtime, shared_queues(runtime), settings.moot_concurrency))
+            log.info("worker ready")
+        gc.freeze()  # what start-up loaded is never garbage, and need not be scanned again
+        gc.set_threshold(20_000)
+        yield runtime
+
+
+async def work(settings: Settings) -> None:
+    async with _process(settings, works=True) as runtime:
+        await runtime.stopping.wait()
+
+
+async def serve(settings: Settings) -> None:
+    require_front_end(settings)
+    async with _process(settings, works=not settings.redis_url) as runtime:
+        app, ready = web.Application(), dict[str, bool]()
+        front_ends = _front_ends(settings, Service(runtime), app)
+
+        async def health(_: web.Request) -> web.Response:
+            try:
+                stored = bool(await asyncio.wait_for(runtime.redis.ping(), 1))
+            except (RedisError, TimeoutError):
+                stored = False
+            # Ready once every platform has had its first try, and one of them is up.
+            up = stored and len(ready) == len(front_ends) and any(ready.values())
+            return web.json_response({"redis": stored, **ready}, status=200 if up else 503)
+
+        app.router.add_get("/healthz", health)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
+        await runner.setup()
+        try:
+            await web.TCPSite(runner, settings.moot_host, settings.port, backlog=1_024).start()
+        except OSError as error:
+            raise SettingsError(f"Port {settings.port} cannot be used: {error.strerror}. Set PORT.") from error
+        tasks = [asyncio.create_task(_keep_up(name, run, ready)) for name, run in front_ends.items()]
+        await runtime.stopping.wait()
+        await runner.cleanup()
+        await asyncio.sleep(1)  # requests that were acknowledged reach the journal
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _front_ends(settings: Settings, service: Service, app: web.Application) -> dict[str, FrontEnd]:
+    front_ends: dict[str, FrontEnd] = {}
+    if settings.slack:
+        from bot.slack.app import SlackFrontEnd
+        from bot.slack.publisher import SlackPublisher
+
+        publisher = service.runtime.publishers["slack"]
+        assert isinstance(publisher, SlackPublisher)
+        slack = SlackFrontEnd(settings, service, publisher.api)
+        app.add_routes(slack.routes())
+        front_ends["slack"] = slack.run
+    if settings.discord_token:
+        from bot.discord.app import run
+
+        front_ends["discord"] = partial(run, service, settings.discord_token, settings.config.discord_message_content)
+    return front_ends
+
+
+async def _keep_up(name: str, run: FrontEnd, ready: dict[str, bool]) -> None:
+    """One platform's failure never stops the other."""
+    pause = 1
+
+    def connected() -> None:
+        nonlocal pause
+        ready[name], pause = True, 1
+        log.info("%s ready", name)
+
+    while True:
+        try:
+            await run(connected)
+        except Exception:
+            log.exception("%s is down; `moot doctor` can say why", name)
+        ready[name] = False
+        await asyncio.sleep(pause := min(2 * pause, 300))

@@ -1,0 +1,1 @@
+"""Settings, and the speakers that they name."""

@@ -1,0 +1,190 @@
+"""Settings, from the environment, `.env` and `moot.toml`. docs/settings.md explains each."""
+
+import io
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+import platformdirs
+from dotenv import dotenv_values
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, PrivateAttr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from engine.record.options import Limits
+from engine.speakers.assistant import Assistant
+from engine.speakers.browser import Site
+from engine.speakers.endpoint import Price
+from engine.text.plain import decode
+from jobs.limits.policy import Policy
+
+
+class SettingsError(Exception):
+    pass
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class EndpointConfig(_Table):
+    base_url: str
+    api: Literal["openai", "anthropic"] = "openai"
+    api_key_env: str = ""
+
+
+class ModelConfig(_Table):
+    family: str = ""
+    price: Price | None = None
+    material_chars: PositiveInt | None = None
+
+
+class Config(_Table):
+    """moot.toml."""
+
+    endpoints: dict[str, EndpointConfig] = {}
+    models: dict[str, ModelConfig] = {}
+    local_model: Path | None = None
+    limits: Limits = Limits()
+    policy: Policy = Policy()
+    allow_hosts: list[str] = []
+    enabled_assistants: list[str] = []
+    assistants: dict[str, Assistant] = {}
+    chrome_url: str = ""
+    sites: dict[str, Site] = {}
+    obsidian_vault: Path | None = None
+    discord_message_content: bool = False
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(extra="ignore", env_ignore_empty=True, str_strip_whitespace=True)
+
+    redis_url: str = ""
+    moot_data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("moot"))
+    moot_config: Path | None = None
+    moot_models: str = ""
+    moot_search: Literal["duckduckgo", "searxng", "brave", "off"] = "duckduckgo"
+    moot_concurrency: PositiveInt = 500
+    moot_host: str = "0.0.0.0"
+    moot_metrics_port: int = Field(0, ge=0, le=65_535)
+    port: int = Field(3_000, ge=0, le=65_535)
+    openai_api_key: str = ""
+    openai_base_url: str = ""
+    anthropic_api_key: str = ""
+    anthropic_base_url: str = ""
+    searxng_url: str = ""
+    brave_api_key: str = ""
+    slack_bot_token: str = ""
+    slack_signing_secret: str = ""
+    slack_app_token: str = ""
+    slack_client_id: str = ""
+    slack_client_secret: str = ""
+    slack_api_url: str = "https://slack.com/api/"
+    discord_token: str = ""
+    discord_api_url: str = "https://discord.com/api/v10"
+    discord_gateway_url: str = "wss://gateway.discord.gg/"
+
+    _config: Config = PrivateAttr(default_factory=Config)
+    _dotenv: dict[str, str] = PrivateAttr(default_factory=dict)
+    _files: list[Path] = PrivateAttr(default_factory=list)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings  # `.env` comes in as arguments, decoded whatever saved it
+
+    @field_validator("moot_search", mode="before")
+    @classmethod
+    def _any_case(cls, value: str) -> str:
+        return value.strip().lower()
+
+    @field_validator("redis_url")
+    @classmethod
+    def _redis_scheme(cls, value: str) -> str:
+        if value and not re.match(r"(rediss?|unix)://", value):
+            raise ValueError("it should begin with redis://, rediss:// or unix://")
+        return value
+
+    @field_validator("openai_base_url", "anthropic_base_url", "searxng_url", "slack_api_url", "discord_api_url")
+    @classmethod
+    def _web_scheme(cls, value: str) -> str:
+        if value and not re.match(r"https?://", value):
+            raise ValueError("it should begin with http:// or https://")
+        return value
+
+    @property
+    def config(self) -> Config:
+        return self._config
+
+    @property
+    def slack_oauth(self) -> bool:
+        return bool(self.slack_client_id and self.slack_client_secret)
+
+    @property
+    def slack(self) -> bool:
+        return bool(self.slack_bot_token or self.slack_oauth)
+
+    @property
+    def origin(self) -> str:
+        files = " and ".join(map(str, self._files))
+        return (
+            f"the environment and {files}" if files else f"the environment only (no .env or moot.toml in {Path.cwd()})"
+        )
+
+    def variable(self, name: str) -> str:
+        return os.environ.get(name) or self._dotenv.get(name.lower(), "")
+
+    @classmethod
+    def load(cls) -> "Settings":
+        dotenv, files = {}, []
+        if (path := Path(".env").resolve()).is_file():
+            files.append(path)
+            read = dotenv_values(stream=io.StringIO(_read(path)))
+            dotenv = {name.lower(): value.strip("“”‘’") for name, value in read.items() if value}
+        settings = _validated(cls, {name: value for name, value in dotenv.items() if name in cls.model_fields}, "")
+        if (
+            path := (settings.moot_config or Path("moot.toml")).expanduser().resolve()
+        ).is_file() or settings.moot_config:
+            files.append(path)
+            settings._config = _validated(Config, _toml(path), f"{path}: ")
+        settings._dotenv, settings._files, settings.moot_data_dir = dotenv, files, settings.moot_data_dir.expanduser()
+        return settings  # type: ignore[no-any-return]
+
+
+def _read(path: Path) -> str:
+    try:
+        return decode(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"{path} cannot be read as text: {getattr(error, 'strerror', error)}.") from error
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    text = _read(path)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        try:  # as an editor with smart quotes saves it
+            return tomllib.loads(text.translate(str.maketrans("“”‘’\u00a0", "\"\"'' ")))
+        except tomllib.TOMLDecodeError:
+            raise SettingsError(f"{path} is not valid TOML: {error}.") from error
+
+
+def _validated(kind: type[BaseModel], values: dict[str, Any], where: str) -> Any:
+    try:
+        return kind(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = ".".join(map(str, problem["loc"]))
+        why = (
+            "there is no such setting"
+            if problem["type"] == "extra_forbidden"
+            else problem["msg"].removeprefix("Value error, ")
+        )
+        raise SettingsError(f"{where}{name if where else name.upper()}: {why}.") from None

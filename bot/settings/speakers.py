@@ -1,0 +1,129 @@
+"""From settings to the speakers and the search provider."""
+
+import json
+import re
+from collections.abc import Callable
+
+from bot.settings.settings import Settings, SettingsError
+from engine.evidence import search
+from engine.speakers.assistant import Assistant, AssistantSpeaker, known_assistants
+from engine.speakers.base import Speaker
+from engine.speakers.browser import TabSpeaker, known_sites
+from engine.speakers.endpoint import Endpoint
+from engine.speakers.hosted import DEFAULT_MODELS, connect
+from engine.speakers.local.weights import WeightsError, obtain
+
+Tell = Callable[[str], None]
+
+
+def endpoints(settings: Settings) -> dict[str, Endpoint]:
+    found = {
+        "anthropic": Endpoint(
+            name="anthropic",
+            api="anthropic",
+            api_key=settings.anthropic_api_key,
+            base_url=settings.anthropic_base_url or None,
+        ),
+        "openai": Endpoint(name="openai", api_key=settings.openai_api_key, base_url=settings.openai_base_url or None),
+    }
+    for name, entry in settings.config.endpoints.items():
+        key = settings.variable(entry.api_key_env) if entry.api_key_env else ""
+        found[name.lower()] = Endpoint(name=name.lower(), api=entry.api, base_url=entry.base_url, api_key=key)
+    return {name: each for name, each in found.items() if each.api_key or each.base_url}
+
+
+def model_names(settings: Settings) -> list[str]:
+    """The first moderates."""
+    named = [name for name in re.split(r"[,;\s]+", settings.moot_models) if name]
+    return (
+        list(dict.fromkeys(named))
+        or [f"{each}:{model}" for each, model in DEFAULT_MODELS.items() if each in endpoints(settings)]
+        or ["local"]
+    )
+
+
+def models(settings: Settings, tell: Tell) -> list[Speaker]:
+    """May download the built-in model, telling of it."""
+    found, known = [], endpoints(settings)
+    for name in model_names(settings):
+        provider, _, model = name.partition(":")
+        provider, config = provider.lower(), settings.config.models.get(name)
+        if name.lower() == "local":
+            speaker = _local(settings, tell)
+        elif provider in known and model:
+            speaker = connect(known[provider], model, config.price if config else None)
+        elif provider in DEFAULT_MODELS and model:
+            raise SettingsError(f"MOOT_MODELS names {name}, but {provider.upper()}_API_KEY is not set.")
+        else:
+            providers = ", ".join(dict.fromkeys([*DEFAULT_MODELS, *known]))
+            raise SettingsError(f"MOOT_MODELS has {name!r}. Write `local`, or PROVIDER:MODEL with one of: {providers}.")
+        if config:
+            speaker.ref.family, speaker.ref.room = (
+                config.family or speaker.ref.family,
+                config.material_chars or speaker.ref.room,
+            )
+        found.append(speaker)
+    return found
+
+
+def _local(settings: Settings, tell: Tell) -> Speaker:
+    from engine.speakers.local.speaker import LocalSpeaker
+
+    own = settings.config.local_model
+    try:
+        return LocalSpeaker(obtain(settings.moot_data_dir / "models", tell, own and own.expanduser()))
+    except WeightsError as error:
+        raise SettingsError(str(error)) from error
+
+
+def all_assistants(settings: Settings) -> dict[str, Assistant]:
+    return known_assistants() | settings.config.assistants
+
+
+def enabled_assistants(settings: Settings, *, own_machine: bool) -> list[str]:
+    """On the user's own machine, the list that they last gave through MCP comes first."""
+    chosen = settings.moot_data_dir / "assistants.json"
+    if own_machine and chosen.exists():
+        return json.loads(chosen.read_text()) or list(all_assistants(settings))
+    return settings.config.enabled_assistants
+
+
+def choose_assistants(settings: Settings, names: list[str]) -> None:
+    """No names: every one that is installed."""
+    _require_known(settings, names)
+    settings.moot_data_dir.mkdir(parents=True, exist_ok=True)
+    (settings.moot_data_dir / "assistants.json").write_text(json.dumps(names))
+
+
+def machine_speakers(settings: Settings, *, own_machine: bool) -> list[Speaker]:
+    config, known = settings.config, all_assistants(settings)
+    _require_known(settings, config.enabled_assistants)
+    names = [
+        name
+        for name in enabled_assistants(settings, own_machine=own_machine)
+        if name in known and known[name].installed
+    ]
+    sites = known_sites() | config.sites if config.chrome_url else {}
+    return [
+        *(AssistantSpeaker(name, known[name]) for name in names),
+        *(TabSpeaker(*site, config.chrome_url) for site in sites.items()),
+    ]
+
+
+def _require_known(settings: Settings, names: list[str]) -> None:
+    if unknown := [name for name in names if name not in all_assistants(settings)]:
+        raise SettingsError(f"There is no assistant {unknown[0]!r}. Known: {', '.join(all_assistants(settings))}.")
+
+
+def search_provider(settings: Settings) -> search.Search | None:
+    match settings.moot_search:
+        case "off":
+            return None
+        case "duckduckgo":
+            return search.duckduckgo
+        case "searxng" if settings.searxng_url:
+            return search.searxng(settings.searxng_url)
+        case "brave" if settings.brave_api_key:
+            return search.brave(settings.brave_api_key)
+    needed = "SEARXNG_URL" if settings.moot_search == "searxng" else "BRAVE_API_KEY"
+    raise SettingsError(f"MOOT_SEARCH={settings.moot_search} needs {needed}.")

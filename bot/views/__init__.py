@@ -1,0 +1,1 @@
+"""Every post, form and export, as a function of a debate."""

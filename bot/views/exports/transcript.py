@@ -1,0 +1,32 @@
+"""The whole thread as Markdown, with properties that Obsidian reads."""
+
+import json
+from collections.abc import Mapping
+
+from bot.views.evidence import ledger
+from bot.views.thread import thread
+from engine.record.state import Debate
+from engine.text.markdown import markdown
+from jobs.storage.effects import periods
+
+
+def front_matter(fields: Mapping[str, object]) -> str:
+    """YAML whose values are written as JSON, so that no text can break out of one."""
+    return (
+        "---\n"
+        + "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields.items())
+        + "---\n\n"
+    )
+
+
+def transcript(debate: Debate) -> str:
+    parts = [part for entry in thread(debate) if not entry.user for part in entry.post().parts]
+    parts += ledger(debate, debate.say) if debate.sources else []
+    fields = {
+        "id": debate.id,
+        "date": periods(debate.opened.at)[0],
+        "mode": debate.mode,
+        "status": debate.phase,
+        "tags": ["moot"],
+    }
+    return front_matter(fields) + markdown(parts, debate.question)

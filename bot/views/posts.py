@@ -1,0 +1,61 @@
+"""Posts and forms, described without any platform. An action reads `name:debate:argument`."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from engine.text.parts import Part, part
+
+Values = dict[str, list[str]]
+"""A submitted form."""
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    action: str
+    primary: bool = False
+
+
+@dataclass(frozen=True)
+class Post:
+    parts: list[Part]
+    buttons: list[Button] = field(default_factory=list)
+    menu: list[Button] = field(default_factory=list)
+    menu_label: str = ""
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    kind: Literal["line", "text", "choice", "choices"] = "text"
+    options: dict[str, str] = field(default_factory=dict)  # value to label
+    initial: str = ""
+    hint: str = ""
+    optional: bool = False
+    longest: int = 3_000
+
+
+@dataclass(frozen=True)
+class Form:
+    action: str
+    title: str
+    fields: list[Field]
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes
+
+
+Reply = Post | Form | File | None
+"""What the one person who acted gets back."""
+
+
+def plain(text: str) -> Post:
+    return Post([part("text", text)])
+
+
+def first(values: Values, name: str) -> str:
+    return next(iter(values.get(name) or ()), "")

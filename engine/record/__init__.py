@@ -1,0 +1,1 @@
+"""Events, and the state, ballots and result computed from them. No I/O."""

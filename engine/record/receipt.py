@@ -1,0 +1,49 @@
+"""What a debate cost, from its journal."""
+
+from pydantic import BaseModel
+
+from engine.record.events import StepTaken
+from engine.record.state import Debate
+
+
+class SeatReceipt(BaseModel):
+    seat: str
+    speaker: str
+    model: str  # as the provider reported it
+
+
+class Receipt(BaseModel):
+    mode: str | None
+    rounds_run: int
+    rounds_allowed: int
+    seats: list[SeatReceipt]
+    calls: int
+    moderator_calls: int
+    input_tokens: int
+    output_tokens: int
+    uncounted_calls: int  # their server reported no usage
+    failures: int
+    cost_usd: float | None  # None unless every call's price is known
+
+
+def receipt(debate: Debate) -> Receipt:
+    steps = [step for step in debate.all(StepTaken) if step.speaker]
+    calls = [call for step in steps for call in step.calls]
+    seats: dict[tuple[str, str], str] = {}
+    for step in steps:
+        reported = next((call.model for call in step.calls if call.model), "")
+        seats[step.seat, step.speaker] = reported or seats.get((step.seat, step.speaker), "")
+    priced = bool(calls) and all(call.cost is not None for call in calls)
+    return Receipt(
+        mode=debate.mode,
+        rounds_run=sum(bool(each.number) for each in debate.rounds),
+        rounds_allowed=debate.plan.rounds if debate.mode else 0,
+        seats=[SeatReceipt(seat=seat, speaker=speaker, model=model) for (seat, speaker), model in seats.items()],
+        calls=len(calls),
+        moderator_calls=sum(len(step.calls) for step in steps if step.staff),
+        input_tokens=sum(call.input_tokens or 0 for call in calls),
+        output_tokens=sum(call.output_tokens or 0 for call in calls),
+        uncounted_calls=sum(call.input_tokens is None for call in calls),
+        failures=sum(step.failure is not None for step in steps),
+        cost_usd=round(sum(call.cost or 0 for call in calls), 6) if priced else None,
+    )

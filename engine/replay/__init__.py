@@ -1,0 +1,1 @@
+"""The floor, its calls, and the transcript that models read."""

@@ -1,0 +1,85 @@
+"""One step's calls to a speaker: retries, one repair, and the gate that all calls pass."""
+
+import asyncio
+import random
+from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Generic
+
+from engine.prompts import prompt
+from engine.speakers.base import Failure, Request, Speaker, SpeakerError, Usage
+from engine.speakers.schema import A
+from engine.text.plain import clip
+
+TRIES = {"rate_limited": 12, "server": 4, "unreachable": 4, "timeout": 2}
+PAID_TWICE = ("malformed", "cut_off", "empty")  # these share a single second chance
+LONGEST_PAUSE = 120
+
+
+class Gate:
+    """Decides when calls may go out. This one lets all through; workers share one that keeps limits."""
+
+    def admit(self, tokens: int) -> AbstractAsyncContextManager[None]:
+        """Held around a step of about this many tokens, until it is journalled."""
+        return nullcontext()
+
+    async def pace(self, speaker: Speaker) -> None:
+        """Waits for the provider's rate limit."""
+
+    async def back_off(self, speaker: Speaker, seconds: float) -> None:
+        """The provider asked for a pause."""
+        await asyncio.sleep(seconds)
+
+
+@dataclass
+class Attempt(Generic[A]):
+    answer: A | None = None
+    failure: Failure | None = None
+    calls: list[Usage] = field(default_factory=list)
+
+
+async def call(
+    speaker: Speaker, request: Request, read: Callable[[str], A], gate: Gate, seconds: float, *, repair: bool = True
+) -> Attempt[A]:
+    """An answer or a failure, with every call that was paid for on the way."""
+    attempt: Attempt[A] = Attempt()
+    tries: Counter[str] = Counter()
+    while True:
+        await gate.pace(speaker)
+        try:
+            attempt.answer = await _once(speaker, request, read, seconds, attempt.calls)
+            return attempt
+        except SpeakerError as error:
+            group = "paid" if error.kind in PAID_TWICE else error.kind
+            tries[group] += 1
+            if tries[group] >= (1 + repair if group == "paid" else TRIES.get(group, 1)):
+                attempt.failure = Failure(kind=error.kind, speaker=str(speaker.ref), detail=error.detail)
+                return attempt
+            pause = min(error.wait or 0.25 * 2 ** tries[group] * random.uniform(0.7, 1.3), LONGEST_PAUSE)
+            if error.kind == "rate_limited":
+                await gate.back_off(speaker, pause)
+            elif group == "paid":
+                advice = prompt(f"common.{error.kind}", problem=error.detail)
+                room = request.max_tokens * (2 if error.kind == "cut_off" else 1)
+                blocks = (*request.blocks[:-1], f"{request.blocks[-1]}\n\n{advice}")
+                request = replace(request, blocks=blocks, max_tokens=room)
+            else:
+                await asyncio.sleep(pause)
+
+
+async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], seconds: float, calls: list[Usage]) -> A:
+    try:
+        async with asyncio.timeout(seconds * speaker.patience):
+            reply = await speaker.speak(request)
+    except TimeoutError:
+        raise SpeakerError("timeout") from None
+    except SpeakerError as error:
+        calls += [error.usage] if error.usage else []
+        raise
+    calls.append(reply.usage)
+    try:
+        return read(reply.text)
+    except ValueError as error:
+        raise SpeakerError("malformed", clip(str(error), 300)) from error

@@ -1,0 +1,123 @@
+"""What models are asked to return: its JSON Schema, and the reading of a reply."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any, Self, TypeVar
+
+from pydantic import BaseModel, Field
+
+from engine.text.plain import clean, fold
+
+Choices = Mapping[str, Sequence[str]]
+"""The values allowed in fields of these names, at any depth."""
+Schema = dict[str, Any]
+LONGEST_REPLY = 200_000
+
+
+class Answer(BaseModel):
+    """Anything that a speaker returns."""
+
+    @classmethod
+    def from_prose(cls, text: str, choices: Choices) -> Self:
+        """The same from a person's own words. Types that only models fill raise ValueError."""
+        raise ValueError("the reply is not in the requested form")
+
+
+A = TypeVar("A", bound=Answer)
+
+
+def line(about: str, chars: int = 200, *, optional: bool = False) -> Any:
+    """A text field. Its length is a wish: a slightly long turn is not a failed turn."""
+    wish: Schema = {"maxLength": chars}
+    if optional:
+        return Field("", description=about, json_schema_extra=wish)
+    return Field(description=about, json_schema_extra=wish, min_length=1)
+
+
+def several(about: str, least: int, most: int) -> Any:
+    """A list field whose counts are wishes too."""
+    return Field([], description=about, json_schema_extra={"minItems": least, "maxItems": most})
+
+
+def reshape(schema: Schema, change: Callable[[str, Schema], Schema], name: str = "") -> Schema:
+    """A copy of an inlined schema, with `change(field name, node)` applied to every node."""
+    node = dict(schema)
+    if "properties" in node:
+        node["properties"] = {key: reshape(child, change, key) for key, child in node["properties"].items()}
+    if "items" in node:
+        node["items"] = reshape(node["items"], change, name)
+    return change(name, node)
+
+
+@cache
+def _strict(kind: type[Answer]) -> Schema:
+    whole = kind.model_json_schema()
+    definitions = whole.pop("$defs", {})
+
+    def tighten(name: str, node: Schema) -> Schema:
+        if "$ref" in node:
+            return reshape(definitions[node.pop("$ref").rsplit("/", 1)[1]], tighten) | node
+        node.pop("title", None)
+        node.pop("default", None)
+        if "properties" in node:
+            node.pop("description", None)  # a class docstring is for programmers
+            node |= {"required": list(node["properties"]), "additionalProperties": False}
+        return node
+
+    return reshape(whole, tighten)
+
+
+def schema_for(kind: type[Answer], choices: Choices) -> Schema:
+    """A schema with no references and every field required, as the strictest API wants it."""
+
+    def restrict(name: str, node: Schema) -> Schema:
+        if name in choices and node.get("type") == "string":
+            kept = {key: value for key, value in node.items() if not key.endswith("Length")}
+            return kept | {"enum": list(choices[name])}
+        return node
+
+    return reshape(_strict(kind), restrict) if choices else _strict(kind)
+
+
+def without_lengths(schema: Schema) -> Schema:
+    """Lengths moved into descriptions: a server that enforced them would cut a sentence in half."""
+
+    def loosen(_: str, node: Schema) -> Schema:
+        node.pop("minLength", None)
+        if longest := node.pop("maxLength", None):
+            node["description"] = f"{node.get('description', '')} At most {longest} characters.".strip()
+        return node
+
+    return reshape(schema, loosen)
+
+
+def read_reply(kind: type[A], text: str, choices: Choices) -> A:
+    """Finds the JSON object in a reply, past fences and chatter. Raises ValueError with what is wrong."""
+    if len(text) > LONGEST_REPLY:
+        raise ValueError("the reply is far too long")
+    problem: ValueError | None = None
+    for opening in list(re.finditer(r'\{\s*"', text))[:5]:
+        try:
+            data, _ = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
+            return kind.model_validate(_tidy("", data, choices))
+        except RecursionError:
+            raise ValueError("the reply is nested too deeply") from None
+        except ValueError as error:
+            problem = problem or error
+    raise problem or ValueError("the reply holds no JSON object")
+
+
+def _tidy(name: str, value: Any, choices: Choices) -> Any:
+    if isinstance(value, dict):
+        return {key: _tidy(key, child, choices) for key, child in value.items() if child is not None}
+    if isinstance(value, list):
+        return [_tidy(name, child, choices) for child in value]
+    if not isinstance(value, str):
+        return value
+    text = clean(value).strip()
+    allowed = next((each for each in choices.get(name, ()) if fold(each) == fold(text)), None)
+    if allowed is None and name == "choice" and name in choices:
+        raise ValueError(f"choice must be one of {json.dumps(list(choices[name]), ensure_ascii=False)}")
+    return allowed or text

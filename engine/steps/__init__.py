@@ -1,0 +1,1 @@
+"""What modes are written in."""

@@ -1,0 +1,22 @@
+"""The three rounds that the decision modes share."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from engine.record.turns import Speech
+from engine.replay.floor import Floor, Seat
+from engine.steps.rounds import Round, nothing_new
+
+KINDS = ("benefit", "safeguard", "weakness", "evidence", "concession", "holds", "compromise")
+OPENING = Round(1, "decision.opening", KINDS)
+REBUTTAL = Round(2, "decision.rebuttal", KINDS)
+CLOSING = Round(3, "decision.closing", KINDS)
+Order = Callable[[Floor, Round, Sequence[Seat]], Awaitable[list[Speech]]]
+
+
+async def argue(floor: Floor, order: Order, seats: Sequence[Seat]) -> None:
+    """Opening, rebuttal and closing; fewer when asked for, or when a round brings nothing new."""
+    for round_ in (OPENING, REBUTTAL, CLOSING)[: floor.plan.rounds]:
+        speeches = await order(floor, round_, seats)
+        if round_.number < floor.plan.rounds and nothing_new(floor, speeches):
+            floor.notices.append(floor.say("verdict.nothing_new", number=round_.number))
+            break

@@ -1,0 +1,49 @@
+"""Parts as a Markdown document in which text stays text."""
+
+import re
+from collections.abc import Iterable
+
+from engine.text.parts import Part, Span
+
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|^(?:#|[-+=](?=[\s=-]))", re.MULTILINE)
+
+
+def escape(text: str) -> str:
+    escaped = _SPECIAL.sub(r"\\\g<0>", text)
+    return re.sub(r"(?<![\w/])@(?=\w)", "@\u2060", escaped)  # a record pushed to a forge mentions nobody
+
+
+def _span(span: Span) -> str:
+    if span.style == "code":
+        return f"`{span.text}`"
+    if span.style == "link":
+        return f"<{span.ref}>" if span.text == span.ref else f"[{escape(span.text)}](<{span.ref}>)"
+    return embolden(escape(span.text)) if span.style == "bold" else escape(span.text)
+
+
+def embolden(text: str) -> str:
+    """Bold marks go inside any outer spaces, or Markdown shows the asterisks."""
+    core = text.strip()
+    return text.replace(core, f"**{core}**", 1) if core else text
+
+
+def _part(part: Part) -> str:
+    if part.kind == "code":
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", part.text))])
+        return f"{fence}\n{part.text}\n{fence}"
+    if part.kind == "table":
+        head, *body = ["| " + " | ".join(escape(" ".join(cell.split())) for cell in row) + " |" for row in part.rows]
+        return "\n".join([head, "|" + "---|" * len(part.rows[0]), *body])
+    text = "".join(map(_span, part.spans))
+    opening, following = {"heading": ("## ", " "), "bullet": ("- ", "\n  "), "quote": ("> ", "\n> ")}.get(
+        part.kind, ("", "\n")
+    )
+    return opening + text.replace("\n", following)
+
+
+def markdown(parts: Iterable[Part], title: str = "") -> str:
+    text, previous = f"# {escape(' '.join(title.split()))}" if title else "", ""
+    for part in parts:
+        text += ("\n" if part.kind == previous == "bullet" else "\n\n") + _part(part)
+        previous = part.kind
+    return text.strip() + "\n"

@@ -1,0 +1,1 @@
+"""The channel message, the thread and direct messages, each in a lane of its own."""

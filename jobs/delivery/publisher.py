@@ -1,0 +1,88 @@
+"""All that `jobs` knows of chat."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from engine.record.state import Debate
+from jobs.limits.rates import Rate
+
+CARD = "card"  # the key of the channel message, which is always the first item
+Body = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Page:
+    """One message, and a plainer form of it for when the platform refuses the first."""
+
+    body: Body
+    plain: Body
+
+
+@dataclass(frozen=True)
+class Item:
+    """One post, rendered only when needed. A `live` one is edited as the debate changes; `user` makes it private."""
+
+    key: str
+    pages: Callable[[], list[Page]]
+    live: bool = False
+    user: str = ""
+
+
+@dataclass(frozen=True)
+class Place:
+    workspace: str
+    channel: str = ""
+    thread: str = ""
+    user: str = ""
+
+
+class Uncertain(Exception):
+    """The request failed in a way that does not say whether it took effect."""
+
+
+class Throttled(Exception):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+class Rejected(Exception):
+    """The platform will never take this message as it is."""
+
+
+class Missing(Exception):
+    """The message or thread was deleted."""
+
+
+class Blocked(Exception):
+    """The bot may not post there. `key` and `values` name the catalogue entry that says how to fix it."""
+
+    def __init__(self, key: str, **values: str) -> None:
+        self.key, self.values = key, values
+
+
+class Publisher(Protocol):
+    """Methods that reach the platform raise the five exceptions above."""
+
+    def items(self, debate: Debate, link: str) -> Sequence[Item]: ...
+
+    def link(self, debate: Debate, card: str) -> str: ...
+
+    def rates(self, place: Place, editing: bool) -> list[Rate]:
+        """The limits that a request counts against, the narrowest first."""
+
+    async def open_thread(self, debate: Debate, card: str) -> str:
+        """Safe to repeat."""
+
+    async def send(self, place: Place, label: str, body: Body) -> str:
+        """Posts a message that `find` can know by its label, and returns its id."""
+
+    async def edit(self, place: Place, message: str, label: str, body: Body) -> None: ...
+
+    async def find(self, place: Place, label: str, since: float) -> str | None:
+        """The id of the message with this label. None if there is none, or if the bot may not look."""
+
+    def alert(self, debate: Debate, blocked: Blocked) -> Item:
+        """A private message that tells the asker why the thread is stuck."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""What an operator allows: speakers, rates and caps."""

@@ -1,0 +1,24 @@
+"""Rate limits that all processes share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jobs.storage import keys
+from jobs.storage.connection import Connection
+
+
+@dataclass(frozen=True)
+class Rate:
+    name: str
+    interval: float  # seconds between requests, once the burst is used
+    burst: int = 1
+
+
+async def book(connection: Connection, rates: Sequence[Rate], within: float = 1e9) -> float:
+    """Seconds until the request may go. Its slot is booked only if that is `within` so many."""
+    shapes = [number for rate in rates for number in (rate.interval, rate.burst)]
+    return float(await connection.script("pace", [keys.rate(rate.name) for rate in rates], within, *shapes))
+
+
+async def pause(connection: Connection, rate: Rate, seconds: float) -> None:
+    await connection.script("pause", [keys.rate(rate.name)], seconds, rate.interval * (rate.burst - 1))

@@ -1,0 +1,59 @@
+"""The speakers that this deployment has, and which of them a debate may use."""
+
+from dataclasses import dataclass, field
+
+from engine.record.events import Lineup, Opened
+from engine.record.options import Person
+from engine.speakers.base import Speaker, SpeakerRef
+from engine.speakers.person import PersonSpeaker
+from engine.text.plain import clip, fold
+from engine.text.words import Refusal
+from jobs.limits.policy import Policy
+from jobs.storage import keys
+
+
+@dataclass
+class Roster:
+    models: list[Speaker] = field(default_factory=list)
+    others: list[Speaker] = field(default_factory=list)  # assistants and tabs
+
+    @property
+    def speakers(self) -> dict[str, Speaker]:
+        return {speaker.ref.name: speaker for speaker in [*self.models, *self.others]}
+
+    def lineup(self, opened: Opened, policy: Policy) -> Lineup:
+        models, others = [each.ref for each in self.models], [each.ref for each in self.others]
+        if opened.workspace != keys.LOCAL:
+            models = [ref for ref in models if not policy.models or ref.name in policy.models]
+            others = [ref for ref in others if policy.machine_speakers_in_chat]
+        named = [_resolve(each, [*models, *others], opened.asker) for each in opened.options.speakers]
+        return Lineup(models=models, named=named, offered=[*others, PersonSpeaker(opened.asker).ref])
+
+    def providers(self, lineup: Lineup) -> list[str]:
+        """Where a debate's text could go."""
+        speakers = self.speakers
+        used = [speakers[ref.name] for ref in [*lineup.models, *lineup.named] if ref.name in speakers]
+        return list(dict.fromkeys(f"{speaker.provider} ({speaker.ref})" for speaker in used))
+
+    async def close(self) -> None:
+        for speaker in self.speakers.values():
+            await speaker.close()
+
+
+def _resolve(text: str, available: list[SpeakerRef], asker: Person) -> SpeakerRef:
+    """Reads NAME or NAME=ROLE, where NAME is a speaker with or without its prefix, `me`, or `person:ID|NAME`."""
+    name, _, role = (piece.strip() for piece in text.partition("="))
+    if fold(name) == "me":
+        matches = [PersonSpeaker(asker).ref]
+    elif name.startswith("person:") and (who := name.removeprefix("person:").partition("|"))[0]:
+        matches = [PersonSpeaker(Person(id=who[0], name=who[2])).ref]
+    else:
+        matches = [
+            ref
+            for ref in available
+            if fold(name) in map(fold, (ref.name, ref.name.partition(":")[2], ref.label)) and name
+        ]
+    if len(matches) != 1:
+        names = ", ".join([*(ref.name for ref in matches or available), "me"])
+        raise Refusal("refusal.unknown_speaker", name=clip(name, 60), speakers=names)
+    return matches[0].model_copy(update={"role": clip(role, 200)})

@@ -1,0 +1,1 @@
+"""Leases and queues: who does a duty, and when."""

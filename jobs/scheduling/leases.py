@@ -1,0 +1,90 @@
+"""One owner at a time for each duty of a debate."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from redis.exceptions import RedisError
+
+from jobs.storage import keys
+from jobs.storage.connection import Connection
+from jobs.storage.keys import Duty
+
+LEASE_SECONDS = 8  # with a sweep every second, a dead worker's debates move on well within 15
+RENEW_SECONDS = 2
+log = logging.getLogger(__name__)
+
+
+class LeaseLost(Exception):
+    """Another process owns the duty now, or the debate is gone."""
+
+
+@dataclass(eq=False)
+class Lease:
+    duty: Duty
+    token: str = field(default_factory=lambda: secrets.token_hex(8))
+    lost: bool = False
+    renewed_at: float = field(default_factory=time.monotonic)
+
+
+Work = Callable[[Lease], Awaitable[float | None]]
+"""Does a duty, and returns when it is next due, if ever."""
+
+
+class Leases:
+    def __init__(self, url: str, patience: float) -> None:
+        self._connection = Connection(url, patience)  # its own, so that renewals never queue behind other commands
+        self._held: dict[Lease, asyncio.Future[float | None]] = {}
+        self._renewing: asyncio.Task[None] | None = None
+
+    async def hold(self, duty: Duty, work: Work) -> bool:
+        """Does the work under the duty's lease, again if it was marked meanwhile. False if another holds it."""
+        lease, names = Lease(duty), [duty.meta, keys.due(duty.queue)]
+        who = (duty.member, duty.purpose, lease.token)
+        if (marks := await self._connection.script("acquire", names, *who, LEASE_SECONDS)) < 0:
+            return False
+        self._renewing = self._renewing or asyncio.create_task(self._keep_renewing())
+        try:
+            while marks >= 0:
+                self._held[lease] = asyncio.ensure_future(work(lease))
+                next_at = await self._held[lease]
+                marks = await self._connection.script("release", names, *who, marks, "" if next_at is None else next_at)
+        except LeaseLost:
+            log.info("lease lost", extra={"debate": duty.debate})
+        except asyncio.CancelledError:
+            await self._connection.script("release", names, *who, "", 0)  # another worker may go on at once
+            if not lease.lost:
+                raise
+        finally:
+            del self._held[lease]
+        return True
+
+    async def confirm(self, lease: Lease) -> None:
+        """Before something that cannot be undone. It asks Redis only if the process was held up."""
+        if time.monotonic() - lease.renewed_at > LEASE_SECONDS / 2 and await self._renew([lease]):
+            raise LeaseLost
+
+    async def _renew(self, leases: list[Lease]) -> list[Lease]:
+        """Returns those that are lost."""
+        owners, asked_at = [word for lease in leases for word in (lease.duty.purpose, lease.token)], time.monotonic()
+        lost = set(await self._connection.script("renew", [each.duty.meta for each in leases], LEASE_SECONDS, *owners))
+        for index, lease in enumerate(leases):
+            lease.renewed_at = lease.renewed_at if index in lost else asked_at
+        return [leases[index] for index in lost]
+
+    async def _keep_renewing(self) -> None:
+        while True:
+            await asyncio.sleep(RENEW_SECONDS)
+            try:
+                for lease in await self._renew(list(self._held)) if self._held else ():
+                    lease.lost = lease in self._held and self._held[lease].cancel()
+            except RedisError:
+                log.warning("leases could not be renewed")
+
+    async def close(self) -> None:
+        if self._renewing:
+            self._renewing.cancel()
+        await self._connection.close()

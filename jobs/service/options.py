@@ -1,0 +1,107 @@
+"""The options of a debate as people type them. Slack's parser, Discord's typed options and the CLI share this table."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from pydantic import ValidationError
+
+from engine.modes import find_mode
+from engine.record.options import DAY, LONGEST_WAIT, Options, Person
+from engine.text.plain import clip, fold
+from engine.text.words import Refusal
+
+Kind = Literal["mode", "number", "duration", "choice", "flag", "people", "list"]
+People = Mapping[str, Person]
+"""Those whom a message mentions, by the `@name` that stands for each in its text."""
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    kind: Kind
+    chat_only: bool = False
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return get_args(Options.model_fields[self.name].annotation) if self.kind == "choice" else ()
+
+
+OPTIONS = {
+    option.name: option
+    for option in (
+        Option("mode", "mode"),
+        Option("rounds", "number"),
+        Option("wait", "duration"),
+        Option("vote", "duration"),
+        Option("voters", "people", chat_only=True),
+        Option("quorum", "number", chat_only=True),
+        Option("hidden", "flag", chat_only=True),
+        Option("anonymous", "flag", chat_only=True),
+        Option("speakers", "list"),
+        Option("scope", "choice"),
+        Option("format", "choice"),
+        Option("purpose", "choice"),
+        Option("side", "choice"),
+        Option("bring", "flag"),
+        Option("practise", "flag"),
+    )
+}
+_UNITS = {"s": 1, "초": 1, "m": 60, "분": 60, "h": 3_600, "시": 3_600, "d": DAY, "일": DAY, "w": 7 * DAY, "주": 7 * DAY}
+UNIT = "seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|weeks?|[smhdw초분일주]|시간"
+_AMOUNT = re.compile(rf"(\d{{1,9}}(?:\.\d+)?) ?({UNIT}) ?")
+MENTION = r"@[^\s,=]+"
+
+
+def duration(text: str) -> float:
+    """Seconds, from the likes of 90m, 4h, 1h30m, 3 days or 4시간."""
+    typed = fold(text)[:100]
+    if _AMOUNT.sub("", typed) or not (seconds := sum(float(n) * _UNITS[unit[0]] for n, unit in _AMOUNT.findall(typed))):
+        raise Refusal("refusal.duration", value=clip(text, 40))
+    if seconds > LONGEST_WAIT:
+        raise Refusal("refusal.long_duration")
+    return seconds
+
+
+def near(name: str) -> list[str]:
+    """The option that this is likely a slip for."""
+    swapped = [option for option in OPTIONS if sorted(option) == sorted(name)]
+    return swapped or difflib.get_close_matches(name, OPTIONS, 1, 0.8)
+
+
+def read_value(option: Option, text: str, people: People) -> Any:
+    typed = fold(text)
+    match option.kind:
+        case "mode":
+            return find_mode(text).name
+        case "duration":
+            return duration(text)
+        case "number" if typed.isdecimal() and len(typed) < 7:
+            return int(typed)
+        case "flag" if typed in ("", "true", "yes", "on", "false", "no", "off"):
+            return typed in ("", "true", "yes", "on")
+        case "choice" if (choice := re.sub(r"[\W_]+", "-", typed)) in option.choices:
+            return choice
+        case "people" if (named := re.findall(MENTION, text)) and all(name in people for name in named):
+            return list({people[name].id: people[name] for name in named}.values())
+        case "list" if text.strip():
+            seated = re.sub(MENTION, lambda m: f"person:{who.id}|{who}" if (who := people.get(m[0])) else m[0], text)
+            return [each.strip() for each in seated.split(",") if each.strip()]
+    raise Refusal(
+        f"refusal.bad_{option.kind}", name=option.name, value=clip(text, 40), choices=", ".join(option.choices)
+    )
+
+
+def read_options(typed: Mapping[str, str], people: People, **more: object) -> Options:
+    if unknown := sorted(set(typed) - set(OPTIONS)):
+        known = ", ".join(f"--{name}" for name in near(unknown[0]) or OPTIONS)
+        raise Refusal("refusal.unknown_option", name=clip(unknown[0], 40), options=known)
+    try:
+        return Options.model_validate(
+            {name: read_value(OPTIONS[name], text, people) for name, text in typed.items()} | more
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise Refusal("refusal.out_of_range", name=problem["loc"][0], why=problem["msg"]) from error

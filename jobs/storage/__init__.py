@@ -1,0 +1,1 @@
+"""The journals in Redis, with their indexes and migrations."""

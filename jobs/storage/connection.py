@@ -1,0 +1,86 @@
+"""Connections to Redis, and the scripts that run in it."""
+
+import asyncio
+import hashlib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import redis.asyncio
+from redis.asyncio.retry import Retry
+from redis.backoff import ConstantBackoff
+from redis.exceptions import ConnectionError, NoScriptError, TimeoutError
+
+RETRY_SECONDS = 0.25
+LARGEST_BATCH = 200
+_CLOCK = "local time = redis.call('TIME')\nlocal now = time[1] + time[2] / 1e6\n"
+_Call = tuple[str, tuple[str | float, ...], asyncio.Future[Any]]
+
+
+@cache
+def _script(name: str) -> tuple[str, str]:
+    """Its source, and the digest that Redis knows it by."""
+    source = _CLOCK + (files("jobs.storage") / "lua" / f"{name}.lua").read_text("utf-8")
+    return source, hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest()
+
+
+class Connection:
+    """Commands are retried for `patience` seconds, so every write that goes through here must be safe to repeat."""
+
+    def __init__(self, url: str, patience: float = 5) -> None:
+        self.url, self.patience = url, patience
+        pool = redis.asyncio.BlockingConnectionPool.from_url(
+            url,
+            max_connections=32,
+            timeout=None,
+            decode_responses=True,
+            protocol=2,
+            socket_timeout=10,
+            socket_connect_timeout=2,
+            retry=Retry(ConstantBackoff(RETRY_SECONDS), int(patience / RETRY_SECONDS)),
+            retry_on_error=[ConnectionError, TimeoutError],
+        )
+        self.redis: Any = redis.asyncio.Redis.from_pool(pool)
+        self._waiting: list[_Call] = []
+        self._sending: asyncio.Task[None] | None = None
+
+    async def script(self, name: str, keys: list[str], *args: str | float) -> Any:
+        """Runs lua/NAME.lua, in which `now` is the server's time: the one clock that all processes share.
+
+        Calls made at about the same moment share one round trip, which costs more CPU than any script.
+        """
+        answer: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        self._waiting.append((name, (len(keys), *keys, *args), answer))
+        if self._sending is None or self._sending.done():
+            self._sending = asyncio.create_task(self._send_all())
+        return await answer
+
+    async def _send_all(self) -> None:
+        while self._waiting:
+            batch, self._waiting = self._waiting[:LARGEST_BATCH], self._waiting[LARGEST_BATCH:]
+            try:
+                results = await self._send(batch)
+            except Exception as error:
+                batch, self._waiting = batch + self._waiting, []  # they have waited as long
+                results = [error] * len(batch)
+            for (_, _, answer), result in zip(batch, results, strict=True):
+                if not answer.cancelled():
+                    answer.set_exception(result) if isinstance(result, Exception) else answer.set_result(result)
+
+    async def _send(self, batch: list[_Call]) -> list[Any]:
+        pipe = self.redis.pipeline(transaction=False)
+        for name, arguments, _ in batch:
+            pipe.execute_command("EVALSHA", _script(name)[1], *arguments)
+        results: list[Any] = await pipe.execute(raise_on_error=False)
+        # A Redis that has just started knows no script. EVAL teaches it.
+        unknown = [index for index, result in enumerate(results) if isinstance(result, NoScriptError)]
+        for name, arguments, _ in (batch[index] for index in unknown):
+            pipe.execute_command("EVAL", _script(name)[0], *arguments)
+        for index, result in zip(unknown, await pipe.execute(raise_on_error=False), strict=True):
+            results[index] = result
+        return results
+
+    async def close(self) -> None:
+        if self._sending:
+            self._sending.cancel()
+        await self.redis.aclose()
