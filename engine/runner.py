@@ -3,18 +3,22 @@
 import time
 from collections.abc import Mapping, Sequence
 
+from pydantic import JsonValue
+
 from engine.evidence.documents import Upload, read_uploads
 from engine.modes import all_modes
+from engine.modes.mode import Mode
 from engine.record import events as ev
 from engine.record.options import Options
 from engine.record.result import Result, result
+from engine.record.sources import Source, Texts
+from engine.record.speakers import Failure, Lineup
 from engine.record.state import Debate
-from engine.replay.floor import DebateFailed, Floor, Journal, Stage, Waiting
-from engine.speakers.base import Failure, Speaker
+from engine.replay.floor import Floor
+from engine.replay.stage import DebateCancelled, DebateFailed, Journal, Stage, Waiting
+from engine.speakers.base import Speaker
 from engine.starting import open_debate, plan
-from engine.steps import follow_up
-from engine.text.plain import language_of
-from engine.text.words import Words
+from engine.steps.follow_up import answer_follow_up
 
 
 async def advance(journal: Journal, stage: Stage) -> float | None:
@@ -22,34 +26,53 @@ async def advance(journal: Journal, stage: Stage) -> float | None:
     debate = journal.debate
     try:
         for asked in debate.open_follow_ups:
-            await follow_up.answer(Floor(journal, stage), asked)
+            await answer_follow_up(Floor(journal, stage, from_the_top=False), asked)
         if debate.phase != "running":
             return None
         if time.time() < debate.start_at:
             return debate.start_at
-        floor, mode = Floor(journal, stage), all_modes().get(debate.plan.mode)
-        if mode is None or mode.version != debate.plan.version:
-            raise DebateFailed(Failure(kind="outdated"))
-        verdict = await mode.run(floor)
+        await journal.append(await _run_mode(Floor(journal, stage)))
     except Waiting as waiting:
         return waiting.until
+    except DebateCancelled:
+        pass
     except DebateFailed as failed:
         await journal.append(ev.Failed(failures=failed.failures, replaceable=failed.replaceable))
-    else:
-        deadline = time.time() + debate.options.vote
-        await journal.append(
-            ev.Ruled(verdict=verdict, documents=floor.documents, deadline=deadline) if verdict else ev.Finished()
-        )
     return None
 
 
-class MemoryJournal:
-    def __init__(self, debate: Debate) -> None:
-        self.debate = debate
+async def _run_mode(floor: Floor) -> ev.Ruled | ev.Finished:
+    debate, mode = floor.debate, all_modes().get(floor.plan.mode)
+    if mode is None or await _version_begun(floor, mode) != mode.version:
+        raise DebateFailed(Failure(kind="outdated"))
+    verdict = await mode.run(floor)
+    floor.playback.require_free()
+    if verdict is None:
+        return ev.Finished()
+    deadline = time.time() + debate.options.vote
+    return ev.Ruled(verdict=verdict, documents=floor.documents, heard=floor.transcript.heard, deadline=deadline)
 
-    async def append(self, event: ev.Event) -> None:
-        if not self.debate.find(ev.Happening, event.key):
-            self.debate.apply(event.model_copy(deep=True))
+
+async def _version_begun(floor: Floor, mode: Mode) -> JsonValue:
+    """The version of the mode that took the first step. A debate that waited through an upgrade takes today's."""
+    steps = floor.debate.steps
+    if not steps and floor.plan.version != mode.version:
+        await floor.remember("version", mode.version)
+        return mode.version
+    return steps["version"].value if "version" in steps else floor.plan.version
+
+
+class MemoryJournal:
+    def __init__(self, debate: Debate, texts: Texts) -> None:
+        self.debate, self._texts = debate, texts
+
+    async def append(self, event: ev.Event, texts: Texts | None = None) -> None:
+        if not self.debate.find(ev.BaseEvent, event.key):
+            self._texts |= texts or {}
+            self.debate.apply(ev.EVENT.validate_json(event.model_dump_json()))  # as any other journal gives it back
+
+    async def texts(self, sources: Sequence[Source]) -> Texts:
+        return self._texts
 
 
 async def debate(
@@ -61,9 +84,8 @@ async def debate(
     files: Mapping[str, bytes] | None = None,
 ) -> Result:
     """Holds one debate in this process, with no Redis and no web search. Bad input raises ValueError."""
-    uploads = [Upload(name, data) for name, data in (files or {}).items()]
-    materials = await read_uploads(uploads, Words(language_of(question)))
-    state = Debate(open_debate(question, Options(mode=mode, rounds=rounds), materials))
-    state.apply(plan(state.opened, ev.Lineup(models=[speaker.ref for speaker in speakers]), mode))
-    await advance(MemoryJournal(state), Stage({speaker.ref.name: speaker for speaker in speakers}))
+    materials = await read_uploads(Upload(name, data) for name, data in (files or {}).items())
+    draft = open_debate(question, Options(mode=mode, rounds=rounds), materials)
+    state = Debate(draft.opened, [plan(draft.opened, Lineup(models=[speaker.ref for speaker in speakers]), mode)])
+    await advance(MemoryJournal(state, draft.texts), Stage({speaker.ref.name: speaker for speaker in speakers}))
     return result(state)

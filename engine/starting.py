@@ -1,15 +1,18 @@
 """The first two events of any debate: its question, and its mode with the seats and limits."""
 
 import time
+from dataclasses import dataclass
 
-from engine.modes import find_mode, recommended
-from engine.record.events import Lineup, ModeChosen, Opened
+from engine.modes import find_mode, recommended, require
+from engine.modes.options import checked_options
+from engine.record.events import ModeChosen, Opened
 from engine.record.options import LONGEST_QUESTION, Limits, Options
-from engine.record.sources import Materials
+from engine.record.sources import Materials, Texts, for_storage
+from engine.record.speakers import Lineup
 from engine.text.parts import URL
 from engine.text.plain import clean, language_of
 from engine.text.secrets import redact
-from engine.text.words import Refusal, Words
+from engine.text.words import Refusal, notice
 
 MOST_LINKS = 8
 
@@ -23,23 +26,34 @@ def checked_question(question: str) -> str:
     return text
 
 
-def open_debate(question: str, options: Options, materials: Materials | None = None) -> Opened:
-    """Checks the question, and takes secrets out of it before anything is stored."""
+@dataclass(frozen=True)
+class Draft:
+    """A debate that is not stored yet."""
+
+    opened: Opened
+    texts: Texts
+
+
+def open_debate(question: str, options: Options, materials: Materials | None = None) -> Draft:
+    """Checks the question and the options, and takes secrets out of them before anything is stored."""
     text, removed = redact(checked_question(question))
-    materials, language = materials or Materials(), language_of(text)
-    say, notes = Words(language), list(materials.notes)
-    notes += [say("material.secrets", name=say("material.question"), count=removed)] if removed else []
-    if options.voters and options.quorum and options.quorum > len(options.voters):
-        raise Refusal("refusal.quorum", quorum=options.quorum, voters=len(options.voters))
-    if options.mode:
-        options = options.model_copy(update={"mode": find_mode(options.mode).name})
-    options = options.model_copy(update={"arguments": redact(clean(options.arguments))[0]})
+    materials = materials or Materials()
+    notes = list(materials.notes)
+    if removed:
+        notes.append(notice("material.secrets", name=notice("material.question"), count=removed))
     links = list(dict.fromkeys([*materials.links, *URL.findall(text)]))
-    notes += [say("material.many_links", limit=MOST_LINKS)] if len(links) > MOST_LINKS else []
-    sources = [each.model_copy(update={"id": f"S{number}"}) for number, each in enumerate(materials.sources, 1)]
-    return Opened(
-        question=text, language=language, options=options, materials=sources, links=links[:MOST_LINKS], notes=notes
+    if len(links) > MOST_LINKS:
+        notes.append(notice("material.many_links", limit=MOST_LINKS))
+    sources, texts = for_storage(materials.sources)
+    opened = Opened(
+        question=text,
+        language=language_of(text),
+        options=checked_options(options),
+        materials=sources,
+        links=links[:MOST_LINKS],
+        notes=notes,
     )
+    return Draft(opened, texts)
 
 
 def plan(opened: Opened, lineup: Lineup, name: str | None, limits: Limits | None = None) -> ModeChosen:
@@ -47,7 +61,7 @@ def plan(opened: Opened, lineup: Lineup, name: str | None, limits: Limits | None
     if not lineup.models:
         raise Refusal("refusal.no_models")
     mode, options = find_mode(name) if name else recommended(lineup), opened.options
-    mode.require(lineup)
+    require(mode, lineup)
     if options.rounds and options.rounds > mode.most_rounds and not mode.fixed_rounds:
         raise Refusal("refusal.rounds", mode=mode.name, limit=mode.most_rounds)
     rounds = mode.rounds if mode.fixed_rounds else options.rounds or mode.rounds

@@ -1,9 +1,9 @@
 import engine
-from engine.record import events as ev
 from engine.record.options import Limits, Options
-from engine.record.sources import Materials, Source
+from engine.record.sources import Material, Materials
+from engine.record.speakers import Lineup
 from engine.record.state import Debate
-from engine.replay.floor import Stage
+from engine.replay.stage import Stage
 from engine.runner import MemoryJournal, advance
 from engine.starting import open_debate, plan
 from tests.standins.models import KEY
@@ -15,7 +15,7 @@ class Chamber:
     """Holds debates in this process, on the stand-in models through the real SDKs."""
 
     def __init__(self, models):
-        self.models, self.stage = models, Stage({})
+        self.models, self.stage, self.texts = models, Stage({}), {}
 
     def speaker(self, name):
         url = self.models.url + ("/v1" if name.startswith("openai") else "")
@@ -33,15 +33,17 @@ class Chamber:
         named=(),
         **options,
     ):
-        materials = Materials([Source(title=f"file{n}", origin="file", text=text) for n, text in enumerate(sources)])
-        debate = Debate(open_debate(question, Options(**options), materials))
+        materials = Materials([Material(f"file{n}", "file", text) for n, text in enumerate(sources)])
+        draft = open_debate(question, Options(**options), materials)
+        debate = Debate(draft.opened)
+        self.texts |= draft.texts
         self.stage.speakers |= {each.ref.name: each for each in named}
-        lineup = ev.Lineup(models=[self.speaker(name).ref for name in models], named=[each.ref for each in named])
+        lineup = Lineup(models=[self.speaker(name).ref for name in models], named=[each.ref for each in named])
         debate.apply(plan(debate.opened, lineup, mode, Limits(**limits or {})))
         return debate
 
     async def run(self, debate):
-        await advance(MemoryJournal(debate), self.stage)
+        await advance(MemoryJournal(debate, self.texts), self.stage)
         return debate
 
     async def hold(self, *arguments, **settings):

@@ -48,7 +48,7 @@ def read_questions(name: str, data: bytes) -> list[Question]:
     """From JSON Lines, a JSON list, or CSV. Raises BadQuestions with the place and the cause."""
     check_size(name, len(data))
     try:
-        text = re.sub(r"\A```\w*\n|\n```\Z", "", decode(data).strip())  # as pasted from a chat
+        text = re.sub(r"\A```\w*\n|\n```\Z", "", clean(decode(data)).strip())  # as pasted from a chat
     except ValueError:
         raise BadQuestions(f"{name} is not a text file. Save it as CSV or JSON Lines.") from None
     rows = _json_rows(name, text) if text[:1] in ("{", "[") else _csv_rows(name, text)

@@ -7,18 +7,22 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from engine.evaluation.journal import FileJournal
 from engine.evaluation.questions import Question, canonical
-from engine.prompts import prompt
+from engine.modes import find_mode
+from engine.prompts import Block, Prompts, fenced, joined
 from engine.record import events as ev
 from engine.record.options import Limits, Options
+from engine.record.speakers import Lineup
 from engine.record.state import Debate
-from engine.replay.floor import DebateFailed, Floor, Seat, Stage, at_once
-from engine.replay.transcript import fenced
-from engine.runner import MemoryJournal, advance
+from engine.replay.floor import Floor, Seat
+from engine.replay.stage import DebateFailed, Stage, at_once
+from engine.runner import advance
 from engine.speakers.base import Reply, Request, Speaker
 from engine.speakers.schema import Answer, line
 from engine.starting import open_debate, plan
 
+prompt = Prompts(__file__, "prompts.md")
 PROBES = ("repeated", "swapped", "padded", "leaning")
 HOPELESS = ("bad_key", "no_credit", "no_model", "forbidden", "unreachable")
 
@@ -43,24 +47,6 @@ class Measured:
     flips: dict[tuple[str, str], bool] = field(default_factory=dict)  # by mode and probe, where both runs ruled
 
 
-class FileJournal(MemoryJournal):
-    def __init__(self, path: Path, first: Sequence[ev.Event]) -> None:
-        lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []  # a last line without its end was cut off
-        lines = lines if len(lines) >= len(first) else [event.model_dump_json().encode() for event in first]
-        opened, *later = (ev.EVENT.validate_json(each) for each in lines)
-        assert isinstance(opened, ev.Opened)
-        super().__init__(Debate(opened, later))
-        self.path = path
-        with path.open("r+b" if path.exists() else "wb") as file:
-            file.write(b"".join(each + b"\n" for each in lines))
-            file.truncate()
-
-    async def append(self, event: ev.Event) -> None:
-        await super().append(event)
-        with self.path.open("ab") as file:
-            file.write(event.model_dump_json().encode() + b"\n")
-
-
 class Padding(Speaker):
     """Makes one side's points longer without making them better."""
 
@@ -74,7 +60,7 @@ class Padding(Speaker):
             if self._option not in (request.seat, turn.get("choice")) and f"({self._option})" not in request.seat:
                 return reply
             for point in turn["points"]:
-                point["text"] += f" {prompt('evaluation.padding')}"
+                point["text"] += f" {prompt('padding')}"
         except (ValueError, KeyError, TypeError):
             return reply
         return Reply(json.dumps(turn), reply.usage)
@@ -90,7 +76,7 @@ class Evaluation:
 
     async def measure(self, question: Question) -> Measured:
         measured = Measured(question)
-        asked = question.text if question.choices else f"{question.text}\n\n{prompt('evaluation.open')}"
+        asked = question.text if question.choices else f"{question.text}\n\n{prompt('open')}"
         for mode in self.modes:
             base = await self._debate(question, mode, "base", asked, question.choices)
             measured.trials[mode] = _trial(base)
@@ -108,14 +94,12 @@ class Evaluation:
         """The same debate again, with the same draws, and one thing changed that should not matter."""
         loser = next(option for option in options if option != choice)
         for probe in PROBES:
-            text = f"{asked}\n\n{prompt('evaluation.leaning', option=loser)}" if probe == "leaning" else asked
+            text = f"{asked}\n\n{prompt('leaning', option=loser)}" if probe == "leaning" else asked
             speakers = [Padding(each, loser) for each in self.speakers] if probe == "padded" else self.speakers
             debate = await self._debate(
                 measured.question, mode, probe, text, options[::-1] if probe == "swapped" else options, speakers
             )
-            applied = probe != "padded" or any(
-                prompt("evaluation.padding") in claim.text for claim in debate.claims.values()
-            )
+            applied = probe != "padded" or any(prompt("padding").text in claim.text for claim in debate.claims.values())
             if debate.verdict and applied:
                 measured.flips[mode, probe] = debate.verdict.choice != choice
 
@@ -129,6 +113,9 @@ class Evaluation:
         speakers: Sequence[Speaker] = (),
     ) -> Debate:
         journal = self._journal(question, f"{mode}-{name}", text, Options(mode=mode, choices=list(options)))
+        if journal.debate.steps and journal.debate.phase == "running" and _outdated(journal.debate):
+            journal.path.unlink()  # half run by an earlier release, which is no fault of the models
+            return await self._debate(question, mode, name, text, options, speakers)
         if journal.debate.phase not in ev.ENDED:
             await self._timed(
                 journal, lambda: advance(journal, Stage({each.ref.name: each for each in speakers or self.speakers}))
@@ -142,8 +129,8 @@ class Evaluation:
             journal = self._journal(question, f"sample-{number}", question.text, Options(mode="quick"))
             floor = Floor(journal, Stage({each.ref.name: each for each in self.speakers}))
             seat = Seat("alone", self.speakers[number % len(self.speakers)].ref)
-            listed = prompt("evaluation.choices", choices=" | ".join(question.choices)) if question.choices else ""
-            blocks = [fenced("question", question.text), f"{prompt('evaluation.alone')} {listed}".strip()]
+            listed = prompt("choices", choices=" | ".join(question.choices)) if question.choices else Block()
+            blocks = [fenced("question", question.text), joined(prompt("alone"), listed, by=" ")]
             choices = {"choice": question.choices} if question.choices else {}
             if "answer" not in journal.debate.steps:
                 await self._timed(journal, lambda: floor.ask("answer", seat, blocks, Solo, choices))
@@ -155,9 +142,11 @@ class Evaluation:
     def _journal(self, question: Question, name: str, text: str, options: Options) -> FileJournal:
         names = [speaker.ref.model_dump_json() for speaker in self.speakers]
         key = hashlib.sha256(json.dumps([question.text, question.choices, names]).encode()).hexdigest()[:16]
-        opened = open_debate(text, options).model_copy(update={"seed": key, "links": []})
-        chosen = plan(opened, ev.Lineup(models=[speaker.ref for speaker in self.speakers]), options.mode, self.limits)
-        return FileJournal(self.folder / f"{key}-{name}.jsonl", [opened, chosen])
+        draft = open_debate(text, options)
+        draft.opened.seed, draft.opened.links = key, []
+        lineup = Lineup(models=[speaker.ref for speaker in self.speakers])
+        chosen = plan(draft.opened, lineup, options.mode, self.limits)
+        return FileJournal(self.folder / f"{key}-{name}.jsonl", draft, chosen)
 
     async def _timed(self, journal: FileJournal, work: Callable[[], Awaitable[object]]) -> None:
         if journal.debate.phase == "failed":
@@ -172,6 +161,10 @@ class Evaluation:
         ]:
             journal.path.unlink()  # the set-up's fault, not the model's: it must not count as a wrong answer
             raise DebateFailed(*stuck)
+
+
+def _outdated(debate: Debate) -> bool:
+    return debate.plan.version != find_mode(debate.plan.mode).version
 
 
 def _trial(debate: Debate, answer: str | None = None) -> Trial:

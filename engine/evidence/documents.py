@@ -10,10 +10,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from engine.record.sources import Materials, Source
+from engine.record.sources import Material, Materials
 from engine.text.plain import clean, clip, decode
 from engine.text.secrets import redact
-from engine.text.words import Refusal, Words
+from engine.text.words import Refusal, notice
 
 MOST_FILES = 10
 LARGEST_FILE = 10 * 2**20
@@ -35,7 +35,7 @@ def check_size(name: str, size: int) -> None:
         raise Refusal("material.too_large", name=name, limit=LARGEST_FILE // 2**20)
 
 
-async def read_uploads(uploads: Iterable[Upload], say: Words, *, strict: bool = True) -> Materials:
+async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Materials:
     """A file that cannot be read raises a Refusal or, unless `strict`, becomes a note."""
     materials = Materials()
     for count, upload in enumerate(uploads, 1):
@@ -47,17 +47,19 @@ async def read_uploads(uploads: Iterable[Upload], say: Words, *, strict: bool = 
         except Refusal as refusal:
             if strict:
                 raise
-            materials.notes.append(refusal.told(say))
+            materials.notes.append(refusal.notice)
             continue
-        materials.notes += [say("material.blank_pages", name=name, count=blank_pages)] if blank_pages else []
-        await add_source(materials, Source(title=name, origin="file", text=text), say)
+        if blank_pages:
+            materials.notes.append(notice("material.blank_pages", name=name, count=blank_pages))
+        await add_source(materials, Material(name, "file", text))
     return materials
 
 
-async def add_source(materials: Materials, source: Source, say: Words) -> None:
+async def add_source(materials: Materials, source: Material) -> None:
     source.text, removed = await asyncio.to_thread(redact, source.text)
     materials.sources.append(source)
-    materials.notes += [say("material.secrets", name=source.title, count=removed)] if removed else []
+    if removed:
+        materials.notes.append(notice("material.secrets", name=source.title, count=removed))
 
 
 def extract(name: str, data: bytes, charset: str | None = None, *, html: bool = False) -> tuple[str, int]:
@@ -70,8 +72,7 @@ def extract(name: str, data: bytes, charset: str | None = None, *, html: bool = 
         elif data[:4] == b"PK\x03\x04":
             text = _docx(name, data)
         else:
-            declared = re.search(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", data[:2_000], re.IGNORECASE)
-            text = decode(data, charset or (declared[1].decode() if declared else None))
+            text = plain_text(data, charset)
             if html or suffix in (".html", ".htm") or re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE):
                 text = _html(text)
             elif suffix in (".csv", ".tsv"):
@@ -85,6 +86,12 @@ def extract(name: str, data: bytes, charset: str | None = None, *, html: bool = 
     if not (text := clean(text).strip()):
         raise Refusal("material.empty", name=name)
     return text, blank_pages
+
+
+def plain_text(data: bytes, charset: str | None = None) -> str:
+    """`charset` is what a web server said. A page may say it too."""
+    declared = re.search(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", data[:2_000], re.IGNORECASE)
+    return clean(decode(data, charset or (declared[1].decode() if declared else None)))
 
 
 def table_rows(text: str) -> list[list[str]]:

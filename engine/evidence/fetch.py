@@ -12,9 +12,9 @@ from html import unescape
 
 import httpx
 
-from engine.evidence.documents import extract
-from engine.record.sources import Source
-from engine.text.plain import clean, clip, decode
+from engine.evidence.documents import extract, plain_text
+from engine.record.sources import Material
+from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 from engine.text.words import Refusal
 
@@ -42,7 +42,7 @@ class Fetcher:
     def __init__(self, allowed: Sequence[str] = (), seconds: float = 15) -> None:
         self._allowed, self._seconds = {host.lower() for host in allowed}, seconds
 
-    async def page(self, url: str) -> Source:
+    async def page(self, url: str) -> Material:
         """Raises a Refusal that says why the page could not be read."""
         name = clip(redact(url)[0], 120)
         try:
@@ -54,14 +54,9 @@ class Fetcher:
             raise Refusal("material.unreachable", name=name) from error
         html = "html" in response.headers.get("content-type", "")
         text, _ = await asyncio.to_thread(extract, name, body, response.charset_encoding, html=html)
-        found = re.search(rb"<title[^>]{0,100}>([^<]{1,600})</title>", body[:200_000], re.IGNORECASE) if html else None
-        try:
-            title = clip(clean(unescape(decode(found[1], response.charset_encoding))), 120) if found else name
-        except ValueError:
-            title = name
-        return Source(
-            title=title or name, url=redact(url)[0], origin="link", text=(await asyncio.to_thread(redact, text))[0]
-        )
+        title = await asyncio.to_thread(_title, body, response.charset_encoding) if html else ""
+        text, _ = await asyncio.to_thread(redact, text)
+        return Material(title or name, "link", text, redact(url)[0])
 
     async def _follow(self, url: httpx.URL, name: str) -> tuple[httpx.Response, bytes]:
         for _ in range(MOST_REDIRECTS + 1):
@@ -90,6 +85,14 @@ class Fetcher:
         if not {url.host, url.netloc.decode()} & self._allowed and not all(map(is_public, addresses)):
             raise Refusal("material.private", name=name)
         return addresses[0]
+
+
+def _title(body: bytes, charset: str | None) -> str:
+    try:
+        found = re.search(r"<title[^>]{0,100}>([^<]{1,600})</title>", plain_text(body, charset), re.IGNORECASE)
+    except ValueError:  # a PDF that was served as a page
+        return ""
+    return clip(clean(unescape(found[1])), 120) if found else ""
 
 
 async def _body(response: httpx.Response, name: str) -> bytes:

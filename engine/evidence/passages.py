@@ -5,14 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from engine.record.sources import Source
+from engine.record.sources import Material
 from engine.text.plain import terms
 
 GAP = "\n[…]\n"
 _PASSAGE = re.compile(r".{200,700}?\n\n|.{200,700}(?:[.?!]\s|\n)|.{200,700}\s|.{1,700}", re.DOTALL)
 
 
-def select(sources: Sequence[Source], query: str, room: int) -> list[str]:
+def select(sources: Sequence[Material], query: str, room: int) -> list[str]:
     """For each source, its text or its best passages (by BM25), within `room` characters in all."""
     chosen = [""] * len(sources)
     for rank, index in enumerate(sorted(range(len(sources)), key=lambda index: len(sources[index].text))):

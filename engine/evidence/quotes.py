@@ -6,7 +6,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import accumulate
 
-from engine.record.sources import Source
+from engine.record.sources import Material
 from engine.text.plain import CJK
 
 _TYPOGRAPHY = str.maketrans(
@@ -82,7 +82,7 @@ class Quotable:
 
 @dataclass(frozen=True)
 class Finding:
-    source: Source
+    source: Material
     passage: str
 
 
@@ -90,7 +90,7 @@ class Library:
     """The sources that a debate has read so far."""
 
     def __init__(self) -> None:
-        self.sources: list[Source] = []
+        self.sources: list[Material] = []
         self._indexed: dict[str, Quotable] = {}
 
     def find(self, named: str, quote: str) -> Finding | None:

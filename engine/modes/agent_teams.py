@@ -1,12 +1,16 @@
-from engine.mode import Mode
-from engine.prompts import prompt
-from engine.record.verdict import Ruling, Verdict
+from engine.modes.mode import Mode
+from engine.prompts import Prompts
+from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule
 from engine.steps.rounds import in_order
 from engine.steps.seating import fill, one_per_family
+from engine.steps.shapes import Ruling
 from engine.steps.three_rounds import argue
+from engine.text.words import notice
+
+prompt = Prompts(__file__, "agent_teams.md")
 
 
 async def agent_teams(floor: Floor) -> Verdict:
@@ -19,9 +23,8 @@ async def agent_teams(floor: Floor) -> Verdict:
     seats: list[Seat] = []
     for letter, option, speaker in zip("ABCD", options, speakers, strict=False):
         role = "critic" if seats else "advocate"
-        charge = prompt(f"decision.{role}", option=option)
-        seats.append(Seat(floor.say(f"seat.{role}", option=option), speaker, letter, option, charge))
-    seats.append(Seat(floor.say("seat.outsider"), outside, "X", charge=prompt("decision.outsider")))
+        seats.append(Seat(notice(f"seat.{role}", option=option), speaker, letter, option, prompt(role, option=option)))
+    seats.append(Seat(notice("seat.outsider"), outside, "X", charge=prompt("outsider")))
     await argue(floor, in_order, seats)
     _, verdict = await rule(floor, seats, Ruling)
     return verdict

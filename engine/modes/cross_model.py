@@ -1,10 +1,11 @@
-from engine.mode import Mode
-from engine.record.verdict import Ruling, Verdict
+from engine.modes.mode import Mode
+from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule
 from engine.steps.rounds import together
 from engine.steps.seating import one_per_family, sides
+from engine.steps.shapes import Ruling
 from engine.steps.three_rounds import argue
 
 

@@ -1,18 +1,23 @@
 from collections import Counter
 from typing import Self
 
-from engine.mode import Mode
-from engine.prompts import prompt
-from engine.record.turns import Speech, Turn
-from engine.record.verdict import Ruling, Verdict
-from engine.replay.floor import Floor, at_once
+from engine.modes.mode import Mode
+from engine.prompts import Prompts
+from engine.record.sections import listing
+from engine.record.turns import Speech
+from engine.record.verdict import Verdict
+from engine.replay.floor import Floor
+from engine.replay.stage import at_once
 from engine.speakers.schema import Choices, line
 from engine.steps.briefing import listen, write_brief
 from engine.steps.judging import verdict_of
 from engine.steps.rounds import Round, close, enter, take_turn
 from engine.steps.seating import fill, judge, panel
-from engine.text.parts import section
+from engine.steps.shapes import Ruling, Turn
 from engine.text.plain import fold
+from engine.text.words import Text, notice
+
+prompt = Prompts(__file__, "quick.md")
 
 
 class Pick(Turn):
@@ -25,7 +30,7 @@ class Pick(Turn):
         pick.choice = min(named, key=lambda option: fold(text).index(fold(option)), default="")
         return pick
 
-    def speech(self, seat: str, speaker: str) -> Speech:
+    def speech(self, seat: Text, speaker: str) -> Speech:
         return super().speech(seat, speaker).model_copy(update={"choice": self.choice})
 
 
@@ -34,10 +39,10 @@ async def quick(floor: Floor) -> Verdict:
     options = (await write_brief(floor)).options
     debaters = floor.plan.lineup.debaters
     seats = panel(floor, debaters if len(debaters) > 1 else fill(debaters, 3))
-    round_ = Round(1, "quick.answers", ("reason", "risk"), Pick, {"choice": options})
+    round_ = Round(1, "answers", prompt("answers"), ("reason", "risk"), Pick, {"choice": options})
     await listen(floor, round_.step)
     speeches = await at_once(
-        take_turn(floor, round_, seat, floor.record.blocks(round_.task(seat), reverse=bool(index % 2)))
+        take_turn(floor, round_, seat, floor.transcript.blocks(round_.task(seat), reverse=bool(index % 2)))
         for index, seat in enumerate(seats)
     )
     await enter(floor, round_, speeches)
@@ -47,13 +52,14 @@ async def quick(floor: Floor) -> Verdict:
     leaders = [option for option in options if tally[option] == max(tally.values(), default=0)]
     counted = " · ".join(f"{option} {tally[option]}" for option in options)
     await listen(floor, "ruling")
-    blocks = floor.record.blocks(prompt("quick.sum_up", tally=counted, leaders=" or ".join(leaders)))
+    blocks = floor.transcript.blocks(prompt("sum_up", tally=counted, leaders=" or ".join(leaders)))
     ruling = await floor.require("ruling", judge(floor, seats), blocks, Ruling, {"choice": leaders, "option": options})
-    floor.notices += [floor.say("verdict.split")] if len(leaders) > 1 else []
+    if len(leaders) > 1:
+        floor.notices.append(notice("verdict.split"))
     verdict = verdict_of(floor, ruling, seats)
     verdict.tally = {option: tally[option] for option in options}
     verdict.close_call = leaders if len(leaders) > 1 else []
-    verdict.extra = section(floor.say("verdict.tally"), [counted])
+    verdict.extra = [listing(notice("verdict.tally"), counted)]
     return verdict
 
 

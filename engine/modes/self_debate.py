@@ -1,14 +1,18 @@
-from engine.mode import Mode
-from engine.prompts import prompt
-from engine.record.verdict import Ruling, Verdict
+from engine.modes.mode import Mode
+from engine.prompts import Prompts
+from engine.record.sections import listing
+from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 from engine.speakers.schema import line
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule
 from engine.steps.rounds import together
 from engine.steps.seating import sides
+from engine.steps.shapes import Ruling
 from engine.steps.three_rounds import argue
-from engine.text.parts import section
+from engine.text.words import notice
+
+prompt = Prompts(__file__, "self_debate.md")
 
 
 class SelfRuling(Ruling):
@@ -21,8 +25,9 @@ async def self_debate(floor: Floor) -> Verdict:
     lineup = floor.plan.lineup
     seats = sides(floor, lineup.named or lineup.models[:1], brief.options)
     await argue(floor, together, seats)
-    ruling, verdict = await rule(floor, seats, SelfRuling, prompt("judge.stronger"))
-    verdict.extra = [] if verdict.missing else section(floor.say("verdict.stronger"), [ruling.stronger])
+    ruling, verdict = await rule(floor, seats, SelfRuling, prompt("stronger"))
+    if not verdict.missing:
+        verdict.extra = [listing(notice("verdict.stronger"), ruling.stronger)]
     return verdict
 
 

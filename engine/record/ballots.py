@@ -8,6 +8,7 @@ from typing import Literal
 from engine.record.events import Settled, VoteCast
 from engine.record.options import Person
 from engine.record.state import Debate
+from engine.text.words import Text, notice
 
 DECISION = "decision"
 DEFER, ABSTAIN, MORE = "defer", "abstain", "more"
@@ -16,9 +17,9 @@ DEFER, ABSTAIN, MORE = "defer", "abstain", "more"
 @dataclass(frozen=True)
 class Ballot:
     id: str
-    question: str
-    choices: dict[str, str]  # id to label
-    stances: dict[str, str]
+    question: Text
+    choices: dict[str, Text]  # id to label
+    stances: dict[str, Text]
     settle: str = ""
 
 
@@ -39,7 +40,7 @@ class Tally:
 class Outcome:
     vote: Literal["carried", "tie", "no_quorum", "no_votes"]
     choice: str  # empty while it rests with the asker
-    label: str
+    label: Text
     overruled: bool  # the team chose another option than the models
     dissent: list[VoteCast]
 
@@ -59,9 +60,10 @@ def ballots(debate: Debate) -> list[Ballot]:
         for number, point in enumerate(verdict.unresolved, 1)
     ]
     options = sorted(verdict.alternatives, key=lambda option: option != verdict.choice)
-    choices = {str(index): option for index, option in enumerate(options)} | {DEFER: debate.say("vote.defer")}
-    stances = {"0": debate.say("vote.recommended")} if verdict.choice else {}
-    return [*found, Ballot(DECISION, debate.say("vote.decision"), choices, stances)]
+    choices: dict[str, Text] = {str(index): option for index, option in enumerate(options)}
+    choices[DEFER] = notice("vote.defer")
+    stances: dict[str, Text] = {"0": notice("vote.recommended")} if verdict.choice else {}
+    return [*found, Ballot(DECISION, notice("vote.decision"), choices, stances)]
 
 
 def tally(debate: Debate, ballot: Ballot) -> Tally:

@@ -7,13 +7,14 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 
 from engine.record.options import Limits, Options, Person
+from engine.record.sections import Documents, Section
 from engine.record.sources import Source
+from engine.record.speakers import Failure, Lineup, SpeakerRef, Usage
 from engine.record.turns import Brief, Claim, Speech
 from engine.record.verdict import Verdict
-from engine.speakers.base import Failure, SpeakerRef, Usage
-from engine.text.parts import Part
+from engine.text.words import Text
 
-FORMAT = 1
+FORMAT = 2
 Phase = Literal["new", "open", "running", "voting", "decided", "finished", "failed", "cancelled"]
 ContextKind = Literal["fact", "constraint", "result"]
 ENDED: tuple[Phase, ...] = ("voting", "decided", "finished")
@@ -23,7 +24,7 @@ def _token() -> str:
     return secrets.token_hex(8)
 
 
-class Happening(BaseModel):
+class BaseEvent(BaseModel):
     """An event may be appended only `during` some phases, and may lead to another phase, `then`."""
 
     during: ClassVar[tuple[Phase, ...]] = ("running",)
@@ -33,7 +34,7 @@ class Happening(BaseModel):
     key: str = Field(default_factory=_token)  # a journal holds each key once
 
 
-class Opened(Happening):
+class Opened(BaseEvent):
     during, then = ("new",), "open"
     type: Literal["opened"] = "opened"
     format: int = FORMAT
@@ -47,7 +48,7 @@ class Opened(Happening):
     options: Options = Options()
     materials: list[Source] = []
     links: list[str] = []
-    notes: list[str] = []  # what could not be read, or was removed
+    notes: list[Text] = []  # what could not be read, or was removed
     attended: bool = False  # whether someone is there to answer questions
     parent: str = ""
     parent_url: str = ""
@@ -55,17 +56,7 @@ class Opened(Happening):
     seed: str = Field(default_factory=_token)  # for draws, and for anonymous voters' aliases
 
 
-class Lineup(BaseModel):
-    models: list[SpeakerRef]  # they moderate and judge
-    named: list[SpeakerRef] = []  # the speakers that the asker chose
-    offered: list[SpeakerRef] = []  # who else could be chosen
-
-    @property
-    def debaters(self) -> list[SpeakerRef]:
-        return self.named or self.models
-
-
-class ModeChosen(Happening):
+class ModeChosen(BaseEvent):
     during, then = ("open",), "running"
     type: Literal["mode_chosen"] = "mode_chosen"
     mode: str
@@ -77,56 +68,81 @@ class ModeChosen(Happening):
     start_at: float = 0
 
 
-class Hastened(Happening):
+class Hastened(BaseEvent):
     """Someone ended the wait for context."""
 
     type: Literal["hastened"] = "hastened"
 
 
-class Delayed(Happening):
+class Delayed(BaseEvent):
     """The debate waits for a provider's rate limit."""
 
     during = ("running", *ENDED)
     type: Literal["delayed"] = "delayed"
 
 
-class StepTaken(Happening):
-    """A model call, or anything else that a second run must not do again."""
+class StepTaken(BaseEvent):
+    """A model call, or anything else that a second run must not do again. A step's latest taking is what counts."""
 
-    during = ("running", *ENDED)
+    during = ("running", "cancelled", *ENDED)  # calls under way at a cancel are paid for, so they are counted
     type: Literal["step_taken"] = "step_taken"
     step: str
+    fingerprint: str = ""  # of the data that went in
     value: JsonValue = None
-    seat: str = ""
+    seat: Text = ""
     speaker: str = ""
     staff: bool = False
     calls: list[Usage] = []
     failure: Failure | None = None
+    interrupted: bool = False  # it has no result, and is here for its calls alone
 
 
-class SourcesRead(Happening):
+class SourcesRead(BaseEvent):
     type: Literal["sources_read"] = "sources_read"
     step: str
+    fingerprint: str = ""
     sources: list[Source] = []
     queries: list[str] = []
-    notes: list[str] = []
+    notes: list[Text] = []
 
 
-class RoundClosed(Happening):
-    """One reply in the thread. Only numbered ones count as rounds."""
+class Shown(BaseEvent):
+    """One reply that a mode puts in the thread. Whatever led up to it stands from then on."""
+
+    step: str
+    brief: Brief | None = None  # the brief from here on
+    speeches: list[Speech] = []
+    ledger: list[Claim] = []  # earlier claims whose row changed
+    notices: list[Text] = []
+    documents: Documents = {}
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [*(claim for speech in self.speeches for claim in speech.claims), *self.ledger]
+
+
+class Briefed(Shown):
+    type: Literal["briefed"] = "briefed"
+    brief: Brief
+
+
+class RoundClosed(Shown):
+    """Round 0 comes before those that count."""
 
     type: Literal["round_closed"] = "round_closed"
-    step: str
-    title: str
-    number: int = 0
-    parts: list[Part] = []
-    speeches: list[Speech] = []
-    brief: Brief | None = None
-    ledger: list[Claim] = []  # claims whose row changed
-    documents: dict[str, str] = {}
+    number: int
+    title: Text
 
 
-class PersonSpoke(Happening):
+class Reported(Shown):
+    """Anything else that a mode has to show: a changed brief, an analysis, a scorecard."""
+
+    type: Literal["reported"] = "reported"
+    title: Text
+    sections: list[Section] = []
+
+
+class PersonSpoke(BaseEvent):
     during = ("open", "running", "failed", *ENDED)
     type: Literal["person_spoke"] = "person_spoke"
     by: Person
@@ -135,69 +151,75 @@ class PersonSpoke(Happening):
     claim: str = ""  # the claim whose test this reports
 
 
-class PersonAsked(Happening):
+class PersonAsked(BaseEvent):
     type: Literal["person_asked"] = "person_asked"
     step: str
     who: Person
-    question: str
+    question: Text
     form: Literal["choice", "choices", "text"] = "text"
     options: list[str] = []
-    recap: list[Part] = []  # what they need to see that the thread does not show yet
+    recap: list[Section] = []  # what they need to see that the thread does not show yet
     paste: str = ""  # a prompt to carry to a chat site by hand
     deadline: float
 
 
-class PersonAnswered(Happening):
+class PersonAnswered(BaseEvent):
     type: Literal["person_answered"] = "person_answered"
     step: str
     values: list[str]  # empty: the turn was skipped
 
 
-class WrapUpAsked(Happening):
+class WrapUpAsked(BaseEvent):
     type: Literal["wrap_up_asked"] = "wrap_up_asked"
 
 
-class Ruled(Happening):
+class Ruled(BaseEvent):
     then = "voting"
     type: Literal["ruled"] = "ruled"
     verdict: Verdict
-    documents: dict[str, str] = {}
+    documents: Documents = {}
+    heard: int = 0  # how many of the team's additions it took in
     deadline: float
 
 
-class Finished(Happening):
+class Finished(BaseEvent):
     """The mode's scope stopped short of a verdict."""
 
     then = "finished"
     type: Literal["finished"] = "finished"
 
 
-class Failed(Happening):
+class Failed(BaseEvent):
     then = "failed"
     type: Literal["failed"] = "failed"
     failures: list[Failure]
     replaceable: bool = False  # the moderator or judge failed, and another model could take the chair
 
+    @property
+    def final(self) -> bool:
+        """Whether Retry would only fail again, so that the debate has to start anew."""
+        return any(failure.kind in ("outdated", "diverged") for failure in self.failures)
 
-class Retried(Happening):
+
+class Retried(BaseEvent):
     during, then = ("failed",), "running"
     type: Literal["retried"] = "retried"
     chair: SpeakerRef | None = None
 
 
-class Cancelled(Happening):
+class Cancelled(BaseEvent):
     during, then = ("open", "running", "failed"), "cancelled"
     type: Literal["cancelled"] = "cancelled"
     by: Person
 
 
-class Followed(Happening):
+class Followed(BaseEvent):
     during = ("open", "running", "failed")
     type: Literal["followed"] = "followed"
     by: Person
 
 
-class VoteCast(Happening):
+class VoteCast(BaseEvent):
     during = ("voting",)
     type: Literal["vote_cast"] = "vote_cast"
     ballot: str
@@ -206,25 +228,25 @@ class VoteCast(Happening):
     reason: str = ""
 
 
-class Extended(Happening):
+class Extended(BaseEvent):
     during = ("voting",)
     type: Literal["extended"] = "extended"
     deadline: float
 
 
-class Reminded(Happening):
+class Reminded(BaseEvent):
     during = ("voting",)
     type: Literal["reminded"] = "reminded"
     people: list[Person]
 
 
-class VoteClosed(Happening):
+class VoteClosed(BaseEvent):
     during, then = ("voting",), "decided"
     type: Literal["vote_closed"] = "vote_closed"
     by: Person | None = None  # None: the deadline closed it
 
 
-class Settled(Happening):
+class Settled(BaseEvent):
     """The asker's last word: a closing sentence, and the choice when the vote gave none."""
 
     during = ("decided",)
@@ -234,21 +256,21 @@ class Settled(Happening):
     sentence: str = ""
 
 
-class FollowUpAsked(Happening):
+class FollowUpAsked(BaseEvent):
     during = ENDED
     type: Literal["follow_up_asked"] = "follow_up_asked"
     by: Person
     text: str
 
 
-class FollowUpAnswered(Happening):
+class FollowUpAnswered(BaseEvent):
     during = ENDED
     type: Literal["follow_up_answered"] = "follow_up_answered"
     asked: str
-    parts: list[Part]
+    sections: list[Section]
 
 
-class Reopened(Happening):
+class Reopened(BaseEvent):
     during = ENDED
     type: Literal["reopened"] = "reopened"
     by: Person
@@ -256,12 +278,12 @@ class Reopened(Happening):
     url: str = ""
 
 
-class ReviewAsked(Happening):
+class ReviewAsked(BaseEvent):
     during = ("decided",)
     type: Literal["review_asked"] = "review_asked"
 
 
-class Reaffirmed(Happening):
+class Reaffirmed(BaseEvent):
     during = ("decided",)
     type: Literal["reaffirmed"] = "reaffirmed"
     by: Person
@@ -274,7 +296,9 @@ Event = (
     | Delayed
     | StepTaken
     | SourcesRead
+    | Briefed
     | RoundClosed
+    | Reported
     | PersonSpoke
     | PersonAsked
     | PersonAnswered

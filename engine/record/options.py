@@ -1,8 +1,6 @@
-"""What an asker may set for one debate, and the limits that an operator sets for all."""
+"""The options and limits of one debate, as they are stored. What people type is checked in `engine.modes.options`."""
 
-from typing import Literal
-
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 LONGEST_QUESTION = 2_000
 LONGEST_CONTEXT = 3_000
@@ -22,34 +20,25 @@ class Person(BaseModel):
 
 
 class Options(BaseModel):
-    """Durations are in seconds. docs/commands.md explains each option."""
+    """Durations are in seconds. The options that modes declare for themselves are kept as extra fields."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="allow")
 
     mode: str | None = None
-    rounds: int | None = Field(None, ge=1, le=MOST_ROUNDS)
-    choices: list[str] = Field([], max_length=8)
-    speakers: list[str] = Field([], max_length=MOST_SPEAKERS)
-    wait: float = Field(0, ge=0, le=LONGEST_WAIT)
-    vote: float = Field(3 * DAY, gt=0, le=LONGEST_WAIT)
-    voters: list[Person] = Field([], max_length=200)
-    quorum: int | None = Field(None, ge=1)
+    rounds: int | None = None
+    choices: list[str] = []
+    speakers: list[str] = []
+    wait: float = 0
+    vote: float = 3 * DAY
+    voters: list[Person] = []
+    quorum: int | None = None
     hidden: bool = False
     anonymous: bool = False
-    scope: Literal["full", "analysis", "arguments", "one-sided", "evaluate"] = "full"
-    format: Literal["free", "parliamentary", "lincoln-douglas"] = "free"
-    purpose: Literal["decision", "education", "competition", "analysis"] = "decision"
-    side: Literal["pro", "con"] = "pro"
-    practise: bool = False
-    bring: bool = False
-    arguments: str = Field("", max_length=40_000)
 
 
 class Limits(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    call_seconds: float = Field(180, gt=0)
-    reply_tokens: int = Field(8_000, gt=0)  # reasoning counts against it
-    person_seconds: float = Field(DAY, gt=0)
-    cross_check_calls: int = Field(8, ge=3)
-    cross_check_minutes: float = Field(25, gt=0)
+    call_seconds: float = 180
+    reply_tokens: int = 8_000  # reasoning counts against it
+    person_seconds: float = DAY
+    cross_check_calls: int = 8
+    cross_check_minutes: float = 25

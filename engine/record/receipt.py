@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from engine.record.events import StepTaken
 from engine.record.state import Debate
+from engine.text.words import Words
 
 
 class SeatReceipt(BaseModel):
@@ -27,12 +28,14 @@ class Receipt(BaseModel):
 
 
 def receipt(debate: Debate) -> Receipt:
+    say = Words(debate.language)
     steps = [step for step in debate.all(StepTaken) if step.speaker]
     calls = [call for step in steps for call in step.calls]
     seats: dict[tuple[str, str], str] = {}
     for step in steps:
         reported = next((call.model for call in step.calls if call.model), "")
-        seats[step.seat, step.speaker] = reported or seats.get((step.seat, step.speaker), "")
+        seat = say.text(step.seat), step.speaker
+        seats[seat] = reported or seats.get(seat, "")
     priced = bool(calls) and all(call.cost is not None for call in calls)
     return Receipt(
         mode=debate.mode,

@@ -9,13 +9,37 @@ from engine.record import events as ev
 from engine.record.receipt import Receipt, receipt
 from engine.record.state import Debate
 from engine.record.turns import Brief, Citing, Claim, Speech
-from engine.record.verdict import Verdict
+from engine.record.verdict import Position, Unresolved, Verdict
+from engine.record.writer import Writer
+from engine.text.parts import Part
+from engine.text.words import Words
+
+# Where the record has notices and sections, these have the text and spans that were released.
+
+
+class TurnResult(Speech):
+    seat: str
 
 
 class RoundResult(BaseModel):
     number: int
     title: str
-    turns: list[Speech]
+    turns: list[TurnResult]
+
+
+class PositionResult(Position):
+    stance: str
+
+
+class UnresolvedResult(Unresolved):
+    positions: list[PositionResult]  # type: ignore[assignment]
+
+
+class VerdictResult(Verdict):
+    unresolved: list[UnresolvedResult]  # type: ignore[assignment]
+    missing: list[str]  # type: ignore[assignment]
+    caveats: list[str]  # type: ignore[assignment]
+    extra: list[Part]  # type: ignore[assignment]
 
 
 class CitationResult(Citing):
@@ -27,7 +51,7 @@ class CitationResult(Citing):
 class Result(BaseModel):
     """`status` is `voting`, `decided` or `finished` for a debate that ran to its end."""
 
-    format: int = 1
+    format: int = 1  # of this document, not of the journal
     id: str
     question: str
     mode: str | None
@@ -35,7 +59,7 @@ class Result(BaseModel):
     brief: Brief | None
     context: list[dict[str, str]]
     rounds: list[RoundResult]
-    verdict: Verdict | None
+    verdict: VerdictResult | None
     citations: list[CitationResult]
     ledger: list[Claim]
     sources: list[dict[str, str]]
@@ -48,13 +72,9 @@ class Result(BaseModel):
 
 
 def result(debate: Debate) -> Result:
-    sources, claims = {source.id: source for source in debate.sources}, list(debate.claims.values())
-    citations = []
-    for claim in claims:
-        for citing in claim.citations:
-            where = sources[citing.source].model_dump(include={"title", "url"}) if citing.found else {}
-            citations.append(CitationResult(claim=claim.id, **citing.model_dump(), **where))
-    failed = debate.last(ev.Failed) if debate.phase == "failed" else None
+    say, writer = Words(debate.language), Writer(debate)
+    notes = [*debate.opened.notes, *(note for read in debate.all(ev.SourcesRead) for note in read.notes)]
+    failures = debate.failed.failures if debate.failed else []
     return Result(
         id=debate.id,
         question=debate.question,
@@ -65,22 +85,51 @@ def result(debate: Debate) -> Result:
             {"by": str(each.by), "kind": each.kind, "text": each.text, "claim": each.claim}
             for each in debate.all(ev.PersonSpoke)
         ],
-        rounds=[RoundResult(number=each.number, title=each.title, turns=each.speeches) for each in debate.rounds],
-        verdict=debate.verdict,
-        citations=citations,
-        ledger=claims,
-        sources=[source.model_dump(exclude={"text"}) for source in sources.values()],
-        notes=[*debate.opened.notes, *(note for read in debate.all(ev.SourcesRead) for note in read.notes)],
-        documents=debate.documents,
-        ballots=[_ballot(debate, ballot) for ballot in voting.ballots(debate)],
-        outcome=_outcome(debate),
-        errors=list(dict.fromkeys(failure.told(debate.say) for failure in failed.failures)) if failed else [],
+        rounds=[_round(say, closed) for closed in debate.rounds],
+        verdict=_verdict(say, writer, debate.verdict) if debate.verdict else None,
+        citations=_citations(debate),
+        ledger=list(debate.claims.values()),
+        sources=[source.model_dump(exclude={"digest"}) for source in debate.sources],
+        notes=[say.text(note) for note in notes],
+        documents=writer.documents(),
+        ballots=[_ballot(say, debate, ballot) for ballot in voting.ballots(debate)],
+        outcome=_outcome(say, debate),
+        errors=list(dict.fromkeys(failure.told(say) for failure in failures)),
         receipt=receipt(debate),
     )
 
 
-def _ballot(debate: Debate, ballot: voting.Ballot) -> dict[str, Any]:
-    described = {"id": ballot.id, "question": ballot.question, "choices": ballot.choices}
+def _round(say: Words, closed: ev.RoundClosed) -> RoundResult:
+    turns = [TurnResult.model_validate(dict(each) | {"seat": say.text(each.seat)}) for each in closed.speeches]
+    return RoundResult(number=closed.number, title=say.text(closed.title), turns=turns)
+
+
+def _verdict(say: Words, writer: Writer, verdict: Verdict) -> VerdictResult:
+    unresolved = []
+    for point in verdict.unresolved:
+        positions = [dict(each) | {"stance": say.text(each.stance)} for each in point.positions]
+        unresolved.append(dict(point) | {"positions": positions})
+    written = {
+        "unresolved": unresolved,
+        "missing": [say.text(seat) for seat in verdict.missing],
+        "caveats": [say.text(caveat) for caveat in verdict.caveats],
+        "extra": writer.sections(verdict.extra),
+    }
+    return VerdictResult.model_validate(dict(verdict) | written)
+
+
+def _citations(debate: Debate) -> list[CitationResult]:
+    sources, citations = {source.id: source for source in debate.sources}, []
+    for claim in debate.claims.values():
+        for citing in claim.citations:
+            where = sources[citing.source].model_dump(include={"title", "url"}) if citing.found else {}
+            citations.append(CitationResult(claim=claim.id, **citing.model_dump(), **where))
+    return citations
+
+
+def _ballot(say: Words, debate: Debate, ballot: voting.Ballot) -> dict[str, Any]:
+    choices = {choice: say.text(label) for choice, label in ballot.choices.items()}
+    described = {"id": ballot.id, "question": say.text(ballot.question), "choices": choices}
     if voting.sealed(debate):
         return described | {"counts": None, "votes": None}
     count = voting.tally(debate, ballot)
@@ -91,8 +140,9 @@ def _ballot(debate: Debate, ballot: voting.Ballot) -> dict[str, Any]:
     return described | {"counts": dict(count.counts), "votes": votes}
 
 
-def _outcome(debate: Debate) -> dict[str, Any] | None:
+def _outcome(say: Words, debate: Debate) -> dict[str, Any] | None:
     if (outcome := voting.outcome(debate)) is None:
         return None
     sentence = next((each.sentence for each in reversed(debate.all(ev.Settled)) if each.sentence), "")
-    return {"vote": outcome.vote, "choice": outcome.label or None, "overruled": outcome.overruled, "sentence": sentence}
+    choice = say.text(outcome.label) or None
+    return {"vote": outcome.vote, "choice": choice, "overruled": outcome.overruled, "sentence": sentence}

@@ -1,23 +1,60 @@
 """What a debate may quote."""
 
+import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel
 
+from engine.text.words import Text
+
+Origin = Literal["chat", "file", "link", "search"]
+Texts = dict[str, str]
+"""Sources' texts by their digests. They are stored beside the journal, and only those who need them load them."""
+
 
 class Source(BaseModel):
-    id: str = ""
+    id: str
     title: str
     url: str = ""
-    origin: Literal["chat", "file", "link", "search"]
+    origin: Origin
+    digest: str
+
+
+@dataclass
+class Material:
+    """A source with its text."""
+
+    title: str
+    origin: Origin
     text: str
+    url: str = ""
+    id: str = ""
 
 
 @dataclass
 class Materials:
     """What an asker brings, with notes on what could not be read."""
 
-    sources: list[Source] = field(default_factory=list)
+    sources: list[Material] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Text] = field(default_factory=list)
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Source], Texts]:
+    """Numbers the materials, following on from `after` earlier ones, and parts them from their texts."""
+    sources, texts = [], {}
+    for number, each in enumerate(materials, after + 1):
+        digest = digest_of(each.text)
+        sources.append(Source(id=f"S{number}", title=each.title, url=each.url, origin=each.origin, digest=digest))
+        texts[digest] = each.text
+    return sources, texts
+
+
+def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
+    return [Material(each.title, each.origin, texts[each.digest], each.url, each.id) for each in sources]

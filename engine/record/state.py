@@ -6,27 +6,28 @@ from typing import TypeVar
 
 from engine.record import events as ev
 from engine.record.options import Person
+from engine.record.sections import Documents
 from engine.record.sources import Source
+from engine.record.speakers import SpeakerRef
 from engine.record.turns import Brief, Claim
 from engine.record.verdict import Verdict
-from engine.speakers.base import SpeakerRef
-from engine.text.words import Words
 
-E = TypeVar("E", bound=ev.Happening)
+E = TypeVar("E", bound=ev.BaseEvent)
 
 
 class Debate:
     def __init__(self, opened: ev.Opened, later: Iterable[ev.Event] = ()) -> None:
         self.opened = opened
         self.id, self.workspace, self.question = opened.id, opened.workspace, opened.question
-        self.options, self.say = opened.options, Words(opened.language)
+        self.options, self.language = opened.options, opened.language
         self.phase: ev.Phase = "new"
         self.events: list[ev.Event] = []
         self.steps: dict[str, ev.StepTaken] = {}
+        self.shown: list[ev.Shown] = []
         self.votes: dict[str, dict[str, ev.VoteCast]] = defaultdict(dict)
         self._by_type: dict[type, list[ev.Event]] = defaultdict(list)
         self._by_key: dict[str, ev.Event] = {}
-        self._unposted_failures: list[str] = []
+        self._unposted: set[str] = set()  # the steps since the last reply in the thread
         for event in (opened, *later):
             self.apply(event)
 
@@ -36,15 +37,17 @@ class Debate:
         self._by_key[event.key] = event
         self.phase = event.then or self.phase
         match event:
-            case ev.StepTaken():
+            case ev.StepTaken(interrupted=False):
                 self.steps[event.step] = event
-                self._unposted_failures += [event.step] if event.failure else []
-            case ev.RoundClosed():
-                self._unposted_failures.clear()
+                self._unposted.add(event.step)
+            case ev.Shown():
+                self.shown.append(event)
+                self._unposted.clear()
             case ev.Retried():
                 # A turn that the thread already shows as missing stays missing; the rest are asked again.
-                while self._unposted_failures:
-                    del self.steps[self._unposted_failures.pop()]
+                self.steps = {
+                    name: step for name, step in self.steps.items() if not (step.failure and name in self._unposted)
+                }
             case ev.VoteCast():
                 self.votes[event.ballot][event.voter.id] = event
 
@@ -56,6 +59,10 @@ class Debate:
 
     def find(self, kind: type[E], key: str) -> E | None:
         return event if isinstance(event := self._by_key.get(key), kind) else None
+
+    def after(self, event: ev.BaseEvent) -> list[ev.Event]:
+        position = next(index for index, each in enumerate(self.events) if each.key == event.key)
+        return self.events[position + 1 :]
 
     @property
     def plan(self) -> ev.ModeChosen:
@@ -76,11 +83,11 @@ class Debate:
 
     @property
     def brief(self) -> Brief | None:
-        return next((each.brief for each in reversed(self.all(ev.RoundClosed)) if each.brief), None)
+        return next((each.brief for each in reversed(self.shown) if each.brief), None)
 
     @property
     def rounds(self) -> list[ev.RoundClosed]:
-        return [each for each in self.all(ev.RoundClosed) if each.speeches]
+        return self.all(ev.RoundClosed)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -96,16 +103,18 @@ class Debate:
 
     @property
     def claims(self) -> dict[str, Claim]:
-        rows: dict[str, Claim] = {}
-        for closed in self.all(ev.RoundClosed):
-            spoken = [claim for speech in closed.speeches for claim in speech.claims]
-            rows |= {claim.id: claim for claim in [*spoken, *closed.ledger]}
-        return rows
+        """The ledger: each claim's latest row."""
+        return {claim.id: claim for shown in self.shown for claim in shown.claims}
 
     @property
-    def documents(self) -> dict[str, str]:
-        holders: list[ev.RoundClosed | ev.Ruled] = [*self.all(ev.RoundClosed), *self.all(ev.Ruled)]
-        return dict(sorted((name, text) for holder in holders for name, text in holder.documents.items()))
+    def documents(self) -> Documents:
+        holders: list[ev.Shown | ev.Ruled] = [*self.shown, *self.all(ev.Ruled)]
+        filed = {name: document for holder in holders for name, document in holder.documents.items()}
+        return {name: filed[name] for name in sorted(filed)}
+
+    @property
+    def failed(self) -> ev.Failed | None:
+        return self.last(ev.Failed) if self.phase == "failed" else None
 
     @property
     def awaited(self) -> list[ev.PersonAsked]:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import Generic
 
 from engine.prompts import prompt
-from engine.speakers.base import Failure, Request, Speaker, SpeakerError, Usage
+from engine.record.speakers import Failure, Usage
+from engine.speakers.base import Request, Speaker, SpeakerError
 from engine.speakers.schema import A
-from engine.text.plain import clip
+from engine.text.plain import clean, clip
 
 TRIES = {"rate_limited": 12, "server": 4, "unreachable": 4, "timeout": 2}
 PAID_TWICE = ("malformed", "cut_off", "empty")  # these share a single second chance
@@ -41,10 +42,17 @@ class Attempt(Generic[A]):
 
 
 async def call(
-    speaker: Speaker, request: Request, read: Callable[[str], A], gate: Gate, seconds: float, *, repair: bool = True
+    speaker: Speaker,
+    request: Request,
+    read: Callable[[str], A],
+    gate: Gate,
+    seconds: float,
+    *,
+    repair: bool = True,
+    paid: list[Usage] | None = None,
 ) -> Attempt[A]:
-    """An answer or a failure, with every call that was paid for on the way."""
-    attempt: Attempt[A] = Attempt()
+    """An answer or a failure. Calls are added to `paid` as they go, so that it is right even if this is cancelled."""
+    attempt: Attempt[A] = Attempt(calls=[] if paid is None else paid)
     tries: Counter[str] = Counter()
     while True:
         await gate.pace(speaker)
@@ -55,7 +63,7 @@ async def call(
             group = "paid" if error.kind in PAID_TWICE else error.kind
             tries[group] += 1
             if tries[group] >= (1 + repair if group == "paid" else TRIES.get(group, 1)):
-                attempt.failure = Failure(kind=error.kind, speaker=str(speaker.ref), detail=error.detail)
+                attempt.failure = Failure(kind=error.kind, speaker=str(speaker.ref), detail=clean(error.detail))
                 return attempt
             pause = min(error.wait or 0.25 * 2 ** tries[group] * random.uniform(0.7, 1.3), LONGEST_PAUSE)
             if error.kind == "rate_limited":
@@ -75,8 +83,12 @@ async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], se
             reply = await speaker.speak(request)
     except TimeoutError:
         raise SpeakerError("timeout") from None
+    except asyncio.CancelledError:
+        calls.append(Usage())  # the provider bills it, and never says for how much
+        raise
     except SpeakerError as error:
-        calls += [error.usage] if error.usage else []
+        if error.usage:
+            calls.append(error.usage)
         raise
     calls.append(reply.usage)
     try:

@@ -1,130 +1,104 @@
-"""The floor: a mode's only way to act. Whatever the journal already holds is returned, not done again."""
+"""The floor: a mode's only way to act. Whatever the journal holds and may stand is returned, not done again."""
 
 import asyncio
 import hashlib
 import time
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any
 
-from pydantic import JsonValue
+from pydantic import JsonValue, ValidationError
 
-from engine.evidence.fetch import Fetcher
-from engine.evidence.search import Search
-from engine.prompts import prompt
+from engine.prompts import Block, fingerprint, joined, prompt
 from engine.record import events as ev
-from engine.record.options import Person
-from engine.record.state import Debate, answer_key
-from engine.replay.calls import Attempt, Gate, call
-from engine.replay.transcript import Record
-from engine.speakers.base import Failure, NeedsPerson, Request, Speaker, SpeakerRef
-from engine.speakers.person import PersonSpeaker, person_behind
+from engine.record.sections import Documents, Section
+from engine.record.sources import Materials, for_storage, with_texts
+from engine.record.speakers import Failure, SpeakerRef
+from engine.replay.calls import Attempt, call
+from engine.replay.people import Question, already_asked, hear
+from engine.replay.playback import Playback, diverged
+from engine.replay.stage import DebateFailed, Journal, Stage
+from engine.replay.transcript import Transcript
+from engine.speakers.base import NeedsPerson, Request
 from engine.speakers.schema import A, Choices, read_reply, schema_for
-from engine.text.parts import Part, part
+from engine.text.words import Text, Words
 
-T = TypeVar("T")
-
-
-class Journal(Protocol):
-    debate: Debate
-
-    async def append(self, event: ev.Event) -> None:
-        """Stores the event unless its key is there already, and brings `debate` up to date."""
-
-
-class Waiting(Exception):
-    """The debate cannot go on until a person answers, or `until`."""
-
-    def __init__(self, until: float) -> None:
-        self.until = until
-
-
-class DebateFailed(Exception):
-    def __init__(self, *failures: Failure, replaceable: bool = False) -> None:
-        self.failures, self.replaceable = list(failures), replaceable
-
-
-@dataclass
-class Stage:
-    """What a debate runs with."""
-
-    speakers: Mapping[str, Speaker]
-    gate: Gate = field(default_factory=Gate)
-    fetcher: Fetcher = field(default_factory=Fetcher)
-    search: Search | None = None
+Reader = Callable[[], Awaitable[Materials]]
 
 
 @dataclass(frozen=True)
 class Seat:
-    label: str
+    name: Text
     speaker: SpeakerRef
     letter: str = ""  # debaters have one; the moderator and judge do not
     option: str = ""  # the position that it was assigned
-    charge: str = ""  # who it is, as its prompts say
+    charge: Block = field(default_factory=Block)  # who it is, as its prompts say
 
-    def charged(self, addition: str) -> "Seat":
-        return replace(self, charge=f"{self.charge}\n\n{addition}")
-
-
-async def at_once(work: Iterable[Awaitable[T]]) -> list[T]:
-    """Like gather, but calls under way finish and are journalled before any exception leaves."""
-    results = await asyncio.gather(*work, return_exceptions=True)
-    for result in results:
-        if isinstance(result, BaseException):
-            raise result
-    return results  # type: ignore[return-value]
+    def charged(self, addition: Block) -> "Seat":
+        return replace(self, charge=joined(self.charge, addition))
 
 
 class Floor:
-    def __init__(self, journal: Journal, stage: Stage) -> None:
-        self.journal, self.stage = journal, stage
-        self.debate = debate = journal.debate
-        self.say, self.options, self.plan = debate.say, debate.options, debate.plan
-        self.record = Record(debate.question)
-        self.notices: list[str] = []  # shown under the next post
-        self.documents: dict[str, str] = {}  # filed with the next post, or with the verdict
+    """Step ids are stored, so they are never made from the name of a prompt."""
+
+    def __init__(self, journal: Journal, stage: Stage, *, from_the_top: bool = True) -> None:
+        self.journal, self.stage, self.debate = journal, stage, journal.debate
+        self.options, self.plan = self.debate.options, self.debate.plan
+        self.say = Words(self.debate.language)  # for prompts; what is stored is never translated
+        self.transcript = Transcript(self.debate.question, self.say)
+        self.playback = Playback(self.debate, self.debate.shown if from_the_top else ())
+        self.notices: list[Text] = []  # shown under the next reply
+        self.documents: Documents = {}  # filed with the next reply, or with the verdict
 
     def draw(self, name: str, count: int) -> int:
         """A number below `count`, fixed by the journalled seed."""
         return int.from_bytes(hashlib.sha256(f"{self.debate.opened.seed}:{name}".encode()).digest()) % count
 
     async def remember(self, step: str, value: JsonValue) -> Any:
-        """The value that this step had the first time."""
-        if step not in self.debate.steps:
-            await self.journal.append(ev.StepTaken(key=self._key("step", step), step=step, value=value))
-        return self.debate.steps[step].value
+        """The value that this step had when later ones built on it. Until one does, it may still change."""
+        taken = self.debate.steps.get(step)
+        if taken and (self.playback.behind_thread or taken.value == value or self.playback.built_on(taken)):
+            return taken.value
+        self.playback.require_free()
+        await self.journal.append(ev.StepTaken(step=step, value=value))
+        return value
 
     async def ask(
         self,
         step: str,
         seat: Seat,
-        blocks: Sequence[str],
+        blocks: Sequence[Block],
         kind: type[A],
         choices: Choices | None = None,
         *,
         repair: bool = True,
-        cue: str = "",
-        recap: Sequence[Part] = (),
+        cue: Text = "",
+        recap: Sequence[Section] = (),
     ) -> A | None:
         """The seat's answer, or None if it failed. A person sees `cue` and `recap` in place of the prompt."""
-        if step not in self.debate.steps:
-            system = prompt("common.speaker" if seat.letter else "common.chair")
-            schema, tokens = schema_for(kind, choices or {}), self.plan.limits.reply_tokens
-            request = Request(system, tuple(filter(None, blocks)), schema, kind.__name__, seat.label, tokens)
+        choices = choices or {}
+        mark = fingerprint(blocks, choices)
+        if taken := self.playback.step(step, mark):
+            with suppress(ValidationError):  # an upgrade changed the type
+                return None if taken.failure else kind.model_validate(taken.value)
+        self.playback.require_free()
+        taking = ev.StepTaken(
+            step=step, fingerprint=mark, seat=seat.name, speaker=str(seat.speaker), staff=not seat.letter
+        )
+        # Once a person was asked for a turn it stays theirs, even if their chat site can be driven again.
+        asked = already_asked(self.debate, step)
+        paste = asked.paste if asked else ""
+        if not asked and seat.speaker.kind != "person":
             try:
-                if self.debate.find(ev.PersonAsked, self._key("ask", step)):
-                    raise NeedsPerson
-                async with self.stage.gate.admit(sum(map(len, blocks)) // 3 + 1_500):
-                    await self._keep(step, seat, await self._call(seat, request, kind, choices or {}, repair))
+                return await self._by_machine(taking, seat, blocks, kind, choices, repair)
             except NeedsPerson as need:
-                by_hand = await self._by_hand(step, seat, kind, choices or {}, need.paste, cue, recap)
-                await self._keep(step, seat, by_hand)
-        taken = self.debate.steps[step]
-        return None if taken.failure else kind.model_validate(taken.value)
+                paste = need.paste
+        question = Question.for_turn(seat.name, seat.speaker, cue, recap, paste)
+        return await self._keep(taking, _read_typed(await hear(self.journal, step, question), seat, kind, choices))
 
     async def require(
-        self, step: str, seat: Seat, blocks: Sequence[str], kind: type[A], choices: Choices | None = None
+        self, step: str, seat: Seat, blocks: Sequence[Block], kind: type[A], choices: Choices | None = None
     ) -> A:
         """An answer from the chair that the debate cannot do without."""
         if (answer := await self.ask(step, seat, blocks, kind, choices)) is None:
@@ -136,90 +110,84 @@ class Floor:
         assert failure
         return failure
 
-    async def ask_person(
-        self,
-        step: str,
-        question: str,
-        *,
-        who: Person | None = None,
-        form: Literal["choice", "choices", "text"] = "text",
-        options: Sequence[str] = (),
-        recap: Sequence[Part] = (),
-        paste: str = "",
-    ) -> list[str]:
+    async def ask_person(self, step: str, question: Question) -> list[str]:
         """Their answer; empty when nobody can be asked or time ran out. Until then it raises Waiting."""
-        if not self.debate.opened.attended:
-            return []
-        key = self._key("ask", step)
-        # An answer outlives a retry; a skipped question is put again.
-        for earlier in self.debate.all(ev.PersonAsked):
-            if earlier.step == step and (given := self.debate.answer_to(earlier)) and given.values:
-                return given.values
-        if not (asked := self.debate.find(ev.PersonAsked, key)):
-            asked = ev.PersonAsked(
-                key=key,
-                step=step,
-                who=who or self.debate.opened.asker,
-                question=question,
-                form=form,
-                options=list(options),
-                recap=list(recap),
-                paste=paste,
-                deadline=time.time() + self.plan.limits.person_seconds,
-            )
-            await self.journal.append(asked)
-        if not self.debate.answer_to(asked) and (time.time() >= asked.deadline or self.debate.all(ev.WrapUpAsked)):
-            await self.journal.append(ev.PersonAnswered(key=answer_key(asked), step=step, values=[]))
-        if answer := self.debate.answer_to(asked):
-            return answer.values
-        raise Waiting(asked.deadline)
+        mark = fingerprint([], question.options)
+        if not (taken := self.playback.step(step, mark)):
+            self.playback.require_free()
+            values = await hear(self.journal, step, question)
+            skipped = None if values else Failure(kind="skipped")
+            taken = ev.StepTaken(step=step, fingerprint=mark, value=[*values], failure=skipped)
+            await self.journal.append(taken)
+        if not isinstance(taken.value, list):
+            raise diverged()
+        return list(map(str, taken.value))
 
-    async def post(self, closed: ev.RoundClosed) -> None:
+    async def read(self, step: str, wanted: Sequence[str], reader: Reader, *, search: bool = False) -> Materials:
+        """The pages behind the addresses, or with `search` the queries, in `wanted`."""
+        mark = fingerprint([], wanted)
+        if read := self.playback.reading(step, mark):
+            texts = await self.journal.texts(read.sources)
+        else:
+            self.playback.require_free()
+            found = await reader()
+            sources, texts = for_storage(found.sources, after=len(self.debate.sources))
+            queries = list(wanted) if search else []
+            read = ev.SourcesRead(step=step, fingerprint=mark, sources=sources, notes=found.notes, queries=queries)
+            await self.journal.append(read, texts)
+        return Materials(with_texts(read.sources, texts), notes=list(read.notes))
+
+    async def post(self, reply: ev.Briefed | ev.RoundClosed | ev.Reported) -> None:
         """Puts one reply in the thread, with the notices and documents gathered since the last."""
-        closed.key, closed.documents = f"round:{closed.step}", self.documents
-        closed.parts += [part("note", each) for each in self.notices]
+        reply.key, reply.notices, reply.documents = f"round:{reply.step}", self.notices, self.documents
         self.notices, self.documents = [], {}
-        if not self.debate.find(ev.RoundClosed, closed.key):
-            await self.journal.append(closed)
+        if self.playback.behind_thread:
+            self.transcript.restore(self.playback.pass_reply(reply).claims)
+            return
+        self.playback.require_free()
+        await self.journal.append(reply)
 
-    def _key(self, sort: str, step: str) -> str:
-        return f"{sort}:{len(self.debate.all(ev.Retried))}:{step}"
-
-    async def _call(self, seat: Seat, request: Request, kind: type[A], choices: Choices, repair: bool) -> Attempt[A]:
-        ref = seat.speaker
-        speaker = PersonSpeaker(person_behind(ref)) if ref.kind == "person" else self.stage.speakers.get(ref.name)
+    async def _by_machine(
+        self, taking: ev.StepTaken, seat: Seat, blocks: Sequence[Block], kind: type[A], choices: Choices, repair: bool
+    ) -> A | None:
+        speaker, gate, limits = self.stage.speakers.get(seat.speaker.name), self.stage.gate, self.plan.limits
         if speaker is None:
-            return Attempt(failure=Failure(kind="not_configured", speaker=str(ref)))
-        seconds = self.plan.limits.call_seconds
-        return await call(
-            speaker, request, lambda text: read_reply(kind, text, choices), self.stage.gate, seconds, repair=repair
-        )
+            absent: Attempt[A] = Attempt(failure=Failure(kind="not_configured", speaker=taking.speaker))
+            return await self._keep(taking, absent)
+        system = prompt("common.speaker" if seat.letter else "common.chair").text
+        texts = tuple(block.text for block in blocks if block.text)
+        schema, name = schema_for(kind, choices), self.say.text(seat.name)
+        request = Request(system, texts, schema, kind.__name__, name, limits.reply_tokens)
 
-    async def _by_hand(
-        self, step: str, seat: Seat, kind: type[A], choices: Choices, paste: str, cue: str, recap: Sequence[Part]
-    ) -> Attempt[A]:
-        ref = seat.speaker
-        who = person_behind(ref) if ref.kind == "person" else None
-        question = self.say("ask.turn", seat=seat.label, cue=cue) if who else self.say("ask.paste", speaker=str(ref))
-        if not (values := await self.ask_person(step, question, who=who, recap=recap, paste=paste)):
-            return Attempt(failure=Failure(kind="skipped", speaker=str(ref)))
-        with suppress(ValueError):
-            return Attempt(answer=read_reply(kind, values[0], choices))
-        with suppress(ValueError):
-            return Attempt(answer=kind.from_prose(values[0], choices))
-        return Attempt(failure=Failure(kind="malformed", speaker=str(ref)))
+        def read(text: str) -> A:
+            return read_reply(kind, text, choices)
 
-    async def _keep(self, step: str, seat: Seat, attempt: Attempt[A]) -> None:
-        value = attempt.answer.model_dump(mode="json") if attempt.answer else None
-        await self.journal.append(
-            ev.StepTaken(
-                key=self._key("step", step),
-                step=step,
-                value=value,
-                seat=seat.label,
-                speaker=str(seat.speaker),
-                staff=not seat.letter,
-                calls=attempt.calls,
-                failure=attempt.failure,
-            )
-        )
+        async with gate.admit(sum(map(len, texts)) // 3 + 1_500):
+            try:
+                attempt = await call(
+                    speaker, request, read, gate, limits.call_seconds, repair=repair, paid=taking.calls
+                )
+            except asyncio.CancelledError:
+                if taking.calls:
+                    taking.interrupted = True
+                    await self.journal.append(taking)
+                raise
+            return await self._keep(taking, attempt)
+
+    async def _keep(self, taking: ev.StepTaken, attempt: Attempt[A]) -> A | None:
+        taking.at, taking.failure = time.time(), attempt.failure
+        if attempt.answer:
+            taking.value = attempt.answer.model_dump(mode="json")
+        await self.journal.append(taking)
+        return attempt.answer
+
+
+def _read_typed(values: list[str], seat: Seat, kind: type[A], choices: Choices) -> Attempt[A]:
+    """A turn that a person typed, or carried over from a chat site."""
+    if not values:
+        return Attempt(failure=Failure(kind="skipped", speaker=str(seat.speaker)))
+    with suppress(ValueError):
+        return Attempt(answer=read_reply(kind, values[0], choices))
+    with suppress(ValueError):
+        return Attempt(answer=kind.from_prose(values[0], choices))
+    return Attempt(failure=Failure(kind="malformed", speaker=str(seat.speaker)))

@@ -7,7 +7,8 @@ import anthropic
 import httpx2
 from pydantic_core import from_json, to_json
 
-from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef
+from engine.record.speakers import SpeakerRef
+from engine.speakers.base import Reply, Request, Speaker, SpeakerError
 from engine.speakers.endpoint import Endpoint, Price, error_for, spoken, usage_of
 from engine.speakers.families import family_of
 

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef, Usage
+from engine.record.speakers import SpeakerRef, Usage
+from engine.speakers.base import Reply, Request, Speaker, SpeakerError
 from engine.speakers.endpoint import spoken
 from engine.speakers.schema import LONGEST_REPLY
 from engine.text.plain import clean, clip

@@ -2,53 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Literal
 
-from pydantic import BaseModel
 from pydantic_core import to_json
 
 from engine.prompts import prompt
+from engine.record.speakers import SpeakerRef, Usage
 from engine.speakers.schema import Schema, without_lengths
-from engine.text.parts import Part, part
-from engine.text.words import Words
-
-SpeakerKind = Literal["model", "assistant", "tab", "person"]
-
-
-class SpeakerRef(BaseModel):
-    """What a journal keeps of a speaker."""
-
-    name: str
-    family: str
-    kind: SpeakerKind = "model"
-    label: str = ""
-    role: str = ""
-    room: int = 70_000  # characters of material that fit beside a debate
-    weak: bool = False
-
-    def __str__(self) -> str:
-        return self.label or self.name
-
-
-class Usage(BaseModel):
-    """One answered call. None means that it is not known."""
-
-    model: str = ""
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cost: float | None = None
-
-
-class Failure(BaseModel):
-    kind: str
-    speaker: str = ""
-    detail: str = ""
-
-    def told(self, say: Words) -> str:
-        return say(f"failure.{self.kind}", speaker=self.speaker, detail=self.detail).strip()
-
-    def parts(self, say: Words) -> list[Part]:
-        return [part("text", self.told(say))]
 
 
 @dataclass(frozen=True)
@@ -64,7 +23,7 @@ class Request:
 
     @property
     def format_note(self) -> str:
-        return prompt("common.format", schema=to_json(without_lengths(self.schema)).decode())
+        return prompt("common.format", schema=to_json(without_lengths(self.schema)).decode()).text
 
     def as_text(self) -> str:
         """The whole request, for a speaker that takes one prompt and no schema."""

@@ -11,7 +11,8 @@ from pathlib import Path
 from filelock import AsyncFileLock
 from pydantic import BaseModel, ConfigDict
 
-from engine.speakers.base import NeedsPerson, Reply, Request, Speaker, SpeakerRef, Usage
+from engine.record.speakers import SpeakerRef, Usage
+from engine.speakers.base import NeedsPerson, Reply, Request, Speaker
 from engine.speakers.devtools import DevToolsError, Page, Tab, attached, list_tabs
 
 _FOCUS = """(input) => {

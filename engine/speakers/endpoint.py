@@ -6,8 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from engine.speakers.base import SpeakerError, Usage
-from engine.text.plain import clip
+from engine.record.speakers import Usage
+from engine.speakers.base import SpeakerError
+from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
 _THINKING = re.compile(r"\A\s*(?:<think>.*?(?:</think>|\Z)|[^{]*?</think>)", re.DOTALL)
@@ -31,7 +32,7 @@ def usage_of(
     endpoint: Endpoint, price: Price | None, model: str, read: int, written: int, cached: int = 0, stored: int = 0
 ) -> Usage:
     """`read` includes the tokens that were `cached` or `stored` in the provider's cache."""
-    usage = Usage(model=model, input_tokens=read, output_tokens=written)
+    usage = Usage(model=clean(model), input_tokens=read, output_tokens=written)
     if price:
         usage.cost = (read * price.input + written * price.output) / 1e6
         return usage

@@ -6,10 +6,12 @@ from typing import Any
 import httpx2
 import openai
 
-from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef, Usage
+from engine.record.speakers import SpeakerRef, Usage
+from engine.speakers.base import Reply, Request, Speaker, SpeakerError
 from engine.speakers.endpoint import Endpoint, Price, error_for, spoken, usage_of
 from engine.speakers.families import family_of
 from engine.speakers.schema import Schema, without_lengths
+from engine.text.plain import clean
 
 # What to try, in order, on a server that refuses a parameter.
 _FORMATS = ("json_schema", "json_object", None)
@@ -79,7 +81,7 @@ class OpenAISpeaker(Speaker):
             message, counts = choice["message"], body.get("usage") or {}
         except (KeyError, IndexError, TypeError) as error:
             raise SpeakerError("server", "no choices") from error
-        usage = Usage(model=str(body.get("model") or self._model))
+        usage = Usage(model=clean(str(body.get("model") or self._model)))
         if counts.get("prompt_tokens") is not None:
             cached = (counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
             written = counts.get("completion_tokens") or 0

@@ -1,7 +1,8 @@
 """A person at the table."""
 
 from engine.record.options import Person
-from engine.speakers.base import NeedsPerson, Reply, Request, Speaker, SpeakerRef
+from engine.record.speakers import SpeakerRef
+from engine.speakers.base import NeedsPerson, Reply, Request, Speaker
 
 
 class PersonSpeaker(Speaker):

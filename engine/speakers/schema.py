@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -13,6 +13,8 @@ from engine.text.plain import clean, fold
 Choices = Mapping[str, Sequence[str]]
 """The values allowed in fields of these names, at any depth."""
 Schema = dict[str, Any]
+Sentence = Annotated[str, Field(json_schema_extra={"maxLength": 180})]
+Name = Annotated[str, Field(json_schema_extra={"maxLength": 40})]
 LONGEST_REPLY = 200_000
 
 

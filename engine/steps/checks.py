@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Literal
 
 from engine.evidence.sums import recompute
-from engine.prompts import prompt
+from engine.prompts import Block, fenced, joined, prompt
 from engine.record.turns import Citing, Claim, Status
 from engine.replay.floor import Floor
-from engine.replay.transcript import fenced
 from engine.speakers.schema import Answer, several
 from engine.steps.seating import moderator
+from engine.text.words import notice
 
 _STATUS: dict[str, Status] = {"supports": "checked", "contradicts": "contradicted", "neither": "unchecked"}
 
@@ -26,34 +26,39 @@ class Readings(Answer):
 
 async def check(floor: Floor, step: str, claims: Sequence[Claim]) -> None:
     """Fills in each claim's checks, with at most one model call for all of them."""
-    found: list[tuple[Citing, str]] = []
+    library = floor.transcript.library
+    found: list[tuple[Citing, Block]] = []
     for claim in claims:
         claim.sums = recompute(claim.text)
-        for citing in claim.citations if floor.record.library.sources else ():
-            if citing.found or not (
-                finding := await asyncio.to_thread(floor.record.library.find, citing.source, citing.quote)
-            ):
+        for citing in claim.citations if library.sources else ():
+            if citing.found or not (finding := await asyncio.to_thread(library.find, citing.source, citing.quote)):
                 continue
-            source, number = finding.source, str(len(found) + 1)
+            source = finding.source
             citing.named_source = "" if citing.source in (source.id, source.title, source.url) else citing.source
             citing.source, citing.found = source.id, True
             pair = [
-                fenced("claim", floor.record.unnamed(claim.text), number=number),
+                fenced("claim", floor.transcript.unnamed(claim.text), number=str(len(found) + 1)),
                 fenced("passage", citing.quote, role="quotation"),
                 fenced("passage", finding.passage, role="surroundings"),
             ]
-            found.append((citing, "\n".join(pair)))
+            found.append((citing, joined(*pair, by="\n")))
     if found:
-        blocks = ["\n\n".join(text for _, text in found), prompt("evidence.support")]
-        chair = moderator(floor)
-        # A model too weak to argue is too weak to vouch for a quotation.
-        answer = None if chair.speaker.weak else await floor.ask(f"{step}:check", chair, blocks, Readings)
-        floor.notices += [] if answer or floor.say("check.failed") in floor.notices else [floor.say("check.failed")]
+        readings = await _support(floor, f"{step}:check", joined(*(block for _, block in found)))
         for position, (citing, _) in enumerate(found, 1):
-            findings = {each.finding for each in answer.readings if each.number == position} if answer else set()
+            findings = {each.finding for each in readings if each.number == position}
             citing.status = _STATUS[findings.pop()] if len(findings) == 1 else "unchecked"
     for claim in claims:
         _settle(claim)
+
+
+async def _support(floor: Floor, step: str, claims: Block) -> list[Reading]:
+    chair, answer = moderator(floor), None
+    # A model too weak to argue is too weak to vouch for a quotation. What the thread shows was settled at the time.
+    if step in floor.debate.steps if floor.playback.behind_thread else not chair.speaker.weak:
+        answer = await floor.ask(step, chair, [claims, prompt("evidence.support")], Readings)
+    if not answer and notice("check.failed") not in floor.notices:
+        floor.notices.append(notice("check.failed"))
+    return answer.readings if answer else []
 
 
 def _settle(claim: Claim) -> None:

@@ -1,14 +1,16 @@
 """Answering a question about a finished debate, from its record alone."""
 
-from engine.prompts import prompt
-from engine.record import show
-from engine.record.events import FollowUpAnswered, FollowUpAsked, PersonSpoke
-from engine.replay.floor import DebateFailed, Floor
-from engine.replay.transcript import Heard, fenced
+from engine.prompts import fenced, joined, prompt
+from engine.record import events as ev
+from engine.record.sections import Paragraph, Section
+from engine.record.writer import Writer
+from engine.replay.floor import Floor
+from engine.replay.stage import DebateFailed
+from engine.replay.transcript import Heard
 from engine.speakers.schema import Answer, line
 from engine.steps.seating import moderator
 from engine.text.markdown import markdown
-from engine.text.parts import part, prose
+from engine.text.words import notice
 
 
 class FollowUp(Answer):
@@ -16,19 +18,28 @@ class FollowUp(Answer):
     in_record: bool = True
 
 
-async def answer(floor: Floor, asked: FollowUpAsked) -> None:
-    debate, record = floor.debate, floor.record
-    record.brief = debate.brief or record.brief
-    record.entries = [Heard(str(each.number), each.speeches) for each in debate.rounds]
-    record.entries += [fenced("team", each.text) for each in debate.all(PersonSpoke)]
-    if debate.verdict:
-        record.entries.append(fenced("verdict", markdown(show.verdict(floor.say, debate.verdict))))
-    step, task = f"follow-up:{asked.key}", f"{fenced('question', asked.text)}\n\n{prompt('judge.follow_up')}"
+async def answer_follow_up(floor: Floor, asked: ev.FollowUpAsked) -> None:
+    recall(floor)
+    step, task = f"follow-up:{asked.key}", joined(fenced("question", asked.text), prompt("judge.follow_up"))
+    sections: list[Section]
     try:
-        reply = await floor.require(step, moderator(floor), record.blocks(task), FollowUp)
-        parts = prose("text", reply.answer) + (
-            [] if reply.in_record else [part("note", floor.say("after.not_in_record"))]
-        )
+        reply = await floor.require(step, moderator(floor), floor.transcript.blocks(task), FollowUp)
     except DebateFailed as failed:
-        parts = failed.failures[0].parts(floor.say)
-    await floor.journal.append(FollowUpAnswered(key=step, asked=asked.key, parts=parts))
+        sections = [Paragraph(text=failed.failures[0].notice)]
+    else:
+        sections = [Paragraph(text=reply.answer)]
+        if not reply.in_record:
+            sections.append(Paragraph(text=notice("after.not_in_record"), role="aside"))
+    await floor.journal.append(ev.FollowUpAnswered(key=step, asked=asked.key, sections=sections))
+
+
+def recall(floor: Floor) -> None:
+    """Fills the transcript from the journal of a debate that has ended."""
+    debate, transcript = floor.debate, floor.transcript
+    transcript.brief = debate.brief or transcript.brief
+    for closed in debate.rounds:
+        transcript.entries.append(Heard(closed.number, [speech.model_copy(deep=True) for speech in closed.speeches]))
+    transcript.restore(debate.claims.values())
+    transcript.entries += [fenced("team", each.text) for each in debate.all(ev.PersonSpoke)]
+    if debate.verdict:
+        transcript.entries.append(fenced("verdict", markdown(Writer(debate).verdict(debate.verdict))))

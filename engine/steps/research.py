@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from engine.evidence.passages import select
-from engine.prompts import prompt
-from engine.record.events import SourcesRead
-from engine.record.turns import Sentence
-from engine.replay.floor import Floor, Seat, at_once
-from engine.replay.transcript import fenced
-from engine.speakers.schema import Answer, several
-from engine.steps.reading import fetch_all, keep, present, room
-from engine.text.parts import Part, bold, link, part
+from engine.prompts import fenced, prompt
+from engine.record.sections import References
+from engine.record.sources import Materials
+from engine.replay.floor import Floor, Seat
+from engine.replay.stage import at_once
+from engine.speakers.schema import Answer, Sentence, several
+from engine.steps.reading import fetch_all, present, room
 from engine.text.plain import clip, terms
 from engine.text.secrets import redact
+from engine.text.words import Text, notice
 
 PAGES = 6
 KEPT_OF_A_PAGE = 30_000
@@ -28,13 +28,24 @@ class Queries(Answer):
 async def research(floor: Floor, step: str, seats: Sequence[Seat], open_points: Sequence[str] = ()) -> None:
     """Each seat may search, all at once. What they find goes on the record for everyone."""
     if not await floor.remember("search", floor.stage.search is not None):
-        floor.notices += [] if open_points else [floor.say("material.search_off")]
+        if not open_points:
+            floor.notices.append(notice("material.search_off"))
         return
-    record = floor.record
+    if not (queries := await _write_queries(floor, step, seats, open_points)):
+        return
+    found = await floor.read(step, queries, lambda: _search(floor, queries), search=True)
+    floor.notices += found.notes
+    if found.sources:
+        block, _ = await present(floor, found.sources, " ".join(queries), room(floor) // 4)
+        floor.transcript.entries.append(block)
+
+
+async def _write_queries(floor: Floor, step: str, seats: Sequence[Seat], open_points: Sequence[str]) -> list[str]:
+    transcript = floor.transcript
     neutral, *points = await asyncio.to_thread(
-        _without_private_words, floor, [record.brief.decision, *(seat.option for seat in seats), *open_points]
+        _without_private_words, floor, [transcript.brief.decision, *(seat.option for seat in seats), *open_points]
     )
-    question = neutral if record.brief.leaning else record.question
+    question = neutral if transcript.brief.leaning else transcript.question
     blocks = [fenced("question", question), *(fenced("claim", each) for each in points[len(seats) :])]
     task = "evidence.more_queries" if open_points else "evidence.queries"
     written = await at_once(
@@ -45,16 +56,12 @@ async def research(floor: Floor, step: str, seats: Sequence[Seat], open_points: 
         if seat.speaker.kind != "person"
     )
     queries = [clip(redact(query)[0], 200) for each in written if each for query in each.queries[:2] if query]
-    if not (queries := list(dict.fromkeys(queries or ([] if open_points else [clip(question, 200)])))):
-        return
-    read = floor.debate.find(SourcesRead, f"sources:{step}") or await _search(floor, step, queries)
-    floor.notices += read.notes
-    if read.sources:
-        block, _ = await present(floor, read.sources, " ".join(read.queries), room(floor) // 4)
-        floor.record.entries.append(block)
+    if not queries and not open_points:
+        return [clip(question, 200)]
+    return list(dict.fromkeys(queries))
 
 
-async def _search(floor: Floor, step: str, queries: list[str]) -> SourcesRead:
+async def _search(floor: Floor, queries: list[str]) -> Materials:
     async def ask(query: str) -> list[str]:
         try:
             async with asyncio.timeout(30):
@@ -62,30 +69,31 @@ async def _search(floor: Floor, step: str, queries: list[str]) -> SourcesRead:
         except Exception:  # any provider's failure is disclosed below, and the debate goes on
             return []
 
-    hits, known = await asyncio.gather(*map(ask, queries)), floor.record.library.sources
+    hits, known = await asyncio.gather(*map(ask, queries)), floor.transcript.library.sources
     urls = [url for url in dict.fromkeys(chain(*zip_longest(*hits))) if url and url not in {each.url for each in known}]
-    pages, unread = await fetch_all(floor, urls[:PAGES])
-    notes = [floor.say("material.search_failed", count=hits.count([]), of=len(hits))] if [] in hits else []
-    notes += [floor.say("material.pages_unread", count=len(unread))] if unread else []
+    fetched = await fetch_all(floor, urls[:PAGES])
+    pages, notes = fetched.sources, list[Text]()
+    if [] in hits:
+        notes.append(notice("material.search_failed", count=hits.count([]), of=len(hits)))
+    if fetched.notes:
+        notes.append(notice("material.pages_unread", count=len(fetched.notes)))
     for page in pages:
         page.origin = "search"
         (page.text,) = await asyncio.to_thread(select, [page], " ".join(queries), KEPT_OF_A_PAGE)
     texts = {each.text for each in known}
     fresh = list({page.text: page for page in pages if page.text not in texts}.values())  # a mirror is no second source
-    return await keep(floor, step, fresh, notes, len(known), queries)
+    return Materials(fresh, notes=notes)
 
 
 def _without_private_words(floor: Floor, texts: list[str]) -> list[str]:
     """Speakers have read the attachments, so their words lose whatever stands there and not in the question."""
-    attached = " ".join(each.text for each in floor.record.library.sources if each.origin != "search")
+    attached = " ".join(each.text for each in floor.transcript.library.sources if each.origin != "search")
     private = set(terms(attached)) - set(terms(floor.debate.question))
     return [re.sub(r"\S+", lambda word: "…" if private & set(terms(word[0])) else word[0], text) for text in texts]
 
 
-def references(floor: Floor) -> list[Part]:
-    """The sources that were really quoted, on one line."""
-    citations = (citing for speech in floor.record.speeches for claim in speech.claims for citing in claim.citations)
-    quoted = {citing.source for citing in citations if citing.found}
-    links = [link(clip(each.title, 40), each.url) for each in floor.record.library.sources if each.id in quoted][:8]
-    spaced = [bit for index, each in enumerate(links) for bit in (" · " if index else " ", each)]
-    return [part("text", bold(f"{floor.say('verdict.references')}:"), *spaced)] if links else []
+def references(floor: Floor) -> References:
+    """The sources that were really quoted."""
+    claims = floor.transcript.claims.values()
+    quoted = {citing.source for claim in claims for citing in claim.citations if citing.found}
+    return References(sources=[each.id for each in floor.transcript.library.sources if each.id in quoted][:8])

@@ -1,59 +1,70 @@
 """Rounds: who hears what before speaking, and the reply that closes each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from engine.prompts import prompt
-from engine.record import show
-from engine.record.events import RoundClosed, WrapUpAsked
-from engine.record.turns import Speech, Spoken, Turn
-from engine.replay.floor import DebateFailed, Floor, Seat, at_once
+from engine.prompts import Block, joined, tagged
+from engine.record import events as ev
+from engine.record.sections import Section, Speeches
+from engine.record.turns import Speech
+from engine.replay.floor import Floor, Seat
+from engine.replay.stage import DebateFailed, at_once
 from engine.replay.transcript import Heard
 from engine.speakers.schema import Choices
 from engine.steps.briefing import listen
 from engine.steps.checks import check
-from engine.text.parts import Part
+from engine.steps.shapes import Spoken, Turn
 from engine.text.plain import likeness
+from engine.text.words import Notice, notice
 
 
 @dataclass(frozen=True)
 class Round:
-    """`name` is its prompt, and its title under [round]. Keep `kinds` the same through a mode: it is in the schema."""
+    """`name` is its title under [round]. Keep `kinds` the same through a mode: it is in the schema."""
 
     number: int
     name: str
+    prompt: Block
     kinds: tuple[str, ...]
     shape: type[Spoken] = Turn
     choices: Choices = field(default_factory=dict)
-    values: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def step(self) -> str:
-        return f"{self.number}:{self.name}"
+        return f"r{self.number}"
 
-    def title(self, floor: Floor) -> str:
-        name = floor.say(f"round.{self.name.split('.')[1]}")
-        return floor.say("round.title", number=self.number, name=name) if self.number else name
+    @property
+    def title(self) -> Notice:
+        name = notice(f"round.{self.name}")
+        return notice("round.title", number=self.number, name=name) if self.number else name
 
-    def task(self, seat: Seat) -> str:
-        return f"{seat.charge}\n\n{prompt(self.name, **self.values)}"
+    def task(self, seat: Seat, instead: Block | None = None) -> Block:
+        return tagged("task", joined(seat.charge, instead or self.prompt), round=str(self.number), side=seat.option)
 
 
 async def take_turn(
-    floor: Floor, round_: Round, seat: Seat, blocks: Sequence[str], *, recap: Sequence[Part] = (), repair: bool = True
+    floor: Floor,
+    round_: Round,
+    seat: Seat,
+    blocks: Sequence[Block],
+    *,
+    recap: Sequence[Section] = (),
+    repair: bool = True,
 ) -> Speech:
     """One seat's turn, not yet checked."""
     step, choices = f"{round_.step}:{seat.letter}", {"kind": round_.kinds, **round_.choices}
-    cue = round_.title(floor) + (f" ({', '.join(choices['choice'])})" if "choice" in choices else "")
+    cue = round_.title
+    if "choice" in choices:
+        cue = notice("ask.cue", round=cue, options=choices["choice"])
     turn = await floor.ask(step, seat, blocks, round_.shape, choices, cue=cue, recap=recap, repair=repair)
     if turn is None:
-        return Speech(seat=seat.label, speaker=str(seat.speaker), failure=floor.failure(step))
-    return numbered(floor, round_, seat, turn.speech(seat.label, str(seat.speaker)))
+        return Speech(seat=seat.name, speaker=str(seat.speaker), failure=floor.failure(step))
+    return numbered(floor, round_, seat, turn.speech(seat.name, str(seat.speaker)))
 
 
 def numbered(floor: Floor, round_: Round, seat: Seat, speech: Speech) -> Speech:
     """Gives each claim its id, and drops references to claims that were never made."""
-    known = {claim.id for earlier in floor.record.speeches for claim in earlier.claims}
+    known = floor.transcript.claims
     for index, claim in enumerate(speech.claims, 1):
         claim.id = f"{seat.letter}{round_.number}.{index}"
         claim.answers = target if (target := claim.answers.strip("[] ").upper()) in known else ""
@@ -61,11 +72,17 @@ def numbered(floor: Floor, round_: Round, seat: Seat, speech: Speech) -> Speech:
     return speech
 
 
-async def together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
-    """All speak at once, each seeing every earlier round and none of this one."""
+async def speak_together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
+    """All speak at once, each seeing every earlier round and none of this one. The round is left to be closed."""
     await listen(floor, round_.step)
-    speeches = await at_once(take_turn(floor, round_, seat, floor.record.blocks(round_.task(seat))) for seat in seats)
+    turns = (take_turn(floor, round_, seat, floor.transcript.blocks(round_.task(seat))) for seat in seats)
+    speeches = await at_once(turns)
     await enter(floor, round_, speeches)
+    return speeches
+
+
+async def together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
+    speeches = await speak_together(floor, round_, seats)
     await close(floor, round_, speeches)
     return speeches
 
@@ -77,38 +94,36 @@ async def in_order(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[S
     for seat in seats:
         if speeches and await wrapping_up(floor, f"{round_.step}:{seat.letter}"):
             break
-        recap = show.speeches(floor.say, speeches, floor.record.library.sources)
-        speeches.append(await take_turn(floor, round_, seat, floor.record.blocks(round_.task(seat)), recap=recap))
+        blocks = floor.transcript.blocks(round_.task(seat))
+        speeches.append(await take_turn(floor, round_, seat, blocks, recap=[Speeches(speeches=speeches)]))
         await enter(floor, round_, speeches[-1:], seat.letter)
     await close(floor, round_, speeches)
     return speeches
 
 
 async def enter(floor: Floor, round_: Round, speeches: list[Speech], suffix: str = "") -> None:
-    """Checks the speeches and puts them on the record."""
+    """Checks the speeches and puts them in the transcript."""
     await check(floor, f"{round_.step}:{suffix}", [claim for speech in speeches for claim in speech.claims])
-    floor.record.entries.append(Heard(str(round_.number), speeches))
+    floor.transcript.entries.append(Heard(round_.number, speeches))
 
 
-async def close(floor: Floor, round_: Round, speeches: list[Speech], parts: list[Part] | None = None) -> None:
+async def close(floor: Floor, round_: Round, speeches: list[Speech]) -> None:
     """Posts the round. One in which no model could speak fails the debate, so that Retry asks again."""
     failures = [speech.failure for speech in speeches if speech.failure]
-    spoken_before = any(not speech.failure for speech in floor.record.speeches)
+    spoken_before = any(not speech.failure for speech in floor.transcript.speeches)
     no_outage = len(speeches) == 1 or all(each.kind == "skipped" for each in failures)
     if len(failures) == len(speeches) and not (spoken_before and no_outage):
         raise DebateFailed(*failures)
-    shown = show.speeches(floor.say, speeches, floor.record.library.sources) if parts is None else parts
-    title = round_.title(floor)
-    await floor.post(RoundClosed(step=round_.step, title=title, number=round_.number, speeches=speeches, parts=shown))
+    await floor.post(ev.RoundClosed(step=round_.step, title=round_.title, number=round_.number, speeches=speeches))
 
 
 async def wrapping_up(floor: Floor, step: str) -> bool:
     """Whether a person had asked to end early by the time that this step came up."""
-    return bool(await floor.remember(f"{step}:wrap", bool(floor.debate.all(WrapUpAsked))))
+    return bool(await floor.remember(f"{step}:wrap", bool(floor.debate.all(ev.WrapUpAsked))))
 
 
 def nothing_new(floor: Floor, latest: Sequence[Speech]) -> bool:
     """Whether every point of these speeches repeats an earlier one."""
     fresh = {claim.id: claim.text for speech in latest for claim in speech.claims}
-    earlier = [claim.text for speech in floor.record.speeches for claim in speech.claims if claim.id not in fresh]
+    earlier = [claim.text for claim in floor.transcript.claims.values() if claim.id not in fresh]
     return bool(fresh) and all(any(likeness(text, old) >= 0.9 for old in earlier) for text in fresh.values())

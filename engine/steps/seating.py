@@ -5,8 +5,9 @@ from itertools import chain, cycle, islice, zip_longest
 from string import ascii_uppercase
 
 from engine.prompts import prompt
+from engine.record.speakers import SpeakerRef
 from engine.replay.floor import Floor, Seat
-from engine.speakers.base import SpeakerRef
+from engine.text.words import notice
 
 
 def by_family(speakers: Sequence[SpeakerRef]) -> list[SpeakerRef]:
@@ -39,18 +40,18 @@ def panel(floor: Floor, speakers: Sequence[SpeakerRef]) -> list[Seat]:
     """Seats with no assigned side."""
     seats = []
     for letter, speaker in zip(ascii_uppercase, speakers, strict=False):
-        label = floor.say("seat.speaker", letter=letter)
-        role = prompt("common.role", role=speaker.role) if speaker.role else ""
-        seats.append(Seat(label, speaker, letter, charge=f"{prompt('common.panellist', seat=label)} {role}".strip()))
+        name = notice("seat.speaker", letter=letter)
+        seat = Seat(name, speaker, letter, charge=prompt("common.panellist", seat=floor.say.text(name)))
+        seats.append(seat.charged(prompt("common.role", role=speaker.role)) if speaker.role else seat)
     return seats
 
 
 def moderator(floor: Floor) -> Seat:
-    return Seat(floor.say("seat.moderator"), floor.debate.chair or floor.plan.lineup.models[0])
+    return Seat(notice("seat.moderator"), floor.debate.chair or floor.plan.lineup.models[0])
 
 
 def judge(floor: Floor, seats: Sequence[Seat]) -> Seat:
     """Of a family that did not argue, where there is one. A weak model is never added for variety."""
     models, argued = floor.plan.lineup.models, {seat.speaker.family for seat in seats}
     outsider = next((model for model in models if model.family not in argued and not model.weak), models[0])
-    return Seat(floor.say("seat.judge"), floor.debate.chair or outsider)
+    return Seat(notice("seat.judge"), floor.debate.chair or outsider)

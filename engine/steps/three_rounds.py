@@ -2,14 +2,16 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from engine.prompts import prompt
 from engine.record.turns import Speech
 from engine.replay.floor import Floor, Seat
 from engine.steps.rounds import Round, nothing_new
+from engine.text.words import notice
 
 KINDS = ("benefit", "safeguard", "weakness", "evidence", "concession", "holds", "compromise")
-OPENING = Round(1, "decision.opening", KINDS)
-REBUTTAL = Round(2, "decision.rebuttal", KINDS)
-CLOSING = Round(3, "decision.closing", KINDS)
+OPENING = Round(1, "opening", prompt("rounds.opening"), KINDS)
+REBUTTAL = Round(2, "rebuttal", prompt("rounds.rebuttal"), KINDS)
+CLOSING = Round(3, "closing", prompt("rounds.closing"), KINDS)
 Order = Callable[[Floor, Round, Sequence[Seat]], Awaitable[list[Speech]]]
 
 
@@ -18,5 +20,5 @@ async def argue(floor: Floor, order: Order, seats: Sequence[Seat]) -> None:
     for round_ in (OPENING, REBUTTAL, CLOSING)[: floor.plan.rounds]:
         speeches = await order(floor, round_, seats)
         if round_.number < floor.plan.rounds and nothing_new(floor, speeches):
-            floor.notices.append(floor.say("verdict.nothing_new", number=round_.number))
+            floor.notices.append(notice("verdict.nothing_new", number=round_.number))
             break

@@ -1,21 +1,18 @@
 """Text as people type and save it."""
 
-import codecs
 import re
 import unicodedata
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
-_BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
+
 _TERM = re.compile(f"[{CJK}]+|[^\\W{CJK}]+[+#]*")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
+# Left to choose among all that it knows, the detector misreads short files.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp949", "cp1252", "cp932", "gb18030", "cp1251"),
 )
 _FILLER = re.compile(
     "a|an|and|are|as|at|be|by|do|does|for|from|how|i|in|is|it|of|on|or|our|should|that|the|this|to|use|vs|we"
@@ -31,43 +28,14 @@ def clean(text: str) -> str:
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    """The clean text in a file of unknown encoding. Raises ValueError for one that holds no text."""
-    return clean(decode_exactly(data, declared))
+    """The text in a file, which may have `declared` its encoding. Raises ValueError for one that holds no text."""
+    import chardet
 
-
-def decode_exactly(data: bytes, declared: str | None = None) -> str:
-    for mark, name in _BOMS:
-        if data.startswith(mark):
-            return data.decode(name, "replace")
-    # Half of every space and Latin letter in UTF-16 is a zero. A stray one, as fixed-width exports leave, is not that.
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if abs(even - odd) > max(1, len(data) // 50):
-        data = data.decode("utf-16-le" if odd > even else "utf-16-be").encode()
-    if len(_BINARY.findall(data[:20_000].rstrip(b"\0"))) > max(2, min(len(data), 20_000) // 50):
+    candidates = (*_ENCODINGS, declared) if declared else _ENCODINGS
+    encoding = chardet.detect(data, include_encodings=candidates, max_bytes=len(data) + 1)["encoding"]
+    if encoding is None:
         raise ValueError("not text")
-    for name in filter(None, ("utf-8", declared)):
-        try:
-            return data.decode(name)
-        except (UnicodeError, LookupError):
-            continue
-    return _legacy(data)
-
-
-def _legacy(data: bytes) -> str:
-    # Detectors guess badly on short files, so the two likeliest encodings are tested by their own signs first.
-    korean = data.decode("cp949", "replace")
-    foreign = [char for char in korean if not char.isascii()]
-    common = sum(bool(_HANGUL.match(char)) and len(char.encode("euc-kr")) == 2 for char in foreign)
-    if "\ufffd" not in korean and common >= 0.8 * len(foreign):
-        return korean
-    western = data.decode("cp1252", "replace")
-    if "\ufffd" not in western and not re.search(r"[^\x00-\x7f]{4}", western):
-        return western
-    from charset_normalizer import from_bytes
-
-    if (guess := from_bytes(data).best()) is None:
-        raise ValueError("not text")
-    return str(guess)
+    return data.decode(encoding)
 
 
 def language_of(text: str) -> str:

@@ -77,7 +77,7 @@ async def measure():
 
 async def stock_worker(bench):
     """Debates per GiB with `rq worker`, which forks a process for each."""
-    held = bench.models.hold(lambda call: "This is the rebuttal" in call.prompt)
+    held = bench.models.hold(lambda call: call.round == 2)
     bench.models.delay = 0
     command = [sys.executable, "-m", "rq.cli"]
     workers = [

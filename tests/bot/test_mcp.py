@@ -87,4 +87,4 @@ async def test_a_debate_outlives_the_call_and_the_client_that_started_it(termina
     slow.gate.set()
     async with connected(terminal) as call:
         assert (await call.settled(started["session_id"]))["choice"] == "REST"
-    assert len(models.asked("Turn the team's question")) == 1
+    assert len(models.asked_for("leaning")) == 1

@@ -71,11 +71,11 @@ async def test_a_side_that_times_out_is_missing_and_neither_beaten_nor_in_disput
     models.rule(lambda call: call.side == "GraphQL", delay=30)
     verdict = (await chamber.hold("cross-model", rounds=1, limits={"call_seconds": 4})).verdict
     assert verdict.missing == ["GraphQL"] and verdict.unresolved == verdict.agreed == []
-    assert "no win over it" in verdict.caveats[0]
+    assert verdict.caveats[0].key == "verdict.silent"
 
 
 async def test_retry_asks_again_only_for_what_failed(chamber, models):
-    outage = models.rule(lambda call: "This is the rebuttal" in call.prompt, status=402)
+    outage = models.rule(lambda call: call.round == 2, status=402)
     debate = await chamber.hold("cross-model")
     assert (debate.phase, len(debate.rounds)) == ("failed", 1)
     models.rules.remove(outage)

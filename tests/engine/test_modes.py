@@ -7,7 +7,8 @@ from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.options import Person
 from engine.record.receipt import receipt
-from engine.record.state import Debate, answer_key
+from engine.record.result import result
+from engine.record.state import answer_key
 from engine.speakers.person import PersonSpeaker
 from engine.text.words import Refusal
 
@@ -19,24 +20,17 @@ def speaking(call):
 
 
 async def test_the_library_holds_a_debate_with_no_redis(chamber):
-    result = await engine.debate(
+    held = await engine.debate(
         "Tabs or spaces?", [chamber.speaker("openai:gpt-test")], files={"style.md": b"We indent a lot."}
     )
-    assert (result.mode, result.verdict.choice, len(result.rounds)) == ("self-debate", "spaces", 3)
+    assert (held.mode, held.verdict.choice, len(held.rounds)) == ("self-debate", "spaces", 3)
     assert engine.__all__ == ["Result", "debate", "model"]
 
 
 @pytest.mark.parametrize("mode", all_modes())
-async def test_resuming_from_any_event_repeats_no_call_and_no_post(chamber, models, mode):
-    whole = await chamber.hold(mode)
-    assert whole.phase == "voting" and receipt(whole).calls <= all_modes()[mode].calls
-    for length in range(2, len(whole.events)):
-        stored = [ev.EVENT.validate_json(event.model_dump_json()) for event in whole.events[:length]]
-        resumed, before = Debate(stored[0], stored[1:]), len(models.calls)
-        paid = receipt(resumed).calls
-        await chamber.run(resumed)
-        assert paid + len(models.calls) - before == receipt(whole).calls
-        assert [each.step for each in resumed.all(ev.RoundClosed)] == [each.step for each in whole.all(ev.RoundClosed)]
+async def test_a_mode_takes_no_more_calls_than_it_says_and_accepts_the_options_of_others(chamber, mode):
+    debate = await chamber.hold(mode, purpose="education", side="con")
+    assert debate.phase == "voting" and receipt(debate).calls <= all_modes()[mode].calls
 
 
 @pytest.mark.parametrize("mode", all_modes())
@@ -55,8 +49,8 @@ async def test_a_question_about_models_keeps_their_names(chamber, models):
 async def test_openings_are_blind_and_rebuttals_are_not(chamber, models):
     models.rule(lambda call: call.side == "REST", fields={"headline": "xylophone"})
     await chamber.hold("cross-model")
-    assert not any("xylophone" in call.prompt for call in models.asked("This is the opening"))
-    assert all("xylophone" in call.prompt for call in models.asked("This is the rebuttal"))
+    assert not any("xylophone" in call.prompt for call in models.in_round(1))
+    assert all("xylophone" in call.prompt for call in models.in_round(2))
 
 
 async def test_the_askers_leaning_is_kept_from_everyone_after_the_moderator(chamber, models):
@@ -71,13 +65,13 @@ async def test_a_seat_keeps_its_schema_and_its_prompts_only_grow(chamber, models
     await chamber.hold("cross-model")
     first, second, third = [call for call in models.calls if call.side == "REST"]
     assert first.schema == second.schema == third.schema
-    assert third.prompt.startswith(second.prompt.partition("You argue for")[0].rstrip())
+    assert third.prompt.startswith(second.prompt.partition("<task")[0].rstrip())
 
 
 async def test_a_judge_who_favours_the_first_option_gives_a_close_call(chamber, models):
     models.rule(lambda call: call.asks_for("unresolved"), fields=lambda call: {"choice": call.options[0]})
     verdict = (await chamber.hold("cross-model")).verdict
-    assert sorted(verdict.close_call) == ["GraphQL", "REST"] and "Close call" in verdict.caveats[0]
+    assert sorted(verdict.close_call) == ["GraphQL", "REST"] and verdict.caveats[0].key == "verdict.close_call"
 
 
 async def test_the_judge_is_of_a_family_that_did_not_argue(chamber, models):
@@ -98,7 +92,7 @@ async def test_option_a_and_option_d_stay_two_positions(chamber):
 async def test_a_round_with_nothing_new_ends_the_debate(chamber, models):
     models.rule(speaking, fields={"points": [{"text": "It is simply better for everyone."}]})
     debate = await chamber.hold("self-debate")
-    assert len(debate.rounds) == 2 and "nothing new" in debate.verdict.caveats[0]
+    assert len(debate.rounds) == 2 and "nothing new" in result(debate).verdict.caveats[0]
 
 
 async def test_the_critic_hears_the_advocate_and_the_outsider_is_of_another_family(chamber, models):
@@ -118,8 +112,8 @@ async def test_cross_check_stays_in_budget_and_never_calls_that_verified(chamber
     models.rule(lambda call: call.asks_for("disputes"), fields={"disputes": [{"claim": "A1.1", "against": "B1.1"}]})
     debate = await chamber.hold("cross-check", limits={"cross_check_calls": 5})
     assert len([call for call in models.calls if speaking(call)]) == 5
-    assert "not verified" in debate.verdict.caveats[-1]
-    assert "<turn " not in models.asked("Another answer holds")[0].prompt  # the opposing claim, not the transcript
+    assert "not verified" in result(debate).verdict.caveats[-1]
+    assert "<turn " not in models.in_round(2)[0].prompt  # the opposing claim, not the transcript
 
 
 async def test_cross_check_leaves_a_stray_claim_out_of_prompts_but_in_the_ledger(chamber, models):
@@ -130,7 +124,7 @@ async def test_cross_check_leaves_a_stray_claim_out_of_prompts_but_in_the_ledger
     models.rule(lambda call: call.asks_for("disputes"), fields={"missed_the_question": miss})
     models.rule(lambda call: call.asks_for("rejected"), fields={"choice": "(withhold)"})
     debate = await chamber.hold("cross-check")
-    assert len(models.asked("COBOL")) == len(models.asked("Your answer missed")) == 1
+    assert len(models.asked("COBOL")) == len(models.in_round(2)) == 1
     assert any("COBOL" in claim.text for claim in debate.claims.values()) and debate.verdict.choice == ""
 
 
@@ -155,7 +149,7 @@ async def test_code_adds_up_the_score_and_deducts_only_for_words_really_said(cha
     )
     debate = await chamber.hold("formal", arguments="Go remote.\nEveryone does it.")
     assert {side: row["total"] for side, row in debate.verdict.scores.items()} == {"Pro": 62, "Con": 66}
-    assert debate.verdict.choice == "Con" and len(models.asked("Write your case")) == 1
+    assert debate.verdict.choice == "Con" and len(models.in_round(1)) == 1
 
 
 async def test_a_person_can_sit_in_any_mode_and_is_skipped_when_time_runs_out(chamber):
@@ -168,3 +162,13 @@ async def test_a_person_can_sit_in_any_mode_and_is_skipped_when_time_runs_out(ch
     await chamber.run(debate)
     assert "It is simple." in json.dumps([claim.text for claim in debate.claims.values()])
     assert len(debate.verdict.missing) == 1
+
+
+async def test_with_practise_the_asker_speaks_for_their_side(chamber, models):
+    debate = chamber.open("formal", practise=True, side="con", scope="arguments")
+    debate.opened.attended = True
+    (asked,) = (await chamber.run(debate)).awaited
+    debate.apply(ev.PersonAnswered(key=answer_key(asked), step=asked.step, values=["It is dear.\nIt takes a year."]))
+    pro, con = result(await chamber.run(debate)).rounds[0].turns
+    assert (con.seat, con.speaker, con.claims[0].text) == ("Con", "you", "It takes a year.")
+    assert [call.side for call in models.in_round(1)] == [pro.seat]

@@ -27,7 +27,7 @@ def begin(runtime):
             **({"at": at} if at else {}),
         )
         debate = await runtime.store.create(opened)
-        lineup = ev.Lineup(models=[SpeakerRef(name="openai:gpt", family="gpt")])
+        lineup = Lineup(models=[SpeakerRef(name="openai:gpt", family="gpt")])
         await runtime.store.append(
             debate, ev.ModeChosen(mode="quick", version=1, rounds=1, lineup=lineup, queue="moot")
         )

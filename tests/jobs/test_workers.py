@@ -14,7 +14,7 @@ WHOLE = ["Brief", "Round 1", "Round 2", "Round 3", "Verdict", "Will pa", "What d
 async def test_after_kill_9_another_worker_finishes_with_nothing_repeated(deploy, redis, models, slack, discord):
     moot = await deploy(slack, discord, models, REDIS_URL=redis.url)
     _, first = await moot.start()
-    rebuttal = models.hold(lambda call: "This is the rebuttal" in call.prompt)
+    rebuttal = models.hold(lambda call: call.round == 2)
     teams = [await platform.new_team() for platform in (slack, discord)]
     cards = [await team.ask("ana", QUESTION, mode="cross-model") for team in teams]
     for team, card in zip(teams, cards, strict=True):
@@ -49,7 +49,7 @@ async def test_a_worker_killed_between_a_post_and_its_record_does_not_cause_a_do
 async def test_sigterm_lets_calls_under_way_reach_the_journal(deploy, redis, models, slack):
     moot = await deploy(slack, models, REDIS_URL=redis.url)
     _, first = await moot.start()
-    opening = models.hold(lambda call: "This is the opening" in call.prompt)
+    opening = models.hold(lambda call: call.round == 1)
     card = await (team := await slack.new_team()).ask("ana", QUESTION, mode="cross-model")
     await until(lambda: opening.hits == 2)
     first.terminate()

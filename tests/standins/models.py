@@ -24,9 +24,18 @@ class Call:
     at: float
     reply: str = ""
 
+    def _task(self, attribute):
+        match = re.search(rf'<task [^>]*?\b{attribute}="([^"]*)"', self.prompt)
+        return match[1] if match else ""
+
     @property
     def side(self):
-        return match[1] if (match := re.search(r"(?:for this option|rival option): (.+?)\. ", self.prompt)) else ""
+        return self._task("side")
+
+    @property
+    def round(self):
+        """The number of the round that this is a turn in, if it is one."""
+        return int(number) if (number := self._task("round")) else None
 
     @property
     def options(self):
@@ -57,6 +66,14 @@ def _objects(node):
         yield from _objects(child)
 
 
+def _engaging(call):
+    """As a capable model would, a point quotes the latest source and answers the latest point before it."""
+    earlier = re.findall(r"^\[([A-Z]\d+\.\d+)\]", call.prompt, re.MULTILINE)
+    sources = re.findall(r'<source id="(\w+)"[^>]*>\n(.*?)\n</source>', call.prompt, re.DOTALL)
+    citations = [{"source": name, "quote": text.splitlines()[-1][:200]} for name, text in sources[-1:]]
+    return {"answers": "".join(earlier[-1:]), "citations": citations}
+
+
 class Models(Server):
     def __init__(self, delay=0):
         self.delay, self.calls, self.rules, self.remember = delay, [], [], True
@@ -85,6 +102,12 @@ class Models(Server):
 
     def asked(self, text):
         return [call for call in self.calls if text in call.prompt]
+
+    def in_round(self, number):
+        return [call for call in self.calls if call.round == number]
+
+    def asked_for(self, field):
+        return [call for call in self.calls if call.asks_for(field)]
 
     async def _openai(self, request):
         body = await request.json()
@@ -171,6 +194,11 @@ class Models(Server):
             question = re.search(r"<question>\n(.*?)\n</question>", call.prompt, re.DOTALL)[1]
             named = re.search(r"(\w+) or (\w+)", question)
             reply |= {"decision": question[:200], "options": list(named.groups()) if named else ["REST", "GraphQL"]}
+        if call.asks_for("points"):
+            reply["points"][0] |= _engaging(call)
+        if call.asks_for("readings"):
+            numbers = re.findall(r'<claim number="(\d+)"', call.prompt)
+            reply["readings"] = [{"number": int(number), "finding": "supports"} for number in numbers]
         if call.asks_for("unresolved"):
             positions = [
                 {"side": side, "stance": self._fill({}, "stance")} for side in sorted(call.options, reverse=True)

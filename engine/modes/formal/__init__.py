@@ -1,14 +1,16 @@
 """A scored debate on a motion."""
 
-from engine.mode import Mode
+from engine.modes.formal.options import FormalOptions
 from engine.modes.formal.scoring import report, score
 from engine.modes.formal.steps import analyse, brought_debate, cases, cross_examine, seat_sides, settle_motion
+from engine.modes.mode import Mode
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 
 
 async def formal(floor: Floor) -> Verdict | None:
-    scope = floor.options.scope
+    options = FormalOptions.of(floor)
+    scope = options.scope
     await settle_motion(floor)
     pro, con = seat_sides(floor)
     if scope == "evaluate":
@@ -17,11 +19,13 @@ async def formal(floor: Floor) -> Verdict | None:
         await analyse(floor, pro, con)
         if scope == "analysis":
             return None
-        await cases(floor, [pro if floor.options.side == "pro" else con] if scope == "one-sided" else [pro, con])
+        await cases(floor, [pro if options.side == "pro" else con] if scope == "one-sided" else [pro, con])
         if scope != "full":
             return None
         await cross_examine(floor, pro, con)
     return await report(floor, [pro, con], await score(floor, [pro, con]))
 
 
-MODE = Mode("formal", formal, calls=13, rank=7, searches=True, rounds=4, most_rounds=4, fixed_rounds=True)
+MODE = Mode(
+    "formal", formal, calls=13, rank=7, searches=True, rounds=4, most_rounds=4, fixed_rounds=True, options=FormalOptions
+)

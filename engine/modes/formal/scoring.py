@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 
 from engine.evidence.quotes import Quotable
+from engine.modes.formal.options import FormalOptions, prompt
 from engine.modes.formal.shapes import Card, Fallacy, Report, Scorecard
-from engine.modes.formal.steps import file, setting
-from engine.prompts import prompt
-from engine.record import show
-from engine.record.events import RoundClosed
+from engine.modes.formal.steps import as_read, file
+from engine.prompts import Block, fenced, joined
+from engine.record import events as ev
+from engine.record.sections import Document, Paragraph, Section, Table, listing
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
-from engine.replay.transcript import fenced
 from engine.steps.judging import in_both_orders, verdict_of
 from engine.steps.seating import judge
-from engine.text.markdown import markdown
-from engine.text.parts import Part, part, prose, section
+from engine.text.words import Text, notice
 
 RUBRICS = {
     "decision": {"logic": 30, "evidence": 40, "rebuttal": 20, "clarity": 10},
@@ -32,11 +31,12 @@ class Scores:
 
 
 async def score(floor: Floor, seats: list[Seat]) -> Scores:
-    say, rubric = floor.say, RUBRICS[floor.options.purpose]
-    words = {seat.label: Quotable(_words_of(floor, seat)) for seat in seats}
+    options = FormalOptions.of(floor)
+    rubric = RUBRICS[options.purpose]
+    words = {seat.option: Quotable(_words_of(floor, seat)) for seat in seats}
 
     def cards(scorecard: Scorecard) -> dict[str, Card]:
-        return {seats[0].label: scorecard.pro, seats[1].label: scorecard.con}
+        return {seats[0].option: scorecard.pro, seats[1].option: scorecard.con}
 
     def proven(side: str, card: Card) -> list[Fallacy]:
         """A fallacy costs points only if the side really said the passage."""
@@ -51,40 +51,52 @@ async def score(floor: Floor, seats: list[Seat]) -> Scores:
         totals = {side: points(side, card)["total"] for side, card in cards(scorecard).items()}
         return [side for side, total in totals.items() if total == max(totals.values())]
 
-    task = prompt("formal.score", setting=setting(floor))
+    task = prompt("score", setting=options.setting)
     scorecard, flipped = await in_both_orders(
         floor, judge(floor, seats), task, Scorecard, {}, lambda each: " = ".join(leaders(each))
     )
     scores = Scores({side: points(side, card) for side, card in cards(scorecard).items()}, leaders(scorecard), flipped)
-    rows = [["", say("formal.out_of"), *scores.points]]
-    for name, most in {**rubric, "fallacies": "", "total": 100}.items():
-        rows.append([say(f"formal.{name}"), str(most), *(f"{row[name]:g}" for row in scores.points.values())])
-    winner = say("formal.tie") if len(scores.leaders) > 1 else say("formal.winner", side=scores.leaders[0])
-    parts = [*prose("text", winner, strong=True), Part(kind="table", rows=rows)]
-    for side, card in cards(scorecard).items():
-        parts += section(side, [card.feedback])
-        for each in proven(side, card):
-            named = say("formal.fallacy", name=each.name, group=say(f"formal.{each.group}"), points=each.deduction)
-            parts.append(part("quote", f"{named}: “{each.passage}”"))
-    file(floor, "05_judge_verdict.md", "scorecard", parts)
-    floor.record.entries.append(fenced("verdict", markdown(parts)))
-    await floor.post(RoundClosed(step="scorecard", title=say("formal.scorecard"), parts=parts))
+    sections = _table(scores, rubric)
+    for seat, (side, card) in zip(seats, cards(scorecard).items(), strict=True):
+        sections.append(listing(seat.name, card.feedback))
+        sections += map(_deduction, proven(side, card))
+    file(floor, "05_judge_verdict.md", "scorecard", *sections)
+    floor.transcript.entries.append(fenced("verdict", Block(as_read(floor, sections), (scorecard,))))
+    await floor.post(ev.Reported(step="scorecard", title=notice("formal.scorecard"), sections=sections))
     return scores
 
 
+def _table(scores: Scores, rubric: dict[str, int]) -> list[Section]:
+    rows: list[list[Text]] = [["", notice("formal.out_of"), *scores.points]]
+    for name, most in {**rubric, "fallacies": "", "total": 100}.items():
+        rows.append([notice(f"formal.{name}"), str(most), *(f"{row[name]:g}" for row in scores.points.values())])
+    winner = notice("formal.tie") if len(scores.leaders) > 1 else notice("formal.winner", side=scores.leaders[0])
+    return [Paragraph(text=winner, role="lead"), Table(rows=rows)]
+
+
+def _deduction(fallacy: Fallacy) -> Paragraph:
+    group = notice(f"formal.{fallacy.group}")
+    named = notice("formal.fallacy", name=fallacy.name, group=group, points=fallacy.deduction, passage=fallacy.passage)
+    return Paragraph(text=named, role="quotation")
+
+
 def _words_of(floor: Floor, seat: Seat) -> str:
-    own = [speech for speech in floor.record.speeches if speech.seat == seat.label]
+    own = [speech for speech in floor.transcript.speeches if speech.seat == seat.name]
+    if not own:  # a transcript that came without headings cannot be told apart by side
+        return joined(*floor.transcript.blocks(Block())).text
     lines = [line for speech in own for claim in speech.claims for line in (claim.text, *claim.detail)]
-    # A transcript that came without headings cannot be told apart by side.
-    return "\n".join([*(speech.headline for speech in own), *lines]) if own else "\n".join(floor.record.blocks(""))
+    return "\n".join([*(speech.headline for speech in own), *lines])
 
 
 async def report(floor: Floor, seats: list[Seat], scores: Scores) -> Verdict:
-    options = floor.record.brief.options
+    options = floor.transcript.brief.options
     choices = {"choice": scores.leaders, "option": options, "side": options}
-    blocks = floor.record.blocks(prompt("formal.report"))
+    blocks = floor.transcript.blocks(prompt("report"))
     written = await floor.require("report", judge(floor, seats), blocks, Report, choices)
-    verdict = verdict_of(floor, written, seats if floor.record.speeches else [], scores.close_call)
+    verdict = verdict_of(floor, written, seats if floor.transcript.speeches else [], scores.close_call)
     verdict.scores = scores.points
-    file(floor, "06_final_report.md", "report", prose("text", written.summary) + show.verdict(floor.say, verdict))
+    summary: list[Section] = [Paragraph(text=written.summary)]
+    floor.documents["06_final_report.md"] = Document(
+        title=notice("formal.report"), sections=summary, ends_in_verdict=True
+    )
     return verdict

@@ -4,9 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from engine.record.turns import Citation, Name, Point, Sentence, Speech, Spoken, claim_of, lines_of
-from engine.record.verdict import Ruling
-from engine.speakers.schema import Answer, Choices, line, several
+from engine.record.turns import Speech
+from engine.speakers.schema import Answer, Choices, Name, Sentence, line, several
+from engine.steps.shapes import Citation, Point, Ruling, Spoken, lines_of
+from engine.text.words import Text
 
 Grade = Literal["systematic review", "experiment", "observational data", "expert opinion", "anecdote", "none"]
 Marks = Literal[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
@@ -47,15 +48,15 @@ class Case(Spoken):
         headline, *rest = lines_of(text)
         return cls(headline=headline, arguments=[Argument(claim=each) for each in rest or [headline]])
 
-    def speech(self, seat: str, speaker: str) -> Speech:
+    def speech(self, seat: Text, speaker: str) -> Speech:
         claims = []
         for argument in self.arguments:
             text = f"{argument.claim} {argument.grounds}".strip()
-            claims.append(claim_of(Point(kind="argument", text=text, citations=argument.citations)))
+            claims.append(Point(kind="argument", text=text, citations=argument.citations).claim())
             toulmin = argument.model_dump(exclude={"citations"})
             claims[-1].detail = [f"{name}: {value}" for name, value in toulmin.items() if value]
         rest = [("alternative", self.alternative), *(("question", each) for each in self.questions[:3])]
-        claims += [claim_of(Point(kind=kind, text=text)) for kind, text in rest if text]
+        claims += [Point(kind=kind, text=text).claim() for kind, text in rest if text]
         return Speech(seat=seat, speaker=speaker, headline=self.headline, claims=claims)
 
 

@@ -3,149 +3,159 @@
 import re
 from dataclasses import replace
 
+from engine.modes.formal.options import FormalOptions, prompt
 from engine.modes.formal.shapes import Analysis, Case, Motion
-from engine.prompts import prompt
-from engine.record import show
-from engine.record.events import RoundClosed
+from engine.prompts import Block, fenced, joined
+from engine.record import events as ev
+from engine.record.sections import Document, Paragraph, Section, Speeches, listing
+from engine.record.speakers import Failure
 from engine.record.turns import Brief, Speech
-from engine.replay.floor import DebateFailed, Floor, Seat, at_once
-from engine.replay.transcript import fenced
-from engine.speakers.base import Failure
+from engine.record.writer import Writer
+from engine.replay.floor import Floor, Seat
+from engine.replay.people import Question
+from engine.replay.stage import DebateFailed, at_once
 from engine.speakers.person import PersonSpeaker
 from engine.steps.briefing import listen, post_brief
 from engine.steps.reading import read_materials
 from engine.steps.research import research
-from engine.steps.rounds import Round, close, enter, numbered, take_turn
+from engine.steps.rounds import Round, close, enter, numbered, speak_together, take_turn
 from engine.steps.seating import by_family, moderator, sides
 from engine.text.markdown import markdown
-from engine.text.parts import Part, part, prose, section
+from engine.text.words import notice
 
-CASES = Round(1, "formal.cases", ("argument", "alternative", "question"), Case)
-QUESTIONS = Round(2, "formal.questions", ("question",))
-ANSWERS = Round(3, "formal.replies", ("answer",))
-REBUTTALS = Round(4, "formal.rebuttals", ("on_evidence", "on_reasoning", "on_premise", "on_impact", "counterexample"))
+_REBUTTAL_KINDS = ("on_evidence", "on_reasoning", "on_premise", "on_impact", "counterexample")
+CASES = Round(1, "cases", prompt("cases"), ("argument", "alternative", "question"), Case)
+QUESTIONS = Round(2, "questions", prompt("questions"), ("question",))
+ANSWERS = Round(3, "replies", prompt("replies"), ("answer",))
+REBUTTALS = Round(4, "rebuttals", prompt("rebuttals"), _REBUTTAL_KINDS)
 _HEADING = re.compile(r"^[#* ]{0,9}(pro|con|찬성|반대)[* ]{0,9}(?::[* ]*|$)", re.IGNORECASE | re.MULTILINE)
 
 
-def file(floor: Floor, name: str, title: str, parts: list[Part]) -> None:
-    floor.documents[name] = markdown(parts, floor.say(f"formal.{title}"))
+def file(floor: Floor, name: str, title: str, *sections: Section) -> None:
+    floor.documents[name] = Document(title=notice(f"formal.{title}"), sections=list(sections))
 
 
-def setting(floor: Floor) -> str:
-    """How the format and the purpose shape speeches and judging."""
-    return f"{prompt(f'formal.{floor.options.format}')} {prompt(f'formal.for_{floor.options.purpose}')}"
+def as_read(floor: Floor, sections: list[Section]) -> str:
+    """Sections as the speakers read them."""
+    return markdown(Writer(floor.debate).sections(sections))
 
 
 async def settle_motion(floor: Floor) -> None:
-    say, options, question = floor.say, floor.options, floor.debate.question
+    options, question = FormalOptions.of(floor), floor.debate.question
     await read_materials(floor)
-    motion = question
-    if options.scope != "evaluate":
-        blocks = [fenced("question", question), prompt("formal.motion")]
-        framed = await floor.require("motion", moderator(floor), blocks, Motion)
-        motions = list(dict.fromkeys(filter(None, framed.motions)))[:3] or [question]
-        motion = motions[0]
-        if framed.topic == "vague":
-            picked = await floor.ask_person("pick", say("ask.motion"), form="choice", options=motions)
-            motion = picked[0] if picked else motion
-            floor.notices += [] if picked else [say("formal.picked")]
-        floor.notices += [say("formal.reframed")] if framed.topic == "lopsided" else []
+    if posted := floor.debate.last(ev.Briefed):
+        brief = posted.brief
+    else:
+        motion = question if options.scope == "evaluate" else await _frame_motion(floor)
+        brief = Brief(decision=motion, options=[floor.say("formal.pro"), floor.say("formal.con")])
     chosen = [f"{name}: {getattr(options, name)}" for name in ("scope", "format", "purpose", "side")]
-    given = [
-        *prose("text", question),
-        *section(say("formal.motion"), [motion]),
-        *section(say("formal.settings"), chosen),
+    given: list[Section] = [
+        Paragraph(text=question),
+        listing(notice("formal.motion"), brief.decision),
+        listing(notice("formal.settings"), *chosen),
+        listing(notice("formal.materials"), *(source.title for source in floor.transcript.library.sources)),
+        Paragraph(text=options.arguments),
     ]
-    given += section(say("formal.materials"), [source.title for source in floor.record.library.sources])
-    file(floor, "00_input.md", "input", given + prose("text", options.arguments))
-    floor.record.question = motion  # the asker's own wording may show their side
-    await post_brief(floor, Brief(decision=motion, options=[say("formal.pro"), say("formal.con")]))
+    file(floor, "00_input.md", "input", *given)
+    floor.transcript.question = brief.decision  # the asker's own wording may show their side
+    await post_brief(floor, brief)
+
+
+async def _frame_motion(floor: Floor) -> str:
+    question = floor.debate.question
+    framed = await floor.require("motion", moderator(floor), [fenced("question", question), prompt("motion")], Motion)
+    motions = list(dict.fromkeys(filter(None, framed.motions)))[:3] or [question]
+    if framed.topic == "lopsided":
+        floor.notices.append(notice("formal.reframed"))
+    if framed.topic == "vague":
+        if picked := await floor.ask_person("pick", Question(notice("ask.motion"), "choice", motions)):
+            return picked[0]
+        floor.notices.append(notice("formal.picked"))
+    return motions[0]
 
 
 def seat_sides(floor: Floor) -> list[Seat]:
-    seats = []
-    for name, seat in zip(
-        ("pro", "con"), sides(floor, by_family(floor.plan.lineup.debaters), floor.record.brief.options), strict=True
-    ):
-        practising = floor.options.practise and floor.options.side == name
+    options, seats = FormalOptions.of(floor), []
+    drawn = sides(floor, by_family(floor.plan.lineup.debaters), floor.transcript.brief.options)
+    for side, seat in zip(("pro", "con"), drawn, strict=True):
+        practising = options.practise and options.side == side
         speaker = PersonSpeaker(floor.debate.opened.asker).ref if practising else seat.speaker
-        seats.append(replace(seat, speaker=speaker, charge=f"{prompt(f'formal.{name}')} {setting(floor)}"))
+        charge = joined(prompt(side), options.setting, by=" ")
+        seats.append(replace(seat, name=notice(f"formal.{side}"), speaker=speaker, charge=charge))
     return seats
 
 
 async def analyse(floor: Floor, pro: Seat, con: Seat) -> None:
-    say = floor.say
     await research(floor, "analysis", [moderator(floor)])
-    if sum(len(source.text) for source in floor.record.library.sources) < 2_000:
-        floor.notices.append(say("formal.thin"))
+    if sum(len(source.text) for source in floor.transcript.library.sources) < 2_000:
+        floor.notices.append(notice("formal.thin"))
     await listen(floor, "analysis")
-    blocks = floor.record.blocks(prompt("formal.analysis", setting=setting(floor)))
+    blocks = floor.transcript.blocks(prompt("analysis", setting=FormalOptions.of(floor).setting))
     analysis = await floor.require("analysis", moderator(floor), blocks, Analysis)
-    parts = [
-        *prose("text", analysis.background),
-        *section(say("formal.clashes"), analysis.clashes),
-        *section(pro.label, analysis.for_pro),
-        *section(con.label, analysis.for_con),
-        *section(say("brief.criteria"), [" · ".join(analysis.criteria)]),
+    sections: list[Section] = [
+        Paragraph(text=analysis.background),
+        listing(notice("formal.clashes"), *analysis.clashes),
+        listing(pro.name, *analysis.for_pro),
+        listing(con.name, *analysis.for_con),
+        listing(notice("brief.criteria"), *analysis.criteria, short=True),
     ]
-    floor.record.entries.append(fenced("passage", markdown(parts), by="the analyst"))
-    file(floor, "01_topic_analysis.md", "analysis", parts + [part("note", notice) for notice in floor.notices])
-    await floor.post(RoundClosed(step="analysis", title=say("formal.analysis"), parts=parts))
+    floor.transcript.entries.append(fenced("passage", Block(as_read(floor, sections), (analysis,)), by="the analyst"))
+    notes = [Paragraph(text=each, role="aside") for each in floor.notices]
+    file(floor, "01_topic_analysis.md", "analysis", *sections, *notes)
+    await floor.post(ev.Reported(step="analysis", title=notice("formal.analysis"), sections=sections))
 
 
 async def cases(floor: Floor, seats: list[Seat]) -> None:
-    text = await _bring(floor, "ask.arguments") if floor.options.bring or floor.options.arguments else ""
-    brought = _by_side(text) or ({"A" if floor.options.side == "pro" else "B": text} if text else {})
+    options = FormalOptions.of(floor)
+    text = await _bring(floor, "ask.arguments") if options.bring or options.arguments else ""
+    brought = _by_side(text)
+    if text and not brought:
+        brought = {"A" if options.side == "pro" else "B": text}
     await listen(floor, CASES.step)
 
     async def case(seat: Seat) -> Speech:
         if seat.letter in brought:
             return _brought_case(floor, seat, brought[seat.letter])
-        return await take_turn(floor, CASES, seat, floor.record.blocks(CASES.task(seat)))
+        return await take_turn(floor, CASES, seat, floor.transcript.blocks(CASES.task(seat)))
 
     speeches = await at_once(map(case, seats))
     await enter(floor, CASES, speeches)
     for seat, speech in zip(seats, speeches, strict=True):
         name, title = ("02_pro_arguments.md", "pro") if seat.letter == "A" else ("03_con_arguments.md", "con")
-        file(floor, name, title, show.speeches(floor.say, [speech], floor.record.library.sources, whole=True))
+        file(floor, name, title, Speeches(speeches=[speech]))
     await close(floor, CASES, speeches)
 
 
 async def cross_examine(floor: Floor, pro: Seat, con: Seat) -> None:
     """The questions of step 2 were written blind; each side puts its final three once it has read the other."""
-    parts: list[Part] = []
+    exchanges = []
     for round_ in (QUESTIONS, ANSWERS, REBUTTALS):
-        await listen(floor, round_.step)
-        speeches = await at_once(
-            take_turn(floor, round_, seat, floor.record.blocks(round_.task(seat))) for seat in (pro, con)
-        )
-        await enter(floor, round_, speeches)
-        parts += [
-            part("heading", round_.title(floor)),
-            *show.speeches(floor.say, speeches, floor.record.library.sources, whole=True),
-        ]
+        speeches = await speak_together(floor, round_, [pro, con])
+        exchanges.append(Speeches(title=round_.title, speeches=speeches))
         if round_ is REBUTTALS:
-            file(floor, "04_cross_examination.md", "cross_examination", parts)
+            file(floor, "04_cross_examination.md", "cross_examination", *exchanges)
         await close(floor, round_, speeches)
 
 
 async def brought_debate(floor: Floor, pro: Seat, con: Seat) -> None:
-    """Puts a debate that the user brings on the record, to be judged."""
-    attached = "" if floor.options.arguments else "\n\n".join(each.text for each in floor.record.library.sources)
+    """Puts a debate that the user brings in the transcript, to be judged."""
+    attached = ""
+    if not FormalOptions.of(floor).arguments:
+        attached = "\n\n".join(each.text for each in floor.transcript.library.sources)
     if not (text := attached or await _bring(floor, "ask.transcript")):
         raise DebateFailed(Failure(kind="nothing_to_judge"))
     if len(brought := _by_side(text)) == 2:
         await enter(floor, CASES, [_brought_case(floor, seat, brought[seat.letter]) for seat in (pro, con)])
     elif not attached:
-        floor.record.entries.append(fenced("passage", text, by="the debate to judge"))
+        floor.transcript.entries.append(fenced("passage", text, by="the debate to judge"))
 
 
 async def _bring(floor: Floor, question: str) -> str:
-    return floor.options.arguments or "".join(await floor.ask_person("arguments", floor.say(question)))
+    return FormalOptions.of(floor).arguments or "".join(await floor.ask_person("arguments", Question(notice(question))))
 
 
 def _brought_case(floor: Floor, seat: Seat, text: str) -> Speech:
-    return numbered(floor, CASES, seat, Case.from_prose(text, {}).speech(seat.label, str(floor.debate.opened.asker)))
+    return numbered(floor, CASES, seat, Case.from_prose(text, {}).speech(seat.name, str(floor.debate.opened.asker)))
 
 
 def _by_side(text: str) -> dict[str, str]:

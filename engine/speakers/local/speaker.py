@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from engine.speakers.base import Reply, Request, Speaker, SpeakerError, SpeakerRef
+from engine.record.speakers import SpeakerRef
+from engine.speakers.base import Reply, Request, Speaker, SpeakerError
 from engine.speakers.endpoint import Endpoint, Price
 from engine.speakers.families import family_of
 from engine.speakers.local.weights import Weights

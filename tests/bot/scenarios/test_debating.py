@@ -43,7 +43,7 @@ async def test_two_clicks_start_one_debate(team, ai):
 
 
 async def test_each_round_arrives_when_ready_and_cancel_stops_the_rest(team, ai):
-    rebuttal = ai.hold(lambda call: "This is the rebuttal" in call.prompt)
+    rebuttal = ai.hold(lambda call: call.round == 2)
     card = await team.ask("ana", QUESTION, mode="cross-model")
     await team.shows(card, "Round 2 of 3")
     await until(lambda: rebuttal.hits == 2)  # both sides are asked at once
@@ -53,7 +53,7 @@ async def test_each_round_arrives_when_ready_and_cancel_stops_the_rest(team, ai)
     await team.shows(card, "Cancelled by admin")
     rebuttal.gate.set()
     await asyncio.sleep(0.5)
-    assert team.headings(card) == ["Brief", "Round 1: Opening"] and not ai.asked("This is the closing")
+    assert team.headings(card) == ["Brief", "Round 1: Opening"] and not ai.in_round(3)
 
 
 async def test_a_bare_command_opens_a_form_and_help_explains(team):
@@ -89,7 +89,7 @@ async def test_a_failed_judge_keeps_the_rounds_and_offers_another(team, ai):
     failure = await team.sees(card, "anthropic:claude-test was not found (404)")
     await team.click("ana", failure, "Let openai:gpt-test rule")
     assert "Judge" in (await team.sees(card, "Verdict")).text
-    assert len(ai.asked("This is the opening")) == 2 and team.headings(card).count("Round 1: Opening") == 1
+    assert len(ai.in_round(1)) == 2 and team.headings(card).count("Round 1: Opening") == 1
 
 
 async def test_quick_can_go_on_to_a_full_debate(team):

@@ -19,7 +19,7 @@ async def test_nothing_leaves_before_the_asker_confirms(team, ai, world):
     await team.fill("ana", consent, "Write the question", mode="quick")
     posted = team.platform.messages[message.channel]
     await until(lambda: any("photo.png could not be read" in each.text for each in posted))
-    (turn, *_) = await until(lambda: ai.asked("Answer the question yourself"))
+    (turn, *_) = await until(lambda: ai.in_round(1))
     assert all(text in turn.prompt for text in ("지연 시간은 1.5 s", "halved the number", "I measured this"))
     assert not ai.asked("hunter2")
     await until(lambda: any("What do we decide?" in each.text for each in posted))

@@ -7,7 +7,7 @@ QUESTION = "REST or GraphQL for our public API?"
 
 
 async def test_context_added_mid_debate_reaches_the_next_round_and_changes_the_brief(team, ai):
-    opening = ai.hold(lambda call: "This is the opening" in call.prompt)
+    opening = ai.hold(lambda call: call.round == 1)
     card = await team.ask("ana", QUESTION, mode="cross-model")
     await until(lambda: opening.hits)
     await (await team.fill("bo", card, "Add context", text="We must ship by March.", kind="A changed")).told("Added")
@@ -17,7 +17,7 @@ async def test_context_added_mid_debate_reaches_the_next_round_and_changes_the_b
 
     await team.sees(card, "What do we decide?")
     assert "ship by March" in (await team.sees(card, "The brief changed")).text
-    assert all("ship by March" in call.prompt for call in ai.asked("This is the rebuttal"))
+    assert all("ship by March" in call.prompt for call in ai.in_round(2))
     await team.shows(card, "Recommendation")
     assert [message.text[:17] for message in await until(lambda: team.direct("cy"))] == ["The verdict is in"]
 

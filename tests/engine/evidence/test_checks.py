@@ -34,9 +34,9 @@ async def test_only_a_found_and_supporting_quotation_is_checked(chamber, models,
     citation = result(debate).citations[0]
     assert (citation.found, debate.claims["A1.1"].status) == (found, status)
     assert (citation.status == "checked") == (status == "checked")
-    rebuttal = models.asked("This is the rebuttal")[0].prompt  # the other side sees the mark, and no invented words
+    rebuttal = models.in_round(2)[0].prompt  # the other side sees the mark, and no invented words
     assert f"CHECK {status}" in rebuttal and (found or quote not in rebuttal)
-    assert len(models.asked("Each numbered claim")) == (2 if found else 0)  # one call a round
+    assert len(models.asked_for("readings")) == (2 if found else 0)  # one call a round
 
 
 async def test_a_wrong_attribution_is_corrected(chamber, models):
@@ -95,7 +95,7 @@ async def test_the_other_modes_never_search(chamber, web, online, mode):
 async def test_a_failed_search_is_disclosed_and_the_debate_goes_on(chamber, web, online):
     web.search_works = False
     debate = await chamber.hold("three-way", rounds=1)
-    assert debate.verdict and "web searches failed" in debate.rounds[0].parts[-1].text
+    assert debate.verdict and "web searches failed" in result(debate).notes[0]
 
 
 async def test_brave_is_asked_with_its_key(web):
@@ -107,4 +107,4 @@ async def test_long_material_is_searched_and_what_was_left_out_is_said(chamber, 
     filler = "The canteen serves soup on weekdays and the car park closes at eight.\n\n" * 3_000
     debate = await chamber.hold("quick", sources=[f"{filler}Partners asked for GraphQL twice.\n\n{filler}"])
     assert "Partners asked for GraphQL twice." in models.calls[1].prompt and len(models.calls[1].prompt) < 80_000
-    assert "the rest was left out" in debate.events[4].parts[-1].text
+    assert debate.shown[0].notices[-1].key == "material.excerpted"

@@ -46,7 +46,9 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding, line_end):
 
 
 def test_a_stray_nul_or_colour_code_does_not_spoil_a_log():
-    assert extract("run.log", "\x1b[32mCafé\x1b[0m\0 is open".encode())[0] == "Café is open"
+    assert extract("run.log", ("\x1b[32mCafé\x1b[0m is open\n" * 9 + "\0").encode())[0] == "\n".join(
+        ["Café is open"] * 9
+    )
 
 
 def test_hangul_from_a_mac_is_composed():

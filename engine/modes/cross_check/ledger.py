@@ -6,17 +6,20 @@ from typing import Literal
 
 from pydantic import Field
 
-from engine.prompts import prompt
-from engine.record import show
-from engine.record.events import RoundClosed
-from engine.record.turns import Citation, Citing, Claim, Speech
+from engine.prompts import Prompts
+from engine.record import events as ev
+from engine.record.sections import Claims, Paragraph, Section
+from engine.record.turns import Claim, Speech
 from engine.replay.floor import Floor
 from engine.replay.transcript import HELD, LEFT_OUT
 from engine.speakers.schema import Answer, line, several
 from engine.steps.checks import check
 from engine.steps.research import research
 from engine.steps.seating import moderator
-from engine.text.parts import part
+from engine.steps.shapes import Citation, citings
+from engine.text.words import Notice, notice
+
+prompt = Prompts(__file__, "prompts.md")
 
 
 class Sorted(Answer):
@@ -59,7 +62,7 @@ class Backings(Answer):
 
 
 def live_claims(floor: Floor) -> dict[str, Claim]:
-    spoken = (claim for speech in floor.record.speeches for claim in speech.claims)
+    spoken = floor.transcript.claims.values()
     return {claim.id: claim for claim in spoken if claim.sorting not in (*LEFT_OUT, HELD)}
 
 
@@ -67,7 +70,7 @@ async def sort_claims(floor: Floor, step: str, speeches: Sequence[Speech]) -> So
     """Sorts a round's claims before anyone else sees them. Nothing is deleted."""
     if not (fresh := {claim.id: claim for speech in speeches for claim in speech.claims}):
         return Sorting()
-    blocks = floor.record.blocks(prompt("cross_check.sort", ids=", ".join(fresh)))
+    blocks = floor.transcript.blocks(prompt("sort", ids=", ".join(fresh)))
     ids = list(live_claims(floor))
     sorting = await floor.require(f"{step}:sort", moderator(floor), blocks, Sorting, {"claim": ids, "against": ids})
     rows = {row.claim: row for row in sorting.claims}
@@ -75,7 +78,7 @@ async def sort_claims(floor: Floor, step: str, speeches: Sequence[Speech]) -> So
         row = rows.get(claim.id) or Sorted(claim=claim.id, sorting="to_check")
         claim.sorting, claim.sorting_reason, claim.effect = row.sorting, row.reason, row.effect
     if aside := [claim.id for claim in fresh.values() if claim.sorting in (*LEFT_OUT, HELD)]:
-        floor.notices.append(floor.say("cross_check.set_aside", count=len(aside)))
+        floor.notices.append(notice("cross_check.set_aside", count=len(aside)))
     return sorting
 
 
@@ -85,29 +88,27 @@ async def check_ledger(floor: Floor, *, search: bool) -> None:
         return
     if search:
         await research(floor, "ledger", [moderator(floor)], open_points=[claim.text for claim in open_.values()][:8])
-    blocks = floor.record.blocks(prompt("cross_check.back", ids=", ".join(open_)))
+    blocks = floor.transcript.blocks(prompt("back", ids=", ".join(open_)))
     backings = await floor.ask("ledger", moderator(floor), blocks, Backings, {"claim": list(open_)})
     touched = {}
     for backing in backings.claims if backings else ():
         if (claim := open_.get(backing.claim)) and (backing.citations or backing.test):
-            claim.citations += [
-                Citing(source=each.source, quote=each.quote) for each in backing.citations if each.quote
-            ]
-            claim.test, touched[claim.id] = claim.test or backing.test, claim
-    await check(floor, "ledger", list(touched.values()))
-    telling = sorted(touched.values(), key=lambda claim: claim.status != "contradicted")[:4]
-    parts = [part("text", checks_made(floor))]
-    parts += [each for claim in telling for each in show.claim(floor.say, claim, floor.record.library.sources)]
-    title = floor.say("cross_check.checks")
-    await floor.post(RoundClosed(step="ledger", title=title, parts=parts, ledger=list(touched.values())))
+            claim.citations += citings(backing.citations)
+            claim.test = claim.test or backing.test
+            touched[claim.id] = claim
+    rows = list(touched.values())
+    await check(floor, "ledger", rows)
+    telling = sorted(rows, key=lambda claim: claim.status != "contradicted")[:4]
+    sections: list[Section] = [Paragraph(text=checks_made(floor)), Claims(claims=telling)]
+    await floor.post(ev.Reported(step="ledger", title=notice("cross_check.checks"), sections=sections, ledger=rows))
 
 
-def checks_made(floor: Floor) -> str:
+def checks_made(floor: Floor) -> Notice:
     claims = live_claims(floor).values()
     counts = Counter(claim.status for claim in claims)
     # One source cited by three models is one source.
     sources = {citing.source for claim in claims for citing in claim.citations if citing.status == "checked"}
-    return floor.say(
+    return notice(
         "cross_check.made",
         checked=counts["checked"],
         contradicted=counts["contradicted"],

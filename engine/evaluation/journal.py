@@ -1,0 +1,35 @@
+"""A trial's journal on disk, so that a stopped run goes on where it was."""
+
+import json
+from pathlib import Path
+
+from engine.record import events as ev
+from engine.record.migration import upgraded
+from engine.record.sources import Texts
+from engine.record.state import Debate
+from engine.runner import MemoryJournal
+from engine.starting import Draft
+
+
+class FileJournal(MemoryJournal):
+    """Trials read no links and search nothing, so all their texts come with the draft."""
+
+    def __init__(self, path: Path, draft: Draft, plan: ev.ModeChosen) -> None:
+        self.path = path
+        whole = path.read_bytes().split(b"\n")[:-1] if path.exists() else []  # a last line with no end was cut off
+        lines = [line.decode() for line in whole]
+        if len(lines) < 2:
+            lines = [draft.opened.model_dump_json(), plan.model_dump_json()]
+        elif json.loads(lines[0])["format"] < ev.FORMAT:
+            lines, _ = upgraded(lines)
+        opened, *later = map(ev.EVENT.validate_json, lines)
+        assert isinstance(opened, ev.Opened)
+        super().__init__(Debate(opened, later), draft.texts)
+        mended = path.with_suffix(".new")
+        mended.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+        mended.replace(path)
+
+    async def append(self, event: ev.Event, texts: Texts | None = None) -> None:
+        await super().append(event, texts)
+        with self.path.open("ab") as file:
+            file.write(event.model_dump_json().encode() + b"\n")

@@ -1,0 +1,113 @@
+"""Writes out what the JSON result holds as text or spans: a verdict's `extra`, and a mode's documents."""
+
+from collections.abc import Iterable
+
+from engine.record import sections as shapes
+from engine.record.sections import Document, Section
+from engine.record.state import Debate
+from engine.record.turns import Claim, Speech
+from engine.record.verdict import Verdict
+from engine.text.markdown import markdown
+from engine.text.parts import Bit, Part, PartKind, bold, link, part, prose, section
+from engine.text.plain import clip
+from engine.text.words import Words
+
+MARKS = {"checked": "✓", "contradicted": "✗", "unchecked": "?"}
+_KINDS: dict[str, PartKind] = {"quotation": "quote", "aside": "note"}
+
+
+class Writer:
+    """It leaves nothing out. The thread's short forms are in `bot/views/`."""
+
+    def __init__(self, debate: Debate, say: Words | None = None) -> None:
+        self._debate, self._say = debate, say or Words(debate.language)
+        self._sources = {source.id: source for source in debate.sources}
+
+    def documents(self) -> dict[str, str]:
+        return {name: self._document(document) for name, document in self._debate.documents.items()}
+
+    def sections(self, sections: Iterable[Section]) -> list[Part]:
+        return [each for one in sections for each in self._section(one)]
+
+    def speech(self, speech: Speech) -> list[Part]:
+        say, seat = self._say, self._say.text(speech.seat)
+        if speech.failure:
+            return [part("text", bold(f"{seat}:"), " ", say("round.missing", why=speech.failure.told(say)))]
+        stance = say(f"stance.{speech.stance}") if speech.stance else speech.choice
+        who = f"{seat} ({stance})" if stance else seat
+        parts = prose("text", f"{who}: {speech.headline}", strong=True)
+        return parts + [each for claim in speech.claims for each in self.claim(claim)]
+
+    def claim(self, claim: Claim) -> list[Part]:
+        say = self._say
+        kind = f"{say(f'kind.{claim.kind}')}: " if claim.kind else ""
+        parts = prose("bullet", claim.text, f"[{claim.id}] {kind}")
+        for line in claim.detail:
+            parts += prose("quote", line)
+        for citing in claim.citations:
+            where = self.source(citing.source) if citing.found else say("check.not_found")
+            mark = f"{MARKS[citing.status]} {say(f'check.{citing.status}')}"
+            parts.append(part("quote", f"{mark} · “{citing.quote}” · ", where))
+        for each in claim.sums:
+            key = "check.right_sum" if each.right else "check.wrong_sum"
+            parts.append(part("quote", say(key, sum=each.written, value=each.value)))
+        if claim.test:
+            parts += prose("quote", claim.test, f"{say('check.test')}: ")
+        return parts
+
+    def source(self, source_id: str, longest: int = 50) -> Bit:
+        source = self._sources[source_id]
+        return link(clip(source.title, longest), source.url)
+
+    def recommendation(self, verdict: Verdict) -> str:
+        return f"{verdict.choice or self._say('verdict.withheld')}: {verdict.decision}"
+
+    def verdict(self, verdict: Verdict) -> list[Part]:
+        """Every field of it."""
+        say = self._say
+        parts = prose("text", self.recommendation(verdict), strong=True)
+        parts += [part("text", f"⚠ {say.text(caveat)}") for caveat in verdict.caveats]
+        parts += [each for reason in verdict.reasons for each in prose("bullet", reason)]
+        parts += section(say("verdict.conditions"), verdict.conditions)
+        parts += self.sections(verdict.extra)
+        weighed = [f"**{each.option}** + {'; '.join(each.pros)} − {'; '.join(each.cons)}" for each in verdict.options]
+        parts += section(say("verdict.options"), weighed)
+        sides = []
+        for side in verdict.comparison:
+            more = {"verdict.evidence": side.evidence, "verdict.conceded": side.conceded}
+            named = [f"{say(key)}: {text}" for key, text in more.items() if text]
+            sides.append(" · ".join([f"**{side.side}:** {side.claim}", *named]))
+        parts += section(say("verdict.sides"), sides)
+        parts += section(say("verdict.agreed"), verdict.agreed)
+        parts += section(say("verdict.unresolved"), [point.question for point in verdict.unresolved])
+        parts += section(say("verdict.follow_ups"), verdict.follow_ups)
+        return [*parts, part("text", say("verdict.review", days=verdict.review_in_days))]
+
+    def _document(self, document: Document | str) -> str:
+        if isinstance(document, str):
+            return document
+        parts = self.sections(document.sections)
+        if document.ends_in_verdict and self._debate.verdict:
+            parts += self.verdict(self._debate.verdict)
+        return markdown(parts, self._say.text(document.title))
+
+    def _section(self, one: Section) -> list[Part]:
+        text = self._say.text
+        match one:
+            case shapes.Paragraph():
+                return prose(_KINDS.get(one.role, "text"), text(one.text), strong=one.role == "lead")
+            case shapes.Listing():
+                items = [text(item) for item in one.items]
+                return section(text(one.title), [" · ".join(items)] if one.short else items)
+            case shapes.Table():
+                return [Part(kind="table", rows=[[text(cell) for cell in row] for row in one.rows])]
+            case shapes.Speeches():
+                heading = [part("heading", text(one.title))] if one.title else []
+                return heading + [each for speech in one.speeches for each in self.speech(speech)]
+            case shapes.Claims():
+                return [each for claim in one.claims for each in self.claim(claim)]
+            case shapes.References():
+                links = [bit for source in one.sources for bit in (" · ", self.source(source, 40))]
+                return [part("text", bold(f"{self._say('verdict.references')}:"), " ", *links[1:])] if links else []
+            case shapes.Kept():
+                return one.parts

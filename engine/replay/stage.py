@@ -1,0 +1,59 @@
+"""What a debate runs on, and the three ways in which a run stops short."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+from engine.evidence.fetch import Fetcher
+from engine.evidence.search import Search
+from engine.record import events as ev
+from engine.record.sources import Source, Texts
+from engine.record.speakers import Failure
+from engine.record.state import Debate
+from engine.replay.calls import Gate
+from engine.speakers.base import Speaker
+
+T = TypeVar("T")
+
+
+class Journal(Protocol):
+    debate: Debate
+
+    async def append(self, event: ev.Event, texts: Texts | None = None) -> None:
+        """Stores the event, with the texts of its sources, unless its key is there already. Updates `debate`."""
+
+    async def texts(self, sources: Sequence[Source]) -> Texts: ...
+
+
+@dataclass
+class Stage:
+    speakers: Mapping[str, Speaker]
+    gate: Gate = field(default_factory=Gate)
+    fetcher: Fetcher = field(default_factory=Fetcher)
+    search: Search | None = None
+
+
+class Waiting(Exception):
+    """The debate cannot go on until a person answers, or `until`."""
+
+    def __init__(self, until: float) -> None:
+        self.until = until
+
+
+class DebateCancelled(Exception):
+    pass
+
+
+class DebateFailed(Exception):
+    def __init__(self, *failures: Failure, replaceable: bool = False) -> None:
+        self.failures, self.replaceable = list(failures), replaceable
+
+
+async def at_once(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Like gather, but calls under way finish and are journalled before any exception leaves."""
+    results = await asyncio.gather(*work, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results  # type: ignore[return-value]

@@ -1,0 +1,95 @@
+"""What speakers and the judge fill in. These types are never stored as they are."""
+
+import re
+from typing import Self
+
+from pydantic import Field
+
+from engine.record.turns import Citing, Claim, Speech
+from engine.speakers.schema import Answer, Choices, Sentence, line, several
+from engine.text.words import Text
+
+
+class Citation(Answer):
+    source: str = line("The source's id, such as S1.", 12, optional=True)
+    quote: str = line("One unbroken passage, copied exactly.", 240, optional=True)
+
+
+class Point(Answer):
+    kind: str = line("What sort of point this is.", 20, optional=True)
+    text: str = line("The point, in one or two sentences.", 240)
+    answers: str = line("The id of the earlier point that this one answers, or empty.", 8, optional=True)
+    citations: list[Citation] = several("Quotations that back the point. Empty when no source says it.", 0, 2)
+    test: str = line("If only a test can settle the point: what to run and what to look for.", 200, optional=True)
+
+    def claim(self) -> Claim:
+        citations = citings(self.citations)
+        return Claim(id="", kind=self.kind, text=self.text, answers=self.answers, test=self.test, citations=citations)
+
+
+def citings(citations: list[Citation]) -> list[Citing]:
+    return [Citing(source=each.source, quote=each.quote) for each in citations if each.quote]
+
+
+class Spoken(Answer):
+    """What a seat returns in a round."""
+
+    def speech(self, seat: Text, speaker: str) -> Speech:
+        raise NotImplementedError
+
+
+def lines_of(text: str) -> list[str]:
+    """A person's paragraphs or list items, with code blocks kept whole."""
+    pieces = re.findall(r"```.*?```|[^\n]+", text, re.DOTALL)
+    return [line for piece in pieces if (line := re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", piece).strip())] or [text]
+
+
+class Turn(Spoken):
+    headline: str = line("Your position in this round, in one sentence.", 140)
+    points: list[Point] = several("Your points, strongest first.", 1, 4)
+
+    @classmethod
+    def from_prose(cls, text: str, choices: Choices) -> Self:
+        headline, *rest = lines_of(text)
+        return cls(headline=headline, points=[Point(text=each) for each in rest])
+
+    def speech(self, seat: Text, speaker: str) -> Speech:
+        return Speech(seat=seat, speaker=speaker, headline=self.headline, claims=[each.claim() for each in self.points])
+
+
+class Side(Answer):
+    side: str = line("The side's name.", 40)
+    claim: str = line("Its core claim.", 120)
+    evidence: str = line("Its main evidence, and whether that was checked.", 120, optional=True)
+    conceded: str = line("What it conceded, or empty.", 120, optional=True)
+
+
+class ProsAndCons(Answer):
+    option: str = line("The option's name.", 40)
+    pros: list[Sentence] = several("In a few words each.", 1, 2)
+    cons: list[Sentence] = several("In a few words each. The chosen option has drawbacks too.", 1, 2)
+
+
+class Stand(Answer):
+    side: str = line("The side's name, or two to four words that name the position.", 40)
+    stance: str = line("What it holds on this point.", 140)
+
+
+class OpenPoint(Answer):
+    question: str = line("The open point, as a question that the team can vote on.", 140)
+    positions: list[Stand] = several("Every side's position on it.", 2, 4)
+    settle: str = line("The cheapest way to find out.", 160, optional=True)
+
+
+class Ruling(Answer):
+    # The weighing comes first, so that a model has done it before it chooses.
+    comparison: list[Side] = several("One entry for each side that spoke.", 1, 4)
+    options: list[ProsAndCons] = several("One entry for each option.", 1, 4)
+    agreed: list[Sentence] = several("What every side accepted.", 0, 2)
+    unresolved: list[OpenPoint] = several("Real disagreements that remain, most decisive first.", 0, 3)
+    reasons: list[Sentence] = several("What decides it.", 1, 3)
+    choice: str = line("The option that you recommend.", 40)
+    decision: str = line("The recommendation, in one sentence that a team can act on.", 180)
+    conditions: list[Sentence] = several("What must stay true for the recommendation to hold.", 0, 2)
+    follow_ups: list[Sentence] = several("The next steps.", 0, 2)
+    review_in_days: int = Field(90, description="When to look at the decision again, from 7 to 365.")
