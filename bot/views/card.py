@@ -1,12 +1,19 @@
 """The one message that a debate has in its channel."""
 
-from bot.views.posts import Button, Post
+from dataclasses import replace
+
+from bot.views.actions import Action, Verb
+from bot.views.buttons import button
+from bot.views.modes import mode_line, ranked_modes
+from bot.views.posts import Button, Post, plain
 from bot.views.votes import choice_buttons, outcome_parts, vote_state
-from engine.mode import Mode
+from bot.views.words import words_for
 from engine.modes import all_modes, recommended
-from engine.record import ballots, show
+from engine.record import ballots
 from engine.record import events as ev
+from engine.record.speakers import Lineup
 from engine.record.state import Debate
+from engine.record.writer import Writer
 from engine.text.parts import Part, bold, inline, link, moment, part
 from engine.text.plain import clip
 from engine.text.words import Words
@@ -14,58 +21,67 @@ from engine.text.words import Words
 QUESTION_SHOWN = 600  # the thread has the rest
 
 
-def card(debate: Debate, lineup: ev.Lineup, searching: bool) -> Post:
-    say, opened, id_ = debate.say, debate.opened, debate.id
-    facts = [say("card.asked", name=clip(str(opened.asker), 80)), debate.mode or "", id_]
-    parts = [part("text", inline(clip(debate.question, QUESTION_SHOWN), strong=True))]
-    parts.append(part("note", " · ".join(filter(None, facts))))
-    for key, url in (("card.reopens", opened.parent_url), ("card.similar", opened.similar_url)):
-        parts += [part("note", link(say(key), url))] if url else []
-    context, cancel = Button(say("button.context"), f"context:{id_}"), Button(say("button.cancel"), f"cancel:{id_}")
+def card(debate: Debate, lineup: Lineup, searching: bool) -> Post:
     match debate.phase:
-        case "open" if opened.options.mode:
-            return Post(
-                [*parts, part("text", say("card.queued"))],
-                [Button(say("button.start"), f"mode:{id_}:{opened.options.mode}"), cancel],
-            )
+        case "open" if debate.options.mode:
+            body = _about_to_start(debate, debate.options.mode)
         case "open":
-            return _offer(debate, parts, lineup, searching, [context, cancel])
+            body = _offer(debate, lineup, searching)
         case "running":
-            buttons = [context, Button(say("button.follow"), f"follow:{id_}")]
-            if debate.start_at and not debate.steps:
-                buttons.append(Button(say("button.start"), f"hasten:{id_}"))
-            if (mode := all_modes().get(debate.plan.mode)) and mode.open_ended and not debate.all(ev.WrapUpAsked):
-                buttons.append(Button(say("button.wrap_up"), f"wrap_up:{id_}"))
-            return Post([*parts, progress(debate, say)], [*buttons, cancel])
-        case "failed":
-            failure = debate.all(ev.Failed)[-1].failures[0].told(say)
-            return Post(
-                [*parts, part("text", say("card.failed"), " ", failure)],
-                [Button(say("button.retry"), f"retry:{id_}", True), cancel],
-            )
-        case "cancelled":
-            return Post([*parts, part("text", say("card.cancelled", name=str(debate.all(ev.Cancelled)[0].by)))])
-        case "finished":
-            return Post([*parts, part("text", say("card.finished"))])
-    return _decision(debate, parts)
+            body = _running(debate)
+        case "voting" | "decided":
+            body = _decision(debate)
+        case _:
+            body = _stopped(debate)
+    return replace(body, parts=[*_heading(debate), *body.parts])
 
 
-def mode_line(say: Words, mode: Mode, lineup: ev.Lineup, searching: bool) -> str:
-    if not mode.can_run(lineup):
-        return say("card.needs_families")
-    searches = f"{say('card.searches')} " if mode.searches and searching else ""
-    return f"{searches}{say(f'mode.{mode.name}')} {say('card.calls', calls=mode.calls)}"
+def progress(debate: Debate, say: Words) -> Part:
+    if awaited := debate.awaited:
+        return part("text", say.spans("card.awaiting", name=str(awaited[0].who), until=moment(awaited[0].deadline)))
+    if not debate.steps and debate.start_at:
+        return part("text", say.spans("card.gathering", until=moment(debate.start_at)))
+    if not debate.steps:
+        return part("text", say("card.queued"))
+    if isinstance(debate.events[-1], ev.Delayed):
+        return part("text", say("card.delayed"))
+    if not debate.brief:
+        return part("text", say("card.briefing"))
+    done = max((each.number for each in debate.rounds), default=0)
+    if done >= debate.plan.rounds:
+        return part("text", say("card.ruling"))
+    return part("text", say("card.round", number=done + 1, of=debate.plan.rounds))
 
 
-def ranked_modes(lineup: ev.Lineup) -> list[Mode]:
-    """Those that can run come first, and the recommended one before them."""
-    return sorted(all_modes().values(), key=lambda mode: not mode.can_run(lineup))
+def way_on(debate: Debate, failed: ev.Failed) -> Button:
+    """The button that takes a stopped debate further."""
+    if failed.final:
+        return button(debate, "button.again", Verb.AGAIN, primary=True)
+    return button(debate, "button.retry", Verb.RETRY, primary=True)
 
 
-def _offer(debate: Debate, parts: list[Part], lineup: ev.Lineup, searching: bool, more: list[Button]) -> Post:
-    say, buttons, menu = debate.say, [], []
+def _heading(debate: Debate) -> list[Part]:
+    say, opened = words_for(debate), debate.opened
+    facts = [say("card.asked", name=clip(str(opened.asker), 80)), debate.mode, debate.id]
+    parts = [
+        part("text", inline(clip(debate.question, QUESTION_SHOWN), strong=True)),
+        part("note", " · ".join(filter(None, facts))),
+    ]
+    for key, url in (("card.reopens", opened.parent_url), ("card.similar", opened.similar_url)):
+        if url:
+            parts.append(part("note", link(say(key), url)))
+    return parts
+
+
+def _about_to_start(debate: Debate, mode: str) -> Post:
+    buttons = [button(debate, "button.start", Verb.MODE, mode), button(debate, "button.cancel", Verb.CANCEL)]
+    return Post([part("text", words_for(debate)("card.queued"))], buttons)
+
+
+def _offer(debate: Debate, lineup: Lineup, searching: bool) -> Post:
+    say, parts, buttons, menu = words_for(debate), [], [], []
     for mode in ranked_modes(lineup):
-        action, line = f"mode:{debate.id}:{mode.name}", mode_line(say, mode, lineup, searching)
+        action, line = Action(Verb.MODE, debate.id, mode.name), mode_line(say, mode, lineup, searching)
         if mode.everyday:
             best = bool(lineup.models) and mode == recommended(lineup)
             parts.append(part("bullet", bold(mode.name), f" ({say('vote.recommended')})" if best else "", f": {line}"))
@@ -74,40 +90,40 @@ def _offer(debate: Debate, parts: list[Part], lineup: ev.Lineup, searching: bool
             menu.append(Button(f"{mode.name}: {line}", action))
     if added := len(debate.all(ev.PersonSpoke)):
         parts.append(part("note", say("card.added", count=added)))
-    return Post(parts, [*buttons, *more], menu, say("button.more_modes"))
+    buttons += [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.cancel", Verb.CANCEL)]
+    return Post(parts, buttons, menu, say("button.more_modes"))
 
 
-def progress(debate: Debate, say: Words) -> Part:
-    if awaited := debate.awaited:
-        return part("text", say.spans("card.awaiting", name=str(awaited[0].who), until=moment(awaited[0].deadline)))
-    if not debate.steps:
-        return part(
-            "text",
-            say.spans("card.gathering", until=moment(debate.start_at)) if debate.start_at else say("card.queued"),
-        )
-    if isinstance(debate.events[-1], ev.Delayed):
-        return part("text", say("card.delayed"))
-    done = max((each.number for each in debate.rounds), default=0)
-    if done >= debate.plan.rounds:
-        return part("text", say("card.ruling"))
-    return part(
-        "text", say("card.round", number=done + 1, of=debate.plan.rounds) if debate.brief else say("card.briefing")
-    )
+def _running(debate: Debate) -> Post:
+    buttons = [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.follow", Verb.FOLLOW)]
+    if debate.start_at and not debate.steps:
+        buttons.append(button(debate, "button.start", Verb.HASTEN))
+    if (mode := all_modes().get(debate.plan.mode)) and mode.open_ended and not debate.all(ev.WrapUpAsked):
+        buttons.append(button(debate, "button.wrap_up", Verb.WRAP_UP))
+    buttons.append(button(debate, "button.cancel", Verb.CANCEL))
+    return Post([progress(debate, words_for(debate))], buttons)
 
 
-def _decision(debate: Debate, parts: list[Part]) -> Post:
-    say, verdict, id_ = debate.say, debate.verdict, debate.id
+def _stopped(debate: Debate) -> Post:
+    say = words_for(debate)
+    if failed := debate.failed:
+        why = part("text", f"{say('card.failed')}. {failed.failures[0].told(say)}")
+        return Post([why], [way_on(debate, failed), button(debate, "button.cancel", Verb.CANCEL)])
+    if cancelled := debate.last(ev.Cancelled):
+        return plain(say("card.cancelled", name=str(cancelled.by)))
+    return plain(say("card.finished"))
+
+
+def _decision(debate: Debate) -> Post:
+    say, verdict = words_for(debate), debate.verdict
     assert verdict
-    parts.append(
-        part("text", bold(f"{say('card.recommendation')}:"), " ", inline(clip(show.recommendation(say, verdict), 280)))
-    )
-    parts += [part("note", f"⚠ {say('card.caveats')}")] if verdict.close_call or verdict.missing else []
+    recommendation = inline(clip(Writer(debate).recommendation(verdict), 280))
+    parts = [part("text", bold(f"{say('card.recommendation')}:"), " ", recommendation)]
+    if verdict.close_call or verdict.missing:
+        parts.append(part("note", f"⚠ {say('card.caveats')}"))
     if debate.phase == "decided":
         return Post(parts + outcome_parts(debate, brief=True))
     ballot = ballots.ballots(debate)[-1]
-    menu = [
-        Button(say("button.other_vote"), f"ballot:{id_}:{ballot.id}"),
-        Button(say("button.extend"), f"extend:{id_}"),
-    ]
-    buttons = [*choice_buttons(debate, ballot), Button(say("button.close"), f"close:{id_}")]
+    buttons = [*choice_buttons(debate, ballot), button(debate, "button.close", Verb.CLOSE)]
+    menu = [button(debate, "button.other_vote", Verb.BALLOT, ballot.id), button(debate, "button.extend", Verb.EXTEND)]
     return Post([*parts, vote_state(debate)], buttons, menu, say("button.more"))

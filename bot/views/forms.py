@@ -1,11 +1,12 @@
 """The forms."""
 
-from bot.views.card import mode_line, ranked_modes
+from bot.views.modes import mode_line, ranked_modes
 from bot.views.posts import Field, Form
 from bot.views.votes import labels
 from engine.record import ballots
-from engine.record.events import Lineup, PersonAsked
+from engine.record.events import PersonAsked
 from engine.record.options import LONGEST_QUESTION
+from engine.record.speakers import Lineup
 from engine.record.state import Debate
 from engine.text.words import Words
 from jobs.service.voting import LONGEST_REASON

@@ -1,25 +1,29 @@
-"""Everything that a debate posts besides its card, computed from its journal in order."""
+"""Everything that a debate posts in chat besides its card, computed from its journal in order."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from bot.views.card import QUESTION_SHOWN
+from bot.views.actions import Action, Verb
+from bot.views.buttons import button, export_menu
+from bot.views.card import QUESTION_SHOWN, way_on
 from bot.views.posts import Button, Post
-from bot.views.votes import ballot_post, outcome_parts
+from bot.views.story import TOLD, told
+from bot.views.votes import ballot_post
+from bot.views.words import words_for
 from engine.modes import all_modes
-from engine.record import ballots, show
+from engine.record import ballots
 from engine.record import events as ev
 from engine.record.options import Person
-from engine.record.receipt import receipt
 from engine.record.state import Debate
-from engine.text.parts import Part, bold, link, moment, part, prose, section
+from engine.text.parts import link, moment, part, prose
 from engine.text.plain import clip
-from engine.text.words import Words
 
 
 @dataclass(frozen=True)
 class Entry:
+    """`key` is stored with the post, so that it is made once. A `live` one is edited; `user` makes it private."""
+
     key: str
     post: Callable[[], Post]
     live: bool = False
@@ -31,9 +35,8 @@ def thread(debate: Debate, url: str = "") -> Iterator[Entry]:
     if len(debate.question) > QUESTION_SHOWN:
         yield Entry("question", lambda: Post(prose("text", debate.question)))
     for event in debate.events:
-        if describe := _REPLIES.get(type(event)):
-            live = isinstance(event, ev.PersonAsked | ev.VoteClosed)
-            yield Entry(event.key, partial(describe, debate, event), live)
+        if isinstance(event, TOLD):
+            yield Entry(event.key, partial(_reply, debate, event), isinstance(event, ev.PersonAsked | ev.VoteClosed))
         if isinstance(event, ev.Ruled):
             for ballot in ballots.ballots(debate):
                 yield Entry(f"ballot:{ballot.id}", partial(ballot_post, debate, ballot), live=True)
@@ -55,139 +58,62 @@ def _told_privately(debate: Debate, event: ev.Event) -> list[tuple[Person, str]]
 
 
 def _direct(debate: Debate, person: Person, key: str, url: str) -> Post:
-    say = Words(person.language) if person.language else debate.say
+    say = words_for(person, otherwise=debate.language)
     closes = moment(debate.deadline) if debate.verdict else ""
     return Post([part("text", say.spans(key, debate=link(clip(debate.question, 150), url), when=closes))])
 
 
-def _round(debate: Debate, event: ev.RoundClosed) -> Post:
-    tested = any(
-        claim.test for claim in [*event.ledger, *(each for speech in event.speeches for each in speech.claims)]
-    )
-    buttons = [Button(debate.say("button.result"), f"result:{debate.id}")] if tested else []
-    return Post([part("heading", event.title), *event.parts], buttons)
+def _reply(debate: Debate, event: ev.Event) -> Post:
+    menu = export_menu(debate) if isinstance(event, ev.Ruled | ev.Finished | ev.VoteClosed) else []
+    return Post(told(debate, event), _buttons(debate, event), menu, words_for(debate)("button.export"))
 
 
-def _spoke(debate: Debate, event: ev.PersonSpoke) -> Post:
-    return Post(
-        prose(
-            "text",
-            event.text,
-            bold(debate.say(f"added.{event.kind}", name=str(event.by), claim=event.claim or "–")),
-            " ",
-        )
-    )
+def _buttons(debate: Debate, event: ev.Event) -> list[Button]:
+    match event:
+        case ev.Shown() if any(claim.test for claim in event.claims):
+            return [button(debate, "button.result", Verb.RESULT)]
+        case ev.PersonAsked() if event in debate.awaited:
+            return _answer_buttons(debate, event)
+        case ev.Ruled() | ev.Finished():
+            return _result_buttons(debate)
+        case ev.Failed():
+            return [way_on(debate, event), *_other_chairs(debate, event)]
+        case ev.VoteClosed():
+            outcome = ballots.outcome(debate)
+            return [button(debate, "button.sentence" if outcome and outcome.choice else "button.decide", Verb.SETTLE)]
+        case ev.ReviewAsked():
+            return [button(debate, "button.holds", Verb.REAFFIRM), button(debate, "button.reopen", Verb.REOPEN)]
+    return []
 
 
-def _asked(debate: Debate, event: ev.PersonAsked) -> Post:
-    say, name = debate.say, str(event.who)
-    if event not in debate.awaited:
-        answer = debate.answer_to(event)
-        chosen = ", ".join(answer.values) if answer and event.form != "text" else ""
-        return Post(
-            [
-                part(
-                    "note",
-                    say("ask.answered" if answer and answer.values else "ask.unanswered", name=name),
-                    f" {chosen}".rstrip(),
-                )
-            ]
-        )
-    action = f"{debate.id}:{event.key}"
-    parts = [*event.recap, part("text", bold(f"{name}: {event.question}"))]
-    if event.form == "choice":
-        parts += [part("bullet", f"{number}. {option}") for number, option in enumerate(event.options, 1)]
+def _answer_buttons(debate: Debate, asked: ev.PersonAsked) -> list[Button]:
+    if asked.form == "choice":
         buttons = [
-            Button(f"{index + 1}. {clip(option, 28)}", f"pick:{action}:{index}")
-            for index, option in enumerate(event.options)
+            Button(f"{index + 1}. {clip(option, 28)}", Action(Verb.PICK, debate.id, asked.key, str(index)))
+            for index, option in enumerate(asked.options)
         ]
     else:
-        buttons = [Button(say("button.answer"), f"answer:{action}", True)]
-    buttons += [Button(say("button.prompt"), f"prompt:{action}")] if event.paste else []
-    parts.append(part("note", say.spans("ask.until", when=moment(event.deadline))))
-    return Post(parts, [*buttons, Button(say("button.skip"), f"skip:{action}")])
+        buttons = [button(debate, "button.answer", Verb.ANSWER, asked.key, primary=True)]
+    if asked.paste:
+        buttons.append(button(debate, "button.prompt", Verb.PROMPT, asked.key))
+    return [*buttons, button(debate, "button.skip", Verb.SKIP, asked.key)]
 
 
-def _result(debate: Debate, event: ev.Ruled | ev.Finished) -> Post:
-    say, id_ = debate.say, debate.id
-    parts = [part("text", say("card.finished"))]
-    if isinstance(event, ev.Ruled):
-        parts = [part("heading", say("verdict.title")), *show.verdict(say, event.verdict)]
-        heard = max(
-            (
-                step.value
-                for name, step in debate.steps.items()
-                if name.endswith(":heard") and isinstance(step.value, int)
-            ),
-            default=0,
-        )
-        if late := [each for each in debate.all(ev.PersonSpoke)[heard:] if each.at <= event.at]:
-            parts.append(part("text", f"⚠ {say('verdict.late', names=', '.join(str(each.by) for each in late))}"))
-    buttons = [Button(say("button.ask"), f"ask:{id_}"), Button(say("button.reopen"), f"reopen:{id_}")]
+def _result_buttons(debate: Debate) -> list[Button]:
+    buttons = [
+        button(debate, "button.ask", Verb.ASK),
+        button(debate, "button.reopen", Verb.REOPEN),
+        button(debate, "button.evidence", Verb.EVIDENCE),
+    ]
     if (mode := all_modes().get(debate.plan.mode)) and mode.most_rounds == 1:
-        buttons.insert(0, Button(say("button.full_debate"), f"deepen:{id_}", True))
-    buttons.append(Button(say("button.evidence"), f"evidence:{id_}"))
-    return Post([*parts, show.receipt(say, receipt(debate))], buttons, _exports(debate), say("button.export"))
+        buttons.insert(0, button(debate, "button.full_debate", Verb.DEEPEN, primary=True))
+    return buttons
 
 
-def _exports(debate: Debate) -> list[Button]:
-    formats = ["html", *(["madr"] if debate.verdict else []), "json", *(["files"] if debate.documents else [])]
-    return [Button(debate.say(f"export.{name}"), f"export:{debate.id}:{name}") for name in formats]
-
-
-def _failed(debate: Debate, event: ev.Failed) -> Post:
-    say = debate.say
-    parts = [part("heading", say("card.failed"))]
-    parts += [part("text", told) for told in dict.fromkeys(failure.told(say) for failure in event.failures)]
-    buttons = [Button(say("button.retry"), f"retry:{debate.id}", True)]
-    for index, model in enumerate(debate.plan.lineup.models[:6] if event.replaceable else ()):
-        if str(model) != event.failures[0].speaker:
-            buttons.append(Button(say("button.chair", model=clip(str(model), 50)), f"retry:{debate.id}:{index}"))
-    return Post([*parts, part("text", say("card.kept")), show.receipt(say, receipt(debate))], buttons)
-
-
-def _outcome(debate: Debate, event: ev.VoteClosed) -> Post:
-    say, outcome = debate.say, ballots.outcome(debate)
-    closed = say("outcome.closed_by", name=str(event.by)) if event.by else say("outcome.deadline")
-    button = Button(say("button.sentence" if outcome and outcome.choice else "button.decide"), f"settle:{debate.id}")
-    return Post([*outcome_parts(debate), part("note", closed)], [button], _exports(debate), say("button.export"))
-
-
-def _follow_up(debate: Debate, event: ev.FollowUpAnswered) -> Post:
-    asked = debate.find(ev.FollowUpAsked, event.asked)
-    return Post((prose("quote", asked.text, f"{asked.by}: ") if asked else []) + event.parts)
-
-
-def _review(debate: Debate, event: ev.ReviewAsked) -> Post:
-    say = debate.say
-    parts: list[Part] = [part("heading", say("after.review")), *outcome_parts(debate, brief=True)[:1]]
-    parts += section(say("verdict.conditions"), debate.verdict.conditions if debate.verdict else [])
-    return Post(
-        parts,
-        [Button(say("button.holds"), f"reaffirm:{debate.id}"), Button(say("button.reopen"), f"reopen:{debate.id}")],
-    )
-
-
-def _reopened(debate: Debate, event: ev.Reopened) -> Post:
-    return Post(
-        [part("text", debate.say.spans("after.reopened", name=str(event.by), debate=link(event.child, event.url)))]
-    )
-
-
-def _reaffirmed(debate: Debate, event: ev.Reaffirmed) -> Post:
-    return Post([part("text", debate.say("after.holds", name=str(event.by)))])
-
-
-_REPLIES: dict[type, Callable[..., Post]] = {
-    ev.RoundClosed: _round,
-    ev.PersonSpoke: _spoke,
-    ev.PersonAsked: _asked,
-    ev.Ruled: _result,
-    ev.Finished: _result,
-    ev.Failed: _failed,
-    ev.VoteClosed: _outcome,
-    ev.FollowUpAnswered: _follow_up,
-    ev.ReviewAsked: _review,
-    ev.Reopened: _reopened,
-    ev.Reaffirmed: _reaffirmed,
-}
+def _other_chairs(debate: Debate, failed: ev.Failed) -> list[Button]:
+    say = words_for(debate)
+    return [
+        Button(say("button.chair", model=clip(str(model), 50)), Action(Verb.RETRY, debate.id, str(index)))
+        for index, model in enumerate(debate.plan.lineup.models[:6])
+        if failed.replaceable and str(model) != failed.failures[0].speaker
+    ]

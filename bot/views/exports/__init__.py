@@ -9,6 +9,7 @@ from bot.views.exports.transcript import transcript
 from bot.views.posts import File
 from engine.record.result import result
 from engine.record.state import Debate
+from engine.record.writer import Writer
 from engine.text.words import Refusal
 
 FORMATS = ("markdown", "madr", "json", "html", "handoff", "files")
@@ -26,10 +27,10 @@ def export(debate: Debate, format_: str) -> File:
         case "html":
             return File(f"{name}.html", html_report(debate).encode())
         case "handoff" if "handoff.md" in debate.documents:
-            return File(f"{name}-handoff.md", debate.documents["handoff.md"].encode())
+            return File(f"{name}-handoff.md", Writer(debate).documents()["handoff.md"].encode())
         case "files" if debate.documents:
             with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-                for file, text in debate.documents.items():
+                for file, text in Writer(debate).documents().items():
                     archive.writestr(file, text)
             return File(f"{name}.zip", packed.getvalue())
     raise Refusal("refusal.no_export", format=format_)

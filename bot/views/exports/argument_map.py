@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from bot.views.words import words_for
 from engine.record.state import Debate
 from engine.record.turns import Claim
 from engine.text.plain import clip
@@ -30,7 +31,8 @@ class ArgumentMap:
 
 def lay_out(debate: Debate) -> ArgumentMap:
     claims, picture = debate.claims, ArgumentMap()
-    seats = list(dict.fromkeys(speech.seat for closed in debate.rounds for speech in closed.speeches))
+    name = words_for(debate).text
+    seats = list(dict.fromkeys(name(speech.seat) for closed in debate.rounds for speech in closed.speeches))
     step = (WIDTH - MARGIN) / max(1, len(seats))
     centres = {seat: MARGIN + step * (index + 0.5) for index, seat in enumerate(seats)}
     picture.columns = [(clip(seat, max(4, int(step / 7.5))), x) for seat, x in centres.items()]
@@ -40,7 +42,7 @@ def lay_out(debate: Debate) -> ArgumentMap:
         for speech in closed.speeches:
             for row, claim in enumerate(speech.claims):
                 y = picture.height + ROW * (row + 0.7)
-                picture.nodes.append(Node(claims[claim.id], centres[speech.seat], y, claim.id in conceded))
+                picture.nodes.append(Node(claims[claim.id], centres[name(speech.seat)], y, claim.id in conceded))
         picture.height += ROW * (max(len(speech.claims) for speech in closed.speeches) + 0.4)
     placed = {node.claim.id: node for node in picture.nodes}
     for node in picture.nodes:

@@ -5,14 +5,16 @@ from importlib.resources import files
 
 from jinja2 import Environment, Template
 
-from bot.views.evidence import ledger
 from bot.views.exports import argument_map
+from bot.views.ledger import ledger
+from bot.views.rounds import shown_parts, title_of
+from bot.views.verdict import receipt_part
 from bot.views.votes import labels, outcome_parts, reasons
-from engine.record import ballots, show
+from bot.views.words import day_of, words_for
+from engine.record import ballots
 from engine.record import events as ev
-from engine.record.receipt import receipt
 from engine.record.state import Debate
-from jobs.storage.effects import periods
+from engine.record.writer import MARKS, Writer
 
 
 @cache
@@ -22,7 +24,7 @@ def _template() -> Template:
 
 
 def html_report(debate: Debate) -> str:
-    say, verdict, votes = debate.say, debate.verdict, []
+    say, verdict, votes = words_for(debate), debate.verdict, []
     for ballot in [] if ballots.sealed(debate) else ballots.ballots(debate)[::-1]:
         count = ballots.tally(debate, ballot)
         bars = [
@@ -30,25 +32,22 @@ def html_report(debate: Debate) -> str:
             for choice, label in labels(say, ballot).items()
             if choice in ballot.choices or count.counts[choice]
         ]
-        votes.append((ballot.question, bars, max(1, len(count.votes)), reasons(debate, ballot, count.votes, 10_000)))
-    rounds = [
-        (each.title, each.parts if not each.speeches else show.speeches(say, each.speeches, debate.sources, whole=True))
-        for each in debate.all(ev.RoundClosed)
-    ]
+        votes.append((say.text(ballot.question), bars, max(1, len(count.votes)), reasons(debate, ballot, count.votes)))
+    rounds = [(title_of(debate, each), shown_parts(debate, each, whole=True)) for each in debate.shown]
     return _template().render(
         debate=debate,
         say=say,
-        date=periods(debate.opened.at)[0],
+        date=day_of(debate.opened.at),
         outcome=outcome_parts(debate, brief=True) if debate.phase == "decided" else [],
-        verdict=show.verdict(say, verdict) if verdict else [],
+        verdict=Writer(debate).verdict(verdict) if verdict else [],
         scores=verdict.scores if verdict else {},
         votes=votes,
         sealed=ballots.sealed(debate),
         picture=argument_map.lay_out(debate),
         layout=argument_map,
-        marks=show.MARKS,
+        marks=MARKS,
         added=debate.all(ev.PersonSpoke),
         rounds=rounds,
         ledger=ledger(debate, say),
-        receipt=[show.receipt(say, receipt(debate))],
+        receipt=[receipt_part(debate)],
     )

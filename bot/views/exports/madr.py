@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterable
 
 from bot.views.exports.transcript import front_matter
-from bot.views.votes import ballot_post, outcome_parts
-from engine.record import ballots, show
+from bot.views.verdict import receipt_part
+from bot.views.votes import ballot_parts, outcome_parts
+from bot.views.words import day_of, words_for
+from engine.record import ballots
 from engine.record.events import PersonSpoke, Reopened
 from engine.record.receipt import receipt
 from engine.record.state import Debate
+from engine.record.writer import Writer
 from engine.text.markdown import escape, markdown
 from engine.text.parts import link, part, prose, section
 from engine.text.plain import clip
-from jobs.storage.effects import periods
 
 
 def _list(items: Iterable[str], lead: str = "") -> list[str]:
@@ -25,15 +27,15 @@ def _run_on(sentence: str) -> str:
 
 
 def madr(debate: Debate) -> str:
-    verdict, brief, outcome, say = debate.verdict, debate.brief, ballots.outcome(debate), debate.say
+    verdict, brief, outcome, say = debate.verdict, debate.brief, ballots.outcome(debate), words_for(debate)
     assert verdict and brief
     accepted = bool(outcome and outcome.choice not in ("", ballots.DEFER))
-    chosen = outcome.label if outcome and accepted else verdict.choice
+    chosen = say.text(outcome.label) if outcome and accepted else verdict.choice
     secret = debate.options.anonymous or ballots.sealed(debate)
     voters = [] if secret else sorted(str(vote.voter) for vote in debate.votes[ballots.DECISION].values())
     fields = {
         "status": "accepted" if accepted else "proposed",
-        "date": periods(debate.events[-1].at)[0],
+        "date": day_of(debate.events[-1].at),
         "decision-makers": voters or [str(debate.opened.asker)],
         "consulted": sorted(
             {seat.model or seat.speaker for seat in receipt(debate).seats}
@@ -55,15 +57,17 @@ def madr(debate: Debate) -> str:
         each for fact in [*brief.context, *brief.assumptions] for each in prose("bullet", fact)
     ]
     context += [each for spoke in debate.all(PersonSpoke) for each in prose("bullet", spoke.text, f"{spoke.by}: ")]
-    vote = outcome_parts(debate, most_reasons=10_000) if outcome else [part("text", say("status.voting"))]
-    more = section(say("card.recommendation"), [show.recommendation(say, verdict), *verdict.caveats])
-    more += [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_post(debate, ballot).parts]
+    vote = outcome_parts(debate) if outcome else [part("text", say("status.voting"))]
+    more = section(
+        say("card.recommendation"), [Writer(debate).recommendation(verdict), *map(say.text, verdict.caveats)]
+    )
+    more += [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
     more += section(say("verdict.follow_ups"), verdict.follow_ups) + section(
         say("button.reopen"), [each.child for each in debate.all(Reopened)]
     )
     more += [
         part("bullet", f"{say('verdict.references')}: ", link(source.title, source.url)) for source in debate.sources
-    ] + [show.receipt(say, receipt(debate))]
+    ] + [receipt_part(debate)]
     conditions = verdict.conditions if chosen == verdict.choice else []
     sections = {
         "## Context and Problem Statement": [markdown(context)],

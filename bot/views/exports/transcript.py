@@ -1,13 +1,13 @@
-"""The whole thread as Markdown, with properties that Obsidian reads."""
+"""The whole debate as Markdown, with properties that Obsidian reads."""
 
 import json
 from collections.abc import Mapping
 
-from bot.views.evidence import ledger
-from bot.views.thread import thread
+from bot.views.ledger import ledger
+from bot.views.story import story
+from bot.views.words import day_of, words_for
 from engine.record.state import Debate
 from engine.text.markdown import markdown
-from jobs.storage.effects import periods
 
 
 def front_matter(fields: Mapping[str, object]) -> str:
@@ -20,11 +20,12 @@ def front_matter(fields: Mapping[str, object]) -> str:
 
 
 def transcript(debate: Debate) -> str:
-    parts = [part for entry in thread(debate) if not entry.user for part in entry.post().parts]
-    parts += ledger(debate, debate.say) if debate.sources else []
+    parts = story(debate)
+    if debate.sources:
+        parts += ledger(debate, words_for(debate))
     fields = {
         "id": debate.id,
-        "date": periods(debate.opened.at)[0],
+        "date": day_of(debate.opened.at),
         "mode": debate.mode,
         "status": debate.phase,
         "tags": ["moot"],

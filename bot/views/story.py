@@ -1,0 +1,83 @@
+"""What each event of a debate reads as, with no buttons. The terminal and the exports show these one after another."""
+
+from bot.views.rounds import shown_parts, title_of
+from bot.views.verdict import receipt_part, verdict_parts
+from bot.views.votes import REASONS_SHOWN, ballot_parts, outcome_parts
+from bot.views.words import words_for
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.state import Debate
+from engine.record.writer import Writer
+from engine.text.parts import Part, bold, link, moment, part, prose, section
+
+TOLD = (
+    *(ev.Shown, ev.PersonSpoke, ev.PersonAsked, ev.Ruled, ev.Finished, ev.Failed),
+    *(ev.VoteClosed, ev.FollowUpAnswered, ev.ReviewAsked, ev.Reopened, ev.Reaffirmed),
+)
+"""The events that people read of."""
+
+
+def story(debate: Debate) -> list[Part]:
+    """The whole debate, with nothing left out."""
+    parts = []
+    for event in debate.events:
+        parts += told(debate, event, whole=True)
+        if isinstance(event, ev.Ruled):
+            parts += [each for ballot in ballots.ballots(debate) for each in ballot_parts(debate, ballot)]
+    return parts
+
+
+def told(debate: Debate, event: ev.Event, *, whole: bool = False) -> list[Part]:
+    say = words_for(debate)
+    match event:
+        case ev.Shown():
+            return [part("heading", title_of(debate, event)), *shown_parts(debate, event, whole=whole)]
+        case ev.PersonSpoke():
+            lead = say(f"added.{event.kind}", name=str(event.by), claim=event.claim or "–")
+            return prose("text", event.text, bold(lead), " ")
+        case ev.PersonAsked():
+            return _question(debate, event) if event in debate.awaited else [_answered(debate, event)]
+        case ev.Ruled():
+            return [part("heading", say("verdict.title")), *verdict_parts(debate, event), receipt_part(debate)]
+        case ev.Finished():
+            return [part("text", say("card.finished")), receipt_part(debate)]
+        case ev.Failed():
+            return _failure(debate, event)
+        case ev.VoteClosed():
+            closed = say("outcome.closed_by", name=str(event.by)) if event.by else say("outcome.deadline")
+            return [*outcome_parts(debate, most_reasons=None if whole else REASONS_SHOWN), part("note", closed)]
+        case ev.FollowUpAnswered():
+            asked = debate.find(ev.FollowUpAsked, event.asked)
+            question = prose("quote", asked.text, f"{asked.by}: ") if asked else []
+            return question + Writer(debate).sections(event.sections)
+        case ev.ReviewAsked():
+            conditions = section(say("verdict.conditions"), debate.verdict.conditions if debate.verdict else [])
+            return [part("heading", say("after.review")), outcome_parts(debate, brief=True)[0], *conditions]
+        case ev.Reopened():
+            return [part("text", say.spans("after.reopened", name=str(event.by), debate=link(event.child, event.url)))]
+        case ev.Reaffirmed():
+            return [part("text", say("after.holds", name=str(event.by)))]
+    return []
+
+
+def _question(debate: Debate, asked: ev.PersonAsked) -> list[Part]:
+    say = words_for(debate)
+    parts = [*Writer(debate).sections(asked.recap), part("text", bold(f"{asked.who}: {say.text(asked.question)}"))]
+    if asked.form == "choice":
+        parts += [part("bullet", f"{number}. {option}") for number, option in enumerate(asked.options, 1)]
+    return [*parts, part("note", say.spans("ask.until", when=moment(asked.deadline)))]
+
+
+def _answered(debate: Debate, asked: ev.PersonAsked) -> Part:
+    say, answer = words_for(debate), debate.answer_to(asked)
+    if not answer or not answer.values:
+        return part("note", say("ask.unanswered", name=str(asked.who)))
+    chosen = "" if asked.form == "text" else f" {', '.join(answer.values)}"
+    return part("note", say("ask.answered", name=str(asked.who)), chosen)
+
+
+def _failure(debate: Debate, failed: ev.Failed) -> list[Part]:
+    say = words_for(debate)
+    causes = [part("text", cause) for cause in dict.fromkeys(failure.told(say) for failure in failed.failures)]
+    kept = say("card.kept_final") if failed.final else say("card.kept")
+    return [part("heading", say("card.failed")), *causes, part("text", kept), receipt_part(debate)]

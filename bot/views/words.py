@@ -1,0 +1,21 @@
+"""The words of posts and forms, on top of the engine's own."""
+
+from datetime import UTC, datetime
+from typing import ClassVar
+
+from engine.record.options import Person
+from engine.record.state import Debate
+from engine.text.words import Words
+
+
+class Wording(Words):
+    packages: ClassVar[tuple[str, ...]] = (*Words.packages, "bot.views")
+
+
+def words_for(reader: Debate | Person, otherwise: str = "en") -> Wording:
+    """A debate's language for what everyone sees, a person's for what they alone see."""
+    return Wording(reader.language or otherwise)
+
+
+def day_of(at: float) -> str:
+    return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d}"
