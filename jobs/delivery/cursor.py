@@ -1,5 +1,7 @@
 """What has been posted of a debate."""
 
+from enum import Enum, auto
+
 from pydantic import BaseModel
 
 from engine.record.state import Debate
@@ -8,18 +10,48 @@ from jobs.scheduling.leases import LEASE_SECONDS, Lease, LeaseLost
 from jobs.storage import keys
 from jobs.storage.connection import Connection
 
+THREAD = "thread"  # the one entry that is not a page: its id is the thread's
+
+
+def page_key(item: str, number: int) -> str:
+    return f"{item}/{number}"
+
+
+def item_of(key: str) -> str:
+    return key.rpartition("/")[0]
+
+
+FIRST_PAGE_OF_CARD = page_key(CARD, 0)
+
+
+class State(Enum):
+    UNSENT = auto()
+    SENDING = auto()  # a request was begun, and its fate is unknown
+    POSTED = auto()
+    SKIPPED = auto()  # refused for good
+
 
 class Posted(BaseModel):
-    """With neither an `id` nor `skipped`, a post was begun at `since` and its fate is unknown."""
+    """What is stored of one message."""
 
     id: str = ""
-    digest: str = ""
+    digest: str = ""  # of what it shows; empty when that is not known
     last: bool = False  # the final page of its post
     skipped: bool = False
-    since: float = 0
+    since: float = 0  # when the first request was begun
     tries: int = 0
     edit_at: float = 0  # its place in the line for edits
     copy_number: int = 0  # raised when a deleted message is posted anew, so that its label is new too
+
+    @property
+    def state(self) -> State:
+        if self.id:
+            return State.POSTED
+        if self.skipped:
+            return State.SKIPPED
+        if self.since:
+            return State.SENDING
+        return State.UNSENT
 
     @property
     def settled(self) -> bool:
@@ -43,16 +75,33 @@ class Cursor:
     def __getitem__(self, key: str) -> Posted:
         return self.entries.get(key, _NOTHING)
 
+    @property
+    def card(self) -> Posted:
+        return self[FIRST_PAGE_OF_CARD]
+
+    def is_complete(self, item: str) -> bool:
+        """Whether every page of the item is posted or skipped."""
+        number = 0
+        while (entry := self[page_key(item, number)]).settled:
+            if entry.last:
+                return True
+            number += 1
+        return False
+
+    async def forget(self, gone: list[str]) -> None:
+        """Makes these messages unsent again, under new labels."""
+        await self.write({key: Posted(copy_number=self[key].copy_number + 1) for key in gone})
+
     async def write(self, changes: dict[str, Posted]) -> None:
         """Raises LeaseLost for a worker that no longer owns the delivery."""
+        self.entries |= changes  # first, because the write reaches Redis even if its caller is cancelled
         pairs = [word for key, entry in changes.items() for word in (key, entry.model_dump_json(exclude_defaults=True))]
         names = [self._lease.duty.meta, self._key]
         if not await self._connection.script("cursor", names, self._lease.token, LEASE_SECONDS, *pairs):
             raise LeaseLost
-        self.entries |= changes
 
 
 async def card_of(connection: Connection, debate: Debate) -> str:
     """The id of the debate's channel message, or nothing."""
-    raw = await connection.redis.hget(keys.of_debate(debate.workspace, debate.id, "posted"), f"{CARD}/0")
+    raw = await connection.redis.hget(keys.of_debate(debate.workspace, debate.id, "posted"), FIRST_PAGE_OF_CARD)
     return Posted.model_validate_json(raw).id if raw else ""

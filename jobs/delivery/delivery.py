@@ -1,43 +1,25 @@
-"""Brings a debate's thread up to date with its journal: every post once, and in order."""
+"""Brings what is posted of a debate up to date with its journal, with its lanes side by side."""
 
 import asyncio
-import hashlib
-import logging
-import random
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import dataclass
 
-from pydantic_core import to_json
+from redis.exceptions import RedisError
 
-from engine.record.options import DAY
 from engine.record.state import Debate
-from jobs import metrics
-from jobs.delivery.cursor import Cursor, Posted
-from jobs.delivery.publisher import (
-    CARD,
-    Blocked,
-    Body,
-    Item,
-    Missing,
-    Page,
-    Place,
-    Publisher,
-    Rejected,
-    Throttled,
-    Uncertain,
-)
-from jobs.limits import rates
+from jobs.delivery.cursor import THREAD, Cursor, item_of
+from jobs.delivery.lanes import CardLane, DirectLane, Lane, ThreadLane
+from jobs.delivery.message import Context
+from jobs.delivery.publisher import CARD, Blocked, Item, Publisher
+from jobs.delivery.results import Deleted, Later, Result, Stuck, ThreadGone
+from jobs.delivery.tracks import Track, Work, next_try
+from jobs.scheduling.leases import LeaseLost
 from jobs.storage.connection import Connection
 
-T = TypeVar("T")
-THREAD = "thread"
-LONGEST_SLEEP = 5  # a longer wait for a rate limit gives up the lease
-GIVE_UP_AFTER = 7 * DAY
-PLAIN_AFTER = 6  # tries: the message itself may be what the platform chokes on
-MOST_FRESH_STARTS = 3  # a channel that takes messages and no replies must not be flooded
-log = logging.getLogger(__name__)
+POLL_SECONDS = 1  # longer than most passes, which therefore never poll
+Refresh = Callable[[], Awaitable[object]]
 
 
 @dataclass
@@ -46,169 +28,176 @@ class Delivery:
     publisher: Publisher
     debate: Debate
     cursor: Cursor
-    _edits_due: list[float] = field(default_factory=list)
 
-    async def catch_up(self) -> float | None:
-        """Returns when to come back, if anything is left."""
-        quiet_for = time.time() - self.debate.events[-1].at
-        try:
-            if not self.cursor[f"{CARD}/0"].id:  # direct messages link to it, so it comes before they are listed
-                await self.post_card()
-            items = self._items()
-            for item in items:
-                await self._post(item)
-            skipped = {key.rpartition("/")[0] for key, entry in self.cursor.entries.items() if entry.skipped}
-            if any(item.key in skipped and not item.user for item in items):
-                await self._post(self.publisher.alert(self.debate, Blocked("blocked.skipped")))
-            for item in (each for each in items if each.live):
-                await self._refresh(item)
-        except Throttled as throttled:
-            return time.time() + throttled.seconds * random.uniform(1, 1.5)
-        except Missing:
-            return time.time() + 1
-        except Uncertain:
-            tries = max((entry.tries for entry in self.cursor.entries.values()), default=0)
-            return time.time() + min(max(2 ** (tries - 1), 1, quiet_for / 20), 60)
-        except Blocked as blocked:
-            log.warning("cannot post: %s", blocked.key, extra={"debate": self.debate.id})
-            try:
-                await self._post(self.publisher.alert(self.debate, blocked))
-            except (Throttled, Uncertain):
-                return time.time() + 5
-            return None if quiet_for > GIVE_UP_AFTER else time.time() + min(max(quiet_for / 4, 5), 900)
-        return min(self._edits_due, default=None)
+    async def catch_up(self, refresh: Refresh | None = None) -> float | None:
+        """Returns when to come back, if anything is left.
+
+        `refresh` brings `debate` up to date with its journal. It is polled while a lane is busy, so that the
+        others can go on with what was appended meanwhile.
+        """
+        return await _Pass(self._context()).run(refresh)
 
     async def post_card(self) -> None:
-        await self._post(self._items()[0])
+        """Raises Blocked, Throttled or Uncertain."""
+        if not self.cursor.is_complete(CARD):
+            context = self._context()
+            await CardLane(context).post(_list_items(context)[:1])
 
-    def _items(self) -> list[Item]:
-        card = self.cursor[f"{CARD}/0"].id
-        return list(self.publisher.items(self.debate, self.publisher.link(self.debate, card) if card else ""))
+    def _context(self) -> Context:
+        return Context(self.connection, self.publisher, self.debate, self.cursor)
 
-    async def _place(self, item: Item) -> Place:
-        opened = self.debate.opened
-        if item.user:
-            return Place(opened.workspace, user=item.user)
-        if item.key == CARD or opened.thread:
-            return Place(opened.workspace, opened.channel, opened.thread)
-        if not self.cursor[THREAD].id:
-            try:
-                thread = await self.publisher.open_thread(self.debate, self.cursor[f"{CARD}/0"].id)
-            except Missing:
-                await self._forget([f"{CARD}/0"])
-                raise
-            await self.cursor.write({THREAD: Posted(id=thread)})
-        return Place(opened.workspace, opened.channel, self.cursor[THREAD].id)
 
-    async def _post(self, item: Item) -> None:
-        number = 0
-        while self.cursor[f"{item.key}/{number}"].settled:
-            if self.cursor[f"{item.key}/{number}"].last:
-                return
-            number += 1
-        pages = item.pages()
-        for index in range(number, len(pages)):
-            await self._send(item, f"{item.key}/{index}", pages[index], last=index == len(pages) - 1)
+def _list_items(context: Context) -> list[Item]:
+    card = context.cursor.card.id
+    link = context.publisher.link(context.debate, card) if card else ""
+    return list(context.publisher.items(context.debate, link))
 
-    async def _send(self, item: Item, key: str, page: Page, *, last: bool) -> None:
-        place, entry = await self._place(item), self.cursor[key]
-        label, done = self._label(key), Posted(last=last, copy_number=entry.copy_number)
+
+class _Pass:
+    """Runs each track that has work once, and again when a poll gives it a reason, until none is busy."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._cursor = context.cursor
+        self._card_lane = CardLane(context)
+        self._thread_lane = ThreadLane(context)
+        self._direct_lanes: dict[str, DirectLane] = {}
+        self._alerts: dict[str, tuple[DirectLane, Item]] = {}
+        self._busy: dict[Track, asyncio.Task[Result]] = {}
+        self._had_turn: set[Track] = set()
+        self._due: dict[Track, float] = {}
+        self._faults: list[BaseException] = []
+        self._card_is_stuck = False
+        self._saw_deletion = False
+        self._events_seen = len(context.debate.events)
+        self._list()
+
+    async def run(self, refresh: Refresh | None) -> float | None:
+        poll_at = time.monotonic() + POLL_SECONDS
         try:
-            if entry.since and (found := await self.publisher.find(place, label, entry.since)):
-                done.id = found  # with no digest, so that a live post is brought up to date
+            self._start_tracks()
+            while self._busy:
+                timeout = poll_at - time.monotonic() if refresh else None
+                await asyncio.wait(self._busy.values(), timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+                await self._collect()
+                if refresh and self._busy and time.monotonic() >= poll_at:
+                    await refresh()
+                    self._give_new_turns()
+                    poll_at = time.monotonic() + POLL_SECONDS
+                self._start_tracks()
+        finally:
+            await self._stop(list(self._busy))
+        if self._faults:
+            raise self._faults[0]
+        return min(self._due.values(), default=None)
+
+    def _list(self) -> None:
+        self._linked_card = self._cursor.card.id
+        self._items = _list_items(self._context)
+
+    def _start_tracks(self) -> None:
+        if self._cursor.card.id != self._linked_card:
+            self._list()
+        for track, items in self._work().items():
+            if track not in self._busy and track not in self._had_turn:
+                self._had_turn.add(track)
+                self._due.pop(track, None)
+                self._busy[track] = asyncio.create_task(track.run(self._context, items))
+
+    def _give_new_turns(self) -> None:
+        events = len(self._context.debate.events)
+        if events != self._events_seen or self._saw_deletion:
+            self._events_seen = events
+            self._saw_deletion = False
+            self._had_turn.clear()
+            self._list()
+        else:
+            self._had_turn -= {track for track, at in self._due.items() if at <= time.time()}
+
+    def _work(self) -> dict[Track, list[Item]]:
+        work: dict[Track, list[Item]] = defaultdict(list)
+        for item in self._items:
+            complete = self._cursor.is_complete(item.key)
+            if (complete and not item.live) or self._waits_for_card(item):
+                continue
+            if complete:
+                work[Track(self._lane_of(item), Work.EDIT, item.key)].append(item)
             else:
-                await self._pace(place)
-                begun = Posted(since=entry.since or time.time(), tries=entry.tries + 1, copy_number=entry.copy_number)
-                await self.cursor.write({key: begun})
-                first = page.plain if entry.tries >= PLAIN_AFTER and entry.tries % 2 else page.body
-                try:
-                    done.id = await self._try(
-                        place, False, first, page, lambda body: self.publisher.send(place, label, body)
-                    )
-                except (Throttled, Blocked):
-                    await self.cursor.write({key: entry})  # this one is known not to have been posted
-                    raise
-                done.digest = _digest(page)
-                metrics.POSTS.labels("sent").inc()
-        except (Rejected, Blocked, Missing) as refusal:
-            if item.key == CARD and not isinstance(refusal, Blocked):
-                raise Blocked("blocked.refused") from refusal
-            if isinstance(refusal, Missing) and not item.user:
-                await self._start_over()
-            if not isinstance(refusal, Rejected) and not item.user:
-                raise
-            log.warning("post %s was refused for good", key, extra={"debate": self.debate.id})
-            metrics.POSTS.labels("refused").inc()
-            done.skipped = True
-        await self.cursor.write({key: done})
+                work[Track(self._lane_of(item), Work.POST)].append(item)
+        if self._thread_lacks_a_post():
+            self._alert(Blocked("blocked.skipped"))
+        for lane, alert in self._alerts.values():
+            if not self._cursor.is_complete(alert.key):
+                work[Track(lane, Work.POST)].append(alert)
+        return work
 
-    async def _refresh(self, item: Item) -> None:
-        if (at := self.cursor[f"{item.key}/0"].edit_at) > time.time():
-            self._edits_due.append(at)
-            return
-        pages = item.pages()
-        stored = sum(key.startswith(f"{item.key}/") for key in self.cursor.entries)
-        emptied = Page({}, {})  # a post that shrank leaves its spare pages blank
-        for index, page in enumerate([*pages, *[emptied] * (stored - len(pages))]):
-            key = f"{item.key}/{index}"
-            if not self.cursor[key].settled:
-                await self._send(item, key, page, last=True)
-            elif self.cursor[key].id and self.cursor[key].digest != _digest(page):
-                await self._edit(item, key, page)
+    def _waits_for_card(self, item: Item) -> bool:
+        if item.key == CARD or self._cursor.card.id:
+            return False
+        if item.user:
+            return not self._card_is_stuck  # it links to the channel message, unless there will be none
+        return not self._cursor[THREAD].id
 
-    async def _edit(self, item: Item, key: str, page: Page) -> None:
-        place, entry, label = await self._place(item), self.cursor[key], self._label(key)
-        if not entry.edit_at and (wait := await rates.book(self.connection, self.publisher.rates(place, True))):
-            # It keeps its place in line, and what is sent then is the state as it is by then.
-            await self.cursor.write({key: (entry := entry.model_copy(update={"edit_at": time.time() + wait}))})
-        if entry.edit_at > time.time():
-            self._edits_due.append(entry.edit_at)
-            return
-        # With no digest, because the edit's fate may stay unknown.
-        await self.cursor.write({key: (entry := entry.model_copy(update={"digest": "", "edit_at": 0}))})
-        try:
-            await self._try(
-                place, True, page.body, page, lambda body: self.publisher.edit(place, entry.id, label, body)
-            )
-        except Missing:
-            await self._forget([key])
-            raise
-        except Rejected:
-            log.warning("edit of %s was refused for good", key, extra={"debate": self.debate.id})
-        await self.cursor.write({key: entry.model_copy(update={"digest": _digest(page)})})
+    def _lane_of(self, item: Item) -> Lane:
+        if item.key == CARD:
+            return self._card_lane
+        if not item.user:
+            return self._thread_lane
+        if item.user not in self._direct_lanes:
+            self._direct_lanes[item.user] = DirectLane(self._context, item.user)
+        return self._direct_lanes[item.user]
 
-    async def _try(
-        self, place: Place, editing: bool, body: Body, page: Page, request: Callable[[Body], Awaitable[T]]
-    ) -> T:
-        try:
+    def _thread_lacks_a_post(self) -> bool:
+        skipped = {item_of(key) for key, entry in self._cursor.entries.items() if entry.skipped}
+        return bool(skipped) and any(item.key in skipped and not item.user for item in self._items)
+
+    def _alert(self, blocked: Blocked) -> None:
+        """An alert has a lane to itself, so that it waits for none of the asker's other messages."""
+        if blocked.key not in self._alerts:
+            alert = self._context.publisher.alert(self._context.debate, blocked)
+            self._alerts[blocked.key] = (DirectLane(self._context, alert.user), alert)
+
+    async def _collect(self) -> None:
+        gone: list[ThreadGone] = []
+        for track in [track for track, task in self._busy.items() if task.done()]:
             try:
-                return await request(body)
-            except Rejected:
-                return await request(page.plain)
-        except Throttled as throttled:
-            await rates.pause(self.connection, self.publisher.rates(place, editing)[0], throttled.seconds)
-            raise
+                result = self._busy.pop(track).result()
+            except (LeaseLost, RedisError):
+                raise
+            except Exception as fault:
+                self._faults.append(fault)  # raised once the other tracks have ended
+                continue
+            self._note(track, result)
+            if isinstance(result, ThreadGone):
+                gone.append(result)
+        if gone:
+            await self._start_afresh(gone[0])
 
-    async def _pace(self, place: Place) -> None:
-        wait = await rates.book(self.connection, self.publisher.rates(place, False), within=LONGEST_SLEEP)
-        if wait > LONGEST_SLEEP:
-            raise Throttled(wait - LONGEST_SLEEP)
-        if wait:
-            await asyncio.sleep(wait)
+    def _note(self, track: Track, result: Result) -> None:
+        if isinstance(then := next_try(self._context, result), Later):
+            self._due[track] = then.at
+        if isinstance(result, Stuck):
+            self._alert(result.blocked)
+        if isinstance(result, Deleted | ThreadGone):
+            self._saw_deletion = True
+        if track.lane is self._card_lane:
+            self._card_is_stuck = isinstance(result, Stuck)
 
-    async def _start_over(self) -> None:
-        """The thread is gone, so the debate is posted anew from its journal."""
-        if self.cursor[f"{CARD}/0"].copy_number >= MOST_FRESH_STARTS:
-            raise Blocked("blocked.refused")
-        private = {item.key for item in self._items() if item.user}
-        await self._forget([key for key in self.cursor.entries if key.rpartition("/")[0] not in private])
+    async def _start_afresh(self, gone: ThreadGone) -> None:
+        """The debate is posted anew from its journal, under a new channel message."""
+        kept = {item.key for item in self._items if item.user}
+        kept |= {alert.key for _, alert in self._alerts.values()}
+        lanes: list[Lane] = [self._thread_lane]
+        if gone.card and gone.card == self._cursor.card.id:
+            lanes.append(self._card_lane)
+        else:
+            kept.add(CARD)  # its own lane is replacing it already
+        # Stopped first: an edit that ended later would write the old message back into the cursor.
+        await self._stop([track for track in self._busy if track.lane in lanes])
+        await self._cursor.forget([key for key in self._cursor.entries if item_of(key) not in kept])
 
-    async def _forget(self, gone: list[str]) -> None:
-        await self.cursor.write({key: Posted(copy_number=self.cursor[key].copy_number + 1) for key in gone})
-
-    def _label(self, key: str) -> str:
-        return f"{self.debate.id}-{hashlib.sha256(f'{key}#{self.cursor[key].copy_number}'.encode()).hexdigest()[:8]}"
-
-
-def _digest(page: Page) -> str:
-    return hashlib.sha256(to_json(page.body)).hexdigest()[:16]
+    async def _stop(self, tracks: list[Track]) -> None:
+        tasks = [self._busy.pop(track) for track in tracks]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,136 @@
+"""The three lanes: where each one posts, and what a refusal means there."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+
+from jobs.delivery.cursor import THREAD, Posted, State, item_of, page_key
+from jobs.delivery.message import Context, Message
+from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected
+from jobs.delivery.results import Deleted, Done, Later
+
+BLANK = Page({}, {})
+
+
+class Lane(ABC):
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._cursor = context.cursor
+        self._opened = context.debate.opened
+        self._posting = asyncio.Lock()  # a page that a live post gains must not land inside another post
+
+    @abstractmethod
+    async def _place(self) -> Place: ...
+
+    @abstractmethod
+    async def _send(self, message: Message, page: Page, *, last: bool) -> None:
+        """Leaves the message posted or skipped, or raises."""
+
+    async def post(self, items: list[Item]) -> Done:
+        """Posts the items in order. A failure is raised, so that nothing overtakes the item that met it."""
+        place = await self._place()
+        for item in items:
+            async with self._posting:
+                await self._post_pages(place, item)
+        return Done()
+
+    async def update(self, item: Item) -> Done | Later | Deleted:
+        """Brings a live item that is completely posted up to date."""
+        booked_at = self._cursor[page_key(item.key, 0)].edit_at
+        if booked_at > time.time():
+            return Later(booked_at)  # without rendering what cannot be sent yet
+        place = await self._place()
+        pages = item.pages()
+        stored = sum(item_of(key) == item.key for key in self._cursor.entries)
+        due: list[float] = []
+        for number in range(max(len(pages), stored)):
+            message = Message(self._context, place, page_key(item.key, number))
+            if number < len(pages):
+                result = await self._show(message, pages[number])
+            else:
+                result = await self._blank(message)
+            if isinstance(result, Deleted):
+                return result
+            if isinstance(result, Later):
+                due.append(result.at)
+        return Later(min(due)) if due else Done()
+
+    async def _post_pages(self, place: Place, item: Item) -> None:
+        pages = item.pages()
+        for number, page in enumerate(pages):
+            message = Message(self._context, place, page_key(item.key, number))
+            last = number == len(pages) - 1
+            if message.state in (State.UNSENT, State.SENDING):
+                await self._send(message, page, last=last)
+            elif last:
+                await message.mark_last()  # the item shrank while it was half posted
+
+    async def _show(self, message: Message, page: Page) -> Done | Later | Deleted:
+        if message.state in (State.UNSENT, State.SENDING):
+            async with self._posting:
+                await self._send(message, page, last=True)
+        if message.state is State.POSTED:
+            return await message.edit(page)
+        return Done()
+
+    async def _blank(self, message: Message) -> Done | Later | Deleted:
+        """A post that shrank leaves its spare pages blank."""
+        if message.state is State.SENDING:
+            await message.withdraw()
+        if message.state is State.POSTED:
+            return await message.edit(BLANK)
+        return Done()
+
+
+class CardLane(Lane):
+    """The channel message is never skipped, because the thread hangs from it."""
+
+    async def _place(self) -> Place:
+        return Place(self._opened.workspace, self._opened.channel, self._opened.thread)
+
+    async def _send(self, message: Message, page: Page, *, last: bool) -> None:
+        try:
+            await message.send(page, last=last)
+        except (Rejected, Missing) as refusal:
+            raise Blocked("blocked.refused") from refusal
+
+
+class ThreadLane(Lane):
+    """A refused post is skipped. A locked thread raises Blocked, and a deleted one Missing."""
+
+    async def _place(self) -> Place:
+        thread = self._opened.thread or self._cursor[THREAD].id or await self._open()
+        return Place(self._opened.workspace, self._opened.channel, thread)
+
+    async def _open(self) -> str:
+        if not self._cursor.card.id:
+            raise Missing  # the other lane has just found it deleted
+        try:
+            thread = await self._context.publisher.open_thread(self._context.debate, self._cursor.card.id)
+        except Rejected as refusal:
+            raise Blocked("blocked.refused") from refusal
+        await self._cursor.write({THREAD: Posted(id=thread)})
+        return thread
+
+    async def _send(self, message: Message, page: Page, *, last: bool) -> None:
+        try:
+            await message.send(page, last=last)
+        except Rejected:
+            await message.skip(last=last)
+
+
+class DirectLane(Lane):
+    """One person's messages. Whoever cannot be written to goes without."""
+
+    def __init__(self, context: Context, user: str) -> None:
+        super().__init__(context)
+        self._user = user
+
+    async def _place(self) -> Place:
+        return Place(self._opened.workspace, user=self._user)
+
+    async def _send(self, message: Message, page: Page, *, last: bool) -> None:
+        try:
+            await message.send(page, last=last)
+        except (Rejected, Blocked, Missing):
+            await message.skip(last=last)

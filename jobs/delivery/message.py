@@ -1,0 +1,161 @@
+"""One message, sent once whatever becomes of a request or of the worker.
+
+    UNSENT  -> SENDING   noted before the request leaves
+    SENDING -> POSTED    the platform answered, or the message was found by its label
+    SENDING -> UNSENT    the only request so far is known to have posted nothing
+    SENDING -> SKIPPED   refused for good
+    POSTED  -> UNSENT    someone deleted it
+
+The publisher's exceptions pass through. What they mean is for the message's lane to say.
+"""
+
+import asyncio
+import hashlib
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+from pydantic_core import to_json
+
+from engine.record.state import Debate
+from jobs import metrics
+from jobs.delivery.cursor import Cursor, Posted, State
+from jobs.delivery.publisher import Blocked, Body, Missing, Page, Place, Publisher, Rejected, Throttled
+from jobs.delivery.results import Deleted, Done, Later
+from jobs.limits import rates
+from jobs.storage.connection import Connection
+
+T = TypeVar("T")
+LONGEST_SLEEP = 5  # a longer wait for a rate limit gives up the lease
+PLAIN_AFTER = 6  # tries: the message itself may be what the platform chokes on
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What every message of a debate is sent with."""
+
+    connection: Connection
+    publisher: Publisher
+    debate: Debate
+    cursor: Cursor
+
+
+class Message:
+    def __init__(self, context: Context, place: Place, key: str) -> None:
+        self._connection = context.connection
+        self._publisher = context.publisher
+        self._debate = context.debate
+        self._cursor = context.cursor
+        self._place = place
+        self._key = key
+
+    @property
+    def state(self) -> State:
+        return self._entry.state
+
+    async def send(self, page: Page, *, last: bool) -> None:
+        """From UNSENT or SENDING to POSTED."""
+        if self.state is State.SENDING and await self._read_back(last=last):
+            return
+        await self._wait_for_rate()
+        before = self._entry
+        await self._become(Posted(since=before.since or time.time(), tries=before.tries + 1))
+        body = page.body
+        if before.tries >= PLAIN_AFTER and before.tries % 2:
+            body = page.plain
+        request = partial(self._publisher.send, self._place, self._label)
+        try:
+            message = await self._request(request, body, page.plain, editing=False)
+        except (Throttled, Blocked):
+            await self._become(before)  # this request is known to have posted nothing
+            raise
+        metrics.POSTS.labels("sent").inc()
+        await self._become(Posted(id=message, digest=_digest(page), last=last))
+
+    async def skip(self, *, last: bool) -> None:
+        log.warning("post %s was refused for good", self._key, extra={"debate": self._debate.id})
+        metrics.POSTS.labels("refused").inc()
+        await self._become(Posted(skipped=True, last=last))
+
+    async def withdraw(self) -> None:
+        """From SENDING to POSTED or UNSENT, for a page that is no longer needed."""
+        if not await self._read_back(last=True):
+            await self._become(Posted())
+
+    async def mark_last(self) -> None:
+        await self._change(last=True)
+
+    async def edit(self, page: Page) -> Done | Later | Deleted:
+        """Makes a POSTED message show the page."""
+        digest = _digest(page)
+        if self._entry.digest == digest:
+            return Done()
+        if not self._entry.edit_at:
+            await self._book_edit()
+        if self._entry.edit_at > time.time():
+            return Later(self._entry.edit_at)
+        await self._change(digest="", edit_at=0)  # the edit's fate may stay unknown
+        request = partial(self._publisher.edit, self._place, self._entry.id, self._label)
+        try:
+            await self._request(request, page.body, page.plain, editing=True)
+        except Missing:
+            await self._cursor.forget([self._key])
+            return Deleted()
+        except Rejected:
+            log.warning("edit of %s was refused for good", self._key, extra={"debate": self._debate.id})
+        await self._change(digest=digest)
+        return Done()
+
+    @property
+    def _entry(self) -> Posted:
+        return self._cursor[self._key]
+
+    @property
+    def _label(self) -> str:
+        copy = f"{self._key}#{self._entry.copy_number}"
+        return f"{self._debate.id}-{hashlib.sha256(copy.encode()).hexdigest()[:8]}"
+
+    async def _become(self, entry: Posted) -> None:
+        entry = entry.model_copy(update={"copy_number": self._entry.copy_number})
+        await self._cursor.write({self._key: entry})
+
+    async def _change(self, **fields: object) -> None:
+        await self._cursor.write({self._key: self._entry.model_copy(update=fields)})
+
+    async def _read_back(self, *, last: bool) -> bool:
+        found = await self._publisher.find(self._place, self._label, self._entry.since)
+        if found:
+            await self._become(Posted(id=found, last=last))  # with no digest, so that a live post is brought up to date
+        return bool(found)
+
+    async def _wait_for_rate(self) -> None:
+        wait = await rates.book(self._connection, self._publisher.rates(self._place, False), within=LONGEST_SLEEP)
+        if wait > LONGEST_SLEEP:
+            raise Throttled(wait - LONGEST_SLEEP)
+        if wait:
+            await asyncio.sleep(wait)
+
+    async def _book_edit(self) -> None:
+        """It keeps its place in line, and what is sent then is the state as it is by then."""
+        wait = await rates.book(self._connection, self._publisher.rates(self._place, True))
+        if wait:
+            await self._change(edit_at=time.time() + wait)
+
+    async def _request(self, request: Callable[[Body], Awaitable[T]], body: Body, plain: Body, *, editing: bool) -> T:
+        try:
+            try:
+                return await request(body)
+            except Rejected:
+                return await request(plain)
+        except Throttled as throttled:
+            narrowest = self._publisher.rates(self._place, editing)[0]
+            await rates.pause(self._connection, narrowest, throttled.seconds)
+            raise
+
+
+def _digest(page: Page) -> str:
+    return hashlib.sha256(to_json(page.body)).hexdigest()[:16]

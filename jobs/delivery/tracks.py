@@ -1,0 +1,73 @@
+"""A track is work in a lane that waits for no other: its new posts in order, or the edits of one live post."""
+
+import logging
+import random
+import time
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from engine.record.options import DAY
+from jobs.delivery.cursor import item_of
+from jobs.delivery.lanes import Lane
+from jobs.delivery.message import Context
+from jobs.delivery.publisher import Blocked, Item, Missing, Throttled, Uncertain
+from jobs.delivery.results import Deleted, Done, Later, Result, Stuck, ThreadGone
+
+GIVE_UP_AFTER = 7 * DAY
+MOST_FRESH_STARTS = 3  # a channel that takes messages and no replies must not be flooded
+AFTER_A_DELETION_SECONDS = 1
+log = logging.getLogger(__name__)
+
+
+class Work(Enum):
+    POST = auto()
+    EDIT = auto()
+
+
+@dataclass(frozen=True)
+class Track:
+    lane: Lane
+    work: Work
+    live_item: str = ""
+
+    async def run(self, context: Context, items: list[Item]) -> Result:
+        card = context.cursor.card
+        try:
+            if self.work is Work.EDIT:
+                return await self.lane.update(items[0])
+            return await self.lane.post(items)
+        except Throttled as throttled:
+            return Later(time.time() + throttled.seconds * random.uniform(1, 1.5))
+        except Uncertain:
+            return Later(time.time() + _backoff(context, items))
+        except Blocked as blocked:
+            log.warning("cannot post: %s", blocked.key, extra={"debate": context.debate.id})
+            return Stuck(blocked)
+        except Missing:
+            if card.copy_number >= MOST_FRESH_STARTS:
+                return Stuck(Blocked("blocked.refused"))
+            return ThreadGone(card.id)
+
+
+def next_try(context: Context, result: Result) -> Done | Later:
+    match result:
+        case Done() | Later():
+            return result
+        case Deleted() | ThreadGone():
+            return Later(time.time() + AFTER_A_DELETION_SECONDS)
+        case Stuck():
+            quiet_for = _quiet_for(context)
+            if quiet_for > GIVE_UP_AFTER:
+                return Done()
+            return Later(time.time() + min(max(quiet_for / 4, 5), 900))
+
+
+def _backoff(context: Context, items: list[Item]) -> float:
+    own = {item.key for item in items}
+    tries = max((entry.tries for key, entry in context.cursor.entries.items() if item_of(key) in own), default=0)
+    seconds: float = max(2 ** (tries - 1), 1, _quiet_for(context) / 20)
+    return min(seconds, 60)
+
+
+def _quiet_for(context: Context) -> float:
+    return time.time() - context.debate.events[-1].at

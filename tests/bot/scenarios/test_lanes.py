@@ -1,0 +1,73 @@
+from tests.standins.chat import Refused
+from tests.standins.discord_api import Problem
+from tests.standins.loopback import until
+
+QUESTION = "REST or GraphQL for our public API?"
+
+
+def outage(team):
+    return Refused("internal_error") if team.platform.name == "slack" else Problem(503)
+
+
+def lock(team):
+    return Refused("restricted_action_thread_locked") if team.platform.name == "slack" else Problem(403, 160005)
+
+
+def fail(team, error, when):
+    """Answers each such post with the error, and stores none. Returns the posts that met it."""
+    met = []
+
+    def fault(message):
+        if when(message):
+            met.append(message)
+            raise error(team)
+
+    team.platform.faults.append(fault)
+    return met
+
+
+async def follow(team, ai, *users):
+    """Asks, and returns the channel message once the users follow the debate."""
+    answers = ai.hold(lambda call: call.asks_for("headline"))
+    card = await team.ask("ana", QUESTION, mode="quick")
+    for user in users:
+        await (await team.click(user, card, "Follow")).told("one direct message")
+    await team.sees(card, "Brief")
+    return card, answers.gate
+
+
+async def test_a_followers_failing_direct_message_holds_up_nothing_else(team, ai):
+    card, answers = await follow(team, ai, "cy", "di")
+    failed = fail(team, outage, lambda message: team.platform.messages[message.channel] is team.direct("cy"))
+    answers.set()
+    ballot = await team.sees(card, "What do we decide?")
+    await until(lambda: failed and team.direct("di"))
+
+    await (await team.click("bo", ballot, "REST")).told("Your vote")
+    await team.click("ana", ballot, "Close the vote")
+    await team.sees(card, "Outcome: REST")
+    await team.shows(card, "Outcome: REST")
+    assert team.direct("cy") == []
+
+    team.platform.faults.clear()
+    await until(lambda: team.direct("cy"), seconds=90)
+    assert [len(team.direct(user)) for user in ("cy", "di")] == [1, 1]
+
+
+async def test_a_locked_thread_freezes_nothing_else_and_catches_up_once_unlocked(team, ai):
+    card, answers = await follow(team, ai, "cy")
+    fail(team, lock, lambda message: card.id in (message.thread, message.channel))
+    answers.set()
+    assert "The verdict is in" in (await until(lambda: team.direct("cy")))[0].text
+    await until(lambda: team.direct("ana"))
+
+    await (await team.click("bo", card, "REST")).told("Your vote")
+    await team.click("ana", card, "Close the vote")
+    await team.shows(card, "Outcome: REST")
+    assert team.headings(card) == ["Brief"]
+
+    team.platform.faults.clear()
+    await team.sees(card, "Outcome: REST")
+    headings = [heading[:7] for heading in team.headings(card)]
+    assert headings == ["Brief", "Round 1", "Verdict", "Will pa", "What do", "Outcome"]
+    assert len(team.direct("ana")) == 1
