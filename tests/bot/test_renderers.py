@@ -1,15 +1,16 @@
 import re
 
-import blockkit
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.discord import rendering
-from bot.slack import blocks
-from bot.views.posts import Button, Post
+from bot.slack import blocks, modals
+from bot.views.posts import Button, Field, Form, Post
 from engine.text.markdown import markdown
 from engine.text.parts import part, prose
 from engine.text.plain import clean
+from engine.text.words import Words
 from tests.standins import discord_rules, slack_rules
 from tests.standins.chat import Message
 
@@ -83,20 +84,32 @@ def test_discord_accepts_any_text_with_its_links_whole(text):
     assert shown.count(f"<{LINK}>") >= sum(span.ref == LINK for each in post.parts for span in each.spans)
 
 
-def test_a_second_opinion_from_blockkit():
-    (page,) = blocks.pages(
-        Post([part("heading", "가" * 150), part("note", "x" * 2_000)], [Button("y" * 200, "vote:1:a")])
-    )
-    header, context, actions = page.body["blocks"]
-    button = actions["elements"][0]
-    rebuilt = [
-        blockkit.Header(header["text"]["text"]),
-        blockkit.Context([blockkit.Text(context["elements"][0]["text"])]),
-        blockkit.Actions(
-            [blockkit.Button(button["text"]["text"], action_id=button["action_id"], value=button["value"])]
-        ),
-    ]
-    assert len(blockkit.Message(blocks=rebuilt).build()["blocks"]) == 3
+def test_blockkit_catches_an_oversized_message():
+    (page,) = blocks.pages(post_of("REST"))
+    slack_rules.check_message(require, page.body)
+
+    menu = page.body["blocks"][-1]["elements"][-1]
+    menu["options"][0]["description"] = {"type": "plain_text", "text": "x" * 76}
+    with pytest.raises(AssertionError, match=r"blockkit.*description.*75"):
+        slack_rules.check_message(require, page.body)
+
+
+def test_blockkit_catches_an_oversized_modal():
+    view = modals.modal(Form("context:1", "Add context", [Field("text", "What is new?")]), Words("en"), "{}")
+    slack_rules.check_view(require, view)
+
+    view["title"]["text"] = "x" * 25
+    with pytest.raises(AssertionError, match=r"blockkit.*title.*24"):
+        slack_rules.check_view(require, view)
+
+
+def test_blockkit_catches_an_oversized_home_view():
+    view = {"type": "home", "blocks": blocks.blocks_of([part("note", "Nothing awaits you.")])}
+    slack_rules.check_view(require, view)
+
+    view["blocks"][0]["elements"][0]["text"] = "x" * 3_001
+    with pytest.raises(AssertionError, match=r"blockkit.*3000"):
+        slack_rules.check_view(require, view)
 
 
 def test_text_stays_text_in_markdown():

@@ -2,12 +2,14 @@ import json
 from pathlib import Path
 
 import aiohttp
+import pytest
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from bot.slack.manifest import SCOPES
 from bot.slack.markup import unescape
 from tests.standins.loopback import until
-from tests.standins.slack import APP_TOKEN
+from tests.standins.slack import APP_TOKEN, TOKEN
 
 QUESTION = "REST or GraphQL for our public API?"
 
@@ -79,11 +81,51 @@ async def test_workspaces_install_through_oauth_and_uninstalling_removes_the_tok
     await until(one_left)
 
 
-async def test_the_manifest_has_every_scope_and_the_docs_give_each_a_reason(terminal):
+async def test_the_manifest_has_the_address_and_the_docs_give_each_scope_a_reason(terminal):
     manifest = json.loads((await terminal.run("manifest", "--url", "https://moot.example/")).out)
     assert manifest["settings"]["interactivity"]["request_url"] == "https://moot.example/slack/events"
     docs = (Path(__file__).parents[2] / "docs/slack.md").read_text()
-    assert manifest["oauth_config"]["scopes"]["bot"] == list(SCOPES) and all(f"`{scope}`" in docs for scope in SCOPES)
+    assert all(f"`{scope}`" in docs for scope in manifest["oauth_config"]["scopes"]["bot"])
+
+
+async def test_the_manifest_asks_for_every_scope_that_moot_uses_and_no_other(deploy, slack, models):
+    moot = await deploy(slack, models)
+    slack.install((await moot.run("manifest")).json)
+    await moot.serve()
+    team = await slack.new_team()
+
+    # A mention with a file, in a channel that the bot was not invited to. The answer to a direct message is lost.
+    answers = models.hold(lambda call: call.asks_for("headline"))
+    _, request = await team.say("ana", f"{team.at('moot')} {QUESTION} --mode quick", {"survey.md": b"Most use REST."})
+    await team.click("ana", await request.told("survey.md"), "Send and debate")
+    (card,) = await until(team.cards)
+    await (await team.click("bo", card, "Follow")).told()
+    slack.fail_once("lose the answer", lambda message: message.channel.startswith("D"))
+    answers.gate.set()
+    verdict = await team.sees(card, "Verdict")
+    await (await team.click("ana", verdict, "Data (JSON)")).file()
+
+    # A lost answer in a private channel, and a search over both channels from a third.
+    slack.fail_once("lose the answer", lambda message: "Brief" in message.text)
+    await team.sees(await team.ask("ana", QUESTION, await team.new_channel(["ana"]), mode="quick"), "Verdict")
+    await (await team.moot("ana", "search", "GraphQL", await team.new_channel())).told(QUESTION)
+
+    await until(lambda: slack.scopes_needed >= slack.scopes, explain=lambda: slack.scopes - slack.scopes_needed)
+    assert slack.scopes_needed == slack.scopes
+
+
+async def test_the_stand_in_refuses_what_was_not_granted(slack):
+    team = await slack.new_team()
+    private = await team.new_channel(["ana"])
+    client = AsyncWebClient(TOKEN, base_url=slack.env["SLACK_API_URL"])
+    slack.scopes -= {"groups:read", "chat:write.public", "app_mentions:read"}
+
+    await client.conversations_info(channel=team.channel)
+    with pytest.raises(SlackApiError, match="missing_scope"):
+        await client.conversations_info(channel=private)
+    with pytest.raises(SlackApiError, match="not_in_channel"):
+        await client.chat_postMessage(channel=team.channel, text="Hello")
+    assert await slack.deliver("events_api", {"event": {"type": "app_mention", "channel": team.channel}}) is None
 
 
 async def test_doctor_tries_everything_and_says_how_to_fix_it(deploy, slack, discord, models):

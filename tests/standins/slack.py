@@ -11,18 +11,13 @@ from urllib.parse import urlencode
 import aiohttp
 from aiohttp import web
 
-from bot.slack.manifest import SCOPES
-from tests.standins import slack_rules
+from bot.slack.manifest import manifest
+from tests.standins import slack_rules, slack_scopes
 from tests.standins.chat import Message, Platform, Refused
 from tests.standins.loopback import hang_up, until
 from tests.standins.slack_team import BOT, SlackTeam
 
 TOKEN, APP_TOKEN, SECRET = "xoxb-test", "xapp-test", "signing-secret"
-_SCOPE_FOR = {
-    "conversations.history": "channels:history",
-    "conversations.replies": "channels:history",
-    "users.info": "users:read",
-}
 
 
 @dataclass
@@ -37,9 +32,36 @@ class Slack(Platform):
 
     def __init__(self):
         super().__init__()
-        self.channels, self.files, self.homes, self.tokens, self.scopes = {}, {}, {}, {TOKEN: None}, set(SCOPES)
+        self.channels, self.files, self.homes, self.tokens = {}, {}, {}, {TOKEN: None}
+        self.install(manifest(None))
         self.events_url, self.socket, self.acks, self.serial = None, None, set(), itertools.count(1)
         self.latest = {}  # each user's last request
+
+    def install(self, app):
+        """Grants what the manifest asks for, and no more."""
+        self.scopes = set(app["oauth_config"]["scopes"]["bot"])
+        self.subscriptions = set(app["settings"]["event_subscriptions"]["bot_events"])
+        self.scopes_needed = set()  # by what has happened since, whether granted or not
+
+    def _allows(self, scope):
+        if scope is None:
+            return True
+        self.scopes_needed.add(scope)
+        return scope in self.scopes
+
+    def _kind_of(self, channel):
+        if channel in self.channels:
+            return "private" if self.channels[channel].private else "public"
+        return "direct" if channel.startswith(("U", "D")) else "public"
+
+    def _would_send(self, kind, payload):
+        if kind == "events_api":
+            event = payload["event"]
+            name = slack_scopes.subscription(event["type"], self._kind_of(event.get("channel", "")))
+            return name in self.subscriptions and self._allows(slack_scopes.EVENTS[name])
+        if kind == "slash_commands" or payload["type"] == "message_action":
+            return self._allows(slack_scopes.COMMANDS)
+        return True
 
     def routes(self):
         return [
@@ -74,7 +96,9 @@ class Slack(Platform):
         return f"{int(time.time())}.{next(self.serial):06}"
 
     async def deliver(self, kind, payload, secret=SECRET):
-        """Sends what Slack would send, and returns the HTTP status."""
+        """Sends what Slack would send, and returns the HTTP status. None if the app is not entitled to it."""
+        if not self._would_send(kind, payload):
+            return None
         if self.socket is not None:
             await self.socket.send_json(
                 {"envelope_id": (envelope := str(next(self.serial))), "type": kind, "payload": payload}
@@ -113,7 +137,8 @@ class Slack(Platform):
         if request.method == "POST":
             self.files[request.match_info["id"]] = await request.read()
             return web.Response(text="OK")
-        if request.headers.get("Authorization", "").removeprefix("Bearer ") not in self.tokens:
+        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if token not in self.tokens or not self._allows(slack_scopes.DOWNLOADING):
             raise web.HTTPFound("/sign-in")
         return web.Response(body=self.files[request.match_info["id"]])
 
@@ -132,7 +157,7 @@ class Slack(Platform):
                 )
             elif method != "oauth.v2.access" and token not in self.tokens:
                 raise Refused("invalid_auth")
-            elif _SCOPE_FOR.get(method, "commands") not in self.scopes:
+            elif not self._allows(slack_scopes.for_method(method, self._kind_of(body.get("channel", "")))):
                 raise Refused("missing_scope")
             elif (channel := self.channels.get(body.get("channel"))) and self.tokens[token] not in (None, channel.team):
                 raise Refused("channel_not_found")
@@ -172,6 +197,8 @@ class Slack(Platform):
 
     def chat_postMessage(self, body):
         channel, thread = self._channel(body), body.get("thread_ts") or ""
+        if BOT not in channel.members and not self._allows(slack_scopes.POSTING_UNINVITED):
+            raise Refused("not_in_channel")
         slack_rules.check_message(self.require, body)
         self.require(body.get("unfurl_links") is False and body.get("unfurl_media") is False, "links would unfurl")
         message = slack_rules.read(
@@ -223,13 +250,12 @@ class Slack(Platform):
         asked, view = self.requests[body["trigger_id"]], body["view"]
         if asked.form or time.time() - asked.at > 3:
             raise Refused("expired_trigger_id")
-        self.require(len(view["title"]["text"]) <= 24 and len(view["private_metadata"]) <= 3_000, "bad modal")
-        slack_rules.check_blocks(self.require, view["blocks"], 100)
+        slack_rules.check_view(self.require, view)
         asked.form = view
         return {}
 
     def views_publish(self, body):
-        slack_rules.check_blocks(self.require, body["view"]["blocks"], 100)
+        slack_rules.check_view(self.require, body["view"])
         self.homes[body["user_id"]] = slack_rules.read(Message("", "", {}), body["view"])
         return {}
 

@@ -3,6 +3,8 @@
 import json
 import re
 
+from tests.standins import slack_blockkit
+
 
 def _walk(node):
     if isinstance(node, dict):
@@ -11,7 +13,7 @@ def _walk(node):
         yield from _walk(child)
 
 
-def check_blocks(require, blocks, most=50):
+def _check_blocks(require, blocks, most=50):
     require(len(blocks) <= most, "too many blocks")
     require(
         most > 50 or len(json.dumps(blocks, ensure_ascii=False, separators=(",", ":"))) < 13_200, "msg_blocks_too_long"
@@ -45,7 +47,18 @@ def check_message(require, body):
     require(len(text.encode()) <= 4_000, "msg_too_long")
     require(not re.search(r"<[!@]|@(here|channel|everyone)", text), "the text pings")
     require("." not in body.get("metadata", {}).get("event_type", ""), "the metadata would be dropped")
-    check_blocks(require, body.get("blocks", []))
+    _check_blocks(require, body.get("blocks", []))
+    _ask_blockkit(require, {"text": text, "blocks": body.get("blocks", [])})
+
+
+def check_view(require, view):
+    _check_blocks(require, view["blocks"], 100)
+    _ask_blockkit(require, view)
+
+
+def _ask_blockkit(require, surface):
+    objection = slack_blockkit.objection(surface)
+    require(not objection, objection)
 
 
 def _inline(element):
