@@ -1,18 +1,36 @@
 """Compares the threads, the journals and the model's log after a chaos run."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from bot.views.thread import thread
 from engine.record import events as ev
 
 AFTER_A_THAW = 3  # seconds in which a worker may still finish what it had begun before it was frozen
 
 
-def label_of(message):
-    raw = message.raw
-    return raw["metadata"]["event_payload"]["key"] if "metadata" in raw else raw["embeds"][0]["footer"]["text"]
+def expected_posts(journal):
+    """For each post that the stored events call for, in order, the pieces of text by which it is known."""
+    for event in map(json.loads, journal):
+        if event["key"].startswith("round:"):
+            yield [event["title"], *_serials(event["parts"])]
+        elif event["type"] == "ruled":
+            yield ["Verdict", *_serials(event["verdict"]["decision"])]
+            for point in event["verdict"]["unresolved"]:
+                yield [point["question"], *_serials(point["positions"])]
+            yield ["What do we decide?"]
+        elif event["type"] == "failed":
+            yield ["The debate stopped"]
+
+
+def _serials(value):
+    """The stand-in model ends each sentence with a number of its own."""
+    return re.findall(r" n\d+\.", json.dumps(value))
+
+
+def _has(message, pieces):
+    return all(piece in message.text for piece in pieces)
 
 
 @dataclass
@@ -27,18 +45,23 @@ class Audit:
         else:
             self.faults.append(f"{debate.id}: one of its {what} was repeated")
 
-    def posts(self, debate, team):
+    def posts(self, debate, journal, team):
+        """`journal` is the debate's events as Redis holds them."""
         self.figures[f"debates {debate.phase}"] += 1
-        cards = [card for card in team.cards(debate.opened.channel) if debate.id in card.text]
-        seen = {}
-        for message in [*cards, *team.thread(cards[0])]:
-            if seen.setdefault(label_of(message), message) is not message:
+        card, *more_cards = [each for each in team.cards(debate.opened.channel) if debate.id in each.text]
+        for again in more_cards:
+            self._repeat("posts", again.at, debate)
+        owed, seen = list(expected_posts(journal)), []
+        for message in team.thread(card):
+            if owed and _has(message, owed[0]):
+                seen.append(owed.pop(0))
+            elif any(_has(message, pieces) for pieces in seen):
                 self._repeat("posts", message.at, debate)
-        shown = [message.text.splitlines()[0] for message in seen.values()][1:]
-        expected = [entry.post().parts[0].text for entry in thread(debate) if not entry.user]
-        self.figures["replies"] += len(shown)
-        if shown != expected:
-            self.faults.append(f"{debate.id}: the thread has {shown}, the journal {expected}")
+            else:
+                self.faults.append(f"{debate.id}: a post is out of place: {message.text[:80]!r}")
+        self.figures["replies"] += len(seen)
+        if owed:
+            self.faults.append(f"{debate.id}: the thread lacks {owed[0]}")
 
     def votes(self, debates, confirmed):
         stored = {(debate.id, voter) for debate in debates for voter in debate.votes["decision"]}

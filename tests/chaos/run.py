@@ -88,7 +88,8 @@ async def chaos(folder, count, seed, cycles):
         for team in teams:
             for entry in await redis.client.zrange(keys.of_workspace(team.workspace, "all"), 0, -1):
                 debates.append(debate := await redis.store.load(team.workspace, entry.partition("|")[2]))
-                audit.posts(debate, team)
+                journal = await redis.client.lrange(keys.of_debate(team.workspace, debate.id, "log"), 0, -1)
+                audit.posts(debate, journal, team)
         audit.votes(debates, confirmed)
         audit.calls(debates, models.calls)
         audit.faults += [
