@@ -15,14 +15,17 @@ from engine.record.state import Debate
 from engine.starting import plan
 from jobs.delivery.cursor import card_of
 from jobs.delivery.publisher import Publisher
+from jobs.limits.line import Line
 from jobs.limits.policy import Policy
 from jobs.limits.roster import Roster
 from jobs.scheduling.leases import Leases
 from jobs.scheduling.queues import Queues
 from jobs.storage import keys
 from jobs.storage.connection import Connection
-from jobs.storage.keys import Duty
+from jobs.storage.duties import Duty
+from jobs.storage.indexes import Indexes
 from jobs.storage.store import Store, WrongPhase
+from jobs.storage.workspaces import WorkspaceStore
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +41,15 @@ class Runtime:
     publishers: dict[str, Publisher] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.redis, self.store = self.connection.redis, Store(self.connection)
-        self.queues, self.leases = Queues(self.connection), Leases(self.connection.url, self.connection.patience)
+        self.redis = self.connection.redis
+        self.store = Store(self.connection)
+        self.indexes = Indexes(self.connection)
+        self.workspaces = WorkspaceStore(self.connection)
+        self.queues = Queues(self.connection)
+        self.leases = Leases(self.connection.url, self.connection.patience)
         self.stopping = asyncio.Event()
         self.background: set[asyncio.Task[Any]] = set()
-        self._alarms: dict[Duty, asyncio.TimerHandle] = {}
+        self._returns: dict[Duty, asyncio.TimerHandle] = {}
 
     async def append(self, debate: Debate, event: ev.Event, *, at_length: int | None = None) -> None:
         """For events that need no lease: stores one, and enqueues what it makes due."""
@@ -52,14 +59,29 @@ class Runtime:
         """Journals the mode with today's seats and limits. No mode means the recommended one."""
         if debate.phase != "open":
             raise WrongPhase(debate)
-        chosen = plan(debate.opened, self.roster.lineup(debate.opened, self.policy), mode, self.limits)
+        chosen = plan(debate.opened, self.lineup(debate.opened), mode, self.limits)
         await self.append(debate, chosen.model_copy(update={"queue": queue}))
+
+    async def delete(self, workspace: str, debate_id: str) -> None:
+        await self.store.delete(workspace, debate_id)
+        await self.leave_line(workspace, debate_id)
+
+    def lineup(self, opened: ev.Opened) -> ev.Lineup:
+        return self.roster.lineup(opened, self.policy)
+
+    def line(self, workspace: str) -> Line:
+        return Line(self.connection, self.policy, workspace)
+
+    async def leave_line(self, workspace: str, debate_id: str) -> None:
+        await self.queues.wake(await self.line(workspace).leave(debate_id))
 
     async def link(self, debate: Debate) -> str:
         """The address of the debate's channel message, if it has one."""
         publisher = self.publishers.get(keys.platform_of(debate.workspace))
-        card = await card_of(self.connection, debate) if publisher else ""
-        return publisher.link(debate, card) if publisher and card else ""
+        if publisher is None:
+            return ""
+        card = await card_of(self.connection, debate)
+        return publisher.link(debate, card) if card else ""
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         """Runs work that nobody waits for."""
@@ -67,18 +89,18 @@ class Runtime:
         self.background.add(task)
         task.add_done_callback(self._ended)
 
-    def at(self, when: float | None, duty: Duty, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    def come_back(self, when: float | None, duty: Duty, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
         """Comes back to a duty without a trip through the queue. It replaces any earlier plan for that duty."""
 
-        def ring() -> None:
-            del self._alarms[duty]
+        def begin() -> None:
+            del self._returns[duty]
             if not self.stopping.is_set():
                 self.spawn(work())
 
-        if duty in self._alarms:
-            self._alarms.pop(duty).cancel()
+        if duty in self._returns:
+            self._returns.pop(duty).cancel()
         if when is not None:
-            self._alarms[duty] = asyncio.get_running_loop().call_later(when - time.time() + 0.01, ring)
+            self._returns[duty] = asyncio.get_running_loop().call_later(when - time.time() + 0.01, begin)
 
     def _ended(self, task: asyncio.Task[Any]) -> None:
         self.background.discard(task)

@@ -10,6 +10,7 @@ from bot.settings.settings import Settings
 from engine.evidence.fetch import Fetcher
 from jobs.limits.roster import Roster
 from jobs.runtime import Runtime
+from jobs.service import Service
 from jobs.storage.connection import Connection
 from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
 
@@ -25,9 +26,11 @@ def roster(settings: Settings, tell: speakers.Tell, *, own_machine: bool) -> Ros
 @asynccontextmanager
 async def runtime(settings: Settings, roster: Roster | None = None, *, patience: float = 5) -> AsyncIterator[Runtime]:
     """Connects to Redis, starting the embedded one if there is no REDIS_URL."""
-    config, search = settings.config, speakers.search_provider(settings)
+    config = settings.config
+    search = speakers.search_provider(settings)
     async with AsyncExitStack() as stack:
-        if not (url := settings.redis_url):
+        url = settings.redis_url
+        if not url:
             embedded = EmbeddedRedis(settings.moot_data_dir / "redis")
             url = stack.enter_context(embedded.running())
             stack.callback(asyncio.create_task(_revive(embedded)).cancel)
@@ -46,23 +49,11 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
         yield wired
 
 
-def add_publishers(settings: Settings, wired: Runtime) -> None:
-    """A platform's SDK is imported only if its token is set."""
-    if settings.slack:
-        from bot.slack.api import SlackApi
-        from bot.slack.installations import Installations
-        from bot.slack.publisher import SlackPublisher
-
-        token = "" if settings.slack_oauth else settings.slack_bot_token
-        wired.publishers["slack"] = SlackPublisher(
-            wired, SlackApi(settings.slack_api_url, token, Installations(wired.connection))
-        )
-    if settings.discord_token:
-        from bot.discord import access
-        from bot.discord.publisher import DiscordPublisher
-
-        access.point_at(settings)
-        wired.publishers["discord"] = DiscordPublisher(wired, access.rest_client(), settings.discord_token)
+@asynccontextmanager
+async def service(settings: Settings, roster: Roster | None = None, *, patience: float = 5) -> AsyncIterator[Service]:
+    """For a command that posts to no platform."""
+    async with runtime(settings, roster, patience=patience) as wired:
+        yield Service(wired)
 
 
 async def _revive(embedded: EmbeddedRedis) -> None:

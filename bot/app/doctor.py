@@ -4,8 +4,7 @@ from collections.abc import AsyncIterator
 
 from redis.exceptions import RedisError, ResponseError
 
-from bot.app import bootstrap
-from bot.app.serving import require_front_end
+from bot.app import bootstrap, platforms
 from bot.chat.findings import Finding
 from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
@@ -16,7 +15,6 @@ from engine.speakers.schema import Answer, read_reply, schema_for
 from engine.text.secrets import redact
 from engine.text.words import Words
 from jobs.storage.embedded import OLDEST, EmbeddedError
-from jobs.worker.process import served_models
 
 
 class Ready(Answer):
@@ -58,7 +56,7 @@ async def _redis(settings: Settings) -> AsyncIterator[Finding]:
             )
         if info.get("maxmemory_policy", "noeviction") != "noeviction":
             yield Finding("warn", "Redis may evict debates when it is full", "Set `maxmemory-policy noeviction`.")
-        if settings.redis_url and not await served_models(runtime):
+        if settings.redis_url and not await runtime.queues.served_models():
             yield Finding("warn", "No worker is running", "Start `moot worker`.")
 
 
@@ -104,17 +102,16 @@ async def _try(settings: Settings, model: Speaker) -> Finding:
 
 
 async def _platforms(settings: Settings) -> AsyncIterator[Finding]:
-    if not settings.slack and not settings.discord_token:
-        yield Finding("warn", "Neither SLACK_BOT_TOKEN nor DISCORD_TOKEN is set", "`moot run` works without them.")
+    chats = platforms.configured(settings)
+    if not chats:
+        yield Finding(
+            "warn", f"Neither {' nor '.join(platforms.TOKEN_VARIABLES)} is set", "`moot run` works without them."
+        )
         return
-    from bot.discord import doctor as discord
-    from bot.slack import doctor as slack
-
-    for wanted, check in ((settings.slack, slack.check), (settings.discord_token, discord.check)):
-        if wanted:
-            async for finding in check(settings):
-                yield finding
-    require_front_end(settings)
+    for platform in chats.values():
+        async for finding in platform.examine():
+            yield finding
+    platforms.require_servable(settings, chats)
 
 
 async def _others(settings: Settings) -> AsyncIterator[Finding]:
@@ -124,11 +121,10 @@ async def _others(settings: Settings) -> AsyncIterator[Finding]:
     )
     found = {speaker.ref.name for speaker in speakers.machine_speakers(settings, own_machine=False)}
     for name in settings.config.enabled_assistants:
-        yield (
-            Finding("ok", f"Assistant {name} is on PATH")
-            if f"cli:{name}" in found
-            else Finding("fail", f"Assistant {name} is not on PATH")
-        )
+        if f"cli:{name}" in found:
+            yield Finding("ok", f"Assistant {name} is on PATH")
+        else:
+            yield Finding("fail", f"Assistant {name} is not on PATH")
     if address := settings.config.chrome_url:
         try:
             yield Finding("ok", f"Chrome has {len(await list_tabs(address))} tabs")

@@ -5,7 +5,7 @@ import gc
 import logging
 import resource
 import signal
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 
@@ -13,28 +13,20 @@ from aiohttp import web
 from prometheus_client import start_http_server
 from redis.exceptions import RedisError
 
-from bot.app import bootstrap
+from bot.app import bootstrap, platforms
 from bot.app.logs import start_logging
+from bot.chat.platform import FrontEnd, Platform
 from bot.settings.settings import Settings, SettingsError
 from engine.speakers.endpoint import warm_up
 from jobs.runtime import Runtime
-from jobs.service.debates import Service
+from jobs.service import Service
 from jobs.worker.process import shared_queues, working
 
-FrontEnd = Callable[[Callable[[], None]], Awaitable[None]]
-"""Runs until it fails, and calls its argument once it is connected."""
 log = logging.getLogger(__name__)
 
 
-def require_front_end(settings: Settings) -> None:
-    if not settings.slack and not settings.discord_token:
-        raise SettingsError(f"Set SLACK_BOT_TOKEN or DISCORD_TOKEN. Settings came from {settings.origin}.")
-    if settings.slack and not settings.slack_app_token and not settings.slack_signing_secret:
-        raise SettingsError("Slack needs SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.")
-
-
 @asynccontextmanager
-async def _process(settings: Settings, *, works: bool) -> AsyncIterator[Runtime]:
+async def _process(settings: Settings, chats: dict[str, Platform], *, works: bool) -> AsyncIterator[Runtime]:
     start_logging()
     with suppress(ValueError, OSError):  # every call under way is an open socket
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -44,7 +36,8 @@ async def _process(settings: Settings, *, works: bool) -> AsyncIterator[Runtime]
         runtime = await stack.enter_async_context(
             bootstrap.runtime(settings, roster, patience=bootstrap.WORKER_PATIENCE if works else 10)
         )
-        bootstrap.add_publishers(settings, runtime)
+        for name, platform in chats.items():
+            runtime.publishers[name] = platform.publisher(Service(runtime))
         if settings.moot_metrics_port:
             start_http_server(settings.moot_metrics_port, settings.moot_host)
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -59,15 +52,17 @@ async def _process(settings: Settings, *, works: bool) -> AsyncIterator[Runtime]
 
 
 async def work(settings: Settings) -> None:
-    async with _process(settings, works=True) as runtime:
+    async with _process(settings, platforms.configured(settings), works=True) as runtime:
         await runtime.stopping.wait()
 
 
 async def serve(settings: Settings) -> None:
-    require_front_end(settings)
-    async with _process(settings, works=not settings.redis_url) as runtime:
-        app, ready = web.Application(), dict[str, bool]()
-        front_ends = _front_ends(settings, Service(runtime), app)
+    chats = platforms.configured(settings)
+    platforms.require_servable(settings, chats)
+    async with _process(settings, chats, works=not settings.redis_url) as runtime:
+        app = web.Application()
+        ready: dict[str, bool] = {}
+        front_ends = {name: platform.front_end(Service(runtime), app) for name, platform in chats.items()}
 
         async def health(_: web.Request) -> web.Response:
             try:
@@ -94,31 +89,14 @@ async def serve(settings: Settings) -> None:
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def _front_ends(settings: Settings, service: Service, app: web.Application) -> dict[str, FrontEnd]:
-    front_ends: dict[str, FrontEnd] = {}
-    if settings.slack:
-        from bot.slack.app import SlackFrontEnd
-        from bot.slack.publisher import SlackPublisher
-
-        publisher = service.runtime.publishers["slack"]
-        assert isinstance(publisher, SlackPublisher)
-        slack = SlackFrontEnd(settings, service, publisher.api)
-        app.add_routes(slack.routes())
-        front_ends["slack"] = slack.run
-    if settings.discord_token:
-        from bot.discord.app import run
-
-        front_ends["discord"] = partial(run, service, settings.discord_token, settings.config.discord_message_content)
-    return front_ends
-
-
 async def _keep_up(name: str, run: FrontEnd, ready: dict[str, bool]) -> None:
     """One platform's failure never stops the other."""
     pause = 1
 
     def connected() -> None:
         nonlocal pause
-        ready[name], pause = True, 1
+        ready[name] = True
+        pause = 1
         log.info("%s ready", name)
 
     while True:
@@ -127,4 +105,5 @@ async def _keep_up(name: str, run: FrontEnd, ready: dict[str, bool]) -> None:
         except Exception:
             log.exception("%s is down; `moot doctor` can say why", name)
         ready[name] = False
-        await asyncio.sleep(pause := min(2 * pause, 300))
+        pause = min(2 * pause, 300)
+        await asyncio.sleep(pause)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from engine.record.options import LONGEST_QUESTION, Options
 from engine.text.plain import clean
 from engine.text.words import Refusal
-from jobs.service.options import MENTION, OPTIONS, UNIT, Option, People, near, read_options, read_value
+from jobs.service import MENTION, OPTIONS, UNIT, Option, People, near, read_options, read_value
 
 DASHES = "--|[—–―−]-?|-[—–]"
 _FLAG = re.compile(rf"(?<!\S)(?P<dash>{DASHES})(?P<name>[A-Za-z][\w-]{{0,40}})(?P<equals> ?= ?|(?!\S))")

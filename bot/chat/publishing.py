@@ -7,18 +7,16 @@ from functools import partial
 from bot.views.card import card
 from bot.views.posts import Post
 from bot.views.thread import thread
-from engine.record.events import Lineup
 from engine.record.state import Debate
 from engine.text.parts import link, part
 from engine.text.plain import clip
-from engine.text.words import Refusal, Words
-from jobs.delivery.publisher import CARD, Blocked, Item, Page
-from jobs.runtime import Runtime
+from engine.text.words import Words
+from jobs.service import CARD, Blocked, Item, Page, Service
 
 
 class ChatPublisher(ABC):
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, service: Service) -> None:
+        self._service = service
 
     @abstractmethod
     def pages(self, post: Post) -> list[Page]: ...
@@ -40,9 +38,5 @@ class ChatPublisher(ABC):
         return self.pages(post())
 
     def _card(self, debate: Debate) -> Post:
-        runtime = self._runtime
-        try:
-            lineup = debate.plan.lineup if debate.mode else runtime.roster.lineup(debate.opened, runtime.policy)
-        except Refusal:  # this worker lacks a speaker that the asker named
-            lineup = Lineup(models=[each.ref for each in runtime.roster.models])
-        return card(debate, lineup, runtime.search is not None)
+        speakers = self._service.speakers
+        return card(debate, speakers.shown_for(debate), speakers.can_search)

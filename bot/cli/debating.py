@@ -11,10 +11,11 @@ import click
 
 from bot.app import bootstrap
 from bot.cli.running import FAILURE, runs, workspace_option, write_new
-from bot.local.machine import archive, local_actor, queue_for, serving
+from bot.local.archive import archive
+from bot.local.user import local_actor
 from bot.settings.settings import Settings
+from bot.terminal.follower import Follower, ask_mode
 from bot.terminal.screen import Screen
-from bot.terminal.sitting import Sitting, ask_mode
 from bot.views.exports.transcript import transcript
 from engine.evidence.documents import Upload, check_size, extract, read_uploads
 from engine.record import events as ev
@@ -24,10 +25,7 @@ from engine.starting import checked_question
 from engine.text.parts import URL, bold, part
 from engine.text.plain import clip, language_of
 from engine.text.words import Refusal, Words
-from jobs.service.debates import Service
-from jobs.service.options import OPTIONS, read_options
-from jobs.storage import keys
-from jobs.worker.process import served_models
+from jobs.service import OPTIONS, Service, read_options
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Ask nothing, and print one JSON document.")
@@ -50,27 +48,27 @@ class Session:
     screen: Screen
     as_json: bool
 
-    async def sit(self, debate: Debate, out: Path | None = None, *, news_only: bool = False) -> int | None:
+    async def see_through(self, debate: Debate, out: Path | None = None, *, news_only: bool = False) -> int | None:
         """Takes a debate from wherever it stands to its end."""
-        runtime, screen, say = self.service.runtime, self.screen, debate.say
+        service = self.service
+        screen = self.screen
+        say = debate.say
         if debate.phase == "open":
-            mode = debate.options.mode or (None if self.as_json else await ask_mode(self.service, debate, screen))
-            await runtime.start(debate, mode, await queue_for(runtime, self.service.lineup(debate.opened), debate.id))
+            await self._start(debate)
         if not news_only:
             screen.show([part("text", bold(debate.question)), part("note", f"{debate.mode} · {debate.id}")])
-        sitting = Sitting(self.service, local_actor(), debate, screen, attended=not self.as_json)
+        follower = Follower(service, local_actor(), debate, screen, attended=not self.as_json)
         if news_only:
-            sitting.skip_to_now()
-        queue = debate.plan.queue if debate.mode else keys.RUN_QUEUE
-        if queue == keys.RUN_QUEUE and debate.phase == "running" and not await served_models(runtime):
+            follower.skip_to_now()
+        if await service.workers.missing_for(debate):
             screen.tell(say("terminal.no_worker"))
         try:
-            async with serving(runtime, queue):
-                await sitting.follow()
+            async with service.workers.running(debate):
+                await follower.follow()
         except asyncio.CancelledError:
             screen.tell(say("terminal.left", id=debate.id))
             raise
-        debate = sitting.debate
+        debate = follower.debate
         if self.as_json:
             click.echo(result(debate).model_dump_json(indent=2))
         if debate.phase not in ev.ENDED:
@@ -78,8 +76,14 @@ class Session:
             return FAILURE
         if not news_only:
             self._file(debate, out)
-            await sitting.vote()
+            await follower.vote()
         return None
+
+    async def _start(self, debate: Debate) -> None:
+        mode = debate.options.mode
+        if not mode and not self.as_json:
+            mode = await ask_mode(self.service, debate, self.screen)
+        await self.service.starting.start(debate, mode, await self.service.workers.queue_for(debate.opened))
 
     def _file(self, debate: Debate, out: Path | None) -> None:
         written = archive(self.settings, debate)
@@ -96,8 +100,8 @@ async def _session(settings: Settings, as_json: bool = False, out: Path | None =
     if out and out.exists() and any(out.iterdir()):  # before anything is paid for
         raise Refusal("refusal.exists", path=str(out))
     roster = bootstrap.roster(settings, Screen(stderr=True).tell, own_machine=True)
-    async with bootstrap.runtime(settings, roster, patience=bootstrap.WORKER_PATIENCE) as runtime:
-        yield Session(settings, Service(runtime), Screen(stderr=as_json), as_json)
+    async with bootstrap.service(settings, roster, patience=bootstrap.WORKER_PATIENCE) as service:
+        yield Session(settings, service, Screen(stderr=as_json), as_json)
 
 
 def _upload(path: Path) -> Upload:
@@ -136,11 +140,10 @@ async def run(
         raise Refusal("material.not_web", name=clip(bad[0], 120))
     materials.links += [url.strip() for url in urls]
     async with _session(settings, as_json, out) as session:
-        service, actor = session.service, local_actor()
-        opened = service.draft(actor, asked, options, materials)
-        opened.attended = not as_json
-        queue = await queue_for(service.runtime, service.lineup(opened), opened.id)
-        return await session.sit(await service.open(actor, opened, queue), out)
+        service = session.service
+        opened = service.starting.prepare(local_actor(), asked, options, materials, attended=not as_json)
+        debate = await service.starting.open(local_actor(), opened, await service.workers.queue_for(opened))
+        return await session.see_through(debate, out)
 
 
 @click.command()
@@ -152,10 +155,10 @@ async def run(
 async def resume(settings: Settings, debate_id: str, chair: str, out: Path | None, as_json: bool) -> int | None:
     """Go on with a debate that was left or failed, or vote on it."""
     async with _session(settings, as_json, out) as session:
-        debate = await session.service.look_up(local_actor(), debate_id)
+        debate = await session.service.finder.look_up(local_actor(), debate_id)
         if debate.phase == "failed":
-            await session.service.retry(debate, chair)
-        return await session.sit(debate, out)
+            await session.service.steering.retry(debate, chair)
+        return await session.see_through(debate, out)
 
 
 @click.command()
@@ -165,9 +168,9 @@ async def resume(settings: Settings, debate_id: str, chair: str, out: Path | Non
 async def ask(settings: Settings, debate_id: str, question: str) -> int | None:
     """Ask a follow-up question, answered from a debate's record."""
     async with _session(settings) as session:
-        debate = await session.service.look_up(local_actor(), debate_id)
-        await session.service.ask_follow_up(local_actor(), debate, question)
-        return await session.sit(debate, news_only=True)
+        debate = await session.service.finder.look_up(local_actor(), debate_id)
+        await session.service.steering.ask_follow_up(local_actor(), debate, question)
+        return await session.see_through(debate, news_only=True)
 
 
 @click.command()
@@ -178,8 +181,9 @@ async def ask(settings: Settings, debate_id: str, question: str) -> int | None:
 async def reopen(settings: Settings, debate_id: str, fact: str, as_json: bool) -> int | None:
     """Debate a question again, with a new fact."""
     async with _session(settings, as_json) as session:
-        debate = await session.service.look_up(local_actor(), debate_id)
-        return await session.sit(await session.service.reopen(local_actor(), debate, fact, attended=not as_json))
+        debate = await session.service.finder.look_up(local_actor(), debate_id)
+        child = await session.service.starting.reopen(local_actor(), debate, fact, attended=not as_json)
+        return await session.see_through(child)
 
 
 @click.command()
@@ -190,15 +194,16 @@ async def reopen(settings: Settings, debate_id: str, fact: str, as_json: bool) -
 @runs
 async def add(settings: Settings, debate_id: str, text: str, constraint: bool, result_of: str) -> None:
     """Add context to a debate, for its next round."""
-    async with bootstrap.runtime(settings) as runtime:
-        service, actor = Service(runtime), local_actor()
-        kind: ev.ContextKind = "result" if result_of else "constraint" if constraint else "fact"
-        await service.add_context(actor, debate := await service.look_up(actor, debate_id), text, kind, result_of)
-        click.echo(
-            actor.say(
-                "told.result" if result_of else "told.late_context" if debate.phase in ev.ENDED else "told.context"
-            )
-        )
+    kind: ev.ContextKind = "fact"
+    if result_of:
+        kind = "result"
+    elif constraint:
+        kind = "constraint"
+    actor = local_actor()
+    async with bootstrap.service(settings) as service:
+        debate = await service.finder.look_up(actor, debate_id)
+        confirmation = await service.steering.add_context(actor, debate, text, kind, result_of)
+    click.echo(actor.say(confirmation))
 
 
 @click.command()
@@ -208,12 +213,12 @@ async def add(settings: Settings, debate_id: str, text: str, constraint: bool, r
 @runs
 async def cancel(settings: Settings, debate_id: str, synthesize: bool, workspace: str) -> None:
     """Stop a debate. Its rounds stay on record."""
-    async with bootstrap.runtime(settings) as runtime:
-        service, actor = Service(runtime), local_actor(workspace)
-        debate = await service.look_up(actor, debate_id)
-        await (
-            service.wrap_up(actor, debate)
-            if synthesize
-            else service.steer(actor, debate, ev.Cancelled(by=actor.person))
-        )
-        click.echo(actor.say("told.wrapping_up" if synthesize else "phase.cancelled"))
+    actor = local_actor(workspace)
+    async with bootstrap.service(settings) as service:
+        debate = await service.finder.look_up(actor, debate_id)
+        if synthesize:
+            await service.steering.wrap_up(actor, debate)
+            click.echo(actor.say("told.wrapping_up"))
+        else:
+            await service.steering.cancel(actor, debate)
+            click.echo(actor.say("phase.cancelled"))

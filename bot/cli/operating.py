@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,7 +15,7 @@ from bot.settings.settings import Settings, SettingsError
 from bot.slack.manifest import manifest as slack_manifest
 from engine.text.plain import decode_exactly
 from engine.text.words import Refusal
-from jobs.service import backup
+from jobs.service import Unreadable, read_export
 
 
 @click.command()
@@ -42,7 +42,8 @@ async def mcp(settings: Settings) -> None:
     """Offer debates to an MCP client, over stdio."""
     from bot.mcp.server import serve_stdio
 
-    await serve_stdio(settings)
+    async with bootstrap.service(settings, patience=10) as service:
+        await serve_stdio(settings, service)
 
 
 @click.command()
@@ -54,9 +55,9 @@ async def doctor(settings: Settings) -> int | None:
     failed = False
     async for finding in examine(settings):
         mark, colour = {"ok": ("✓", "green"), "warn": ("!", "yellow"), "fail": ("✗", "red")}[finding.level]
-        click.echo(
-            f"{click.style(mark, fg=colour)} {finding.text}" + (f"\n  {finding.advice}" if finding.advice else "")
-        )
+        click.echo(f"{click.style(mark, fg=colour)} {finding.text}")
+        if finding.advice:
+            click.echo(f"  {finding.advice}")
         failed |= finding.level == "fail"
     return FAILURE if failed else None
 
@@ -78,25 +79,34 @@ async def export(settings: Settings, file: str, with_tokens: bool) -> None:
     """Write everything stored to a new file, or to stdout."""
     if file != "-" and Path(file).exists():
         raise Refusal("refusal.exists", path=file)
-    async with bootstrap.runtime(settings) as runtime:
-        with (
-            nullcontext(sys.stdout.buffer)
-            if file == "-"
-            else open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as target
-        ):
-            async for line in backup.export(runtime, tokens=with_tokens):
+
+    def report(unreadable: Unreadable) -> None:
+        click.echo(f"moot: {unreadable} It is exported as it is.", err=True)
+
+    async with bootstrap.service(settings) as service:
+        with _export_target(file) as target:
+            async for line in service.backup.export(report, tokens=with_tokens):
                 target.write(f"{line}\n".encode())
+
+
+def _export_target(file: str) -> AbstractContextManager[BinaryIO]:
+    if file == "-":
+        return nullcontext(sys.stdout.buffer)
+    return open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600))
 
 
 @click.command("import")
 @click.argument("file", type=click.File("rb"))
 @runs
-async def import_(settings: Settings, file: BinaryIO) -> None:
+async def import_(settings: Settings, file: BinaryIO) -> int | None:
     """Read an export. Debates that are stored already are left as they are."""
     try:
-        lines = backup.read_export(decode_exactly(file.read()))
+        exported = read_export(decode_exactly(file.read()))
     except ValueError as error:
         raise SettingsError(f"{file.name}: {error} Nothing was imported.") from error
-    async with bootstrap.runtime(settings) as runtime:
-        added, skipped = await backup.restore(runtime, lines)
-    click.echo(f"Imported {added} debates; {skipped} were there already.")
+    async with bootstrap.service(settings) as service:
+        restored = await service.backup.restore(exported)
+    click.echo(f"Imported {restored.added} debates; {restored.already_there} were there already.")
+    for unreadable in restored.unreadable:
+        click.echo(f"moot: {unreadable} It was not imported.", err=True)
+    return FAILURE if restored.unreadable else None

@@ -8,23 +8,24 @@ from pathlib import Path
 import click
 
 from bot.app import bootstrap
-from bot.chat import overview
 from bot.cli.running import runs, workspace_option, write_new
-from bot.local.machine import local_actor
+from bot.local.user import local_actor
 from bot.settings.settings import Settings
+from bot.terminal.follower import Follower
 from bot.terminal.screen import Screen
-from bot.terminal.sitting import Sitting
+from bot.views import lists
 from bot.views.evidence import ledger
 from bot.views.exports import FORMATS, export
 from engine.text.parts import bold, part
-from jobs.service.actor import Actor
-from jobs.service.debates import Service
+from jobs.service import Actor, Service
+
+MOST_WATCHED = 50
 
 
 @asynccontextmanager
 async def _reader(settings: Settings, workspace: str) -> AsyncIterator[tuple[Service, Actor]]:
-    async with bootstrap.runtime(settings) as runtime:
-        yield Service(runtime), local_actor(workspace)
+    async with bootstrap.service(settings) as service:
+        yield service, local_actor(workspace)
 
 
 @click.command("list")
@@ -34,7 +35,7 @@ async def _reader(settings: Settings, workspace: str) -> AsyncIterator[tuple[Ser
 async def list_(settings: Settings, limit: int, workspace: str) -> None:
     """List the newest debates."""
     async with _reader(settings, workspace) as (service, actor):
-        Screen().show(await overview.listed(service, actor.say, await service.finder.newest(actor, "all", limit)))
+        Screen().show(lists.debate_list(actor.say, await service.finder.newest(actor, "all", limit)))
 
 
 @click.command()
@@ -53,17 +54,19 @@ async def list_(settings: Settings, limit: int, workspace: str) -> None:
 async def show(settings: Settings, debate_id: str, format_: str | None, out: Path | None, workspace: str) -> None:
     """Show a debate with its evidence, or export it."""
     async with _reader(settings, workspace) as (service, actor):
-        debate, screen = await service.look_up(actor, debate_id), Screen()
+        debate = await service.finder.look_up(actor, debate_id)
     if out:
         write_new(out, export(debate, format_ or "markdown").data)
     elif format_:
         click.echo(export(debate, format_).data, nl=False)
     else:
+        screen = Screen()
         screen.show(
             [part("text", bold(debate.question)), part("note", f"{debate.say(f'status.{debate.phase}')} · {debate.id}")]
         )
-        Sitting(service, actor, debate, screen, attended=False).catch_up()
-        screen.show(ledger(debate, debate.say) if debate.sources else [])
+        Follower(service, actor, debate, screen, attended=False).catch_up()
+        if debate.sources:
+            screen.show(ledger(debate, debate.say))
 
 
 @click.command()
@@ -73,23 +76,29 @@ async def show(settings: Settings, debate_id: str, format_: str | None, out: Pat
 async def watch(settings: Settings, debate_id: str | None, workspace: str) -> None:
     """Watch one debate live, or all of them until Ctrl-C."""
     async with _reader(settings, workspace) as (service, actor):
-        screen, watched = Screen(), dict[str, Sitting]()
         if debate_id:
-            await Sitting(service, actor, await service.look_up(actor, debate_id), screen, attended=False).follow()
-            return
-        past = {
-            debate.id
-            for debate in await service.finder.newest(actor, "all", 50)
-            if debate.phase not in ("open", "running")
-        }
-        screen.tell(actor.say("terminal.watching"))
-        while True:
-            for debate in reversed(await service.finder.newest(actor, "all", 50)):
-                if debate.id not in past:
-                    watched.setdefault(debate.id, Sitting(service, actor, debate, screen, attended=False)).catch_up(
-                        headed=True
-                    )
-            await asyncio.sleep(0.5)
+            debate = await service.finder.look_up(actor, debate_id)
+            await Follower(service, actor, debate, Screen(), attended=False).follow()
+        else:
+            await _watch_all(service, actor, Screen())
+
+
+async def _watch_all(service: Service, actor: Actor, screen: Screen) -> None:
+    found = await service.finder.newest(actor, "all", MOST_WATCHED)
+    past = {debate.id for debate in found.debates if debate.phase not in ("open", "running")}
+    followers: dict[str, Follower] = {}
+    screen.tell(actor.say("terminal.watching"))
+    while True:
+        found = await service.finder.newest(actor, "all", MOST_WATCHED)
+        for unreadable in found.unreadable:
+            if unreadable.id not in past:
+                past.add(unreadable.id)
+                screen.tell(unreadable.told(actor.say))
+        for debate in reversed(found.debates):
+            if debate.id not in past:
+                follower = followers.setdefault(debate.id, Follower(service, actor, debate, screen, attended=False))
+                follower.catch_up(headed=True)
+        await asyncio.sleep(0.5)
 
 
 @click.command()
@@ -99,7 +108,8 @@ async def watch(settings: Settings, debate_id: str | None, workspace: str) -> No
 async def search(settings: Settings, words: tuple[str, ...], workspace: str) -> None:
     """Find past decisions."""
     async with _reader(settings, workspace) as (service, actor):
-        Screen().show((await overview.search(service, actor, " ".join(words))).parts)
+        found = await service.finder.search(actor, " ".join(words))
+    Screen().show(lists.search_results(actor.say, found).parts)
 
 
 @click.command()
@@ -108,12 +118,10 @@ async def search(settings: Settings, words: tuple[str, ...], workspace: str) -> 
 @runs
 async def usage(settings: Settings, month: str, workspace: str) -> None:
     """Show a month's calls, tokens and spend."""
-
-    async def channel_name(channel: str) -> str:
-        return channel or workspace
-
     async with _reader(settings, workspace) as (service, actor):
-        Screen().show((await overview.usage(service, actor, month, channel_name)).parts)
+        used = await service.workspaces.usage(actor, month)
+    names = {channel: channel or workspace for channel in used.by_channel}
+    Screen().show(lists.usage_report(actor.say, used, names).parts)
 
 
 @click.command()
@@ -123,5 +131,6 @@ async def usage(settings: Settings, month: str, workspace: str) -> None:
 async def delete(settings: Settings, debate_id: str, workspace: str) -> None:
     """Delete a debate for good."""
     async with _reader(settings, workspace) as (service, actor):
-        await service.delete(actor, await service.look_up(actor, debate_id))
+        debate = await service.deleting.look_up(actor, debate_id)
+        await service.deleting.delete(actor, debate.id)
         click.echo(actor.say("told.deleted"))

@@ -9,20 +9,18 @@ from typing import Any, Concatenate, ParamSpec
 
 import click
 import uvloop
-from redis.exceptions import RedisError
 
 from bot.app.logs import start_logging
 from bot.settings.settings import Settings, SettingsError
 from engine.text.plain import clean
 from engine.text.secrets import redact
 from engine.text.words import Refusal
-from jobs.storage import keys
-from jobs.storage.embedded import EmbeddedError
+from jobs.service import LOCAL, EmbeddedError, StorageError
 
 P = ParamSpec("P")
 FAILURE, BAD_USAGE, INTERRUPTED = 1, 2, 130
 workspace_option = click.option(
-    "--workspace", default=keys.LOCAL, metavar="NAME", help="A chat workspace, such as slack:T0123 or discord:456."
+    "--workspace", default=LOCAL, metavar="NAME", help="A chat workspace, such as slack:T0123 or discord:456."
 )
 
 
@@ -36,7 +34,7 @@ def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | N
             code, message = BAD_USAGE, str(error)
         except EmbeddedError as error:
             code, message = FAILURE, str(error)
-        except RedisError as error:
+        except StorageError as error:
             code, message = (
                 FAILURE,
                 f"Redis cannot be used: {redact(str(error))[0]} Check REDIS_URL, or unset it for the embedded one.",

@@ -39,10 +39,10 @@ def missing_permissions(granted: discord.Permissions, channel: object) -> str:
     """What a debate in this channel would lack, as Discord's settings name it."""
     if isinstance(channel, discord.Thread):
         needed = ["send_messages_in_threads"]
+    elif isinstance(channel, discord.TextChannel):
+        needed = ["send_messages", "create_public_threads", "send_messages_in_threads"]
     else:
-        needed = ["send_messages"] + ["create_public_threads", "send_messages_in_threads"] * isinstance(
-            channel, discord.TextChannel
-        )
+        needed = ["send_messages"]
     return named(*(name for name in ["view_channel", *needed, "embed_links"] if not getattr(granted, name)))
 
 

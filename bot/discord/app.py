@@ -1,4 +1,4 @@
-"""The gateway client: turns interactions and messages into calls on the desk."""
+"""The gateway client: turns interactions and messages into calls on the router."""
 
 import asyncio
 import io
@@ -9,14 +9,13 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.chat.desk import Desk, with_text
+from bot.chat.router import Router, with_text
 from bot.discord import access, commands, messages, modals, rendering
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from engine.record.options import Person
 from engine.text.parts import part
 from engine.text.plain import language_of
-from jobs.service.actor import Actor
-from jobs.service.debates import Service
+from jobs.service import Actor, Service
 
 FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
 
@@ -27,7 +26,7 @@ class MootClient(discord.Client):
         super().__init__(
             intents=intents, allowed_mentions=discord.AllowedMentions.none(), max_messages=None, guild_ready_timeout=0.5
         )
-        self._desk = Desk(service, messages.download)
+        self._router = Router(service, messages.download)
         self.tree = app_commands.CommandTree(self)
         self.tree.add_command(commands.debate_command(self._debate))
         self.tree.add_command(commands.moot_group(self._moot))
@@ -44,12 +43,13 @@ class MootClient(discord.Client):
         data: Any = interaction.data or {}
         if not data.get("custom_id", "").startswith(rendering.PREFIX):
             return
-        action, values = data["custom_id"].removeprefix(rendering.PREFIX), None
+        action = data["custom_id"].removeprefix(rendering.PREFIX)
+        values = None
         if interaction.type is discord.InteractionType.modal_submit:
             values = modals.submitted(data)
         elif data.get("values"):
             action = data["values"][0]
-        await self._answer(interaction, self._desk.act(self._actor(interaction), action, values))
+        await self._answer(interaction, self._router.act(self._actor(interaction), action, values))
 
     async def on_message(self, message: discord.Message) -> None:
         if message.author.bot or not self.user:
@@ -62,11 +62,13 @@ class MootClient(discord.Client):
         answer: Reply
         if self.user.id in message.raw_mentions:
             proposal = await messages.gather(text, message, itself=False, may_read=self.intents.message_content)
-            answer = await self._desk.mentioned(actor, proposal, people)
+            answer = await self._router.mentioned(actor, proposal, people)
         else:
-            answer = await self._desk.overheard(actor, text)
+            answer = await self._router.overheard(actor, text)
+        if not isinstance(answer, Post):
+            return
         # Only an interaction can be answered privately. What has buttons goes in the channel, silently.
-        for page in rendering.pages(answer) if isinstance(answer, Post) else ():
+        for page in rendering.pages(answer):
             if page.body.get("buttons"):
                 await message.reply(silent=True, **rendering.arguments(page.body))
                 continue
@@ -76,7 +78,8 @@ class MootClient(discord.Client):
                 await message.reply(silent=True, delete_after=60, **rendering.arguments(page.body))
 
     async def _debate(self, interaction: discord.Interaction, given: dict[str, Any]) -> None:
-        actor, names = self._actor(interaction), messages.names_in(interaction.data)
+        actor = self._actor(interaction)
+        names = messages.names_in(interaction.data)
         people: dict[str, Person] = {}
         if given:
             await interaction.response.defer(ephemeral=True, thinking=True)
@@ -90,9 +93,9 @@ class MootClient(discord.Client):
                 interaction, with_text(actor, actor.say("blocked.discord", permissions=missing), question)
             )
         elif typed or files:
-            await self._answer(interaction, self._desk.debate_with(actor, question, typed, people, files))
+            await self._answer(interaction, self._router.debate_with(actor, question, typed, people, files))
         else:  # options typed into the question, as in Slack, work too
-            await self._answer(interaction, self._desk.debate(actor, question, people))
+            await self._answer(interaction, self._router.debate(actor, question, people))
 
     async def _moot(self, name: str, interaction: discord.Interaction, given: dict[str, Any]) -> None:
         async def channel_name(channel: str) -> str:
@@ -100,7 +103,7 @@ class MootClient(discord.Client):
 
         await interaction.response.defer(ephemeral=True, thinking=True)
         await self._answer(
-            interaction, self._desk.moot(self._actor(interaction), name, "".join(given.values()), channel_name)
+            interaction, self._router.moot(self._actor(interaction), name, "".join(given.values()), channel_name)
         )
 
     async def _debate_this(self, interaction: discord.Interaction, message: discord.Message) -> None:
@@ -108,7 +111,7 @@ class MootClient(discord.Client):
         proposal = await messages.gather(
             messages.text_of(message), message, itself=True, may_read=self.intents.message_content
         )
-        await self._answer(interaction, self._desk.from_message(self._actor(interaction), proposal))
+        await self._answer(interaction, self._router.from_message(self._actor(interaction), proposal))
 
     async def _answer(self, interaction: discord.Interaction, work: Awaitable[Reply]) -> None:
         task = asyncio.ensure_future(work)
@@ -119,7 +122,8 @@ class MootClient(discord.Client):
             await self._reply(interaction, task)
 
     async def _reply(self, interaction: discord.Interaction, pending: Post | Awaitable[Reply]) -> None:
-        say, command = self._actor(interaction).say, interaction.type is discord.InteractionType.application_command
+        say = self._actor(interaction).say
+        command = interaction.type is discord.InteractionType.application_command
         if not interaction.response.is_done():
             await interaction.response.defer(ephemeral=True, thinking=command or interaction.message is None)
         answer = pending if isinstance(pending, Post) else await pending

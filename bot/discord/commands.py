@@ -8,12 +8,12 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.chat.overview import SUBCOMMANDS
+from bot.chat.subcommands import SUBCOMMANDS
 from bot.discord.rendering import short
 from engine.modes import all_modes
 from engine.record.options import LONGEST_QUESTION
 from engine.text.words import Words
-from jobs.service.options import OPTIONS, Option
+from jobs.service import OPTIONS, Option
 
 Handler = Callable[[discord.Interaction, dict[str, Any]], Awaitable[None]]
 Parameter = tuple[Any, str, bool]

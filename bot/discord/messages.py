@@ -6,10 +6,10 @@ from typing import Any
 import aiohttp
 import discord
 
-from bot.chat.intake import Attachment, Proposal, Said
 from engine.evidence.documents import check_size
 from engine.record.options import Person
 from engine.text.words import Refusal
+from jobs.service import Attachment, Proposal, Said
 
 THREAD_LIMIT = 200
 
@@ -40,7 +40,8 @@ def attachment_of(file: discord.Attachment) -> Attachment:
 
 async def gather(question: str, message: discord.Message, *, itself: bool, may_read: bool) -> Proposal:
     """A message with its files, and its thread. Without the Message Content intent, a thread cannot be read."""
-    proposal, messages = Proposal(question=question), [message]
+    proposal = Proposal(question=question)
+    messages = [message]
     if isinstance(message.channel, discord.Thread):
         try:
             earlier = [each async for each in message.channel.history(limit=THREAD_LIMIT)] if may_read else []

@@ -31,7 +31,7 @@ def _input(field: Field) -> discord.ui.Item[Any]:
 
 
 def modal(form: Form) -> discord.ui.Modal:
-    shown = discord.ui.Modal(title=short(form.title, 45), custom_id=PREFIX + form.action)
+    shown = discord.ui.Modal(title=short(form.title, 45), custom_id=PREFIX + form.action.encode())
     for field in form.fields:
         hint = short(field.hint, 100) if field.hint else None
         shown.add_item(discord.ui.Label(text=short(field.label, 45), description=hint, component=_input(field)))

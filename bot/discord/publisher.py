@@ -13,18 +13,18 @@ from bot.discord import rendering
 from bot.discord.access import named
 from bot.views.posts import Post
 from engine.record.state import Debate
-from jobs.delivery.publisher import Blocked, Body, Missing, Page, Place, Rejected, Throttled, Uncertain
-from jobs.limits.rates import Rate
-from jobs.runtime import Runtime
+from jobs.service import Blocked, Body, Missing, Page, Place, Rate, Rejected, Service, Throttled, Uncertain
 
 ARCHIVED, HAS_THREAD, LOCKED = 50083, 160004, 160005
 CLOCK_SLACK = 120
 
 
 class DiscordPublisher(ChatPublisher):
-    def __init__(self, runtime: Runtime, client: discord.Client, token: str) -> None:
-        super().__init__(runtime)
-        self._client, self._token, self._signing_in = client, token, asyncio.Lock()
+    def __init__(self, service: Service, client: discord.Client, token: str) -> None:
+        super().__init__(service)
+        self._client = client
+        self._token = token
+        self._signing_in = asyncio.Lock()
 
     def pages(self, post: Post) -> list[Page]:
         return rendering.pages(post)
@@ -95,12 +95,10 @@ class DiscordPublisher(ChatPublisher):
         await self._client.close()
 
     async def _channel(self, place: Place) -> discord.PartialMessageable:
-        channel = (
-            (await self._client.create_dm(discord.Object(int(place.user)))).id
-            if place.user
-            else int(place.thread or place.channel)
-        )
-        return self._client.get_partial_messageable(channel)
+        if place.user:
+            direct = await self._client.create_dm(discord.Object(int(place.user)))
+            return self._client.get_partial_messageable(direct.id)
+        return self._client.get_partial_messageable(int(place.thread or place.channel))
 
     @asynccontextmanager
     async def _calling(self, *permissions: str) -> AsyncIterator[None]:

@@ -12,7 +12,7 @@ from bot.views.posts import Post
 from engine.text.markdown import embolden
 from engine.text.parts import Part, Span
 from engine.text.plain import clip
-from jobs.delivery.publisher import Body, Page
+from jobs.service import Body, Page
 
 PAGE_SIZE = 4_000
 CONTENT_SIZE = 900  # characters, each of which may count twice towards the 2,000
@@ -71,8 +71,8 @@ def pages(post: Post) -> list[Page]:
     rendered = []
     for parts in split:
         controls = {
-            "buttons": [[each.label, each.action, each.primary] for each in post.buttons],
-            "menu": [[each.label, each.action] for each in post.menu],
+            "buttons": [[each.label, each.action.encode(), each.primary] for each in post.buttons],
+            "menu": [[each.label, each.action.encode()] for each in post.menu],
             "menu_label": post.menu_label,
         }
         ending = controls if parts is split[-1] else {}
@@ -111,4 +111,6 @@ def arguments(body: Body, label: str = "", *, editing: bool = False) -> dict[str
     else:
         embed = discord.Embed(description=body.get("embed") or "…", colour=COLOUR)
         sent |= {"content": None, "embeds": [embed.set_footer(text=label) if label else embed]}
-    return sent | ({"view": _view(body)} if editing or body.get("buttons") or body.get("menu") else {})
+    if editing or body.get("buttons") or body.get("menu"):
+        sent["view"] = _view(body)
+    return sent

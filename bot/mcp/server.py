@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import logging
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any
@@ -9,18 +10,17 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from bot.app import bootstrap
-from bot.local.machine import serving
 from bot.mcp.tables import Json, Tables
 from bot.mcp.tools import Tools
 from bot.settings.settings import Settings, SettingsError
 from engine.text.words import Refusal
-from jobs.service.debates import Service
+from jobs.service import Service, StorageError
 
 INSTRUCTIONS = (
     "Moot has several language models debate a question. Call `debate` for a recommendation, or "
     "`deliberation_start` for an open table. Debates outlive any one call: come back with `deliberation_status`."
 )
+log = logging.getLogger(__name__)
 
 
 def _explaining(tool: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable[Json]]:
@@ -34,21 +34,26 @@ def _explaining(tool: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable
     return call
 
 
-async def serve_stdio(settings: Settings) -> None:
-    async with bootstrap.runtime(settings, patience=10) as runtime:
-        tables = Tables(settings, Service(runtime))
-        server: MCPServer[Any] = MCPServer("moot", instructions=INSTRUCTIONS, log_level=None)
-        for name, tool in inspect.getmembers(Tools(tables), inspect.iscoroutinefunction):
-            server.add_tool(_explaining(tool), name=name, description=inspect.getdoc(tool))
+async def serve_stdio(settings: Settings, service: Service) -> None:
+    tables = Tables(settings, service)
+    server: MCPServer[Any] = MCPServer("moot", instructions=INSTRUCTIONS, log_level=None)
+    for name, tool in inspect.getmembers(Tools(tables), inspect.iscoroutinefunction):
+        server.add_tool(_explaining(tool), name=name, description=inspect.getdoc(tool))
+    working = asyncio.create_task(_work(tables))
+    try:
+        await server.run_stdio_async()
+    finally:
+        working.cancel()
+        await asyncio.gather(working, return_exceptions=True)
 
-        async def work() -> None:
-            await tables.loading
-            async with serving(runtime, tables.queue, settings.moot_concurrency):
-                await tables.keep_archive()
 
-        working = asyncio.create_task(work())
+async def _work(tables: Tables) -> None:
+    """Runs this machine's tables until it is cancelled, however long Redis is away."""
+    await tables.loading
+    while True:
         try:
-            await server.run_stdio_async()
-        finally:
-            working.cancel()
-            await asyncio.gather(working, return_exceptions=True)
+            async with tables.service.workers.serving(tables.queue, tables.settings.moot_concurrency):
+                await tables.keep_archive()
+        except StorageError:
+            log.warning("the worker could not reach Redis to start")
+            await asyncio.sleep(1)

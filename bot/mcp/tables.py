@@ -1,15 +1,14 @@
 """What the MCP tools share: finding a table, waiting on it for a bounded time, and saying where it stands."""
 
 import asyncio
-import hashlib
 import logging
-import socket
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from bot.local.machine import archive, archive_paths, local_actor
+from bot.local.archive import archive, archive_paths
+from bot.local.user import local_actor
 from bot.settings import speakers
 from bot.settings.settings import Settings
 from engine.record import events as ev
@@ -20,54 +19,62 @@ from engine.record.sources import Materials
 from engine.record.state import Debate
 from engine.text.markdown import markdown
 from engine.text.words import Refusal
-from jobs.service.debates import Service
+from jobs.service import Found, Service, StorageError
 
 LONGEST_WAIT = 25  # clients commonly give up after 60 seconds, some after 30
+MOST_LISTED = 200
 Json = dict[str, Any]
 log = logging.getLogger(__name__)
 
 
 class Tables:
     def __init__(self, settings: Settings, service: Service) -> None:
-        self.settings, self.service, self.actor = settings, service, local_actor()
-        # The same for every server on this data folder, so that a restarted one takes up its tables.
-        place = f"{socket.gethostname()} {settings.moot_data_dir.resolve()}"
-        self.queue = f"moot-mcp-{hashlib.sha256(place.encode()).hexdigest()[:10]}"
+        self.settings = settings
+        self.service = service
+        self.actor = local_actor()
+        self.queue = service.workers.mcp_queue(settings.moot_data_dir)
         self.loading = asyncio.create_task(self._load_speakers())
 
     async def _load_speakers(self) -> None:
         """In the background, because the built-in model may have to be downloaded first."""
         self.find_assistants()
-        self.service.runtime.roster.models = await asyncio.to_thread(speakers.models, self.settings, log.warning)
+        self.service.speakers.use_models(await asyncio.to_thread(speakers.models, self.settings, log.warning))
 
     def find_assistants(self) -> None:
-        self.service.runtime.roster.others = speakers.machine_speakers(self.settings, own_machine=True)
+        self.service.speakers.use_machine_speakers(speakers.machine_speakers(self.settings, own_machine=True))
 
     async def ready(self) -> None:
-        if not (await asyncio.wait([self.loading], timeout=LONGEST_WAIT / 2))[0]:
+        await asyncio.wait([self.loading], timeout=LONGEST_WAIT / 2)
+        if not self.loading.done():
             raise Refusal("refusal.downloading")
         self.loading.result()
 
     async def start(self, question: str, options: Options, materials: Materials, *, attended: bool) -> Debate:
         await self.ready()
-        opened = self.service.draft(self.actor, question, options, materials)
-        opened.attended = attended
-        debate = await self.service.open(self.actor, opened, self.queue)
+        starting = self.service.starting
+        opened = starting.prepare(self.actor, question, options, materials, attended=attended)
+        debate = await starting.open(self.actor, opened, self.queue)
         if debate.phase == "open":
-            await self.service.runtime.start(debate, None, self.queue)
+            await starting.start(debate, None, self.queue)
         return debate
 
+    async def newest(self, name: Literal["all", "running"]) -> Found:
+        return await self.service.finder.newest(self.actor, name, MOST_LISTED)
+
     async def active(self) -> list[Debate]:
-        mine = [
-            each
-            for each in await self.service.finder.newest(self.actor, "running", 200)
-            if each.opened.asker.id == self.actor.person.id
+        return self.own(await self.newest("running"))
+
+    def own(self, running: Found) -> list[Debate]:
+        """This user's tables on this machine."""
+        return [
+            debate
+            for debate in running.debates
+            if debate.opened.asker.id == self.actor.person.id and debate.plan.queue == self.queue
         ]
-        return [debate for debate in mine if debate.plan.queue == self.queue]
 
     async def find(self, session_id: str | None) -> Debate:
         if session_id:
-            return await self.service.look_up(self.actor, session_id)
+            return await self.service.finder.look_up(self.actor, session_id)
         if len(active := await self.active()) != 1:
             raise Refusal("refusal.which_table", ids=", ".join(debate.id for debate in active) or "0")
         return active[0]
@@ -81,16 +88,15 @@ class Tables:
             if debate.awaited and not debate.all(ev.WrapUpAsked):
                 break
             await asyncio.sleep(0.1)
-            debate = await self.service.get(self.actor, debate.id)
+            debate = await self.service.finder.get(self.actor, debate.id)
         return self.status(debate)
 
     def status(self, debate: Debate) -> Json:
-        finished = debate.phase in ev.ENDED
         status: Json = {
             "session_id": debate.id,
             "topic": debate.question,
             "mode": debate.mode,
-            "status": "finished" if finished else "awaiting_response" if debate.awaited else debate.phase,
+            "status": _status_name(debate),
             "rounds_done": len(debate.rounds),
             "turns_taken": len(turns_taken(debate)),
         }
@@ -110,7 +116,9 @@ class Tables:
         status |= whole.model_dump(mode="json", include={"errors", "receipt", "documents"})
         if debate.verdict:
             status |= {"choice": debate.verdict.choice, "verdict": markdown(show.verdict(debate.say, debate.verdict))}
-        return status | ({"archive": list(map(str, self.file(debate)))} if finished else {})
+        if debate.phase in ev.ENDED:
+            status["archive"] = [str(path) for path in self.file(debate)]
+        return status
 
     def file(self, debate: Debate) -> list[Path]:
         try:
@@ -120,14 +128,24 @@ class Tables:
             return [path for path in archive_paths(self.settings, debate) if path.exists()]
 
     async def keep_archive(self) -> None:
-        """Files the tables that finish while no client is asking."""
+        """Files the tables that finish while no client is asking. It outlasts any fault: the worker would end too."""
         watched: list[Debate] = []
         while True:
-            active = await self.active()
-            for debate in watched:
-                self.file(debate)
-            watched = active
+            try:
+                earlier, watched = watched, await self.active()
+                for debate in earlier:
+                    self.file(debate)
+            except StorageError:
+                log.warning("Redis is out of reach")
+            except Exception:
+                log.exception("the archive could not be kept")
             await asyncio.sleep(1)
+
+
+def _status_name(debate: Debate) -> str:
+    if debate.phase in ev.ENDED:
+        return "finished"
+    return "awaiting_response" if debate.awaited else debate.phase
 
 
 def turns_taken(debate: Debate) -> list[ev.StepTaken]:

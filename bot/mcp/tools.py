@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from bot.local.machine import archive_paths
+from bot.local.archive import archive_paths
 from bot.mcp.tables import LONGEST_WAIT, Json, Tables, turns_taken
 from bot.settings import speakers
 from engine.evidence.documents import Upload, check_size, read_uploads
@@ -15,7 +15,7 @@ from engine.speakers.browser import TabSpeaker
 from engine.speakers.devtools import DevToolsError, list_tabs
 from engine.text.plain import fold
 from engine.text.words import Refusal, Words
-from jobs.service.options import read_options
+from jobs.service import Found, read_options
 
 PROJECT_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
 CLIENT = Person(id="client", name="client")
@@ -23,7 +23,9 @@ CLIENT = Person(id="client", name="client")
 
 class Tools:
     def __init__(self, tables: Tables) -> None:
-        self._tables, self._service, self._actor = tables, tables.service, tables.actor
+        self._tables = tables
+        self._service = tables.service
+        self._actor = tables.actor
 
     async def debate(
         self,
@@ -41,7 +43,9 @@ class Tools:
         Returns within 25 seconds. If `status` is still "running", wait with deliberation_status.
         """
         began = time.time()
-        typed = {**(options or {}), **({"mode": mode} if mode else {})}
+        typed = dict(options or {})
+        if mode:
+            typed["mode"] = mode
         started = await self._tables.start(question, read_options(typed, {}), await _materials(context), attended=False)
         return await self._tables.wait(started, min(wait_seconds, LONGEST_WAIT) - (time.time() - began))
 
@@ -61,7 +65,7 @@ class Tools:
         deliberation_respond. `roles` maps a speaker's name to a role, such as "critical analyst". `rounds` is 1 to 10.
         """
         await self._tables.ready()
-        named = speakers or [model.ref.name for model in self._service.runtime.roster.models]
+        named = speakers or [model.ref.name for model in self._service.speakers.models]
         if unseated := sorted(set(roles or {}) - set(named)):
             raise Refusal("refusal.unknown_speaker", name=unseated[0], speakers=", ".join(named))
         seats = [
@@ -76,17 +80,15 @@ class Tools:
         """List who can sit at a table: models, enabled command-line assistants, open browser tabs, and people."""
         await self._tables.ready()
         open_tabs = {tab["speaker"] for tab in (await self.deliberation_browser_llm_tabs())["tabs"]}
-        refs = [
-            each.ref
-            for each in self._service.runtime.roster.speakers.values()
-            if each.ref.kind != "tab" or each.ref.name in open_tabs
-        ]
+        everyone = [*self._service.speakers.models, *self._service.speakers.machine_speakers]
+        refs = [each.ref for each in everyone if each.ref.kind != "tab" or each.ref.name in open_tabs]
         people = [{"name": name, "kind": "person"} for name in ("me", CLIENT.id)]
         return {"speakers": [ref.model_dump(include={"name", "kind", "family"}) for ref in refs] + people}
 
     async def deliberation_list_active(self) -> Json:
         """List the tables that are running or waiting for an answer."""
-        return {"sessions": [self._tables.status(debate) for debate in await self._tables.active()]}
+        running = await self._tables.newest("running")
+        return _session_list([self._tables.status(debate) for debate in self._tables.own(running)], running)
 
     async def deliberation_status(self, session_id: str | None = None, wait_seconds: float = 0) -> Json:
         """Say where a table or debate stands, with its verdict once it has one. Can wait up to 25 seconds.
@@ -104,7 +106,9 @@ class Tools:
         if session_id:
             debate = await self._tables.find(session_id)
             for source in materials.sources:
-                await self._service.add_context(self._actor, debate, f"{source.title}: {source.text}"[:LONGEST_CONTEXT])
+                await self._service.steering.add_context(
+                    self._actor, debate, f"{source.title}: {source.text}"[:LONGEST_CONTEXT]
+                )
         return {
             "folder": str(Path.cwd()),
             "files": {source.title: source.text[:20_000] for source in materials.sources},
@@ -119,7 +123,7 @@ class Tools:
             tabs = await list_tabs(address)
         except DevToolsError as error:
             return {"tabs": [], "note": str(error)}
-        sites = [each for each in self._service.runtime.roster.others if isinstance(each, TabSpeaker)]
+        sites = [each for each in self._service.speakers.machine_speakers if isinstance(each, TabSpeaker)]
         return {
             "tabs": [
                 {"speaker": each.ref.name, "title": tab.title, "url": tab.url}
@@ -136,7 +140,7 @@ class Tools:
         """
         debate = await self._tables.find(session_id)
         if debate.phase == "failed":
-            await self._service.retry(debate)
+            await self._service.steering.retry(debate)
         taken = len(turns_taken(debate))
         status = await self._tables.wait(debate, until=lambda now: len(turns_taken(now)) > taken)
         return status | {"latest_turn": _turn(turns[-1]) if (turns := turns_taken(debate)) else None}
@@ -152,13 +156,11 @@ class Tools:
         name = self._actor.person.id if fold(speaker or "") == "me" else (speaker or "").removeprefix("person:")
         if not debate.awaited:
             raise Refusal("refusal.answered")
-        if not (
-            asked := next(
-                (each for each in debate.awaited if not name or each.paste or fold(name) == fold(each.who.id)), None
-            )
-        ):
+        theirs = (each for each in debate.awaited if not name or each.paste or fold(name) == fold(each.who.id))
+        asked = next(theirs, None)
+        if asked is None:
             raise Refusal("refusal.not_your_turn", name=str(debate.awaited[0].who))
-        await self._service.answer(self._actor, debate, asked.key, [content])
+        await self._service.steering.answer(self._actor, debate, asked.key, [content])
         return self._tables.status(debate)
 
     async def deliberation_history(self, session_id: str | None = None) -> Json:
@@ -173,32 +175,30 @@ class Tools:
         """End a table now with a synthesis of what was said, and return it with the hand-off to implement from."""
         debate = await self._tables.find(session_id)
         if debate.phase == "running":
-            await self._service.wrap_up(self._actor, debate)
+            await self._service.steering.wrap_up(self._actor, debate)
         return await self._tables.wait(debate)
 
     async def deliberation_list(self, limit: int = 20) -> Json:
         """List the archive: finished tables and debates, newest first."""
-        ended = [each for each in await self._service.finder.newest(self._actor, "all", 200) if each.phase in ev.ENDED][
-            : max(0, limit)
+        found = await self._tables.newest("all")
+        ended = [debate for debate in found.debates if debate.phase in ev.ENDED]
+        sessions = [
+            {
+                "session_id": debate.id,
+                "topic": debate.question,
+                "mode": debate.mode,
+                "choice": debate.verdict and debate.verdict.choice,
+                "files": [str(path) for path in archive_paths(self._tables.settings, debate) if path.exists()],
+            }
+            for debate in ended[: max(0, limit)]
         ]
-        return {
-            "sessions": [
-                {
-                    "session_id": each.id,
-                    "topic": each.question,
-                    "mode": each.mode,
-                    "choice": each.verdict and each.verdict.choice,
-                    "files": [str(path) for path in archive_paths(self._tables.settings, each) if path.exists()],
-                }
-                for each in ended
-            ]
-        }
+        return _session_list(sessions, found)
 
     async def deliberation_reset(self, session_id: str | None = None) -> Json:
         """Stop a table, or with no `session_id` all of this user's active tables. What was said stays on record."""
         debates = [await self._tables.find(session_id)] if session_id else await self._tables.active()
         for debate in debates:
-            await self._service.steer(self._actor, debate, ev.Cancelled(by=self._actor.person))
+            await self._service.steering.cancel(self._actor, debate)
         return {"reset": [debate.id for debate in debates]}
 
     async def deliberation_cli_config(self, enabled_clis: list[str] | None = None) -> Json:
@@ -209,6 +209,13 @@ class Tools:
             self._tables.find_assistants()
         installed = [name for name, assistant in speakers.all_assistants(settings).items() if assistant.installed]
         return {"enabled_clis": speakers.enabled_assistants(settings, own_machine=True), "detected_clis": installed}
+
+
+def _session_list(sessions: list[Json], found: Found) -> Json:
+    listed: Json = {"sessions": sessions}
+    if found.unreadable:
+        listed["unreadable"] = [str(each) for each in found.unreadable]
+    return listed
 
 
 def _turn(step: ev.StepTaken) -> Json:

@@ -149,12 +149,13 @@ class Settings(BaseSettings):
             read = dotenv_values(stream=io.StringIO(_read(path)))
             dotenv = {name.lower(): value.strip("“”‘’") for name, value in read.items() if value}
         settings = _validated(cls, {name: value for name, value in dotenv.items() if name in cls.model_fields}, "")
-        if (
-            path := (settings.moot_config or Path("moot.toml")).expanduser().resolve()
-        ).is_file() or settings.moot_config:
+        path = (settings.moot_config or Path("moot.toml")).expanduser().resolve()
+        if path.is_file() or settings.moot_config:
             files.append(path)
             settings._config = _validated(Config, _toml(path), f"{path}: ")
-        settings._dotenv, settings._files, settings.moot_data_dir = dotenv, files, settings.moot_data_dir.expanduser()
+        settings._dotenv = dotenv
+        settings._files = files
+        settings.moot_data_dir = settings.moot_data_dir.expanduser()
         return settings  # type: ignore[no-any-return]
 
 

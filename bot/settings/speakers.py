@@ -44,10 +44,12 @@ def model_names(settings: Settings) -> list[str]:
 
 def models(settings: Settings, tell: Tell) -> list[Speaker]:
     """May download the built-in model, telling of it."""
-    found, known = [], endpoints(settings)
+    found = []
+    known = endpoints(settings)
     for name in model_names(settings):
         provider, _, model = name.partition(":")
-        provider, config = provider.lower(), settings.config.models.get(name)
+        provider = provider.lower()
+        config = settings.config.models.get(name)
         if name.lower() == "local":
             speaker = _local(settings, tell)
         elif provider in known and model:
@@ -58,10 +60,8 @@ def models(settings: Settings, tell: Tell) -> list[Speaker]:
             providers = ", ".join(dict.fromkeys([*DEFAULT_MODELS, *known]))
             raise SettingsError(f"MOOT_MODELS has {name!r}. Write `local`, or PROVIDER:MODEL with one of: {providers}.")
         if config:
-            speaker.ref.family, speaker.ref.room = (
-                config.family or speaker.ref.family,
-                config.material_chars or speaker.ref.room,
-            )
+            speaker.ref.family = config.family or speaker.ref.family
+            speaker.ref.room = config.material_chars or speaker.ref.room
         found.append(speaker)
     return found
 

@@ -1,4 +1,4 @@
-"""Slack's Web API for any workspace, with its errors in the terms of `jobs.publisher`."""
+"""Slack's Web API for any workspace, with its errors in the terms of a `Publisher`."""
 
 from typing import Any
 
@@ -8,11 +8,9 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from bot.chat.intake import Attachment
-from bot.slack.installations import Installations
 from engine.evidence.documents import check_size
 from engine.text.words import Refusal
-from jobs.delivery.publisher import Blocked, Missing, Rejected, Throttled, Uncertain
+from jobs.service import Attachment, Blocked, Installations, Missing, Rejected, Throttled, Uncertain
 
 PlatformError = (Blocked, Missing, Rejected, Throttled, Uncertain)
 _BLOCKED = {
@@ -34,14 +32,20 @@ def translated(error: SlackApiError) -> Exception:
         return Throttled(float(response.headers.get("Retry-After", 1)))
     if key := _BLOCKED.get("restricted_action" if code.startswith("restricted_action") else code):
         return Blocked(key, scope=str(response.get("needed", "")))
-    return Missing() if code in _MISSING else Uncertain() if code in _UNCERTAIN else Rejected(code)
+    if code in _MISSING:
+        return Missing()
+    if code in _UNCERTAIN:
+        return Uncertain()
+    return Rejected(code)
 
 
 class SlackApi:
     """`token` is the one bot token; without it, each workspace's own is taken from `installations`."""
 
     def __init__(self, base_url: str, token: str, installations: Installations) -> None:
-        self.base_url, self.token, self.installations = base_url.rstrip("/") + "/", token, installations
+        self.base_url = base_url.rstrip("/") + "/"
+        self.token = token
+        self.installations = installations
         self.session = aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=20),
             connector=aiohttp.TCPConnector(limit=200),
@@ -79,11 +83,13 @@ class SlackApi:
         return await self.call(workspace, method, **arguments)
 
     async def download(self, workspace: str, attachment: Attachment) -> bytes:
-        unreadable, host = Refusal("material.undownloaded", name=attachment.name), URL(attachment.url).host or ""
+        unreadable = Refusal("material.undownloaded", name=attachment.name)
+        host = URL(attachment.url).host or ""
         # A file shared from another service has that service's address, which must not get the token.
         if host != URL(self.base_url).host and not host.endswith((".slack.com", ".slack-gov.com")):
             raise unreadable
-        data, headers = bytearray(), {"Authorization": f"Bearer {await self.token_of(workspace)}"}
+        data = bytearray()
+        headers = {"Authorization": f"Bearer {await self.token_of(workspace)}"}
         try:
             async with self.session.get(attachment.url, headers=headers, allow_redirects=False) as response:
                 if response.status != 200:

@@ -14,13 +14,13 @@ from slack_bolt.authorization.async_authorize import AsyncAuthorize
 from slack_bolt.oauth.async_oauth_settings import AsyncOAuthSettings
 from slack_sdk.signature import SignatureVerifier
 
-from bot.chat.desk import Desk
+from bot.chat.router import Router
 from bot.settings.settings import Settings
 from bot.slack.api import SlackApi
-from bot.slack.installations import Installed, workspace_of
+from bot.slack.installations import OAuthStore, workspace_of
 from bot.slack.listeners import Listeners
 from bot.slack.manifest import SCOPES
-from jobs.service.debates import Service
+from jobs.service import Installed, Service
 
 
 class _Authorize(AsyncAuthorize):
@@ -51,16 +51,20 @@ class _Authorize(AsyncAuthorize):
 
 class SlackFrontEnd:
     def __init__(self, settings: Settings, service: Service, api: SlackApi) -> None:
-        self._settings, self._api, self._authorize = settings, api, _Authorize(api)
-        oauth, bolt_log = None, logging.getLogger("slack_bolt")
+        self._settings = settings
+        self._api = api
+        self._authorize = _Authorize(api)
+        oauth = None
+        bolt_log = logging.getLogger("slack_bolt")
         bolt_log.setLevel(logging.ERROR)  # it warns that it ignores SLACK_BOT_TOKEN, which _Authorize uses
         if settings.slack_oauth:
+            store = OAuthStore(service.installations)
             oauth = AsyncOAuthSettings(
                 client_id=settings.slack_client_id,
                 client_secret=settings.slack_client_secret,
                 scopes=list(SCOPES),
-                installation_store=api.installations,
-                state_store=api.installations,
+                installation_store=store,
+                state_store=store,
                 install_page_rendering_enabled=False,
                 authorization_url=api.base_url.removesuffix("api/") + "oauth/v2/authorize",
             )
@@ -72,10 +76,12 @@ class SlackFrontEnd:
             signing_secret=settings.slack_signing_secret or "unused in Socket Mode",
             logger=bolt_log,
         )
-        Listeners(Desk(service, api.download), api).attach(self._app)
+        Listeners(Router(service, api.download), api).attach(self._app)
 
     def routes(self) -> list[web.RouteDef]:
-        routes = [] if self._settings.slack_app_token else [web.post("/slack/events", self._events)]
+        routes = []
+        if not self._settings.slack_app_token:
+            routes.append(web.post("/slack/events", self._events))
         if self._settings.slack_oauth:
             routes += [web.get(path, self._oauth) for path in ("/slack/install", "/slack/oauth_redirect")]
         return routes

@@ -8,7 +8,7 @@ from bot.views.paging import paginate
 from bot.views.posts import Button, Post
 from engine.text.parts import Part, Span
 from engine.text.plain import clip
-from jobs.delivery.publisher import Page
+from jobs.service import Page
 
 Block = dict[str, Any]
 PAGE_SIZE = 9_000  # all blocks together fail near 13,200 characters, and the controls need some of that
@@ -31,7 +31,10 @@ def inert(text: str) -> str:
 
 def _element(span: Span, italic: bool) -> Block:
     if span.style == "link":
-        return {"type": "link", "url": span.ref} | ({"text": span.text} if span.text != span.ref else {})
+        link = {"type": "link", "url": span.ref}
+        if span.text != span.ref:
+            link["text"] = span.text
+        return link
     if span.style == "time":
         return {
             "type": "date",
@@ -39,8 +42,12 @@ def _element(span: Span, italic: bool) -> Block:
             "format": "{date_short_pretty} {time}",
             "fallback": span.text,
         }
-    style = {span.style: True} if span.style != "plain" else {"italic": True} if italic else {}
-    return {"type": "text", "text": span.text} | ({"style": style} if style else {})
+    element: Block = {"type": "text", "text": span.text}
+    if span.style != "plain":
+        element["style"] = {span.style: True}
+    elif italic:
+        element["style"] = {"italic": True}
+    return element
 
 
 def _block(part: Part) -> Block:
@@ -81,15 +88,20 @@ def _button(button: Button) -> Block:
     element = {
         "type": "button",
         "text": label(button.label, 75),
-        "action_id": PREFIX + button.action,
-        "value": button.action,
+        "action_id": PREFIX + button.action.encode(),
+        "value": button.action.encode(),
     }
-    return element | ({"style": "primary"} if button.primary else {})
+    if button.primary:
+        element["style"] = "primary"
+    return element
 
 
 def _menu_option(button: Button) -> Block:
     name, _, line = button.label.partition(": ")
-    return option(name, button.action) | ({"description": label(line, 75)} if line else {})
+    element = option(name, button.action.encode())
+    if line:
+        element["description"] = label(line, 75)
+    return element
 
 
 def controls(post: Post) -> list[Block]:

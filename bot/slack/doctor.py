@@ -50,11 +50,8 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         )
         return
     yield Finding("ok", f"Slack: signed in to {who.get('team')}")
-    granted = (
-        {name.lower(): value for name, value in who.headers.items()}.get("x-oauth-scopes", "")
-        .replace(" ", "")
-        .split(",")
-    )
+    headers = {name.lower(): value for name, value in who.headers.items()}
+    granted = headers.get("x-oauth-scopes", "").replace(" ", "").split(",")
     if missing := [scope for scope in SCOPES if scope not in granted]:
         yield Finding(
             "fail" if set(missing) & set(NEEDED) else "warn", f"Slack: missing scopes {', '.join(missing)}", REINSTALL

@@ -1,4 +1,4 @@
-"""Turns what Slack sends into calls on the desk. Everything is acknowledged before anything else is done."""
+"""Turns what Slack sends into calls on the router. Everything is acknowledged before anything else is done."""
 
 import hashlib
 import re
@@ -7,9 +7,8 @@ from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
-from bot.chat import overview
-from bot.chat.desk import Desk
-from bot.chat.intake import Attachment, Proposal, Said, weighs_two_options
+from bot.chat.router import Router
+from bot.chat.suggestions import weighs_two_options
 from bot.slack import blocks, modals
 from bot.slack.api import PlatformError, SlackApi
 from bot.slack.directory import Directory
@@ -19,7 +18,7 @@ from bot.slack.replies import Origin, reply
 from engine.record.options import Person
 from engine.text.parts import inline, part
 from engine.text.plain import language_of
-from jobs.service.actor import Actor
+from jobs.service import Actor, Attachment, Proposal, Said
 
 Payload = dict[str, Any]
 SHORTCUT = "debate_this"
@@ -27,8 +26,10 @@ THREAD_LIMIT = 200
 
 
 class Listeners:
-    def __init__(self, desk: Desk, api: SlackApi) -> None:
-        self._desk, self._api, self._directory = desk, api, Directory(api)
+    def __init__(self, router: Router, api: SlackApi) -> None:
+        self._router = router
+        self._api = api
+        self._directory = Directory(api)
 
     def attach(self, app: AsyncApp) -> None:
         app.command("/debate")(self.debate)
@@ -45,33 +46,35 @@ class Listeners:
         await ack()
         text, people = unescape(body.get("text", ""))
         actor, origin = await self._who(context, body, text)
-        await reply(self._api, actor, origin, await self._desk.debate(actor, text, people), body.get("trigger_id", ""))
+        await reply(
+            self._api, actor, origin, await self._router.debate(actor, text, people), body.get("trigger_id", "")
+        )
 
     async def moot(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
         await ack()
         text, _ = unescape(body.get("text", ""))
         actor, origin = await self._who(context, body, text)
         name, argument = [*text.split(maxsplit=1), "", ""][:2]
-        answer = await self._desk.moot(actor, name, argument, partial(self._directory.channel_name, actor.workspace))
+        answer = await self._router.moot(actor, name, argument, partial(self._directory.channel_name, actor.workspace))
         await reply(self._api, actor, origin, answer)
 
     async def click(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, action: Payload) -> None:
         await ack()
         actor, origin = await self._who(context, body)
         chosen = (action.get("selected_option") or {}).get("value") or action["action_id"].removeprefix(blocks.PREFIX)
-        await reply(self._api, actor, origin, await self._desk.act(actor, chosen), body.get("trigger_id", ""))
+        await reply(self._api, actor, origin, await self._router.act(actor, chosen), body.get("trigger_id", ""))
 
     async def submit(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, view: Payload) -> None:
         await ack()
         actor, origin = await self._who(context, body, origin=Origin.model_validate_json(view["private_metadata"]))
-        await reply(self._api, actor, origin, await self._desk.act(actor, origin.action, modals.submitted(view)))
+        await reply(self._api, actor, origin, await self._router.act(actor, origin.action, modals.submitted(view)))
 
     async def shortcut(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
         await ack()
         message = body["message"]
         actor, origin = await self._who(context, body)
         proposal = await self._gather(actor, unescape(message.get("text", ""))[0], message)
-        await reply(self._api, actor, origin, await self._desk.from_message(actor, proposal))
+        await reply(self._api, actor, origin, await self._router.from_message(actor, proposal))
 
     async def mention(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
         if event.get("bot_id") or event.get("edited"):
@@ -79,7 +82,7 @@ class Listeners:
         text, people = unescape(re.sub(rf"<@{context.bot_user_id}(\|[^>]*)?>", "", event.get("text", "")))
         actor, origin = await self._who(context, body, text)
         proposal = await self._gather(actor, text, event, itself=False)
-        await reply(self._api, actor, origin, await self._desk.mentioned(actor, proposal, people))
+        await reply(self._api, actor, origin, await self._router.mentioned(actor, proposal, people))
 
     async def message(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
         text, people = unescape(event.get("text", ""))
@@ -90,15 +93,13 @@ class Listeners:
         )
         if not ours and weighs_two_options(text):
             actor, origin = await self._who(context, body, text)
-            await reply(self._api, actor, origin, await self._desk.overheard(actor, text))
+            await reply(self._api, actor, origin, await self._router.overheard(actor, text))
 
     async def home(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
         if event.get("tab") == "home":
             actor, _ = await self._who(context, body)
-            parts = [
-                part("text", inline(actor.say("help.lead"))),
-                *(await overview.agenda(self._desk.service, actor)).parts,
-            ]
+            agenda = await self._router.agenda(actor)
+            parts = [part("text", inline(actor.say("help.lead"))), *agenda.parts]
             view = {"type": "home", "blocks": blocks.blocks_of(parts)}
             await self._api.call(actor.workspace, "views_publish", user_id=actor.person.id, view=view)
 
@@ -109,7 +110,8 @@ class Listeners:
     async def _who(
         self, context: AsyncBoltContext, body: Payload, text: str = "", origin: Origin | None = None
     ) -> tuple[Actor, Origin]:
-        workspace, user = workspace_of(context.team_id), context.user_id or ""
+        workspace = workspace_of(context.team_id)
+        user = context.user_id or ""
         message = body.get("message") or body.get("event") or body.get("container") or {}
         origin = origin or Origin(
             channel=context.channel_id or "",
@@ -121,17 +123,19 @@ class Listeners:
         name = profile.name or body.get("user_name") or body.get("user", {}).get("username", "")
         person = Person(id=user, name=name, language=profile.language or (language_of(text) if text else ""))
         request = body.get("trigger_id") or body.get("event_id", "")
-        return Actor(
+        actor = Actor(
             workspace,
             person,
             origin.channel,
             request=request and hashlib.sha256(f"{workspace}:{request}:{text}".encode()).hexdigest(),
             sees_elsewhere=partial(self._directory.sees, workspace, user),
-        ), origin
+        )
+        return actor, origin
 
     async def _gather(self, actor: Actor, question: str, message: Payload, *, itself: bool = True) -> Proposal:
         """A message with its files, and its thread if the bot may read that."""
-        proposal, messages = Proposal(question=question), [message]
+        proposal = Proposal(question=question)
+        messages = [message]
         if thread := message.get("thread_ts"):
             try:
                 page = await self._api.call_as_member(
@@ -149,14 +153,16 @@ class Listeners:
                 proposal.thread_unread = True
         for each in messages:
             if each.get("text") and (itself or each is not message):
-                name = (
-                    (await self._directory.profile(actor.workspace, author)).name
-                    if (author := each.get("user", ""))
-                    else ""
-                )
-                proposal.messages.append(Said(name=name or author or "?", text=unescape(each["text"])[0]))
+                name = await self._author_of(actor.workspace, each)
+                proposal.messages.append(Said(name=name, text=unescape(each["text"])[0]))
             proposal.attachments += [
                 Attachment(name=file.get("name", "file"), size=file.get("size", 0), url=file.get("url_private", ""))
                 for file in each.get("files", [])
             ]
         return proposal
+
+    async def _author_of(self, workspace: str, message: Payload) -> str:
+        user: str = message.get("user", "")
+        if not user:
+            return "?"
+        return (await self._directory.profile(workspace, user)).name or user

@@ -38,6 +38,9 @@ def manifest(base_url: str | None) -> dict[str, Any]:
         "callback_id": "debate_this",
         "description": "Start a debate from this message",
     }
+    oauth: dict[str, Any] = {"scopes": {"bot": list(SCOPES)}}
+    if base:
+        oauth["redirect_urls"] = [f"{base}/slack/oauth_redirect"]
     return {
         "display_information": {"name": "Moot", "description": "Models argue it out. Your team decides."},
         "features": {
@@ -53,8 +56,7 @@ def manifest(base_url: str | None) -> dict[str, Any]:
                 for name, about, hint in commands
             ],
         },
-        "oauth_config": {"scopes": {"bot": list(SCOPES)}}
-        | ({"redirect_urls": [f"{base}/slack/oauth_redirect"]} if base else {}),
+        "oauth_config": oauth,
         "settings": {
             "socket_mode_enabled": not base,
             "token_rotation_enabled": False,

@@ -13,14 +13,16 @@ def _input(field: Field) -> Block:
     element: Block = {"action_id": "value"}
     if field.kind in ("line", "text"):
         element |= {"type": "plain_text_input", "multiline": field.kind == "text", "max_length": field.longest}
-        element |= {"initial_value": field.initial[: field.longest]} if field.initial else {}
+        if field.initial:
+            element["initial_value"] = field.initial[: field.longest]
     else:
         options = {value: option(text, value) for value, text in field.options.items()}
         element |= {
             "type": "static_select" if field.kind == "choice" else "multi_static_select",
             "options": list(options.values()),
         }
-        element |= {"initial_option": options[field.initial]} if field.initial else {}
+        if field.initial:
+            element["initial_option"] = options[field.initial]
     block = {
         "type": "input",
         "block_id": field.name,
@@ -28,7 +30,9 @@ def _input(field: Field) -> Block:
         "element": element,
         "optional": field.optional,
     }
-    return block | ({"hint": label(field.hint, 2_000)} if field.hint else {})
+    if field.hint:
+        block["hint"] = label(field.hint, 2_000)
+    return block
 
 
 def modal(form: Form, say: Words, metadata: str) -> Block:

@@ -7,17 +7,15 @@ from bot.slack import blocks
 from bot.slack.api import SlackApi
 from bot.views.posts import Post
 from engine.record.state import Debate
-from jobs.delivery.publisher import Blocked, Body, Page, Place, Rejected
-from jobs.limits.rates import Rate
-from jobs.runtime import Runtime
+from jobs.service import Blocked, Body, Page, Place, Rate, Rejected, Service
 
 EVENT_TYPE = "moot_post"
 CLOCK_SLACK = 120
 
 
 class SlackPublisher(ChatPublisher):
-    def __init__(self, runtime: Runtime, api: SlackApi) -> None:
-        super().__init__(runtime)
+    def __init__(self, service: Service, api: SlackApi) -> None:
+        super().__init__(service)
         self.api = api
 
     def pages(self, post: Post) -> list[Page]:

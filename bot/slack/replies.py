@@ -10,8 +10,7 @@ from bot.slack import blocks, modals
 from bot.slack.api import PlatformError, SlackApi
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from engine.text.parts import part
-from jobs.delivery.publisher import Body
-from jobs.service.actor import Actor
+from jobs.service import Actor, Body
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +26,8 @@ class Origin(BaseModel):
 
 async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trigger: str = "") -> None:
     if isinstance(answer, Form):
-        view = modals.modal(answer, actor.say, origin.model_copy(update={"action": answer.action}).model_dump_json())
+        carried = origin.model_copy(update={"action": answer.action.encode()})
+        view = modals.modal(answer, actor.say, carried.model_dump_json())
         try:
             await api.call(actor.workspace, "views_open", trigger_id=trigger, view=view)
             return
@@ -48,8 +48,9 @@ async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trig
         except Exception:  # the SDK's upload has errors of its own, besides the API's
             log.exception("a file could not be uploaded")
             answer = plain(actor.say("blocked.slack_upload"))
-    for page in blocks.pages(answer) if answer else ():
-        await _privately(api, actor, origin, page.body)
+    if answer:
+        for page in blocks.pages(answer):
+            await _privately(api, actor, origin, page.body)
 
 
 async def _privately(api: SlackApi, actor: Actor, origin: Origin, body: Body) -> None:

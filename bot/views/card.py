@@ -1,5 +1,6 @@
 """The one message that a debate has in its channel."""
 
+from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post
 from bot.views.votes import choice_buttons, outcome_parts, vote_state
 from engine.mode import Mode
@@ -21,27 +22,30 @@ def card(debate: Debate, lineup: ev.Lineup, searching: bool) -> Post:
     parts.append(part("note", " · ".join(filter(None, facts))))
     for key, url in (("card.reopens", opened.parent_url), ("card.similar", opened.similar_url)):
         parts += [part("note", link(say(key), url))] if url else []
-    context, cancel = Button(say("button.context"), f"context:{id_}"), Button(say("button.cancel"), f"cancel:{id_}")
+    context, cancel = (
+        Button(say("button.context"), Action(Verb.CONTEXT, id_)),
+        Button(say("button.cancel"), Action(Verb.CANCEL, id_)),
+    )
     match debate.phase:
         case "open" if opened.options.mode:
             return Post(
                 [*parts, part("text", say("card.queued"))],
-                [Button(say("button.start"), f"mode:{id_}:{opened.options.mode}"), cancel],
+                [Button(say("button.start"), Action(Verb.MODE, id_, opened.options.mode)), cancel],
             )
         case "open":
             return _offer(debate, parts, lineup, searching, [context, cancel])
         case "running":
-            buttons = [context, Button(say("button.follow"), f"follow:{id_}")]
+            buttons = [context, Button(say("button.follow"), Action(Verb.FOLLOW, id_))]
             if debate.start_at and not debate.steps:
-                buttons.append(Button(say("button.start"), f"hasten:{id_}"))
+                buttons.append(Button(say("button.start"), Action(Verb.HASTEN, id_)))
             if (mode := all_modes().get(debate.plan.mode)) and mode.open_ended and not debate.all(ev.WrapUpAsked):
-                buttons.append(Button(say("button.wrap_up"), f"wrap_up:{id_}"))
+                buttons.append(Button(say("button.wrap_up"), Action(Verb.WRAP_UP, id_)))
             return Post([*parts, progress(debate, say)], [*buttons, cancel])
         case "failed":
             failure = debate.all(ev.Failed)[-1].failures[0].told(say)
             return Post(
                 [*parts, part("text", say("card.failed"), " ", failure)],
-                [Button(say("button.retry"), f"retry:{id_}", True), cancel],
+                [Button(say("button.retry"), Action(Verb.RETRY, id_), True), cancel],
             )
         case "cancelled":
             return Post([*parts, part("text", say("card.cancelled", name=str(debate.all(ev.Cancelled)[0].by)))])
@@ -65,7 +69,7 @@ def ranked_modes(lineup: ev.Lineup) -> list[Mode]:
 def _offer(debate: Debate, parts: list[Part], lineup: ev.Lineup, searching: bool, more: list[Button]) -> Post:
     say, buttons, menu = debate.say, [], []
     for mode in ranked_modes(lineup):
-        action, line = f"mode:{debate.id}:{mode.name}", mode_line(say, mode, lineup, searching)
+        action, line = Action(Verb.MODE, debate.id, mode.name), mode_line(say, mode, lineup, searching)
         if mode.everyday:
             best = bool(lineup.models) and mode == recommended(lineup)
             parts.append(part("bullet", bold(mode.name), f" ({say('vote.recommended')})" if best else "", f": {line}"))
@@ -106,8 +110,8 @@ def _decision(debate: Debate, parts: list[Part]) -> Post:
         return Post(parts + outcome_parts(debate, brief=True))
     ballot = ballots.ballots(debate)[-1]
     menu = [
-        Button(say("button.other_vote"), f"ballot:{id_}:{ballot.id}"),
-        Button(say("button.extend"), f"extend:{id_}"),
+        Button(say("button.other_vote"), Action(Verb.BALLOT, id_, ballot.id)),
+        Button(say("button.extend"), Action(Verb.EXTEND, id_)),
     ]
-    buttons = [*choice_buttons(debate, ballot), Button(say("button.close"), f"close:{id_}")]
+    buttons = [*choice_buttons(debate, ballot), Button(say("button.close"), Action(Verb.CLOSE, id_))]
     return Post([*parts, vote_state(debate)], buttons, menu, say("button.more"))

@@ -1,5 +1,6 @@
 """The forms."""
 
+from bot.views.actions import Action, Verb
 from bot.views.card import mode_line, ranked_modes
 from bot.views.posts import Field, Form
 from bot.views.votes import labels
@@ -8,10 +9,10 @@ from engine.record.events import Lineup, PersonAsked
 from engine.record.options import LONGEST_QUESTION
 from engine.record.state import Debate
 from engine.text.words import Words
-from jobs.service.voting import LONGEST_REASON
+from jobs.service import LONGEST_REASON
 
 
-def question(say: Words, lineup: Lineup, searching: bool, action: str = "new", initial: str = "") -> Form:
+def question(say: Words, lineup: Lineup, searching: bool, action: Action, initial: str = "") -> Form:
     modes = {mode.name: f"{mode.name}: {mode_line(say, mode, lineup, searching)}" for mode in ranked_modes(lineup)}
     typed = Field(
         "question", say("form.question"), initial=initial, hint=say("form.examples"), longest=LONGEST_QUESTION
@@ -22,7 +23,7 @@ def question(say: Words, lineup: Lineup, searching: bool, action: str = "new", i
 def context(say: Words, debate: Debate) -> Form:
     kinds = {kind: say(f"form.{kind}") for kind in ("fact", "constraint")}
     fields = [Field("text", say("form.context")), Field("kind", say("form.kind"), "choice", kinds, "fact")]
-    return Form(f"context:{debate.id}", say("button.context"), fields)
+    return Form(Action(Verb.CONTEXT, debate.id), say("button.context"), fields)
 
 
 def result(say: Words, debate: Debate) -> Form:
@@ -31,13 +32,13 @@ def result(say: Words, debate: Debate) -> Form:
         Field("claim", say("check.test"), "choice", dict(list(tests.items())[-25:])),
         Field("text", say("form.result")),
     ]
-    return Form(f"result:{debate.id}", say("button.result"), fields)
+    return Form(Action(Verb.RESULT, debate.id), say("button.result"), fields)
 
 
 def answer(say: Words, debate: Debate, asked: PersonAsked) -> Form:
     options = {str(index): option for index, option in enumerate(asked.options[:25])}
     field = Field("answer", say("button.answer"), asked.form, options, hint=asked.question)
-    return Form(f"answer:{debate.id}:{asked.key}", say("button.answer"), [field])
+    return Form(Action(Verb.ANSWER, debate.id, asked.key), say("button.answer"), [field])
 
 
 def ballot(say: Words, debate: Debate, ballot: ballots.Ballot) -> Form:
@@ -45,15 +46,15 @@ def ballot(say: Words, debate: Debate, ballot: ballots.Ballot) -> Form:
         Field("choice", say("vote.title"), "choice", labels(say, ballot), hint=ballot.question),
         Field("reason", say("form.reason"), optional=True, longest=LONGEST_REASON),
     ]
-    return Form(f"ballot:{debate.id}:{ballot.id}", say("vote.title"), fields)
+    return Form(Action(Verb.BALLOT, debate.id, ballot.id), say("vote.title"), fields)
 
 
 def settle(say: Words, debate: Debate, undecided: bool) -> Form:
     choice = [Field("choice", say("outcome.title"), "choice", ballots.ballots(debate)[-1].choices)] if undecided else []
     sentence = Field("text", say("button.sentence"), optional=undecided, longest=LONGEST_REASON)
-    return Form(f"settle:{debate.id}", say("outcome.title"), [*choice, sentence])
+    return Form(Action(Verb.SETTLE, debate.id), say("outcome.title"), [*choice, sentence])
 
 
-def text(say: Words, debate: Debate, name: str) -> Form:
-    """One box, for the action `name`."""
-    return Form(f"{name}:{debate.id}", say(f"button.{name}"), [Field("text", say(f"form.{name}"))])
+def text(say: Words, debate: Debate, verb: Verb) -> Form:
+    """One box, for the action `verb`."""
+    return Form(Action(verb, debate.id), say(f"button.{verb}"), [Field("text", say(f"form.{verb}"))])

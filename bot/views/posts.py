@@ -1,8 +1,9 @@
-"""Posts and forms, described without any platform. An action reads `name:debate:argument`."""
+"""Posts and forms, described without any platform."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bot.views.actions import Action
 from engine.text.parts import Part, part
 
 Values = dict[str, list[str]]
@@ -12,7 +13,7 @@ Values = dict[str, list[str]]
 @dataclass(frozen=True)
 class Button:
     label: str
-    action: str
+    action: Action
     primary: bool = False
 
 
@@ -38,7 +39,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Form:
-    action: str
+    action: Action
     title: str
     fields: list[Field]
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from bot.views.actions import Action, Verb
 from bot.views.card import QUESTION_SHOWN
 from bot.views.posts import Button, Post
 from bot.views.votes import ballot_post, outcome_parts
@@ -64,7 +65,7 @@ def _round(debate: Debate, event: ev.RoundClosed) -> Post:
     tested = any(
         claim.test for claim in [*event.ledger, *(each for speech in event.speeches for each in speech.claims)]
     )
-    buttons = [Button(debate.say("button.result"), f"result:{debate.id}")] if tested else []
+    buttons = [Button(debate.say("button.result"), Action(Verb.RESULT, debate.id))] if tested else []
     return Post([part("heading", event.title), *event.parts], buttons)
 
 
@@ -93,19 +94,18 @@ def _asked(debate: Debate, event: ev.PersonAsked) -> Post:
                 )
             ]
         )
-    action = f"{debate.id}:{event.key}"
     parts = [*event.recap, part("text", bold(f"{name}: {event.question}"))]
     if event.form == "choice":
         parts += [part("bullet", f"{number}. {option}") for number, option in enumerate(event.options, 1)]
         buttons = [
-            Button(f"{index + 1}. {clip(option, 28)}", f"pick:{action}:{index}")
+            Button(f"{index + 1}. {clip(option, 28)}", Action(Verb.PICK, debate.id, event.key, str(index)))
             for index, option in enumerate(event.options)
         ]
     else:
-        buttons = [Button(say("button.answer"), f"answer:{action}", True)]
-    buttons += [Button(say("button.prompt"), f"prompt:{action}")] if event.paste else []
+        buttons = [Button(say("button.answer"), Action(Verb.ANSWER, debate.id, event.key), True)]
+    buttons += [Button(say("button.prompt"), Action(Verb.PROMPT, debate.id, event.key))] if event.paste else []
     parts.append(part("note", say.spans("ask.until", when=moment(event.deadline))))
-    return Post(parts, [*buttons, Button(say("button.skip"), f"skip:{action}")])
+    return Post(parts, [*buttons, Button(say("button.skip"), Action(Verb.SKIP, debate.id, event.key))])
 
 
 def _result(debate: Debate, event: ev.Ruled | ev.Finished) -> Post:
@@ -123,33 +123,37 @@ def _result(debate: Debate, event: ev.Ruled | ev.Finished) -> Post:
         )
         if late := [each for each in debate.all(ev.PersonSpoke)[heard:] if each.at <= event.at]:
             parts.append(part("text", f"⚠ {say('verdict.late', names=', '.join(str(each.by) for each in late))}"))
-    buttons = [Button(say("button.ask"), f"ask:{id_}"), Button(say("button.reopen"), f"reopen:{id_}")]
+    buttons = [Button(say("button.ask"), Action(Verb.ASK, id_)), Button(say("button.reopen"), Action(Verb.REOPEN, id_))]
     if (mode := all_modes().get(debate.plan.mode)) and mode.most_rounds == 1:
-        buttons.insert(0, Button(say("button.full_debate"), f"deepen:{id_}", True))
-    buttons.append(Button(say("button.evidence"), f"evidence:{id_}"))
+        buttons.insert(0, Button(say("button.full_debate"), Action(Verb.DEEPEN, id_), True))
+    buttons.append(Button(say("button.evidence"), Action(Verb.EVIDENCE, id_)))
     return Post([*parts, show.receipt(say, receipt(debate))], buttons, _exports(debate), say("button.export"))
 
 
 def _exports(debate: Debate) -> list[Button]:
     formats = ["html", *(["madr"] if debate.verdict else []), "json", *(["files"] if debate.documents else [])]
-    return [Button(debate.say(f"export.{name}"), f"export:{debate.id}:{name}") for name in formats]
+    return [Button(debate.say(f"export.{name}"), Action(Verb.EXPORT, debate.id, name)) for name in formats]
 
 
 def _failed(debate: Debate, event: ev.Failed) -> Post:
     say = debate.say
     parts = [part("heading", say("card.failed"))]
     parts += [part("text", told) for told in dict.fromkeys(failure.told(say) for failure in event.failures)]
-    buttons = [Button(say("button.retry"), f"retry:{debate.id}", True)]
+    buttons = [Button(say("button.retry"), Action(Verb.RETRY, debate.id), True)]
     for index, model in enumerate(debate.plan.lineup.models[:6] if event.replaceable else ()):
         if str(model) != event.failures[0].speaker:
-            buttons.append(Button(say("button.chair", model=clip(str(model), 50)), f"retry:{debate.id}:{index}"))
+            buttons.append(
+                Button(say("button.chair", model=clip(str(model), 50)), Action(Verb.RETRY, debate.id, str(index)))
+            )
     return Post([*parts, part("text", say("card.kept")), show.receipt(say, receipt(debate))], buttons)
 
 
 def _outcome(debate: Debate, event: ev.VoteClosed) -> Post:
     say, outcome = debate.say, ballots.outcome(debate)
     closed = say("outcome.closed_by", name=str(event.by)) if event.by else say("outcome.deadline")
-    button = Button(say("button.sentence" if outcome and outcome.choice else "button.decide"), f"settle:{debate.id}")
+    button = Button(
+        say("button.sentence" if outcome and outcome.choice else "button.decide"), Action(Verb.SETTLE, debate.id)
+    )
     return Post([*outcome_parts(debate), part("note", closed)], [button], _exports(debate), say("button.export"))
 
 
@@ -164,7 +168,10 @@ def _review(debate: Debate, event: ev.ReviewAsked) -> Post:
     parts += section(say("verdict.conditions"), debate.verdict.conditions if debate.verdict else [])
     return Post(
         parts,
-        [Button(say("button.holds"), f"reaffirm:{debate.id}"), Button(say("button.reopen"), f"reopen:{debate.id}")],
+        [
+            Button(say("button.holds"), Action(Verb.REAFFIRM, debate.id)),
+            Button(say("button.reopen"), Action(Verb.REOPEN, debate.id)),
+        ],
     )
 
 

@@ -1,5 +1,6 @@
 """Ballots and the outcome as posts. They stay small however many vote."""
 
+from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post
 from engine.record import ballots
 from engine.record import events as ev
@@ -18,7 +19,8 @@ def labels(say: Words, ballot: Ballot) -> dict[str, str]:
 
 def choice_buttons(debate: Debate, ballot: Ballot) -> list[Button]:
     return [
-        Button(clip(label, 40), f"vote:{debate.id}:{ballot.id}:{choice}") for choice, label in ballot.choices.items()
+        Button(clip(label, 40), Action(Verb.VOTE, debate.id, ballot.id, choice))
+        for choice, label in ballot.choices.items()
     ]
 
 
@@ -60,8 +62,13 @@ def ballot_post(debate: Debate, ballot: Ballot) -> Post:
         parts += reasons(debate, ballot, ballots.tally(debate, ballot).votes)
     if not open_:
         return Post(parts)
-    buttons = [*choice_buttons(debate, ballot), Button(say("button.other_vote"), f"ballot:{debate.id}:{ballot.id}")]
-    return Post(parts, buttons + ([Button(say("button.close"), f"close:{debate.id}")] if ballot.id == DECISION else []))
+    buttons = [
+        *choice_buttons(debate, ballot),
+        Button(say("button.other_vote"), Action(Verb.BALLOT, debate.id, ballot.id)),
+    ]
+    return Post(
+        parts, buttons + ([Button(say("button.close"), Action(Verb.CLOSE, debate.id))] if ballot.id == DECISION else [])
+    )
 
 
 def reasons(debate: Debate, ballot: Ballot, votes: list[ev.VoteCast], most: int = REASONS_SHOWN) -> list[Part]:

@@ -4,8 +4,10 @@ import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Protocol
+from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple, Protocol
+
+from redis.exceptions import RedisError
 
 from engine.replay.calls import Gate
 from engine.replay.floor import DebateFailed, Waiting
@@ -14,10 +16,17 @@ from jobs.limits import rates
 from jobs.limits.policy import Policy
 from jobs.storage import keys
 from jobs.storage.connection import Connection
-from jobs.storage.effects import periods
+from jobs.storage.duties import AT_ONCE
+from jobs.storage.usage import periods
 
 HOLD_SECONDS = 10  # renewed while the call lasts, so a dead worker's holds soon lapse
 NOTICEABLE_SECONDS = 10
+
+
+class Cap(NamedTuple):
+    period: str
+    unit: str
+    limit: float
 
 
 class Owner(Protocol):
@@ -39,28 +48,34 @@ class SharedGate(Gate):
         stopping: asyncio.Event,
         owner: Owner,
     ) -> None:
-        self._connection, self._policy, self._workspace = connection, policy, workspace
-        self._stopping, self._owner = stopping, owner
+        self._connection = connection
+        self._policy = policy
+        self._workspace = workspace
+        self._stopping = stopping
+        self._owner = owner
 
     @asynccontextmanager
     async def admit(self, tokens: int) -> AsyncIterator[None]:
         if self._stopping.is_set():
-            raise Waiting(0)  # another worker goes on from here
-        if not (caps := self._caps()):
+            raise Waiting(AT_ONCE)  # another worker goes on from here
+        caps = self._caps()
+        if not caps:
             yield
             return
-        names = [keys.of_workspace(self._workspace, name) for name in ("spent", "holds")]
-        hold, limits = f"{secrets.token_hex(6)}:{tokens}", [word for cap in caps.values() for word in cap]
-        while (answer := await self._connection.script("hold", names, hold, HOLD_SECONDS, *limits)) == "wait":
+        spent = keys.of_workspace(self._workspace, "spent")
+        holds = keys.of_workspace(self._workspace, "holds")
+        hold = f"{secrets.token_hex(6)}:{tokens}"
+        limits = [word for cap in caps.values() for word in (cap.period, cap.unit, cap.limit)]
+        while (answer := await self._connection.script("hold", [spent, holds], hold, HOLD_SECONDS, *limits)) == "wait":
             await asyncio.sleep(0.25)
         if answer != "ok":
             raise DebateFailed(Failure(kind=list(caps)[int(answer)]))
-        keeping = asyncio.create_task(self._keep(names[1], hold))
+        keeping = asyncio.create_task(self._keep(holds, hold))
         try:
             yield
         finally:
             keeping.cancel()
-            await self._connection.redis.zrem(names[1], hold)
+            await self._connection.redis.zrem(holds, hold)
 
     async def pace(self, speaker: Speaker) -> None:
         if wait := await rates.book(self._connection, [self._rate(speaker)]):
@@ -77,17 +92,19 @@ class SharedGate(Gate):
         per_minute = self._policy.requests_per_minute.get(speaker.provider, 60_000)
         return rates.Rate(f"provider:{speaker.provider}", 60 / per_minute, max(1, int(per_minute / 60)))
 
-    def _caps(self) -> dict[str, tuple[str, str, float]]:
-        policy, (day, month) = self._policy, periods(time.time())
+    def _caps(self) -> dict[str, Cap]:
+        policy = self._policy
+        day, month = periods(time.time())
         caps = {
-            "daily_tokens": (day, "tokens", policy.daily_tokens or 0),
-            "monthly_tokens": (month, "tokens", policy.monthly_tokens or 0),
-            "daily_spend": (day, "microdollars", (policy.daily_usd or 0) * 1e6),
-            "monthly_spend": (month, "microdollars", (policy.monthly_usd or 0) * 1e6),
+            "daily_tokens": Cap(day, "tokens", policy.daily_tokens or 0),
+            "monthly_tokens": Cap(month, "tokens", policy.monthly_tokens or 0),
+            "daily_spend": Cap(day, "microdollars", (policy.daily_usd or 0) * 1e6),
+            "monthly_spend": Cap(month, "microdollars", (policy.monthly_usd or 0) * 1e6),
         }
-        return {name: cap for name, cap in caps.items() if cap[2]}
+        return {name: cap for name, cap in caps.items() if cap.limit}
 
     async def _keep(self, key: str, hold: str) -> None:
         while True:
             await asyncio.sleep(HOLD_SECONDS / 3)
-            await self._connection.redis.zadd(key, {hold: HOLD_SECONDS / 3}, xx=True, incr=True)
+            with suppress(RedisError):
+                await self._connection.redis.zadd(key, {hold: HOLD_SECONDS / 3}, xx=True, incr=True)

@@ -22,10 +22,12 @@ class Roster:
         return {speaker.ref.name: speaker for speaker in [*self.models, *self.others]}
 
     def lineup(self, opened: Opened, policy: Policy) -> Lineup:
-        models, others = [each.ref for each in self.models], [each.ref for each in self.others]
+        models = [each.ref for each in self.models]
+        others = [each.ref for each in self.others]
         if opened.workspace != keys.LOCAL:
             models = [ref for ref in models if not policy.models or ref.name in policy.models]
-            others = [ref for ref in others if policy.machine_speakers_in_chat]
+            if not policy.machine_speakers_in_chat:
+                others = []
         named = [_resolve(each, [*models, *others], opened.asker) for each in opened.options.speakers]
         return Lineup(models=models, named=named, offered=[*others, PersonSpeaker(opened.asker).ref])
 
@@ -43,17 +45,18 @@ class Roster:
 def _resolve(text: str, available: list[SpeakerRef], asker: Person) -> SpeakerRef:
     """Reads NAME or NAME=ROLE, where NAME is a speaker with or without its prefix, `me`, or `person:ID|NAME`."""
     name, _, role = (piece.strip() for piece in text.partition("="))
+    person_id, _, person_name = name.removeprefix("person:").partition("|")
     if fold(name) == "me":
         matches = [PersonSpeaker(asker).ref]
-    elif name.startswith("person:") and (who := name.removeprefix("person:").partition("|"))[0]:
-        matches = [PersonSpeaker(Person(id=who[0], name=who[2])).ref]
+    elif name.startswith("person:") and person_id:
+        matches = [PersonSpeaker(Person(id=person_id, name=person_name)).ref]
     else:
-        matches = [
-            ref
-            for ref in available
-            if fold(name) in map(fold, (ref.name, ref.name.partition(":")[2], ref.label)) and name
-        ]
+        matches = [ref for ref in available if name and fold(name) in _names_of(ref)]
     if len(matches) != 1:
         names = ", ".join([*(ref.name for ref in matches or available), "me"])
         raise Refusal("refusal.unknown_speaker", name=clip(name, 60), speakers=names)
     return matches[0].model_copy(update={"role": clip(role, 200)})
+
+
+def _names_of(ref: SpeakerRef) -> set[str]:
+    return {fold(ref.name), fold(ref.name.partition(":")[2]), fold(ref.label)}

@@ -2,32 +2,20 @@
 
 import asyncio
 import logging
-import secrets
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
 
 from redis.exceptions import RedisError
 
 from jobs.storage import keys
 from jobs.storage.connection import Connection
-from jobs.storage.keys import Duty
+from jobs.storage.duties import AT_ONCE, Duty, Lease, LeaseLost
+
+__all__ = ["LEASE_SECONDS", "Lease", "LeaseLost", "Leases"]
 
 LEASE_SECONDS = 8  # with a sweep every second, a dead worker's debates move on well within 15
 RENEW_SECONDS = 2
 log = logging.getLogger(__name__)
-
-
-class LeaseLost(Exception):
-    """Another process owns the duty now, or the debate is gone."""
-
-
-@dataclass(eq=False)
-class Lease:
-    duty: Duty
-    token: str = field(default_factory=lambda: secrets.token_hex(8))
-    lost: bool = False
-    renewed_at: float = field(default_factory=time.monotonic)
 
 
 Work = Callable[[Lease], Awaitable[float | None]]
@@ -42,9 +30,11 @@ class Leases:
 
     async def hold(self, duty: Duty, work: Work) -> bool:
         """Does the work under the duty's lease, again if it was marked meanwhile. False if another holds it."""
-        lease, names = Lease(duty), [duty.meta, keys.due(duty.queue)]
+        lease = Lease(duty)
+        names = [duty.meta, keys.due(duty.queue)]
         who = (duty.member, duty.purpose, lease.token)
-        if (marks := await self._connection.script("acquire", names, *who, LEASE_SECONDS)) < 0:
+        marks = await self._connection.script("acquire", names, *who, LEASE_SECONDS)
+        if marks < 0:
             return False
         self._renewing = self._renewing or asyncio.create_task(self._keep_renewing())
         try:
@@ -55,7 +45,7 @@ class Leases:
         except LeaseLost:
             log.info("lease lost", extra={"debate": duty.debate})
         except asyncio.CancelledError:
-            await self._connection.script("release", names, *who, "", 0)  # another worker may go on at once
+            await self._connection.script("release", names, *who, "", AT_ONCE)  # another worker may go on at once
             if not lease.lost:
                 raise
         finally:
@@ -69,17 +59,21 @@ class Leases:
 
     async def _renew(self, leases: list[Lease]) -> list[Lease]:
         """Returns those that are lost."""
-        owners, asked_at = [word for lease in leases for word in (lease.duty.purpose, lease.token)], time.monotonic()
+        owners = [word for lease in leases for word in (lease.duty.purpose, lease.token)]
+        asked_at = time.monotonic()
         lost = set(await self._connection.script("renew", [each.duty.meta for each in leases], LEASE_SECONDS, *owners))
         for index, lease in enumerate(leases):
-            lease.renewed_at = lease.renewed_at if index in lost else asked_at
+            if index not in lost:
+                lease.renewed_at = asked_at
         return [leases[index] for index in lost]
 
     async def _keep_renewing(self) -> None:
         while True:
             await asyncio.sleep(RENEW_SECONDS)
+            if not self._held:
+                continue
             try:
-                for lease in await self._renew(list(self._held)) if self._held else ():
+                for lease in await self._renew(list(self._held)):
                     lease.lost = lease in self._held and self._held[lease].cancel()
             except RedisError:
                 log.warning("leases could not be renewed")

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,10 +13,11 @@ from rq.serializers import JSONSerializer
 
 from jobs.storage import keys
 from jobs.storage.connection import Connection
-from jobs.storage.keys import Duty
+from jobs.storage.duties import Duty
 
 TASK = "jobs.worker.tasks.perform"
 POSTPONE_SECONDS = 4  # a job that was not begun by then is taken for lost
+ANNOUNCED_SECONDS = 3  # a worker that has not named its models again by then is taken for dead
 log = logging.getLogger(__name__)
 
 
@@ -25,7 +27,8 @@ def rq_connection(url: str) -> Redis:
 
 class Queues:
     def __init__(self, connection: Connection) -> None:
-        self._connection, self._redis = connection, rq_connection(connection.url)
+        self._connection = connection
+        self._redis = rq_connection(connection.url)
         self._thread = ThreadPoolExecutor(1, "moot-enqueue")  # RQ is synchronous
         self._queues: dict[str, Queue] = {}
 
@@ -43,6 +46,13 @@ class Queues:
         if room > backlog:
             await self._claim(queue, room - backlog, "")
         return backlog
+
+    async def announce_models(self, names: Iterable[str]) -> None:
+        await self._connection.redis.zadd(keys.SERVED_MODELS, dict.fromkeys(names, time.time() + ANNOUNCED_SECONDS))
+
+    async def served_models(self) -> set[str]:
+        """The speakers that live workers on the shared queue have."""
+        return set(await self._connection.redis.zrangebyscore(keys.SERVED_MODELS, time.time(), "+inf"))
 
     async def _claim(self, queue: str, most: int, member: str) -> None:
         if claimed := await self._connection.script("sweep", [keys.due(queue)], most, POSTPONE_SECONDS, member):

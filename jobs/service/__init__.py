@@ -1,1 +1,72 @@
-"""All that a front end may call."""
+"""All that a front end may call, and every rule on who may do what."""
+
+from redis.exceptions import RedisError as StorageError
+
+from jobs.delivery.publisher import (
+    CARD,
+    Blocked,
+    Body,
+    Item,
+    Missing,
+    Page,
+    Place,
+    Publisher,
+    Rejected,
+    Throttled,
+    Uncertain,
+)
+from jobs.limits.rates import Rate
+from jobs.service.actor import Actor
+from jobs.service.drafts import Attachment, Download, Draft, Proposal, Said
+from jobs.service.facade import Service
+from jobs.service.finder import Found, Listed
+from jobs.service.installations import Installations, Installed
+from jobs.service.options import MENTION, OPTIONS, UNIT, Option, People, duration, near, read_options, read_value
+from jobs.service.voting import LONGEST_REASON
+from jobs.service.workspaces import MonthOfUsage
+from jobs.storage.embedded import EmbeddedError
+from jobs.storage.export_file import read_export
+from jobs.storage.keys import LOCAL
+from jobs.storage.parsing import Unreadable
+
+__all__ = [
+    "CARD",
+    "LOCAL",
+    "LONGEST_REASON",
+    "MENTION",
+    "OPTIONS",
+    "UNIT",
+    "Actor",
+    "Attachment",
+    "Blocked",
+    "Body",
+    "Download",
+    "Draft",
+    "EmbeddedError",
+    "Found",
+    "Installations",
+    "Installed",
+    "Item",
+    "Listed",
+    "Missing",
+    "MonthOfUsage",
+    "Option",
+    "Page",
+    "People",
+    "Place",
+    "Proposal",
+    "Publisher",
+    "Rate",
+    "Rejected",
+    "Said",
+    "Service",
+    "StorageError",
+    "Throttled",
+    "Uncertain",
+    "Unreadable",
+    "duration",
+    "near",
+    "read_export",
+    "read_options",
+    "read_value",
+]

@@ -1,79 +1,125 @@
-"""Lists and search. Each reads a bounded slice of an index, so the size of the archive does not slow it."""
+"""Finding debates: by id, in lists and by search, and only those that the actor may see."""
 
-import math
+import logging
 from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from engine.record.ballots import has_voted
 from engine.record.events import Opened
 from engine.record.state import Debate
-from engine.text.plain import likeness, terms
+from engine.text.plain import clean, clip, likeness
+from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor
-from jobs.storage import keys
-from jobs.storage.effects import read_listing
+from jobs.storage.indexes import IndexEntry, ListName
+from jobs.storage.parsing import Unreadable
+from jobs.worker.timers import fire_due_timers
 
-CANDIDATES = 300  # the newest debates looked at, for each list and each of a query's rarest terms
-RAREST = 3
-MOST_TERMS = 24
+LONGEST_QUERY = 300
+SIMILAR_FROM = 0.4
+log = logging.getLogger(__name__)
+
+
+class Listed(NamedTuple):
+    debate: Debate
+    url: str  # of its channel message, if it has one
+
+
+@dataclass
+class Found:
+    listed: list[Listed] = field(default_factory=list)
+    unreadable: list[Unreadable] = field(default_factory=list)
+    words: str = ""  # what a search looked for
+
+    @property
+    def debates(self) -> list[Debate]:
+        return [each.debate for each in self.listed]
 
 
 class Finder:
     def __init__(self, runtime: Runtime) -> None:
-        self._redis, self._store = runtime.redis, runtime.store
+        self._runtime = runtime
 
-    async def newest(self, actor: Actor, name: str, most: int = 10) -> list[Debate]:
-        """From the list `all`, `running` or `voting`."""
-        entries = await self._redis.zrevrange(keys.of_workspace(actor.workspace, name), 0, max(most, CANDIDATES) - 1)
-        return await self._visible(actor, entries, most)
+    async def get(self, actor: Actor, debate_id: str) -> Debate:
+        """For a click on one of the debate's own messages, which shows that the actor can see it."""
+        debate = await self._runtime.store.load(actor.workspace, debate_id)
+        await fire_due_timers(self._runtime, debate)  # a deadline holds even if no worker has noticed it yet
+        return debate
 
-    async def awaiting_vote(self, actor: Actor, most: int = 10) -> list[Debate]:
-        return [debate for debate in await self.newest(actor, "voting", 50) if not has_voted(debate, actor.person)][
-            :most
-        ]
+    async def look_up(self, actor: Actor, typed_id: str) -> Debate:
+        """For an id that was typed. A debate out of sight is answered like one that does not exist."""
+        debate_id = typed_id.strip().lower()
+        out_of_sight = Refusal("refusal.no_debate", id=debate_id[:40])
+        try:
+            debate = await self.get(actor, debate_id)
+        except Unreadable:
+            entry = await self._runtime.indexes.entry_of(actor.workspace, debate_id)
+            if actor.operator or (entry and await actor.sees(entry.channel)):
+                raise
+            raise out_of_sight from None
+        if not await actor.sees(debate.opened.channel):
+            raise out_of_sight
+        return debate
 
-    async def search(self, actor: Actor, words: str, most: int = 5) -> list[Debate]:
-        return await self._visible(actor, await self._matches(actor.workspace, words), most)
+    async def reload(self, debate: Debate) -> Debate:
+        return await self._runtime.store.load(debate.workspace, debate.id)
+
+    async def link(self, debate: Debate) -> str:
+        """The address of the debate's channel message, if it has one."""
+        return await self._runtime.link(debate)
+
+    async def newest(self, actor: Actor, name: ListName, most: int = 10) -> Found:
+        return await self._visible(actor, await self._runtime.indexes.newest(actor.workspace, name, most), most)
+
+    async def awaiting_vote(self, actor: Actor, most: int = 10) -> Found:
+        entries = await self._runtime.indexes.newest(actor.workspace, "voting", most)
+        debates, unreadable = await self._read(actor, entries, 50)
+        unvoted = [debate for debate in debates if not has_voted(debate, actor.person)]
+        return Found(await self._linked(unvoted[:most]), unreadable)
+
+    async def search(self, actor: Actor, typed: str, most: int = 5) -> Found:
+        words = clip(clean(typed), LONGEST_QUERY)
+        if not words:
+            raise Refusal("refusal.no_words")
+        found = await self._visible(actor, await self._runtime.indexes.search(actor.workspace, words), most)
+        found.words = words
+        return found
 
     async def similar(self, opened: Opened) -> Debate | None:
         """An earlier debate like this one. Only the same channel is searched: all its readers will see the link."""
-        matches = await self._matches(opened.workspace, opened.question)
-        for debate in await self._visible(Actor(opened.workspace, opened.asker, opened.channel), matches, 5):
-            if debate.verdict and likeness(debate.question, opened.question) >= 0.4:
+        entries = await self._runtime.indexes.search(opened.workspace, opened.question)
+        debates, unreadable = await self._read(Actor(opened.workspace, opened.asker, opened.channel), entries, 5)
+        for each in unreadable:
+            log.warning("not compared with a new question: %s", each, extra={"debate": each.id})
+        for debate in debates:
+            if debate.verdict and likeness(debate.question, opened.question) >= SIMILAR_FROM:
                 return debate
         return None
 
-    async def _matches(self, workspace: str, words: str) -> list[str]:
-        """Entries that have at least half of the terms, the best first."""
-        if not (
-            lists := [keys.of_workspace(workspace, f"term:{term}") for term in dict.fromkeys(terms(words))][:MOST_TERMS]
-        ):
-            return []
-        async with self._redis.pipeline(transaction=False) as pipe:
-            for key in lists:
-                pipe.zcard(key)
-            sizes = {key: size for key, size in zip(lists, await pipe.execute(), strict=True) if size}
-            for key in sorted(sizes, key=lambda key: sizes[key])[:RAREST]:
-                pipe.zrevrange(key, 0, CANDIDATES - 1)
-            if not (entries := list({entry for found in await pipe.execute() for entry in found})):
-                return []
-            for key in sizes:
-                pipe.zmscore(key, entries)
-            columns = await pipe.execute()
-        ranked = []
-        for entry, *times in zip(entries, *columns, strict=True):
-            weights = [1 / math.log(size + 2) for size, at in zip(sizes.values(), times, strict=True) if at]
-            if 2 * len(weights) >= len(lists):
-                ranked.append((len(weights), sum(weights), max(filter(None, times)), entry))
-        return [entry for *_, entry in sorted(ranked, reverse=True)]
+    async def _visible(self, actor: Actor, entries: Iterable[IndexEntry], most: int) -> Found:
+        debates, unreadable = await self._read(actor, entries, most)
+        return Found(await self._linked(debates), unreadable)
 
-    async def _visible(self, actor: Actor, entries: Iterable[str], most: int) -> list[Debate]:
-        seen: dict[str, bool] = {}
-        found: list[Debate] = []
-        for channel, debate_id in map(read_listing, entries):
-            if channel not in seen:
-                seen[channel] = await actor.sees(channel)
-            if seen[channel] and (debate := await self._store.find(actor.workspace, debate_id)):
-                found.append(debate)
-                if len(found) == most:
-                    break
-        return found
+    async def _linked(self, debates: list[Debate]) -> list[Listed]:
+        return [Listed(debate, await self.link(debate)) for debate in debates]
+
+    async def _read(
+        self, actor: Actor, entries: Iterable[IndexEntry], most: int
+    ) -> tuple[list[Debate], list[Unreadable]]:
+        in_sight: dict[str, bool] = {}
+        debates: list[Debate] = []
+        unreadable: list[Unreadable] = []
+        for entry in entries:
+            if len(debates) == most:
+                break
+            if entry.channel not in in_sight:
+                in_sight[entry.channel] = await actor.sees(entry.channel)
+            if not in_sight[entry.channel]:
+                continue
+            try:
+                if debate := await self._runtime.store.find(actor.workspace, entry.debate):
+                    debates.append(debate)
+            except Unreadable as error:
+                unreadable.append(error)
+        return debates, unreadable

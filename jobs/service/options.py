@@ -58,7 +58,8 @@ MENTION = r"@[^\s,=]+"
 def duration(text: str) -> float:
     """Seconds, from the likes of 90m, 4h, 1h30m, 3 days or 4시간."""
     typed = fold(text)[:100]
-    if _AMOUNT.sub("", typed) or not (seconds := sum(float(n) * _UNITS[unit[0]] for n, unit in _AMOUNT.findall(typed))):
+    seconds = sum(float(amount) * _UNITS[unit[0]] for amount, unit in _AMOUNT.findall(typed))
+    if not seconds or _AMOUNT.sub("", typed):
         raise Refusal("refusal.duration", value=clip(text, 40))
     if seconds > LONGEST_WAIT:
         raise Refusal("refusal.long_duration")
@@ -87,21 +88,25 @@ def read_value(option: Option, text: str, people: People) -> Any:
         case "people" if (named := re.findall(MENTION, text)) and all(name in people for name in named):
             return list({people[name].id: people[name] for name in named}.values())
         case "list" if text.strip():
-            seated = re.sub(MENTION, lambda m: f"person:{who.id}|{who}" if (who := people.get(m[0])) else m[0], text)
+            seated = re.sub(MENTION, lambda mention: _as_speaker(mention[0], people), text)
             return [each.strip() for each in seated.split(",") if each.strip()]
     raise Refusal(
         f"refusal.bad_{option.kind}", name=option.name, value=clip(text, 40), choices=", ".join(option.choices)
     )
 
 
+def _as_speaker(mention: str, people: People) -> str:
+    person = people.get(mention)
+    return f"person:{person.id}|{person}" if person else mention
+
+
 def read_options(typed: Mapping[str, str], people: People, **more: object) -> Options:
     if unknown := sorted(set(typed) - set(OPTIONS)):
         known = ", ".join(f"--{name}" for name in near(unknown[0]) or OPTIONS)
         raise Refusal("refusal.unknown_option", name=clip(unknown[0], 40), options=known)
+    values = {name: read_value(OPTIONS[name], text, people) for name, text in typed.items()}
     try:
-        return Options.model_validate(
-            {name: read_value(OPTIONS[name], text, people) for name, text in typed.items()} | more
-        )
+        return Options.model_validate(values | more)
     except ValidationError as error:
         problem = error.errors()[0]
         raise Refusal("refusal.out_of_range", name=problem["loc"][0], why=problem["msg"]) from error

@@ -1,51 +1,66 @@
-"""What a workspace keeps besides its debates: usage, the channels that want suggestions, and drafts."""
+"""What belongs to a workspace and to no one debate: usage, and the channels that want suggestions."""
 
-import secrets
-from collections import Counter, defaultdict
+import re
+import time
+from collections import Counter
+from dataclasses import dataclass, field
 
+from engine.text.plain import clip, fold
+from engine.text.words import Refusal
 from jobs.runtime import Runtime
+from jobs.service import rules
 from jobs.service.actor import Actor
-from jobs.storage import keys
-
-DRAFT_SECONDS = 3_600
+from jobs.storage import usage
 
 
-async def usage(runtime: Runtime, workspace: str, month: str) -> dict[str, Counter[str]]:
-    """For each channel: debates, calls, tokens, microdollars, and calls with no known price."""
-    rows: dict[str, Counter[str]] = defaultdict(Counter)
-    for name, amount in (await runtime.redis.hgetall(keys.of_workspace(workspace, f"usage:{month}"))).items():
-        channel, _, unit = name.rpartition("|")
-        rows[channel][unit] = int(amount)
-    return rows
+@dataclass
+class MonthOfUsage:
+    """Counts of debates, calls, tokens, microdollars, and `unpriced` calls."""
+
+    month: str
+    by_channel: dict[str, Counter[str]] = field(default_factory=dict)
+    out_of_sight: Counter[str] = field(default_factory=Counter)  # the channels that the reader cannot see, together
+
+    @property
+    def total(self) -> Counter[str]:
+        return sum(self.by_channel.values(), self.out_of_sight)
 
 
-async def set_suggestions(runtime: Runtime, actor: Actor, wanted: bool) -> None:
-    change = runtime.redis.sadd if wanted else runtime.redis.srem
-    await change(keys.of_workspace(actor.workspace, "suggest"), actor.channel)
-    await runtime.redis.sadd(keys.WORKSPACES, actor.workspace)
+class Workspaces:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    async def usage(self, actor: Actor, typed_month: str) -> MonthOfUsage:
+        """No month means this one."""
+        report = MonthOfUsage(_read_month(typed_month))
+        counted = await usage.by_channel(self._runtime.connection, actor.workspace, report.month)
+        for channel, counts in counted.items():
+            if await actor.sees(channel):
+                report.by_channel[channel] = counts
+            else:
+                report.out_of_sight += counts
+        return report
+
+    async def switch_suggestions(self, actor: Actor, typed: str) -> bool:
+        """Takes `on` or `off`, and returns whether they are on. Where no admins are named, anyone may."""
+        if self._runtime.policy.admins:
+            rules.require_admin(self._runtime.policy, actor)
+        if fold(typed) not in ("on", "off"):
+            raise Refusal("refusal.choice", choices="on, off")
+        wanted = fold(typed) == "on"
+        await self._runtime.workspaces.set_suggestions(actor.workspace, actor.channel, wanted)
+        return wanted
+
+    async def first_sight(self, actor: Actor) -> bool:
+        """False for a request that the platform is sending again."""
+        return await self._runtime.workspaces.first_sight(actor.workspace, actor.request)
 
 
-async def wants_suggestions(runtime: Runtime, workspace: str, channel: str) -> bool:
-    return bool(await runtime.redis.sismember(keys.of_workspace(workspace, "suggest"), channel))
-
-
-async def first_sight(runtime: Runtime, actor: Actor) -> bool:
-    """False for a request that the platform is sending again."""
-    key = keys.of_workspace(actor.workspace, f"seen:{actor.request}")
-    return bool(await runtime.redis.set(key, 1, nx=True, ex=DRAFT_SECONDS))
-
-
-async def keep_draft(runtime: Runtime, workspace: str, draft: str) -> str:
-    """Holds a request that awaits confirmation, for an hour. Returns its id."""
-    draft_id = secrets.token_hex(8)
-    await runtime.redis.set(keys.of_workspace(workspace, f"draft:{draft_id}"), draft, ex=DRAFT_SECONDS)
-    return draft_id
-
-
-async def read_draft(runtime: Runtime, workspace: str, draft_id: str) -> str | None:
-    draft: str | None = await runtime.redis.get(keys.of_workspace(workspace, f"draft:{draft_id}"))
-    return draft
-
-
-async def drop_draft(runtime: Runtime, workspace: str, draft_id: str) -> None:
-    await runtime.redis.delete(keys.of_workspace(workspace, f"draft:{draft_id}"))
+def _read_month(typed: str) -> str:
+    typed = typed.strip()
+    if not typed:
+        return usage.periods(time.time()).month
+    match = re.fullmatch(r"(\d{4})\D(0?[1-9]|1[0-2])", typed)
+    if not match:
+        raise Refusal("refusal.month", value=clip(typed, 20))
+    return f"{match[1]}-{int(match[2]):02}"

@@ -11,6 +11,8 @@ from redis.asyncio.retry import Retry
 from redis.backoff import ConstantBackoff
 from redis.exceptions import ConnectionError, NoScriptError, TimeoutError
 
+Command = list[str]
+"""A Redis command that a script runs along with others."""
 RETRY_SECONDS = 0.25
 LARGEST_BATCH = 200
 _CLOCK = "local time = redis.call('TIME')\nlocal now = time[1] + time[2] / 1e6\n"
@@ -28,12 +30,14 @@ class Connection:
     """Commands are retried for `patience` seconds, so every write that goes through here must be safe to repeat."""
 
     def __init__(self, url: str, patience: float = 5) -> None:
-        self.url, self.patience = url, patience
+        self.url = url
+        self.patience = patience
         pool = redis.asyncio.BlockingConnectionPool.from_url(
             url,
             max_connections=32,
             timeout=None,
             decode_responses=True,
+            encoding_errors="replace",  # bad bytes in one journal must not fail the calls that share its round trip
             protocol=2,
             socket_timeout=10,
             socket_connect_timeout=2,
@@ -64,8 +68,12 @@ class Connection:
                 batch, self._waiting = batch + self._waiting, []  # they have waited as long
                 results = [error] * len(batch)
             for (_, _, answer), result in zip(batch, results, strict=True):
-                if not answer.cancelled():
-                    answer.set_exception(result) if isinstance(result, Exception) else answer.set_result(result)
+                if answer.cancelled():
+                    continue
+                if isinstance(result, Exception):
+                    answer.set_exception(result)
+                else:
+                    answer.set_result(result)
 
     async def _send(self, batch: list[_Call]) -> list[Any]:
         pipe = self.redis.pipeline(transaction=False)

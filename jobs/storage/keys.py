@@ -1,8 +1,9 @@
 """Every name in Redis. docs/storage.md describes what each holds."""
 
-from typing import Literal, NamedTuple
+import re
+from typing import Literal, get_args
 
-Purpose = Literal["run", "deliver", "timer"]
+DebateKey = Literal["log", "meta", "keys", "posted"]
 LOCAL = "local"  # the workspace of the terminal and MCP
 RUN_QUEUE = "moot"
 TIMER_QUEUE = "moot-timers"
@@ -22,8 +23,12 @@ def of_workspace(workspace: str, name: str) -> str:
     return f"moot:{workspace}:{name}"
 
 
-def of_debate(workspace: str, debate: str, name: Literal["log", "meta", "keys", "posted"]) -> str:
+def of_debate(workspace: str, debate: str, name: DebateKey) -> str:
     return of_workspace(workspace, f"debate:{debate}:{name}")
+
+
+def all_of_debate(workspace: str, debate: str) -> list[str]:
+    return [of_debate(workspace, debate, name) for name in get_args(DebateKey)]
 
 
 def due(queue: str) -> str:
@@ -34,18 +39,10 @@ def rate(name: str) -> str:
     return f"moot:rate:{name}"
 
 
-class Duty(NamedTuple):
-    """Something that a debate is owed, and the queue that carries it."""
+def oauth_state(state: str) -> str:
+    return f"moot:oauth:{state}"
 
-    queue: str
-    workspace: str
-    debate: str
-    purpose: str
 
-    @property
-    def member(self) -> str:
-        return "|".join(self[1:])
-
-    @property
-    def meta(self) -> str:
-        return of_debate(self.workspace, self.debate, "meta")
+def escaped(text: str) -> str:
+    """For use in a SCAN pattern."""
+    return re.sub(r"[\\*?\[\]]", r"\\\g<0>", text)

@@ -2,19 +2,17 @@
 
 import json
 from collections import deque
-from typing import get_args
 from weakref import WeakValueDictionary
 
-from pydantic import ValidationError
 from pydantic_core import to_json
 
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.text.words import Refusal
-from jobs.scheduling.leases import Lease, LeaseLost
-from jobs.storage import effects, keys
-from jobs.storage.connection import Connection
-from jobs.storage.keys import Duty, Purpose
+from jobs.storage import deletion, duties, indexes, keys, usage
+from jobs.storage.connection import Command, Connection
+from jobs.storage.duties import AT_ONCE, Duty, Lease, LeaseLost
+from jobs.storage.parsing import Unreadable, fields_of, read_journal, read_more
 from jobs.storage.schedule import HEAD_START_SECONDS
 
 
@@ -29,57 +27,55 @@ class MovedOn(Exception):
     """The journal grew after the caller read it."""
 
 
-def parse(raw: str) -> ev.Event:
-    try:
-        event = ev.EVENT.validate_json(raw)
-    except ValidationError as error:
-        raise Refusal("refusal.newer_format") from error
-    if isinstance(event, ev.Opened) and event.format > ev.FORMAT:
-        raise Refusal("refusal.newer_format")
-    return event
-
-
 class Store:
-    """Journals only grow, so a debate that is already in memory is brought up to date, not read again."""
+    """Journals only grow, so a debate that is already in memory is brought up to date, not read again.
+
+    Whatever reads a journal may raise Unreadable.
+    """
 
     def __init__(self, connection: Connection) -> None:
-        self.connection, self.redis = connection, connection.redis
+        self._connection = connection
         self._known: WeakValueDictionary[tuple[str, str], Debate] = WeakValueDictionary()
         self._recent: deque[Debate] = deque(maxlen=64)
 
     async def find(self, workspace: str, debate_id: str) -> Debate | None:
-        log = keys.of_debate(workspace, debate_id, "log")
-        if debate := self._known.get((workspace, debate_id)):
-            start = len(debate.events) - 1
-            if self._catch_up(debate, start, await self.connection.script("read", [log], start)):
-                return debate
-        if not (raw := await self.connection.script("read", [log], 0)):
+        if known := self._known.get((workspace, debate_id)):
+            start = len(known.events) - 1
+            if self._catch_up(known, start, await self._lines(workspace, debate_id, start)):
+                return known
+        lines = await self._lines(workspace, debate_id)
+        if not lines:
             return None
-        opened = parse(raw[0])
-        assert isinstance(opened, ev.Opened)
-        debate = self._known.setdefault((workspace, debate_id), Debate(opened))
-        self._catch_up(debate, 0, raw)
+        known = self._known.get((workspace, debate_id))  # another task may have read it meanwhile
+        if known and self._catch_up(known, 0, lines):
+            return known
+        debate = read_journal(debate_id, lines)
+        self._known[workspace, debate_id] = debate
         self._recent.append(debate)
         return debate
 
     async def load(self, workspace: str, debate_id: str) -> Debate:
-        if (debate := await self.find(workspace, debate_id)) is None:
+        debate = await self.find(workspace, debate_id)
+        if debate is None:
             raise Refusal("refusal.no_debate", id=debate_id[:40])
         return debate
 
     async def create(self, opened: ev.Opened) -> Debate:
         """Opening the same id twice gives the first debate back."""
-        await self._write(debate := Debate(opened), opened, effects.duties(debate, opened), None, None)
+        debate = Debate(opened)
+        await self._write(debate, opened, duties.made_due(debate, opened))
         return await self.load(opened.workspace, opened.id)
 
     async def append(
         self, debate: Debate, event: ev.Event, lease: Lease | None = None, *, at_length: int | None = None
     ) -> list[Duty]:
         """Stores the event and updates `debate`. Returns the duties that are due at once."""
-        start, owed = len(debate.events) - 1, effects.duties(debate, event)
-        # A lease holder sees to these itself, so they are swept only if it dies first.
-        marks = {duty: at or (event.at + HEAD_START_SECONDS if lease else 0) for duty, at in owed.items()}
-        outcome, tail = await self._write(debate, event, marks, lease, at_length)
+        start = len(debate.events) - 1
+        owed = duties.made_due(debate, event)
+        urgent = [duty for duty, at in owed.items() if at == AT_ONCE]
+        if lease:  # its holder sees to these itself, so they are swept only if it dies first
+            owed |= dict.fromkeys(urgent, event.at + HEAD_START_SECONDS)
+        outcome, tail = await self._write(debate, event, owed, lease, at_length)
         intact = self._catch_up(debate, start, tail)
         if outcome == "lease_lost" or (lease and not intact):
             raise LeaseLost
@@ -89,47 +85,70 @@ class Store:
             raise WrongPhase(debate)
         if outcome == "moved_on":
             raise MovedOn
-        return [duty for duty, at in owed.items() if not at]
+        return urgent
 
-    async def delete(self, debate: Debate) -> None:
-        """Removes the journal and every trace of it in lists. Usage totals stay."""
-        async with self.redis.pipeline() as pipe:
-            log = keys.of_debate(debate.workspace, debate.id, "log")
-            # Closed to appends first, so that nothing joins a list after the lists were read.
-            pipe.hset(keys.of_debate(debate.workspace, debate.id, "meta"), "phase", "cancelled")
-            _, raw = await pipe.lrange(log, 0, -1).execute()
-            for key in {key for each in raw for key in effects.lists_joined(debate, parse(each))}:
-                pipe.zrem(key, effects.listing(debate))
-            for purpose in get_args(Purpose):
-                if purpose != "run" or debate.mode:
-                    duty = effects.duty(debate, purpose)
-                    pipe.zrem(keys.due(duty.queue), duty.member)
-            pipe.zrem(keys.of_workspace(debate.workspace, "line"), debate.id)
-            pipe.delete(
-                log, *(keys.of_debate(debate.workspace, debate.id, name) for name in ("meta", "keys", "posted"))
-            )
-            await pipe.execute()
-        self._known.pop((debate.workspace, debate.id), None)
+    async def if_unchanged(self, workspace: str, debate_id: str, length: int, commands: list[Command]) -> bool:
+        """Runs the commands in one atomic step, unless the journal no longer has `length` events."""
+        log = keys.of_debate(workspace, debate_id, "log")
+        return bool(await self._connection.script("if_unchanged", [log], length, to_json(commands).decode()))
+
+    async def delete(self, workspace: str, debate_id: str) -> None:
+        """Removes a debate in one step, whether or not it can be read."""
+        deleted = False
+        while not deleted:  # an event that comes in meanwhile may put it in more lists
+            lines = await self._lines(workspace, debate_id)
+            commands = await deletion.commands(self._connection, workspace, debate_id, lines)
+            deleted = await self.if_unchanged(workspace, debate_id, len(lines), commands)
+        self._known.pop((workspace, debate_id), None)
+
+    async def meta(self, workspace: str, debate_id: str) -> dict[str, str]:
+        flat = await self._connection.script("read", [keys.of_debate(workspace, debate_id, "meta")])
+        return dict(zip(flat[::2], flat[1::2], strict=True))
+
+    async def _lines(self, workspace: str, debate_id: str, start: int = 0) -> list[str]:
+        lines: list[str] = await self._connection.script("read", [keys.of_debate(workspace, debate_id, "log")], start)
+        return lines
 
     async def _write(
-        self, debate: Debate, event: ev.Event, marks: dict[Duty, float], lease: Lease | None, at_length: int | None
+        self,
+        debate: Debate,
+        event: ev.Event,
+        owed: dict[Duty, float],
+        lease: Lease | None = None,
+        at_length: int | None = None,
     ) -> tuple[str, list[str]]:
-        commands = effects.indexes(debate, event) + effects.usage(debate, event)
-        commands += [each for duty, at in marks.items() for each in effects.mark(duty, at)]
-        outcome, tail = await self.connection.script(
+        commands = indexes.update(debate, event) + usage.count(debate, event) + duties.mark(owed)
+        outcome, tail = await self._connection.script(
             "append",
             [keys.of_debate(debate.workspace, debate.id, name) for name in ("log", "meta", "keys")],
-            *(event.model_dump_json(), event.key, f",{','.join(event.during)},", event.then or ""),
-            *((lease.duty.purpose, lease.token) if lease else ("", "")),
-            *("" if at_length is None else at_length, len(debate.events) - 1, to_json(commands).decode()),
+            event.model_dump_json(),
+            event.key,
+            f",{','.join(event.during)},",
+            event.then or "",
+            lease.duty.purpose if lease else "",
+            lease.token if lease else "",
+            "" if at_length is None else at_length,
+            len(debate.events) - 1,
+            to_json(commands).decode(),
         )
         return outcome, tail
 
     def _catch_up(self, debate: Debate, start: int, tail: list[str]) -> bool:
         """`tail` is the journal from `start` on. False if it is no longer the journal that `debate` was read from."""
-        if not tail or f'"key":{json.dumps(debate.events[start].key, ensure_ascii=False)}' not in tail[0][:400]:
+        if not tail or not _has_key(tail[0], debate.events[start].key):
             self._known.pop((debate.workspace, debate.id), None)
             return False
-        for raw in tail[len(debate.events) - start :]:
-            debate.apply(parse(raw))
+        try:
+            read_more(debate, tail[len(debate.events) - start :])
+        except Unreadable:
+            self._known.pop((debate.workspace, debate.id), None)
+            raise
         return True
+
+
+def _has_key(line: str, key: str) -> bool:
+    # Moot writes the key near the front, which spares parsing a long line. An imported line may differ.
+    if f'"key":{json.dumps(key, ensure_ascii=False)}' in line[:400]:
+        return True
+    fields = fields_of(line)
+    return bool(fields) and fields.get("key", key) == key

@@ -13,13 +13,13 @@ from redis.exceptions import RedisError
 from jobs import metrics
 from jobs.runtime import Runtime
 from jobs.storage import keys
+from jobs.worker.retention import delete_expired
 from jobs.worker.rq_worker import ManyJobsWorker
 from jobs.worker.tasks import perform
-from jobs.worker.timers import purge
 
 SWEEP_SECONDS = 0.5
 GRACE_SECONDS = 22  # hosts commonly allow 30 after SIGTERM
-PURGE_SECONDS = 3_600
+RETENTION_SECONDS = 3_600
 log = logging.getLogger(__name__)
 
 
@@ -33,11 +33,13 @@ async def working(
     runtime: Runtime, queues: Sequence[str], slots: int, grace: float = GRACE_SECONDS
 ) -> AsyncIterator[None]:
     """Works until the block ends. Calls under way then get `grace` seconds to reach the journal."""
-    loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1, "moot-dequeue")
     worker = ManyJobsWorker(runtime.connection.url, queues, slots, partial(perform, runtime))
+    loop = asyncio.get_running_loop()
+    thread = ThreadPoolExecutor(1, "moot-dequeue")
     taking = loop.run_in_executor(thread, worker.take_jobs)
     chores = [asyncio.create_task(_sweep(runtime, worker))]
-    chores += [asyncio.create_task(_purge(runtime))] if keys.TIMER_QUEUE in queues else []
+    if keys.TIMER_QUEUE in queues:
+        chores.append(asyncio.create_task(_apply_retention(runtime)))
     try:
         yield
     finally:
@@ -55,11 +57,6 @@ async def working(
         thread.shutdown()
 
 
-async def served_models(runtime: Runtime) -> set[str]:
-    """The speakers that live workers on the shared queue have."""
-    return set(await runtime.redis.zrangebyscore(keys.SERVED_MODELS, time.time(), "+inf"))
-
-
 async def _drained(worker: ManyJobsWorker, seconds: float) -> None:
     until = time.monotonic() + seconds
     while worker.in_flight and time.monotonic() < until:
@@ -70,18 +67,21 @@ async def _sweep(runtime: Runtime, worker: ManyJobsWorker) -> None:
     while True:
         try:
             if keys.RUN_QUEUE in worker.queue_names() and runtime.roster.speakers:
-                await runtime.redis.zadd(keys.SERVED_MODELS, dict.fromkeys(runtime.roster.speakers, time.time() + 3))
+                await runtime.queues.announce_models(runtime.roster.speakers)
             for queue in worker.queue_names():
-                metrics.WAITING.labels(queue).set(await runtime.queues.sweep(queue, worker.room(queue)))
+                backlog = await runtime.queues.sweep(queue, worker.room(queue))
+                metrics.WAITING.labels(queue).set(backlog)
         except RedisError:
             log.warning("the sweep could not reach Redis")
+        except Exception:
+            log.exception("the sweep failed")
         await asyncio.sleep(SWEEP_SECONDS)
 
 
-async def _purge(runtime: Runtime) -> None:
+async def _apply_retention(runtime: Runtime) -> None:
     while True:
         try:
-            await purge(runtime)
+            await delete_expired(runtime)
         except Exception:
             log.exception("retention could not be applied")
-        await asyncio.sleep(PURGE_SECONDS)
+        await asyncio.sleep(RETENTION_SECONDS)

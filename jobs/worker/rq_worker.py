@@ -39,7 +39,9 @@ class ManyJobsWorker(SimpleWorker):
             maintenance_interval=EXPIRY_SECONDS,
             log_job_description=False,
         )
-        self._slots, self._begin, self._loop = slots, begin, asyncio.get_running_loop()
+        self._slots = slots
+        self._begin = begin
+        self._loop = asyncio.get_running_loop()
         self.in_flight: dict[Future[None], tuple[Job, Execution]] = {}
         self.closing = threading.Event()
         self._busy: Counter[str] = Counter()
@@ -75,10 +77,12 @@ class ManyJobsWorker(SimpleWorker):
             log.warning("Redis did not hear that this worker stopped")
 
     def _take_one(self) -> None:
-        if not (queues := [queue for queue in self.queues if self.room(queue.name) > 0]):
+        queues = [queue for queue in self.queues if self.room(queue.name) > 0]
+        if not queues:
             self.closing.wait(0.05)
             return
-        if not (found := Queue.dequeue_any(queues, 1, connection=self.connection, serializer=JSONSerializer)):
+        found = Queue.dequeue_any(queues, 1, connection=self.connection, serializer=JSONSerializer)
+        if not found:
             return
         job, queue = found
         job.redis_server_version = self.get_redis_server_version()
@@ -95,7 +99,8 @@ class ManyJobsWorker(SimpleWorker):
         with self._counting:
             self._busy[queue.name] -= 1
             job, execution = self.in_flight.pop(future)
-        job.ended_at, registry = now(), queue.started_job_registry
+        job.ended_at = now()
+        registry = queue.started_job_registry
         try:
             if future.cancelled() or (error := future.exception()) is None:
                 job._status = JobStatus.FINISHED

@@ -1,57 +1,49 @@
-"""Deadlines, reminders, review dates and retention."""
+"""Deadlines, reminders and review dates."""
 
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 from engine.record import events as ev
 from engine.record.ballots import has_voted
-from engine.record.options import DAY
 from engine.record.state import Debate
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
-from jobs.storage import keys
-from jobs.storage.effects import read_listing
 from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, review_at, starts_unasked
 from jobs.storage.store import MovedOn, WrongPhase
 
 
-def next_timer(debate: Debate) -> tuple[float, ev.Event] | None:
+class Timer(NamedTuple):
+    at: float
+    event: ev.Event
+
+
+def next_timer(debate: Debate) -> Timer | None:
     if debate.phase == "voting":
         if debate.options.voters and not debate.all(ev.Reminded) and time.time() < debate.deadline:
             absent = [person for person in debate.options.voters if not has_voted(debate, person)]
-            return reminder_at(debate.all(ev.Ruled)[0].at, debate.deadline), ev.Reminded(key="reminded", people=absent)
-        return debate.deadline, ev.VoteClosed()
+            at = reminder_at(debate.all(ev.Ruled)[0].at, debate.deadline)
+            return Timer(at, ev.Reminded(key="reminded", people=absent))
+        return Timer(debate.deadline, ev.VoteClosed())
     if debate.phase == "decided" and not debate.all(ev.ReviewAsked):
-        return review_at(debate, debate.all(ev.VoteClosed)[0].at), ev.ReviewAsked(key="review")
+        return Timer(review_at(debate, debate.all(ev.VoteClosed)[0].at), ev.ReviewAsked(key="review"))
     return None
 
 
-async def ring(runtime: Runtime, debate: Debate) -> float | None:
-    """Acts on every timer that has fallen, however long ago. Returns when the next one falls."""
+async def fire_due_timers(runtime: Runtime, debate: Debate) -> float | None:
+    """Acts on every timer that has fallen, however long ago. Returns when the next one falls, if any does."""
     if debate.phase == "open" and starts_unasked(debate):
-        if (at := debate.opened.at + STEP_IN_SECONDS) > time.time():
-            return at
+        step_in_at = debate.opened.at + STEP_IN_SECONDS
+        if step_in_at > time.time():
+            return step_in_at
         with suppress(Refusal):  # its card has a button that says why
             await runtime.start(debate, debate.options.mode)
     while timer := next_timer(debate):
-        at, event = timer
-        if at > time.time():
-            return at
-        try:
-            await runtime.append(debate, event, at_length=len(debate.events))  # an extension may have just come in
-        except (MovedOn, WrongPhase):
-            continue
+        if timer.at > time.time():
+            return timer.at
+        length = len(debate.events)
+        with suppress(MovedOn, WrongPhase):  # an extension, say, has just come in
+            await runtime.append(debate, timer.event, at_length=length)
+        if len(debate.events) == length:
+            break  # refused with nothing new to read, so another try would fare no better
     return None
-
-
-async def purge(runtime: Runtime) -> None:
-    """Deletes the debates that were opened before the retention period, unless they are still under way."""
-    if (days := runtime.policy.retention_days) is None:
-        return
-    for workspace in await runtime.redis.smembers(keys.WORKSPACES):
-        for entry in await runtime.redis.zrangebyscore(
-            keys.of_workspace(workspace, "all"), 0, time.time() - days * DAY
-        ):
-            debate = await runtime.store.find(workspace, read_listing(entry)[1])
-            if debate and debate.phase not in ("running", "voting"):
-                await runtime.store.delete(debate)

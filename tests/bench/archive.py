@@ -8,7 +8,7 @@ from statistics import median
 
 from engine.record import events as ev
 from engine.record.state import Debate
-from jobs.storage import effects, keys
+from jobs.storage import indexes, keys
 from tests.bench.rig import QUESTION, Figure, rig
 
 SIZES, TRIES = (10_000, 100_000), 60
@@ -27,7 +27,7 @@ async def fill(bench, model, numbers):
                 update={"id": f"{number:010x}", "question": question, "at": model.opened.at - number}
             )
             debate, ending = Debate(opened), [closed] * bool(number % 10)
-            for command in (each for event in (opened, ruled, *ending) for each in effects.indexes(debate, event)):
+            for command in (each for event in (opened, ruled, *ending) for each in indexes.update(debate, event)):
                 pipe.execute_command(*command)
             journal = [opened.model_dump_json(), *stored, *(event.model_dump_json() for event in ending)]
             pipe.rpush(keys.of_debate(debate.workspace, debate.id, "log"), *journal)

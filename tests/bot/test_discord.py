@@ -5,7 +5,7 @@ from bot.discord.app import MootClient
 from bot.discord.publisher import DiscordPublisher
 from jobs.limits.roster import Roster
 from jobs.runtime import Runtime
-from jobs.service.debates import Service
+from jobs.service import Service
 from jobs.storage.connection import Connection
 from jobs.worker.process import shared_queues, working
 from tests.standins.discord_api import PRIVILEGED
@@ -57,7 +57,7 @@ async def test_a_second_opinion_from_simcord(redis, models):
         Connection(redis.url), Roster([engine.model("openai:gpt-test", api_key=KEY, base_url=f"{models.url}/v1")])
     )
     bot = MootClient(Service(runtime))
-    runtime.publishers["discord"] = DiscordPublisher(runtime, bot, "unused")
+    runtime.publishers["discord"] = DiscordPublisher(Service(runtime), bot, "unused")
     async with working(runtime, shared_queues(runtime), 4), simcord.run(bot) as env:
         channel = env.create_guild().create_text_channel("general")
         ana = env.guild.add_member(env.create_user("ana"))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from bot.discord import rendering
 from bot.slack import blocks
+from bot.views.actions import Action
 from bot.views.posts import Button, Post
 from engine.text.markdown import markdown
 from engine.text.parts import part, prose
@@ -43,7 +44,12 @@ def post_of(text):
         *prose("text", text, strong=True),
         part("note", text or "-"),
     ]
-    return Post(parts, [Button(text, "vote:1:a"), Button(text, "vote:1:b")], [Button(text, "export:1:json")], "More")
+    return Post(
+        parts,
+        [Button(text, Action.decode("vote:1:a")), Button(text, Action.decode("vote:1:b"))],
+        [Button(text, Action.decode("export:1:json"))],
+        "More",
+    )
 
 
 def require(holds, what):
@@ -85,7 +91,7 @@ def test_discord_accepts_any_text_with_its_links_whole(text):
 
 def test_a_second_opinion_from_blockkit():
     (page,) = blocks.pages(
-        Post([part("heading", "가" * 150), part("note", "x" * 2_000)], [Button("y" * 200, "vote:1:a")])
+        Post([part("heading", "가" * 150), part("note", "x" * 2_000)], [Button("y" * 200, Action.decode("vote:1:a"))])
     )
     header, context, actions = page.body["blocks"]
     button = actions["elements"][0]

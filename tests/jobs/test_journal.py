@@ -11,11 +11,10 @@ from engine.record import events as ev
 from engine.record.options import DAY, Person
 from engine.speakers.base import Usage
 from engine.text.words import Refusal
-from jobs.scheduling.leases import Lease, LeaseLost
-from jobs.service import workspaces
-from jobs.storage import effects, keys
+from jobs.storage import duties, keys, usage
+from jobs.storage.duties import Lease, LeaseLost
 from jobs.storage.store import Store, WrongPhase
-from jobs.worker import timers
+from jobs.worker import retention, timers
 
 ANA = Person(id="ana")
 
@@ -25,12 +24,14 @@ async def test_a_repeated_append_writes_and_counts_once(runtime, begin):
     for _ in range(2):
         await runtime.store.append(debate, step)
     assert len(debate.events) == 3
-    assert (await workspaces.usage(runtime, debate.workspace, effects.periods(step.at)[1]))["C1"]["tokens"] == 15
+    assert (await usage.by_channel(runtime.connection, debate.workspace, usage.periods(step.at).month))["C1"][
+        "tokens"
+    ] == 15
 
 
 async def test_a_worker_whose_lease_was_taken_writes_nothing(runtime, begin):
     debate = await begin()
-    duty, leases = effects.duty(debate, "run"), []
+    duty, leases = duties.duty(debate, "run"), []
 
     async def note(lease):
         leases.append(lease)
@@ -54,7 +55,7 @@ async def test_a_duty_marked_while_it_is_being_done_is_done_again(runtime, begin
         if len(passes) == 1:
             await runtime.store.append(debate, ev.Hastened())
 
-    await runtime.leases.hold(effects.duty(debate, "run"), work)
+    await runtime.leases.hold(duties.duty(debate, "run"), work)
     assert passes == [2, 3] and await runtime.redis.zcard(keys.due("moot")) == 0
 
 
@@ -87,9 +88,9 @@ async def test_two_thousand_votes_all_count_and_the_messages_stay_small(runtime,
 async def test_on_the_review_date_the_thread_is_asked_once(runtime, begin):
     debate = await begin(deadline=time.time() + DAY)
     await runtime.store.append(debate, ev.VoteClosed(at=time.time() - 91 * DAY))
-    assert await runtime.redis.zscore(keys.due(keys.TIMER_QUEUE), effects.duty(debate, "timer").member) < time.time()
+    assert await runtime.redis.zscore(keys.due(keys.TIMER_QUEUE), duties.duty(debate, "timer").member) < time.time()
     for _ in range(2):
-        assert await timers.ring(runtime, debate) is None
+        assert await timers.fire_due_timers(runtime, debate) is None
     (review,) = (entry for entry in thread(debate) if entry.key == "review")
     assert "Partners stay few." in review.post().parts[-1].text
 
@@ -99,7 +100,7 @@ async def test_retention_deletes_old_debates_but_none_under_way(runtime, begin):
     for debate in (old, recent):
         await runtime.store.append(debate, ev.Cancelled(by=ANA))
     runtime.policy.retention_days = 30
-    await timers.purge(runtime)
+    await retention.delete_expired(runtime)
     assert [bool(await runtime.store.find(each.workspace, each.id)) for each in (old, voting, recent)] == [
         False,
         True,

@@ -6,9 +6,9 @@ from engine.record import events as ev
 from jobs.limits import rates
 from jobs.limits.gate import SharedGate
 from jobs.limits.policy import Policy
-from jobs.storage import effects
+from jobs.storage import duties
 from jobs.storage.connection import Connection
-from jobs.worker.tasks import LeasedJournal
+from jobs.worker.runs import LeasedJournal
 from tests.standins.loopback import until
 
 
@@ -25,10 +25,10 @@ async def test_one_429_pauses_every_workspace_and_a_waiting_debate_says_so(runti
     await SharedGate(runtime.connection, Policy(), "slack:other", runtime.stopping, None).back_off(speaker, 100)
 
     async def call(lease):
-        owner = LeasedJournal(runtime, debate, lease)
+        owner = LeasedJournal(runtime, debate, lease, deliver=None)
         await SharedGate(runtime.connection, Policy(), debate.workspace, runtime.stopping, owner).pace(speaker)
 
-    calling = asyncio.create_task(runtime.leases.hold(effects.duty(debate, "run"), call))
+    calling = asyncio.create_task(runtime.leases.hold(duties.duty(debate, "run"), call))
     await until(lambda: "rate limit" in progress(debate, debate.say).text)
     assert calling.cancel()
     await asyncio.gather(calling, return_exceptions=True)

@@ -5,6 +5,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, Template
 
+from bot.views.dates import day_of
 from bot.views.evidence import ledger
 from bot.views.exports import argument_map
 from bot.views.votes import labels, outcome_parts, reasons
@@ -12,7 +13,6 @@ from engine.record import ballots, show
 from engine.record import events as ev
 from engine.record.receipt import receipt
 from engine.record.state import Debate
-from jobs.storage.effects import periods
 
 
 @cache
@@ -38,7 +38,7 @@ def html_report(debate: Debate) -> str:
     return _template().render(
         debate=debate,
         say=say,
-        date=periods(debate.opened.at)[0],
+        date=day_of(debate.opened.at),
         outcome=outcome_parts(debate, brief=True) if debate.phase == "decided" else [],
         verdict=show.verdict(say, verdict) if verdict else [],
         scores=verdict.scores if verdict else {},

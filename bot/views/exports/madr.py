@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from bot.views.dates import day_of
 from bot.views.exports.transcript import front_matter
 from bot.views.votes import ballot_post, outcome_parts
 from engine.record import ballots, show
@@ -12,7 +13,6 @@ from engine.record.state import Debate
 from engine.text.markdown import escape, markdown
 from engine.text.parts import link, part, prose, section
 from engine.text.plain import clip
-from jobs.storage.effects import periods
 
 
 def _list(items: Iterable[str], lead: str = "") -> list[str]:
@@ -33,7 +33,7 @@ def madr(debate: Debate) -> str:
     voters = [] if secret else sorted(str(vote.voter) for vote in debate.votes[ballots.DECISION].values())
     fields = {
         "status": "accepted" if accepted else "proposed",
-        "date": periods(debate.events[-1].at)[0],
+        "date": day_of(debate.events[-1].at),
         "decision-makers": voters or [str(debate.opened.asker)],
         "consulted": sorted(
             {seat.model or seat.speaker for seat in receipt(debate).seats}

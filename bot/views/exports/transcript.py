@@ -3,11 +3,11 @@
 import json
 from collections.abc import Mapping
 
+from bot.views.dates import day_of
 from bot.views.evidence import ledger
 from bot.views.thread import thread
 from engine.record.state import Debate
 from engine.text.markdown import markdown
-from jobs.storage.effects import periods
 
 
 def front_matter(fields: Mapping[str, object]) -> str:
@@ -24,7 +24,7 @@ def transcript(debate: Debate) -> str:
     parts += ledger(debate, debate.say) if debate.sources else []
     fields = {
         "id": debate.id,
-        "date": periods(debate.opened.at)[0],
+        "date": day_of(debate.opened.at),
         "mode": debate.mode,
         "status": debate.phase,
         "tags": ["moot"],

@@ -1,4 +1,4 @@
-"""Sitting in on a debate: its thread as it grows, its questions, and its vote."""
+"""Following a debate in the terminal: its thread as it grows, its questions, and its vote."""
 
 import asyncio
 from contextlib import nullcontext
@@ -14,30 +14,30 @@ from engine.record import events as ev
 from engine.record.state import Debate
 from engine.text.parts import bold, part, prose
 from engine.text.words import Refusal
-from jobs.service import voting
-from jobs.service.actor import Actor
-from jobs.service.debates import Service
+from jobs.service import Actor, Service
 
 POLL_SECONDS = 0.1
 
 
-class Sitting:
+class Follower:
     def __init__(self, service: Service, actor: Actor, debate: Debate, screen: Screen, *, attended: bool) -> None:
-        self._service, self._actor, self.debate, self._screen, self._attended = service, actor, debate, screen, attended
+        self.debate = debate
+        self._service = service
+        self._actor = actor
+        self._screen = screen
+        self._attended = attended
         self._shown: set[str] = set()
 
     def catch_up(self, *, headed: bool = False) -> None:
         """Shows what is new. `headed` names the debate first, for when several share the screen."""
         for entry in thread(self.debate):
-            if (
-                entry.key not in self._shown
-                and not entry.user
-                and not (self._attended and entry.key.startswith("ballot:"))
-            ):
-                self._shown.add(entry.key)
-                self._screen.show(
-                    [part("note", f"[{self.debate.id}] {self.debate.question}")] * headed + entry.post().parts
-                )
+            asked_separately = self._attended and entry.key.startswith("ballot:")
+            if entry.key in self._shown or entry.user or asked_separately:
+                continue
+            self._shown.add(entry.key)
+            if headed:
+                self._screen.show([part("note", f"[{self.debate.id}] {self.debate.question}")])
+            self._screen.show(entry.post().parts)
 
     def skip_to_now(self) -> None:
         self._shown |= {entry.key for entry in thread(self.debate)}
@@ -57,7 +57,7 @@ class Sitting:
             ):
                 while len(self.debate.events) == length:
                     await asyncio.sleep(POLL_SECONDS)
-                    self.debate = await self._service.runtime.store.load(self.debate.workspace, self.debate.id)
+                    self.debate = await self._service.finder.reload(self.debate)
         self.catch_up()
 
     async def vote(self) -> None:
@@ -73,16 +73,17 @@ class Sitting:
                 f"{label}: {ballot.stances[key]}" if key in ballot.stances else label for key, label in choices.items()
             ]
             for picked in await self._screen.choose(say, shown, say("terminal.vote")):
-                await voting.vote(self._service, self._actor, debate, ballot.id, list(choices)[picked])
+                await self._service.voting.vote(self._actor, debate, ballot.id, list(choices)[picked])
         if ballots.tally(debate, ballots.ballots(debate)[-1]).leaders:
-            await voting.close(self._service, self._actor, debate)
+            await self._service.voting.close(self._actor, debate)
             self.catch_up()
         else:
             self._screen.tell(say("terminal.vote_later", id=debate.id))
 
     async def _answer(self, asked: ev.PersonAsked) -> None:
         say, screen = self.debate.say, self._screen
-        screen.show([part("code", asked.paste)] if asked.paste else [])
+        if asked.paste:
+            screen.show([part("code", asked.paste)])
         if asked.form == "text":
             values = [text] if (text := await screen.text(say)) else []
         else:
@@ -91,14 +92,16 @@ class Sitting:
             )
             values = [asked.options[index] for index in picked]
         try:
-            await self._service.answer(self._actor, self.debate, asked.key, values)
+            await self._service.steering.answer(self._actor, self.debate, asked.key, values)
         except Refusal as refusal:
             screen.tell(refusal.told(say))
 
 
 async def ask_mode(service: Service, debate: Debate, screen: Screen) -> str | None:
     """None for the recommended one."""
-    say, lineup, searching = debate.say, service.lineup(debate.opened), service.runtime.search is not None
+    say = debate.say
+    lineup = service.speakers.lineup(debate.opened)
+    searching = service.speakers.can_search
     modes = ranked_modes(lineup)
     screen.show([part("text", bold(say("form.mode")))])
     while picked := await screen.choose(

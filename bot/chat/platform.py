@@ -1,0 +1,34 @@
+"""What a chat platform's folder provides, as `PLATFORM` in its `platform.py`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable
+
+from aiohttp import web
+
+from bot.chat.findings import Finding
+from bot.settings.settings import Settings
+from jobs.service import Publisher, Service
+
+FrontEnd = Callable[[Callable[[], None]], Awaitable[None]]
+"""Runs until it fails, and calls its argument once it is connected."""
+
+
+class Platform(ABC):
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def publisher(self, service: Service) -> Publisher:
+        """Called once in each process, and before `front_end`."""
+
+    @abstractmethod
+    def front_end(self, service: Service, app: web.Application) -> FrontEnd:
+        """It may add routes to `app`."""
+
+    @abstractmethod
+    def examine(self) -> AsyncIterator[Finding]:
+        """Its lines of `moot doctor`."""
+
+    def missing_settings(self) -> str | None:
+        """What `moot serve` still needs for it, as a sentence."""
+        return None

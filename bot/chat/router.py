@@ -1,0 +1,110 @@
+"""Routes every request of a chat front end. It always answers: a refusal or a fault becomes a private message."""
+
+import logging
+from collections.abc import Awaitable, Mapping
+
+from bot.chat import asking, subcommands
+from bot.chat.command import parse
+from bot.chat.handlers import HANDLERS, Click
+from bot.chat.suggestions import weighs_two_options
+from bot.views.actions import Action
+from bot.views.consent import suggestion
+from bot.views.posts import Post, Reply, Values, first
+from engine.text.parts import part
+from engine.text.plain import clean, fold
+from engine.text.words import Refusal
+from jobs.service import Actor, Attachment, Download, People, Proposal, Service, StorageError, read_options
+
+HANDED_BACK = 8_000
+log = logging.getLogger(__name__)
+
+
+async def answered(actor: Actor, work: Awaitable[Reply], typed: str = "") -> Reply:
+    """The work's reply, or why it failed, with what the person typed so that it is not lost."""
+    try:
+        return await work
+    except Refusal as refusal:
+        told = refusal.told(actor.say)
+    except StorageError:
+        log.warning("Redis is out of reach")
+        told = actor.say("refusal.storage")
+    except Exception:
+        log.exception("a request failed")
+        told = actor.say("refusal.fault")
+    return with_text(actor, told, typed)
+
+
+def with_text(actor: Actor, told: str, typed: str) -> Post:
+    parts = [part("text", told)]
+    if typed.strip():
+        parts.append(part("note", actor.say("told.your_text")))
+        parts.append(part("code", clean(typed)[:HANDED_BACK]))
+    return Post(parts)
+
+
+class Router:
+    def __init__(self, service: Service, download: Download) -> None:
+        self._service = service
+        self._download = download
+
+    async def debate(self, actor: Actor, text: str, people: People) -> Reply:
+        """`/debate` with its options in the text."""
+
+        async def work() -> Reply:
+            wants_help = fold(text).lstrip("-—–") in ("help", "h")
+            question, options = parse("help" if wants_help else text, people)
+            return await asking.begin(self._service, actor, Proposal(question=question, options=options))
+
+        return await answered(actor, work(), text)
+
+    async def debate_with(
+        self, actor: Actor, question: str, typed: Mapping[str, str], people: People, files: list[Attachment]
+    ) -> Reply:
+        """`/debate` with its options apart from the text."""
+
+        async def work() -> Reply:
+            proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
+            return await asking.begin(self._service, actor, proposal)
+
+        return await answered(actor, work(), question)
+
+    async def from_message(self, actor: Actor, proposal: Proposal) -> Reply:
+        """The "Debate this" shortcut on someone's message."""
+        return await answered(actor, asking.ask_consent(self._service, actor, proposal))
+
+    async def mentioned(self, actor: Actor, proposal: Proposal, people: People) -> Reply:
+        async def work() -> Reply:
+            if not await self._service.workspaces.first_sight(actor):
+                return None
+            question, options = parse(proposal.question, people)
+            if not question and not proposal.attachments:
+                question = proposal.messages[0].text if proposal.messages else "help"
+            parsed = proposal.model_copy(update={"question": question, "options": options})
+            return await asking.begin(self._service, actor, parsed)
+
+        return await answered(actor, work(), proposal.question)
+
+    async def overheard(self, actor: Actor, text: str) -> Post | None:
+        if not weighs_two_options(text):
+            return None
+        try:
+            draft = await self._service.drafts.suggest(actor, text)
+        except Refusal:
+            return None  # nobody asked, so nobody is told
+        return suggestion(actor.say, draft) if draft else None
+
+    async def moot(self, actor: Actor, name: str, argument: str, channel_name: subcommands.ChannelName) -> Reply:
+        return await answered(actor, subcommands.answer(self._service, actor, name, argument, channel_name))
+
+    async def agenda(self, actor: Actor) -> Post:
+        return await subcommands.agenda(self._service, actor)
+
+    async def act(self, actor: Actor, encoded: str, values: Values | None = None) -> Reply:
+        """A click, or with `values` a submitted form."""
+
+        async def work() -> Reply:
+            action = Action.decode(encoded)
+            return await HANDLERS[action.verb](Click(self._service, self._download, actor, action, values))
+
+        typed = "\n".join(first(values or {}, name) for name in ("question", "text", "answer", "reason"))
+        return await answered(actor, work(), typed.strip())

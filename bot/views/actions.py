@@ -1,0 +1,65 @@
+"""What a button or a form asks for. Buttons that are already posted hold the encoded form, so it never changes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+from engine.text.words import Refusal
+
+
+class Verb(StrEnum):
+    NEW = "new"
+    EDIT = "edit"
+    CONFIRM = "confirm"
+    MODE = "mode"
+    CONTEXT = "context"
+    RESULT = "result"
+    FOLLOW = "follow"
+    CANCEL = "cancel"
+    HASTEN = "hasten"
+    WRAP_UP = "wrap_up"
+    RETRY = "retry"
+    ANSWER = "answer"
+    PICK = "pick"
+    SKIP = "skip"
+    PROMPT = "prompt"
+    VOTE = "vote"
+    BALLOT = "ballot"
+    CLOSE = "close"
+    EXTEND = "extend"
+    SETTLE = "settle"
+    ASK = "ask"
+    REOPEN = "reopen"
+    DEEPEN = "deepen"
+    REAFFIRM = "reaffirm"
+    EVIDENCE = "evidence"
+    EXPORT = "export"
+    DELETE = "delete"
+
+
+@dataclass(frozen=True)
+class Action:
+    verb: Verb
+    target: str = ""  # the id of a debate or a draft
+    subject: str = ""  # a mode, ballot id, question key, format, page or chair index; it may hold colons
+    choice: str = ""  # for VOTE and PICK alone
+
+    def encode(self) -> str:
+        segments = [self.verb.value, self.target, self.subject, self.choice]
+        while not segments[-1]:
+            segments.pop()
+        return ":".join(segments)
+
+    @classmethod
+    def decode(cls, text: str) -> Self:
+        """Raises a Refusal for a verb that this version does not know."""
+        name, _, rest = text.partition(":")
+        try:
+            verb = Verb(name)
+        except ValueError:
+            raise Refusal("refusal.old_button") from None
+        target, _, subject = rest.partition(":")
+        if verb in (Verb.VOTE, Verb.PICK) and ":" in subject:
+            subject, _, choice = subject.rpartition(":")
+            return cls(verb, target, subject, choice)
+        return cls(verb, target, subject)

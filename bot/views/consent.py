@@ -1,0 +1,48 @@
+"""Asking before other people's words, or any file, leave for a model."""
+
+from bot.views.actions import Action, Verb
+from bot.views.posts import Button, Post
+from engine.evidence.documents import MOST_FILES
+from engine.starting import checked_question
+from engine.text.parts import inline, part
+from engine.text.plain import clip
+from engine.text.words import Refusal, Words
+from jobs.service import Draft
+
+
+def consent_request(say: Words, draft: Draft) -> Post:
+    proposal = draft.proposal
+    parts = []
+    if proposal.question.strip():
+        parts.append(part("text", inline(clip(proposal.question, 300), strong=True)))
+    parts.append(part("text", say("consent.lead", providers=", ".join(draft.providers))))
+    if proposal.messages:
+        names = ", ".join(dict.fromkeys(said.name for said in proposal.messages))
+        parts.append(part("bullet", say("consent.messages", count=len(proposal.messages), names=clip(names, 200))))
+    for file in proposal.attachments[:MOST_FILES]:
+        parts.append(part("bullet", f"{clip(file.name, 80)} ({max(1, file.size // 1024):,} KB)"))
+    if proposal.links:
+        parts.append(part("bullet", say("consent.links", count=len(proposal.links))))
+    if proposal.thread_unread:
+        parts.append(part("note", say("material.thread_unread")))
+    parts.append(part("note", say("consent.secrets")))
+
+    buttons = []
+    if _can_be_debated(proposal.question):
+        buttons.append(Button(say("button.send"), Action(Verb.CONFIRM, draft.id), primary=True))
+    buttons.append(Button(say("button.edit"), Action(Verb.EDIT, draft.id)))
+    return Post(parts, buttons)
+
+
+def suggestion(say: Words, draft: Draft) -> Post:
+    """A quiet offer to debate a message. No model has seen the message."""
+    offer = part("note", say("consent.offer", providers=", ".join(draft.providers)))
+    return Post([offer], [Button(say("button.debate_it"), Action(Verb.CONFIRM, draft.id))])
+
+
+def _can_be_debated(question: str) -> bool:
+    try:
+        checked_question(question)
+    except Refusal:
+        return False
+    return True

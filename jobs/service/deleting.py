@@ -1,0 +1,38 @@
+"""Deleting a debate, also one that cannot be read."""
+
+from collections.abc import Awaitable
+
+from engine.record.state import Debate
+from jobs.runtime import Runtime
+from jobs.service import rules
+from jobs.service.actor import Actor
+from jobs.service.finder import Finder
+from jobs.storage.parsing import Unreadable
+
+
+class Deleting:
+    def __init__(self, runtime: Runtime, finder: Finder) -> None:
+        self._runtime = runtime
+        self._finder = finder
+
+    async def look_up(self, actor: Actor, typed_id: str) -> Debate | Unreadable:
+        """What a typed id would delete, if the actor may see it and delete it."""
+        return await self._deletable(actor, self._finder.look_up(actor, typed_id))
+
+    async def delete(self, actor: Actor, debate_id: str) -> None:
+        """For an id that `look_up` gave."""
+        await self._deletable(actor, self._runtime.store.load(actor.workspace, debate_id))
+        await self._runtime.delete(actor.workspace, debate_id)
+
+    async def _deletable(self, actor: Actor, reading: Awaitable[Debate]) -> Debate | Unreadable:
+        policy = self._runtime.policy
+        try:
+            debate = await reading
+        except Unreadable as unreadable:
+            if unreadable.asker:
+                rules.require_owner(policy, actor, unreadable.asker)
+            else:
+                rules.require_admin(policy, actor)
+            return unreadable
+        rules.require_owner(policy, actor, debate.opened.asker)
+        return debate

@@ -1,0 +1,31 @@
+"""The one object that a front end is given."""
+
+from jobs.runtime import Runtime
+from jobs.service.deleting import Deleting
+from jobs.service.drafts import Drafts
+from jobs.service.finder import Finder
+from jobs.service.installations import Installations
+from jobs.service.speakers import Speakers
+from jobs.service.starting import Starting
+from jobs.service.steering import Steering
+from jobs.service.voting import Voting
+from jobs.service.workers import Workers
+from jobs.service.workspaces import Workspaces
+from jobs.storage.backup import Backup
+
+
+class Service:
+    """Any call may raise a Refusal, which tells the person why, or a StorageError."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.finder = Finder(runtime)
+        self.speakers = Speakers(runtime)
+        self.starting = Starting(runtime, self.finder)
+        self.drafts = Drafts(runtime, self.starting, self.speakers)
+        self.steering = Steering(runtime)
+        self.voting = Voting(runtime)
+        self.deleting = Deleting(runtime, self.finder)
+        self.workspaces = Workspaces(runtime)
+        self.installations = Installations(runtime)
+        self.workers = Workers(runtime)
+        self.backup = Backup(runtime.connection)

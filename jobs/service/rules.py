@@ -1,0 +1,53 @@
+"""The checks that several parts of the service share."""
+
+from engine.record import events as ev
+from engine.record.options import LONGEST_CONTEXT, Person
+from engine.record.state import Debate
+from engine.text.plain import clean
+from engine.text.secrets import redact
+from engine.text.words import Refusal
+from jobs.limits import rates
+from jobs.limits.policy import Policy
+from jobs.runtime import Runtime
+from jobs.service.actor import Actor
+from jobs.storage import keys
+from jobs.storage.store import WrongPhase
+
+
+def is_admin(policy: Policy, actor: Actor) -> bool:
+    return actor.operator or actor.person.id in policy.admins
+
+
+def require_admin(policy: Policy, actor: Actor) -> None:
+    if not is_admin(policy, actor):
+        raise Refusal("refusal.not_admin")
+
+
+def require_owner(policy: Policy, actor: Actor, asker: Person) -> None:
+    """The asker, or an admin."""
+    if actor.person.id != asker.id and not is_admin(policy, actor):
+        raise Refusal("refusal.not_owner", name=str(asker))
+
+
+def require_phase_for(debate: Debate, event: type[ev.Happening]) -> None:
+    if debate.phase not in event.during:
+        raise WrongPhase(debate)
+
+
+async def count_against_hourly_limit(runtime: Runtime, actor: Actor) -> None:
+    most = runtime.policy.debates_per_person_per_hour
+    if not most or actor.workspace == keys.LOCAL:
+        return
+    rate = rates.Rate(f"{actor.workspace}:person:{actor.person.id}", 3_600 / most, most)
+    if wait := await rates.book(runtime.connection, [rate], within=0):
+        raise Refusal("refusal.rate", limit=most, minutes=int(wait // 60) + 1)
+
+
+def checked_text(text: str, limit: int = LONGEST_CONTEXT, *, optional: bool = False) -> str:
+    """What a person typed, cleaned and without secrets."""
+    text = clean(text).strip()
+    if len(text) > limit:
+        raise Refusal("refusal.long_text", length=f"{len(text):,}", limit=f"{limit:,}")
+    if not text and not optional:
+        raise Refusal("refusal.no_text")
+    return redact(text)[0]

@@ -1,0 +1,139 @@
+"""Opening a debate, starting it, and opening it again."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import replace
+
+from engine.record import events as ev
+from engine.record.options import Options
+from engine.record.sources import Materials
+from engine.record.state import Debate
+from engine.starting import open_debate, plan
+from engine.text.words import Refusal
+from jobs.delivery.publisher import Blocked, Throttled, Uncertain
+from jobs.runtime import Runtime
+from jobs.service import rules
+from jobs.service.actor import Actor
+from jobs.service.finder import Finder
+from jobs.storage import duties, keys
+from jobs.storage.duties import AT_ONCE, Lease
+from jobs.storage.store import WrongPhase
+from jobs.worker.tasks import delivery
+
+
+class Starting:
+    def __init__(self, runtime: Runtime, finder: Finder) -> None:
+        self._runtime = runtime
+        self._finder = finder
+
+    def prepare(
+        self,
+        actor: Actor,
+        question: str,
+        options: Options,
+        materials: Materials | None = None,
+        *,
+        attended: bool = True,
+    ) -> ev.Opened:
+        """A debate that passed every check and is not stored yet. `attended`: someone can answer its questions."""
+        self._require_allowed_channel(actor)
+        opened = open_debate(question, options, materials)
+        opened.key = "opened"
+        opened.workspace = actor.workspace
+        opened.channel = actor.channel
+        opened.thread = actor.thread
+        opened.asker = actor.person
+        opened.attended = attended
+        if actor.request:
+            opened.id = hashlib.sha256(actor.request.encode()).hexdigest()[:10]
+        lineup = self._runtime.lineup(opened)
+        if options.mode or not lineup.models:
+            plan(opened, lineup, options.mode)
+        return opened
+
+    async def open(self, actor: Actor, opened: ev.Opened, queue: str = keys.RUN_QUEUE) -> Debate:
+        """Stores the debate and posts its channel message. If it names a mode, it starts."""
+        debate = await self._runtime.store.find(opened.workspace, opened.id)
+        if debate is None:
+            debate = await self._create(actor, opened)
+        if opened.options.mode:
+            with suppress(WrongPhase):  # a repeat of the request, or a worker, was quicker
+                await self.start(debate, opened.options.mode, queue)
+        return debate
+
+    async def start(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
+        """No mode means the recommended one."""
+        await self._runtime.start(debate, mode, queue)
+
+    async def reopen(self, actor: Actor, debate: Debate, fact: str, *, attended: bool = True) -> Debate:
+        """A new debate on the same question and material, in the same place, with what the team has added since."""
+        rules.require_phase_for(debate, ev.Reopened)
+        fact = rules.checked_text(fact, optional=True)
+        runtime = self._runtime
+        old = debate.opened
+        here = replace(actor, channel=old.channel, thread=old.thread)
+        options = old.options.model_copy(update={"mode": None, "wait": 0, "rounds": None})
+        opened = self.prepare(here, old.question, options, Materials(old.materials, old.links), attended=attended)
+        opened.parent = debate.id
+        opened.parent_url = await runtime.link(debate)
+
+        child = await self.open(here, opened)
+        for spoke in debate.all(ev.PersonSpoke):
+            await runtime.append(child, spoke.model_copy(update={"claim": ""}))
+        if fact:
+            # The key names the child, because the facts of earlier reopenings come along with theirs.
+            await runtime.append(child, ev.PersonSpoke(key=f"fact:{child.id}", by=actor.person, text=fact))
+        url = await runtime.link(child)
+        await runtime.append(debate, ev.Reopened(key=f"reopened:{child.id}", by=actor.person, child=child.id, url=url))
+        return child
+
+    async def deepen(self, actor: Actor, debate: Debate) -> Debate:
+        """The full debate after a quick one. However many ask for it, there is one."""
+        return await self.reopen(replace(actor, request=f"deepen:{debate.id}"), debate, "")
+
+    def _require_allowed_channel(self, actor: Actor) -> None:
+        allowed = self._runtime.policy.channels
+        if not allowed or actor.workspace == keys.LOCAL:
+            return
+        if actor.channel not in allowed and actor.parent not in allowed:
+            raise Refusal("refusal.channel")
+
+    async def _create(self, actor: Actor, opened: ev.Opened) -> Debate:
+        await rules.count_against_hourly_limit(self._runtime, actor)
+        if actor.workspace == keys.LOCAL:
+            return await self._runtime.store.create(opened)
+        if not opened.parent and (similar := await self._finder.similar(opened)):
+            opened.similar_url = await self._runtime.link(similar)
+        debate = await self._runtime.store.create(opened)
+        await self._post_card(debate)
+        return debate
+
+    async def _post_card(self, debate: Debate) -> None:
+        """Posted from here, not by a worker, so that the asker hears at once if the bot cannot post."""
+        runtime = self._runtime
+        blocked: Blocked | None = None
+        tried = False
+
+        async def post(lease: Lease) -> float | None:
+            nonlocal blocked, tried
+            if tried:
+                return AT_ONCE  # someone has used the message already, and what follows from that is for a worker
+            tried = True
+            try:
+                await (await delivery(runtime, debate, lease)).post_card()
+            except Blocked as error:
+                blocked = error
+                return None
+            except (Throttled, Uncertain):
+                return debate.opened.at + 1
+            return AT_ONCE if self._has_replies(debate) else None
+
+        await runtime.leases.hold(duties.duty(debate, "deliver"), post)
+        if blocked:
+            await runtime.delete(debate.workspace, debate.id)
+            raise Refusal(blocked.key, **blocked.values)
+
+    def _has_replies(self, debate: Debate) -> bool:
+        """Whether there is more to post than the channel message, such as the rest of a long question."""
+        publisher = self._runtime.publishers[keys.platform_of(debate.workspace)]
+        return len(publisher.items(debate, "")) > 1

@@ -1,0 +1,111 @@
+"""Everything stored, as lines of JSON, and back. Indexes and duties are rebuilt from the journals."""
+
+import json
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field
+
+from engine.record.state import Debate
+from jobs.storage import duties, indexes, keys
+from jobs.storage.connection import Command, Connection
+from jobs.storage.export_file import Export, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
+from jobs.storage.indexes import Indexes
+from jobs.storage.parsing import Unreadable, read_journal
+from jobs.storage.workspaces import WorkspaceStore
+
+
+@dataclass
+class Restored:
+    added: int = 0
+    already_there: int = 0
+    unreadable: list[Unreadable] = field(default_factory=list)
+
+
+class Backup:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._redis = connection.redis
+
+    async def export(self, report: Callable[[Unreadable], None], *, tokens: bool = False) -> AsyncIterator[str]:
+        """A debate that cannot be read is exported as it is, and reported."""
+        yield Header().model_dump_json()
+        for workspace in await WorkspaceStore(self._connection).names():
+            yield (await self._workspace_line(workspace, tokens)).model_dump_json()
+            for entry in await Indexes(self._connection).oldest_first(workspace):
+                async with self._redis.pipeline() as pipe:
+                    pipe.lrange(keys.of_debate(workspace, entry.debate, "log"), 0, -1)
+                    pipe.hgetall(keys.of_debate(workspace, entry.debate, "posted"))
+                    journal, posted = await pipe.execute()
+                if not journal:
+                    continue  # deleted meanwhile
+                try:
+                    read_journal(entry.debate, journal)
+                except Unreadable as unreadable:
+                    report(unreadable)
+                    yield unreadable_line(entry.debate, journal, posted)
+                else:
+                    yield debate_line(journal, posted)
+        yield Footer().model_dump_json()
+
+    async def restore(self, export: Export) -> Restored:
+        """Nothing is overwritten."""
+        for line in export.workspaces:
+            await self._restore_workspace(line)
+        restored = Restored(unreadable=list(export.unreadable))
+        for exported in export.debates:
+            debate = exported.debate
+            try:
+                commands = _rebuild(exported)
+            except Exception:  # its events parse, but make no sense in this order
+                restored.unreadable.append(Unreadable(debate.id))
+                continue
+            log = keys.of_debate(debate.workspace, debate.id, "log")
+            if await self._connection.script("restore", [log], json.dumps(commands)):
+                restored.added += 1
+            else:
+                restored.already_there += 1
+        return restored
+
+    async def _workspace_line(self, workspace: str, tokens: bool) -> WorkspaceLine:
+        spent = await self._redis.hgetall(keys.of_workspace(workspace, "spent"))
+        counters = {"spent": spent}
+        for month in sorted({name[:7] for name in spent}):
+            counters[f"usage:{month}"] = await self._redis.hgetall(keys.of_workspace(workspace, f"usage:{month}"))
+        return WorkspaceLine(
+            workspace=workspace,
+            counters=counters,
+            suggest=sorted(await self._redis.smembers(keys.of_workspace(workspace, "suggest"))),
+            installation=await WorkspaceStore(self._connection).installation(workspace) if tokens else None,
+        )
+
+    async def _restore_workspace(self, line: WorkspaceLine) -> None:
+        async with self._redis.pipeline() as pipe:
+            pipe.sadd(keys.WORKSPACES, line.workspace)
+            for name, counts in line.counters.items():
+                for row, count in counts.items():
+                    pipe.hsetnx(keys.of_workspace(line.workspace, name), row, count)
+            for channel in line.suggest:
+                pipe.sadd(keys.of_workspace(line.workspace, "suggest"), channel)
+            if line.installation:
+                pipe.set(keys.of_workspace(line.workspace, "installation"), line.installation, nx=True)
+            await pipe.execute()
+
+
+def _rebuild(exported: ExportedDebate) -> list[Command]:
+    opened = exported.debate.opened
+    debate = Debate(opened)
+    commands = indexes.update(debate, opened)
+    owed = duties.made_due(debate, opened)
+    for event in exported.debate.events[1:]:
+        commands += indexes.update(debate, event)
+        owed |= duties.made_due(debate, event)
+        debate.apply(event)
+    commands += duties.mark(owed)
+
+    def key(name: keys.DebateKey) -> str:
+        return keys.of_debate(debate.workspace, debate.id, name)
+
+    commands += [["RPUSH", key("log"), line] for line in exported.journal]
+    commands += [["SADD", key("keys"), event.key] for event in debate.events]
+    commands += [["HSET", key("posted"), post, entry] for post, entry in exported.posted.items()]
+    commands.append(["HSET", key("meta"), "phase", debate.phase])
+    return commands

@@ -1,0 +1,85 @@
+"""What a debate is owed (a run, a delivery, a timer), which events make it due, and the lease to do it under."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from engine.record import events as ev
+from engine.record.state import Debate
+from jobs.storage import keys
+from jobs.storage.connection import Command
+from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, review_at, starts_unasked
+
+Purpose = Literal["run", "deliver", "timer"]
+AT_ONCE = 0.0  # a due time before every other
+_WAKES_THE_MODE = (ev.Hastened, ev.PersonAnswered, ev.WrapUpAsked, ev.Retried, ev.FollowUpAsked, ev.Cancelled)
+_UNSEEN = (ev.StepTaken, ev.SourcesRead, ev.Followed)
+
+
+class Duty(NamedTuple):
+    """Something that a debate is owed, and the queue that carries it."""
+
+    queue: str
+    workspace: str
+    debate: str
+    purpose: str
+
+    @property
+    def member(self) -> str:
+        return f"{self.workspace}|{self.debate}|{self.purpose}"
+
+    @property
+    def meta(self) -> str:
+        return keys.of_debate(self.workspace, self.debate, "meta")
+
+
+class LeaseLost(Exception):
+    """Another process owns the duty now, or the debate is gone."""
+
+
+@dataclass(eq=False)
+class Lease:
+    duty: Duty
+    token: str = field(default_factory=lambda: secrets.token_hex(8))
+    lost: bool = False
+    renewed_at: float = field(default_factory=time.monotonic)
+
+
+def duty(debate: Debate, purpose: Purpose) -> Duty:
+    match purpose:
+        case "run":
+            queue = debate.plan.queue
+        case "timer":
+            queue = keys.TIMER_QUEUE
+        case "deliver":
+            queue = keys.delivery_queue(keys.platform_of(debate.workspace))
+    return Duty(queue, debate.workspace, debate.id, purpose)
+
+
+def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
+    """The duties that follow from an event that is about to be appended, each with its time."""
+    owed: dict[Duty, float] = {}
+    if isinstance(event, ev.ModeChosen):
+        owed[Duty(event.queue, debate.workspace, debate.id, "run")] = event.start_at
+    elif isinstance(event, ev.Opened) and starts_unasked(debate):
+        owed[duty(debate, "timer")] = event.at + STEP_IN_SECONDS
+    elif isinstance(event, _WAKES_THE_MODE) and debate.mode:
+        owed[duty(debate, "run")] = AT_ONCE
+    elif isinstance(event, ev.Ruled):
+        owed[duty(debate, "timer")] = reminder_at(event.at, event.deadline) if debate.options.voters else event.deadline
+    elif isinstance(event, ev.VoteClosed):
+        owed[duty(debate, "timer")] = review_at(debate, event.at)
+    # The first step is seen too: the channel message stops saying that the debate waits.
+    seen = not isinstance(event, _UNSEEN) or not debate.steps
+    if seen and debate.workspace != keys.LOCAL:
+        owed[duty(debate, "deliver")] = event.at + STEP_IN_SECONDS if isinstance(event, ev.Opened) else AT_ONCE
+    return owed
+
+
+def mark(owed: dict[Duty, float]) -> list[Command]:
+    commands = []
+    for each, at in owed.items():
+        commands.append(["ZADD", keys.due(each.queue), "LT", str(at), each.member])
+        commands.append(["HINCRBY", each.meta, f"marks:{each.purpose}", "1"])
+    return commands

@@ -1,0 +1,138 @@
+"""The duty to run a debate's mode: in its turn, as far as it goes, and not again and again if it kills its worker."""
+
+import asyncio
+import logging
+import random
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from redis.exceptions import RedisError
+
+from engine.record import events as ev
+from engine.record.state import Debate
+from engine.replay.floor import Stage
+from engine.runner import advance
+from engine.speakers.base import Failure
+from jobs import metrics
+from jobs.limits.gate import SharedGate
+from jobs.runtime import Runtime
+from jobs.storage import attempts, keys
+from jobs.storage.duties import AT_ONCE, Duty, Lease, LeaseLost
+from jobs.storage.parsing import Unreadable
+from jobs.storage.store import WrongPhase
+
+IN_LINE_SECONDS = 30  # only a safety net: a debate that leaves the line wakes the next
+MOST_UNENDED_RUNS = 4
+STAGGER_SECONDS = 3  # the longest wait before a run, for each earlier one that never ended
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Ended:
+    """Nothing is left to run until someone acts."""
+
+
+@dataclass(frozen=True)
+class HandedOver:
+    """This worker is stopping, and another goes on at once."""
+
+
+@dataclass(frozen=True)
+class Waits:
+    until: float
+
+
+RunResult = Ended | HandedOver | Waits
+
+
+class LeasedJournal:
+    """`deliver` takes up a delivery beside the debate, without a trip through the queue."""
+
+    def __init__(self, runtime: Runtime, debate: Debate, lease: Lease, deliver: Callable[[Duty], None]) -> None:
+        self.debate = debate
+        self.lease = lease
+        self._runtime = runtime
+        self._deliver = deliver
+
+    async def append(self, event: ev.Event) -> None:
+        runtime = self._runtime
+        for duty in await runtime.store.append(self.debate, event, self.lease):
+            if duty.purpose == "deliver" and keys.platform_of(duty.workspace) in runtime.publishers:
+                self._deliver(duty)
+            else:
+                await runtime.queues.wake([duty])
+        metrics.observe(event)
+        if event.then:
+            log.info("debate is %s", event.then, extra={"debate": self.debate.id})
+
+    async def confirm(self) -> None:
+        await self._runtime.leases.confirm(self.lease)
+
+    async def delayed(self) -> None:
+        if not isinstance(self.debate.events[-1], ev.Delayed):
+            await self.append(ev.Delayed())
+
+
+async def run_in_turn(runtime: Runtime, journal: LeasedJournal, unended_runs: int) -> float | None:
+    """Returns when the run is next due, if ever."""
+    debate = journal.debate
+    line = runtime.line(debate.workspace)
+    if not await line.join(debate.id) and debate.phase == "running":
+        await runtime.queues.wake(await line.drop_deleted())
+        return time.time() + IN_LINE_SECONDS
+
+    result = await _run_counted(runtime, journal, unended_runs)
+    if isinstance(result, HandedOver):
+        return AT_ONCE  # it keeps its place
+    await runtime.leave_line(debate.workspace, debate.id)
+    return result.until if isinstance(result, Waits) else None
+
+
+async def _run_counted(runtime: Runtime, journal: LeasedJournal, unended_runs: int) -> RunResult:
+    debate = journal.debate
+    if unended_runs >= MOST_UNENDED_RUNS:
+        log.error("given up after %d runs that never ended", unended_runs, extra={"debate": debate.id})
+        await _fail(journal, Failure(kind="gave_up"))
+        return Ended()
+    if unended_runs:
+        # All the debates of a dead worker come back together. Spread out, the innocent ones either get on or
+        # are not yet counted when the culprit strikes again.
+        await asyncio.sleep(random.uniform(0, STAGGER_SECONDS * unended_runs))
+
+    await attempts.begin_run(runtime.store, debate, unended_runs + 1)
+    try:
+        result = await _run(runtime, journal)
+    except asyncio.CancelledError:
+        if not journal.lease.lost:  # an orderly stop; with the lease lost, the count is another worker's
+            await attempts.end_run(runtime.connection, debate)
+        raise
+    await attempts.end_run(runtime.connection, debate)
+    return result
+
+
+async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
+    debate = journal.debate
+    gate = SharedGate(runtime.connection, runtime.policy, debate.workspace, runtime.stopping, journal)
+    try:
+        until = await advance(journal, Stage(runtime.roster.speakers, gate, runtime.fetcher, runtime.search))
+    except WrongPhase:
+        return Ended()  # cancelled
+    except (LeaseLost, RedisError, Unreadable):
+        raise
+    except Exception as error:
+        log.exception("the mode failed", extra={"debate": debate.id})
+        await _fail(journal, Failure(kind="internal", detail=type(error).__name__))
+        return Ended()
+    if until is None:
+        return Ended()
+    return HandedOver() if until == AT_ONCE else Waits(until)
+
+
+async def _fail(journal: LeasedJournal, failure: Failure) -> None:
+    debate = journal.debate
+    with suppress(WrongPhase):  # it has its verdict, and a follow-up is what failed
+        await journal.append(ev.Failed(failures=[failure]))
+    for asked in debate.open_follow_ups:
+        await journal.append(ev.FollowUpAnswered(asked=asked.key, parts=failure.parts(debate.say)))
