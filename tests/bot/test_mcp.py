@@ -1,3 +1,4 @@
+import asyncio
 import json
 import sys
 from contextlib import asynccontextmanager
@@ -88,3 +89,13 @@ async def test_a_debate_outlives_the_call_and_the_client_that_started_it(termina
     async with connected(terminal) as call:
         assert (await call.settled(started["session_id"]))["choice"] == "REST"
     assert len(models.asked("Turn the team's question")) == 1
+
+
+async def test_the_worker_goes_on_after_redis_was_away_for_long(deploy, redis, models):
+    async with connected(await deploy(models, REDIS_URL=redis.url)) as call:
+        assert (await call("debate", question=QUESTION, mode="quick"))["status"] == "finished"
+        await redis.kill()
+        await asyncio.sleep(13)  # longer than a command is retried
+        await redis.start()
+        await redis.client.ping()
+        assert (await call("debate", question=QUESTION, mode="quick"))["status"] == "finished"

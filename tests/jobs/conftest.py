@@ -5,6 +5,7 @@ from engine.record.options import Options
 from engine.record.verdict import Verdict
 from engine.speakers.base import SpeakerRef
 from jobs.runtime import Runtime
+from jobs.service import Service
 from jobs.storage.connection import Connection
 
 
@@ -39,3 +40,23 @@ def begin(runtime):
         return debate
 
     return begin
+
+
+@pytest.fixture
+def service(runtime):
+    return Service(runtime)
+
+
+@pytest.fixture
+def traces(runtime):
+    """The keys that name a debate, or hold an entry for it."""
+
+    async def traces(debate):
+        found = []
+        for key in await runtime.redis.keys("moot:*"):
+            members = await runtime.redis.zrange(key, 0, -1) if await runtime.redis.type(key) == "zset" else []
+            if any(debate.id in text for text in [key, *members]):
+                found.append(key)
+        return found
+
+    return traces
