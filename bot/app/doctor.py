@@ -89,7 +89,8 @@ async def _try(settings: Settings, model: Speaker) -> Finding:
     attempt = await call(model, request, lambda text: read_reply(Ready, text, {}), Gate(), 30)
     if attempt.failure:
         return Finding("fail", attempt.failure.told(Words()))
-    policy, usage = settings.config.policy, attempt.calls[-1]
+    policy = settings.config.policy
+    usage = attempt.calls[-1]
     if (policy.daily_usd or policy.monthly_usd) and usage.cost is None:
         return Finding(
             "warn",

@@ -67,7 +67,8 @@ async def evaluate(
     named = [find_mode(name) for each in modes for name in each.split(",")]
     if any(mode.name == "formal" for mode in named):
         raise SettingsError("formal scores a motion and chooses no answer, so it cannot be measured here.")
-    aside, out = Screen(stderr=True), out or file.with_name(f"{file.name}.eval")
+    aside = Screen(stderr=True)
+    out = out or file.with_name(f"{file.name}.eval")
     roster = bootstrap.roster(settings, aside.tell, own_machine=True)
     try:
         lineup = Lineup(models=[model.ref for model in roster.models])
@@ -107,7 +108,8 @@ async def evaluate(
 
 async def _measure_all(evaluation: Evaluation, questions: list[Question], screen: Screen) -> list[Measured]:
     # Rows that ask the same thing share their trials, so they must not run at the same time.
-    turns, same = asyncio.Semaphore(AT_ONCE), {question.text: asyncio.Lock() for question in questions}
+    turns = asyncio.Semaphore(AT_ONCE)
+    same = {question.text: asyncio.Lock() for question in questions}
     with Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),

@@ -41,4 +41,10 @@ def modal(form: Form) -> discord.ui.Modal:
 
 def submitted(data: Any) -> Values:
     inputs = [each for row in data["components"] for each in row.get("components") or [row["component"]]]
-    return {each["custom_id"]: each.get("values") or ([each["value"]] if each.get("value") else []) for each in inputs}
+    values: Values = {}
+    for each in inputs:
+        if each.get("value"):
+            values[each["custom_id"]] = [each["value"]]
+        else:
+            values[each["custom_id"]] = each.get("values") or []
+    return values

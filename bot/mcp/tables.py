@@ -132,7 +132,8 @@ class Tables:
         watched: list[Debate] = []
         while True:
             try:
-                earlier, watched = watched, await self.active()
+                earlier = watched
+                watched = await self.active()
                 for debate in earlier:
                     self.file(debate)
             except StorageError:

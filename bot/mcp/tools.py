@@ -235,9 +235,10 @@ def _project_files() -> list[Upload]:
 
 
 async def _materials(context: str, files: list[Upload] | None = None) -> Materials:
-    materials = await read_uploads(
-        [Upload("context.txt", context.encode(errors="replace"))] if context.strip() else [], Words()
-    )
+    uploads = []
+    if context.strip():
+        uploads.append(Upload("context.txt", context.encode(errors="replace")))
+    materials = await read_uploads(uploads, Words())
     for source in materials.sources:
         source.origin = "chat"  # the caller's own words, so the moderator may take constraints from them
     project = await read_uploads(files or [], Words(), strict=False)

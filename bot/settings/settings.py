@@ -143,7 +143,8 @@ class Settings(BaseSettings):
 
     @classmethod
     def load(cls) -> "Settings":
-        dotenv, files = {}, []
+        dotenv = {}
+        files = []
         if (path := Path(".env").resolve()).is_file():
             files.append(path)
             read = dotenv_values(stream=io.StringIO(_read(path)))

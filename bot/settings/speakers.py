@@ -96,7 +96,8 @@ def choose_assistants(settings: Settings, names: list[str]) -> None:
 
 
 def machine_speakers(settings: Settings, *, own_machine: bool) -> list[Speaker]:
-    config, known = settings.config, all_assistants(settings)
+    config = settings.config
+    known = all_assistants(settings)
     _require_known(settings, config.enabled_assistants)
     names = [
         name

@@ -74,7 +74,8 @@ def blocks_of(parts: list[Part]) -> list[Block]:
     for part in parts:
         block = _block(part)
         if part.kind in ("bullet", "quote") and blocks and blocks[-1]["type"] == "rich_text":
-            previous, element = blocks[-1]["elements"], block["elements"][0]
+            previous = blocks[-1]["elements"]
+            element = block["elements"][0]
             if previous[-1]["type"] == element["type"] == "rich_text_list":
                 previous[-1]["elements"] += element["elements"]
             else:

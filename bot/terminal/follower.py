@@ -49,7 +49,8 @@ class Follower:
             if self._attended and self.debate.awaited:
                 await self._answer(self.debate.awaited[0])
                 continue
-            length, console = len(self.debate.events), self._screen.console
+            length = len(self.debate.events)
+            console = self._screen.console
             with (
                 console.status(Text(progress(self.debate, self.debate.say).text))
                 if console.is_terminal
@@ -62,7 +63,8 @@ class Follower:
 
     async def vote(self) -> None:
         """A vote on the decision closes the vote: in a terminal there is one voter."""
-        debate, say = self.debate, self.debate.say
+        debate = self.debate
+        say = debate.say
         if not self._attended or debate.phase != "voting":
             return
         self._screen.show([part("heading", say("vote.title"))])
@@ -81,11 +83,13 @@ class Follower:
             self._screen.tell(say("terminal.vote_later", id=debate.id))
 
     async def _answer(self, asked: ev.PersonAsked) -> None:
-        say, screen = self.debate.say, self._screen
+        say = self.debate.say
+        screen = self._screen
         if asked.paste:
             screen.show([part("code", asked.paste)])
         if asked.form == "text":
-            values = [text] if (text := await screen.text(say)) else []
+            text = await screen.text(say)
+            values = [text] if text else []
         else:
             picked = await screen.choose(
                 say, asked.options, say(f"terminal.{asked.form}"), several=asked.form == "choices"
