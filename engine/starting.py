@@ -27,14 +27,14 @@ def checked_question(question: str) -> str:
 
 
 @dataclass(frozen=True)
-class Draft:
+class NewDebate:
     """A debate that is not stored yet."""
 
     opened: Opened
     texts: Texts
 
 
-def open_debate(question: str, options: Options, materials: Materials | None = None) -> Draft:
+def open_debate(question: str, options: Options, materials: Materials | None = None) -> NewDebate:
     """Checks the question and the options, and takes secrets out of them before anything is stored."""
     text, removed = redact(checked_question(question))
     materials = materials or Materials()
@@ -53,7 +53,7 @@ def open_debate(question: str, options: Options, materials: Materials | None = N
         links=links[:MOST_LINKS],
         notes=notes,
     )
-    return Draft(opened, texts)
+    return NewDebate(opened, texts)
 
 
 def plan(opened: Opened, lineup: Lineup, name: str | None, limits: Limits | None = None) -> ModeChosen:

@@ -11,23 +11,23 @@ import click
 
 from bot.app import bootstrap
 from bot.cli.running import FAILURE, runs, workspace_option, write_new
-from bot.local.machine import archive, local_actor, queue_for, serving
+from bot.local.archive import archive
+from bot.local.user import local_actor
 from bot.settings.settings import Settings
+from bot.terminal.follower import Follower, ask_mode
 from bot.terminal.screen import Screen
-from bot.terminal.sitting import Sitting, ask_mode
 from bot.views.exports.transcript import transcript
+from bot.views.words import Wording, words_for
 from engine.evidence.documents import Upload, check_size, extract, read_uploads
 from engine.record import events as ev
 from engine.record.result import result
 from engine.record.state import Debate
+from engine.record.writer import Writer
 from engine.starting import checked_question
 from engine.text.parts import URL, bold, part
-from engine.text.plain import clip, language_of
-from engine.text.words import Refusal, Words
-from jobs.service.debates import Service
-from jobs.service.options import OPTIONS, read_options
-from jobs.storage import keys
-from jobs.worker.process import served_models
+from engine.text.plain import clip
+from engine.text.words import Refusal
+from jobs.service import OPTIONS, Service, read_options
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Ask nothing, and print one JSON document.")
@@ -39,7 +39,7 @@ out_option = click.option(
 def debate_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed([each for each in OPTIONS.values() if not each.chat_only]):
         shape: dict[str, Any] = {"is_flag": True} if option.kind == "flag" else {"metavar": option.kind.upper()}
-        command = click.option(f"--{option.name}", help=Words()(f"option.{option.name}"), **shape)(command)
+        command = click.option(f"--{option.name}", help=Wording()(f"option.{option.name}"), **shape)(command)
     return command
 
 
@@ -50,45 +50,52 @@ class Session:
     screen: Screen
     as_json: bool
 
-    async def sit(self, debate: Debate, out: Path | None = None, *, news_only: bool = False) -> int | None:
+    async def see_through(self, debate: Debate, out: Path | None = None, *, news_only: bool = False) -> int | None:
         """Takes a debate from wherever it stands to its end."""
-        runtime, screen, say = self.service.runtime, self.screen, debate.say
+        service = self.service
+        screen = self.screen
+        say = words_for(debate)
         if debate.phase == "open":
-            mode = debate.options.mode or (None if self.as_json else await ask_mode(self.service, debate, screen))
-            await runtime.start(debate, mode, await queue_for(runtime, self.service.lineup(debate.opened), debate.id))
+            await self._start(debate)
         if not news_only:
             screen.show([part("text", bold(debate.question)), part("note", f"{debate.mode} · {debate.id}")])
-        sitting = Sitting(self.service, local_actor(), debate, screen, attended=not self.as_json)
+        follower = Follower(service, local_actor(), debate, screen, attended=not self.as_json)
         if news_only:
-            sitting.skip_to_now()
-        queue = debate.plan.queue if debate.mode else keys.RUN_QUEUE
-        if queue == keys.RUN_QUEUE and debate.phase == "running" and not await served_models(runtime):
+            follower.skip_to_now()
+        if await service.workers.missing_for(debate):
             screen.tell(say("terminal.no_worker"))
         try:
-            async with serving(runtime, queue):
-                await sitting.follow()
+            async with service.workers.running(debate):
+                await follower.follow()
         except asyncio.CancelledError:
             screen.tell(say("terminal.left", id=debate.id))
             raise
-        debate = sitting.debate
+        debate = follower.debate
         if self.as_json:
             click.echo(result(debate).model_dump_json(indent=2))
         if debate.phase not in ev.ENDED:
-            screen.tell(say("terminal.retry", id=debate.id) if debate.phase == "failed" else say("phase.cancelled"))
+            way_on = "terminal.again" if debate.failed and debate.failed.final else "terminal.retry"
+            screen.tell(say(way_on, id=debate.id) if debate.failed else say("phase.cancelled"))
             return FAILURE
         if not news_only:
             self._file(debate, out)
-            await sitting.vote()
+            await follower.vote()
         return None
+
+    async def _start(self, debate: Debate) -> None:
+        mode = debate.options.mode
+        if not mode and not self.as_json:
+            mode = await ask_mode(self.service, debate, self.screen)
+        await self.service.starting.start(debate, mode, await self.service.workers.queue_for(debate.opened))
 
     def _file(self, debate: Debate, out: Path | None) -> None:
         written = archive(self.settings, debate)
         if out:
-            for name, text in (debate.documents or {"debate.md": transcript(debate)}).items():
+            for name, text in (Writer(debate).documents() or {"debate.md": transcript(debate)}).items():
                 write_new(out / name, text.encode())
             written.append(out)
         for path in written:
-            self.screen.tell(debate.say("terminal.written", path=path))
+            self.screen.tell(words_for(debate)("terminal.written", path=path))
 
 
 @asynccontextmanager
@@ -96,8 +103,8 @@ async def _session(settings: Settings, as_json: bool = False, out: Path | None =
     if out and out.exists() and any(out.iterdir()):  # before anything is paid for
         raise Refusal("refusal.exists", path=str(out))
     roster = bootstrap.roster(settings, Screen(stderr=True).tell, own_machine=True)
-    async with bootstrap.runtime(settings, roster, patience=bootstrap.WORKER_PATIENCE) as runtime:
-        yield Session(settings, Service(runtime), Screen(stderr=as_json), as_json)
+    async with bootstrap.service(settings, roster, patience=bootstrap.WORKER_PATIENCE) as service:
+        yield Session(settings, service, Screen(stderr=as_json), as_json)
 
 
 def _upload(path: Path) -> Upload:
@@ -131,16 +138,15 @@ async def run(
     options = read_options(
         {name: str(value) for name, value in typed.items() if value not in (None, False)}, {}, arguments=brought
     )
-    materials = await read_uploads(map(_upload, files), Words(language_of(asked)))
+    materials = await read_uploads(map(_upload, files))
     if bad := [url for url in urls if not URL.match(url.strip().lower())]:
         raise Refusal("material.not_web", name=clip(bad[0], 120))
     materials.links += [url.strip() for url in urls]
     async with _session(settings, as_json, out) as session:
-        service, actor = session.service, local_actor()
-        opened = service.draft(actor, asked, options, materials)
-        opened.attended = not as_json
-        queue = await queue_for(service.runtime, service.lineup(opened), opened.id)
-        return await session.sit(await service.open(actor, opened, queue), out)
+        service = session.service
+        new = service.starting.prepare(local_actor(), asked, options, materials, attended=not as_json)
+        debate = await service.starting.open(local_actor(), new, await service.workers.queue_for(new.opened))
+        return await session.see_through(debate, out)
 
 
 @click.command()
@@ -152,10 +158,14 @@ async def run(
 async def resume(settings: Settings, debate_id: str, chair: str, out: Path | None, as_json: bool) -> int | None:
     """Go on with a debate that was left or failed, or vote on it."""
     async with _session(settings, as_json, out) as session:
-        debate = await session.service.look_up(local_actor(), debate_id)
-        if debate.phase == "failed":
-            await session.service.retry(debate, chair)
-        return await session.sit(debate, out)
+        service = session.service
+        debate = await service.finder.look_up(local_actor(), debate_id)
+        if debate.failed and debate.failed.final:
+            queue = await service.workers.queue_for(debate.opened)
+            debate = await service.starting.again(local_actor(), debate, queue, attended=not as_json)
+        elif debate.failed:
+            await service.steering.retry(debate, chair)
+        return await session.see_through(debate, out)
 
 
 @click.command()
@@ -165,9 +175,9 @@ async def resume(settings: Settings, debate_id: str, chair: str, out: Path | Non
 async def ask(settings: Settings, debate_id: str, question: str) -> int | None:
     """Ask a follow-up question, answered from a debate's record."""
     async with _session(settings) as session:
-        debate = await session.service.look_up(local_actor(), debate_id)
-        await session.service.ask_follow_up(local_actor(), debate, question)
-        return await session.sit(debate, news_only=True)
+        debate = await session.service.finder.look_up(local_actor(), debate_id)
+        await session.service.steering.ask_follow_up(local_actor(), debate, question)
+        return await session.see_through(debate, news_only=True)
 
 
 @click.command()
@@ -178,8 +188,9 @@ async def ask(settings: Settings, debate_id: str, question: str) -> int | None:
 async def reopen(settings: Settings, debate_id: str, fact: str, as_json: bool) -> int | None:
     """Debate a question again, with a new fact."""
     async with _session(settings, as_json) as session:
-        debate = await session.service.look_up(local_actor(), debate_id)
-        return await session.sit(await session.service.reopen(local_actor(), debate, fact, attended=not as_json))
+        debate = await session.service.finder.look_up(local_actor(), debate_id)
+        child = await session.service.starting.reopen(local_actor(), debate, fact, attended=not as_json)
+        return await session.see_through(child)
 
 
 @click.command()
@@ -190,15 +201,16 @@ async def reopen(settings: Settings, debate_id: str, fact: str, as_json: bool) -
 @runs
 async def add(settings: Settings, debate_id: str, text: str, constraint: bool, result_of: str) -> None:
     """Add context to a debate, for its next round."""
-    async with bootstrap.runtime(settings) as runtime:
-        service, actor = Service(runtime), local_actor()
-        kind: ev.ContextKind = "result" if result_of else "constraint" if constraint else "fact"
-        await service.add_context(actor, debate := await service.look_up(actor, debate_id), text, kind, result_of)
-        click.echo(
-            actor.say(
-                "told.result" if result_of else "told.late_context" if debate.phase in ev.ENDED else "told.context"
-            )
-        )
+    kind: ev.ContextKind = "fact"
+    if result_of:
+        kind = "result"
+    elif constraint:
+        kind = "constraint"
+    actor = local_actor()
+    async with bootstrap.service(settings) as service:
+        debate = await service.finder.look_up(actor, debate_id)
+        confirmation = await service.steering.add_context(actor, debate, text, kind, result_of)
+    click.echo(words_for(actor.person)(confirmation))
 
 
 @click.command()
@@ -208,12 +220,12 @@ async def add(settings: Settings, debate_id: str, text: str, constraint: bool, r
 @runs
 async def cancel(settings: Settings, debate_id: str, synthesize: bool, workspace: str) -> None:
     """Stop a debate. Its rounds stay on record."""
-    async with bootstrap.runtime(settings) as runtime:
-        service, actor = Service(runtime), local_actor(workspace)
-        debate = await service.look_up(actor, debate_id)
-        await (
-            service.wrap_up(actor, debate)
-            if synthesize
-            else service.steer(actor, debate, ev.Cancelled(by=actor.person))
-        )
-        click.echo(actor.say("told.wrapping_up" if synthesize else "phase.cancelled"))
+    actor = local_actor(workspace)
+    async with bootstrap.service(settings) as service:
+        debate = await service.finder.look_up(actor, debate_id)
+        if synthesize:
+            await service.steering.wrap_up(actor, debate)
+            click.echo(words_for(actor.person)("told.wrapping_up"))
+        else:
+            await service.steering.cancel(actor, debate)
+            click.echo(words_for(actor.person)("phase.cancelled"))

@@ -18,9 +18,9 @@ from engine.evaluation.questions import BadQuestions, Question, read_questions
 from engine.evaluation.statistics import summarise
 from engine.evaluation.trials import PROBES, Evaluation, Measured
 from engine.evidence.documents import check_size
-from engine.modes import find_mode, recommended
-from engine.record.events import Lineup
-from engine.replay.floor import DebateFailed
+from engine.modes import find_mode, recommended, require
+from engine.record.speakers import Lineup
+from engine.replay.stage import DebateFailed
 from engine.text.markdown import markdown
 from engine.text.words import Words
 
@@ -67,13 +67,14 @@ async def evaluate(
     named = [find_mode(name) for each in modes for name in each.split(",")]
     if any(mode.name == "formal" for mode in named):
         raise SettingsError("formal scores a motion and chooses no answer, so it cannot be measured here.")
-    aside, out = Screen(stderr=True), out or file.with_name(f"{file.name}.eval")
+    aside = Screen(stderr=True)
+    out = out or file.with_name(f"{file.name}.eval")
     roster = bootstrap.roster(settings, aside.tell, own_machine=True)
     try:
         lineup = Lineup(models=[model.ref for model in roster.models])
         chosen = list(dict.fromkeys(named)) or [recommended(lineup)]
         for mode in chosen:
-            mode.require(lineup)
+            require(mode, lineup)
         each = max(mode.calls for mode in chosen) + sum(mode.calls for mode in chosen) * (1 + probes * len(PROBES))
         aside.tell(
             f"{len(questions)} questions take about {each * len(questions):,} calls, more with over two choices. "
@@ -107,7 +108,8 @@ async def evaluate(
 
 async def _measure_all(evaluation: Evaluation, questions: list[Question], screen: Screen) -> list[Measured]:
     # Rows that ask the same thing share their trials, so they must not run at the same time.
-    turns, same = asyncio.Semaphore(AT_ONCE), {question.text: asyncio.Lock() for question in questions}
+    turns = asyncio.Semaphore(AT_ONCE)
+    same = {question.text: asyncio.Lock() for question in questions}
     with Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),

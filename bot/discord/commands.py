@@ -8,12 +8,12 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.chat.overview import SUBCOMMANDS
+from bot.chat.subcommands import SUBCOMMANDS
 from bot.discord.rendering import short
+from bot.views.words import Wording
 from engine.modes import all_modes
 from engine.record.options import LONGEST_QUESTION
-from engine.text.words import Words
-from jobs.service.options import OPTIONS, Option
+from jobs.service import OPTIONS, Option
 
 Handler = Callable[[discord.Interaction, dict[str, Any]], Awaitable[None]]
 Parameter = tuple[Any, str, bool]
@@ -21,13 +21,13 @@ Parameter = tuple[Any, str, bool]
 
 
 def worded(key: str) -> app_commands.locale_str:
-    return app_commands.locale_str(short(Words()(key), 100), key=key)
+    return app_commands.locale_str(short(Wording()(key), 100), key=key)
 
 
 class Korean(app_commands.Translator):
     async def translate(self, string: app_commands.locale_str, locale: discord.Locale, context: Any) -> str | None:
         key = string.extras.get("key")
-        return short(Words("ko")(key), 100) if key and locale is discord.Locale.korean else None
+        return short(Wording("ko")(key), 100) if key and locale is discord.Locale.korean else None
 
 
 def _command(

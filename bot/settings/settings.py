@@ -1,6 +1,7 @@
 """Settings, from the environment, `.env` and `moot.toml`. docs/settings.md explains each."""
 
 import io
+import math
 import os
 import re
 import tomllib
@@ -9,14 +10,23 @@ from typing import Any, Literal
 
 import platformdirs
 from dotenv import dotenv_values
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, PrivateAttr, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    PrivateAttr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from engine.record.options import Limits
 from engine.speakers.assistant import Assistant
 from engine.speakers.browser import Site
 from engine.speakers.endpoint import Price
-from engine.text.plain import decode
+from engine.text.plain import clean, decode
 from jobs.limits.policy import Policy
 
 
@@ -40,13 +50,24 @@ class ModelConfig(_Table):
     material_chars: PositiveInt | None = None
 
 
+class LimitsConfig(Limits, _Table):
+    @field_validator("*")
+    @classmethod
+    def _in_range(cls, value: float, about: ValidationInfo) -> float:
+        if about.field_name == "cross_check_calls" and value < 3:
+            raise ValueError("it should be at least 3")
+        if not 0 < value < math.inf:
+            raise ValueError("it should be a number greater than 0")
+        return value
+
+
 class Config(_Table):
     """moot.toml."""
 
     endpoints: dict[str, EndpointConfig] = {}
     models: dict[str, ModelConfig] = {}
     local_model: Path | None = None
-    limits: Limits = Limits()
+    limits: LimitsConfig = LimitsConfig()
     policy: Policy = Policy()
     allow_hosts: list[str] = []
     enabled_assistants: list[str] = []
@@ -143,24 +164,26 @@ class Settings(BaseSettings):
 
     @classmethod
     def load(cls) -> "Settings":
-        dotenv, files = {}, []
+        dotenv = {}
+        files = []
         if (path := Path(".env").resolve()).is_file():
             files.append(path)
             read = dotenv_values(stream=io.StringIO(_read(path)))
             dotenv = {name.lower(): value.strip("“”‘’") for name, value in read.items() if value}
         settings = _validated(cls, {name: value for name, value in dotenv.items() if name in cls.model_fields}, "")
-        if (
-            path := (settings.moot_config or Path("moot.toml")).expanduser().resolve()
-        ).is_file() or settings.moot_config:
+        path = (settings.moot_config or Path("moot.toml")).expanduser().resolve()
+        if path.is_file() or settings.moot_config:
             files.append(path)
             settings._config = _validated(Config, _toml(path), f"{path}: ")
-        settings._dotenv, settings._files, settings.moot_data_dir = dotenv, files, settings.moot_data_dir.expanduser()
+        settings._dotenv = dotenv
+        settings._files = files
+        settings.moot_data_dir = settings.moot_data_dir.expanduser()
         return settings  # type: ignore[no-any-return]
 
 
 def _read(path: Path) -> str:
     try:
-        return decode(path.read_bytes())
+        return clean(decode(path.read_bytes()))
     except (OSError, ValueError) as error:
         raise SettingsError(f"{path} cannot be read as text: {getattr(error, 'strerror', error)}.") from error
 

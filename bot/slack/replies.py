@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from bot.slack import blocks, modals
 from bot.slack.api import PlatformError, SlackApi
 from bot.views.posts import Button, File, Form, Post, Reply, plain
+from bot.views.words import words_for
 from engine.text.parts import part
-from jobs.delivery.publisher import Body
-from jobs.service.actor import Actor
+from jobs.service import Actor, Body
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +27,15 @@ class Origin(BaseModel):
 
 async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trigger: str = "") -> None:
     if isinstance(answer, Form):
-        view = modals.modal(answer, actor.say, origin.model_copy(update={"action": answer.action}).model_dump_json())
+        carried = origin.model_copy(update={"action": answer.action.encode()})
+        view = modals.modal(answer, words_for(actor.person), carried.model_dump_json())
         try:
             await api.call(actor.workspace, "views_open", trigger_id=trigger, view=view)
             return
         except PlatformError:
-            answer = Post([part("text", actor.say("told.open_form"))], [Button(answer.title, answer.action)])
+            answer = Post(
+                [part("text", words_for(actor.person)("told.open_form"))], [Button(answer.title, answer.action)]
+            )
     if isinstance(answer, File):
         try:
             await api.call_as_member(
@@ -47,9 +50,10 @@ async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trig
             return
         except Exception:  # the SDK's upload has errors of its own, besides the API's
             log.exception("a file could not be uploaded")
-            answer = plain(actor.say("blocked.slack_upload"))
-    for page in blocks.pages(answer) if answer else ():
-        await _privately(api, actor, origin, page.body)
+            answer = plain(words_for(actor.person)("blocked.slack_upload"))
+    if answer:
+        for page in blocks.pages(answer):
+            await _privately(api, actor, origin, page.body)
 
 
 async def _privately(api: SlackApi, actor: Actor, origin: Origin, body: Body) -> None:

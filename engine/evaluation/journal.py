@@ -8,13 +8,13 @@ from engine.record.migration import upgraded
 from engine.record.sources import Texts
 from engine.record.state import Debate
 from engine.runner import MemoryJournal
-from engine.starting import Draft
+from engine.starting import NewDebate
 
 
 class FileJournal(MemoryJournal):
     """Trials read no links and search nothing, so all their texts come with the draft."""
 
-    def __init__(self, path: Path, draft: Draft, plan: ev.ModeChosen) -> None:
+    def __init__(self, path: Path, draft: NewDebate, plan: ev.ModeChosen) -> None:
         self.path = path
         whole = path.read_bytes().split(b"\n")[:-1] if path.exists() else []  # a last line with no end was cut off
         lines = [line.decode() for line in whole]

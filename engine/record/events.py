@@ -271,7 +271,7 @@ class FollowUpAnswered(BaseEvent):
 
 
 class Reopened(BaseEvent):
-    during = ENDED
+    during = ("failed", *ENDED)
     type: Literal["reopened"] = "reopened"
     by: Person
     child: str

@@ -6,9 +6,10 @@ from pydantic import BaseModel
 
 from engine.record.state import Debate
 from jobs.delivery.publisher import CARD
-from jobs.scheduling.leases import LEASE_SECONDS, Lease, LeaseLost
+from jobs.scheduling.leases import LEASE_SECONDS
 from jobs.storage import keys
 from jobs.storage.connection import Connection
+from jobs.storage.duties import Lease, LeaseLost
 
 THREAD = "thread"  # the one entry that is not a page: its id is the thread's
 

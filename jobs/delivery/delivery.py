@@ -15,8 +15,8 @@ from jobs.delivery.message import Context
 from jobs.delivery.publisher import CARD, Blocked, Item, Publisher
 from jobs.delivery.results import Deleted, Later, Result, Stuck, ThreadGone
 from jobs.delivery.tracks import Track, Work, next_try
-from jobs.scheduling.leases import LeaseLost
 from jobs.storage.connection import Connection
+from jobs.storage.duties import LeaseLost
 
 POLL_SECONDS = 1  # longer than most passes, which therefore never poll
 Refresh = Callable[[], Awaitable[object]]

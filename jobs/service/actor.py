@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from engine.record.options import Person
-from engine.text.words import Words
 
 
 async def _nowhere_else(channel: str) -> bool:
@@ -21,10 +20,6 @@ class Actor:
     request: str = ""  # the platform's id for this request: a repeat of it opens no second debate
     sees_elsewhere: Callable[[str], Awaitable[bool]] = _nowhere_else
     operator: bool = False  # at the command line
-
-    @property
-    def say(self) -> Words:
-        return Words(self.person.language or "en")
 
     async def sees(self, channel: str) -> bool:
         return channel == self.channel or await self.sees_elsewhere(channel)

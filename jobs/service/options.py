@@ -1,54 +1,21 @@
-"""The options of a debate as people type them. Slack's parser, Discord's typed options and the CLI share this table."""
+"""The options of a debate as people type them."""
 
 import difflib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
-
-from pydantic import ValidationError
+from typing import Any
 
 from engine.modes import find_mode
+from engine.modes.options import Option, checked_options, typed_options
 from engine.record.options import DAY, LONGEST_WAIT, Options, Person
 from engine.text.plain import clip, fold
 from engine.text.words import Refusal
 
-Kind = Literal["mode", "number", "duration", "choice", "flag", "people", "list"]
 People = Mapping[str, Person]
 """Those whom a message mentions, by the `@name` that stands for each in its text."""
 
 
-@dataclass(frozen=True)
-class Option:
-    name: str
-    kind: Kind
-    chat_only: bool = False
-
-    @property
-    def choices(self) -> tuple[str, ...]:
-        return get_args(Options.model_fields[self.name].annotation) if self.kind == "choice" else ()
-
-
-OPTIONS = {
-    option.name: option
-    for option in (
-        Option("mode", "mode"),
-        Option("rounds", "number"),
-        Option("wait", "duration"),
-        Option("vote", "duration"),
-        Option("voters", "people", chat_only=True),
-        Option("quorum", "number", chat_only=True),
-        Option("hidden", "flag", chat_only=True),
-        Option("anonymous", "flag", chat_only=True),
-        Option("speakers", "list"),
-        Option("scope", "choice"),
-        Option("format", "choice"),
-        Option("purpose", "choice"),
-        Option("side", "choice"),
-        Option("bring", "flag"),
-        Option("practise", "flag"),
-    )
-}
+OPTIONS = typed_options()
 _UNITS = {"s": 1, "초": 1, "m": 60, "분": 60, "h": 3_600, "시": 3_600, "d": DAY, "일": DAY, "w": 7 * DAY, "주": 7 * DAY}
 UNIT = "seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|weeks?|[smhdw초분일주]|시간"
 _AMOUNT = re.compile(rf"(\d{{1,9}}(?:\.\d+)?) ?({UNIT}) ?")
@@ -58,7 +25,8 @@ MENTION = r"@[^\s,=]+"
 def duration(text: str) -> float:
     """Seconds, from the likes of 90m, 4h, 1h30m, 3 days or 4시간."""
     typed = fold(text)[:100]
-    if _AMOUNT.sub("", typed) or not (seconds := sum(float(n) * _UNITS[unit[0]] for n, unit in _AMOUNT.findall(typed))):
+    seconds = sum(float(amount) * _UNITS[unit[0]] for amount, unit in _AMOUNT.findall(typed))
+    if not seconds or _AMOUNT.sub("", typed):
         raise Refusal("refusal.duration", value=clip(text, 40))
     if seconds > LONGEST_WAIT:
         raise Refusal("refusal.long_duration")
@@ -87,21 +55,21 @@ def read_value(option: Option, text: str, people: People) -> Any:
         case "people" if (named := re.findall(MENTION, text)) and all(name in people for name in named):
             return list({people[name].id: people[name] for name in named}.values())
         case "list" if text.strip():
-            seated = re.sub(MENTION, lambda m: f"person:{who.id}|{who}" if (who := people.get(m[0])) else m[0], text)
+            seated = re.sub(MENTION, lambda mention: _as_speaker(mention[0], people), text)
             return [each.strip() for each in seated.split(",") if each.strip()]
     raise Refusal(
         f"refusal.bad_{option.kind}", name=option.name, value=clip(text, 40), choices=", ".join(option.choices)
     )
 
 
+def _as_speaker(mention: str, people: People) -> str:
+    person = people.get(mention)
+    return f"person:{person.id}|{person}" if person else mention
+
+
 def read_options(typed: Mapping[str, str], people: People, **more: object) -> Options:
     if unknown := sorted(set(typed) - set(OPTIONS)):
         known = ", ".join(f"--{name}" for name in near(unknown[0]) or OPTIONS)
         raise Refusal("refusal.unknown_option", name=clip(unknown[0], 40), options=known)
-    try:
-        return Options.model_validate(
-            {name: read_value(OPTIONS[name], text, people) for name, text in typed.items()} | more
-        )
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise Refusal("refusal.out_of_range", name=problem["loc"][0], why=problem["msg"]) from error
+    values = {name: read_value(OPTIONS[name], text, people) for name, text in typed.items()}
+    return checked_options(Options.model_validate(values | more))

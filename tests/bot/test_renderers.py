@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from bot.discord import rendering
 from bot.slack import blocks, modals
+from bot.views.actions import Action
 from bot.views.posts import Button, Field, Form, Post
 from engine.text.markdown import markdown
 from engine.text.parts import part, prose
@@ -44,7 +45,12 @@ def post_of(text):
         *prose("text", text, strong=True),
         part("note", text or "-"),
     ]
-    return Post(parts, [Button(text, "vote:1:a"), Button(text, "vote:1:b")], [Button(text, "export:1:json")], "More")
+    return Post(
+        parts,
+        [Button(text, Action.decode("vote:1:a")), Button(text, Action.decode("vote:1:b"))],
+        [Button(text, Action.decode("export:1:json"))],
+        "More",
+    )
 
 
 def require(holds, what):
@@ -95,7 +101,9 @@ def test_blockkit_catches_an_oversized_message():
 
 
 def test_blockkit_catches_an_oversized_modal():
-    view = modals.modal(Form("context:1", "Add context", [Field("text", "What is new?")]), Words("en"), "{}")
+    view = modals.modal(
+        Form(Action.decode("context:1"), "Add context", [Field("text", "What is new?")]), Words("en"), "{}"
+    )
     slack_rules.check_view(require, view)
 
     view["title"]["text"] = "x" * 25

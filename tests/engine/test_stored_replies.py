@@ -5,13 +5,14 @@ import random
 
 import pytest
 
+from bot.views.exports import export
 from bot.views.thread import thread
 from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.result import result
 from engine.record.speakers import SpeakerRef, Usage
 from engine.record.state import Debate
-from engine.speakers.base import Speaker
+from engine.speakers.base import Reply, Speaker
 
 ODD_TEXTS = [
     "",

@@ -15,7 +15,7 @@ from jobs.delivery.cursor import Cursor, State, card_of
 from jobs.delivery.delivery import Delivery
 from jobs.delivery.publisher import CARD, Blocked, Item, Missing, Page, Rejected, Throttled, Uncertain
 from jobs.limits.rates import Rate
-from jobs.storage import effects, keys
+from jobs.storage import duties, keys
 from tests.standins.loopback import until
 
 LOCKED = Blocked("blocked.archived")
@@ -160,7 +160,7 @@ class Courier:
                 each = Delivery(self.runtime.connection, self.chat, copy, self.cursor)
                 ended.extend(await asyncio.gather(do(each), return_exceptions=True))
 
-        assert await self.runtime.leases.hold(effects.duty(self.debate, "deliver"), work)
+        assert await self.runtime.leases.hold(duties.duty(self.debate, "deliver"), work)
         if isinstance(ended[0], Exception):
             raise ended[0]
         return ended[0]
@@ -456,7 +456,7 @@ async def test_a_worker_that_lost_its_lease_stops_every_lane(courier, chat, runt
     delivering = asyncio.create_task(courier.deliver())
     await never.reached.wait()
     await gate.reached.wait()
-    await runtime.redis.hset(effects.duty(courier.debate, "deliver").meta, "owner:deliver", "another")
+    await runtime.redis.hset(duties.duty(courier.debate, "deliver").meta, "owner:deliver", "another")
     gate.opened.set()
     await asyncio.gather(delivering, return_exceptions=True)
     assert (chat.thread, chat.shown("cy")) == (["one"], [])

@@ -5,12 +5,13 @@ from importlib.resources import files
 
 from jinja2 import Environment, Template
 
+from bot.views.dates import day_of
 from bot.views.exports import argument_map
 from bot.views.ledger import ledger
 from bot.views.rounds import shown_parts, title_of
 from bot.views.verdict import receipt_part
 from bot.views.votes import labels, outcome_parts, reasons
-from bot.views.words import day_of, words_for
+from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.state import Debate

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from bot.views.dates import day_of
 from bot.views.exports.transcript import front_matter
 from bot.views.verdict import receipt_part
 from bot.views.votes import ballot_parts, outcome_parts
-from bot.views.words import day_of, words_for
+from bot.views.words import words_for
 from engine.record import ballots
 from engine.record.events import PersonSpoke, Reopened
 from engine.record.receipt import receipt

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Mapping
 
+from bot.views.dates import day_of
 from bot.views.ledger import ledger
 from bot.views.story import story
-from bot.views.words import day_of, words_for
+from bot.views.words import words_for
 from engine.record.state import Debate
 from engine.text.markdown import markdown
 

@@ -56,6 +56,19 @@ async def test_each_round_arrives_when_ready_and_cancel_stops_the_rest(team, ai)
     assert team.headings(card) == ["Brief", "Round 1: Opening"] and not ai.in_round(3)
 
 
+async def test_calls_under_way_at_a_cancel_are_counted(team, ai):
+    answers = ai.hold(lambda call: call.round == 1)
+    card = await team.ask("ana", QUESTION, mode="quick", speakers="gpt-test")
+    await until(lambda: answers.hits == 3)
+    await team.click("ana", card, "Cancel")
+
+    async def counted():
+        return f"{len(ai.calls)} calls" in (await (await team.moot("ana", "usage")).told()).text
+
+    await until(counted)
+    answers.gate.set()
+
+
 async def test_a_bare_command_opens_a_form_and_help_explains(team):
     await (await team.debate("ana", "help")).told("--mode")
     request = await team.debate("ana", "")

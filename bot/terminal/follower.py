@@ -1,4 +1,4 @@
-"""Sitting in on a debate: its thread as it grows, its questions, and its vote."""
+"""Following a debate in the terminal: its thread as it grows, its questions, and its vote."""
 
 import asyncio
 from contextlib import nullcontext
@@ -6,41 +6,45 @@ from contextlib import nullcontext
 from rich.text import Text
 
 from bot.terminal.screen import Screen
-from bot.views.card import mode_line, progress, ranked_modes
-from bot.views.thread import thread
-from bot.views.votes import labels
+from bot.views.card import progress
+from bot.views.modes import mode_line, ranked_modes
+from bot.views.story import told
+from bot.views.votes import ballot_parts, labels
+from bot.views.words import words_for
+from engine.modes import require
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.text.parts import bold, part, prose
 from engine.text.words import Refusal
-from jobs.service import voting
-from jobs.service.actor import Actor
-from jobs.service.debates import Service
+from jobs.service import Actor, Service
 
 POLL_SECONDS = 0.1
 
 
-class Sitting:
+class Follower:
     def __init__(self, service: Service, actor: Actor, debate: Debate, screen: Screen, *, attended: bool) -> None:
-        self._service, self._actor, self.debate, self._screen, self._attended = service, actor, debate, screen, attended
-        self._shown: set[str] = set()
+        self.debate = debate
+        self._service = service
+        self._actor = actor
+        self._screen = screen
+        self._attended = attended
+        self._shown = 0  # how many of its events
 
     def catch_up(self, *, headed: bool = False) -> None:
         """Shows what is new. `headed` names the debate first, for when several share the screen."""
-        for entry in thread(self.debate):
-            if (
-                entry.key not in self._shown
-                and not entry.user
-                and not (self._attended and entry.key.startswith("ballot:"))
-            ):
-                self._shown.add(entry.key)
-                self._screen.show(
-                    [part("note", f"[{self.debate.id}] {self.debate.question}")] * headed + entry.post().parts
-                )
+        debate, news = self.debate, self.debate.events[self._shown :]
+        self._shown += len(news)
+        for event in news:
+            parts = told(debate, event)
+            if isinstance(event, ev.Ruled) and not self._attended:  # otherwise they are asked one by one
+                parts += [each for ballot in ballots.ballots(debate) for each in ballot_parts(debate, ballot)]
+            if parts and headed:
+                self._screen.show([part("note", f"[{debate.id}] {debate.question}")])
+            self._screen.show(parts)
 
     def skip_to_now(self) -> None:
-        self._shown |= {entry.key for entry in thread(self.debate)}
+        self._shown = len(self.debate.events)
 
     async def follow(self) -> None:
         """Until nothing more will happen by itself."""
@@ -49,63 +53,71 @@ class Sitting:
             if self._attended and self.debate.awaited:
                 await self._answer(self.debate.awaited[0])
                 continue
-            length, console = len(self.debate.events), self._screen.console
+            length = len(self.debate.events)
+            console = self._screen.console
             with (
-                console.status(Text(progress(self.debate, self.debate.say).text))
+                console.status(Text(progress(self.debate, words_for(self.debate)).text))
                 if console.is_terminal
                 else nullcontext()
             ):
                 while len(self.debate.events) == length:
                     await asyncio.sleep(POLL_SECONDS)
-                    self.debate = await self._service.runtime.store.load(self.debate.workspace, self.debate.id)
+                    self.debate = await self._service.finder.reload(self.debate)
         self.catch_up()
 
     async def vote(self) -> None:
         """A vote on the decision closes the vote: in a terminal there is one voter."""
-        debate, say = self.debate, self.debate.say
+        debate = self.debate
+        say = words_for(debate)
         if not self._attended or debate.phase != "voting":
             return
         self._screen.show([part("heading", say("vote.title"))])
         for ballot in ballots.ballots(debate):
-            self._screen.show(prose("text", ballot.question, strong=True))
+            self._screen.show(prose("text", say.text(ballot.question), strong=True))
             choices = labels(say, ballot)
             shown = [
-                f"{label}: {ballot.stances[key]}" if key in ballot.stances else label for key, label in choices.items()
+                f"{label}: {say.text(ballot.stances[key])}" if key in ballot.stances else label
+                for key, label in choices.items()
             ]
             for picked in await self._screen.choose(say, shown, say("terminal.vote")):
-                await voting.vote(self._service, self._actor, debate, ballot.id, list(choices)[picked])
+                await self._service.voting.vote(self._actor, debate, ballot.id, list(choices)[picked])
         if ballots.tally(debate, ballots.ballots(debate)[-1]).leaders:
-            await voting.close(self._service, self._actor, debate)
+            await self._service.voting.close(self._actor, debate)
             self.catch_up()
         else:
             self._screen.tell(say("terminal.vote_later", id=debate.id))
 
     async def _answer(self, asked: ev.PersonAsked) -> None:
-        say, screen = self.debate.say, self._screen
-        screen.show([part("code", asked.paste)] if asked.paste else [])
+        say = words_for(self.debate)
+        screen = self._screen
+        if asked.paste:
+            screen.show([part("code", asked.paste)])
         if asked.form == "text":
-            values = [text] if (text := await screen.text(say)) else []
+            text = await screen.text(say)
+            values = [text] if text else []
         else:
             picked = await screen.choose(
                 say, asked.options, say(f"terminal.{asked.form}"), several=asked.form == "choices"
             )
             values = [asked.options[index] for index in picked]
         try:
-            await self._service.answer(self._actor, self.debate, asked.key, values)
+            await self._service.steering.answer(self._actor, self.debate, asked.key, values)
         except Refusal as refusal:
             screen.tell(refusal.told(say))
 
 
 async def ask_mode(service: Service, debate: Debate, screen: Screen) -> str | None:
     """None for the recommended one."""
-    say, lineup, searching = debate.say, service.lineup(debate.opened), service.runtime.search is not None
+    say = words_for(debate)
+    lineup = service.speakers.lineup(debate.opened)
+    searching = service.speakers.can_search
     modes = ranked_modes(lineup)
     screen.show([part("text", bold(say("form.mode")))])
     while picked := await screen.choose(
         say, [f"{mode.name}: {mode_line(say, mode, lineup, searching)}" for mode in modes], say("terminal.mode")
     ):
         try:
-            modes[picked[0]].require(lineup)
+            require(modes[picked[0]], lineup)
         except Refusal as refusal:
             screen.tell(refusal.told(say))
         else:

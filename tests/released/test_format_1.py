@@ -1,0 +1,133 @@
+"""What the release that wrote format 1 stored opens whole, and its threads keep working."""
+
+import json
+
+import pytest
+
+from bot.views.exports import export
+from bot.views.story import story
+from engine.record import events as ev
+from engine.record.result import result
+from engine.record.sources import digest_of
+from engine.text.parts import Part
+from jobs.storage.store import Store
+from tests.released.restore import DEBATES, card_of, export_text, restore_redis, restore_team
+from tests.standins.loopback import until
+
+
+def assert_kept(now, then, where="result"):
+    """Every field is as it was. There may be new ones."""
+    if isinstance(then, dict):
+        for name, value in then.items():
+            assert_kept(now[name], value, f"{where}.{name}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        for place, pair in enumerate(zip(now, then, strict=True)):
+            assert_kept(*pair, f"{where}[{place}]")
+    else:
+        assert now == then, where
+
+
+async def assert_all_open_whole(redis):
+    for name, stored in DEBATES.items():
+        debate = await Store(redis.connection).load(stored["workspace"], stored["id"])
+        assert_kept(result(debate).model_dump(mode="json"), stored["json"], name)
+        texts = await redis.store.texts(debate, debate.sources)
+        assert all(digest_of(texts[source.digest]) == source.digest for source in debate.sources)
+        assert debate.opened.format == ev.FORMAT and export(debate, "html").data
+
+
+async def test_every_debate_opens_whole_from_redis_as_it_was(redis):
+    await restore_redis(redis.client)
+    await assert_all_open_whole(redis)
+
+
+@pytest.mark.parametrize("opened_first", [False, True])
+async def test_every_debate_opens_whole_from_an_export_and_from_an_export_of_that(deploy, redis, opened_first):
+    moot = await deploy(REDIS_URL=redis.url)
+    (moot.folder / "old.jsonl").write_text(export_text())
+    assert f"Imported {len(DEBATES)} debates" in (await moot.run("import", "old.jsonl")).out
+    if opened_first:
+        await assert_all_open_whole(redis)
+    assert (await moot.run("export", "new.jsonl")).code == 0
+    await redis.client.flushall()
+    assert (await moot.run("import", "new.jsonl")).code == 0
+    await assert_all_open_whole(redis)
+
+
+async def test_what_was_stored_only_as_rendered_text_is_shown_word_for_word(redis):
+    await restore_redis(redis.client)
+    for line in map(json.loads, export_text().splitlines()):
+        if not (events := line.get("events")):
+            continue
+        debate = await redis.store.load(events[0]["workspace"], events[0]["id"])
+        shown = "\n".join(each.text for each in story(debate))
+        for event in events:
+            only_text = not event.get("speeches") and event.get("step") != "brief"
+            parts = [each for each in event.get("parts", ()) if only_text or each["kind"] == "note"]
+            for part in parts + event.get("verdict", {}).get("extra", []):
+                assert Part.model_validate(part).text in shown
+
+
+async def test_a_withheld_verdict_is_listed_and_can_be_deleted(deploy, redis):
+    await restore_redis(redis.client)
+    moot, withheld = await deploy(REDIS_URL=redis.url), DEBATES["withheld"]["id"]
+    assert withheld in (await moot.run("list", "--limit", 50)).out
+    assert (await moot.run("delete", withheld)).code == 0 and await redis.client.keys(f"*{withheld}*") == []
+
+
+async def test_a_half_run_debate_keeps_its_rounds_and_starts_again_in_the_terminal(deploy, redis, models):
+    await restore_redis(redis.client)
+    moot = await deploy(models, REDIS_URL=redis.url)
+    await moot.worker()
+    for name, stored in DEBATES.items():
+        if name.endswith("half-run") and stored["workspace"] == "local":
+
+            async def stopped(stored=stored):
+                debate = await redis.store.load("local", stored["id"])
+                return debate.failed and debate
+
+            await redis.client.zadd("moot:due:moot", {f"local|{stored['id']}|run": 0})  # as a person's answer would
+            debate = await until(stopped)
+            assert debate.failed.final
+            assert_kept(result(debate).model_dump(mode="json")["rounds"], stored["json"]["rounds"])
+
+    old = DEBATES["cross-model-half-run"]["json"]
+    new = (await moot.run("resume", old["id"], "--json")).json
+    assert (new["status"], new["mode"], new["context"]) == ("voting", "cross-model", old["context"])
+    assert new["sources"][0] == old["sources"][0] and models.asked("<source")
+
+
+async def test_old_buttons_work_and_no_old_thread_is_posted_again(deploy, redis, models, platform):
+    await restore_redis(redis.client)
+    team = await restore_team(platform)
+    states = ("voting", "decided", "half-run", "open", "waiting", "failed")
+    cards = {state: card_of(team, f"{platform.name}-{state}") for state in states}
+    before = {state: list(team.thread(card)) for state, card in cards.items()}
+    ballot, old_vote = before["voting"][-1], before["voting"][-1].buttons["Defer"]
+    await (await deploy(platform, models, REDIS_URL=redis.url)).start()
+
+    def added(state):
+        assert team.thread(cards[state])[: len(before[state])] == before[state]
+        return [each.text.splitlines()[0] for each in team.thread(cards[state])[len(before[state]) :]]
+
+    await (await team.press("di", ballot, old_vote)).told("Your vote: Defer")
+    await team.shows(ballot, "Defer 1")
+    verdict = await team.sees(cards["decided"], "Verdict")
+    await team.fill("di", verdict, "Ask a follow-up", text="Who pays?")
+    await team.sees(cards["decided"], "Who pays?")
+    assert added("voting") == [] and len(added("decided")) == 1 and len(team.cards()) == len(states)
+
+    await team.click("ana", cards["open"], "quick")
+    await team.click("ana", cards["waiting"], "Start now")
+    await team.click("ana", cards["failed"], "Retry")
+    for state in ("open", "waiting"):
+        await team.sees(cards[state], "What do we decide?")
+    await team.sees(cards["failed"], "changed in an upgrade")
+
+    stopped = await team.sees(cards["half-run"], "changed in an upgrade")
+    assert added("half-run") == ["The debate stopped"]
+    for user in ("ana", "bo"):
+        await (await team.click(user, stopped, "Start again")).told("It starts again")
+    (again,) = team.cards()[len(states) :]
+    await team.sees(again, "What do we decide?")
