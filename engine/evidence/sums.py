@@ -1,70 +1,69 @@
-"""Recomputes the arithmetic in a claim. Only numbers and the four operations are ever evaluated."""
+"""Recomputes the arithmetic in prose. A false alarm costs more than a miss, so a sum in doubt is left alone."""
 
-import ast
-import operator
-import re
-from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 
+from engine.evidence.doubts import in_doubt
+from engine.evidence.equations import Equation, evaluate, find_equations
+from engine.evidence.numbers import PERCENT, Number
 from engine.record.turns import Sum
-
-_SCALES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_SCALES |= {"천": 10**3, "만": 10**4, "억": 10**8}
-_NUMBER = (
-    r"[$€£₩]?(\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,10})?)(%|[kKMB](?![A-Za-z])|[천만억]| (?:thousand|million|billion))?"
-)
-_TERM = rf"\({{0,3}}-?{_NUMBER}\){{0,3}}"
-_EQUATION = re.compile(
-    rf"(?<![\w.,^$€£₩)])(?P<left>{_TERM}(?: ?[-+*/×÷x] ?{_TERM}){{1,20}}) ?(?P<sign>[=≈]) ?"
-    rf"(?P<right>-?{_NUMBER})(?![\d^]|[.,]\d| ?[-+*/×÷] ?[\d($])"
-)
-_OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-}
 
 
 def recompute(text: str) -> list[Sum]:
-    """Every equation of plain numbers in the text. One with units between its numbers is left alone."""
-    text, sums = text.replace("−", "-").replace("–", "-"), []
-    for match in _EQUATION.finditer(text):
-        if re.search(r"(?:[+*/×÷^]|\sx|\w\s-|% of) ?\Z", text[max(0, match.start() - 6) : match.start()]):
-            continue  # the tail of a longer expression
-        left = match["left"].removeprefix("(") if match["left"].count("(") > match["left"].count(")") else match["left"]
-        try:
-            value, stated = evaluate(left), evaluate(match["right"])
-        except ZeroDivisionError:
-            sums.append(Sum(written=match[0], value="undefined", right=False))
-        except (SyntaxError, ValueError):
-            continue
-        else:
-            # Right to the precision that it is written with.
-            last_digit = evaluate(re.sub(r"\d(?=\D*$)", "1", re.sub(r"\d", "0", match["right"].lstrip("-"))))
-            slack = max(last_digit / 2, abs(value) / 20 if match["sign"] == "≈" else 0)
-            as_percent = match["right"].endswith("%") and "100" in left and abs(value / 100 - stated) <= slack
-            shown = f"{float(value):,.4f}".rstrip("0").rstrip(".")
-            sums.append(Sum(written=match[0], value=shown, right=abs(value - stated) <= slack or as_percent))
+    """The equations in plain or Markdown text that are surely right or surely wrong."""
+    sums = []
+    for equation in find_equations(text):
+        # Unmatched brackets, or digits that fit no convention, are not arithmetic.
+        with suppress(SyntaxError, ValueError):
+            if checked := _confirmed(equation) or _refuted(equation):
+                sums.append(checked)
     return sums
 
 
-def evaluate(expression: str) -> Fraction:
-    def fraction(match: re.Match[str]) -> str:
-        unit = (match[2] or "").strip()
-        value = Fraction(match[1].replace(",", "")) * (Fraction(1, 100) if unit == "%" else _SCALES.get(unit, 1))
-        return f"({value.numerator}/{value.denominator})"
+def _confirmed(equation: Equation) -> Sum | None:
+    for decimal_comma in (False, True):
+        with suppress(ValueError, ZeroDivisionError):
+            operands, stated = equation.numbers(decimal_comma=decimal_comma)
+            for value in _values(equation, operands, stated):
+                slack = max(stated.step / 2, abs(value) / 20 if equation.approximate else 0)
+                if abs(value - stated.value) <= slack:
+                    return Sum(written=equation.written, value=_shown(value, stated), right=True)
+    return None
 
-    plain = re.sub(_NUMBER, fraction, expression).translate(str.maketrans("×x÷", "**/"))
-    return _value(ast.parse(plain, mode="eval").body)
+
+def _values(equation: Equation, operands: list[Number], stated: Number) -> list[Fraction]:
+    value = evaluate(equation.shape, operands)
+    values = [value, evaluate(equation.shape, operands, markup=False)]
+    if stated.scale == PERCENT and any(each.value == 100 for each in operands):
+        values.append(value / 100)  # 30 / 120 × 100 = 25%
+    return values
 
 
-def _value(node: ast.expr) -> Fraction:
-    match node:
-        case ast.Constant(value=int(number)):
-            return Fraction(number)
-        case ast.UnaryOp(op=ast.USub(), operand=operand):
-            return -_value(operand)
-        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATIONS:
-            return _OPERATIONS[type(op)](_value(left), _value(right))
-    raise ValueError("not arithmetic")
+def _refuted(equation: Equation) -> Sum | None:
+    if _in_doubt(equation, decimal_comma=False) or _in_doubt(equation, decimal_comma=True):
+        return None
+    operands, stated = equation.numbers()
+    try:
+        value = _shown(evaluate(equation.shape, operands), stated)
+    except ZeroDivisionError:
+        value = "undefined"
+    return Sum(written=equation.written, value=value, right=False)
+
+
+def _in_doubt(equation: Equation, *, decimal_comma: bool) -> bool:
+    try:
+        return in_doubt(equation, *equation.numbers(decimal_comma=decimal_comma))
+    except ValueError:
+        return False
+    except ZeroDivisionError:
+        return " " not in equation.left  # 3/0 is more often a score than a division
+
+
+def _shown(value: Fraction, stated: Number) -> str:
+    sign = ""
+    if stated.scale == PERCENT:
+        value, sign = value * 100, "%"
+    if value.denominator == 1 or abs(value) > 10**15:
+        return f"{round(value):,}{sign}"
+    decimals = 4 if abs(value) >= Fraction(1, 100) else 10
+    return f"{float(value):,.{decimals}f}".rstrip("0").rstrip(".") + sign
