@@ -1,83 +1,114 @@
-"""Looks for a quotation in a source. It forgives spacing and typography, never a number, a sign or a negation."""
+"""Looks for a quotation in a source. It forgives layout and typography, never a number, a symbol or a negation."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
+from engine.evidence.wording import without_asides, wording
 from engine.record.sources import Material
 from engine.text.plain import CJK
 
-_TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("‐‑‒–−﹣", "-")
-    | dict.fromkeys("‘’‚′`´", "'")
-    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060", "")
-    | {raised: f"^{plain}" for raised, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True)}
-    | {fraction: f" {fraction}" for fraction in "¼½¾"}
-)
+_SURROUNDINGS = 250
+# Keeps the time linear when a source repeats one negated phrase without end.
+_MOST_OCCURRENCES = 500
+
 _LETTER = rf"[^\W\d_{CJK}]"
+# Currencies, arrows, mathematics, shapes and emoji. Bullets and the lines of drawn tables are left out.
+_SYMBOL = r"(?![▪▫■])[%‰$¢£¥<>=±~^¬+×÷°₠-₿←-⏿■-⟿⤀-⯿\U0001f000-\U0001faff]"
 _TOKEN = re.compile(
-    rf"""(?:(?<![\w%])[-+](?:\ (?<!\n-\ )(?<!\A-\ ))?)?(?:[$€£¥₩]-?)?(?:(?<![\w.])\.)?\d+(?:[.,:/⁄]\d+)*
-    |(?<=[\d%])-(?=\d)
+    rf"""(?:(?<![\w%])[-+])?(?:[$€£¥₩]-?)?(?:(?<![\w.])\.)?\d+(?:[.,:/⁄]\d+)*
     |[{CJK}]
-    |{_LETTER}+(?:(?:'|-\n?){_LETTER}+)*
-    |!=|!(?=\w)|[%‰$€£¥₩<>=≠≤≥±~≈^¬+×]""",
+    |{_LETTER}+(?:['-]{_LETTER}+)*(?:\+\+|\#(?!{_LETTER}))?
+    |->|[!<>]=|!(?=\w)|{_SYMBOL}""",
     re.VERBOSE,
 )
-_NEGATION = re.compile("no|not|never|non|nor|neither|none|without|cannot|hardly|rarely|.*n't")
-_NEGATING_PREFIX = re.compile(r"(?:[불비무미부]|(?<!\S)[안못] ?)\Z")
-_NEGATING_END = re.compile(rf"[{CJK}]{{0,4}} ?(?:수 ?[는가]? ?)?(?:않|못|없|아니|아닌|아닙)")
-_MAGNITUDE = re.compile("[%‰^kmb천만억조]|thousand|million|billion|trillion")
-_BOUND = re.compile("[<>≤≥±¬!]")
 
-
-def _normal(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).casefold()
-    return re.sub(r"(?<=\d)\s+-\s+(?=\d)", "-", text)
+# A negation reaches no further than its clause, cell or line.
+_CLAUSE_END = re.compile(r"[.;:!?]\s|,(?!\d)|[\n\t|)—]| - |\b(?:and|but|so|because|not only|not just)\b")
+_NEGATION = re.compile(r"no|not|never|non|nor|neither|without|cannot|hardly|rarely|.*n't")
+_NEGATING_START = re.compile(r"(?:[불비무미부]|(?<!\S)[안못] ?|\bnone of (?:\w+ )?)\Z")
+_CROSSED_OFF = re.compile(r"\n[✗🚫⛔👎] *\Z")
+_NEGATING_END = re.compile(
+    rf" +(?:not|never)\b(?! only| just)|[{CJK}]{{0,4}} ?(?:수 ?[는가]? ?)?(?:않|못|없|아니|아닌|아닙)"
+)
+# What belongs to a number, on its left (<5, ↓ 5, 2-5, v5) and on its right (5bn, 5 million, 5+, 5-10).
+_NUMBER_START = re.compile(r"(?:(?:(?<![-\n])>|[<±¬↑↓▲▼]|[<>!]=) *|\d-|[a-z])\Z")
+_NUMBER_END = re.compile(
+    r"[a-z+^]|-\$?\d| ?(?:[%‰]|(?:[kmb]|bn|mn|mm|tn|thousand|million|billion|trillion|percent|per cent)\b)"
+    r"|[십백천만억조万億亿]| [천만억조]+(?:\b|원)"
+)
+# What belongs to a short name: S3, A+.
+_NAME_END = re.compile(r"\d|\+(?!\w)")
 
 
 def _token(match: re.Match[str]) -> str:
     word = match[0]
-    return word.replace("-", "").replace("\n", "") if word[0].isalpha() else word.replace(" ", "")
+    return word.replace("-", "") if word[0].isalpha() else word
 
 
 class Quotable:
     def __init__(self, text: str) -> None:
-        self._text = _normal(text)
-        matches = list(_TOKEN.finditer(self._text))
-        self._tokens, self._spans = [_token(match) for match in matches], [match.span() for match in matches]
-        self._line = f" {' '.join(self._tokens)} "
-        self._starts = [0, *accumulate(len(token) + 1 for token in self._tokens)]
+        self._whole = _Index(wording(text))
 
     def locate(self, quote: str) -> str | None:
         """The quotation with the text around it, or None."""
-        tokens = [_token(match) for match in _TOKEN.finditer(_normal(quote))]
-        needle, at = f" {' '.join(tokens)} ", -1
-        while len(tokens) >= 2 and (at := self._line.find(needle, at + 1)) >= 0:
+        tokens = [_token(match) for match in _TOKEN.finditer(wording(quote))]
+        if len(tokens) < 2:
+            return None
+        return self._whole.locate(tokens) or self._without_asides.locate(tokens)
+
+    @cached_property
+    def _without_asides(self) -> "_Index":
+        text = without_asides(self._whole.text)
+        return self._whole if text == self._whole.text else _Index(text)
+
+
+class _Index:
+    """A text's tokens on one line, to be searched as a string."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        matches = list(_TOKEN.finditer(text))
+        tokens = [_token(match) for match in matches]
+        self._spans = [match.span() for match in matches]
+        self._line = f" {' '.join(tokens)} "
+        self._starts = [0, *accumulate(len(token) + 1 for token in tokens)]
+
+    def locate(self, tokens: list[str]) -> str | None:
+        needle = f" {' '.join(tokens)} "
+        at = -1
+        for _ in range(_MOST_OCCURRENCES):
+            at = self._line.find(needle, at + 1)
+            if at < 0:
+                break
             first = bisect_left(self._starts, at)
-            last = first + len(tokens) - 1
-            if not self._cut_short(first, last):
-                return self._text[max(0, self._spans[first][0] - 250) : self._spans[last][1] + 250]
+            start = self._spans[first][0]
+            end = self._spans[first + len(tokens) - 1][1]
+            before = self.text[start - 40 : start] if start > 40 else "\n" + self.text[:start]
+            if not _starts_late(before, tokens[0]) and not _ends_early(tokens[-1], self.text[end : end + 40]):
+                return self.text[max(0, start - _SURROUNDINGS) : end + _SURROUNDINGS]
         return None
 
-    def _cut_short(self, first: int, last: int) -> bool:
-        """Whether the quotation stops just short of something that reverses or rescales it."""
-        start, end = self._spans[first][0], self._spans[last][1]
-        clause = re.split(r"[.,;:!?]\s|\n\n", self._text[max(0, start - 40) : start])[-1]
-        before = [_token(match) for match in _TOKEN.finditer(clause)][-3:]
-        if any(_NEGATION.fullmatch(word) for word in before) or _NEGATING_PREFIX.search(clause):
-            return True
-        if before and self._tokens[first][-1].isdigit() and _BOUND.fullmatch(before[-1]) and clause.strip() != ">":
-            return True
-        following = (
-            self._tokens[last + 1]
-            if self._text[end : end + 1] in " %‰^kmb천만억조" and last + 1 < len(self._tokens)
-            else ""
-        )
-        if self._tokens[last][-1].isdigit() and _MAGNITUDE.fullmatch(following):
-            return True
-        return following in ("not", "never") or bool(_NEGATING_END.match(self._text, end))
+
+def _starts_late(before: str, first: str) -> bool:
+    """Whether the quotation leaves out something just before it that reverses or bounds it."""
+    clause = _CLAUSE_END.split(before)[-1]
+    if any(_NEGATION.fullmatch(word) for word in _TOKEN.findall(clause)[-3:]):
+        return True
+    if _NEGATING_START.search(clause) or _CROSSED_OFF.search(before):
+        return True
+    return first[-1].isdigit() and bool(_NUMBER_START.search(before))
+
+
+def _ends_early(last: str, after: str) -> bool:
+    """Whether the quotation stops just short of something that reverses, rescales or renames it."""
+    if last[-1].isdigit() and _NUMBER_END.match(after):
+        return True
+    if last.isascii() and last.isalpha() and len(last) <= 3 and _NAME_END.match(after):
+        return True
+    return bool(_NEGATING_END.match(after))
 
 
 @dataclass(frozen=True)

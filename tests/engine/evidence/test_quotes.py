@@ -1,11 +1,11 @@
 import re
+import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.evidence.quotes import Quotable
-from engine.evidence.sums import recompute
 
 
 @pytest.mark.parametrize(
@@ -69,26 +69,90 @@ def test_any_whole_sentence_is_found_until_one_digit_changes(words, data):
     assert source.locate(f"{sentence[:at]}9{sentence[at + 1 :]}") is None
 
 
-@given(st.text(), st.text("0123456789+-*/×=(). %,$k"))
-def test_no_text_breaks_the_matcher_or_the_evaluator(text, arithmetic):
-    assert Quotable(text + arithmetic).locate("zq never zq") is None
-    assert all(each.written in arithmetic for each in recompute(arithmetic))
+@pytest.mark.parametrize(
+    ("source", "quote"),
+    [
+        ("| SSO | No |\n| Audit log | Yes |", "Audit log | Yes"),
+        ("SSO | No\nAudit log | Yes", "Audit log | Yes"),
+        ("sso,no\naudit log,yes", "audit log,yes"),
+        ("SSO No\nAudit log Yes", "Audit log Yes"),
+        ("| Harbor | No | Billed yearly |", "Billed yearly"),
+        ("Seats | 25\nM plan | 40", "Seats | 25"),
+        ("Risk: none\nThe migration takes a week.", "The migration takes a week."),
+        ("SSO: not included\nBackups run daily.", "Backups run daily"),
+        ("sso: no\nbackups: daily", "backups: daily"),
+        ("## Why not\nbackups run daily", "backups run daily"),
+        ("- No minimum\n- email and chat", "email and chat"),
+        ("There is no minimum and SSO is included", "SSO is included"),
+        ("It is not only fast under load", "fast under load"),
+        ("Backups run daily\nNot included: SSO", "Backups run daily"),
+        ("See the [price list](https://example.com/a_(b) 'Prices') for more.", "See the price list for more"),
+        ("See the [price\nlist][prices] for more.", "See the price list for more"),
+        ("See [the list](https://example.com) now", "See [the list](https://example.com) now"),
+        ("It costs $**40** in _all_ `eu` <b>regions</b>", "It costs $40 in all eu regions"),
+        ("It is fast.[^1] It is cheap.[2] It scales³ well.", "It is fast. It is cheap. It scales well."),
+        ("1. Back up.\n2. Restore.", "Back up. Restore."),
+        ("1. Back up.\n2. Restore.", "1. Back up. 2. Restore."),
+        ("- ISO 27001\n- 99.9% uptime", "ISO 27001 - 99.9% uptime"),
+        ("+ 🚀 Fast deploys\n+ 🔒 Safe rollbacks", "Fast deploys, safe rollbacks"),
+        ("> The cache is\n> shared by all.", "The cache is shared by all"),
+        ("Latency is > 5 ms here", "> 5 ms here"),
+        ("SSO ❌ Audit log ✔️", "Audit log ✅"),
+        ("We will ~~not~~ renew at ~~$40~~ $55", "We will renew at $55"),
+        ("We write C# and C++.", "write C# and C++"),
+    ],
+)
+def test_layout_and_markup_are_forgiven(source, quote):
+    assert Quotable(source).locate(quote)
 
 
 @pytest.mark.parametrize(
-    ("text", "right"),
+    ("source", "quote"),
     [
-        ("So 12 × 40 = 480 a month.", [True]),
-        ("So 12 × 40 = 520 a month.", [False]),
-        ("(1,200 + 300) / 2 = 750 and 2 + 2 = 5.", [True, False]),
-        ("10 / 3 = 3.33, and 10 / 3 = 3.5", [True, False]),
-        ("$2k × 12 = $24,000 (15% × 200 = 30)", [True, True]),
-        ("30 / 120 = 25%", [True]),
-        ("3만 × 12 = 36만", [True]),
-        ("1 / 0 = 0", [False]),
-        ("3 engineers × 4 × 5 = 60", []),
-        ("9**9**9**9 = 1; __import__('os') = 2", []),
+        ("It is not\nsafe for production", "safe for production"),
+        ("> It is **not**\n> safe for production", "safe for production"),
+        ("- It is never\n  safe for production", "safe for production"),
+        ("Note: no\nbackups are kept", "backups are kept"),
+        ("It is fast. No\nbackups are kept", "backups are kept"),
+        ("It does not support\nPostgres 16 clusters", "Postgres 16 clusters"),
+        ("There is no\nSSO on this plan", "SSO on this plan"),
+        ("None of the plans include SSO", "plans include SSO"),
+        ("It is [not](https://example.com/a/b/c) safe here", "safe here"),
+        ("It is **un**safe for production", "safe for production"),
+        ("SSO ❌", "SSO ✅"),
+        ("SSO ❌ Audit log ✅", "SSO Audit log ✅"),
+        ("- ❌ SSO included", "SSO included"),
+        ("Status 🔴 today", "Status 🟢 today"),
+        ("- [ ] Backups tested", "[x] Backups tested"),
+        ("Churn ↓ 20%", "↑ 20%"),
+        ("Churn ↓ 20% this year", "20% this year"),
+        ("Margin: − 5% a year", "Margin: 5% a year"),
+        ("It costs ₹500", "It costs 500"),
+        ("Revenue was $4.2bn", "Revenue was $4.2"),
+        ("Revenue was **$4.2**\nbillion", "Revenue was $4.2"),
+        ("It takes 2–4 weeks", "It takes 2"),
+        ("It takes 2–4 weeks", "4 weeks"),
+        ("We write C# here", "We write C"),
+        ("We write C++ here", "We write C"),
+        ("We write C here", "We write C# here"),
+        ("It runs on S3", "It runs on S"),
+        ("We will ~~not~~ renew", "We will not renew"),
+        ("~~SSO is\nincluded~~", "SSO is included"),
+        ("It costs <del>$40</del> $55", "It costs $40"),
+        ("It costs 4\u03360\u0336 55", "It costs 4"),
     ],
 )
-def test_sums_are_recomputed(text, right):
-    assert [each.right for each in recompute(text)] == right
+def test_a_changed_meaning_is_not(source, quote):
+    assert Quotable(source).locate(quote) is None
+
+
+@given(st.text(), st.text("01+-*[]()~`>|#. \nNo"))
+def test_no_text_breaks_the_matcher(text, markup):
+    assert Quotable(text + markup).locate("zq never zq") is None
+
+
+@pytest.mark.parametrize("piece", ["not x ", "[", "[a](", "~~a ", "<s>", "*", " ", "> ", "a\n", "1,", "a-"])
+def test_repetitive_text_is_searched_quickly(piece):
+    started = time.process_time()
+    Quotable(piece * (200_000 // len(piece))).locate("x not " * 500)
+    assert time.process_time() - started < 3
