@@ -1,32 +1,164 @@
 """Takes credentials out of text before it is stored or sent. It knows shapes, so it cannot catch every secret."""
 
 import re
+from collections.abc import Callable
 
 REMOVED = "[secret removed]"
-_TOKENS = re.compile(
-    r"""-----BEGIN[ A-Z]{0,30}PRIVATE\ KEY[ A-Z]{0,10}-----.*?(?:-----END[ A-Z]{1,50}-----|\Z)
-    |(?<![A-Za-z0-9])(?:
-        sk-[A-Za-z0-9_*-]{20,} | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}
-      | xox[a-z]-[A-Za-z0-9-]{10,} | xapp-[A-Za-z0-9-]{10,}
-      | gh[pousr]_[A-Za-z0-9]{30,} | github_pat_\w{30,} | glpat-[\w-]{20,} | (?:hf|npm)_[A-Za-z0-9]{30,}
-      | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{35}
-      | eyJ[\w-]{8,2000}\.[\w-]{8,4000}\.[\w-]{8,} | [MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}
-      | https://hooks\.slack\.com/services/[\w/]+ | https://discord(?:app)?\.com/api/webhooks/[\w/-]+
+
+_BEGIN = r"-----BEGIN[ A-Z]{0,30}PRIVATE[ ]KEY[ A-Z]{0,10}-----"
+_END = r"-----END[ A-Z]{1,50}-----"
+# Between a key's lines: line ends, real or escaped, and the marks of a quotation, a comment or a string.
+_GAP = r"""(?:\\[rn]|[\s>#"',]|\+\s)*+"""
+_BASE64 = "[A-Za-z0-9+/=]"
+# A BEGIN line is a secret only with a key under it. The END line may have been cut off.
+_PRIVATE_KEY = re.compile(
+    rf"""(?P<secret>{_BEGIN}
+        (?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}}+){{0,4}}+
+        {_GAP}(?=MI|[a-z0-9+/]*+[A-Z]){_BASE64}{{16,}}+
+        (?:{_GAP}{_BASE64}{{20,}}+)*+
+        (?:(?:{_GAP}{_BASE64}++){{0,2}}{_GAP}{_END}|{_GAP}[A-Za-z0-9+/]++=++)?
     )""",
-    re.VERBOSE | re.DOTALL | re.ASCII,
+    re.VERBOSE,
 )
-_AFTER_A_LABEL = re.compile(
-    r"""(?P<label>://[^\s:/@]{0,100}:)[^\s/@]{1,200}(?=@)
-    |(?P<header>\b(?:Bearer|Authorization:\ Basic)\ )(?=[\w.~+/=-]*\d)[\w.~+/=-]{16,}
-    |(?P<name>(?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[_-]?key|비밀번호)
-        ["'”]?\ {0,3}[:=]\ {0,3})
-        (?:["'“][^\s"'“”\[]{6,200}["'”] | (?=[^\s"']{0,200}[\d!@#%^*])[^\s"',;&()\[]{6,200})""",
+# A key whose lines carry something else as well, such as a log's timestamps.
+_KEY_BLOCK = re.compile(rf"(?P<secret>{_BEGIN}(?:(?!-----).)*+{_END})", re.DOTALL)
+_KEY_LINE = re.compile(rf"(?<!{_BASE64})(?=[a-z0-9+/]*+[A-Z]){_BASE64}{{60}}")
+
+_PROVIDER_TOKEN = re.compile(
+    r"""(?<![A-Za-z0-9])(?P<secret>
+        [sr]k_(?:live|test)_[A-Za-z0-9]{16,} | whsec_[A-Za-z0-9+/]{24,}                     # Stripe
+      | (?:xox[a-z]|xapp)-\d[A-Za-z0-9-]{9,} | https://hooks\.slack\.com/services/[\w/]{20,}
+      | gh[pousr]_[A-Za-z0-9]{30,} | github_pat_\w{30,} | gl(?:pat|dt|rt|ptt)-[\w-]{20,}
+      | (?:hf|npm|gsk)_[A-Za-z0-9]{30,} | (?:xai|pplx)-[A-Za-z0-9]{40,} | pypi-AgE[\w-]{50,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Z0-9])                                               # AWS
+      | AIza[\w-]{35} | GOCSPX-[\w-]{28} | ya29\.[\w-]{30,}                                 # Google
+      | SG\.[\w-]{22}\.[\w-]{43}                                                            # SendGrid
+      | (?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}                                       # JSON Web Token
+      | [MNO](?=[\w.-]{0,60}\d)[\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}                           # Discord
+      | https://discord(?:app)?\.com/api/webhooks/\d+/[\w-]+
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+# Many providers' keys begin with sk-, and so do some words of a link.
+_SK_KEY = re.compile(r"(?<![A-Za-z0-9])(?P<secret>sk-[A-Za-z0-9_*-]{20,})")
+_UNBROKEN_SK = re.compile(r"sk-(?:(?:ant|api\d\d|proj|svcacct|admin|or|v1|lf)-)*+(?:[A-Za-z0-9*]{16}|[0-9a-f-]{36})")
+# Frequent in random text, and rare in words.
+_CHANGE_OF_KIND = re.compile(r"[a-z][A-Z]|\d[A-Za-z]")
+
+_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?!\d+[?#])(?P<secret>[^\s/@]{1,200}+)(?=@)")
+_AUTHORIZATION = re.compile(r"\b(?:Bearer|Authorization: Basic) (?P<secret>[\w.~+/=-]{16,})", re.IGNORECASE)
+_LABEL = r"""(?P<label>password|passwd|pwd|secret|token|(?:api|access|secret|private|account)[_-]?key|비밀번호)
+    (?:["'”]|\*\*)?[ ]{0,3}(?::[ ]?str(?:ing)?[ ]?=|:=|[:=])(?![:=>])(?:\*\*(?=[ ]))?[ ]{0,3}"""
+# A link or a path says where a secret is kept.
+_NOT_A_PLACE = r"(?![a-z]{2,10}://|arn:|[~.]{0,2}/[a-z_.]{2,20}/)"
+_QUOTED_VALUE = re.compile(
+    rf"""{_LABEL}["'“]{_NOT_A_PLACE}(?P<secret>[^\s"'“”]{{6,}}+)["'”]""", re.VERBOSE | re.IGNORECASE
+)
+_BARE_VALUE = re.compile(
+    rf"""{_LABEL}`?{_NOT_A_PLACE}(?P<secret>[^\s"'“”`,;&()\[\]<]{{6,}})(?P<bracket>[(\[<](?!/))?""",
     re.VERBOSE | re.IGNORECASE,
 )
+
+_PLACEHOLDER = re.compile(
+    r"""\$(?:[A-Z_][A-Z0-9_]*|[A-Za-z_:]+|\d) | [$\#]?\{.* | \$\(.* | <.* | \[.*\] | %\w+% | %(?:\(\w+\))?s
+    | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+
+    | .*(?:\.\.\.|…) | [*•xX.]+
+    | (?i:pass|password|secret|token|string|required|optional|redacted|example|change_?me|bearer)""",
+    re.VERBOSE,
+)
+_FILL_IN = re.compile(r"(?<![a-z0-9])(?:your[_-]|x{8})", re.IGNORECASE)
+# Names of algorithms and types, whose digits are no sign of a secret.
+_TERM = re.compile(
+    r"""argon2(?:id|i|d)? | [bs]crypt | pbkdf2 | md5 | (?:sha|aes|rsa|utf|erc|bip|pkcs)-?\d{1,4}
+    | [hrep]s(?:256|384|512) | (?:ed|x|curve)25519 | x\.?509 | secp\d{3}[kr]1 | chacha20 | poly1305 | blake[23]
+    | base(?:32|58|62|64) | (?:u?int|float|bytes|biguint|bigint)(?:8|16|32|64|128|256) | uuid_?v?[147]
+    | oauth[12] | auth0 | fido2 | 2fa | 1password | k8s | (?<![a-z0-9])(?:v\d|s3|ec2)(?![a-z0-9])""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A price, a size, a lifetime or a date.
+_QUANTITY = re.compile(
+    r"""[~≈]?(?:
+        (?:US)?[$€£¥₩]\d[\d.]*+[km]?(?:[-–/].*)? | \d++\.\d++[a-z%¢€]{0,5}(?:[-–/].*)? | \d{4}-\d\d-\d\d(?:T.*)?
+      | \d[\d_]*+(?:[-–]\d++)?\+?-?
+        (?:[kmshd%]|ms|(?:bit|byte|char|character|digit|sec|second|min|minute|hour|day|month|year)s?|[자원일분].*)
+        (?:/.*)?
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_IDENTIFIER = re.compile(r"[*!]?[A-Za-z_][\w.]*")
+# settings.db2_password, form.password1
+_ATTRIBUTE = re.compile(
+    r"(?:self|this|args|config|cfg|settings|env|process|os|form|data|var|secrets)\.[\w.]+"
+    r"|\*?(?:[A-Za-z_]{1,20}\d?\.)+[A-Za-z_]{1,20}"
+)
+_SIGN_OF_A_SECRET = re.compile(r"[\d!@#%^*]")
 
 
 def redact(text: str) -> tuple[str, int]:
     """The text without its secrets, and how many there were."""
-    text, tokens = _TOKENS.subn(REMOVED, text)
-    text, labelled = _AFTER_A_LABEL.subn(lambda m: (m["label"] or m["header"] or m["name"]) + REMOVED, text)
-    return text, tokens + labelled
+    count = 0
+    for pattern, is_secret in _RULES:
+        text, removed = _remove(text, pattern, is_secret)
+        count += removed
+    return text, count
+
+
+def _remove(text: str, pattern: re.Pattern[str], is_secret: Callable[[re.Match[str]], bool]) -> tuple[str, int]:
+    kept = []
+    start = 0
+    for match in filter(is_secret, pattern.finditer(text)):
+        kept.append(text[start : match.start("secret")])
+        start = match.end("secret")
+    return REMOVED.join([*kept, text[start:]]), len(kept)
+
+
+def _holds_a_key(match: re.Match[str]) -> bool:
+    return bool(_KEY_LINE.search(match["secret"]))
+
+
+def _is_filled_in(match: re.Match[str]) -> bool:
+    return not _PLACEHOLDER.fullmatch(match["secret"]) and not _FILL_IN.search(match["secret"])
+
+
+def _is_sk_key(match: re.Match[str]) -> bool:
+    key = match["secret"]
+    if _FILL_IN.search(key):
+        return False
+    if _UNBROKEN_SK.match(key):
+        return True
+    in_a_path = match.string.endswith(("/", "-"), 0, match.start())
+    return not in_a_path and len(_CHANGE_OF_KIND.findall(key)) * 12 >= len(key)
+
+
+def _is_credential(match: re.Match[str]) -> bool:
+    value = _TERM.sub("", match["secret"])
+    return _is_filled_in(match) and bool(re.search(r"\d", value) or len(_CHANGE_OF_KIND.findall(value)) > 3)
+
+
+def _is_quoted_secret(match: re.Match[str]) -> bool:
+    value = match["secret"]
+    return _is_filled_in(match) and not _TERM.fullmatch(value) and not _QUANTITY.fullmatch(value)
+
+
+def _is_bare_secret(match: re.Match[str]) -> bool:
+    """Without quotation marks, what follows "password:" is more often prose or code."""
+    value = match["secret"].rstrip(".:?!*|}").lstrip("*")
+    if not _is_filled_in(match) or any(form.fullmatch(value) for form in (_PLACEHOLDER, _QUANTITY, _ATTRIBUTE)):
+        return False
+    if match["bracket"] and _IDENTIFIER.fullmatch(value):
+        return False
+    if match["label"].lower() == "token" and value.isdigit() and len(value) < 10:
+        return False  # a count
+    return bool(_SIGN_OF_A_SECRET.search(_TERM.sub("", value)))
+
+
+_RULES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], bool]]] = [
+    (_KEY_BLOCK, _holds_a_key),
+    (_PRIVATE_KEY, lambda match: True),
+    (_PROVIDER_TOKEN, lambda match: not _FILL_IN.search(match["secret"])),
+    (_SK_KEY, _is_sk_key),
+    (_URL_PASSWORD, _is_filled_in),
+    (_AUTHORIZATION, _is_credential),
+    (_QUOTED_VALUE, _is_quoted_secret),
+    (_BARE_VALUE, _is_bare_secret),
+]
