@@ -10,7 +10,6 @@ from bot.settings.settings import Settings
 PERMISSIONS = discord.Permissions(
     view_channel=True,
     send_messages=True,
-    embed_links=True,
     attach_files=True,
     read_message_history=True,
     create_public_threads=True,
@@ -43,7 +42,7 @@ def missing_permissions(granted: discord.Permissions, channel: object) -> str:
         needed = ["send_messages", "create_public_threads", "send_messages_in_threads"]
     else:
         needed = ["send_messages"]
-    return named(*(name for name in ["view_channel", *needed, "embed_links"] if not getattr(granted, name)))
+    return named(*(name for name in ["view_channel", *needed] if not getattr(granted, name)))
 
 
 async def sees(client: discord.Client, member: discord.User | discord.Member, channel_id: str) -> bool:

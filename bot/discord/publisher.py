@@ -82,10 +82,7 @@ class DiscordPublisher(ChatPublisher):
             async with self._calling("read_message_history"):
                 after = datetime.fromtimestamp(since - CLOCK_SLACK, UTC)
                 async for message in (await self._channel(place)).history(after=after, limit=1_000):
-                    labelled = message.content.endswith(label) or any(
-                        embed.footer.text == label for embed in message.embeds
-                    )
-                    if labelled and message.author == self._client.user:
+                    if message.author == self._client.user and rendering.has_label(message, label):
                         return str(message.id)
         except Blocked:
             pass  # the nonce still stops a double for a few minutes
@@ -127,7 +124,7 @@ class DiscordPublisher(ChatPublisher):
 
 
 def _needed(place: Place) -> tuple[str, ...]:
-    return ("view_channel", "send_messages_in_threads" if place.thread else "send_messages", "embed_links")
+    return ("view_channel", "send_messages_in_threads" if place.thread else "send_messages")
 
 
 def _translated(error: discord.HTTPException, permissions: tuple[str, ...]) -> Exception:

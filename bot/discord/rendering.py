@@ -1,11 +1,13 @@
-"""Posts as Discord messages: one embed of Markdown, in which all text is escaped, and rows of components."""
+"""Posts as Discord messages: Components v2, with one text of Markdown in which all text is escaped."""
 
+import hashlib
 import io
 import re
 import unicodedata
 from typing import Any
 
 import discord
+from discord import ui
 
 from bot.views.paging import paginate
 from bot.views.posts import Post
@@ -15,7 +17,9 @@ from engine.text.plain import clip
 from jobs.service import Body, Page
 
 PAGE_SIZE = 4_000
-CONTENT_SIZE = 900  # characters, each of which may count twice towards the 2,000
+PLAIN_SIZE = 900  # of the plain fallback: what is longer goes in a file
+PLAIN_FILE = "post.txt"
+BUTTONS_IN_A_ROW = 5
 PREFIX = "moot:"
 COLOUR = 0x2F62C9
 _SPECIAL = re.compile(r"[\\*_~`|<>\[\]]|^[ \t]*[#-]", re.MULTILINE)
@@ -26,10 +30,14 @@ def escape(text: str) -> str:
     return re.sub("@(?=everyone|here)", "@\u200b", escaped)
 
 
+def _units(text: str) -> int:
+    """Discord counts in UTF-16 units."""
+    return len(text.encode("utf-16-le")) // 2
+
+
 def short(text: str, limit: int) -> str:
-    """Within a limit that Discord counts in UTF-16 units."""
     line = clip(text, limit)
-    while len(line.encode("utf-16-le")) > 2 * limit:
+    while _units(line) > limit:
         line = line[:-2] + "…"
     return line or "–"
 
@@ -67,7 +75,7 @@ def _line(part: Part) -> str:
 
 
 def pages(post: Post) -> list[Page]:
-    split = paginate(post.parts, lambda part: len(_line(part).encode("utf-16-le")) // 2 + 1, PAGE_SIZE)
+    split = paginate(post.parts, lambda part: _units(_line(part)) + 1, PAGE_SIZE)
     rendered = []
     for parts in split:
         controls = {
@@ -77,40 +85,76 @@ def pages(post: Post) -> list[Page]:
         }
         ending = controls if parts is split[-1] else {}
         text = "\n".join(map(_line, parts)).strip()
-        rendered.append(Page({"embed": text, **ending}, {"content": "\n".join(part.text for part in parts), **ending}))
+        plain = "\n".join(part.text for part in parts)
+        rendered.append(Page({"markdown": text, **ending}, {"plain": plain, **ending}))
     return rendered
 
 
-def _view(body: Body) -> discord.ui.View:
-    view = discord.ui.View(timeout=None)
-    for label, action, primary in body.get("buttons", ()):
-        style = discord.ButtonStyle.primary if primary else discord.ButtonStyle.secondary
-        view.add_item(discord.ui.Button(label=short(label, 80), custom_id=PREFIX + action, style=style))
-    options = []
-    for label, action in body.get("menu", ()):
-        name, _, line = label.partition(": ")
-        options.append(
-            discord.SelectOption(label=short(name, 100), value=action, description=short(line, 100) if line else None)
-        )
-    if options:
-        view.add_item(
-            discord.ui.Select(custom_id=f"{PREFIX}menu", placeholder=short(body["menu_label"], 150), options=options)
-        )
-    view.stop()  # clicks are routed by their id, in any process, so discord.py need not keep the view
-    return view
-
-
 def arguments(body: Body, label: str = "", *, editing: bool = False) -> dict[str, Any]:
-    """For discord.py's `send` and `edit`. The label goes in the footer: history does not return nonces."""
-    sent: dict[str, Any] = {"allowed_mentions": discord.AllowedMentions.none()}
-    if "content" in body:
-        text = body["content"]
-        sent |= {"content": f"{escape(short(text, CONTENT_SIZE))}\n-# {label}", "embeds": []}
-        if len(text) > CONTENT_SIZE:
-            sent["attachments" if editing else "files"] = [discord.File(io.BytesIO(text.encode()), "post.txt")]
-    else:
-        embed = discord.Embed(description=body.get("embed") or "…", colour=COLOUR)
-        sent |= {"content": None, "embeds": [embed.set_footer(text=label) if label else embed]}
-    if editing or body.get("buttons") or body.get("menu"):
-        sent["view"] = _view(body)
+    """For discord.py's `send` and `edit`."""
+    view, files = _layout(body, _component_id(label) if label else None)
+    view.stop()  # clicks are routed by their id, in any process, so discord.py need not keep the view
+    sent: dict[str, Any] = {"view": view, "allowed_mentions": discord.AllowedMentions.none()}
+    if editing:
+        # Discord turns a message into Components v2 only if the same edit clears its content and embeds.
+        sent |= {"content": None, "embeds": [], "attachments": files}
+    elif files:
+        sent["files"] = files
     return sent
+
+
+def has_label(message: discord.Message, label: str) -> bool:
+    """A message that is not Components v2 has its label in an embed's footer, or at the end of its content."""
+    if not message.flags.components_v2:
+        return message.content.endswith(label) or any(embed.footer.text == label for embed in message.embeds)
+    components = list(message.components)
+    for component in message.components:
+        if isinstance(component, discord.Container):
+            components += component.children
+    return any(isinstance(each, discord.TextDisplay) and each.id == _component_id(label) for each in components)
+
+
+def _component_id(label: str) -> int:
+    """History returns ids, though not nonces, and shows them to nobody. Discord's own count up from 1."""
+    digest = int.from_bytes(hashlib.sha256(label.encode()).digest())
+    return 1_000 + digest % 2_000_000_000  # within 32 signed bits
+
+
+def _layout(body: Body, text_id: int | None) -> tuple[ui.LayoutView, list[discord.File]]:
+    """The plain fallback is Components v2 too, because no edit can turn a message back."""
+    view = ui.LayoutView(timeout=None)
+    if "plain" not in body:
+        text: ui.TextDisplay[ui.LayoutView] = ui.TextDisplay(body.get("markdown") or "…", id=text_id)
+        view.add_item(ui.Container(text, *_rows(body), accent_colour=COLOUR))
+        return view, []
+    files = []
+    if _units(body["plain"]) <= PLAIN_SIZE:
+        view.add_item(ui.TextDisplay(escape(body["plain"].strip()) or "…", id=text_id))
+    else:
+        files.append(discord.File(io.BytesIO(body["plain"].encode()), PLAIN_FILE))
+        view.add_item(ui.TextDisplay(escape(short(body["plain"], PLAIN_SIZE)), id=text_id))
+        view.add_item(ui.File(files[0]))  # an attachment is shown only where a component names it
+    for row in _rows(body):
+        view.add_item(row)
+    return view, files
+
+
+def _rows(body: Body) -> list[ui.ActionRow[ui.LayoutView]]:
+    buttons = [_button(*each) for each in body.get("buttons", ())]
+    rows = []
+    for start in range(0, len(buttons), BUTTONS_IN_A_ROW):
+        rows.append(ui.ActionRow(*buttons[start : start + BUTTONS_IN_A_ROW]))
+    if options := [_option(*each) for each in body.get("menu", ())]:
+        placeholder = short(body["menu_label"], 150)
+        rows.append(ui.ActionRow(ui.Select(custom_id=f"{PREFIX}menu", placeholder=placeholder, options=options)))
+    return rows
+
+
+def _button(label: str, action: str, primary: bool) -> ui.Button[ui.LayoutView]:
+    style = discord.ButtonStyle.primary if primary else discord.ButtonStyle.secondary
+    return ui.Button(label=short(label, 80), custom_id=PREFIX + action, style=style)
+
+
+def _option(label: str, action: str) -> discord.SelectOption:
+    name, _, line = label.partition(": ")
+    return discord.SelectOption(label=short(name, 100), value=action, description=short(line, 100) if line else None)

@@ -1,3 +1,4 @@
+import pytest
 import simcord
 
 import engine
@@ -8,11 +9,31 @@ from jobs.runtime import Runtime
 from jobs.service import Service
 from jobs.storage.connection import Connection
 from jobs.worker.process import shared_queues, working
-from tests.standins.discord_api import PRIVILEGED
+from tests.standins import discord_rules
+from tests.standins.chat import Message, Refused
+from tests.standins.discord_api import PRIVILEGED, Discord
 from tests.standins.loopback import until
 from tests.standins.models import KEY
 
 QUESTION = "REST or GraphQL for our public API?"
+TEXT = {"type": discord_rules.TEXT, "content": "Hello"}
+V2 = {"flags": discord_rules.COMPONENTS_V2, "components": [TEXT], "allowed_mentions": {"parse": []}}
+EMBED = {"embeds": [{"description": "Hello"}], "allowed_mentions": {"parse": []}}
+
+
+def as_classic(message, **fields):
+    rows = [each for each in discord_rules.walk(message.raw) if each["type"] == discord_rules.ROW]
+    discord_rules.read(message, {"flags": 0, "components": rows, **fields})
+
+
+def as_embed(message):
+    """Makes it a post of version 0.1, whose label is in the footer."""
+    as_classic(message, embeds=[{"description": message.text, "footer": {"text": message.raw["nonce"]}}])
+
+
+def as_content(message):
+    """Makes it a plain fallback of version 0.1."""
+    as_classic(message, content=f"{message.text}\n-# {message.raw['nonce']}")
 
 
 async def test_threads_archives_dms_and_lost_permissions(deploy, discord, models):
@@ -52,6 +73,63 @@ async def test_threads_archives_dms_and_lost_permissions(deploy, discord, models
     )
 
 
+@pytest.mark.parametrize("old_form", [as_embed, as_content])
+async def test_an_old_thread_is_found_takes_votes_and_becomes_components(deploy, discord, models, old_form):
+    await (await deploy(discord, models)).serve()
+    team = await discord.new_team()
+    discord.on_post, discord.nonce_seconds = old_form, 0
+    discord.fail_once("lose the answer", lambda message: "Brief" in message.text)
+    card = await team.ask("ana", QUESTION, mode="quick")
+    ballot = await team.sees(card, "What do we decide?")
+    assert team.headings(card).count("Brief") == 1
+    await team.shows(card, "Recommendation")
+    old_form(card)
+    posts = list(team.thread(card))
+
+    await (await team.click("bo", ballot, "REST")).told("Your vote")
+    for message in (card, ballot):
+        await team.shows(message, "REST 1")
+        assert discord_rules.is_v2(message.raw) and not message.raw["content"] and not message.raw["embeds"]
+    assert team.cards() == [card] and team.thread(card) == posts
+
+
+async def test_a_post_is_found_by_a_label_that_nobody_sees(deploy, discord, models):
+    await (await deploy(discord, models)).serve()
+    team = await discord.new_team()
+    discord.nonce_seconds = 0
+    discord.fail_once("lose the answer", lambda message: "Brief" in message.text)
+    for fault in ("refuse", "lose the answer"):  # the second meets the plain fallback
+        discord.fail_once(fault, lambda message: message.text.startswith("Round 1"))
+    card = await team.ask("ana", QUESTION, mode="quick")
+    await team.sees(card, "What do we decide?")
+    assert team.headings(card)[:3] == ["Brief", "Round 1: Blind answers", "Verdict"]
+    assert not any(each.raw["nonce"] in each.text for each in team.thread(card))
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "why"),
+    [
+        (None, V2 | {"content": "Hello"}, "content or embeds"),
+        (None, V2 | EMBED, "content or embeds"),
+        (None, V2 | {"flags": 0}, "without the flag"),
+        (None, V2 | {"components": [TEXT] * 41}, "too many components"),
+        (None, V2 | {"components": [TEXT | {"content": "x" * 2_001}] * 2}, "text too long"),
+        (None, V2 | {"components": [{"type": 13, "file": {"url": "attachment://a.txt"}}]}, "not attached"),
+        (EMBED, V2, "content or embeds"),
+        (V2, EMBED | {"components": []}, "content or embeds"),
+        (V2, EMBED | {"components": [], "flags": 0}, "permanent"),
+    ],
+)
+def test_the_stand_in_refuses_what_discord_refuses(before, body, why):
+    with pytest.raises(Refused, match=why):
+        discord_rules.check_message(Discord().require, body, before)
+
+
+def test_the_stand_in_hides_a_file_that_no_component_names():
+    body = V2 | {"attachments": [{"id": 0, "filename": "a.txt"}]}
+    assert discord_rules.read(Message("", "", {}), body, {"a.txt": b"Hello"}).files == {}
+
+
 async def test_a_second_opinion_from_simcord(redis, models):
     runtime = Runtime(
         Connection(redis.url), Roster([engine.model("openai:gpt-test", api_key=KEY, base_url=f"{models.url}/v1")])
@@ -66,7 +144,7 @@ async def test_a_second_opinion_from_simcord(redis, models):
             return next(iter(channel.history()), None)
 
         def shown():
-            return card().embeds[0].description if card() else ""
+            return card().components[0].children[0].content if card() else ""
 
         assert (await ana.slash(channel, "debate", question=QUESTION)).ephemeral
         await until(shown)

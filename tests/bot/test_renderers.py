@@ -1,6 +1,8 @@
+import json
 import re
 
 import pytest
+from discord.http import handle_message_parameters
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -72,22 +74,32 @@ def test_slack_accepts_any_text_and_shows_all_of_it(text):
     assert letters(shown) == letters("".join(each.text for each in post.parts))
 
 
+def on_discord(body, message=None):
+    """Sends a page as discord.py would, or edits `message` into it."""
+    request = handle_message_parameters(**rendering.arguments(body, "label", editing=message is not None))
+    payload = request.payload or json.loads(request.multipart[0]["value"])
+    discord_rules.check_message(require, payload, before=message and message.raw)
+    files = {each.filename: each.fp.read() for each in request.files or ()}
+    return discord_rules.read(message or Message("", "", {}), payload, files)
+
+
 @given(TEXTS)
 def test_discord_accepts_any_text_with_its_links_whole(text):
     post, shown = post_of(text), ""
     for page in rendering.pages(post):
-        for body in (page.plain, page.body):
-            sent = rendering.arguments(body, "label")
-            wire = {
-                "content": sent["content"],
-                "embeds": [each.to_dict() for each in sent["embeds"]],
-                "allowed_mentions": sent["allowed_mentions"].to_dict(),
-            }
-            discord_rules.check_message(
-                require, wire | {"components": sent["view"].to_components() if "view" in sent else []}
-            )
-        shown += page.body["embed"]
+        on_discord(page.body, on_discord(page.plain))
+        on_discord(page.plain, on_discord(page.body))
+        shown += page.body["markdown"]
     assert shown.count(f"<{LINK}>") >= sum(span.ref == LINK for each in post.parts for span in each.spans)
+
+
+def test_a_long_plain_fallback_shows_its_file_until_the_page_is_blanked():
+    (page,) = rendering.pages(Post([part("text", "🙂" * 600)], [Button("REST", "vote:1:a")]))
+    message = on_discord(page.plain)
+    assert message.files == {"post.txt": "🙂".encode() * 600} and list(message.buttons) == ["REST"]
+
+    on_discord({}, message)
+    assert message.text == "…" and not message.buttons and not message.raw["attachments"]
 
 
 def test_blockkit_catches_an_oversized_message():

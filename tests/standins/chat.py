@@ -15,6 +15,7 @@ class Message:
     raw: dict
     text: str = ""
     buttons: dict = field(default_factory=dict)  # label to what the platform needs to press it, menus included
+    files: dict = field(default_factory=dict)  # those that a reader sees
     thread: str = ""
     author: str = "bot"
     at: float = field(default_factory=time.time)

@@ -75,6 +75,7 @@ class Discord(Platform):
             "tts": False,
             "pinned": False,
             "type": 0,
+            "flags": message.raw.get("flags", 0),
             "mention_everyone": False,
         }
         kept = {key: message.raw.get(key) or [] for key in ("embeds", "components", "mentions", "mention_roles")}
@@ -228,7 +229,7 @@ class Discord(Platform):
             and time.time() - earlier.at < self.nonce_seconds
         ):
             return self.as_payload(earlier)
-        message = discord_rules.read(Message(self.snowflake(), channel, {}), body)
+        message = discord_rules.read(Message(self.snowflake(), channel, {}), body, files)
         fault = self.fault_for(message)
         if fault == "429" or self.over_rate(channel, 1, 7):
             raise Problem(429)
@@ -250,8 +251,8 @@ class Discord(Platform):
             raise Problem(404, 10008)
         if channel in self.archived:
             raise Problem(400, 50083)
-        discord_rules.check_message(self.require, body)
-        return self.as_payload(discord_rules.read(message, body))
+        discord_rules.check_message(self.require, body, before=message.raw)
+        return self.as_payload(discord_rules.read(message, body, files))
 
     def get_channels_messages(self, channel, body):
         self._channel(channel)
@@ -281,6 +282,7 @@ class Discord(Platform):
             raise Problem(404, 10015)
         discord_rules.check_message(self.require, body)
         self.require(body.get("flags", 0) & 64, "an answer for one person is public")
-        asked.files |= files or {}
-        asked.replies.append(message := discord_rules.read(Message(self.snowflake(), asked.channel, {}), body))
+        message = discord_rules.read(Message(self.snowflake(), asked.channel, {}), body, files)
+        asked.files |= message.files
+        asked.replies.append(message)
         return self.as_payload(message)

@@ -1,6 +1,10 @@
 """What Discord accepts in a message or a modal, and what a reader sees of it."""
 
+import itertools
 import re
+
+COMPONENTS_V2 = 1 << 15
+ROW, BUTTON, SELECT, TEXT, FILE, CONTAINER = 1, 2, 3, 10, 13, 17
 
 
 def units(text):
@@ -16,28 +20,75 @@ def _check_select(require, select):
         )
 
 
-def check_message(require, body):
+def walk(parent):
+    for component in parent.get("components") or ():
+        yield component
+        yield from walk(component)
+
+
+def is_v2(body):
+    return bool((body.get("flags") or 0) & COMPONENTS_V2)
+
+
+def _named_files(body):
+    return [each["file"]["url"].removeprefix("attachment://") for each in walk(body) if each["type"] == FILE]
+
+
+def _check_v2(require, body):
+    require(not body.get("content") and not body.get("embeds"), "content or embeds with Components v2")
+    components = list(walk(body))
+    require(1 <= len(components) <= 40, "too many components, or none")
+    require(all(each["type"] in (ROW, TEXT, FILE, CONTAINER) for each in body["components"]), "misplaced component")
+    for container in (each for each in components if each["type"] == CONTAINER):
+        kinds = {each["type"] for each in container["components"]}
+        require(kinds and kinds <= {ROW, TEXT, FILE}, "bad container")
+    texts = [each["content"] for each in components if each["type"] == TEXT]
+    require(all(text.strip() for text in texts), "empty text")
+    require(sum(map(units, texts)) <= 4_000, "text too long")
+    require(all(text.count("```") % 2 == 0 for text in texts), "a code fence is left open")
+    attached = {each["filename"] for each in body.get("attachments") or ()}
+    require(attached.issuperset(_named_files(body)), "a file is not attached")
+
+
+def _check_classic(require, body):
     embeds, rows = body.get("embeds") or [], body.get("components") or []
+    require(all(row["type"] == ROW for row in rows), "Components v2 without the flag")
+    require(len(rows) <= 5, "too many components")
     require(body.get("content") or embeds or body.get("attachments"), "empty message")
-    require(units(body.get("content")) <= 2_000 and units(body.get("nonce")) <= 25, "content or nonce too long")
+    require(units(body.get("content")) <= 2_000, "content too long")
     require(all(units(embed.get("description")) <= 4_096 for embed in embeds), "embed too long")
-    require(
-        sum(units(each.get("description")) + units(each.get("footer", {}).get("text")) for each in embeds) <= 6_000,
-        "embeds too long",
-    )
-    require(all(embed.get("description", "").count("```") % 2 == 0 for embed in embeds), "a code fence is left open")
+
+
+def _check_controls(require, components):
+    for row in (each for each in components if each["type"] == ROW):
+        kinds = [each["type"] for each in row["components"]]
+        require(kinds == [SELECT] or (set(kinds) == {BUTTON} and len(kinds) <= 5), "bad row")
+    controls = [each for each in components if each["type"] in (BUTTON, SELECT)]
+    require(len({each["custom_id"] for each in controls}) == len(controls), "custom_id repeats")
+    for each in controls:
+        require(len(each["custom_id"]) <= 100 and units(each.get("label")) <= 80, "custom_id or label too long")
+        if each["type"] == SELECT:
+            _check_select(require, each)
+
+
+def check_message(require, body, before=None):
+    """`before` is the message that an edit changes: it keeps whatever the edit leaves out."""
     mentions = body.get("allowed_mentions")
     require(
         mentions and not any(mentions.get(key) for key in ("parse", "users", "roles", "replied_user")),
         "mentions are allowed",
     )
-    require(len(rows) <= 5 and all(len(row["components"]) <= 5 for row in rows), "too many components")
-    components = [each for row in rows for each in row["components"]]
-    require(len({each["custom_id"] for each in components}) == len(components), "custom_id repeats")
-    for each in components:
-        require(len(each["custom_id"]) <= 100 and units(each.get("label")) <= 80, "custom_id or label too long")
-        if each["type"] == 3:
-            _check_select(require, each)
+    require(units(body.get("nonce")) <= 25, "nonce too long")
+    after = (before or {}) | body
+    if is_v2(after):
+        _check_v2(require, after)
+    else:
+        require(not is_v2(before or {}), "the Components v2 flag is permanent")
+        _check_classic(require, after)
+    components = list(walk(after))
+    ids = [each["id"] for each in components if each.get("id")]
+    require(len(set(ids)) == len(ids) and all(0 < each < 2**31 for each in ids), "bad component id")
+    _check_controls(require, components)
 
 
 def check_modal(require, modal):
@@ -70,13 +121,24 @@ def _rendered(markdown):
     return re.sub(r"\n+", "\n", "".join(pieces)).strip()
 
 
-def read(message, body):
+def _number_components(body):
+    taken = {each.get("id") for each in walk(body)}
+    free = (number for number in itertools.count(1) if number not in taken)
+    for component in walk(body):
+        component["id"] = component.get("id") or next(free)
+
+
+def read(message, body, files=None):
     message.raw = body = message.raw | body
-    message.text = _rendered(
-        "\n".join([body.get("content") or "", *(each.get("description", "") for each in body.get("embeds") or ())])
-    )
+    _number_components(body)
+    texts = [body.get("content") or ""]
+    texts += [each.get("description", "") for each in body.get("embeds") or ()]
+    texts += [each["content"] for each in walk(body) if each["type"] == TEXT]
+    message.text = _rendered("\n".join(texts))
+    shown = _named_files(body) if is_v2(body) else [each["filename"] for each in body.get("attachments") or ()]
+    message.files = {name: data for name, data in (message.files | (files or {})).items() if name in shown}
     message.buttons = {}
-    for component in (each for row in body.get("components") or () for each in row["components"]):
+    for component in (each for each in walk(body) if "custom_id" in each):
         pressed = {"custom_id": component["custom_id"], "component_type": component["type"]}
         message.buttons |= {
             option["label"]: pressed | {"values": [option["value"]]} for option in component.get("options", ())

@@ -10,7 +10,7 @@ APPLICATION = "100000000000000001"
 BOT = {"id": "100000000000000002", "username": "Moot", "discriminator": "0", "avatar": None, "bot": True}
 ADMIN = "100000000000000003"
 VIEW = 1 << 10
-ORDINARY = VIEW | 1 << 11 | 1 << 14 | 1 << 15 | 1 << 16 | 1 << 35 | 1 << 38
+ORDINARY = VIEW | 1 << 11 | 1 << 15 | 1 << 16 | 1 << 35 | 1 << 38
 _MEMBER = {"roles": [], "joined_at": "2026-01-01T00:00:00+00:00", "deaf": False, "mute": False, "flags": 0}
 
 
