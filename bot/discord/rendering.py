@@ -4,14 +4,14 @@ import hashlib
 import io
 import re
 import unicodedata
+from itertools import zip_longest
 from typing import Any
 
 import discord
 from discord import ui
 
-from bot.views.paging import paginate
+from bot.views.paging import paginate, plain_text
 from bot.views.posts import Post
-from engine.text.markdown import embolden
 from engine.text.parts import Part, Span
 from engine.text.plain import clip
 from jobs.service import Body, Page
@@ -22,7 +22,9 @@ PLAIN_FILE = "post.txt"
 BUTTONS_IN_A_ROW = 5
 PREFIX = "moot:"
 COLOUR = 0x2F62C9
-_SPECIAL = re.compile(r"[\\*_~`|<>\[\]]|^[ \t]*[#-]", re.MULTILINE)
+_SPECIAL = re.compile(r"[\\*_~`|<>\[\]]|^[ \t]*(?:[#-]|\d+\.(?!\d))", re.MULTILINE)
+_MARKS = {"bold": "**", "italic": "*", "strike": "~~"}
+_WORDS_OF_A_LINE = re.compile(r"\S(?:.*\S)?")
 
 
 def escape(text: str) -> str:
@@ -42,12 +44,24 @@ def short(text: str, limit: int) -> str:
     return line or "–"
 
 
+def _unfenced(code: str) -> str:
+    return re.sub("`(?=`)", "`\u200b", code)
+
+
+def _code(text: str) -> str:
+    line = text.replace("\n", " ")
+    if not line.strip():
+        return line
+    return f"`` {_unfenced(line)} ``" if "`" in line else f"`{line}`"
+
+
 def _span(span: Span) -> str:
+    if mark := _MARKS.get(span.style):
+        # Discord shows a mark that has a space on its inner side, or whose partner is on another line of a list.
+        return _WORDS_OF_A_LINE.sub(rf"{mark}\g<0>{mark}", escape(span.text))
     match span.style:
-        case "bold":
-            return embolden(escape(span.text))
         case "code":
-            return f"`{span.text}`"
+            return _code(span.text)
         case "link":
             return f"<{span.ref}>" if span.text == span.ref else f"[{escape(span.text)}](<{span.ref}>)"
         case "time":
@@ -55,27 +69,77 @@ def _span(span: Span) -> str:
     return escape(span.text)
 
 
+def _merged(spans: list[Span]) -> list[Span]:
+    """Neighbours of one style as one span, so that what they spell together is escaped too."""
+    merged: list[Span] = []
+    for span in spans:
+        if merged and merged[-1].style == span.style and not span.ref:
+            merged[-1] = Span(text=merged[-1].text + span.text, style=span.style)
+        elif span.text:
+            merged.append(span)
+    return merged
+
+
+def _inline(spans: list[Span]) -> str:
+    text = ""
+    for piece in map(_span, _merged(spans)):
+        if piece[0] in "*~`" and text.endswith(piece[0]):
+            text += "\u200b"  # or two marks would read as a third
+        text += piece
+    return text
+
+
 def _table(rows: list[list[str]]) -> str:
     def width(cell: str) -> int:
         return sum(2 if unicodedata.east_asian_width(char) == "W" else 1 for char in cell)
 
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    cells = [[" ".join(cell.split()) for cell in row] for row in rows]
+    widths = [max(map(width, column)) for column in zip_longest(*cells, fillvalue="")]
     return "\n".join(
-        "  ".join(cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=True)) for row in rows
+        "  ".join(cell + " " * (most - width(cell)) for cell, most in zip(row, widths, strict=False)) for row in cells
     )
 
 
 def _line(part: Part) -> str:
     if part.kind in ("code", "table"):
-        code = _table(part.rows) if part.rows else part.text
-        return "```\n" + code.replace("``", "`\u200b`\u200b") + "\n```"
-    text = "".join(map(_span, part.spans)).replace("****", "")
-    opening = {"heading": "### ", "bullet": "- ", "quote": "> ", "note": "-# "}.get(part.kind, "\n")
+        return "```\n" + _unfenced(_table(part.rows) if part.rows else part.text) + "\n```"
+    text = _inline(part.spans)
+    if part.kind == "bullet":
+        margin = "  " * part.indent
+        mark = f"{part.number}. " if part.number else "- "
+        return margin + mark + text.replace("\n", f"\n{margin}  ")
+    opening = {"heading": "### ", "quote": "> ", "note": "-# "}.get(part.kind, "\n")
     return opening + text.replace("\n", {"quote": "\n> ", "note": " "}.get(part.kind, "\n"))
 
 
+def _follows(earlier: Part, later: Part) -> bool:
+    return later.number == (earlier.number + 1 if earlier.number else 0)
+
+
+def _markdown(parts: list[Part]) -> str:
+    """Discord numbers a list from its first item, so an empty line ends it before an item that does not follow on."""
+    lines = []
+    open_lists: list[Part] = []  # the latest item of each, outermost first
+    for part in parts:
+        if part.kind != "bullet":
+            open_lists = []
+            lines.append(_line(part))
+            continue
+        depth = sum(each.indent < part.indent for each in open_lists)  # Discord nests only under an item that it sees
+        if depth < len(open_lists) and not _follows(open_lists[depth], part):
+            lines.append("")
+        open_lists[depth:] = [part]
+        lines.append(_line(part.model_copy(update={"indent": depth})))
+    return "\n".join(lines).strip()
+
+
+def _size(part: Part) -> int:
+    breaks = 2 if part.kind == "bullet" else 1
+    return _units(_line(part)) + breaks
+
+
 def pages(post: Post) -> list[Page]:
-    split = paginate(post.parts, lambda part: _units(_line(part)) + 1, PAGE_SIZE)
+    split = paginate([part for part in post.parts if part.text.strip()], _size, PAGE_SIZE)
     rendered = []
     for parts in split:
         controls = {
@@ -84,9 +148,7 @@ def pages(post: Post) -> list[Page]:
             "menu_label": post.menu_label,
         }
         ending = controls if parts is split[-1] else {}
-        text = "\n".join(map(_line, parts)).strip()
-        plain = "\n".join(part.text for part in parts)
-        rendered.append(Page({"markdown": text, **ending}, {"plain": plain, **ending}))
+        rendered.append(Page({"markdown": _markdown(parts), **ending}, {"plain": plain_text(parts), **ending}))
     return rendered
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from bot.views.paging import paginate
+from bot.views.paging import as_code, paginate, plain_text
 from bot.views.posts import Button, Post
 from engine.text.parts import Part, Span
 from engine.text.plain import clip
@@ -13,6 +13,8 @@ from jobs.service import Page
 Block = dict[str, Any]
 PAGE_SIZE = 9_000  # all blocks together fail near 13,200 characters, and the controls need some of that
 MOST_PARTS = 45
+MOST_ROWS, MOST_COLUMNS = 100, 20
+DEEPEST_LIST = 8
 PREFIX = "moot:"
 
 
@@ -42,11 +44,24 @@ def _element(span: Span, italic: bool) -> Block:
             "format": "{date_short_pretty} {time}",
             "fallback": span.text,
         }
-    element: Block = {"type": "text", "text": span.text}
+    style: dict[str, bool] = {"italic": True} if italic else {}
     if span.style != "plain":
-        element["style"] = {span.style: True}
-    elif italic:
-        element["style"] = {"italic": True}
+        style[span.style] = True
+    return {"type": "text", "text": span.text} | ({"style": style} if style else {})
+
+
+def _table(rows: list[list[str]]) -> Block:
+    width = max(map(len, rows))
+    filled = [row + [""] * (width - len(row)) for row in rows]
+    return {"type": "table", "rows": [[{"type": "raw_text", "text": cell or " "} for cell in row] for row in filled]}
+
+
+def _list(bullet: Part, item: Block) -> Block:
+    element: Block = {"type": "rich_text_list", "style": "ordered" if bullet.number else "bullet", "elements": [item]}
+    if bullet.number > 1:
+        element["offset"] = bullet.number - 1
+    if bullet.indent:
+        element["indent"] = min(bullet.indent, DEEPEST_LIST)
     return element
 
 
@@ -57,29 +72,41 @@ def _block(part: Part) -> Block:
     if part.kind == "note" and simple and len(part.text) <= 2_000:
         return {"type": "context", "elements": [label(part.text, 2_000)]}
     if part.kind == "table":
-        return {
-            "type": "table",
-            "rows": [[{"type": "raw_text", "text": cell or " "} for cell in row] for row in part.rows],
-        }
+        return _table(part.rows)
     kind = {"code": "rich_text_preformatted", "quote": "rich_text_quote"}.get(part.kind, "rich_text_section")
     element = {"type": kind, "elements": [_element(span, part.kind == "note") for span in part.spans]}
     if part.kind == "bullet":
-        element = {"type": "rich_text_list", "style": "bullet", "elements": [element]}
+        element = _list(part, element)
     return {"type": "rich_text", "elements": [element]}
 
 
+def _continues(earlier: Block, later: Block) -> bool:
+    """Whether the two are one list."""
+    if any(earlier.get(field) != later.get(field) for field in ("type", "style", "indent")):
+        return False
+    reached = earlier.get("offset", 0) + len(earlier["elements"])
+    return bool(later["style"] == "bullet" or later.get("offset", 0) == reached)
+
+
+def _join(elements: list[Block], element: Block) -> None:
+    last = elements[-1]
+    if element["type"] == "rich_text_list" and _continues(last, element):
+        last["elements"] += element["elements"]
+        return
+    if element["type"] == last["type"] == "rich_text_section":
+        last["elements"].append({"type": "text", "text": "\n\n"})
+    elif element["type"] == "rich_text_section":  # a list, a quotation or code ends its own line
+        element["elements"].insert(0, {"type": "text", "text": "\n"})
+    elements.append(element)
+
+
 def blocks_of(parts: list[Part]) -> list[Block]:
-    """Neighbouring bullets share a list, and their quotations its block, so that Slack sets them close together."""
+    """Running text shares a block, with lists and quotations set close and an empty line before each paragraph."""
     blocks: list[Block] = []
     for part in parts:
         block = _block(part)
-        if part.kind in ("bullet", "quote") and blocks and blocks[-1]["type"] == "rich_text":
-            previous = blocks[-1]["elements"]
-            element = block["elements"][0]
-            if previous[-1]["type"] == element["type"] == "rich_text_list":
-                previous[-1]["elements"] += element["elements"]
-            else:
-                previous.append(element)
+        if part.kind in ("text", "bullet", "quote") and blocks and blocks[-1]["type"] == "rich_text":
+            _join(blocks[-1]["elements"], block["elements"][0])
         else:
             blocks.append(block)
     return blocks
@@ -117,12 +144,19 @@ def _size(part: Part) -> int:
     return len(to_json(_block(part)).decode().encode("utf-16-le")) // 2
 
 
+def _showable(part: Part) -> Part:
+    if len(part.rows) > MOST_ROWS or any(len(row) > MOST_COLUMNS for row in part.rows):
+        return as_code(part)
+    return part
+
+
 def pages(post: Post) -> list[Page]:
-    split = paginate([part for part in post.parts if part.text.strip()], _size, PAGE_SIZE, MOST_PARTS)
+    shown = [_showable(part) for part in post.parts if part.text.strip()]
+    split = paginate(shown, _size, PAGE_SIZE, MOST_PARTS, most_tables=1)
     rendered = []
     for parts in split:
         ending = controls(post) if parts is split[-1] else []
-        text = "\n".join(("• " if part.kind == "bullet" else "") + part.text for part in parts)
+        text = plain_text(parts)
         preview = inert(clip(text, 300)) or "…"
         pieces = [text[start : start + 2_900] for start in range(0, len(text), 2_900)]
         plain = [{"type": "section", "text": {"type": "plain_text", "text": piece}, "expand": True} for piece in pieces]

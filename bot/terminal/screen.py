@@ -16,13 +16,20 @@ from engine.text.parts import Part, Span
 from engine.text.plain import clean, fold
 from engine.text.words import Words
 
-_STYLES = {"bold": "bold", "code": "cyan", "link": "underline"}
+_STYLES = {"bold": "bold", "italic": "italic", "strike": "strike", "code": "cyan", "link": "underline"}
 
 
 def _shown(span: Span) -> str:
     if span.style == "time":
         return f"{datetime.fromtimestamp(int(span.ref)).astimezone():%Y-%m-%d %H:%M %Z}"
     return clean(f"{span.text} <{span.ref}>" if span.style == "link" and span.text != span.ref else span.text)
+
+
+def _mark(part: Part) -> str:
+    margin = "  " * part.indent
+    if part.kind == "bullet":
+        return f"{margin}  {part.number}. " if part.number else f"{margin}  • "
+    return f"{margin}    │ " if part.kind == "quote" else ""
 
 
 def _renderable(part: Part) -> RenderableType:
@@ -39,7 +46,7 @@ def _renderable(part: Part) -> RenderableType:
     )
     if part.kind == "heading":
         return Padding(Rule(text, align="left", style="dim"), (1, 0, 0, 0))
-    if mark := {"bullet": "  • ", "quote": "    │ "}.get(part.kind):
+    if mark := _mark(part):
         hanging = Table.grid()
         hanging.add_column()
         hanging.add_column(overflow="fold")

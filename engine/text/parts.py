@@ -19,7 +19,7 @@ _FENCE = re.compile(r"```(?:[\w+#-]{0,20}\n)?(.*?)(?:```|\Z)", re.DOTALL)
 
 class Span(BaseModel):
     text: str
-    style: Literal["plain", "bold", "code", "link", "time"] = "plain"
+    style: Literal["plain", "bold", "italic", "strike", "code", "link", "time"] = "plain"
     ref: str = ""  # a link's address, or a time in Unix seconds
 
 
@@ -27,6 +27,8 @@ class Part(BaseModel):
     kind: PartKind
     spans: list[Span] = Field(default_factory=list)
     rows: list[list[str]] = Field(default_factory=list)
+    number: int = 0  # a bullet's number in an ordered list; 0 is a plain bullet
+    indent: int = 0  # nesting depth
 
     @property
     def text(self) -> str:

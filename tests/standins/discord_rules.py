@@ -5,6 +5,12 @@ import re
 
 COMPONENTS_V2 = 1 << 15
 ROW, BUTTON, SELECT, TEXT, FILE, CONTAINER = 1, 2, 3, 10, 13, 17
+_ITEM = re.compile(r"( *)(?:[-*]|(\d+)\.) (.*)")
+_INLINE = re.compile(
+    r"\\(?P<escaped>.)|`` (?P<ticked>.+?) ``|(?P<code>`[^`\n]+`)"
+    r"|\[(?P<label>(?:\\.|[^\]])*)\]\((?P<target><[^>]*>)\)|<(?P<url>https?://[^>]*)>"
+    r"|(?P<mark>\*\*|\*|~~)(?P<marked>(?!\s)(?:\\.|[^\\\n])+?)(?<!\s)(?P=mark)"
+)
 
 
 def units(text):
@@ -110,14 +116,33 @@ def check_commands(require, commands):
         check_commands(require, command.get("options", ()))
 
 
+def _listed(lines):
+    """A list takes its kind and its start from its first item, whatever the others say."""
+    counts = {}
+    for line in lines:
+        if item := _ITEM.fullmatch(line):
+            margin, written, text = item.groups()
+            counts = {depth: count for depth, count in counts.items() if depth <= margin}
+            number = counts.get(margin, int(written or 0))
+            counts[margin] = number + 1 if number else 0
+            yield f"{margin}{number}. {text}" if number else f"{margin}• {text}"
+        else:
+            counts = counts if line.startswith(" ") else {}
+            yield re.sub(r"^(### |-# )", "", line)
+
+
+def _unmarked(match):
+    if match["marked"]:
+        return _INLINE.sub(_unmarked, match["marked"])
+    if match["target"]:
+        return f"{_INLINE.sub(_unmarked, match['label'])} {match['target']}"
+    return match["escaped"] or match["url"] or match["code"] or f"`{match['ticked']}`"
+
+
 def _rendered(markdown):
     pieces = re.split(r"```\n?", markdown)
     for index in range(0, len(pieces), 2):
-        text = re.sub(r"(?<!\\)\[((?:\\.|[^\]])*)\]\(<([^>]*)>\)", r"\1 \\<\2\\>", pieces[index])
-        text = re.sub(r"(?<!\\)<(https?://[^>]*)>", r"\1", re.sub(r"^(### |-# )", "", text, flags=re.MULTILINE))
-        pieces[index] = re.sub(
-            r"\\(.)|\*\*", lambda match: match[1] or "", re.sub(r"^- ", "• ", text, flags=re.MULTILINE)
-        )
+        pieces[index] = _INLINE.sub(_unmarked, "\n".join(_listed(pieces[index].split("\n"))))
     return re.sub(r"\n+", "\n", "".join(pieces)).strip()
 
 

@@ -35,6 +35,7 @@ def _check_blocks(require, blocks, most=50):
         )
         require(len(node.get("options", ())) <= 100 and node.get("options", True), "bad options")
         require(kind != "context" or len(node["elements"]) <= 10, "context too long")
+        require(all(len(row) <= 20 for row in node.get("rows", ())), "table too wide")
         require(node.get("max_length", 0) <= 3_000, "input too long")
         if kind == "actions":
             ids = [element["action_id"] for element in node["elements"]]
@@ -67,6 +68,12 @@ def _inline(element):
     return element.get("fallback") or element["text"]
 
 
+def _items(node):
+    for number, item in enumerate(node["elements"], node.get("offset", 0) + 1):
+        mark = f"{number}. " if node["style"] == "ordered" else "• "
+        yield "  " * node.get("indent", 0) + mark + _lines(item)[0]
+
+
 def _lines(node):
     match node["type"]:
         case "header" | "section":
@@ -75,12 +82,13 @@ def _lines(node):
             return [each["text"] for each in node["elements"]]
         case "table":
             return [" | ".join(cell["text"] for cell in row) for row in node["rows"]]
-        case "rich_text" | "rich_text_list":
-            mark = "• " if node["type"] == "rich_text_list" else ""
-            return [mark + line for each in node["elements"] for line in _lines(each)]
+        case "rich_text":
+            return [line for each in node["elements"] for line in _lines(each)]
+        case "rich_text_list":
+            return list(_items(node))
         case "actions":
             return []
-    return [("  > " if node["type"] == "rich_text_quote" else "") + "".join(map(_inline, node["elements"]))]
+    return [("  > " if node["type"] == "rich_text_quote" else "") + "".join(map(_inline, node["elements"])).strip("\n")]
 
 
 def read(message, body):
