@@ -19,6 +19,7 @@ from engine.replay.stage import DebateCancelled, DebateFailed, Journal, Stage, W
 from engine.speakers.base import Speaker
 from engine.starting import open_debate, plan
 from engine.steps.follow_up import answer_follow_up
+from engine.steps.revising import revise
 
 
 async def advance(journal: Journal, stage: Stage) -> float | None:
@@ -27,6 +28,8 @@ async def advance(journal: Journal, stage: Stage) -> float | None:
     try:
         for asked in debate.open_follow_ups:
             await answer_follow_up(Floor(journal, stage, from_the_top=False), asked)
+        for wish in debate.open_revisions:
+            await revise(Floor(journal, stage, from_the_top=False), wish)
         if debate.phase != "running":
             return None
         if time.time() < debate.start_at:
@@ -49,8 +52,13 @@ async def _run_mode(floor: Floor) -> ev.Ruled | ev.Finished:
     floor.playback.require_free()
     if verdict is None:
         return ev.Finished()
-    deadline = time.time() + debate.options.vote
-    return ev.Ruled(verdict=verdict, documents=floor.documents, heard=floor.transcript.heard, deadline=deadline)
+    return ev.Ruled(
+        verdict=verdict,
+        documents=floor.documents,
+        checked=floor.checked,
+        heard=floor.transcript.heard,
+        deadline=time.time() + debate.options.vote,
+    )
 
 
 async def _version_begun(floor: Floor, mode: Mode) -> JsonValue:

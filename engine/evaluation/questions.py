@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.evidence.documents import check_size, table_rows
 from engine.record.options import LONGEST_QUESTION
-from engine.steps.briefing import MOST_SIDES
+from engine.steps.options import MOST_SIDES
 from engine.text.plain import clean, decode, fold
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")

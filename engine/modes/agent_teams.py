@@ -2,6 +2,7 @@ from engine.modes.mode import Mode
 from engine.prompts import Prompts
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
+from engine.steps.answering import with_answer
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule
 from engine.steps.rounds import in_order
@@ -15,8 +16,8 @@ prompt = Prompts(__file__, "agent_teams.md")
 
 async def agent_teams(floor: Floor) -> Verdict:
     """An advocate speaks, a critic attacks that speech for a rival option, and an outsider weighs both."""
-    brief = await write_brief(floor)
     home, outside, *_ = families = one_per_family(floor.plan.lineup.debaters)
+    brief = await write_brief(floor, first=families)
     first = floor.draw("advocate", len(brief.options))  # speaking first is no option's birthright
     options = brief.options[first:] + brief.options[:first]
     speakers = [home, *fill([each for each in families if each != outside], len(options) - 1)]
@@ -27,7 +28,7 @@ async def agent_teams(floor: Floor) -> Verdict:
     seats.append(Seat(notice("seat.outsider"), outside, "X", charge=prompt("outsider")))
     await argue(floor, in_order, seats)
     _, verdict = await rule(floor, seats, Ruling)
-    return verdict
+    return await with_answer(floor, seats, verdict)
 
 
-MODE = Mode("agent-teams", agent_teams, calls=12, rank=3, everyday=True, families=2)
+MODE = Mode("agent-teams", agent_teams, calls=16, depth=13, rank=3, everyday=True, families=2)

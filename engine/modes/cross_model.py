@@ -1,6 +1,7 @@
 from engine.modes.mode import Mode
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
+from engine.steps.answering import with_answer
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule
 from engine.steps.rounds import together
@@ -11,11 +12,12 @@ from engine.steps.three_rounds import argue
 
 async def cross_model(floor: Floor) -> Verdict:
     """Models of different families each argue one option."""
-    brief = await write_brief(floor)
-    seats = sides(floor, one_per_family(floor.plan.lineup.debaters), brief.options)
+    debaters = one_per_family(floor.plan.lineup.debaters)
+    brief = await write_brief(floor, first=debaters)
+    seats = sides(floor, debaters, brief.options)
     await argue(floor, together, seats)
     _, verdict = await rule(floor, seats, Ruling)
-    return verdict
+    return await with_answer(floor, seats, verdict)
 
 
-MODE = Mode("cross-model", cross_model, calls=9, rank=1, everyday=True, families=2)
+MODE = Mode("cross-model", cross_model, calls=13, depth=7, rank=1, everyday=True, families=2)

@@ -15,6 +15,7 @@ class Mode:
     name: str
     run: Callable[[Floor], Awaitable[Verdict | None]]
     calls: int  # with two options, default rounds, and nothing to check
+    depth: int  # how many of them wait for one another
     rank: int  # its place among the buttons
     everyday: bool = False
     families: int = 1

@@ -1,66 +1,63 @@
 from collections import Counter
-from typing import Self
 
 from engine.modes.mode import Mode
-from engine.prompts import Prompts
+from engine.prompts import Prompts, joined
+from engine.prompts import prompt as shared_prompt
 from engine.record.sections import listing
-from engine.record.turns import Speech
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
-from engine.replay.stage import at_once
-from engine.speakers.schema import Choices, line
-from engine.steps.briefing import listen, write_brief
-from engine.steps.judging import verdict_of
-from engine.steps.rounds import Round, close, enter, take_turn
-from engine.steps.seating import fill, judge, panel
+from engine.replay.stage import at_once, both
+from engine.speakers.schema import line
+from engine.steps.answering import with_answer
+from engine.steps.briefing import draft_brief, gather_input, settle_brief
+from engine.steps.judging import rule_once, verdict_of
+from engine.steps.rounds import Round, close, enter, first_turn, require_a_speaker
+from engine.steps.seating import fill, panel
 from engine.steps.shapes import Ruling, Turn
-from engine.text.plain import fold
-from engine.text.words import Text, notice
+from engine.text.words import notice
 
 prompt = Prompts(__file__, "quick.md")
 
 
-class Pick(Turn):
-    choice: str = line("The option that you would choose.", 40, optional=True)
+class BlindAnswer(Turn):
+    answer: str = line("Your whole answer, in Markdown, as you would give it in chat.", 1_800, optional=True)
 
-    @classmethod
-    def from_prose(cls, text: str, choices: Choices) -> Self:
-        pick = super().from_prose(text, choices)
-        named = [option for option in choices["choice"] if fold(option) in fold(text)]
-        pick.choice = min(named, key=lambda option: fold(text).index(fold(option)), default="")
-        return pick
 
-    def speech(self, seat: Text, speaker: str) -> Speech:
-        return super().speech(seat, speaker).model_copy(update={"choice": self.choice})
+ANSWERS = Round(1, "answers", joined(shared_prompt("answer.first"), prompt("answers")), ("reason", "risk"), BlindAnswer)
 
 
 async def quick(floor: Floor) -> Verdict:
     """Each model answers blind, and the majority carries."""
-    options = (await write_brief(floor)).options
     debaters = floor.plan.lineup.debaters
     seats = panel(floor, debaters if len(debaters) > 1 else fill(debaters, 3))
-    round_ = Round(1, "answers", prompt("answers"), ("reason", "risk"), Pick, {"choice": options})
-    await listen(floor, round_.step)
-    speeches = await at_once(
-        take_turn(floor, round_, seat, floor.transcript.blocks(round_.task(seat), reverse=bool(index % 2)))
-        for index, seat in enumerate(seats)
-    )
-    await enter(floor, round_, speeches)
-    await close(floor, round_, speeches)
+    await gather_input(floor)
+    turns = at_once(first_turn(floor, ANSWERS, seat, floor.transcript.as_asked(ANSWERS.task(seat))) for seat in seats)
+    draft, answered = await both(draft_brief(floor), turns)
+    speeches = [speech for speech, _ in answered]
+    require_a_speaker(floor, speeches)
+    floor.transcript.first_answers = [answer for _, answer in answered if answer]
+    brief = await settle_brief(floor, draft)
+    for speech, answer in zip(
+        [each for each in speeches if not each.failure], floor.transcript.first_answers, strict=True
+    ):
+        speech.choice = answer.choice
+    await enter(floor, ANSWERS, speeches)
+    await close(floor, ANSWERS, speeches)
 
     tally = Counter(speech.choice for speech in speeches if speech.choice)
-    leaders = [option for option in options if tally[option] == max(tally.values(), default=0)]
-    counted = " · ".join(f"{option} {tally[option]}" for option in options)
-    await listen(floor, "ruling")
-    blocks = floor.transcript.blocks(prompt("sum_up", tally=counted, leaders=" or ".join(leaders)))
-    ruling = await floor.require("ruling", judge(floor, seats), blocks, Ruling, {"choice": leaders, "option": options})
+    leaders = [option for option in brief.options if tally[option] == max(tally.values(), default=0)]
+    counted = " · ".join(f"{option} {tally[option]}" for option in brief.options)
+    # Answers that heard the asker's leaning may have yielded to it together, so then their count does not bind.
+    among = brief.options if brief.leaning else leaders
+    task = joined(prompt("sum_up", tally=counted, among=" or ".join(among)), shared_prompt("judge.ballots"))
+    ruling = await rule_once(floor, seats, task, Ruling, among)
     if len(leaders) > 1:
         floor.notices.append(notice("verdict.split"))
     verdict = verdict_of(floor, ruling, seats)
-    verdict.tally = {option: tally[option] for option in options}
+    verdict.tally = {option: tally[option] for option in brief.options}
     verdict.close_call = leaders if len(leaders) > 1 else []
     verdict.extra = [listing(notice("verdict.tally"), counted)]
-    return verdict
+    return await with_answer(floor, seats, verdict)
 
 
-MODE = Mode("quick", quick, calls=5, rank=4, everyday=True, rounds=1, most_rounds=1, fixed_rounds=True)
+MODE = Mode("quick", quick, calls=7, depth=4, rank=4, everyday=True, rounds=1, most_rounds=1, fixed_rounds=True)

@@ -1,8 +1,7 @@
 from typing import Literal
 
 from engine.modes.mode import Mode
-from engine.prompts import Prompts, joined
-from engine.prompts import prompt as shared_prompt
+from engine.prompts import Prompts
 from engine.record.options import MOST_ROUNDS, MOST_SPEAKERS
 from engine.record.sections import Document, Paragraph, listing
 from engine.record.speakers import SpeakerRef
@@ -11,18 +10,19 @@ from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 from engine.replay.people import Question
 from engine.speakers.schema import Sentence, several
-from engine.steps.briefing import listen, write_brief
-from engine.steps.judging import verdict_of
-from engine.steps.rounds import Round, in_order, wrapping_up
-from engine.steps.seating import fill, judge, panel
-from engine.steps.shapes import Point, Ruling, Turn
+from engine.steps.answering import with_answer
+from engine.steps.briefing import write_brief
+from engine.steps.judging import rule_once, ruling_task, verdict_of
+from engine.steps.rounds import Round, all_agree, in_order, wrapping_up
+from engine.steps.seating import fill, panel
+from engine.steps.shapes import Argued, Point, Ruling
 from engine.text.words import Text, notice
 
 prompt = Prompts(__file__, "roundtable.md")
 KINDS = ("reason", "risk", "question", "can_agree", "open")
 
 
-class TableTurn(Turn):
+class TableTurn(Argued):
     points: list[Point] = several("2 or 3 reasons, 1 or 2 risks, 1 or 2 questions, one can_agree, one open.", 1, 9)
     stance: Literal["agree", "rebut", "extend"] = "extend"
 
@@ -39,19 +39,17 @@ async def roundtable(floor: Floor) -> Verdict:
     """Any mix of speakers takes turns, and the table ends in a synthesis and a hand-off."""
     speakers = await _speakers(floor)
     seats = panel(floor, speakers if len(speakers) > 1 else fill(speakers, 2))
-    brief = await write_brief(floor)
+    await write_brief(floor, first=speakers)
     for number in range(1, floor.plan.rounds + 1):
         round_ = Round(number, "table", prompt("table", number=number, of=floor.plan.rounds), KINDS, TableTurn)
         if await wrapping_up(floor, round_.step):
             floor.notices.append(notice("verdict.ended_early"))
             break
-        await in_order(floor, round_, seats)
+        if all_agree(await in_order(floor, round_, seats)):
+            break
 
-    await listen(floor, "ruling")
-    blocks = floor.transcript.blocks(joined(shared_prompt("judge.rule"), prompt("synthesis")))
-    choices = {"choice": brief.options, "option": brief.options}
-    synthesis = await floor.require("ruling", judge(floor, seats), blocks, Synthesis, choices)
-    verdict = verdict_of(floor, synthesis, seats)
+    synthesis = await rule_once(floor, seats, ruling_task(floor, prompt("synthesis")), Synthesis)
+    verdict = await with_answer(floor, seats, verdict_of(floor, synthesis, seats))
     floor.documents["handoff.md"] = _handoff(floor, synthesis, verdict)
     return verdict
 
@@ -81,4 +79,4 @@ def _handoff(floor: Floor, synthesis: Synthesis, verdict: Verdict) -> Document:
     )
 
 
-MODE = Mode("roundtable", roundtable, calls=8, rank=8, most_rounds=MOST_ROUNDS, open_ended=True)
+MODE = Mode("roundtable", roundtable, calls=12, depth=10, rank=8, most_rounds=MOST_ROUNDS, open_ended=True)

@@ -4,6 +4,7 @@ from engine.record.sections import listing
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 from engine.speakers.schema import line
+from engine.steps.answering import with_answer
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule
 from engine.steps.rounds import together
@@ -21,14 +22,14 @@ class SelfRuling(Ruling):
 
 async def self_debate(floor: Floor) -> Verdict:
     """One model argues every side, in separate contexts."""
-    brief = await write_brief(floor)
-    lineup = floor.plan.lineup
-    seats = sides(floor, lineup.named or lineup.models[:1], brief.options)
+    debaters = floor.plan.lineup.named or floor.plan.lineup.models[:1]
+    brief = await write_brief(floor, first=debaters)
+    seats = sides(floor, debaters, brief.options)
     await argue(floor, together, seats)
     ruling, verdict = await rule(floor, seats, SelfRuling, prompt("stronger"))
     if not verdict.missing:
         verdict.extra = [listing(notice("verdict.stronger"), ruling.stronger)]
-    return verdict
+    return await with_answer(floor, seats, verdict)
 
 
-MODE = Mode("self-debate", self_debate, calls=9, rank=2, everyday=True)
+MODE = Mode("self-debate", self_debate, calls=13, depth=7, rank=2, everyday=True)

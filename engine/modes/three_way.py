@@ -5,12 +5,13 @@ from engine.record.verdict import Position, Verdict
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.speakers.schema import Answer, Sentence, several
+from engine.steps.answering import with_answer
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule
 from engine.steps.research import references, research
 from engine.steps.rounds import Round, in_order, together
 from engine.steps.seating import by_family, sides
-from engine.steps.shapes import Ruling
+from engine.steps.shapes import Argued, Ruling
 from engine.text.words import notice
 
 prompt = Prompts(__file__, "three_way.md")
@@ -29,25 +30,26 @@ class ThreeWayRuling(Ruling):
 
 async def three_way(floor: Floor) -> Verdict:
     """Three perspectives research, prepare, and argue in rotating order."""
-    brief = await write_brief(floor, positions=3)
+    brief = await write_brief(floor, first=floor.plan.lineup.debaters, positions=3)
     seats = sides(floor, by_family(floor.plan.lineup.debaters), brief.options)
     await research(floor, "cases", seats)
-    await together(floor, Round(0, "case", prompt("case"), KINDS), seats)
+    await together(floor, Round(0, "case", prompt("case"), KINDS, Argued), seats)
     seats = await at_once(_prepared(floor, seat) for seat in seats)
 
     for number, name in enumerate((*ROUNDS[: floor.plan.rounds - 1], ROUNDS[-1]), 1):
-        round_ = Round(number, name, prompt(name), KINDS)
+        round_ = Round(number, name, prompt(name), KINDS, Argued)
         headlines = [speech.headline for speech in floor.transcript.speeches[-3:]]
         await research(floor, round_.step, seats, open_points=headlines)
         await in_order(floor, round_, seats[number - 1 :] + seats[: number - 1])
 
     ruling, verdict = await rule(floor, seats, ThreeWayRuling, prompt("rule"))
     for point in verdict.unresolved:
-        held = {position.side: position for position in point.positions}
+        held = {position.leads_to: position.stance for position in point.positions}
         silent = notice("verdict.no_position")
-        point.positions = [held.get(option) or Position(side=option, stance=silent) for option in brief.options]
+        point.positions = [Position(side=each, stance=held.get(each, silent), leads_to=each) for each in brief.options]
+        verdict.ruled_out = [option for option in verdict.ruled_out if option not in brief.options]
     verdict.extra = [listing(notice("verdict.highlights"), *ruling.highlights), references(floor)]
-    return verdict
+    return await with_answer(floor, seats, verdict)
 
 
 async def _prepared(floor: Floor, seat: Seat) -> Seat:
@@ -60,4 +62,4 @@ async def _prepared(floor: Floor, seat: Seat) -> Seat:
     return seat.charged(prompt("notes", attack="; ".join(plan.attack), support="; ".join(plan.support)))
 
 
-MODE = Mode("three-way", three_way, calls=30, rank=5, searches=True)
+MODE = Mode("three-way", three_way, calls=34, depth=19, rank=5, searches=True)

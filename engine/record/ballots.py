@@ -2,16 +2,17 @@
 
 import hmac
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from engine.record.events import Settled, VoteCast
+from engine.record.events import Revised, RevisionAsked, Ruled, Settled, TeamAnswer, VoteCast
 from engine.record.options import Person
 from engine.record.state import Debate
+from engine.record.verdict import Unresolved
 from engine.text.words import Text, notice
 
 DECISION = "decision"
-DEFER, ABSTAIN, MORE = "defer", "abstain", "more"
+DEFER, ABSTAIN, MORE, UNKNOWN = "defer", "abstain", "more", "unknown"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Ballot:
     choices: dict[str, Text]  # id to label
     stances: dict[str, Text]
     settle: str = ""
+    leads_to: dict[str, str] = field(default_factory=dict)  # the alternative that each answer speaks for
 
 
 @dataclass(frozen=True)
@@ -47,23 +49,50 @@ class Outcome:
 
 def ballots(debate: Debate) -> list[Ballot]:
     """One for each unresolved point, then the decision's own."""
-    if (verdict := debate.verdict) is None:
+    if (ruled := debate.last(Ruled)) is None or debate.verdict is None:
         return []
-    found = [
-        Ballot(
-            f"point{number}",
-            point.question,
-            {str(index): position.side for index, position in enumerate(point.positions)},
-            {str(index): position.stance for index, position in enumerate(point.positions)},
-            point.settle,
-        )
-        for number, point in enumerate(verdict.unresolved, 1)
-    ]
-    options = sorted(verdict.alternatives, key=lambda option: option != verdict.choice)
+    # Votes name a choice by its place, so the first verdict fixes the order, and a revision moves only the mark.
+    first = ruled.verdict
+    options = [option for option in first.alternatives if option not in first.ruled_out]
+    options.sort(key=lambda option: option != first.choice)
     choices: dict[str, Text] = {str(index): option for index, option in enumerate(options)}
-    choices[DEFER] = notice("vote.defer")
-    stances: dict[str, Text] = {"0": notice("vote.recommended")} if verdict.choice else {}
-    return [*found, Ballot(DECISION, notice("vote.decision"), choices, stances)]
+    stances: dict[str, Text] = {
+        choice: notice("vote.recommended") for choice, option in choices.items() if option == debate.verdict.choice
+    }
+    decision = Ballot(DECISION, notice("vote.decision"), choices | {DEFER: notice("vote.defer")}, stances)
+    return [*(_on_point(f"point{number}", point) for number, point in enumerate(first.unresolved, 1)), decision]
+
+
+def _on_point(ballot_id: str, point: Unresolved) -> Ballot:
+    positions = {str(index): position for index, position in enumerate(point.positions)}
+    choices: dict[str, Text] = {choice: position.side for choice, position in positions.items()}
+    if any(position.leads_to not in ("", position.side) for position in point.positions):
+        choices[UNKNOWN] = notice("vote.unknown")  # it asks for a fact, not for a side
+    stances = {choice: position.stance for choice, position in positions.items()}
+    leads_to = {choice: position.leads_to for choice, position in positions.items() if position.leads_to}
+    return Ballot(ballot_id, point.question, choices, stances, point.settle, leads_to)
+
+
+def team_answers(debate: Debate) -> list[TeamAnswer]:
+    """On each point, the answer that has more votes than any other. Sealed votes give none."""
+    found = []
+    for ballot in [] if sealed(debate) else ballots(debate)[:-1]:
+        counts = Counter(vote.choice for vote in tally(debate, ballot).votes if vote.choice in ballot.leads_to)
+        leaders = [choice for choice, count in counts.items() if count == max(counts.values())]
+        if len(leaders) == 1:
+            found.append(TeamAnswer(ballot=ballot.id, choice=leaders[0]))
+    return found
+
+
+def pointing_away(debate: Debate) -> list[tuple[Ballot, str]]:
+    """The team's answers that speak for another course, unless the verdict was already revised for just these."""
+    answers, by_id = team_answers(debate), {ballot.id: ballot for ballot in ballots(debate)}
+    revised = next((each for each in reversed(debate.all(Revised)) if each.verdict), None)
+    asked = debate.find(RevisionAsked, revised.asked) if revised else None
+    if debate.verdict is None or (asked and asked.answers == answers):
+        return []
+    pairs = [(by_id[answer.ballot], answer.choice) for answer in answers]
+    return [(ballot, choice) for ballot, choice in pairs if ballot.leads_to[choice] != debate.verdict.choice]
 
 
 def tally(debate: Debate, ballot: Ballot) -> Tally:
@@ -85,6 +114,10 @@ def as_voter(debate: Debate, person: Person) -> Person:
 
 def has_voted(debate: Debate, person: Person) -> bool:
     return as_voter(debate, person).id in debate.votes[DECISION]
+
+
+def still_to_vote(debate: Debate) -> list[Person]:
+    return [person for person in debate.options.voters if not has_voted(debate, person)]
 
 
 def quorum(debate: Debate) -> tuple[int, int]:

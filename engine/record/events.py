@@ -10,7 +10,7 @@ from engine.record.options import Limits, Options, Person
 from engine.record.sections import Documents, Section
 from engine.record.sources import Source
 from engine.record.speakers import Failure, Lineup, SpeakerRef, Usage
-from engine.record.turns import Brief, Claim, Speech
+from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
 from engine.text.words import Text
 
@@ -106,19 +106,33 @@ class SourcesRead(BaseEvent):
     notes: list[Text] = []
 
 
+class FirstTake(BaseEvent):
+    """How the first answer to come in begins."""
+
+    type: Literal["first_take"] = "first_take"
+    text: str
+
+
 class Shown(BaseEvent):
     """One reply that a mode puts in the thread. Whatever led up to it stands from then on."""
 
     step: str
     brief: Brief | None = None  # the brief from here on
     speeches: list[Speech] = []
-    ledger: list[Claim] = []  # earlier claims whose row changed
+    first_answers: list[FirstAnswer] = []
+    checked: list[Claim] = []  # earlier claims whose support check has come in since the last reply
+    ledger: list[Claim] = []  # earlier claims that this reply finds more evidence for
     notices: list[Text] = []
     documents: Documents = {}
 
     @property
     def claims(self) -> list[Claim]:
         return [*(claim for speech in self.speeches for claim in speech.claims), *self.ledger]
+
+    @property
+    def rows(self) -> list[Claim]:
+        """All that it adds to the ledger, or changes in it."""
+        return [*self.checked, *self.claims]
 
 
 class Briefed(Shown):
@@ -178,6 +192,7 @@ class Ruled(BaseEvent):
     type: Literal["ruled"] = "ruled"
     verdict: Verdict
     documents: Documents = {}
+    checked: list[Claim] = []
     heard: int = 0  # how many of the team's additions it took in
     deadline: float
 
@@ -226,6 +241,30 @@ class VoteCast(BaseEvent):
     voter: Person
     choice: str
     reason: str = ""
+
+
+class TeamAnswer(BaseModel):
+    ballot: str
+    choice: str
+
+
+class RevisionAsked(BaseEvent):
+    """The asker wants the answer written again, in the light of how the team answered its ballots."""
+
+    during = ("voting",)
+    type: Literal["revision_asked"] = "revision_asked"
+    by: Person
+    answers: list[TeamAnswer]
+
+
+class Revised(BaseEvent):
+    """It has a verdict or a failure. The ballots stay as they are, so every vote keeps its meaning."""
+
+    during = ("voting", "decided")
+    type: Literal["revised"] = "revised"
+    asked: str
+    verdict: Verdict | None = None
+    failure: Failure | None = None
 
 
 class Extended(BaseEvent):
@@ -296,6 +335,7 @@ Event = (
     | Delayed
     | StepTaken
     | SourcesRead
+    | FirstTake
     | Briefed
     | RoundClosed
     | Reported
@@ -310,6 +350,8 @@ Event = (
     | Cancelled
     | Followed
     | VoteCast
+    | RevisionAsked
+    | Revised
     | Extended
     | Reminded
     | VoteClosed

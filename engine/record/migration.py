@@ -52,7 +52,7 @@ class _FromFormat1:
     def _set_texts_aside(self, sources: list[Json]) -> None:
         for source in sources:
             text = source.pop("text")
-            source["digest"] = digest_of(text)
+            source["digest"], source["characters"] = digest_of(text), len(text)
             self.texts[source["digest"]] = text
 
 

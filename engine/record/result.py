@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from engine.record import ballots as voting
 from engine.record import events as ev
@@ -12,13 +12,16 @@ from engine.record.turns import Brief, Citing, Claim, Speech
 from engine.record.verdict import Position, Unresolved, Verdict
 from engine.record.writer import Writer
 from engine.text.parts import Part
-from engine.text.words import Words
+from engine.text.words import Text, Words
 
 # Where the record has notices and sections, these have the text and spans that were released.
+# What only Moot's own views need is left out.
 
 
 class TurnResult(Speech):
     seat: str
+    assigned: str = Field("", exclude=True)
+    backs: str = Field("", exclude=True)
 
 
 class RoundResult(BaseModel):
@@ -29,6 +32,7 @@ class RoundResult(BaseModel):
 
 class PositionResult(Position):
     stance: str
+    leads_to: str = Field("", exclude=True)
 
 
 class UnresolvedResult(Unresolved):
@@ -36,6 +40,8 @@ class UnresolvedResult(Unresolved):
 
 
 class VerdictResult(Verdict):
+    effect: list[Text] = Field([], exclude=True)
+    ruled_out: list[str] = Field([], exclude=True)
     unresolved: list[UnresolvedResult]  # type: ignore[assignment]
     missing: list[str]  # type: ignore[assignment]
     caveats: list[str]  # type: ignore[assignment]
@@ -85,11 +91,11 @@ def result(debate: Debate) -> Result:
             {"by": str(each.by), "kind": each.kind, "text": each.text, "claim": each.claim}
             for each in debate.all(ev.PersonSpoke)
         ],
-        rounds=[_round(say, closed) for closed in debate.rounds],
+        rounds=[_round(say, debate, closed) for closed in debate.rounds],
         verdict=_verdict(say, writer, debate.verdict) if debate.verdict else None,
         citations=_citations(debate),
         ledger=list(debate.claims.values()),
-        sources=[source.model_dump(exclude={"digest"}) for source in debate.sources],
+        sources=[source.model_dump(exclude={"digest", "characters"}) for source in debate.sources],
         notes=[say.text(note) for note in notes],
         documents=writer.documents(),
         ballots=[_ballot(say, debate, ballot) for ballot in voting.ballots(debate)],
@@ -99,8 +105,9 @@ def result(debate: Debate) -> Result:
     )
 
 
-def _round(say: Words, closed: ev.RoundClosed) -> RoundResult:
-    turns = [TurnResult.model_validate(dict(each) | {"seat": say.text(each.seat)}) for each in closed.speeches]
+def _round(say: Words, debate: Debate, closed: ev.RoundClosed) -> RoundResult:
+    speeches = debate.as_checked(closed.speeches)
+    turns = [TurnResult.model_validate(dict(each) | {"seat": say.text(each.seat)}) for each in speeches]
     return RoundResult(number=closed.number, title=say.text(closed.title), turns=turns)
 
 

@@ -20,6 +20,7 @@ class Source(BaseModel):
     url: str = ""
     origin: Origin
     digest: str
+    characters: int = 0
 
 
 @dataclass
@@ -50,9 +51,16 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
     """Numbers the materials, following on from `after` earlier ones, and parts them from their texts."""
     sources, texts = [], {}
     for number, each in enumerate(materials, after + 1):
-        digest = digest_of(each.text)
-        sources.append(Source(id=f"S{number}", title=each.title, url=each.url, origin=each.origin, digest=digest))
-        texts[digest] = each.text
+        source = Source(
+            id=f"S{number}",
+            title=each.title,
+            url=each.url,
+            origin=each.origin,
+            digest=digest_of(each.text),
+            characters=len(each.text),
+        )
+        sources.append(source)
+        texts[source.digest] = each.text
     return sources, texts
 
 

@@ -9,7 +9,7 @@ from engine.record.options import Person
 from engine.record.sections import Documents
 from engine.record.sources import Source
 from engine.record.speakers import SpeakerRef
-from engine.record.turns import Brief, Claim
+from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
 
 E = TypeVar("E", bound=ev.BaseEvent)
@@ -91,7 +91,13 @@ class Debate:
 
     @property
     def verdict(self) -> Verdict | None:
-        return ruled.verdict if (ruled := self.last(ev.Ruled)) else None
+        """As it stands after any revision."""
+        holders: list[ev.Ruled | ev.Revised] = [*self.all(ev.Ruled), *self.all(ev.Revised)]
+        return next((holder.verdict for holder in reversed(holders) if holder.verdict), None)
+
+    @property
+    def first_answers(self) -> list[FirstAnswer]:
+        return [answer for shown in self.shown for answer in shown.first_answers]
 
     @property
     def deadline(self) -> float:
@@ -104,7 +110,17 @@ class Debate:
     @property
     def claims(self) -> dict[str, Claim]:
         """The ledger: each claim's latest row."""
-        return {claim.id: claim for shown in self.shown for claim in shown.claims}
+        rows = {claim.id: claim for shown in self.shown for claim in shown.rows}
+        return rows | {claim.id: claim for ruled in self.all(ev.Ruled) for claim in ruled.checked}
+
+    def as_checked(self, speeches: Iterable[Speech]) -> list[Speech]:
+        """With the support checks that came in after their round was posted."""
+        holders: list[ev.Shown | ev.Ruled] = [*self.shown, *self.all(ev.Ruled)]
+        later = {claim.id: claim for holder in holders for claim in holder.checked}
+        return [
+            speech.model_copy(update={"claims": [later.get(claim.id, claim) for claim in speech.claims]})
+            for speech in speeches
+        ]
 
     @property
     def documents(self) -> Documents:
@@ -129,6 +145,16 @@ class Debate:
     def open_follow_ups(self) -> list[ev.FollowUpAsked]:
         answered = {answer.asked for answer in self.all(ev.FollowUpAnswered)}
         return [asked for asked in self.all(ev.FollowUpAsked) if asked.key not in answered]
+
+    @property
+    def open_revisions(self) -> list[ev.RevisionAsked]:
+        done = {revised.asked for revised in self.all(ev.Revised)}
+        return [asked for asked in self.all(ev.RevisionAsked) if asked.key not in done]
+
+    @property
+    def busy(self) -> bool:
+        """Whether more will happen with nobody's doing."""
+        return self.phase == "running" or bool(self.open_follow_ups or self.open_revisions)
 
     @property
     def followers(self) -> list[Person]:

@@ -64,3 +64,17 @@ class Speech(BaseModel):
     choice: str = ""  # the option that it picked, where none was assigned
     claims: list[Claim] = []
     failure: Failure | None = None
+    assigned: str = ""  # the option that it was given to argue
+    backs: str = ""  # the course that it stands for after this turn, if it named one
+
+    @property
+    def gave_way(self) -> bool:
+        return bool(self.assigned and self.backs) and self.backs != self.assigned
+
+
+class FirstAnswer(BaseModel):
+    """What one model answered before it had heard any other."""
+
+    speaker: str
+    text: str  # Markdown
+    choice: str = ""  # the option that it comes down to

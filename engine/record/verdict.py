@@ -20,8 +20,11 @@ class Weighing(BaseModel):
 
 
 class Position(BaseModel):
+    """One button of a ballot: an answer to its question, and what follows from that."""
+
     side: str
     stance: Text
+    leads_to: str = ""  # the alternative that it speaks for
 
 
 class Unresolved(BaseModel):
@@ -33,6 +36,8 @@ class Unresolved(BaseModel):
 class Verdict(BaseModel):
     """`choice` is one of `alternatives`, or empty when the verdict is withheld."""
 
+    answer: str = ""  # Markdown; verdicts of format 1 have none
+    effect: list[Text] = []  # what the debate did to the first answers
     comparison: list[SideSummary] = []
     options: list[Weighing] = []
     agreed: list[str] = []
@@ -44,6 +49,7 @@ class Verdict(BaseModel):
     follow_ups: list[str] = []
     review_in_days: int = 90
     alternatives: list[str] = []
+    ruled_out: list[str] = []  # alternatives that break a hard constraint, and are on no ballot
     close_call: list[str] = []  # the choices that it hung between
     missing: list[Text] = []  # seats with a failed turn
     caveats: list[Text] = []

@@ -30,13 +30,19 @@ class Writer:
         return [each for one in sections for each in self._section(one)]
 
     def speech(self, speech: Speech) -> list[Part]:
-        say, seat = self._say, self._say.text(speech.seat)
         if speech.failure:
-            return [part("text", bold(f"{seat}:"), " ", say("round.missing", why=speech.failure.told(say)))]
-        stance = say(f"stance.{speech.stance}") if speech.stance else speech.choice
-        who = f"{seat} ({stance})" if stance else seat
-        parts = prose("text", f"{who}: {speech.headline}", strong=True)
+            missing = self._say("round.missing", why=speech.failure.told(self._say))
+            return [part("text", bold(f"{self.speaker(speech)}:"), " ", missing)]
+        parts = prose("text", f"{self.speaker(speech)}: {speech.headline}", strong=True)
         return parts + [each for claim in speech.claims for each in self.claim(claim)]
+
+    def speaker(self, speech: Speech) -> str:
+        """Its seat, and where it stands."""
+        say, seat = self._say, self._say.text(speech.seat)
+        if speech.gave_way:
+            return say("round.gave_way", seat=seat, option=speech.backs)
+        stance = say(f"stance.{speech.stance}") if speech.stance else speech.choice
+        return f"{seat} ({stance})" if stance else seat
 
     def claim(self, claim: Claim) -> list[Part]:
         say = self._say
@@ -63,7 +69,7 @@ class Writer:
         return f"{verdict.choice or self._say('verdict.withheld')}: {verdict.decision}"
 
     def verdict(self, verdict: Verdict) -> list[Part]:
-        """Every field of it."""
+        """Its fields, as against its answer in prose."""
         say = self._say
         parts = prose("text", self.recommendation(verdict), strong=True)
         parts += [part("text", f"⚠ {say.text(caveat)}") for caveat in verdict.caveats]

@@ -69,7 +69,7 @@ async def call(
             if error.kind == "rate_limited":
                 await gate.back_off(speaker, pause)
             elif group == "paid":
-                advice = prompt(f"common.{error.kind}", problem=error.detail)
+                advice = prompt(f"common.{error.kind if request.schema else 'no_prose'}", problem=error.detail)
                 room = request.max_tokens * (2 if error.kind == "cut_off" else 1)
                 blocks = (*request.blocks[:-1], f"{request.blocks[-1]}\n\n{advice}")
                 request = replace(request, blocks=blocks, max_tokens=room)

@@ -15,6 +15,7 @@ from engine.record import events as ev
 from engine.record.sections import Documents, Section
 from engine.record.sources import Materials, for_storage, with_texts
 from engine.record.speakers import Failure, SpeakerRef
+from engine.record.turns import Claim
 from engine.replay.calls import Attempt, call
 from engine.replay.people import Question, already_asked, hear
 from engine.replay.playback import Playback, diverged
@@ -34,6 +35,7 @@ class Seat:
     letter: str = ""  # debaters have one; the moderator and judge do not
     option: str = ""  # the position that it was assigned
     charge: Block = field(default_factory=Block)  # who it is, as its prompts say
+    manner: str = ""  # its system prompt, if it is neither a debater's nor the chair's
 
     def charged(self, addition: Block) -> "Seat":
         return replace(self, charge=joined(self.charge, addition))
@@ -49,6 +51,7 @@ class Floor:
         self.transcript = Transcript(self.debate.question, self.say)
         self.playback = Playback(self.debate, self.debate.shown if from_the_top else ())
         self.notices: list[Text] = []  # shown under the next reply
+        self.checked: list[Claim] = []  # their rows go into the journal with the next reply, or with the verdict
         self.documents: Documents = {}  # filed with the next reply, or with the verdict
 
     def draw(self, name: str, count: int) -> int:
@@ -139,10 +142,11 @@ class Floor:
 
     async def post(self, reply: ev.Briefed | ev.RoundClosed | ev.Reported) -> None:
         """Puts one reply in the thread, with the notices and documents gathered since the last."""
-        reply.key, reply.notices, reply.documents = f"round:{reply.step}", self.notices, self.documents
-        self.notices, self.documents = [], {}
+        reply.key = f"round:{reply.step}"
+        reply.notices, reply.checked, reply.documents = self.notices, self.checked, self.documents
+        self.notices, self.checked, self.documents = [], [], {}
         if self.playback.behind_thread:
-            self.transcript.restore(self.playback.pass_reply(reply).claims)
+            self.transcript.restore(self.playback.pass_reply(reply).rows)
             return
         self.playback.require_free()
         await self.journal.append(reply)
@@ -154,7 +158,7 @@ class Floor:
         if speaker is None:
             absent: Attempt[A] = Attempt(failure=Failure(kind="not_configured", speaker=taking.speaker))
             return await self._keep(taking, absent)
-        system = prompt("common.speaker" if seat.letter else "common.chair").text
+        system = seat.manner or prompt("common.speaker" if seat.letter else "common.chair").text
         texts = tuple(block.text for block in blocks if block.text)
         schema, name = schema_for(kind, choices), self.say.text(seat.name)
         request = Request(system, texts, schema, kind.__name__, name, limits.reply_tokens)

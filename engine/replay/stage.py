@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from engine.evidence.fetch import Fetcher
 from engine.evidence.search import Search
@@ -15,6 +15,7 @@ from engine.replay.calls import Gate
 from engine.speakers.base import Speaker
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 class Journal(Protocol):
@@ -57,3 +58,9 @@ async def at_once(work: Iterable[Awaitable[T]]) -> list[T]:
         if isinstance(result, BaseException):
             raise result
     return results  # type: ignore[return-value]
+
+
+async def both(one: Awaitable[T], other: Awaitable[U]) -> tuple[T, U]:
+    """`at_once` for two kinds of work."""
+    results: list[Any] = await at_once([one, other])
+    return results[0], results[1]

@@ -1,11 +1,12 @@
 """The debate so far, as models read it. It only grows at its end, which keeps providers' caches warm."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.evidence.quotes import Library
 from engine.prompts import Block, fenced, joined
-from engine.record.turns import Brief, Claim, Speech
+from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.speakers.families import without_model_names
 from engine.text.words import Words
 
@@ -25,7 +26,12 @@ def _claim_text(claim: Claim) -> str:
     for citing in claim.citations:
         # An invented quotation is not repeated: models yield most to pushback that carries a citation.
         found = f'{citing.source} says "{_one_line(citing.quote)}"'
-        lines.append(f"  CHECK {citing.status}: {found if citing.found else 'its quotation is in no source'}")
+        if not citing.found:
+            lines.append("  CHECK failed: its quotation is in no source")
+        elif citing.status == "contradicted":
+            lines.append(f"  CHECK contradicted: {found}, which goes against the point")
+        else:
+            lines.append(f"  CHECK found: {found}")
     lines += [f"  CHECK contradicted: {each.written} is really {each.value}" for each in claim.sums if not each.right]
     if claim.test:
         lines.append(f"  Proposed test: {_one_line(claim.test)}")
@@ -48,6 +54,9 @@ class Transcript:
         self.entries: list[Block | Heard] = []
         self.library = Library()
         self.heard = 0  # how many of the team's additions are in it
+        self.early: list[Block] = []  # those that came before the brief
+        self.first_answers: list[FirstAnswer] = []
+        self.unvouched: list[tuple[Claim, list[str]]] = []  # claims to check, with the text around their quotations
 
     @property
     def speeches(self) -> list[Speech]:
@@ -57,6 +66,11 @@ class Transcript:
     def claims(self) -> dict[str, Claim]:
         return {claim.id: claim for speech in self.speeches for claim in speech.claims}
 
+    @property
+    def options(self) -> list[str]:
+        """The brief's, and any better ones that speakers have backed since."""
+        return list(dict.fromkeys([*self.brief.options, *(each.backs for each in self.speeches if each.backs)]))
+
     def restore(self, rows: Iterable[Claim]) -> None:
         """Gives claims the marks that the journal has for them."""
         claims = self.claims
@@ -64,9 +78,17 @@ class Transcript:
             for name, value in row.model_copy(deep=True):
                 setattr(claims[row.id], name, value)
 
+    def as_asked(self, task: Block) -> list[Block]:
+        """A prompt with no brief and no debate: only what the team typed and brought, its leaning included."""
+        return [self.material, joined(fenced("question", self.question), *self.early), task]
+
+    def first_answer_blocks(self) -> Block:
+        texts = [self.unnamed(answer.text) for answer in self.first_answers]
+        return joined(*(fenced("answer", text, number=str(number)) for number, text in enumerate(texts, 1)))
+
     def blocks(self, task: Block, *, reverse: bool = False, rounds: bool = True) -> list[Block]:
         """A prompt. `reverse` turns the order of options and sides around; without `rounds` it is blind."""
-        blocks = [joined(self._brief(reverse), self.material)]
+        blocks = [joined(self._brief(reverse), self._neutral())]
         for entry in self.entries:
             if isinstance(entry, Block):
                 blocks.append(entry)
@@ -81,20 +103,30 @@ class Transcript:
     def unnamed(self, text: str) -> str:
         return without_model_names(text, " ".join([self.question, *self.brief.options, *self.brief.context]))
 
+    def _neutral(self) -> Block:
+        """All that the team typed and brought, less the words that show what they hope to hear."""
+        question, rest = fenced("question", self.question), joined(*self.early, self.material)
+        for words in filter(str.strip, self.brief.leaning):
+            pattern = re.compile(r"\W{0,5}".join(re.findall(r"\w+", words[:500])) or re.escape(words), re.IGNORECASE)
+            if not pattern.search(f"{question}\n{rest}"):
+                question = Block()  # the moderator saw a leaning, and did not say where
+            question, rest = (Block(pattern.sub("", each.text), each.data) for each in (question, rest))
+        return joined(question, rest)
+
     def _turn(self, number: int, speech: Speech) -> Block:
         claims = [claim for claim in speech.claims if claim.sorting not in (*LEFT_OUT, HELD)]
         text = "\n".join([f"Headline: {_one_line(speech.headline)}", *map(_claim_text, claims)])
+        stance = speech.stance or speech.choice
         if speech.failure:
             text = "(This turn failed for a technical reason. That is no concession.)"
         said = Block(self.unnamed(text), (speech.headline, *claims))
         side = self._say.text(speech.seat)
-        return fenced("turn", said, side=side, round=str(number), stance=speech.stance or speech.choice)
+        return fenced("turn", said, side=side, round=str(number), stance=stance, backs=speech.backs)
 
     def _brief(self, reverse: bool) -> Block:
         brief = self.brief
         lines = [f"Decision: {brief.decision}"]
-        if not brief.leaning and self.question != brief.decision:
-            lines.append(f"As asked: {self.question}")
+
         lists: Iterable[tuple[str, Sequence[str]]] = (
             ("Options", brief.options[::-1] if reverse else brief.options),
             ("Context", brief.context),
@@ -104,4 +136,4 @@ class Transcript:
             ("Assumed, not known", brief.assumptions),
         )
         lines += [f"{name}:\n" + "\n".join(f"- {item}" for item in items) for name, items in lists if items]
-        return fenced("brief", Block("\n".join(lines), (brief, self.question, reverse)))
+        return fenced("brief", Block("\n".join(lines), (brief, reverse)))

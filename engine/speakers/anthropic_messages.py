@@ -62,10 +62,10 @@ class AnthropicSpeaker(Speaker):
         body: dict[str, Any] = {
             "model": self._model,
             "max_tokens": request.max_tokens,
-            "system": f"{request.system}\n\n{request.format_note}" if plain else request.system,
+            "system": request.system_with_schema if plain else request.system,
             "messages": [{"role": "user", "content": blocks}],
         }
-        if not plain:
+        if request.schema and not plain:
             body["output_config"] = {"format": {"type": "json_schema", "schema": _transformed(to_json(request.schema))}}
             for block in blocks[:-1][:1] + blocks[-2:-1]:  # the brief with its material, and the record so far
                 block["cache_control"] = {"type": "ephemeral"}
@@ -81,6 +81,9 @@ class AnthropicSpeaker(Speaker):
         if not isinstance(message, dict) or not {"usage", "content"} <= message.keys():
             raise SpeakerError("server", "no message")
         return message
+
+    def cost(self, read: int, written: int) -> float | None:
+        return usage_of(self._endpoint, self._price, self._model, read, written).cost
 
     async def close(self) -> None:
         await self._client.close()

@@ -16,18 +16,21 @@ class Request:
 
     system: str
     blocks: tuple[str, ...]
-    schema: Schema
+    schema: Schema  # empty for prose
     name: str
     seat: str = ""
     max_tokens: int = 8_000
 
     @property
-    def format_note(self) -> str:
-        return prompt("common.format", schema=to_json(without_lengths(self.schema)).decode()).text
+    def system_with_schema(self) -> str:
+        """For a speaker that cannot be handed a schema apart from its prompt."""
+        if not self.schema:
+            return self.system
+        return f"{self.system}\n\n{prompt('common.format', schema=to_json(without_lengths(self.schema)).decode())}"
 
     def as_text(self) -> str:
         """The whole request, for a speaker that takes one prompt and no schema."""
-        return "\n\n".join([self.system, self.format_note, *self.blocks])
+        return "\n\n".join([self.system_with_schema, *self.blocks])
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,10 @@ class Speaker(ABC):
 
     @abstractmethod
     async def speak(self, request: Request) -> Reply: ...
+
+    def cost(self, read: int, written: int) -> float | None:
+        """What a call of so many tokens costs in US dollars, if its price is known."""
+        return None
 
     async def close(self) -> None:  # noqa: B027 - most speakers hold nothing
         """Releases connections and processes."""

@@ -11,7 +11,7 @@ from engine.speakers.base import SpeakerError
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
-_THINKING = re.compile(r"\A\s*(?:<think>.*?(?:</think>|\Z)|[^{]*?</think>)", re.DOTALL)
+_THINKING = re.compile(r"\A\s*(?:<think>.*?(?:</think>|\Z)|[^{`]*?</think>)", re.DOTALL)
 
 
 class Endpoint(BaseModel):

@@ -53,11 +53,13 @@ class OpenAISpeaker(Speaker):
     def _body(self, request: Request, format_: str | None, cap: str | None) -> dict[str, Any]:
         # Compatible servers may enforce a schema without showing it to the model, or ignore it altogether.
         shown = format_ == "json_schema" and not self._endpoint.base_url
-        system = request.system if shown else f"{request.system}\n\n{request.format_note}"
+        system = request.system if shown else request.system_with_schema
         messages = [{"role": "system", "content": system}, {"role": "user", "content": "\n\n".join(request.blocks)}]
         body: dict[str, Any] = {"model": self._model, "messages": messages}
         if cap:
             body[cap] = request.max_tokens
+        if not request.schema:
+            return body
         if format_:
             body["response_format"] = {"type": format_}
         if format_ == "json_schema":
@@ -94,6 +96,9 @@ class OpenAISpeaker(Speaker):
         if isinstance(content, list):
             content = "".join(item.get("text", "") for item in content if item.get("type") == "text")
         return Reply(spoken(content, usage), usage)
+
+    def cost(self, read: int, written: int) -> float | None:
+        return usage_of(self._endpoint, self._price, self._model, read, written).cost
 
     async def close(self) -> None:
         await self._client.close()

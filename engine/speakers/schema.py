@@ -27,6 +27,12 @@ class Answer(BaseModel):
         raise ValueError("the reply is not in the requested form")
 
 
+class Prose(Answer):
+    """A reply in the speaker's own form. It is asked for with no schema."""
+
+    text: str = Field(min_length=1)
+
+
 A = TypeVar("A", bound=Answer)
 
 
@@ -72,7 +78,9 @@ def _strict(kind: type[Answer]) -> Schema:
 
 
 def schema_for(kind: type[Answer], choices: Choices) -> Schema:
-    """A schema with no references and every field required, as the strictest API wants it."""
+    """A schema with no references and every field required, as the strictest API wants it. Prose has none."""
+    if issubclass(kind, Prose):
+        return {}
 
     def restrict(name: str, node: Schema) -> Schema:
         if name in choices and node.get("type") == "string":
@@ -99,6 +107,8 @@ def read_reply(kind: type[A], text: str, choices: Choices) -> A:
     """Finds the JSON object in a reply, past fences and chatter. Raises ValueError with what is wrong."""
     if len(text) > LONGEST_REPLY:
         raise ValueError("the reply is far too long")
+    if issubclass(kind, Prose):
+        return kind.model_validate({"text": clean(text).strip()})
     problem: ValueError | None = None
     for opening in list(re.finditer(r'\{\s*"', text))[:5]:
         try:

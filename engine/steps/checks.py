@@ -1,70 +1,112 @@
-"""Marks claims. Checked takes two things: code found the quotation, and a separate call found that it supports."""
+"""Marks claims. Code finds quotations and redoes sums at once; a model then says whether they bear the claim out."""
 
 import asyncio
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Awaitable, Sequence
+from typing import Literal, TypeVar
+
+from pydantic import Field
 
 from engine.evidence.sums import recompute
 from engine.prompts import Block, fenced, joined, prompt
-from engine.record.turns import Citing, Claim, Status
+from engine.record.turns import Citing, Claim
 from engine.replay.floor import Floor
+from engine.replay.stage import both
 from engine.speakers.schema import Answer, several
 from engine.steps.seating import moderator
 from engine.text.words import notice
 
-_STATUS: dict[str, Status] = {"supports": "checked", "contradicts": "contradicted", "neither": "unchecked"}
+T = TypeVar("T")
+Quoted = tuple[Claim, list[str]]
+"""A claim, and the text around each of its quotations that was found."""
 
 
 class Reading(Answer):
     number: int
     finding: Literal["neither", "supports", "contradicts"]
+    against: int = Field(0, description="If it contradicts: the number of the quotation that does. Otherwise 0.")
 
 
 class Readings(Answer):
     readings: list[Reading] = several("One for each numbered claim.", 1, 40)
 
 
-async def check(floor: Floor, step: str, claims: Sequence[Claim]) -> None:
-    """Fills in each claim's checks, with at most one model call for all of them."""
+async def check_by_code(floor: Floor, claims: Sequence[Claim]) -> None:
+    """Claims with a quotation that is really in a source then wait for the support check."""
     library = floor.transcript.library
-    found: list[tuple[Citing, Block]] = []
     for claim in claims:
-        claim.sums = recompute(claim.text)
+        claim.sums, passages = recompute(claim.text), []
         for citing in claim.citations if library.sources else ():
-            if citing.found or not (finding := await asyncio.to_thread(library.find, citing.source, citing.quote)):
+            if not (finding := await asyncio.to_thread(library.find, citing.source, citing.quote)):
                 continue
-            source = finding.source
-            citing.named_source = "" if citing.source in (source.id, source.title, source.url) else citing.source
-            citing.source, citing.found = source.id, True
-            pair = [
-                fenced("claim", floor.transcript.unnamed(claim.text), number=str(len(found) + 1)),
-                fenced("passage", citing.quote, role="quotation"),
-                fenced("passage", finding.passage, role="surroundings"),
-            ]
-            found.append((citing, joined(*pair, by="\n")))
-    if found:
-        readings = await _support(floor, f"{step}:check", joined(*(block for _, block in found)))
-        for position, (citing, _) in enumerate(found, 1):
-            findings = {each.finding for each in readings if each.number == position}
-            citing.status = _STATUS[findings.pop()] if len(findings) == 1 else "unchecked"
-    for claim in claims:
+            if citing.source not in (finding.source.id, finding.source.title, finding.source.url):
+                citing.named_source = citing.source
+            citing.source, citing.found = finding.source.id, True
+            passages.append(finding.passage)
         _settle(claim)
+        if passages:
+            floor.transcript.unvouched.append((claim, passages))
 
 
-async def _support(floor: Floor, step: str, claims: Block) -> list[Reading]:
-    chair, answer = moderator(floor), None
+async def check_support(floor: Floor, step: str) -> None:
+    """One call for all the claims that wait for it."""
+    waiting, floor.transcript.unvouched = floor.transcript.unvouched, []
+    _mark(waiting, await _read(floor, step, waiting))
+
+
+async def beside_the_support_check(floor: Floor, step: str, work: Awaitable[T]) -> T:
+    """The marks are made only once the work is done, so that none of its prompts depends on which was quicker."""
+    waiting, floor.transcript.unvouched = floor.transcript.unvouched, []
+    done, readings = await both(work, _read(floor, step, waiting))
+    _mark(waiting, readings)
+    floor.checked += [claim for claim, _ in waiting]
+    return done
+
+
+async def _read(floor: Floor, step: str, waiting: list[Quoted]) -> list[Reading]:
+    if not waiting:
+        return []
+    step, chair, answer = f"{step}:check", moderator(floor), None
     # A model too weak to argue is too weak to vouch for a quotation. What the thread shows was settled at the time.
-    if step in floor.debate.steps if floor.playback.behind_thread else not chair.speaker.weak:
+    wanted = step in floor.debate.steps if floor.playback.behind_thread else not chair.speaker.weak
+    if wanted:
+        claims = joined(*(_shown(floor, number, *each) for number, each in enumerate(waiting, 1)))
         answer = await floor.ask(step, chair, [claims, prompt("evidence.support")], Readings)
     if not answer and notice("check.failed") not in floor.notices:
         floor.notices.append(notice("check.failed"))
     return answer.readings if answer else []
 
 
+def _shown(floor: Floor, number: int, claim: Claim, passages: list[str]) -> Block:
+    blocks = [fenced("claim", floor.transcript.unnamed(claim.text), number=str(number))]
+    for place, (citing, passage) in enumerate(zip(_found(claim), passages, strict=True), 1):
+        blocks.append(fenced("passage", citing.quote, quotation=str(place)))
+        blocks.append(fenced("passage", passage, role="surroundings"))
+    blocks += [fenced("passage", each.written, role="a sum that code confirmed") for each in claim.sums if each.right]
+    return joined(*blocks, by="\n")
+
+
+def _mark(waiting: list[Quoted], readings: list[Reading]) -> None:
+    for number, (claim, _) in enumerate(waiting, 1):
+        own, found = [each for each in readings if each.number == number], _found(claim)
+        findings = {each.finding for each in own}
+        against = [citing for place, citing in enumerate(found, 1) if own and place == own[0].against] or found
+        for citing in found:
+            if findings == {"supports"}:
+                citing.status = "checked"
+            elif findings == {"contradicts"} and citing in against:
+                citing.status = "contradicted"
+        _settle(claim)
+
+
+def _found(claim: Claim) -> list[Citing]:
+    return [citing for citing in claim.citations if citing.found]
+
+
 def _settle(claim: Claim) -> None:
     wrong_sum = not all(each.right for each in claim.sums)
     for citing in claim.citations:
-        citing.status = "unchecked" if wrong_sum and citing.status == "checked" else citing.status
+        if wrong_sum and citing.status == "checked":
+            citing.status = "unchecked"
     statuses = {citing.status for citing in claim.citations}
     if wrong_sum or "contradicted" in statuses:
         claim.status = "contradicted"

@@ -42,4 +42,5 @@ def recall(floor: Floor) -> None:
     transcript.restore(debate.claims.values())
     transcript.entries += [fenced("team", each.text) for each in debate.all(ev.PersonSpoke)]
     if debate.verdict:
+        transcript.entries.append(fenced("answer", debate.verdict.answer))
         transcript.entries.append(fenced("verdict", markdown(Writer(debate).verdict(debate.verdict))))

@@ -9,12 +9,15 @@ from engine.replay.floor import Floor, Seat
 from engine.replay.stage import DebateFailed, at_once
 from engine.speakers.schema import A, Choices
 from engine.steps.briefing import listen
+from engine.steps.checks import beside_the_support_check
+from engine.steps.options import course, same_as
 from engine.steps.seating import judge
 from engine.steps.shapes import Ruling
 from engine.text.plain import fold
 from engine.text.words import notice
 
 R = TypeVar("R", bound=Ruling)
+MOST_BALLOTS = 3
 
 
 async def in_both_orders(
@@ -27,7 +30,9 @@ async def in_both_orders(
         ordered = {name: values[::-1] if reverse else values for name, values in choices.items()}
         return await floor.ask(step, seat, floor.transcript.blocks(task, reverse=reverse), kind, ordered)
 
-    answers = await at_once([ask("ruling", False), ask("ruling:reversed", True)])
+    answers = await beside_the_support_check(
+        floor, "ruling", at_once([ask("ruling", False), ask("ruling:reversed", True)])
+    )
     if not (rulings := [answer for answer in answers if answer]):
         raise DebateFailed(floor.failure("ruling"), replaceable=True)
     if len(rulings) == 1:
@@ -38,11 +43,28 @@ async def in_both_orders(
 
 async def rule(floor: Floor, seats: Sequence[Seat], kind: type[R], *additions: Block) -> tuple[R, Verdict]:
     """Has the judge rule on assigned sides. `additions` are what the mode wants beyond the common ruling."""
-    options = floor.transcript.brief.options
-    choices = {"choice": options, "option": options, "side": options}
-    task = joined(prompt("judge.rule"), *additions)
+    options = floor.transcript.options
+    choices = {"choice": options, "option": options}
+    task = ruling_task(floor, *additions)
     ruling, close_call = await in_both_orders(floor, judge(floor, seats), task, kind, choices, lambda r: r.choice)
     return ruling, verdict_of(floor, ruling, seats, close_call)
+
+
+async def rule_once(floor: Floor, seats: Sequence[Seat], task: Block, kind: type[R], among: Sequence[str] = ()) -> R:
+    """For modes with no sides whose order could matter. The choice is one of `among`, or else any option."""
+    await listen(floor, "ruling")
+    options = floor.transcript.options
+    choices = {"choice": among or options, "option": options}
+    ruling = floor.require("ruling", judge(floor, seats), floor.transcript.blocks(task), kind, choices)
+    return await beside_the_support_check(floor, "ruling", ruling)
+
+
+def ruling_task(floor: Floor, *additions: Block) -> Block:
+    """First answers reply to the asker's leaning, so the judge reads them only where there is none."""
+    transcript, first = floor.transcript, Block()
+    if transcript.first_answers and not transcript.brief.leaning:
+        first = joined(prompt("judge.first_answers"), transcript.first_answer_blocks())
+    return joined(first, prompt("judge.rule"), prompt("judge.ballots"), *additions)
 
 
 def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: Sequence[str] = ()) -> Verdict:
@@ -55,11 +77,14 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
     verdict = Verdict.model_validate(ruling.model_dump(include=set(Ruling.model_fields)))
     verdict.comparison = list({each.side: each for each in verdict.comparison if each.side not in silent}.values())
     verdict.options = list({each.option: each for each in verdict.options}.values())
-    points = [_between_speakers(point, silent) for point in verdict.unresolved]
-    verdict.unresolved = [point for point in points if len(point.positions) > 1][:3]
+    verdict.alternatives = floor.transcript.options
+    verdict.unresolved = _worth_a_vote(floor, verdict, silent)
+    live = {verdict.choice, *close_call, *(each.leads_to for point in verdict.unresolved for each in point.positions)}
+    barred = {each.option for each in ruling.options if each.breaks_a_constraint} | _given_up(floor)
+    verdict.ruled_out = [option for option in verdict.alternatives if option in barred - live]
     verdict.agreed = [] if silent else ruling.agreed
     verdict.review_in_days = min(max(ruling.review_in_days, 7), 365)
-    verdict.alternatives, verdict.close_call = list(floor.transcript.brief.options), list(close_call)
+    verdict.close_call = list(close_call)
     verdict.missing = [seat.name for seat in missing]
     if close_call:
         verdict.caveats.append(notice("verdict.close_call", choices=" / ".join(close_call)))
@@ -69,7 +94,26 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
     return verdict
 
 
-def _between_speakers(point: Unresolved, silent: set[str]) -> Unresolved:
-    """A side that never spoke disagreed with nobody."""
-    positions = {fold(each.side): each for each in point.positions if each.side not in silent}
-    return point.model_copy(update={"positions": list(positions.values())[:8]})
+def _given_up(floor: Floor) -> set[str]:
+    """Courses that a speaker brought up, and that nobody backs any more."""
+    transcript = floor.transcript
+    last = {floor.say.text(speech.seat): speech.backs for speech in transcript.speeches if speech.backs}
+    return set(transcript.options) - {*transcript.brief.options, *last.values()}
+
+
+def _worth_a_vote(floor: Floor, verdict: Verdict, silent: set[str]) -> list[Unresolved]:
+    """The points whose answers lead different ways. Where one leads to a new course, that joins the alternatives."""
+    kept: list[Unresolved] = []
+    for point in verdict.unresolved:
+        # A side that never spoke disagreed with nobody.
+        point.positions = list({fold(each.side): each for each in point.positions if each.side not in silent}.values())[
+            :4
+        ]
+        known = list(verdict.alternatives)
+        for position in point.positions:
+            position.leads_to = course(floor, position.leads_to or same_as(position.side, known), known)
+            known.append(position.leads_to)
+        if len({position.leads_to for position in point.positions}) > 1 and len(kept) < MOST_BALLOTS:
+            kept.append(point)
+            verdict.alternatives = [option for option in dict.fromkeys(known) if option]
+    return kept

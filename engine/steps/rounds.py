@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from engine.prompts import Block, joined, tagged
 from engine.record import events as ev
 from engine.record.sections import Section, Speeches
-from engine.record.turns import Speech
+from engine.record.turns import FirstAnswer, Speech
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import DebateFailed, at_once
 from engine.replay.transcript import Heard
 from engine.speakers.schema import Choices
 from engine.steps.briefing import listen
-from engine.steps.checks import check
+from engine.steps.checks import beside_the_support_check, check_by_code
+from engine.steps.first_answers import show_first_take
+from engine.steps.options import course
 from engine.steps.shapes import Spoken, Turn
 from engine.text.plain import likeness
 from engine.text.words import Notice, notice
@@ -62,8 +64,24 @@ async def take_turn(
     return numbered(floor, round_, seat, turn.speech(seat.name, str(seat.speaker)))
 
 
+async def first_turn(
+    floor: Floor, round_: Round, seat: Seat, blocks: Sequence[Block], *, repair: bool = True
+) -> tuple[Speech, FirstAnswer | None]:
+    """For modes whose first round is their first answers. Its shape has the prose in a field `answer`."""
+    speech = await take_turn(floor, round_, seat, blocks, repair=repair)
+    if speech.failure:
+        return speech, None
+    turn = floor.debate.steps[f"{round_.step}:{seat.letter}"].value
+    assert isinstance(turn, dict)
+    text = str(turn.get("answer") or "\n\n".join([speech.headline, *(claim.text for claim in speech.claims)]))
+    if seat.speaker.kind != "person":
+        await show_first_take(floor, speech.headline)
+    return speech, FirstAnswer(speaker=speech.speaker, text=text)
+
+
 def numbered(floor: Floor, round_: Round, seat: Seat, speech: Speech) -> Speech:
     """Gives each claim its id, and drops references to claims that were never made."""
+    speech.assigned = seat.option
     known = floor.transcript.claims
     for index, claim in enumerate(speech.claims, 1):
         claim.id = f"{seat.letter}{round_.number}.{index}"
@@ -75,8 +93,8 @@ def numbered(floor: Floor, round_: Round, seat: Seat, speech: Speech) -> Speech:
 async def speak_together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
     """All speak at once, each seeing every earlier round and none of this one. The round is left to be closed."""
     await listen(floor, round_.step)
-    turns = (take_turn(floor, round_, seat, floor.transcript.blocks(round_.task(seat))) for seat in seats)
-    speeches = await at_once(turns)
+    turns = at_once(take_turn(floor, round_, seat, floor.transcript.blocks(round_.task(seat))) for seat in seats)
+    speeches = await beside_the_support_check(floor, f"{round_.step}:earlier", turns)
     await enter(floor, round_, speeches)
     return speeches
 
@@ -88,38 +106,62 @@ async def together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[S
 
 
 async def in_order(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
-    """One after another, each turn checked before the next speaker sees it."""
+    """One after another. Code checks each turn before the next speaker sees it."""
+
+    async def turns() -> list[Speech]:
+        speeches: list[Speech] = []
+        for seat in seats:
+            if speeches and await wrapping_up(floor, f"{round_.step}:{seat.letter}"):
+                break
+            blocks = floor.transcript.blocks(round_.task(seat))
+            speeches.append(await take_turn(floor, round_, seat, blocks, recap=[Speeches(speeches=speeches)]))
+            await enter(floor, round_, speeches[-1:])
+        return speeches
+
     await listen(floor, round_.step)
-    speeches: list[Speech] = []
-    for seat in seats:
-        if speeches and await wrapping_up(floor, f"{round_.step}:{seat.letter}"):
-            break
-        blocks = floor.transcript.blocks(round_.task(seat))
-        speeches.append(await take_turn(floor, round_, seat, blocks, recap=[Speeches(speeches=speeches)]))
-        await enter(floor, round_, speeches[-1:], seat.letter)
+    speeches = await beside_the_support_check(floor, f"{round_.step}:earlier", turns())
     await close(floor, round_, speeches)
     return speeches
 
 
-async def enter(floor: Floor, round_: Round, speeches: list[Speech], suffix: str = "") -> None:
-    """Checks the speeches and puts them in the transcript."""
-    await check(floor, f"{round_.step}:{suffix}", [claim for speech in speeches for claim in speech.claims])
+async def enter(floor: Floor, round_: Round, speeches: list[Speech]) -> None:
+    """Has code check the speeches, and puts them in the transcript."""
+    known = floor.transcript.options
+    for speech in speeches:  # those who spoke at once may have spelt one new course in two ways
+        speech.backs = course(floor, speech.backs, known)
+        known.append(speech.backs)
+    await check_by_code(floor, [claim for speech in speeches for claim in speech.claims])
     floor.transcript.entries.append(Heard(round_.number, speeches))
 
 
-async def close(floor: Floor, round_: Round, speeches: list[Speech]) -> None:
-    """Posts the round. One in which no model could speak fails the debate, so that Retry asks again."""
+async def close(floor: Floor, round_: Round, speeches: list[Speech], first: Sequence[FirstAnswer] = ()) -> None:
+    """Posts the round, with the first answers if it gave them."""
+    require_a_speaker(floor, speeches)
+    closed = ev.RoundClosed(step=round_.step, title=round_.title, number=round_.number, speeches=speeches)
+    closed.first_answers = list(first)
+    await floor.post(closed)
+
+
+def require_a_speaker(floor: Floor, speeches: list[Speech]) -> None:
+    """A round in which no model could speak fails the debate, so that Retry asks again."""
     failures = [speech.failure for speech in speeches if speech.failure]
     spoken_before = any(not speech.failure for speech in floor.transcript.speeches)
     no_outage = len(speeches) == 1 or all(each.kind == "skipped" for each in failures)
     if len(failures) == len(speeches) and not (spoken_before and no_outage):
         raise DebateFailed(*failures)
-    await floor.post(ev.RoundClosed(step=round_.step, title=round_.title, number=round_.number, speeches=speeches))
 
 
 async def wrapping_up(floor: Floor, step: str) -> bool:
     """Whether a person had asked to end early by the time that this step came up."""
     return bool(await floor.remember(f"{step}:wrap", bool(floor.debate.all(ev.WrapUpAsked))))
+
+
+def all_agree(speeches: Sequence[Speech]) -> bool:
+    """Whether every side now backs one course. A seat with no side counts only where nobody has one."""
+    if any(speech.failure for speech in speeches):
+        return False
+    backed = [speech.backs for speech in speeches if speech.assigned] or [speech.backs for speech in speeches]
+    return len(backed) > 1 and len(set(backed)) == 1 and bool(backed[0])
 
 
 def nothing_new(floor: Floor, latest: Sequence[Speech]) -> bool:

@@ -17,7 +17,7 @@ class Citation(Answer):
 
 class Point(Answer):
     kind: str = line("What sort of point this is.", 20, optional=True)
-    text: str = line("The point, in one or two sentences.", 240)
+    text: str = line("The point, in one or two sentences that stand by themselves.", 240)
     answers: str = line("The id of the earlier point that this one answers, or empty.", 8, optional=True)
     citations: list[Citation] = several("Quotations that back the point. Empty when no source says it.", 0, 2)
     test: str = line("If only a test can settle the point: what to run and what to look for.", 200, optional=True)
@@ -45,7 +45,7 @@ def lines_of(text: str) -> list[str]:
 
 
 class Turn(Spoken):
-    headline: str = line("Your position in this round, in one sentence.", 140)
+    headline: str = line("Your position now, in one short sentence.", 110)
     points: list[Point] = several("Your points, strongest first.", 1, 4)
 
     @classmethod
@@ -57,10 +57,23 @@ class Turn(Spoken):
         return Speech(seat=seat, speaker=speaker, headline=self.headline, claims=[each.claim() for each in self.points])
 
 
+class Argued(Turn):
+    """A turn in which the speaker may give way."""
+
+    backs: str = line(
+        "The course that you back after this turn: an option's exact name, or a few words for a better one.",
+        50,
+        optional=True,
+    )
+
+    def speech(self, seat: Text, speaker: str) -> Speech:
+        return super().speech(seat, speaker).model_copy(update={"backs": self.backs})
+
+
 class Side(Answer):
     side: str = line("The side's name.", 40)
     claim: str = line("Its core claim.", 120)
-    evidence: str = line("Its main evidence, and whether that was checked.", 120, optional=True)
+    evidence: str = line("Its main evidence.", 120, optional=True)
     conceded: str = line("What it conceded, or empty.", 120, optional=True)
 
 
@@ -68,17 +81,19 @@ class ProsAndCons(Answer):
     option: str = line("The option's name.", 40)
     pros: list[Sentence] = several("In a few words each.", 1, 2)
     cons: list[Sentence] = several("In a few words each. The chosen option has drawbacks too.", 1, 2)
+    breaks_a_constraint: bool = Field(False, description="Whether the team may not choose it at all.")
 
 
 class Stand(Answer):
-    side: str = line("The side's name, or two to four words that name the position.", 40)
-    stance: str = line("What it holds on this point.", 140)
+    side: str = line("One answer to the question, as a button: at most four words.", 30)
+    stance: str = line("What follows from that answer, in at most eight words.", 70)
+    leads_to: str = line("The course that it speaks for: an option's exact name where one fits.", 50, optional=True)
 
 
 class OpenPoint(Answer):
-    question: str = line("The open point, as a question that the team can vote on.", 140)
-    positions: list[Stand] = several("Every side's position on it.", 2, 4)
-    settle: str = line("The cheapest way to find out.", 160, optional=True)
+    question: str = line("A short, direct question to the team.", 120)
+    positions: list[Stand] = several("Its possible answers, which do not overlap.", 2, 3)
+    settle: str = line("If nobody is likely to know yet: the cheapest way to find out.", 100, optional=True)
 
 
 class Ruling(Answer):
@@ -86,9 +101,11 @@ class Ruling(Answer):
     comparison: list[Side] = several("One entry for each side that spoke.", 1, 4)
     options: list[ProsAndCons] = several("One entry for each option.", 1, 4)
     agreed: list[Sentence] = several("What every side accepted.", 0, 2)
-    unresolved: list[OpenPoint] = several("Real disagreements that remain, most decisive first.", 0, 3)
-    reasons: list[Sentence] = several("What decides it.", 1, 3)
+    reasons: list[Sentence] = several("What decides it, the main reason first, in under 25 words each.", 1, 3)
     choice: str = line("The option that you recommend.", 40)
+    unresolved: list[OpenPoint] = several(
+        "Questions whose answers would change your choice, most decisive first.", 0, 3
+    )
     decision: str = line("The recommendation, in one sentence that a team can act on.", 180)
     conditions: list[Sentence] = several("What must stay true for the recommendation to hold.", 0, 2)
     follow_ups: list[Sentence] = several("The next steps.", 0, 2)

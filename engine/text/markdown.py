@@ -18,13 +18,13 @@ def _span(span: Span) -> str:
         return f"`{span.text}`"
     if span.style == "link":
         return f"<{span.ref}>" if span.text == span.ref else f"[{escape(span.text)}](<{span.ref}>)"
-    return embolden(escape(span.text)) if span.style == "bold" else escape(span.text)
+    return marked(escape(span.text), {"bold": "**", "italic": "*", "strike": "~~"}.get(span.style, ""))
 
 
-def embolden(text: str) -> str:
-    """Bold marks go inside any outer spaces, or Markdown shows the asterisks."""
+def marked(text: str, mark: str) -> str:
+    """Marks go inside any outer spaces, or Markdown shows them."""
     core = text.strip()
-    return text.replace(core, f"**{core}**", 1) if core else text
+    return text.replace(core, f"{mark}{core}{mark}", 1) if core else text
 
 
 def _part(part: Part) -> str:
@@ -35,9 +35,10 @@ def _part(part: Part) -> str:
         head, *body = ["| " + " | ".join(escape(" ".join(cell.split())) for cell in row) + " |" for row in part.rows]
         return "\n".join([head, "|" + "---|" * len(part.rows[0]), *body])
     text = "".join(map(_span, part.spans))
-    opening, following = {"heading": ("## ", " "), "bullet": ("- ", "\n  "), "quote": ("> ", "\n> ")}.get(
-        part.kind, ("", "\n")
-    )
+    if part.kind == "bullet":
+        opening = "    " * part.indent + (f"{part.number}. " if part.number else "- ")
+        return opening + text.replace("\n", "\n" + " " * len(opening))
+    opening, following = {"heading": ("## ", " "), "quote": ("> ", "\n> ")}.get(part.kind, ("", "\n"))
     return opening + text.replace("\n", following)
 
 

@@ -14,12 +14,16 @@ from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.replay.transcript import HELD
 from engine.speakers.schema import line, several
+from engine.steps.answering import with_answer
 from engine.steps.briefing import listen, write_brief
+from engine.steps.checks import check_support
 from engine.steps.judging import in_both_orders, verdict_of
 from engine.steps.research import references, research
-from engine.steps.rounds import Round, close, enter, nothing_new, take_turn
+from engine.steps.rounds import Round, all_agree, close, enter, first_turn, nothing_new
+from engine.steps.rounds import take_turn as take_turn
 from engine.steps.seating import judge, moderator, one_per_family, panel
-from engine.steps.shapes import Point, Ruling, Turn
+from engine.steps.shapes import Argued, Point, Ruling
+from engine.steps.shapes import Turn as Turn
 from engine.text.words import notice
 
 KINDS = ("reason", "assumption", "counterexample", "would_change", "weakness", "holds", "revision")
@@ -27,8 +31,9 @@ WITHHOLD = "(withhold)"
 Stop = Literal["enough", "preferences", "repeats", "budget"]
 
 
-class BlindTurn(Turn):
+class BlindTurn(Argued):
     points: list[Point] = several("Your points, one claim each.", 1, 6)
+    answer: str = line("In your first turn only: your whole answer, in Markdown, as in chat.", 1_800, optional=True)
 
 
 class CheckedRuling(Ruling):
@@ -51,14 +56,20 @@ class Budget:
         floor, paid = self.floor, list(tasks.values())[: self.calls]
         repair = self.calls >= 2 * len(paid)
         await listen(floor, round_.step)
-        speeches = await at_once(
-            take_turn(
+        answered = await at_once(
+            first_turn(
                 floor, round_, seat, floor.transcript.blocks(round_.task(seat, task), rounds=False), repair=repair
             )
             for seat, task in paid
         )
         self.calls -= sum(max(1, len(floor.debate.steps[f"{round_.step}:{seat.letter}"].calls)) for seat, _ in paid)
+        speeches = [speech for speech, _ in answered]
         await enter(floor, round_, speeches)
+        await check_support(floor, round_.step)  # the sorting goes by it
+        if round_.number == 1:
+            floor.transcript.first_answers = [
+                answer.model_copy(update={"choice": speech.backs}) for speech, answer in answered if answer
+            ]
         return speeches
 
     async def spent(self, step: str) -> bool:
@@ -67,7 +78,8 @@ class Budget:
 
 async def cross_check(floor: Floor) -> Verdict:
     """Models answer blind; only what could change the decision is examined, and then checked."""
-    brief, limits = await write_brief(floor), floor.plan.limits
+    await write_brief(floor)
+    limits = floor.plan.limits
     seats = panel(floor, one_per_family(floor.plan.lineup.debaters)[:3])
     began = await floor.remember("began", time.time())
     budget = Budget(floor, limits.cross_check_calls, began + 60 * limits.cross_check_minutes)
@@ -76,20 +88,20 @@ async def cross_check(floor: Floor) -> Verdict:
     await floor.post(ev.Reported(step="plan", title=notice("cross_check.title"), sections=[Paragraph(text=plan)]))
     await research(floor, "question", [moderator(floor)])
 
-    round_ = Round(1, "first", prompt("first"), KINDS, BlindTurn)
+    round_ = Round(1, "first", prompt("first", style=shared_prompt("answer.style")), KINDS, BlindTurn)
     tasks = {seat.letter: (seat, round_.prompt) for seat in seats}
     while True:
         speeches = await budget.speak(round_, tasks)
         sorting = await sort_claims(floor, round_.step, speeches)
-        await close(floor, round_, speeches)
+        await close(floor, round_, speeches, floor.transcript.first_answers if round_.number == 1 else ())
         tasks = _what_to_ask(floor, seats, sorting, budget)
         if stop := await _why_stop(floor, round_, speeches, sorting, bool(tasks), budget):
             break
         round_ = Round(round_.number + 1, "examine", Block(), KINDS, BlindTurn)
 
     await check_ledger(floor, search=not await floor.remember("ledger:late", time.time() >= budget.ends_at))
-    choices = {"choice": [*brief.options, WITHHOLD], "option": brief.options}
-    task = joined(shared_prompt("judge.rule"), prompt("rule", withhold=WITHHOLD))
+    choices = {"choice": [*floor.transcript.options, WITHHOLD], "option": floor.transcript.options}
+    task = joined(shared_prompt("judge.rule"), shared_prompt("judge.ballots"), prompt("rule", withhold=WITHHOLD))
     ruling, flipped = await in_both_orders(floor, judge(floor, seats), task, CheckedRuling, choices, lambda r: r.choice)
     if stop == "budget":
         floor.notices.append(notice("cross_check.budget"))
@@ -104,13 +116,13 @@ async def cross_check(floor: Floor) -> Verdict:
     if stop != "budget":
         verdict.extra.append(listing(notice("cross_check.stopped"), notice(f"cross_check.{stop}")))
     verdict.extra.append(references(floor))
-    return verdict
+    return await with_answer(floor, seats, verdict)
 
 
 async def _why_stop(
     floor: Floor, round_: Round, speeches: list[Speech], sorting: Sorting, asking: bool, budget: Budget
 ) -> Stop | None:
-    if not asking:
+    if not asking or (all_agree(speeches) and round_.number > 1):
         return "preferences" if sorting.only_preferences_remain else "enough"
     if nothing_new(floor, speeches):
         return "repeats"
@@ -139,4 +151,4 @@ def _what_to_ask(floor: Floor, seats: list[Seat], sorting: Sorting, budget: Budg
     return {seat.letter: (seat, first[seat.letter]) for seat in seats if seat.letter in first}
 
 
-MODE = Mode("cross-check", cross_check, calls=17, rank=6, families=2, searches=True, rounds=4, most_rounds=10)
+MODE = Mode("cross-check", cross_check, calls=18, depth=12, rank=6, families=2, searches=True, rounds=4, most_rounds=10)

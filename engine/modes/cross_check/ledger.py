@@ -13,7 +13,7 @@ from engine.record.turns import Claim, Speech
 from engine.replay.floor import Floor
 from engine.replay.transcript import HELD, LEFT_OUT
 from engine.speakers.schema import Answer, line, several
-from engine.steps.checks import check
+from engine.steps.checks import check_by_code, check_support
 from engine.steps.research import research
 from engine.steps.seating import moderator
 from engine.steps.shapes import Citation, citings
@@ -97,7 +97,8 @@ async def check_ledger(floor: Floor, *, search: bool) -> None:
             claim.test = claim.test or backing.test
             touched[claim.id] = claim
     rows = list(touched.values())
-    await check(floor, "ledger", rows)
+    await check_by_code(floor, rows)
+    await check_support(floor, "ledger")
     telling = sorted(rows, key=lambda claim: claim.status != "contradicted")[:4]
     sections: list[Section] = [Paragraph(text=checks_made(floor)), Claims(claims=telling)]
     await floor.post(ev.Reported(step="ledger", title=notice("cross_check.checks"), sections=sections, ledger=rows))

@@ -27,5 +27,14 @@ async def formal(floor: Floor) -> Verdict | None:
 
 
 MODE = Mode(
-    "formal", formal, calls=13, rank=7, searches=True, rounds=4, most_rounds=4, fixed_rounds=True, options=FormalOptions
+    "formal",
+    formal,
+    calls=13,
+    depth=9,
+    rank=7,
+    searches=True,
+    rounds=4,
+    most_rounds=4,
+    fixed_rounds=True,
+    options=FormalOptions,
 )

@@ -7,6 +7,7 @@ from engine.modes.formal.options import FormalOptions, prompt
 from engine.modes.formal.shapes import Card, Fallacy, Report, Scorecard
 from engine.modes.formal.steps import as_read, file
 from engine.prompts import Block, fenced, joined
+from engine.prompts import prompt as shared_prompt
 from engine.record import events as ev
 from engine.record.sections import Document, Paragraph, Section, Table, listing
 from engine.record.verdict import Verdict
@@ -90,11 +91,11 @@ def _words_of(floor: Floor, seat: Seat) -> str:
 
 async def report(floor: Floor, seats: list[Seat], scores: Scores) -> Verdict:
     options = floor.transcript.brief.options
-    choices = {"choice": scores.leaders, "option": options, "side": options}
-    blocks = floor.transcript.blocks(prompt("report"))
+    choices = {"choice": scores.leaders, "option": options}
+    blocks = floor.transcript.blocks(joined(prompt("report"), shared_prompt("judge.ballots")))
     written = await floor.require("report", judge(floor, seats), blocks, Report, choices)
     verdict = verdict_of(floor, written, seats if floor.transcript.speeches else [], scores.close_call)
-    verdict.scores = scores.points
+    verdict.scores, verdict.answer = scores.points, f"{written.decision}\n\n{written.summary}"
     summary: list[Section] = [Paragraph(text=written.summary)]
     floor.documents["06_final_report.md"] = Document(
         title=notice("formal.report"), sections=summary, ends_in_verdict=True

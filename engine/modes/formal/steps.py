@@ -16,6 +16,7 @@ from engine.replay.people import Question
 from engine.replay.stage import DebateFailed, at_once
 from engine.speakers.person import PersonSpeaker
 from engine.steps.briefing import listen, post_brief
+from engine.steps.checks import check_support
 from engine.steps.reading import read_materials
 from engine.steps.research import research
 from engine.steps.rounds import Round, close, enter, numbered, speak_together, take_turn
@@ -120,6 +121,7 @@ async def cases(floor: Floor, seats: list[Seat]) -> None:
 
     speeches = await at_once(map(case, seats))
     await enter(floor, CASES, speeches)
+    await check_support(floor, CASES.step)  # at once, because the documents are filed with their marks
     for seat, speech in zip(seats, speeches, strict=True):
         name, title = ("02_pro_arguments.md", "pro") if seat.letter == "A" else ("03_con_arguments.md", "con")
         file(floor, name, title, Speeches(speeches=[speech]))
@@ -131,6 +133,7 @@ async def cross_examine(floor: Floor, pro: Seat, con: Seat) -> None:
     exchanges = []
     for round_ in (QUESTIONS, ANSWERS, REBUTTALS):
         speeches = await speak_together(floor, round_, [pro, con])
+        await check_support(floor, round_.step)
         exchanges.append(Speeches(title=round_.title, speeches=speeches))
         if round_ is REBUTTALS:
             file(floor, "04_cross_examination.md", "cross_examination", *exchanges)

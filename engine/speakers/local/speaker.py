@@ -13,7 +13,7 @@ from engine.speakers.endpoint import Endpoint, Price
 from engine.speakers.families import family_of
 from engine.speakers.local.weights import Weights
 from engine.speakers.openai_chat import OpenAISpeaker
-from engine.speakers.schema import Schema, reshape
+from engine.speakers.schema import Answer, Schema, line, read_reply, reshape, schema_for
 
 
 class _Llama(OpenAISpeaker):
@@ -28,8 +28,18 @@ class _Llama(OpenAISpeaker):
         return reshape(request.schema, bound)
 
 
+class _OneSentence(Answer):
+    answer: str = line("The answer.", 400)
+
+
 class _TinyLlama(_Llama):
     """The fallback model parrots a schema that it is shown, and rambles. It gets one sentence a field."""
+
+    async def speak(self, request: Request) -> Reply:
+        if request.schema:
+            return await super().speak(request)
+        reply = await super().speak(replace(request, schema=schema_for(_OneSentence, {})))
+        return replace(reply, text=read_reply(_OneSentence, reply.text, {}).answer)
 
     def _schema(self, request: Request) -> Schema:
         beyond_it = {"test"} if any("<source" in block for block in request.blocks) else {"test", "citations"}
@@ -40,7 +50,7 @@ class _TinyLlama(_Llama):
                 return node | {"properties": fields, "required": list(fields)}
             if node.get("type") == "array":
                 return node | {"maxItems": max(node.get("minItems", 0), min(node.get("maxItems", 2), 2))}
-            if (longest := node.pop("maxLength", 0)) >= 200:
+            if (longest := min(node.pop("maxLength", 0), 800)) >= 200:
                 start = 0 if node.pop("minLength", None) is None else 8
                 return {"type": "string", "pattern": f'^[^"\\\\\\n.?{{}}]{{{start},{longest // 2}}}[.?]?$'}
             return node | {"maxLength": longest // 2} if longest else node
@@ -73,6 +83,9 @@ class LocalSpeaker(Speaker):
                 self._running = await self._start()
         return await self._running[1].speak(replace(request, max_tokens=min(request.max_tokens, 3_000)))
 
+    def cost(self, read: int, written: int) -> float:
+        return 0
+
     async def _start(self) -> tuple[asyncio.subprocess.Process, Speaker]:
         weights, key = self._weights, secrets.token_hex(16)
         process = await asyncio.create_subprocess_exec(
@@ -85,9 +98,9 @@ class LocalSpeaker(Speaker):
         )
         assert process.stdin and process.stdout
         process.stdin.write(f"{key}\n".encode())
-        async for line in process.stdout:
-            if line.startswith(b"address "):
-                endpoint = Endpoint(name="local", base_url=f"{line.split()[1].decode()}/v1", api_key=key)
+        async for said in process.stdout:
+            if said.startswith(b"address "):
+                endpoint = Endpoint(name="local", base_url=f"{said.split()[1].decode()}/v1", api_key=key)
                 kind = _TinyLlama if weights.weak else _Llama
                 return process, kind(endpoint, weights.name, Price(input=0, output=0))
         raise SpeakerError("program", f"llama.cpp could not load {weights.path.name}")

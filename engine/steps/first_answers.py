@@ -1,0 +1,42 @@
+"""Blind answers in prose, before there is a brief or a side."""
+
+from collections.abc import Sequence
+
+from engine.prompts import prompt
+from engine.record import events as ev
+from engine.record.speakers import SpeakerRef
+from engine.record.turns import FirstAnswer
+from engine.replay.floor import Floor, Seat
+from engine.replay.stage import at_once
+from engine.speakers.schema import Prose
+from engine.steps.seating import fill, one_per_family
+from engine.text.prose import opening_line
+from engine.text.words import notice
+
+MOST_FAMILIES = 3
+
+
+def answering(floor: Floor, speakers: Sequence[SpeakerRef]) -> list[SpeakerRef]:
+    """One model of each family among these speakers, or one model twice."""
+    models = [each for each in speakers if each.kind == "model"] or floor.plan.lineup.models[:1]
+    families = one_per_family(models)[:MOST_FAMILIES]
+    return families if len(families) > 1 else fill(families, 2)
+
+
+async def answer_blind(floor: Floor, speakers: Sequence[SpeakerRef]) -> None:
+    async def answer(number: int, speaker: SpeakerRef) -> FirstAnswer | None:
+        seat = Seat(notice("seat.first", number=number), speaker, str(number), manner=prompt("answer.manner").text)
+        reply = await floor.ask(f"first:{number}", seat, floor.transcript.as_asked(prompt("answer.first")), Prose)
+        if reply is None:
+            floor.notices.append(notice("brief.no_first", why=floor.failure(f"first:{number}").notice))
+            return None
+        await show_first_take(floor, reply.text)
+        return FirstAnswer(speaker=str(speaker), text=reply.text)
+
+    answers = await at_once(answer(number, speaker) for number, speaker in enumerate(speakers, 1))
+    floor.transcript.first_answers = [each for each in answers if each]
+
+
+async def show_first_take(floor: Floor, answer: str) -> None:
+    if not floor.debate.all(ev.FirstTake) and floor.debate.phase == "running" and (line := opening_line(answer)):
+        await floor.journal.append(ev.FirstTake(key="first-take", text=line))

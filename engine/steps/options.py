@@ -1,0 +1,77 @@
+"""The options of a debate, each under its real name."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from engine.prompts import fenced, prompt
+from engine.replay.floor import Floor
+from engine.speakers.schema import Answer, Name, several
+from engine.steps.seating import moderator
+from engine.text.plain import clip, fold
+from engine.text.words import notice
+
+MOST_SIDES = 4
+_EITHER = re.compile(
+    r"((?:[^\s,]+, ){0,2}\S+),?\s+(?:or|vs\.?|versus|아니면|또는)\s+(?:an? |the )?(\S+)", re.IGNORECASE
+)
+
+
+class Positions(Answer):
+    options: list[Name] = several("Each a name of one to six words.", 2, 4)
+    picks: list[Name] = several(
+        "For each numbered answer, in order: the exact name of the option that it recommends.", 0, 8
+    )
+
+
+async def name_options(floor: Floor, drafted: list[str], positions: int) -> list[str]:
+    """At least this many, from the asker's and the first answers'. Notes on each first answer which one it chose."""
+    transcript, chair, given = floor.transcript, moderator(floor), distinct(floor.options.choices)
+    options, picks = given or distinct(drafted), list[str]()
+    if transcript.first_answers or (len(options) < 2 and transcript.material.text):
+        # Answers, files and pages may suggest options. They never reach the rest of the brief.
+        wanted = prompt("brief.fixed") if given else prompt("brief.three" if positions == 3 else "brief.two")
+        task = prompt("brief.positions", named=fenced("passage", "\n".join(options)), wanted=wanted)
+        read = transcript.first_answer_blocks() if transcript.first_answers else transcript.material
+        found = await floor.require(
+            "positions", chair, [fenced("question", transcript.question), read, task], Positions
+        )
+        picks = found.picks
+        if not given and len(distinct(found.options)) > 1 and not (chair.speaker.weak and len(options) > 1):
+            options = distinct(found.options)
+    if len(options) < 2:
+        options = named_in(transcript.question) or [floor.say("brief.yes"), floor.say("brief.no")]
+    if len(options) < positions and not given:
+        options.append(floor.say("brief.third_way"))
+    if spare := options[MOST_SIDES:]:
+        floor.notices.append(notice("brief.not_argued", options=spare))
+    for answer, pick in zip(transcript.first_answers, picks, strict=False):
+        answer.choice = same_as(pick, options[:MOST_SIDES])
+    return options[:MOST_SIDES]
+
+
+def course(floor: Floor, name: str, known: Sequence[str]) -> str:
+    """The known option that a model means, or else a new one. Where the options were fixed, there are no new ones."""
+    if floor.options.choices:
+        return same_as(name, known)
+    return same_as(name, known) or "".join(distinct([name]))
+
+
+def same_as(name: str, options: Iterable[str]) -> str:
+    return next((option for option in options if _bare(option) == _bare(name)), "")
+
+
+def distinct(options: Iterable[str]) -> list[str]:
+    # Quotation marks go, because an option becomes an enum value and strict schemas refuse them there.
+    names = [clip(option.replace('"', "”").replace("\\", "/"), 80) for option in options]
+    return list({fold(name): name for name in names if name}.values())
+
+
+def named_in(question: str) -> list[str]:
+    """The words around an "or", for when the moderator could not name the options."""
+    match = _EITHER.search(question)
+    options = distinct([word.strip("?!,.“”„\"'") for word in ", ".join(match.groups()).split(", ")]) if match else []
+    return options if len(options) > 1 else []
+
+
+def _bare(name: str) -> str:
+    return fold(name).strip(" .*\"'“”")

@@ -1,0 +1,83 @@
+"""A model's Markdown as parts. A library finds the blocks; within a line, `parts.inline` keeps text as text."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from engine.text.parts import Part, PartKind, Span, inline, part
+from engine.text.plain import clip
+
+_DOTS = re.compile(r"^(\s*)[•◦]\s+", re.MULTILINE)  # bullets as chat writes them
+# Only between words, so that 2*3*4 and snake_case keep their signs.
+_SLANTED = re.compile(r"(?<![\w\\*])(\*|_|~~)(?=[^\s*_])([^*_~\n]{1,300})(?<=[^\s\\])\1(?![A-Za-z0-9_*])")
+_ESCAPED = re.compile(r"\\([*_$#~|<>\[\]])")
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # CommonMark's own emphasis fails beside Hangul, and eats the asterisks in arithmetic.
+    return MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable("table").disable(["inline", "reference"])
+
+
+def from_markdown(text: str) -> list[Part]:
+    tree = SyntaxTreeNode(_parser().parse(_DOTS.sub(r"\1- ", text)))
+    return [each for node in tree.children for each in _parts(node, "text", 0) if each.text.strip()]
+
+
+def opening_line(text: str, limit: int = 200) -> str:
+    """What a piece of prose begins with, as one plain line."""
+    first = next((each.text for each in from_markdown(text[:2_000])), "")
+    return first_sentences(first.partition("\n")[0], limit)
+
+
+def first_sentences(text: str, limit: int) -> str:
+    """As many whole sentences as fit in `limit` characters, or else the start of the first."""
+    line = " ".join(text.split())
+    ends = [match.end() for match in re.finditer(r"[.!?。](?= |$)", line[: limit + 1]) if match.end() <= limit]
+    return line[: ends[-1]] if ends and len(line) > limit else clip(line, limit)
+
+
+def _parts(node: SyntaxTreeNode, kind: PartKind, depth: int) -> Iterator[Part]:
+    match node.type:
+        case "paragraph" | "heading":
+            yield part(kind, _spans(node.children[0].content, strong=node.type == "heading"))
+        case "fence" | "code_block":
+            yield part("code", node.content.strip("\n"))
+        case "blockquote":
+            yield from (each for child in node.children for each in _parts(child, "quote", depth))
+        case "table":
+            rows = [row.children for group in node.children for row in group.children]
+            yield Part(kind="table", rows=[[_plain(cell.children[0].content) for cell in row] for row in rows])
+        case "bullet_list" | "ordered_list":
+            for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+                yield from _item(item, number if node.type == "ordered_list" else 0, depth)
+
+
+def _item(item: SyntaxTreeNode, number: int, depth: int) -> Iterator[Part]:
+    for position, child in enumerate(item.children):
+        if position == 0 and child.type == "paragraph":
+            yield Part(kind="bullet", spans=_spans(child.children[0].content), number=number, indent=depth)
+        else:
+            yield from _parts(child, "text", depth + 1)
+
+
+def _plain(text: str) -> str:
+    return "".join(span.text for span in _spans(text))
+
+
+def _spans(text: str, *, strong: bool = False) -> list[Span]:
+    spans = []
+    for span in inline(text, strong=strong):
+        if span.style not in ("plain", "bold"):
+            spans.append(span)
+            continue
+        start = 0
+        for match in _SLANTED.finditer(span.text):
+            spans.append(Span(text=_ESCAPED.sub(r"\1", span.text[start : match.start()]), style=span.style))
+            spans.append(Span(text=match[2], style="strike" if match[1] == "~~" else "italic"))
+            start = match.end()
+        spans.append(Span(text=_ESCAPED.sub(r"\1", span.text[start:]), style=span.style))
+    return [span for span in spans if span.text]
