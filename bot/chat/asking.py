@@ -26,7 +26,4 @@ async def ask_consent(service: Service, actor: Actor, proposal: Proposal) -> Pos
 
 
 def question_form(service: Service, actor: Actor, action: Action, initial: str = "") -> Form:
-    speakers = service.speakers
-    return forms.question(
-        words_for(actor.person), speakers.offered_in(actor.workspace), speakers.can_search, action, initial
-    )
+    return forms.question(words_for(actor.person), service.speakers.offer_in(actor.workspace), action, initial)

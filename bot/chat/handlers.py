@@ -8,6 +8,7 @@ from bot.views import exports, forms
 from bot.views.actions import Action, Verb
 from bot.views.ledger import ledger
 from bot.views.posts import Button, Post, Reply, Values, first
+from bot.views.story import details
 from bot.views.votes import labels
 from bot.views.words import words_for
 from engine.record import ballots
@@ -204,6 +205,12 @@ async def _cast_vote(click: Click, debate: Debate, choice: str, reason: str = ""
     return click.told("told.voted", choice=labels(click.say, ballot)[choice])
 
 
+@on_debate(Verb.REVISE)
+async def revise(click: Click, debate: Debate) -> Reply:
+    await click.service.voting.revise(click.actor, debate)
+    return click.told("told.revising")
+
+
 @on_debate(Verb.CLOSE)
 async def close_vote(click: Click, debate: Debate) -> None:
     await click.service.voting.close(click.actor, debate)
@@ -255,6 +262,11 @@ async def _reopened(click: Click, child: Debate) -> Post:
 @on_debate(Verb.REAFFIRM)
 async def reaffirm(click: Click, debate: Debate) -> None:
     await click.service.steering.reaffirm(click.actor, debate)
+
+
+@on_debate(Verb.DETAILS)
+async def show_details(click: Click, debate: Debate) -> Reply:
+    return Post(details(debate, click.action.subject))
 
 
 @on_debate(Verb.EVIDENCE)

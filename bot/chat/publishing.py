@@ -38,5 +38,4 @@ class ChatPublisher(ABC):
         return self.pages(post())
 
     def _card(self, debate: Debate) -> Post:
-        speakers = self._service.speakers
-        return card(debate, speakers.shown_for(debate), speakers.can_search)
+        return card(debate, self._service.speakers.offer_for)

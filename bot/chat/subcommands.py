@@ -42,7 +42,4 @@ async def agenda(service: Service, actor: Actor) -> Post:
 
 
 def help_post(service: Service, actor: Actor) -> Post:
-    speakers = service.speakers
-    return lists.help_post(
-        words_for(actor.person), speakers.offered_in(actor.workspace), speakers.can_search, SUBCOMMANDS
-    )
+    return lists.help_post(words_for(actor.person), service.speakers.offer_in(actor.workspace), SUBCOMMANDS)

@@ -11,12 +11,16 @@ from bot.local.archive import archive, archive_paths
 from bot.local.user import local_actor
 from bot.settings import speakers
 from bot.settings.settings import Settings
+from bot.views.verdict import answer_parts, verdict_details
+from bot.views.votes import ballot_parts
 from bot.views.words import words_for
+from engine.record import ballots
 from engine.record import events as ev
 from engine.record.options import Options
 from engine.record.result import result
 from engine.record.sources import Materials
 from engine.record.state import Debate
+from engine.record.verdict import Verdict
 from engine.record.writer import Writer
 from engine.text.markdown import markdown
 from engine.text.words import Refusal
@@ -116,7 +120,7 @@ class Tables:
         whole = result(debate)
         status |= whole.model_dump(mode="json", include={"errors", "receipt", "documents"})
         if debate.verdict:
-            status |= {"choice": debate.verdict.choice, "verdict": markdown(Writer(debate).verdict(debate.verdict))}
+            status |= {"choice": debate.verdict.choice, "verdict": _verdict_text(debate, debate.verdict)}
         if debate.phase in ev.ENDED:
             status["archive"] = [str(path) for path in self.file(debate)]
         return status
@@ -142,6 +146,13 @@ class Tables:
             except Exception:
                 log.exception("the archive could not be kept")
             await asyncio.sleep(1)
+
+
+def _verdict_text(debate: Debate, verdict: Verdict) -> str:
+    """The answer, what only the user can tell, and then the verdict's fields."""
+    parts = answer_parts(debate, verdict)
+    parts += [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
+    return markdown(parts + verdict_details(debate, verdict) if verdict.answer else parts)
 
 
 def _status_name(debate: Debate) -> str:

@@ -6,10 +6,10 @@ from contextlib import nullcontext
 from rich.text import Text
 
 from bot.terminal.screen import Screen
-from bot.views.card import progress
+from bot.views.card import first_take, progress
 from bot.views.modes import mode_line, ranked_modes
 from bot.views.story import told
-from bot.views.votes import ballot_parts, labels
+from bot.views.votes import ballot_parts, labels, points_away
 from bot.views.words import words_for
 from engine.modes import require
 from engine.record import ballots
@@ -36,7 +36,7 @@ class Follower:
         debate, news = self.debate, self.debate.events[self._shown :]
         self._shown += len(news)
         for event in news:
-            parts = told(debate, event)
+            parts = first_take(debate) if isinstance(event, ev.FirstTake) else told(debate, event)
             if isinstance(event, ev.Ruled) and not self._attended:  # otherwise they are asked one by one
                 parts += [each for ballot in ballots.ballots(debate) for each in ballot_parts(debate, ballot)]
             if parts and headed:
@@ -48,7 +48,7 @@ class Follower:
 
     async def follow(self) -> None:
         """Until nothing more will happen by itself."""
-        while self.debate.phase == "running" or self.debate.open_follow_ups:
+        while self.debate.busy:
             self.catch_up()
             if self._attended and self.debate.awaited:
                 await self._answer(self.debate.awaited[0])
@@ -71,21 +71,33 @@ class Follower:
         say = words_for(debate)
         if not self._attended or debate.phase != "voting":
             return
+        self._screen.tell(say("terminal.whole", id=debate.id))
         self._screen.show([part("heading", say("vote.title"))])
-        for ballot in ballots.ballots(debate):
-            self._screen.show(prose("text", say.text(ballot.question), strong=True))
-            choices = labels(say, ballot)
-            shown = [
-                f"{label}: {say.text(ballot.stances[key])}" if key in ballot.stances else label
-                for key, label in choices.items()
-            ]
-            for picked in await self._screen.choose(say, shown, say("terminal.vote")):
-                await self._service.voting.vote(self._actor, debate, ballot.id, list(choices)[picked])
+        for ballot in ballots.ballots(debate)[:-1]:
+            await self._vote_on(ballot)
+        if away := points_away(debate):
+            self._screen.show(away)
+            if await self._screen.choose(say, [say("button.revise")], say("terminal.revise")):
+                await self._service.voting.revise(self._actor, debate)
+                async with self._service.workers.running(debate):
+                    await self.follow()
+        await self._vote_on(ballots.ballots(debate)[-1])
         if ballots.tally(debate, ballots.ballots(debate)[-1]).leaders:
             await self._service.voting.close(self._actor, debate)
             self.catch_up()
         else:
             self._screen.tell(say("terminal.vote_later", id=debate.id))
+
+    async def _vote_on(self, ballot: ballots.Ballot) -> None:
+        say = words_for(self.debate)
+        self._screen.show(prose("text", say.text(ballot.question), strong=True))
+        choices = labels(say, ballot)
+        shown = [
+            f"{label}: {say.text(ballot.stances[key])}" if key in ballot.stances else label
+            for key, label in choices.items()
+        ]
+        for picked in await self._screen.choose(say, shown, say("terminal.vote")):
+            await self._service.voting.vote(self._actor, self.debate, ballot.id, list(choices)[picked])
 
     async def _answer(self, asked: ev.PersonAsked) -> None:
         say = words_for(self.debate)
@@ -109,12 +121,12 @@ class Follower:
 async def ask_mode(service: Service, debate: Debate, screen: Screen) -> str | None:
     """None for the recommended one."""
     say = words_for(debate)
-    lineup = service.speakers.lineup(debate.opened)
-    searching = service.speakers.can_search
+    offer = service.speakers.offer_for(debate.opened)
+    lineup = offer.lineup
     modes = ranked_modes(lineup)
     screen.show([part("text", bold(say("form.mode")))])
     while picked := await screen.choose(
-        say, [f"{mode.name}: {mode_line(say, mode, lineup, searching)}" for mode in modes], say("terminal.mode")
+        say, [f"{mode.name}: {mode_line(say, mode, offer)}" for mode in modes], say("terminal.mode")
     ):
         try:
             require(modes[picked[0]], lineup)

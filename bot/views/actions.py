@@ -26,6 +26,7 @@ class Verb(StrEnum):
     PROMPT = "prompt"
     VOTE = "vote"
     BALLOT = "ballot"
+    REVISE = "revise"
     CLOSE = "close"
     EXTEND = "extend"
     SETTLE = "settle"
@@ -33,6 +34,7 @@ class Verb(StrEnum):
     REOPEN = "reopen"
     DEEPEN = "deepen"
     REAFFIRM = "reaffirm"
+    DETAILS = "details"
     EVIDENCE = "evidence"
     EXPORT = "export"
     DELETE = "delete"
@@ -42,7 +44,7 @@ class Verb(StrEnum):
 class Action:
     verb: Verb
     target: str = ""  # the id of a debate or a draft
-    subject: str = ""  # a mode, ballot id, question key, format, page or chair index; it may hold colons
+    subject: str = ""  # a mode, ballot id, event key, format, page or chair index; it may hold colons
     choice: str = ""  # for VOTE and PICK alone
 
     def encode(self) -> str:

@@ -1,32 +1,36 @@
 """The one message that a debate has in its channel."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from bot.views.actions import Action, Verb
-from bot.views.buttons import button
-from bot.views.modes import mode_line, ranked_modes
+from bot.views.buttons import MOST_BUTTONS, button, with_controls
+from bot.views.modes import mode_line, mode_title, ranked_modes
 from bot.views.posts import Button, Post, plain
-from bot.views.votes import choice_buttons, outcome_parts, vote_state
+from bot.views.votes import choice_buttons, outcome_parts, points_away, vote_state
 from bot.views.words import words_for
 from engine.modes import all_modes, recommended
 from engine.record import ballots
 from engine.record import events as ev
-from engine.record.speakers import Lineup
 from engine.record.state import Debate
+from engine.record.turns import all_agree
+from engine.record.verdict import Verdict
 from engine.record.writer import Writer
 from engine.text.parts import Part, bold, inline, link, moment, part
 from engine.text.plain import clip
+from engine.text.prose import first_sentences
 from engine.text.words import Words
+from jobs.service import Offer
 
 QUESTION_SHOWN = 600  # the thread has the rest
 
 
-def card(debate: Debate, lineup: Lineup, searching: bool) -> Post:
+def card(debate: Debate, offer_for: Callable[[ev.Opened], Offer]) -> Post:
     match debate.phase:
         case "open" if debate.options.mode:
             body = _about_to_start(debate, debate.options.mode)
         case "open":
-            body = _offer(debate, lineup, searching)
+            body = _mode_choice(debate, offer_for(debate.opened))
         case "running":
             body = _running(debate)
         case "voting" | "decided":
@@ -37,6 +41,8 @@ def card(debate: Debate, lineup: Lineup, searching: bool) -> Post:
 
 
 def progress(debate: Debate, say: Words) -> Part:
+    if debate.open_revisions:
+        return part("text", say("card.revising"))
     if awaited := debate.awaited:
         return part("text", say.spans("card.awaiting", name=str(awaited[0].who), until=moment(awaited[0].deadline)))
     if not debate.steps and debate.start_at:
@@ -48,9 +54,16 @@ def progress(debate: Debate, say: Words) -> Part:
     if not debate.brief:
         return part("text", say("card.briefing"))
     done = max((each.number for each in debate.rounds), default=0)
-    if done >= debate.plan.rounds:
+    mode = all_modes().get(debate.plan.mode)
+    agreed = done and mode and not mode.keeps_its_form and all_agree(debate.rounds[-1].speeches)
+    if agreed or done >= debate.plan.rounds:
         return part("text", say("card.ruling"))
     return part("text", say("card.round", number=done + 1, of=debate.plan.rounds))
+
+
+def first_take(debate: Debate) -> list[Part]:
+    label = words_for(debate)("card.first_take")
+    return [part("text", bold(f"{label}:"), " ", inline(take.text)) for take in debate.all(ev.FirstTake)]
 
 
 def way_on(debate: Debate, failed: ev.Failed) -> Button:
@@ -62,9 +75,10 @@ def way_on(debate: Debate, failed: ev.Failed) -> Button:
 
 def _heading(debate: Debate) -> list[Part]:
     say, opened = words_for(debate), debate.opened
+    question = debate.brief.decision if debate.brief else debate.question  # the brief's words show no leaning
     facts = [say("card.asked", name=clip(str(opened.asker), 80)), debate.mode, debate.id]
     parts = [
-        part("text", inline(clip(debate.question, QUESTION_SHOWN), strong=True)),
+        part("text", inline(clip(question, QUESTION_SHOWN), strong=True)),
         part("note", " · ".join(filter(None, facts))),
     ]
     for key, url in (("card.reopens", opened.parent_url), ("card.similar", opened.similar_url)):
@@ -78,20 +92,24 @@ def _about_to_start(debate: Debate, mode: str) -> Post:
     return Post([part("text", words_for(debate)("card.queued"))], buttons)
 
 
-def _offer(debate: Debate, lineup: Lineup, searching: bool) -> Post:
+def _mode_choice(debate: Debate, offer: Offer) -> Post:
     say, parts, buttons, menu = words_for(debate), [], [], []
-    for mode in ranked_modes(lineup):
-        action, line = Action(Verb.MODE, debate.id, mode.name), mode_line(say, mode, lineup, searching)
-        if mode.everyday:
-            best = bool(lineup.models) and mode == recommended(lineup)
-            parts.append(part("bullet", bold(mode.name), f" ({say('vote.recommended')})" if best else "", f": {line}"))
-            buttons.append(Button(mode.name, action, best))
+    for mode in ranked_modes(offer.lineup):
+        action, title, line = (
+            Action(Verb.MODE, debate.id, mode.name),
+            mode_title(say, mode),
+            mode_line(say, mode, offer),
+        )
+        if mode.everyday and mode.can_run(offer.lineup):
+            best = mode == recommended(offer.lineup)
+            parts.append(part("bullet", bold(title), f", {say('vote.recommended')}" if best else "", f": {line}"))
+            buttons.append(Button(title, action, best))
         else:
-            menu.append(Button(f"{mode.name}: {line}", action))
+            menu.append(Button(f"{title}: {line}", action))
     if added := len(debate.all(ev.PersonSpoke)):
         parts.append(part("note", say("card.added", count=added)))
     buttons += [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.cancel", Verb.CANCEL)]
-    return Post(parts, buttons, menu, say("button.more_modes"))
+    return Post(parts, buttons[:MOST_BUTTONS], [*menu, *buttons[MOST_BUTTONS:]], say("button.more"))
 
 
 def _running(debate: Debate) -> Post:
@@ -101,7 +119,7 @@ def _running(debate: Debate) -> Post:
     if (mode := all_modes().get(debate.plan.mode)) and mode.open_ended and not debate.all(ev.WrapUpAsked):
         buttons.append(button(debate, "button.wrap_up", Verb.WRAP_UP))
     buttons.append(button(debate, "button.cancel", Verb.CANCEL))
-    return Post([progress(debate, words_for(debate))], buttons)
+    return Post([*first_take(debate), progress(debate, words_for(debate))], buttons)
 
 
 def _stopped(debate: Debate) -> Post:
@@ -117,13 +135,30 @@ def _stopped(debate: Debate) -> Post:
 def _decision(debate: Debate) -> Post:
     say, verdict = words_for(debate), debate.verdict
     assert verdict
-    recommendation = inline(clip(Writer(debate).recommendation(verdict), 280))
-    parts = [part("text", bold(f"{say('card.recommendation')}:"), " ", recommendation)]
+    parts = [part("text", bold(f"{say('card.recommendation')}:"), " ", inline(_recommendation(debate, verdict)))]
     if verdict.close_call or verdict.missing:
         parts.append(part("note", f"⚠ {say('card.caveats')}"))
     if debate.phase == "decided":
-        return Post(parts + outcome_parts(debate, brief=True))
+        outcome = ballots.outcome(debate)
+        unheeded = points_away(debate) if outcome and not outcome.overruled else []
+        return Post([*parts, *unheeded, *outcome_parts(debate, brief=True)])
+
     ballot = ballots.ballots(debate)[-1]
-    buttons = [*choice_buttons(debate, ballot), button(debate, "button.close", Verb.CLOSE)]
+    buttons = choice_buttons(debate, ballot)
+    if debate.open_revisions:
+        parts.append(progress(debate, say))
+    elif away := points_away(debate):
+        parts += away
+        buttons.insert(0, button(debate, "button.revise", Verb.REVISE, primary=True))
+    parts.append(vote_state(debate))
+    if (absent := ballots.still_to_vote(debate)) and not debate.options.anonymous:
+        parts.append(part("note", say("card.still_to_vote", names=clip(", ".join(map(str, absent)), 200))))
     menu = [button(debate, "button.other_vote", Verb.BALLOT, ballot.id), button(debate, "button.extend", Verb.EXTEND)]
-    return Post([*parts, vote_state(debate)], buttons, menu, say("button.more"))
+    return with_controls(debate, parts, [*buttons, button(debate, "button.close", Verb.CLOSE)], menu)
+
+
+def _recommendation(debate: Debate, verdict: Verdict) -> str:
+    """With its main reason. A verdict with no answer in prose may have a choice that says little by itself."""
+    if verdict.answer and verdict.choice and verdict.reasons:
+        return f"{verdict.choice.rstrip('.')}. {first_sentences(verdict.reasons[0], 240)}"
+    return clip(Writer(debate).recommendation(verdict), 280)

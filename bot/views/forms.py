@@ -7,14 +7,13 @@ from bot.views.votes import labels
 from engine.record import ballots
 from engine.record.events import PersonAsked
 from engine.record.options import LONGEST_QUESTION
-from engine.record.speakers import Lineup
 from engine.record.state import Debate
 from engine.text.words import Words
-from jobs.service import LONGEST_REASON
+from jobs.service import LONGEST_REASON, Offer
 
 
-def question(say: Words, lineup: Lineup, searching: bool, action: Action, initial: str = "") -> Form:
-    modes = {mode.name: f"{mode.name}: {mode_line(say, mode, lineup, searching)}" for mode in ranked_modes(lineup)}
+def question(say: Words, offer: Offer, action: Action, initial: str = "") -> Form:
+    modes = {mode.name: f"{mode.name}: {mode_line(say, mode, offer)}" for mode in ranked_modes(offer.lineup)}
     typed = Field(
         "question", say("form.question"), initial=initial, hint=say("form.examples"), longest=LONGEST_QUESTION
     )

@@ -6,22 +6,21 @@ from collections.abc import Iterable, Mapping
 from bot.views.actions import Action, Verb
 from bot.views.card import progress
 from bot.views.dates import day_of
-from bot.views.modes import mode_line
+from bot.views.modes import mode_line, mode_title
 from bot.views.posts import Button, Post
 from engine.modes import all_modes
 from engine.record import ballots
-from engine.record.speakers import Lineup
 from engine.record.state import Debate
 from engine.text.parts import Part, Span, bold, inline, link, part
 from engine.text.plain import clip
 from engine.text.words import Words
-from jobs.service import OPTIONS, Found, MonthOfUsage, Unreadable
+from jobs.service import OPTIONS, Found, MonthOfUsage, Offer, Unreadable
 
 
-def help_post(say: Words, lineup: Lineup, searching: bool, subcommands: Iterable[str]) -> Post:
+def help_post(say: Words, offer: Offer, subcommands: Iterable[str]) -> Post:
     parts = [part("text", inline(say("help.lead"))), part("heading", say("form.mode"))]
     for mode in all_modes().values():
-        parts.append(part("bullet", bold(mode.name), f": {mode_line(say, mode, lineup, searching)}"))
+        parts.append(part("bullet", bold(mode_title(say, mode)), f": {mode_line(say, mode, offer)}"))
     parts.append(part("heading", say("help.options")))
     for name in OPTIONS:
         parts.append(part("bullet", Span(text=f"--{name}", style="code"), " " + say(f"option.{name}")))

@@ -1,9 +1,10 @@
-"""How the modes are offered."""
+"""How the modes are offered: what each is for, and about how long it takes and how much it costs."""
 
 from engine.modes import all_modes
 from engine.modes.mode import Mode
 from engine.record.speakers import Lineup
 from engine.text.words import Words
+from jobs.service import Offer
 
 
 def ranked_modes(lineup: Lineup) -> list[Mode]:
@@ -11,8 +12,15 @@ def ranked_modes(lineup: Lineup) -> list[Mode]:
     return sorted(all_modes().values(), key=lambda mode: not mode.can_run(lineup))
 
 
-def mode_line(say: Words, mode: Mode, lineup: Lineup, searching: bool) -> str:
-    if not mode.can_run(lineup):
+def mode_title(say: Words, mode: Mode) -> str:
+    return f"{say(f'mode_title.{mode.name}')} ({mode.name})"
+
+
+def mode_line(say: Words, mode: Mode, offer: Offer) -> str:
+    if not mode.can_run(offer.lineup):
         return say("card.needs_families")
-    searches = f"{say('card.searches')} " if mode.searches and searching else ""
-    return f"{searches}{say(f'mode.{mode.name}')} {say('card.calls', calls=mode.calls)}"
+    estimate = say("card.minutes", minutes=max(1, round(mode.depth * offer.seconds / 60)))
+    if offer.dollars is not None:
+        estimate += f", ${mode.calls * offer.dollars:.2f}"
+    searches = f"{say('card.searches')} " if mode.searches and offer.searching else ""
+    return f"{searches}{say(f'mode.{mode.name}')} {estimate}."

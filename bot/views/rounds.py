@@ -2,11 +2,20 @@
 
 from bot.views.words import words_for
 from engine.record import events as ev
+from engine.record.sections import Claims, Section
 from engine.record.state import Debate
-from engine.record.turns import Brief, Speech
+from engine.record.turns import Brief, Claim, Speech
 from engine.record.writer import Writer
-from engine.text.parts import Part, part, prose, section
-from engine.text.words import Words
+from engine.replay.transcript import LEFT_OUT
+from engine.text.parts import Bit, Part, bold, inline, part, prose, section
+from engine.text.plain import clip
+from engine.text.prose import first_sentences, from_markdown
+from engine.text.words import Text, Words
+
+ROUND_WORDS = 120
+WORD = 7  # characters, for scripts that are written without spaces
+ASIDE = ("check.failed", "verdict.nothing_new", "verdict.ended_early")
+"""Notices that are no news to someone catching up."""
 
 
 def title_of(debate: Debate, shown: ev.Shown) -> str:
@@ -17,29 +26,92 @@ def title_of(debate: Debate, shown: ev.Shown) -> str:
 def shown_parts(debate: Debate, shown: ev.Shown, *, whole: bool) -> list[Part]:
     """What stands under its title. `whole` adds what the thread has no room for."""
     say, writer = words_for(debate), Writer(debate)
+    speeches = debate.as_checked(shown.speeches)
     if isinstance(shown, ev.Briefed):
-        parts = _brief(say, shown.brief)
+        parts = _whole_brief(debate, shown.brief) if whole else _short_brief(say, shown.brief)
     elif isinstance(shown, ev.Reported):
-        parts = writer.sections(shown.sections)
+        parts = writer.sections(shown.sections) if whole else _short_report(debate, shown.sections)
     elif whole:
-        parts = [each for speech in shown.speeches for each in writer.speech(speech)]
+        parts = [each for speech in speeches for each in writer.speech(speech)]
     else:
-        parts = [each for speech in shown.speeches for each in _short_speech(writer, speech)]
-    return parts + [part("note", say.text(each)) for each in shown.notices]
+        parts = [each for speech in speeches for each in _short_speech(debate, speech, ROUND_WORDS // len(speeches))]
+    for answer in shown.first_answers if whole else ():
+        parts += [part("text", bold(say("brief.first_answer", speaker=answer.speaker))), *from_markdown(answer.text)]
+    return parts + [part("note", say.text(each)) for each in (shown.notices if whole else news(shown.notices))]
 
 
-def _brief(say: Words, brief: Brief) -> list[Part]:
+def news(notices: list[Text]) -> list[Text]:
+    return [each for each in notices if isinstance(each, str) or each.key not in ASIDE]
+
+
+def _short_brief(say: Words, brief: Brief) -> list[Part]:
     return [
         *prose("text", brief.decision, strong=True),
         *section(say("brief.options"), [" · ".join(brief.options)]),
-        *section(say("brief.context"), brief.context),
         *section(say("brief.constraints"), brief.constraints),
-        *section(say("brief.out_of_scope"), brief.out_of_scope),
-        *section(say("brief.criteria"), [" · ".join(brief.criteria)]),
         *section(say("brief.assumed"), [f"{each} {say('brief.invite')}" for each in brief.assumptions if each]),
     ]
 
 
-def _short_speech(writer: Writer, speech: Speech) -> list[Part]:
-    claims = [claim.model_copy(update={"detail": []}) for claim in speech.claims]
-    return writer.speech(speech.model_copy(update={"claims": claims}))
+def _whole_brief(debate: Debate, brief: Brief) -> list[Part]:
+    say = words_for(debate)
+    return [
+        *_short_brief(say, brief),
+        *section(say("brief.as_asked"), [debate.question] if debate.question != brief.decision else []),
+        *section(say("brief.context"), brief.context),
+        *section(say("brief.out_of_scope"), brief.out_of_scope),
+        *section(say("brief.criteria"), [" · ".join(brief.criteria)]),
+    ]
+
+
+def _short_report(debate: Debate, sections: list[Section]) -> list[Part]:
+    """Of the claims in it, only those in trouble, or that ask for a test."""
+    writer, parts = Writer(debate), []
+    for one in sections:
+        if isinstance(one, Claims):
+            telling = [claim for claim in one.claims if claim.status == "contradicted" or claim.test]
+            one = Claims(claims=telling[:2])
+        parts += writer.sections([one])
+    return parts
+
+
+def _short_speech(debate: Debate, speech: Speech, words: int) -> list[Part]:
+    """Its position and, as far as so many words allow, its strongest point."""
+    writer = Writer(debate)
+    if speech.failure:
+        return writer.speech(speech)
+    who = writer.speaker(speech)
+    words -= len(who.split())
+    headline = _within(speech.headline, max(words, 12))
+    parts = prose("text", headline, bold(f"{who}:"), " ")
+    words -= len(headline.split())
+    points = [claim for claim in speech.claims if claim.sorting not in LEFT_OUT]
+    if points and words >= 12:
+        parts.append(part("bullet", inline(_within(points[0].text, words)), *_sources(writer, points[0])))
+    troubles = [trouble for claim in speech.claims for trouble in _troubles(debate, speech, claim)]
+    return parts + [part("quote", f"⚠ {trouble}") for trouble in list(dict.fromkeys(troubles))[:3]]
+
+
+def _within(text: str, words: int) -> str:
+    """Whole sentences, where they fit. Code waits behind the button."""
+    before_code = text.partition("```")[0].strip() or text.replace("```", "")
+    return first_sentences(before_code, min(len(" ".join(before_code.split()[:words])) + 1, 2 * WORD * words))
+
+
+def _sources(writer: Writer, claim: Claim) -> list[Bit]:
+    """A quotation that was found is just its source's name."""
+    found = dict.fromkeys(citing.source for citing in claim.citations if citing.found)
+    names = [bit for source in found for bit in (", ", writer.source(source))]
+    return [" (", *names[1:], ")"] if names else []
+
+
+def _troubles(debate: Debate, speech: Speech, claim: Claim) -> list[str]:
+    say, titles = words_for(debate), {source.id: source.title for source in debate.sources}
+    troubles = [say("check.sum", sum=each.written, value=each.value) for each in claim.sums if not each.right]
+    for citing in claim.citations:
+        if not citing.found:
+            troubles.append(say("trouble.no_source", seat=speech.seat))
+        elif citing.status == "contradicted":
+            source, quote = clip(titles[citing.source], 50), clip(citing.quote, 160)
+            troubles.append(say("trouble.opposite", source=source, seat=speech.seat, quote=quote))
+    return troubles

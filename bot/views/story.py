@@ -1,7 +1,7 @@
 """What each event of a debate reads as, with no buttons. The terminal and the exports show these one after another."""
 
 from bot.views.rounds import shown_parts, title_of
-from bot.views.verdict import receipt_part, verdict_parts
+from bot.views.verdict import receipt_part, revision_parts, verdict_details, verdict_parts
 from bot.views.votes import REASONS_SHOWN, ballot_parts, outcome_parts
 from bot.views.words import words_for
 from engine.record import ballots
@@ -9,9 +9,10 @@ from engine.record import events as ev
 from engine.record.state import Debate
 from engine.record.writer import Writer
 from engine.text.parts import Part, bold, link, moment, part, prose, section
+from engine.text.words import Refusal
 
 TOLD = (
-    *(ev.Shown, ev.PersonSpoke, ev.PersonAsked, ev.Ruled, ev.Finished, ev.Failed),
+    *(ev.Shown, ev.PersonSpoke, ev.PersonAsked, ev.Ruled, ev.Revised, ev.Finished, ev.Failed),
     *(ev.VoteClosed, ev.FollowUpAnswered, ev.ReviewAsked, ev.Reopened, ev.Reaffirmed),
 )
 """The events that people read of."""
@@ -27,6 +28,15 @@ def story(debate: Debate) -> list[Part]:
     return parts
 
 
+def details(debate: Debate, key: str) -> list[Part]:
+    """What stands behind a reply's button."""
+    if ruled := debate.find(ev.Ruled, key):
+        return verdict_details(debate, ruled.verdict)
+    if shown := debate.find(ev.Briefed, key) or debate.find(ev.RoundClosed, key) or debate.find(ev.Reported, key):
+        return told(debate, shown, whole=True)
+    raise Refusal("refusal.old_button")
+
+
 def told(debate: Debate, event: ev.Event, *, whole: bool = False) -> list[Part]:
     say = words_for(debate)
     match event:
@@ -38,7 +48,9 @@ def told(debate: Debate, event: ev.Event, *, whole: bool = False) -> list[Part]:
         case ev.PersonAsked():
             return _question(debate, event) if event in debate.awaited else [_answered(debate, event)]
         case ev.Ruled():
-            return [part("heading", say("verdict.title")), *verdict_parts(debate, event), receipt_part(debate)]
+            return [part("heading", say("verdict.title")), *verdict_parts(debate, event, whole=whole)]
+        case ev.Revised():
+            return revision_parts(debate, event)
         case ev.Finished():
             return [part("text", say("card.finished")), receipt_part(debate)]
         case ev.Failed():

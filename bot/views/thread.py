@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bot.views.actions import Action, Verb
-from bot.views.buttons import button, export_menu
+from bot.views.buttons import button, export_menu, with_controls
 from bot.views.card import QUESTION_SHOWN, way_on
 from bot.views.posts import Button, Post
 from bot.views.story import TOLD, told
@@ -36,12 +36,22 @@ def thread(debate: Debate, url: str = "") -> Iterator[Entry]:
         yield Entry("question", lambda: Post(prose("text", debate.question)))
     for event in debate.events:
         if isinstance(event, TOLD):
-            yield Entry(event.key, partial(_reply, debate, event), isinstance(event, ev.PersonAsked | ev.VoteClosed))
+            yield Entry(event.key, partial(_reply, debate, event), _changes(debate, event))
         if isinstance(event, ev.Ruled):
             for ballot in ballots.ballots(debate):
                 yield Entry(f"ballot:{ballot.id}", partial(ballot_post, debate, ballot), live=True)
         for person, key in _told_privately(debate, event):
             yield Entry(f"{key}:{event.key}:{person.id}", partial(_direct, debate, person, key, url), user=person.id)
+
+
+def _changes(debate: Debate, event: ev.Event) -> bool:
+    """Whether its reply may have to be edited."""
+    if isinstance(event, ev.RoundClosed):
+        claims = [claim for speech in debate.as_checked(event.speeches) for claim in speech.claims]
+        return any(citing.status == "contradicted" for claim in claims for citing in claim.citations)
+    if isinstance(event, ev.Ruled):
+        return bool(debate.all(ev.Revised))
+    return isinstance(event, ev.PersonAsked | ev.VoteClosed)
 
 
 def _told_privately(debate: Debate, event: ev.Event) -> list[tuple[Person, str]]:
@@ -64,17 +74,21 @@ def _direct(debate: Debate, person: Person, key: str, url: str) -> Post:
 
 
 def _reply(debate: Debate, event: ev.Event) -> Post:
-    menu = export_menu(debate) if isinstance(event, ev.Ruled | ev.Finished | ev.VoteClosed) else []
-    return Post(told(debate, event), _buttons(debate, event), menu, words_for(debate)("button.export"))
+    parts, buttons = told(debate, event), _buttons(debate, event)
+    if isinstance(event, ev.Ruled | ev.Finished | ev.VoteClosed):
+        return Post(parts, buttons, export_menu(debate), words_for(debate)("button.export"))
+    return with_controls(debate, parts, buttons)
 
 
 def _buttons(debate: Debate, event: ev.Event) -> list[Button]:
     match event:
-        case ev.Shown() if any(claim.test for claim in event.claims):
-            return [button(debate, "button.result", Verb.RESULT)]
+        case ev.Shown():
+            return _round_buttons(debate, event)
         case ev.PersonAsked() if event in debate.awaited:
             return _answer_buttons(debate, event)
-        case ev.Ruled() | ev.Finished():
+        case ev.Ruled():
+            return [button(debate, "button.details", Verb.DETAILS, event.key), *_result_buttons(debate)]
+        case ev.Finished():
             return _result_buttons(debate)
         case ev.Failed():
             return [way_on(debate, event), *_other_chairs(debate, event)]
@@ -84,6 +98,17 @@ def _buttons(debate: Debate, event: ev.Event) -> list[Button]:
         case ev.ReviewAsked():
             return [button(debate, "button.holds", Verb.REAFFIRM), button(debate, "button.reopen", Verb.REOPEN)]
     return []
+
+
+def _round_buttons(debate: Debate, shown: ev.Shown) -> list[Button]:
+    buttons = []
+    if shown.speeches or shown.ledger or isinstance(shown, ev.Briefed):
+        buttons.append(
+            button(debate, "button.whole_round" if shown.speeches else "button.details", Verb.DETAILS, shown.key)
+        )
+    if any(claim.test for claim in shown.claims):
+        buttons.append(button(debate, "button.result", Verb.RESULT))
+    return buttons
 
 
 def _answer_buttons(debate: Debate, asked: ev.PersonAsked) -> list[Button]:

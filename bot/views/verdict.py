@@ -1,19 +1,61 @@
 """The verdict, and what it cost."""
 
+from bot.views.rounds import news
 from bot.views.words import words_for
 from engine.record import events as ev
-from engine.record.receipt import receipt
+from engine.record.receipt import Receipt, receipt
 from engine.record.state import Debate
+from engine.record.verdict import Verdict
 from engine.record.writer import Writer
-from engine.text.parts import Part, part
+from engine.text.parts import Part, part, prose
+from engine.text.prose import from_markdown
+from engine.text.words import Words
 
 
-def verdict_parts(debate: Debate, ruled: ev.Ruled) -> list[Part]:
+def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
+    """The answer, one line on what the debate did, and any warning."""
     say = words_for(debate)
-    parts = Writer(debate).verdict(ruled.verdict)
+    if not verdict.answer:
+        return Writer(debate).verdict(verdict)
+    effect = [say.text(each) for each in verdict.effect]
+    if verdict.tally:
+        counted = " · ".join(f"{option} {count}" for option, count in verdict.tally.items())
+        effect.append(f"{say('verdict.tally')}: {counted}")
+    parts = [*from_markdown(verdict.answer), *prose("note", " ".join(effect))]
+    return parts + [part("text", f"⚠ {say.text(caveat)}") for caveat in news(verdict.caveats)]
+
+
+def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool) -> list[Part]:
+    say = words_for(debate)
+    parts = answer_parts(debate, ruled.verdict)
     if late := [str(each.by) for each in debate.all(ev.PersonSpoke)[ruled.heard :] if each.at <= ruled.at]:
         parts.append(part("text", f"⚠ {say('verdict.late', names=late)}"))
-    return parts
+    if debate.verdict is not ruled.verdict:
+        parts.insert(0, part("text", f"⚠ {say('verdict.superseded')}"))
+    if not ruled.verdict.answer:
+        return [*parts, receipt_part(debate)]
+    return [*parts, *verdict_details(debate, ruled.verdict)] if whole else [*parts, _cost(debate)]
+
+
+def verdict_details(debate: Debate, verdict: Verdict) -> list[Part]:
+    heading = part("heading", words_for(debate)("verdict.details"))
+    return [heading, *Writer(debate).verdict(verdict), receipt_part(debate)]
+
+
+def revision_parts(debate: Debate, revised: ev.Revised) -> list[Part]:
+    say = words_for(debate)
+    if revised.verdict:
+        return [part("heading", say("verdict.revised")), *answer_parts(debate, revised.verdict)]
+    return [part("text", say("verdict.not_revised", why=revised.failure.told(say) if revised.failure else ""))]
+
+
+def _cost(debate: Debate) -> Part:
+    say, spent = words_for(debate), receipt(debate)
+    return part("note", say("receipt.cost", calls=spent.calls, cost=_dollars(say, spent)))
+
+
+def _dollars(say: Words, spent: Receipt) -> str:
+    return say("receipt.no_price") if spent.cost_usd is None else f"${spent.cost_usd:.3f}"
 
 
 def receipt_part(debate: Debate) -> Part:
@@ -28,7 +70,7 @@ def receipt_part(debate: Debate) -> Part:
         facts.append(say("receipt.uncounted", count=spent.uncounted_calls))
     if spent.failures:
         facts.append(say("receipt.failures", count=spent.failures))
-    facts.append(say("receipt.no_price") if spent.cost_usd is None else f"${spent.cost_usd:.3f}")
+    facts.append(_dollars(say, spent))
     seats: dict[str, list[str]] = {}
     for seat in spent.seats:
         seats.setdefault(seat.model or seat.speaker, []).append(seat.seat)

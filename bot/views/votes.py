@@ -1,12 +1,12 @@
 """Ballots and the outcome. As posts they stay small however many vote."""
 
 from bot.views.actions import Action, Verb
-from bot.views.buttons import button
+from bot.views.buttons import button, with_controls
 from bot.views.posts import Button, Post
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
-from engine.record.ballots import ABSTAIN, DECISION, MORE, Ballot
+from engine.record.ballots import ABSTAIN, DECISION, MORE, UNKNOWN, Ballot
 from engine.record.state import Debate
 from engine.text.parts import Part, bold, inline, moment, part, prose
 from engine.text.plain import clip
@@ -52,12 +52,13 @@ def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None
     say = words_for(debate)
     parts = prose("text", say.text(ballot.question), strong=True)
     for choice, stance in ballot.stances.items():
-        parts += prose("bullet", say.text(stance), bold(say.text(ballot.choices[choice])), ": ")
+        follows = " → " if UNKNOWN in ballot.choices else ": "
+        parts += prose("bullet", say.text(stance), bold(say.text(ballot.choices[choice])), follows)
     if ballot.settle:
         parts += prose("text", ballot.settle, f"{say('vote.settle')}: ")
     if ballot.id == DECISION and debate.phase == "voting":
         parts.append(vote_state(debate))
-    else:
+    elif debate.votes[ballot.id] or debate.phase != "voting":
         parts.append(part("text", bold(f"{say('vote.title')}:"), f" {counts(debate, ballot)}"))
     if not ballots.sealed(debate):
         parts += reasons(debate, ballot, ballots.tally(debate, ballot).votes, most_reasons)
@@ -71,7 +72,16 @@ def ballot_post(debate: Debate, ballot: Ballot) -> Post:
     buttons = [*choice_buttons(debate, ballot), button(debate, "button.other_vote", Verb.BALLOT, ballot.id)]
     if ballot.id == DECISION:
         buttons.append(button(debate, "button.close", Verb.CLOSE))
-    return Post(parts, buttons)
+    return with_controls(debate, parts, buttons)
+
+
+def points_away(debate: Debate) -> list[Part]:
+    """Says so when the team has answered a ballot in a way that speaks for another course."""
+    say, parts = words_for(debate), []
+    for ballot, choice in ballots.pointing_away(debate):
+        answered = f"{say.text(ballot.question)} {say.text(ballot.choices[choice])} → {ballot.leads_to[choice]}"
+        parts.append(part("text", bold(f"⚠ {say('card.points_away')}:"), " ", inline(answered)))
+    return parts
 
 
 def reasons(debate: Debate, ballot: Ballot, votes: list[ev.VoteCast], most: int | None = None) -> list[Part]:

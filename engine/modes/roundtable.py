@@ -5,7 +5,7 @@ from engine.prompts import Prompts
 from engine.record.options import MOST_ROUNDS, MOST_SPEAKERS
 from engine.record.sections import Document, Paragraph, listing
 from engine.record.speakers import SpeakerRef
-from engine.record.turns import Speech
+from engine.record.turns import Speech, all_agree
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 from engine.replay.people import Question
@@ -13,7 +13,7 @@ from engine.speakers.schema import Sentence, several
 from engine.steps.answering import with_answer
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule_once, ruling_task, verdict_of
-from engine.steps.rounds import Round, all_agree, in_order, wrapping_up
+from engine.steps.rounds import Round, in_order, wrapping_up
 from engine.steps.seating import fill, panel
 from engine.steps.shapes import Argued, Point, Ruling
 from engine.text.words import Text, notice

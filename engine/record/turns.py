@@ -1,5 +1,6 @@
 """The brief and the turns, as they stand on record."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel
@@ -70,6 +71,14 @@ class Speech(BaseModel):
     @property
     def gave_way(self) -> bool:
         return bool(self.assigned and self.backs) and self.backs != self.assigned
+
+
+def all_agree(speeches: Sequence[Speech]) -> bool:
+    """Whether every side now backs one course. A seat with no side counts only where nobody has one."""
+    if any(speech.failure for speech in speeches):
+        return False
+    backed = [speech.backs for speech in speeches if speech.assigned] or [speech.backs for speech in speeches]
+    return len(backed) > 1 and len(set(backed)) == 1 and bool(backed[0])
 
 
 class FirstAnswer(BaseModel):

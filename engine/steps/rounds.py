@@ -156,14 +156,6 @@ async def wrapping_up(floor: Floor, step: str) -> bool:
     return bool(await floor.remember(f"{step}:wrap", bool(floor.debate.all(ev.WrapUpAsked))))
 
 
-def all_agree(speeches: Sequence[Speech]) -> bool:
-    """Whether every side now backs one course. A seat with no side counts only where nobody has one."""
-    if any(speech.failure for speech in speeches):
-        return False
-    backed = [speech.backs for speech in speeches if speech.assigned] or [speech.backs for speech in speeches]
-    return len(backed) > 1 and len(set(backed)) == 1 and bool(backed[0])
-
-
 def nothing_new(floor: Floor, latest: Sequence[Speech]) -> bool:
     """Whether every point of these speeches repeats an earlier one."""
     fresh = {claim.id: claim.text for speech in latest for claim in speech.claims}

@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from engine.prompts import prompt
-from engine.record.turns import Speech
+from engine.record.turns import Speech, all_agree
 from engine.replay.floor import Floor, Seat
-from engine.steps.rounds import Round, all_agree, nothing_new
+from engine.steps.rounds import Round, nothing_new
 from engine.steps.shapes import Argued
 from engine.text.words import notice
 

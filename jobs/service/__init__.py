@@ -23,6 +23,7 @@ from jobs.service.facade import Service
 from jobs.service.finder import Found, Listed
 from jobs.service.installations import Installations, Installed
 from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, read_options, read_value
+from jobs.service.speakers import Offer
 from jobs.service.voting import LONGEST_REASON
 from jobs.service.workspaces import MonthOfUsage
 from jobs.storage.embedded import EmbeddedError
@@ -51,6 +52,7 @@ __all__ = [
     "Listed",
     "Missing",
     "MonthOfUsage",
+    "Offer",
     "Option",
     "Page",
     "People",

@@ -1,20 +1,30 @@
 """Who can speak here, and where a debate's text could go."""
 
+from dataclasses import dataclass
+
 from engine.record.events import Opened
 from engine.record.speakers import Lineup
-from engine.record.state import Debate
 from engine.speakers.base import Speaker
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
+
+# A typical call of a model that thinks first, for the estimates beside each mode.
+TOKENS_READ, TOKENS_WRITTEN, SECONDS = 3_000, 1_000, 15
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What a new debate could use, and about what one of its calls would take."""
+
+    lineup: Lineup
+    searching: bool = False
+    seconds: float = SECONDS
+    dollars: float | None = None  # None unless every price is known
 
 
 class Speakers:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-
-    @property
-    def can_search(self) -> bool:
-        return self._runtime.search is not None
 
     @property
     def models(self) -> list[Speaker]:
@@ -34,18 +44,25 @@ class Speakers:
     def lineup(self, opened: Opened) -> Lineup:
         return self._runtime.lineup(opened)
 
-    def offered_in(self, workspace: str) -> Lineup:
-        """What a new debate could use."""
-        return self.lineup(Opened(question="", workspace=workspace))
+    def offer_in(self, workspace: str) -> Offer:
+        return self.offer_for(Opened(question="", workspace=workspace))
 
-    def shown_for(self, debate: Debate) -> Lineup:
-        """What the debate's channel message names."""
-        if debate.mode:
-            return debate.plan.lineup
+    def offer_for(self, opened: Opened) -> Offer:
         try:
-            return self.lineup(debate.opened)
+            lineup = self.lineup(opened)
         except Refusal:  # this process lacks a speaker that the asker named
-            return Lineup(models=[model.ref for model in self.models])
+            lineup = Lineup(models=[model.ref for model in self.models])
+        known = self._runtime.roster.speakers
+        used = [known[ref.name] for ref in [*lineup.models, *lineup.named] if ref.name in known]
+        material = min([sum(each.characters for each in opened.materials), *(each.ref.room for each in used)])
+        costs = [each.cost(TOKENS_READ + material // 4, TOKENS_WRITTEN) for each in used]
+        priced = [cost for cost in costs if cost is not None]
+        return Offer(
+            lineup,
+            searching=self._runtime.search is not None,
+            seconds=SECONDS * (4 if any(each.needs_this_machine for each in used) else 1),
+            dollars=sum(priced) / len(priced) if costs and priced == costs else None,
+        )
 
     def providers(self, opened: Opened) -> list[str]:
         return self._runtime.roster.providers(self.lineup(opened))

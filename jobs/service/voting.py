@@ -13,6 +13,7 @@ from jobs.service.actor import Actor
 from jobs.storage.store import WrongPhase
 
 LONGEST_REASON = 500
+MOST_REVISIONS = 10
 
 
 class Voting:
@@ -36,6 +37,20 @@ class Voting:
         if earlier and earlier.choice == choice and reason in ("", earlier.reason):
             return
         await self._runtime.append(debate, ev.VoteCast(ballot=ballot.id, voter=voter, choice=choice, reason=reason))
+
+    async def revise(self, actor: Actor, debate: Debate) -> None:
+        """Has the answer written again, for the team's answers as they stand."""
+        self._require_owner(actor, debate)
+        rules.require_phase_for(debate, ev.RevisionAsked)
+        if debate.open_revisions:
+            raise Refusal("refusal.revising")
+        if not ballots.pointing_away(debate):
+            raise Refusal("refusal.nothing_to_revise")
+        if (earlier := len(debate.all(ev.RevisionAsked))) >= MOST_REVISIONS:
+            raise Refusal("refusal.many_additions", limit=MOST_REVISIONS)
+        asked = ev.RevisionAsked(key=f"revision:{earlier}", by=actor.person, answers=ballots.team_answers(debate))
+        await rules.count_against_hourly_limit(self._runtime, actor)
+        await self._runtime.append(debate, asked)
 
     async def close(self, actor: Actor, debate: Debate) -> None:
         self._require_owner(actor, debate)

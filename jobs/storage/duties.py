@@ -13,7 +13,15 @@ from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, review_at, start
 
 Purpose = Literal["run", "deliver", "timer"]
 AT_ONCE = 0.0  # a due time before every other
-_WAKES_THE_MODE = (ev.Hastened, ev.PersonAnswered, ev.WrapUpAsked, ev.Retried, ev.FollowUpAsked, ev.Cancelled)
+_WAKES_THE_MODE = (
+    ev.Hastened,
+    ev.PersonAnswered,
+    ev.WrapUpAsked,
+    ev.Retried,
+    ev.FollowUpAsked,
+    ev.RevisionAsked,
+    ev.Cancelled,
+)
 _UNSEEN = (ev.StepTaken, ev.SourcesRead, ev.Followed)
 
 

@@ -47,6 +47,8 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
         case ev.Ruled(verdict=verdict):
             names.append("voting")
             text = " ".join([verdict.decision, *verdict.alternatives, *verdict.reasons])
+        case ev.Revised(verdict=revised) if revised:
+            text = " ".join([revised.decision, *revised.reasons])
         case ev.Settled():
             text = event.sentence
         case _ if event.then == "running":

@@ -141,3 +141,5 @@ async def _fail(journal: LeasedJournal, failure: Failure) -> None:
         await journal.append(ev.Failed(failures=[failure]))
     for asked in debate.open_follow_ups:
         await journal.append(ev.FollowUpAnswered(asked=asked.key, sections=[Paragraph(text=failure.notice)]))
+    for wish in debate.open_revisions:
+        await journal.append(ev.Revised(asked=wish.key, failure=failure))

@@ -1,21 +1,30 @@
 """One self-contained page: no script, and nothing to fetch."""
 
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, Template
 
 from bot.views.dates import day_of
-from bot.views.exports import argument_map
 from bot.views.ledger import ledger
 from bot.views.rounds import shown_parts, title_of
-from bot.views.verdict import receipt_part
+from bot.views.verdict import answer_parts, receipt_part
 from bot.views.votes import labels, outcome_parts, reasons
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.state import Debate
-from engine.record.writer import MARKS, Writer
+from engine.record.writer import Writer
+from engine.text.parts import Part
+
+
+@dataclass(frozen=True)
+class _Vote:
+    question: str
+    bars: list[tuple[str, int]]
+    total: int
+    reasons: list[Part]
 
 
 @cache
@@ -25,30 +34,37 @@ def _template() -> Template:
 
 
 def html_report(debate: Debate) -> str:
-    say, verdict, votes = words_for(debate), debate.verdict, []
-    for ballot in [] if ballots.sealed(debate) else ballots.ballots(debate)[::-1]:
-        count = ballots.tally(debate, ballot)
-        bars = [
-            (label, count.counts[choice])
-            for choice, label in labels(say, ballot).items()
-            if choice in ballot.choices or count.counts[choice]
-        ]
-        votes.append((say.text(ballot.question), bars, max(1, len(count.votes)), reasons(debate, ballot, count.votes)))
-    rounds = [(title_of(debate, each), shown_parts(debate, each, whole=True)) for each in debate.shown]
+    say, verdict = words_for(debate), debate.verdict
     return _template().render(
         debate=debate,
         say=say,
+        title=debate.brief.decision if debate.brief else debate.question,
         date=day_of(debate.opened.at),
+        answer=answer_parts(debate, verdict) if verdict else [],
         outcome=outcome_parts(debate, brief=True) if debate.phase == "decided" else [],
-        verdict=Writer(debate).verdict(verdict) if verdict else [],
         scores=verdict.scores if verdict else {},
-        votes=votes,
+        votes=[] if ballots.sealed(debate) else [_vote(debate, ballot) for ballot in ballots.ballots(debate)[::-1]],
         sealed=ballots.sealed(debate),
-        picture=argument_map.lay_out(debate),
-        layout=argument_map,
-        marks=MARKS,
         added=debate.all(ev.PersonSpoke),
-        rounds=rounds,
-        ledger=ledger(debate, say),
+        record=_record(debate),
         receipt=[receipt_part(debate)],
     )
+
+
+def _vote(debate: Debate, ballot: ballots.Ballot) -> _Vote:
+    say, count, bars = words_for(debate), ballots.tally(debate, ballot), []
+    for choice, label in labels(say, ballot).items():
+        if choice in ballot.stances:
+            label = f"{label}: {say.text(ballot.stances[choice])}"
+        if choice in ballot.choices or count.counts[choice]:
+            bars.append((label, count.counts[choice]))
+    return _Vote(say.text(ballot.question), bars, max(1, len(count.votes)), reasons(debate, ballot, count.votes))
+
+
+def _record(debate: Debate) -> list[tuple[str, list[Part]]]:
+    """What the page folds away, each under its title."""
+    say = words_for(debate)
+    folded = [(title_of(debate, each), shown_parts(debate, each, whole=True)) for each in debate.shown]
+    if (ruled := debate.last(ev.Ruled)) and ruled.verdict.answer:
+        folded.append((say("verdict.details"), Writer(debate).verdict(ruled.verdict)))
+    return [*folded, (say("button.evidence"), ledger(debate, say))]

@@ -1,86 +1,104 @@
-"""The decision as a MADR 4 record. Its headings and set phrases are the format's, so they stay English."""
+"""The decision as a MADR 4 record that leads with the answer. Its headings are the format's, so they stay English."""
 
-import re
 from collections.abc import Iterable
 
 from bot.views.dates import day_of
 from bot.views.exports.transcript import front_matter
+from bot.views.rounds import news
 from bot.views.verdict import receipt_part
 from bot.views.votes import ballot_parts, outcome_parts
 from bot.views.words import words_for
 from engine.record import ballots
-from engine.record.events import PersonSpoke, Reopened
+from engine.record import events as ev
 from engine.record.receipt import receipt
 from engine.record.state import Debate
-from engine.record.writer import Writer
+from engine.record.turns import Brief
+from engine.record.verdict import Verdict
 from engine.text.markdown import escape, markdown
-from engine.text.parts import link, part, prose, section
+from engine.text.parts import Part, bold, link, part, prose, section
 from engine.text.plain import clip
-
-
-def _list(items: Iterable[str], lead: str = "") -> list[str]:
-    return [f"* {lead}{escape(' '.join((_run_on(item) if lead else item).split()))}" for item in items if item]
-
-
-def _run_on(sentence: str) -> str:
-    """For after "because". Only words that cannot be names lose their capital."""
-    return re.sub(r"^(?:It|Its|The|This|That|There|An?|We|Our|Most|No|One)\b", lambda word: word[0].lower(), sentence)
+from engine.text.prose import from_markdown
 
 
 def madr(debate: Debate) -> str:
-    verdict, brief, outcome, say = debate.verdict, debate.brief, ballots.outcome(debate), words_for(debate)
+    verdict, brief, outcome = debate.verdict, debate.brief, ballots.outcome(debate)
     assert verdict and brief
-    accepted = bool(outcome and outcome.choice not in ("", ballots.DEFER))
-    chosen = say.text(outcome.label) if outcome and accepted else verdict.choice
+    accepted = words_for(debate).text(outcome.label) if outcome and outcome.choice != ballots.DEFER else ""
+    as_advised = accepted in ("", verdict.choice)
+    sections = {
+        "Decision Outcome": _outcome(debate, verdict, accepted),
+        "Context and Problem Statement": markdown(_context(debate, brief)),
+        "Decision Drivers": _list([*brief.constraints, *brief.criteria]),
+        "Considered Options": _options(verdict),
+        "Confirmation": _confirmation(debate, verdict, as_advised),
+        "More Information": markdown(_more(debate)),
+    }
+    body = [f"## {heading}\n\n{text.strip()}" for heading, text in sections.items() if text.strip()]
+    title = f"# {escape(clip(brief.decision, 200))}"
+    return front_matter(_properties(debate, bool(accepted))) + "\n\n".join([title, *body]) + "\n"
+
+
+def _properties(debate: Debate, accepted: bool) -> dict[str, object]:
     secret = debate.options.anonymous or ballots.sealed(debate)
     voters = [] if secret else sorted(str(vote.voter) for vote in debate.votes[ballots.DECISION].values())
-    fields = {
+    models = {seat.model or seat.speaker for seat in receipt(debate).seats}
+    return {
         "status": "accepted" if accepted else "proposed",
         "date": day_of(debate.events[-1].at),
         "decision-makers": voters or [str(debate.opened.asker)],
-        "consulted": sorted(
-            {seat.model or seat.speaker for seat in receipt(debate).seats}
-            | {str(each.by) for each in debate.all(PersonSpoke)}
-        ),
+        "consulted": sorted(models | {str(each.by) for each in debate.all(ev.PersonSpoke)}),
     }
-    because = (
-        "the team chose it over the models' recommendation."
-        if chosen != verdict.choice
-        else " ".join(verdict.reasons or [verdict.decision])
-    )
-    decided = (
-        f'Chosen option: "{escape(chosen)}", because {escape(_run_on(because))}' if chosen else escape(verdict.decision)
-    )
-    weighed = {
-        each.option: _list(each.pros, "Good, because ") + _list(each.cons, "Bad, because ") for each in verdict.options
-    }
-    context = prose("text", debate.question) + [
-        each for fact in [*brief.context, *brief.assumptions] for each in prose("bullet", fact)
-    ]
-    context += [each for spoke in debate.all(PersonSpoke) for each in prose("bullet", spoke.text, f"{spoke.by}: ")]
-    vote = outcome_parts(debate) if outcome else [part("text", say("status.voting"))]
-    more = section(
-        say("card.recommendation"), [Writer(debate).recommendation(verdict), *map(say.text, verdict.caveats)]
-    )
-    more += [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
-    more += section(say("verdict.follow_ups"), verdict.follow_ups) + section(
-        say("button.reopen"), [each.child for each in debate.all(Reopened)]
-    )
-    more += [
-        part("bullet", f"{say('verdict.references')}: ", link(source.title, source.url)) for source in debate.sources
-    ] + [receipt_part(debate)]
-    conditions = verdict.conditions if chosen == verdict.choice else []
-    sections = {
-        "## Context and Problem Statement": [markdown(context)],
-        "## Decision Drivers": _list([*brief.constraints, *brief.criteria]),
-        "## Considered Options": _list(verdict.alternatives),
-        "## Decision Outcome": [decided, "", markdown(vote)],
-        "### Consequences": weighed.get(chosen, []),
-        "### Confirmation": _list([*conditions, say("verdict.review", days=verdict.review_in_days)]),
-        "## Pros and Cons of the Options": [
-            f"### {escape(name)}\n\n" + "\n".join(lines) + "\n" for name, lines in weighed.items()
-        ],
-        "## More Information": [markdown(more)],
-    }
-    body = [f"{heading}\n\n" + "\n".join(lines).strip() for heading, lines in sections.items() if lines]
-    return front_matter(fields) + "\n\n".join([f"# {escape(clip(brief.decision, 200))}", *body]) + "\n"
+
+
+def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> str:
+    say = words_for(debate)
+    answer = from_markdown(verdict.answer or "\n\n".join([verdict.decision, *verdict.reasons]))
+    answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in news(verdict.caveats)]
+    vote = outcome_parts(debate) if debate.phase == "decided" else [part("text", say("record.vote_open"))]
+    if accepted and accepted != verdict.choice:
+        chosen = f'Chosen option: "{escape(accepted)}", because the team chose it over the models\' recommendation.'
+        return f"{chosen}\n\n{markdown([*vote, part('text', bold(say('report.answer'))), *answer])}"
+    chosen = f'Chosen option: "{escape(accepted)}".\n\n' if accepted else ""
+    return chosen + markdown([*answer, *vote])
+
+
+def _context(debate: Debate, brief: Brief) -> list[Part]:
+    parts = prose("text", debate.question)
+    for spoke in debate.all(ev.PersonSpoke):
+        parts += prose("bullet", spoke.text, f"{spoke.by}: ")
+    for source in debate.sources:
+        parts.append(part("bullet", link(source.title, source.url)))
+    return parts + section(words_for(debate)("brief.assumed"), brief.assumptions)
+
+
+def _options(verdict: Verdict) -> str:
+    weighed, lines = {each.option: each for each in verdict.options}, []
+    for option in verdict.alternatives:
+        lines.append(f"* {escape(option)}")
+        if weighing := weighed.get(option):
+            lines += [f"  * Good: {_line(each)}" for each in weighing.pros if each]
+            lines += [f"  * Bad: {_line(each)}" for each in weighing.cons if each]
+    return "\n".join(lines)
+
+
+def _confirmation(debate: Debate, verdict: Verdict, as_advised: bool) -> str:
+    """The conditions and next steps belong to the recommendation, and mean nothing for another choice."""
+    say, parts = words_for(debate), []
+    if as_advised:
+        parts += section(say("verdict.conditions"), verdict.conditions)
+        parts += section(say("verdict.follow_ups"), verdict.follow_ups)
+    return markdown([*parts, part("text", say("verdict.review", days=verdict.review_in_days))])
+
+
+def _more(debate: Debate) -> list[Part]:
+    parts = [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
+    parts += section(words_for(debate)("button.reopen"), [each.child for each in debate.all(ev.Reopened)])
+    return [*parts, receipt_part(debate)]
+
+
+def _list(items: Iterable[str]) -> str:
+    return "\n".join(f"* {_line(item)}" for item in items if item)
+
+
+def _line(text: str) -> str:
+    return escape(" ".join(text.split()))

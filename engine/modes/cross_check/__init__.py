@@ -8,7 +8,7 @@ from engine.prompts import Block, joined
 from engine.prompts import prompt as shared_prompt
 from engine.record import events as ev
 from engine.record.sections import Paragraph, listing
-from engine.record.turns import Speech
+from engine.record.turns import Speech, all_agree
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
@@ -19,7 +19,7 @@ from engine.steps.briefing import listen, write_brief
 from engine.steps.checks import check_support
 from engine.steps.judging import in_both_orders, verdict_of
 from engine.steps.research import references, research
-from engine.steps.rounds import Round, all_agree, close, enter, first_turn, nothing_new
+from engine.steps.rounds import Round, close, enter, first_turn, nothing_new
 from engine.steps.rounds import take_turn as take_turn
 from engine.steps.seating import judge, moderator, one_per_family, panel
 from engine.steps.shapes import Argued, Point, Ruling

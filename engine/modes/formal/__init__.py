@@ -36,5 +36,6 @@ MODE = Mode(
     rounds=4,
     most_rounds=4,
     fixed_rounds=True,
+    keeps_its_form=True,
     options=FormalOptions,
 )
