@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from bot.settings.settings import Settings, SettingsError
 from engine.evidence import search
@@ -42,11 +42,12 @@ def model_names(settings: Settings) -> list[str]:
     )
 
 
-def models(settings: Settings, tell: Tell) -> list[Speaker]:
-    """May download the built-in model, telling of it."""
+def models(settings: Settings, tell: Tell, names: Sequence[str] = ()) -> list[Speaker]:
+    """Those named, or else those of MOOT_MODELS. May download the built-in model, telling of it."""
     found = []
     known = endpoints(settings)
-    for name in model_names(settings):
+    given = "The command" if names else "MOOT_MODELS"
+    for name in names or model_names(settings):
         provider, _, model = name.partition(":")
         provider = provider.lower()
         config = settings.config.models.get(name)
@@ -55,10 +56,10 @@ def models(settings: Settings, tell: Tell) -> list[Speaker]:
         elif provider in known and model:
             speaker = connect(known[provider], model, config.price if config else None)
         elif provider in DEFAULT_MODELS and model:
-            raise SettingsError(f"MOOT_MODELS names {name}, but {provider.upper()}_API_KEY is not set.")
+            raise SettingsError(f"{given} names {name}, but {provider.upper()}_API_KEY is not set.")
         else:
             providers = ", ".join(dict.fromkeys([*DEFAULT_MODELS, *known]))
-            raise SettingsError(f"MOOT_MODELS has {name!r}. Write `local`, or PROVIDER:MODEL with one of: {providers}.")
+            raise SettingsError(f"{given} has {name!r}. Write `local`, or PROVIDER:MODEL with one of: {providers}.")
         if config:
             speaker.ref.family = config.family or speaker.ref.family
             speaker.ref.room = config.material_chars or speaker.ref.room

@@ -15,7 +15,7 @@ def _name(row: Row) -> str:
     return f"majority, as {mode}" if mode else "one model" if kind == "single" else kind
 
 
-def _shown(estimate: Estimate | None, sign: str = "") -> str:
+def shown(estimate: Estimate | None, sign: str = "") -> str:
     if estimate is None:
         return "–"
     return f"{estimate.value:{sign}.0%} [{100 * estimate.low:{sign}.0f}, {100 * estimate.high:{sign}.0f}]"
@@ -30,7 +30,7 @@ def tables(rows: Sequence[Row]) -> list[Part]:
     sections = {
         "Accuracy": [["", "Right", "Against one model", "Against majority"]]
         + [
-            [_name(row), _shown(row.accuracy), _shown(row.against_single, "+"), _shown(row.against_majority, "+")]
+            [_name(row), shown(row.accuracy), shown(row.against_single, "+"), shown(row.against_majority, "+")]
             for row in rows
         ],
         "Cost of a question": [["", "Calls", "Tokens", "Seconds", "Unanswered in all"]]

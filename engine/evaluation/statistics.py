@@ -18,8 +18,8 @@ class Estimate:
     count: int
 
 
-def share(outcomes: Sequence[bool]) -> Estimate | None:
-    """With Wilson's interval."""
+def share(outcomes: Sequence[float]) -> Estimate | None:
+    """With Wilson's interval, which errs on the wide side where some outcomes are halves."""
     if not (n := len(outcomes)):
         return None
     p, pull = sum(outcomes) / n, Z * Z / n

@@ -52,6 +52,7 @@ class Rule:
     fields: object = None  # replace these fields of the reply
     status: int = 0
     error: str = "It failed."
+    text: object = None  # the reply to a call that has no schema
     message: dict = None  # replace OpenAI's whole message
     stop: str = ""
     delay: float = 0
@@ -168,12 +169,13 @@ class Models(Server):
         shown = re.search(r"JSON Schema:\n(.*)", prompt)
         call = Call(body["model"], name, schema or (json.loads(shown[1]) if shown else {}), prompt, body, time.time())
         self.calls += [call] * self.remember
-        reply, last = self.invent(call), Rule(None, 0)
+        reply, prose, last = self.invent(call), f"Some take n{next(self._serial)}.\n\nSome prose.", Rule(None, 0)
         status, error = (401, "Incorrect API key.") if not authorised else (400, problem) if problem else (0, "")
         for rule in [] if status else list(self.rules):
             if rule.hits < rule.times and rule.when(call):
                 rule.hits += 1
                 await (rule.gate.wait() if rule.gate else asyncio.sleep(rule.delay))
+                prose = (rule.text(call) if callable(rule.text) else rule.text) or prose
                 reply |= (rule.fields(call) if callable(rule.fields) else rule.fields) or {}
                 status, error, last = rule.status or status, rule.error, rule if rule.message or rule.stop else last
         if status:
@@ -185,7 +187,7 @@ class Models(Server):
             )
         await asyncio.sleep(self.delay)
         self.answered += 1
-        call.reply = json.dumps(reply, ensure_ascii=False)
+        call.reply = json.dumps(reply, ensure_ascii=False) if call.schema else prose
         return None, call.reply, last
 
     def invent(self, call):
@@ -194,15 +196,20 @@ class Models(Server):
             question = re.search(r"<question>\n(.*?)\n</question>", call.prompt, re.DOTALL)[1]
             named = re.search(r"(\w+) or (\w+)", question)
             reply |= {"decision": question[:200], "options": list(named.groups()) if named else ["REST", "GraphQL"]}
+        if call.asks_for("picks"):
+            named = re.search(r"<passage>\n(.*?)\n?</passage>", call.prompt, re.DOTALL)[1].splitlines()
+            options = named if len(named) > 1 else ["REST", "GraphQL"]
+            reply |= {"options": options, "picks": [max(options)] * call.prompt.count("<answer number=")}
+        if call.asks_for("backs"):
+            reply["backs"] = call.side
         if call.asks_for("points"):
             reply["points"][0] |= _engaging(call)
         if call.asks_for("readings"):
             numbers = re.findall(r'<claim number="(\d+)"', call.prompt)
             reply["readings"] = [{"number": int(number), "finding": "supports"} for number in numbers]
         if call.asks_for("unresolved"):
-            positions = [
-                {"side": side, "stance": self._fill({}, "stance")} for side in sorted(call.options, reverse=True)
-            ]
+            answers = zip(("Rarely", "Often", "Always", "Never"), sorted(call.options, reverse=True), strict=False)
+            positions = [{"side": side, "stance": f"Take {option}.", "leads_to": option} for side, option in answers]
             reply["unresolved"] = [
                 {"question": "Will partners need nested data?", "positions": positions, "settle": "Ask three."}
             ]
@@ -221,7 +228,7 @@ class Models(Server):
                     for _ in range(int(stated[1]) if stated else node.get("minItems", 0))
                 ]
             case "integer":
-                return 90
+                return 1 if name == "start" else 90
             case "boolean":
-                return True
+                return name != "breaks_a_constraint"
         return "" if name in ("test", "answers") else f"Some {name} n{next(self._serial)}."

@@ -1,0 +1,113 @@
+"""Moot's answer against one model's, before a judge who is not told which is which."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Literal
+
+from engine.evaluation.decisions import Decision
+from engine.evaluation.journal import FileJournal
+from engine.evaluation.trials import prompt
+from engine.prompts import Block, fenced, joined
+from engine.prompts import prompt as shared_prompt
+from engine.record import events as ev
+from engine.record.options import Limits, Options
+from engine.record.speakers import Lineup
+from engine.record.state import Debate
+from engine.replay.floor import Floor, Seat
+from engine.replay.stage import DebateFailed, Stage, at_once, both
+from engine.runner import advance
+from engine.speakers.base import Speaker
+from engine.speakers.schema import A, Answer, Prose, line
+from engine.starting import open_debate, plan
+from engine.steps.reading import read_materials
+
+
+class Preference(Answer):
+    reason: str = line("What decides it, in one or two sentences. Call the replies One and Two.", 400)
+    better: Literal["one", "two", "tie"]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    moot_was: Literal["one", "two"]
+    score: float  # 1 if Moot's answer was preferred, a half for a tie
+    reason: str
+
+
+@dataclass(frozen=True)
+class Compared:
+    decision: Decision
+    debate: Debate
+    answer: str
+    single: str
+    judgements: list[Judgement]
+
+    @property
+    def score(self) -> float:
+        return fmean(each.score for each in self.judgements)
+
+
+@dataclass
+class Comparison:
+    """Each step is journalled in `folder`, so a stopped run goes on where it was. A failure raises DebateFailed."""
+
+    speakers: Sequence[Speaker]
+    single: Speaker
+    judge: Speaker
+    mode: str
+    folder: Path
+    limits: Limits = field(default_factory=Limits)
+
+    async def compare(self, decision: Decision) -> Compared:
+        stage = Stage({each.ref.name: each for each in [*self.speakers, self.single, self.judge]})
+        floor = Floor(self._journal(decision, "judging"), stage)
+        await read_materials(floor)
+        debate, single = await both(self._debate(decision, stage), self._alone(floor))
+        answer = debate.verdict.answer if debate.verdict else ""
+        judged = await at_once([self._judge(floor, answer, single, "one"), self._judge(floor, answer, single, "two")])
+        return Compared(decision, debate, answer, single, judged)
+
+    async def _debate(self, decision: Decision, stage: Stage) -> Debate:
+        journal = self._journal(decision, self.mode)
+        await advance(journal, stage)
+        if failed := journal.debate.failed:
+            if failed.final:
+                journal.path.unlink()
+            else:
+                await journal.append(ev.Retried())  # for the next run
+            raise DebateFailed(*failed.failures)
+        return journal.debate
+
+    async def _alone(self, floor: Floor) -> str:
+        """It gets the very prompt that Moot's own first answers get, so what is measured is the debate."""
+        seat = Seat("single", self.single.ref, manner=shared_prompt("answer.manner").text)
+        blocks = floor.transcript.as_asked(shared_prompt("answer.first"))
+        return (await self._required(floor, f"single:{self.single.ref.name}", seat, blocks, Prose)).text
+
+    async def _judge(self, floor: Floor, answer: str, single: str, moot_is: Literal["one", "two"]) -> Judgement:
+        one, two = (answer, single) if moot_is == "one" else (single, answer)
+        task = joined(fenced("answer", one, name="One"), fenced("answer", two, name="Two"), prompt("prefer"))
+        seat = Seat("judge", self.judge.ref, manner=prompt("judge").text)
+        step = f"judge:{self.judge.ref.name}:{moot_is}"
+        preference = await self._required(floor, step, seat, floor.transcript.as_asked(task), Preference)
+        score = 0.5 if preference.better == "tie" else float(preference.better == moot_is)
+        return Judgement(moot_is, score, preference.reason)
+
+    async def _required(self, floor: Floor, step: str, seat: Seat, blocks: Sequence[Block], kind: type[A]) -> A:
+        try:
+            return await floor.require(step, seat, blocks, kind)
+        except DebateFailed:
+            await floor.journal.append(ev.Retried())  # for the next run
+            raise
+
+    def _journal(self, decision: Decision, name: str) -> FileJournal:
+        new = open_debate(decision.question, Options(mode=self.mode), decision.materials)
+        lineup = Lineup(models=[speaker.ref for speaker in self.speakers])
+        given = [decision.name, decision.question, list(new.texts), lineup.model_dump_json()]
+        key = hashlib.sha256(json.dumps(given).encode()).hexdigest()[:16]
+        new.opened.seed, new.opened.links = key, []
+        return FileJournal(self.folder / f"{key}-{name}.jsonl", new, plan(new.opened, lineup, self.mode, self.limits))
