@@ -4,7 +4,7 @@ from bot.views.words import words_for
 from engine.record import events as ev
 from engine.record.sections import Claims, Section
 from engine.record.state import Debate
-from engine.record.turns import Brief, Claim, Speech
+from engine.record.turns import Brief, Claim, Speech, all_agree
 from engine.record.writer import Writer
 from engine.replay.transcript import LEFT_OUT
 from engine.text.parts import Bit, Part, bold, inline, part, prose, section
@@ -13,6 +13,7 @@ from engine.text.prose import first_sentences, from_markdown
 from engine.text.words import Text, Words
 
 ROUND_WORDS = 120
+POINT_WORDS = 30  # what speakers are asked to keep their first point under, so one that does is never cut
 WORD = 7  # characters, for scripts that are written without spaces
 ASIDE = ("check.failed", "verdict.nothing_new", "verdict.ended_early")
 """Notices that are no news to someone catching up."""
@@ -34,7 +35,7 @@ def shown_parts(debate: Debate, shown: ev.Shown, *, whole: bool) -> list[Part]:
     elif whole:
         parts = [each for speech in speeches for each in writer.speech(speech)]
     else:
-        parts = [each for speech in speeches for each in _short_speech(debate, speech, ROUND_WORDS // len(speeches))]
+        parts = _short_round(debate, speeches)
     for answer in shown.first_answers if whole else ():
         parts += [part("text", bold(say("brief.first_answer", speaker=answer.speaker))), *from_markdown(answer.text)]
     return parts + [part("note", say.text(each)) for each in (shown.notices if whole else news(shown.notices))]
@@ -75,19 +76,28 @@ def _short_report(debate: Debate, sections: list[Section]) -> list[Part]:
     return parts
 
 
-def _short_speech(debate: Debate, speech: Speech, words: int) -> list[Part]:
+def _short_round(debate: Debate, speeches: list[Speech]) -> list[Part]:
+    """When all agree, the side that held comes first, and the others need not say to whom they gave way."""
+    say, writer, parts = words_for(debate), Writer(debate), []
+    settled = all_agree(speeches) and not all(speech.gave_way for speech in speeches)
+    for speech in sorted(speeches, key=lambda speech: settled and speech.gave_way):
+        who = say("round.yields", seat=speech.seat) if settled and speech.gave_way else writer.speaker(speech)
+        parts += _short_speech(debate, speech, who, ROUND_WORDS // len(speeches))
+    return parts
+
+
+def _short_speech(debate: Debate, speech: Speech, who: str, words: int) -> list[Part]:
     """Its position and, as far as so many words allow, its strongest point."""
     writer = Writer(debate)
     if speech.failure:
         return writer.speech(speech)
-    who = writer.speaker(speech)
-    words -= len(who.split())
     headline = _within(speech.headline, max(words, 12))
     parts = prose("text", headline, bold(f"{who}:"), " ")
     words -= len(headline.split())
     points = [claim for claim in speech.claims if claim.sorting not in LEFT_OUT]
     if points and words >= 12:
-        parts.append(part("bullet", inline(_within(points[0].text, words)), *_sources(writer, points[0])))
+        point = _within(points[0].text, max(words, POINT_WORDS))
+        parts.append(part("bullet", inline(point), *_sources(writer, points[0])))
     troubles = [trouble for claim in speech.claims for trouble in _troubles(debate, speech, claim)]
     return parts + [part("quote", f"⚠ {trouble}") for trouble in list(dict.fromkeys(troubles))[:3]]
 

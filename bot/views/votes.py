@@ -52,8 +52,14 @@ def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None
     say = words_for(debate)
     parts = prose("text", say.text(ballot.question), strong=True)
     for choice, stance in ballot.stances.items():
-        follows = " → " if UNKNOWN in ballot.choices else ": "
-        parts += prose("bullet", say.text(stance), bold(say.text(ballot.choices[choice])), follows)
+        answer, follows = bold(say.text(ballot.choices[choice])), say.text(stance)
+        if UNKNOWN not in ballot.choices:
+            parts += prose("bullet", follows, answer, ": ")
+            continue
+        course = ballot.leads_to.get(choice, "").rstrip(".")
+        if course not in follows:
+            follows = f"{course}. {follows}"
+        parts += prose("bullet", follows, answer, " → ")
     if ballot.settle:
         parts += prose("text", ballot.settle, f"{say('vote.settle')}: ")
     if ballot.id == DECISION and debate.phase == "voting":

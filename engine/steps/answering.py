@@ -21,12 +21,13 @@ from engine.text.words import Notice, Text, notice
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
 _QUOTED = re.compile(r'“([^“”\n]{1,400})”|"([^"\n]{1,400})"')
+GROWTH = 1.15  # how much longer than the first answers the final one may be
 SHORTEST_QUOTATION = 4  # words: fewer are a name or a term
 
 
 class FinalAnswer(Answer):
     start: int = Field(1, description="The number of the first answer that you start from.")
-    faults: list[Sentence] = several("What is wrong or missing in it that changes what the team does.", 0, 3)
+    faults: list[Sentence] = several("What is wrong or missing in it, the most costly first.", 0, 4)
     answer: str = line("The whole answer, in Markdown. Empty if it stands unchanged.", 1_800, optional=True)
     change: str = line("What you changed, as one sentence of under 15 words. Empty if nothing.", 110, optional=True)
 
@@ -44,7 +45,7 @@ async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict) -> 
         fenced("question", transcript.question, note="as it was typed"),
         transcript.first_answer_blocks(),
         fenced("verdict", _ruling_text(floor, verdict)),
-        prompt("answer.final" if first else "answer.afresh"),
+        prompt("answer.final", words=_most_words(first)) if first else prompt("answer.afresh"),
         prompt("answer.style"),
     )
     final = await floor.require("answer", writer, transcript.blocks(task), FinalAnswer)
@@ -80,6 +81,10 @@ async def _troubles(floor: Floor, answer: str, own_words: Sequence[str]) -> list
         if not await asyncio.to_thread(library.find, "", quote):
             troubles.append(notice("check.no_source", quote=clip(quote, 160)))
     return troubles
+
+
+def _most_words(first: Sequence[FirstAnswer]) -> int:
+    return round(GROWTH * max(len(answer.text.split()) for answer in first))
 
 
 def _ruling_text(floor: Floor, verdict: Verdict) -> str:

@@ -86,7 +86,7 @@ class ProsAndCons(Answer):
 
 class Stand(Answer):
     side: str = line("One answer to the question, as a button: at most four words.", 30)
-    stance: str = line("What follows from that answer, in at most eight words.", 70)
+    stance: str = line("Why that answer leads there, in at most eight words.", 70)
     leads_to: str = line("The course that it speaks for: an option's exact name where one fits.", 50, optional=True)
 
 
