@@ -1,3 +1,5 @@
+import asyncio
+
 import engine
 from engine.record.options import Limits, Options
 from engine.record.sources import Material, Materials
@@ -9,6 +11,13 @@ from engine.starting import open_debate, plan
 from tests.standins.models import KEY
 
 QUESTION = "REST or GraphQL for our public API?"
+
+
+async def until(condition):
+    """Lets a running debate get this far. The limit only keeps a broken test from hanging."""
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.005)
 
 
 class Chamber:

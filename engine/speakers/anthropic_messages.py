@@ -43,7 +43,7 @@ class AnthropicSpeaker(Speaker):
         try:
             message = await self._create(request, plain)
         except SpeakerError as error:
-            if error.kind != "rejected" or plain:
+            if error.kind != "rejected" or plain or not request.schema:
                 raise
             message = await self._create(request, plain=True)
             self._plain = True

@@ -22,7 +22,7 @@ class OpenAISpeaker(Speaker):
     def __init__(self, endpoint: Endpoint, model: str, price: Price | None = None) -> None:
         self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model))
         self.provider, self._endpoint, self._model, self._price = endpoint.name, endpoint, model, price
-        self._accepted = (0, 0)
+        self._format = self._cap = 0  # the places in those lists of what the server last accepted
         self._client = openai.AsyncOpenAI(
             api_key=endpoint.api_key or "none",
             base_url=endpoint.base_url or "https://api.openai.com/v1",
@@ -32,19 +32,22 @@ class OpenAISpeaker(Speaker):
         )
 
     async def speak(self, request: Request) -> Reply:
-        format_, cap = self._accepted
+        format_, cap = self._format, self._cap
         while True:
+            sent_format = _FORMATS[format_] if request.schema else None
             try:
-                body = await self._post(self._body(request, _FORMATS[format_], _CAPS[cap]))
+                body = await self._post(self._body(request, sent_format, _CAPS[cap]))
             except SpeakerError as error:
-                if error.kind != "rejected" or not (_FORMATS[format_] or _CAPS[cap]):
+                if error.kind != "rejected" or not (sent_format or _CAPS[cap]):
                     raise
-                if _CAPS[cap] and (str(_CAPS[cap]) in error.detail or not _FORMATS[format_]):
+                if _CAPS[cap] and (str(_CAPS[cap]) in error.detail or not sent_format):
                     cap += 1
                 else:
                     format_ += 1
             else:
-                self._accepted = (format_, cap)
+                self._cap = cap
+                if request.schema:  # prose is sent with no format, so it says nothing about them
+                    self._format = format_
                 return self._reply(body)
 
     def _schema(self, request: Request) -> Schema:
@@ -58,8 +61,6 @@ class OpenAISpeaker(Speaker):
         body: dict[str, Any] = {"model": self._model, "messages": messages}
         if cap:
             body[cap] = request.max_tokens
-        if not request.schema:
-            return body
         if format_:
             body["response_format"] = {"type": format_}
         if format_ == "json_schema":

@@ -1,12 +1,17 @@
+import asyncio
+
 import pytest
 
 from engine.record import events as ev
 from engine.record.receipt import receipt
 from engine.record.result import result
 from engine.speakers.endpoint import Endpoint, Price, usage_of
+from tests.chamber import until
+from tests.engine.calls import briefing, first_answer, judging, made
 
 GPT, CLAUDE = ("openai:gpt-test",), ("anthropic:claude-test",)
 BRIEF = '{"decision": "Which?", "options": ["REST", "GraphQL"]}'
+OPENING_CALLS = 4  # `quick` with one model begins with the brief and three answers, all at once
 
 
 @pytest.mark.parametrize("provider", [GPT, CLAUDE])
@@ -16,7 +21,7 @@ BRIEF = '{"decision": "Which?", "options": ["REST", "GraphQL"]}'
 async def test_a_lasting_error_gives_its_remedy_and_no_retry(chamber, models, provider, status, remedy):
     models.rule(status=status)
     (error,) = result(await chamber.hold("quick", models=provider)).errors
-    assert remedy in error and len(models.calls) == 1
+    assert remedy in error and len(models.calls) == OPENING_CALLS
 
 
 @pytest.mark.parametrize("provider", [GPT, CLAUDE])
@@ -31,9 +36,28 @@ async def test_a_passing_error_is_retried(chamber, models, provider, status):
     [(GPT, "response_format"), (("openai:llama",), "max_completion_tokens"), (CLAUDE, "output_config")],
 )
 async def test_a_refused_parameter_is_dropped(chamber, models, provider, parameter):
-    refusing = models.rule(lambda call: parameter in call.body, status=400, error=f"Unknown parameter: {parameter}")
+    models.rule(lambda call: parameter in call.body, status=400, error=f"Unknown parameter: {parameter}")
     assert (await chamber.hold("quick", models=provider)).phase == "voting"
-    assert refusing.hits <= 2  # it is remembered
+    later = [call for call in models.calls if not briefing(call) and call.round is None]
+    assert len(later) == 3 and not any(parameter in call.body for call in later)  # it is remembered
+
+
+async def test_a_slow_answer_in_prose_does_not_bring_a_refused_format_back(chamber, models):
+    models.rule(lambda call: "response_format" in call.body, status=400, error="Unknown parameter: response_format")
+    slow = models.hold(first_answer)
+    debate = chamber.open("self-debate", models=GPT)
+    running = asyncio.create_task(chamber.run(debate))
+    await until(lambda: "brief" in debate.steps)
+    slow.gate.set()
+    assert (await running).verdict
+    assert all(briefing(call) for call in models.calls if "response_format" in call.body)
+
+
+@pytest.mark.parametrize(("provider", "parameter"), [(GPT, "response_format"), (CLAUDE, "output_config")])
+async def test_a_refused_answer_in_prose_does_not_cost_later_calls_their_schema(chamber, models, provider, parameter):
+    models.rule(lambda call: first_answer(call) and len(made(models, first_answer)) <= 2, status=400)
+    assert (await chamber.hold("self-debate", models=provider)).verdict
+    assert all(call.body[parameter].get("type") != "json_object" for call in made(models, judging))
 
 
 @pytest.mark.parametrize(
@@ -41,7 +65,7 @@ async def test_a_refused_parameter_is_dropped(chamber, models, provider, paramet
     [f"<think>Hm, {{'a': 1}}</think>{BRIEF}", f"Sure!\n```json\n{BRIEF}\n```", [{"type": "text", "text": BRIEF}]],
 )
 async def test_the_replies_of_compatible_servers_are_understood(chamber, models, content):
-    models.rule(times=1, message={"role": "assistant", "content": content})
+    models.rule(briefing, message={"role": "assistant", "content": content})
     debate = await chamber.hold("quick", models=GPT)
     assert debate.brief.decision == "Which?" and receipt(debate).uncounted_calls == 1
 
@@ -64,11 +88,13 @@ async def test_an_unusable_reply_is_a_failure_and_is_still_on_the_receipt(
 ):
     models.rule(**effect)
     debate = await chamber.hold("quick", models=provider)
-    assert debate.last(ev.Failed).failures[0].kind == kind and receipt(debate).calls == calls
+    assert debate.last(ev.Failed).failures[0].kind == kind and receipt(debate).calls == calls * OPENING_CALLS
 
 
 async def test_a_side_that_times_out_is_missing_and_neither_beaten_nor_in_dispute(chamber, models):
     models.rule(lambda call: call.side == "GraphQL", delay=30)
+    sides = [{"side": side, "stance": f"Take {side}.", "leads_to": side} for side in ("REST", "GraphQL")]
+    models.rule(judging, fields={"agreed": ["It matters."], "unresolved": [{"question": "Who?", "positions": sides}]})
     verdict = (await chamber.hold("cross-model", rounds=1, limits={"call_seconds": 4})).verdict
     assert verdict.missing == ["GraphQL"] and verdict.unresolved == verdict.agreed == []
     assert verdict.caveats[0].key == "verdict.silent"
@@ -80,7 +106,7 @@ async def test_retry_asks_again_only_for_what_failed(chamber, models):
     assert (debate.phase, len(debate.rounds)) == ("failed", 1)
     models.rules.remove(outage)
     debate.apply(ev.Retried())
-    assert (await chamber.run(debate)).verdict.missing == [] and receipt(debate).calls == 9
+    assert (await chamber.run(debate)).verdict.missing == [] and receipt(debate).calls == 13
 
 
 def test_a_cost_is_known_or_absent_never_guessed():
