@@ -38,6 +38,20 @@ def _claim_text(claim: Claim) -> str:
     return "\n".join(lines)
 
 
+def _pattern(words: str) -> re.Pattern[str]:
+    """Matches these words, whatever their case and the punctuation between them."""
+    return re.compile(r"\W{0,5}".join(re.findall(r"\w+", words[:500])) or re.escape(words), re.IGNORECASE)
+
+
+def _without(patterns: Sequence[re.Pattern[str]], block: Block) -> Block:
+    """All matches are found before any is cut, because they may overlap."""
+    kept, position = [], 0
+    for start, end in sorted(match.span() for pattern in patterns for match in pattern.finditer(block.text)):
+        kept.append(block.text[position:start])
+        position = max(position, end)
+    return Block("".join(kept) + block.text[position:], block.data)
+
+
 @dataclass
 class Heard:
     """A round, or as much of one as has been spoken."""
@@ -106,12 +120,10 @@ class Transcript:
     def _neutral(self) -> Block:
         """All that the team typed and brought, less the words that show what they hope to hear."""
         question, rest = fenced("question", self.question), joined(*self.early, self.material)
-        for words in filter(str.strip, self.brief.leaning):
-            pattern = re.compile(r"\W{0,5}".join(re.findall(r"\w+", words[:500])) or re.escape(words), re.IGNORECASE)
-            if not pattern.search(f"{question}\n{rest}"):
-                question = Block()  # the moderator saw a leaning, and did not say where
-            question, rest = (Block(pattern.sub("", each.text), each.data) for each in (question, rest))
-        return joined(question, rest)
+        leanings = [_pattern(words) for words in self.brief.leaning if words.strip()]
+        if not all(each.search(question.text) or each.search(rest.text) for each in leanings):
+            question = Block()  # the moderator saw a leaning, and did not say where
+        return joined(_without(leanings, question), _without(leanings, rest))
 
     def _turn(self, number: int, speech: Speech) -> Block:
         claims = [claim for claim in speech.claims if claim.sorting not in (*LEFT_OUT, HELD)]

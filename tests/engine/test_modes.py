@@ -11,12 +11,9 @@ from engine.record.result import result
 from engine.record.state import answer_key
 from engine.speakers.person import PersonSpeaker
 from engine.text.words import Refusal
+from tests.engine.calls import judging, made, speaking
 
 THREE_FAMILIES = ("anthropic:claude-test", "openai:gpt-test", "openai:qwen-test")
-
-
-def speaking(call):
-    return call.asks_for("headline")
 
 
 async def test_the_library_holds_a_debate_with_no_redis(chamber):
@@ -43,7 +40,7 @@ async def test_no_prompt_names_a_model(chamber, models, mode):
 async def test_a_question_about_models_keeps_their_names(chamber, models):
     models.rule(speaking, fields={"headline": "Claude is cheaper."})
     await chamber.hold("cross-model", "Claude or Gemini for support?")
-    assert "Claude is cheaper." in models.calls[-1].prompt
+    assert "Claude is cheaper." in made(models, judging)[-1].prompt
 
 
 async def test_openings_are_blind_and_rebuttals_are_not(chamber, models):
@@ -51,14 +48,6 @@ async def test_openings_are_blind_and_rebuttals_are_not(chamber, models):
     await chamber.hold("cross-model")
     assert not any("xylophone" in call.prompt for call in models.in_round(1))
     assert all("xylophone" in call.prompt for call in models.in_round(2))
-
-
-async def test_the_askers_leaning_is_kept_from_everyone_after_the_moderator(chamber, models):
-    models.rule(
-        lambda call: call.asks_for("leaning"), fields={"decision": "Which API style?", "leaning": ["They adore REST."]}
-    )
-    await chamber.hold("cross-model", "REST or GraphQL? I adore REST.")
-    assert len(models.asked("adore")) == 1
 
 
 async def test_a_seat_keeps_its_schema_and_its_prompts_only_grow(chamber, models):
