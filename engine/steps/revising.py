@@ -14,6 +14,9 @@ from engine.steps.reading import present, room
 from engine.steps.seating import moderator
 from engine.text.words import notice
 
+# Warnings about the old choice and its wording. Those about the debate, such as a missing side, still hold.
+SUPERSEDED = ("verdict.close_call", "verdict.split", "verdict.one_order", "check.sum", "check.no_source")
+
 
 class Revision(Answer):
     reasons: list[Sentence] = several("What decides it now, the main reason first, in under 25 words each.", 1, 3)
@@ -49,6 +52,7 @@ async def _revised(floor: Floor, asked: ev.RevisionAsked) -> Verdict:
     task = joined(fenced("team", "\n".join(map(say.text, told))), prompt("answer.revise"), prompt("answer.style"))
     options = [option for option in decision.choices.values() if isinstance(option, str)]
     revision = await floor.require(asked.key, chair, floor.transcript.blocks(task), Revision, {"choice": options})
-    verdict = debate.verdict.model_copy(update={**dict(revision), "effect": told, "caveats": [], "close_call": []})
+    caveats = [each for each in debate.verdict.caveats if isinstance(each, str) or each.key not in SUPERSEDED]
+    verdict = debate.verdict.model_copy(update={**dict(revision), "effect": told, "caveats": caveats, "close_call": []})
     await check_answer(floor, f"{asked.key}:repair", chair, verdict)
     return verdict
