@@ -97,7 +97,7 @@ def _ruling_text(floor: Floor, verdict: Verdict) -> str:
 
 
 def _effect(first: Sequence[FirstAnswer], verdict: Verdict, change: str) -> list[Text]:
-    choices = [answer.choice for answer in first]
+    choices = [answer.choice for answer in first] if verdict.choice else []  # withholding overturns nothing
     lines: list[Text] = []
     if choices and all(choices) and verdict.choice not in choices:
         lines.append(notice("effect.overturned", choices=" / ".join(dict.fromkeys(choices))))
