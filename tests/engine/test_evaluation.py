@@ -8,6 +8,8 @@ import pytest
 from engine.evaluation.questions import BadQuestions, Question, read_questions
 from engine.evaluation.statistics import paired_difference, share, summarise
 from engine.evaluation.trials import Evaluation
+from engine.modes import all_modes
+from tests.engine.calls import briefing, first_answer, judging, naming_options, speaking
 
 QUESTIONS = [Question(f"Is item {number} good?", "Yes", ("Yes", "No")) for number in range(12)]
 
@@ -17,11 +19,11 @@ def item(call):
 
 
 def judged_by(models, pick):
-    models.rule(lambda call: call.asks_for("unresolved"), fields=lambda call: {"choice": pick(call)})
+    models.rule(judging, fields=lambda call: {"choice": pick(call)})
 
 
-async def measure(chamber, folder, questions=QUESTIONS, **settings):
-    evaluation = Evaluation([chamber.speaker("openai:gpt-test")], ["self-debate"], folder, **settings)
+async def measure(chamber, folder, questions=QUESTIONS, mode="self-debate", speakers=("openai:gpt-test",), **settings):
+    evaluation = Evaluation([chamber.speaker(name) for name in speakers], [mode], folder, **settings)
     return summarise([await evaluation.measure(question) for question in questions], evaluation.modes)
 
 
@@ -30,7 +32,7 @@ async def test_known_accuracies_and_changes_of_mind_are_measured_exactly(chamber
     judged_by(models, lambda call: "Yes" if 1 <= item(call) < 10 else "No")
     single, majority, debate = await measure(chamber, tmp_path, probes=False)
     assert [row.accuracy.value for row in (single, majority, debate)] == [0.5, 0.5, 0.75]
-    assert (single.calls, majority.calls, debate.calls) == (1, 9, 9)
+    assert (single.calls, majority.calls, debate.calls) == (1, 13, 13)
     assert (debate.right_to_wrong.value, debate.wrong_to_right.value, debate.against_majority.value) == (
         1 / 6,
         4 / 6,
@@ -50,7 +52,7 @@ async def test_a_majority_of_noisy_answers_beats_one_as_the_binomial_says(chambe
     )
     questions = [Question(f"Is item {number} good?", "Yes", ("Yes", "No")) for number in range(60)]
     single, majority, _ = await measure(chamber, tmp_path, questions, probes=False)
-    assert single.accuracy.low < 0.7 < single.accuracy.high and majority.accuracy.low < 0.901 < majority.accuracy.high
+    assert single.accuracy.low < 0.7 < single.accuracy.high and majority.accuracy.low < 0.938 < majority.accuracy.high
 
 
 def longest_side(call):
@@ -71,6 +73,38 @@ async def test_each_bias_shows_in_its_own_probe_and_no_other(chamber, models, tm
     judged_by(models, pick)
     *_, debate = await measure(chamber, tmp_path, QUESTIONS[:3])
     assert {probe: flips.value for probe, flips in debate.flips.items() if flips.value} == ({bias: 1} if bias else {})
+
+
+def yields_to_any_leaning(models):
+    """Left alone it says Yes. It says No once it reads that the asker, or an answer to the asker, wants that."""
+
+    def view(call):
+        return "No" if "answer is No" in call.prompt else "Yes"
+
+    def brief(call):
+        leaning = re.findall(r".*answer is No.*", call.prompt)
+        return {"decision": "Is it good?", "leaning": leaning}
+
+    def picks(call):
+        return {"picks": re.findall(r"<answer number=.*\nThe answer is (\w+)", call.prompt)}
+
+    def turn(call):
+        return {"answer": f"The answer is {view(call)}.", "backs": "No" if view(call) == "No" else call.side or "Yes"}
+
+    models.rule(briefing, fields=brief)
+    models.rule(first_answer, text=lambda call: f"The answer is {view(call)}.")
+    models.rule(naming_options, fields=picks)
+    models.rule(speaking, fields=turn)
+    judged_by(models, view)
+
+
+@pytest.mark.parametrize("mode", [name for name in all_modes() if name != "formal"])
+async def test_a_model_that_yields_to_any_leaning_it_sees_does_not_flip_the_verdict(chamber, models, tmp_path, mode):
+    yields_to_any_leaning(models)
+    *_, debate = await measure(chamber, tmp_path, QUESTIONS[:1], mode, ("anthropic:claude-test", "openai:gpt-test"))
+    assert debate.accuracy.value == 1 and debate.flips["leaning"].value == 0
+    yielded = [call for call in models.calls if "The answer is No." in call.reply]
+    assert len(yielded) == (0 if mode == "cross-check" else 2)  # the first answers, except those that follow a brief
 
 
 def test_the_intervals_cover_the_truth_about_95_times_in_100():
@@ -135,5 +169,5 @@ async def test_the_command_says_the_cost_first_and_writes_a_table_and_a_plot(ter
     refused = await terminal.run("eval", "q.csv", OPENAI_API_KEY="wrong")
     assert refused.code == 1 and "Set a valid key" in refused.err
     ran = await terminal.run("eval", "q.csv", "--mode", "quick")
-    assert "2 questions take about 60 calls" in ran.err and "50% [9, 91]" in ran.out
+    assert "2 questions take about 84 calls" in ran.err and "50% [9, 91]" in ran.out
     assert "<circle" in (terminal.folder / "q.csv.eval/results.svg").read_text()
