@@ -18,6 +18,7 @@ from engine.replay.floor import Floor
 from engine.runner import MemoryJournal
 from engine.speakers.person import PersonSpeaker
 from engine.steps import three_rounds
+from tests.engine.calls import answering, first_answer, judging, repairing
 
 ANA = Person(id="ana")
 SOURCES = ["Median latency is 1.5 s under load.", "Most partners sync once a night."]
@@ -31,10 +32,6 @@ def copied(debate, length=None):
 
 def answer(debate, asked, *values):
     debate.apply(ev.PersonAnswered(key=answer_key(asked), step=asked.step, values=list(values)))
-
-
-def judging(call):
-    return call.asks_for("review_in_days")
 
 
 @pytest.fixture
@@ -82,7 +79,7 @@ def assert_one_story(debate, models):
     assert debate.brief.decision in ruling.prompt
     assert all(spoke.text in ruling.prompt for spoke in debate.all(ev.PersonSpoke)[1 : debate.last(ev.Ruled).heard])
     for name, marks in re.findall(r"^\[([A-Z]\d+\.\d+)\].*\n((?:  .*\n)*)", ruling.prompt, re.MULTILINE):
-        assert "CHECK checked" not in marks or debate.claims[name].status == "checked"
+        assert ("CHECK found" in marks) == any(citing.found for citing in debate.claims[name].citations)
 
     vouched = "".join(call.prompt for call in models.asked_for("readings") if call.reply)
     assert all(claim.text in vouched for claim in debate.claims.values() if claim.status == "checked")
@@ -112,6 +109,21 @@ async def test_whichever_calls_fail_a_retried_debate_tells_one_story(chamber, mo
         failing = {len(models.calls) + 1 + first + later for later in outage}
         models.rule(lambda call, failing=failing: len(models.calls) in failing, status=402)
         assert_one_story(await to_the_end(chamber, eventful(mode)), models)
+
+
+async def test_cut_at_any_event_a_debate_that_ends_early_on_a_new_course_gives_the_same_answer(chamber, models):
+    models.rule(lambda call: first_answer(call) and call.model == "gpt-test", status=402)
+    models.rule(lambda call: call.round == 2, fields={"backs": "gRPC"})
+    models.rule(judging, fields={"choice": "gRPC"})
+    models.rule(answering, fields={"answer": "Take gRPC: 12 × 40 = 520."})
+    models.rule(repairing, fields={"answer": "Take gRPC: 12 × 40 = 480."})
+    whole = await chamber.hold("cross-model", sources=SOURCES)
+    for length in range(3, len(whole.events)):
+        resumed = await chamber.run(copied(whole, length))
+        assert (resumed.verdict.choice, resumed.verdict.answer) == ("gRPC", "Take gRPC: 12 × 40 = 480.")
+        assert (len(resumed.all(ev.FirstTake)), len(resumed.first_answers), len(resumed.rounds)) == (1, 1, 2)
+        assert receipt(resumed).calls == receipt(whole).calls
+        assert_one_story(resumed, models)
 
 
 async def test_a_turn_that_is_taken_again_does_not_inherit_anothers_check(chamber, models):

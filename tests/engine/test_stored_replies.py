@@ -55,6 +55,8 @@ class Arbitrary(Speaker):
         self.ref, self._draws = SpeakerRef(name=family, family=family), draws
 
     async def speak(self, request):
+        if not request.schema:
+            return Reply(self._draws.choice(ODD_TEXTS), Usage())
         return Reply(json.dumps(fitting(request.schema, self._draws)), Usage())
 
 
