@@ -21,7 +21,6 @@ from engine.text.words import Notice, Text, notice
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
 _QUOTED = re.compile(r'“([^“”\n]{1,400})”|"([^"\n]{1,400})"')
-GROWTH = 1.15  # how much longer than the first answers the final one may be
 SHORTEST_QUOTATION = 4  # words: fewer are a name or a term
 
 
@@ -45,7 +44,7 @@ async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict) -> 
         fenced("question", transcript.question, note="as it was typed"),
         transcript.first_answer_blocks(),
         fenced("verdict", _ruling_text(floor, verdict)),
-        prompt("answer.final", words=_most_words(first)) if first else prompt("answer.afresh"),
+        prompt("answer.final" if first else "answer.afresh"),
         prompt("answer.style"),
     )
     final = await floor.require("answer", writer, transcript.blocks(task), FinalAnswer)
@@ -81,10 +80,6 @@ async def _troubles(floor: Floor, answer: str, own_words: Sequence[str]) -> list
         if not await asyncio.to_thread(library.find, "", quote):
             troubles.append(notice("check.no_source", quote=clip(quote, 160)))
     return troubles
-
-
-def _most_words(first: Sequence[FirstAnswer]) -> int:
-    return round(GROWTH * max(len(answer.text.split()) for answer in first))
 
 
 def _ruling_text(floor: Floor, verdict: Verdict) -> str:
