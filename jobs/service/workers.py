@@ -49,6 +49,7 @@ class Workers:
 
     @asynccontextmanager
     async def serving(self, queue: str, slots: int) -> AsyncIterator[None]:
+        self._runtime.stopping.clear()  # a command may serve twice: for the debate, then for a revision
         async with working(self._runtime, [queue], slots, grace=0.5):
             yield
         await self._runtime.queues.forget(queue)

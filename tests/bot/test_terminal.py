@@ -10,7 +10,7 @@ QUESTION = "REST or GraphQL for our public API?"
 
 
 async def test_a_debate_asks_for_its_mode_and_the_vote_and_stays_on_record(terminal):
-    ran = await terminal.run("run", QUESTION, typed="99\nQuick\n2\n1\n")
+    ran = await terminal.run("run", QUESTION, typed="99\nQuick\n1\n1\n")
     assert ran.code == 0 and "Type a number from 1 to 8" in ran.out and "Outcome: REST" in ran.out
     assert "no .env or moot.toml in" in ran.err and "anthropic:claude-test" in ran.err
 
@@ -23,6 +23,14 @@ async def test_a_debate_asks_for_its_mode_and_the_vote_and_stays_on_record(termi
     )
     assert debate in listed.out and "Closed: REST" in found.out and "Round 1" in shown.out
     assert "Some answer" in asked.out and "1 debates" in usage.out
+
+
+async def test_an_answer_that_points_elsewhere_offers_a_revision_before_the_decision(terminal, models):
+    revision = {"choice": "GraphQL", "answer": "Use GraphQL, since partners nest."}
+    models.rule(lambda call: call.asks_for("answer") and call.asks_for("choice"), fields=revision)
+    ran = await terminal.run("run", QUESTION, "--mode", "quick", typed="2\n1\n2\n")
+    told = ["First take, not yet debated", "Often → GraphQL", "Use GraphQL, since partners nest.", "Outcome: GraphQL"]
+    assert re.findall("|".join(told), ran.out) == told and "The team differed" not in ran.out
 
 
 async def test_json_prints_one_document_and_exit_codes_tell_what_happened(terminal, models):
@@ -46,7 +54,7 @@ async def test_json_prints_one_document_and_exit_codes_tell_what_happened(termin
     failed = await terminal.run("run", QUESTION, "--json")
     assert (failed.code, len(failed.json["rounds"])) == (1, 3) and "out of credit" in failed.json["errors"][0]
     models.rules.remove(outage)
-    assert (await terminal.run("resume", failed.json["id"], "--json")).json["receipt"]["calls"] == 9
+    assert (await terminal.run("resume", failed.json["id"], "--json")).json["receipt"]["calls"] == 13
 
 
 async def test_a_debate_left_with_ctrl_c_can_be_watched_added_to_and_resumed(terminal, models):
