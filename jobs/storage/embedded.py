@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -73,6 +74,8 @@ class EmbeddedRedis:
                 if server.poll() is not None:
                     raise EmbeddedError(f"The embedded Redis did not start. See {self.folder / 'server.log'}.")
                 time.sleep(0.02)
+            # It may outlive this process. If it ends first, it must not stay as a zombie.
+            threading.Thread(target=server.wait, name="embedded-redis", daemon=True).start()
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
