@@ -46,9 +46,9 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
             text = event.question
         case ev.Ruled(verdict=verdict):
             names.append("voting")
-            text = " ".join([verdict.decision, *verdict.alternatives, *verdict.reasons])
+            text = " ".join([verdict.decision, *verdict.alternatives, *verdict.reasons, verdict.answer])
         case ev.Revised(verdict=revised) if revised:
-            text = " ".join([revised.decision, *revised.reasons])
+            text = " ".join([revised.decision, *revised.reasons, revised.answer])
         case ev.Settled():
             text = event.sentence
         case _ if event.then == "running":

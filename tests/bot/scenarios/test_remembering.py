@@ -3,7 +3,7 @@ import re
 
 async def decided(team, question, channel=None):
     card = await team.ask("ana", question, channel, mode="quick")
-    await team.shows(card, "REST: Some decision")
+    await team.shows(card, "REST. Some reasons")
     return card
 
 
@@ -19,6 +19,12 @@ async def test_search_finds_korean_past_its_particles_and_a_similar_question_lin
     assert old.id.replace(".", "") in again.text
 
 
+async def test_search_finds_a_word_that_only_the_answer_has(team, ai):
+    ai.rule(lambda call: call.asks_for("faults"), fields={"answer": "Use REST behind **Varnish**."})
+    card = await decided(team, "REST or GraphQL?")
+    assert id_of(card) in (await (await team.moot("bo", "search", "varnish")).told()).text
+
+
 async def test_nobody_finds_a_debate_whose_channel_they_cannot_see(team):
     secret = await team.new_channel(["ana"])
     card = await decided(team, "Should we acquire the competitor?", secret)
@@ -26,7 +32,7 @@ async def test_nobody_finds_a_debate_whose_channel_they_cannot_see(team):
         assert id_of(card) in (await (await team.moot("ana", name, argument)).told()).text
         assert id_of(card) not in (await (await team.moot("bo", name, argument)).told()).text
     await (await team.moot("admin", "delete", id_of(card))).told("There is no debate")
-    await (await team.moot("bo", "usage")).told("Channels that you cannot see: 1 debates · 4 calls")
+    await (await team.moot("bo", "usage")).told("Channels that you cannot see: 1 debates · 6 calls")
     assert "similar" not in (await team.ask("ana", "Should we acquire the competitor?")).text
 
     stranger = await team.platform.new_team()
