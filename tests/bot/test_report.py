@@ -6,13 +6,10 @@ from engine.speakers.devtools import attached
 HOSTILE = "<img src=x onerror=\"document.title='owned'\"></svg><script>document.title='owned'</script>"
 
 
-async def test_the_report_fits_a_phone_draws_the_argument_and_runs_nothing(chamber, models, chrome, tmp_path):
-    for task, kind in (("rebuttal", "weakness"), ("closing", "concession")):
-        point = {"kind": kind, "text": f"{HOSTILE} {task * 40}", "answers": "A1.1"}
-        models.rule(
-            lambda call, task=task: f"This is the {task}" in call.prompt and call.side == "GraphQL",
-            fields={"points": [point]},
-        )
+async def test_the_report_fits_a_phone_opens_on_the_answer_and_runs_nothing(chamber, models, chrome, tmp_path):
+    models.rule(lambda call: call.round == 2, fields={"points": [{"text": f"{HOSTILE} {'unbroken' * 40}"}]})
+    answer = f"Use REST. {HOSTILE}\n\n```\n{'wide = 1; ' * 40}\n```\n\n{'| Column ' * 12}|\n{'|---' * 12}|"
+    models.rule(lambda call: call.asks_for("faults"), fields={"answer": answer})
     debate = await chamber.hold("cross-model", f"REST or GraphQL? {HOSTILE}")
     debate.apply(ev.VoteCast(ballot="decision", voter=Person(id="ana", name=HOSTILE), choice="1", reason=HOSTILE))
     debate.apply(ev.VoteClosed())
@@ -20,12 +17,12 @@ async def test_the_report_fits_a_phone_draws_the_argument_and_runs_nothing(chamb
 
     async with attached(await chrome.open(page.as_uri())) as tab:
         await tab.send("Emulation.setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=True)
+        await tab.call("() => document.querySelectorAll('details').forEach((each) => each.open = true)")
         seen = await tab.call("""() => ({
             width: document.documentElement.scrollWidth,
             active: document.querySelectorAll('script, img, link, iframe').length
                 + performance.getEntriesByType('resource').length,
-            counts: ['svg rect', 'svg > path.attack', 'svg > path.yield', '.conceded']
-                .map((each) => document.querySelectorAll(each).length),
+            opening: document.querySelector('h1 + .note + div > p').innerText,
             bars: [...document.querySelector('.ballot').querySelectorAll('i')].map((bar) => bar.offsetWidth > 0),
         })""")
-    assert seen == {"width": 360, "active": 0, "counts": [6, 1, 1, 1], "bars": [False, True, False]}
+    assert seen == {"width": 360, "active": 0, "opening": f"Use REST. {HOSTILE}", "bars": [False, True, False]}
