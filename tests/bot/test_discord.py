@@ -9,7 +9,7 @@ from jobs.runtime import Runtime
 from jobs.service import Service
 from jobs.storage.connection import Connection
 from jobs.worker.process import shared_queues, working
-from tests.standins import discord_rules
+from tests.standins import discord_rules, discord_spec
 from tests.standins.chat import Message, Refused
 from tests.standins.discord_api import PRIVILEGED, Discord
 from tests.standins.loopback import until
@@ -57,11 +57,11 @@ async def test_threads_archives_dms_and_lost_permissions(deploy, discord, models
     await team.ask("cy", "A filtered word?", plain := await team.new_channel(), mode="quick")
     await until(lambda: "What do we decide?" in discord.messages[plain][-1].text)
 
-    answers = models.hold(lambda call: call.asks_for("headline"))
+    ruling = models.hold(lambda call: call.asks_for("unresolved"))
     card = await team.ask("ana", QUESTION, mode="quick")
     await team.sees(card, "Brief")
     discord.denied.add(team.channel)
-    answers.gate.set()
+    ruling.gate.set()
     assert "Send Messages" in (await until(lambda: team.direct("ana")))[0].text
     discord.denied.clear()
     await team.sees(card, "What do we decide?")
@@ -125,6 +125,23 @@ def test_the_stand_in_refuses_what_discord_refuses(before, body, why):
         discord_rules.check_message(Discord().require, body, before)
 
 
+@pytest.mark.skipif(not discord_spec.DOCUMENT.exists(), reason="DISCORD_OPENAPI names no OpenAPI document")
+@pytest.mark.parametrize("request_name", [discord_spec.POST, discord_spec.EDIT, discord_spec.FOLLOW_UP])
+@pytest.mark.parametrize(
+    "component",
+    [
+        {"type": 17, "components": [TEXT], "accent_color": 2**24},
+        {"type": 17, "components": [{"type": 17, "components": [TEXT]}]},
+        {"type": 1, "components": [{"type": 2, "custom_id": "a", "label": "No style"}]},
+        {"type": 1, "components": [{"type": 3, "custom_id": "a", "options": [{"label": "No value"}]}]},
+    ],
+)
+def test_the_stand_in_refuses_what_discords_openapi_document_refuses(request_name, component):
+    discord_spec.check(Discord().require, request_name, V2)
+    with pytest.raises(Refused, match="OpenAPI"):
+        discord_spec.check(Discord().require, request_name, V2 | {"components": [component]})
+
+
 def test_the_stand_in_hides_a_file_that_no_component_names():
     body = V2 | {"attachments": [{"id": 0, "filename": "a.txt"}]}
     assert discord_rules.read(Message("", "", {}), body, {"a.txt": b"Hello"}).files == {}
@@ -150,7 +167,7 @@ async def test_a_second_opinion_from_simcord(redis, models):
         await until(shown)
         form = await ana.click(card(), label="Add context")
         await ana.submit_modal(form, {"text": "Most partners use Java.", "kind": ["fact"]})
-        await ana.click(card(), label="quick")
+        await ana.click(card(), label="Quick answer (quick)")
         await until(lambda: "Recommendation" in shown())
         voted = await ana.click(card(), label="REST")
         assert (await until(lambda: voted.followups))[0].ephemeral

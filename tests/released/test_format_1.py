@@ -12,6 +12,7 @@ from engine.record.sources import digest_of
 from engine.text.parts import Part
 from jobs.storage.store import Store
 from tests.released.restore import DEBATES, card_of, export_text, restore_redis, restore_team
+from tests.standins import discord_rules
 from tests.standins.loopback import until
 
 
@@ -131,3 +132,23 @@ async def test_old_buttons_work_and_no_old_thread_is_posted_again(deploy, redis,
         await (await team.click(user, stopped, "Start again")).told("It starts again")
     (again,) = team.cards()[len(states) :]
     await team.sees(again, "What do we decide?")
+
+
+async def test_a_thread_of_embeds_is_edited_in_place_and_voted_to_its_outcome(deploy, redis, models, discord):
+    await restore_redis(redis.client)
+    team = await restore_team(discord)
+    card = card_of(team, "discord-voting")
+    posts, verdict = list(team.thread(card)), await team.sees(card, "Verdict")
+    assert all(each.raw["embeds"] and not discord_rules.is_v2(each.raw) for each in [card, *posts])
+    await (await deploy(discord, models, REDIS_URL=redis.url)).start()
+
+    await (await team.click("di", posts[-1], "Defer")).told("Your vote: Defer")
+    for message in (card, posts[-1]):
+        await team.shows(message, "Defer 1")
+        assert discord_rules.is_v2(message.raw) and not message.raw["embeds"]
+    _, record = await (await team.click("di", verdict, "Decision record")).file()
+    assert DEBATES["discord-voting"]["json"]["verdict"]["decision"] in record.decode() and verdict.raw["embeds"]
+
+    await team.click("ana", posts[-1], "Close the vote")
+    await team.sees(card, "Closed by ana")
+    assert team.thread(card)[:-1] == posts

@@ -34,6 +34,10 @@ class Request:
     form: dict = None
     files: dict = field(default_factory=dict)
 
+    @property
+    def text(self):
+        return "\n".join(each.text for each in self.replies)
+
     async def told(self, text=""):
         return await until(
             lambda: next((each for each in self.replies if text in each.text), None), explain=lambda: self.replies
@@ -128,6 +132,9 @@ class Team:
     async def fill(self, user, message, label, **values):
         """Clicks, and submits the form that opens."""
         return await self.submit(await self.click(user, message, label), **values)
+
+    def outside_the_menu(self, message):
+        return [label for label, how in message.buttons.items() if not {"values", "selected_option"} & set(how)]
 
     def headings(self, card):
         return [each.text.splitlines()[0] for each in self.thread(card) if each.author == "bot"]

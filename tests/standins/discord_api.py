@@ -7,7 +7,7 @@ import time
 
 from aiohttp import web
 
-from tests.standins import discord_rules
+from tests.standins import discord_rules, discord_spec
 from tests.standins.chat import Message, Platform, Refused
 from tests.standins.discord_team import APPLICATION, BOT, DiscordTeam
 from tests.standins.loopback import hang_up
@@ -223,6 +223,7 @@ class Discord(Platform):
         if channel in self.closed_dms:
             raise Problem(403, 50007)
         discord_rules.check_message(self.require, body)
+        discord_spec.check(self.require, discord_spec.POST, body)
         if (
             body.get("enforce_nonce")
             and (earlier := self.nonces.get(body["nonce"]))
@@ -252,6 +253,7 @@ class Discord(Platform):
         if channel in self.archived:
             raise Problem(400, 50083)
         discord_rules.check_message(self.require, body, before=message.raw)
+        discord_spec.check(self.require, discord_spec.EDIT, body)
         return self.as_payload(discord_rules.read(message, body, files))
 
     def get_channels_messages(self, channel, body):
@@ -281,6 +283,7 @@ class Discord(Platform):
         if asked.acknowledged_after is None:
             raise Problem(404, 10015)
         discord_rules.check_message(self.require, body)
+        discord_spec.check(self.require, discord_spec.FOLLOW_UP, body)
         self.require(body.get("flags", 0) & 64, "an answer for one person is public")
         message = discord_rules.read(Message(self.snowflake(), asked.channel, {}), body, files)
         asked.files |= message.files

@@ -170,3 +170,20 @@ def read(message, body, files=None):
         }
         message.buttons |= {component["label"]: pressed} if "label" in component else {}
     return message
+
+
+def _live_markdown(body):
+    """Without code, and with each escaped character blanked."""
+    markdown = "\n".join(each["content"] for each in walk(body) if each["type"] == TEXT)
+    return re.sub(r"\\.|```.*?```|`[^`\n]+`", " ", markdown, flags=re.DOTALL)
+
+
+def links(body):
+    """What each link shows, and where it leads."""
+    found = re.findall(r"\[([^\]]*)\]\(<?([^>)]*)>?\)|(https?://[^\s>]+)", _live_markdown(body))
+    return [(label or bare, target or bare) for label, target, bare in found]
+
+
+def mentions(body):
+    """Those that would be drawn as one, even where they may not ping."""
+    return re.findall(r"<[@#][!&]?\d+>|@(?:here|everyone)", _live_markdown(body))

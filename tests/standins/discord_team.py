@@ -3,6 +3,7 @@
 import re
 import zlib
 
+from tests.standins import discord_rules
 from tests.standins.chat import Message, Request, Team
 from tests.standins.loopback import until
 
@@ -68,6 +69,12 @@ class DiscordTeam(Team):
 
     def direct(self, user):
         return self.platform.messages[self.user_id(user)]
+
+    def links(self, message):
+        return discord_rules.links(message.raw)
+
+    def mentions(self, message):
+        return discord_rules.mentions(message.raw)
 
     def delete(self, message):
         self.platform.messages[message.channel].remove(message)

@@ -103,3 +103,13 @@ def read(message, body):
                 option["text"]["text"]: chosen | {"selected_option": option} for option in node["options"]
             }
     return message
+
+
+def links(body):
+    """What each link shows, and where it leads."""
+    return [(node.get("text", node["url"]), node["url"]) for node in _walk(body) if node.get("type") == "link"]
+
+
+def mentions(body):
+    """In the text that Slack parses. In blocks they are refused outright."""
+    return re.findall(r"<[!@#][^>]*>|@(?:here|channel|everyone)", body["text"])

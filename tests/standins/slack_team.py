@@ -3,6 +3,7 @@
 import re
 import time
 
+from tests.standins import slack_rules
 from tests.standins.chat import Message, Request, Team
 from tests.standins.loopback import until
 
@@ -29,6 +30,12 @@ class SlackTeam(Team):
 
     def direct(self, user):
         return self.platform.messages["D" + self.user_id(user)[1:]]
+
+    def links(self, message):
+        return slack_rules.links(message.raw)
+
+    def mentions(self, message):
+        return slack_rules.mentions(message.raw)
 
     def delete(self, message):
         self.platform.messages[message.channel].remove(message)
