@@ -1,0 +1,59 @@
+"""`moot eval` on a folder of open decisions."""
+
+import re
+
+MOOTS = "Use REST, and cache it."
+
+
+def write_decisions(moot):
+    files = {
+        "easy/api/question.txt": "REST or GraphQL for our public API?",
+        "hard/partners/question.txt": "REST or GraphQL for the partners?",
+        "hard/partners/survey.md": "Nine of ten partners use Java.",
+    }
+    for name, text in files.items():
+        path = moot.folder / "decisions" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+
+def prefers_moot_only_with_the_survey(call):
+    if "Nine of ten" not in call.prompt:
+        return {"better": "one", "reason": "It came first."}
+    return {"better": re.search(rf'name="(\w+)">\n{MOOTS}', call.prompt)[1].lower(), "reason": "It caches."}
+
+
+async def test_a_folder_is_judged_in_both_orders_and_a_second_run_makes_no_call(terminal, models):
+    write_decisions(terminal)
+    models.rule(lambda call: call.asks_for("faults"), fields={"answer": MOOTS})
+    models.rule(lambda call: call.asks_for("better"), fields=prefers_moot_only_with_the_survey)
+    found = (await terminal.run("eval", "decisions", "--judge", "openai:gpt-judge", "--json")).json
+    assert {each["name"]: each["score"] for each in found["decisions"]} == {"easy/api": 0.5, "hard/partners": 1}
+    assert [(each["name"], each["count"]) for each in found["groups"]] == [("easy", 1), ("hard", 1), ("all", 2)]
+    assert [found["decisions"][0][key] for key in ("words", "single_words", "calls")] == [5, 5, 13]
+    assert [call.model for call in models.asked_for("better")] == ["gpt-judge"] * 4
+    thread = (terminal.folder / "decisions.eval/threads/hard/partners.md").read_text()
+    assert MOOTS in thread and "[Rarely] [Often] [Don't know]" in thread and "The single answer" in thread
+
+    models.calls.clear()
+    again = await terminal.run("eval", "decisions", "--judge", "openai:gpt-judge", "--yes")
+    assert again.code == 0 and models.calls == []
+    assert all(text in again.out for text in ("75%", "Model-judged", "hard/partners (Moot is Two): It caches."))
+
+
+async def test_a_run_that_fails_says_why_and_goes_on_where_it_was(terminal, models):
+    write_decisions(terminal)
+    outage = models.rule(lambda call: call.asks_for("better"), status=402)
+    failed = await terminal.run("eval", "decisions", "--limit", 1, "--json")
+    assert (failed.code, failed.out) == (1, "") and "out of credit" in failed.err
+
+    models.rules.remove(outage)
+    models.calls.clear()
+    assert (await terminal.run("eval", "decisions", "--limit", 1, "--json")).code == 0
+    assert len(models.calls) == len(models.asked_for("better")) == 2
+
+
+async def test_a_folder_with_no_decisions_is_bad_usage(terminal, models):
+    (terminal.folder / "empty").mkdir()
+    ran = await terminal.run("eval", "empty")
+    assert ran.code == 2 and "Each is a folder with a question.txt" in ran.err and models.calls == []
