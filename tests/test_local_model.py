@@ -35,13 +35,14 @@ async def test_a_slack_command_reaches_an_outcome_on_a_real_model(deploy, slack,
     moot = await deploy(slack, config=f'local_model = "{small}"')
     await moot.serve()
     card = await (team := await slack.new_team()).ask("ana", QUESTION)
-    await team.click("ana", card, "quick")
+    await team.click("ana", card, "Quick answer")
     ballot = await team.sees(card, "What do we decide?", seconds=500)
     await (await team.click("bo", ballot, "REST")).told("Your vote")
     await team.click("ana", ballot, "Close the vote")
     await team.shows(card, "Outcome: REST")
     print(team.transcript(card))
-    assert "argues badly" in team.transcript(card) and "Judge: SmolLM2" in team.transcript(card)
+    assert "argues badly" in team.transcript(card)
+    await (await team.click("bo", await team.sees(card, "Verdict"), "Details")).told("Judge: SmolLM2")
 
 
 async def test_a_model_an_assistant_a_tab_and_a_person_finish_a_table_beside_another(deploy, chrome, small, tmp_path):

@@ -41,13 +41,15 @@ async def langgraph(debates):
     def node(body):
         async def ask(state):
             if "system" in body:
-                return {"turns": [json.loads((await claude.messages.create(**body)).content[0].text)]}
-            return {"turns": [json.loads((await gpt.chat.completions.create(**body)).choices[0].message.content)]}
+                text = (await claude.messages.create(**body)).content[0].text
+            else:
+                text = (await gpt.chat.completions.create(**body)).choices[0].message.content
+            return {"turns": [json.loads(text) if text.startswith("{") else text]}  # first answers are prose
 
         return ask
 
     graph, previous = StateGraph(State), START
-    for step in ([0], [1, 2], [3, 4], [5, 6], [7, 8]):
+    for step in ([0, 1, 2], [3], [4, 5], [6, 7], [8, 9], [10, 11], [12]):
         for index in step:
             graph.add_node(f"call{index}", node(bodies[index]))
             graph.add_edge(previous, f"call{index}")

@@ -4,7 +4,7 @@ from statistics import median
 
 from tests.bench.rig import Figure, one_alone, rig
 
-DELAY, CHAIN = 2, 5  # the brief, three rounds and the ruling
+DELAY, CHAIN = 2, 7  # first answers beside the brief, the options, three rounds, the ruling and the answer
 
 
 async def measure():

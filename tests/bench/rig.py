@@ -54,7 +54,7 @@ async def rig(delay, **env):
 async def click_to_verdict(rig, team, card):
     """The click, and when its verdict was posted."""
     rig.verdicts[card.id] = verdict = asyncio.get_running_loop().create_future()
-    click = await team.press("ana", card, card.buttons["cross-model"])
+    click = await team.press("ana", card, card.buttons["Full debate (cross-model)"])
     return click, await asyncio.wait_for(verdict, 600)
 
 

@@ -5,7 +5,7 @@ from bot.views.actions import Action, Verb
 from engine.text.words import Refusal
 
 PLAIN = "edit confirm context result follow cancel hasten wrap_up retry close extend settle ask reopen deepen"
-PLAIN += " reaffirm evidence delete"
+PLAIN += " reaffirm evidence delete revise"
 POSTED = {
     "new": Action(Verb.NEW),
     **{f"{name}:ab12": Action(Verb(name), "ab12") for name in PLAIN.split()},
@@ -17,6 +17,7 @@ POSTED = {
     "pick:ab12:ask:motion:2": Action(Verb.PICK, "ab12", "ask:motion", "2"),
     "vote:ab12:decision:0": Action(Verb.VOTE, "ab12", "decision", "0"),
     "ballot:ab12:decision": Action(Verb.BALLOT, "ab12", "decision"),
+    "details:ab12:round:r1": Action(Verb.DETAILS, "ab12", "round:r1"),
     "evidence:ab12:30": Action(Verb.EVIDENCE, "ab12", "30"),
     "export:ab12:html": Action(Verb.EXPORT, "ab12", "html"),
 }

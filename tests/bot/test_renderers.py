@@ -11,10 +11,10 @@ from bot.slack import blocks, modals
 from bot.terminal.screen import Screen
 from bot.views.actions import Action
 from bot.views.posts import Button, Field, Form, Post
+from bot.views.words import Wording
 from engine.text.markdown import markdown
 from engine.text.parts import Part, Span, part, prose
 from engine.text.plain import clean
-from engine.text.words import Words
 from tests.standins import discord_rules, slack_rules
 from tests.standins.chat import Message
 
@@ -183,7 +183,7 @@ def test_the_terminal_numbers_and_nests_a_list(capsys):
 
 
 def test_a_long_plain_fallback_shows_its_file_until_the_page_is_blanked():
-    (page,) = rendering.pages(Post([part("text", "🙂" * 600)], [Button("REST", "vote:1:a")]))
+    (page,) = rendering.pages(Post([part("text", "🙂" * 600)], [Button("REST", Action.decode("vote:1:a"))]))
     message = on_discord(page.plain)
     assert message.files == {"post.txt": "🙂".encode() * 600} and list(message.buttons) == ["REST"]
 
@@ -203,7 +203,7 @@ def test_blockkit_catches_an_oversized_message():
 
 def test_blockkit_catches_an_oversized_modal():
     view = modals.modal(
-        Form(Action.decode("context:1"), "Add context", [Field("text", "What is new?")]), Words("en"), "{}"
+        Form(Action.decode("context:1"), "Add context", [Field("text", "What is new?")]), Wording("en"), "{}"
     )
     slack_rules.check_view(require, view)
 

@@ -46,7 +46,7 @@ async def test_socket_mode_works_while_discord_is_down(deploy, slack, discord, m
     await moot.serve()
     assert await moot.health() == {"redis": True, "slack": True, "discord": False}
     card = await (team := await slack.new_team()).ask("ana", QUESTION)
-    await team.click("ana", card, "quick")
+    await team.click("ana", card, "Quick answer")
     await (await team.click("bo", await team.sees(card, "What do we decide?"), "REST")).told("Your vote")
     assert slack.acks
 

@@ -10,7 +10,7 @@ async def test_from_question_to_finding_it_again_with_a_restart_in_the_middle(de
     first, team = await moot.serve(), await platform.new_team()
     card = await team.ask("ana", "REST or GraphQL for the partner gateway?", hidden=True, vote="12s")
     await (await team.fill("bo", card, "Add context", text="Most partners use Java.")).told("Added")
-    await team.click("ana", card, "quick")
+    await team.click("ana", card, "Quick answer")
     ballot = await team.sees(card, "What do we decide?")
     await (await team.click("bo", ballot, "GraphQL")).told("Your vote")
     await team.shows(ballot, "1 voted, hidden")

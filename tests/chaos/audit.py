@@ -13,10 +13,12 @@ AFTER_A_THAW = 3  # seconds in which a worker may still finish what it had begun
 def expected_posts(journal):
     """For each post that the stored events call for, in order, the pieces of text by which it is known."""
     for event in map(json.loads, journal):
-        if event["key"].startswith("round:"):
-            yield [event["title"], *_serials(event["parts"])]
+        if event["type"] == "briefed":
+            yield ["Brief", event["brief"]["decision"], *event["brief"]["options"]]
+        elif event["type"] == "round_closed":
+            yield [f"Round {event['number']}:", *_serials([speech["headline"] for speech in event["speeches"]])]
         elif event["type"] == "ruled":
-            yield ["Verdict", *_serials(event["verdict"]["decision"])]
+            yield ["Verdict", *_serials(event["verdict"]["answer"])]
             for point in event["verdict"]["unresolved"]:
                 yield [point["question"], *_serials(point["positions"])]
             yield ["What do we decide?"]
@@ -27,6 +29,16 @@ def expected_posts(journal):
 def _serials(value):
     """The stand-in model ends each sentence with a number of its own."""
     return re.findall(r" n\d+\.", json.dumps(value))
+
+
+def _naming_the_options(debate, step, calls):
+    """The one call whose reply has no sentence, and so no serial number."""
+    assert "picks" in step.value, step
+    return next(
+        call
+        for call in reversed(calls)
+        if call.at <= step.at and call.asks_for("picks") and debate.question in call.prompt
+    )
 
 
 def _has(message, pieces):
@@ -76,7 +88,8 @@ class Audit:
             by_prompt[call.model, call.prompt].append(call)
         for debate in debates:
             for step in (each for each in debate.all(ev.StepTaken) if each.calls and each.value):
-                call = by_serial[re.search(r" n\d+\.", step.model_dump_json())[0]]
+                serials = _serials(step.value)
+                call = by_serial[serials[0]] if serials else _naming_the_options(debate, step, calls)
                 self.figures["journalled calls"] += 1
                 for again in (each for each in by_prompt[call.model, call.prompt] if each.at > step.at):
                     self._repeat("calls", again.at, debate)

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from bot.views.words import words_for
 from engine.record import events as ev
 from jobs.storage import duties
 from jobs.worker import runs
@@ -39,7 +40,7 @@ async def test_after_four_deaths_a_debate_is_given_up_and_retry_starts_afresh(ru
             await die_running(runtime, debate)
         await perform(runtime, *duties.duty(debate, "run"))
         assert debate.phase == "failed"
-        assert "gave up" in debate.last(ev.Failed).failures[0].told(debate.say)
+        assert "gave up" in debate.last(ev.Failed).failures[0].told(words_for(debate))
         assert len(waits) == 3  # every start but the first
         await runtime.append(debate, ev.Retried())
 

@@ -59,18 +59,18 @@ async def test_a_duty_marked_while_it_is_being_done_is_done_again(runtime, begin
     assert passes == [2, 3] and await runtime.redis.zcard(keys.due("moot")) == 0
 
 
-async def test_no_turn_after_a_cancel_and_no_vote_after_the_close(runtime, begin):
+async def test_no_round_after_a_cancel_and_no_vote_after_the_close(runtime, begin):
     running, voting = await begin(), await begin(deadline=time.time() + DAY)
     stale = await Store(runtime.connection).load(voting.workspace, voting.id)
     await runtime.store.append(running, ev.Cancelled(by=ANA))
     await runtime.store.append(voting, ev.VoteClosed())
     with pytest.raises(WrongPhase, match="cancelled"):
-        await runtime.store.append(running, ev.StepTaken(step="late"))
+        await runtime.store.append(running, ev.RoundClosed(step="r1", number=1, title="Late"))
     with pytest.raises(WrongPhase, match="closed"):
         await runtime.store.append(stale, ev.VoteCast(ballot="decision", voter=ANA, choice="0"))
 
 
-async def test_two_thousand_votes_all_count_and_the_messages_stay_small(runtime, begin):
+async def test_two_thousand_votes_all_count_and_the_messages_stay_small(runtime, service, begin):
     debate = await begin(deadline=time.time() + DAY)
     votes = [
         ev.VoteCast(ballot="decision", voter=Person(id=f"u{n}"), choice=str(n % 4 // 3), reason="Because.")
@@ -81,7 +81,7 @@ async def test_two_thousand_votes_all_count_and_the_messages_stay_small(runtime,
     await runtime.store.append(debate, ev.VoteClosed())
     reread = await Store(runtime.connection).load(debate.workspace, debate.id)
     assert ballots.tally(reread, ballots.ballots(reread)[-1]).counts == {"0": 1_500, "1": 500}
-    posts = [card(reread, reread.plan.lineup, False), *(entry.post() for entry in thread(reread))]
+    posts = [card(reread, service.speakers.offer_for), *(entry.post() for entry in thread(reread))]
     assert all(sum(len(part.text) for part in post.parts) < 700 for post in posts)
 
 

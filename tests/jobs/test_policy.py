@@ -29,11 +29,11 @@ async def test_an_assistant_speaks_in_chat_only_where_the_policy_allows_it(runti
     runtime.policy.machine_speakers_in_chat = allowed
 
     def seated(workspace):
-        opened = service.starting.prepare(Actor(workspace, Person(id="ana")), QUESTION, Options(speakers=["helper"]))
-        return service.speakers.lineup(opened).named
+        new = service.starting.prepare(Actor(workspace, Person(id="ana")), QUESTION, Options(speakers=["helper"]))
+        return service.speakers.lineup(new.opened).named
 
     assert seated(LOCAL) == [assistant.ref]
-    assert (assistant.ref in service.speakers.offered_in("slack:T1").offered) == allowed
+    assert (assistant.ref in service.speakers.offer_in("slack:T1").lineup.offered) == allowed
     if allowed:
         assert seated("slack:T1") == [assistant.ref]
     else:

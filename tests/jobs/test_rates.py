@@ -2,6 +2,7 @@ import asyncio
 from types import SimpleNamespace
 
 from bot.views.card import progress
+from bot.views.words import words_for
 from engine.record import events as ev
 from jobs.limits import rates
 from jobs.limits.gate import SharedGate
@@ -29,6 +30,6 @@ async def test_one_429_pauses_every_workspace_and_a_waiting_debate_says_so(runti
         await SharedGate(runtime.connection, Policy(), debate.workspace, runtime.stopping, owner).pace(speaker)
 
     calling = asyncio.create_task(runtime.leases.hold(duties.duty(debate, "run"), call))
-    await until(lambda: "rate limit" in progress(debate, debate.say).text)
+    await until(lambda: "rate limit" in progress(debate, words_for(debate)).text)
     assert calling.cancel()
     await asyncio.gather(calling, return_exceptions=True)

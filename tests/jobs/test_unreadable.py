@@ -6,9 +6,10 @@ import time
 import pytest
 
 from bot.views.lists import debate_list
+from bot.views.words import Wording
 from engine.record import events as ev
 from engine.record.options import DAY, Person
-from engine.text.words import Refusal, Words
+from engine.text.words import Refusal
 from jobs.service import Actor, Unreadable
 from jobs.storage import duties, keys
 from jobs.storage.store import Store
@@ -48,7 +49,7 @@ async def test_lists_and_search_go_on_past_it_and_name_it_in_its_channel(service
         await finder.awaiting_vote(COLLEAGUE),
         await finder.search(COLLEAGUE, "graphql"),
     ):
-        listed, note = debate_list(Words(), found)
+        listed, note = debate_list(Wording(), found)
         assert good.id in listed.text
         assert bad.id in note.text
         assert ("newer Moot" if how == "newer event" else "damaged") in note.text

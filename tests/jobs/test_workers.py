@@ -19,6 +19,7 @@ async def test_after_kill_9_another_worker_finishes_with_nothing_repeated(deploy
     cards = [await team.ask("ana", QUESTION, mode="cross-model") for team in teams]
     for team, card in zip(teams, cards, strict=True):
         await team.sees(card, "Round 1")
+    await until(lambda: rebuttal.hits == 4)
     with Redis.from_url(redis.url) as plain:
         assert Queue("moot", plain).started_job_registry.count == 2 and Worker.count(plain) == 1
 
@@ -29,7 +30,7 @@ async def test_after_kill_9_another_worker_finishes_with_nothing_repeated(deploy
     for team, card in zip(teams, cards, strict=True):
         await team.sees(card, "What do we decide?")
         assert [heading[:7] for heading in team.headings(card)] == WHOLE
-    assert len(models.calls) == 2 * (9 + 2)  # only the calls that were under way are made again
+    assert len(models.calls) == 2 * (13 + 2)  # only the calls that were under way are made again
     assert discord.connections == 1  # workers open no gateway connection
 
 
@@ -55,10 +56,10 @@ async def test_sigterm_lets_calls_under_way_reach_the_journal(deploy, redis, mod
     first.terminate()
     await asyncio.sleep(1.5)
     opening.gate.set()
-    assert await first.wait() == 0 and len(models.calls) == 3
+    assert await first.wait() == 0 and len(models.calls) == 6
     await moot.worker()
     await team.sees(card, "Verdict")
-    assert len(models.calls) == 9
+    assert len(models.calls) == 13
 
 
 async def test_a_busy_workspace_waits_in_line_and_a_quiet_one_does_not(deploy, redis, models, slack):
@@ -72,7 +73,7 @@ async def test_a_busy_workspace_waits_in_line_and_a_quiet_one_does_not(deploy, r
     busy, quiet = await slack.new_team(), await slack.new_team()
     cards = [await busy.ask("ana", f"Busy question {n}?", await busy.new_channel(), mode="quick") for n in range(6)]
     await quiet.sees(await quiet.ask("bo", QUESTION, mode="quick"), "Verdict")
-    assert slow.hits == 2 and "Waiting for its turn" in cards[-1].text
+    assert slow.hits == 2 * 3 and "Waiting for its turn" in cards[-1].text
 
     slow.gate.set()
     for card in cards:

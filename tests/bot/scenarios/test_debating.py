@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 
@@ -10,16 +11,13 @@ QUESTION = "REST or GraphQL for our public API?"
 
 async def test_a_question_becomes_a_thread_a_vote_and_an_outcome(team):
     card = await team.ask("ana", QUESTION)
-    assert list(card.buttons)[:5] == ["cross-model", "self-debate", "agent-teams", "quick", "Add context"]
-
-    await team.click("bo", card, "cross-model")
+    await team.click("bo", card, "Full debate")
     ballot = await team.sees(card, "What do we decide?")
     assert team.headings(card) == [
         *("Brief", "Round 1: Opening", "Round 2: Rebuttal", "Round 3: Closing", "Verdict"),
         *("Will partners need nested data?", "What do we decide?"),
     ]
-    verdict = (await team.sees(card, "Verdict")).text
-    assert "3 of 3 rounds · 9 calls" in verdict and "claude-test-2026" in verdict and "cost unknown" in verdict
+    assert (await team.sees(card, "Verdict")).text.endswith("13 calls · cost unknown")
 
     await (await team.click("bo", ballot, "REST")).told("Your vote: REST")
     await team.click("ana", card, "Close the vote")
@@ -36,9 +34,11 @@ async def test_every_mode_reaches_a_vote(team, mode):
 
 async def test_two_clicks_start_one_debate(team, ai):
     card = await team.ask("ana", QUESTION)
-    clicks = await asyncio.gather(*(team.press(user, card, card.buttons["quick"]) for user in ("ana", "bo")))
+    clicks = await asyncio.gather(
+        *(team.press(user, card, card.buttons["Quick answer (quick)"]) for user in ("ana", "bo"))
+    )
     await team.sees(card, "What do we decide?")
-    assert len(ai.calls) == 4 and team.headings(card).count("Brief") == 1
+    assert len(ai.calls) == 6 and team.headings(card).count("Brief") == 1
     assert await until(lambda: [len(click.replies) for click in clicks].count(1) == 1)
 
 
@@ -101,7 +101,8 @@ async def test_a_failed_judge_keeps_the_rounds_and_offers_another(team, ai):
     card = await team.ask("ana", QUESTION, mode="cross-model")
     failure = await team.sees(card, "anthropic:claude-test was not found (404)")
     await team.click("ana", failure, "Let openai:gpt-test rule")
-    assert "Judge" in (await team.sees(card, "Verdict")).text
+    details = await (await team.click("ana", await team.sees(card, "Verdict"), "Details")).told()
+    assert re.search(r"Judge[^·]*: gpt-test-2026", details.text)
     assert len(ai.in_round(1)) == 2 and team.headings(card).count("Round 1: Opening") == 1
 
 
@@ -110,7 +111,7 @@ async def test_quick_can_go_on_to_a_full_debate(team):
     for user in ("ana", "bo"):
         await (await team.click(user, verdict, "Take it to a full debate")).told("Pick a mode")
     _, second = team.cards()
-    assert "reopens an earlier debate" in second.text and "cross-model" in second.buttons
+    assert "reopens an earlier debate" in second.text and "Full debate (cross-model)" in second.buttons
 
 
 async def test_a_korean_debate_is_in_korean_and_private_words_follow_the_reader(team):
@@ -132,9 +133,13 @@ async def test_no_text_pings_or_breaks_a_limit(team, ai):
     )
     card = await team.ask("ana", f"@everyone <!here> {QUESTION}", mode="quick")
     await team.sees(card, "What do we decide?")
-    shown = team.transcript(card)
-    assert "REST를 권장 <!channel>" in shown and "<@U1> https://example.com/a_b?x=1&y=2" in shown and "**" not in shown
-    assert all(line in shown for line in code.splitlines())
+    whole = await team.click("bo", await team.sees(card, "Round 1"), "The whole round")
+    await whole.told("Speaker B")
+    await whole.told("line_299")
+    for shown in (team.transcript(card), whole.text):
+        assert "REST를 권장 <!channel>" in shown and "<@U1> https://example.com/a_b?x=1&y=2" in shown
+        assert "**" not in shown
+    assert all(line in whole.text for line in code.splitlines())
 
 
 @pytest.mark.parametrize("fault", ["lose the answer", "500", "429", "refuse"])
@@ -149,7 +154,7 @@ async def test_a_post_that_meets_a_fault_appears_once_and_in_order(team, fault):
 async def test_a_deleted_message_does_not_lose_the_debate(team):
     card = await team.ask("ana", QUESTION)
     team.delete(card)
-    await team.click("ana", card, "quick")
+    await team.click("ana", card, "Quick answer")
     await until(lambda: team.cards() and "What do we decide?" in team.transcript(team.cards()[-1]))
 
 

@@ -28,18 +28,18 @@ def fail(team, error, when):
 
 async def follow(team, ai, *users):
     """Asks, and returns the channel message once the users follow the debate."""
-    answers = ai.hold(lambda call: call.asks_for("headline"))
+    ruling = ai.hold(lambda call: call.asks_for("unresolved"))
     card = await team.ask("ana", QUESTION, mode="quick")
     for user in users:
         await (await team.click(user, card, "Follow")).told("one direct message")
-    await team.sees(card, "Brief")
-    return card, answers.gate
+    await team.sees(card, "Round 1")
+    return card, ruling.gate
 
 
 async def test_a_followers_failing_direct_message_holds_up_nothing_else(team, ai):
-    card, answers = await follow(team, ai, "cy", "di")
+    card, ruling = await follow(team, ai, "cy", "di")
     failed = fail(team, outage, lambda message: team.platform.messages[message.channel] is team.direct("cy"))
-    answers.set()
+    ruling.set()
     ballot = await team.sees(card, "What do we decide?")
     await until(lambda: failed and team.direct("di"))
 
@@ -55,16 +55,16 @@ async def test_a_followers_failing_direct_message_holds_up_nothing_else(team, ai
 
 
 async def test_a_locked_thread_freezes_nothing_else_and_catches_up_once_unlocked(team, ai):
-    card, answers = await follow(team, ai, "cy")
+    card, ruling = await follow(team, ai, "cy")
     fail(team, lock, lambda message: card.id in (message.thread, message.channel))
-    answers.set()
+    ruling.set()
     assert "The verdict is in" in (await until(lambda: team.direct("cy")))[0].text
     await until(lambda: team.direct("ana"))
 
     await (await team.click("bo", card, "REST")).told("Your vote")
     await team.click("ana", card, "Close the vote")
     await team.shows(card, "Outcome: REST")
-    assert team.headings(card) == ["Brief"]
+    assert team.headings(card) == ["Brief", "Round 1: Blind answers"]
 
     team.platform.faults.clear()
     await team.sees(card, "Outcome: REST")

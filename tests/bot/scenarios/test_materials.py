@@ -1,15 +1,19 @@
 import asyncio
+import base64
 
 from tests.standins.loopback import until
 
 NOTES = "지연 시간은 1.5 s 입니다. The gateway caches every GET for an hour. password = hunter2hunter2"
+PHOTO = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
 
 
 async def test_nothing_leaves_before_the_asker_confirms(team, ai, world):
     page = world.web.add("benchmark", "GraphQL halved the number of round trips in our mobile app.")
     first, _ = await team.say("bo", "Here are my notes.")
     await team.say("cy", f"I measured this: {page}", under=first)
-    files = {"notes.txt": NOTES.encode("cp949"), "photo.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0"}
+    files = {"notes.txt": NOTES.encode("cp949"), "photo.png": PHOTO}
     message, _ = await team.say("bo", "So, REST or GraphQL?", files, under=first)
 
     consent = await (await team.debate_this("ana", message)).told("this goes to anthropic")
@@ -41,8 +45,10 @@ async def test_the_ledger_is_private_and_takes_a_persons_test_result(team, ai, w
     ai.rule(lambda call: call.asks_for("headline"), fields={"points": [point]})
     ai.rule(lambda call: call.asks_for("readings"), fields={"readings": [{"number": 1, "finding": "supports"}]})
     card = await team.ask("ana", "REST or GraphQL?", mode="cross-check")
-    first = await team.sees(card, "✓ checked · “median latency fell by 40%” · study")
-    verdict = await team.sees(card, "References")
+    first = await team.sees(card, "Latency fell. (study")
+    await (await team.click("bo", first, "The whole round")).told("✓ checked · “median latency fell by 40%” · study")
+    verdict = await team.sees(card, "Verdict")
+    await (await team.click("bo", verdict, "Details")).told("References: study")
 
     await (await team.fill("bo", first, "Report a test result", claim="A1.1", text="It was 12 ms.")).told("ledger")
     ledger = await (await team.click("cy", verdict, "Evidence")).told("Claims")

@@ -14,6 +14,6 @@ async def test_a_debate_that_is_reopened_twice_hears_both_facts(team, ai):
         await (await team.fill("bo", await team.sees(card, "Verdict"), "Reopen", text=fact)).told("Pick a mode")
         card = team.cards()[-1]
         ai.calls.clear()
-        await team.click("bo", card, "quick")
+        await team.click("bo", card, "Quick answer")
     await team.sees(card, "Verdict")
     assert all(fact in ai.calls[0].prompt for fact in facts)

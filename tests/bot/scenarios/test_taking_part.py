@@ -41,7 +41,7 @@ async def test_a_follow_up_is_answered_from_the_record_and_reopen_links_a_new_de
 
     await (await team.fill("bo", verdict, "Reopen", text="Our biggest partner left.")).told("Pick a mode")
     await team.sees(card, "bo reopened this")
-    await team.click("bo", second := team.cards()[1], "quick")
+    await team.click("bo", second := team.cards()[1], "Quick answer")
     await team.sees(second, "Verdict")
     assert ai.asked("Our biggest partner left.")
 

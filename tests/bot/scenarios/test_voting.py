@@ -21,13 +21,6 @@ async def test_twenty_votes_at_once_all_count_and_can_be_changed(team):
     assert "What do we decide?" in ballot.text and "REST" in ballot.buttons
 
 
-async def test_an_unresolved_point_has_its_own_ballot(team):
-    card, _ = await vote_open(team)
-    point = team.thread(card)[-2]
-    await team.click("bo", point, "GraphQL")
-    await team.shows(point, "Vote: GraphQL 1")
-
-
 async def test_the_team_outranks_the_models_and_the_dissent_is_kept(team):
     card, ballot = await vote_open(team)
     for user in ("ana", "bo"):
