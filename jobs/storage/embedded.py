@@ -35,15 +35,10 @@ class EmbeddedRedis:
 
     @contextmanager
     def running(self) -> Iterator[str]:
-        try:
-            for folder in (self.folder, self._socket.parent):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with _writing():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             users = (self.folder / "users.lock").open("a")
-        except OSError as error:
-            raise EmbeddedError(f"{error.filename} cannot be written: {error.strerror}. Set MOOT_DATA_DIR.") from error
         with users:
-            if self._socket.parent.stat().st_uid != os.getuid():
-                raise EmbeddedError(f"{self._socket.parent} belongs to another user. Remove it, or set REDIS_URL.")
             fcntl.flock(users, fcntl.LOCK_SH)
             self.ensure()
             try:
@@ -56,6 +51,10 @@ class EmbeddedRedis:
     def ensure(self) -> None:
         """Starts the server unless it runs."""
         with self._alone():
+            with _writing():  # under the lock, because the last command to leave removes it
+                self._socket.parent.mkdir(mode=0o700, exist_ok=True)
+            if self._socket.parent.stat().st_uid != os.getuid():
+                raise EmbeddedError(f"{self._socket.parent} belongs to another user. Remove it, or set REDIS_URL.")
             if self._answers():
                 return
             server = subprocess.Popen(
@@ -116,6 +115,14 @@ class EmbeddedRedis:
             else "Redis 6.2 or later"
         )
         raise EmbeddedError(f"Moot needs {needed}. Put it on PATH, or set REDIS_URL.")
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EmbeddedError(f"{error.filename} cannot be written: {error.strerror}. Set MOOT_DATA_DIR.") from error
 
 
 def _version(said: str) -> tuple[bool, tuple[int, ...]]:

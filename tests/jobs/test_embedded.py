@@ -1,5 +1,7 @@
+import fcntl
 import os
 import signal
+from contextlib import ExitStack
 
 import pytest
 from redis import Redis
@@ -36,3 +38,17 @@ def test_an_older_server_is_never_let_at_newer_data(tmp_path):
         EmbeddedRedis(tmp_path).running(),
     ):
         pass
+
+
+def test_a_command_that_arrives_as_the_last_one_leaves_starts_the_server_again(tmp_path, monkeypatch):
+    leaving, flock = ExitStack(), fcntl.flock
+    Redis.from_url(leaving.enter_context(EmbeddedRedis(tmp_path).running())).set("vote", "REST")
+
+    def once_the_other_has_left(file, how):
+        if how == fcntl.LOCK_SH:
+            leaving.close()
+        flock(file, how)
+
+    monkeypatch.setattr(fcntl, "flock", once_the_other_has_left)
+    with EmbeddedRedis(tmp_path).running() as url:
+        assert Redis.from_url(url).get("vote") == b"REST"
