@@ -125,7 +125,7 @@ def test_the_stand_in_refuses_what_discord_refuses(before, body, why):
         discord_rules.check_message(Discord().require, body, before)
 
 
-@pytest.mark.skipif(not discord_spec.DOCUMENT.exists(), reason="DISCORD_OPENAPI names no OpenAPI document")
+@pytest.mark.skipif(not discord_spec.DOCUMENT.exists(), reason="MOOT_SPECS holds no OpenAPI document")
 @pytest.mark.parametrize("request_name", [discord_spec.POST, discord_spec.EDIT, discord_spec.FOLLOW_UP])
 @pytest.mark.parametrize(
     "component",

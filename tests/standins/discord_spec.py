@@ -8,7 +8,8 @@ from pathlib import Path
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
-DOCUMENT = Path(os.environ.get("DISCORD_OPENAPI", "/work/shared/specs/discord-openapi.json"))
+SPECS = Path(os.environ.get("MOOT_SPECS", Path(__file__).parents[3] / "shared/specs"))
+DOCUMENT = SPECS / "discord-openapi.json"
 POST, EDIT, FOLLOW_UP = "MessageCreateRequest", "MessageEditRequestPartial", "IncomingWebhookRequestPartial"
 
 
