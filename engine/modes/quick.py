@@ -51,6 +51,8 @@ async def quick(floor: Floor) -> Verdict:
     among = brief.options if brief.leaning else leaders
     task = joined(prompt("sum_up", tally=counted, among=" or ".join(among)), shared_prompt("judge.ballots"))
     ruling = await rule_once(floor, seats, task, Ruling, among)
+    if not tally:  # no answer could be matched to an option, which is no split
+        return await with_answer(floor, seats, verdict_of(floor, ruling, seats))
     if len(leaders) > 1:
         floor.notices.append(notice("verdict.split"))
     verdict = verdict_of(floor, ruling, seats)

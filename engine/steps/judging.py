@@ -104,6 +104,8 @@ def _given_up(floor: Floor) -> set[str]:
 def _worth_a_vote(floor: Floor, verdict: Verdict, silent: set[str]) -> list[Unresolved]:
     """The points whose answers lead different ways. Where one leads to a new course, that joins the alternatives."""
     kept: list[Unresolved] = []
+    if judge(floor, ()).speaker.weak:  # its questions are noise
+        return kept
     for point in verdict.unresolved:
         # A side that never spoke disagreed with nobody.
         point.positions = list({fold(each.side): each for each in point.positions if each.side not in silent}.values())[

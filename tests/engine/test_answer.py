@@ -96,3 +96,10 @@ async def test_wording_that_the_answer_proposes_is_no_quotation(chamber, models)
 async def test_right_sums_real_quotations_terms_and_code_raise_no_alarm(chamber, models, written):
     verdict = await verdict_when(chamber, models, "REST or GraphQL? We ship in early March.", answer=written)
     assert (verdict.answer, verdict.caveats, made(models, repairing)) == (written, [], [])
+
+
+async def test_the_summary_of_a_formal_debate_is_checked_too(chamber, models):
+    models.rules.clear()
+    models.rule(judging, fields={"summary": "It costs 12 × 40 = 520 a year."})
+    models.rule(repairing, fields={"answer": "It costs 12 × 40 = 480 a year."})
+    assert (await chamber.hold("formal")).verdict.answer == "It costs 12 × 40 = 480 a year."

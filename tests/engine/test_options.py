@@ -39,3 +39,9 @@ async def test_a_fifth_option_is_named_as_not_argued(chamber, models):
     (note,) = debate.shown[0].notices
     assert debate.brief.options == [*OPTIONS, "SOAP"]
     assert (note.key, note.values) == ("brief.not_argued", {"options": ["FTP"]})
+
+
+async def test_quick_shows_no_tally_when_no_answer_is_matched_to_an_option(chamber, models):
+    models.rule(naming_options, fields={"picks": []})
+    verdict = (await chamber.hold("quick")).verdict
+    assert (verdict.tally, verdict.close_call, verdict.caveats) == ({}, [], [])

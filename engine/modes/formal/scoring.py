@@ -12,6 +12,7 @@ from engine.record import events as ev
 from engine.record.sections import Document, Paragraph, Section, Table, listing
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
+from engine.steps.answering import check_answer
 from engine.steps.judging import in_both_orders, verdict_of
 from engine.steps.seating import judge
 from engine.text.words import Text, notice
@@ -96,7 +97,8 @@ async def report(floor: Floor, seats: list[Seat], scores: Scores) -> Verdict:
     written = await floor.require("report", judge(floor, seats), blocks, Report, choices)
     verdict = verdict_of(floor, written, seats if floor.transcript.speeches else [], scores.close_call)
     verdict.scores, verdict.answer = scores.points, f"{written.decision}\n\n{written.summary}"
-    summary: list[Section] = [Paragraph(text=written.summary)]
+    await check_answer(floor, "report:repair", judge(floor, seats), verdict)
+    summary: list[Section] = [Paragraph(text=verdict.answer.removeprefix(written.decision).strip())]
     floor.documents["06_final_report.md"] = Document(
         title=notice("formal.report"), sections=summary, ends_in_verdict=True
     )

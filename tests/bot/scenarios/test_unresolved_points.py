@@ -1,7 +1,5 @@
 """Ballots on what only the team knows, and what follows from its answers."""
 
-import pytest
-
 from tests.standins.loopback import until
 
 QUESTION = "Nimbus or Harbor for the help desk?"
@@ -90,7 +88,6 @@ async def test_one_click_of_the_asker_revises_the_answer_and_votes_stand(team, a
     assert b"## Decision Outcome\n\nTake **Harbor**, at that size." in record
 
 
-@pytest.mark.xfail(strict=True, reason="revision_parts shows the tally of the first answers")
 async def test_a_revised_answer_does_not_show_the_tally_that_it_overturned(team, ai):
     card, agents, _ = await vote_open(team, ai, mode="quick")
     await team.click("bo", agents, "17 or more")
