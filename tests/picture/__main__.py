@@ -1,25 +1,30 @@
-"""`python -m tests.picture` draws docs/thread.png from the blocks that `moot serve` posts to the Slack stand-in."""
+"""`python -m tests.picture` draws docs/thread.png from the Slack blocks of a debate that `moot eval` held."""
 
 import asyncio
 import base64
-import json
 import tempfile
 from html import escape
 from pathlib import Path
 
+from bot.slack import blocks
+from bot.terminal.comparison_report import posts
+from engine.record import events as ev
+from engine.record.state import Debate
 from engine.speakers.devtools import attached
-from tests.deployment import Deployment
 from tests.standins.chrome import Chrome
-from tests.standins.loopback import until
-from tests.standins.models import Models
-from tests.standins.slack import Slack
 
 HERE, WIDTH = Path(__file__).parent, 1_260
 STYLE = """
 body { font: 14px/1.4 sans-serif; color: #1d1c1d; background: #eef0f3; margin: 12px 27px 12px 12px; columns: 3; }
 article { background: #fff; border-radius: 8px; padding: 10px 14px; margin-bottom: 10px; break-inside: avoid; }
-article:first-child { outline: 2px solid #2f62c9; } h3 { margin: 0 0 4px; font-size: 16px; } p, ul { margin: 4px 0; }
-ul { padding-left: 20px; } small { color: #616061; display: block; margin: 4px 0; } a { color: #1264a3; }
+article:first-child { outline: 2px solid #2f62c9; }
+article:nth-last-child(2) { break-before: column; }
+h3 { margin: 0 0 4px; font-size: 16px; }
+p, ul, ol { margin: 4px 0; }
+p { white-space: pre-line; }
+ul, ol { padding-left: 20px; }
+small { color: #616061; display: block; margin: 4px 0; }
+a { color: #1264a3; }
 blockquote { margin: 3px 0; padding-left: 10px; border-left: 4px solid #ddd; }
 button { font: bold 12px sans-serif; background: #fff; border: 1px solid #bbb; border-radius: 4px;
   padding: 4px 9px; margin: 4px 5px 0 0; }
@@ -39,7 +44,8 @@ def drawn(node):
         case "header":
             return f"<h3>{drawn(node['text'])}</h3>"
         case "rich_text_list":
-            return f"<ul>{''.join(f'<li>{each}</li>' for each in children)}</ul>"
+            tag = "ol" if node["style"] == "ordered" else "ul"
+            return f"<{tag}>{''.join(f'<li>{each}</li>' for each in children)}</{tag}>"
         case "button":
             return f"<button>{drawn(node['text'])}</button>"
         case "static_select":
@@ -51,32 +57,13 @@ def drawn(node):
 
 
 async def main(folder):
-    script = json.loads((HERE / "script.json").read_text())
-    async with (
-        Slack() as slack,
-        Models() as models,
-        Deployment(folder, slack, models) as moot,
-        Chrome(folder / "chrome") as chrome,
-    ):
-        for reply in script["replies"]:
-            models.rule(lambda call, cues=reply["when"]: all(cue in call.prompt for cue in cues), fields=reply["say"])
-        await moot.serve()
-        team = await slack.new_team()
-        _, request = await team.say(
-            "ana",
-            f"{team.at('moot')} {script['question']} --mode cross-model",
-            {"survey.md": script["survey"].encode()},
+    opened, *later = map(ev.EVENT.validate_json, (HERE / "debate.jsonl").read_text().splitlines())
+    messages = [page.body for post in posts(Debate(opened, later)) for page in blocks.pages(post)]
+    articles = "".join(f"<article>{''.join(map(drawn, each['blocks']))}</article>" for each in messages)
+    async with Chrome(folder / "chrome") as chrome:
+        (page := folder / "thread.html").write_text(
+            f"<!doctype html><meta charset=utf-8><style>{STYLE}</style>{articles}"
         )
-        await team.click("ana", await request.told("survey.md"), "Send and debate")
-        ballot = await team.sees(card := (await until(team.cards))[0], "What do we decide?")
-        for user, choice in (("ana", "REST"), ("bo", "REST"), ("cy", "GraphQL")):
-            await team.click(user, ballot, choice)
-        for message in (card, ballot):
-            await team.shows(message, "REST 2 · GraphQL 1")
-        posts = "".join(
-            f"<article>{''.join(map(drawn, each.raw['blocks']))}</article>" for each in [card, *team.thread(card)]
-        )
-        (page := folder / "thread.html").write_text(f"<!doctype html><meta charset=utf-8><style>{STYLE}</style>{posts}")
         async with attached(await chrome.open(page.as_uri())) as tab:
             await tab.send(
                 "Emulation.setDeviceMetricsOverride", width=WIDTH, height=300, deviceScaleFactor=1, mobile=False
