@@ -45,8 +45,7 @@ def verdict_details(debate: Debate, verdict: Verdict) -> list[Part]:
 def revision_parts(debate: Debate, revised: ev.Revised) -> list[Part]:
     say = words_for(debate)
     if revised.verdict:
-        verdict = revised.verdict.model_copy(update={"tally": {}})  # it counted answers to the question as it was
-        return [part("heading", say("verdict.revised")), *answer_parts(debate, verdict)]
+        return [part("heading", say("verdict.revised")), *answer_parts(debate, revised.verdict)]
     return [part("text", say("verdict.not_revised", why=revised.failure.told(say) if revised.failure else ""))]
 
 

@@ -44,14 +44,15 @@ async def quick(floor: Floor) -> Verdict:
     await enter(floor, ANSWERS, speeches)
     await close(floor, ANSWERS, speeches)
 
-    tally = Counter(speech.choice for speech in speeches if speech.choice)
+    choices = [speech.choice for speech in speeches if not speech.failure]
+    tally = Counter(choices if all(choices) else [])  # a count with an answer left out could crown the minority
     leaders = [option for option in brief.options if tally[option] == max(tally.values(), default=0)]
     counted = " · ".join(f"{option} {tally[option]}" for option in brief.options)
     # Answers that heard the asker's leaning may have yielded to it together, so then their count does not bind.
     among = brief.options if brief.leaning else leaders
     task = joined(prompt("sum_up", tally=counted, among=" or ".join(among)), shared_prompt("judge.ballots"))
     ruling = await rule_once(floor, seats, task, Ruling, among)
-    if not tally:  # no answer could be matched to an option, which is no split
+    if not tally:
         return await with_answer(floor, seats, verdict_of(floor, ruling, seats))
     if len(leaders) > 1:
         floor.notices.append(notice("verdict.split"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from engine.record import events as ev
 from engine.record import sections as shapes
 from engine.record.sections import Document, Section
 from engine.record.state import Debate
@@ -93,8 +94,12 @@ class Writer:
         if isinstance(document, str):
             return document
         parts = self.sections(document.sections)
-        if document.ends_in_verdict and self._debate.verdict:
-            parts += self.verdict(self._debate.verdict)
+        ruled, verdict = self._debate.last(ev.Ruled), self._debate.verdict
+        if ruled and document.ends_in_verdict:
+            parts += self.verdict(ruled.verdict)
+        if ruled and verdict and verdict is not ruled.verdict and document in ruled.documents.values():
+            warning = self._say("verdict.document_outdated", decision=self.recommendation(verdict))
+            parts = prose("text", warning, strong=True) + parts
         return markdown(parts, self._say.text(document.title))
 
     def _section(self, one: Section) -> list[Part]:

@@ -1,12 +1,12 @@
 """The debate so far, as models read it. It only grows at its end, which keeps providers' caches warm."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.evidence.quotes import Library
 from engine.prompts import Block, fenced, joined
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
+from engine.replay.leanings import find_leaning, without
 from engine.speakers.families import without_model_names
 from engine.text.words import Words
 
@@ -38,20 +38,6 @@ def _claim_text(claim: Claim) -> str:
     return "\n".join(lines)
 
 
-def _pattern(words: str) -> re.Pattern[str]:
-    """Matches these words, whatever their case and the punctuation between them."""
-    return re.compile(r"\W{0,5}".join(re.findall(r"\w+", words[:500])) or re.escape(words), re.IGNORECASE)
-
-
-def _without(patterns: Sequence[re.Pattern[str]], block: Block) -> Block:
-    """All matches are found before any is cut, because they may overlap."""
-    kept, position = [], 0
-    for start, end in sorted(match.span() for pattern in patterns for match in pattern.finditer(block.text)):
-        kept.append(block.text[position:start])
-        position = max(position, end)
-    return Block("".join(kept) + block.text[position:], block.data)
-
-
 @dataclass
 class Heard:
     """A round, or as much of one as has been spoken."""
@@ -64,6 +50,7 @@ class Transcript:
     def __init__(self, question: str, say: Words) -> None:
         self.question, self._say = question, say
         self.brief = Brief(decision=question)
+        self.conversation = Block()  # the chat that it began from, which is people's words like the question
         self.material = Block()
         self.entries: list[Block | Heard] = []
         self.library = Library()
@@ -94,7 +81,7 @@ class Transcript:
 
     def as_asked(self, task: Block) -> list[Block]:
         """A prompt with no brief and no debate: only what the team typed and brought, its leaning included."""
-        return [self.material, joined(fenced("question", self.question), *self.early), task]
+        return [joined(self.conversation, self.material), joined(fenced("question", self.question), *self.early), task]
 
     def first_answer_blocks(self) -> Block:
         texts = [self.unnamed(answer.text) for answer in self.first_answers]
@@ -119,11 +106,12 @@ class Transcript:
 
     def _neutral(self) -> Block:
         """All that the team typed and brought, less the words that show what they hope to hear."""
-        question, rest = fenced("question", self.question), joined(*self.early, self.material)
-        leanings = [_pattern(words) for words in self.brief.leaning if words.strip()]
-        if not all(each.search(question.text) or each.search(rest.text) for each in leanings):
+        question, rest = fenced("question", self.question), joined(*self.early, self.conversation)
+        typed = joined(question, rest).text
+        found = [find_leaning(words, typed) for words in self.brief.leaning if words.strip()]
+        if None in found:
             question = Block()  # the moderator saw a leaning, and did not say where
-        return joined(_without(leanings, question), _without(leanings, rest))
+        return joined(without([each for each in found if each], joined(question, rest)), self.material)
 
     def _turn(self, number: int, speech: Speech) -> Block:
         claims = [claim for claim in speech.claims if claim.sorting not in (*LEFT_OUT, HELD)]

@@ -1,6 +1,6 @@
 """From the transcript to a verdict. The judge rules; code keeps the ruling honest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from engine.prompts import Block, joined, prompt
@@ -17,6 +17,7 @@ from engine.text.plain import fold
 from engine.text.words import notice
 
 R = TypeVar("R", bound=Ruling)
+T = TypeVar("T")
 MOST_BALLOTS = 3
 
 
@@ -30,11 +31,13 @@ async def in_both_orders(
         ordered = {name: values[::-1] if reverse else values for name, values in choices.items()}
         return await floor.ask(step, seat, floor.transcript.blocks(task, reverse=reverse), kind, ordered)
 
-    answers = await beside_the_support_check(
-        floor, "ruling", at_once([ask("ruling", False), ask("ruling:reversed", True)])
-    )
-    if not (rulings := [answer for answer in answers if answer]):
-        raise DebateFailed(floor.failure("ruling"), replaceable=True)
+    async def both_ways(step: str) -> list[A]:
+        answers = await at_once([ask(step, False), ask(f"{step}:reversed", True)])
+        if not any(answers):
+            raise DebateFailed(floor.failure(step), replaceable=True)
+        return [answer for answer in answers if answer]
+
+    rulings = await _with_every_check(floor, both_ways)
     if len(rulings) == 1:
         floor.notices.append(notice("verdict.one_order"))
     picks = list(dict.fromkeys(map(choice_of, rulings)))
@@ -55,8 +58,18 @@ async def rule_once(floor: Floor, seats: Sequence[Seat], task: Block, kind: type
     await listen(floor, "ruling")
     options = floor.transcript.options
     choices = {"choice": among or options, "option": options}
-    ruling = floor.require("ruling", judge(floor, seats), floor.transcript.blocks(task), kind, choices)
-    return await beside_the_support_check(floor, "ruling", ruling)
+    return await _with_every_check(
+        floor, lambda step: floor.require(step, judge(floor, seats), floor.transcript.blocks(task), kind, choices)
+    )
+
+
+async def _with_every_check(floor: Floor, ruling: Callable[[str], Awaitable[T]]) -> T:
+    """The last round's support check runs beside the ruling, which is made again if that finds a contradiction."""
+    waiting = [claim for claim, _ in floor.transcript.unvouched]
+    ruled = await beside_the_support_check(floor, "ruling", ruling("ruling"))
+    if any(citing.status == "contradicted" for claim in waiting for citing in claim.citations):
+        return await ruling("ruling:checked")
+    return ruled
 
 
 def ruling_task(floor: Floor, *additions: Block) -> Block:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from engine.prompts import fenced, prompt
+from engine.prompts import fenced, joined, prompt
 from engine.replay.floor import Floor
 from engine.speakers.schema import Answer, Name, several
 from engine.steps.seating import moderator
@@ -27,11 +27,12 @@ async def name_options(floor: Floor, drafted: list[str], positions: int) -> list
     """At least this many, from the asker's and the first answers'. Notes on each first answer which one it chose."""
     transcript, chair, given = floor.transcript, moderator(floor), distinct(floor.options.choices)
     options, picks = given or distinct(drafted), list[str]()
-    if transcript.first_answers or (len(options) < 2 and transcript.material.text):
+    brought = joined(transcript.conversation, transcript.material)
+    if transcript.first_answers or (len(options) < 2 and brought.text):
         # Answers, files and pages may suggest options. They never reach the rest of the brief.
         wanted = prompt("brief.fixed") if given else prompt("brief.three" if positions == 3 else "brief.two")
         task = prompt("brief.positions", named=fenced("passage", "\n".join(options)), wanted=wanted)
-        read = transcript.first_answer_blocks() if transcript.first_answers else transcript.material
+        read = transcript.first_answer_blocks() if transcript.first_answers else brought
         found = await floor.require(
             "positions", chair, [fenced("question", transcript.question), read, task], Positions
         )

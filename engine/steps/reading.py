@@ -26,12 +26,22 @@ async def read_materials(floor: Floor) -> None:
         floor.notices += pages.notes
     if not sources:
         return
-    floor.transcript.material, shown = await present(floor, sources, opened.question, room(floor))
+    shown = await lay_out(floor, sources)
     floor.notices.append(notice("material.read", names=[source.title for source in sources]))
     for source, text in zip(sources, shown, strict=True):
         if len(text) < len(source.text):
             share = max(1, 100 * len(text) // len(source.text))
             floor.notices.append(notice("material.excerpted", name=source.title, share=share))
+
+
+async def lay_out(floor: Floor, sources: Sequence[Material]) -> list[str]:
+    """Puts these at the head of every prompt. Returns how much of each is shown."""
+    transcript = floor.transcript
+    blocks, shown = await present(floor, sources, transcript.question, room(floor))
+    talk = [block for block, source in zip(blocks, sources, strict=True) if source.origin == "chat"]
+    transcript.conversation = joined(*talk, by="\n")
+    transcript.material = joined(*(block for block in blocks if block not in talk), by="\n")
+    return shown
 
 
 async def fetch_all(floor: Floor, urls: Sequence[str]) -> Materials:
@@ -48,9 +58,11 @@ async def fetch_all(floor: Floor, urls: Sequence[str]) -> Materials:
     return Materials(pages, notes=[each for each in results if isinstance(each, Notice)])
 
 
-async def present(floor: Floor, sources: Sequence[Material], query: str, characters: int) -> tuple[Block, list[str]]:
-    """Makes the sources quotable. Returns their block for a prompt, and how much of each is in it."""
+async def present(
+    floor: Floor, sources: Sequence[Material], query: str, characters: int
+) -> tuple[list[Block], list[str]]:
+    """Makes the sources quotable. Returns their blocks for a prompt, and how much of each is in them."""
     floor.transcript.library.sources += sources
     shown = await asyncio.to_thread(select, sources, query, characters)
     blocks = [fenced("source", text, id=each.id, title=each.title) for each, text in zip(sources, shown, strict=True)]
-    return joined(*blocks, by="\n"), shown
+    return blocks, shown

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from engine.evidence.passages import select
-from engine.prompts import fenced, prompt
+from engine.prompts import fenced, joined, prompt
 from engine.record.sections import References
 from engine.record.sources import Materials
 from engine.replay.floor import Floor, Seat
@@ -36,8 +36,8 @@ async def research(floor: Floor, step: str, seats: Sequence[Seat], open_points: 
     found = await floor.read(step, queries, lambda: _search(floor, queries), search=True)
     floor.notices += found.notes
     if found.sources:
-        block, _ = await present(floor, found.sources, " ".join(queries), room(floor) // 4)
-        floor.transcript.entries.append(block)
+        blocks, _ = await present(floor, found.sources, " ".join(queries), room(floor) // 4)
+        floor.transcript.entries.append(joined(*blocks, by="\n"))
 
 
 async def _write_queries(floor: Floor, step: str, seats: Sequence[Seat], open_points: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from engine.replay.stage import DebateFailed
 from engine.speakers.schema import Answer, Sentence, line, several
 from engine.steps.answering import check_answer
 from engine.steps.follow_up import recall
-from engine.steps.reading import present, room
+from engine.steps.reading import lay_out
 from engine.steps.seating import moderator
 from engine.text.words import notice
 
@@ -41,7 +41,7 @@ async def _revised(floor: Floor, asked: ev.RevisionAsked) -> Verdict:
     assert debate.verdict
     recall(floor)
     sources = with_texts(debate.sources, await floor.journal.texts(debate.sources))
-    floor.transcript.material, _ = await present(floor, sources, debate.question, room(floor))
+    await lay_out(floor, sources)
     *points, decision = ballots(debate)
     told = [
         notice("effect.answered", question=point.question, answer=point.choices[answer.choice])
@@ -53,6 +53,7 @@ async def _revised(floor: Floor, asked: ev.RevisionAsked) -> Verdict:
     options = [option for option in decision.choices.values() if isinstance(option, str)]
     revision = await floor.require(asked.key, chair, floor.transcript.blocks(task), Revision, {"choice": options})
     caveats = [each for each in debate.verdict.caveats if isinstance(each, str) or each.key not in SUPERSEDED]
-    verdict = debate.verdict.model_copy(update={**dict(revision), "effect": told, "caveats": caveats, "close_call": []})
+    outdated = {"close_call": [], "tally": {}, "extra": []}  # they speak of the question as it was
+    verdict = debate.verdict.model_copy(update={**dict(revision), **outdated, "effect": told, "caveats": caveats})
     await check_answer(floor, f"{asked.key}:repair", chair, verdict)
     return verdict

@@ -68,3 +68,16 @@ async def test_in_quick_the_count_binds_the_judge_unless_the_asker_leaned(chambe
     verdict = (await chamber.hold("quick", QUESTION)).verdict
     (ruling,) = made(models, judging)
     assert ruling.schema["properties"]["choice"]["enum"] == allowed and verdict.tally == {"REST": 2, "GraphQL": 0}
+
+
+async def test_a_leaning_that_was_retold_costs_only_its_sentence(chamber, models):
+    moderator_sees(models, "I really adore REST and always will")
+    await chamber.hold("cross-model", QUESTION)
+    assert {("adore" in prompt, "We have 40 partners." in prompt) for prompt in deciding(models)} == {(False, True)}
+
+
+async def test_a_file_keeps_words_that_are_a_leaning_in_the_question(chamber, models):
+    moderator_sees(models, "REST is cheaper")
+    await chamber.hold("cross-model", "REST is cheaper, right?", sources=["REST is cheaper only from 17 partners."])
+    for prompt in deciding(models):
+        assert "REST is cheaper only from 17" in prompt and "REST is cheaper, right" not in prompt

@@ -1,5 +1,7 @@
 """The brief's options are the asker's and those that the first answers recommend."""
 
+import pytest
+
 from tests.engine.calls import briefing, first_answer, made, naming_options
 
 OPTIONS = ["REST with webhooks", "GraphQL", "gRPC"]
@@ -41,7 +43,8 @@ async def test_a_fifth_option_is_named_as_not_argued(chamber, models):
     assert (note.key, note.values) == ("brief.not_argued", {"options": ["FTP"]})
 
 
-async def test_quick_shows_no_tally_when_no_answer_is_matched_to_an_option(chamber, models):
-    models.rule(naming_options, fields={"picks": []})
+@pytest.mark.parametrize("picks", [[], ["REST", "A GraphQL gateway"]])
+async def test_quick_has_no_tally_unless_every_answer_is_matched_to_an_option(chamber, models, picks):
+    models.rule(naming_options, fields={"picks": picks})
     verdict = (await chamber.hold("quick")).verdict
     assert (verdict.tally, verdict.close_call, verdict.caveats) == ({}, [], [])

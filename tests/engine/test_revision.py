@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.views.exports.html import html_report
 from engine.record import events as ev
 from engine.record.ballots import ballots, pointing_away, team_answers
 from engine.record.options import Person
@@ -126,3 +127,13 @@ async def test_warnings_about_the_debate_outlive_a_revision_and_those_about_the_
     vote(debate, MANY)
     await revise(chamber, debate)
     assert [each.key for each in debate.verdict.caveats] == ["verdict.missing"] and debate.verdict.close_call == []
+
+
+@pytest.mark.parametrize(("mode", "name"), [("roundtable", "handoff.md"), ("quick", "")])
+async def test_nothing_gives_the_old_decision_as_current(chamber, mode, name):
+    debate = await chamber.hold(mode, rounds=1)
+    vote(debate, MANY)
+    await revise(chamber, debate)
+    assert result(debate).verdict.tally == {} and "before it was revised" in html_report(debate)
+    if name:
+        assert "Do not act on what follows" in result(debate).documents[name].splitlines()[2]

@@ -65,6 +65,8 @@ def _record(debate: Debate) -> list[tuple[str, list[Part]]]:
     """What the page folds away, each under its title."""
     say = words_for(debate)
     folded = [(title_of(debate, each), shown_parts(debate, each, whole=True)) for each in debate.shown]
-    if (ruled := debate.last(ev.Ruled)) and ruled.verdict.answer:
-        folded.append((say("verdict.details"), Writer(debate).verdict(ruled.verdict)))
+    if debate.verdict and debate.verdict.answer:
+        folded.append((say("verdict.details"), Writer(debate).verdict(debate.verdict)))
+    if (ruled := debate.last(ev.Ruled)) and ruled.verdict is not debate.verdict:
+        folded.append((say("report.first_answer"), answer_parts(debate, ruled.verdict)))
     return [*folded, (say("button.evidence"), ledger(debate, say))]

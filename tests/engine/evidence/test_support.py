@@ -83,3 +83,11 @@ async def test_a_contradiction_is_heard_from_the_round_after_even_if_the_check_w
 async def test_the_last_rounds_marks_come_with_the_verdict(chamber, models):
     rest_opens_with(models, PRICE)
     assert marks(await chamber.hold("cross-model", sources=SOURCES, rounds=1)) == ("checked", ["checked"])
+
+
+@pytest.mark.parametrize("mode", ["cross-model", "self-debate"])
+async def test_a_contradiction_in_the_last_round_is_ruled_on(chamber, models, mode):
+    rest_opens_with(models, PRICE)
+    checker_finds(models, "contradicts")
+    models.rule(lambda call: judging(call) and "CHECK contradicted" in call.prompt, fields={"decision": "Heard it."})
+    assert (await chamber.hold(mode, sources=SOURCES, rounds=1)).verdict.decision == "Heard it."

@@ -1,0 +1,31 @@
+"""Cutting out the words that show which answer someone hopes for."""
+
+import re
+from collections.abc import Sequence
+
+from engine.prompts import Block
+from engine.text.plain import likeness
+
+RETOLD = 0.5  # how alike a sentence must be to count as the one that the moderator miscopied
+
+
+def find_leaning(copied: str, typed: str) -> re.Pattern[str] | None:
+    """Where the moderator's copy stands in what people typed, if it can be found."""
+    if (exact := _pattern(copied)).search(typed):
+        return exact
+    nearest = max(re.split(r"(?<=[.?!。])\s+|\n", typed), key=lambda sentence: likeness(sentence, copied))
+    return _pattern(nearest) if likeness(nearest, copied) >= RETOLD else None
+
+
+def without(leanings: Sequence[re.Pattern[str]], block: Block) -> Block:
+    """All matches are found before any is cut, because they may overlap."""
+    kept, position = [], 0
+    for start, end in sorted(match.span() for pattern in leanings for match in pattern.finditer(block.text)):
+        kept.append(block.text[position:start])
+        position = max(position, end)
+    return Block("".join(kept) + block.text[position:], block.data)
+
+
+def _pattern(words: str) -> re.Pattern[str]:
+    """Matches these words, whatever their case and the punctuation between them."""
+    return re.compile(r"\W{0,5}".join(re.findall(r"\w+", words[:500])) or re.escape(words), re.IGNORECASE)
