@@ -40,7 +40,7 @@ async def advance(journal: Journal, stage: Stage) -> float | None:
     except DebateCancelled:
         pass
     except DebateFailed as failed:
-        await journal.append(ev.Failed(failures=failed.failures, replaceable=failed.replaceable))
+        await journal.append(ev.Failed(failures=failed.failures, replaceable=failed.replaceable, absent=failed.absent))
     return None
 
 

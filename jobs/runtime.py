@@ -16,6 +16,7 @@ from engine.record.state import Debate
 from engine.starting import plan
 from jobs.delivery.cursor import card_of
 from jobs.delivery.publisher import Publisher
+from jobs.limits.families import Families
 from jobs.limits.line import Line
 from jobs.limits.policy import Policy
 from jobs.limits.roster import Roster
@@ -46,6 +47,7 @@ class Runtime:
         self.store = Store(self.connection)
         self.indexes = Indexes(self.connection)
         self.workspaces = WorkspaceStore(self.connection)
+        self.families = Families(self.connection, self.roster)
         self.queues = Queues(self.connection)
         self.leases = Leases(self.connection.url, self.connection.patience)
         self.stopping = asyncio.Event()
@@ -60,6 +62,7 @@ class Runtime:
         """Journals the mode with today's seats and limits. No mode means the recommended one."""
         if debate.phase != "open":
             raise WrongPhase(debate)
+        await self.families.recall()
         chosen = plan(debate.opened, self.lineup(debate.opened), mode, self.limits)
         await self.append(debate, chosen.model_copy(update={"queue": queue}))
 

@@ -46,6 +46,7 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
             Connection(url, patience), roster or Roster(), policy, config.limits, Fetcher(config.allow_hosts), search
         )
         stack.push_async_callback(wired.close)
+        await wired.families.recall()
         yield wired
 
 

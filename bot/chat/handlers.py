@@ -140,6 +140,11 @@ async def wrap_up(click: Click, debate: Debate) -> Reply:
     return click.told("told.wrapping_up")
 
 
+@on_debate(Verb.GO_ON)
+async def go_on(click: Click, debate: Debate) -> None:
+    await click.service.steering.go_on(click.actor, debate)
+
+
 @on_debate(Verb.RETRY)
 async def retry(click: Click, debate: Debate) -> None:
     index = click.action.subject

@@ -76,6 +76,8 @@ class Session:
         if debate.phase not in ev.ENDED:
             way_on = "terminal.again" if debate.failed and debate.failed.final else "terminal.retry"
             screen.tell(say(way_on, id=debate.id) if debate.failed else say("phase.cancelled"))
+            if debate.failed and debate.failed.absent:
+                screen.tell(say("terminal.go_on", id=debate.id))
             return FAILURE
         if not news_only:
             self._file(debate, out)
@@ -152,10 +154,13 @@ async def run(
 @click.command()
 @click.argument("debate_id", metavar="ID")
 @click.option("--chair", default="", metavar="MODEL", help="Another model to moderate and rule, if one failed.")
+@click.option("--go-on", is_flag=True, help="Go on without a side that could not be heard.")
 @out_option
 @json_option
 @runs
-async def resume(settings: Settings, debate_id: str, chair: str, out: Path | None, as_json: bool) -> int | None:
+async def resume(
+    settings: Settings, debate_id: str, chair: str, go_on: bool, out: Path | None, as_json: bool
+) -> int | None:
     """Go on with a debate that was left or failed, or vote on it."""
     async with _session(settings, as_json, out) as session:
         service = session.service
@@ -163,6 +168,8 @@ async def resume(settings: Settings, debate_id: str, chair: str, out: Path | Non
         if debate.failed and debate.failed.final:
             queue = await service.workers.queue_for(debate.opened)
             debate = await service.starting.again(local_actor(), debate, queue, attended=not as_json)
+        elif go_on:
+            await service.steering.go_on(local_actor(), debate)
         elif debate.failed:
             await service.steering.retry(debate, chair)
         return await session.see_through(debate, out)

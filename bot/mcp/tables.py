@@ -11,6 +11,7 @@ from bot.local.archive import archive, archive_paths
 from bot.local.user import local_actor
 from bot.settings import speakers
 from bot.settings.settings import Settings
+from bot.views.card import progress
 from bot.views.verdict import answer_parts, verdict_details
 from bot.views.votes import ballot_parts
 from bot.views.words import words_for
@@ -115,10 +116,14 @@ class Tables:
                 "prompt_to_paste": asked.paste,
             }
             return status | {"next": "Answer with deliberation_respond; deliberation_history has the earlier rounds."}
+        if debate.phase == "running" and debate.outages:
+            status["delay"] = progress(debate, words_for(debate)).text
         if debate.phase == "running":
             return status | {"next": "It goes on by itself. Call deliberation_status with wait_seconds to wait for it."}
         whole = result(debate)
         status |= whole.model_dump(mode="json", include={"errors", "receipt", "documents"})
+        if debate.failed and debate.failed.absent:
+            status["next"] = f"A side was not heard. To go on without it: moot resume {debate.id} --go-on"
         if debate.verdict:
             status |= {"choice": debate.verdict.choice, "verdict": _verdict_text(debate, debate.verdict)}
         if debate.phase in ev.ENDED:

@@ -23,9 +23,10 @@ from pydantic import (
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from engine.record.options import Limits
+from engine.speakers.abilities import Abilities
 from engine.speakers.assistant import Assistant
 from engine.speakers.browser import Site
-from engine.speakers.endpoint import Price
+from engine.speakers.endpoint import Price, Server
 from engine.text.plain import clean, decode
 from jobs.limits.policy import Policy
 
@@ -42,16 +43,18 @@ class EndpointConfig(_Table):
     base_url: str
     api: Literal["openai", "anthropic"] = "openai"
     api_key_env: str = ""
+    server: Server | None = None
 
 
 class ModelConfig(_Table):
     family: str = ""
     price: Price | None = None
     material_chars: PositiveInt | None = None
+    can: Abilities = Abilities()
 
 
 class LimitsConfig(Limits, _Table):
-    @field_validator("*")
+    @field_validator(*(name for name in Limits.model_fields if name != "effort"))
     @classmethod
     def _in_range(cls, value: float, about: ValidationInfo) -> float:
         if about.field_name == "cross_check_calls" and value < 3:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 
-from bot.settings.settings import Settings, SettingsError
+from bot.settings.settings import ModelConfig, Settings, SettingsError
 from engine.evidence import search
 from engine.speakers.assistant import Assistant, AssistantSpeaker, known_assistants
 from engine.speakers.base import Speaker
@@ -28,7 +28,9 @@ def endpoints(settings: Settings) -> dict[str, Endpoint]:
     }
     for name, entry in settings.config.endpoints.items():
         key = settings.variable(entry.api_key_env) if entry.api_key_env else ""
-        found[name.lower()] = Endpoint(name=name.lower(), api=entry.api, base_url=entry.base_url, api_key=key)
+        found[name.lower()] = Endpoint(
+            name=name.lower(), api=entry.api, base_url=entry.base_url, api_key=key, kind=entry.server
+        )
     return {name: each for name, each in found.items() if each.api_key or each.base_url}
 
 
@@ -50,19 +52,19 @@ def models(settings: Settings, tell: Tell, names: Sequence[str] = ()) -> list[Sp
     for name in names or model_names(settings):
         provider, _, model = name.partition(":")
         provider = provider.lower()
-        config = settings.config.models.get(name)
+        config = settings.config.models.get(name, ModelConfig())
         if name.lower() == "local":
             speaker = _local(settings, tell)
         elif provider in known and model:
-            speaker = connect(known[provider], model, config.price if config else None)
+            speaker = connect(known[provider], model, config.price, config.can.model_dump(exclude_unset=True))
         elif provider in DEFAULT_MODELS and model:
             raise SettingsError(f"{given} names {name}, but {provider.upper()}_API_KEY is not set.")
         else:
             providers = ", ".join(dict.fromkeys([*DEFAULT_MODELS, *known]))
             raise SettingsError(f"{given} has {name!r}. Write `local`, or PROVIDER:MODEL with one of: {providers}.")
-        if config:
-            speaker.ref.family = config.family or speaker.ref.family
-            speaker.ref.room = config.material_chars or speaker.ref.room
+        speaker.family_is_set = bool(config.family)
+        speaker.ref.family = config.family or speaker.ref.family
+        speaker.ref.room = config.material_chars or speaker.ref.room
         found.append(speaker)
     return found
 

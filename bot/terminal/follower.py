@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from rich.text import Text
 
 from bot.terminal.screen import Screen
-from bot.views.card import first_take, progress
+from bot.views.card import first_take, outage_part, progress
 from bot.views.modes import mode_line, ranked_modes
 from bot.views.story import told
 from bot.views.votes import ballot_parts, labels, points_away
@@ -37,6 +37,8 @@ class Follower:
         self._shown += len(news)
         for event in news:
             parts = first_take(debate) if isinstance(event, ev.FirstTake) else told(debate, event)
+            if isinstance(event, ev.Delayed) and event in debate.outages.values():
+                parts = [outage_part(debate, event)]
             if isinstance(event, ev.Ruled) and not self._attended:  # otherwise they are asked one by one
                 parts += [each for ballot in ballots.ballots(debate) for each in ballot_parts(debate, ballot)]
             if parts and headed:

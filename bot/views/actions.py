@@ -19,6 +19,7 @@ class Verb(StrEnum):
     HASTEN = "hasten"
     WRAP_UP = "wrap_up"
     RETRY = "retry"
+    GO_ON = "go_on"
     AGAIN = "again"
     ANSWER = "answer"
     PICK = "pick"

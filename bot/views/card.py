@@ -45,6 +45,8 @@ def progress(debate: Debate, say: Words) -> Part:
         return part("text", say("card.revising"))
     if awaited := debate.awaited:
         return part("text", say.spans("card.awaiting", name=str(awaited[0].who), until=moment(awaited[0].deadline)))
+    if waited_for := [each for each in debate.outages.values() if each.until > debate.events[-1].at]:
+        return outage_part(debate, waited_for[0])
     if not debate.steps and debate.start_at:
         return part("text", say.spans("card.gathering", until=moment(debate.start_at)))
     if not debate.steps:
@@ -61,16 +63,27 @@ def progress(debate: Debate, say: Words) -> Part:
     return part("text", say("card.round", number=done + 1, of=debate.plan.rounds))
 
 
+def outage_part(debate: Debate, outage: ev.Delayed) -> Part:
+    say = words_for(debate)
+    assert outage.failure
+    state = say("card.busy" if outage.failure.kind == "rate_limited" else "card.down")
+    waiting = say.spans("card.outage", speaker=outage.failure.speaker, state=state, until=moment(outage.until))
+    return part("text", waiting)
+
+
 def first_take(debate: Debate) -> list[Part]:
     label = words_for(debate)("card.first_take")
     return [part("text", bold(f"{label}:"), " ", inline(take.text)) for take in debate.all(ev.FirstTake)]
 
 
-def way_on(debate: Debate, failed: ev.Failed) -> Button:
-    """The button that takes a stopped debate further."""
+def ways_on(debate: Debate, failed: ev.Failed) -> list[Button]:
+    """The buttons that take a stopped debate further."""
     if failed.final:
-        return button(debate, "button.again", Verb.AGAIN, primary=True)
-    return button(debate, "button.retry", Verb.RETRY, primary=True)
+        return [button(debate, "button.again", Verb.AGAIN, primary=True)]
+    buttons = [button(debate, "button.retry", Verb.RETRY, primary=True)]
+    if failed.absent:
+        buttons.append(button(debate, "button.go_on", Verb.GO_ON))
+    return buttons
 
 
 def _heading(debate: Debate) -> list[Part]:
@@ -126,7 +139,7 @@ def _stopped(debate: Debate) -> Post:
     say = words_for(debate)
     if failed := debate.failed:
         why = part("text", f"{say('card.failed')}. {failed.failures[0].told(say)}")
-        return Post([why], [way_on(debate, failed), button(debate, "button.cancel", Verb.CANCEL)])
+        return Post([why], [*ways_on(debate, failed), button(debate, "button.cancel", Verb.CANCEL)])
     if cancelled := debate.last(ev.Cancelled):
         return plain(say("card.cancelled", name=str(cancelled.by)))
     return plain(say("card.finished"))

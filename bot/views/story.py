@@ -91,5 +91,7 @@ def _answered(debate: Debate, asked: ev.PersonAsked) -> Part:
 def _failure(debate: Debate, failed: ev.Failed) -> list[Part]:
     say = words_for(debate)
     causes = [part("text", cause) for cause in dict.fromkeys(failure.told(say) for failure in failed.failures)]
+    if failed.absent:
+        causes.append(part("text", say("card.absent", sides=[say.text(side) for side in failed.absent])))
     kept = say("card.kept_final") if failed.final else say("card.kept")
     return [part("heading", say("card.failed")), *causes, part("text", kept), receipt_part(debate)]

@@ -6,7 +6,7 @@ from functools import partial
 
 from bot.views.actions import Action, Verb
 from bot.views.buttons import button, export_menu, with_controls
-from bot.views.card import QUESTION_SHOWN, way_on
+from bot.views.card import QUESTION_SHOWN, ways_on
 from bot.views.posts import Button, Post
 from bot.views.story import TOLD, told
 from bot.views.votes import ballot_post
@@ -91,7 +91,7 @@ def _buttons(debate: Debate, event: ev.Event) -> list[Button]:
         case ev.Finished():
             return _result_buttons(debate)
         case ev.Failed():
-            return [way_on(debate, event), *_other_chairs(debate, event)]
+            return [*ways_on(debate, event), *_other_chairs(debate, event)]
         case ev.VoteClosed():
             outcome = ballots.outcome(debate)
             return [button(debate, "button.sentence" if outcome and outcome.choice else "button.decide", Verb.SETTLE)]

@@ -55,7 +55,9 @@ def _cost(debate: Debate) -> Part:
 
 
 def _dollars(say: Words, spent: Receipt) -> str:
-    return say("receipt.no_price") if spent.cost_usd is None else f"${spent.cost_usd:.3f}"
+    if spent.cost_usd is None:
+        return say("receipt.no_price")
+    return f"{'≥ ' if spent.interrupted_calls else ''}${spent.cost_usd:.3f}"
 
 
 def receipt_part(debate: Debate) -> Part:
@@ -66,8 +68,15 @@ def receipt_part(debate: Debate) -> Part:
         say("receipt.calls", calls=spent.calls, chair=spent.moderator_calls),
         say("receipt.tokens", read=f"{spent.input_tokens:,}", written=f"{spent.output_tokens:,}"),
     ]
-    if spent.uncounted_calls:
-        facts.append(say("receipt.uncounted", count=spent.uncounted_calls))
+    if spent.cache_read_tokens or spent.cache_write_tokens:
+        read, written = f"{spent.cache_read_tokens:,}", f"{spent.cache_write_tokens:,}"
+        facts.append(say("receipt.cached", read=read, written=written))
+    if spent.thinking_tokens:
+        facts.append(say("receipt.thinking", count=f"{spent.thinking_tokens:,}"))
+    if uncounted := spent.uncounted_calls - spent.interrupted_calls:
+        facts.append(say("receipt.uncounted", count=uncounted))
+    if spent.interrupted_calls:
+        facts.append(say("receipt.interrupted", count=spent.interrupted_calls))
     if spent.failures:
         facts.append(say("receipt.failures", count=spent.failures))
     facts.append(_dollars(say, spent))

@@ -27,6 +27,7 @@ from engine.steps.reading import read_materials
 
 
 class Preference(Answer):
+    kind_of_step = "ruling"
     reason: str = line("What decides it, in one or two sentences. Call the replies One and Two.", 400)
     better: Literal["one", "two", "tie"]
 

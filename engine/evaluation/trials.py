@@ -28,6 +28,7 @@ HOPELESS = ("bad_key", "no_credit", "no_model", "forbidden", "unreachable")
 
 
 class Solo(Answer):
+    kind_of_step = "first"
     reasoning: str = line("Your working, briefly.", 600, optional=True)
     choice: str = line("The final answer alone.", 40)
 

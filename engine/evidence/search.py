@@ -13,12 +13,26 @@ BRAVE_URL = "https://api.search.brave.com/res/v1/web/search"
 RESULTS = 5
 
 
+class SearchRefused(Exception):
+    pass
+
+
+def why_search_failed(error: Exception) -> str:
+    """Without the query, which many errors repeat."""
+    if isinstance(error, httpx.HTTPStatusError):
+        return f"{error.request.url.host} answered {error.response.status_code}"
+    return str(error) if isinstance(error, SearchRefused) else type(error).__name__
+
+
 async def duckduckgo(query: str) -> list[str]:
     def ask() -> list[str]:
-        from ddgs import DDGS
+        from ddgs.engines.duckduckgo import Duckduckgo
 
-        # Left to itself the library sends a query to several engines; people were told of one.
-        return [hit["href"] for hit in DDGS(timeout=10).text(query, max_results=RESULTS, backend="duckduckgo")]
+        # The library's front door turns to other engines when it lacks the one that was asked for.
+        hits = Duckduckgo(timeout=10).search(query)
+        if hits is None:
+            raise SearchRefused("DuckDuckGo turned the search away")
+        return [hit.href for hit in hits[:RESULTS]]
 
     return await asyncio.to_thread(ask)
 

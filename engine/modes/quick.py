@@ -20,6 +20,7 @@ prompt = Prompts(__file__, "quick.md")
 
 
 class BlindAnswer(Turn):
+    kind_of_step = "first"
     answer: str = line("Your whole answer, in Markdown, as you would give it in chat.", 1_800, optional=True)
 
 

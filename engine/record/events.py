@@ -75,10 +75,12 @@ class Hastened(BaseEvent):
 
 
 class Delayed(BaseEvent):
-    """The debate waits for a provider's rate limit."""
+    """The debate waits for a provider: for its turn under a rate limit or, with a failure, for an outage to end."""
 
     during = ("running", *ENDED)
     type: Literal["delayed"] = "delayed"
+    failure: Failure | None = None
+    until: float = 0  # when it gives up
 
 
 class StepTaken(BaseEvent):
@@ -209,6 +211,7 @@ class Failed(BaseEvent):
     type: Literal["failed"] = "failed"
     failures: list[Failure]
     replaceable: bool = False  # the moderator or judge failed, and another model could take the chair
+    absent: list[Text] = []  # the sides that have not been heard, and without which the asker may go on
 
     @property
     def final(self) -> bool:
@@ -220,6 +223,7 @@ class Retried(BaseEvent):
     during, then = ("failed",), "running"
     type: Literal["retried"] = "retried"
     chair: SpeakerRef | None = None
+    without_absent: bool = False  # the asker chose to go on without the sides that were not heard
 
 
 class Cancelled(BaseEvent):

@@ -1,7 +1,18 @@
 """The options and limits of one debate, as they are stored. What people type is checked in `engine.modes.options`."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict
 
+StepKind = Literal["first", "turn", "ruling", "answer", "chore"]
+Effort = Literal["default", "low", "medium", "high", "xhigh", "max"]
+EFFORTS: dict[StepKind, Effort] = {
+    "first": "medium",
+    "turn": "medium",
+    "ruling": "medium",
+    "answer": "medium",
+    "chore": "low",
+}
 LONGEST_QUESTION = 2_000
 LONGEST_CONTEXT = 3_000
 MOST_ROUNDS = 10
@@ -37,8 +48,15 @@ class Options(BaseModel):
 
 
 class Limits(BaseModel):
-    call_seconds: float = 180
+    call_seconds: float = 180  # of silence, for a model that streams
+    outage_minutes: float = 15
     reply_tokens: int = 8_000  # reasoning counts against it
     person_seconds: float = DAY
     cross_check_calls: int = 8
     cross_check_minutes: float = 25
+    effort: dict[StepKind, Effort] = {}
+
+    def effort_for(self, kind: StepKind) -> str:
+        """Empty where it is left to the model."""
+        effort = self.effort.get(kind, EFFORTS[kind])
+        return "" if effort == "default" else effort

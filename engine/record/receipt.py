@@ -24,7 +24,11 @@ class Receipt(BaseModel):
     output_tokens: int
     uncounted_calls: int  # their server reported no usage
     failures: int
-    cost_usd: float | None  # None unless every call's price is known
+    cost_usd: float | None  # None unless the price of every call that ended is known
+    cache_read_tokens: int = 0  # these two are part of the input
+    cache_write_tokens: int = 0
+    thinking_tokens: int = 0  # part of the output
+    interrupted_calls: int = 0  # part of the uncounted
 
 
 def receipt(debate: Debate) -> Receipt:
@@ -36,7 +40,8 @@ def receipt(debate: Debate) -> Receipt:
         reported = next((call.model for call in step.calls if call.model), "")
         seat = say.text(step.seat), step.speaker
         seats[seat] = reported or seats.get(seat, "")
-    priced = bool(calls) and all(call.cost is not None for call in calls)
+    ended = [call for call in calls if not call.interrupted]
+    priced = bool(ended) and all(call.cost is not None for call in ended)
     return Receipt(
         mode=debate.mode,
         rounds_run=sum(bool(each.number) for each in debate.rounds),
@@ -49,4 +54,8 @@ def receipt(debate: Debate) -> Receipt:
         uncounted_calls=sum(call.input_tokens is None for call in calls),
         failures=sum(step.failure is not None for step in steps),
         cost_usd=round(sum(call.cost or 0 for call in calls), 6) if priced else None,
+        cache_read_tokens=sum(call.cache_read_tokens for call in calls),
+        cache_write_tokens=sum(call.cache_write_tokens for call in calls),
+        thinking_tokens=sum(call.thinking_tokens for call in calls),
+        interrupted_calls=len(calls) - len(ended),
     )

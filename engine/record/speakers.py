@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from engine.text.words import Notice, Words, notice
 
 SpeakerKind = Literal["model", "assistant", "tab", "person"]
+_EXPLAINED_BY_THE_SERVER = ("no_model", "forbidden", "not_for_chat", "too_long")
 
 
 class SpeakerRef(BaseModel):
@@ -39,6 +40,10 @@ class Usage(BaseModel):
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None
+    cache_read_tokens: int = 0  # these two are part of the input
+    cache_write_tokens: int = 0
+    thinking_tokens: int = 0  # part of the output
+    interrupted: bool = False  # the provider bills it, and never says for how much
 
 
 class Failure(BaseModel):
@@ -50,7 +55,10 @@ class Failure(BaseModel):
 
     @property
     def notice(self) -> Notice:
-        return notice(f"failure.{self.kind}", speaker=self.speaker, detail=self.detail)
+        told = notice(f"failure.{self.kind}", speaker=self.speaker, detail=self.detail)
+        if self.kind in _EXPLAINED_BY_THE_SERVER and self.detail and not self.detail.isdigit():
+            return notice("failure.quoting", failure=told, detail=self.detail)
+        return told
 
     def told(self, say: Words) -> str:
         return say.text(self.notice).strip()

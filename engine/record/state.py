@@ -8,7 +8,7 @@ from engine.record import events as ev
 from engine.record.options import Person
 from engine.record.sections import Documents
 from engine.record.sources import Source
-from engine.record.speakers import SpeakerRef
+from engine.record.speakers import Failure, SpeakerRef
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
 
@@ -25,6 +25,7 @@ class Debate:
         self.steps: dict[str, ev.StepTaken] = {}
         self.shown: list[ev.Shown] = []
         self.votes: dict[str, dict[str, ev.VoteCast]] = defaultdict(dict)
+        self.outages: dict[str, ev.Delayed] = {}  # by speaker, until it answers again
         self._by_type: dict[type, list[ev.Event]] = defaultdict(list)
         self._by_key: dict[str, ev.Event] = {}
         self._unposted: set[str] = set()  # the steps since the last reply in the thread
@@ -40,10 +41,15 @@ class Debate:
             case ev.StepTaken(interrupted=False):
                 self.steps[event.step] = event
                 self._unposted.add(event.step)
+                if not event.failure:
+                    self.outages.pop(event.speaker, None)
             case ev.Shown():
                 self.shown.append(event)
                 self._unposted.clear()
-            case ev.Retried():
+            case ev.Delayed(failure=Failure(speaker=speaker)):
+                self.outages[speaker] = event
+            case ev.Retried(without_absent=False):
+                self.outages.clear()
                 # A turn that the thread already shows as missing stays missing; the rest are asked again.
                 self.steps = {
                     name: step for name, step in self.steps.items() if not (step.failure and name in self._unposted)
@@ -80,6 +86,10 @@ class Debate:
     def chair(self) -> SpeakerRef | None:
         """The model that a person put in place of a failed moderator or judge."""
         return next((retry.chair for retry in reversed(self.all(ev.Retried)) if retry.chair), None)
+
+    @property
+    def may_lack_a_side(self) -> bool:
+        return any(retry.without_absent for retry in self.all(ev.Retried))
 
     @property
     def brief(self) -> Brief | None:

@@ -14,13 +14,17 @@ from engine.speakers.base import Request, Speaker, SpeakerError
 from engine.speakers.schema import A
 from engine.text.plain import clean, clip
 
-TRIES = {"rate_limited": 12, "server": 4, "unreachable": 4, "timeout": 2}
+TRIES = {"rate_limited": 12, "server": 4, "unreachable": 4, "broke_off": 3, "timeout": 2}
 PAID_TWICE = ("malformed", "cut_off", "empty")  # these share a single second chance
 LONGEST_PAUSE = 120
+SHORT_PAUSE = 3  # seconds: a step that can wait without a worker takes no longer one
+LONGEST_STREAM = 10  # times the limit on silence, for a server that sends signs of life and nothing else
 
 
 class Gate:
     """Decides when calls may go out. This one lets all through; workers share one that keeps limits."""
+
+    comes_back = False  # whether a run that stops to wait will be taken up again
 
     def admit(self, tokens: int) -> AbstractAsyncContextManager[None]:
         """Held around a step of about this many tokens, until it is journalled."""
@@ -39,6 +43,11 @@ class Attempt(Generic[A]):
     answer: A | None = None
     failure: Failure | None = None
     calls: list[Usage] = field(default_factory=list)
+    pause: float = 0  # that the provider last asked for
+
+    @property
+    def may_pass(self) -> bool:
+        return bool(self.failure and self.failure.kind in TRIES)
 
 
 async def call(
@@ -49,23 +58,30 @@ async def call(
     seconds: float,
     *,
     repair: bool = True,
+    can_wait: bool = False,
     paid: list[Usage] | None = None,
 ) -> Attempt[A]:
-    """An answer or a failure. Calls are added to `paid` as they go, so that it is right even if this is cancelled."""
+    """An answer or a failure. Calls are added to `paid` as they go, so that it is right even if this is cancelled.
+
+    With `can_wait`, the caller will come back after an outage, so this gives up sooner than pause for long.
+    """
+    request = replace(request, silence=seconds * speaker.patience)
     attempt: Attempt[A] = Attempt(calls=[] if paid is None else paid)
     tries: Counter[str] = Counter()
     while True:
         await gate.pace(speaker)
         try:
-            attempt.answer = await _once(speaker, request, read, seconds, attempt.calls)
+            attempt.answer = await _once(speaker, request, read, attempt.calls)
             return attempt
         except SpeakerError as error:
             group = "paid" if error.kind in PAID_TWICE else error.kind
             tries[group] += 1
-            if tries[group] >= (1 + repair if group == "paid" else TRIES.get(group, 1)):
-                attempt.failure = Failure(kind=error.kind, speaker=str(speaker.ref), detail=clean(error.detail))
-                return attempt
             pause = min(error.wait or 0.25 * 2 ** tries[group] * random.uniform(0.7, 1.3), LONGEST_PAUSE)
+            spent = tries[group] >= (1 + repair if group == "paid" else TRIES.get(group, 1))
+            if spent or (can_wait and group != "paid" and pause > SHORT_PAUSE):
+                attempt.failure = Failure(kind=error.kind, speaker=str(speaker.ref), detail=clean(error.detail))
+                attempt.pause = error.wait
+                return attempt
             if error.kind == "rate_limited":
                 await gate.back_off(speaker, pause)
             elif group == "paid":
@@ -77,14 +93,15 @@ async def call(
                 await asyncio.sleep(pause)
 
 
-async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], seconds: float, calls: list[Usage]) -> A:
+async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], calls: list[Usage]) -> A:
     try:
-        async with asyncio.timeout(seconds * speaker.patience):
+        async with asyncio.timeout(request.silence * (LONGEST_STREAM if speaker.streams else 1)):
             reply = await speaker.speak(request)
     except TimeoutError:
+        calls.append(Usage(interrupted=True))
         raise SpeakerError("timeout") from None
     except asyncio.CancelledError:
-        calls.append(Usage())  # the provider bills it, and never says for how much
+        calls.append(Usage(interrupted=True))
         raise
     except SpeakerError as error:
         if error.usage:

@@ -16,10 +16,12 @@ from engine.record.sections import Documents, Section
 from engine.record.sources import Materials, for_storage, with_texts
 from engine.record.speakers import Failure, SpeakerRef
 from engine.record.turns import Claim
+from engine.replay import outages
+from engine.replay.caching import CacheMarks
 from engine.replay.calls import Attempt, call
 from engine.replay.people import Question, already_asked, hear
 from engine.replay.playback import Playback, diverged
-from engine.replay.stage import DebateFailed, Journal, Stage
+from engine.replay.stage import DebateFailed, Journal, Stage, Waiting
 from engine.replay.transcript import Transcript
 from engine.speakers.base import NeedsPerson, Request
 from engine.speakers.schema import A, Choices, read_reply, schema_for
@@ -50,6 +52,7 @@ class Floor:
         self.say = Words(self.debate.language)  # for prompts; what is stored is never translated
         self.transcript = Transcript(self.debate.question, self.say)
         self.playback = Playback(self.debate, self.debate.shown if from_the_top else ())
+        self._marks = CacheMarks()
         self.notices: list[Text] = []  # shown under the next reply
         self.checked: list[Claim] = []  # their rows go into the journal with the next reply, or with the verdict
         self.documents: Documents = {}  # filed with the next reply, or with the verdict
@@ -76,11 +79,17 @@ class Floor:
         choices: Choices | None = None,
         *,
         repair: bool = True,
+        again: bool = False,
         cue: Text = "",
         recap: Sequence[Section] = (),
     ) -> A | None:
-        """The seat's answer, or None if it failed. A person sees `cue` and `recap` in place of the prompt."""
+        """The seat's answer, or None if it failed. A person sees `cue` and `recap` in place of the prompt.
+
+        `again` says that the seat is due to be asked for the same kind of answer, with a prompt that begins alike.
+        """
         choices = choices or {}
+        texts = tuple(block.text for block in blocks if block.text)
+        marks = self._marks.place((seat.letter, kind, repr(choices)), texts, again=again)
         mark = fingerprint(blocks, choices)
         if taken := self.playback.step(step, mark):
             with suppress(ValidationError):  # an upgrade changed the type
@@ -94,7 +103,8 @@ class Floor:
         paste = asked.paste if asked else ""
         if not asked and seat.speaker.kind != "person":
             try:
-                return await self._by_machine(taking, seat, blocks, kind, choices, repair)
+                request = self._request(seat, texts, kind, choices, marks)
+                return await self._by_machine(taking, seat, request, kind, repair)
             except NeedsPerson as need:
                 paste = need.paste
         question = Question.for_turn(seat.name, seat.speaker, cue, recap, paste)
@@ -151,27 +161,42 @@ class Floor:
         self.playback.require_free()
         await self.journal.append(reply)
 
+    def _request(
+        self, seat: Seat, texts: tuple[str, ...], kind: type[A], choices: Choices, marks: tuple[int, ...]
+    ) -> Request:
+        return Request(
+            system=seat.manner or prompt("common.speaker" if seat.letter else "common.chair").text,
+            blocks=texts,
+            schema=schema_for(kind, choices),
+            name=kind.__name__,
+            seat=self.say.text(seat.name),
+            max_tokens=self.plan.limits.reply_tokens,
+            effort=self.plan.limits.effort_for(kind.kind_of_step),
+            marks=marks,
+            choices=choices,
+        )
+
     async def _by_machine(
-        self, taking: ev.StepTaken, seat: Seat, blocks: Sequence[Block], kind: type[A], choices: Choices, repair: bool
+        self, taking: ev.StepTaken, seat: Seat, request: Request, kind: type[A], repair: bool
     ) -> A | None:
-        speaker, gate, limits = self.stage.speakers.get(seat.speaker.name), self.stage.gate, self.plan.limits
+        speaker, gate = self.stage.speakers.get(seat.speaker.name), self.stage.gate
         if speaker is None:
             absent: Attempt[A] = Attempt(failure=Failure(kind="not_configured", speaker=taking.speaker))
             return await self._keep(taking, absent)
-        system = seat.manner or prompt("common.speaker" if seat.letter else "common.chair").text
-        texts = tuple(block.text for block in blocks if block.text)
-        schema, name = schema_for(kind, choices), self.say.text(seat.name)
-        request = Request(system, texts, schema, kind.__name__, name, limits.reply_tokens)
+        can_wait = gate.comes_back and speaker.streams and outages.can_wait(self.debate, taking.speaker)
+        seconds = self.plan.limits.call_seconds
 
         def read(text: str) -> A:
-            return read_reply(kind, text, choices)
+            return read_reply(kind, text, request.choices)
 
-        async with gate.admit(sum(map(len, texts)) // 3 + 1_500):
+        async with gate.admit(sum(map(len, request.blocks)) // 3 + 1_500):
             try:
                 attempt = await call(
-                    speaker, request, read, gate, limits.call_seconds, repair=repair, paid=taking.calls
+                    speaker, request, read, gate, seconds, repair=repair, can_wait=can_wait, paid=taking.calls
                 )
-            except asyncio.CancelledError:
+                if can_wait and attempt.may_pass:
+                    await outages.wait_out(self.journal, attempt)
+            except (asyncio.CancelledError, Waiting):
                 if taking.calls:
                     taking.interrupted = True
                     await self.journal.append(taking)

@@ -13,6 +13,7 @@ from engine.record.speakers import Failure
 from engine.record.state import Debate
 from engine.replay.calls import Gate
 from engine.speakers.base import Speaker
+from engine.text.words import Text
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -33,10 +34,11 @@ class Stage:
     gate: Gate = field(default_factory=Gate)
     fetcher: Fetcher = field(default_factory=Fetcher)
     search: Search | None = None
+    needs_every_side: bool = False  # where a vote follows, and there is an asker who can choose to go on
 
 
 class Waiting(Exception):
-    """The debate cannot go on until a person answers, or `until`."""
+    """The debate cannot go on until a person answers, or `until`, when a provider is tried again."""
 
     def __init__(self, until: float) -> None:
         self.until = until
@@ -47,8 +49,8 @@ class DebateCancelled(Exception):
 
 
 class DebateFailed(Exception):
-    def __init__(self, *failures: Failure, replaceable: bool = False) -> None:
-        self.failures, self.replaceable = list(failures), replaceable
+    def __init__(self, *failures: Failure, replaceable: bool = False, absent: Sequence[Text] = ()) -> None:
+        self.failures, self.replaceable, self.absent = list(failures), replaceable, list(absent)
 
 
 async def at_once(work: Iterable[Awaitable[T]]) -> list[T]:

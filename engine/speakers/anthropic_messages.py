@@ -1,5 +1,6 @@
 """Anthropic's Messages API."""
 
+from collections.abc import AsyncIterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -7,10 +8,14 @@ import anthropic
 import httpx2
 from pydantic_core import from_json, to_json
 
-from engine.record.speakers import SpeakerRef
-from engine.speakers.base import Reply, Request, Speaker, SpeakerError
-from engine.speakers.endpoint import Endpoint, Price, error_for, spoken, usage_of
-from engine.speakers.families import family_of
+from engine.prompts import prompt
+from engine.record.speakers import Usage
+from engine.speakers.abilities import Abilities
+from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json, broke_off, refusal, unanswered
+from engine.speakers.base import Reply, Request, SpeakerError
+from engine.speakers.endpoint import Endpoint, Price, priced, spoken
+from engine.speakers.schema import without_choices
+from engine.text.plain import clean
 
 _STOPS = {
     "refusal": "refused",
@@ -25,65 +30,84 @@ def _transformed(schema: bytes) -> dict[str, Any]:
     return anthropic.transform_schema(from_json(schema))
 
 
-class AnthropicSpeaker(Speaker):
-    def __init__(self, endpoint: Endpoint, model: str, price: Price | None = None) -> None:
-        self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model))
-        self.provider, self._endpoint, self._model, self._price = endpoint.name, endpoint, model, price
-        self._plain = False
+class AnthropicSpeaker(ApiSpeaker):
+    def __init__(
+        self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
+    ) -> None:
+        super().__init__(endpoint, model, price, can)
         self._client = anthropic.AsyncAnthropic(
             api_key=endpoint.api_key or "none",
             base_url=endpoint.base_url or "https://api.anthropic.com",
             max_retries=0,
-            timeout=None,
-            http_client=anthropic.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=8_000)),
+            http_client=anthropic.DefaultAioHttpClient(limits=CONNECTIONS),
         )
 
-    async def speak(self, request: Request) -> Reply:
-        plain = self._plain
-        try:
-            message = await self._create(request, plain)
-        except SpeakerError as error:
-            if error.kind != "rejected" or plain or not request.schema:
-                raise
-            message = await self._create(request, plain=True)
-            self._plain = True
-        counts = message["usage"]
-        cached, stored = counts.get("cache_read_input_tokens") or 0, counts.get("cache_creation_input_tokens") or 0
-        read, reported = counts["input_tokens"] + cached + stored, message.get("model") or self._model
-        usage = usage_of(self._endpoint, self._price, reported, read, counts["output_tokens"], cached, stored)
-        if kind := _STOPS.get(message.get("stop_reason")):
-            raise SpeakerError(kind, usage=usage)
-        text = "".join(block["text"] for block in message["content"] if block["type"] == "text")
-        return Reply(spoken(text, usage), usage)
-
-    async def _create(self, request: Request, plain: bool) -> Any:
-        """`plain` leaves out the schema and cache marks, for a server that refuses them."""
-        blocks: list[dict[str, Any]] = [{"type": "text", "text": block} for block in request.blocks]
-        body: dict[str, Any] = {
+    def _body(self, request: Request, can: Abilities) -> Json:
+        blocks: list[Json] = [{"type": "text", "text": block} for block in request.blocks]
+        for index in request.marks if can.cache == "cache_control" else ():
+            blocks[index]["cache_control"] = {"type": "ephemeral"}
+        held = bool(request.schema) and can.output == "schema"
+        body: Json = {
             "model": self._model,
             "max_tokens": request.max_tokens,
-            "system": request.system_with_schema if plain else request.system,
+            "system": request.system if held else request.system_with_schema,
             "messages": [{"role": "user", "content": blocks}],
+            "stream": can.stream,
         }
-        if request.schema and not plain:
-            body["output_config"] = {"format": {"type": "json_schema", "schema": _transformed(to_json(request.schema))}}
-            for block in blocks[:-1][:1] + blocks[-2:-1]:  # the brief with its material, and the record so far
-                block["cache_control"] = {"type": "ephemeral"}
-        try:
-            # As bytes: building the SDK's response types is a fifth of a call's CPU.
-            message = from_json(await self._client.post("/v1/messages", body=body, cast_to=bytes))
-        except anthropic.APIStatusError as error:
-            raise error_for(error.status_code, error.message, error.response.headers) from error
-        except anthropic.APIConnectionError as error:
-            raise SpeakerError("unreachable") from error
-        except ValueError as error:
-            raise SpeakerError("server", "not JSON") from error
-        if not isinstance(message, dict) or not {"usage", "content"} <= message.keys():
-            raise SpeakerError("server", "no message")
-        return message
+        config: Json = {}
+        if can.effort and request.effort:
+            config["effort"] = request.effort
+        if held:
+            # Each new schema is compiled first, so what differs from debate to debate goes in the prompt.
+            schema, choices = without_choices(request.schema, request.choices)
+            config["format"] = {"type": "json_schema", "schema": _transformed(to_json(schema))}
+            for name, values in choices.items():
+                blocks[-1]["text"] += f"\n\n{prompt('common.one_of', field=name, values=to_json(values).decode())}"
+        if config:
+            body["output_config"] = config
+        return body
 
-    def cost(self, read: int, written: int) -> float | None:
-        return usage_of(self._endpoint, self._price, self._model, read, written).cost
+    async def _send(self, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
+        try:
+            return await self._client.post(
+                "/v1/messages", body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
+            )
+        except anthropic.APIStatusError as error:
+            raise refusal(error.response) from error
+        except anthropic.APIConnectionError as error:
+            raise unanswered(error) from error
+
+    async def _reply(self, request: Request, events: AsyncIterator[Json]) -> Reply:
+        message: Json = {}
+        pieces: list[str] = []
+        async for event in events:
+            match event.get("type", "message"):
+                case "message" | "message_start":
+                    message = event.get("message", event)
+                    pieces += [block["text"] for block in message["content"] if block["type"] == "text"]
+                case "content_block_delta" if event["delta"]["type"] == "text_delta":
+                    pieces.append(event["delta"]["text"])
+                case "message_delta":
+                    message |= event["delta"]
+                    message["usage"] |= {name: count for name, count in event["usage"].items() if count is not None}
+        if not message.get("stop_reason"):
+            raise broke_off()
+        usage = priced(self._endpoint, self._price, self._usage(message))
+        if kind := _STOPS.get(message["stop_reason"]):
+            raise SpeakerError(kind, usage=usage)
+        return Reply(spoken("".join(pieces), usage), usage)
+
+    def _usage(self, message: Json) -> Usage:
+        counts = message["usage"]
+        cached, stored = counts.get("cache_read_input_tokens") or 0, counts.get("cache_creation_input_tokens") or 0
+        return Usage(
+            model=clean(message.get("model") or self._model),
+            input_tokens=counts["input_tokens"] + cached + stored,
+            output_tokens=counts["output_tokens"],
+            cache_read_tokens=cached,
+            cache_write_tokens=stored,
+            thinking_tokens=(counts.get("output_tokens_details") or {}).get("thinking_tokens") or 0,
+        )
 
     async def close(self) -> None:
         await self._client.close()

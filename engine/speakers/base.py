@@ -1,13 +1,13 @@
 """The one interface of all speakers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic_core import to_json
 
 from engine.prompts import prompt
 from engine.record.speakers import SpeakerRef, Usage
-from engine.speakers.schema import Schema, without_lengths
+from engine.speakers.schema import Choices, Schema, without_lengths
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,10 @@ class Request:
     name: str
     seat: str = ""
     max_tokens: int = 8_000
+    effort: str = ""  # of reasoning; empty leaves it to the model
+    silence: float = 180  # how many seconds a stream may say nothing
+    marks: tuple[int, ...] = ()  # the blocks that end a prefix which was cached, or will be read again
+    choices: Choices = field(default_factory=dict)  # the enums in `schema` that belong to this debate
 
     @property
     def system_with_schema(self) -> str:
@@ -42,9 +46,12 @@ class Reply:
 class SpeakerError(Exception):
     """A call that gave no usable reply. `kind` names an entry under [failure] in the catalogue."""
 
-    def __init__(self, kind: str, detail: str = "", *, wait: float = 0, usage: Usage | None = None) -> None:
+    def __init__(
+        self, kind: str, detail: str = "", *, wait: float = 0, usage: Usage | None = None, blames: str = ""
+    ) -> None:
         super().__init__(f"{kind}: {detail}" if detail else kind)
         self.kind, self.detail, self.wait, self.usage = kind, detail, wait, usage
+        self.blames = blames  # the server's whole objection, in which a parameter may be named
 
 
 class NeedsPerson(Exception):
@@ -59,7 +66,9 @@ class Speaker(ABC):
 
     ref: SpeakerRef
     provider: str = ""
+    family_is_set: bool = False  # by the operator, so that no reply changes it
     needs_this_machine: bool = False
+    streams: bool = False  # it is behind an API, and keeps the limit on silence by itself
     patience: float = 1  # how many times the usual time limit a call may take
 
     @abstractmethod

@@ -1,16 +1,25 @@
-"""What the two model APIs share: where they are, what a call costs, and what their errors mean."""
+"""Where a model is served, and what a call there costs."""
 
 import re
-from collections.abc import Mapping
-from typing import Literal
+from functools import cached_property
+from typing import Literal, get_args
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
 from engine.record.speakers import Usage
 from engine.speakers.base import SpeakerError
-from engine.text.plain import clean, clip
-from engine.text.secrets import redact
 
+Server = Literal["openai", "anthropic", "azure", "gemini", "openrouter", "deepseek", "ollama", "vllm", "other"]
+_HOSTS: dict[str, Server] = {
+    r"api\.openai\.com": "openai",
+    r"api\.anthropic\.com": "anthropic",
+    r"\.azure\.(com|us|cn)": "azure",
+    r"googleapis\.com": "gemini",
+    r"openrouter\.ai": "openrouter",
+    r"api\.deepseek\.com": "deepseek",
+    r":11434": "ollama",
+}
 _THINKING = re.compile(r"\A\s*(?:<think>.*?(?:</think>|\Z)|[^{`]*?</think>)", re.DOTALL)
 
 
@@ -19,6 +28,17 @@ class Endpoint(BaseModel):
     api: Literal["openai", "anthropic"] = "openai"
     base_url: str | None = None
     api_key: str = ""
+    kind: Server | None = None
+
+    @cached_property
+    def server(self) -> Server:
+        """As declared, or else by its address, or else by its name."""
+        if self.kind or not self.base_url:
+            return self.kind or self.api
+        host = urlsplit(self.base_url).netloc.lower()
+        by_host = [server for pattern, server in _HOSTS.items() if re.search(f"{pattern}(:443)?$", host)]
+        by_name = [server for server in get_args(Server) if server == self.name and server != self.api]
+        return [*by_host, *by_name, "other"][0]
 
 
 class Price(BaseModel):
@@ -26,20 +46,27 @@ class Price(BaseModel):
 
     input: float
     output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
 
 
-def usage_of(
-    endpoint: Endpoint, price: Price | None, model: str, read: int, written: int, cached: int = 0, stored: int = 0
-) -> Usage:
-    """`read` includes the tokens that were `cached` or `stored` in the provider's cache."""
-    usage = Usage(model=clean(model), input_tokens=read, output_tokens=written)
+def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
+    """Fills in its cost, if the price is known."""
+    read, written, model = usage.input_tokens or 0, usage.output_tokens or 0, usage.model
     if price:
-        usage.cost = (read * price.input + written * price.output) / 1e6
+        cached, stored = usage.cache_read_tokens, usage.cache_write_tokens
+        prompt = (read - cached - stored) * price.input
+        prompt += cached * (price.input if price.cache_read is None else price.cache_read)
+        prompt += stored * (price.input if price.cache_write is None else price.cache_write)
+        usage.cost = (prompt + written * price.output) / 1e6
         return usage
     import genai_prices
 
     tokens = genai_prices.Usage(
-        input_tokens=read, output_tokens=written, cache_read_tokens=cached, cache_write_tokens=stored
+        input_tokens=read,
+        output_tokens=written,
+        cache_read_tokens=usage.cache_read_tokens,
+        cache_write_tokens=usage.cache_write_tokens,
     )
     try:
         # Another host's price for the same model id is not the maker's, so a base URL is looked up by itself.
@@ -55,7 +82,7 @@ def usage_of(
 
 def warm_up() -> None:
     """Loads the price list now, so that the first call does not hold up a worker's event loop."""
-    usage_of(Endpoint(name="openai"), None, "gpt", 0, 0)
+    priced(Endpoint(name="openai"), None, Usage(model="gpt"))
 
 
 def spoken(text: str, usage: Usage) -> str:
@@ -63,20 +90,3 @@ def spoken(text: str, usage: Usage) -> str:
     if not (answer := _THINKING.sub("", text).strip()):
         raise SpeakerError("empty", usage=usage)
     return answer
-
-
-def error_for(status: int, message: str, headers: Mapping[str, str]) -> SpeakerError:
-    said = message.lower()
-    if status == 402 or "insufficient_quota" in said or "credit balance" in said:
-        return SpeakerError("no_credit")
-    if status == 429:
-        wait = headers.get("retry-after", "")
-        return SpeakerError("rate_limited", wait=float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else 0)
-    if status == 413 or re.search(r"context[ _](length|window|size)|prompt is too long", said):
-        return SpeakerError("too_long")
-    if "content_filter" in said or "content_policy" in said:
-        return SpeakerError("refused")
-    if status in (400, 422):
-        return SpeakerError("rejected", clip(redact(message)[0], 200))
-    kinds = {401: "bad_key", 403: "forbidden", 404: "no_model", 408: "timeout"}
-    return SpeakerError(kinds.get(status, "server"), str(status))

@@ -23,11 +23,14 @@ _NAMES = re.compile(
 )
 
 
+def maker_of(model: str) -> str | None:
+    return next((family for family, pattern in _MAKERS.items() if re.search(pattern, model.lower())), None)
+
+
 def family_of(model: str) -> str:
     """The maker. An unknown model is named for the first word of its id."""
     name = model.lower()
-    known = next((family for family, pattern in _MAKERS.items() if re.search(pattern, name)), None)
-    return known or re.split(r"[-_:.\d]", name.rsplit("/", 1)[-1])[0] or name
+    return maker_of(name) or re.split(r"[-_:.\d]", name.rsplit("/", 1)[-1])[0] or name
 
 
 def without_model_names(text: str, topic: str) -> str:

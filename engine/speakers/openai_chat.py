@@ -1,105 +1,139 @@
 """OpenAI, and any server that speaks Chat Completions."""
 
-import json
+import hashlib
+from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 import httpx2
 import openai
 
-from engine.record.speakers import SpeakerRef, Usage
-from engine.speakers.base import Reply, Request, Speaker, SpeakerError
-from engine.speakers.endpoint import Endpoint, Price, error_for, spoken, usage_of
-from engine.speakers.families import family_of
+from engine.record.speakers import Usage
+from engine.speakers.abilities import Abilities
+from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json, broke_off, refusal, unanswered
+from engine.speakers.base import Reply, Request, SpeakerError
+from engine.speakers.endpoint import Endpoint, Price, priced, spoken
+from engine.speakers.errors import error_for
 from engine.speakers.schema import Schema, without_lengths
 from engine.text.plain import clean
 
-# What to try, in order, on a server that refuses a parameter.
-_FORMATS = ("json_schema", "json_object", None)
-_CAPS = ("max_completion_tokens", "max_tokens", None)
+_MARKS = {
+    "breakpoints": {"prompt_cache_breakpoint": {"mode": "explicit"}},
+    "cache_control": {"cache_control": {"type": "ephemeral"}},
+}
 
 
-class OpenAISpeaker(Speaker):
-    def __init__(self, endpoint: Endpoint, model: str, price: Price | None = None) -> None:
-        self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model))
-        self.provider, self._endpoint, self._model, self._price = endpoint.name, endpoint, model, price
-        self._format = self._cap = 0  # the places in those lists of what the server last accepted
+class OpenAISpeaker(ApiSpeaker):
+    def __init__(
+        self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
+    ) -> None:
+        super().__init__(endpoint, model, price, can)
         self._client = openai.AsyncOpenAI(
             api_key=endpoint.api_key or "none",
             base_url=endpoint.base_url or "https://api.openai.com/v1",
             max_retries=0,
-            timeout=None,
-            http_client=openai.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=8_000)),
+            http_client=openai.DefaultAioHttpClient(limits=CONNECTIONS),
         )
-
-    async def speak(self, request: Request) -> Reply:
-        format_, cap = self._format, self._cap
-        while True:
-            sent_format = _FORMATS[format_] if request.schema else None
-            try:
-                body = await self._post(self._body(request, sent_format, _CAPS[cap]))
-            except SpeakerError as error:
-                if error.kind != "rejected" or not (sent_format or _CAPS[cap]):
-                    raise
-                if _CAPS[cap] and (str(_CAPS[cap]) in error.detail or not sent_format):
-                    cap += 1
-                else:
-                    format_ += 1
-            else:
-                self._cap = cap
-                if request.schema:  # prose is sent with no format, so it says nothing about them
-                    self._format = format_
-                return self._reply(body)
 
     def _schema(self, request: Request) -> Schema:
         return without_lengths(request.schema)
 
-    def _body(self, request: Request, format_: str | None, cap: str | None) -> dict[str, Any]:
+    def _body(self, request: Request, can: Abilities) -> Json:
         # Compatible servers may enforce a schema without showing it to the model, or ignore it altogether.
-        shown = format_ == "json_schema" and not self._endpoint.base_url
+        shown = can.output == "schema" and self._endpoint.server in ("openai", "azure")
         system = request.system if shown else request.system_with_schema
-        messages = [{"role": "system", "content": system}, {"role": "user", "content": "\n\n".join(request.blocks)}]
-        body: dict[str, Any] = {"model": self._model, "messages": messages}
-        if cap:
-            body[cap] = request.max_tokens
-        if format_:
-            body["response_format"] = {"type": format_}
-        if format_ == "json_schema":
-            body["response_format"][format_] = {"name": request.name, "strict": True, "schema": self._schema(request)}
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": _content(request, can)}]
+        body: Json = {"model": self._model, "messages": messages}
+        if can.stream:
+            body["stream"] = True
+        if can.stream and can.stream_usage:
+            body["stream_options"] = {"include_usage": True}
+        if can.token_limit != "none":
+            body[can.token_limit] = request.max_tokens
+        if can.effort and request.effort:
+            body["reasoning_effort"] = request.effort
+        if can.no_store:
+            body["store"] = False
+        if can.cache == "breakpoints":
+            body["prompt_cache_options"] = {"mode": "explicit"}  # or every prompt is written, at a surcharge
+        if can.cache in ("breakpoints", "key") and request.marks:
+            body["prompt_cache_key"] = hashlib.sha256(request.blocks[0].encode()).hexdigest()[:32]
+        if request.schema and can.output == "schema":
+            held = {"name": request.name, "strict": True, "schema": self._schema(request)}
+            body["response_format"] = {"type": "json_schema", "json_schema": held}
+        elif request.schema and can.output == "json":
+            body["response_format"] = {"type": "json_object"}
         return body
 
-    async def _post(self, body: dict[str, Any]) -> Any:
-        # The SDK's typed method costs more CPU than the rest of a call, and compatible servers stray from its types.
+    async def _send(self, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
         try:
-            return json.loads(await self._client.post("/chat/completions", body=body, cast_to=bytes))
+            return await self._client.post(
+                "/chat/completions", body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
+            )
         except openai.APIStatusError as error:
-            raise error_for(error.status_code, error.message, error.response.headers) from error
+            raise refusal(error.response) from error
         except openai.APIConnectionError as error:
-            raise SpeakerError("unreachable") from error
-        except ValueError as error:
-            raise SpeakerError("server", "not JSON") from error
+            raise unanswered(error) from error
 
-    def _reply(self, body: Any) -> Reply:
-        try:
-            choice = body["choices"][0]
-            message, counts = choice["message"], body.get("usage") or {}
-        except (KeyError, IndexError, TypeError) as error:
-            raise SpeakerError("server", "no choices") from error
-        usage = Usage(model=clean(str(body.get("model") or self._model)))
-        if counts.get("prompt_tokens") is not None:
-            cached = (counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-            written = counts.get("completion_tokens") or 0
-            usage = usage_of(self._endpoint, self._price, usage.model, counts["prompt_tokens"], written, cached)
-        if message.get("refusal") or choice.get("finish_reason") == "content_filter":
-            raise SpeakerError("refused", usage=usage)
-        if choice.get("finish_reason") == "length":
-            raise SpeakerError("cut_off", usage=usage)
-        content = message.get("content") or ""
-        if isinstance(content, list):
-            content = "".join(item.get("text", "") for item in content if item.get("type") == "text")
-        return Reply(spoken(content, usage), usage)
+    async def _reply(self, request: Request, events: AsyncIterator[Json]) -> Reply:
+        pieces: list[str] = []
+        model, counts, finish = self._model, Json(), ""
+        async for event in events:
+            model, counts = event.get("model") or model, event.get("usage") or counts
+            for choice in event["choices"] if "usage" not in event else event.get("choices") or ():
+                if choice.get("error"):
+                    raise error_for(200, choice, {})
+                said = choice.get("delta") or choice.get("message") or {}
+                pieces.append(_text(said.get("content")))
+                finish = finish or ("content_filter" if said.get("refusal") else choice.get("finish_reason"))
+                finish = finish or ("stop" if "message" in choice else "")
+        if finish in ("", "error"):
+            raise broke_off()
+        usage = self._usage(clean(str(model)), counts)
+        if kind := {"content_filter": "refused", "length": "cut_off"}.get(finish):
+            raise SpeakerError(kind, usage=usage)
+        if usage.input_tokens and self._was_cut(request, usage.input_tokens):
+            raise SpeakerError("truncated", f"{usage.input_tokens:,}", usage=usage)
+        return Reply(spoken("".join(pieces), usage), usage)
 
-    def cost(self, read: int, written: int) -> float | None:
-        return usage_of(self._endpoint, self._price, self._model, read, written).cost
+    def _usage(self, model: str, counts: Json) -> Usage:
+        if (read := counts.get("prompt_tokens")) is None:
+            return Usage(model=model)
+        written, cache = counts.get("completion_tokens") or 0, counts.get("prompt_tokens_details") or {}
+        left_out = max((counts.get("total_tokens") or 0) - read - written, 0)  # Gemini's thinking
+        usage = Usage(
+            model=model,
+            input_tokens=read,
+            output_tokens=written + left_out,
+            cache_read_tokens=cache.get("cached_tokens") or 0,
+            cache_write_tokens=cache.get("cache_write_tokens") or 0,
+            thinking_tokens=(counts.get("completion_tokens_details") or {}).get("reasoning_tokens") or left_out,
+        )
+        if self._endpoint.server == "openrouter" and not self._price and counts.get("cost") is not None:
+            return usage.model_copy(update={"cost": float(counts["cost"])})
+        return priced(self._endpoint, self._price, usage)
+
+    def _was_cut(self, request: Request, read: int) -> bool:
+        """Ollama cuts a prompt to its context without a word. No tokeniser makes fewer tokens than there are words."""
+        words = len(request.as_text().split())
+        fills_a_window = read > 2_000 and min(read % 1_024, -read % 1_024) <= 8
+        if self._endpoint.server == "ollama":
+            return read < words * 0.8 or (fills_a_window and read < len(request.as_text()) / 4.5)
+        return fills_a_window and read < words
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _content(request: Request, can: Abilities) -> str | list[Json]:
+    if not request.marks or can.cache not in _MARKS:
+        return "\n\n".join(request.blocks)
+    parts: list[Json] = [{"type": "text", "text": f"{block}\n\n"} for block in request.blocks]
+    for index in request.marks:
+        parts[index] |= _MARKS[can.cache]
+    return parts
+
+
+def _text(content: str | list[Json] | None) -> str:
+    if isinstance(content, list):
+        return "".join(item.get("text", "") for item in content if item.get("type") == "text")
+    return content or ""

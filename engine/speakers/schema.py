@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
+from engine.record.options import StepKind
 from engine.text.plain import clean, fold
 
 Choices = Mapping[str, Sequence[str]]
@@ -19,7 +20,9 @@ LONGEST_REPLY = 200_000
 
 
 class Answer(BaseModel):
-    """Anything that a speaker returns."""
+    """Anything that a speaker returns. `kind_of_step` chooses the reasoning effort that it gets."""
+
+    kind_of_step: ClassVar[StepKind] = "chore"
 
     @classmethod
     def from_prose(cls, text: str, choices: Choices) -> Self:
@@ -30,6 +33,7 @@ class Answer(BaseModel):
 class Prose(Answer):
     """A reply in the speaker's own form. It is asked for with no schema."""
 
+    kind_of_step = "first"
     text: str = Field(min_length=1)
 
 
@@ -89,6 +93,18 @@ def schema_for(kind: type[Answer], choices: Choices) -> Schema:
         return node
 
     return reshape(_strict(kind), restrict) if choices else _strict(kind)
+
+
+def without_choices(schema: Schema, choices: Choices) -> tuple[Schema, Choices]:
+    """The schema less these enums, and those of them that it had."""
+    taken: dict[str, Sequence[str]] = {}
+
+    def free(name: str, node: Schema) -> Schema:
+        if name in choices and "enum" in node:
+            taken[name] = node.pop("enum")
+        return node
+
+    return reshape(schema, free), taken
 
 
 def without_lengths(schema: Schema) -> Schema:

@@ -25,6 +25,7 @@ SHORTEST_QUOTATION = 4  # words: fewer are a name or a term
 
 
 class FinalAnswer(Answer):
+    kind_of_step = "answer"
     start: int = Field(1, description="The number of the first answer that you start from.")
     faults: list[Sentence] = several("What is wrong or missing in it, the most costly first.", 0, 4)
     answer: str = line("The whole answer, in Markdown. Empty if it stands unchanged.", 1_800, optional=True)
@@ -32,6 +33,7 @@ class FinalAnswer(Answer):
 
 
 class Repair(Answer):
+    kind_of_step = "answer"
     answer: str = line("The whole answer, in Markdown.", 1_800)
     own_words: list[Sentence] = several("Flagged passages that are wording you propose, and no quotation.", 0, 5)
 

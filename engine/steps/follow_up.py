@@ -14,6 +14,7 @@ from engine.text.words import notice
 
 
 class FollowUp(Answer):
+    kind_of_step = "answer"
     answer: str = line("The answer, in at most four sentences.", 600)
     in_record: bool = True
 

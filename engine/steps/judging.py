@@ -11,6 +11,7 @@ from engine.speakers.schema import A, Choices
 from engine.steps.briefing import listen
 from engine.steps.checks import beside_the_support_check
 from engine.steps.options import course, same_as
+from engine.steps.rounds import require_every_side
 from engine.steps.seating import judge
 from engine.steps.shapes import Ruling
 from engine.text.plain import fold
@@ -26,6 +27,8 @@ async def in_both_orders(
 ) -> tuple[A, list[str]]:
     """The ruling to show and, if the order of the sides changed the choice, both choices."""
     await listen(floor, "ruling")
+    if "ruling" not in floor.debate.steps:
+        require_every_side(floor, floor.transcript.speeches, people_too=True)
 
     async def ask(step: str, reverse: bool) -> A | None:
         ordered = {name: values[::-1] if reverse else values for name, values in choices.items()}

@@ -1,11 +1,13 @@
 """Web research. Whoever writes a query has seen no attachment, so no query can carry one away."""
 
 import asyncio
+import logging
 import re
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from engine.evidence.passages import select
+from engine.evidence.search import why_search_failed
 from engine.prompts import fenced, joined, prompt
 from engine.record.sections import References
 from engine.record.sources import Materials
@@ -19,6 +21,7 @@ from engine.text.words import Text, notice
 
 PAGES = 6
 KEPT_OF_A_PAGE = 30_000
+log = logging.getLogger(__name__)
 
 
 class Queries(Answer):
@@ -66,7 +69,8 @@ async def _search(floor: Floor, queries: list[str]) -> Materials:
         try:
             async with asyncio.timeout(30):
                 return await floor.stage.search(query) if floor.stage.search else []
-        except Exception:  # any provider's failure is disclosed below, and the debate goes on
+        except Exception as error:  # any provider's failure is disclosed below, and the debate goes on
+            log.warning("a web search failed: %s", why_search_failed(error), extra={"debate": floor.debate.id})
             return []
 
     hits, known = await asyncio.gather(*map(ask, queries)), floor.transcript.library.sources

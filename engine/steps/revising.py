@@ -19,6 +19,7 @@ SUPERSEDED = ("verdict.close_call", "verdict.split", "verdict.one_order", "check
 
 
 class Revision(Answer):
+    kind_of_step = "answer"
     reasons: list[Sentence] = several("What decides it now, the main reason first, in under 25 words each.", 1, 3)
     choice: str = line("The option that you now recommend.", 40)
     decision: str = line("The recommendation, in one sentence that a team can act on.", 180)

@@ -30,6 +30,7 @@ class Round:
     kinds: tuple[str, ...]
     shape: type[Spoken] = Turn
     choices: Choices = field(default_factory=dict)
+    recurs: bool = True  # a later round, if the plan has one, is likely and has the same shape and kinds
 
     @property
     def step(self) -> str:
@@ -58,9 +59,10 @@ async def take_turn(
     cue = round_.title
     if "choice" in choices:
         cue = notice("ask.cue", round=cue, options=choices["choice"])
-    turn = await floor.ask(step, seat, blocks, round_.shape, choices, cue=cue, recap=recap, repair=repair)
+    again = round_.recurs and round_.number < floor.plan.rounds
+    turn = await floor.ask(step, seat, blocks, round_.shape, choices, cue=cue, recap=recap, repair=repair, again=again)
     if turn is None:
-        return Speech(seat=seat.name, speaker=str(seat.speaker), failure=floor.failure(step))
+        return Speech(seat=seat.name, speaker=str(seat.speaker), failure=floor.failure(step), assigned=seat.option)
     return numbered(floor, round_, seat, turn.speech(seat.name, str(seat.speaker)))
 
 
@@ -137,6 +139,7 @@ async def enter(floor: Floor, round_: Round, speeches: list[Speech]) -> None:
 async def close(floor: Floor, round_: Round, speeches: list[Speech], first: Sequence[FirstAnswer] = ()) -> None:
     """Posts the round, with the first answers if it gave them."""
     require_a_speaker(floor, speeches)
+    require_every_side(floor, speeches)
     closed = ev.RoundClosed(step=round_.step, title=round_.title, number=round_.number, speeches=speeches)
     closed.first_answers = list(first)
     await floor.post(closed)
@@ -149,6 +152,24 @@ def require_a_speaker(floor: Floor, speeches: list[Speech]) -> None:
     no_outage = len(speeches) == 1 or all(each.kind == "skipped" for each in failures)
     if len(failures) == len(speeches) and not (spoken_before and no_outage):
         raise DebateFailed(*failures)
+
+
+def require_every_side(floor: Floor, speeches: Sequence[Speech], *, people_too: bool = False) -> None:
+    """Stops the debate if a side has never been heard, until the asker chooses to go on without it.
+
+    A model's side stops it before its round is posted, so that Retry can ask again. A person may yet take a later turn.
+    """
+    if not floor.stage.needs_every_side or floor.debate.may_lack_a_side or floor.playback.behind_thread:
+        return
+    heard = {speech.assigned for speech in floor.transcript.speeches if not speech.failure}
+    absent = {
+        speech.assigned: speech.failure
+        for speech in speeches
+        if speech.failure and (people_too or speech.failure.kind != "skipped")
+        if speech.assigned and speech.assigned not in heard
+    }
+    if absent:
+        raise DebateFailed(*absent.values(), absent=list(absent))
 
 
 async def wrapping_up(floor: Floor, step: str) -> bool:

@@ -1,10 +1,11 @@
 """What speakers and the judge fill in. These types are never stored as they are."""
 
 import re
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import Field
 
+from engine.record.options import StepKind
 from engine.record.turns import Citing, Claim, Speech
 from engine.speakers.schema import Answer, Choices, Sentence, line, several
 from engine.text.words import Text
@@ -33,6 +34,8 @@ def citings(citations: list[Citation]) -> list[Citing]:
 
 class Spoken(Answer):
     """What a seat returns in a round."""
+
+    kind_of_step: ClassVar[StepKind] = "turn"
 
     def speech(self, seat: Text, speaker: str) -> Speech:
         raise NotImplementedError
@@ -97,6 +100,7 @@ class OpenPoint(Answer):
 
 
 class Ruling(Answer):
+    kind_of_step = "ruling"
     # The weighing comes first, so that a model has done it before it chooses.
     comparison: list[Side] = several("One entry for each side that spoke.", 1, 4)
     options: list[ProsAndCons] = several("One entry for each option.", 1, 4)

@@ -41,6 +41,8 @@ class Owner(Protocol):
 
 
 class SharedGate(Gate):
+    comes_back = True
+
     def __init__(
         self,
         connection: Connection,

@@ -119,6 +119,7 @@ class Starting:
     async def _create(self, actor: Actor, new: NewDebate) -> Debate:
         opened = new.opened
         await rules.count_against_hourly_limit(self._runtime, actor)
+        await self._runtime.families.recall()  # before the modes are offered
         if actor.workspace == keys.LOCAL:
             return await self._runtime.store.create(opened, new.texts)
         if not opened.parent and (similar := await self._finder.similar(opened)):

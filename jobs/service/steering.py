@@ -81,6 +81,12 @@ class Steering:
             raise Refusal("refusal.unknown_speaker", name=clip(chair, 60), speakers=", ".join(models))
         await self._runtime.append(debate, ev.Retried(chair=models.get(chair)))
 
+    async def go_on(self, actor: Actor, debate: Debate) -> None:
+        """Without the sides that could not be heard."""
+        if debate.failed and not debate.failed.absent:
+            raise Refusal("refusal.nobody_absent")
+        await self._as_owner(actor, debate, ev.Retried(without_absent=True))
+
     async def follow(self, actor: Actor, debate: Debate) -> None:
         await self._runtime.append(debate, ev.Followed(key=f"follow:{actor.person.id}", by=actor.person))
 

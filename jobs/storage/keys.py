@@ -8,6 +8,7 @@ LOCAL = "local"  # the workspace of the terminal and MCP
 RUN_QUEUE = "moot"
 TIMER_QUEUE = "moot-timers"
 WORKSPACES = "moot:workspaces"
+FAMILIES = "moot:families"
 SERVED_MODELS = "moot:served-models"
 
 

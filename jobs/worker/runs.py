@@ -17,6 +17,7 @@ from engine.record.speakers import Failure
 from engine.record.state import Debate
 from engine.replay.stage import Stage
 from engine.runner import advance
+from engine.text.words import Words
 from jobs import metrics
 from jobs.limits.gate import SharedGate
 from jobs.runtime import Runtime
@@ -69,6 +70,10 @@ class LeasedJournal:
             else:
                 await runtime.queues.wake([duty])
         metrics.observe(event)
+        if isinstance(event, ev.StepTaken):
+            await runtime.families.note(event)
+        if isinstance(event, ev.Delayed | ev.StepTaken) and event.failure:
+            log.warning("%s", event.failure.told(Words()), extra={"debate": self.debate.id})
         if event.then:
             log.info("debate is %s", event.then, extra={"debate": self.debate.id})
 
@@ -120,8 +125,9 @@ async def _run_counted(runtime: Runtime, journal: LeasedJournal, unended_runs: i
 async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
     debate = journal.debate
     gate = SharedGate(runtime.connection, runtime.policy, debate.workspace, runtime.stopping, journal)
+    stage = Stage(runtime.roster.speakers, gate, runtime.fetcher, runtime.search, needs_every_side=True)
     try:
-        until = await advance(journal, Stage(runtime.roster.speakers, gate, runtime.fetcher, runtime.search))
+        until = await advance(journal, stage)
     except WrongPhase:
         return Ended()  # cancelled
     except (LeaseLost, RedisError, Unreadable):

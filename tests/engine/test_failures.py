@@ -5,7 +5,8 @@ import pytest
 from engine.record import events as ev
 from engine.record.receipt import receipt
 from engine.record.result import result
-from engine.speakers.endpoint import Endpoint, Price, usage_of
+from engine.record.speakers import Usage
+from engine.speakers.endpoint import Endpoint, Price, priced
 from tests.chamber import until
 from tests.engine.calls import briefing, first_answer, judging, made
 
@@ -36,10 +37,10 @@ async def test_a_passing_error_is_retried(chamber, models, provider, status):
     [(GPT, "response_format"), (("openai:llama",), "max_completion_tokens"), (CLAUDE, "output_config")],
 )
 async def test_a_refused_parameter_is_dropped(chamber, models, provider, parameter):
-    models.rule(lambda call: parameter in call.body, status=400, error=f"Unknown parameter: {parameter}")
+    models.rule(lambda call: parameter in str(call.body), status=400, error=f"Unknown parameter: {parameter}")
     assert (await chamber.hold("quick", models=provider)).phase == "voting"
     later = [call for call in models.calls if not briefing(call) and call.round is None]
-    assert len(later) == 3 and not any(parameter in call.body for call in later)  # it is remembered
+    assert len(later) == 3 and not any(parameter in str(call.body) for call in later)  # it is remembered
 
 
 async def test_a_slow_answer_in_prose_does_not_bring_a_refused_format_back(chamber, models):
@@ -111,7 +112,13 @@ async def test_retry_asks_again_only_for_what_failed(chamber, models):
 
 def test_a_cost_is_known_or_absent_never_guessed():
     official, elsewhere = Endpoint(name="openai"), Endpoint(name="openai", base_url="http://127.0.0.1/v1")
-    assert usage_of(official, None, "gpt-5.5", 1_000, 100).cost > 0
-    assert usage_of(elsewhere, None, "gpt-5.5", 1_000, 100).cost is None
-    assert usage_of(official, None, "nobody-knows-this", 1_000, 100).cost is None
-    assert usage_of(elsewhere, Price(input=1, output=10), "any", 1_000, 100).cost == 0.002
+
+    def cost(endpoint, model, price=None, **more):
+        return priced(endpoint, price, Usage(model=model, input_tokens=1_000, output_tokens=100, **more)).cost
+
+    assert cost(official, "gpt-5.5") > cost(official, "gpt-5.5", cache_read_tokens=900) > 0
+    assert cost(elsewhere, "gpt-5.5") is None
+    assert cost(official, "nobody-knows-this") is None
+    assert cost(elsewhere, "any", Price(input=1, output=10)) == 0.002
+    cached = Price(input=1, output=10, cache_read=0.1, cache_write=2)
+    assert cost(elsewhere, "any", cached, cache_read_tokens=500, cache_write_tokens=500) == 0.00205

@@ -1,4 +1,4 @@
-"""A stand-in for OpenAI's and Anthropic's APIs. It fills in any schema, unless a rule says otherwise."""
+"""A stand-in for Anthropic's API and a Chat Completions server. It fills in any schema, unless a rule says otherwise."""
 
 import asyncio
 import itertools
@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
+from tests.standins import model_replies, model_rules
 from tests.standins.loopback import Server
+from tests.standins.model_caches import Bill, Caches
 
 KEY = "test-key"
 
@@ -22,6 +24,8 @@ class Call:
     prompt: str
     body: dict
     at: float
+    bill: Bill
+    reported: str
     reply: str = ""
 
     def _task(self, attribute):
@@ -52,6 +56,11 @@ class Rule:
     fields: object = None  # replace these fields of the reply
     status: int = 0
     error: str = "It failed."
+    body: object = None  # replace the error's whole body
+    headers: dict = None
+    breaks: str = ""  # halfway through the stream: "error", "hang up" or "stall"
+    drip: float = 0  # seconds between the events of the stream
+    thinking: int = 0  # tokens
     text: object = None  # the reply to a call that has no schema
     message: dict = None  # replace OpenAI's whole message
     stop: str = ""
@@ -60,11 +69,23 @@ class Rule:
     hits: int = 0
 
 
-def _objects(node):
-    if node.get("type") == "object":
-        yield node
-    for child in [*node.get("properties", {}).values(), *([node["items"]] if "items" in node else [])]:
-        yield from _objects(child)
+def _with_choices(schema, prompt):
+    """The schema as a model understands it, with the values that the prompt allows in its fields."""
+    allowed = {
+        name: json.loads(values) for name, values in re.findall(r"Every `(\w+)` is exactly one of: (.*)", prompt)
+    }
+
+    def narrowed(node, name):
+        node = dict(node)
+        if "properties" in node:
+            node["properties"] = {key: narrowed(child, key) for key, child in node["properties"].items()}
+        elif "items" in node:
+            node["items"] = narrowed(node["items"], name)
+        elif name in allowed:
+            node["enum"] = allowed[name]
+        return node
+
+    return narrowed(schema, "") if allowed else schema
 
 
 def _engaging(call):
@@ -76,7 +97,9 @@ def _engaging(call):
 
 
 class Models(Server):
-    def __init__(self, delay=0):
+    def __init__(self, delay=0, server="openai"):
+        self.server, self.caches = server, Caches()
+        self.behind = {}  # the models that deployments or aliases stand for
         self.delay, self.calls, self.rules, self.remember = delay, [], [], True
         self.answered, self._serial = 0, itertools.count(1)
 
@@ -113,82 +136,86 @@ class Models(Server):
     async def _openai(self, request):
         body = await request.json()
         wanted = body.get("response_format", {}).get("json_schema", {})
-        prompt = "\n\n".join(message["content"] for message in body["messages"])
-        schema, problem = wanted.get("schema"), ""
-        if "temperature" in body or ("max_tokens" in body and body["model"].startswith("gpt")):
-            problem = "Unsupported parameter."
-        for node in _objects(schema or {}):
-            if node.get("additionalProperties") is not False or set(node.get("required", ())) != set(
-                node["properties"]
-            ):
-                problem = "Invalid schema for response_format."
-        authorised = request.headers.get("Authorization") == f"Bearer {KEY}"
-        refusal, text, rule = await self._answer(body, wanted.get("name", ""), schema, prompt, authorised, problem)
-        choice = {
-            "index": 0,
-            "message": rule.message or {"role": "assistant", "content": text},
-            "finish_reason": rule.stop or "stop",
-        }
-        usage = (
-            {} if rule.message else {"usage": {"prompt_tokens": len(prompt) // 4, "completion_tokens": len(text) // 4}}
-        )
-        reply = {
-            "id": "c",
-            "object": "chat.completion",
-            "created": 0,
-            "model": f"{body['model']}-2026",
-            "choices": [choice],
-            **usage,
-        }
-        return web.json_response(reply) if refusal is None else refusal
+        system, content = (message["content"] for message in body["messages"])
+        prompt = "\n\n".join([system, content if isinstance(content, str) else "".join(p["text"] for p in content)])
+        as_served = body | {"model": self.behind.get(body["model"], body["model"])}
+        bills = self.remember and self.server in ("openai", "azure")
+        bill = self.caches.openai(as_served) if bills else Bill(len(prompt) // 4)
+        call = self._call(body, wanted.get("name", ""), wanted.get("schema"), prompt, bill)
+        objection = model_rules.chat_objection(self.server, as_served, bill.tokens)
+        return await self._respond(request, self.server, call, objection)
 
     async def _anthropic(self, request):
         body = await request.json()
         schema, blocks = body.get("output_config", {}).get("format", {}).get("schema"), body["messages"][0]["content"]
-        prompt, problem = "\n\n".join([body["system"], *(block["text"] for block in blocks)]), ""
-        if "temperature" in body or "max_tokens" not in body or "anthropic-version" not in request.headers:
-            problem = "Invalid request."
-        if re.search(r'"(maxLength|minLength|maxItems|maximum)":|"minItems": [2-9]', json.dumps(schema)):
-            problem = "The schema has an unsupported constraint."
-        if sum("cache_control" in block for block in blocks) > 4 or not all(block["text"].strip() for block in blocks):
-            problem = "Invalid content blocks."
-        authorised = request.headers.get("x-api-key") == KEY or request.headers.get("Authorization") == f"Bearer {KEY}"
-        refusal, text, rule = await self._answer(body, "", schema, prompt, authorised, problem)
-        reply = {
-            "id": "m",
-            "type": "message",
-            "role": "assistant",
-            "model": f"{body['model']}-2026",
-            "content": [{"type": "text", "text": text}],
-            "stop_reason": rule.stop or "end_turn",
-            "usage": {"input_tokens": len(prompt) // 4, "output_tokens": len(text) // 4},
-        }
-        return web.json_response(reply) if refusal is None else refusal
+        prompt = "\n\n".join([body["system"], *(block["text"] for block in blocks)])
+        bill = self.caches.anthropic(body) if self.remember else Bill(len(prompt) // 4)
+        call = self._call(body, "", schema and _with_choices(schema, prompt), prompt, bill)
+        return await self._respond(request, "anthropic", call, model_rules.anthropic_objection(body, request.headers))
 
-    async def _answer(self, body, name, schema, prompt, authorised, problem):
+    def _call(self, body, name, schema, prompt, bill):
         shown = re.search(r"JSON Schema:\n(.*)", prompt)
-        call = Call(body["model"], name, schema or (json.loads(shown[1]) if shown else {}), prompt, body, time.time())
+        schema = schema or (json.loads(shown[1]) if shown else {})
+        reported = self.behind.get(body["model"], f"{body['model']}-2026")
+        call = Call(body["model"], name, schema, prompt, body, time.time(), bill, reported)
         self.calls += [call] * self.remember
-        reply, prose, last = self.invent(call), f"Some take n{next(self._serial)}.\n\nSome prose.", Rule(None, 0)
-        status, error = (401, "Incorrect API key.") if not authorised else (400, problem) if problem else (0, "")
-        for rule in [] if status else list(self.rules):
+        return call
+
+    async def _respond(self, request, server, call, objection):
+        headers = request.headers
+        if KEY not in (headers.get("x-api-key"), headers.get("Authorization", "").removeprefix("Bearer ")):
+            rule = Rule(None, 0, status=400 if server == "gemini" else 401, error="Please pass a valid API key.")
+        elif objection:
+            rule = Rule(None, 0, status=400, error=objection)
+        else:
+            rule = await self._answer(call)
+        if rule.status:
+            body = rule.body or model_rules.error_body(server, rule.status, rule.error)
+            waits = rule.headers or ({"Retry-After": "1"} if rule.status == 429 else {})
+            return web.json_response(body, status=rule.status, headers=waits)
+        self.caches.stored |= call.bill.entries
+        if server == "anthropic":
+            reply = model_replies.anthropic_reply(call, rule)
+        else:
+            reply = model_replies.chat_reply(server, call, rule)
+        if isinstance(reply, dict):
+            return web.json_response(reply)
+        if not (rule.breaks or rule.drip):
+            return web.Response(text="".join(reply), content_type="text/event-stream")
+        return await self._stream_badly(request, server, reply, rule)
+
+    async def _stream_badly(self, request, server, events, rule):
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(request)
+        for event in events[: len(events) // 2] if rule.breaks else events:
+            await response.write(event.encode())
+            await asyncio.sleep(rule.drip)
+        if rule.breaks == "error":
+            status = 529 if server == "anthropic" else 502
+            await response.write(model_replies.event(model_rules.error_body(server, status, "Overloaded")).encode())
+        elif rule.breaks == "hang up":
+            request.transport.abort()
+        elif rule.breaks == "stall":
+            await asyncio.Future()
+        return response
+
+    async def _answer(self, call):
+        """Gives the call its reply, and returns the rule that says how that is sent."""
+        reply, prose, manner = self.invent(call), f"Some take n{next(self._serial)}.\n\nSome prose.", Rule(None, 0)
+        for rule in list(self.rules):
             if rule.hits < rule.times and rule.when(call):
                 rule.hits += 1
                 await (rule.gate.wait() if rule.gate else asyncio.sleep(rule.delay))
                 prose = (rule.text(call) if callable(rule.text) else rule.text) or prose
                 reply |= (rule.fields(call) if callable(rule.fields) else rule.fields) or {}
-                status, error, last = rule.status or status, rule.error, rule if rule.message or rule.stop else last
-        if status:
-            failure = {"type": "error", "error": {"type": "error", "message": error}}
-            return (
-                web.json_response(failure, status=status, headers={"Retry-After": "1"} if status == 429 else {}),
-                "",
-                last,
-            )
-        await asyncio.sleep(self.delay)
-        self.answered += 1
-        call.reply = json.dumps(reply, ensure_ascii=False) if call.schema else prose
-        return None, call.reply, last
+                special = rule.message or rule.stop or rule.breaks or rule.drip or rule.thinking
+                if rule.status or (special and not manner.status):
+                    manner = rule
+        if not manner.status:
+            await asyncio.sleep(self.delay)
+            self.answered += 1
+            call.reply = json.dumps(reply, ensure_ascii=False) if call.schema else prose
+        return manner
 
     def invent(self, call):
         reply = self._fill(call.schema, "") if call.schema else {}

@@ -88,7 +88,7 @@ async def cross_check(floor: Floor) -> Verdict:
     await floor.post(ev.Reported(step="plan", title=notice("cross_check.title"), sections=[Paragraph(text=plan)]))
     await research(floor, "question", [moderator(floor)])
 
-    round_ = Round(1, "first", prompt("first", style=shared_prompt("answer.style")), KINDS, BlindTurn)
+    round_ = Round(1, "first", prompt("first", style=shared_prompt("answer.style")), KINDS, BlindTurn, recurs=False)
     tasks = {seat.letter: (seat, round_.prompt) for seat in seats}
     while True:
         speeches = await budget.speak(round_, tasks)
@@ -97,7 +97,7 @@ async def cross_check(floor: Floor) -> Verdict:
         tasks = _what_to_ask(floor, seats, sorting, budget)
         if stop := await _why_stop(floor, round_, speeches, sorting, bool(tasks), budget):
             break
-        round_ = Round(round_.number + 1, "examine", Block(), KINDS, BlindTurn)
+        round_ = Round(round_.number + 1, "examine", Block(), KINDS, BlindTurn, recurs=False)
 
     await check_ledger(floor, search=not await floor.remember("ledger:late", time.time() >= budget.ends_at))
     choices = {"choice": [*floor.transcript.options, WITHHOLD], "option": floor.transcript.options}

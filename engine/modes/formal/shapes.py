@@ -77,6 +77,7 @@ class Card(Answer):
 
 
 class Scorecard(Answer):
+    kind_of_step = "ruling"
     pro: Card
     con: Card
 

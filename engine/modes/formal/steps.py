@@ -25,10 +25,10 @@ from engine.text.markdown import markdown
 from engine.text.words import notice
 
 _REBUTTAL_KINDS = ("on_evidence", "on_reasoning", "on_premise", "on_impact", "counterexample")
-CASES = Round(1, "cases", prompt("cases"), ("argument", "alternative", "question"), Case)
-QUESTIONS = Round(2, "questions", prompt("questions"), ("question",))
-ANSWERS = Round(3, "replies", prompt("replies"), ("answer",))
-REBUTTALS = Round(4, "rebuttals", prompt("rebuttals"), _REBUTTAL_KINDS)
+CASES = Round(1, "cases", prompt("cases"), ("argument", "alternative", "question"), Case, recurs=False)
+QUESTIONS = Round(2, "questions", prompt("questions"), ("question",), recurs=False)
+ANSWERS = Round(3, "replies", prompt("replies"), ("answer",), recurs=False)
+REBUTTALS = Round(4, "rebuttals", prompt("rebuttals"), _REBUTTAL_KINDS, recurs=False)
 _HEADING = re.compile(r"^[#* ]{0,9}(pro|con|찬성|반대)[* ]{0,9}(?::[* ]*|$)", re.IGNORECASE | re.MULTILINE)
 
 

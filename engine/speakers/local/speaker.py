@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.record.speakers import SpeakerRef
+from engine.speakers.abilities import Abilities
 from engine.speakers.base import Reply, Request, Speaker, SpeakerError
 from engine.speakers.endpoint import Endpoint, Price
 from engine.speakers.families import family_of
@@ -57,8 +58,8 @@ class _TinyLlama(_Llama):
 
         return reshape(super()._schema(request), bound)
 
-    def _body(self, request: Request, format_: str | None, cap: str | None) -> dict[str, Any]:
-        body = super()._body(request, format_, cap)
+    def _body(self, request: Request, can: Abilities) -> dict[str, Any]:
+        body = super()._body(request, can)
         body["messages"][0]["content"] = request.system
         return body
 

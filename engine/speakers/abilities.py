@@ -1,0 +1,98 @@
+"""What a model can do on its server: declared beforehand, and lowered for a while if the server objects."""
+
+import logging
+import re
+from collections.abc import Mapping
+from time import monotonic
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from engine.speakers.endpoint import Endpoint
+from engine.speakers.families import family_of
+
+LOWERED_SECONDS = 3_600
+log = logging.getLogger(__name__)
+
+
+class Abilities(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    output: Literal["schema", "json", "text"] = "schema"
+    token_limit: Literal["max_completion_tokens", "max_tokens", "none"] = "max_completion_tokens"
+    effort: bool = False
+    cache: Literal["breakpoints", "cache_control", "key", "none"] = "none"
+    stream: bool = True
+    stream_usage: bool = True
+    no_store: bool = False
+
+
+# An ability, its value, the words by which an error names the parameter that it sends, and the next value down.
+_STEPS_DOWN: tuple[tuple[str, object, str, object], ...] = (
+    ("effort", True, r"reasoning[_.]effort|\beffort\b|does not support thinking", False),
+    ("cache", "breakpoints", r"prompt_cache_(breakpoint|options|key)", "key"),
+    ("cache", "key", r"prompt_cache_key", "none"),
+    ("cache", "cache_control", r"cache_control", "none"),
+    ("no_store", True, r"""['"`\[ ]store\\?['"`\]]|: store\b""", False),
+    ("stream_usage", True, r"stream_options|include_usage", False),
+    ("stream", True, r"""['"`]stream\\?['"`]|streaming is not supported""", False),
+    ("token_limit", "max_completion_tokens", r"max_completion_tokens|in the completion|output tokens", "max_tokens"),
+    ("token_limit", "max_tokens", r"max_tokens|in the completion|output tokens", "none"),
+    ("output", "schema", r"response_format|response_schema|json_schema|output_config|output.format", "json"),
+    ("output", "json", r"response_format|json_object", "text"),
+)
+
+
+def declared(endpoint: Endpoint, model: str, overrides: Mapping[str, Any]) -> Abilities:
+    server, family, version = endpoint.server, family_of(model), _version(model)
+    can: dict[str, Any] = {}
+    if endpoint.api == "anthropic":
+        can = {"cache": "cache_control", "token_limit": "none"}  # that API always takes `max_tokens`
+        can["effort"] = family == "claude" and (version is None or version >= (4, 6))
+    elif server in ("ollama", "deepseek"):
+        can = {"token_limit": "max_tokens", "output": "json" if server == "deepseek" else "schema"}
+    elif server == "vllm":
+        can = {"token_limit": "none"}  # it refuses a limit that overshoots its window, and stops there by itself
+    elif server == "openrouter":
+        can = {"effort": True, "cache": "cache_control" if family == "claude" else "none"}
+    elif server == "gemini":
+        can = {"effort": version is None or version >= (2, 5)}
+    elif server in ("openai", "azure") or (family == "gpt" and "oss" not in model):
+        generation = version if version and "gpt" in model.lower() else (0, 0)
+        can = {"no_store": True, "cache": "breakpoints" if generation >= (5, 6) else "key"}
+        can["effort"] = generation >= (5, 0) or bool(re.match(r"o\d", model)) or (server == "azure" and family != "gpt")
+    return Abilities.model_validate(can | dict(overrides))
+
+
+class Lowerings:
+    """The abilities of one model that its server has objected to."""
+
+    def __init__(self, speaker: str, abilities: Abilities) -> None:
+        self._speaker, self._declared = speaker, abilities
+        self._lowered: dict[str, tuple[object, float]] = {}
+
+    def current(self) -> Abilities:
+        now = monotonic()
+        standing = {name: value for name, (value, until) in self._lowered.items() if until > now}
+        return self._declared.model_copy(update=standing) if standing else self._declared
+
+    def keep(self, sent: Abilities, accepted: Abilities) -> None:
+        """For once the lower form has worked, which shows that the parameter was to blame."""
+        current = self.current()
+        for name, value in accepted:
+            if value != getattr(sent, name) and value != getattr(current, name):
+                log.warning("%s objects to a parameter, so for an hour it has %s = %s", self._speaker, name, value)
+                self._lowered[name] = (value, monotonic() + LOWERED_SECONDS)
+
+
+def lowered(can: Abilities, error: str) -> Abilities | None:
+    """One step down, if the error names a parameter that these abilities send."""
+    for name, value, words, lower in _STEPS_DOWN:
+        if getattr(can, name) == value and re.search(words, error, re.IGNORECASE):
+            return can.model_copy(update={name: lower})
+    return None
+
+
+def _version(model: str) -> tuple[int, int] | None:
+    match = re.search(r"(?<![\d.])(\d)(?:[.-](\d)(?!\d))?(?!\d)", model)
+    return (int(match[1]), int(match[2] or 0)) if match else None

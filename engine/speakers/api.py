@@ -1,0 +1,118 @@
+"""What the two model APIs share: a streamed call, made again in a lower form if the server objects to it."""
+
+import ssl
+from abc import abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from contextlib import aclosing
+from typing import Any
+
+import httpx2
+from pydantic_core import from_json
+
+from engine.record.speakers import SpeakerRef, Usage
+from engine.speakers.abilities import Abilities, Lowerings, declared, lowered
+from engine.speakers.base import Reply, Request, Speaker, SpeakerError
+from engine.speakers.endpoint import Endpoint, Price, priced
+from engine.speakers.errors import error_for
+from engine.speakers.families import family_of
+
+Json = dict[str, Any]
+CONNECT_SECONDS = 15
+CONNECTIONS = httpx2.Limits(max_connections=8_000)
+
+
+class ApiSpeaker(Speaker):
+    streams = True
+
+    def __init__(
+        self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
+    ) -> None:
+        self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model))
+        self.provider, self._endpoint, self._model, self._price = endpoint.name, endpoint, model, price
+        self._abilities = Lowerings(self.ref.name, declared(endpoint, model, can or {}))
+
+    @abstractmethod
+    def _body(self, request: Request, can: Abilities) -> Json: ...
+
+    @abstractmethod
+    async def _send(self, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
+        """The response with its body unread. An error status raises SpeakerError."""
+
+    @abstractmethod
+    async def _reply(self, request: Request, events: AsyncIterator[Json]) -> Reply:
+        """From the events of a stream, or from one whole reply."""
+
+    async def speak(self, request: Request) -> Reply:
+        first = can = self._abilities.current()
+        while True:
+            body = self._body(request, can)
+            try:
+                reply = await self._call(request, body)
+            except SpeakerError as error:
+                lower = lowered(can, error.blames)
+                if lower is None or self._body(request, lower) == body:
+                    raise
+                can = lower
+            else:
+                self._abilities.keep(first, can)
+                return reply
+
+    def cost(self, read: int, written: int) -> float | None:
+        usage = Usage(model=self._model, input_tokens=read, output_tokens=written)
+        return priced(self._endpoint, self._price, usage).cost
+
+    async def _call(self, request: Request, body: Json) -> Reply:
+        timeout = httpx2.Timeout(request.silence, connect=min(CONNECT_SECONDS, request.silence))
+        response = await self._send(body, timeout)
+        try:
+            async with aclosing(_events(response)) as events:
+                return await self._reply(request, events)
+        except httpx2.TimeoutException as error:
+            raise SpeakerError("timeout", usage=Usage(interrupted=True)) from error
+        except httpx2.TransportError as error:
+            raise broke_off() from error
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise SpeakerError("not_an_api") from error
+        finally:
+            await response.aclose()
+
+
+def broke_off() -> SpeakerError:
+    return SpeakerError("broke_off", usage=Usage(interrupted=True))
+
+
+def unanswered(error: BaseException) -> SpeakerError:
+    """Why a request got no response at all."""
+    cause: BaseException | None = error
+    silent = False
+    while cause:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return SpeakerError("certificate")
+        silent |= isinstance(cause, httpx2.ReadTimeout)
+        cause = cause.__cause__
+    return SpeakerError("timeout", usage=Usage(interrupted=True)) if silent else SpeakerError("unreachable")
+
+
+def refusal(response: httpx2.Response) -> SpeakerError:
+    try:
+        body = from_json(response.content)
+    except ValueError:
+        body = "" if "html" in response.headers.get("content-type", "") else response.text
+    return error_for(response.status_code, body, response.headers)
+
+
+async def _events(response: httpx2.Response) -> AsyncGenerator[Json, None]:
+    # Plain JSON, not the SDKs' types: building those is much of a call's CPU, and compatible servers stray from them.
+    if "event-stream" not in response.headers.get("content-type", ""):
+        yield _checked(from_json(await response.aread()), response)
+        return
+    async with aclosing(aiter(httpx2.EventSource(response))) as events:  # type: ignore[type-var]
+        async for event in events:
+            if event.data and event.data != "[DONE]":
+                yield _checked(from_json(event.data), response)
+
+
+def _checked(data: Any, response: httpx2.Response) -> Json:
+    if isinstance(data, list) or data.get("error"):
+        raise error_for(200, data, response.headers)
+    return data  # type: ignore[no-any-return]

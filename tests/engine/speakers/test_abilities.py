@@ -1,0 +1,156 @@
+import json
+
+import pytest
+
+from engine.record.receipt import receipt
+from engine.record.result import result
+from engine.speakers import abilities
+from engine.speakers.endpoint import Endpoint
+from engine.speakers.hosted import connect
+from tests.engine.calls import answering, briefing, first_answer, judging, made, speaking
+from tests.standins.models import KEY
+
+PAGE = "The partner API serves nested orders to some forty small shops. " * 50
+
+
+@pytest.fixture
+def served(chamber, models):
+    """Makes the stand-in a server of this kind, and seats one model of it."""
+
+    def seat(server, model, declared=True, key=KEY, **can):
+        models.server = server
+        endpoint = Endpoint(name="there", base_url=f"{models.url}/v1", api_key=key, kind=server if declared else None)
+        chamber.stage.speakers[f"there:{model}"] = connect(endpoint, model, can=can)
+        return (f"there:{model}",)
+
+    return seat
+
+
+@pytest.mark.parametrize(
+    ("url", "server"),
+    [
+        (None, "openai"),
+        ("https://generativelanguage.googleapis.com/v1beta/openai/", "gemini"),
+        ("https://openrouter.ai/api/v1", "openrouter"),
+        ("https://acme.openai.azure.com/openai/v1", "azure"),
+        ("http://localhost:11434/v1", "ollama"),
+        ("https://api.deepseek.com", "deepseek"),
+        ("https://openrouter.ai.example.com/v1", "other"),
+    ],
+)
+def test_a_server_is_known_by_its_address(url, server):
+    assert Endpoint(name="openai", base_url=url).server == server
+
+
+@pytest.mark.parametrize(
+    ("server", "model"),
+    [
+        ("openai", "gpt-6.2-sol"),
+        ("openai", "gpt-5.5"),
+        ("openai", "gpt-4.1"),
+        ("azure", "prod-east"),
+        ("gemini", "gemini-2.5-pro"),
+        ("openrouter", "anthropic/claude-sonnet-5"),
+        ("ollama", "qwen3:8b"),
+        ("vllm", "Qwen/Qwen3-8B"),
+    ],
+)
+async def test_a_declared_server_refuses_nothing_that_moot_sends(chamber, models, served, server, model):
+    debate = await chamber.hold("self-debate", models=served(server, model))
+    spent = receipt(debate)
+    assert debate.verdict.missing == [] and spent.calls == len(models.calls) and spent.uncounted_calls == 0
+    assert all(call.body["stream"] for call in models.calls)
+
+
+@pytest.mark.parametrize(("server", "model"), [("vllm", "Qwen/Qwen3-8B"), ("gemini", "gpt-5.6"), ("openai", "gpt-5")])
+async def test_an_undeclared_server_is_learnt_from_its_objections(chamber, served, server, model):
+    assert (await chamber.hold("self-debate", models=served(server, model, declared=False))).verdict.missing == []
+
+
+async def test_openai_is_told_not_to_store_and_ollama_gets_the_limit_that_it_reads(chamber, models, served):
+    await chamber.hold("quick", models=served("openai", "gpt-6.2-sol"))
+    assert {call.body["store"] for call in models.calls} == {False}
+    models.calls.clear()
+    await chamber.hold("quick", models=served("ollama", "qwen3:8b"))
+    assert {(call.body["max_tokens"], "store" in call.body) for call in models.calls} == {(8_000, False)}
+
+
+async def test_a_bad_key_at_gemini_is_named_though_it_comes_as_a_bad_request(chamber, served):
+    (error,) = result(await chamber.hold("quick", models=served("gemini", "gemini-2.5-pro", key="wrong"))).errors
+    assert "refused the API key" in error
+
+
+@pytest.mark.parametrize("declared", [True, False])
+async def test_a_prompt_that_ollama_cut_is_named_with_the_remedy(chamber, served, declared):
+    debate = await chamber.hold("quick", models=served("ollama", "qwen3:8b", declared), sources=[PAGE * 12])
+    (error,) = result(debate).errors
+    assert "read only 4,096 tokens" in error and "OLLAMA_CONTEXT_LENGTH" in error
+
+
+@pytest.mark.parametrize("server", ["openai", "gemini", "anthropic"])
+async def test_thinking_is_on_the_receipt_wherever_the_server_counts_it(chamber, models, served, server):
+    models.rule(judging, thinking=5_000)
+    seated = ("anthropic:claude-test",) if server == "anthropic" else served(server, "any")
+    spent = receipt(await chamber.hold("quick", models=seated))
+    assert spent.thinking_tokens == 5_000
+    assert spent.output_tokens == 5_000 + sum(len(call.reply) // 4 for call in models.calls)
+
+
+async def test_openrouter_names_its_own_price(chamber, models, served):
+    spent = receipt(await chamber.hold("quick", models=served("openrouter", "acme/unheard-of")))
+    assert spent.cost_usd == pytest.approx(0.002 * len(models.calls))
+
+
+async def test_each_kind_of_step_has_its_effort_and_a_setting_changes_it(chamber, models):
+    seated, limits = ("anthropic:claude-sonnet-5-5", "openai:gpt-6.2-sol"), {"ruling": "high", "answer": "default"}
+    await chamber.hold("cross-model", models=seated, limits={"effort": limits})
+
+    def efforts(step):
+        bodies = [call.body for call in made(models, step)]
+        return {body.get("reasoning_effort") or body.get("output_config", {}).get("effort") for body in bodies}
+
+    steps = (briefing, first_answer, speaking, judging, answering)
+    assert list(map(efforts, steps)) == [{"low"}, {"medium"}, {"medium"}, {"high"}, {None}]
+
+
+async def test_a_model_that_does_not_think_gets_no_effort(chamber, models):
+    debate = await chamber.hold("quick", models=("anthropic:claude-haiku-4-5-20251001", "openai:gpt-4.1"))
+    assert receipt(debate).calls == len(models.calls)
+
+
+async def test_an_operator_can_declare_what_a_model_does(chamber, models, served):
+    assert (await chamber.hold("quick", models=served("openai", "own", output="text", stream=False))).verdict
+    assert not any({"response_format", "stream"} & call.body.keys() for call in models.calls)
+
+
+async def test_anthropic_gets_the_same_schemas_in_every_debate(chamber, models):
+    for question in ("Tabs or spaces?", "Kafka or SQS?"):
+        await chamber.hold("self-debate", question, models=("anthropic:claude-test",))
+    schemas = {json.dumps(call.body["output_config"]) for call in made(models, judging)}
+    assert len(schemas) == 1 and 'exactly one of: ["Kafka","SQS"]' in "".join(call.prompt for call in models.calls)
+
+
+@pytest.mark.parametrize("model", ["anthropic:claude-sonnet-5-5", "openai:gpt-6.2-sol"])
+async def test_a_bad_request_that_names_no_parameter_changes_nothing(chamber, models, caplog, model):
+    await chamber.hold("self-debate", models=(model,))
+    before = [sorted(call.body) for call in models.calls]
+    models.rule(speaking, 1, status=400, error="Could not process the request.")
+    await chamber.hold("self-debate", models=(model,))
+    models.calls.clear()
+    await chamber.hold("self-debate", models=(model,))
+    assert sorted(sorted(call.body) for call in models.calls) == sorted(before) and caplog.messages == []
+    assert "cache" in json.dumps(made(models, speaking)[0].body["messages"])
+
+
+async def test_a_downgrade_is_logged_and_expires(chamber, models, caplog, monkeypatch):
+    seated = ("openai:gpt-6.2-sol",)
+    objection = models.rule(lambda call: "reasoning_effort" in call.body, status=400, error="No 'reasoning_effort'.")
+    await chamber.hold("quick", models=seated)
+    assert "reasoning_effort" not in models.calls[-1].body and "response_format" in models.calls[-1].body
+    assert caplog.messages == ["openai:gpt-6.2-sol objects to a parameter, so for an hour it has effort = False"]
+
+    models.rules.remove(objection)
+    an_hour_on = abilities.monotonic() + abilities.LOWERED_SECONDS
+    monkeypatch.setattr(abilities, "monotonic", lambda: an_hour_on)
+    await chamber.hold("quick", models=seated)
+    assert models.calls[-1].body["reasoning_effort"] == "medium"

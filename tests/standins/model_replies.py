@@ -1,0 +1,77 @@
+"""A reply as each API sends it: whole, or as the events of a stream."""
+
+import json
+
+PIECES = 3
+OLLAMA_CONTEXT = 4_096
+
+
+def anthropic_reply(call, rule):
+    bill, written = call.bill, len(call.reply) // 4 + rule.thinking
+    usage = {
+        "input_tokens": bill.tokens - bill.read - bill.written,
+        "cache_read_input_tokens": bill.read,
+        "cache_creation_input_tokens": bill.written,
+        "output_tokens": 1,
+    }
+    ending = {"stop_reason": rule.stop or "end_turn", "stop_sequence": None}
+    spent = {"output_tokens": written, "output_tokens_details": {"thinking_tokens": rule.thinking}}
+    message = {"id": "m", "type": "message", "role": "assistant", "model": call.reported, "usage": usage}
+    if not call.body.get("stream"):
+        return message | ending | {"content": [{"type": "text", "text": call.reply}], "usage": usage | spent}
+    events = [
+        {"type": "message_start", "message": message | {"content": [], "stop_reason": None}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "thinking", "thinking": ""}},
+        {"type": "content_block_delta", "index": 0, "delta": {"type": "thinking_delta", "thinking": "Hm."}},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "ping"},
+        {"type": "content_block_start", "index": 1, "content_block": {"type": "text", "text": ""}},
+        *(
+            {"type": "content_block_delta", "index": 1, "delta": {"type": "text_delta", "text": piece}}
+            for piece in _pieces(call.reply)
+        ),
+        {"type": "content_block_stop", "index": 1},
+        {"type": "message_delta", "delta": ending, "usage": spent},
+        {"type": "message_stop"},
+    ]
+    return [event(each) for each in events]
+
+
+def chat_reply(server, call, rule):
+    head = {"id": "c", "object": "chat.completion", "created": 0, "model": call.reported}
+    finish, usage = rule.stop or "stop", {} if rule.message else {"usage": _chat_usage(server, call, rule.thinking)}
+    if not call.body.get("stream"):
+        message = rule.message or {"role": "assistant", "content": call.reply}
+        return head | usage | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
+    head["object"] = "chat.completion.chunk"
+    deltas = [rule.message] if rule.message else [{"content": piece} for piece in _pieces(call.reply)]
+    choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in [{"role": "assistant"}, *deltas]]
+    choices.append({"index": 0, "delta": {}, "finish_reason": finish})
+    chunks = [head | {"choices": [choice]} for choice in choices]
+    if server == "azure":
+        chunks.insert(0, {"id": "", "object": "", "model": "", "choices": [], "prompt_filter_results": []})
+    if usage and call.body.get("stream_options", {}).get("include_usage"):
+        chunks.append(head | usage | {"choices": []})
+    comments = [": OPENROUTER PROCESSING\n\n"] if server == "openrouter" else []
+    return [*comments, *map(event, chunks), "data: [DONE]\n\n"]
+
+
+def event(data):
+    name = f"event: {data['type']}\n" if isinstance(data, dict) and "type" in data else ""
+    return f"{name}data: {json.dumps(data, ensure_ascii=False)}\n\n"
+
+
+def _chat_usage(server, call, thinking):
+    bill, written = call.bill, len(call.reply) // 4
+    read = min(bill.tokens, OLLAMA_CONTEXT) if server == "ollama" else bill.tokens
+    usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written + thinking}
+    if server in ("openai", "azure", "openrouter"):
+        usage["completion_tokens"] += thinking
+        usage["completion_tokens_details"] = {"reasoning_tokens": thinking}
+        usage["prompt_tokens_details"] = {"cached_tokens": bill.read, "cache_write_tokens": bill.written}
+    return usage | ({"cost": 0.002} if server == "openrouter" else {})
+
+
+def _pieces(text):
+    size = len(text) // PIECES + 1
+    return [text[start : start + size] for start in range(0, len(text), size)]

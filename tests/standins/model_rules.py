@@ -1,0 +1,83 @@
+"""What each model server refuses, and the shape of its errors, from their references."""
+
+import json
+import re
+
+from tests.standins.model_caches import has_breakpoints
+
+_ANTHROPIC_TYPES = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    402: "billing_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+    529: "overloaded_error",
+}
+_OPENAI_CODES = {401: "invalid_api_key", 404: "model_not_found", 429: "rate_limit_exceeded"}
+_GEMINI_STATUSES = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED", 503: "UNAVAILABLE"}
+_GEMINI_FIELDS = (
+    "model messages stream stream_options max_tokens max_completion_tokens reasoning_effort response_format"
+)
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+VLLM_WINDOW = 8_192
+
+
+def error_body(server, status, message, code=None):
+    if server == "anthropic":
+        return {"type": "error", "error": {"type": _ANTHROPIC_TYPES.get(status, "api_error"), "message": message}}
+    if server == "gemini":
+        return [{"error": {"code": status, "message": message, "status": _GEMINI_STATUSES.get(status, "INTERNAL")}}]
+    if server in ("openrouter", "vllm"):
+        return {"error": {"code": status, "message": message}}
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    return {"error": {"message": message, "type": kind, "param": None, "code": code or _OPENAI_CODES.get(status)}}
+
+
+def anthropic_objection(body, headers):
+    config, blocks = body.get("output_config", {}), body["messages"][0]["content"]
+    if "temperature" in body or "max_tokens" not in body or "anthropic-version" not in headers:
+        return "Invalid request."
+    if re.search(r'"(maxLength|minLength|maxItems|maximum)":|"minItems": [2-9]', json.dumps(config.get("format"))):
+        return "The schema has an unsupported constraint."
+    if sum("cache_control" in block for block in blocks) > 4 or not all(block["text"].strip() for block in blocks):
+        return "Invalid content blocks."
+    if "effort" in config and ("haiku-4" in body["model"] or config["effort"] not in EFFORTS):
+        return "This model does not support the effort parameter."
+    return ""
+
+
+def chat_objection(server, body, tokens):
+    model, sent = body["model"], json.dumps(body)
+    if "stream_options" in body and not body.get("stream"):
+        return "The 'stream_options' parameter is only allowed when 'stream' is enabled."
+    if server == "gemini":
+        unknown = [name for name in body if name not in _GEMINI_FIELDS.split()]
+        return "".join(f'Invalid JSON payload received. Unknown name "{name}": Cannot find field.' for name in unknown)
+    if server == "vllm":
+        limit = body.get("max_completion_tokens") or body.get("max_tokens") or 0
+        if tokens + limit > VLLM_WINDOW:
+            return (
+                f"This model's maximum context length is {VLLM_WINDOW} tokens. However, you requested "
+                f"{tokens + limit} tokens ({tokens} in the messages, {limit} in the completion)."
+            )
+    if server not in ("openai", "azure"):
+        return ""
+    if "temperature" in body or ("max_tokens" in body and model.startswith("gpt")):
+        return "Unsupported parameter."
+    if "reasoning_effort" in body and model.startswith("gpt-4"):
+        return "Unsupported parameter: 'reasoning_effort' is not supported with this model."
+    if not has_breakpoints(model) and (named := re.search(r'"(prompt_cache_(?:options|breakpoint))"', sent)):
+        return f"Unsupported parameter: '{named[1]}' is not supported with this model."
+    for node in _objects(body.get("response_format", {}).get("json_schema", {}).get("schema", {})):
+        if node.get("additionalProperties") is not False or set(node.get("required", ())) != set(node["properties"]):
+            return "Invalid schema."
+    return ""
+
+
+def _objects(node):
+    if node.get("type") == "object":
+        yield node
+    for child in [*node.get("properties", {}).values(), *([node["items"]] if "items" in node else [])]:
+        yield from _objects(child)
