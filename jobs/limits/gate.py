@@ -1,4 +1,4 @@
-"""The gate that workers share: providers' rate limits, and each workspace's caps."""
+"""The gate that workers share: providers' rate limits, and the caps of each workspace and of the deployment."""
 
 import asyncio
 import secrets
@@ -14,7 +14,7 @@ from engine.replay.calls import Gate
 from engine.replay.stage import DebateFailed, Waiting
 from engine.speakers.base import Speaker
 from jobs.limits import rates
-from jobs.limits.policy import Policy
+from jobs.limits.policy import Caps, Policy
 from jobs.storage import keys
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE
@@ -61,12 +61,19 @@ class SharedGate(Gate):
     async def admit(self, tokens: int) -> AsyncIterator[None]:
         if self._stopping.is_set():
             raise Waiting(AT_ONCE)  # another worker goes on from here
-        caps = self._caps()
+        spent = keys.of_workspace(self._workspace, "spent")
+        holds = keys.of_workspace(self._workspace, "holds")
+        async with (
+            self._within(_in_force(self._policy), spent, holds, tokens),
+            self._within(_in_force(self._policy.deployment), keys.SPENT, keys.HOLDS, tokens),
+        ):
+            yield
+
+    @asynccontextmanager
+    async def _within(self, caps: dict[str, Cap], spent: str, holds: str, tokens: int) -> AsyncIterator[None]:
         if not caps:
             yield
             return
-        spent = keys.of_workspace(self._workspace, "spent")
-        holds = keys.of_workspace(self._workspace, "holds")
         hold = f"{secrets.token_hex(6)}:{tokens}"
         limits = [word for cap in caps.values() for word in (cap.period, cap.unit, cap.limit)]
         while (answer := await self._connection.script("hold", [spent, holds], hold, HOLD_SECONDS, *limits)) == "wait":
@@ -95,19 +102,19 @@ class SharedGate(Gate):
         per_minute = self._policy.requests_per_minute.get(speaker.provider, 60_000)
         return rates.Rate(f"provider:{speaker.provider}", 60 / per_minute, max(1, int(per_minute / 60)))
 
-    def _caps(self) -> dict[str, Cap]:
-        policy = self._policy
-        day, month = periods(time.time())
-        caps = {
-            "daily_tokens": Cap(day, "tokens", policy.daily_tokens or 0),
-            "monthly_tokens": Cap(month, "tokens", policy.monthly_tokens or 0),
-            "daily_spend": Cap(day, "microdollars", (policy.daily_usd or 0) * 1e6),
-            "monthly_spend": Cap(month, "microdollars", (policy.monthly_usd or 0) * 1e6),
-        }
-        return {name: cap for name, cap in caps.items() if cap.limit}
-
     async def _keep(self, key: str, hold: str) -> None:
         while True:
             await asyncio.sleep(HOLD_SECONDS / 3)
             with suppress(RedisError):
                 await self._connection.redis.zadd(key, {hold: HOLD_SECONDS / 3}, xx=True, incr=True)
+
+
+def _in_force(stated: Caps) -> dict[str, Cap]:
+    day, month = periods(time.time())
+    caps = {
+        "daily_tokens": Cap(day, "tokens", stated.daily_tokens or 0),
+        "monthly_tokens": Cap(month, "tokens", stated.monthly_tokens or 0),
+        "daily_spend": Cap(day, "microdollars", (stated.daily_usd or 0) * 1e6),
+        "monthly_spend": Cap(month, "microdollars", (stated.monthly_usd or 0) * 1e6),
+    }
+    return {name: cap for name, cap in caps.items() if cap.limit}

@@ -9,6 +9,8 @@ RUN_QUEUE = "moot"
 TIMER_QUEUE = "moot-timers"
 WORKSPACES = "moot:workspaces"
 FAMILIES = "moot:families"
+SPENT = "moot:spent"
+HOLDS = "moot:holds"
 SERVED_MODELS = "moot:served-models"
 
 

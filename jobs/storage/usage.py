@@ -24,12 +24,9 @@ def count(debate: Debate, event: ev.Event) -> list[Command]:
     day, month = periods(event.at)
     by_channel = keys.of_workspace(debate.workspace, f"usage:{month}")
     spent = keys.of_workspace(debate.workspace, "spent")
-    commands = []
-    for unit, amount in _amounts(event).items():
-        if amount:
-            for key, row in ((by_channel, debate.opened.channel), (spent, day), (spent, month)):
-                commands.append(["HINCRBY", key, f"{row}|{unit}", str(amount)])
-    return commands
+    rows = [(by_channel, debate.opened.channel), (spent, day), (spent, month), (keys.SPENT, day), (keys.SPENT, month)]
+    amounts = {unit: amount for unit, amount in _amounts(event).items() if amount}
+    return [["HINCRBY", key, f"{row}|{unit}", str(amount)] for unit, amount in amounts.items() for key, row in rows]
 
 
 def _amounts(event: ev.Event) -> dict[str, int]:
