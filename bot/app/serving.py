@@ -62,6 +62,7 @@ async def serve(settings: Settings) -> None:
     async with _process(settings, chats, works=not settings.redis_url) as runtime:
         app = web.Application()
         ready: dict[str, bool] = {}
+        have_connected: set[str] = set()
         front_ends = {name: platform.front_end(Service(runtime), app) for name, platform in chats.items()}
 
         async def health(_: web.Request) -> web.Response:
@@ -69,9 +70,10 @@ async def serve(settings: Settings) -> None:
                 stored = bool(await asyncio.wait_for(runtime.redis.ping(), 1))
             except (RedisError, TimeoutError):
                 stored = False
-            # Ready once every platform has had its first try, and one of them is up.
-            up = stored and len(ready) == len(front_ends) and any(ready.values())
-            return web.json_response({"redis": stored, **ready}, status=200 if up else 503)
+            live = {name: running and await chats[name].is_connected() for name, running in list(ready.items())}
+            # A platform that never came up, as with a wrong token, does not take the other out of service.
+            serving = len(live) == len(chats) and any(live.values()) and all(live[name] for name in have_connected)
+            return web.json_response({"redis": stored, **live}, status=200 if stored and serving else 503)
 
         app.router.add_get("/healthz", health)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
@@ -80,7 +82,7 @@ async def serve(settings: Settings) -> None:
             await web.TCPSite(runner, settings.moot_host, settings.port, backlog=1_024).start()
         except OSError as error:
             raise SettingsError(f"Port {settings.port} cannot be used: {error.strerror}. Set PORT.") from error
-        tasks = [asyncio.create_task(_keep_up(name, run, ready)) for name, run in front_ends.items()]
+        tasks = [asyncio.create_task(_keep_up(name, run, ready, have_connected)) for name, run in front_ends.items()]
         await runtime.stopping.wait()
         await runner.cleanup()
         await asyncio.sleep(1)  # requests that were acknowledged reach the journal
@@ -89,13 +91,14 @@ async def serve(settings: Settings) -> None:
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _keep_up(name: str, run: FrontEnd, ready: dict[str, bool]) -> None:
+async def _keep_up(name: str, run: FrontEnd, ready: dict[str, bool], have_connected: set[str]) -> None:
     """One platform's failure never stops the other."""
     pause = 1
 
     def connected() -> None:
         nonlocal pause
         ready[name] = True
+        have_connected.add(name)
         pause = 1
         log.info("%s ready", name)
 

@@ -29,6 +29,10 @@ class Platform(ABC):
     def examine(self) -> AsyncIterator[Finding]:
         """Its lines of `moot doctor`."""
 
+    async def is_connected(self) -> bool:
+        """Whether commands and clicks can arrive right now. Asked only after its front end has connected once."""
+        return True
+
     def missing_settings(self) -> str | None:
         """What `moot serve` still needs for it, as a sentence."""
         return None
