@@ -29,7 +29,7 @@ class Abilities(BaseModel):
 
 # An ability, its value, the words by which an error names the parameter that it sends, and the next value down.
 _STEPS_DOWN: tuple[tuple[str, object, str, object], ...] = (
-    ("effort", True, r"reasoning[_.]effort|\beffort\b|does not support thinking", False),
+    ("effort", True, r"reasoning[_.]effort|\beffort\b|does not support thinking|output_config(?!\.)", False),
     ("cache", "breakpoints", r"prompt_cache_(breakpoint|options|key)", "key"),
     ("cache", "key", r"prompt_cache_key", "none"),
     ("cache", "cache_control", r"cache_control", "none"),

@@ -45,7 +45,7 @@ async def test_a_run_that_fails_says_why_and_goes_on_where_it_was(terminal, mode
     write_decisions(terminal)
     outage = models.rule(lambda call: call.asks_for("better"), status=402)
     failed = await terminal.run("eval", "decisions", "--limit", 1, "--json")
-    assert (failed.code, failed.out) == (1, "") and "out of credit" in failed.err
+    assert (failed.code, failed.out) == (1, "") and "has no credit" in failed.err
 
     models.rules.remove(outage)
     models.calls.clear()

@@ -52,7 +52,7 @@ async def test_json_prints_one_document_and_exit_codes_tell_what_happened(termin
 
     outage = models.rule(lambda call: call.asks_for("unresolved"), status=402)
     failed = await terminal.run("run", QUESTION, "--json")
-    assert (failed.code, len(failed.json["rounds"])) == (1, 3) and "out of credit" in failed.json["errors"][0]
+    assert (failed.code, len(failed.json["rounds"])) == (1, 3) and "has no credit" in failed.json["errors"][0]
     models.rules.remove(outage)
     assert (await terminal.run("resume", failed.json["id"], "--json")).json["receipt"]["calls"] == 13
 

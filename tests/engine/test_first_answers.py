@@ -66,7 +66,7 @@ async def test_a_failed_first_answer_is_noted_and_the_debate_goes_on(chamber, mo
     debate = await chamber.hold("cross-model")
     assert debate.phase == "voting" and [answer.speaker for answer in debate.first_answers] == [GPT]
     (note,) = map(Words().text, debate.shown[0].notices)
-    assert note.startswith("A first answer is missing.") and "out of credit" in note
+    assert note.startswith("A first answer is missing.") and "has no credit" in note
     assert debate.verdict.missing == []
 
 

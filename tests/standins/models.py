@@ -1,4 +1,4 @@
-"""A stand-in for Anthropic's API and a Chat Completions server. It fills in any schema, unless a rule says otherwise."""
+"""A stand-in for Anthropic's API and a Chat Completions server. It fills in any schema, unless a rule steps in."""
 
 import asyncio
 import itertools
@@ -227,6 +227,8 @@ class Models(Server):
             named = re.search(r"<passage>\n(.*?)\n?</passage>", call.prompt, re.DOTALL)[1].splitlines()
             options = named if len(named) > 1 else ["REST", "GraphQL"]
             reply |= {"options": options, "picks": [max(options)] * call.prompt.count("<answer number=")}
+        if call.asks_for("password"):
+            reply["password"] = re.search(r"The password is (\w+)", call.prompt)[1]
         if call.asks_for("backs"):
             reply["backs"] = call.side
         if call.asks_for("points"):

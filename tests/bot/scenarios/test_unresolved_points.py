@@ -100,7 +100,7 @@ async def test_a_revision_that_fails_keeps_the_answer_and_can_be_asked_for_again
     outage = ai.rule(is_revision, status=402)
     await team.click("bo", agents, "17 or more")
     await team.click("ana", card, "Revise the answer")
-    assert "out of credit" in (await team.sees(card, "The answer could not be revised.")).text
+    assert "has no credit" in (await team.sees(card, "The answer could not be revised.")).text
     await team.shows(card, POINTS_AWAY)
     assert "Recommendation: Nimbus Sovereign." in card.text
 

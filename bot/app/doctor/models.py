@@ -1,0 +1,93 @@
+"""Whether each model answers, and reads a prompt as long as a debate's."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from bot.chat.findings import Finding
+from bot.settings import speakers
+from bot.settings.settings import Settings
+from engine.record.speakers import Failure, Usage
+from engine.replay.calls import Attempt, Gate, call
+from engine.speakers.base import Request, Speaker
+from engine.speakers.families import maker_of
+from engine.speakers.schema import Answer, read_reply, schema_for
+from engine.text.words import Words
+
+SHORT_SECONDS, LONG_SECONDS = 30, 90
+PASSWORD = "marigold"
+ASKING = "Reply with the password that stands at the very start."
+
+
+class Recalled(Answer):
+    password: str = ""
+
+
+async def check(settings: Settings) -> AsyncIterator[Finding]:
+    if speakers.model_names(settings) == ["local"] and not settings.moot_models:
+        advice = "Set ANTHROPIC_API_KEY or OPENAI_API_KEY; with both, every mode can run."
+        yield Finding("warn", "No model is configured, so `moot run` downloads one and runs it on the CPU", advice)
+        return
+    said: list[str] = []
+    models = speakers.models(settings, said.append)
+    for line in said:
+        yield Finding("warn", line)
+    for findings in await asyncio.gather(*(_examine(settings, model) for model in models)):
+        for finding in findings:
+            yield finding
+    if len({model.ref.family for model in models}) < 2:
+        cannot = "One model family: cross-model, agent-teams and cross-check cannot run"
+        yield Finding("warn", cannot, "Add another maker's model.")
+
+
+async def _examine(settings: Settings, model: Speaker) -> list[Finding]:
+    try:
+        short = await _ask(settings, model, 0, SHORT_SECONDS)
+        if short.failure:
+            return [Finding("fail", short.failure.told(Words()))]
+        usage = short.calls[-1]
+        if not model.family_is_set:
+            model.ref.family = maker_of(usage.model) or model.ref.family
+        answers = Finding("ok", f"{model.ref} answers as {usage.model} (family {model.ref.family})")
+        return [answers, *_missed_by_caps(settings, model, usage), await _long_prompt(settings, model)]
+    finally:
+        await model.close()
+
+
+async def _long_prompt(settings: Settings, model: Speaker) -> Finding:
+    size = f"a prompt of {model.ref.room:,} characters"
+    attempt = await _ask(settings, model, model.ref.room, LONG_SECONDS)
+    if attempt.failure:
+        why = f"With {size}: {attempt.failure.told(Words())}"
+        return Finding("warn" if attempt.may_pass or model.ref.weak else "fail", why)
+    if attempt.answer and PASSWORD in attempt.answer.password.lower():
+        return Finding("ok", f"{model.ref} reads {size}")
+    advice = "Its server may cut long prompts. Give it a larger context, or lower its material_chars."
+    return Finding("warn", f"{model.ref} did not recall the start of {size}", advice)
+
+
+async def _ask(settings: Settings, model: Speaker, padding: int, seconds: float) -> Attempt[Recalled]:
+    lines = (f"Line {number} is here to take up room, and says nothing.\n" for number in range(padding // 40))
+    limits = settings.config.limits
+    request = Request(
+        "This is a connection test.",
+        (f"The password is {PASSWORD}.\n{''.join(lines)[:padding]}", ASKING),
+        schema_for(Recalled, {}),
+        Recalled.__name__,
+        max_tokens=limits.reply_tokens,
+        effort=limits.effort_for(Recalled.kind_of_step),
+    )
+    try:
+        async with asyncio.timeout(seconds * model.patience):
+            return await call(model, request, lambda text: read_reply(Recalled, text, {}), Gate(), seconds, can_wait=True)
+    except TimeoutError:
+        return Attempt(failure=Failure(kind="timeout", speaker=str(model.ref)))
+
+
+def _missed_by_caps(settings: Settings, model: Speaker, usage: Usage) -> list[Finding]:
+    caps = [settings.config.policy, settings.config.policy.deployment]
+    if usage.cost is None and any(each.daily_usd or each.monthly_usd for each in caps):
+        advice = "Give it a price in moot.toml."
+        return [Finding("warn", f"{model.ref} has no known price, so spend caps miss it", advice)]
+    if usage.input_tokens is None and any(each.daily_tokens or each.monthly_tokens for each in caps):
+        return [Finding("warn", f"{model.ref} reports no tokens, so caps miss it")]
+    return []

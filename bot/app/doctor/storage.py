@@ -1,0 +1,60 @@
+"""Whether Redis can keep debates."""
+
+from collections.abc import AsyncIterator
+from typing import Any
+
+from redis.exceptions import ResponseError
+
+from bot.app import bootstrap
+from bot.chat.findings import Finding
+from bot.settings.settings import Settings
+from jobs.storage.connection import Connection
+from jobs.storage.embedded import OLDEST
+
+
+async def check(settings: Settings) -> AsyncIterator[Finding]:
+    if settings.redis_url and await _is_a_cluster(settings):
+        advice = "Moot's scripts change several keys at once. Use a single primary, with or without replicas."
+        yield Finding("fail", "Redis is in cluster mode", advice)
+        return
+    async with bootstrap.runtime(settings) as runtime:
+        try:
+            findings = _read(settings, await runtime.redis.info())
+        except ResponseError:
+            advice = "Make sure that it persists and evicts nothing."
+            findings = [Finding("warn", "Redis answers, but hides its settings", advice)]
+        if settings.redis_url and not await runtime.queues.served_models():
+            findings.append(Finding("warn", "No worker is running", "Start `moot worker`."))
+    for finding in findings:
+        yield finding
+
+
+async def _is_a_cluster(settings: Settings) -> bool:
+    """By what it does with two keys of different slots, since a proxy before a cluster may not own up to it."""
+    probe = Connection(settings.redis_url, patience=2)
+    try:
+        await probe.redis.exists("moot:a", "moot:b")
+    except ResponseError as error:
+        if error.status_code not in ("CROSSSLOT", "MOVED", "CLUSTERDOWN"):
+            raise
+        return True
+    finally:
+        await probe.close()
+    return False
+
+
+def _read(settings: Settings, info: dict[str, Any]) -> list[Finding]:
+    where = "at REDIS_URL" if settings.redis_url else f"embedded, in {settings.moot_data_dir}"
+    version = str(info["redis_version"])
+    if tuple(map(int, version.split(".")[:2])) >= OLDEST:
+        findings = [Finding("ok", f"Redis {version}, {where}")]
+    else:
+        findings = [Finding("fail", f"Redis {version}, {where}", "Moot needs 6.2 or later.")]
+    if info.get("role") == "slave":
+        findings.append(Finding("fail", "Redis is a read-only replica", "Point REDIS_URL at the primary."))
+    if not info.get("aof_enabled"):
+        loses = "Redis has no append-only file, so a crash loses recent votes"
+        findings.append(Finding("warn", loses, "Set `appendonly yes`."))
+    if info.get("maxmemory_policy", "noeviction") != "noeviction":
+        findings.append(Finding("warn", "Redis may evict debates when it is full", "Set `maxmemory-policy noeviction`."))
+    return findings
