@@ -31,6 +31,8 @@ def _transformed(schema: bytes) -> dict[str, Any]:
 
 
 class AnthropicSpeaker(ApiSpeaker):
+    _connection_error = anthropic.APIConnectionError
+
     def __init__(
         self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
     ) -> None:

@@ -23,6 +23,7 @@ CONNECTIONS = httpx2.Limits(max_connections=8_000)
 
 class ApiSpeaker(Speaker):
     streams = True
+    _connection_error: type[Exception]  # the SDK's own
 
     def __init__(
         self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
@@ -67,10 +68,9 @@ class ApiSpeaker(Speaker):
         try:
             async with aclosing(_events(response)) as events:
                 return await self._reply(request, events)
-        except httpx2.TimeoutException as error:
-            raise SpeakerError("timeout", usage=Usage(interrupted=True)) from error
-        except httpx2.TransportError as error:
-            raise broke_off() from error
+        except (httpx2.TransportError, self._connection_error) as error:
+            failure = unanswered(error)
+            raise (failure if failure.kind == "timeout" else broke_off()) from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise SpeakerError("not_an_api") from error
         finally:

@@ -23,6 +23,8 @@ _MARKS = {
 
 
 class OpenAISpeaker(ApiSpeaker):
+    _connection_error = openai.APIConnectionError
+
     def __init__(
         self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
     ) -> None:

@@ -78,7 +78,9 @@ async def _ask(settings: Settings, model: Speaker, padding: int, seconds: float)
     )
     try:
         async with asyncio.timeout(seconds * model.patience):
-            return await call(model, request, lambda text: read_reply(Recalled, text, {}), Gate(), seconds, can_wait=True)
+            return await call(
+                model, request, lambda text: read_reply(Recalled, text, {}), Gate(), seconds, can_wait=True
+            )
     except TimeoutError:
         return Attempt(failure=Failure(kind="timeout", speaker=str(model.ref)))
 

@@ -56,5 +56,7 @@ def _read(settings: Settings, info: dict[str, Any]) -> list[Finding]:
         loses = "Redis has no append-only file, so a crash loses recent votes"
         findings.append(Finding("warn", loses, "Set `appendonly yes`."))
     if info.get("maxmemory_policy", "noeviction") != "noeviction":
-        findings.append(Finding("warn", "Redis may evict debates when it is full", "Set `maxmemory-policy noeviction`."))
+        findings.append(
+            Finding("warn", "Redis may evict debates when it is full", "Set `maxmemory-policy noeviction`.")
+        )
     return findings
