@@ -1,12 +1,16 @@
-"""The MCP tools. Their docstrings are what a client's model reads."""
+"""The MCP tools. Their docstrings and descriptions are what a client's model reads."""
 
 import time
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from bot.local.archive import archive_paths
 from bot.mcp.tables import LONGEST_WAIT, Json, Tables, turns_taken
 from bot.settings import speakers
 from engine.evidence.documents import Upload, check_size, read_uploads
+from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.options import LONGEST_CONTEXT, Person
 from engine.record.result import result
@@ -19,6 +23,9 @@ from jobs.service import Found, read_options
 
 PROJECT_FILES = ("AGENTS.md", "CLAUDE.md", "README.md")
 CLIENT = Person(id="client", name="client")
+SessionId = Annotated[str | None, Field(description="The table or debate. May be left out when only one is active.")]
+Context = Annotated[str, Field(description="Code, errors and constraints. The speakers cannot see your conversation.")]
+WaitSeconds = Annotated[float, Field(description="How long to wait for it to end or to need an answer: at most 25.")]
 
 
 class Tools:
@@ -29,17 +36,21 @@ class Tools:
 
     async def debate(
         self,
-        question: str,
-        mode: str | None = None,
-        context: str = "",
-        options: dict[str, str] | None = None,
-        wait_seconds: float = LONGEST_WAIT,
+        question: Annotated[str, Field(description="What is to be decided, with the options if you know them.")],
+        mode: Annotated[
+            str | None,
+            Field(
+                description=f"One of {', '.join(all_modes())}. By default the best that the configured models allow."
+            ),
+        ] = None,
+        context: Context = "",
+        options: Annotated[
+            dict[str, str] | None, Field(description='The options of `moot run`, such as {"rounds": "2"}.')
+        ] = None,
+        wait_seconds: WaitSeconds = LONGEST_WAIT,
     ) -> Json:
         """Have several language models debate a question, when you are stuck or a choice is hard to undo.
 
-        `mode` is quick, self-debate, cross-model, agent-teams, three-way, cross-check, formal or roundtable; by
-        default the best that the configured models allow. Put code, errors and constraints in `context`, since
-        the debaters see nothing else. `options` takes those of `moot run`, such as {"rounds": "2"}.
         Returns within 25 seconds. If `status` is still "running", wait with deliberation_status.
         """
         began = time.time()
@@ -51,18 +62,24 @@ class Tools:
 
     async def deliberation_start(
         self,
-        topic: str,
-        speakers: list[str] | None = None,
-        roles: dict[str, str] | None = None,
-        rounds: int = 3,
-        context: str = "",
-        use_project_context: bool = False,
+        topic: Annotated[str, Field(description="What the table is to discuss.")],
+        speakers: Annotated[
+            list[str] | None,
+            Field(description="Names from deliberation_speaker_candidates, in speaking order. By default the models."),
+        ] = None,
+        roles: Annotated[
+            dict[str, str] | None, Field(description='A role for a speaker, such as {"client": "critical analyst"}.')
+        ] = None,
+        rounds: Annotated[int, Field(description="How many times each speaker speaks: 1 to 10.")] = 3,
+        context: Context = "",
+        use_project_context: Annotated[
+            bool, Field(description="Give the table AGENTS.md, CLAUDE.md and README.md from the server's folder.")
+        ] = False,
     ) -> Json:
         """Open a roundtable and return its `session_id` at once. The table then takes its turns by itself.
 
-        `speakers` are names from deliberation_speaker_candidates, in speaking order; by default the configured
-        models. "me" seats the user, "client" seats you, and "person:NAME" anyone else; their turns wait for
-        deliberation_respond. `roles` maps a speaker's name to a role, such as "critical analyst". `rounds` is 1 to 10.
+        Among the `speakers`, "me" seats the user, "client" seats you, and "person:NAME" anyone else. Their turns
+        wait for deliberation_respond.
         """
         await self._tables.ready()
         named = speakers or [model.ref.name for model in self._service.speakers.models]
@@ -90,14 +107,13 @@ class Tools:
         running = await self._tables.newest("running")
         return _session_list([self._tables.status(debate) for debate in self._tables.own(running)], running)
 
-    async def deliberation_status(self, session_id: str | None = None, wait_seconds: float = 0) -> Json:
-        """Say where a table or debate stands, with its verdict once it has one. Can wait up to 25 seconds.
-
-        In every tool, `session_id` may be left out when only one table is active.
-        """
+    async def deliberation_status(self, session_id: SessionId = None, wait_seconds: WaitSeconds = 0) -> Json:
+        """Say where a table or debate stands, with its verdict once it has one. Can wait up to 25 seconds."""
         return await self._tables.wait(await self._tables.find(session_id), wait_seconds)
 
-    async def deliberation_context(self, session_id: str | None = None) -> Json:
+    async def deliberation_context(
+        self, session_id: Annotated[str | None, Field(description="A table to give the files to, if any.")] = None
+    ) -> Json:
         """Load the project's context: AGENTS.md, CLAUDE.md and README.md in the server's folder.
 
         With a `session_id`, the start of each file is also given to that table for its next round.
@@ -133,7 +149,7 @@ class Tools:
             ]
         }
 
-    async def deliberation_route_turn(self, session_id: str | None = None) -> Json:
+    async def deliberation_route_turn(self, session_id: SessionId = None) -> Json:
         """Wait up to 25 seconds for the current turn to be taken by its speaker's transport, and return it.
 
         If the turn is a person's, yours, or has to be pasted by hand, `awaiting` says what to answer.
@@ -146,12 +162,14 @@ class Tools:
         return status | {"latest_turn": _turn(turns[-1]) if (turns := turns_taken(debate)) else None}
 
     async def deliberation_respond(
-        self, content: str, session_id: str | None = None, speaker: str | None = None
+        self,
+        content: Annotated[str, Field(description="The position on the first line, then one point a line.")],
+        session_id: SessionId = None,
+        speaker: Annotated[
+            str | None, Field(description="Who answers. If it is not their turn, it is refused.")
+        ] = None,
     ) -> Json:
-        """Give the answer that a table waits for: the position on the first line, then one point a line.
-
-        Give `speaker` to be sure that it is their turn.
-        """
+        """Give the answer that a table waits for: a person's turn, your own, or a reply pasted from a tab."""
         debate = await self._tables.find(session_id)
         name = self._actor.person.id if fold(speaker or "") == "me" else (speaker or "").removeprefix("person:")
         if not debate.awaited:
@@ -163,7 +181,7 @@ class Tools:
         await self._service.steering.answer(self._actor, debate, asked.key, [content])
         return self._tables.status(debate)
 
-    async def deliberation_history(self, session_id: str | None = None) -> Json:
+    async def deliberation_history(self, session_id: SessionId = None) -> Json:
         """Return everything on record: the brief, each round, the turns of the round under way, and the verdict."""
         debate = await self._tables.find(session_id)
         since = max((closed.at for closed in debate.all(ev.RoundClosed)), default=0)
@@ -171,14 +189,14 @@ class Tools:
             "current_round": [_turn(step) for step in turns_taken(debate) if step.at > since]
         }
 
-    async def deliberation_synthesize(self, session_id: str | None = None) -> Json:
+    async def deliberation_synthesize(self, session_id: SessionId = None) -> Json:
         """End a table now with a synthesis of what was said, and return it with the hand-off to implement from."""
         debate = await self._tables.find(session_id)
         if debate.phase == "running":
             await self._service.steering.wrap_up(self._actor, debate)
         return await self._tables.wait(debate)
 
-    async def deliberation_list(self, limit: int = 20) -> Json:
+    async def deliberation_list(self, limit: Annotated[int, Field(description="The most to list.")] = 20) -> Json:
         """List the archive: finished tables and debates, newest first."""
         found = await self._tables.newest("all")
         ended = [debate for debate in found.debates if debate.phase in ev.ENDED]
@@ -194,14 +212,21 @@ class Tools:
         ]
         return _session_list(sessions, found)
 
-    async def deliberation_reset(self, session_id: str | None = None) -> Json:
+    async def deliberation_reset(
+        self, session_id: Annotated[str | None, Field(description="The table to stop. Left out: all of them.")] = None
+    ) -> Json:
         """Stop a table, or with no `session_id` all of this user's active tables. What was said stays on record."""
         debates = [await self._tables.find(session_id)] if session_id else await self._tables.active()
         for debate in debates:
             await self._service.steering.cancel(self._actor, debate)
         return {"reset": [debate.id for debate in debates]}
 
-    async def deliberation_cli_config(self, enabled_clis: list[str] | None = None) -> Json:
+    async def deliberation_cli_config(
+        self,
+        enabled_clis: Annotated[
+            list[str] | None, Field(description="The names that replace the present list. Left out: nothing changes.")
+        ] = None,
+    ) -> Json:
         """Show or set which command-line assistants may speak. An empty list means every one that is installed."""
         settings = self._tables.settings
         if enabled_clis is not None:

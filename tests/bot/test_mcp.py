@@ -8,8 +8,16 @@ from mcp import Client, StdioServerParameters
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
-TOOLS = "start speaker_candidates list_active status context browser_llm_tabs"
-TOOLS += " route_turn respond history synthesize list reset cli_config"
+ARGUMENTS = {
+    "debate": "question mode context options wait_seconds",
+    "start": "topic speakers roles rounds context use_project_context",
+    "status": "session_id wait_seconds",
+    "respond": "content session_id speaker",
+    "list": "limit",
+    "cli_config": "enabled_clis",
+    **dict.fromkeys(["speaker_candidates", "list_active", "browser_llm_tabs"], ""),
+    **dict.fromkeys(["context", "route_turn", "history", "synthesize", "reset"], "session_id"),
+}
 
 
 class Session:
@@ -40,7 +48,7 @@ async def test_tables_run_side_by_side_and_wait_for_their_people(terminal, model
     async with connected(terminal) as call:
         assert {tool.name for tool in (await call.client.list_tools()).tools} == {
             "debate",
-            *(f"deliberation_{each}" for each in TOOLS.split()),
+            *(f"deliberation_{each}" for each in ARGUMENTS if each != "debate"),
         }
         assert (
             "openai:gpt-test" in str(await call("speaker_candidates"))
@@ -75,6 +83,23 @@ async def test_tables_run_side_by_side_and_wait_for_their_people(terminal, model
         )
         assert (await call("list"))["sessions"][0]["files"] == ended["archive"] != []
         assert await call("reset") == {"reset": [second]}
+
+
+async def test_every_tool_is_annotated_and_describes_the_arguments_that_it_was_released_with(terminal):
+    async with connected(terminal) as call:
+        tools = {tool.name.removeprefix("deliberation_"): tool for tool in (await call.client.list_tools()).tools}
+    assert {name: " ".join(tool.input_schema["properties"]) for name, tool in tools.items()} == ARGUMENTS
+    for name, tool in tools.items():
+        assert tool.title and tool.description and None not in tool.annotations.model_dump().values(), name
+        assert all(argument.get("description") for argument in tool.input_schema["properties"].values()), name
+
+    def marked(hint):
+        return {name for name, tool in tools.items() if getattr(tool.annotations, hint)}
+
+    reading = {"speaker_candidates", "list_active", "status", "browser_llm_tabs", "history", "list"}
+    assert marked("read_only_hint") == reading
+    assert marked("destructive_hint") == marked("idempotent_hint") - reading == {"synthesize", "reset", "cli_config"}
+    assert set(tools) - marked("open_world_hint") == {"list_active", "status", "history", "list", "reset", "cli_config"}
 
 
 async def test_a_debate_outlives_the_call_and_the_client_that_started_it(terminal, models):
