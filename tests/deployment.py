@@ -29,8 +29,8 @@ def redis_binary():
 
 
 class RedisServer:
-    def __init__(self, folder):
-        self.folder, self.port = folder, free_port()
+    def __init__(self, folder, *options):
+        self.folder, self.port, self.options = folder, free_port(), options
         self.url = f"redis://127.0.0.1:{self.port}"
 
     async def __aenter__(self):
@@ -54,7 +54,7 @@ class RedisServer:
             "redis.log",
         ]
         self.process = await asyncio.create_subprocess_exec(
-            redis_binary(), *options, cwd=self.folder, env={"LC_ALL": "C"}
+            redis_binary(), *options, *self.options, cwd=self.folder, env={"LC_ALL": "C"}
         )
 
     async def kill(self):

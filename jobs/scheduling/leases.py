@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from redis.exceptions import RedisError
 
-from jobs.storage import keys
+from jobs.storage import keys, pools
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE, Duty, Lease, LeaseLost
 
@@ -22,7 +22,8 @@ Work = Callable[[Lease], Awaitable[float | None]]
 
 class Leases:
     def __init__(self, url: str, patience: float) -> None:
-        self._connection = Connection(url, patience)  # its own, so that renewals never queue behind other commands
+        # Its own, so that renewals never queue behind other commands.
+        self._connection = Connection(url, patience, pools.FOR_LEASES)
         self._held: dict[Lease, asyncio.Future[float | None]] = {}
         self._renewing: asyncio.Task[None] | None = None
 

@@ -6,12 +6,11 @@ import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from redis import Redis
 from redis.exceptions import RedisError
 from rq import Queue
 from rq.serializers import JSONSerializer
 
-from jobs.storage import keys
+from jobs.storage import keys, pools
 from jobs.storage.connection import Connection
 from jobs.storage.duties import Duty
 
@@ -21,14 +20,10 @@ ANNOUNCED_SECONDS = 3  # a worker that has not named its models again by then is
 log = logging.getLogger(__name__)
 
 
-def rq_connection(url: str) -> Redis:
-    return Redis.from_url(url, socket_timeout=10, socket_connect_timeout=2, protocol=2)
-
-
 class Queues:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._redis = rq_connection(connection.url)
+        self._redis = pools.rq_client(connection.url, pools.FOR_ENQUEUEING)
         self._thread = ThreadPoolExecutor(1, "moot-enqueue")  # RQ is synchronous
         self._queues: dict[str, Queue] = {}
 

@@ -6,14 +6,12 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-import redis.asyncio
-from redis.asyncio.retry import Retry
-from redis.backoff import ConstantBackoff
-from redis.exceptions import ConnectionError, NoScriptError, TimeoutError
+from redis.exceptions import NoScriptError
+
+from jobs.storage import pools
 
 Command = list[str]
 """A Redis command that a script runs along with others."""
-RETRY_SECONDS = 0.25
 LARGEST_BATCH = 200
 _CLOCK = "local time = redis.call('TIME')\nlocal now = time[1] + time[2] / 1e6\n"
 _Call = tuple[str, tuple[str | float, ...], asyncio.Future[Any]]
@@ -29,22 +27,10 @@ def _script(name: str) -> tuple[str, str]:
 class Connection:
     """Commands are retried for `patience` seconds, so every write that goes through here must be safe to repeat."""
 
-    def __init__(self, url: str, patience: float = 5) -> None:
+    def __init__(self, url: str, patience: float = 5, size: int = pools.CONNECTIONS - pools.SET_ASIDE) -> None:
         self.url = url
         self.patience = patience
-        pool = redis.asyncio.BlockingConnectionPool.from_url(
-            url,
-            max_connections=32,
-            timeout=None,
-            decode_responses=True,
-            encoding_errors="replace",  # bad bytes in one journal must not fail the calls that share its round trip
-            protocol=2,
-            socket_timeout=10,
-            socket_connect_timeout=2,
-            retry=Retry(ConstantBackoff(RETRY_SECONDS), int(patience / RETRY_SECONDS)),
-            retry_on_error=[ConnectionError, TimeoutError],
-        )
-        self.redis: Any = redis.asyncio.Redis.from_pool(pool)
+        self.redis: Any = pools.async_client(url, size, patience)
         self._waiting: list[_Call] = []
         self._sending: asyncio.Task[None] | None = None
 

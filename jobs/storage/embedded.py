@@ -18,6 +18,10 @@ from redis import Redis
 from redis.exceptions import RedisError
 
 OLDEST = (6, 2)
+HOW_TO_GET_ONE = (
+    "Install it, as with `brew install redis`, `apt install redis-server` or `dnf install valkey`, "
+    "and Moot will run it by itself. Or set REDIS_URL to one that runs elsewhere."
+)
 
 
 class EmbeddedError(Exception):
@@ -114,7 +118,7 @@ class EmbeddedRedis:
             if wrote
             else "Redis 6.2 or later"
         )
-        raise EmbeddedError(f"Moot needs {needed}. Put it on PATH, or set REDIS_URL.")
+        raise EmbeddedError(f"Moot needs {needed}, and found none on PATH. {HOW_TO_GET_ONE}")
 
 
 @contextmanager

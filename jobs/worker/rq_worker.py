@@ -18,7 +18,7 @@ from rq.serializers import JSONSerializer
 from rq.utils import now
 from rq.worker import WorkerStatus
 
-from jobs.scheduling.queues import rq_connection
+from jobs.storage import pools
 
 HEARTBEAT_SECONDS = 15
 EXPIRY_SECONDS = 60
@@ -33,7 +33,7 @@ class ManyJobsWorker(SimpleWorker):
     ) -> None:
         super().__init__(
             list(queues),
-            connection=rq_connection(url),
+            connection=pools.rq_client(url, pools.FOR_A_WORKER),
             serializer=JSONSerializer,
             worker_ttl=20,
             maintenance_interval=EXPIRY_SECONDS,

@@ -1,0 +1,73 @@
+"""Pools of connections to Redis. Each is bounded, and follows its address to a new primary."""
+
+import re
+from typing import Any
+
+import redis
+import redis.asyncio
+from redis.asyncio.retry import Retry as AsyncRetry
+from redis.backoff import ConstantBackoff, NoBackoff
+from redis.exceptions import ConnectionError, ReadOnlyError, ResponseError, TimeoutError
+from redis.retry import Retry
+
+RETRY_SECONDS = 0.25
+CONNECTIONS = 40  # of one process, unless it is told otherwise
+FOR_LEASES = 1
+FOR_ENQUEUEING = 1
+FOR_A_WORKER = 3  # it has two threads, and RQ takes a second connection while it watches a key
+SET_ASIDE = FOR_LEASES + FOR_ENQUEUEING + FOR_A_WORKER
+_SOCKETS: dict[str, Any] = {"protocol": 2, "socket_timeout": 10, "socket_connect_timeout": 2}
+
+
+def _demoted(error: ResponseError) -> bool:
+    """Redis 6.2 wraps a script's error in one of its own. A blocked read is ended with UNBLOCKED."""
+    return isinstance(error, ReadOnlyError) or bool(re.search(r"-READONLY |^UNBLOCKED |^Link with MASTER", str(error)))
+
+
+def async_client(url: str, size: int, patience: float) -> redis.asyncio.Redis:
+    pool = redis.asyncio.BlockingConnectionPool.from_url(
+        url,
+        max_connections=size,
+        timeout=None,
+        decode_responses=True,
+        encoding_errors="replace",  # bad bytes in one journal must not fail the calls that share its round trip
+        retry=AsyncRetry(ConstantBackoff(RETRY_SECONDS), int(patience / RETRY_SECONDS)),
+        retry_on_error=[ConnectionError, TimeoutError],
+        **_SOCKETS,
+    )
+
+    class Following(pool.connection_class):  # type: ignore[name-defined, misc]  # the URL's scheme chooses it
+        async def read_response(self, *args: Any, **kwargs: Any) -> Any:
+            try:
+                return await super().read_response(*args, **kwargs)
+            except ResponseError as error:
+                if not _demoted(error):
+                    raise
+                # The others lead to the same server, and one that only reads would never find out.
+                await pool.update_active_connections_for_reconnect()
+                await pool.disconnect(inuse_connections=False)
+                await self.disconnect()
+                raise ConnectionError(str(error)) from error
+
+    pool.connection_class = Following
+    return redis.asyncio.Redis.from_pool(pool)
+
+
+def rq_client(url: str, size: int) -> redis.Redis:
+    """It tries once more, and waits no longer: the sweep makes up for a job that is lost, and a lease for a double."""
+    pool = redis.BlockingConnectionPool.from_url(
+        url, max_connections=size, retry=Retry(NoBackoff(), 1, (ConnectionError,)), **_SOCKETS
+    )
+
+    class Following(pool.connection_class):  # type: ignore[name-defined, misc]
+        def read_response(self, *args: Any, **kwargs: Any) -> Any:
+            try:
+                return super().read_response(*args, **kwargs)
+            except ResponseError as error:
+                if not _demoted(error):
+                    raise
+                self.disconnect()
+                raise ConnectionError(str(error)) from error
+
+    pool.connection_class = Following
+    return redis.Redis.from_pool(pool)
