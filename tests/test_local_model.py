@@ -10,6 +10,7 @@ import pytest
 from engine.speakers.local import server, weights
 from tests.bot.test_mcp import connected
 from tests.standins.chrome import SELECTORS
+from tests.standins.proxy import Proxy
 
 pytestmark = [pytest.mark.real_model, pytest.mark.timeout(600)]
 QUESTION = "REST or GraphQL for our public API?"
@@ -17,18 +18,16 @@ QUESTION = "REST or GraphQL for our public API?"
 
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
-    said, download = [], weights._download
-
-    def only_the_fallback(repository, name, tell):
-        if repository != weights.FALLBACK:
-            raise ConnectionError
-        return download(repository, name, tell)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(weights, "_download", only_the_fallback)
-        found = weights.obtain(tmp_path_factory.mktemp("models"), said.append)
+    said = []
+    found = weights.obtain_tiny(tmp_path_factory.mktemp("models"), said.append)
     assert found.weak and any("argues badly" in line for line in said)
     return found.path
+
+
+async def test_the_built_in_model_is_never_reached_through_a_proxy(deploy, small):
+    async with Proxy() as proxy:
+        moot = await deploy(config=f'local_model = "{small}"', MOOT_MODELS="local", HTTP_PROXY=proxy.url)
+        assert "answers as" in (await moot.run("doctor")).out and proxy.asked == []
 
 
 async def test_a_slack_command_reaches_an_outcome_on_a_real_model(deploy, slack, small):

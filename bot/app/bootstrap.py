@@ -5,12 +5,15 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from redis.exceptions import ConnectionError
+
 from bot.settings import speakers
-from bot.settings.settings import Settings
+from bot.settings.settings import Settings, SettingsError
 from engine.evidence.fetch import Fetcher
 from jobs.limits.roster import Roster
 from jobs.runtime import Runtime
 from jobs.service import Service
+from jobs.storage import pools
 from jobs.storage.connection import Connection
 from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
 
@@ -20,7 +23,9 @@ log = logging.getLogger(__name__)
 
 def roster(settings: Settings, tell: speakers.Tell, *, own_machine: bool) -> Roster:
     tell(f"Settings: {settings.origin}. Models: {', '.join(speakers.model_names(settings))}.")
-    return Roster(speakers.models(settings, tell), speakers.machine_speakers(settings, own_machine=own_machine))
+    # Someone at a terminal sees the warning about the tiny model. A team would only get its nonsense.
+    models = speakers.models(settings, tell, may_fall_back=own_machine)
+    return Roster(models, speakers.machine_speakers(settings, own_machine=own_machine))
 
 
 @asynccontextmanager
@@ -34,17 +39,13 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
             embedded = EmbeddedRedis(settings.moot_data_dir / "redis")
             url = stack.enter_context(embedded.running())
             stack.callback(asyncio.create_task(_revive(embedded)).cancel)
-        probe = Connection(url, patience=2)
-        try:
+        async with probing(url) as probe:
             await probe.redis.ping()
-        finally:
-            await probe.close()
         # However few slots a worker has, one workspace cannot take them all.
         at_once = min(config.policy.debates_at_once, max(1, settings.moot_concurrency // 2))
         policy = config.policy.model_copy(update={"debates_at_once": at_once})
-        wired = Runtime(
-            Connection(url, patience), roster or Roster(), policy, config.limits, Fetcher(config.allow_hosts), search
-        )
+        connection = Connection(url, patience, settings.moot_redis_connections - pools.SET_ASIDE)
+        wired = Runtime(connection, roster or Roster(), policy, config.limits, Fetcher(config.allow_hosts), search)
         stack.push_async_callback(wired.close)
         await wired.families.recall()
         yield wired
@@ -55,6 +56,23 @@ async def service(settings: Settings, roster: Roster | None = None, *, patience:
     """For a command that posts to no platform."""
     async with runtime(settings, roster, patience=patience) as wired:
         yield Service(wired)
+
+
+@asynccontextmanager
+async def probing(url: str) -> AsyncIterator[Connection]:
+    """A first connection, which gives up soon."""
+    probe = Connection(url, patience=2)
+    try:
+        yield probe
+    except ConnectionError as error:
+        if "CERTIFICATE_VERIFY_FAILED" not in str(error):
+            raise
+        raise SettingsError(
+            "The certificate of the Redis at REDIS_URL cannot be verified. Put its authority in SSL_CERT_FILE, "
+            "or set MOOT_REDIS_SELF_SIGNED=true if it signs its own, as Heroku's does."
+        ) from error
+    finally:
+        await probe.close()
 
 
 async def _revive(embedded: EmbeddedRedis) -> None:

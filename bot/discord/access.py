@@ -6,6 +6,7 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
 from bot.settings.settings import Settings
+from engine.network import Connector
 
 PERMISSIONS = discord.Permissions(
     view_channel=True,
@@ -26,7 +27,10 @@ def point_at(settings: Settings) -> None:
 def rest_client() -> discord.Client:
     """For `login()` without `connect()`: it opens no gateway connection."""
     return discord.Client(
-        intents=discord.Intents.none(), allowed_mentions=discord.AllowedMentions.none(), max_ratelimit_timeout=30
+        intents=discord.Intents.none(),
+        allowed_mentions=discord.AllowedMentions.none(),
+        max_ratelimit_timeout=30,
+        connector=Connector(),
     )
 
 

@@ -13,6 +13,7 @@ from bot.chat.router import Router, with_text
 from bot.discord import access, commands, messages, modals, rendering
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from bot.views.words import words_for
+from engine.network import Connector
 from engine.record.options import Person
 from engine.text.parts import part
 from engine.text.plain import language_of
@@ -25,7 +26,11 @@ class MootClient(discord.Client):
     def __init__(self, service: Service, *, message_content: bool = False) -> None:
         intents = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=message_content)
         super().__init__(
-            intents=intents, allowed_mentions=discord.AllowedMentions.none(), max_messages=None, guild_ready_timeout=0.5
+            intents=intents,
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            guild_ready_timeout=0.5,
+            connector=Connector(),
         )
         self._router = Router(service, messages.download)
         self.tree = app_commands.CommandTree(self)

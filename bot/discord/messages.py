@@ -7,6 +7,7 @@ import aiohttp
 import discord
 
 from engine.evidence.documents import check_size
+from engine.network import Connector
 from engine.record.options import Person
 from engine.text.words import Refusal
 from jobs.service import Attachment, Proposal, Said
@@ -63,7 +64,9 @@ async def download(workspace: str, attachment: Attachment) -> bytes:
     data = bytearray()
     try:
         async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30), raise_for_status=True) as session,
+            aiohttp.ClientSession(
+                connector=Connector(), timeout=aiohttp.ClientTimeout(total=30), raise_for_status=True
+            ) as session,
             session.get(attachment.url) as response,
         ):
             async for chunk in response.content.iter_any():

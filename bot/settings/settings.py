@@ -6,7 +6,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import platformdirs
 from dotenv import dotenv_values
@@ -19,9 +19,11 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
+from bot.settings import network
 from engine.record.options import Limits
 from engine.speakers.abilities import Abilities
 from engine.speakers.assistant import Assistant
@@ -29,6 +31,7 @@ from engine.speakers.browser import Site
 from engine.speakers.endpoint import Price, Server
 from engine.text.plain import clean, decode
 from jobs.limits.policy import Policy
+from jobs.storage import pools
 
 
 class SettingsError(Exception):
@@ -85,6 +88,8 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(extra="ignore", env_ignore_empty=True, str_strip_whitespace=True)
 
     redis_url: str = ""
+    moot_redis_self_signed: bool = False
+    moot_redis_connections: int = Field(pools.CONNECTIONS, ge=pools.SET_ASIDE + 1)
     moot_data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("moot"))
     moot_config: Path | None = None
     moot_models: str = ""
@@ -143,6 +148,13 @@ class Settings(BaseSettings):
             raise ValueError("it should begin with http:// or https://")
         return value
 
+    @model_validator(mode="after")
+    def _accept_self_signed(self) -> Self:
+        """In the URL, where every client finds it. A host that rotates REDIS_URL would undo an operator's own edit."""
+        if self.moot_redis_self_signed and self.redis_url.startswith("rediss://"):
+            self.redis_url += f"{'&' if '?' in self.redis_url else '?'}ssl_cert_reqs=none"
+        return self
+
     @property
     def config(self) -> Config:
         return self._config
@@ -174,6 +186,15 @@ class Settings(BaseSettings):
             read = dotenv_values(stream=io.StringIO(_read(path)))
             dotenv = {name.lower(): value.strip("“”‘’") for name, value in read.items() if value}
         settings = _validated(cls, {name: value for name, value in dotenv.items() if name in cls.model_fields}, "")
+        if "DYNO" in os.environ and not settings.redis_url:
+            raise SettingsError(
+                "Heroku wipes a dyno's disk at every restart, and an embedded Redis would lose every debate. "
+                "Set REDIS_URL, as `heroku addons:create heroku-redis:premium-0` does."
+            )
+        try:
+            network.export(dotenv)
+        except ValueError as error:
+            raise SettingsError(str(error)) from None
         path = (settings.moot_config or Path("moot.toml")).expanduser().resolve()
         if path.is_file() or settings.moot_config:
             files.append(path)

@@ -11,7 +11,7 @@ from engine.speakers.base import Speaker
 from engine.speakers.browser import TabSpeaker, known_sites
 from engine.speakers.endpoint import Endpoint
 from engine.speakers.hosted import DEFAULT_MODELS, connect
-from engine.speakers.local.weights import WeightsError, obtain
+from engine.speakers.local.weights import WeightsError, obtain, obtain_tiny
 
 Tell = Callable[[str], None]
 
@@ -44,7 +44,7 @@ def model_names(settings: Settings) -> list[str]:
     )
 
 
-def models(settings: Settings, tell: Tell, names: Sequence[str] = ()) -> list[Speaker]:
+def models(settings: Settings, tell: Tell, names: Sequence[str] = (), *, may_fall_back: bool = True) -> list[Speaker]:
     """Those named, or else those of MOOT_MODELS. May download the built-in model, telling of it."""
     found = []
     known = endpoints(settings)
@@ -54,9 +54,11 @@ def models(settings: Settings, tell: Tell, names: Sequence[str] = ()) -> list[Sp
         provider = provider.lower()
         config = settings.config.models.get(name, ModelConfig())
         if name.lower() == "local":
-            speaker = _local(settings, tell)
+            speaker = _local(settings, tell, may_fall_back=may_fall_back)
         elif provider in known and model:
             speaker = connect(known[provider], model, config.price, config.can.model_dump(exclude_unset=True))
+        elif name.lower() == "local:tiny":
+            speaker = _local(settings, tell, tiny=True)
         elif provider in DEFAULT_MODELS and model:
             raise SettingsError(f"{given} names {name}, but {provider.upper()}_API_KEY is not set.")
         else:
@@ -69,12 +71,15 @@ def models(settings: Settings, tell: Tell, names: Sequence[str] = ()) -> list[Sp
     return found
 
 
-def _local(settings: Settings, tell: Tell) -> Speaker:
+def _local(settings: Settings, tell: Tell, *, tiny: bool = False, may_fall_back: bool = False) -> Speaker:
     from engine.speakers.local.speaker import LocalSpeaker
 
     own = settings.config.local_model
+    folder = settings.moot_data_dir / "models"
     try:
-        return LocalSpeaker(obtain(settings.moot_data_dir / "models", tell, own and own.expanduser()))
+        if tiny:
+            return LocalSpeaker(obtain_tiny(folder, tell))
+        return LocalSpeaker(obtain(folder, tell, own and own.expanduser(), may_fall_back=may_fall_back))
     except WeightsError as error:
         raise SettingsError(str(error)) from error
 

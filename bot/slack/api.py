@@ -9,6 +9,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
 from engine.evidence.documents import check_size
+from engine.network import Connector, tls
 from engine.text.words import Refusal
 from jobs.service import Attachment, Blocked, Installations, Missing, Rejected, Throttled, Uncertain
 
@@ -48,13 +49,13 @@ class SlackApi:
         self.installations = installations
         self.session = aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=20),
-            connector=aiohttp.TCPConnector(limit=200),
+            connector=Connector(limit=200),
             json_serialize=lambda body: to_json(body).decode(),
         )
 
     def client(self, token: str | None = None) -> AsyncWebClient:
         # The SDK's own retry after a connection error can double a post.
-        return AsyncWebClient(token, base_url=self.base_url, session=self.session, retry_handlers=[])
+        return AsyncWebClient(token, base_url=self.base_url, session=self.session, ssl=tls(), retry_handlers=[])
 
     async def token_of(self, workspace: str) -> str:
         if self.token:

@@ -20,6 +20,7 @@ from bot.slack.api import SlackApi
 from bot.slack.installations import OAuthStore, workspace_of
 from bot.slack.listeners import Listeners
 from bot.slack.manifest import SCOPES
+from engine.network import proxy_for
 from jobs.service import Installed, Service
 
 
@@ -95,6 +96,7 @@ class SlackFrontEnd:
         handler = AsyncSocketModeHandler(self._app, self._settings.slack_app_token, web_client=self._api.client())
         try:
             handler.client.wss_uri = await handler.client.issue_new_wss_url()  # a bad token fails here, not in a loop
+            handler.client.proxy = proxy_for(handler.client.wss_uri)  # the SDK's own choice ignores NO_PROXY
             await handler.connect_async()
             ready()
             await asyncio.Future()

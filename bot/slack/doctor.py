@@ -9,6 +9,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.chat.findings import Finding
 from bot.settings.settings import Settings
 from bot.slack.manifest import NEEDED, SCOPES
+from engine.network import proxy_for, tls
 
 REINSTALL = "Update the app with `moot manifest`, and install it again."
 
@@ -19,7 +20,9 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         base_url=settings.slack_api_url.rstrip("/") + "/",
         timeout=10,
         retry_handlers=[],
+        ssl=tls(),
     )
+    client.proxy = proxy_for(client.base_url)
     try:
         if settings.slack_app_token:
             await client.apps_connections_open(app_token=settings.slack_app_token)

@@ -4,15 +4,14 @@ import asyncio
 import ipaddress
 import re
 import socket
-import ssl
 import zlib
 from collections.abc import Sequence
-from functools import cache
 from html import unescape
 
-import httpx
+import httpx2
 
 from engine.evidence.documents import extract, plain_text
+from engine.network import proxy_for, tls
 from engine.record.sources import Material
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
@@ -21,11 +20,6 @@ from engine.text.words import Refusal
 LARGEST_PAGE = 5 * 2**20
 MOST_REDIRECTS = 5
 _EMBEDS_IPV4 = (ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/96"))
-
-
-@cache
-def tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
 
 
 def is_public(address: str) -> bool:
@@ -47,10 +41,10 @@ class Fetcher:
         name = clip(redact(url)[0], 120)
         try:
             async with asyncio.timeout(self._seconds):
-                response, body = await self._follow(httpx.URL(url), name)
+                response, body = await self._follow(httpx2.URL(url), name)
         except TimeoutError:
             raise Refusal("material.slow", name=name) from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, OverflowError, zlib.error) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError, OverflowError, zlib.error) as error:
             raise Refusal("material.unreachable", name=name) from error
         html = "html" in response.headers.get("content-type", "")
         text, _ = await asyncio.to_thread(extract, name, body, response.charset_encoding, html=html)
@@ -58,13 +52,14 @@ class Fetcher:
         text, _ = await asyncio.to_thread(redact, text)
         return Material(title or name, "link", text, redact(url)[0])
 
-    async def _follow(self, url: httpx.URL, name: str) -> tuple[httpx.Response, bytes]:
+    async def _follow(self, url: httpx2.URL, name: str) -> tuple[httpx2.Response, bytes]:
         for _ in range(MOST_REDIRECTS + 1):
             # The request goes to the address that was checked, so a second DNS answer cannot redirect it.
+            # A proxy is given that address too, never the name, which it might resolve to one of its own network.
             pinned = url.copy_with(host=await self._address(url, name))
             headers = {"Host": url.netloc.decode(), "User-Agent": "Moot (debate bot)", "Accept-Encoding": "gzip"}
             async with (
-                httpx.AsyncClient(verify=tls(), trust_env=False, timeout=None) as client,
+                httpx2.AsyncClient(proxy=proxy_for(str(url)), verify=tls(), trust_env=False, timeout=None) as client,
                 client.stream(
                     "GET", pinned, headers=headers, extensions={"sni_hostname": url.raw_host.decode()}
                 ) as response,
@@ -77,7 +72,7 @@ class Fetcher:
                     return response, await _body(response, name)
         raise Refusal("material.unreachable", name=name)
 
-    async def _address(self, url: httpx.URL, name: str) -> str:
+    async def _address(self, url: httpx2.URL, name: str) -> str:
         if url.scheme not in ("http", "https") or not url.host:
             raise Refusal("material.not_web", name=name)
         found = await asyncio.get_running_loop().getaddrinfo(url.raw_host.decode(), None, type=socket.SOCK_STREAM)
@@ -95,8 +90,8 @@ def _title(body: bytes, charset: str | None) -> str:
     return clip(clean(unescape(found[1])), 120) if found else ""
 
 
-async def _body(response: httpx.Response, name: str) -> bytes:
-    """Unpacked here, a bounded piece at a time: httpx would inflate a whole chunk first."""
+async def _body(response: httpx2.Response, name: str) -> bytes:
+    """Unpacked here, a bounded piece at a time: httpx2 would inflate a whole chunk first."""
     packed = response.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
     inflater, body = zlib.decompressobj(zlib.MAX_WBITS | 32), bytearray()
     async for chunk in response.aiter_raw():

@@ -1,12 +1,13 @@
 """Web search providers. Each gives addresses only: nothing is quoted from a snippet."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 import httpx
 
-from engine.evidence.fetch import tls
+from engine.network import proxy_for, tls
 
 Search = Callable[[str], Awaitable[list[str]]]
 BRAVE_URL = "https://api.search.brave.com/res/v1/web/search"
@@ -29,7 +30,8 @@ async def duckduckgo(query: str) -> list[str]:
         from ddgs.engines.duckduckgo import Duckduckgo
 
         # The library's front door turns to other engines when it lacks the one that was asked for.
-        hits = Duckduckgo(timeout=10).search(query)
+        verify = os.environ.get("SSL_CERT_FILE") or True
+        hits = Duckduckgo(proxy_for(Duckduckgo.search_url), timeout=10, verify=verify).search(query)
         if hits is None:
             raise SearchRefused("DuckDuckGo turned the search away")
         return [hit.href for hit in hits[:RESULTS]]

@@ -29,6 +29,7 @@ class Endpoint(BaseModel):
     base_url: str | None = None
     api_key: str = ""
     kind: Server | None = None
+    direct: bool = False  # never through a proxy
 
     @cached_property
     def server(self) -> Server:

@@ -33,7 +33,7 @@ class OpenAISpeaker(ApiSpeaker):
             api_key=endpoint.api_key or "none",
             base_url=endpoint.base_url or "https://api.openai.com/v1",
             max_retries=0,
-            http_client=openai.DefaultAioHttpClient(limits=CONNECTIONS),
+            http_client=openai.DefaultAioHttpClient(limits=CONNECTIONS, trust_env=not endpoint.direct),
         )
 
     def _schema(self, request: Request) -> Schema:

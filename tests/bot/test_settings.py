@@ -9,8 +9,9 @@ from bot.settings.settings import Settings, SettingsError
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in Settings.model_fields.keys() & {name.lower() for name in os.environ}:
-        monkeypatch.delenv(name.upper())
+    for name in list(os.environ):
+        if name.lower() in (*Settings.model_fields, "ssl_cert_file", "https_proxy", "http_proxy"):
+            monkeypatch.delenv(name)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp949"])
@@ -31,6 +32,11 @@ def test_settings_files_load_however_they_were_saved(tmp_path, monkeypatch, enco
     [
         (".env", "PORT=web", "PORT: Input should be a valid integer"),
         (".env", "REDIS_URL=localhost:6379", "REDIS_URL: it should begin with redis://"),
+        (".env", "MOOT_REDIS_CONNECTIONS=5", "MOOT_REDIS_CONNECTIONS: .* or equal to 6"),
+        (".env", "https_proxy=socks5://127.0.0.1:1", "HTTPS_PROXY: it should look like http://HOST:PORT"),
+        (".env", "HTTP_PROXY=127.0.0.1:port", "HTTP_PROXY: it should look like"),
+        (".env", "SSL_CERT_FILE=ca.pem", "SSL_CERT_FILE: .*ca.pem cannot be read"),
+        (".env", "SSL_CERT_FILE=.env", "SSL_CERT_FILE: .* holds no certificate"),
         (".env", "MOOT_MODELS=gpt-5.5", "PROVIDER:MODEL"),
         (".env", "MOOT_MODELS=anthropic:claude-x", "ANTHROPIC_API_KEY is not set"),
         ("moot.toml", "[policy]\nadmin = []", "policy.admin: there is no such setting"),

@@ -50,7 +50,7 @@ class Discord(Platform):
         return {
             "DISCORD_TOKEN": TOKEN,
             "DISCORD_API_URL": f"{self.url}/api/v10",
-            "DISCORD_GATEWAY_URL": f"ws://127.0.0.1:{self.port}/gateway",
+            "DISCORD_GATEWAY_URL": f"ws{self.url.removeprefix('http')}/gateway",
         }
 
     def snowflake(self):

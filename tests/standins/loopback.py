@@ -24,6 +24,8 @@ async def until(condition, seconds=40, explain=lambda: ""):
 
 
 class Server:
+    tls = None  # a context, for a server that speaks HTTPS
+
     def routes(self):
         raise NotImplementedError
 
@@ -32,9 +34,9 @@ class Server:
         app.add_routes(self.routes())
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=4096).start()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=4096, ssl_context=self.tls).start()
         self.port = self._runner.addresses[0][1]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"{'https' if self.tls else 'http'}://127.0.0.1:{self.port}"
         return self
 
     async def __aexit__(self, *_):

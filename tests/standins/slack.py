@@ -151,7 +151,7 @@ class Slack(Platform):
         try:
             if method == "apps.connections.open":
                 answer = (
-                    {"url": f"ws://127.0.0.1:{self.port}/socket"}
+                    {"url": f"ws{self.url.removeprefix('http')}/socket"}
                     if token == APP_TOKEN
                     else self._refuse("invalid_auth")
                 )

@@ -8,7 +8,6 @@ from redis.exceptions import ResponseError
 from bot.app import bootstrap
 from bot.chat.findings import Finding
 from bot.settings.settings import Settings
-from jobs.storage.connection import Connection
 from jobs.storage.embedded import OLDEST
 
 
@@ -31,15 +30,13 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
 
 async def _is_a_cluster(settings: Settings) -> bool:
     """By what it does with two keys of different slots, since a proxy before a cluster may not own up to it."""
-    probe = Connection(settings.redis_url, patience=2)
     try:
-        await probe.redis.exists("moot:a", "moot:b")
+        async with bootstrap.probing(settings.redis_url) as probe:
+            await probe.redis.exists("moot:a", "moot:b")
     except ResponseError as error:
         if error.status_code not in ("CROSSSLOT", "MOVED", "CLUSTERDOWN"):
             raise
         return True
-    finally:
-        await probe.close()
     return False
 
 

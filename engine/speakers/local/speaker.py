@@ -101,7 +101,7 @@ class LocalSpeaker(Speaker):
         process.stdin.write(f"{key}\n".encode())
         async for said in process.stdout:
             if said.startswith(b"address "):
-                endpoint = Endpoint(name="local", base_url=f"{said.split()[1].decode()}/v1", api_key=key)
+                endpoint = Endpoint(name="local", base_url=f"{said.split()[1].decode()}/v1", api_key=key, direct=True)
                 kind = _TinyLlama if weights.weak else _Llama
                 return process, kind(endpoint, weights.name, Price(input=0, output=0))
         raise SpeakerError("program", f"llama.cpp could not load {weights.path.name}")
