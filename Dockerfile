@@ -1,12 +1,13 @@
 FROM python:3.12-slim
 RUN useradd --create-home moot
-COPY pyproject.toml README.md /src/
+COPY pyproject.toml requirements.txt README.md /src/
 COPY bot /src/bot
 COPY jobs /src/jobs
 COPY engine /src/engine
-RUN pip install --no-cache-dir /src && rm -r /src
+RUN pip install --no-cache-dir --constraint /src/requirements.txt /src && rm -r /src
 USER moot
 WORKDIR /home/moot
+RUN ln -s /config/moot.toml moot.toml
 EXPOSE 3000
 ENTRYPOINT ["moot"]
 CMD ["serve"]

@@ -1,2 +1,2 @@
-web: moot serve
-worker: moot worker
+web: python -m bot serve
+worker: python -m bot worker

@@ -3,6 +3,8 @@ x-moot: &moot
   env_file: .env
   environment:
     REDIS_URL: redis://redis:6379
+  # For moot.toml, which the image links to. Mounted by itself, a missing file would be created as a folder.
+  volumes: [".:/config:ro"]
   depends_on: [redis]
   restart: unless-stopped
   stop_grace_period: 30s
