@@ -10,6 +10,7 @@ _SPECIAL = re.compile(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|^(?:#|[-+=](
 
 def escape(text: str) -> str:
     escaped = _SPECIAL.sub(r"\\\g<0>", text)
+    escaped = re.sub(r"(?m)^(\d+)([.)])(?!\S)", r"\1\\\2", escaped)  # a date is no list
     return re.sub(r"(?<![\w/])@(?=\w)", "@\u2060", escaped)  # a record pushed to a forge mentions nobody
 
 

@@ -13,7 +13,18 @@ from engine.text.plain import clip
 _DOTS = re.compile(r"^(\s*)[•◦]\s+", re.MULTILINE)  # bullets as chat writes them
 # Only between words, so that 2*3*4 and snake_case keep their signs.
 _SLANTED = re.compile(r"(?<![\w\\*])(\*|_|~~)(?=[^\s*_])([^*_~\n]{1,300})(?<=[^\s\\])\1(?![A-Za-z0-9_*])")
-_ESCAPED = re.compile(r"\\([*_$#~|<>\[\]])")
+_ESCAPED = re.compile(r"(\\[^\W_]\S*)|\\([*_$#~|<>\[\]])")  # the first group is a Windows path, which stays whole
+_MARKER = r"(?:[-*+]|\d{1,9}[.)])(?!\S)"
+_BEFORE_A_FALSE_MARKER = re.compile(
+    rf"""^(?:[ \t]*>(?![ ]?(?!{_MARKER})[-+]?[=\d$€£₩]))*+[ \t]*+  # any quotation marks, which "> 50" is not
+    (?!(?:[-*][ ]*){{3,}}$)                                        # a rule is no list
+    (?: (?=[>+] | \d+\.[ ]+\d\d?\.(?!\d))                          # a sign, or a date such as 3. 1.
+      | (?=(?:0\d*|\d{{4,}})[.)] | \d+[.)][ \t]*$)                 # a number that no list item has
+      | {_MARKER}[ \t]+(?={_MARKER}|[>\#])                         # an item's own text
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_SHIELD = "\ufdd0"  # a noncharacter: the parser takes what follows it for text
 
 
 @cache
@@ -23,7 +34,13 @@ def _parser() -> MarkdownIt:
 
 
 def from_markdown(text: str) -> list[Part]:
-    tree = SyntaxTreeNode(_parser().parse(_DOTS.sub(r"\1- ", text)))
+    text = _DOTS.sub(r"\1- ", re.sub(r"\r\n?", "\n", text))
+    tokens, lines = _parser().parse(_BEFORE_A_FALSE_MARKER.sub(rf"\g<0>{_SHIELD}", text)), text.split("\n")
+    for token in tokens:
+        token.content = token.content.replace(_SHIELD, "")
+        if token.type == "table_open" and token.map:
+            token.content = "\n".join(lines[slice(*token.map)])
+    tree = SyntaxTreeNode(tokens)
     return [each for node in tree.children for each in _parts(node, "text", 0) if each.text.strip()]
 
 
@@ -49,14 +66,25 @@ def _parts(node: SyntaxTreeNode, kind: PartKind, depth: int) -> Iterator[Part]:
         case "blockquote":
             yield from (each for child in node.children for each in _parts(child, "quote", depth))
         case "table":
-            rows = [row.children for group in node.children for row in group.children]
-            yield Part(kind="table", rows=[[_plain(cell.children[0].content) for cell in row] for row in rows])
+            yield _table(node)
         case "bullet_list" | "ordered_list":
-            for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
-                yield from _item(item, number if node.type == "ordered_list" else 0, depth)
+            counted = all(item.info == "1" for item in node.children)  # Markdown's way to say "number these"
+            for position, item in enumerate(node.children, 1):
+                yield from _item(item, position if counted else int(item.info or 0), depth)
+
+
+def _table(node: SyntaxTreeNode) -> Part:
+    """As it was written, if a row has more cells than the header: the parser drops those."""
+    rows = [[cell.children[0].content for cell in row.children] for group in node.children for row in group.children]
+    kept = "".join(cell for row in rows for cell in row)
+    if sum(map(str.isalnum, kept)) < sum(map(str.isalnum, node.content)):
+        return part("code", node.content)
+    return Part(kind="table", rows=[[_plain(cell) for cell in row] for row in rows])
 
 
 def _item(item: SyntaxTreeNode, number: int, depth: int) -> Iterator[Part]:
+    if number and not (item.children and item.children[0].type == "paragraph"):
+        yield part("text", f"{number}.")
     for position, child in enumerate(item.children):
         if position == 0 and child.type == "paragraph":
             yield Part(kind="bullet", spans=_spans(child.children[0].content), number=number, indent=depth)
@@ -76,8 +104,8 @@ def _spans(text: str, *, strong: bool = False) -> list[Span]:
             continue
         start = 0
         for match in _SLANTED.finditer(span.text):
-            spans.append(Span(text=_ESCAPED.sub(r"\1", span.text[start : match.start()]), style=span.style))
+            spans.append(Span(text=_ESCAPED.sub(r"\1\2", span.text[start : match.start()]), style=span.style))
             spans.append(Span(text=match[2], style="strike" if match[1] == "~~" else "italic"))
             start = match.end()
-        spans.append(Span(text=_ESCAPED.sub(r"\1", span.text[start:]), style=span.style))
+        spans.append(Span(text=_ESCAPED.sub(r"\1\2", span.text[start:]), style=span.style))
     return [span for span in spans if span.text]
