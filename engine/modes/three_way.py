@@ -1,13 +1,14 @@
 from engine.modes.mode import Mode
 from engine.prompts import Prompts
 from engine.record.sections import listing
-from engine.record.verdict import Position, Verdict
+from engine.record.verdict import Position, Unresolved, Verdict
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.speakers.schema import Answer, Sentence, several
 from engine.steps.answering import with_answer
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule
+from engine.steps.options import same_as
 from engine.steps.research import references, research
 from engine.steps.rounds import Round, in_order, together
 from engine.steps.seating import by_family, sides
@@ -44,12 +45,20 @@ async def three_way(floor: Floor) -> Verdict:
 
     ruling, verdict = await rule(floor, seats, ThreeWayRuling, prompt("rule"))
     for point in verdict.unresolved:
-        held = {position.leads_to: position.stance for position in point.positions}
-        silent = notice("verdict.no_position")
-        point.positions = [Position(side=each, stance=held.get(each, silent), leads_to=each) for each in brief.options]
-        verdict.ruled_out = [option for option in verdict.ruled_out if option not in brief.options]
+        if _between_sides(point, brief.options):
+            held = {position.leads_to: position.stance for position in point.positions}
+            silent = notice("verdict.no_position")
+            point.positions = [
+                Position(side=each, stance=held.get(each, silent), leads_to=each) for each in brief.options
+            ]
+            verdict.ruled_out = [option for option in verdict.ruled_out if option not in brief.options]
     verdict.extra = [listing(notice("verdict.highlights"), *ruling.highlights), references(floor)]
     return await with_answer(floor, seats, verdict)
+
+
+def _between_sides(point: Unresolved, options: list[str]) -> bool:
+    """Whether its answers are the sides themselves, as those to a question of fact are not."""
+    return all(each.leads_to in options and same_as(each.side, options) == each.leads_to for each in point.positions)
 
 
 async def _prepared(floor: Floor, seat: Seat) -> Seat:

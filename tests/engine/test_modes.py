@@ -91,10 +91,31 @@ async def test_the_critic_hears_the_advocate_and_the_outsider_is_of_another_fami
     assert advocate.model == critic.model != outsider.model
 
 
-async def test_three_way_rotates_and_puts_all_three_positions_on_a_ballot(chamber):
+async def test_three_way_rotates(chamber):
     debate = await chamber.hold("three-way")
     order = ["".join(speech.claims[0].id[0] for speech in each.speeches) for each in debate.rounds[1:]]
-    assert order == ["ABC", "BCA", "CAB"] and len(debate.verdict.unresolved[0].positions) == 3
+    assert order == ["ABC", "BCA", "CAB"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "buttons"),
+    [
+        (["One server", "Several"], ["One server", "Several"]),
+        (["flock", "Several"], ["flock", "Several"]),
+        (["Flock", "Queue"], ["flock", "Queue", "Timer"]),
+    ],
+)
+async def test_three_way_puts_its_sides_on_a_ballot_only_where_they_are_the_answers(chamber, models, answers, buttons):
+    positions = [
+        {"side": side, "stance": "It fits.", "leads_to": option}
+        for side, option in zip(answers, ["flock", "Queue"], strict=True)
+    ]
+    models.rule(lambda call: call.asks_for("picks"), fields={"options": ["flock", "Queue", "Timer"]})
+    point = {"question": "Which?", "positions": positions}
+    models.rule(lambda call: call.asks_for("unresolved"), fields={"unresolved": [point]})
+    (ballot,) = (await chamber.hold("three-way", rounds=1)).verdict.unresolved
+    assert [each.side for each in ballot.positions] == buttons
+    assert [each.leads_to for each in ballot.positions[:2]] == ["flock", "Queue"]
 
 
 async def test_cross_check_stays_in_budget_and_never_calls_that_verified(chamber, models):
