@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from engine.evidence.documents import check_size, table_rows
+from engine.evidence.documents import check_size
+from engine.evidence.tables import likeliest_delimiter, table_rows
 from engine.record.options import LONGEST_QUESTION
 from engine.steps.options import MOST_SIDES
 from engine.text.plain import clean, decode, fold
@@ -73,7 +74,7 @@ def _json_rows(name: str, text: str) -> list[tuple[str, Any]]:
 
 
 def _csv_rows(name: str, text: str) -> list[tuple[str, Any]]:
-    rows = table_rows(text)
+    rows = table_rows(text, likeliest_delimiter(text))
     header = next((index for index, row in enumerate(rows[:20]) if {"question", "answer"} <= set(map(fold, row))), None)
     if header is None:
         raise BadQuestions(f"{name} needs a header row with the columns `question` and `answer`.")

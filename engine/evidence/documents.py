@@ -1,7 +1,6 @@
 """The text in the files that people bring."""
 
 import asyncio
-import csv
 import io
 import logging
 import re
@@ -10,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from engine.evidence.tables import table_text
 from engine.record.sources import Material, Materials
 from engine.text.plain import clean, clip, decode
 from engine.text.secrets import redact
@@ -76,7 +76,7 @@ def extract(name: str, data: bytes, charset: str | None = None, *, html: bool = 
             if html or suffix in (".html", ".htm") or re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE):
                 text = _html(text)
             elif suffix in (".csv", ".tsv"):
-                text = "\n".join(" | ".join(row) for row in table_rows(text))
+                text = table_text(text)
     except Refusal:
         raise
     except Exception as error:  # parsers fail on damaged files in every way there is
@@ -92,21 +92,6 @@ def plain_text(data: bytes, charset: str | None = None) -> str:
     """`charset` is what a web server said. A page may say it too."""
     declared = re.search(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", data[:2_000], re.IGNORECASE)
     return clean(decode(data, charset or (declared[1].decode() if declared else None)))
-
-
-def table_rows(text: str) -> list[list[str]]:
-    """The rows of a CSV file that hold something, whichever delimiter a spreadsheet gave it."""
-    if stated := re.match(r"\"?sep=(.)\"?\n", text):
-        delimiter, text = stated[1], text[stated.end() :]
-    else:
-
-        def regularity(candidate: str) -> tuple[int, int]:
-            widths = [len(row) for row in csv.reader(io.StringIO(text[:20_000]), delimiter=candidate) if len(row) > 1]
-            return max(((widths.count(width), width) for width in set(widths)), default=(0, 0))
-
-        delimiter = max(",;\t|", key=regularity)
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
 
 
 def _pdf(name: str, data: bytes) -> tuple[str, int]:

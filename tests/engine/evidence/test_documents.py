@@ -63,6 +63,27 @@ def test_a_table_reads_the_same_with_any_delimiter(saved):
     assert extract("plans.csv", saved.encode())[0] == "plan | cost\nPro, yearly | 12"
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Coach;590,50\nTrain;504,20",
+        "Coach 590,50\nTrain 504,20",
+        "Coach, return;590,50",
+        "Price\n1,200\n3,400",
+        "Price, net\n1,200\n3,400",
+        "item,price\nCoach,1,200\nTrain,900",
+        'item,size,price\nMonitor,"27 inch,300\nDesk,big,200',
+        'name,note\nA,"one\ntwo | x"\nB,y',
+    ],
+)
+def test_a_table_that_could_be_misread_stays_as_it_is(saved):
+    assert extract("prices.csv", saved.encode())[0] == saved
+
+
+def test_decimal_commas_stay_in_their_cells():
+    assert extract("prices.csv", b"a;b\n1,5;2,5\n3,5;4,5")[0] == "a | b\n1,5 | 2,5\n3,5 | 4,5"
+
+
 def test_word_files_give_paragraphs_and_tables_in_order():
     document = docx.Document()
     document.add_paragraph("응답 시간")
