@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from string import ascii_lowercase
 from typing import Any
 
 from engine.evidence.documents import check_size
@@ -13,6 +14,8 @@ from engine.steps.options import MOST_SIDES
 from engine.text.plain import clean, decode, fold
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
+_EITHER_MARK = re.compile(r"([1-9]\d{0,2})[.,](\d{3})")
+_CHOICE_COLUMN = re.compile(r"(?:(?:option|choice|answer)[ _-]?)?([a-j])|(?:option|choice)[ _-]?(\d)")
 _TRUTH = {"true": "yes", "false": "no"}
 _TYPOGRAPHY = str.maketrans("“”‘’–—−", "\"\"''---")
 
@@ -52,8 +55,9 @@ def read_questions(name: str, data: bytes) -> list[Question]:
         text = re.sub(r"\A```\w*\n|\n```\Z", "", clean(decode(data)).strip())  # as pasted from a chat
     except ValueError:
         raise BadQuestions(f"{name} is not a text file. Save it as CSV or JSON Lines.") from None
-    rows = _json_rows(name, text) if text[:1] in ("{", "[") else _csv_rows(name, text)
-    if not (questions := [_question(f"{name}, {place}", row) for place, row in rows]):
+    delimiter = "" if text[:1] in ("{", "[") else likeliest_delimiter(text)
+    rows = _csv_rows(name, text, delimiter) if delimiter else _json_rows(name, text)
+    if not (questions := [_question(f"{name}, {place}", row, delimiter) for place, row in rows]):
         raise BadQuestions(f"{name} has no questions.")
     return questions
 
@@ -73,8 +77,8 @@ def _json_rows(name: str, text: str) -> list[tuple[str, Any]]:
     return rows
 
 
-def _csv_rows(name: str, text: str) -> list[tuple[str, Any]]:
-    rows = table_rows(text, likeliest_delimiter(text))
+def _csv_rows(name: str, text: str, delimiter: str) -> list[tuple[str, Any]]:
+    rows = table_rows(text, delimiter)
     header = next((index for index, row in enumerate(rows[:20]) if {"question", "answer"} <= set(map(fold, row))), None)
     if header is None:
         raise BadQuestions(f"{name} needs a header row with the columns `question` and `answer`.")
@@ -91,7 +95,7 @@ def _csv_rows(name: str, text: str) -> list[tuple[str, Any]]:
     return found
 
 
-def _question(place: str, row: Any) -> Question:
+def _question(place: str, row: Any, delimiter: str) -> Question:
     fields = {fold(key): value for key, value in row.items()} if isinstance(row, dict) else {}
     text, answer = (
         clean("" if fields.get(key) is None else str(fields[key])).strip() for key in ("question", "answer")
@@ -101,29 +105,71 @@ def _question(place: str, row: Any) -> Question:
     if len(text) > LONGEST_QUESTION - 200:
         raise BadQuestions(f"{place} is longer than {LONGEST_QUESTION - 200:,} characters.")
     answer = answer.rpartition("####")[2].strip()  # a worked solution that ends in its result
-    choices = _choices(fields.get("choices") or []) or (("Yes", "No") if _plain(answer) in ("yes", "no") else ())
-    if not choices:
-        if re.fullmatch(r"-?(\d+,(\d{1,2}|\d{4,})|\d{1,3}([.\s]\d{3})+,\d+|\d{1,3}(\s\d{3})+)", answer):
-            answer = re.sub(r"[.\s]", "", answer).replace(",", ".")  # as in 12,5 or 1.234,5 or 1 234
-        return Question(text, answer)
+    lettered = _lettered(fields) or ({"a": "Yes", "b": "No"} if _plain(answer) in ("yes", "no") else {})
+    if not (choices := tuple(dict.fromkeys(lettered.values()))):
+        _refuse_unread_choices(place, answer, fields)
+        return Question(text, _with_decimal_point(place, answer, delimiter))
     if not 2 <= len(choices) <= MOST_SIDES or max(map(len, choices)) > 80:
         raise BadQuestions(
             f"{place} needs 2 to {MOST_SIDES} choices of up to 80 characters, parted by |. It has {len(choices)}."
         )
-    known = dict(zip("abcd", choices, strict=False)) | {_plain(choice): choice for choice in choices}
+    known = lettered | {_plain(choice): choice for choice in choices}
     if _plain(answer) not in known:
         raise BadQuestions(f"{place}: the answer {answer!r} is neither one of its choices nor a choice's letter.")
     return Question(text, known[_plain(answer)], choices)
 
 
-def _choices(given: Any) -> tuple[str, ...]:
-    if not isinstance(given, list):
-        text = str(given).strip()
+def _with_decimal_point(place: str, answer: str, delimiter: str) -> str:
+    """Semicolons come from spreadsheets in which a comma may be the decimal mark, and a full stop part thousands."""
+    if delimiter == ";" and (match := _EITHER_MARK.fullmatch(answer.strip("-$€£₩% "))):
+        raise BadQuestions(
+            f"{place}: in a file with semicolons, {match[0]} can be read two ways. "
+            f"Write {match[1]}{match[2]} for the whole number, or {match[1]}.{match[2]}0 for the fraction."
+        )
+    if re.fullmatch(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,})|\d{1,3}([.\s]\d{3})+,\d+|\d{1,3}(\s\d{3})+)", answer):
+        return re.sub(r"[.\s]", "", answer).replace(",", ".")  # as in 12,5 or 1.234,5 or 1 234
+    return answer
+
+
+def _refuse_unread_choices(place: str, answer: str, fields: dict[str, Any]) -> None:
+    if _plain(answer) not in ("a", "b", "c", "d"):
+        return
+    for name, value in fields.items():
+        if name != "question" and value and (isinstance(value, list) or "|" in str(value)):
+            raise BadQuestions(f"{place} has a letter for its answer, and no choices. Rename `{name}` to `choices`.")
+
+
+def _lettered(fields: dict[str, Any]) -> dict[str, str]:
+    """The choices by letter: from one column, or from a column each."""
+    given = fields.get("choices") or fields.get("options")
+    if not given:
+        listed = _columns(fields)
+    elif isinstance(given, dict):
+        listed = _columns(given) or list(given.values())
+    else:
+        listed = list(filter(_tidy, _listed(given)))
+    return {letter: choice for letter, each in zip(ascii_lowercase, listed, strict=False) if (choice := _tidy(each))}
+
+
+def _columns(fields: dict[str, Any]) -> list[Any]:
+    found = {}
+    for name, value in fields.items():
+        if match := _CHOICE_COLUMN.fullmatch(fold(name)):
+            found[match[1] or match[2]] = value
+    return [found[key] for key in sorted(found)] if {"a", "b"} <= set(found) or {"1", "2"} <= set(found) else []
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, list):
+        return given
+    text = str(given).strip()
+    if text.startswith("["):
         try:
-            given = list(json.loads(text.translate(_TYPOGRAPHY))) if text.startswith("[") else None
+            return list(json.loads(text.translate(_TYPOGRAPHY)))
         except ValueError:
-            given, text = None, text.strip("[]")
-        given = given or text.split(next((mark for mark in "|\n;" if mark in text), ","))
-    return tuple(
-        dict.fromkeys(choice for each in given if (choice := " ".join(clean(str(each)).replace('"', "").split())))
-    )
+            text = text.strip("[]")
+    return text.split(next((mark for mark in "|\n;" if mark in text), ","))
+
+
+def _tidy(choice: Any) -> str:
+    return "" if choice is None else " ".join(clean(str(choice)).replace('"', "").split())

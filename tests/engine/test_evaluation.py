@@ -122,6 +122,11 @@ def test_the_intervals_cover_the_truth_about_95_times_in_100():
     [
         'question,answer,choices\n"Café, or tea?",Tea,Café|Tea\n'.encode(),
         "My questions;;\r\n\r\nQuestion; ANSWER ;Choices\r\nCafé, or tea?;b;Café | Tea\r\n;;\r\n".encode("cp1252"),
+        'question,answer,options\n"Café, or tea?",B,Café|Tea\n'.encode(),
+        'question,B,A,C,D,answer\n"Café, or tea?",Tea,Café,,,B\n'.encode(),
+        'question,A,B,C,answer\n"Café, or tea?",Café,,Tea,C\n'.encode(),
+        'question,Option 1,Option 2,answer\n"Café, or tea?",Café,Tea,b\n'.encode(),
+        '{"question": "Café, or tea?", "answer": "B", "options": {"A": "Café", "B": "Tea"}}'.encode(),
         'choices\tquestion\tanswer\n"[""Café"", ""Tea""]"\tCafé, or tea?\ttea\n'.encode("utf-16"),
         '\ufeff{"Question": "Café, or tea?", "answer": "Tea", "choices": ["Café", "Tea"]}\r\n\r\n'.encode(),
     ],
@@ -134,6 +139,14 @@ def test_questions_read_the_same_however_they_were_saved(saved):
 def test_a_number_is_the_same_in_any_spreadsheets_language(typed):
     (question,) = read_questions("q", f"```csv\nquestion;answer\nHow much?;{typed}\n```".encode())
     assert question.is_right("1234.5")
+
+
+@pytest.mark.parametrize(
+    ("row", "right"), [(";1.2500", "1.25"), (";0,125", "0.125"), (";0.125", "0.125"), (",1.250", "1.25"), (",C", "c")]
+)
+def test_an_answer_with_one_reading_is_not_refused(row, right):
+    (question,) = read_questions("q", f"question{row[0]}answer\nWhich?{row}".encode())
+    assert question.is_right(right)
 
 
 def test_numbers_and_booleans_are_graded_by_value():
@@ -153,6 +166,10 @@ def test_numbers_and_booleans_are_graded_by_value():
     ("saved", "why"),
     [
         ("q,a\nx,y", "header row"),
+        ("question,answer,alternatives\nCapital?,B,Busan|Seoul", "Rename `alternatives` to `choices`"),
+        ("question,answer,A,B,C,D,E\nWhich?,E,1,2,3,4,5", "It has 5"),
+        ("question;answer\nHow much?;1.250", "Write 1250 for the whole number, or 1.2500 for"),
+        ("question;answer\nHow much?;-1,250 €", "can be read two ways"),
         ("question,answer\nx,y\nz,", "question 2 has no answer"),
         ("question,answer\nx, y or z,1", "more cells"),
         ('{"question": "x", "answer": "c", "choices": ["a1", "b1"]}', "neither one of its choices"),
