@@ -20,7 +20,7 @@ from bot.terminal import comparison_report
 from bot.terminal.evaluation_report import plot, tables
 from bot.terminal.screen import Screen
 from engine.evaluation.comparison import Comparison
-from engine.evaluation.decisions import Decision, read_decisions
+from engine.evaluation.decisions import QUESTION_FILES, Decision, read_decisions
 from engine.evaluation.questions import BadQuestions, Question, read_questions
 from engine.evaluation.statistics import summarise
 from engine.evaluation.trials import PROBES, Evaluation, Measured
@@ -49,8 +49,9 @@ class Run:
     at_once: int
 
     def confirm(self, count: int, what: str, calls_each: int) -> None:
+        takes = f"1 {what} takes" if count == 1 else f"{count} {what}s take"
         Screen(stderr=True).tell(
-            f"{count} {what} take about {calls_each * count:,} calls, more with over two choices. "
+            f"{takes} about {calls_each * count:,} calls, more with over two choices. "
             f"Calls already in {self.out} are not made again."
         )
         if self.ask_first and sys.stdin.isatty() and not click.confirm("Start?", default=True, err=True):
@@ -68,7 +69,7 @@ class Run:
                     done = await work(item)
                 bar.advance(task)
                 if not screen.console.is_terminal:
-                    screen.tell(f"{bar.tasks[0].completed:.0f} of {len(items)} {what} done")
+                    screen.tell(f"{what.capitalize()} done: {bar.tasks[0].completed:.0f} of {len(items)}")
                 return done
 
             running = [asyncio.create_task(one(item)) for item in items]
@@ -134,21 +135,24 @@ async def evaluate(
         raise SettingsError("formal scores a motion and chooses no answer, so it cannot be measured here.")
     if file.is_dir() and len(named) > 1:
         raise SettingsError("Open decisions are measured in one mode at a time.")
+    hint = ""
+    if file.name.lower() in QUESTION_FILES:
+        hint = f" For an open decision, give its folder: moot eval {file.parent}"
     if (single or judge) and not file.is_dir():
-        raise SettingsError("--single and --judge are for a folder of open decisions.")
+        raise SettingsError(f"--single and --judge are for a folder of open decisions.{hint}")
+    aside = Screen(stderr=True)
     try:
-        decisions = await read_decisions(file) if file.is_dir() else []
+        decisions = await read_decisions(file, aside.tell, out) if file.is_dir() else []
         questions = [] if file.is_dir() else _questions(file)
     except BadQuestions as error:
-        raise SettingsError(str(error)) from error
+        raise SettingsError(f"{error}{hint}") from error
 
-    aside = Screen(stderr=True)
     async with AsyncExitStack() as stack:
         roster = bootstrap.roster(settings, aside.tell, own_machine=True)
         stack.push_async_callback(roster.close)
 
-        def model(name: str) -> Speaker:
-            (speaker,) = speakers.models(settings, aside.tell, [name])
+        def model(flag: str, name: str) -> Speaker:
+            (speaker,) = speakers.models(settings, aside.tell, [name], given=flag)
             stack.push_async_callback(speaker.close)
             return speaker
 
@@ -160,14 +164,26 @@ async def evaluate(
         run = Run(settings, roster.models, chosen, out, not (yes or as_json), as_json, at_once)
         try:
             if decisions:
-                alone = model(single) if single else roster.models[0]
-                await _compare(run, decisions[:limit], alone, model(judge) if judge else roster.models[-1])
+                alone = model("--single", single) if single else roster.models[0]
+                judging = model("--judge", judge) if judge else roster.models[-1]
+                _list(aside, decisions, limit or len(decisions))
+                await _compare(run, decisions[:limit], alone, judging)
             else:
                 await _measure(run, questions[:limit], probes)
         except DebateFailed as failed:
             aside.tell(f"{failed.failures[0].told(Words())} Run the same command again to go on.")
             return FAILURE
     return None
+
+
+def _list(screen: Screen, decisions: list[Decision], limit: int) -> None:
+    if beyond := decisions[limit:]:
+        screen.tell(f"Left out: {', '.join(each.name for each in beyond)} (beyond --limit)")
+    for decision in decisions[:limit]:
+        files = ", ".join(source.title for source in decision.materials.sources)
+        screen.tell(f"{decision.name}: attaches {files or 'nothing'}")
+        for note in decision.materials.notes:
+            screen.tell(f"  {Words().text(note)}")
 
 
 def _questions(file: Path) -> list[Question]:
@@ -177,7 +193,7 @@ def _questions(file: Path) -> list[Question]:
 
 async def _measure(run: Run, questions: list[Question], probes: bool) -> None:
     calls = [mode.calls for mode in run.modes]
-    run.confirm(len(questions), "questions", max(calls) + sum(calls) * (1 + probes * len(PROBES)))
+    run.confirm(len(questions), "question", max(calls) + sum(calls) * (1 + probes * len(PROBES)))
     modes = [mode.name for mode in run.modes]
     evaluation = Evaluation(run.models, modes, run.out / "trials", probes, run.settings.config.limits)
     same = {question.text: asyncio.Lock() for question in questions}
@@ -195,7 +211,7 @@ async def _measure(run: Run, questions: list[Question], probes: bool) -> None:
 
 async def _compare(run: Run, decisions: list[Decision], single: Speaker, judge: Speaker) -> None:
     (mode,) = run.modes
-    run.confirm(len(decisions), "decisions", mode.calls + 3)
+    run.confirm(len(decisions), "decision", mode.calls + 3)
     comparison = Comparison(run.models, single, judge, mode.name, run.out / "trials", run.settings.config.limits)
     results = await run.each(decisions, "decisions", comparison.compare)
     for compared in results:

@@ -44,11 +44,12 @@ def model_names(settings: Settings) -> list[str]:
     )
 
 
-def models(settings: Settings, tell: Tell, names: Sequence[str] = (), *, may_fall_back: bool = True) -> list[Speaker]:
-    """Those named, or else those of MOOT_MODELS. May download the built-in model, telling of it."""
+def models(
+    settings: Settings, tell: Tell, names: Sequence[str] = (), given: str = "MOOT_MODELS", *, may_fall_back: bool = True
+) -> list[Speaker]:
+    """Those named by the flag `given`, or else those of MOOT_MODELS. May download the built-in model, telling of it."""
     found = []
     known = endpoints(settings)
-    given = "The command" if names else "MOOT_MODELS"
     for name in names or model_names(settings):
         provider, _, model = name.partition(":")
         provider = provider.lower()

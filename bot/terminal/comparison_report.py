@@ -47,7 +47,7 @@ def report(found: Json) -> list[Part]:
         cases.append([case["name"], f"{case['score']:g}", *_costs(case), str(len(case["ballots"]))])
         for each in case["judgements"]:
             reasons.append(
-                part("bullet", bold(case["name"]), f" (Moot is {each['moot_was'].title()}): {each['reason']}")
+                part("bullet", bold(case["name"]), f" (Moot's answer was {each['moot_was'].title()}): {each['reason']}")
             )
     return [
         part("heading", "Moot's answer against one model's"),
@@ -56,6 +56,7 @@ def report(found: Json) -> list[Part]:
         part("heading", "Each decision"),
         Part(kind="table", rows=cases),
         part("heading", "The judge's reasons"),
+        part("note", "The judge knew the two answers only as One and Two, and read them in both orders."),
         *reasons,
     ]
 

@@ -84,7 +84,7 @@ def extract(name: str, data: bytes, charset: str | None = None, *, html: bool = 
     if len(text) > LONGEST_TEXT:
         raise Refusal("material.too_long", name=name, limit=f"{LONGEST_TEXT:,}")
     if not (text := clean(text).strip()):
-        raise Refusal("material.empty", name=name)
+        raise Refusal("material.empty" if blank_pages else "material.no_text", name=name)
     return text, blank_pages
 
 

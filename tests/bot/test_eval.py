@@ -38,7 +38,8 @@ async def test_a_folder_is_judged_in_both_orders_and_a_second_run_makes_no_call(
     models.calls.clear()
     again = await terminal.run("eval", "decisions", "--judge", "openai:gpt-judge", "--yes")
     assert again.code == 0 and models.calls == []
-    assert all(text in again.out for text in ("75%", "Model-judged", "hard/partners (Moot is Two): It caches."))
+    assert "only as One and Two" in again.out
+    assert all(text in again.out for text in ("75%", "Model-judged", "partners (Moot's answer was Two): It caches."))
 
 
 async def test_a_run_that_fails_says_why_and_goes_on_where_it_was(terminal, models):
@@ -57,3 +58,21 @@ async def test_a_folder_with_no_decisions_is_bad_usage(terminal, models):
     (terminal.folder / "empty").mkdir()
     ran = await terminal.run("eval", "empty")
     assert ran.code == 2 and "Each is a folder with a question.txt" in ran.err and models.calls == []
+
+
+async def test_it_lists_what_it_will_send_and_never_sends_its_own_results(terminal, models):
+    write_decisions(terminal)
+    command = ("eval", "decisions/hard", "--mode", "quick", "--out", "decisions/hard/partners/out", "--yes")
+    first = await terminal.run(*command)
+    assert "partners: attaches survey.md\n1 decision takes about" in first.err
+    models.calls.clear()
+    again = await terminal.run(*command)
+    assert "out/results.md (results of moot eval)" in again.err and again.code == 0 and models.calls == []
+
+
+async def test_a_slip_in_the_command_is_told_with_its_mend(terminal, models):
+    write_decisions(terminal)
+    one_file = await terminal.run("eval", "decisions/easy/api/question.txt")
+    assert "give its folder: moot eval decisions/easy/api" in one_file.err
+    assert "--judge has 'nope'. Write" in (await terminal.run("eval", "decisions", "--judge", "nope")).err
+    assert models.calls == []

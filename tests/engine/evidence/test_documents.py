@@ -107,6 +107,8 @@ def test_what_cannot_be_read_is_refused_with_its_cause():
         (pdf(b" " * (LARGEST_UNPACKED + 1)), "unpacks to more than 50 MiB"),
         (pdf(b" ", password="secret"), "needs a password"),
         (pdf(b" "), "needs OCR"),
+        (b"", r"holds no text\.$"),
+        (b" \n", r"holds no text\.$"),
         (b"%PDF-1.7 and nothing more", "damaged"),
         (bytes(range(256)) * 4, "is not text"),
     ):
