@@ -11,6 +11,7 @@ import click
 
 from bot.app import bootstrap
 from bot.cli.running import FAILURE, runs, workspace_option, write_new
+from bot.cli.workspaces import in_workspace
 from bot.local.archive import archive
 from bot.local.user import local_actor
 from bot.settings.settings import Settings
@@ -227,8 +228,7 @@ async def add(settings: Settings, debate_id: str, text: str, constraint: bool, r
 @runs
 async def cancel(settings: Settings, debate_id: str, synthesize: bool, workspace: str) -> None:
     """Stop a debate. Its rounds stay on record."""
-    actor = local_actor(workspace)
-    async with bootstrap.service(settings) as service:
+    async with in_workspace(settings, workspace) as (service, actor):
         debate = await service.finder.look_up(actor, debate_id)
         if synthesize:
             await service.steering.wrap_up(actor, debate)

@@ -11,6 +11,8 @@ import click
 
 from bot.app import bootstrap
 from bot.cli.running import FAILURE, runs
+from bot.cli.workspaces import name_the_others
+from bot.local.user import local_actor
 from bot.settings.settings import Settings, SettingsError
 from bot.slack.manifest import manifest as slack_manifest
 from engine.text.plain import decode
@@ -106,7 +108,8 @@ async def import_(settings: Settings, file: BinaryIO) -> int | None:
         raise SettingsError(f"{file.name}: {error} Nothing was imported.") from error
     async with bootstrap.service(settings) as service:
         restored = await service.backup.restore(exported)
-    click.echo(f"Imported {restored.added} debates; {restored.already_there} were there already.")
+        click.echo(f"Imported {restored.added} debates; {restored.already_there} were there already.")
+        await name_the_others(service, local_actor())
     for unreadable in restored.unreadable:
         click.echo(f"moot: {unreadable} It was not imported.", err=True)
     return FAILURE if restored.unreadable else None

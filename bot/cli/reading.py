@@ -1,15 +1,12 @@
 """The commands that read the record."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import click
 
-from bot.app import bootstrap
 from bot.cli.running import runs, workspace_option, write_new
-from bot.local.user import local_actor
+from bot.cli.workspaces import in_workspace, name_the_others
 from bot.settings.settings import Settings
 from bot.terminal.follower import Follower
 from bot.terminal.screen import Screen
@@ -24,20 +21,17 @@ from jobs.service import Actor, Service
 MOST_WATCHED = 50
 
 
-@asynccontextmanager
-async def _reader(settings: Settings, workspace: str) -> AsyncIterator[tuple[Service, Actor]]:
-    async with bootstrap.service(settings) as service:
-        yield service, local_actor(workspace)
-
-
 @click.command("list")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
 @workspace_option
 @runs
 async def list_(settings: Settings, limit: int, workspace: str) -> None:
     """List the newest debates."""
-    async with _reader(settings, workspace) as (service, actor):
-        Screen().show(lists.debate_list(words_for(actor.person), await service.finder.newest(actor, "all", limit)))
+    async with in_workspace(settings, workspace) as (service, actor):
+        found = await service.finder.newest(actor, "all", limit)
+        Screen().show(lists.debate_list(words_for(actor.person), found))
+        if not found.listed:
+            await name_the_others(service, actor)
 
 
 @click.command()
@@ -55,7 +49,7 @@ async def list_(settings: Settings, limit: int, workspace: str) -> None:
 @runs
 async def show(settings: Settings, debate_id: str, format_: str | None, out: Path | None, workspace: str) -> None:
     """Show a debate with its evidence, or export it."""
-    async with _reader(settings, workspace) as (service, actor):
+    async with in_workspace(settings, workspace) as (service, actor):
         debate = await service.finder.look_up(actor, debate_id)
     if out:
         write_new(out, export(debate, format_ or "markdown").data)
@@ -75,7 +69,7 @@ async def show(settings: Settings, debate_id: str, format_: str | None, out: Pat
 @runs
 async def watch(settings: Settings, debate_id: str | None, workspace: str) -> None:
     """Watch one debate live, or all of them until Ctrl-C."""
-    async with _reader(settings, workspace) as (service, actor):
+    async with in_workspace(settings, workspace) as (service, actor):
         if debate_id:
             debate = await service.finder.look_up(actor, debate_id)
             await Follower(service, actor, debate, Screen(), attended=False).follow()
@@ -107,9 +101,11 @@ async def _watch_all(service: Service, actor: Actor, screen: Screen) -> None:
 @runs
 async def search(settings: Settings, words: tuple[str, ...], workspace: str) -> None:
     """Find past decisions."""
-    async with _reader(settings, workspace) as (service, actor):
+    async with in_workspace(settings, workspace) as (service, actor):
         found = await service.finder.search(actor, " ".join(words))
-    Screen().show(lists.search_results(words_for(actor.person), found).parts)
+        Screen().show(lists.search_results(words_for(actor.person), found).parts)
+        if not found.listed:
+            await name_the_others(service, actor)
 
 
 @click.command()
@@ -118,7 +114,7 @@ async def search(settings: Settings, words: tuple[str, ...], workspace: str) -> 
 @runs
 async def usage(settings: Settings, month: str, workspace: str) -> None:
     """Show a month's calls, tokens and spend."""
-    async with _reader(settings, workspace) as (service, actor):
+    async with in_workspace(settings, workspace) as (service, actor):
         used = await service.workspaces.usage(actor, month)
     names = {channel: channel or workspace for channel in used.by_channel}
     Screen().show(lists.usage_report(words_for(actor.person), used, names).parts)
@@ -130,7 +126,7 @@ async def usage(settings: Settings, month: str, workspace: str) -> None:
 @runs
 async def delete(settings: Settings, debate_id: str, workspace: str) -> None:
     """Delete a debate for good."""
-    async with _reader(settings, workspace) as (service, actor):
+    async with in_workspace(settings, workspace) as (service, actor):
         debate = await service.deleting.look_up(actor, debate_id)
         await service.deleting.delete(actor, debate.id)
         click.echo(words_for(actor.person)("told.deleted"))

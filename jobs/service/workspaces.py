@@ -41,6 +41,14 @@ class Workspaces:
                 report.out_of_sight += counts
         return report
 
+    async def others(self, actor: Actor, holding: str | None = None) -> list[str]:
+        """The other workspaces that have debates, or that have this one. Only an operator learns of them."""
+        indexes, found = self._runtime.indexes, []
+        for name in await self._runtime.workspaces.names() if actor.operator else ():
+            if await (indexes.has_any(name) if holding is None else indexes.entry_of(name, holding)):
+                found.append(name)
+        return [name for name in found if name != actor.workspace]
+
     async def switch_suggestions(self, actor: Actor, typed: str) -> bool:
         """Takes `on` or `off`, and returns whether they are on. Where no admins are named, anyone may."""
         if self._runtime.policy.admins:

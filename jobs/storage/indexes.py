@@ -82,6 +82,9 @@ class Indexes:
         members = await self._redis.zrevrange(keys.of_workspace(workspace, name), 0, max(at_least, CANDIDATES) - 1)
         return [IndexEntry.read(member) for member in members]
 
+    async def has_any(self, workspace: str) -> bool:
+        return bool(await self._redis.exists(keys.of_workspace(workspace, "all")))
+
     async def oldest_first(self, workspace: str, until: float = math.inf) -> list[IndexEntry]:
         members = await self._redis.zrangebyscore(keys.of_workspace(workspace, "all"), "-inf", until)
         return [IndexEntry.read(member) for member in members]

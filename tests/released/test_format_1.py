@@ -56,6 +56,21 @@ async def test_every_debate_opens_whole_from_an_export_and_from_an_export_of_tha
     await assert_all_open_whole(redis)
 
 
+async def test_after_an_import_the_commands_name_the_workspace_that_holds_a_debate(deploy, redis):
+    moot, stored = await deploy(REDIS_URL=redis.url), DEBATES["slack-voting"]
+    workspace = stored["workspace"]
+    assert (await moot.run("list")).err == ""
+    (moot.folder / "old.jsonl").write_text(export_text())
+    for command in (("import", "old.jsonl"), ("list", "--workspace", "slack:typo"), ("search", "zeppelin")):
+        told = (await moot.run(*command)).err
+        assert workspace in told and "moot list --workspace " in told
+    for command in ("show", "cancel", "delete"):
+        ran = await moot.run(command, stored["id"].upper())
+        assert ran.code == 2 and ran.err.endswith(f"is in the workspace {workspace}. Add --workspace {workspace}\n")
+    assert (await moot.run("show", stored["id"], "--workspace", workspace)).code == 0
+    assert "may have been deleted" in (await moot.run("show", "0123456789")).err
+
+
 async def test_what_was_stored_only_as_rendered_text_is_shown_word_for_word(redis):
     await restore_redis(redis.client)
     for line in map(json.loads, export_text().splitlines()):
