@@ -1,6 +1,7 @@
 """What a mode shows while it runs: the brief, the rounds, and its reports."""
 
 from bot.views.words import words_for
+from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.sections import Claims, Section
 from engine.record.state import Debate
@@ -10,7 +11,7 @@ from engine.replay.transcript import LEFT_OUT
 from engine.text.parts import Bit, Part, bold, inline, part, prose, section
 from engine.text.plain import clip
 from engine.text.prose import first_sentences, from_markdown
-from engine.text.words import Text, Words
+from engine.text.words import Text
 
 ROUND_WORDS = 120
 POINT_WORDS = 30  # what speakers are asked to keep their first point under, so one that does is never cut
@@ -29,7 +30,7 @@ def shown_parts(debate: Debate, shown: ev.Shown, *, whole: bool) -> list[Part]:
     say, writer = words_for(debate), Writer(debate)
     speeches = debate.as_checked(shown.speeches)
     if isinstance(shown, ev.Briefed):
-        parts = _whole_brief(debate, shown.brief) if whole else _short_brief(say, shown.brief)
+        parts = _whole_brief(debate, shown.brief) if whole else _short_brief(debate, shown.brief)
     elif isinstance(shown, ev.Reported):
         parts = writer.sections(shown.sections) if whole else _short_report(debate, shown.sections)
     elif whole:
@@ -45,10 +46,12 @@ def news(notices: list[Text]) -> list[Text]:
     return [each for each in notices if isinstance(each, str) or each.key not in ASIDE]
 
 
-def _short_brief(say: Words, brief: Brief) -> list[Part]:
+def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
+    say, mode = words_for(debate), all_modes().get(debate.plan.mode)
+    options = say("brief.sides") if mode and mode.assigns_sides else say("brief.options")
     return [
         *prose("text", brief.decision, strong=True),
-        *section(say("brief.options"), [" · ".join(brief.options)]),
+        *section(options, [" · ".join(brief.options)]),
         *section(say("brief.constraints"), brief.constraints),
         *section(say("brief.assumed"), [f"{each} {say('brief.invite')}" for each in brief.assumptions if each]),
     ]
@@ -57,7 +60,7 @@ def _short_brief(say: Words, brief: Brief) -> list[Part]:
 def _whole_brief(debate: Debate, brief: Brief) -> list[Part]:
     say = words_for(debate)
     return [
-        *_short_brief(say, brief),
+        *_short_brief(debate, brief),
         *section(say("brief.as_asked"), [debate.question] if debate.question != brief.decision else []),
         *section(say("brief.context"), brief.context),
         *section(say("brief.out_of_scope"), brief.out_of_scope),

@@ -31,4 +31,4 @@ async def agent_teams(floor: Floor) -> Verdict:
     return await with_answer(floor, seats, verdict)
 
 
-MODE = Mode("agent-teams", agent_teams, calls=16, depth=13, rank=3, everyday=True, families=2)
+MODE = Mode("agent-teams", agent_teams, calls=16, depth=13, rank=3, assigns_sides=True, everyday=True, families=2)

@@ -20,4 +20,4 @@ async def cross_model(floor: Floor) -> Verdict:
     return await with_answer(floor, seats, verdict)
 
 
-MODE = Mode("cross-model", cross_model, calls=13, depth=7, rank=1, everyday=True, families=2)
+MODE = Mode("cross-model", cross_model, calls=13, depth=7, rank=1, assigns_sides=True, everyday=True, families=2)

@@ -19,6 +19,7 @@ class Mode:
     rank: int  # its place among the buttons
     everyday: bool = False
     families: int = 1
+    assigns_sides: bool = False  # speakers argue the option that they are given
     searches: bool = False
     rounds: int = 3
     most_rounds: int = 3

@@ -54,14 +54,14 @@ async def quick(floor: Floor) -> Verdict:
     task = joined(prompt("sum_up", tally=counted, among=" or ".join(among)), shared_prompt("judge.ballots"))
     ruling = await rule_once(floor, seats, task, Ruling, among)
     if not tally:
-        return await with_answer(floor, seats, verdict_of(floor, ruling, seats))
+        return await with_answer(floor, seats, verdict_of(floor, ruling, seats), debated=False)
     if len(leaders) > 1:
         floor.notices.append(notice("verdict.split"))
     verdict = verdict_of(floor, ruling, seats)
     verdict.tally = {option: tally[option] for option in brief.options}
     verdict.close_call = leaders if len(leaders) > 1 else []
     verdict.extra = [listing(notice("verdict.tally"), counted)]
-    return await with_answer(floor, seats, verdict)
+    return await with_answer(floor, seats, verdict, debated=False)
 
 
 MODE = Mode("quick", quick, calls=7, depth=4, rank=4, everyday=True, rounds=1, most_rounds=1, fixed_rounds=True)

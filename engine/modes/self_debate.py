@@ -32,4 +32,4 @@ async def self_debate(floor: Floor) -> Verdict:
     return await with_answer(floor, seats, verdict)
 
 
-MODE = Mode("self-debate", self_debate, calls=13, depth=7, rank=2, everyday=True)
+MODE = Mode("self-debate", self_debate, calls=13, depth=7, rank=2, assigns_sides=True, everyday=True)

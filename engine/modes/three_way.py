@@ -71,4 +71,4 @@ async def _prepared(floor: Floor, seat: Seat) -> Seat:
     return seat.charged(prompt("notes", attack="; ".join(plan.attack), support="; ".join(plan.support)))
 
 
-MODE = Mode("three-way", three_way, calls=34, depth=19, rank=5, searches=True, keeps_its_form=True)
+MODE = Mode("three-way", three_way, calls=34, depth=19, rank=5, assigns_sides=True, searches=True, keeps_its_form=True)

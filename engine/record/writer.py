@@ -9,7 +9,7 @@ from engine.record.state import Debate
 from engine.record.turns import Claim, Speech
 from engine.record.verdict import Verdict
 from engine.text.markdown import markdown
-from engine.text.parts import Bit, Part, PartKind, bold, link, part, prose, section
+from engine.text.parts import Bit, Part, PartKind, bold, inline, link, part, prose, section
 from engine.text.plain import clip
 from engine.text.words import Words
 
@@ -77,8 +77,7 @@ class Writer:
         parts += [each for reason in verdict.reasons for each in prose("bullet", reason)]
         parts += section(say("verdict.conditions"), verdict.conditions)
         parts += self.sections(verdict.extra)
-        weighed = [f"**{each.option}** + {'; '.join(each.pros)} − {'; '.join(each.cons)}" for each in verdict.options]
-        parts += section(say("verdict.options"), weighed)
+        parts += self._pros_and_cons(verdict)
         sides = []
         for side in verdict.comparison:
             more = {"verdict.evidence": side.evidence, "verdict.conceded": side.conceded}
@@ -89,6 +88,15 @@ class Writer:
         parts += section(say("verdict.unresolved"), [point.question for point in verdict.unresolved])
         parts += section(say("verdict.follow_ups"), verdict.follow_ups)
         return [*parts, part("text", say("verdict.review", days=verdict.review_in_days))]
+
+    def _pros_and_cons(self, verdict: Verdict) -> list[Part]:
+        say, parts = self._say, []
+        for each in verdict.options:
+            parts.append(part("bullet", inline(each.option, strong=True)))
+            for label, points in ((say("verdict.pro"), each.pros), (say("verdict.con"), each.cons)):
+                lines = [line for point in points if point for line in prose("bullet", point, f"{label}: ")]
+                parts += [line.model_copy(update={"indent": 1}) for line in lines]
+        return [part("text", bold(say("verdict.options"))), *parts] if parts else []
 
     def _document(self, document: Document | str) -> str:
         if isinstance(document, str):

@@ -38,7 +38,7 @@ class Repair(Answer):
     own_words: list[Sentence] = several("Flagged passages that are wording you propose, and no quotation.", 0, 5)
 
 
-async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict) -> Verdict:
+async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict, *, debated: bool = True) -> Verdict:
     """Adds the answer, and the line on what the debate did to it."""
     transcript, writer = floor.transcript, judge(floor, seats)
     first = transcript.first_answers
@@ -54,7 +54,7 @@ async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict) -> 
     standing = start.text if start and start.choice in ("", verdict.choice) else ""
     verdict.answer = final.answer or standing or "\n\n".join([verdict.decision, *verdict.reasons])
     await check_answer(floor, "answer:repair", writer, verdict)
-    verdict.effect = _effect(first, verdict, final.change)
+    verdict.effect = _effect(first, verdict, final.change, "effect" if debated else "effect_without_debate")
     return verdict
 
 
@@ -93,17 +93,17 @@ def _ruling_text(floor: Floor, verdict: Verdict) -> str:
     return "\n".join(lines)
 
 
-def _effect(first: Sequence[FirstAnswer], verdict: Verdict, change: str) -> list[Text]:
+def _effect(first: Sequence[FirstAnswer], verdict: Verdict, change: str, words: str) -> list[Text]:
     choices = [answer.choice for answer in first] if verdict.choice else []  # withholding overturns nothing
     lines: list[Text] = []
     if choices and all(choices) and verdict.choice not in choices:
-        lines.append(notice("effect.overturned", choices=" / ".join(dict.fromkeys(choices))))
+        lines.append(notice(f"{words}.overturned", choices=" / ".join(dict.fromkeys(choices))))
     elif len(choices) > 1 and all(choices):
         agreed = len(set(choices)) == 1
-        split = notice("effect.split", choices=" / ".join(dict.fromkeys(choices)))
-        lines.append(notice("effect.agreed") if agreed else split)
+        split = notice(f"{words}.split", choices=" / ".join(dict.fromkeys(choices)))
+        lines.append(notice(f"{words}.agreed") if agreed else split)
     if any(verdict.answer == answer.text for answer in first):
-        lines.append(notice("effect.unchanged"))
+        lines.append(notice(f"{words}.unchanged"))
     elif change and first:
-        lines.append(notice("effect.changed", change=change))
+        lines.append(notice(f"{words}.changed", change=change))
     return lines

@@ -6,7 +6,7 @@ from engine.text.words import Words
 from tests.engine.calls import answering, first_answer, judging, naming_options, repairing
 
 STANDS, REVISED = {"answer": "", "change": ""}, {"answer": "Take REST, with a cache.", "change": "Added a cache."}
-AGREED, UNCHANGED = "The models agreed from the start.", "This answer came through unchanged."
+AGREED, UNCHANGED = "Before the debate, the models agreed.", "This answer came through unchanged."
 CHANGED = "Changed in the debate: Added a cache."
 
 
@@ -54,3 +54,13 @@ async def test_a_withheld_verdict_overturns_nothing(chamber, models):
     models.rule(answering, fields={"answer": "Measure it first.", "change": "It now asks for a test."})
     verdict = (await chamber.hold("cross-check")).verdict
     assert [Words().text(line) for line in verdict.effect] == ["Changed in the debate: It now asks for a test."]
+
+
+async def test_quick_names_no_debate(chamber, models):
+    models.rule(naming_options, fields={"picks": ["REST", "REST"]})
+    models.rule(answering, fields=REVISED)
+    verdict = (await chamber.hold("quick")).verdict
+    assert [Words().text(line) for line in verdict.effect] == [
+        "The models agreed.",
+        "Changed by the judge: Added a cache.",
+    ]

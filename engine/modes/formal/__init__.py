@@ -32,6 +32,7 @@ MODE = Mode(
     calls=13,
     depth=9,
     rank=7,
+    assigns_sides=True,
     searches=True,
     rounds=4,
     most_rounds=4,

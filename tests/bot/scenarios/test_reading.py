@@ -74,13 +74,27 @@ async def test_the_verdict_is_the_answer_with_its_lists_and_code_and_details_has
         "  • Tell partners first.",
         "2. Add caching:",
         "proxy_cache_valid 200 1h;  # for <all> *routes*",
-        "The models agreed from the start. Changed in the debate: It adds caching.",
+        "Before the debate, the models agreed. Changed in the debate: It adds caching.",
         "13 calls · cost unknown",
     ]
 
     details = await (await team.click("bo", verdict, "Details")).told("3 of 3 rounds · 13 calls")
     assert all(text in details.text for text in ("Some pros", "Some cons", "Some claim", "claude-test-2026"))
     assert details not in team.thread(card)
+
+
+async def test_the_brief_says_when_sides_are_assigned(team):
+    for mode, line in (("cross-model", "Options, assigned as sides: "), ("quick", "Options: ")):
+        card = await team.ask("ana", QUESTION, mode=mode)
+        assert line in (await team.sees(card, "Brief")).text
+
+
+async def test_pros_and_cons_have_a_line_each(team, ai):
+    weighed = {"option": "REST", "pros": ["Simple", "Cached"], "cons": ["Chatty"], "breaks_a_constraint": False}
+    ai.rule(lambda call: call.asks_for("unresolved"), fields={"options": [weighed]})
+    card = await team.ask("ana", QUESTION, mode="quick")
+    details = await (await team.click("bo", await team.sees(card, "Verdict"), "Details")).told("Pros and cons")
+    assert "• REST\n  • Pro: Simple\n  • Pro: Cached\n  • Con: Chatty\n" in details.text
 
 
 async def test_an_answer_pings_nobody_and_hides_no_address(team, ai):
