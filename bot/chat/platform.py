@@ -29,6 +29,13 @@ class Platform(ABC):
     def examine(self) -> AsyncIterator[Finding]:
         """Its lines of `moot doctor`."""
 
+    async def rehearse(self, channel: str) -> AsyncIterator[Finding]:
+        """Tries `bot.chat.rehearsal.script()` in a real channel, with no Redis and no model, and deletes what it made.
+
+        It is cancelled if one finding takes too long, and must clean up then too.
+        """
+        yield Finding("fail", f"{type(self).__name__} has no rehearsal")
+
     async def is_connected(self) -> bool:
         """Whether commands and clicks can arrive right now. Asked only after its front end has connected once."""
         return True

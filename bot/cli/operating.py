@@ -49,13 +49,20 @@ async def mcp(settings: Settings) -> None:
 
 
 @click.command()
+@click.option(
+    "--rehearse",
+    "channel",
+    metavar="CHANNEL",
+    help="Instead, try each kind of message in the Slack or Discord channel with this id, and delete them again.",
+)
 @runs
-async def doctor(settings: Settings) -> int | None:
+async def doctor(settings: Settings, channel: str | None) -> int | None:
     """Check Redis, tokens, scopes and each model, and say how to fix what fails."""
-    from bot.app.doctor import examine
+    from bot.app.doctor import examine, rehearse
 
+    findings = examine(settings) if channel is None else rehearse(settings, channel)
     failed = False
-    async for finding in examine(settings):
+    async for finding in findings:
         mark, colour = {"ok": ("✓", "green"), "warn": ("!", "yellow"), "fail": ("✗", "red")}[finding.level]
         click.echo(f"{click.style(mark, fg=colour)} {finding.text}")
         if finding.advice:

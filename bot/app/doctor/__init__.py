@@ -29,6 +29,10 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
             yield finding
 
 
+def rehearse(settings: Settings, channel: str) -> AsyncIterator[Finding]:
+    return _in_time("The chat platform", platforms.owner_of(settings, channel).rehearse(channel))
+
+
 async def _in_time(
     what: str, findings: AsyncIterator[Finding], seconds: float | None = PATIENCE
 ) -> AsyncIterator[Finding]:

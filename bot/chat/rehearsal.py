@@ -1,0 +1,142 @@
+"""What `moot doctor --rehearse` shows a platform: each kind of post and form, from a debate that never took place."""
+
+import time
+from dataclasses import dataclass, replace
+
+from bot.views import exports, forms
+from bot.views.actions import Action, Verb
+from bot.views.card import card
+from bot.views.posts import File, Form, Post
+from bot.views.thread import thread
+from bot.views.words import words_for
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.options import DAY, Person
+from engine.record.speakers import Failure, Lineup, SpeakerRef
+from engine.record.state import Debate
+from engine.record.turns import Brief, Claim, Speech
+from engine.record.verdict import Position, Unresolved, Verdict
+from engine.starting import plan
+from engine.text.parts import part
+from jobs.service import Offer
+
+NOTICE = "This is a rehearsal by moot doctor. No model was asked, and it will be deleted in a moment."
+ASKER = Person(id="rehearsal", name="Rehearsal")
+OFFER = Offer(Lineup(models=[SpeakerRef(name="first", family="one"), SpeakerRef(name="second", family="other")]))
+OPTIONS = ["REST", "GraphQL"]
+ANSWER = """\
+Use **REST**, as [RFC 9110](https://www.rfc-editor.org/rfc/rfc9110) describes it. 한국어도 **그대로** 보입니다.
+
+1. Publish the `orders` resource.
+   - Cache it for a minute.
+2. Count the calls for each screen.
+
+```http
+GET /orders?limit=20
+```
+
+| Option | Caching |
+|---|---|
+| REST | built in |
+| GraphQL | by hand |
+
+> Partners know it already.
+"""
+
+
+@dataclass(frozen=True)
+class Script:
+    """Posts and forms by the name that a finding gives them."""
+
+    cards: dict[str, Post]  # the channel message: post the first, and edit it into each of the others
+    replies: dict[str, Post]  # in its thread
+    forms: dict[str, Form]
+    file: File
+
+
+def script() -> Script:
+    opened = ev.Opened(id="rehearsal", question="Rehearsal: REST or GraphQL for the partner API?", asker=ASKER)
+    brief = Brief(decision=opened.question, options=OPTIONS, constraints=["It ships in March."])
+    briefed = ev.Briefed(step="brief", brief=brief)
+    first_round = ev.RoundClosed(step="round", number=1, title="Round 1", speeches=[_speech(each) for each in OPTIONS])
+    asked = ev.PersonAsked(step="ask", who=ASKER, question="Who calls it?", deadline=time.time() + DAY)
+    ruled = ev.Ruled(verdict=_verdict(), deadline=time.time() + DAY)
+    vote = ev.VoteCast(ballot=ballots.DECISION, voter=ASKER, choice="0", reason="It is the simpler one.")
+    closed = ev.VoteClosed(by=ASKER)
+    failed = ev.Failed(failures=[Failure(kind="timeout", speaker="first")], replaceable=True)
+
+    running = Debate(opened, [plan(opened, OFFER.lineup, "cross-model"), briefed, first_round])
+    asking, voting, stopped = _then(running, asked), _then(running, ruled, vote), _then(running, failed)
+    decided = _then(voting, closed)
+    cards = {
+        "mode choice": Debate(opened),
+        "running card": running,
+        "stopped card": stopped,
+        "voting card": voting,
+        "decided card": decided,
+    }
+    replies = {
+        "brief": (running, briefed.key),
+        "round": (running, first_round.key),
+        "question to a person": (asking, asked.key),
+        "verdict": (voting, ruled.key),
+        "ballot on a point": (voting, "ballot:point1"),
+        "ballot on the decision": (voting, f"ballot:{ballots.DECISION}"),
+        "outcome": (decided, closed.key),
+        "failure": (stopped, failed.key),
+    }
+    return Script(
+        cards={name: _marked(card(debate, lambda _: OFFER)) for name, debate in cards.items()},
+        replies={name: _marked(_reply(debate, key)) for name, (debate, key) in replies.items()},
+        forms=_forms(voting, asked),
+        file=exports.export(decided, "madr"),
+    )
+
+
+def _speech(option: str) -> Speech:
+    claim = Claim(id=f"{option[0]}1", kind="claim", text=f"{option} needs fewer calls.", test="Count them for a day.")
+    return Speech(seat=f"For {option}", speaker="first", headline=f"{option} suits partners.", claims=[claim])
+
+
+def _verdict() -> Verdict:
+    positions = [
+        Position(side="Yes", stance="One query saves calls.", leads_to="GraphQL"),
+        Position(side="No", stance="Caching matters more.", leads_to="REST"),
+    ]
+    return Verdict(
+        answer=ANSWER,
+        choice="REST",
+        decision="Use REST.",
+        reasons=["Partners know it already."],
+        alternatives=OPTIONS,
+        unresolved=[Unresolved(question="Do partners need nested data?", positions=positions)],
+    )
+
+
+def _then(debate: Debate, *events: ev.Event) -> Debate:
+    return Debate(debate.opened, [*debate.events[1:], *events])
+
+
+def _reply(debate: Debate, key: str) -> Post:
+    return next(entry.post() for entry in thread(debate) if entry.key == key)
+
+
+def _marked(post: Post) -> Post:
+    return replace(post, parts=[*post.parts, part("note", NOTICE)])
+
+
+def _forms(debate: Debate, asked: ev.PersonAsked) -> dict[str, Form]:
+    say = words_for(debate)
+    several = asked.model_copy(update={"form": "choices", "options": ["Partners", "Our own apps"]})
+    return {
+        "question": forms.question(say, OFFER, Action(Verb.NEW), debate.question),
+        "context": forms.context(say, debate),
+        "test result": forms.result(say, debate),
+        "answer in words": forms.answer(say, debate, asked),
+        "answer by choices": forms.answer(say, debate, several),
+        "ballot": forms.ballot(say, debate, ballots.ballots(debate)[-1]),
+        "last word": forms.settle(say, debate, undecided=True),
+        "follow-up": forms.text(say, debate, Verb.ASK),
+        "reopening": forms.text(say, debate, Verb.REOPEN),
+        "extension": forms.text(say, debate, Verb.EXTEND),
+    }
