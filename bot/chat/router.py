@@ -7,7 +7,7 @@ from bot.chat import asking, subcommands
 from bot.chat.command import parse
 from bot.chat.handlers import HANDLERS, Click
 from bot.chat.suggestions import weighs_two_options
-from bot.views.actions import Action
+from bot.views.actions import Action, Verb
 from bot.views.consent import suggestion
 from bot.views.posts import Post, Reply, Values, first
 from bot.views.words import words_for
@@ -17,6 +17,10 @@ from engine.text.words import Refusal
 from jobs.service import Actor, Attachment, Download, People, Proposal, Service, StorageError, read_options
 
 HANDED_BACK = 8_000
+OPEN_TO_OUTSIDERS = (
+    *(Verb.VOTE, Verb.BALLOT, Verb.FOLLOW, Verb.DETAILS, Verb.EVIDENCE, Verb.EXPORT),
+    *(Verb.ANSWER, Verb.PICK, Verb.SKIP, Verb.PROMPT),  # a turn that the asker gave them
+)
 log = logging.getLogger(__name__)
 
 
@@ -47,11 +51,13 @@ class Router:
     def __init__(self, service: Service, download: Download) -> None:
         self._service = service
         self._download = download
+        self._require_insider = service.workspaces.require_insider
 
     async def debate(self, actor: Actor, text: str, people: People) -> Reply:
         """`/debate` with its options in the text."""
 
         async def work() -> Reply:
+            self._require_insider(actor)
             wants_help = fold(text).lstrip("-—–") in ("help", "h")
             question, options = parse("help" if wants_help else text, people)
             return await asking.begin(self._service, actor, Proposal(question=question, options=options))
@@ -64,6 +70,7 @@ class Router:
         """`/debate` with its options apart from the text."""
 
         async def work() -> Reply:
+            self._require_insider(actor)
             proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
             return await asking.begin(self._service, actor, proposal)
 
@@ -71,12 +78,18 @@ class Router:
 
     async def from_message(self, actor: Actor, proposal: Proposal) -> Reply:
         """The "Debate this" shortcut on someone's message."""
-        return await answered(actor, asking.ask_consent(self._service, actor, proposal))
+
+        async def work() -> Reply:
+            self._require_insider(actor)
+            return await asking.ask_consent(self._service, actor, proposal)
+
+        return await answered(actor, work())
 
     async def mentioned(self, actor: Actor, proposal: Proposal, people: People) -> Reply:
         async def work() -> Reply:
             if not await self._service.workspaces.first_sight(actor):
                 return None
+            self._require_insider(actor)
             question, options = parse(proposal.question, people)
             if not question and not proposal.attachments:
                 question = proposal.messages[0].text if proposal.messages else "help"
@@ -89,13 +102,18 @@ class Router:
         if not weighs_two_options(text):
             return None
         try:
+            self._require_insider(actor)
             draft = await self._service.drafts.suggest(actor, text)
         except Refusal:
             return None  # nobody asked, so nobody is told
         return suggestion(words_for(actor.person), draft) if draft else None
 
     async def moot(self, actor: Actor, name: str, argument: str, channel_name: subcommands.ChannelName) -> Reply:
-        return await answered(actor, subcommands.answer(self._service, actor, name, argument, channel_name))
+        async def work() -> Reply:
+            self._require_insider(actor)
+            return await subcommands.answer(self._service, actor, name, argument, channel_name)
+
+        return await answered(actor, work())
 
     async def agenda(self, actor: Actor) -> Post:
         return await subcommands.agenda(self._service, actor)
@@ -105,6 +123,8 @@ class Router:
 
         async def work() -> Reply:
             action = Action.decode(encoded)
+            if action.verb not in OPEN_TO_OUTSIDERS:
+                self._require_insider(actor)
             return await HANDLERS[action.verb](Click(self._service, self._download, actor, action, values))
 
         typed = "\n".join(first(values or {}, name) for name in ("question", "text", "answer", "reason"))

@@ -77,7 +77,7 @@ class DiscordPublisher(ChatPublisher):
                 await thread.edit(archived=False)
                 await target.edit(**rendering.arguments(body, label, editing=True))
 
-    async def find(self, place: Place, label: str, since: float) -> str | None:
+    async def find(self, place: Place, label: str, since: float, bookmark: str) -> str | None:
         try:
             async with self._calling("read_message_history"):
                 after = datetime.fromtimestamp(since - CLOCK_SLACK, UTC)

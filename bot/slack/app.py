@@ -21,24 +21,36 @@ from bot.slack.installations import OAuthStore, workspace_of
 from bot.slack.listeners import Listeners
 from bot.slack.manifest import SCOPES
 from engine.network import proxy_for
-from jobs.service import Installed, Service
+from jobs.service import Installations, Service
+
+RECONNECTING_SECONDS = 25
 
 
 class _Authorize(AsyncAuthorize):
-    def __init__(self, api: SlackApi) -> None:
-        self._api = api
-        self._own: Installed | None = None
+    """Its result names the workspace that the token belongs to. Without `token`, each workspace has its own."""
 
-    async def own(self) -> Installed:
+    def __init__(self, api: SlackApi, token: str, installations: Installations) -> None:
+        self._api = api
+        self._token = token
+        self._installations = installations
+        self._own: AuthorizeResult | None = None
+
+    async def own(self) -> AuthorizeResult:
         if self._own is None:
-            who = await self._api.client(self._api.token).auth_test()
-            self._own = Installed(
-                token=self._api.token, bot_id=who.get("bot_id", ""), bot_user_id=who.get("user_id", "")
+            who = await self._api.client(self._token).auth_test()
+            self._own = AuthorizeResult(
+                enterprise_id=who.get("enterprise_id"),
+                team_id=who.get("team_id"),
+                bot_token=self._token,
+                bot_id=who.get("bot_id"),
+                bot_user_id=who.get("user_id"),
             )
         return self._own
 
     async def __call__(self, *, enterprise_id: str | None, team_id: str | None, **_: Any) -> AuthorizeResult | None:
-        found = await (self.own() if self._api.token else self._api.installations.find(workspace_of(team_id)))
+        if self._token:
+            return await self.own()
+        found = await self._installations.find(workspace_of(team_id))
         if found is None:
             return None
         return AuthorizeResult(
@@ -54,7 +66,9 @@ class SlackFrontEnd:
     def __init__(self, settings: Settings, service: Service, api: SlackApi) -> None:
         self._settings = settings
         self._api = api
-        self._authorize = _Authorize(api)
+        token = "" if settings.slack_oauth else settings.slack_bot_token
+        self._authorize = _Authorize(api, token, service.installations)
+        self._socket: AsyncSocketModeHandler | None = None
         oauth = None
         bolt_log = logging.getLogger("slack_bolt")
         bolt_log.setLevel(logging.ERROR)  # it warns that it ignores SLACK_BOT_TOKEN, which _Authorize uses
@@ -77,7 +91,7 @@ class SlackFrontEnd:
             signing_secret=settings.slack_signing_secret or "unused in Socket Mode",
             logger=bolt_log,
         )
-        Listeners(Router(service, api.download), api).attach(self._app)
+        Listeners(Router(service, api.download), api, service.installations).attach(self._app)
 
     def routes(self) -> list[web.RouteDef]:
         routes = []
@@ -88,20 +102,30 @@ class SlackFrontEnd:
         return routes
 
     async def run(self, ready: Callable[[], None]) -> None:
-        if self._api.token:
+        if not self._settings.slack_oauth:
             await self._authorize.own()
         if not self._settings.slack_app_token:
             ready()
             await asyncio.Future()
         handler = AsyncSocketModeHandler(self._app, self._settings.slack_app_token, web_client=self._api.client())
+        self._socket = handler
         try:
-            handler.client.wss_uri = await handler.client.issue_new_wss_url()  # a bad token fails here, not in a loop
-            handler.client.proxy = proxy_for(handler.client.wss_uri)  # the SDK's own choice ignores NO_PROXY
-            await handler.connect_async()
-            ready()
-            await asyncio.Future()
+            # The SDK reconnects by itself, but can try one spent address for ever. Then all of it is started anew.
+            async with asyncio.timeout(RECONNECTING_SECONDS) as limit:
+                handler.client.wss_uri = await handler.client.issue_new_wss_url()  # a bad token fails here
+                handler.client.proxy = proxy_for(handler.client.wss_uri)  # the SDK's own choice ignores NO_PROXY
+                await handler.connect_async()
+                ready()
+                while True:
+                    if await self.is_connected():
+                        limit.reschedule(asyncio.get_running_loop().time() + RECONNECTING_SECONDS)
+                    await asyncio.sleep(1)
         finally:
             await handler.close_async()
+
+    async def is_connected(self) -> bool:
+        """Over HTTP there is no connection to lose."""
+        return self._socket is None or await self._socket.client.is_connected()
 
     async def _events(self, request: web.Request) -> web.Response:
         if b"ssl_check=1" in (await request.read()).split(b"&"):  # Slack testing the certificate

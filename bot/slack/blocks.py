@@ -31,6 +31,15 @@ def inert(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@\u2060")
 
 
+def _bare(text: str) -> Block:
+    """Still `rich_text`, because an edit may not replace that with another kind of block."""
+    section = {"type": "rich_text_section", "elements": [{"type": "text", "text": text}]}
+    return {"type": "rich_text", "elements": [section]}
+
+
+BLANK = {"text": "…", "blocks": [_bare("…")]}
+
+
 def _element(span: Span, italic: bool) -> Block:
     if span.style == "link":
         link = {"type": "link", "url": span.ref}
@@ -158,8 +167,7 @@ def pages(post: Post) -> list[Page]:
         ending = controls(post) if parts is split[-1] else []
         text = plain_text(parts)
         preview = inert(clip(text, 300)) or "…"
-        pieces = [text[start : start + 2_900] for start in range(0, len(text), 2_900)]
-        plain = [{"type": "section", "text": {"type": "plain_text", "text": piece}, "expand": True} for piece in pieces]
+        plain = [_bare(text or "…")]
         rendered.append(
             Page({"text": preview, "blocks": blocks_of(parts) + ending}, {"text": preview, "blocks": plain + ending})
         )

@@ -1,13 +1,19 @@
-"""Who people are, and which channels they can see."""
+"""Who people are, which channels they can see, and which the bot is in."""
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
-from bot.slack.api import PlatformError, SlackApi
+from bot.slack.api import SlackApi
+from bot.slack.errors import PlatformError, code_of
+from bot.slack.markup import with_names, without_names
+from engine.text.words import Refusal
+from jobs.service import Blocked, Missing, Rejected
 
 REMEMBER_SECONDS = 600
 MOST_REMEMBERED = 10_000
+MOST_NAMED = 20  # in one text
 
 
 @dataclass(frozen=True)
@@ -15,6 +21,7 @@ class Profile:
     name: str = ""
     language: str = ""
     full_member: bool = False
+    belongs_to: frozenset[str] = frozenset()  # the ids of their workspace and its Enterprise Grid; empty if unknown
 
 
 class Directory:
@@ -28,40 +35,69 @@ class Directory:
         if not known or known[0] < time.monotonic():
             if len(self._profiles) >= MOST_REMEMBERED:
                 self._profiles.clear()
-            known = (time.monotonic() + REMEMBER_SECONDS, asyncio.create_task(self._look_up(workspace, user)))
+            known = (time.monotonic() + REMEMBER_SECONDS, asyncio.create_task(self._glance(workspace, user)))
             self._profiles[workspace, user] = known
         return await known[1]
 
-    async def _look_up(self, workspace: str, user: str) -> Profile:
+    async def _glance(self, workspace: str, user: str) -> Profile:
         try:
             async with asyncio.timeout(1):
-                found = (await self._api.call(workspace, "users_info", user=user, include_locale=True))["user"]
-        except (*PlatformError, TimeoutError, TypeError):
+                return await self._look_up(workspace, user)
+        except (*PlatformError, TimeoutError):
             self._profiles.pop((workspace, user), None)
             return Profile()
+
+    async def _look_up(self, workspace: str, user: str) -> Profile:
+        found = (await self._api.call_patiently(workspace, "users_info", user=user, include_locale=True))["user"]
+        grid = found.get("enterprise_user", {})
         guest = any(found.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger"))
-        ours = workspace.endswith(f":{found.get('team_id')}")
+        ours = any(workspace.endswith(f":{team}") for team in [found.get("team_id"), *grid.get("teams", [])])
         language = "ko" if found.get("locale", "").startswith("ko") else "en" if found.get("locale") else ""
         return Profile(
-            found.get("profile", {}).get("display_name") or found.get("name", ""), language, ours and not guest
+            name=found.get("profile", {}).get("display_name") or found.get("name", ""),
+            language=language,
+            full_member=ours and not guest,
+            belongs_to=frozenset(filter(None, [found.get("team_id"), grid.get("enterprise_id")])),
         )
 
     async def sees(self, workspace: str, user: str, channel: str) -> bool:
-        """Asked afresh each time, so that leaving a channel takes effect at once. When in doubt, no."""
+        """Asked afresh each time, so that leaving a channel takes effect at once. A failure that passes is raised."""
         try:
-            info = (await self._api.call(workspace, "conversations_info", channel=channel))["channel"]
+            info = (await self._api.call_patiently(workspace, "conversations_info", channel=channel))["channel"]
             public = info.get("is_channel") and not info.get("is_private")
-            if public and (await self.profile(workspace, user)).full_member:
+            if public and await self._is_full_member(workspace, user):
                 return True
             cursor = None
             while True:
-                page = await self._api.call(
+                page = await self._api.call_patiently(
                     workspace, "conversations_members", channel=channel, limit=1000, cursor=cursor
                 )
                 if user in page["members"] or not (cursor := page.get("response_metadata", {}).get("next_cursor")):
                     return user in page["members"]
-        except PlatformError:
+        except (Blocked, Missing, Rejected):
             return False
+
+    async def _is_full_member(self, workspace: str, user: str) -> bool:
+        profile = await self.profile(workspace, user)
+        if not profile.belongs_to:
+            with suppress(Blocked, Rejected):
+                profile = await self._look_up(workspace, user)
+        return profile.full_member
+
+    async def join(self, workspace: str, channel: str) -> bool:
+        """Whether the bot is in the channel afterwards. Raises a Refusal where it is plain that it cannot post."""
+        try:
+            info = (await self._api.call(workspace, "conversations_info", channel=channel))["channel"]
+            if info.get("is_member"):
+                return True
+        except PlatformError as error:
+            if code_of(error) == "channel_not_found":
+                raise Refusal("blocked.slack_invite") from error
+        try:
+            await self._api.call(workspace, "conversations_join", channel=channel)
+        except PlatformError:
+            return False  # it may still post there
+        return True
 
     async def channel_name(self, workspace: str, channel: str) -> str:
         try:
@@ -69,3 +105,19 @@ class Directory:
             return f"#{info['channel'].get('name', channel)}"
         except PlatformError:
             return channel
+
+    async def named(self, workspace: str, text: str) -> str:
+        """A message's text with names in its mentions, as a command's has them."""
+        bare = without_names(text)[:MOST_NAMED]
+        names = await asyncio.gather(*(self._name_of(workspace, each) for each in bare))
+        return with_names(text, dict(zip(bare, names, strict=True)))
+
+    async def _name_of(self, workspace: str, mention: str) -> str:
+        """Nothing for a private channel, whose name is not for all who will read the debate."""
+        if mention.startswith("@"):
+            return (await self.profile(workspace, mention[1:])).name
+        with suppress(*PlatformError):
+            info = (await self._api.call(workspace, "conversations_info", channel=mention[1:]))["channel"]
+            if not info.get("is_private"):
+                return str(info.get("name", ""))
+        return ""

@@ -79,4 +79,6 @@ async def _read_back(client: AsyncWebClient) -> Finding:
             f"Slack: the bot cannot read back ({error.response.get('error')}), so a lost answer can double a post",
             REINSTALL,
         )
+    except (aiohttp.ClientError, TimeoutError):
+        return Finding("warn", "Slack: reading back got no answer", "Check the network, and run this again.")
     return Finding("ok", "Slack: the bot can read its posts back")

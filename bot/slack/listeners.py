@@ -2,35 +2,38 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
 from bot.chat.router import Router
 from bot.chat.suggestions import weighs_two_options
 from bot.slack import blocks, modals
-from bot.slack.api import PlatformError, SlackApi
+from bot.slack.api import SlackApi
 from bot.slack.directory import Directory
+from bot.slack.errors import PlatformError
+from bot.slack.gathering import Gathering, Payload
 from bot.slack.installations import workspace_of
 from bot.slack.markup import unescape
+from bot.slack.organisation import Organisation
 from bot.slack.replies import Origin, reply
 from bot.views.words import words_for
 from engine.record.options import Person
 from engine.text.parts import inline, part
 from engine.text.plain import language_of
-from jobs.service import Actor, Attachment, Proposal, Said
+from jobs.service import Actor, Installations
 
-Payload = dict[str, Any]
 SHORTCUT = "debate_this"
-THREAD_LIMIT = 200
 
 
 class Listeners:
-    def __init__(self, router: Router, api: SlackApi) -> None:
+    def __init__(self, router: Router, api: SlackApi, installations: Installations) -> None:
         self._router = router
         self._api = api
+        self._installations = installations
         self._directory = Directory(api)
+        self._gathering = Gathering(api, self._directory)
 
     def attach(self, app: AsyncApp) -> None:
         app.command("/debate")(self.debate)
@@ -74,15 +77,17 @@ class Listeners:
         await ack()
         message = body["message"]
         actor, origin = await self._who(context, body)
-        proposal = await self._gather(actor, unescape(message.get("text", ""))[0], message)
+        question = await self._gathering.text_of(actor.workspace, message)
+        proposal = await self._gathering.around(actor, question, message)
         await reply(self._api, actor, origin, await self._router.from_message(actor, proposal))
 
     async def mention(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
         if event.get("bot_id") or event.get("edited"):
             return
-        text, people = unescape(re.sub(rf"<@{context.bot_user_id}(\|[^>]*)?>", "", event.get("text", "")))
-        actor, origin = await self._who(context, body, text)
-        proposal = await self._gather(actor, text, event, itself=False)
+        marked = re.sub(rf"<@{context.bot_user_id}(\|[^>]*)?>", "", event.get("text", ""))
+        actor, origin = await self._who(context, body, unescape(marked)[0])
+        text, people = unescape(await self._directory.named(actor.workspace, marked))
+        proposal = await self._gathering.around(actor, text, event, itself=False)
         await reply(self._api, actor, origin, await self._router.mentioned(actor, proposal, people))
 
     async def message(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
@@ -94,7 +99,8 @@ class Listeners:
         )
         if not ours and weighs_two_options(text):
             actor, origin = await self._who(context, body, text)
-            await reply(self._api, actor, origin, await self._router.overheard(actor, text))
+            named = await self._gathering.text_of(actor.workspace, event)
+            await reply(self._api, actor, origin, await self._router.overheard(actor, named))
 
     async def home(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
         if event.get("tab") == "home":
@@ -102,16 +108,18 @@ class Listeners:
             agenda = await self._router.agenda(actor)
             parts = [part("text", inline(words_for(actor.person)("help.lead"))), *agenda.parts]
             view = {"type": "home", "blocks": blocks.blocks_of(parts)}
-            await self._api.call(actor.workspace, "views_publish", user_id=actor.person.id, view=view)
+            with suppress(*PlatformError):  # it is logged, and nobody waits for an answer
+                await self._api.call(actor.workspace, "views_publish", user_id=actor.person.id, view=view)
 
     async def uninstalled(self, context: AsyncBoltContext, event: Payload) -> None:
         if event["type"] == "app_uninstalled" or event.get("tokens", {}).get("bot"):
-            await self._api.installations.remove(workspace_of(context.team_id))
+            await self._installations.remove(workspace_of(context.team_id))
 
     async def _who(
         self, context: AsyncBoltContext, body: Payload, text: str = "", origin: Origin | None = None
     ) -> tuple[Actor, Origin]:
-        workspace = workspace_of(context.team_id)
+        organisation = Organisation.serving(context)
+        workspace = workspace_of(organisation.team)
         user = context.user_id or ""
         message = body.get("message") or body.get("event") or body.get("container") or {}
         origin = origin or Origin(
@@ -130,40 +138,7 @@ class Listeners:
             origin.channel,
             request=request and hashlib.sha256(f"{workspace}:{request}:{text}".encode()).hexdigest(),
             sees_elsewhere=partial(self._directory.sees, workspace, user),
+            outsider=not organisation.has(profile, body),
+            brings_bot=partial(self._directory.join, workspace),
         )
         return actor, origin
-
-    async def _gather(self, actor: Actor, question: str, message: Payload, *, itself: bool = True) -> Proposal:
-        """A message with its files, and its thread if the bot may read that."""
-        proposal = Proposal(question=question)
-        messages = [message]
-        if thread := message.get("thread_ts"):
-            try:
-                page = await self._api.call_as_member(
-                    actor.workspace,
-                    actor.channel,
-                    "conversations_replies",
-                    channel=actor.channel,
-                    ts=thread,
-                    limit=THREAD_LIMIT,
-                )
-                others = [each for each in page["messages"] if each["ts"] != message["ts"] and "metadata" not in each]
-                messages = sorted([*others, message], key=lambda each: float(each["ts"]))
-                proposal.thread_unread = bool(page.get("has_more"))
-            except PlatformError:
-                proposal.thread_unread = True
-        for each in messages:
-            if each.get("text") and (itself or each is not message):
-                name = await self._author_of(actor.workspace, each)
-                proposal.messages.append(Said(name=name, text=unescape(each["text"])[0]))
-            proposal.attachments += [
-                Attachment(name=file.get("name", "file"), size=file.get("size", 0), url=file.get("url_private", ""))
-                for file in each.get("files", [])
-            ]
-        return proposal
-
-    async def _author_of(self, workspace: str, message: Payload) -> str:
-        user: str = message.get("user", "")
-        if not user:
-            return "?"
-        return (await self._directory.profile(workspace, user)).name or user

@@ -1,10 +1,21 @@
 """What Slack makes of typed text, undone."""
 
 import re
+from collections.abc import Mapping
 
 from engine.record.options import Person
 
 _MARKED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_BARE = re.compile(r"<([@#]\w+)\|?>")
+
+
+def without_names(text: str) -> list[str]:
+    """The people and channels that a message mentions by id alone, each after its @ or #."""
+    return list(dict.fromkeys(_BARE.findall(text)))
+
+
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    return _BARE.sub(lambda match: f"<{match[1]}|{re.sub('[<>]', '', names.get(match[1], ''))}>", text)
 
 
 def unescape(text: str) -> tuple[str, dict[str, Person]]:
@@ -20,7 +31,7 @@ def unescape(text: str) -> tuple[str, dict[str, Person]]:
         if target[0] == "#":
             return f"#{shown or target[1:]}"
         if target[0] == "!":
-            return shown or f"@{target[1:]}"
+            return shown or ("@group" if target.startswith("!subteam^") else f"@{target[1:]}")
         # Slack links anything that looks like a domain, "socket.io" too. That was not typed as a link.
         if shown and target.partition(":")[2].removeprefix("//") == shown:
             return shown

@@ -5,18 +5,17 @@ from yarl import URL
 from bot.chat.publishing import ChatPublisher
 from bot.slack import blocks
 from bot.slack.api import SlackApi
+from bot.slack.messages import Messages
 from bot.views.posts import Post
 from engine.record.state import Debate
-from jobs.service import Blocked, Body, Page, Place, Rate, Rejected, Service
-
-EVENT_TYPE = "moot_post"
-CLOCK_SLACK = 120
+from jobs.service import Body, Page, Place, Rate, Service
 
 
 class SlackPublisher(ChatPublisher):
     def __init__(self, service: Service, api: SlackApi) -> None:
         super().__init__(service)
         self.api = api
+        self._messages = Messages(api)
 
     def pages(self, post: Post) -> list[Page]:
         return blocks.pages(post)
@@ -37,63 +36,13 @@ class SlackPublisher(ChatPublisher):
         return card
 
     async def send(self, place: Place, label: str, body: Body) -> str:
-        response = await self.api.call(
-            place.workspace,
-            "chat_postMessage",
-            channel=place.user or place.channel,
-            thread_ts=place.thread or None,
-            unfurl_links=False,
-            unfurl_media=False,
-            parse="none",
-            metadata=_metadata(label),
-            **body,
-        )
-        return str(response["ts"])
+        return await self._messages.send(place, label, body)
 
     async def edit(self, place: Place, message: str, label: str, body: Body) -> None:
-        await self.api.call(
-            place.workspace,
-            "chat_update",
-            channel=place.channel,
-            ts=message,
-            parse="none",
-            metadata=_metadata(label),
-            **(body or {"text": "…", "blocks": []}),
-        )
+        await self._messages.edit(place, message, label, body)
 
-    async def find(self, place: Place, label: str, since: float) -> str | None:
-        method, thread = (
-            ("conversations_replies", {"ts": place.thread}) if place.thread else ("conversations_history", {})
-        )
-        try:
-            channel = (
-                place.channel
-                or (await self.api.call(place.workspace, "conversations_open", users=place.user))["channel"]["id"]
-            )
-            cursor = None
-            while True:
-                page = await self.api.call_as_member(
-                    place.workspace,
-                    channel,
-                    method,
-                    channel=channel,
-                    oldest=f"{since - CLOCK_SLACK:.6f}",
-                    include_all_metadata=True,
-                    limit=200,
-                    cursor=cursor,
-                    **thread,
-                )
-                for message in page["messages"]:
-                    if message.get("metadata") == _metadata(label):
-                        return str(message["ts"])
-                if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
-                    return None
-        except (Blocked, Rejected):
-            return None  # a rare double beats a lost round
+    async def find(self, place: Place, label: str, since: float, bookmark: str) -> str | None:
+        return await self._messages.find(place, label, since, bookmark)
 
     async def close(self) -> None:
         await self.api.session.close()
-
-
-def _metadata(label: str) -> Body:
-    return {"event_type": EVENT_TYPE, "event_payload": {"key": label}}

@@ -2,16 +2,19 @@
 
 import logging
 from contextlib import suppress
+from functools import partial
 
 import aiohttp
 from pydantic import BaseModel
 
 from bot.slack import blocks, modals
-from bot.slack.api import PlatformError, SlackApi
+from bot.slack.api import SlackApi, patiently
+from bot.slack.errors import STALE_TRIGGER, PlatformError, code_of
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from bot.views.words import words_for
 from engine.text.parts import part
-from jobs.service import Actor, Body
+from engine.text.words import Words
+from jobs.service import Actor, Blocked, Body, Throttled, Uncertain
 
 log = logging.getLogger(__name__)
 
@@ -27,36 +30,60 @@ class Origin(BaseModel):
 
 async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trigger: str = "") -> None:
     if isinstance(answer, Form):
-        carried = origin.model_copy(update={"action": answer.action.encode()})
-        view = modals.modal(answer, words_for(actor.person), carried.model_dump_json())
-        try:
-            await api.call(actor.workspace, "views_open", trigger_id=trigger, view=view)
-            return
-        except PlatformError:
-            answer = Post(
-                [part("text", words_for(actor.person)("told.open_form"))], [Button(answer.title, answer.action)]
-            )
-    if isinstance(answer, File):
-        try:
-            await api.call_as_member(
-                actor.workspace,
-                origin.channel,
-                "files_upload_v2",
-                channel=origin.channel,
-                thread_ts=origin.thread or None,
-                filename=answer.name,
-                content=answer.data,
-            )
-            return
-        except Exception:  # the SDK's upload has errors of its own, besides the API's
-            log.exception("a file could not be uploaded")
-            answer = plain(words_for(actor.person)("blocked.slack_upload"))
+        answer = await _open(api, actor, origin, answer, trigger)
+    elif isinstance(answer, File):
+        answer = await _upload(api, actor, origin, answer)
     if answer:
+        send = partial(_privately, api, actor, origin)
         for page in blocks.pages(answer):
-            await _privately(api, actor, origin, page.body)
+            if not await send(page.body) and not await send(page.plain):
+                log.warning("a private answer could not be delivered")
 
 
-async def _privately(api: SlackApi, actor: Actor, origin: Origin, body: Body) -> None:
+async def _open(api: SlackApi, actor: Actor, origin: Origin, form: Form, trigger: str) -> Post | None:
+    say = words_for(actor.person)
+    offer = Post([part("text", say("told.open_form"))], [Button(form.title, form.action)])
+    if not trigger:  # a mention has none
+        return offer
+    carried = origin.model_copy(update={"action": form.action.encode()})
+    view = modals.modal(form, say, carried.model_dump_json())
+    try:
+        await api.call(actor.workspace, "views_open", trigger_id=trigger, view=view)
+    except (Throttled, Uncertain):
+        return offer
+    except PlatformError as error:
+        return offer if code_of(error) in STALE_TRIGGER else plain(_why(say, error))
+    return None
+
+
+async def _upload(api: SlackApi, actor: Actor, origin: Origin, file: File) -> Post | None:
+    upload = partial(
+        api.call_as_member,
+        actor.workspace,
+        origin.channel,
+        "files_upload_v2",
+        channel=origin.channel,
+        thread_ts=origin.thread or None,
+        filename=file.name,
+        content=file.data,
+    )
+    try:
+        await patiently(upload)
+    except PlatformError as error:
+        say = words_for(actor.person)
+        return plain(f"{say('blocked.slack_upload')} {_why(say, error)}")
+    return None
+
+
+def _why(say: Words, error: Exception) -> str:
+    if isinstance(error, Blocked):
+        return say(error.key, **error.values)
+    if isinstance(error, Throttled | Uncertain):
+        return say("blocked.slack_busy")
+    return say("blocked.rejected", detail=str(error))
+
+
+async def _privately(api: SlackApi, actor: Actor, origin: Origin, body: Body) -> bool:
     """By the first way that works: the response URL expires, and the bot may be absent from the channel."""
     thread = {"thread_ts": origin.thread} if origin.thread else {}
     if origin.response_url:
@@ -65,14 +92,15 @@ async def _privately(api: SlackApi, actor: Actor, origin: Origin, body: Body) ->
         with suppress(aiohttp.ClientError, TimeoutError):
             async with api.session.post(origin.response_url, json=message) as response:
                 if response.ok:
-                    return
-    user = actor.person.id
+                    return True
+                log.warning("a request to Slack failed: response_url: status %s", response.status)
+    workspace, user = actor.workspace, actor.person.id
     with suppress(*PlatformError):
-        await api.call(actor.workspace, "chat_postEphemeral", channel=origin.channel, user=user, **thread, **body)
-        return
-    try:
-        await api.call(
-            actor.workspace, "chat_postMessage", channel=user, unfurl_links=False, unfurl_media=False, **body
+        await api.call_patiently(workspace, "chat_postEphemeral", channel=origin.channel, user=user, **thread, **body)
+        return True
+    with suppress(*PlatformError):
+        await api.call_patiently(
+            workspace, "chat_postMessage", channel=user, unfurl_links=False, unfurl_media=False, **body
         )
-    except PlatformError:
-        log.warning("a private answer could not be delivered")
+        return True
+    return False

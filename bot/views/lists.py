@@ -37,6 +37,8 @@ def debate_list(say: Words, found: Found) -> list[Part]:
         parts.append(part("bullet", title, f" · {_state(say, debate)} · {day_of(debate.opened.at)} · {debate.id}"))
     for unreadable in found.unreadable:
         parts.append(part("note", unreadable.told(say)))
+    if found.incomplete:
+        parts.append(part("note", say("list.incomplete")))
     return parts or [part("note", say("list.nothing"))]
 
 

@@ -39,8 +39,10 @@ class Posted(BaseModel):
     digest: str = ""  # of what it shows; empty when that is not known
     last: bool = False  # the final page of its post
     skipped: bool = False
+    refusal: str = ""  # why it was skipped
     since: float = 0  # when the first request was begun
     tries: int = 0
+    bookmark: str = ""  # how far looking for it has got
     edit_at: float = 0  # its place in the line for edits
     copy_number: int = 0  # raised when a deleted message is posted anew, so that its label is new too
 

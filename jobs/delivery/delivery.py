@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from redis.exceptions import RedisError
 
 from engine.record.state import Debate
-from jobs.delivery.cursor import THREAD, Cursor, item_of
+from jobs.delivery.cursor import THREAD, Cursor, Posted, item_of
 from jobs.delivery.lanes import CardLane, DirectLane, Lane, ThreadLane
 from jobs.delivery.message import Context
 from jobs.delivery.publisher import CARD, Blocked, Item, Publisher
@@ -124,8 +124,8 @@ class _Pass:
                 work[Track(self._lane_of(item), Work.EDIT, item.key)].append(item)
             else:
                 work[Track(self._lane_of(item), Work.POST)].append(item)
-        if self._thread_lacks_a_post():
-            self._alert(Blocked("blocked.skipped"))
+        if skipped := self._skipped_in_thread():
+            self._alert(Blocked("blocked.skipped", detail=skipped.refusal))
         for lane, alert in self._alerts.values():
             if not self._cursor.is_complete(alert.key):
                 work[Track(lane, Work.POST)].append(alert)
@@ -147,9 +147,11 @@ class _Pass:
             self._direct_lanes[item.user] = DirectLane(self._context, item.user)
         return self._direct_lanes[item.user]
 
-    def _thread_lacks_a_post(self) -> bool:
-        skipped = {item_of(key) for key, entry in self._cursor.entries.items() if entry.skipped}
-        return bool(skipped) and any(item.key in skipped and not item.user for item in self._items)
+    def _skipped_in_thread(self) -> Posted | None:
+        skipped = {item_of(key): entry for key, entry in self._cursor.entries.items() if entry.skipped}
+        if not skipped:
+            return None
+        return next((skipped[item.key] for item in self._items if item.key in skipped and not item.user), None)
 
     def _alert(self, blocked: Blocked) -> None:
         """An alert has a lane to itself, so that it waits for none of the asker's other messages."""
@@ -194,7 +196,9 @@ class _Pass:
             kept.add(CARD)  # its own lane is replacing it already
         # Stopped first: an edit that ended later would write the old message back into the cursor.
         await self._stop([track for track in self._busy if track.lane in lanes])
-        await self._cursor.forget([key for key in self._cursor.entries if item_of(key) not in kept])
+        lost = [key for key in self._cursor.entries if item_of(key) not in kept]
+        await self._thread_lane.leave([key for key in lost if item_of(key) != CARD])
+        await self._cursor.forget(lost)
 
     async def _stop(self, tracks: list[Track]) -> None:
         tasks = [self._busy.pop(track) for track in tracks]

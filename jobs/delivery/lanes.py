@@ -3,10 +3,11 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
+from contextlib import suppress
 
-from jobs.delivery.cursor import THREAD, Posted, State, item_of, page_key
+from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, THREAD, Posted, State, item_of, page_key
 from jobs.delivery.message import Context, Message
-from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected
+from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected, Throttled, Uncertain
 from jobs.delivery.results import Deleted, Done, Later
 
 BLANK = Page({}, {})
@@ -70,7 +71,7 @@ class Lane(ABC):
             async with self._posting:
                 await self._send(message, page, last=True)
         if message.state is State.POSTED:
-            return await message.edit(page)
+            return await self._edit(message, page)
         return Done()
 
     async def _blank(self, message: Message) -> Done | Later | Deleted:
@@ -78,8 +79,17 @@ class Lane(ABC):
         if message.state is State.SENDING:
             await message.withdraw()
         if message.state is State.POSTED:
-            return await message.edit(BLANK)
+            return await self._edit(message, BLANK)
         return Done()
+
+    async def _edit(self, message: Message, page: Page) -> Done | Later | Deleted:
+        try:
+            return await message.edit(page)
+        except Missing:
+            if message.key == FIRST_PAGE_OF_CARD and not self._opened.thread:
+                raise  # the thread hung from it, so both start afresh
+            await message.forget()
+            return Deleted()
 
 
 class CardLane(Lane):
@@ -91,7 +101,9 @@ class CardLane(Lane):
     async def _send(self, message: Message, page: Page, *, last: bool) -> None:
         try:
             await message.send(page, last=last)
-        except (Rejected, Missing) as refusal:
+        except Rejected as refusal:
+            raise Blocked("blocked.rejected", detail=str(refusal)) from refusal
+        except Missing as refusal:
             raise Blocked("blocked.refused") from refusal
 
 
@@ -102,21 +114,28 @@ class ThreadLane(Lane):
         thread = self._opened.thread or self._cursor[THREAD].id or await self._open()
         return Place(self._opened.workspace, self._opened.channel, thread)
 
+    async def leave(self, keys: list[str]) -> None:
+        """Looks once more for replies of unknown fate, so that the publisher can take back one that went astray."""
+        for key in keys:
+            if self._cursor[key].state is State.SENDING:
+                with suppress(Blocked, Missing, Rejected, Throttled, Uncertain):
+                    await Message(self._context, await self._place(), key).withdraw()
+
     async def _open(self) -> str:
         if not self._cursor.card.id:
             raise Missing  # the other lane has just found it deleted
         try:
             thread = await self._context.publisher.open_thread(self._context.debate, self._cursor.card.id)
         except Rejected as refusal:
-            raise Blocked("blocked.refused") from refusal
+            raise Blocked("blocked.rejected", detail=str(refusal)) from refusal
         await self._cursor.write({THREAD: Posted(id=thread)})
         return thread
 
     async def _send(self, message: Message, page: Page, *, last: bool) -> None:
         try:
             await message.send(page, last=last)
-        except Rejected:
-            await message.skip(last=last)
+        except Rejected as refusal:
+            await message.skip(refusal, last=last)
 
 
 class DirectLane(Lane):
@@ -132,5 +151,5 @@ class DirectLane(Lane):
     async def _send(self, message: Message, page: Page, *, last: bool) -> None:
         try:
             await message.send(page, last=last)
-        except (Rejected, Blocked, Missing):
-            await message.skip(last=last)
+        except (Rejected, Blocked, Missing) as refusal:
+            await message.skip(refusal, last=last)

@@ -23,8 +23,8 @@ from pydantic_core import to_json
 from engine.record.state import Debate
 from jobs import metrics
 from jobs.delivery.cursor import Cursor, Posted, State
-from jobs.delivery.publisher import Blocked, Body, Missing, Page, Place, Publisher, Rejected, Throttled
-from jobs.delivery.results import Deleted, Done, Later
+from jobs.delivery.publisher import Blocked, Body, Page, Place, Publisher, Rejected, Throttled
+from jobs.delivery.results import Done, Later
 from jobs.limits import rates
 from jobs.storage.connection import Connection
 
@@ -51,7 +51,7 @@ class Message:
         self._debate = context.debate
         self._cursor = context.cursor
         self._place = place
-        self._key = key
+        self.key = key
 
     @property
     def state(self) -> State:
@@ -76,10 +76,10 @@ class Message:
         metrics.POSTS.labels("sent").inc()
         await self._become(Posted(id=message, digest=_digest(page), last=last))
 
-    async def skip(self, *, last: bool) -> None:
-        log.warning("post %s was refused for good", self._key, extra={"debate": self._debate.id})
+    async def skip(self, refusal: Exception, *, last: bool) -> None:
+        log.warning("post %s was refused for good", self.key, extra={"debate": self._debate.id})
         metrics.POSTS.labels("refused").inc()
-        await self._become(Posted(skipped=True, last=last))
+        await self._become(Posted(skipped=True, refusal=str(refusal), last=last))
 
     async def withdraw(self) -> None:
         """From SENDING to POSTED or UNSENT, for a page that is no longer needed."""
@@ -89,7 +89,10 @@ class Message:
     async def mark_last(self) -> None:
         await self._change(last=True)
 
-    async def edit(self, page: Page) -> Done | Later | Deleted:
+    async def forget(self) -> None:
+        await self._cursor.forget([self.key])
+
+    async def edit(self, page: Page) -> Done | Later:
         """Makes a POSTED message show the page."""
         digest = _digest(page)
         if self._entry.digest == digest:
@@ -102,32 +105,34 @@ class Message:
         request = partial(self._publisher.edit, self._place, self._entry.id, self._label)
         try:
             await self._request(request, page.body, page.plain, editing=True)
-        except Missing:
-            await self._cursor.forget([self._key])
-            return Deleted()
         except Rejected:
-            log.warning("edit of %s was refused for good", self._key, extra={"debate": self._debate.id})
+            log.warning("edit of %s was refused for good", self.key, extra={"debate": self._debate.id})
         await self._change(digest=digest)
         return Done()
 
     @property
     def _entry(self) -> Posted:
-        return self._cursor[self._key]
+        return self._cursor[self.key]
 
     @property
     def _label(self) -> str:
-        copy = f"{self._key}#{self._entry.copy_number}"
+        copy = f"{self.key}#{self._entry.copy_number}"
         return f"{self._debate.id}-{hashlib.sha256(copy.encode()).hexdigest()[:8]}"
 
     async def _become(self, entry: Posted) -> None:
         entry = entry.model_copy(update={"copy_number": self._entry.copy_number})
-        await self._cursor.write({self._key: entry})
+        await self._cursor.write({self.key: entry})
 
     async def _change(self, **fields: object) -> None:
-        await self._cursor.write({self._key: self._entry.model_copy(update=fields)})
+        await self._cursor.write({self.key: self._entry.model_copy(update=fields)})
 
     async def _read_back(self, *, last: bool) -> bool:
-        found = await self._publisher.find(self._place, self._label, self._entry.since)
+        try:
+            found = await self._publisher.find(self._place, self._label, self._entry.since, self._entry.bookmark)
+        except Throttled as throttled:
+            if throttled.bookmark:
+                await self._change(bookmark=throttled.bookmark)
+            raise
         if found:
             await self._become(Posted(id=found, last=last))  # with no digest, so that a live post is brought up to date
         return bool(found)

@@ -44,10 +44,11 @@ class Uncertain(Exception):
 class Throttled(Exception):
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
+        self.bookmark = ""  # set by a `find` that got some way
 
 
 class Rejected(Exception):
-    """The platform will never take this message as it is."""
+    """The platform will never take this message as it is. The text says why, and is shown to the asker."""
 
 
 class Missing(Exception):
@@ -79,8 +80,11 @@ class Publisher(Protocol):
 
     async def edit(self, place: Place, message: str, label: str, body: Body) -> None: ...
 
-    async def find(self, place: Place, label: str, since: float) -> str | None:
-        """The id of the message with this label. None if there is none, or if the bot may not look."""
+    async def find(self, place: Place, label: str, since: float, bookmark: str) -> str | None:
+        """The id of the message with this label. None if there is none, or if the bot may not look.
+
+        It may go on from `bookmark`, which it left in the Throttled that stopped it.
+        """
 
     def alert(self, debate: Debate, blocked: Blocked) -> Item:
         """A private message that tells the asker why the thread is stuck."""

@@ -17,6 +17,7 @@ class Policy(Caps):
     channels: list[str] = []  # empty: all
     models: list[str] = []  # for chat users; empty: all
     machine_speakers_in_chat: bool = False
+    allow_outsiders: bool = False
     debates_per_person_per_hour: PositiveInt | None = None
     debates_at_once: PositiveInt = 50
     retention_days: PositiveFloat | None = None

@@ -4,10 +4,20 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from engine.record.options import Person
+from engine.text.words import Refusal
+from jobs.delivery.publisher import Throttled, Uncertain
 
 
 async def _nowhere_else(channel: str) -> bool:
     return False
+
+
+async def _there_already(channel: str) -> bool:
+    return True
+
+
+class SightUnknown(Refusal):
+    """The platform did not say who can see a channel."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +30,12 @@ class Actor:
     request: str = ""  # the platform's id for this request: a repeat of it opens no second debate
     sees_elsewhere: Callable[[str], Awaitable[bool]] = _nowhere_else
     operator: bool = False  # at the command line
+    outsider: bool = False  # from another organisation
+    # Whether the bot is then in the channel. Raises a Refusal if it could not even post there.
+    brings_bot: Callable[[str], Awaitable[bool]] = _there_already
 
     async def sees(self, channel: str) -> bool:
-        return channel == self.channel or await self.sees_elsewhere(channel)
+        try:
+            return channel == self.channel or await self.sees_elsewhere(channel)
+        except (Throttled, Uncertain) as error:
+            raise SightUnknown("refusal.sight_unknown") from error

@@ -72,7 +72,9 @@ class Drafts:
 
     async def keep(self, actor: Actor, proposal: Proposal) -> Draft:
         """Only the actor may confirm it."""
-        return await self._keep(actor, proposal, owner=actor.person.id)
+        draft = await self._keep(actor, proposal, owner=actor.person.id)
+        await actor.brings_bot(actor.channel)  # its files can be read only from inside
+        return draft
 
     async def suggest(self, actor: Actor, text: str) -> Draft | None:
         """A draft that anyone may confirm, if the channel asked for suggestions and this message had none yet."""

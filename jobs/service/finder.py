@@ -11,7 +11,7 @@ from engine.record.state import Debate
 from engine.text.plain import clean, clip, likeness
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
-from jobs.service.actor import Actor
+from jobs.service.actor import Actor, SightUnknown
 from jobs.storage.indexes import IndexEntry, ListName
 from jobs.storage.parsing import Unreadable
 from jobs.worker.timers import fire_due_timers
@@ -31,10 +31,18 @@ class Found:
     listed: list[Listed] = field(default_factory=list)
     unreadable: list[Unreadable] = field(default_factory=list)
     words: str = ""  # what a search looked for
+    incomplete: bool = False  # it could not be learnt whether the actor sees some channel
 
     @property
     def debates(self) -> list[Debate]:
         return [each.debate for each in self.listed]
+
+
+@dataclass
+class _Read:
+    debates: list[Debate] = field(default_factory=list)
+    unreadable: list[Unreadable] = field(default_factory=list)
+    incomplete: bool = False
 
 
 class Finder:
@@ -74,9 +82,9 @@ class Finder:
 
     async def awaiting_vote(self, actor: Actor, most: int = 10) -> Found:
         entries = await self._runtime.indexes.newest(actor.workspace, "voting", most)
-        debates, unreadable = await self._read(actor, entries, 50)
-        unvoted = [debate for debate in debates if not has_voted(debate, actor.person)]
-        return Found(await self._linked(unvoted[:most]), unreadable)
+        read = await self._read(actor, entries, 50)
+        read.debates = [debate for debate in read.debates if not has_voted(debate, actor.person)][:most]
+        return await self._linked(read)
 
     async def search(self, actor: Actor, typed: str, most: int = 5) -> Found:
         words = clip(clean(typed), LONGEST_QUERY)
@@ -89,37 +97,37 @@ class Finder:
     async def similar(self, opened: Opened) -> Debate | None:
         """An earlier debate like this one. Only the same channel is searched: all its readers will see the link."""
         entries = await self._runtime.indexes.search(opened.workspace, opened.question)
-        debates, unreadable = await self._read(Actor(opened.workspace, opened.asker, opened.channel), entries, 5)
-        for each in unreadable:
+        read = await self._read(Actor(opened.workspace, opened.asker, opened.channel), entries, 5)
+        for each in read.unreadable:
             log.warning("not compared with a new question: %s", each, extra={"debate": each.id})
-        for debate in debates:
+        for debate in read.debates:
             if debate.verdict and likeness(debate.question, opened.question) >= SIMILAR_FROM:
                 return debate
         return None
 
     async def _visible(self, actor: Actor, entries: Iterable[IndexEntry], most: int) -> Found:
-        debates, unreadable = await self._read(actor, entries, most)
-        return Found(await self._linked(debates), unreadable)
+        return await self._linked(await self._read(actor, entries, most))
 
-    async def _linked(self, debates: list[Debate]) -> list[Listed]:
-        return [Listed(debate, await self.link(debate)) for debate in debates]
+    async def _linked(self, read: _Read) -> Found:
+        listed = [Listed(debate, await self.link(debate)) for debate in read.debates]
+        return Found(listed, read.unreadable, incomplete=read.incomplete)
 
-    async def _read(
-        self, actor: Actor, entries: Iterable[IndexEntry], most: int
-    ) -> tuple[list[Debate], list[Unreadable]]:
-        in_sight: dict[str, bool] = {}
-        debates: list[Debate] = []
-        unreadable: list[Unreadable] = []
+    async def _read(self, actor: Actor, entries: Iterable[IndexEntry], most: int) -> _Read:
+        in_sight = {actor.channel: True}
+        read = _Read()
         for entry in entries:
-            if len(debates) == most:
+            if len(read.debates) == most:
                 break
-            if entry.channel not in in_sight:
-                in_sight[entry.channel] = await actor.sees(entry.channel)
-            if not in_sight[entry.channel]:
+            if entry.channel not in in_sight and not read.incomplete:  # a platform that is busy is not asked again
+                try:
+                    in_sight[entry.channel] = await actor.sees(entry.channel)
+                except SightUnknown:
+                    read.incomplete = True
+            if not in_sight.get(entry.channel):
                 continue
             try:
                 if debate := await self._runtime.store.find(actor.workspace, entry.debate):
-                    debates.append(debate)
+                    read.debates.append(debate)
             except Unreadable as error:
-                unreadable.append(error)
-        return debates, unreadable
+                read.unreadable.append(error)
+        return read

@@ -118,6 +118,7 @@ class Starting:
 
     async def _create(self, actor: Actor, new: NewDebate) -> Debate:
         opened = new.opened
+        await actor.brings_bot(opened.channel)
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.families.recall()  # before the modes are offered
         if actor.workspace == keys.LOCAL:

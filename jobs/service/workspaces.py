@@ -56,8 +56,15 @@ class Workspaces:
         if fold(typed) not in ("on", "off"):
             raise Refusal("refusal.choice", choices="on, off")
         wanted = fold(typed) == "on"
+        if wanted and not await actor.brings_bot(actor.channel):
+            raise Refusal("refusal.not_listening")
         await self._runtime.workspaces.set_suggestions(actor.workspace, actor.channel, wanted)
         return wanted
+
+    def require_insider(self, actor: Actor) -> None:
+        """For whatever could cost money, or shows what was spent."""
+        if actor.outsider and not self._runtime.policy.allow_outsiders:
+            raise Refusal("refusal.other_organisation")
 
     async def first_sight(self, actor: Actor) -> bool:
         """False for a request that the platform is sending again."""

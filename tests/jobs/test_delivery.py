@@ -104,7 +104,7 @@ class Chat:
             raise Missing
         found[0].text = text
 
-    async def find(self, place, label, since):
+    async def find(self, place, label, since, bookmark):
         await self._meet("find")
         return next((each.id for each in self.places[_name(place)] if each.label == label), None)
 
@@ -286,10 +286,10 @@ async def test_a_person_who_takes_no_messages_goes_without(courier, chat):
 
 async def test_a_refused_channel_message_is_reported_and_never_skipped(courier, chat):
     chat.on("send voting 0", Rejected())
-    chat.on("send plain voting 0", Rejected())
+    chat.on("send plain voting 0", Rejected("bad block"))
     with pytest.raises(Blocked) as raised:
         await courier.post_card()
-    assert raised.value.key == "blocked.refused"
+    assert (raised.value.key, raised.value.values) == ("blocked.rejected", {"detail": "bad block"})
     await courier.post_card()
     await courier.post_card()
     assert chat.shown("channel") == ["voting 0"]
@@ -360,7 +360,7 @@ async def test_a_failing_direct_message_holds_up_only_that_persons_next(courier,
 
 
 @pytest.mark.parametrize(
-    ("request_", "fault", "alert"), [("send one", LOCKED, LOCKED.key), ("open", Rejected(), "blocked.refused")]
+    ("request_", "fault", "alert"), [("send one", LOCKED, LOCKED.key), ("open", Rejected(), "blocked.rejected")]
 )
 async def test_a_locked_thread_freezes_nothing_else_and_catches_up_in_order(courier, chat, request_, fault, alert):
     await courier.deliver()
@@ -498,6 +498,19 @@ async def test_a_channel_message_deleted_with_its_thread_is_replaced_once(courie
     send.opened.set()
     await delivering
     assert await courier.deliver() is None
+    assert (chat.shown("channel"), chat.thread) == (["voting 1"], ["one", "two"])
+
+
+async def test_a_deleted_channel_message_takes_its_thread_with_it(courier, chat):
+    chat.add("one")
+    await courier.deliver()
+    chat.deleted_threads.add(courier.cursor["thread"].id)
+    chat.places["channel"].clear()
+    await courier.vote()
+    await courier.deliver()
+    chat.add("two")
+    while await courier.deliver():
+        pass
     assert (chat.shown("channel"), chat.thread) == (["voting 1"], ["one", "two"])
 
 

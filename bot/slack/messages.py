@@ -1,0 +1,103 @@
+"""Posting, editing, finding and deleting one message."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from bot.slack.api import SlackApi
+from bot.slack.blocks import BLANK
+from bot.slack.errors import PlatformError
+from jobs.service import Blocked, Body, Missing, Place, Rejected, Throttled
+
+EVENT_TYPE = "moot_post"
+CLOCK_SLACK = 120
+
+
+class Messages:
+    def __init__(self, api: SlackApi) -> None:
+        self._api = api
+
+    async def send(self, place: Place, label: str, body: Body) -> str:
+        # Shielded, because the lane is stopped as soon as another notices that the thread is gone.
+        if message := await asyncio.shield(self._post(place, label, body)):
+            return message
+        raise Missing
+
+    async def edit(self, place: Place, message: str, label: str, body: Body) -> None:
+        await self._api.call(
+            place.workspace,
+            "chat_update",
+            channel=place.channel,
+            ts=message,
+            parse="none",
+            metadata=_metadata(label),
+            **(body or BLANK),
+        )
+
+    async def delete(self, place: Place, message: str) -> None:
+        with suppress(Missing):
+            await self._api.call_patiently(place.workspace, "chat_delete", channel=place.channel, ts=message)
+
+    async def find(self, place: Place, label: str, since: float, bookmark: str = "") -> str | None:
+        """Where the thread is gone, a reply that landed in the channel is taken back."""
+        try:
+            return await self.read_back(place, label, since, bookmark)
+        except (Blocked, Rejected):
+            return None  # a rare double beats a lost round
+        except Missing:
+            with suppress(*PlatformError):
+                channel = Place(place.workspace, place.channel)
+                if stray := await self.read_back(channel, label, since):
+                    await self.delete(channel, stray)
+            raise
+
+    async def read_back(self, place: Place, label: str, since: float, bookmark: str = "") -> str | None:
+        """Pages by time, because a cursor may expire during a long wait. A bookmark is the last message read."""
+        channel = place.channel or await self._direct_channel(place)
+        oldest, latest = f"{since - CLOCK_SLACK:.6f}", f"{time.time() + CLOCK_SLACK:.6f}"
+        while True:
+            if place.thread:  # oldest first, after the parent
+                method, span = "conversations_replies", {"ts": place.thread, "oldest": bookmark or oldest}
+            else:  # newest first
+                method, span = "conversations_history", {"oldest": oldest, "latest": bookmark or latest}
+            try:
+                page = await self._api.call_as_member(
+                    place.workspace, channel, method, channel=channel, include_all_metadata=True, limit=200, **span
+                )
+            except Throttled as throttled:
+                throttled.bookmark = bookmark
+                raise
+            messages = [each for each in page["messages"] if each["ts"] != place.thread]
+            for message in messages:
+                if message.get("metadata") == _metadata(label):
+                    return str(message["ts"])
+            if not messages or not page.get("has_more"):
+                return None
+            bookmark = messages[-1]["ts"]
+
+    async def _post(self, place: Place, label: str, body: Body) -> str | None:
+        """None if the thread is gone. Slack then puts the reply in the channel, from where it is taken back."""
+        response = await self._api.call(
+            place.workspace,
+            "chat_postMessage",
+            channel=place.user or place.channel,
+            thread_ts=place.thread or None,
+            unfurl_links=False,
+            unfurl_media=False,
+            parse="none",
+            metadata=_metadata(label),
+            **body,
+        )
+        if place.thread and not response["message"].get("thread_ts"):
+            with suppress(*PlatformError):
+                await self.delete(place, response["ts"])
+            return None
+        return str(response["ts"])
+
+    async def _direct_channel(self, place: Place) -> str:
+        opened = await self._api.call(place.workspace, "conversations_open", users=place.user)
+        return str(opened["channel"]["id"])
+
+
+def _metadata(label: str) -> Body:
+    return {"event_type": EVENT_TYPE, "event_payload": {"key": label}}

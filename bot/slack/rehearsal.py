@@ -1,0 +1,240 @@
+"""`moot doctor --rehearse` in a Slack channel."""
+
+import asyncio
+import json
+import logging
+import secrets
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from bot.chat.findings import Finding
+from bot.chat.rehearsal import script
+from bot.settings.settings import Settings
+from bot.slack import blocks, modals
+from bot.slack.api import SlackApi, patiently
+from bot.slack.errors import PlatformError
+from bot.slack.messages import Messages
+from bot.views.posts import Post
+from bot.views.words import Wording
+from engine.text.words import Refusal
+from jobs.service import Attachment, Blocked, Missing, Place, Rejected, Throttled, Uncertain
+
+WORKSPACE = "rehearsal"  # there is one token, so any name will do
+LONGEST_WAIT = 10  # seconds, for a rate limit
+LAST_TIDYING_SECONDS = 20
+SHARING_SECONDS = 5
+REPORT = "This is a fault in Moot. Please report this line."
+log = logging.getLogger(__name__)
+
+
+class Failed(Exception):
+    """Slack took the request, and the result is wrong."""
+
+    def __init__(self, what: str, cure: str) -> None:
+        self.what, self.cure = what, cure
+
+
+async def rehearse(settings: Settings, channel: str) -> AsyncIterator[Finding]:
+    if not settings.slack_bot_token:
+        advice = "For this command, set it to the bot token of the channel's workspace."
+        yield Finding("fail", "Slack: a rehearsal needs SLACK_BOT_TOKEN", advice)
+        return
+
+    async def token_of(workspace: str) -> str:
+        return settings.slack_bot_token
+
+    api = SlackApi(settings.slack_api_url, token_of)
+    rehearsal = Rehearsal(api, channel)
+    async with api.session:
+        try:
+            async for finding in rehearsal.findings():
+                yield finding
+        except BaseException:
+            await rehearsal.abandon()
+            raise
+
+
+class Rehearsal:
+    def __init__(self, api: SlackApi, channel: str) -> None:
+        self._api = api
+        self._messages = Messages(api)
+        self._script = script()
+        self._channel = Place(WORKSPACE, channel)
+        self._thread = self._channel
+        self._began = time.time()
+        self._posted: dict[str, tuple[Place, str]] = {}  # by message id: where it is, and its label
+        self._unanswered: dict[str, Place] = {}  # by label: posts that may have been made
+        self._files: list[str] = []
+
+    async def findings(self) -> AsyncIterator[Finding]:
+        (first, opening), *later = self._script.cards.items()
+        yield await _tried("be in the channel", self._join)
+        yield await _tried(f"post the {first}", partial(self._open, opening))
+        if self._thread.thread:
+            for name, post in later:
+                yield await _tried(f"edit it into the {name}", partial(self._edit, post))
+            for name, post in self._script.replies.items():
+                yield await _tried(f"post the {name} in its thread", partial(self._post, self._thread, post))
+            yield await _tried("read the channel back", partial(self._read_back, self._channel))
+            yield await _tried("read the thread back", partial(self._read_back, self._thread))
+            yield await _tried("upload a file", self._upload)
+            if self._files:
+                yield await _tried("download it", self._download)
+        for name, post in (self._script.cards | self._script.replies).items():
+            yield await _tried(f"validate the {name}, formatted and plain", partial(self._validate_post, post))
+        for name, form in self._script.forms.items():
+            view = modals.modal(form, Wording(), form.action.encode())
+            yield await _tried(f"validate the form: {name}", partial(self._validate, view=view))
+        yield await _tried("delete what it posted", self._tidy)
+
+    async def abandon(self) -> None:
+        """For a rehearsal that is cut short, and can give no more findings."""
+        try:
+            await asyncio.wait_for(self._tidy(), LAST_TIDYING_SECONDS)
+        except (Failed, TimeoutError):
+            log.error("the rehearsal may have left messages in %s; delete them by hand", self._channel.channel)
+
+    async def _call(self, method: str, /, **arguments: Any) -> Any:
+        return await patiently(partial(self._api.call, WORKSPACE, method, **arguments), LONGEST_WAIT)
+
+    async def _join(self) -> None:
+        info = await self._call("conversations_info", channel=self._channel.channel)
+        if not info["channel"].get("is_member"):
+            await self._call("conversations_join", channel=self._channel.channel)
+
+    async def _open(self, post: Post) -> None:
+        self._thread = Place(WORKSPACE, self._channel.channel, await self._post(self._channel, post))
+
+    async def _post(self, place: Place, post: Post) -> str:
+        (page,) = blocks.pages(post)
+        label = f"rehearsal-{secrets.token_hex(4)}"
+        self._unanswered[label] = place
+        try:
+            message = await patiently(partial(self._messages.send, place, label, page.body), LONGEST_WAIT)
+        except (Blocked, Missing, Rejected, Throttled):
+            del self._unanswered[label]
+            raise
+        del self._unanswered[label]
+        self._posted[message] = (place, label)
+        return message
+
+    async def _edit(self, post: Post) -> None:
+        (page,) = blocks.pages(post)
+        card = self._thread.thread
+        _, label = self._posted[card]
+        await patiently(partial(self._messages.edit, self._channel, card, label, page.body), LONGEST_WAIT)
+
+    async def _read_back(self, place: Place) -> None:
+        there = [(message, label) for message, (where, label) in self._posted.items() if where == place and label]
+        if not there:
+            raise Failed("nothing could be posted there", "See the lines above.")
+        message, label = there[-1]
+        if await self._messages.read_back(place, label, self._began) != message:
+            raise Failed("the post came back without its label, so a lost answer can double a post", REPORT)
+
+    async def _upload(self) -> None:
+        file = self._script.file
+        uploaded = await self._call(
+            "files_upload_v2",
+            channel=self._channel.channel,
+            thread_ts=self._thread.thread,
+            filename=file.name,
+            content=file.data,
+        )
+        self._files.append(uploaded["file"]["id"])
+
+    async def _download(self) -> None:
+        file = (await self._call("files_info", file=self._files[0]))["file"]
+        attachment = Attachment(name=file["name"], size=file["size"], url=file["url_private"])
+        with suppress(Refusal):
+            if await self._api.download(WORKSPACE, attachment) == self._script.file.data:
+                return
+        raise Failed("Slack did not send the file", "Check that the network lets Moot reach files.slack.com.")
+
+    async def _validate_post(self, post: Post) -> None:
+        for page in blocks.pages(post):
+            await self._validate(blocks=page.body["blocks"])
+            await self._validate(blocks=page.plain["blocks"])
+
+    async def _validate(self, **surface: object) -> None:
+        # The SDK's own method puts all this in the address, which has a limit.
+        fields = {name: json.dumps(value) for name, value in surface.items()}
+        await self._call("api_call", api_method="blocks.validate", data=fields)
+
+    async def _tidy(self) -> None:
+        """Goes on past a failure. Replies go before their parent, which would otherwise leave a mark."""
+        failures: list[Exception] = []
+
+        async def attempt(step: Awaitable[None]) -> None:
+            try:
+                await step
+            except PlatformError as error:
+                failures.append(error)
+
+        for label in list(self._unanswered):
+            await attempt(self._recover(label))
+        for file in list(self._files):
+            await attempt(self._note_shares(file))
+            await attempt(self._delete_file(file))
+        for message in sorted(self._posted, key=float, reverse=True):
+            await attempt(self._delete(message))
+        if failures:
+            raise Failed(_why(failures[0]), "Delete what is left of the rehearsal by hand.")
+
+    async def _recover(self, label: str) -> None:
+        place = self._unanswered[label]
+        if message := await self._messages.read_back(place, label, self._began):
+            self._posted[message] = (place, label)
+        del self._unanswered[label]
+
+    async def _note_shares(self, file: str) -> None:
+        """The message that shows a file outlives it, and Slack makes that message a moment after the upload."""
+        for _ in range(SHARING_SECONDS):
+            shares = (await self._call("files_info", file=file))["file"].get("shares", {})
+            if found := [each for kind in shares.values() for each in kind.get(self._channel.channel, [])]:
+                self._posted |= {each["ts"]: (self._thread, "") for each in found}
+                return
+            await asyncio.sleep(1)
+
+    async def _delete_file(self, file: str) -> None:
+        await self._call("files_delete", file=file)
+        self._files.remove(file)
+
+    async def _delete(self, message: str) -> None:
+        await self._messages.delete(self._channel, message)
+        del self._posted[message]
+
+
+async def _tried(what: str, step: Callable[[], Awaitable[object]]) -> Finding:
+    try:
+        await step()
+    except Failed as failed:
+        return Finding("fail", f"Slack: cannot {what}: {failed.what}", failed.cure)
+    except Throttled as throttled:
+        advice = f"Rehearse again in {throttled.seconds:.0f} seconds."
+        return Finding("warn", f"Slack: could not try to {what}: {_why(throttled)}", advice)
+    except PlatformError as error:
+        return Finding("fail", f"Slack: cannot {what}: {_why(error)}", _cure(error))
+    return Finding("ok", f"Slack: can {what}")
+
+
+def _why(error: Exception) -> str:
+    return str(error.__cause__ or "the message is gone")
+
+
+def _cure(error: Exception) -> str:
+    match error:
+        case Blocked(key="blocked.slack_invite"):
+            return "Check the channel's id. In a private channel, type /invite @Moot."
+        case Blocked(key="blocked.slack_scope"):
+            return f"The app lacks {error.values['scope']}. Update it with `moot manifest`, and install it again."
+        case Blocked():
+            return Wording()(error.key, **error.values)
+        case Uncertain():
+            return "Check the network and Slack's status, and rehearse again."
+        case Missing():
+            return "Someone deleted a message of the rehearsal. Rehearse again."
+    return REPORT
