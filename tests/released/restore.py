@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.standins import discord_rules, slack_rules
 from tests.standins.chat import Message
 from tests.standins.discord_team import DiscordTeam
-from tests.standins.slack import Channel
+from tests.standins.slack_methods import Channel
 from tests.standins.slack_team import SlackTeam
 
 FOLDER = Path(__file__).parent / "format_1"

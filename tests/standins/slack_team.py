@@ -8,14 +8,21 @@ from tests.standins.chat import Message, Request, Team
 from tests.standins.loopback import until
 
 BOT = "UBOT"
+OWN_TEAM = "T0"  # the workspace of the one bot token
+OTHER_ORGANISATION = "TOTHER"
+_VISITORS = {"outsider": OTHER_ORGANISATION, "sibling": "TSIBLING"}  # the second is in the same Enterprise Grid
 
 
 class SlackTeam(Team):
     def __init__(self, platform, team_id):
         self.platform, self.id, self.workspace = platform, team_id, f"slack:{team_id}"
+        self.shared = False  # whether its channel is shared with another organisation
+
+    def team_of(self, user):
+        return _VISITORS.get(user, self.id)
 
     def user_id(self, user):
-        return "UADMIN" if user == "admin" else f"U{user.upper()}_{self.id}"
+        return "UADMIN" if user == "admin" else f"U{user.upper()}_{self.team_of(user)}"
 
     def at(self, user):
         return f"<@{BOT}>" if user == "moot" else f"<@{self.user_id(user)}|{user}>"
@@ -80,16 +87,19 @@ class SlackTeam(Team):
 
     async def say(self, user, text, files=None, under=None):
         """Writes a message. Returns it, and the request in which the bot's private answer arrives."""
-        slack, event = (
-            self.platform,
-            {"user": self.user_id(user), "text": _escaped(text), "ts": self.platform.timestamp()},
-        )
-        event |= {"thread_ts": under.id} if under else {}
+        slack = self.platform
+        if f"<@{BOT}>" in text:
+            slack.channels[self.channel].members.add(BOT)  # Slack offers to invite it, and the writer agrees
+        bare = re.sub(r"(<[@#]\w+)\|\w+>", r"\1>", _escaped(text))
+        event = {"user": self.user_id(user), "text": bare, "ts": slack.timestamp(), "team": self.team_of(user)}
+        if self.shared:
+            event["user_team"] = self.team_of(user)
+        if under:
+            event["thread_ts"] = under.id
         for name, data in (files or {}).items():
-            slack.files[name] = data
-            event.setdefault("files", []).append(
-                {"name": name, "size": len(data), "url_private": f"{slack.url}/files/{name}"}
-            )
+            file = slack.add_file(name, data, self.channel)
+            stub = {"id": file.id, "mode": "file_access", "file_access": "check_file_info"}
+            event.setdefault("files", []).append(stub if self.shared else file.described())
         slack.store(
             message := Message(event["ts"], self.channel, event, text, thread=under.id if under else "", author=user)
         )
@@ -108,6 +118,8 @@ class SlackTeam(Team):
         envelope = {
             "type": "event_callback",
             "team_id": self.id,
+            "authorizations": [{"enterprise_id": self.platform.grid, "team_id": self.id, "user_id": BOT}],
+            "is_ext_shared_channel": self.shared,
             "event_id": f"Ev{next(self.platform.serial)}",
             "event": event,
         }
@@ -124,12 +136,17 @@ class SlackTeam(Team):
             "user_id": self.user_id(user),
             "user_name": user,
         }
+        if user == "outsider":
+            payload["team_id"] = OTHER_ORGANISATION
+        elif self.platform.grid:
+            payload["enterprise_id"] = self.platform.grid
         return await self._send(request, "slash_commands", payload)
 
     async def _interact(self, request, payload):
         who = {
             "team": {"id": self.id},
-            "user": {"id": self.user_id(request.user), "username": request.user, "team_id": self.id},
+            "enterprise": self.platform.grid and {"id": self.platform.grid},
+            "user": {"id": self.user_id(request.user), "username": request.user, "team_id": self.team_of(request.user)},
         }
         where = {} if payload["type"] == "view_submission" else {"channel": {"id": request.channel}}
         return await self._send(request, "interactive", payload | who | where)
@@ -144,6 +161,6 @@ class SlackTeam(Team):
 
 
 def _escaped(text):
-    pieces = re.split(r"(<@\w+(?:\|\w+)?>)", text)
+    pieces = re.split(r"(<[@#]\w+(?:\|\w+)?>)", text)
     pieces[::2] = [piece.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;") for piece in pieces[::2]]
     return re.sub(r"https?://\S+", r"<\g<0>>", "".join(pieces))

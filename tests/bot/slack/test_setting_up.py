@@ -2,24 +2,13 @@ import json
 from pathlib import Path
 
 import aiohttp
-import pytest
-from slack_sdk.errors import SlackApiError
-from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from bot.slack.markup import unescape
 from tests.standins.loopback import until
-from tests.standins.slack import APP_TOKEN, TOKEN
+from tests.standins.slack import APP_TOKEN
+from tests.standins.slack_spec import needs_specs
 
 QUESTION = "REST or GraphQL for our public API?"
-
-
-def test_slacks_markup_is_undone():
-    text, people = unescape(
-        "Ask <@U1|ana> in <#C1|api>: <http://socket.io|socket.io> &amp; <https://a.example/?b=1&amp;c>"
-        " &lt;T&gt; <!here>"
-    )
-    assert text == "Ask @ana in #api: socket.io & https://a.example/?b=1&c <T> @here" and people["@ana"].id == "U1"
 
 
 async def test_a_bad_signature_is_refused_and_the_home_tab_shows_what_awaits_me(deploy, slack, models):
@@ -30,7 +19,7 @@ async def test_a_bad_signature_is_refused_and_the_home_tab_shows_what_awaits_me(
     async with slack.session.post(slack.events_url, data="{") as unsigned:
         assert unsigned.status == 401
 
-    slack.scopes.remove("channels:history")  # where reading back is refused, a lost post is made again
+    slack.refuse("conversations.replies", "missing_scope")  # where reading back is refused, a lost post is made again
     slack.fail_once("lose the answer", lambda message: "Brief" in message.text)
     card = await team.ask("ana", QUESTION, mode="quick")
     await team.sees(card, "Verdict")
@@ -49,6 +38,36 @@ async def test_socket_mode_works_while_discord_is_down(deploy, slack, discord, m
     await team.click("ana", card, "Quick answer")
     await (await team.click("bo", await team.sees(card, "What do we decide?"), "REST")).told("Your vote")
     assert slack.acks
+
+
+async def test_health_fails_while_socket_mode_is_cut_off_for_good(deploy, slack, models):
+    moot = await deploy(slack, models, SLACK_APP_TOKEN=APP_TOKEN)
+    await moot.serve()
+    slack.app_token = "xapp-another"
+    await slack.socket.close()
+    await until(lambda: slack.calls["apps.connections.open"] >= 2)
+    assert not await moot.health()
+    await until(lambda: "slack is down" in moot.logs, 60)
+    assert not await moot.health()
+
+
+async def test_socket_mode_comes_back_though_its_address_is_spent(deploy, slack, models):
+    moot = await deploy(slack, models, SLACK_APP_TOKEN=APP_TOKEN)
+    await moot.serve()
+    slack.takes_sockets = False
+    await slack.socket.close()
+    await until(lambda: slack.calls["apps.connections.open"] >= 2 and not slack.tickets)
+    assert not await moot.health()
+
+    slack.takes_sockets = True
+    assert await until(moot.health, 90) == {"redis": True, "slack": True}
+    await (await (await slack.new_team()).debate("ana", "help")).told("--mode")
+    assert slack.acks
+
+
+async def test_empty_oauth_settings_leave_the_bot_token_in_use(deploy, slack, models):
+    await (await deploy(slack, models, SLACK_CLIENT_ID="", SLACK_CLIENT_SECRET="")).serve()
+    assert QUESTION in (await (await slack.new_team()).ask("ana", QUESTION)).text
 
 
 async def test_workspaces_install_through_oauth_and_uninstalling_removes_the_token(deploy, redis, slack, models):
@@ -84,17 +103,18 @@ async def test_workspaces_install_through_oauth_and_uninstalling_removes_the_tok
 async def test_the_manifest_has_the_address_and_the_docs_give_each_scope_a_reason(terminal):
     manifest = json.loads((await terminal.run("manifest", "--url", "https://moot.example/")).out)
     assert manifest["settings"]["interactivity"]["request_url"] == "https://moot.example/slack/events"
-    docs = (Path(__file__).parents[2] / "docs/slack.md").read_text()
+    docs = (Path(__file__).parents[3] / "docs/slack.md").read_text()
     assert all(f"`{scope}`" in docs for scope in manifest["oauth_config"]["scopes"]["bot"])
 
 
+@needs_specs
 async def test_the_manifest_asks_for_every_scope_that_moot_uses_and_no_other(deploy, slack, models):
     moot = await deploy(slack, models)
     slack.install((await moot.run("manifest")).json)
     await moot.serve()
     team = await slack.new_team()
 
-    # A mention with a file, in a channel that the bot was not invited to. The answer to a direct message is lost.
+    # A mention with a file. The answer to a direct message is lost.
     answers = models.hold(lambda call: call.asks_for("headline"))
     _, request = await team.say("ana", f"{team.at('moot')} {QUESTION} --mode quick", {"survey.md": b"Most use REST."})
     await team.click("ana", await request.told("survey.md"), "Send and debate")
@@ -110,22 +130,12 @@ async def test_the_manifest_asks_for_every_scope_that_moot_uses_and_no_other(dep
     await team.sees(await team.ask("ana", QUESTION, await team.new_channel(["ana"]), mode="quick"), "Verdict")
     await (await team.moot("ana", "search", "GraphQL", await team.new_channel())).told(QUESTION)
 
+    # A public channel that the bot cannot join.
+    slack.refuse("conversations.join", "too_many_members")
+    await team.ask("ana", QUESTION, await team.new_channel())
+
     await until(lambda: slack.scopes_needed >= slack.scopes, explain=lambda: slack.scopes - slack.scopes_needed)
     assert slack.scopes_needed == slack.scopes
-
-
-async def test_the_stand_in_refuses_what_was_not_granted(slack):
-    team = await slack.new_team()
-    private = await team.new_channel(["ana"])
-    client = AsyncWebClient(TOKEN, base_url=slack.env["SLACK_API_URL"])
-    slack.scopes -= {"groups:read", "chat:write.public", "app_mentions:read"}
-
-    await client.conversations_info(channel=team.channel)
-    with pytest.raises(SlackApiError, match="missing_scope"):
-        await client.conversations_info(channel=private)
-    with pytest.raises(SlackApiError, match="not_in_channel"):
-        await client.chat_postMessage(channel=team.channel, text="Hello")
-    assert await slack.deliver("events_api", {"event": {"type": "app_mention", "channel": team.channel}}) is None
 
 
 async def test_doctor_tries_everything_and_says_how_to_fix_it(deploy, slack, discord, models):

@@ -1,0 +1,56 @@
+import pytest
+
+from tests.standins.chat import Message
+from tests.standins.loopback import until
+
+QUESTION = "REST or GraphQL for our public API?"
+WHOLE = ["Brief", "Round 1", "Verdict", "Will pa", "What do"]
+
+
+def headings(team, card):
+    return [heading[:7] for heading in team.headings(card)]
+
+
+def chatter(slack, channel, thread=""):
+    for _ in range(40):
+        slack.messages[channel].append(Message(slack.timestamp(), channel, {"text": "Hm"}, thread=thread, author="bo"))
+
+
+@pytest.mark.parametrize("fate", ["lands in the channel", "lands there unanswered", "stays in the old thread"])
+async def test_a_deleted_channel_message_gives_one_new_thread(slack, team, models, fate):
+    slack.threads_outlive_parents = fate == "stays in the old thread"
+    ruling = models.hold(lambda call: call.asks_for("unresolved"))
+    old = await team.ask("ana", QUESTION, mode="quick")
+    await team.sees(old, "Round 1")
+    await until(lambda: ruling.hits)
+    team.delete(old)
+    if fate == "lands there unanswered":
+        slack.fail_once("lose the answer", lambda message: message.text.startswith("Verdict"))
+    ruling.gate.set()
+
+    (new,) = await until(team.cards)
+    await team.sees(new, "What do we decide?")
+    await team.shows(new, "Recommendation")
+    assert headings(team, new) == WHOLE
+    assert [each for each in slack.messages[team.channel] if not each.thread] == [new]
+
+
+async def test_reading_a_thread_back_resumes_after_each_429(slack, team, models):
+    slack.reads_sparingly = True
+    ruling = models.hold(lambda call: call.asks_for("unresolved"))
+    card = await team.ask("ana", QUESTION, mode="quick")
+    await team.sees(card, "Round 1")
+    chatter(slack, team.channel, card.id)
+    slack.fail_once("lose the answer", lambda message: message.text.startswith("Verdict"))
+    ruling.gate.set()
+    await team.sees(card, "What do we decide?")
+    assert headings(team, card) == WHOLE and slack.calls["conversations.replies"] >= 3
+
+
+async def test_reading_the_channel_back_resumes_after_each_429(slack, team):
+    slack.reads_sparingly = True
+    slack.fail_once("lose the answer")
+    slack.on_post = lambda message: message.thread or chatter(slack, team.channel)
+    card = await team.ask("ana", QUESTION, mode="quick")
+    await team.sees(card, "What do we decide?")
+    assert team.cards() == [card] and slack.calls["conversations.history"] >= 3
