@@ -1,7 +1,6 @@
 """The gateway client: turns interactions and messages into calls on the router."""
 
 import asyncio
-import io
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -9,40 +8,57 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.chat.router import Router, with_text
-from bot.discord import access, commands, messages, modals, rendering
-from bot.views.posts import Button, File, Form, Post, Reply, plain
+from bot.chat.router import Router, answered
+from bot.discord import access, commands, messages, modals, permissions, rendering, replies
+from bot.discord.entrance import Entrance
+from bot.views.posts import Post, Reply, first
 from bot.views.words import words_for
-from engine.network import Connector
 from engine.record.options import Person
-from engine.text.parts import part
 from engine.text.plain import language_of
+from engine.text.words import Refusal
 from jobs.service import Actor, Service
-
-FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
 
 
 class MootClient(discord.Client):
     def __init__(self, service: Service, *, message_content: bool = False) -> None:
         intents = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=message_content)
-        super().__init__(
-            intents=intents,
-            allowed_mentions=discord.AllowedMentions.none(),
-            max_messages=None,
-            guild_ready_timeout=0.5,
-            connector=Connector(),
-        )
+        super().__init__(intents=intents, max_messages=None, guild_ready_timeout=0.5, **access.client_options())
+        self.connected = False  # `is_ready` stays true while discord.py tries to connect again, which it does forever
         self._router = Router(service, messages.download)
-        self.tree = app_commands.CommandTree(self)
+        self._entrance = Entrance(service, self)
+        self.tree = app_commands.CommandTree(
+            self,
+            allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
+            allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=False),
+        )
         self.tree.add_command(commands.debate_command(self._debate))
         self.tree.add_command(commands.moot_group(self._moot))
         self.tree.add_command(
             app_commands.ContextMenu(name=commands.worded("button.debate_this"), callback=self._debate_this)
         )
 
+    async def run_until_it_fails(self, token: str, ready: Callable[[], None]) -> None:
+        async with self:
+            await self.login(token)
+            waiting = asyncio.create_task(self.wait_until_ready())
+            waiting.add_done_callback(lambda task: None if task.cancelled() else ready())
+            try:
+                await self.connect()
+            finally:
+                waiting.cancel()
+
     async def setup_hook(self) -> None:
         await self.tree.set_translator(commands.Korean())
         await self.tree.sync()
+
+    async def on_connect(self) -> None:
+        self.connected = True
+
+    async def on_resumed(self) -> None:
+        self.connected = True
+
+    async def on_disconnect(self) -> None:
+        self.connected = False
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         """Buttons, menus and forms carry all that is needed in their id, so they work after any restart."""
@@ -55,36 +71,44 @@ class MootClient(discord.Client):
             values = modals.submitted(data)
         elif data.get("values"):
             action = data["values"][0]
-        await self._answer(interaction, self._router.act(self._actor(interaction), action, values))
+
+        async def work(actor: Actor) -> Reply:
+            await self._entrance.admit_click(interaction, actor, action)
+            return await self._router.act(actor, action, values)
+
+        typed = "\n".join(first(values or {}, name) for name in ("question", "text", "answer", "reason"))
+        await self._answer(interaction, work, typed.strip())
 
     async def on_message(self, message: discord.Message) -> None:
         if message.author.bot or not self.user:
             return
         people: dict[str, Person] = {}
-        text = messages.text_of(message, people, without=self.user.id)
-        actor = self._actor_at(
-            message.author, message.channel, message.guild.id if message.guild else None, language_of(text), message.id
-        )
-        answer: Reply
-        if self.user.id in message.raw_mentions:
+        names = messages.mentions_of(self.user.id, message)
+        text = messages.text_of(message, people, without=names)
+        server = message.guild.id if message.guild else None
+        actor = self._actor_at(message.author, message.channel, server, language_of(text), message.id)
+
+        async def mentioned() -> Reply:
+            await self._entrance.admit_mention(message, actor)
+            if not message.content:
+                raise Refusal("refusal.discord_role")
             proposal = await messages.gather(text, message, itself=False, may_read=self.intents.message_content)
-            answer = await self._router.mentioned(actor, proposal, people)
-        else:
-            answer = await self._router.overheard(actor, text)
-        if not isinstance(answer, Post):
-            return
-        # Only an interaction can be answered privately. What has buttons goes in the channel, silently.
-        for page in rendering.pages(answer):
-            if page.body.get("buttons"):
-                await message.reply(silent=True, **rendering.arguments(page.body))
-                continue
+            return await self._router.mentioned(actor, proposal, people)
+
+        answer = await (answered(actor, mentioned(), text) if names else self._offer(server, actor, text))
+        if isinstance(answer, Post):
+            await replies.to_message(message, answer)
+
+    async def _offer(self, server: int | None, actor: Actor, text: str) -> Post | None:
+        """A permission that is missing is named to whoever takes the offer up."""
+        if offer := await self._router.overheard(actor, text):
             try:
-                await message.author.send(**rendering.arguments(page.body))
-            except discord.Forbidden:
-                await message.reply(silent=True, delete_after=60, **rendering.arguments(page.body))
+                await self._entrance.admit(server, actor)
+            except Refusal:
+                return None  # nobody asked, so nobody is told
+        return offer
 
     async def _debate(self, interaction: discord.Interaction, given: dict[str, Any]) -> None:
-        actor = self._actor(interaction)
         names = messages.names_in(interaction.data)
         people: dict[str, Person] = {}
         if given:
@@ -92,60 +116,49 @@ class MootClient(discord.Client):
         files = [messages.attachment_of(given.pop("file"))] if "file" in given else []
         typed = {name: messages.unescape(str(value), names, people) for name, value in given.items()}
         question = typed.pop("question", "")
-        if interaction.guild_id and (
-            missing := access.missing_permissions(interaction.app_permissions, interaction.channel)
-        ):
-            await self._reply(
-                interaction, with_text(actor, words_for(actor.person)("blocked.discord", permissions=missing), question)
-            )
-        elif typed or files:
-            await self._answer(interaction, self._router.debate_with(actor, question, typed, people, files))
-        else:  # options typed into the question, as in Slack, work too
-            await self._answer(interaction, self._router.debate(actor, question, people))
+
+        async def work(actor: Actor) -> Reply:
+            await self._entrance.admit_debate(interaction, actor)
+            if typed or files:
+                return await self._router.debate_with(actor, question, typed, people, files)
+            return await self._router.debate(actor, question, people)  # options in the text, as in Slack, work too
+
+        await self._answer(interaction, work, question)
 
     async def _moot(self, name: str, interaction: discord.Interaction, given: dict[str, Any]) -> None:
+        argument = "".join(given.values())
+
         async def channel_name(channel: str) -> str:
             return f"#{getattr(self.get_channel(int(channel)), 'name', channel)}"
 
+        async def work(actor: Actor) -> Reply:
+            if (name, argument) == ("suggest", "on"):
+                await self._entrance.admit_debate(interaction, actor)
+                if interaction.guild_id and not self.intents.message_content:
+                    raise Refusal("refusal.discord_intent")
+            else:
+                await self._entrance.admit(interaction.guild_id, actor)
+            return await self._router.moot(actor, name, argument, channel_name)
+
         await interaction.response.defer(ephemeral=True, thinking=True)
-        await self._answer(
-            interaction, self._router.moot(self._actor(interaction), name, "".join(given.values()), channel_name)
-        )
+        await self._answer(interaction, work)
 
     async def _debate_this(self, interaction: discord.Interaction, message: discord.Message) -> None:
+        async def work(actor: Actor) -> Reply:
+            await self._entrance.admit_debate(interaction, actor)
+            text = messages.text_of(message)
+            proposal = await messages.gather(text, message, itself=True, may_read=self.intents.message_content)
+            return await self._router.from_message(actor, proposal)
+
         await interaction.response.defer(ephemeral=True, thinking=True)
-        proposal = await messages.gather(
-            messages.text_of(message), message, itself=True, may_read=self.intents.message_content
-        )
-        await self._answer(interaction, self._router.from_message(self._actor(interaction), proposal))
+        await self._answer(interaction, work)
 
-    async def _answer(self, interaction: discord.Interaction, work: Awaitable[Reply]) -> None:
-        task = asyncio.ensure_future(work)
-        await asyncio.wait([task], timeout=FORM_SECONDS)
-        if task.done() and isinstance(form := task.result(), Form) and not interaction.response.is_done():
-            await interaction.response.send_modal(modals.modal(form))
-        else:
-            await self._reply(interaction, task)
-
-    async def _reply(self, interaction: discord.Interaction, pending: Post | Awaitable[Reply]) -> None:
-        say = words_for(self._actor(interaction).person)
-        command = interaction.type is discord.InteractionType.application_command
-        if not interaction.response.is_done():
-            await interaction.response.defer(ephemeral=True, thinking=command or interaction.message is None)
-        answer = pending if isinstance(pending, Post) else await pending
-        if isinstance(answer, Form):
-            answer = Post([part("text", say("told.open_form"))], [Button(answer.title, answer.action)])
-        if answer is None and (command or interaction.message is None):
-            answer = plain(say("told.started"))  # or "Moot is thinking" would stay
-        if isinstance(answer, File):
-            await interaction.followup.send(file=discord.File(io.BytesIO(answer.data), answer.name), ephemeral=True)
-        elif answer:
-            for page in rendering.pages(answer):
-                await interaction.followup.send(ephemeral=True, **rendering.arguments(page.body))
-
-    def _actor(self, interaction: discord.Interaction) -> Actor:
+    async def _answer(
+        self, interaction: discord.Interaction, work: Callable[[Actor], Awaitable[Reply]], typed: str = ""
+    ) -> None:
         language = "ko" if interaction.locale is discord.Locale.korean else "en"
-        return self._actor_at(interaction.user, interaction.channel, interaction.guild_id, language, interaction.id)
+        actor = self._actor_at(interaction.user, interaction.channel, interaction.guild_id, language, interaction.id)
+        await replies.to_interaction(interaction, words_for(actor.person), answered(actor, work(actor), typed))
 
     def _actor_at(
         self, user: discord.User | discord.Member, channel: Any, guild: int | None, language: str, request: int
@@ -158,16 +171,5 @@ class MootClient(discord.Client):
             thread="" if isinstance(channel, discord.TextChannel) else here,
             parent=str(getattr(channel, "parent_id", "")),
             request=f"discord:{request}",
-            sees_elsewhere=partial(access.sees, self, user),
+            sees_elsewhere=partial(permissions.sees, self, user),
         )
-
-
-async def run(service: Service, token: str, message_content: bool, ready: Callable[[], None]) -> None:
-    async with MootClient(service, message_content=message_content) as client:
-        await client.login(token)
-        waiting = asyncio.create_task(client.wait_until_ready())
-        waiting.add_done_callback(lambda task: None if task.cancelled() else ready())
-        try:
-            await client.connect()
-        finally:
-            waiting.cancel()

@@ -1,40 +1,63 @@
 """Discord's checks for `moot doctor`."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 
-import aiohttp
 import discord
 
 from bot.chat.findings import Finding
 from bot.discord import access
+from bot.discord.permissions import INVITED_WITH
+from bot.discord.refusals import UNANSWERED
 from bot.settings.settings import Settings
 
 
 async def check(settings: Settings) -> AsyncIterator[Finding]:
     access.point_at(settings)
     async with access.rest_client() as client:
-        try:
-            await client.login(settings.discord_token)
-        except discord.LoginFailure:
-            yield Finding(
-                "fail", "Discord refuses DISCORD_TOKEN", "Reset the token on the Bot page of the Developer Portal."
-            )
+        if failure := await sign_in(client, settings):
+            yield failure
             return
-        except (discord.HTTPException, aiohttp.ClientError, OSError):
-            yield Finding(
-                "fail",
-                f"Discord does not answer at {settings.discord_api_url}",
-                "Check the network and DISCORD_API_URL.",
-            )
-            return
-        invite = discord.utils.oauth_url(client.application_id or 0, permissions=access.PERMISSIONS)
+        assert client.application
+        invite = discord.utils.oauth_url(client.application.id, permissions=INVITED_WITH)
         yield Finding("ok", f"Discord: signed in as {client.user}", f"Invite it: {invite}")
-        flags = client.application_flags
-        if settings.config.discord_message_content and not (
-            flags.gateway_message_content or flags.gateway_message_content_limited
-        ):
-            yield Finding(
-                "fail",
-                "Discord: the Message Content intent is off",
-                "Turn it on on the Bot page, or unset discord_message_content.",
-            )
+        for finding in _of_application(client.application, settings):
+            yield finding
+
+
+async def sign_in(client: discord.Client, settings: Settings) -> Finding | None:
+    """Why it failed, if it did."""
+    try:
+        await client.login(settings.discord_token)
+    except discord.LoginFailure:
+        return Finding(
+            "fail", "Discord refuses DISCORD_TOKEN", "Reset the token on the Bot page of the Developer Portal."
+        )
+    except UNANSWERED:
+        return Finding(
+            "fail", f"Discord does not answer at {settings.discord_api_url}", "Check the network and DISCORD_API_URL."
+        )
+    return None
+
+
+def _of_application(application: discord.AppInfo, settings: Settings) -> Iterator[Finding]:
+    if application.bot_public:
+        outsiders = "they spend your keys" if settings.config.policy.allow_outsiders else "Moot refuses them"
+        yield Finding(
+            "warn",
+            f"Discord: the bot is public, so anyone can add it to a server ({outsiders})",
+            "Set Install Link to None on the Installation page, then turn off Public Bot on the Bot page.",
+        )
+    if application.interactions_endpoint_url:
+        yield Finding(
+            "warn",
+            "Discord: an Interactions Endpoint URL is set, so no command or click reaches Moot",
+            "Clear it on the General Information page.",
+        )
+    flags = application.flags
+    has_intent = flags.gateway_message_content or flags.gateway_message_content_limited
+    if settings.config.discord_message_content and not has_intent:
+        yield Finding(
+            "fail",
+            "Discord: the Message Content intent is off",
+            "Turn it on on the Bot page, or unset discord_message_content.",
+        )

@@ -1,11 +1,13 @@
 """What people wrote in Discord, as the shared code reads it."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import aiohttp
 import discord
 
+from bot.discord.refusals import UNANSWERED
 from engine.evidence.documents import check_size
 from engine.network import Connector
 from engine.record.options import Person
@@ -30,9 +32,19 @@ def names_in(data: Any) -> dict[str, str]:
     return {user_id: user["username"] for user_id, user in (data or {}).get("resolved", {}).get("users", {}).items()}
 
 
-def text_of(message: discord.Message, people: dict[str, Person] | None = None, without: int = 0) -> str:
+def mentions_of(bot: int, message: discord.Message) -> list[str]:
+    """How a message calls on the bot, if it does. Discord's picker also offers its role, under the same name."""
+    written = [f"<@{bot}>", f"<@!{bot}>"] if bot in message.raw_mentions else []
+    written += [role.mention for role in message.role_mentions if role.tags and role.tags.bot_id == bot]
+    return written
+
+
+def text_of(message: discord.Message, people: dict[str, Person] | None = None, without: Sequence[str] = ()) -> str:
+    text = message.content
+    for mention in without:
+        text = text.replace(mention, "")
     names = {str(user.id): user.name for user in message.mentions}
-    return unescape(re.sub(rf"<@!?{without}>", "", message.content), names, {} if people is None else people).strip()
+    return unescape(text, names, {} if people is None else people).strip()
 
 
 def attachment_of(file: discord.Attachment) -> Attachment:
@@ -46,7 +58,7 @@ async def gather(question: str, message: discord.Message, *, itself: bool, may_r
     if isinstance(message.channel, discord.Thread):
         try:
             earlier = [each async for each in message.channel.history(limit=THREAD_LIMIT)] if may_read else []
-        except discord.HTTPException:
+        except UNANSWERED:
             earlier = []
         proposal.thread_unread = len(earlier) in (0, THREAD_LIMIT)
         messages = sorted(

@@ -39,6 +39,19 @@ def modal(form: Form) -> discord.ui.Modal:
     return shown
 
 
+def over_limit(form: Form) -> str:
+    """The first of Discord's limits that its modal breaks, among those that no shortening can keep."""
+    options = [field.options for field in form.fields if field.kind in ("choice", "choices")]
+    kept = {
+        "1 to 5 fields": 1 <= len(form.fields) <= 5,
+        "an id of 100 characters": len(PREFIX + form.action.encode()) <= 100,
+        "4,000 characters in a box": all(field.longest <= 4_000 for field in form.fields),
+        "1 to 25 options": all(1 <= len(each) <= 25 for each in options),
+        "values of 100 characters": all(len(value) <= 100 for each in options for value in each),
+    }
+    return next((limit for limit, holds in kept.items() if not holds), "")
+
+
 def submitted(data: Any) -> Values:
     inputs = [each for row in data["components"] for each in row.get("components") or [row["component"]]]
     values: Values = {}

@@ -1,28 +1,40 @@
 """Discord, as `bot.app` wires it."""
 
-from collections.abc import AsyncIterator
-from functools import partial
+from collections.abc import AsyncIterator, Callable
 
 from aiohttp import web
 
 from bot.chat.findings import Finding
 from bot.chat.platform import FrontEnd, Platform
 from bot.discord import access, doctor
-from bot.discord.app import run
+from bot.discord.app import MootClient
 from bot.discord.publisher import DiscordPublisher
+from bot.discord.rehearsal import rehearse
 from jobs.service import Publisher, Service
 
 
 class Discord(Platform):
+    _client: MootClient | None = None
+
     def publisher(self, service: Service) -> Publisher:
         access.point_at(self.settings)
         return DiscordPublisher(service, access.rest_client(), self.settings.discord_token)
 
     def front_end(self, service: Service, app: web.Application) -> FrontEnd:
-        return partial(run, service, self.settings.discord_token, self.settings.config.discord_message_content)
+        async def run(ready: Callable[[], None]) -> None:
+            self._client = MootClient(service, message_content=self.settings.config.discord_message_content)
+            await self._client.run_until_it_fails(self.settings.discord_token, ready)
+
+        return run
+
+    async def is_connected(self) -> bool:
+        return bool(self._client and self._client.connected)
 
     def examine(self) -> AsyncIterator[Finding]:
         return doctor.check(self.settings)
+
+    def rehearse(self, channel: str) -> AsyncIterator[Finding]:
+        return rehearse(self.settings, channel)
 
 
 PLATFORM = Discord

@@ -61,8 +61,8 @@ class SharedGate(Gate):
     async def admit(self, tokens: int) -> AsyncIterator[None]:
         if self._stopping.is_set():
             raise Waiting(AT_ONCE)  # another worker goes on from here
-        spent = keys.of_workspace(self._workspace, "spent")
-        holds = keys.of_workspace(self._workspace, "holds")
+        spent = keys.of_workspace(keys.budget_of(self._workspace), "spent")
+        holds = keys.of_workspace(keys.budget_of(self._workspace), "holds")
         async with (
             self._within(_in_force(self._policy), spent, holds, tokens),
             self._within(_in_force(self._policy.deployment), keys.SPENT, keys.HOLDS, tokens),

@@ -14,6 +14,7 @@ class Caps(BaseModel):
 
 class Policy(Caps):
     admins: list[str] = []
+    discord_servers: list[str] = []  # allowed besides the team's own
     channels: list[str] = []  # empty: all
     models: list[str] = []  # for chat users; empty: all
     machine_speakers_in_chat: bool = False

@@ -5,6 +5,7 @@ from jobs.service.deleting import Deleting
 from jobs.service.drafts import Drafts
 from jobs.service.finder import Finder
 from jobs.service.installations import Installations
+from jobs.service.servers import Servers
 from jobs.service.speakers import Speakers
 from jobs.service.starting import Starting
 from jobs.service.steering import Steering
@@ -27,5 +28,6 @@ class Service:
         self.deleting = Deleting(runtime, self.finder)
         self.workspaces = Workspaces(runtime)
         self.installations = Installations(runtime)
+        self.servers = Servers(runtime)
         self.workers = Workers(runtime)
         self.backup = Backup(runtime.connection)

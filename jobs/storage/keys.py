@@ -18,6 +18,11 @@ def platform_of(workspace: str) -> str:
     return workspace.partition(":")[0]
 
 
+def budget_of(workspace: str) -> str:
+    """Whose caps a workspace spends. Each Discord direct message is a workspace, and all of them share one budget."""
+    return "discord:dm" if workspace.startswith("discord:dm-") else workspace
+
+
 def delivery_queue(platform: str) -> str:
     return f"moot-{platform}"
 

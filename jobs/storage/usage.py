@@ -25,6 +25,8 @@ def count(debate: Debate, event: ev.Event) -> list[Command]:
     by_channel = keys.of_workspace(debate.workspace, f"usage:{month}")
     spent = keys.of_workspace(debate.workspace, "spent")
     rows = [(by_channel, debate.opened.channel), (spent, day), (spent, month), (keys.SPENT, day), (keys.SPENT, month)]
+    if (budget := keys.budget_of(debate.workspace)) != debate.workspace:
+        rows += [(keys.of_workspace(budget, "spent"), period) for period in (day, month)]
     amounts = {unit: amount for unit, amount in _amounts(event).items() if amount}
     return [["HINCRBY", key, f"{row}|{unit}", str(amount)] for unit, amount in amounts.items() for key, row in rows]
 

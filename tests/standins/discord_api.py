@@ -1,241 +1,209 @@
-"""A stand-in for Discord: the REST API and the gateway."""
+"""A stand-in for Discord: what it keeps, and the routes of its REST API."""
 
 import itertools
-import json
-import re
 import time
+from collections import defaultdict
 
 from aiohttp import web
 
-from tests.standins import discord_rules, discord_spec
+from tests.standins import discord_payloads as payloads
+from tests.standins import discord_permissions as may
+from tests.standins import discord_rules
 from tests.standins.chat import Message, Platform, Refused
-from tests.standins.discord_team import APPLICATION, BOT, DiscordTeam
-from tests.standins.loopback import hang_up
+from tests.standins.discord_gateway import MESSAGE_CONTENT, TOKEN, Gateway
+from tests.standins.discord_payloads import BOT, DM, THREADS
+from tests.standins.discord_rest import BASE, Call, Problem, Rest, route
+from tests.standins.discord_team import DiscordTeam
 
-TOKEN = "discord-token"
-PRIVILEGED = 1 << 1 | 1 << 8 | 1 << 15
 NONCE_SECONDS = 120
+CHANNEL = "/channels/{channel_id}"
+MESSAGE = CHANNEL + "/messages/{message_id}"
+THREAD_MEMBER = CHANNEL + "/thread-members/{user_id}"
 
 
-class Problem(Exception):
-    def __init__(self, status, code=0):
-        self.status, self.code = status, code
-
-
-def _json(data, status=200, **headers):
-    return web.Response(
-        body=json.dumps(data).encode(), status=status, headers={"Content-Type": "application/json", **headers}
-    )
-
-
-class Discord(Platform):
+class Discord(Gateway, Rest, Platform):
     name = "discord"
 
     def __init__(self):
         super().__init__()
         self.channels, self.commands, self.files, self.nonces = {}, [], {}, {}
-        self.socket, self.intents, self.connections, self.privileged_allowed = None, 0, 0, False
-        self.archived, self.denied, self.closed_dms, self.nonce_seconds = set(), set(), set(), NONCE_SECONDS
-        self._serial, self._sequence = itertools.count(1), itertools.count(1)
+        self.archived, self.closed_dms, self.nonce_seconds = set(), set(), NONCE_SECONDS
+        self.thread_members = defaultdict(set)
+        self.application, self.developers = {}, {}  # what differs from a new application; the team that owns it
+        self._serial = itertools.count(1)
 
     def routes(self):
-        return [
-            web.get("/gateway", self._gateway),
-            web.get("/cdn/{name}", self._cdn),
-            web.route("*", "/api/v10/{path:.*}", self._rest),
-        ]
+        return [web.get("/gateway", self.serve_gateway), web.get("/cdn/{id}/{name}", self._cdn), *self.rest_routes()]
 
     @property
     def env(self):
-        return {
-            "DISCORD_TOKEN": TOKEN,
-            "DISCORD_API_URL": f"{self.url}/api/v10",
-            "DISCORD_GATEWAY_URL": f"ws{self.url.removeprefix('http')}/gateway",
-        }
+        return {"DISCORD_TOKEN": TOKEN, "DISCORD_API_URL": self.url + BASE, "DISCORD_GATEWAY_URL": self.gateway_url}
 
     def snowflake(self):
         return str((int(time.time() * 1000) - 1_420_070_400_000) << 22 | next(self._serial))
 
-    async def new_team(self):
-        team = DiscordTeam(self, self.snowflake())
+    async def new_team(self, *, ours=True):
+        """The application's owner is in a server that is `ours`."""
+        team = DiscordTeam(self, self.snowflake(), ours=ours)
         self.teams[team.id] = team
         await self.dispatch("GUILD_CREATE", team.guild())
         team.channel = await team.new_channel()
         return team
 
-    async def dispatch(self, name, data):
-        if self.socket is not None:
-            await self.socket.send_json({"op": 0, "t": name, "s": next(self._sequence), "d": data})
+    def add_thread(self, channel, thread, name, minutes=1_440, kind=payloads.PUBLIC_THREAD):
+        self.channels[thread] = payloads.thread(self.channels[channel], thread, name, minutes, kind)
+        return payloads.channel(self.channels[thread])
 
-    def as_payload(self, message, *, readable=True):
-        author = BOT if message.author == "bot" else message.raw["author"]
-        blank = {
-            "timestamp": "2026-01-01T00:00:00+00:00",
-            "edited_timestamp": None,
-            "tts": False,
-            "pinned": False,
-            "type": 0,
-            "flags": message.raw.get("flags", 0),
-            "mention_everyone": False,
-        }
-        kept = {key: message.raw.get(key) or [] for key in ("embeds", "components", "mentions", "mention_roles")}
-        visible = readable or author is BOT or self.intents & 1 << 15 or BOT in kept["mentions"]
-        text = (
-            {"content": message.raw.get("content") or "", "attachments": message.raw.get("files", [])}
-            if visible
-            else {"content": "", "attachments": []}
-        )
-        return {"id": message.id, "channel_id": message.channel, "author": author, **blank, **kept, **text}
+    def add_dm(self, user):
+        """It has the id of its recipient."""
+        self.channels[user] = {"id": user, "type": DM, "recipients": [payloads.user(user, "someone")]}
+        return payloads.channel(self.channels[user])
 
-    async def _cdn(self, request):
-        return web.Response(body=self.files[request.match_info["name"]])
+    def attach(self, name, data):
+        self.files[file := self.snowflake()] = data
+        url = f"{self.url}/cdn/{file}/{name}"
+        return {"id": file, "filename": name, "size": len(data), "url": url, "proxy_url": url}
 
-    async def _gateway(self, request):
-        await (socket := web.WebSocketResponse()).prepare(request)
-        await socket.send_json({"op": 10, "d": {"heartbeat_interval": 41_250}})
-        async for frame in socket:
-            match frame.json():
-                case {"op": 1}:
-                    await socket.send_json({"op": 11})
-                case {"op": 2, "d": identify}:
-                    if identify["token"] != TOKEN or (identify["intents"] & PRIVILEGED and not self.privileged_allowed):
-                        await socket.close(code=4004 if identify["token"] != TOKEN else 4014)
-                        break
-                    self.socket, self.intents, self.connections = socket, identify["intents"], self.connections + 1
-                    guilds = [{"id": guild, "unavailable": True} for guild in self.teams]
-                    ready = {
-                        "user": BOT,
-                        "guilds": guilds,
-                        "session_id": "s",
-                        "resume_gateway_url": self.env["DISCORD_GATEWAY_URL"],
-                    }
-                    await self.dispatch("READY", ready | {"application": {"id": APPLICATION, "flags": 0}})
-                    for team in self.teams.values():
-                        await self.dispatch("GUILD_CREATE", team.guild())
-                case {"op": 6}:
-                    await socket.send_json({"op": 9, "d": False})
-        self.socket = None if self.socket is socket else self.socket
-        return socket
+    def as_payload(self, message):
+        """As the gateway and a channel's history show it to the bot."""
+        exempt = message.author == "bot" or BOT in message.raw["mentions"]
+        in_dm = self.channels.get(message.channel, {}).get("type") == DM
+        return payloads.message(message, readable=exempt or in_dm or bool(self.intents & MESSAGE_CONTENT))
 
-    async def _rest(self, request):
-        path, files = request.match_info["path"], {}
-        if request.content_type.startswith("multipart"):
-            form = await request.post()
-            body, files = (
-                json.loads(form["payload_json"]),
-                {each.filename: each.file.read() for name, each in form.items() if name.startswith("files")},
-            )
-        else:
-            body = await request.json() if request.can_read_body else dict(request.query)
-        route, ids = re.sub(r"/\d+", "", path).replace("/@me", "").replace("/", "_"), re.findall(r"/(\d+)", path)
-        try:
-            if not path.startswith(("interactions", "webhooks")):
-                if request.headers.get("Authorization") != f"Bot {TOKEN}":
-                    raise Problem(401)
-                if self.over_rate("global", 50, 50):
-                    raise Problem(429)
-            answer = getattr(self, f"{request.method.lower()}_{route}")(
-                *ids, body=body, **({"files": files} if files else {})
-            )
-            for name, data in getattr(self, "_to_dispatch", ()):
-                await self.dispatch(name, data)
-            self._to_dispatch = []
-            return _json(answer)
-        except Refused as refusal:
-            return (
-                hang_up(request)
-                if str(refusal) == "lose the answer"
-                else _json({"code": 50035, "message": str(refusal)}, 400)
-            )
-        except Problem as problem:
-            return _json(
-                {"code": problem.code, "message": "Refused", "retry_after": 0.5, "global": False},
-                problem.status,
-                Via="1.1 google",
-            )
+    def granted(self, channel, user=BOT["id"]):
+        """A thread has the permissions of its channel."""
+        found = self.channels[channel]
+        if found["type"] == DM:
+            return may.VIEW | may.SEND | may.ATTACH | may.HISTORY
+        room = self.channels[found["parent_id"]] if found["type"] in THREADS else found
+        return may.granted(room, user, self.teams[room["guild_id"]].roles_of(user))
 
-    def _channel(self, channel):
+    def _channel(self, channel, needed=0):
         if channel not in self.channels:
             raise Problem(404, 10003)
-        if channel in self.denied or self.channels[channel].get("parent_id") in self.denied:
+        granted = self.granted(channel)
+        if not granted & may.VIEW:
+            raise Problem(403, 50001)
+        if needed & ~granted:
             raise Problem(403, 50013)
-        return self.channels[channel]
+        return payloads.channel(self.channels[channel])
 
-    def get_users(self, body):
-        return BOT
+    def _to_send_in(self, channel):
+        return may.SEND_IN_THREADS if self._channel(channel)["type"] in THREADS else may.SEND
 
-    def get_oauth2_applications(self, body):
-        public = {"bot_public": True, "bot_require_code_grant": False, "verify_key": "", "flags": 0}
-        return {"id": APPLICATION, "name": "Moot", "description": "", "icon": None, "owner": BOT, **public}
+    def _message(self, channel, message_id):
+        if not (message := self.find(channel, message_id)):
+            raise Problem(404, 10008)
+        return message
 
-    def put_applications_commands(self, application, body):
-        discord_rules.check_commands(self.require, body)
-        self.commands = [
-            {"id": self.snowflake(), "application_id": application, "description": "", **each} for each in body
-        ]
+    def _require_active(self, channel):
+        if channel in self.archived:
+            raise Problem(400, 50083)
+
+    def _written(self, message, call):
+        if call.files or "attachments" in call.body:
+            message.raw["files"] = [self.attach(name, data) for name, data in call.files.items()]
+        return discord_rules.read(message, call.body, call.files)
+
+    async def _cdn(self, request):
+        return web.Response(body=self.files[request.match_info["id"]])
+
+    @route("GET", "/users/@me")
+    async def get_user(self, call):
+        return BOT | {"mfa_enabled": False, "locale": "en-US"}
+
+    @route("GET", "/oauth2/applications/@me")
+    async def get_application(self, call):
+        return payloads.application(self.developers) | self.application
+
+    @route("PUT", "/applications/{application_id}/commands")
+    async def put_commands(self, call, application):
+        discord_rules.check_commands(self.require, call.body)
+        fixed = {"application_id": application, "version": "1", "description": "", "default_member_permissions": None}
+        self.commands = [{"id": self.snowflake(), **fixed, **each} for each in call.body]
         return self.commands
 
-    def post_users_channels(self, body):
-        user = str(body["recipient_id"])
-        return self.channels.setdefault(user, {"id": user, "type": 1, "recipients": [BOT | {"id": user}]})
+    @route("GET", "/guilds/{guild_id}")
+    async def get_guild(self, call, guild):
+        return payloads.guild(guild, self.teams[guild].roles())
 
-    def get_channels(self, channel, body):
+    @route("GET", "/guilds/{guild_id}/members/{user_id}")
+    async def get_member(self, call, guild, user):
+        if guild not in self.teams:
+            raise Problem(404, 10004)
+        if user not in self.teams[guild].members:
+            raise Problem(404, 10007)
+        return self.teams[guild].member(user)
+
+    @route("POST", "/users/@me/channels")
+    async def create_dm(self, call):
+        return self.add_dm(str(call.body["recipient_id"]))
+
+    @route("GET", CHANNEL)
+    async def get_channel(self, call, channel):
         return self._channel(channel)
 
-    def patch_channels(self, channel, body):
-        self.archived -= {channel} if body.get("archived") is False else set()
-        return self._channel(channel)
+    @route("PATCH", CHANNEL)
+    async def edit_thread(self, call, channel):
+        thread = self._channel(channel)
+        if thread["thread_metadata"]["locked"]:
+            self._channel(channel, may.MANAGE_THREADS)
+        (self.archived.add if call.body["archived"] else self.archived.discard)(channel)
+        return thread
 
-    def post_channels_messages_threads(self, channel, message, body):
-        self.require(1 <= discord_rules.units(body["name"]) <= 100, "bad thread name")
-        if self._channel(channel)["type"] != 0:
+    @route("DELETE", CHANNEL)
+    async def delete_thread(self, call, channel):
+        thread = self._channel(channel, may.MANAGE_THREADS)
+        self.require(thread["type"] in THREADS, "a channel was deleted")
+        del self.channels[channel]
+        self.messages.pop(channel, None)
+        return thread
+
+    @route("POST", MESSAGE + "/threads", 201)
+    async def create_thread(self, call, channel, message):
+        self.require(1 <= discord_rules.units(call.body["name"]) <= 100, "bad thread name")
+        if self._channel(channel, may.CREATE_THREADS)["type"] != payloads.TEXT_CHANNEL:
             raise Problem(400, 50024)
-        if not self.find(channel, message):
-            raise Problem(404, 10008)
-        if "filtered" in body["name"]:
+        self._message(channel, message)
+        if "filtered" in call.body["name"]:
             raise Problem(400, 200001)
         if message in self.channels:
             raise Problem(400, 160004)
-        thread = self.add_thread(channel, message, body["name"], body["auto_archive_duration"])
-        self._to_dispatch = [("THREAD_CREATE", thread)]
+        thread = self.add_thread(channel, message, call.body["name"], call.body["auto_archive_duration"])
+        await self.dispatch("THREAD_CREATE", thread)
         return thread
 
-    def add_thread(self, channel, thread, name, minutes=1_440):
-        metadata = {
-            "archived": False,
-            "auto_archive_duration": minutes,
-            "archive_timestamp": "2026-01-01T00:00:00+00:00",
-            "locked": False,
-        }
-        facts = {"owner_id": BOT["id"], "message_count": 0, "member_count": 0, "thread_metadata": metadata}
-        self.channels[thread] = {
-            "id": thread,
-            "type": 11,
-            "guild_id": self.channels[channel]["guild_id"],
-            "parent_id": channel,
-            "name": name,
-            **facts,
-        }
-        return self.channels[thread]
+    @route("PUT", THREAD_MEMBER, 204)
+    async def add_thread_member(self, call, thread, user):
+        self._channel(thread, may.SEND_IN_THREADS)
+        self._require_active(thread)
+        self.thread_members[thread].add(user)
 
-    def post_channels_messages(self, channel, body, files=None):
-        self._channel(channel)
+    @route("GET", THREAD_MEMBER)
+    async def get_thread_member(self, call, thread, user):
+        self._channel(thread)
+        if user not in self.thread_members[thread]:
+            raise Problem(404, 10007)
+        return {"id": thread, "user_id": user, "join_timestamp": payloads.WHEN, "flags": 0}
+
+    @route("POST", CHANNEL + "/messages")
+    async def create_message(self, call, channel):
+        body = call.body
+        self._channel(channel, self._to_send_in(channel) | (may.ATTACH if call.files else 0))
         if channel in self.closed_dms:
             raise Problem(403, 50007)
+        if "message_reference" in body and not self.granted(channel) & may.HISTORY:
+            raise Problem(403, 160002)
         discord_rules.check_message(self.require, body)
-        discord_spec.check(self.require, discord_spec.POST, body)
-        if (
-            body.get("enforce_nonce")
-            and (earlier := self.nonces.get(body["nonce"]))
-            and time.time() - earlier.at < self.nonce_seconds
-        ):
-            return self.as_payload(earlier)
-        message = discord_rules.read(Message(self.snowflake(), channel, {}), body, files)
+        earlier = self.nonces.get(body["nonce"]) if body.get("enforce_nonce") else None
+        if earlier and time.time() - earlier.at < self.nonce_seconds:
+            return payloads.message(earlier)
+        message = self._written(Message(self.snowflake(), channel, {}), call)
         fault = self.fault_for(message)
         if fault == "429" or self.over_rate(channel, 1, 7):
             raise Problem(429)
         if fault == "refuse":
-            raise Refused("Invalid Form Body")
+            raise Problem(400, 50035, at=("components", 0))
         if fault != "500" or int(message.id) % 2:
             self.nonces[body.get("nonce")] = message
             self.archived.discard(channel)
@@ -244,48 +212,59 @@ class Discord(Platform):
                 asked.replies.append(message)
         if fault:
             raise Problem(500) if fault == "500" else Refused(fault)
-        return self.as_payload(message)
+        return payloads.message(message)
 
-    def patch_channels_messages(self, channel, message_id, body, files=None):
+    @route("PATCH", MESSAGE)
+    async def edit_message(self, call, channel, message_id):
+        self._channel(channel, may.ATTACH if call.files else 0)
+        message = self._message(channel, message_id)
+        self._require_active(channel)
+        discord_rules.check_message(self.require, call.body, before=message.raw)
+        return payloads.message(self._written(message, call))
+
+    @route("DELETE", MESSAGE, 204)
+    async def delete_message(self, call, channel, message_id):
         self._channel(channel)
-        if not (message := self.find(channel, message_id)):
-            raise Problem(404, 10008)
-        if channel in self.archived:
-            raise Problem(400, 50083)
-        discord_rules.check_message(self.require, body, before=message.raw)
-        discord_spec.check(self.require, discord_spec.EDIT, body)
-        return self.as_payload(discord_rules.read(message, body, files))
+        message = self._message(channel, message_id)
+        self.require(message.author == "bot", "someone else's message was deleted")
+        self.messages[channel].remove(message)
 
-    def get_channels_messages(self, channel, body):
+    @route("GET", CHANNEL + "/messages")
+    async def list_messages(self, call, channel):
         self._channel(channel)
-        found = [
-            each
-            for each in self.messages[channel]
-            if int(body.get("after", 0)) < int(each.id) < int(body.get("before", 2**64))
-        ]
-        found = found[: int(body["limit"])] if "after" in body else found[-int(body["limit"]) :]
-        return [self.as_payload(each, readable=False) for each in reversed(found)]
+        if not self.granted(channel) & may.HISTORY:
+            return []
+        after, before = int(call.query.get("after", 0)), int(call.query.get("before", 2**64))
+        limit = int(call.query.get("limit", 50))
+        found = [each for each in self.messages[channel] if after < int(each.id) < before]
+        return [self.as_payload(each) for each in reversed(found[:limit] if "after" in call.query else found[-limit:])]
 
-    def post_interactions_callback(self, interaction, token, body):
-        asked = self.requests[interaction]
+    @route("POST", "/interactions/{interaction_id}/{interaction_token}/callback")
+    async def acknowledge(self, call, interaction, token):
+        asked, kind, data = self.requests[token], call.body["type"], call.body.get("data")
         self.require(asked.acknowledged_after is None, "acknowledged twice")
         if time.time() - asked.at > 3:
             raise Problem(404, 10062)
+        if kind == 9:
+            discord_rules.check_modal(self.require, data)
+            asked.form = data
+        self.require(kind in (6, 9) or data["flags"] & 64, "an answer for one person is public")
         asked.acknowledged_after = time.time() - asked.at
-        if body["type"] == 9:
-            discord_rules.check_modal(self.require, body["data"])
-            asked.form = body["data"]
-        self.require(body["type"] in (6, 9) or body["data"]["flags"] & 64, "an answer for one person is public")
+        if kind == 4:
+            self._tell(asked, Call(call.method, call.route, call.ids, call.query, data))
         return {"interaction": {"id": interaction, "type": 2}}
 
-    def post_webhooks(self, application, token, body, files=None):
+    @route("POST", "/webhooks/{webhook_id}/{webhook_token}")
+    async def follow_up(self, call, application, token):
         asked = self.requests[token]
         if asked.acknowledged_after is None:
             raise Problem(404, 10015)
-        discord_rules.check_message(self.require, body)
-        discord_spec.check(self.require, discord_spec.FOLLOW_UP, body)
-        self.require(body.get("flags", 0) & 64, "an answer for one person is public")
-        message = discord_rules.read(Message(self.snowflake(), asked.channel, {}), body, files)
+        return payloads.message(self._tell(asked, call))
+
+    def _tell(self, asked, call):
+        discord_rules.check_message(self.require, call.body)
+        self.require(call.body.get("flags", 0) & 64, "an answer for one person is public")
+        message = self._written(Message(self.snowflake(), asked.channel, {}), call)
         asked.files |= message.files
         asked.replies.append(message)
-        return self.as_payload(message)
+        return message

@@ -3,54 +3,69 @@
 import re
 import zlib
 
+from tests.standins import discord_payloads as payloads
+from tests.standins import discord_permissions as may
 from tests.standins import discord_rules
 from tests.standins.chat import Message, Request, Team
+from tests.standins.discord_payloads import APPLICATION, BOT, DM, OWNER, THREADS
 from tests.standins.loopback import until
 
-APPLICATION = "100000000000000001"
-BOT = {"id": "100000000000000002", "username": "Moot", "discriminator": "0", "avatar": None, "bot": True}
 ADMIN = "100000000000000003"
-VIEW = 1 << 10
-ORDINARY = VIEW | 1 << 11 | 1 << 15 | 1 << 16 | 1 << 35 | 1 << 38
-_MEMBER = {"roles": [], "joined_at": "2026-01-01T00:00:00+00:00", "deaf": False, "mute": False, "flags": 0}
+IN_GUILD, IN_BOT_DM = 0, 1
 
 
 class DiscordTeam(Team):
-    def __init__(self, platform, guild):
-        self.platform, self.id, self.workspace, self._users = platform, guild, f"discord:{guild}", {BOT["id"]: BOT}
+    """Whoever is named is in the server, until they leave it."""
+
+    def __init__(self, platform, guild, *, ours=False):
+        self.platform, self.id, self.workspace = platform, guild, f"discord:{guild}"
+        self.bot_role = str(int(guild) + 2**21)
+        self._users = {BOT["id"]: BOT, OWNER["id"]: OWNER}
+        self.members = {BOT["id"], OWNER["id"]} if ours else {BOT["id"]}
 
     def user_id(self, user):
         return self._user(user)["id"]
 
     def _user(self, name):
         user_id = ADMIN if name == "admin" else str(2 * 10**17 + zlib.crc32(f"{name}{self.id}".encode()))
-        return self._users.setdefault(user_id, {"id": user_id, "username": name, "discriminator": "0", "avatar": None})
+        if user_id not in self._users:
+            self._users[user_id] = payloads.user(user_id, name)
+            self.members.add(user_id)
+        return self._users[user_id]
+
+    def leave(self, user):
+        self.members.remove(self.user_id(user))
 
     def at(self, user):
         return f"<@{BOT['id'] if user == 'moot' else self.user_id(user)}>"
 
+    def roles_of(self, user_id):
+        return {self.id: may.ORDINARY} | ({self.bot_role: may.ORDINARY} if user_id == BOT["id"] else {})
+
+    def roles(self):
+        managed = payloads.role(self.bot_role, "Moot", may.ORDINARY, managed=True, tags={"bot_id": BOT["id"]})
+        return [payloads.role(self.id, "@everyone", may.ORDINARY), managed]
+
+    def member(self, user_id):
+        return payloads.member(self._users[user_id], set(self.roles_of(user_id)) - {self.id})
+
     def guild(self):
-        own = [each for each in self.platform.channels.values() if each.get("guild_id") == self.id]
-        everyone = {"id": self.id, "name": "@everyone", "permissions": str(ORDINARY), "position": 0}
-        return {
-            "id": self.id,
-            "name": "Test",
-            "owner_id": "1",
-            "roles": [everyone],
-            "members": [_MEMBER | {"user": BOT}],
-            "member_count": 1,
-            "channels": [each for each in own if each["type"] != 11],
-            "threads": [each for each in own if each["type"] == 11],
+        own = [payloads.channel(each) for each in self.platform.channels.values() if each.get("guild_id") == self.id]
+        return payloads.guild(self.id, self.roles()) | {
+            "members": [self.member(BOT["id"])],
+            "member_count": len(self.members),
+            "channels": [each for each in own if each["type"] not in THREADS],
+            "threads": [each for each in own if each["type"] in THREADS and each["id"] not in self.platform.archived],
         }
 
     async def new_channel(self, members=None, *, bot_may_post=True, kind=0):
         discord, overwrites = self.platform, []
         if members:
-            overwrites = [{"id": self.id, "type": 0, "allow": "0", "deny": str(VIEW)}]
-            overwrites += [
-                {"id": each, "type": 1, "allow": str(VIEW), "deny": "0"}
-                for each in [BOT["id"], *map(self.user_id, members)]
-            ]
+            overwrites.append(may.overwrite(self.id, may.ROLE, deny=may.VIEW))
+            for each in [BOT["id"], *map(self.user_id, members)]:
+                overwrites.append(may.overwrite(each, may.MEMBER, allow=may.VIEW))
+        if not bot_may_post:
+            overwrites.append(may.overwrite(self.bot_role, may.ROLE, deny=may.ORDINARY & ~may.VIEW))
         channel = {
             "id": discord.snowflake(),
             "type": kind,
@@ -60,9 +75,18 @@ class DiscordTeam(Team):
             "permission_overwrites": overwrites,
         }
         discord.channels[channel["id"]] = channel
-        discord.denied |= set() if bot_may_post else {channel["id"]}
-        await discord.dispatch("CHANNEL_CREATE", channel)
+        await discord.dispatch("CHANNEL_CREATE", payloads.channel(channel))
         return channel["id"]
+
+    async def overwrite(self, *, deny=0, allow=0):
+        """Sets what the bot's role may do in the team's channel, in place of what was set before."""
+        channel = self.platform.channels[self.channel]
+        channel["permission_overwrites"] = [may.overwrite(self.bot_role, may.ROLE, allow, deny)]
+        await self.platform.dispatch("CHANNEL_UPDATE", payloads.channel(channel))
+
+    def dm(self, user):
+        """The channel in which the user writes to the bot."""
+        return self.platform.add_dm(self.user_id(user))["id"]
 
     def thread(self, card):
         return self.platform.messages[card.id]
@@ -113,31 +137,28 @@ class DiscordTeam(Team):
             {"custom_id": modal["custom_id"], "components": components},
         )
 
-    async def say(self, user, text, files=None, under=None):
+    async def say(self, user, text, files=None, under=None, channel=None):
         """Writes a message. Returns it, and the request in which the bot's answer arrives."""
-        discord, channel = self.platform, self.channel
+        discord, channel = self.platform, channel or self.channel
         if under:
-            await discord.dispatch(
-                "THREAD_CREATE", discord.channels.get(under.id) or discord.add_thread(channel, under.id, "talk")
-            )
+            if under.id not in discord.channels:
+                await discord.dispatch("THREAD_CREATE", discord.add_thread(channel, under.id, "talk"))
             channel = under.id
-        discord.files |= files or {}
-        links = {name: f"{discord.url}/cdn/{name}" for name in files or ()}
-        attached = [
-            {"id": discord.snowflake(), "filename": name, "size": len(files[name]), "url": url, "proxy_url": url}
-            for name, url in links.items()
-        ]
         raw = {
             "content": text,
             "author": self._user(user),
-            "files": attached,
+            "files": [discord.attach(name, data) for name, data in (files or {}).items()],
             "mentions": list(self._mentioned(text).values()),
+            "mention_roles": re.findall(r"<@&(\d+)>", text),
         }
         discord.store(message := Message(discord.snowflake(), channel, raw, text, author=user))
         discord.requests[message.id] = request = Request(user, channel)
-        await discord.dispatch(
-            "MESSAGE_CREATE", discord.as_payload(message, readable=False) | {"guild_id": self.id, "member": _MEMBER}
-        )
+        event = discord.as_payload(message)
+        if discord.channels[channel]["type"] != DM:
+            member = self.member(self.user_id(user))
+            event |= {"guild_id": self.id, "member": {name: member[name] for name in member if name != "user"}}
+        if discord.granted(channel) & may.VIEW:
+            await discord.dispatch("MESSAGE_CREATE", event)
         return message, request
 
     async def debate_this(self, user, message):
@@ -145,7 +166,7 @@ class DiscordTeam(Team):
             "name": "Debate this",
             "type": 3,
             "target_id": message.id,
-            "resolved": {"messages": {message.id: self.platform.as_payload(message)}},
+            "resolved": {"messages": {message.id: payloads.message(message)}},
         }
         return await self._interact(Request(user, message.channel), 2, {"id": "1", **data})
 
@@ -176,11 +197,12 @@ class DiscordTeam(Team):
 
     async def _interact(self, request, kind, data):
         discord, user = self.platform, self._user(request.user)
-        discord.requests[interaction := discord.snowflake()] = request
-        channel = discord.channels[request.channel]
+        interaction = discord.snowflake()
+        discord.requests[token := f"secret-{interaction}"] = request
+        channel = payloads.channel(discord.channels[request.channel])
         payload = {
             "id": interaction,
-            "token": interaction,
+            "token": token,
             "application_id": APPLICATION,
             "type": kind,
             "data": data,
@@ -188,17 +210,18 @@ class DiscordTeam(Team):
             "channel": channel,
             "channel_id": request.channel,
             "locale": "ko" if request.user == "minji" else "en-US",
-            "app_permissions": str(VIEW if request.channel in discord.denied else ORDINARY),
+            "app_permissions": str(discord.granted(request.channel)),
+            "entitlements": [],
             "attachment_size_limit": 10 * 2**20,
         }
-        payload |= (
-            {"guild_id": self.id, "member": _MEMBER | {"user": user, "permissions": str(ORDINARY)}}
-            if "guild_id" in channel
-            else {"user": user}
-        )
-        await discord.dispatch(
-            "INTERACTION_CREATE",
-            payload | ({"message": discord.as_payload(request.message)} if request.message else {}),
-        )
+        if channel["type"] == DM:
+            payload |= {"user": user, "context": IN_BOT_DM, "authorizing_integration_owners": {"0": "0"}}
+        else:
+            member = self.member(user["id"]) | {"permissions": str(discord.granted(request.channel, user["id"]))}
+            payload |= {"member": member, "context": IN_GUILD, "authorizing_integration_owners": {"0": self.id}}
+            payload |= {"guild_id": self.id, "guild": {"id": self.id, "locale": "en-US", "features": []}}
+        if request.message:
+            payload["message"] = payloads.message(request.message)
+        await discord.dispatch("INTERACTION_CREATE", payload)
         await until(lambda: request.acknowledged_after, 5)
         return request

@@ -47,7 +47,7 @@ class Methods:
 
     def apps_connections_open(self, body):
         self.tickets.add(ticket := str(next(self.serial)))
-        return {"url": f"ws://127.0.0.1:{self.port}/socket?ticket={ticket}"}
+        return {"url": f"ws{self.url.removeprefix('http')}/socket?ticket={ticket}"}
 
     def auth_test(self, body):
         grid = {"enterprise_id": self.grid} if self.grid else {}

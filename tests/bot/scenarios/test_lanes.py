@@ -1,5 +1,5 @@
 from tests.standins.chat import Refused
-from tests.standins.discord_api import Problem
+from tests.standins.discord_rest import Problem
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"

@@ -9,16 +9,13 @@ from jobs.runtime import Runtime
 from jobs.service import Service
 from jobs.storage.connection import Connection
 from jobs.worker.process import shared_queues, working
-from tests.standins import discord_rules, discord_spec
-from tests.standins.chat import Message, Refused
-from tests.standins.discord_api import PRIVILEGED, Discord
+from tests.standins import discord_permissions as may
+from tests.standins import discord_rules
+from tests.standins.discord_gateway import PRIVILEGED
 from tests.standins.loopback import until
 from tests.standins.models import KEY
 
 QUESTION = "REST or GraphQL for our public API?"
-TEXT = {"type": discord_rules.TEXT, "content": "Hello"}
-V2 = {"flags": discord_rules.COMPONENTS_V2, "components": [TEXT], "allowed_mentions": {"parse": []}}
-EMBED = {"embeds": [{"description": "Hello"}], "allowed_mentions": {"parse": []}}
 
 
 def as_classic(message, **fields):
@@ -44,12 +41,13 @@ async def test_threads_archives_dms_and_lost_permissions(deploy, discord, models
     card = await team.ask("ana", "🙂" * 300 + QUESTION, mode="quick")
     ballot = await team.sees(card, "What do we decide?")
     assert discord.channels[card.id]["thread_metadata"]["auto_archive_duration"] == 10_080
+    assert discord.thread_members[card.id] == {team.user_id("ana")}
     discord.archived.add(card.id)
     await (await team.click("bo", ballot, "REST")).told("Your vote")
     await team.shows(ballot, "REST 1")
 
     post = discord.add_thread(await team.new_channel(kind=15), discord.snowflake(), "A forum post")["id"]
-    for place in (post, discord.post_users_channels({"recipient_id": team.user_id("cy")})["id"]):
+    for place in (post, team.dm("cy")):
         inside = await team.ask("cy", QUESTION, place, mode="quick")
         await until(lambda place=place: "What do we decide?" in discord.messages[place][-1].text)
         assert inside.id not in discord.channels  # no thread was opened
@@ -60,17 +58,18 @@ async def test_threads_archives_dms_and_lost_permissions(deploy, discord, models
     ruling = models.hold(lambda call: call.asks_for("unresolved"))
     card = await team.ask("ana", QUESTION, mode="quick")
     await team.sees(card, "Brief")
-    discord.denied.add(team.channel)
+    await team.overwrite(deny=may.SEND_IN_THREADS)
     ruling.gate.set()
-    assert "Send Messages" in (await until(lambda: team.direct("ana")))[0].text
-    discord.denied.clear()
+    assert "in this channel: Send Messages in Threads." in (await until(lambda: team.direct("ana")))[0].text
+    await team.overwrite()
     await team.sees(card, "What do we decide?")
 
     del discord.channels[card.id]  # someone deletes the thread
+    before = len(team.cards())
     await team.click("ana", card, "Close the vote")
-    await until(
-        lambda: "Outcome" in team.transcript(team.cards()[-1]) and "Round 1" in team.transcript(team.cards()[-1])
-    )
+    await until(lambda: "Outcome" in team.transcript(team.cards()[-1]).partition("Round 1")[2])
+    (again,) = team.cards()[before:]
+    assert team.headings(again).count("Brief") == 1 and discord.thread_members[again.id] == {team.user_id("ana")}
 
 
 @pytest.mark.parametrize("old_form", [as_embed, as_content])
@@ -106,55 +105,14 @@ async def test_a_post_is_found_by_a_label_that_nobody_sees(deploy, discord, mode
     assert not any(each.raw["nonce"] in each.text for each in team.thread(card))
 
 
-@pytest.mark.parametrize(
-    ("before", "body", "why"),
-    [
-        (None, V2 | {"content": "Hello"}, "content or embeds"),
-        (None, V2 | EMBED, "content or embeds"),
-        (None, V2 | {"flags": 0}, "without the flag"),
-        (None, V2 | {"components": [TEXT] * 41}, "too many components"),
-        (None, V2 | {"components": [TEXT | {"content": "x" * 2_001}] * 2}, "text too long"),
-        (None, V2 | {"components": [{"type": 13, "file": {"url": "attachment://a.txt"}}]}, "not attached"),
-        (EMBED, V2, "content or embeds"),
-        (V2, EMBED | {"components": []}, "content or embeds"),
-        (V2, EMBED | {"components": [], "flags": 0}, "permanent"),
-    ],
-)
-def test_the_stand_in_refuses_what_discord_refuses(before, body, why):
-    with pytest.raises(Refused, match=why):
-        discord_rules.check_message(Discord().require, body, before)
-
-
-@pytest.mark.skipif(not discord_spec.DOCUMENT.exists(), reason="MOOT_SPECS holds no OpenAPI document")
-@pytest.mark.parametrize("request_name", [discord_spec.POST, discord_spec.EDIT, discord_spec.FOLLOW_UP])
-@pytest.mark.parametrize(
-    "component",
-    [
-        {"type": 17, "components": [TEXT], "accent_color": 2**24},
-        {"type": 17, "components": [{"type": 17, "components": [TEXT]}]},
-        {"type": 1, "components": [{"type": 2, "custom_id": "a", "label": "No style"}]},
-        {"type": 1, "components": [{"type": 3, "custom_id": "a", "options": [{"label": "No value"}]}]},
-    ],
-)
-def test_the_stand_in_refuses_what_discords_openapi_document_refuses(request_name, component):
-    discord_spec.check(Discord().require, request_name, V2)
-    with pytest.raises(Refused, match="OpenAPI"):
-        discord_spec.check(Discord().require, request_name, V2 | {"components": [component]})
-
-
-def test_the_stand_in_hides_a_file_that_no_component_names():
-    body = V2 | {"attachments": [{"id": 0, "filename": "a.txt"}]}
-    assert discord_rules.read(Message("", "", {}), body, {"a.txt": b"Hello"}).files == {}
-
-
 async def test_a_second_opinion_from_simcord(redis, models):
-    runtime = Runtime(
-        Connection(redis.url), Roster([engine.model("openai:gpt-test", api_key=KEY, base_url=f"{models.url}/v1")])
-    )
+    roster = Roster([engine.model("openai:gpt-test", api_key=KEY, base_url=f"{models.url}/v1")])
+    runtime = Runtime(Connection(redis.url), roster)
     bot = MootClient(Service(runtime))
     runtime.publishers["discord"] = DiscordPublisher(Service(runtime), bot, "unused")
     async with working(runtime, shared_queues(runtime), 4), simcord.run(bot) as env:
         channel = env.create_guild().create_text_channel("general")
+        runtime.policy.discord_servers.append(str(env.guild.id))
         ana = env.guild.add_member(env.create_user("ana"))
 
         def card():

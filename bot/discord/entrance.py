@@ -1,0 +1,56 @@
+"""What every request passes before anything is paid for: who is asking, and whether the bot could hold the debate."""
+
+import discord
+
+from bot.discord import permissions
+from bot.discord.members import Members
+from bot.discord.refusals import UNANSWERED
+from bot.views.actions import Action, Verb
+from engine.text.words import Refusal
+from jobs.service import Actor, Service
+
+PAID_FOR = {Verb.NEW, Verb.EDIT, Verb.CONFIRM, Verb.MODE, Verb.RETRY, Verb.GO_ON, Verb.ASK, Verb.REVISE}
+OPENS_ANOTHER = {Verb.AGAIN, Verb.REOPEN, Verb.DEEPEN}  # where the first was opened, and not in its thread
+
+
+class Entrance:
+    """Its methods raise a Refusal that says why not."""
+
+    def __init__(self, service: Service, client: discord.Client) -> None:
+        self._service = service
+        self._members = Members(client)
+
+    async def admit(self, server: int | None, actor: Actor) -> None:
+        try:
+            if server:
+                await self._service.servers.admit(str(server), self._members)
+            else:
+                await self._service.servers.admit_direct(actor.person.id, self._members)
+        except UNANSWERED as error:
+            raise Refusal("refusal.discord_busy") from error
+
+    async def admit_debate(self, interaction: discord.Interaction, actor: Actor) -> None:
+        await self.admit(interaction.guild_id, actor)
+        _require_permissions(interaction)
+
+    async def admit_mention(self, message: discord.Message, actor: Actor) -> None:
+        await self.admit(message.guild.id if message.guild else None, actor)
+        if message.guild:
+            permissions.require_for_a_debate(message.channel.permissions_for(message.guild.me), message.channel)
+
+    async def admit_click(self, interaction: discord.Interaction, actor: Actor, encoded: str) -> None:
+        await self.admit(interaction.guild_id, actor)
+        action = Action.decode(encoded)
+        if action.verb in PAID_FOR:
+            _require_permissions(interaction)
+        elif action.verb in OPENS_ANOTHER and interaction.guild:
+            debate = await self._service.finder.get(actor, action.target)
+            if channel := interaction.guild.get_channel(int(debate.opened.channel)):
+                permissions.require_for_a_debate(channel.permissions_for(interaction.guild.me), channel)
+            else:  # it is held in place, in this thread
+                _require_permissions(interaction)
+
+
+def _require_permissions(interaction: discord.Interaction) -> None:
+    if interaction.guild_id:
+        permissions.require_for_a_debate(interaction.app_permissions, interaction.channel)

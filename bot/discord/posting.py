@@ -1,0 +1,145 @@
+"""Posts, edits and finds messages over REST, with the bot's token. Methods raise what a `Publisher` raises."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
+
+import aiohttp
+import discord
+
+from bot.discord import permissions, refusals, rendering
+from engine.network import Connector
+from engine.record.state import Debate
+from jobs.service import Blocked, Body, Missing, Place, Rejected, Throttled, Uncertain
+
+CLOCK_SLACK = 120
+PAUSE_SECONDS = 60
+
+
+class Posting:
+    def __init__(self, client: discord.Client, token: str) -> None:
+        self._client = client
+        self._token = token
+        self._signing_in = asyncio.Lock()
+        self._token_refused_until = 0.0  # Discord bans an address that is refused too often
+
+    async def open_thread(self, debate: Debate, card: str) -> str:
+        opened = debate.opened
+        async with self._calling(Place(opened.workspace, opened.channel), "create_public_threads"):
+            channel = await self._client.fetch_channel(int(opened.channel))
+            assert isinstance(channel, discord.TextChannel)
+            try:
+                await channel.create_thread(
+                    name=rendering.short(debate.question, 100),
+                    message=discord.Object(int(card)),
+                    auto_archive_duration=10_080,
+                )
+            except discord.HTTPException as error:
+                if error.code != refusals.HAS_THREAD:
+                    if refusals.is_about_the_message(error):  # too many threads, or a filter dislikes the name
+                        return opened.channel
+                    raise
+        with suppress(*refusals.UNANSWERED):  # it only puts the thread in their sidebar
+            await self._client.http.add_user_to_thread(card, opened.asker.id)
+        return card  # a thread takes its message's id
+
+    async def send(self, place: Place, label: str, body: Body) -> str:
+        arguments = rendering.arguments(body, label)
+        async with self._calling(place, *_to_upload(arguments.get("files"))):
+            message = await (await self._channel(place)).send(nonce=label, **arguments)
+        return str(message.id)
+
+    async def edit(self, place: Place, message: str, label: str, body: Body) -> None:
+        arguments = rendering.arguments(body, label, editing=True)
+        async with self._calling(place, *_to_upload(arguments["attachments"])):
+            target = (await self._channel(place)).get_partial_message(int(message))
+            try:
+                await target.edit(**arguments)
+            except discord.HTTPException as error:
+                if error.code != refusals.ARCHIVED:
+                    raise
+                try:
+                    await self._client.http.edit_channel(target.channel.id, archived=False)
+                except discord.Forbidden:
+                    raise error from None  # it is locked as well
+                await target.edit(**rendering.arguments(body, label, editing=True))  # a file can be sent only once
+
+    async def find(self, place: Place, label: str, since: float, bookmark: str = "") -> str | None:
+        after = discord.Object(int(bookmark)) if bookmark else datetime.fromtimestamp(since - CLOCK_SLACK, UTC)
+        try:
+            async with self._calling(place):
+                async for message in (await self._channel(place)).history(after=after, limit=None):
+                    if message.author == self._client.user and rendering.has_label(message, label):
+                        return str(message.id)
+                    bookmark = str(message.id)
+        except Throttled as throttled:
+            throttled.bookmark = bookmark
+            raise
+        except Blocked:
+            pass  # the nonce still stops a double for a few minutes
+        return None
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _channel(self, place: Place) -> discord.PartialMessageable:
+        if place.user:
+            direct = await self._client.create_dm(discord.Object(int(place.user)))
+            return self._client.get_partial_messageable(direct.id)
+        return self._client.get_partial_messageable(int(place.thread or place.channel))
+
+    @asynccontextmanager
+    async def _calling(self, place: Place, *also_needed: str) -> AsyncIterator[None]:
+        try:
+            async with self._signing_in:
+                if time.monotonic() < self._token_refused_until:
+                    raise Blocked("blocked.token")
+                if self._client.user is None:
+                    await self._sign_in()
+            yield
+        except discord.LoginFailure as error:
+            raise self._token_refused() from error
+        except discord.RateLimited as error:
+            raise Throttled(error.retry_after) from error
+        except discord.HTTPException as error:
+            raise await self._meaning(error, place, list(also_needed)) from error
+        except (aiohttp.ClientError, OSError) as error:
+            raise Uncertain from error
+
+    async def _meaning(self, error: discord.HTTPException, place: Place, also_needed: list[str]) -> Exception:
+        if error.status == 401:
+            return self._token_refused()
+        if error.status == 404:
+            return Missing()
+        if error.status == 429:  # one that discord.py gave up on, such as a ban of the address
+            wait = error.response.headers.get("Retry-After", "")
+            return Throttled(int(wait) if wait.isdigit() else PAUSE_SECONDS)
+        if error.status >= 500:
+            return Uncertain()
+        if refusals.is_about_the_message(error):
+            return Rejected(refusals.reason(error))
+        if error.code in refusals.NO_PERMISSION and not place.user:  # neither code says which
+            with suppress(*refusals.UNANSWERED):
+                channel = int(place.thread or place.channel)
+                if lacking := await permissions.fetch_lacking(self._client, channel, also_needed):
+                    return Blocked("blocked.discord", permissions=lacking)
+        return refusals.cause(error)
+
+    def _token_refused(self) -> Blocked:
+        self._token_refused_until = time.monotonic() + PAUSE_SECONDS
+        return Blocked("blocked.token")
+
+    async def _sign_in(self) -> None:
+        try:
+            await self._client.login(self._token)
+        except BaseException:
+            if self._client.user is None:  # each try opens a session of its own
+                await self._client.http.close()
+                self._client.http.connector = Connector()
+            raise
+
+
+def _to_upload(files: list[discord.File] | None) -> list[str]:
+    return ["attach_files"] if files else []

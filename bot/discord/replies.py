@@ -1,0 +1,82 @@
+"""Showing a reply to the one person who acted."""
+
+import asyncio
+import io
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import discord
+
+from bot.discord import modals, refusals, rendering
+from bot.views.posts import Button, File, Form, Post, Reply, plain
+from engine.text.parts import part
+from engine.text.words import Words
+from jobs.service import Page
+
+FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
+SHOWN_SECONDS = 60
+
+
+async def to_interaction(interaction: discord.Interaction, say: Words, work: Awaitable[Reply]) -> None:
+    """Acknowledges in time, however long the work takes."""
+    task = asyncio.ensure_future(work)
+    await asyncio.wait([task], timeout=FORM_SECONDS)
+    thinking = interaction.type is discord.InteractionType.application_command or interaction.message is None
+    if not interaction.response.is_done():
+        if task.done() and isinstance(form := task.result(), Form):
+            await _open(interaction, say, form)
+            return
+        await interaction.response.defer(ephemeral=True, thinking=thinking)
+    answer = await task
+    if isinstance(answer, Form):
+        answer = Post([part("text", say("told.open_form"))], [Button(answer.title, answer.action)])
+    if answer is None and thinking:
+        answer = plain(say("told.started"))  # or "Moot is thinking" would stay
+    follow_up = partial(interaction.followup.send, ephemeral=True)
+    try:
+        if isinstance(answer, File):
+            await follow_up(file=discord.File(io.BytesIO(answer.data), answer.name))
+        elif answer:
+            for page in rendering.pages(answer):
+                await _send(follow_up, page)
+    except discord.HTTPException as error:
+        await follow_up(**_why(say, error))
+
+
+async def to_message(message: discord.Message, post: Post) -> None:
+    """Only an interaction can be answered privately. What has buttons goes in the channel, silently."""
+    in_channel = partial(message.channel.send, silent=True)
+    if not message.guild or message.channel.permissions_for(message.guild.me).read_message_history:  # or no reply
+        in_channel = partial(in_channel, reference=message.to_reference(fail_if_not_exists=False))
+    with suppress(discord.Forbidden):  # it is in the log, and no way is left to tell them
+        for page in rendering.pages(post):
+            if page.body.get("buttons"):
+                await _send(in_channel, page)
+                continue
+            try:
+                await _send(message.author.send, page)
+            except discord.HTTPException:
+                await _send(partial(in_channel, delete_after=SHOWN_SECONDS), page)
+
+
+async def _open(interaction: discord.Interaction, say: Words, form: Form) -> None:
+    try:
+        await interaction.response.send_modal(modals.modal(form))
+    except discord.HTTPException as error:
+        await interaction.response.send_message(ephemeral=True, **_why(say, error))
+
+
+async def _send(send: Callable[..., Awaitable[object]], page: Page) -> None:
+    try:
+        await send(**rendering.arguments(page.body))
+    except discord.HTTPException as error:
+        if not refusals.is_about_the_message(error):
+            raise
+        await send(**rendering.arguments(page.plain))
+
+
+def _why(say: Words, error: discord.HTTPException) -> dict[str, Any]:
+    cause = refusals.cause(error)
+    return rendering.arguments(rendering.pages(plain(say(cause.key, **cause.values)))[0].body)

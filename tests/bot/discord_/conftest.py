@@ -1,0 +1,26 @@
+import pytest
+from discord.http import Route
+
+from bot.discord import access
+from bot.discord.posting import Posting
+from tests.standins.discord_gateway import TOKEN
+
+
+@pytest.fixture
+def discord(discord):
+    discord.checks_its_answers = True
+    return discord
+
+
+@pytest.fixture
+async def client(discord, monkeypatch):
+    """discord.py in this process, signed in to the stand-in."""
+    monkeypatch.setattr(Route, "BASE", discord.env["DISCORD_API_URL"])
+    async with access.rest_client() as client:
+        await client.login(TOKEN)
+        yield client
+
+
+@pytest.fixture
+def posting(client):
+    return Posting(client, TOKEN)

@@ -1,0 +1,114 @@
+import asyncio
+
+import pytest
+from discord import DiscordServerError
+
+from bot.discord.members import Members
+from tests.standins.discord_gateway import PRIVILEGED
+from tests.standins.discord_payloads import ACCEPTED, INVITED, OWNER
+from tests.standins.discord_rest import Problem
+from tests.standins.loopback import until
+
+QUESTION = "REST or GraphQL for our public API?"
+REFUSED = "only for the team that runs it"
+MEMBER = "/members/{user_id}"
+
+
+def outage(call):
+    if call.route.endswith(MEMBER):
+        raise Problem(503)
+
+
+async def test_another_server_and_a_stranger_are_refused_on_every_way_in(deploy, discord, models):
+    await (await deploy(discord, models)).serve()
+    await discord.new_team()
+    other = await discord.new_team(ours=False)
+    for place in (other.channel, other.dm("eve")):
+        said, _ = await other.say("eve", QUESTION, channel=place)
+        for request in (
+            await other.debate("eve", QUESTION, place, mode="quick"),
+            await other.debate("eve", "", place),
+            await other.moot("eve", "list", channel=place),
+            await other.moot("eve", "suggest", "on", place),
+            await other.debate_this("eve", said),
+            await other.press("eve", said, {"custom_id": "moot:new", "component_type": 2}),
+        ):
+            assert (other.id in (await request.told(REFUSED)).text) == (place == other.channel)
+            assert request.form is None
+        await other.say("eve", f"{other.at('moot')} {QUESTION} --mode quick", channel=place)
+    await until(lambda: sum(REFUSED in each.text for each in other.direct("eve")) == 2)
+    assert models.calls == [] and other.cards() == [] and not discord.intents & PRIVILEGED
+    assert sum(each.ids == {"guild_id": other.id, "user_id": OWNER["id"]} for each in discord.calls) == 1
+
+
+async def test_a_server_is_allowed_by_its_team_its_debates_or_the_list(deploy, redis, discord, models):
+    listed, joined, invited = [await discord.new_team(ours=False) for _ in range(3)]
+    discord.developers = {joined.user_id("dev"): ACCEPTED, invited.user_id("guest"): INVITED}
+    config = f"[policy]\ndiscord_servers = [{listed.id}]"
+    moot = await deploy(discord, models, config=config, REDIS_URL=redis.url)
+    serving = await moot.serve()
+    for team in (listed, joined):
+        await team.ask("ana", QUESTION)
+    await (await invited.debate("ana", QUESTION)).told(REFUSED)
+
+    await moot.stop(serving)
+    joined.leave("dev")
+    await moot.serve()
+    await joined.ask("bo", QUESTION)
+    await joined.ask("bo", QUESTION, joined.dm("bo"))
+    joined.leave("cy")
+    await (await joined.debate("cy", QUESTION, joined.dm("cy"))).told(REFUSED)
+
+
+async def test_outsiders_can_be_allowed_and_all_direct_messages_share_one_budget(deploy, discord, models):
+    await (await deploy(discord, models, config="[policy]\nallow_outsiders = true\ndaily_tokens = 1")).serve()
+    other = await discord.new_team(ours=False)
+    await other.shows(await other.ask("eve", QUESTION, other.dm("eve"), mode="quick"), "stopped")
+    spent = len(models.calls)
+    await other.shows(await other.ask("flo", QUESTION, other.dm("flo"), mode="quick"), "stopped")
+    assert len(models.calls) == spent > 0
+
+    await other.shows(await other.ask("eve", QUESTION, mode="quick"), "stopped")
+    assert len(models.calls) > spent
+
+
+async def test_a_slow_or_failing_check_is_acknowledged_and_lets_nobody_in(deploy, discord, models):
+    await (await deploy(discord, models)).serve()
+    team = await discord.new_team()
+    discord.before_call.append(outage)
+    assert QUESTION in (await (await team.debate("ana", QUESTION)).told("Discord is busy")).text
+
+    answering = asyncio.Event()
+    discord.before_call[:] = [lambda call: answering.wait() if call.route.endswith(MEMBER) else None]
+    request = await team.debate("ana", "")  # it returns once it is acknowledged
+    answering.set()
+    reply = await request.told("open the form")
+    await team.fill("ana", reply, next(iter(reply.buttons)), question=QUESTION)
+    await until(team.cards)
+
+
+async def test_an_answer_is_shared_and_expires_and_a_failure_is_not_kept(discord, client):
+    team, members = await discord.new_team(), Members(client, remember=0.2)
+    ana = team.user_id("ana")
+    discord.before_call.append(outage)
+    with pytest.raises(DiscordServerError):
+        await members.is_in(team.id, ana)
+    discord.before_call.clear()
+    assert await asyncio.gather(*(members.is_in(team.id, ana) for _ in range(5))) == [True] * 5
+    assert len(discord.called("GET", MEMBER)) == 2
+
+    async def has_left():
+        return not await members.is_in(team.id, ana)
+
+    team.leave("ana")
+    await until(has_left)
+
+
+async def test_the_doctor_warns_of_a_public_bot_and_of_an_endpoint(deploy, discord, models):
+    moot = await deploy(discord, models)
+    discord.application = {"interactions_endpoint_url": "https://example.com/interactions"}
+    printed = (await moot.run("doctor")).out
+    assert "! Discord: the bot is public" in printed and "! Discord: an Interactions Endpoint URL is set" in printed
+    discord.application = {"bot_public": False}
+    printed = (await moot.run("doctor")).out
+    assert "✓ Discord: signed in" in printed and "! Discord" not in printed
