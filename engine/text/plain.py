@@ -1,5 +1,6 @@
 """Text as people type and save it."""
 
+import math
 import re
 import unicodedata
 
@@ -14,6 +15,8 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp949", "cp1252", "cp932", "gb18030", "cp1251"),
 )
+# Terminals and exports leave these in text, and the detector takes them for binary. It needs the escapes of ISO 2022.
+_TEXT_CONTROLS = re.compile(rb"[\x07\x08\x0b\x0c\x1a\x1c-\x1f]|\x1b(?!\$|\([BJ](?!\x1b\[))")
 _FILLER = re.compile(
     "a|an|and|are|as|at|be|by|do|does|for|from|how|i|in|is|it|of|on|or|our|should|that|the|this|to|use|vs|we"
     "|what|which|with"
@@ -30,9 +33,12 @@ def clean(text: str) -> str:
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text in a file, which may have `declared` its encoding. Raises ValueError for one that holds no text."""
     import chardet
+    from chardet.registry import lookup_encoding
 
-    candidates = (*_ENCODINGS, declared) if declared else _ENCODINGS
-    encoding = chardet.detect(data, include_encodings=candidates, max_bytes=len(data) + 1)["encoding"]
+    unpadded = math.ceil(len(data.rstrip(b"\0")) / 4) * 4  # a character of UTF-16 or UTF-32 may end in zeros
+    sample = _TEXT_CONTROLS.sub(b" ", data[:unpadded])
+    candidates = filter(None, (*_ENCODINGS, declared and lookup_encoding(declared)))
+    encoding = chardet.detect(sample, include_encodings=candidates, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise ValueError("not text")
     return data.decode(encoding)

@@ -51,6 +51,33 @@ def test_a_stray_nul_or_colour_code_does_not_spoil_a_log():
     )
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("word", ["Shop", "Café"])
+@pytest.mark.parametrize("form", ["\x1b[32m%s\x1b[0m", "\x1b[1m\x1b[31m%s\x1b[m\x07", "\b\b%s", "\f%s\x1f", "%s\x1a"])
+def test_a_log_full_of_control_codes_is_text(form, word, encoding):
+    log = f"{form % word} is open\n" * 40
+    assert extract("ci.log", log.encode(encoding))[0] == "\n".join([f"{word} is open"] * 40)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("padding", [0, 1, 400])
+def test_padding_with_nuls_is_no_part_of_the_text(encoding, padding):
+    text = "\n".join(["The shop is open."] * 5)
+    assert extract("export", (text + "\0" * padding).encode(encoding))[0] == text
+
+
+@pytest.mark.parametrize("charset", ["utf8mb4", "none", "binary", "base64"])
+def test_an_unknown_charset_is_ignored(charset):
+    page = f'<html><head><meta charset="{charset}"></head><body><p>The café costs €40.</p></body></html>'
+    assert extract("page.html", page.encode())[0] == "The café costs €40."
+    assert extract("notes", KOREAN.encode(), charset)[0] == KOREAN
+
+
+@pytest.mark.parametrize(("text", "charset"), [("Zażółć gęślą jaźń", "ISO-8859-2"), ("価格の表です", "iso-2022-jp")])
+def test_a_known_charset_is_read(text, charset):
+    assert extract("notes", text.encode(charset), charset)[0] == text
+
+
 def test_hangul_from_a_mac_is_composed():
     assert extract("notes.md", unicodedata.normalize("NFD", KOREAN).encode())[0] == KOREAN
 
