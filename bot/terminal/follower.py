@@ -8,6 +8,7 @@ from rich.text import Text
 from bot.terminal.screen import Screen
 from bot.views.card import first_take, outage_part, progress
 from bot.views.modes import mode_line, ranked_modes
+from bot.views.rounds import late_troubles
 from bot.views.story import told
 from bot.views.votes import ballot_parts, labels, points_away
 from bot.views.words import words_for
@@ -33,12 +34,14 @@ class Follower:
 
     def catch_up(self, *, headed: bool = False) -> None:
         """Shows what is new. `headed` names the debate first, for when several share the screen."""
-        debate, news = self.debate, self.debate.events[self._shown :]
+        debate = self.debate
+        earlier, news = debate.events[: self._shown], debate.events[self._shown :]
         self._shown += len(news)
         for event in news:
             parts = first_take(debate) if isinstance(event, ev.FirstTake) else told(debate, event)
             if isinstance(event, ev.Delayed) and event in debate.outages.values():
                 parts = [outage_part(debate, event)]
+            parts = late_troubles(debate, event, earlier) + parts
             if isinstance(event, ev.Ruled) and not self._attended:  # otherwise they are asked one by one
                 parts += [each for ballot in ballots.ballots(debate) for each in ballot_parts(debate, ballot)]
             if parts and headed:

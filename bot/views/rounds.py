@@ -1,11 +1,13 @@
 """What a mode shows while it runs: the brief, the rounds, and its reports."""
 
+from collections.abc import Sequence
+
 from bot.views.words import words_for
 from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.sections import Claims, Section
 from engine.record.state import Debate
-from engine.record.turns import Brief, Claim, Speech, all_agree
+from engine.record.turns import Brief, Citing, Claim, Speech, all_agree
 from engine.record.writer import Writer
 from engine.replay.transcript import LEFT_OUT
 from engine.text.parts import Bit, Part, bold, inline, part, prose, section
@@ -40,6 +42,21 @@ def shown_parts(debate: Debate, shown: ev.Shown, *, whole: bool) -> list[Part]:
     for answer in shown.first_answers if whole else ():
         parts += [part("text", bold(say("brief.first_answer", speaker=answer.speaker))), *from_markdown(answer.text)]
     return parts + [part("note", say.text(each)) for each in (shown.notices if whole else news(shown.notices))]
+
+
+def late_troubles(debate: Debate, event: ev.Event, earlier: Sequence[ev.Event]) -> list[Part]:
+    """What the support check in `event` found against `earlier` rounds, for a screen that cannot edit them."""
+    if not isinstance(event, ev.Shown | ev.Ruled):
+        return []
+    speeches = [speech for shown in earlier if isinstance(shown, ev.Shown) for speech in shown.speeches]
+    made_in = {claim.id: speech for speech in speeches for claim in speech.claims}
+    troubles = [
+        _opposite(debate, made_in[claim.id], citing)
+        for claim in event.checked
+        for citing in claim.citations
+        if claim.id in made_in and citing.status == "contradicted"
+    ]
+    return _warnings(troubles)
 
 
 def news(notices: list[Text]) -> list[Text]:
@@ -102,7 +119,7 @@ def _short_speech(debate: Debate, speech: Speech, who: str, words: int) -> list[
         point = _within(points[0].text, max(words, POINT_WORDS))
         parts.append(part("bullet", inline(point), *_sources(writer, points[0])))
     troubles = [trouble for claim in speech.claims for trouble in _troubles(debate, speech, claim)]
-    return parts + [part("quote", f"⚠ {trouble}") for trouble in list(dict.fromkeys(troubles))[:3]]
+    return parts + _warnings(troubles)[:3]
 
 
 def _within(text: str, words: int) -> str:
@@ -119,12 +136,21 @@ def _sources(writer: Writer, claim: Claim) -> list[Bit]:
 
 
 def _troubles(debate: Debate, speech: Speech, claim: Claim) -> list[str]:
-    say, titles = words_for(debate), {source.id: source.title for source in debate.sources}
+    say = words_for(debate)
     troubles = [say("check.sum", sum=each.written, value=each.value) for each in claim.sums if not each.right]
     for citing in claim.citations:
         if not citing.found:
             troubles.append(say("trouble.no_source", seat=speech.seat))
         elif citing.status == "contradicted":
-            source, quote = clip(titles[citing.source], 50), clip(citing.quote, 160)
-            troubles.append(say("trouble.opposite", source=source, seat=speech.seat, quote=quote))
+            troubles.append(_opposite(debate, speech, citing))
     return troubles
+
+
+def _opposite(debate: Debate, speech: Speech, citing: Citing) -> str:
+    titles = {source.id: source.title for source in debate.sources}
+    source, quote = clip(titles[citing.source], 50), clip(citing.quote, 160)
+    return words_for(debate)("trouble.opposite", source=source, seat=speech.seat, quote=quote)
+
+
+def _warnings(troubles: list[str]) -> list[Part]:
+    return [part("quote", f"⚠ {trouble}") for trouble in dict.fromkeys(troubles)]

@@ -4,6 +4,8 @@ import re
 import signal
 from pathlib import Path
 
+import pytest
+
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -69,6 +71,27 @@ async def test_a_debate_left_with_ctrl_c_can_be_watched_added_to_and_resumed(ter
     assert resumed["brief"]["constraints"] == ["We ship in March."] and len(models.in_round(1)) == 2
     await until(lambda: "Verdict" in watching.log.read_text())
     await terminal.stop(watching, signal.SIGINT)
+
+
+@pytest.mark.parametrize(("rounds", "next_heading"), [(1, "Verdict"), (2, "Round 2")])
+async def test_a_contradiction_that_comes_after_its_round_is_printed_once(terminal, models, rounds, next_heading):
+    (terminal.folder / "notes.txt").write_text("Median latency is 1.5 s under load.")
+    point = {"text": "It is fast.", "citations": [{"source": "S1", "quote": "Median latency is 1.5 s"}]}
+    models.rule(lambda call: call.round, fields=lambda call: {"points": [{"text": f"Point {call.round}."}]})
+    models.rule(lambda call: call.round == 1 and call.side == "REST", fields={"points": [point]})
+    models.rule(lambda call: call.asks_for("readings"), fields={"readings": [{"number": 1, "finding": "contradicts"}]})
+    check = models.hold(lambda call: call.asks_for("readings"))
+    running = await terminal.spawn(
+        "run", QUESTION, "--mode", "cross-model", f"--rounds={rounds}", "--file", "notes.txt"
+    )
+    await until(lambda: "Round 1" in running.log.read_text(), explain=lambda: terminal.logs)
+    check.gate.set()
+    await until(lambda: "Verdict" in running.log.read_text())
+    told = ["Round 1", "notes.txt says the opposite", next_heading]
+    assert re.findall("|".join(told), running.log.read_text()) == told
+
+    debate = re.search(r"cross-model · (\w+)", running.log.read_text())[1]
+    assert re.findall("|".join(told), (await terminal.run("watch", debate)).out) == told
 
 
 async def test_with_a_worker_running_the_debate_goes_through_the_shared_queue(deploy, redis, models):
