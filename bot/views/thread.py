@@ -47,7 +47,9 @@ def thread(debate: Debate, url: str = "") -> Iterator[Entry]:
 def _changes(debate: Debate, event: ev.Event) -> bool:
     """Whether its reply may have to be edited."""
     if isinstance(event, ev.RoundClosed):
-        claims = [claim for speech in debate.as_checked(event.speeches) for claim in speech.claims]
+        own = {claim.id for claim in event.claims}
+        holders: list[ev.Shown | ev.Ruled] = [*debate.shown, *debate.all(ev.Ruled)]
+        claims = [claim for holder in holders if holder is not event for claim in holder.checked if claim.id in own]
         return any(citing.status == "contradicted" for claim in claims for citing in claim.citations)
     if isinstance(event, ev.Ruled):
         return bool(debate.all(ev.Revised))

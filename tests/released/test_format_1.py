@@ -6,6 +6,7 @@ import pytest
 
 from bot.views.exports import export
 from bot.views.story import story
+from bot.views.thread import thread
 from engine.record import events as ev
 from engine.record.result import result
 from engine.record.sources import digest_of
@@ -27,6 +28,11 @@ def assert_kept(now, then, where="result"):
             assert_kept(*pair, f"{where}[{place}]")
     else:
         assert now == then, where
+
+
+def texts(messages):
+    """A snapshot, since an edit changes a message in place."""
+    return [(each.id, each.text) for each in messages]
 
 
 async def assert_all_open_whole(redis):
@@ -85,6 +91,17 @@ async def test_what_was_stored_only_as_rendered_text_is_shown_word_for_word(redi
                 assert Part.model_validate(part).text in shown
 
 
+async def test_no_old_round_is_written_again(redis):
+    await restore_redis(redis.client)
+    statuses = set()
+    for stored in DEBATES.values():
+        debate = await redis.store.load(stored["workspace"], stored["id"])
+        rounds = debate.all(ev.RoundClosed)
+        statuses |= {citing.status for each in rounds for claim in each.claims for citing in claim.citations}
+        assert not {entry.key for entry in thread(debate) if entry.live} & {each.key for each in rounds}
+    assert "contradicted" in statuses
+
+
 async def test_a_withheld_verdict_is_listed_and_can_be_deleted(deploy, redis):
     await restore_redis(redis.client)
     moot, withheld = await deploy(REDIS_URL=redis.url), DEBATES["withheld"]["id"]
@@ -119,16 +136,19 @@ async def test_old_buttons_work_and_no_old_thread_is_posted_again(deploy, redis,
     team = await restore_team(platform)
     states = ("voting", "decided", "half-run", "open", "waiting", "failed")
     cards = {state: card_of(team, f"{platform.name}-{state}") for state in states}
-    before = {state: list(team.thread(card)) for state, card in cards.items()}
-    ballot, old_vote = before["voting"][-1], before["voting"][-1].buttons["Defer"]
+    ballot = team.thread(cards["voting"])[-1]
+    old_vote = ballot.buttons["Defer"]
+    before = {state: texts(team.thread(card)) for state, card in cards.items()}
     await (await deploy(platform, models, REDIS_URL=redis.url)).start()
 
     def added(state):
-        assert team.thread(cards[state])[: len(before[state])] == before[state]
+        now = texts(team.thread(cards[state]))
+        assert now[: len(before[state])] == before[state]
         return [each.text.splitlines()[0] for each in team.thread(cards[state])[len(before[state]) :]]
 
     await (await team.press("di", ballot, old_vote)).told("Your vote: Defer")
     await team.shows(ballot, "Defer 1")
+    before["voting"][-1] = (ballot.id, ballot.text)
     verdict = await team.sees(cards["decided"], "Verdict")
     await team.fill("di", verdict, "Ask a follow-up", text="Who pays?")
     await team.sees(cards["decided"], "Who pays?")

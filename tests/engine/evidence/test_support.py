@@ -4,6 +4,8 @@ import asyncio
 
 import pytest
 
+from bot.views.thread import thread
+from engine.record import events as ev
 from engine.record.result import result
 from tests.chamber import until
 from tests.engine.calls import checking_support, judging, made
@@ -91,3 +93,13 @@ async def test_a_contradiction_in_the_last_round_is_ruled_on(chamber, models, mo
     checker_finds(models, "contradicts")
     models.rule(lambda call: judging(call) and "CHECK contradicted" in call.prompt, fields={"decision": "Heard it."})
     assert (await chamber.hold(mode, sources=SOURCES, rounds=1)).verdict.decision == "Heard it."
+
+
+@pytest.mark.parametrize("rounds", [1, 2])
+@pytest.mark.parametrize(("finding", "edited"), [("contradicts", True), ("supports", False)])
+async def test_a_round_is_edited_only_for_a_contradiction_that_comes_later(chamber, models, rounds, finding, edited):
+    rest_opens_with(models, PRICE)
+    checker_finds(models, finding)
+    debate = await chamber.hold("cross-model", sources=SOURCES, rounds=rounds)
+    live = {entry.key: entry.live for entry in thread(debate)}
+    assert [live[each.key] for each in debate.all(ev.RoundClosed)] == [edited, False][:rounds]
