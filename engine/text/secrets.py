@@ -92,6 +92,11 @@ _ATTRIBUTE = re.compile(
     r"|\*?(?:[A-Za-z_]{1,20}\d?\.)+[A-Za-z_]{1,20}"
 )
 _SIGN_OF_A_SECRET = re.compile(r"[\d!@#%^*]")
+# Before "token": what makes it a unit of a price, and what makes it a credential.
+_PER = re.compile(r"(?<![a-z])per[ _-](?:[\w,.]+[ _-]){0,2}\Z", re.IGNORECASE)
+_QUALIFIER = re.compile(r"(?:[\w-]|\b(?:api|access|auth|bearer|bot|refresh|secret|session) )\Z", re.IGNORECASE)
+# Not found in the name of a model or in a price: gpt-4o, cl100k_base, Mixtral-8x7B, USD2.50.
+_RANDOM = re.compile(r"\d(?!x\d)[A-Za-z]++\d|(?<![\d.])\d{9}|[A-Za-z0-9]{16}")
 
 
 def redact(text: str) -> tuple[str, int]:
@@ -135,7 +140,18 @@ def _is_credential(match: re.Match[str]) -> bool:
     return _is_filled_in(match) and bool(re.search(r"\d", value) or len(_CHANGE_OF_KIND.findall(value)) > 3)
 
 
+def _is_about_a_models_tokens(match: re.Match[str]) -> bool:
+    """As a word in prose, "token" is more often a unit of text, followed by a name or a price."""
+    if match["label"].lower() != "token" or _RANDOM.search(match["secret"]):
+        return False
+    before = match.string[max(0, match.start() - 40) : match.start()]
+    assigned = "=" in match.string[match.start() : match.start("secret")]
+    return bool(_PER.search(before)) or not (assigned or _QUALIFIER.search(before))
+
+
 def _is_quoted_secret(match: re.Match[str]) -> bool:
+    if _is_about_a_models_tokens(match):
+        return False
     value = match["secret"]
     return _is_filled_in(match) and not _TERM.fullmatch(value) and not _QUANTITY.fullmatch(value)
 
@@ -144,6 +160,8 @@ def _is_bare_secret(match: re.Match[str]) -> bool:
     """Without quotation marks, what follows "password:" is more often prose or code."""
     value = match["secret"].rstrip(".:?!*|}").lstrip("*")
     if not _is_filled_in(match) or any(form.fullmatch(value) for form in (_PLACEHOLDER, _QUANTITY, _ATTRIBUTE)):
+        return False
+    if _is_about_a_models_tokens(match):
         return False
     if match["bracket"] and _IDENTIFIER.fullmatch(value):
         return False
