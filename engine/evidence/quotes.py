@@ -28,11 +28,25 @@ _TOKEN = re.compile(
 # A negation reaches no further than its clause, cell or line.
 _CLAUSE_END = re.compile(r"[.;:!?]\s|,(?!\d)|[\n\t|)—]| - |\b(?:and|but|so|because|not only|not just)\b")
 _NEGATION = re.compile(r"no|not|never|non|nor|neither|without|cannot|hardly|rarely|.*n't")
-_NEGATING_START = re.compile(r"(?:[불비무미부]|(?<!\S)[안못] ?|\bnone of (?:\w+ )?)\Z")
-_CROSSED_OFF = re.compile(r"\n[✗🚫⛔👎] *\Z")
-_NEGATING_END = re.compile(
-    rf" +(?:not|never)\b(?! only| just)|[{CJK}]{{0,4}} ?(?:수 ?[는가]? ?)?(?:않|못|없|아니|아닌|아닙)"
+# What may stand between a negation and what it denies. Any other word is itself what is denied: "not paid".
+_PASSED_OVER = re.compile(
+    r"an?|the|any|to|be|been|being|at|all|as|too|very|quite|yet|even|ever|always|longer"
+    r"|(?:real|actual|current|ful|entire|complete|necessari|general|usual|normal|official|automatical|particular)ly"
 )
+# Here a negation ends its clause, and another begins with no comma: "if not", "whether or not", "if you do not we".
+_DENIES_NOTHING = re.compile(
+    r"\b(?:(?:if|or) (?:not|without) \w+|\S+ (?:i|we|you|he|she|it|they|there|if|unless|when|until)"
+    r"|(?:no|cannot|(?:do|does|did|will|can) not|(?:do|does|did|wo|ca)n't) (?:an?|the|our|your|their|this))\Z"
+)
+_NEGATING_START = re.compile(
+    r"(?:[불비무미부]|(?<!\S)[안못] ?|\bnone of (?:(?:the|our|your|their|its|these|those) )?)\Z"
+)
+_CROSSED_OFF = re.compile(r"\n[✗🚫⛔👎] *\Z")
+_AUXILIARY = re.compile(
+    r"am|is|are|was|were|do|does|did|has|have|had|need|must|may|might|can|will|shall|\w+ould|.+'\w+"
+)
+_NOT_NEXT = re.compile(r" +(?:not|never)\b(?! only| just)")
+_NEGATING_END = re.compile(rf"[{CJK}]{{0,4}} ?(?:수 ?[는가]? ?)?(?:않|못|없|아니|아닌|아닙)")
 # What belongs to a number, on its left (<5, ↓ 5, 2-5, v5) and on its right (5bn, 5 million, 5+, 5-10).
 _NUMBER_START = re.compile(r"(?:(?:(?<![-\n])>|[<±¬↑↓▲▼]|[<>!]=) *|\d-|[a-z])\Z")
 _NUMBER_END = re.compile(
@@ -95,11 +109,20 @@ class _Index:
 def _starts_late(before: str, first: str) -> bool:
     """Whether the quotation leaves out something just before it that reverses or bounds it."""
     clause = _CLAUSE_END.split(before)[-1]
-    if any(_NEGATION.fullmatch(word) for word in _TOKEN.findall(clause)[-3:]):
-        return True
-    if _NEGATING_START.search(clause) or _CROSSED_OFF.search(before):
+    if _is_denied(_TOKEN.findall(clause), first) or _NEGATING_START.search(clause) or _CROSSED_OFF.search(before):
         return True
     return first[-1].isdigit() and bool(_NUMBER_START.search(before))
+
+
+def _is_denied(words: list[str], first: str) -> bool:
+    """Whether `words` end in a negation of what follows them. A doubtful one is left to the support check."""
+    for place in reversed(range(len(words))):
+        if _NEGATION.fullmatch(words[place]):
+            following = [*words[place + 1 :], first][0]
+            return not _DENIES_NOTHING.search(" ".join([*words[: place + 1], following]))
+        if not _PASSED_OVER.fullmatch(words[place]):
+            break
+    return False
 
 
 def _ends_early(last: str, after: str) -> bool:
@@ -107,6 +130,8 @@ def _ends_early(last: str, after: str) -> bool:
     if last[-1].isdigit() and _NUMBER_END.match(after):
         return True
     if last.isascii() and last.isalpha() and len(last) <= 3 and _NAME_END.match(after):
+        return True
+    if _AUXILIARY.fullmatch(last) and _NOT_NEXT.match(after):
         return True
     return bool(_NEGATING_END.match(after))
 

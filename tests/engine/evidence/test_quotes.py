@@ -55,6 +55,50 @@ def test_a_changed_number_sign_or_negation_is_not(source, quote):
     assert Quotable(source).locate(quote) is None
 
 
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "If the invoice is not paid [the supplier may suspend the service].",
+        "If you cancel without notice [you pay the full fee].",
+        "With no contract [prices may rise].",
+        "Where the discount does not apply [list prices are charged].",
+        "Orders not paid [within 30 days incur a fee].",
+        "If you pick none of them [fees still apply].",
+        "If not [the supplier may suspend the service].",
+        "Whether or not [seats are used] they are billed.",
+        "If you can't [we suspend the service].",
+        "If you do not [the supplier may suspend the service].",
+        "If the answer is no [the order lapses].",
+        "[The fee applies to orders] not paid in time.",
+        "It does not support [Postgres 16 clusters].",
+    ],
+)
+def test_a_negation_of_something_else_is_left_to_the_support_check(marked):
+    before, quote, after = re.split(r"[\[\]]", marked)
+    assert Quotable(before + quote + after).locate(quote).strip() == (before + quote + after).lower()
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "The supplier may not [suspend the service].",
+        "It is no longer [sold in Europe].",
+        "It has not yet been [tested under load].",
+        "It is not [the cheapest plan].",
+        "It is not a [safe default].",
+        "It is not at all [safe for production].",
+        'It is not "[safe for production]".',
+        "You may cancel without [paying the fee].",
+        "Costs are not to [exceed the budget].",
+        "[The supplier will] never suspend it.",
+        "[We think it's] not safe.",
+    ],
+)
+def test_a_cut_that_drops_its_own_negation_is_refused(marked):
+    before, quote, after = re.split(r"[\[\]]", marked)
+    assert Quotable(before + quote + after).locate(quote) is None
+
+
 WORDS = st.lists(
     st.sampled_from(["latency", "fell", "by", "12", "3.5", "-7", "ms", "지연", "cost"]), min_size=3, max_size=12
 )
@@ -114,7 +158,7 @@ def test_layout_and_markup_are_forgiven(source, quote):
         ("- It is never\n  safe for production", "safe for production"),
         ("Note: no\nbackups are kept", "backups are kept"),
         ("It is fast. No\nbackups are kept", "backups are kept"),
-        ("It does not support\nPostgres 16 clusters", "Postgres 16 clusters"),
+        ("It does not\nsupport Postgres 16", "support Postgres 16"),
         ("There is no\nSSO on this plan", "SSO on this plan"),
         ("None of the plans include SSO", "plans include SSO"),
         ("It is [not](https://example.com/a/b/c) safe here", "safe here"),
