@@ -45,9 +45,26 @@ def from_markdown(text: str) -> list[Part]:
 
 
 def opening_line(text: str, limit: int = 200) -> str:
-    """What a piece of prose begins with, as one plain line."""
-    first = next((each.text for each in from_markdown(text[:2_000])), "")
-    return first_sentences(first.partition("\n")[0], limit)
+    """What a piece of prose begins with, as one plain line. A label is kept, since it may be the answer itself."""
+    opening = ""
+    for line, strong in _lines(from_markdown(text[:2_000])):
+        opening += f" {line}"
+        if line.endswith((":", "：")) or (strong and line.endswith("?")):
+            continue
+        if not strong or line.endswith((".", "!", "。")):
+            break
+        opening += ":"
+    return first_sentences(opening.rstrip(":"), limit)
+
+
+def _lines(parts: list[Part]) -> Iterator[tuple[str, bool]]:
+    """Each line outside a table, and whether it is all bold, as a heading is."""
+    for each in parts:
+        if each.kind == "table":
+            continue
+        strong = "".join(span.text for span in each.spans if span.style != "plain")
+        for line in filter(None, map(str.strip, each.text.splitlines())):
+            yield line, each.kind != "code" and line in strong
 
 
 def first_sentences(text: str, limit: int) -> str:

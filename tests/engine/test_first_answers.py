@@ -7,6 +7,7 @@ import pytest
 from engine.record import events as ev
 from engine.record.options import Person
 from engine.record.result import result
+from engine.text.prose import opening_line
 from engine.text.words import Words
 from tests.chamber import QUESTION, until
 from tests.engine.calls import answering, briefing, first_answer, judging, made
@@ -93,3 +94,22 @@ async def test_the_first_take_is_recorded_after_one_call_and_only_once(chamber, 
     all_others.gate.set()
     await running
     assert [take.text for take in debate.all(ev.FirstTake)] == ["Take REST."]
+
+
+@pytest.mark.parametrize(
+    ("answer", "take"),
+    [
+        ("## Recommendation\n\nUse REST.\n\nIt is simpler.", "Recommendation: Use REST."),
+        ("**Short answer:**\nUse REST.\nIt is simpler.", "Short answer: Use REST."),
+        ("**Short answer**:\n\n- Use REST.\n- Cache it.", "Short answer: Use REST."),
+        ("Short answer:\n\nNo.", "Short answer: No."),
+        ("# REST or GraphQL?\n\n**Verdict**\n\n**Use REST**", "REST or GraphQL? Verdict: Use REST"),
+        ("## 결론\n\nREST를 쓰세요.", "결론: REST를 쓰세요."),
+        ("## Use `REST`\n\nIt is simpler.", "Use REST: It is simpler."),
+        ("**Use REST.**\nIt is simpler.", "Use REST."),
+        ("Use **REST**\n\nIt is simpler.", "Use REST"),
+        ("", ""),
+    ],
+)
+def test_the_first_take_goes_on_past_a_label(answer, take):
+    assert opening_line(answer) == take
