@@ -54,7 +54,7 @@ async def _revised(floor: Floor, asked: ev.RevisionAsked) -> Verdict:
     options = [option for option in decision.choices.values() if isinstance(option, str)]
     revision = await floor.require(asked.key, chair, floor.transcript.blocks(task), Revision, {"choice": options})
     caveats = [each for each in debate.verdict.caveats if isinstance(each, str) or each.key not in SUPERSEDED]
-    outdated = {"close_call": [], "tally": {}, "extra": []}  # they speak of the question as it was
+    outdated: dict[str, object] = {"close_call": [], "tally": {}, "extra": []}  # they speak of the question as it was
     verdict = debate.verdict.model_copy(update={**dict(revision), **outdated, "effect": told, "caveats": caveats})
     await check_answer(floor, f"{asked.key}:repair", chair, verdict)
     return verdict
