@@ -1,11 +1,11 @@
-"""Everything that can happen to a debate. These are stored: see docs/storage.md before changing one."""
+"""From the question to the verdict."""
 
 import secrets
-import time
-from typing import Annotated, ClassVar, Literal
+from typing import Literal
 
-from pydantic import BaseModel, Field, JsonValue, TypeAdapter
+from pydantic import Field, JsonValue
 
+from engine.record.events.base import ENDED, FORMAT, BaseEvent, token
 from engine.record.options import Limits, Options, Person
 from engine.record.sections import Documents, Section
 from engine.record.sources import Source
@@ -13,25 +13,6 @@ from engine.record.speakers import Failure, Lineup, SpeakerRef, Usage
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
 from engine.text.words import Text
-
-FORMAT = 2
-Phase = Literal["new", "open", "running", "voting", "decided", "finished", "failed", "cancelled"]
-ContextKind = Literal["fact", "constraint", "result"]
-ENDED: tuple[Phase, ...] = ("voting", "decided", "finished")
-
-
-def _token() -> str:
-    return secrets.token_hex(8)
-
-
-class BaseEvent(BaseModel):
-    """An event may be appended only `during` some phases, and may lead to another phase, `then`."""
-
-    during: ClassVar[tuple[Phase, ...]] = ("running",)
-    then: ClassVar[Phase | None] = None
-
-    at: float = Field(default_factory=time.time)
-    key: str = Field(default_factory=_token)  # a journal holds each key once
 
 
 class Opened(BaseEvent):
@@ -53,7 +34,7 @@ class Opened(BaseEvent):
     parent: str = ""
     parent_url: str = ""
     similar_url: str = ""
-    seed: str = Field(default_factory=_token)  # for draws, and for anonymous voters' aliases
+    seed: str = Field(default_factory=token)  # for draws, and for anonymous voters' aliases
 
 
 class ModeChosen(BaseEvent):
@@ -158,37 +139,6 @@ class Reported(Shown):
     sections: list[Section] = []
 
 
-class PersonSpoke(BaseEvent):
-    during = ("open", "running", "failed", *ENDED)
-    type: Literal["person_spoke"] = "person_spoke"
-    by: Person
-    kind: ContextKind = "fact"
-    text: str
-    claim: str = ""  # the claim whose test this reports
-
-
-class PersonAsked(BaseEvent):
-    type: Literal["person_asked"] = "person_asked"
-    step: str
-    who: Person
-    question: Text
-    form: Literal["choice", "choices", "text"] = "text"
-    options: list[str] = []
-    recap: list[Section] = []  # what they need to see that the thread does not show yet
-    paste: str = ""  # a prompt to carry to a chat site by hand
-    deadline: float
-
-
-class PersonAnswered(BaseEvent):
-    type: Literal["person_answered"] = "person_answered"
-    step: str
-    values: list[str]  # empty: the turn was skipped
-
-
-class WrapUpAsked(BaseEvent):
-    type: Literal["wrap_up_asked"] = "wrap_up_asked"
-
-
 class Ruled(BaseEvent):
     then = "voting"
     type: Literal["ruled"] = "ruled"
@@ -230,140 +180,3 @@ class Cancelled(BaseEvent):
     during, then = ("open", "running", "failed"), "cancelled"
     type: Literal["cancelled"] = "cancelled"
     by: Person
-
-
-class Followed(BaseEvent):
-    during = ("open", "running", "failed")
-    type: Literal["followed"] = "followed"
-    by: Person
-
-
-class VoteCast(BaseEvent):
-    during = ("voting",)
-    type: Literal["vote_cast"] = "vote_cast"
-    ballot: str
-    voter: Person
-    choice: str
-    reason: str = ""
-
-
-class TeamAnswer(BaseModel):
-    ballot: str
-    choice: str
-
-
-class RevisionAsked(BaseEvent):
-    """The asker wants the answer written again, in the light of how the team answered its ballots."""
-
-    during = ("voting",)
-    type: Literal["revision_asked"] = "revision_asked"
-    by: Person
-    answers: list[TeamAnswer]
-
-
-class Revised(BaseEvent):
-    """It has a verdict or a failure. The ballots stay as they are, so every vote keeps its meaning."""
-
-    during = ("voting", "decided")
-    type: Literal["revised"] = "revised"
-    asked: str
-    verdict: Verdict | None = None
-    failure: Failure | None = None
-
-
-class Extended(BaseEvent):
-    during = ("voting",)
-    type: Literal["extended"] = "extended"
-    deadline: float
-
-
-class Reminded(BaseEvent):
-    during = ("voting",)
-    type: Literal["reminded"] = "reminded"
-    people: list[Person]
-
-
-class VoteClosed(BaseEvent):
-    during, then = ("voting",), "decided"
-    type: Literal["vote_closed"] = "vote_closed"
-    by: Person | None = None  # None: the deadline closed it
-
-
-class Settled(BaseEvent):
-    """The asker's last word: a closing sentence, and the choice when the vote gave none."""
-
-    during = ("decided",)
-    type: Literal["settled"] = "settled"
-    by: Person
-    choice: str = ""
-    sentence: str = ""
-
-
-class FollowUpAsked(BaseEvent):
-    during = ENDED
-    type: Literal["follow_up_asked"] = "follow_up_asked"
-    by: Person
-    text: str
-
-
-class FollowUpAnswered(BaseEvent):
-    during = ENDED
-    type: Literal["follow_up_answered"] = "follow_up_answered"
-    asked: str
-    sections: list[Section]
-
-
-class Reopened(BaseEvent):
-    during = ("failed", *ENDED)
-    type: Literal["reopened"] = "reopened"
-    by: Person
-    child: str
-    url: str = ""
-
-
-class ReviewAsked(BaseEvent):
-    during = ("decided",)
-    type: Literal["review_asked"] = "review_asked"
-
-
-class Reaffirmed(BaseEvent):
-    during = ("decided",)
-    type: Literal["reaffirmed"] = "reaffirmed"
-    by: Person
-
-
-Event = (
-    Opened
-    | ModeChosen
-    | Hastened
-    | Delayed
-    | StepTaken
-    | SourcesRead
-    | FirstTake
-    | Briefed
-    | RoundClosed
-    | Reported
-    | PersonSpoke
-    | PersonAsked
-    | PersonAnswered
-    | WrapUpAsked
-    | Ruled
-    | Finished
-    | Failed
-    | Retried
-    | Cancelled
-    | Followed
-    | VoteCast
-    | RevisionAsked
-    | Revised
-    | Extended
-    | Reminded
-    | VoteClosed
-    | Settled
-    | FollowUpAsked
-    | FollowUpAnswered
-    | Reopened
-    | ReviewAsked
-    | Reaffirmed
-)
-EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

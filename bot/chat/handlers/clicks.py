@@ -1,0 +1,58 @@
+"""A click, and how a handler is bound to its verb."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from bot.views.actions import Action, Verb
+from bot.views.posts import Post, Reply, Values, first
+from bot.views.words import words_for
+from engine.record.state import Debate
+from engine.text.parts import part
+from engine.text.words import Words
+from jobs.service import Actor, Download, Service
+
+
+@dataclass(frozen=True)
+class Click:
+    """`values` is None for a click, and holds the fields once the form that it opened comes back."""
+
+    service: Service
+    download: Download
+    actor: Actor
+    action: Action
+    values: Values | None
+
+    @property
+    def say(self) -> Words:
+        return words_for(self.actor.person)
+
+    def field(self, name: str) -> str:
+        return first(self.values or {}, name)
+
+    def told(self, key: str, **values: object) -> Post:
+        return Post([part("text", self.say.spans(key, **values))])
+
+
+Handler = Callable[[Click], Awaitable[Reply]]
+DebateHandler = Callable[[Click, Debate], Awaitable[Reply]]
+HANDLERS: dict[Verb, Handler] = {}
+
+
+def on(verb: Verb) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        HANDLERS[verb] = handler
+        return handler
+
+    return register
+
+
+def on_debate(verb: Verb) -> Callable[[DebateHandler], Handler]:
+    """For a verb whose target is a debate, which the handler is given."""
+
+    def register(handler: DebateHandler) -> Handler:
+        async def with_debate(click: Click) -> Reply:
+            return await handler(click, await click.service.finder.get(click.actor, click.action.target))
+
+        return on(verb)(with_debate)
+
+    return register

@@ -1,0 +1,63 @@
+"""Opening a debate, starting it, and opening it again."""
+
+from bot.chat import asking
+from bot.chat.handlers.clicks import Click, on, on_debate
+from bot.views import forms
+from bot.views.actions import Verb
+from bot.views.posts import Post, Reply
+from engine.record.state import Debate
+from engine.text.parts import link
+from jobs.service import Proposal
+
+
+@on(Verb.NEW)
+async def new_debate(click: Click) -> Reply:
+    if click.values is None:
+        return asking.question_form(click.service, click.actor, click.action)
+    proposal = Proposal(question=click.field("question"))
+    proposal.options.mode = click.field("mode") or None
+    return await asking.begin(click.service, click.actor, proposal)
+
+
+@on(Verb.EDIT)
+async def edit_draft(click: Click) -> Reply:
+    drafts = click.service.drafts
+    if click.values is None:
+        proposal = await drafts.recall(click.actor, click.action.target)
+        return asking.question_form(click.service, click.actor, click.action, proposal.question)
+    await drafts.confirm(
+        click.actor, click.action.target, click.download, question=click.field("question"), mode=click.field("mode")
+    )
+    return None
+
+
+@on(Verb.CONFIRM)
+async def confirm_draft(click: Click) -> None:
+    await click.service.drafts.confirm(click.actor, click.action.target, click.download)
+
+
+@on_debate(Verb.MODE)
+async def choose_mode(click: Click, debate: Debate) -> None:
+    await click.service.starting.start(debate, click.action.subject)
+
+
+@on_debate(Verb.AGAIN)
+async def start_again(click: Click, debate: Debate) -> Reply:
+    child = await click.service.starting.again(click.actor, debate)
+    return click.told("told.again", debate=link(child.id, await click.service.finder.link(child)))
+
+
+@on_debate(Verb.REOPEN)
+async def reopen(click: Click, debate: Debate) -> Reply:
+    if click.values is None:
+        return forms.text(click.say, debate, Verb.REOPEN)
+    return await _reopened(click, await click.service.starting.reopen(click.actor, debate, click.field("text")))
+
+
+@on_debate(Verb.DEEPEN)
+async def deepen(click: Click, debate: Debate) -> Reply:
+    return await _reopened(click, await click.service.starting.deepen(click.actor, debate))
+
+
+async def _reopened(click: Click, child: Debate) -> Post:
+    return click.told("told.reopened", debate=link(child.id, await click.service.finder.link(child)))

@@ -1,0 +1,128 @@
+"""Everything that can happen to a debate. These are stored: see docs/storage.md before changing one."""
+
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter
+
+from engine.record.events.base import ENDED, FORMAT, BaseEvent, Phase
+from engine.record.events.debating import (
+    Briefed,
+    Cancelled,
+    Delayed,
+    Failed,
+    Finished,
+    FirstTake,
+    Hastened,
+    ModeChosen,
+    Opened,
+    Reported,
+    Retried,
+    RoundClosed,
+    Ruled,
+    Shown,
+    SourcesRead,
+    StepTaken,
+)
+from engine.record.events.deciding import (
+    Extended,
+    Reaffirmed,
+    Reminded,
+    Reopened,
+    ReviewAsked,
+    Settled,
+    VoteCast,
+    VoteClosed,
+)
+from engine.record.events.team import (
+    ContextKind,
+    Followed,
+    FollowUpAnswered,
+    FollowUpAsked,
+    PersonAnswered,
+    PersonAsked,
+    PersonSpoke,
+    Revised,
+    RevisionAsked,
+    TeamAnswer,
+    WrapUpAsked,
+)
+
+Event = (
+    Opened
+    | ModeChosen
+    | Hastened
+    | Delayed
+    | StepTaken
+    | SourcesRead
+    | FirstTake
+    | Briefed
+    | RoundClosed
+    | Reported
+    | PersonSpoke
+    | PersonAsked
+    | PersonAnswered
+    | WrapUpAsked
+    | Ruled
+    | Finished
+    | Failed
+    | Retried
+    | Cancelled
+    | Followed
+    | VoteCast
+    | RevisionAsked
+    | Revised
+    | Extended
+    | Reminded
+    | VoteClosed
+    | Settled
+    | FollowUpAsked
+    | FollowUpAnswered
+    | Reopened
+    | ReviewAsked
+    | Reaffirmed
+)
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
+
+__all__ = [
+    "ENDED",
+    "EVENT",
+    "FORMAT",
+    "BaseEvent",
+    "Briefed",
+    "Cancelled",
+    "ContextKind",
+    "Delayed",
+    "Event",
+    "Extended",
+    "Failed",
+    "Finished",
+    "FirstTake",
+    "FollowUpAnswered",
+    "FollowUpAsked",
+    "Followed",
+    "Hastened",
+    "ModeChosen",
+    "Opened",
+    "PersonAnswered",
+    "PersonAsked",
+    "PersonSpoke",
+    "Phase",
+    "Reaffirmed",
+    "Reminded",
+    "Reopened",
+    "Reported",
+    "Retried",
+    "ReviewAsked",
+    "Revised",
+    "RevisionAsked",
+    "RoundClosed",
+    "Ruled",
+    "Settled",
+    "Shown",
+    "SourcesRead",
+    "StepTaken",
+    "TeamAnswer",
+    "VoteCast",
+    "VoteClosed",
+    "WrapUpAsked",
+]
