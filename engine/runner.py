@@ -18,23 +18,21 @@ from engine.replay.floor import Floor
 from engine.replay.stage import DebateCancelled, DebateFailed, Journal, Stage, Waiting
 from engine.speakers.base import Speaker
 from engine.starting import open_debate, plan
+from engine.steps.disputes import with_disputes
 from engine.steps.follow_up import answer_follow_up
-from engine.steps.revising import revise
+from engine.steps.listening import note_latecomers
+from engine.steps.revising import revise, weigh
 
 
 async def advance(journal: Journal, stage: Stage) -> float | None:
     """Runs the debate's mode from the top. Returns when to run it again, if it waits for someone."""
     debate = journal.debate
     try:
-        for asked in debate.open_follow_ups:
-            await answer_follow_up(Floor(journal, stage, from_the_top=False), asked)
-        for wish in debate.open_revisions:
-            await revise(Floor(journal, stage, from_the_top=False), wish)
-        if debate.phase != "running":
-            return None
-        if time.time() < debate.start_at:
-            return debate.start_at
-        await journal.append(await _run_mode(Floor(journal, stage)))
+        if debate.phase == "running":
+            if time.time() < debate.start_at:
+                return debate.start_at
+            await journal.append(await _run_mode(journal, stage))
+        await _afterwards(journal, stage)
     except Waiting as waiting:
         return waiting.until
     except DebateCancelled:
@@ -44,7 +42,19 @@ async def advance(journal: Journal, stage: Stage) -> float | None:
     return None
 
 
-async def _run_mode(floor: Floor) -> ev.Ruled | ev.Finished:
+async def _afterwards(journal: Journal, stage: Stage) -> None:
+    """What people have brought or asked since the verdict. Questions come last, so that their answers are current."""
+    debate = journal.debate
+    if debate.unweighed:
+        await weigh(Floor(journal, stage, from_the_top=False))
+    for wish in debate.open_revisions:
+        await revise(Floor(journal, stage, from_the_top=False), wish)
+    for asked in debate.open_follow_ups:
+        await answer_follow_up(Floor(journal, stage, from_the_top=False), asked)
+
+
+async def _run_mode(journal: Journal, stage: Stage) -> ev.Ruled | ev.Finished:
+    floor = Floor(journal, stage)
     debate, mode = floor.debate, all_modes().get(floor.plan.mode)
     if mode is None or await _version_begun(floor, mode) != mode.version:
         raise DebateFailed(Failure(kind="outdated"))
@@ -52,10 +62,14 @@ async def _run_mode(floor: Floor) -> ev.Ruled | ev.Finished:
     floor.playback.require_free()
     if verdict is None:
         return ev.Finished()
+    verdict = await with_disputes(floor, verdict)
+    if await note_latecomers(floor):
+        return await _run_mode(journal, stage)
     return ev.Ruled(
         verdict=verdict,
         documents=floor.documents,
         checked=floor.checked,
+        brief=floor.transcript.changed_brief,
         heard=floor.transcript.heard,
         deadline=time.time() + debate.options.vote,
     )

@@ -7,14 +7,12 @@ from engine.modes import find_mode, recommended, require
 from engine.modes.options import checked_options
 from engine.record.events import ModeChosen, Opened
 from engine.record.options import LONGEST_QUESTION, Limits, Options
-from engine.record.sources import Materials, Texts, for_storage
+from engine.record.sources import MOST_LINKS, Materials, Texts, for_storage
 from engine.record.speakers import Lineup
 from engine.text.parts import URL
 from engine.text.plain import clean, language_of
 from engine.text.secrets import redact
 from engine.text.words import Refusal, notice
-
-MOST_LINKS = 8
 
 
 def checked_question(question: str) -> str:

@@ -11,6 +11,7 @@ from engine.evidence.fetch import Fetcher
 from engine.evidence.search import Search
 from engine.record import events as ev
 from engine.record.options import Limits
+from engine.record.sources import Texts
 from engine.record.speakers import Lineup
 from engine.record.state import Debate
 from engine.starting import plan
@@ -54,9 +55,11 @@ class Runtime:
         self.background: set[asyncio.Task[Any]] = set()
         self._returns: dict[Duty, asyncio.TimerHandle] = {}
 
-    async def append(self, debate: Debate, event: ev.Event, *, at_length: int | None = None) -> None:
+    async def append(
+        self, debate: Debate, event: ev.Event, *, at_length: int | None = None, beside: Texts | None = None
+    ) -> None:
         """For events that need no lease: stores one, and enqueues what it makes due."""
-        await self.queues.wake(await self.store.append(debate, event, at_length=at_length))
+        await self.queues.wake(await self.store.append(debate, event, at_length=at_length, beside=beside))
 
     async def start(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
         """Journals the mode with today's seats and limits. No mode means the recommended one."""

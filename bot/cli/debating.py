@@ -217,7 +217,7 @@ async def add(settings: Settings, debate_id: str, text: str, constraint: bool, r
     actor = local_actor()
     async with bootstrap.service(settings) as service:
         debate = await service.finder.look_up(actor, debate_id)
-        confirmation = await service.steering.add_context(actor, debate, text, kind, result_of)
+        confirmation = await service.listening.add_context(actor, debate, text, kind, result_of)
     click.echo(words_for(actor.person)(confirmation))
 
 

@@ -122,7 +122,7 @@ class Tools:
         if session_id:
             debate = await self._tables.find(session_id)
             for source in materials.sources:
-                await self._service.steering.add_context(
+                await self._service.listening.add_context(
                     self._actor, debate, f"{source.title}: {source.text}"[:LONGEST_CONTEXT]
                 )
         return {

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.views.actions import Action, Verb
 from bot.views.buttons import MOST_BUTTONS, button, with_controls
+from bot.views.changes import listening_note
 from bot.views.modes import mode_line, mode_title, ranked_modes
 from bot.views.posts import Button, Post, plain
 from bot.views.votes import choice_buttons, outcome_parts, points_away, vote_state
@@ -12,11 +13,11 @@ from bot.views.words import words_for
 from engine.modes import all_modes, recommended
 from engine.record import ballots
 from engine.record import events as ev
-from engine.record.state import Debate
+from engine.record.state import Debate, as_last_edited
 from engine.record.turns import all_agree
 from engine.record.verdict import Verdict
 from engine.record.writer import Writer
-from engine.text.parts import Part, bold, inline, link, moment, part
+from engine.text.parts import Part, bold, inline, link, moment, part, section
 from engine.text.plain import clip
 from engine.text.prose import first_sentences
 from engine.text.words import Words
@@ -37,12 +38,14 @@ def card(debate: Debate, offer_for: Callable[[ev.Opened], Offer]) -> Post:
             body = _decision(debate)
         case _:
             body = _stopped(debate)
-    return replace(body, parts=[*_heading(debate), *body.parts])
+    return replace(body, parts=[*_heading(debate), *body.parts, *listening_note(debate)])
 
 
 def progress(debate: Debate, say: Words) -> Part:
     if debate.open_revisions:
         return part("text", say("card.revising"))
+    if debate.unweighed:
+        return part("text", say("card.weighing"))
     if awaited := debate.awaited:
         return part("text", say.spans("card.awaiting", name=str(awaited[0].who), until=moment(awaited[0].deadline)))
     if waited_for := [each for each in debate.outages.values() if each.until > debate.events[-1].at]:
@@ -119,20 +122,22 @@ def _mode_choice(debate: Debate, offer: Offer) -> Post:
             buttons.append(Button(title, action, best))
         else:
             menu.append(Button(f"{title}: {line}", action))
-    if added := len(debate.all(ev.PersonSpoke)):
+    parts += section(say("brief.options"), [" · ".join(debate.options.choices)] if debate.options.choices else [])
+    if added := len(as_last_edited(debate.spoken)):
         parts.append(part("note", say("card.added", count=added)))
     buttons += [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.cancel", Verb.CANCEL)]
-    return Post(parts, buttons[:MOST_BUTTONS], [*menu, *buttons[MOST_BUTTONS:]], say("button.more"))
+    menu += [*buttons[MOST_BUTTONS:], button(debate, "button.reword", Verb.REWORD)]
+    return Post(parts, buttons[:MOST_BUTTONS], menu, say("button.more"))
 
 
 def _running(debate: Debate) -> Post:
     buttons = [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.follow", Verb.FOLLOW)]
     if debate.start_at and not debate.steps:
-        buttons.append(button(debate, "button.start", Verb.HASTEN))
+        buttons += [button(debate, "button.start", Verb.HASTEN), button(debate, "button.reword", Verb.REWORD)]
     if (mode := all_modes().get(debate.plan.mode)) and mode.open_ended and not debate.all(ev.WrapUpAsked):
         buttons.append(button(debate, "button.wrap_up", Verb.WRAP_UP))
     buttons.append(button(debate, "button.cancel", Verb.CANCEL))
-    return Post([*first_take(debate), progress(debate, words_for(debate))], buttons)
+    return with_controls(debate, [*first_take(debate), progress(debate, words_for(debate))], buttons)
 
 
 def _stopped(debate: Debate) -> Post:
@@ -158,7 +163,7 @@ def _decision(debate: Debate) -> Post:
 
     ballot = ballots.ballots(debate)[-1]
     buttons = choice_buttons(debate, ballot)
-    if debate.open_revisions:
+    if debate.open_revisions or debate.unweighed:
         parts.append(progress(debate, say))
     elif away := points_away(debate):
         parts += away
@@ -167,6 +172,7 @@ def _decision(debate: Debate) -> Post:
     if (absent := ballots.still_to_vote(debate)) and not debate.options.anonymous:
         parts.append(part("note", say("card.still_to_vote", names=clip(", ".join(map(str, absent)), 200))))
     menu = [button(debate, "button.other_vote", Verb.BALLOT, ballot.id), button(debate, "button.extend", Verb.EXTEND)]
+    menu += [button(debate, "button.propose", Verb.PROPOSE), button(debate, "button.context", Verb.CONTEXT)]
     return with_controls(debate, parts, [*buttons, button(debate, "button.close", Verb.CLOSE)], menu)
 
 

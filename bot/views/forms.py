@@ -21,9 +21,33 @@ def question(say: Words, offer: Offer, action: Action, initial: str = "") -> For
 
 
 def context(say: Words, debate: Debate) -> Form:
-    kinds = {kind: say(f"form.{kind}") for kind in ("fact", "constraint")}
+    kinds = {kind: say(f"form.{kind}") for kind in ("fact", "constraint", "option")}
     fields = [Field("text", say("form.context")), Field("kind", say("form.kind"), "choice", kinds, "fact")]
     return Form(Action(Verb.CONTEXT, debate.id), say("button.context"), fields)
+
+
+def rewording(say: Words, debate: Debate) -> Form:
+    fields = [
+        Field("question", say("form.question"), initial=debate.question, longest=LONGEST_QUESTION),
+        _options(say, debate.options.choices, optional=True),
+    ]
+    return Form(Action(Verb.REWORD, debate.id), say("button.reword"), fields)
+
+
+def correction(say: Words, debate: Debate) -> Form:
+    assert debate.brief
+    assumed = "\n".join(debate.brief.assumptions)
+    fields = [
+        _options(say, debate.brief.choices),
+        Field("text", say("brief.assumed"), initial=assumed, hint=say("form.assumptions"), optional=True),
+    ]
+    return Form(Action(Verb.CORRECT, debate.id), say("button.correct"), fields)
+
+
+def _options(say: Words, options: list[str], *, optional: bool = False) -> Field:
+    return Field(
+        "options", say("brief.options"), initial="\n".join(options), hint=say("form.options"), optional=optional
+    )
 
 
 def result(say: Words, debate: Debate) -> Form:

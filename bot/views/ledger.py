@@ -16,7 +16,7 @@ def ledger(debate: Debate, say: Words) -> list[Part]:
             mark = f"{MARKS[claim.status]} {say(f'check.{claim.status}')}"
             facts = [mark, say(f"sorting.{claim.sorting}"), claim.sorting_reason, claim.effect]
             parts.append(part("quote", " · ".join(filter(None, facts))))
-        for spoke in debate.all(ev.PersonSpoke):
+        for spoke in debate.spoken:
             if spoke.claim == claim.id:
                 parts.append(part("quote", f"{say('ledger.reported', name=str(spoke.by))} {spoke.text}"))
     if debate.sources:

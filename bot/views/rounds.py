@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.views.words import words_for
 from engine.modes import all_modes
+from engine.record import amending
 from engine.record import events as ev
 from engine.record.sections import Claims, Section
 from engine.record.state import Debate
@@ -32,7 +33,8 @@ def shown_parts(debate: Debate, shown: ev.Shown, *, whole: bool) -> list[Part]:
     say, writer = words_for(debate), Writer(debate)
     speeches = debate.as_checked(shown.speeches)
     if isinstance(shown, ev.Briefed):
-        parts = _whole_brief(debate, shown.brief) if whole else _short_brief(debate, shown.brief)
+        brief = debate.brief if debate.brief and debate.brief.changes else shown.brief
+        parts = _whole_brief(debate, brief) if whole else _short_brief(debate, brief)
     elif isinstance(shown, ev.Reported):
         parts = writer.sections(shown.sections) if whole else _short_report(debate, shown.sections)
     elif whole:
@@ -65,20 +67,23 @@ def news(notices: list[Text]) -> list[Text]:
 
 def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
     say, mode = words_for(debate), all_modes().get(debate.plan.mode)
-    options = say("brief.sides") if mode and mode.assigns_sides else say("brief.options")
+    options = say("brief.sides") if mode and mode.assigns_sides and not brief.proposed else say("brief.options")
+    invite = say("brief.invite_reply" if debate.opened.listening == "replies" else "brief.invite")
+    corrections = [change for change in brief.changes if change.old]
     return [
         *prose("text", brief.decision, strong=True),
-        *section(options, [" · ".join(brief.options)]),
+        *section(options, [" · ".join(brief.choices)]),
         *section(say("brief.constraints"), brief.constraints),
-        *section(say("brief.assumed"), [f"{each} {say('brief.invite')}" for each in brief.assumptions if each]),
+        *section(say("brief.assumed"), [f"{each} {invite}" for each in brief.assumptions if each]),
+        *(part("note", clip(say.text(amending.told(each)), 400)) for each in corrections[-3:]),
     ]
 
 
 def _whole_brief(debate: Debate, brief: Brief) -> list[Part]:
-    say = words_for(debate)
+    say, question = words_for(debate), brief.question or debate.question
     return [
         *_short_brief(debate, brief),
-        *section(say("brief.as_asked"), [debate.question] if debate.question != brief.decision else []),
+        *section(say("brief.as_asked"), [question] if question != brief.decision else []),
         *section(say("brief.context"), brief.context),
         *section(say("brief.out_of_scope"), brief.out_of_scope),
         *section(say("brief.criteria"), [" · ".join(brief.criteria)]),

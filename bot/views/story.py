@@ -1,7 +1,8 @@
 """What each event of a debate reads as, with no buttons. The terminal and the exports show these one after another."""
 
+from bot.views.changes import addition_parts, revision_parts
 from bot.views.rounds import shown_parts, title_of
-from bot.views.verdict import receipt_part, revision_parts, verdict_details, verdict_parts
+from bot.views.verdict import receipt_part, verdict_details, verdict_parts
 from bot.views.votes import REASONS_SHOWN, ballot_parts, outcome_parts
 from bot.views.words import words_for
 from engine.record import ballots
@@ -30,8 +31,8 @@ def story(debate: Debate) -> list[Part]:
 
 def details(debate: Debate, key: str) -> list[Part]:
     """What stands behind a reply's button."""
-    if ruled := debate.find(ev.Ruled, key):
-        return verdict_details(debate, ruled.verdict)
+    if (debate.find(ev.Ruled, key) or debate.find(ev.Revised, key)) and debate.verdict:
+        return verdict_details(debate, debate.verdict)
     if shown := debate.find(ev.Briefed, key) or debate.find(ev.RoundClosed, key) or debate.find(ev.Reported, key):
         return told(debate, shown, whole=True)
     raise Refusal("refusal.old_button")
@@ -43,8 +44,7 @@ def told(debate: Debate, event: ev.Event, *, whole: bool = False) -> list[Part]:
         case ev.Shown():
             return [part("heading", title_of(debate, event)), *shown_parts(debate, event, whole=whole)]
         case ev.PersonSpoke():
-            lead = say(f"added.{event.kind}", name=str(event.by), claim=event.claim or "–")
-            return prose("text", event.text, bold(lead), " ")
+            return addition_parts(debate, event) if not event.message or event in debate.additions else []
         case ev.PersonAsked():
             return _question(debate, event) if event in debate.awaited else [_answered(debate, event)]
         case ev.Ruled():

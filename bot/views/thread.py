@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 from bot.views.actions import Action, Verb
 from bot.views.buttons import button, export_menu, with_controls
 from bot.views.card import QUESTION_SHOWN, ways_on
+from bot.views.changes import rewrote
 from bot.views.posts import Button, Post
 from bot.views.story import TOLD, told
 from bot.views.votes import ballot_post
@@ -33,26 +35,44 @@ class Entry:
 def thread(debate: Debate, url: str = "") -> Iterator[Entry]:
     """`url` is the address of the card, for direct messages."""
     if len(debate.question) > QUESTION_SHOWN:
-        yield Entry("question", lambda: Post(prose("text", debate.question)))
+        yield Entry("question", lambda: Post(prose("text", debate.question)), live=bool(debate.all(ev.Reworded)))
     for event in debate.events:
-        if isinstance(event, TOLD):
+        if isinstance(event, TOLD) and _is_news(debate, event):
             yield Entry(event.key, partial(_reply, debate, event), _changes(debate, event))
-        if isinstance(event, ev.Ruled):
-            for ballot in ballots.ballots(debate):
+        if isinstance(event, ev.Ruled | ev.Revised):
+            for ballot in _opened_by(debate, event):
                 yield Entry(f"ballot:{ballot.id}", partial(ballot_post, debate, ballot), live=True)
         for person, key in _told_privately(debate, event):
             yield Entry(f"{key}:{event.key}:{person.id}", partial(_direct, debate, person, key, url), user=person.id)
 
 
+def _is_news(debate: Debate, event: ev.Event) -> bool:
+    """A reply stands in the thread already, and a correction is posted with what it changed."""
+    if isinstance(event, ev.PersonSpoke):
+        return not (event.message or event.replaces)
+    return not isinstance(event, ev.Revised) or bool(told(debate, event))
+
+
+def _opened_by(debate: Debate, event: ev.Ruled | ev.Revised) -> list[ballots.Ballot]:
+    """A later verdict only adds points to those of the one before."""
+    *points, decision = ballots.ballots(debate)
+    if isinstance(event, ev.Ruled):
+        return [*points[: len(event.verdict.unresolved)], decision]
+    pairs = [(before, after) for before, after in pairwise(debate.verdicts) if after is event.verdict]
+    return [ballot for before, after in pairs for ballot in points[len(before.unresolved) : len(after.unresolved)]]
+
+
 def _changes(debate: Debate, event: ev.Event) -> bool:
     """Whether its reply may have to be edited."""
+    if isinstance(event, ev.Briefed):
+        return bool(debate.brief and debate.brief.changes)
     if isinstance(event, ev.RoundClosed):
         own = {claim.id for claim in event.claims}
         holders: list[ev.Shown | ev.Ruled] = [*debate.shown, *debate.all(ev.Ruled)]
         claims = [claim for holder in holders if holder is not event for claim in holder.checked if claim.id in own]
         return any(citing.status == "contradicted" for claim in claims for citing in claim.citations)
     if isinstance(event, ev.Ruled):
-        return bool(debate.all(ev.Revised))
+        return debate.answer_was_revised
     return isinstance(event, ev.PersonAsked | ev.VoteClosed)
 
 
@@ -90,6 +110,10 @@ def _buttons(debate: Debate, event: ev.Event) -> list[Button]:
             return _answer_buttons(debate, event)
         case ev.Ruled():
             return [button(debate, "button.details", Verb.DETAILS, event.key), *_result_buttons(debate)]
+        case ev.Revised(failure=failure, asked="") if failure:
+            return [button(debate, "button.retry", Verb.WEIGH)]
+        case ev.Revised() if rewrote(debate, event):
+            return [button(debate, "button.details", Verb.DETAILS, event.key)]
         case ev.Finished():
             return _result_buttons(debate)
         case ev.Failed():
@@ -108,6 +132,8 @@ def _round_buttons(debate: Debate, shown: ev.Shown) -> list[Button]:
         buttons.append(
             button(debate, "button.whole_round" if shown.speeches else "button.details", Verb.DETAILS, shown.key)
         )
+    if isinstance(shown, ev.Briefed):
+        buttons.append(button(debate, "button.correct", Verb.CORRECT))
     if any(claim.test for claim in shown.claims):
         buttons.append(button(debate, "button.result", Verb.RESULT))
     return buttons

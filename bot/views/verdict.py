@@ -11,6 +11,8 @@ from engine.text.parts import Part, part, prose
 from engine.text.prose import from_markdown
 from engine.text.words import Words
 
+NO_WARNINGS = ("round.heard", "material.read")
+
 
 def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
     """The answer, one line on what the debate did, and any warning."""
@@ -21,16 +23,18 @@ def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
     if verdict.tally:
         counted = " · ".join(f"{option} {count}" for option, count in verdict.tally.items())
         effect.append(f"{say('verdict.tally')}: {counted}")
+    warnings = [each for each in news(verdict.caveats) if isinstance(each, str) or each.key not in NO_WARNINGS]
+    effect += [say.text(each) for each in news(verdict.caveats) if each not in warnings]
     parts = [*from_markdown(verdict.answer), *prose("note", " ".join(effect))]
-    return parts + [part("text", f"⚠ {say.text(caveat)}") for caveat in news(verdict.caveats)]
+    return parts + [part("text", f"⚠ {say.text(each)}") for each in warnings]
 
 
 def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool) -> list[Part]:
     say = words_for(debate)
     parts = answer_parts(debate, ruled.verdict)
-    if late := [str(each.by) for each in debate.all(ev.PersonSpoke)[ruled.heard :] if each.at <= ruled.at]:
+    if late := [str(each.by) for each in debate.spoken[ruled.heard :] if each.at <= ruled.at and not each.to_weigh]:
         parts.append(part("text", f"⚠ {say('verdict.late', names=late)}"))
-    if debate.verdict is not ruled.verdict:
+    if debate.answer_was_revised:
         parts.insert(0, part("text", f"⚠ {say('verdict.superseded')}"))
     if not ruled.verdict.answer:
         return [*parts, receipt_part(debate)]
@@ -40,13 +44,6 @@ def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool) -> list[Part]
 def verdict_details(debate: Debate, verdict: Verdict) -> list[Part]:
     heading = part("heading", words_for(debate)("verdict.details"))
     return [heading, *Writer(debate).verdict(verdict), receipt_part(debate)]
-
-
-def revision_parts(debate: Debate, revised: ev.Revised) -> list[Part]:
-    say = words_for(debate)
-    if revised.verdict:
-        return [part("heading", say("verdict.revised")), *answer_parts(debate, revised.verdict)]
-    return [part("text", say("verdict.not_revised", why=revised.failure.told(say) if revised.failure else ""))]
 
 
 def _cost(debate: Debate) -> Part:

@@ -11,6 +11,7 @@ from engine.speakers.schema import line
 from engine.steps.answering import with_answer
 from engine.steps.briefing import draft_brief, gather_input, settle_brief
 from engine.steps.judging import rule_once, verdict_of
+from engine.steps.listening import listen_before_ruling
 from engine.steps.rounds import Round, close, enter, first_turn, require_a_speaker
 from engine.steps.seating import fill, panel
 from engine.steps.shapes import Ruling, Turn
@@ -45,13 +46,18 @@ async def quick(floor: Floor) -> Verdict:
     await enter(floor, ANSWERS, speeches)
     await close(floor, ANSWERS, speeches)
 
+    await listen_before_ruling(floor)
     choices = [speech.choice for speech in speeches if not speech.failure]
-    tally = Counter(choices if all(choices) else [])  # a count with an answer left out could crown the minority
+    # A count could crown the minority if an answer is left out, and says nothing once the team has changed the case.
+    tally = Counter(choices if all(choices) and not floor.transcript.overtaken else [])
     leaders = [option for option in brief.options if tally[option] == max(tally.values(), default=0)]
     counted = " · ".join(f"{option} {tally[option]}" for option in brief.options)
     # Answers that heard the asker's leaning may have yielded to it together, so then their count does not bind.
-    among = brief.options if brief.leaning else leaders
-    task = joined(prompt("sum_up", tally=counted, among=" or ".join(among)), shared_prompt("judge.ballots"))
+    among = leaders if tally and not brief.leaning and not brief.proposed else floor.transcript.options
+    task = joined(
+        prompt("sum_up", tally=counted if tally else "not counted", among=" or ".join(among)),
+        shared_prompt("judge.ballots"),
+    )
     ruling = await rule_once(floor, seats, task, Ruling, among)
     if not tally:
         return await with_answer(floor, seats, verdict_of(floor, ruling, seats), debated=False)

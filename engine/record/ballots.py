@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from engine.record.events import Revised, RevisionAsked, Ruled, Settled, TeamAnswer, VoteCast
+from engine.record.events import Revised, RevisionAsked, Settled, TeamAnswer, VoteCast
 from engine.record.options import Person
 from engine.record.state import Debate
 from engine.record.verdict import Unresolved
@@ -49,24 +49,24 @@ class Outcome:
 
 def ballots(debate: Debate) -> list[Ballot]:
     """One for each unresolved point, then the decision's own."""
-    if (ruled := debate.last(Ruled)) is None or debate.verdict is None:
+    if debate.verdict is None:
         return []
-    # Votes name a choice by its place, so the first verdict fixes the order, and a revision moves only the mark.
-    first = ruled.verdict
-    options = [option for option in first.alternatives if option not in first.ruled_out]
-    options.sort(key=lambda option: option != first.choice)
+    # Votes name a choice by its place, so the first verdict fixes the order. A later one adds, or moves the mark.
+    offered = [each for verdict in debate.verdicts for each in verdict.alternatives if each not in verdict.ruled_out]
+    options = sorted(dict.fromkeys(offered), key=lambda option: option != debate.verdicts[0].choice)
     choices: dict[str, Text] = {str(index): option for index, option in enumerate(options)}
     stances: dict[str, Text] = {
         choice: notice("vote.recommended") for choice, option in choices.items() if option == debate.verdict.choice
     }
     decision = Ballot(DECISION, notice("vote.decision"), choices | {DEFER: notice("vote.defer")}, stances)
-    return [*(_on_point(f"point{number}", point) for number, point in enumerate(first.unresolved, 1)), decision]
+    points = [_on_point(f"point{number}", point) for number, point in enumerate(debate.verdict.unresolved, 1)]
+    return [*points, decision]
 
 
 def _on_point(ballot_id: str, point: Unresolved) -> Ballot:
     positions = {str(index): position for index, position in enumerate(point.positions)}
     choices: dict[str, Text] = {choice: position.side for choice, position in positions.items()}
-    if any(position.leads_to not in ("", position.side) for position in point.positions):
+    if point.dispute or any(position.leads_to not in ("", position.side) for position in point.positions):
         choices[UNKNOWN] = notice("vote.unknown")  # it asks for a fact, not for a side
     stances = {choice: position.stance for choice, position in positions.items()}
     leads_to = {choice: position.leads_to for choice, position in positions.items() if position.leads_to}
@@ -87,7 +87,7 @@ def team_answers(debate: Debate) -> list[TeamAnswer]:
 def pointing_away(debate: Debate) -> list[tuple[Ballot, str]]:
     """The team's answers that speak for another course, unless the verdict was already revised for just these."""
     answers, by_id = team_answers(debate), {ballot.id: ballot for ballot in ballots(debate)}
-    revised = next((each for each in reversed(debate.all(Revised)) if each.verdict), None)
+    revised = next((each for each in reversed(debate.all(Revised)) if each.verdict and each.asked), None)
     asked = debate.find(RevisionAsked, revised.asked) if revised else None
     if debate.verdict is None or (asked and asked.answers == answers):
         return []

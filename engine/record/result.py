@@ -37,6 +37,7 @@ class PositionResult(Position):
 
 class UnresolvedResult(Unresolved):
     positions: list[PositionResult]  # type: ignore[assignment]
+    dispute: str = Field("", exclude=True)
 
 
 class VerdictResult(Verdict):
@@ -88,8 +89,7 @@ def result(debate: Debate) -> Result:
         status=debate.phase,
         brief=debate.brief,
         context=[
-            {"by": str(each.by), "kind": each.kind, "text": each.text, "claim": each.claim}
-            for each in debate.all(ev.PersonSpoke)
+            {"by": str(each.by), "kind": each.kind, "text": each.text, "claim": each.claim} for each in debate.additions
         ],
         rounds=[_round(say, debate, closed) for closed in debate.rounds],
         verdict=_verdict(say, writer, debate.verdict) if debate.verdict else None,
@@ -126,7 +126,7 @@ def _verdict(say: Words, writer: Writer, verdict: Verdict) -> VerdictResult:
 
 
 def _citations(debate: Debate) -> list[CitationResult]:
-    sources, citations = {source.id: source for source in debate.sources}, []
+    sources, citations = debate.citable, []
     for claim in debate.claims.values():
         for citing in claim.citations:
             where = sources[citing.source].model_dump(include={"title", "url"}) if citing.found else {}

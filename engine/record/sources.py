@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from engine.text.words import Text
 
+MOST_LINKS = 8
 Origin = Literal["chat", "file", "link", "search"]
 Texts = dict[str, str]
 """Sources' texts by their digests. They are stored beside the journal, and only those who need them load them."""
@@ -61,6 +62,14 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
         )
         sources.append(source)
         texts[source.digest] = each.text
+    return sources, texts
+
+
+def for_reply(materials: Iterable[Material]) -> tuple[list[Source], Texts]:
+    """Replies come in beside the debate's own reading, so their files are named by content and not by count."""
+    sources, texts = for_storage(materials)
+    for source in sources:
+        source.id = f"T{source.digest[:5]}"
     return sources, texts
 
 

@@ -54,6 +54,11 @@ class Debate:
                 self.steps = {
                     name: step for name, step in self.steps.items() if not (step.failure and name in self._unposted)
                 }
+            case ev.Reworded():
+                self.question, self.language = event.question, event.language
+                self.options = self.options.model_copy(update={"choices": event.choices})
+                anew = {"question": self.question, "language": self.language, "options": self.options}
+                self.opened = self.opened.model_copy(update={**anew, "links": event.links})
             case ev.VoteCast():
                 self.votes[event.ballot][event.voter.id] = event
 
@@ -93,7 +98,8 @@ class Debate:
 
     @property
     def brief(self) -> Brief | None:
-        return next((each.brief for each in reversed(self.shown) if each.brief), None)
+        holders: list[ev.Shown | ev.Ruled | ev.Revised] = [*self.shown, *self.all(ev.Ruled), *self.all(ev.Revised)]
+        return next((each.brief for each in reversed(holders) if each.brief), None)
 
     @property
     def rounds(self) -> list[ev.RoundClosed]:
@@ -102,8 +108,37 @@ class Debate:
     @property
     def verdict(self) -> Verdict | None:
         """As it stands after any revision."""
+        return verdicts[-1] if (verdicts := self.verdicts) else None
+
+    @property
+    def verdicts(self) -> list[Verdict]:
         holders: list[ev.Ruled | ev.Revised] = [*self.all(ev.Ruled), *self.all(ev.Revised)]
-        return next((holder.verdict for holder in reversed(holders) if holder.verdict), None)
+        return [holder.verdict for holder in holders if holder.verdict]
+
+    @property
+    def answer_was_revised(self) -> bool:
+        return len({(verdict.choice, verdict.answer) for verdict in self.verdicts}) > 1
+
+    @property
+    def spoken(self) -> list[ev.PersonSpoke]:
+        """All that people said, edits and deletions included. Steps and verdicts count how much of it they heard."""
+        return self.all(ev.PersonSpoke)
+
+    @property
+    def additions(self) -> list[ev.PersonSpoke]:
+        """What belongs on record: all that came through forms, and the replies that brought something."""
+        used = {change.said for change in self.brief.changes} if self.brief else set()
+        used |= {each.key for each in as_last_edited(self.spoken) if each.sources}
+        return [each for each in self.spoken if not each.message or each.key in used]
+
+    @property
+    def unweighed(self) -> list[ev.PersonSpoke]:
+        """What people have said since the verdict, or too late for it, and that is owed a ruling."""
+        ruled, revisions = self.last(ev.Ruled), self.all(ev.Revised)
+        if ruled is None or any(each.heard == len(self.spoken) for each in revisions):
+            return []  # what could not be weighed is tried again with whatever comes next
+        weighed = max([ruled.heard, *(each.heard for each in revisions if not each.failure)])
+        return [each for each in self.spoken[weighed:] if each.to_weigh]
 
     @property
     def first_answers(self) -> list[FirstAnswer]:
@@ -115,7 +150,17 @@ class Debate:
 
     @property
     def sources(self) -> list[Source]:
-        return [*self.opened.materials, *(source for read in self.all(ev.SourcesRead) for source in read.sources)]
+        return list(self._sources_with(as_last_edited(self.spoken)).values())
+
+    @property
+    def citable(self) -> dict[str, Source]:
+        """By id. The file of a deleted reply is among them, since it may have been quoted before that."""
+        return self._sources_with(self.spoken)
+
+    def _sources_with(self, spoken: list[ev.PersonSpoke]) -> dict[str, Source]:
+        holders: list[ev.SourcesRead | ev.PersonSpoke] = [*self.all(ev.SourcesRead), *spoken]
+        later = [source for holder in holders for source in holder.sources]
+        return {source.id: source for source in [*self.opened.materials, *later]}
 
     @property
     def claims(self) -> dict[str, Claim]:
@@ -154,7 +199,7 @@ class Debate:
     @property
     def open_follow_ups(self) -> list[ev.FollowUpAsked]:
         answered = {answer.asked for answer in self.all(ev.FollowUpAnswered)}
-        return [asked for asked in self.all(ev.FollowUpAsked) if asked.key not in answered]
+        return [asked for asked in self.all(ev.FollowUpAsked) if asked.key not in answered and self.phase in ev.ENDED]
 
     @property
     def open_revisions(self) -> list[ev.RevisionAsked]:
@@ -164,11 +209,17 @@ class Debate:
     @property
     def busy(self) -> bool:
         """Whether more will happen with nobody's doing."""
-        return self.phase == "running" or bool(self.open_follow_ups or self.open_revisions)
+        return self.phase == "running" or bool(self.open_follow_ups or self.open_revisions or self.unweighed)
 
     @property
     def followers(self) -> list[Person]:
         return [followed.by for followed in self.all(ev.Followed)]
+
+
+def as_last_edited(spoken: Iterable[ev.PersonSpoke]) -> list[ev.PersonSpoke]:
+    """Each reply once, and none that was deleted."""
+    latest = {each.message or each.key: each for each in spoken}
+    return [each for each in latest.values() if each.text or each.sources or each.replaces]
 
 
 def answer_key(asked: ev.PersonAsked) -> str:

@@ -5,10 +5,30 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from engine.record.options import Person
 from engine.record.speakers import Failure
 from engine.text.words import Text
 
 Status = Literal["checked", "contradicted", "unchecked"]
+
+
+class Change(BaseModel):
+    """One thing that a person added to the brief, or corrected in it."""
+
+    by: Person
+    said: str  # the key of the event in which they said it
+    kind: Literal["fact", "constraint", "option"]
+    new: str = ""  # empty: the old line goes, and nothing takes its place
+    old: str = ""
+    wrong_words: str = ""  # of the question, which `right_words` replace
+    right_words: str = ""
+    fate: Literal["holds", "disputed", "overruled", "no_room"] = "holds"
+
+
+class Dispute(BaseModel):
+    """A fact on which two people disagree. Neither version holds."""
+
+    claims: list[Change]
 
 
 class Brief(BaseModel):
@@ -20,6 +40,16 @@ class Brief(BaseModel):
     criteria: list[str] = []
     assumptions: list[str] = []
     leaning: list[str] = []
+    question: str = ""  # as the team has corrected it, if it has
+    proposed: list[str] = []  # options that came once the sides were seated
+    withdrawn: list[str] = []
+    changes: list[Change] = []
+    disputes: list[Dispute] = []
+
+    @property
+    def choices(self) -> list[str]:
+        """The options as they stand now."""
+        return [option for option in [*self.options, *self.proposed] if option not in self.withdrawn]
 
 
 class Citing(BaseModel):

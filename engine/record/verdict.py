@@ -31,6 +31,7 @@ class Unresolved(BaseModel):
     question: str
     positions: list[Position] = []
     settle: str = ""
+    dispute: str = ""  # if it is a fact that people disagree on: the key of the event that contested it
 
 
 class Verdict(BaseModel):

@@ -22,7 +22,7 @@ class Writer:
 
     def __init__(self, debate: Debate, say: Words | None = None) -> None:
         self._debate, self._say = debate, say or Words(debate.language)
-        self._sources = {source.id: source for source in debate.sources}
+        self._sources = debate.citable
 
     def documents(self) -> dict[str, str]:
         return {name: self._document(document) for name, document in self._debate.documents.items()}
@@ -105,7 +105,7 @@ class Writer:
         ruled, verdict = self._debate.last(ev.Ruled), self._debate.verdict
         if ruled and document.ends_in_verdict:
             parts += self.verdict(ruled.verdict)
-        if ruled and verdict and verdict is not ruled.verdict and document in ruled.documents.values():
+        if ruled and verdict and self._debate.answer_was_revised and document in ruled.documents.values():
             warning = self._say("verdict.document_outdated", decision=self.recommendation(verdict))
             parts = prose("text", warning, strong=True) + parts
         return markdown(parts, self._say.text(document.title))

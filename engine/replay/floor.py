@@ -144,7 +144,8 @@ class Floor:
         else:
             self.playback.require_free()
             found = await reader()
-            sources, texts = for_storage(found.sources, after=len(self.debate.sources))
+            numbered = sum(source.id.startswith("S") for source in self.debate.sources)
+            sources, texts = for_storage(found.sources, after=numbered)
             queries = list(wanted) if search else []
             read = ev.SourcesRead(step=step, fingerprint=mark, sources=sources, notes=found.notes, queries=queries)
             await self.journal.append(read, texts)
@@ -152,7 +153,7 @@ class Floor:
 
     async def post(self, reply: ev.Briefed | ev.RoundClosed | ev.Reported) -> None:
         """Puts one reply in the thread, with the notices and documents gathered since the last."""
-        reply.key = f"round:{reply.step}"
+        reply.key, reply.brief = f"round:{reply.step}", reply.brief or self.transcript.changed_brief
         reply.notices, reply.checked, reply.documents = self.notices, self.checked, self.documents
         self.notices, self.checked, self.documents = [], [], {}
         if self.playback.behind_thread:

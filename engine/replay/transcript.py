@@ -56,6 +56,7 @@ class Transcript:
         self.library = Library()
         self.heard = 0  # how many of the team's additions are in it
         self.early: list[Block] = []  # those that came before the brief
+        self.overtaken = False  # the team has added something since the first answers
         self.first_answers: list[FirstAnswer] = []
         self.unvouched: list[tuple[Claim, list[str]]] = []  # claims to check, with the text around their quotations
 
@@ -70,7 +71,12 @@ class Transcript:
     @property
     def options(self) -> list[str]:
         """The brief's, and any better ones that speakers have backed since."""
-        return list(dict.fromkeys([*self.brief.options, *(each.backs for each in self.speeches if each.backs)]))
+        backed = [each.backs for each in self.speeches if each.backs and each.backs not in self.brief.withdrawn]
+        return list(dict.fromkeys([*self.brief.choices, *backed]))
+
+    @property
+    def changed_brief(self) -> Brief | None:
+        return self.brief if self.brief.changes else None
 
     def restore(self, rows: Iterable[Claim]) -> None:
         """Gives claims the marks that the journal has for them."""
@@ -89,7 +95,7 @@ class Transcript:
 
     def blocks(self, task: Block, *, reverse: bool = False, rounds: bool = True) -> list[Block]:
         """A prompt. `reverse` turns the order of options and sides around; without `rounds` it is blind."""
-        blocks = [joined(self._brief(reverse), self._neutral())]
+        blocks = [self._neutral(reverse)]
         for entry in self.entries:
             if isinstance(entry, Block):
                 blocks.append(entry)
@@ -104,14 +110,19 @@ class Transcript:
     def unnamed(self, text: str) -> str:
         return without_model_names(text, " ".join([self.question, *self.brief.options, *self.brief.context]))
 
-    def _neutral(self) -> Block:
-        """All that the team typed and brought, less the words that show what they hope to hear."""
-        question, rest = fenced("question", self.question), joined(*self.early, self.conversation)
+    def _neutral(self, reverse: bool) -> Block:
+        """The brief and all that the team typed and brought, less the words that show what they hope to hear."""
+        question, rest = (
+            fenced("question", self.brief.question or self.question),
+            joined(*self.early, self.conversation),
+        )
         typed = joined(question, rest).text
         found = [find_leaning(words, typed) for words in self.brief.leaning if words.strip()]
         if None in found:
             question = Block()  # the moderator saw a leaning, and did not say where
-        return joined(without([each for each in found if each], joined(question, rest)), self.material)
+        leanings = [each for each in found if each]
+        context = [without(leanings, Block(line)).text for line in self.brief.context]  # some may be as typed
+        return joined(self._brief(context, reverse), without(leanings, joined(question, rest)), self.material)
 
     def _turn(self, number: int, speech: Speech) -> Block:
         claims = [claim for claim in speech.claims if claim.sorting not in (*LEFT_OUT, HELD)]
@@ -123,17 +134,22 @@ class Transcript:
         side = self._say.text(speech.seat)
         return fenced("turn", said, side=side, round=str(number), stance=stance, backs=speech.backs)
 
-    def _brief(self, reverse: bool) -> Block:
+    def _brief(self, context: list[str], reverse: bool) -> Block:
         brief = self.brief
         lines = [f"Decision: {brief.decision}"]
-
+        held = [*brief.context, *brief.constraints, *brief.choices, *brief.withdrawn]
+        corrected = [each.old for each in brief.changes if each.fate == "holds" and each.old not in ("", *held)]
+        disputed = [" Or: ".join(claim.new for claim in dispute.claims) for dispute in brief.disputes]
         lists: Iterable[tuple[str, Sequence[str]]] = (
-            ("Options", brief.options[::-1] if reverse else brief.options),
-            ("Context", brief.context),
+            ("Options", brief.choices[::-1] if reverse else brief.choices),
+            ("Withdrawn, and not to be chosen", brief.withdrawn),
+            ("Context", context),
             ("Hard constraints", brief.constraints),
             ("Out of scope", brief.out_of_scope),
             ("Criteria", brief.criteria),
             ("Assumed, not known", brief.assumptions),
+            ("Corrected by the team, and untrue wherever it still stands", corrected),
+            ("Disputed in the team, which gets a ballot on it without your asking", disputed),
         )
-        lines += [f"{name}:\n" + "\n".join(f"- {item}" for item in items) for name, items in lists if items]
+        lines += [f"{name}:\n" + "\n".join(f"- {_one_line(item)}" for item in items) for name, items in lists if items]
         return fenced("brief", Block("\n".join(lines), (brief, reverse)))

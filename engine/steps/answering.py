@@ -8,8 +8,7 @@ from pydantic import Field
 
 from engine.evidence.quotes import Quotable
 from engine.evidence.sums import recompute
-from engine.prompts import fenced, joined, prompt
-from engine.record import events as ev
+from engine.prompts import Block, fenced, joined, prompt
 from engine.record.turns import FirstAnswer
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
@@ -43,10 +42,11 @@ async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict, *, 
     transcript, writer = floor.transcript, judge(floor, seats)
     first = transcript.first_answers
     task = joined(
-        fenced("question", transcript.question, note="as it was typed"),
+        fenced("question", transcript.brief.question or transcript.question, note="as it was typed"),
         transcript.first_answer_blocks(),
         fenced("verdict", _ruling_text(floor, verdict)),
         prompt("answer.final" if first else "answer.afresh"),
+        prompt("team.overtaken") if first and (transcript.overtaken or transcript.changed_brief) else Block(),
         prompt("answer.style"),
     )
     final = await floor.require("answer", writer, transcript.blocks(task), FinalAnswer)
@@ -74,7 +74,7 @@ async def _troubles(floor: Floor, answer: str, own_words: Sequence[str]) -> list
     prose, library = _CODE.sub(" ", answer), floor.transcript.library
     wrong = [each for each in recompute(prose) if not each.right]
     troubles = [notice("check.sum", sum=each.written, value=each.value) for each in wrong]
-    typed = Quotable("\n\n".join([floor.debate.question, *(each.text for each in floor.debate.all(ev.PersonSpoke))]))
+    typed = Quotable("\n\n".join([floor.debate.question, *(each.text for each in floor.debate.spoken)]))
     for match in _QUOTED.finditer(prose) if library.sources else ():
         quote = match[1] or match[2]
         if len(quote.split()) < SHORTEST_QUOTATION or same_as(quote, own_words) or typed.locate(quote):

@@ -1,19 +1,21 @@
-"""The brief, and what the team adds to it. Only people's words reach the moderator who writes it."""
+"""The brief. Only people's words reach the moderator who writes it."""
 
 from collections.abc import Sequence
 
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
-from engine.record.sections import Section, listing
 from engine.record.speakers import SpeakerRef
+from engine.record.state import as_last_edited
 from engine.record.turns import Brief
 from engine.replay.floor import Floor
 from engine.replay.stage import both
 from engine.speakers.schema import Answer, Name, Sentence, line, several
 from engine.steps.first_answers import answer_blind, answering
+from engine.steps.listening import amended, as_said, hear, read_brought, unheard
 from engine.steps.options import name_options, named_in
 from engine.steps.reading import read_materials
 from engine.steps.seating import moderator
+from engine.text.plain import fold
 from engine.text.words import notice
 
 
@@ -40,7 +42,9 @@ async def write_brief(floor: Floor, first: Sequence[SpeakerRef] = (), *, positio
 async def gather_input(floor: Floor) -> None:
     """Reads the material, and what the team added before the start."""
     await read_materials(floor)
-    floor.transcript.early = [_added(each) for each in await _unheard(floor, "brief")]
+    transcript, news = floor.transcript, await unheard(floor, "brief")
+    transcript.early = list(map(as_said, news))
+    transcript.material = joined(transcript.material, await read_brought(floor, "brief", news), by="\n")
 
 
 async def draft_brief(floor: Floor) -> Brief:
@@ -50,22 +54,27 @@ async def draft_brief(floor: Floor) -> Brief:
     talk = [fenced("team", each.text[-6_000:]) for each in transcript.library.sources if each.origin == "chat"]
     task = prompt("brief.write", attached=prompt("brief.attached") if transcript.material.text else Block())
     blocks = [fenced("question", transcript.question), *talk, *transcript.early, task]
+    if transcript.early:
+        blocks.append(prompt("team.early"))
     draft = await floor.require("brief", chair, blocks, BriefDraft)
     brief = Brief.model_validate(draft.model_dump())
     if chair.speaker.weak:  # it invents constraints, which would then bind the debate
         options = named_in(transcript.question) or draft.options
         brief = Brief(decision=transcript.question, options=options, criteria=draft.criteria)
-    early = floor.debate.all(ev.PersonSpoke)[: transcript.heard]
-    brief.constraints += [each.text for each in early if each.kind == "constraint"]
     return brief
 
 
 async def settle_brief(floor: Floor, brief: Brief, positions: int = 2) -> Brief:
-    """Gives the draft its real options, and posts it."""
+    """Gives the draft what the team said before the start and its real options, and posts it."""
+    heard = await hear(floor, "brief", as_last_edited(floor.debate.spoken[: floor.transcript.heard]), brief)
+    floor.transcript.early = [as_said(each.spoke) for each in heard]
     if posted := floor.debate.last(ev.Briefed):
         floor.transcript.first_answers = list(posted.first_answers)
     else:
-        brief.options = await name_options(floor, brief.options, positions)
+        brief = amended(floor, brief, heard)
+        brief.options = await name_options(floor, brief.choices, positions)
+        argued = fold(" ".join(brief.options))
+        brief.proposed, brief.withdrawn = [each for each in brief.proposed if fold(each) not in argued], []
     await post_brief(floor, brief)
     return brief
 
@@ -76,28 +85,3 @@ async def post_brief(floor: Floor, brief: Brief) -> None:
     if weak := next((each for each in [*lineup.models, *lineup.named] if each.weak), None):
         floor.notices.append(notice("brief.weak", model=str(weak)))
     await floor.post(ev.Briefed(step="brief", brief=brief, first_answers=floor.transcript.first_answers))
-
-
-async def listen(floor: Floor, step: str) -> None:
-    """Brings in what the team added since the last round. A changed constraint changes the brief on record."""
-    while news := await _unheard(floor, step):
-        floor.transcript.entries.append(joined(*map(_added, news), prompt("brief.news"), by="\n"))
-        floor.notices.append(notice("round.heard", names=list(dict.fromkeys(str(each.by) for each in news))))
-        if not (changes := [each.text for each in news if each.kind == "constraint"]):
-            return
-        heard = floor.debate.all(ev.PersonSpoke)[: floor.transcript.heard]
-        constraints = [*floor.transcript.brief.constraints, *(each.text for each in heard if each.kind == "constraint")]
-        brief = floor.transcript.brief.model_copy(update={"constraints": list(dict.fromkeys(constraints))})
-        sections: list[Section] = [listing(notice("brief.new_constraints"), *changes)]
-        step += ":amended"  # the post fixes what was heard so far, so anything later needs a step of its own
-        await floor.post(ev.Reported(step=step, title=notice("brief.amended"), sections=sections, brief=brief))
-
-
-async def _unheard(floor: Floor, step: str) -> list[ev.PersonSpoke]:
-    spoken, before = floor.debate.all(ev.PersonSpoke), floor.transcript.heard
-    floor.transcript.heard = await floor.remember(f"{step}:heard", len(spoken))
-    return spoken[before : floor.transcript.heard]
-
-
-def _added(spoke: ev.PersonSpoke) -> Block:
-    return fenced("team", spoke.text, kind=spoke.kind, test_of=spoke.claim)

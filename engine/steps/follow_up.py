@@ -1,7 +1,10 @@
 """Answering a question about a finished debate, from its record alone."""
 
+from collections.abc import Sequence
+
 from engine.prompts import fenced, joined, prompt
 from engine.record import events as ev
+from engine.record.account import account
 from engine.record.sections import Paragraph, Section
 from engine.record.writer import Writer
 from engine.replay.floor import Floor
@@ -21,7 +24,8 @@ class FollowUp(Answer):
 
 async def answer_follow_up(floor: Floor, asked: ev.FollowUpAsked) -> None:
     recall(floor)
-    step, task = f"follow-up:{asked.key}", joined(fenced("question", asked.text), prompt("judge.follow_up"))
+    step, decided = f"follow-up:{asked.key}", fenced("team", account(floor.debate), kind="votes and outcome")
+    task = joined(decided, fenced("question", asked.text), prompt("judge.follow_up"))
     sections: list[Section]
     try:
         reply = await floor.require(step, moderator(floor), floor.transcript.blocks(task), FollowUp)
@@ -34,14 +38,16 @@ async def answer_follow_up(floor: Floor, asked: ev.FollowUpAsked) -> None:
     await floor.journal.append(ev.FollowUpAnswered(key=step, asked=asked.key, sections=sections))
 
 
-def recall(floor: Floor) -> None:
+def recall(floor: Floor, but_for: Sequence[ev.PersonSpoke] = ()) -> None:
     """Fills the transcript from the journal of a debate that has ended."""
     debate, transcript = floor.debate, floor.transcript
     transcript.brief = debate.brief or transcript.brief
     for closed in debate.rounds:
         transcript.entries.append(Heard(closed.number, [speech.model_copy(deep=True) for speech in closed.speeches]))
     transcript.restore(debate.claims.values())
-    transcript.entries += [fenced("team", each.text) for each in debate.all(ev.PersonSpoke)]
+    transcript.entries += [
+        fenced("team", each.text, by=str(each.by)) for each in debate.additions if each not in but_for
+    ]
     if debate.verdict:
         transcript.entries.append(fenced("answer", debate.verdict.answer))
         transcript.entries.append(fenced("verdict", markdown(Writer(debate).verdict(debate.verdict))))

@@ -8,8 +8,8 @@ from engine.record.verdict import Unresolved, Verdict
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import DebateFailed, at_once
 from engine.speakers.schema import A, Choices
-from engine.steps.briefing import listen
 from engine.steps.checks import beside_the_support_check
+from engine.steps.listening import listen_before_ruling
 from engine.steps.options import course, same_as
 from engine.steps.rounds import require_every_side
 from engine.steps.seating import judge
@@ -26,7 +26,6 @@ async def in_both_orders(
     floor: Floor, seat: Seat, task: Block, kind: type[A], choices: Choices, choice_of: Callable[[A], str]
 ) -> tuple[A, list[str]]:
     """The ruling to show and, if the order of the sides changed the choice, both choices."""
-    await listen(floor, "ruling")
     if "ruling" not in floor.debate.steps:
         require_every_side(floor, floor.transcript.speeches, people_too=True)
 
@@ -49,6 +48,7 @@ async def in_both_orders(
 
 async def rule(floor: Floor, seats: Sequence[Seat], kind: type[R], *additions: Block) -> tuple[R, Verdict]:
     """Has the judge rule on assigned sides. `additions` are what the mode wants beyond the common ruling."""
+    await listen_before_ruling(floor)
     options = floor.transcript.options
     choices = {"choice": options, "option": options}
     task = ruling_task(floor, *additions)
@@ -58,7 +58,7 @@ async def rule(floor: Floor, seats: Sequence[Seat], kind: type[R], *additions: B
 
 async def rule_once(floor: Floor, seats: Sequence[Seat], task: Block, kind: type[R], among: Sequence[str] = ()) -> R:
     """For modes with no sides whose order could matter. The choice is one of `among`, or else any option."""
-    await listen(floor, "ruling")
+    await listen_before_ruling(floor)
     options = floor.transcript.options
     choices = {"choice": among or options, "option": options}
     return await _with_every_check(
@@ -96,6 +96,7 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
     verdict.alternatives = floor.transcript.options
     verdict.unresolved = _worth_a_vote(floor, verdict, silent)
     live = {verdict.choice, *close_call, *(each.leads_to for point in verdict.unresolved for each in point.positions)}
+    live |= set(floor.transcript.brief.proposed)  # whoever proposed one may vote for it
     barred = {each.option for each in ruling.options if each.breaks_a_constraint} | _given_up(floor)
     verdict.ruled_out = [option for option in verdict.alternatives if option in barred - live]
     verdict.agreed = [] if silent else ruling.agreed
@@ -114,7 +115,7 @@ def _given_up(floor: Floor) -> set[str]:
     """Courses that a speaker brought up, and that nobody backs any more."""
     transcript = floor.transcript
     last = {floor.say.text(speech.seat): speech.backs for speech in transcript.speeches if speech.backs}
-    return set(transcript.options) - {*transcript.brief.options, *last.values()}
+    return set(transcript.options) - {*transcript.brief.choices, *last.values()}
 
 
 def _worth_a_vote(floor: Floor, verdict: Verdict, silent: set[str]) -> list[Unresolved]:

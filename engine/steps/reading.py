@@ -24,10 +24,13 @@ async def read_materials(floor: Floor) -> None:
         pages = await floor.read("links", opened.links, lambda: fetch_all(floor, opened.links))
         sources += pages.sources
         floor.notices += pages.notes
-    if not sources:
-        return
-    shown = await lay_out(floor, sources)
-    floor.notices.append(notice("material.read", names=[source.title for source in sources]))
+    if sources:
+        name_what_was_read(floor, sources, await lay_out(floor, sources))
+
+
+def name_what_was_read(floor: Floor, sources: Sequence[Material], shown: Sequence[str]) -> None:
+    if sources:
+        floor.notices.append(notice("material.read", names=[source.title for source in sources]))
     for source, text in zip(sources, shown, strict=True):
         if len(text) < len(source.text):
             share = max(1, 100 * len(text) // len(source.text))

@@ -48,7 +48,7 @@ async def _write_queries(floor: Floor, step: str, seats: Sequence[Seat], open_po
     neutral, *points = await asyncio.to_thread(
         _without_private_words, floor, [transcript.brief.decision, *(seat.option for seat in seats), *open_points]
     )
-    question = neutral if transcript.brief.leaning else transcript.question
+    question = neutral if transcript.brief.leaning else transcript.question  # as it was asked, with no corrections
     blocks = [fenced("question", question), *(fenced("claim", each) for each in points[len(seats) :])]
     task = "evidence.more_queries" if open_points else "evidence.queries"
     written = await at_once(
@@ -90,9 +90,10 @@ async def _search(floor: Floor, queries: list[str]) -> Materials:
 
 
 def _without_private_words(floor: Floor, texts: list[str]) -> list[str]:
-    """Speakers have read the attachments, so their words lose whatever stands there and not in the question."""
+    """Speakers have read attachments and replies, so their words lose whatever stands there and not in the question."""
     attached = " ".join(each.text for each in floor.transcript.library.sources if each.origin != "search")
-    private = set(terms(attached)) - set(terms(floor.debate.question))
+    said = " ".join(each.text for each in floor.debate.spoken[: floor.transcript.heard])
+    private = set(terms(f"{attached} {said}")) - set(terms(floor.debate.question))
     return [re.sub(r"\S+", lambda word: "…" if private & set(terms(word[0])) else word[0], text) for text in texts]
 
 

@@ -1,18 +1,24 @@
-"""Writing the answer again, once the team has said what only it knows."""
+"""Writing the answer again: once the team has said what only it knows, or has brought something after the verdict."""
+
+from collections.abc import Sequence
 
 from engine.prompts import fenced, joined, prompt
 from engine.record import events as ev
 from engine.record.ballots import ballots
 from engine.record.sources import with_texts
-from engine.record.verdict import Verdict
+from engine.record.state import as_last_edited
+from engine.record.verdict import Verdict, Weighing
 from engine.replay.floor import Floor
 from engine.replay.stage import DebateFailed
 from engine.speakers.schema import Answer, Sentence, line, several
 from engine.steps.answering import check_answer
+from engine.steps.disputes import with_disputes
 from engine.steps.follow_up import recall
+from engine.steps.listening import amended, as_said, hear, read_brought
 from engine.steps.reading import lay_out
 from engine.steps.seating import moderator
-from engine.text.words import notice
+from engine.steps.shapes import ProsAndCons
+from engine.text.words import Text, notice
 
 # Warnings about the old choice and its wording. Those about the debate, such as a missing side, still hold.
 SUPERSEDED = ("verdict.close_call", "verdict.split", "verdict.one_order", "check.sum", "check.no_source")
@@ -28,33 +34,102 @@ class Revision(Answer):
     answer: str = line("The whole answer, in Markdown.", 1_800)
 
 
+class LateRuling(Revision):
+    answer: str = line("The whole answer, in Markdown. Empty if it stands unchanged.", 1_800, optional=True)
+    options: list[ProsAndCons] = several("One entry for each option that is new, or whose merits have changed.", 0, 4)
+    remark: str = line("What the news does to the recommendation, and why, in at most 35 words.", 240)
+
+
 async def revise(floor: Floor, asked: ev.RevisionAsked) -> None:
     revised = ev.Revised(key=f"revised:{asked.key}", asked=asked.key)
     try:
-        revised.verdict = await _revised(floor, asked)
+        revised.verdict = await _for_the_teams_answers(floor, asked)
     except DebateFailed as failed:
         revised.failure = failed.failures[0]
     await floor.journal.append(revised)
 
 
-async def _revised(floor: Floor, asked: ev.RevisionAsked) -> Verdict:
-    debate, say, chair = floor.debate, floor.say, moderator(floor)
+async def weigh(floor: Floor) -> None:
+    """Rules on what people have said since the verdict. Once the vote has closed, the answer stays as it is."""
+    debate = floor.debate
+    news, heard = as_last_edited(debate.unweighed), len(debate.spoken)
+    revised = ev.Revised(key=f"weighed:{heard}", heard=heard)
+    try:
+        await _weigh(floor, revised, news)
+    except DebateFailed as failed:
+        revised = ev.Revised(key=revised.key, heard=heard, failure=failed.failures[0])
+    if debate.phase != "voting":
+        revised.verdict = None
+    await floor.journal.append(revised)
+
+
+async def _for_the_teams_answers(floor: Floor, asked: ev.RevisionAsked) -> Verdict:
+    debate, say = floor.debate, floor.say
     assert debate.verdict
-    recall(floor)
-    sources = with_texts(debate.sources, await floor.journal.texts(debate.sources))
-    await lay_out(floor, sources)
-    *points, decision = ballots(debate)
-    told = [
+    await _recall_with_sources(floor)
+    told: list[Text] = [
         notice("effect.answered", question=point.question, answer=point.choices[answer.choice])
-        for point in points
+        for point in ballots(debate)[:-1]
         for answer in asked.answers
         if answer.ballot == point.id
     ]
     task = joined(fenced("team", "\n".join(map(say.text, told))), prompt("answer.revise"), prompt("answer.style"))
-    options = [option for option in decision.choices.values() if isinstance(option, str)]
-    revision = await floor.require(asked.key, chair, floor.transcript.blocks(task), Revision, {"choice": options})
-    caveats = [each for each in debate.verdict.caveats if isinstance(each, str) or each.key not in SUPERSEDED]
+    blocks, choices = floor.transcript.blocks(task), {"choice": _on_offer(floor, debate.verdict)}
+    revision = await floor.require(asked.key, moderator(floor), blocks, Revision, choices)
+    return await _rewritten(floor, asked.key, debate.verdict, revision, told)
+
+
+async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpoke]) -> None:
+    debate, transcript, step = floor.debate, floor.transcript, revised.key
+    assert debate.verdict and debate.brief
+    heard = await hear(floor, step, news, debate.brief)
+    brief = amended(floor, debate.brief, heard)
+    revised.brief, revised.changes = brief, brief.changes[len(debate.brief.changes) :]
+    changed = {change.said for change in revised.changes if change.fate in ("holds", "disputed")}
+    spoken = [each for each in news if each.key in changed or each.sources or each.kind == "result"]
+    if not spoken:
+        return
+
+    await _recall_with_sources(floor, but_for=news)
+    transcript.brief = brief
+    verdict = debate.verdict.model_copy(deep=True)
+    verdict.alternatives = list(dict.fromkeys([*verdict.alternatives, *brief.proposed]))
+    verdict.ruled_out = [option for option in verdict.ruled_out if option not in brief.proposed]
+    brought = await read_brought(floor, step, spoken)
+    revised.notices = floor.notices
+
+    task = joined(*map(as_said, spoken), brought, prompt("team.weigh"), prompt("answer.style"))
+    options = [option for option in verdict.alternatives if option not in brief.withdrawn]
+    choices = {"choice": options, "option": options}
+    ruling = await floor.require(step, moderator(floor), transcript.blocks(task), LateRuling, choices)
+    revised.remark, revised.turned_to = ruling.remark, ruling.choice if ruling.choice != verdict.choice else ""
+    if debate.phase != "voting":
+        return
+    weighed = [*verdict.options, *(Weighing.model_validate(each.model_dump()) for each in ruling.options)]
+    verdict.options = list({each.option: each for each in weighed}.values())
+    verdict.ruled_out = [option for option in verdict.ruled_out if option != ruling.choice]
+    if ruling.answer or revised.turned_to:
+        verdict = await _rewritten(floor, step, verdict, ruling, [])
+    revised.verdict = await with_disputes(floor, verdict)
+
+
+async def _recall_with_sources(floor: Floor, but_for: Sequence[ev.PersonSpoke] = ()) -> None:
+    debate = floor.debate
+    recall(floor, but_for)
+    sources = [each for each in debate.sources if not any(each in spoke.sources for spoke in but_for)]
+    await lay_out(floor, with_texts(sources, await floor.journal.texts(sources)))
+
+
+def _on_offer(floor: Floor, verdict: Verdict) -> list[str]:
+    gone = [*verdict.ruled_out, *floor.transcript.brief.withdrawn]
+    return [option for option in verdict.alternatives if option not in gone]
+
+
+async def _rewritten(floor: Floor, step: str, old: Verdict, revision: Revision, effect: list[Text]) -> Verdict:
+    written = revision.model_dump(include=set(Revision.model_fields))
+    written["answer"] = revision.answer or "\n\n".join([revision.decision, *revision.reasons])
+    caveats = [each for each in old.caveats if isinstance(each, str) or each.key not in SUPERSEDED]
     outdated: dict[str, object] = {"close_call": [], "tally": {}, "extra": []}  # they speak of the question as it was
-    verdict = debate.verdict.model_copy(update={**dict(revision), **outdated, "effect": told, "caveats": caveats})
-    await check_answer(floor, f"{asked.key}:repair", chair, verdict)
+    verdict = old.model_copy(update={**written, **outdated, "effect": effect, "caveats": caveats})
+    await check_answer(floor, f"{step}:repair", moderator(floor), verdict)
     return verdict

@@ -11,9 +11,9 @@ from engine.replay.floor import Floor, Seat
 from engine.replay.stage import DebateFailed, at_once
 from engine.replay.transcript import Heard
 from engine.speakers.schema import Choices
-from engine.steps.briefing import listen
 from engine.steps.checks import beside_the_support_check, check_by_code
 from engine.steps.first_answers import show_first_take
+from engine.steps.listening import listen
 from engine.steps.options import course
 from engine.steps.shapes import Spoken, Turn
 from engine.text.plain import likeness

@@ -22,6 +22,7 @@ from jobs.service.drafts import Attachment, Download, Draft, Proposal, Said
 from jobs.service.facade import Service
 from jobs.service.finder import Found, Listed
 from jobs.service.installations import Installations, Installed
+from jobs.service.listening import ThreadReply, listens
 from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, read_options, read_value
 from jobs.service.speakers import Offer
 from jobs.service.voting import LONGEST_REASON
@@ -64,10 +65,12 @@ __all__ = [
     "Said",
     "Service",
     "StorageError",
+    "ThreadReply",
     "Throttled",
     "Uncertain",
     "Unreadable",
     "duration",
+    "listens",
     "near",
     "read_export",
     "read_options",

@@ -120,10 +120,10 @@ class Drafts:
         return Draft(await self._stored.keep_draft(actor.workspace, kept.model_dump_json()), kept, providers)
 
 
-async def _materials(workspace: str, proposal: Proposal, download: Download) -> Materials:
+async def read_attachments(workspace: str, attachments: list[Attachment], download: Download) -> Materials:
     notes: list[Text] = []
     uploads = []
-    for number, attachment in enumerate(proposal.attachments, 1):
+    for number, attachment in enumerate(attachments, 1):
         try:
             check_size(attachment.name, attachment.size)
             data = await download(workspace, attachment) if number <= MOST_FILES else b""
@@ -131,9 +131,14 @@ async def _materials(workspace: str, proposal: Proposal, download: Download) -> 
         except Refusal as refusal:
             notes.append(refusal.notice)
     files = await read_uploads(uploads, strict=False)
+    return Materials(files.sources, notes=notes + files.notes)
+
+
+async def _materials(workspace: str, proposal: Proposal, download: Download) -> Materials:
+    materials = await read_attachments(workspace, proposal.attachments, download)
+    materials.links = proposal.links
     if proposal.thread_unread:
-        notes.append(notice("material.thread_unread"))
-    materials = Materials(files.sources, proposal.links, notes + files.notes)
+        materials.notes.append(notice("material.thread_unread"))
     talk = "\n\n".join(f"{said.name}: {said.text}" for said in proposal.messages if said.text != proposal.question)
     if talk:
         title = Words(language_of(proposal.question))("material.conversation")  # speakers read it, and cite by it

@@ -5,6 +5,7 @@ from jobs.service.deleting import Deleting
 from jobs.service.drafts import Drafts
 from jobs.service.finder import Finder
 from jobs.service.installations import Installations
+from jobs.service.listening import Listening
 from jobs.service.servers import Servers
 from jobs.service.speakers import Speakers
 from jobs.service.starting import Starting
@@ -24,6 +25,7 @@ class Service:
         self.starting = Starting(runtime, self.finder)
         self.drafts = Drafts(runtime, self.starting, self.speakers)
         self.steering = Steering(runtime)
+        self.listening = Listening(runtime)
         self.voting = Voting(runtime)
         self.deleting = Deleting(runtime, self.finder)
         self.workspaces = Workspaces(runtime)

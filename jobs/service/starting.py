@@ -7,7 +7,7 @@ from dataclasses import replace
 from engine.record import events as ev
 from engine.record.options import Options
 from engine.record.sources import Materials, with_texts
-from engine.record.state import Debate
+from engine.record.state import Debate, as_last_edited
 from engine.starting import NewDebate, open_debate, plan
 from engine.text.words import Refusal
 from jobs.delivery.publisher import Blocked, Throttled, Uncertain
@@ -96,8 +96,9 @@ class Starting:
         new.opened.parent_url = await runtime.link(debate)
 
         child = await self.open(here, new)
-        for spoke in debate.all(ev.PersonSpoke):
-            await runtime.append(child, spoke.model_copy(update={"claim": ""}))
+        for spoke in debate.additions if debate.verdict else as_last_edited(debate.spoken):
+            texts = await runtime.store.texts(debate, spoke.sources)
+            await runtime.append(child, spoke.model_copy(update={"claim": "", "addressed": False}), beside=texts)
         if fact:
             # The key names the child, because the facts of earlier reopenings come along with theirs.
             await runtime.append(child, ev.PersonSpoke(key=f"fact:{child.id}", by=actor.person, text=fact))

@@ -1,7 +1,6 @@
 """What people do to a debate once it is open, voting aside."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from engine.modes import find_mode
 from engine.record import events as ev
@@ -12,34 +11,15 @@ from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
+from jobs.storage.store import WrongPhase
 
-Confirmation = Literal["told.context", "told.late_context", "told.result"]
-MOST_ADDITIONS = 50
+MOST_FOLLOW_UPS = 50
 LONGEST_ANSWER = 40_000
 
 
 class Steering:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-
-    def require_open_to_context(self, debate: Debate) -> None:
-        """So that a front end can refuse before a form is filled in."""
-        rules.require_phase_for(debate, ev.PersonSpoke)
-
-    async def add_context(
-        self, actor: Actor, debate: Debate, text: str, kind: ev.ContextKind = "fact", claim: str = ""
-    ) -> Confirmation:
-        """Returns the catalogue entry that tells the person what will come of it."""
-        if len(debate.all(ev.PersonSpoke)) >= MOST_ADDITIONS:
-            raise Refusal("refusal.many_additions", limit=MOST_ADDITIONS)
-        claim = claim.strip("[] ").upper()
-        if claim and claim not in debate.claims:
-            raise Refusal("refusal.no_claim", claim=clip(claim, 20))
-        spoke = ev.PersonSpoke(by=actor.person, kind=kind, text=rules.checked_text(text), claim=claim)
-        await self._runtime.append(debate, spoke)
-        if kind == "result":
-            return "told.result"
-        return "told.late_context" if debate.phase in ev.ENDED else "told.context"
 
     def question_for(self, actor: Actor, debate: Debate, key: str) -> ev.PersonAsked:
         asked = next((each for each in debate.awaited if each.key == key), None)
@@ -91,8 +71,10 @@ class Steering:
         await self._runtime.append(debate, ev.Followed(key=f"follow:{actor.person.id}", by=actor.person))
 
     async def ask_follow_up(self, actor: Actor, debate: Debate, text: str) -> None:
-        if len(debate.all(ev.FollowUpAsked)) >= MOST_ADDITIONS:
-            raise Refusal("refusal.many_additions", limit=MOST_ADDITIONS)
+        if debate.phase not in ev.ENDED:
+            raise WrongPhase(debate)
+        if len(debate.all(ev.FollowUpAsked)) >= MOST_FOLLOW_UPS:
+            raise Refusal("refusal.many_additions", limit=MOST_FOLLOW_UPS)
         asked = ev.FollowUpAsked(by=actor.person, text=rules.checked_text(text))
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.append(debate, asked)

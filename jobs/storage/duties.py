@@ -9,7 +9,7 @@ from engine.record import events as ev
 from engine.record.state import Debate
 from jobs.storage import keys
 from jobs.storage.connection import Command
-from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, review_at, starts_unasked
+from jobs.storage.schedule import AFTERTHOUGHT_SECONDS, STEP_IN_SECONDS, reminder_at, review_at, starts_unasked
 
 Purpose = Literal["run", "deliver", "timer"]
 AT_ONCE = 0.0  # a due time before every other
@@ -74,6 +74,8 @@ def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
         owed[duty(debate, "timer")] = event.at + STEP_IN_SECONDS
     elif isinstance(event, _WAKES_THE_MODE) and debate.mode:
         owed[duty(debate, "run")] = AT_ONCE
+    elif isinstance(event, ev.PersonSpoke) and event.to_weigh and debate.mode:
+        owed[duty(debate, "run")] = event.at + (AFTERTHOUGHT_SECONDS if event.message and not event.addressed else 1)
     elif isinstance(event, ev.Ruled):
         owed[duty(debate, "timer")] = reminder_at(event.at, event.deadline) if debate.options.voters else event.deadline
     elif isinstance(event, ev.VoteClosed):

@@ -44,6 +44,8 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
         case ev.Opened():
             names.append("all")
             text = event.question
+        case ev.Reworded():
+            text = event.question
         case ev.Ruled(verdict=verdict):
             names.append("voting")
             text = " ".join([verdict.decision, *verdict.alternatives, *verdict.reasons, verdict.answer])

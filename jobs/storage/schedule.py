@@ -6,6 +6,7 @@ from jobs.storage.keys import LOCAL
 
 # The front end posts and starts a new debate itself, to tell the asker if it cannot. Workers step in if it dies.
 STEP_IN_SECONDS = 10
+AFTERTHOUGHT_SECONDS = 5  # between a reply after the verdict and its weighing, for an edit or a second line
 HEAD_START_SECONDS = 3  # for a worker that does a duty itself, before the sweep hands it to the queue
 
 

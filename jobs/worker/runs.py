@@ -147,5 +147,7 @@ async def _fail(journal: LeasedJournal, failure: Failure) -> None:
         await journal.append(ev.Failed(failures=[failure]))
     for asked in debate.open_follow_ups:
         await journal.append(ev.FollowUpAnswered(asked=asked.key, sections=[Paragraph(text=failure.notice)]))
+    if debate.unweighed:
+        await journal.append(ev.Revised(heard=len(debate.spoken), failure=failure))
     for wish in debate.open_revisions:
         await journal.append(ev.Revised(asked=wish.key, failure=failure))

@@ -37,5 +37,13 @@ def revising(call):
     return call.asks_for("answer") and call.asks_for("choice")
 
 
+def sorting(call):
+    return call.asks_for("findings")
+
+
+def weighing(call):
+    return call.asks_for("remark")
+
+
 def made(models, step):
     return [call for call in models.calls if step(call)]

@@ -1,4 +1,4 @@
-"""Telling a debate something, or asking it."""
+"""Telling a debate something, correcting it, or asking it."""
 
 from bot.chat.handlers.clicks import Click, on_debate
 from bot.views import forms
@@ -7,25 +7,56 @@ from bot.views.posts import Reply
 from engine.record import events as ev
 from engine.record.state import Debate
 
+_KINDS: dict[str, ev.ContextKind] = {"constraint": "constraint", "option": "option"}
+
 
 @on_debate(Verb.CONTEXT)
 async def add_context(click: Click, debate: Debate) -> Reply:
-    steering = click.service.steering
-    steering.require_open_to_context(debate)
+    listening = click.service.listening
+    listening.require_open_to_context(debate)
     if click.values is None:
         return forms.context(click.say, debate)
-    kind: ev.ContextKind = "constraint" if click.field("kind") == "constraint" else "fact"
-    return click.told(await steering.add_context(click.actor, debate, click.field("text"), kind))
+    kind = _KINDS.get(click.field("kind"), "fact")
+    return click.told(await listening.add_context(click.actor, debate, click.field("text"), kind))
+
+
+@on_debate(Verb.PROPOSE)
+async def propose(click: Click, debate: Debate) -> Reply:
+    if click.values is None:
+        return forms.text(click.say, debate, Verb.PROPOSE)
+    return click.told(await click.service.listening.add_context(click.actor, debate, click.field("text"), "option"))
 
 
 @on_debate(Verb.RESULT)
 async def report_result(click: Click, debate: Debate) -> Reply:
     if click.values is None:
         return forms.result(click.say, debate)
-    confirmation = await click.service.steering.add_context(
-        click.actor, debate, click.field("text"), "result", click.field("claim")
-    )
-    return click.told(confirmation)
+    text, claim = click.field("text"), click.field("claim")
+    return click.told(await click.service.listening.add_context(click.actor, debate, text, "result", claim))
+
+
+@on_debate(Verb.REWORD)
+async def reword(click: Click, debate: Debate) -> Reply:
+    click.service.listening.require_may_reword(click.actor, debate)
+    if click.values is None:
+        return forms.rewording(click.say, debate)
+    await click.service.listening.reword(click.actor, debate, click.field("question"), click.field("options"))
+    return None
+
+
+@on_debate(Verb.CORRECT)
+async def correct_brief(click: Click, debate: Debate) -> Reply:
+    listening = click.service.listening
+    listening.require_may_correct(click.actor, debate)
+    if click.values is None:
+        return forms.correction(click.say, debate)
+    return click.told(await listening.correct_brief(click.actor, debate, click.field("options"), click.field("text")))
+
+
+@on_debate(Verb.WEIGH)
+async def weigh_again(click: Click, debate: Debate) -> Reply:
+    await click.service.listening.weigh_again(click.actor, debate)
+    return click.told("told.weighing")
 
 
 @on_debate(Verb.ASK)

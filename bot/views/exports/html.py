@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, Template
 
+from bot.views.changes import addition_parts, history
 from bot.views.dates import day_of
 from bot.views.ledger import ledger
 from bot.views.rounds import shown_parts, title_of
@@ -15,6 +16,7 @@ from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.state import Debate
+from engine.record.turns import Brief
 from engine.record.writer import Writer
 from engine.text.parts import Part
 
@@ -45,7 +47,7 @@ def html_report(debate: Debate) -> str:
         scores=verdict.scores if verdict else {},
         votes=[] if ballots.sealed(debate) else [_vote(debate, ballot) for ballot in ballots.ballots(debate)[::-1]],
         sealed=ballots.sealed(debate),
-        added=debate.all(ev.PersonSpoke),
+        added=_from_the_team(debate),
         record=_record(debate),
         receipt=[receipt_part(debate)],
     )
@@ -61,12 +63,19 @@ def _vote(debate: Debate, ballot: ballots.Ballot) -> _Vote:
     return _Vote(say.text(ballot.question), bars, max(1, len(count.votes)), reasons(debate, ballot, count.votes))
 
 
+def _from_the_team(debate: Debate) -> list[Part]:
+    brief = debate.brief or Brief(decision="")
+    entered = {change.said for change in brief.changes}
+    others = [each for spoke in debate.additions if spoke.key not in entered for each in addition_parts(debate, spoke)]
+    return [*history(words_for(debate), brief), *others]
+
+
 def _record(debate: Debate) -> list[tuple[str, list[Part]]]:
     """What the page folds away, each under its title."""
     say = words_for(debate)
     folded = [(title_of(debate, each), shown_parts(debate, each, whole=True)) for each in debate.shown]
     if debate.verdict and debate.verdict.answer:
         folded.append((say("verdict.details"), Writer(debate).verdict(debate.verdict)))
-    if (ruled := debate.last(ev.Ruled)) and ruled.verdict is not debate.verdict:
+    if (ruled := debate.last(ev.Ruled)) and debate.answer_was_revised:
         folded.append((say("report.first_answer"), answer_parts(debate, ruled.verdict)))
     return [*folded, (say("button.evidence"), ledger(debate, say))]

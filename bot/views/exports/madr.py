@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from bot.views.changes import history
 from bot.views.dates import day_of
 from bot.views.exports.transcript import front_matter
 from bot.views.rounds import news
@@ -46,7 +47,7 @@ def _properties(debate: Debate, accepted: bool) -> dict[str, object]:
         "status": "accepted" if accepted else "proposed",
         "date": day_of(debate.events[-1].at),
         "decision-makers": voters or [str(debate.opened.asker)],
-        "consulted": sorted(models | {str(each.by) for each in debate.all(ev.PersonSpoke)}),
+        "consulted": sorted(models | {str(each.by) for each in debate.additions}),
     }
 
 
@@ -63,12 +64,16 @@ def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> str:
 
 
 def _context(debate: Debate, brief: Brief) -> list[Part]:
-    parts = prose("text", debate.question)
-    for spoke in debate.all(ev.PersonSpoke):
-        parts += prose("bullet", spoke.text, f"{spoke.by}: ")
-    for source in debate.sources:
-        parts.append(part("bullet", link(source.title, source.url)))
-    return parts + section(words_for(debate)("brief.assumed"), brief.assumptions)
+    """Only what holds. What it replaced stands under the changes, as such."""
+    say, parts = words_for(debate), prose("text", brief.question or debate.question)
+    entered = {change.said for change in brief.changes}
+    for fact in brief.context if brief.changes else ():
+        parts += prose("bullet", fact)
+    for spoke in debate.additions:
+        if spoke.key not in entered and spoke.text and not spoke.message:
+            parts += prose("bullet", spoke.text, f"{spoke.by}: ")
+    parts += [part("bullet", link(source.title, source.url)) for source in debate.sources]
+    return parts + section(say("brief.assumed"), brief.assumptions) + history(say, brief)
 
 
 def _options(verdict: Verdict) -> str:

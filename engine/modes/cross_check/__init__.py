@@ -15,9 +15,10 @@ from engine.replay.stage import at_once
 from engine.replay.transcript import HELD
 from engine.speakers.schema import line, several
 from engine.steps.answering import with_answer
-from engine.steps.briefing import listen, write_brief
+from engine.steps.briefing import write_brief
 from engine.steps.checks import check_support
 from engine.steps.judging import in_both_orders, verdict_of
+from engine.steps.listening import listen, listen_before_ruling
 from engine.steps.research import references, research
 from engine.steps.rounds import Round, close, enter, first_turn, nothing_new
 from engine.steps.rounds import take_turn as take_turn
@@ -100,6 +101,7 @@ async def cross_check(floor: Floor) -> Verdict:
         round_ = Round(round_.number + 1, "examine", Block(), KINDS, BlindTurn, recurs=False)
 
     await check_ledger(floor, search=not await floor.remember("ledger:late", time.time() >= budget.ends_at))
+    await listen_before_ruling(floor)
     choices = {"choice": [*floor.transcript.options, WITHHOLD], "option": floor.transcript.options}
     task = joined(shared_prompt("judge.rule"), shared_prompt("judge.ballots"), prompt("rule", withhold=WITHHOLD))
     ruling, flipped = await in_both_orders(floor, judge(floor, seats), task, CheckedRuling, choices, lambda r: r.choice)

@@ -14,6 +14,7 @@ from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
 from engine.steps.answering import check_answer
 from engine.steps.judging import in_both_orders, verdict_of
+from engine.steps.listening import listen, listen_before_ruling
 from engine.steps.seating import judge
 from engine.text.words import Text, notice
 
@@ -53,6 +54,7 @@ async def score(floor: Floor, seats: list[Seat]) -> Scores:
         totals = {side: points(side, card)["total"] for side, card in cards(scorecard).items()}
         return [side for side, total in totals.items() if total == max(totals.values())]
 
+    await listen(floor, "ruling")
     task = prompt("score", setting=options.setting)
     scorecard, flipped = await in_both_orders(
         floor, judge(floor, seats), task, Scorecard, {}, lambda each: " = ".join(leaders(each))
@@ -91,7 +93,8 @@ def _words_of(floor: Floor, seat: Seat) -> str:
 
 
 async def report(floor: Floor, seats: list[Seat], scores: Scores) -> Verdict:
-    options = floor.transcript.brief.options
+    await listen_before_ruling(floor)
+    options = floor.transcript.options
     choices = {"choice": scores.leaders, "option": options}
     blocks = floor.transcript.blocks(joined(prompt("report"), shared_prompt("judge.ballots")))
     written = await floor.require("report", judge(floor, seats), blocks, Report, choices)

@@ -15,8 +15,9 @@ from engine.replay.floor import Floor, Seat
 from engine.replay.people import Question
 from engine.replay.stage import DebateFailed, at_once
 from engine.speakers.person import PersonSpeaker
-from engine.steps.briefing import listen, post_brief
+from engine.steps.briefing import post_brief
 from engine.steps.checks import check_support
+from engine.steps.listening import listen
 from engine.steps.reading import read_materials
 from engine.steps.research import research
 from engine.steps.rounds import Round, close, enter, numbered, speak_together, take_turn

@@ -43,6 +43,7 @@ from engine.record.events.team import (
     PersonSpoke,
     Revised,
     RevisionAsked,
+    Reworded,
     TeamAnswer,
     WrapUpAsked,
 )
@@ -58,6 +59,7 @@ Event = (
     | Briefed
     | RoundClosed
     | Reported
+    | Reworded
     | PersonSpoke
     | PersonAsked
     | PersonAnswered
@@ -115,6 +117,7 @@ __all__ = [
     "ReviewAsked",
     "Revised",
     "RevisionAsked",
+    "Reworded",
     "RoundClosed",
     "Ruled",
     "Settled",

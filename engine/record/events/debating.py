@@ -31,6 +31,7 @@ class Opened(BaseEvent):
     links: list[str] = []
     notes: list[Text] = []  # what could not be read, or was removed
     attended: bool = False  # whether someone is there to answer questions
+    listening: Literal["", "replies", "mentions"] = ""  # what the channel message says is heard in its thread
     parent: str = ""
     parent_url: str = ""
     similar_url: str = ""
@@ -81,6 +82,7 @@ class StepTaken(BaseEvent):
 
 
 class SourcesRead(BaseEvent):
+    during = ("running", *ENDED)
     type: Literal["sources_read"] = "sources_read"
     step: str
     fingerprint: str = ""
@@ -145,6 +147,7 @@ class Ruled(BaseEvent):
     verdict: Verdict
     documents: Documents = {}
     checked: list[Claim] = []
+    brief: Brief | None = None  # if the team has changed it
     heard: int = 0  # how many of the team's additions it took in
     deadline: float
 

@@ -7,20 +7,43 @@ from pydantic import BaseModel
 from engine.record.events.base import ENDED, BaseEvent
 from engine.record.options import Person
 from engine.record.sections import Section
+from engine.record.sources import Source
 from engine.record.speakers import Failure
+from engine.record.turns import Brief, Change
 from engine.record.verdict import Verdict
 from engine.text.words import Text
 
-ContextKind = Literal["fact", "constraint", "result"]
+ContextKind = Literal["fact", "constraint", "option", "result"]
+
+
+class Reworded(BaseEvent):
+    """The asker changed the question, or named its options, before anything was argued."""
+
+    during = ("open", "running")
+    type: Literal["reworded"] = "reworded"
+    by: Person
+    question: str
+    language: str
+    choices: list[str] = []
+    links: list[str] = []
 
 
 class PersonSpoke(BaseEvent):
+    """Through a form, or in the thread. An edit has the `message` of the reply that it edits; a deletion is empty."""
+
     during = ("open", "running", "failed", *ENDED)
     type: Literal["person_spoke"] = "person_spoke"
     by: Person
     kind: ContextKind = "fact"
     text: str
     claim: str = ""  # the claim whose test this reports
+    replaces: str = ""  # the line of the brief that they corrected in a form
+    message: str = ""  # the platform's id of the reply
+    addressed: bool = False  # it mentions the bot
+    files: int = 0  # how many were attached
+    sources: list[Source] = []
+    notes: list[Text] = []  # on files that could not be read
+    to_weigh: bool = False  # even if the verdict is in by then
 
 
 class PersonAsked(BaseEvent):
@@ -66,17 +89,28 @@ class RevisionAsked(BaseEvent):
 
 
 class Revised(BaseEvent):
-    """It has a verdict or a failure. The ballots stay as they are, so every vote keeps its meaning."""
+    """What came of a revision that was `asked` for, or of what the team said after the verdict.
+
+    Options and points are only ever added, so every vote keeps its meaning.
+    """
 
     during = ("voting", "decided")
     type: Literal["revised"] = "revised"
-    asked: str
+    asked: str = ""
     verdict: Verdict | None = None
     failure: Failure | None = None
+    heard: int = 0  # how many of the team's additions have been weighed
+    brief: Brief | None = None
+    changes: list[Change] = []
+    notices: list[Text] = []
+    remark: str = ""  # what the news does to the recommendation
+    turned_to: str = ""  # the option that the news speaks for, if not the one that was recommended
 
 
 class FollowUpAsked(BaseEvent):
-    during = ENDED
+    """One that is asked while the debate runs is answered after the verdict."""
+
+    during = ("running", *ENDED)
     type: Literal["follow_up_asked"] = "follow_up_asked"
     by: Person
     text: str

@@ -1,0 +1,110 @@
+"""Taking in what the team says: into the brief, before the speakers, and on record."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from engine.prompts import Block, fenced, joined, prompt
+from engine.record import events as ev
+from engine.record.amending import amend, told
+from engine.record.sections import Paragraph, Section
+from engine.record.sources import MOST_LINKS, with_texts
+from engine.record.state import as_last_edited
+from engine.record.turns import Brief, Change
+from engine.replay.floor import Floor
+from engine.steps.reading import fetch_all, name_what_was_read, present, room
+from engine.steps.sorting import Sorted, sort
+from engine.text.parts import URL
+from engine.text.words import notice
+
+MOST_LATE_HEARINGS = 2  # whatever comes after those is weighed once the verdict is posted
+
+
+async def listen(floor: Floor, step: str) -> None:
+    """Brings in what the team said since the last round. Any change but a plain new fact is posted."""
+    while news := await unheard(floor, step):
+        changes = await take_in(floor, step, news)
+        if all(change.kind == "fact" and not change.old for change in changes):
+            return
+        sections: list[Section] = [Paragraph(text=told(change)) for change in changes]
+        step += ":amended"  # the post fixes what was heard so far, so anything later needs a step of its own
+        await floor.post(ev.Reported(step=step, title=notice("brief.amended"), sections=sections))
+
+
+async def listen_before_ruling(floor: Floor) -> None:
+    """That includes what came in while an earlier run's judge was at work."""
+    await listen(floor, "ruling")
+    for number in count():
+        if f"late{number}:heard" not in floor.debate.steps:
+            return
+        await listen(floor, f"late{number}")
+
+
+async def note_latecomers(floor: Floor) -> bool:
+    """Whether the mode should be run again, so that its judge hears them. Only steps that they change are repeated."""
+    said, steps = len(floor.debate.spoken), floor.debate.steps
+    unused = [step for number in range(MOST_LATE_HEARINGS) if (step := f"late{number}:heard") not in steps]
+    if said == floor.transcript.heard or not unused:
+        return False
+    await floor.remember(unused[0], said)
+    return True
+
+
+async def unheard(floor: Floor, step: str) -> list[ev.PersonSpoke]:
+    spoken, before = floor.debate.spoken, floor.transcript.heard
+    floor.transcript.heard = max(before, await floor.remember(f"{step}:heard", len(spoken)))
+    return as_last_edited(spoken[before : floor.transcript.heard])
+
+
+async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> list[Change]:
+    """Returns what it changed in the brief."""
+    transcript = floor.transcript
+    heard = await hear(floor, step, news, transcript.brief)
+    earlier = len(transcript.brief.changes)
+    transcript.brief = amended(floor, transcript.brief, heard)
+    if heard:
+        spoken = [each.spoke for each in heard]
+        brought = await read_brought(floor, step, spoken)
+        transcript.entries.append(joined(*map(as_said, spoken), brought, prompt("team.news"), by="\n"))
+        transcript.overtaken = True
+        floor.notices.append(notice("round.heard", names=list(dict.fromkeys(str(each.by) for each in spoken))))
+    return transcript.brief.changes[earlier:]
+
+
+async def hear(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
+    """The news less the chatter. A question that was put to the bot is noted, to be answered."""
+    heard = [each for each in await sort(floor, step, news, brief) if not each.is_chatter]
+    for spoke in [each.spoke for each in heard if each.asks and each.spoke.addressed]:
+        if not floor.debate.find(ev.FollowUpAsked, key := f"ask:{spoke.message}"):
+            await floor.journal.append(ev.FollowUpAsked(key=key, by=spoke.by, text=spoke.text))
+    return heard
+
+
+def amended(floor: Floor, brief: Brief, heard: Sequence[Sorted]) -> Brief:
+    debate, brief = floor.debate, brief.model_copy(deep=True)
+    for change in [change for each in heard for change in each.changes]:
+        if change.kind != "option" or debate.phase != "decided":
+            amend(brief, change, debate.opened.asker, debate.question)
+    return brief
+
+
+async def read_brought(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> Block:
+    """The files that came with these messages, and the pages that they link to."""
+    known = floor.transcript.library.sources
+    files = {source.id: source for each in news for source in each.sources}
+    sources = with_texts(files.values(), await floor.journal.texts(list(files.values())))
+    floor.notices += [note for each in news for note in each.notes]
+    linked = dict.fromkeys(url for each in news if each.message for url in URL.findall(each.text))
+    if links := [url for url in linked if url not in {source.url for source in known}][:MOST_LINKS]:
+        pages = await floor.read(f"{step}:links", links, lambda: fetch_all(floor, links))
+        sources += pages.sources
+        floor.notices += pages.notes
+    fresh = [source for source in sources if source.id not in {each.id for each in known}]
+    query = " ".join([floor.transcript.question, *(each.text for each in news)])
+    blocks, shown = await present(floor, fresh, query, room(floor) // 3)
+    name_what_was_read(floor, fresh, shown)
+    return joined(*blocks, by="\n")
+
+
+def as_said(spoke: ev.PersonSpoke) -> Block:
+    files = ", ".join(source.id for source in spoke.sources)
+    return fenced("team", spoke.text, kind=spoke.kind, test_of=spoke.claim, replaces=spoke.replaces, files=files)

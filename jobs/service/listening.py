@@ -1,0 +1,187 @@
+"""What people tell a debate: through its forms, and by replying in its thread."""
+
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Literal
+
+from engine.evidence.documents import MOST_FILES
+from engine.record import events as ev
+from engine.record.sources import for_reply
+from engine.record.state import Debate
+from engine.starting import open_debate
+from engine.steps.options import MOST_SIDES, distinct
+from engine.text.plain import clip
+from engine.text.words import Refusal
+from jobs.runtime import Runtime
+from jobs.service import rules
+from jobs.service.actor import Actor
+from jobs.service.drafts import Attachment, Download, read_attachments
+from jobs.storage import keys
+from jobs.storage.store import MovedOn
+
+Confirmation = Literal["told.context", "told.weighing", "told.late_context", "told.result"]
+MOST_ADDITIONS = 50
+MOST_REPLIES = 200  # with their edits
+LONGEST_OPTION = 80
+_ASIDE = re.compile(r"\s*(//|[(\[]\s*(aside|여담)\s*[)\]]|(aside|여담)\s*:)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ThreadReply:
+    """As it stands now: an edit has the id of the reply that it edits, and a deleted one has nothing else."""
+
+    id: str
+    text: str = ""
+    attachments: list[Attachment] = field(default_factory=list)
+    addressed: bool = False  # it mentions the bot
+
+
+class Listening:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    def require_open_to_context(self, debate: Debate) -> None:
+        """So that a front end can refuse before a form is filled in."""
+        rules.require_phase_for(debate, ev.PersonSpoke)
+
+    async def add_context(
+        self, actor: Actor, debate: Debate, text: str, kind: ev.ContextKind = "fact", claim: str = ""
+    ) -> Confirmation:
+        """Returns the catalogue entry that tells the person what will come of it."""
+        claim = claim.strip("[] ").upper()
+        if claim and claim not in debate.claims:
+            raise Refusal("refusal.no_claim", claim=clip(claim, 20))
+        if kind == "option" and debate.phase in ("decided", "finished"):
+            raise Refusal(f"phase.{debate.phase}")
+        text = rules.checked_text(text, LONGEST_OPTION) if kind == "option" else rules.checked_text(text)
+        spoke = ev.PersonSpoke(by=actor.person, kind=kind, text=text, claim=claim)
+        await self._add(debate, [spoke])
+        if kind == "result":
+            return "told.result"
+        if debate.phase in ev.ENDED:
+            return "told.weighing" if spoke.to_weigh and debate.verdict else "told.late_context"
+        return "told.context"
+
+    async def hear(self, actor: Actor, debate: Debate, reply: ThreadReply, download: Download) -> bool:
+        """Whether the reply is now part of the debate. A repeat of what is there already changes nothing."""
+        earlier = [each for each in debate.spoken if each.message == reply.id]
+        if _ASIDE.match(reply.text) or not (reply.addressed or listens(debate)):
+            reply = ThreadReply(reply.id)
+        if not (earlier or reply.text.strip() or reply.attachments):
+            return False
+        text = rules.checked_text(reply.text, optional=True)
+        if earlier and earlier[-1].text == text and len(reply.attachments) == earlier[-1].files:
+            return bool(text or reply.attachments)
+        if sum(bool(each.message) for each in debate.spoken) >= MOST_REPLIES and (text or reply.attachments):
+            raise Refusal("refusal.many_additions", limit=MOST_REPLIES)
+        others = {source.id for each in debate.spoken if each.message != reply.id for source in each.sources}
+        if len(others) + len(reply.attachments) > MOST_FILES:
+            raise Refusal("material.many_files", name=clip(reply.attachments[-1].name, 120), limit=MOST_FILES)
+        if reply.addressed and not earlier:
+            await rules.count_against_hourly_limit(self._runtime, actor)
+        if debate.phase == "finished":  # there is no verdict to weigh it against
+            await self._runtime.append(debate, ev.FollowUpAsked(key=f"ask:{reply.id}", by=actor.person, text=text))
+            return True
+
+        files = await read_attachments(actor.workspace, reply.attachments, download)
+        spoke = ev.PersonSpoke(
+            key=f"reply:{reply.id}:{len(earlier)}",
+            by=earlier[0].by if earlier else actor.person,
+            text=text,
+            message=reply.id,
+            addressed=reply.addressed,
+            files=len(reply.attachments),
+            notes=files.notes,
+            to_weigh=True,
+        )
+        spoke.sources, texts = for_reply(files.sources)
+        await self._runtime.append(debate, spoke, beside=texts)
+        if files.notes and not (text or files.sources):
+            raise Refusal("refusal.unread", why=files.notes)
+        return bool(text or files.sources)
+
+    async def weigh_again(self, actor: Actor, debate: Debate) -> None:
+        """After a failure. A deletion of nothing is news enough to have all that is unweighed taken up."""
+        last = debate.last(ev.Revised)
+        if not (last and last.failure and last.heard == len(debate.spoken)):
+            raise Refusal("refusal.weighed")
+        await rules.count_against_hourly_limit(self._runtime, actor)
+        nudge = ev.PersonSpoke(key=f"again:{last.key}", by=actor.person, text="", message=last.key, to_weigh=True)
+        await self._runtime.append(debate, nudge)
+
+    def require_may_correct(self, actor: Actor, debate: Debate) -> None:
+        if actor.person.id != debate.opened.asker.id:
+            raise Refusal("refusal.not_asker", name=str(debate.opened.asker))
+        if debate.phase not in ("running", "failed", "voting") or debate.brief is None:
+            raise Refusal(f"phase.{debate.phase}")
+
+    async def correct_brief(self, actor: Actor, debate: Debate, options: str, assumptions: str) -> Confirmation:
+        """Takes both lists as they should stand, a line each. An assumption that was rewritten becomes a fact."""
+        self.require_may_correct(actor, debate)
+        assert debate.brief
+        if not (wanted := _options_in(options)):
+            raise Refusal("refusal.option_count", most=MOST_SIDES)
+        pairs: dict[ev.ContextKind, list[tuple[str, str]]] = {
+            "option": _differences(debate.brief.choices, wanted),
+            "fact": _differences(debate.brief.assumptions, _lines(assumptions)),
+        }
+        said = [
+            ev.PersonSpoke(by=actor.person, kind=kind, text=new, replaces=old)
+            for kind, changed in pairs.items()
+            for old, new in changed
+        ]
+        if not said:
+            raise Refusal("refusal.unchanged")
+        await self._add(debate, said)
+        return "told.weighing" if debate.verdict else "told.context"
+
+    def require_may_reword(self, actor: Actor, debate: Debate) -> None:
+        rules.require_owner(self._runtime.policy, actor, debate.opened.asker)
+        waiting = debate.phase == "running" and not debate.steps and time.time() < debate.start_at
+        if debate.phase != "open" and not waiting:
+            raise Refusal(f"phase.{debate.phase}")
+
+    async def reword(self, actor: Actor, debate: Debate, question: str, options: str) -> None:
+        """With no options named, the moderator finds them."""
+        self.require_may_reword(actor, debate)
+        choices, old = _options_in(options), debate.opened
+        if len(choices) == 1 or len(choices) > MOST_SIDES:
+            raise Refusal("refusal.option_count", most=MOST_SIDES)
+        new = open_debate(question, debate.options).opened
+        links = list(dict.fromkeys([*(url for url in old.links if url not in old.question), *new.links]))
+        reworded = ev.Reworded(
+            by=actor.person, question=new.question, language=new.language, choices=choices, links=links
+        )
+        try:
+            await self._runtime.append(debate, reworded, at_length=len(debate.events))
+        except MovedOn:  # it may have started meanwhile
+            await self.reword(actor, debate, question, options)
+
+    async def _add(self, debate: Debate, said: Sequence[ev.PersonSpoke]) -> None:
+        if sum(not each.message for each in debate.spoken) + len(said) > MOST_ADDITIONS:
+            raise Refusal("refusal.many_additions", limit=MOST_ADDITIONS)
+        for spoke in said:
+            spoke.to_weigh = debate.workspace != keys.LOCAL  # no worker waits there once the verdict is in
+            await self._runtime.append(debate, spoke)
+
+
+def listens(debate: Debate) -> bool:
+    """Whether a reply is heard without a mention. Once the vote has closed, the thread is the team's own again."""
+    return debate.opened.listening == "replies" and debate.phase in ("open", "running", "failed", "voting")
+
+
+def _lines(typed: str) -> list[str]:
+    lines = rules.checked_text(typed, optional=True).splitlines()
+    return [text for line in lines if (text := re.sub(r"^\s*([-*•]|\d[.)])\s+", "", line).strip())]
+
+
+def _options_in(typed: str) -> list[str]:
+    return distinct(rules.checked_text(line, LONGEST_OPTION) for line in _lines(typed))
+
+
+def _differences(old: list[str], new: list[str]) -> list[tuple[str, str]]:
+    gone, added = [each for each in old if each not in new], [each for each in new if each not in old]
+    return list(zip_longest(gone, added, fillvalue=""))
