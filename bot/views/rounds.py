@@ -152,8 +152,7 @@ def _troubles(debate: Debate, speech: Speech, claim: Claim) -> list[str]:
 
 
 def _opposite(debate: Debate, speech: Speech, citing: Citing) -> str:
-    titles = {source.id: source.title for source in debate.sources}
-    source, quote = clip(titles[citing.source], 50), clip(citing.quote, 160)
+    source, quote = clip(debate.citable[citing.source].title, 50), clip(citing.quote, 160)
     return words_for(debate)("trouble.opposite", source=source, seat=speech.seat, quote=quote)
 
 
