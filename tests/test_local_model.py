@@ -37,7 +37,7 @@ async def test_a_slack_command_reaches_an_outcome_on_a_real_model(deploy, slack,
     await team.click("ana", card, "Quick answer")
     ballot = await team.sees(card, "What do we decide?", seconds=500)
     await (await team.click("bo", ballot, "REST")).told("Your vote")
-    await team.click("ana", ballot, "Close the vote")
+    await team.close_vote("ana", ballot)
     await team.shows(card, "Outcome: REST")
     print(team.transcript(card))
     assert "argues badly" in team.transcript(card)

@@ -32,7 +32,7 @@ class ChatPublisher(ABC):
         say = words_for(asker, otherwise=debate.language)
         stuck = say.spans("direct.stuck", debate=link(clip(debate.question, 150), ""))
         post = Post([part("text", stuck), part("text", say(blocked.key, **blocked.values))])
-        return Item(f"alert:{blocked.key}", partial(self.pages, post), user=asker.id)
+        return Item(f"alert:{blocked.key}", partial(self.pages, post), user=asker.id, urgent=True)
 
     def _render(self, post: Callable[[], Post]) -> list[Page]:
         return self.pages(post())

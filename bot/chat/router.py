@@ -127,5 +127,7 @@ class Router:
                 self._require_insider(actor)
             return await HANDLERS[action.verb](Click(self._service, self._download, actor, action, values))
 
-        typed = "\n".join(first(values or {}, name) for name in ("question", "options", "text", "answer", "reason"))
+        typed = "\n".join(
+            first(values or {}, name) for name in ("question", "options", "text", "answer", "condition", "reason")
+        )
         return await answered(actor, work(), typed.strip())

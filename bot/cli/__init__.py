@@ -7,7 +7,7 @@ import sys
 import click
 
 from bot.chat.command import DASHES
-from bot.cli import debating, evaluating, operating, reading
+from bot.cli import debating, deciding, evaluating, operating, reading
 
 
 @click.group(
@@ -22,7 +22,7 @@ def moot() -> None:
     """Language models argue it out. Your team decides."""
 
 
-for module in (debating, reading, operating, evaluating):
+for module in (debating, deciding, reading, operating, evaluating):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             moot.add_command(command)

@@ -4,6 +4,7 @@ from typing import Any
 
 import discord
 
+from bot.discord.messages import names_in
 from bot.discord.rendering import PREFIX, short
 from bot.views.posts import Field, Form, Values
 
@@ -16,6 +17,14 @@ def _input(field: Field) -> discord.ui.Item[Any]:
             required=not field.optional,
             max_length=field.longest,
             default=field.initial[: field.longest] or None,
+        )
+    if field.kind == "person":
+        chosen = [discord.Object(int(field.initial))] if field.initial else []
+        return discord.ui.UserSelect(
+            custom_id=field.name,
+            default_values=chosen,
+            required=not field.optional,
+            min_values=0 if field.optional else 1,
         )
     options = [
         discord.SelectOption(label=short(text, 100), value=value, default=value == field.initial)
@@ -58,6 +67,8 @@ def submitted(data: Any) -> Values:
     for each in inputs:
         if each.get("value"):
             values[each["custom_id"]] = [each["value"]]
+        elif each["type"] == discord.ComponentType.user_select.value and each.get("values"):
+            values[each["custom_id"]] = [user := each["values"][0], names_in(data).get(user, "")]
         else:
             values[each["custom_id"]] = each.get("values") or []
     return values

@@ -71,7 +71,10 @@ class Listeners:
     async def submit(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, view: Payload) -> None:
         await ack()
         actor, origin = await self._who(context, body, origin=Origin.model_validate_json(view["private_metadata"]))
-        await reply(self._api, actor, origin, await self._router.act(actor, origin.action, modals.submitted(view)))
+        values = modals.submitted(view)
+        for name, user in modals.picked_users(view).items():
+            values[name] = [user, (await self._directory.profile(actor.workspace, user)).name]
+        await reply(self._api, actor, origin, await self._router.act(actor, origin.action, values))
 
     async def shortcut(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
         await ack()

@@ -15,6 +15,10 @@ def _input(field: Field) -> Block:
         element |= {"type": "plain_text_input", "multiline": field.kind == "text", "max_length": field.longest}
         if field.initial:
             element["initial_value"] = field.initial[: field.longest]
+    elif field.kind == "person":
+        element["type"] = "users_select"
+        if field.initial:
+            element["initial_user"] = field.initial
     else:
         options = {value: option(text, value) for value, text in field.options.items()}
         element |= {
@@ -53,3 +57,9 @@ def submitted(view: dict[str, Any]) -> Values:
         chosen = state.get("selected_options") or [state.get("selected_option") or state]
         values[name] = [each["value"] for each in chosen if each.get("value")]
     return values
+
+
+def picked_users(view: dict[str, Any]) -> dict[str, str]:
+    """By field. Slack sends their ids alone."""
+    states = {name: inputs["value"] for name, inputs in view["state"]["values"].items()}
+    return {name: state["selected_user"] for name, state in states.items() if state.get("selected_user")}

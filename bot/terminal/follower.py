@@ -90,6 +90,7 @@ class Follower:
         if ballots.tally(debate, ballots.ballots(debate)[-1]).leaders:
             await self._service.voting.close(self._actor, debate)
             self.catch_up()
+            self._screen.tell(say("terminal.decision", id=debate.id))
         else:
             self._screen.tell(say("terminal.vote_later", id=debate.id))
 
@@ -101,8 +102,25 @@ class Follower:
             f"{label}: {say.text(ballot.stances[key])}" if key in ballot.stances else label
             for key, label in choices.items()
         ]
-        for picked in await self._screen.choose(say, shown, say("terminal.vote")):
-            await self._service.voting.vote(self._actor, self.debate, ballot.id, list(choices)[picked])
+        for picked in await self._screen.choose(say, [*shown, say("button.other_vote")], say("terminal.vote")):
+            if picked < len(choices):
+                await self._service.voting.vote(self._actor, self.debate, ballot.id, list(choices)[picked])
+            else:
+                await self._vote_with_a_comment(ballot, choices)
+
+    async def _vote_with_a_comment(self, ballot: ballots.Ballot, choices: dict[str, str]) -> None:
+        say, screen = words_for(self.debate), self._screen
+        while picked := await screen.choose(say, list(choices.values()), say("terminal.vote")):
+            choice = list(choices)[picked[0]]
+            condition = await screen.line(f"{say('terminal.condition')} > ") if choice in ballot.options else ""
+            reason = await screen.line(f"{say('form.reason')} > ")
+            try:
+                await self._service.voting.vote(
+                    self._actor, self.debate, ballot.id, choice, reason or "", condition or ""
+                )
+                return
+            except Refusal as refusal:
+                screen.tell(refusal.told(say))
 
     async def _answer(self, asked: ev.PersonAsked) -> None:
         say = words_for(self.debate)

@@ -31,10 +31,18 @@ class Verb(StrEnum):
     PROMPT = "prompt"
     VOTE = "vote"
     BALLOT = "ballot"
+    YES_IF = "yes_if"
     REVISE = "revise"
     CLOSE = "close"
+    CLOSE_NOW = "close_now"
+    UNDO_CLOSE = "undo_close"
     EXTEND = "extend"
     SETTLE = "settle"
+    ASSIGN = "assign"
+    REVIEW = "review"
+    SAME = "same"
+    MUTE = "mute"
+    UNMUTE = "unmute"
     ASK = "ask"
     REOPEN = "reopen"
     DEEPEN = "deepen"
@@ -49,7 +57,7 @@ class Verb(StrEnum):
 class Action:
     verb: Verb
     target: str = ""  # the id of a debate or a draft
-    subject: str = ""  # a mode, ballot id, event key, format, page or chair index; it may hold colons
+    subject: str = ""  # a mode, ballot id, event key, format, page, workspace or the like; it may hold colons
     choice: str = ""  # for VOTE and PICK alone
 
     def encode(self) -> str:

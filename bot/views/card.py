@@ -7,8 +7,10 @@ from bot.views.actions import Action, Verb
 from bot.views.buttons import MOST_BUTTONS, button, with_controls
 from bot.views.changes import listening_note
 from bot.views.modes import mode_line, mode_title, ranked_modes
+from bot.views.outcome import outcome_parts
 from bot.views.posts import Button, Post, plain
-from bot.views.votes import choice_buttons, outcome_parts, points_away, vote_state
+from bot.views.review import review_buttons
+from bot.views.votes import REASONS_SHOWN, choice_buttons, other_ways_to_vote, points_away, still_to_vote, vote_state
 from bot.views.words import words_for
 from engine.modes import all_modes, recommended
 from engine.record import ballots
@@ -159,7 +161,10 @@ def _decision(debate: Debate) -> Post:
     if debate.phase == "decided":
         outcome = ballots.outcome(debate)
         unheeded = points_away(debate) if outcome and not outcome.overruled else []
-        return Post([*parts, *unheeded, *outcome_parts(debate, brief=True)])
+        parts += [*unheeded, *outcome_parts(debate, brief=True, most_reasons=REASONS_SHOWN)]
+        if answers := review_buttons(debate):  # its thread may be archived by then
+            parts.append(part("text", bold(say("after.done"))))
+        return Post(parts, answers)
 
     ballot = ballots.ballots(debate)[-1]
     buttons = choice_buttons(debate, ballot)
@@ -168,12 +173,11 @@ def _decision(debate: Debate) -> Post:
     elif away := points_away(debate):
         parts += away
         buttons.insert(0, button(debate, "button.revise", Verb.REVISE, primary=True))
-    parts.append(vote_state(debate))
-    if (absent := ballots.still_to_vote(debate)) and not debate.options.anonymous:
-        parts.append(part("note", say("card.still_to_vote", names=clip(", ".join(map(str, absent)), 200))))
-    menu = [button(debate, "button.other_vote", Verb.BALLOT, ballot.id), button(debate, "button.extend", Verb.EXTEND)]
+    parts += [vote_state(debate), *still_to_vote(debate, say)]
+    buttons += [button(debate, "button.other_vote", Verb.BALLOT, ballot.id), button(debate, "button.close", Verb.CLOSE)]
+    menu = [button(debate, "button.yes_if", Verb.YES_IF), *other_ways_to_vote(debate)]
     menu += [button(debate, "button.propose", Verb.PROPOSE), button(debate, "button.context", Verb.CONTEXT)]
-    return with_controls(debate, parts, [*buttons, button(debate, "button.close", Verb.CLOSE)], menu)
+    return with_controls(debate, parts, buttons, [*menu, button(debate, "button.extend", Verb.EXTEND)])
 
 
 def _recommendation(debate: Debate, verdict: Verdict) -> str:

@@ -1,7 +1,5 @@
 """Dates in lists and exports."""
 
-from datetime import UTC, datetime
+from engine.text.dates import day_of
 
-
-def day_of(at: float) -> str:
-    return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d}"
+__all__ = ["day_of"]

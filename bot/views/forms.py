@@ -1,13 +1,17 @@
 """The forms."""
 
+from typing import get_args
+
 from bot.views.actions import Action, Verb
 from bot.views.modes import mode_line, ranked_modes
 from bot.views.posts import Field, Form
 from bot.views.votes import labels
 from engine.record import ballots
-from engine.record.events import PersonAsked
+from engine.record.decision import Decision
+from engine.record.events import PersonAsked, Progress, VoteCast
 from engine.record.options import LONGEST_QUESTION
 from engine.record.state import Debate
+from engine.text.dates import day_of
 from engine.text.words import Words
 from jobs.service import LONGEST_REASON, Offer
 
@@ -65,12 +69,47 @@ def answer(say: Words, debate: Debate, asked: PersonAsked) -> Form:
     return Form(Action(Verb.ANSWER, debate.id, asked.key), say("button.answer"), [field])
 
 
-def ballot(say: Words, debate: Debate, ballot: ballots.Ballot) -> Form:
+def ballot(say: Words, debate: Debate, ballot: ballots.Ballot, mine: VoteCast | None) -> Form:
+    """It opens on the person's vote as it stands."""
+    question = say.text(ballot.question)
+    fields = [Field("choice", say("vote.title"), "choice", labels(say, ballot), mine.choice if mine else "", question)]
+    if mine and mine.condition:
+        fields.append(_condition(say, mine, optional=True))
+    return Form(Action(Verb.BALLOT, debate.id, ballot.id), say("vote.title"), [*fields, _reason(say, mine)])
+
+
+def yes_if(say: Words, debate: Debate, ballot: ballots.Ballot, mine: VoteCast | None) -> Form:
+    options = {choice: say.text(ballot.choices[choice]) for choice in ballot.options}
+    chosen = mine.choice if mine and mine.choice in options else next(iter(ballot.stances), "")
+    fields = [Field("choice", say("form.yes_to"), "choice", options, chosen), _condition(say, mine, optional=False)]
+    return Form(Action(Verb.YES_IF, debate.id), say("button.yes_if"), [*fields, _reason(say, mine)])
+
+
+def _condition(say: Words, mine: VoteCast | None, *, optional: bool) -> Field:
+    written = mine.condition if mine else ""
+    return Field("condition", say("form.condition"), initial=written, optional=optional, longest=LONGEST_REASON)
+
+
+def _reason(say: Words, mine: VoteCast | None) -> Field:
+    written = mine.reason if mine else ""
+    return Field("reason", say("form.reason"), initial=written, optional=True, longest=LONGEST_REASON)
+
+
+def assign(say: Words, debate: Debate, decided: Decision) -> Form:
     fields = [
-        Field("choice", say("vote.title"), "choice", labels(say, ballot), hint=say.text(ballot.question)),
-        Field("reason", say("form.reason"), optional=True, longest=LONGEST_REASON),
+        Field("owner", say("form.owner"), "person", initial=decided.owner.id, optional=True),
+        Field("date", say("form.date"), "line", {}, day_of(decided.due), say("form.dates"), optional=True, longest=60),
     ]
-    return Form(Action(Verb.BALLOT, debate.id, ballot.id), say("vote.title"), fields)
+    return Form(Action(Verb.ASSIGN, debate.id), say("button.assign"), fields)
+
+
+def review(say: Words, debate: Debate, decided: Decision) -> Form:
+    answers = {progress: say(f"progress.{progress}") for progress in get_args(Progress)}
+    fields = [
+        Field("progress", say("after.done"), "choice", answers, decided.review.progress if decided.review else ""),
+        Field("text", say("form.went"), optional=True, longest=LONGEST_REASON),
+    ]
+    return Form(Action(Verb.REVIEW, debate.id), say("button.review"), fields)
 
 
 def settle(say: Words, debate: Debate, undecided: bool) -> Form:

@@ -9,7 +9,7 @@ from bot.views.dates import day_of
 from bot.views.modes import mode_line, mode_title
 from bot.views.posts import Button, Post
 from engine.modes import all_modes
-from engine.record import ballots
+from engine.record.decision import standing
 from engine.record.state import Debate
 from engine.text.parts import Part, Span, bold, inline, link, part
 from engine.text.plain import clip
@@ -44,9 +44,8 @@ def debate_list(say: Words, found: Found) -> list[Part]:
 
 def _state(say: Words, debate: Debate) -> str:
     status = say(f"status.{debate.phase}")
-    outcome = ballots.outcome(debate)
-    if outcome and outcome.label:
-        return f"{status}: {say.text(outcome.label)}"
+    if stands := standing(debate, say):
+        return f"{status}: {stands}"
     if debate.verdict and debate.verdict.choice:
         return f"{status} ({say('vote.recommended')}: {debate.verdict.choice})"
     if debate.phase == "running":

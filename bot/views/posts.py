@@ -7,7 +7,7 @@ from bot.views.actions import Action
 from engine.text.parts import Part, part
 
 Values = dict[str, list[str]]
-"""A submitted form."""
+"""A submitted form. A person who was picked comes as their id, then their name."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Post:
 class Field:
     name: str
     label: str
-    kind: Literal["line", "text", "choice", "choices"] = "text"
+    kind: Literal["line", "text", "choice", "choices", "person"] = "text"
     options: dict[str, str] = field(default_factory=dict)  # value to label
-    initial: str = ""
+    initial: str = ""  # for a person, their id
     hint: str = ""
     optional: bool = False
     longest: int = 3_000

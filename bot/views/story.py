@@ -1,15 +1,17 @@
 """What each event of a debate reads as, with no buttons. The terminal and the exports show these one after another."""
 
 from bot.views.changes import addition_parts, revision_parts
+from bot.views.outcome import close_parts
+from bot.views.review import review_parts
 from bot.views.rounds import shown_parts, title_of
 from bot.views.verdict import receipt_part, verdict_details, verdict_parts
-from bot.views.votes import REASONS_SHOWN, ballot_parts, outcome_parts
+from bot.views.votes import REASONS_SHOWN, ballot_parts
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.record.writer import Writer
-from engine.text.parts import Part, bold, link, moment, part, prose, section
+from engine.text.parts import Part, bold, link, moment, part, prose
 from engine.text.words import Refusal
 
 TOLD = (
@@ -56,15 +58,13 @@ def told(debate: Debate, event: ev.Event, *, whole: bool = False) -> list[Part]:
         case ev.Failed():
             return _failure(debate, event)
         case ev.VoteClosed():
-            closed = say("outcome.closed_by", name=str(event.by)) if event.by else say("outcome.deadline")
-            return [*outcome_parts(debate, most_reasons=None if whole else REASONS_SHOWN), part("note", closed)]
+            return close_parts(debate, event, None if whole else REASONS_SHOWN)
         case ev.FollowUpAnswered():
             asked = debate.find(ev.FollowUpAsked, event.asked)
             question = prose("quote", asked.text, f"{asked.by}: ") if asked else []
             return question + Writer(debate).sections(event.sections)
         case ev.ReviewAsked():
-            conditions = section(say("verdict.conditions"), debate.verdict.conditions if debate.verdict else [])
-            return [part("heading", say("after.review")), outcome_parts(debate, brief=True)[0], *conditions]
+            return review_parts(debate, event)
         case ev.Reopened():
             return [part("text", say.spans("after.reopened", name=str(event.by), debate=link(event.child, event.url)))]
         case ev.Reaffirmed():

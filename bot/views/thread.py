@@ -9,16 +9,18 @@ from bot.views.actions import Action, Verb
 from bot.views.buttons import button, export_menu, with_controls
 from bot.views.card import QUESTION_SHOWN, ways_on
 from bot.views.changes import rewrote
+from bot.views.direct import direct_messages, direct_post
+from bot.views.outcome import outcome_buttons
 from bot.views.posts import Button, Post
+from bot.views.review import review_post
 from bot.views.story import TOLD, told
 from bot.views.votes import ballot_post
 from bot.views.words import words_for
 from engine.modes import all_modes
 from engine.record import ballots
 from engine.record import events as ev
-from engine.record.options import Person
 from engine.record.state import Debate
-from engine.text.parts import link, moment, part, prose
+from engine.text.parts import prose
 from engine.text.plain import clip
 
 
@@ -42,8 +44,8 @@ def thread(debate: Debate, url: str = "") -> Iterator[Entry]:
         if isinstance(event, ev.Ruled | ev.Revised):
             for ballot in _opened_by(debate, event):
                 yield Entry(f"ballot:{ballot.id}", partial(ballot_post, debate, ballot), live=True)
-        for person, key in _told_privately(debate, event):
-            yield Entry(f"{key}:{event.key}:{person.id}", partial(_direct, debate, person, key, url), user=person.id)
+    for message in direct_messages(debate):
+        yield Entry(message.key, partial(direct_post, debate, message, url), user=message.person.id)
 
 
 def _is_news(debate: Debate, event: ev.Event) -> bool:
@@ -73,31 +75,14 @@ def _changes(debate: Debate, event: ev.Event) -> bool:
         return any(citing.status == "contradicted" for claim in claims for citing in claim.citations)
     if isinstance(event, ev.Ruled):
         return debate.answer_was_revised
-    return isinstance(event, ev.PersonAsked | ev.VoteClosed)
-
-
-def _told_privately(debate: Debate, event: ev.Event) -> list[tuple[Person, str]]:
-    match event:
-        case ev.Ruled() | ev.Finished():
-            return [(person, "direct.verdict") for person in debate.followers]
-        case ev.Reminded():
-            return [(person, "direct.reminder") for person in event.people]
-        case ev.PersonAsked() if event.who.id != debate.opened.asker.id:
-            return [(event.who, "direct.turn")]
-        case ev.VoteClosed() if (outcome := ballots.outcome(debate)) and outcome.vote != "carried":
-            return [(debate.opened.asker, "direct.settle")]
-    return []
-
-
-def _direct(debate: Debate, person: Person, key: str, url: str) -> Post:
-    say = words_for(person, otherwise=debate.language)
-    closes = moment(debate.deadline) if debate.verdict else ""
-    return Post([part("text", say.spans(key, debate=link(clip(debate.question, 150), url), when=closes))])
+    return isinstance(event, ev.PersonAsked | ev.VoteClosed | ev.ReviewAsked)
 
 
 def _reply(debate: Debate, event: ev.Event) -> Post:
+    if isinstance(event, ev.ReviewAsked):
+        return review_post(debate, event)
     parts, buttons = told(debate, event), _buttons(debate, event)
-    if isinstance(event, ev.Ruled | ev.Finished | ev.VoteClosed):
+    if isinstance(event, ev.Ruled | ev.Finished) or event is debate.closed:
         return Post(parts, buttons, export_menu(debate), words_for(debate)("button.export"))
     return with_controls(debate, parts, buttons)
 
@@ -118,11 +103,8 @@ def _buttons(debate: Debate, event: ev.Event) -> list[Button]:
             return _result_buttons(debate)
         case ev.Failed():
             return [*ways_on(debate, event), *_other_chairs(debate, event)]
-        case ev.VoteClosed():
-            outcome = ballots.outcome(debate)
-            return [button(debate, "button.sentence" if outcome and outcome.choice else "button.decide", Verb.SETTLE)]
-        case ev.ReviewAsked():
-            return [button(debate, "button.holds", Verb.REAFFIRM), button(debate, "button.reopen", Verb.REOPEN)]
+        case ev.VoteClosed() if event is debate.closed:
+            return outcome_buttons(debate)
     return []
 
 

@@ -1,4 +1,4 @@
-"""Ballots and the outcome. As posts they stay small however many vote."""
+"""Ballots. As posts they stay small however many vote."""
 
 from bot.views.actions import Action, Verb
 from bot.views.buttons import button, with_controls
@@ -8,7 +8,7 @@ from engine.record import ballots
 from engine.record import events as ev
 from engine.record.ballots import ABSTAIN, DECISION, MORE, UNKNOWN, Ballot
 from engine.record.state import Debate
-from engine.text.parts import Part, bold, inline, moment, part, prose
+from engine.text.parts import Part, Span, bold, inline, moment, part, prose
 from engine.text.plain import clip
 from engine.text.words import Words
 
@@ -28,24 +28,41 @@ def choice_buttons(debate: Debate, ballot: Ballot) -> list[Button]:
     ]
 
 
+def other_ways_to_vote(debate: Debate) -> list[Button]:
+    """For the menu of the decision's ballot."""
+    say = words_for(debate)
+    return [Button(say(f"vote.{choice}"), Action(Verb.VOTE, debate.id, DECISION, choice)) for choice in (ABSTAIN, MORE)]
+
+
 def counts(debate: Debate, ballot: Ballot) -> str:
     say, count = words_for(debate), ballots.tally(debate, ballot)
     if ballots.sealed(debate):
         return say("vote.sealed", count=f"{len(count.votes):,}")
-    named = labels(say, ballot)
-    cast = [f"{clip(label, 40)} {count.counts[choice]:,}" for choice, label in named.items() if count.counts[choice]]
+    cast = []
+    for choice, label in labels(say, ballot).items():
+        if conditional := count.conditional[choice]:
+            cast.append(f"{clip(label, 40)} {count.counts[choice]:,}, {say('vote.conditional', count=conditional)}")
+        elif count.counts[choice]:
+            cast.append(f"{clip(label, 40)} {count.counts[choice]:,}")
     return " · ".join(cast) or say("vote.none")
 
 
 def vote_state(debate: Debate) -> Part:
     say, (present, needed) = words_for(debate), ballots.quorum(debate)
     facts = [counts(debate, ballots.ballots(debate)[-1])]
-    if needed:
+    if ballots.turnout_is_secret(debate):
+        facts.append(say("vote.quorum_needed", needed=needed))
+    elif needed:
         facts.append(say("vote.quorum", present=present, needed=needed))
     if debate.options.anonymous:
         facts.append(say("vote.anonymous"))
     closes = say.spans("vote.closes", when=moment(debate.deadline))
     return part("text", bold(f"{say('vote.title')}:"), f" {' · '.join(facts)} · ", closes)
+
+
+def still_to_vote(debate: Debate, say: Words) -> list[Part]:
+    names = ", ".join(map(str, ballots.still_to_vote(debate)))
+    return [part("note", say("card.still_to_vote", names=clip(names, 200)))] if names else []
 
 
 def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None) -> list[Part]:
@@ -76,9 +93,23 @@ def ballot_post(debate: Debate, ballot: Ballot) -> Post:
     if debate.phase != "voting":
         return Post(parts)
     buttons = [*choice_buttons(debate, ballot), button(debate, "button.other_vote", Verb.BALLOT, ballot.id)]
-    if ballot.id == DECISION:
-        buttons.append(button(debate, "button.close", Verb.CLOSE))
-    return with_controls(debate, parts, buttons)
+    if ballot.id != DECISION:
+        return with_controls(debate, parts, buttons)
+    buttons += [button(debate, "button.yes_if", Verb.YES_IF), button(debate, "button.close", Verb.CLOSE)]
+    return with_controls(debate, parts, buttons, other_ways_to_vote(debate))
+
+
+def voted_post(say: Words, debate: Debate, ballot: Ballot, vote: ev.VoteCast, replaced: list[str]) -> Post:
+    """What the voter alone sees. It hands back what they had written, so that a changed vote loses nothing."""
+    parts = [part("text", say("told.voted", choice=labels(say, ballot)[vote.choice]))]
+    if vote.condition or vote.reason:
+        parts.append(part("quote", _comment(say, vote)))
+    if replaced:
+        parts += [part("text", say("told.replaced")), *(part("code", text) for text in replaced)]
+    buttons = [Button(say("button.comment"), Action(Verb.BALLOT, debate.id, ballot.id))]
+    if vote.choice in ballot.options:
+        buttons.append(Button(say("button.yes_if"), Action(Verb.YES_IF, debate.id)))
+    return Post(parts, buttons)
 
 
 def points_away(debate: Debate) -> list[Part]:
@@ -91,37 +122,19 @@ def points_away(debate: Debate) -> list[Part]:
 
 
 def reasons(debate: Debate, ballot: Ballot, votes: list[ev.VoteCast], most: int | None = None) -> list[Part]:
-    say, given = words_for(debate), [vote for vote in votes if vote.reason]
+    """What the voters wrote, conditions first."""
+    say = words_for(debate)
+    given = sorted((vote for vote in votes if vote.reason or vote.condition), key=lambda vote: not vote.condition)
     named, parts = labels(say, ballot), []
     for vote in given[:most]:
         voter = say("vote.someone") if debate.options.anonymous else vote.voter
-        parts.append(part("quote", f"{voter} ({clip(named[vote.choice], 40)}): ", inline(vote.reason)))
+        parts.append(part("quote", f"{voter} ({clip(named[vote.choice], 40)}): ", _comment(say, vote)))
     if len(given) > len(parts):
         parts.append(part("note", say("vote.more_reasons", count=f"{len(given) - len(parts):,}")))
     return parts
 
 
-def outcome_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None = None) -> list[Part]:
-    say, outcome, verdict = words_for(debate), ballots.outcome(debate), debate.verdict
-    assert outcome and verdict
-    *points, decision = ballots.ballots(debate)
-    headline = say("outcome.deferred") if outcome.choice == ballots.DEFER else say.text(outcome.label)
-    title = f"{say('outcome.title')}: {headline or say('outcome.undecided')}"
-    parts = [part("text", bold(title), f" ({counts(debate, decision)})")]
-    if outcome.vote != "carried":
-        present, needed = ballots.quorum(debate)
-        chooser = next((each.by for each in debate.all(ev.Settled) if each.choice), debate.opened.asker)
-        rests = say("outcome.chosen_by" if outcome.choice else "outcome.rests_with", name=str(chooser))
-        parts.append(part("text", f"{say(f'outcome.{outcome.vote}', present=present, needed=needed)} {rests}"))
-    if outcome.overruled:
-        parts.append(part("text", say("outcome.overruled", choice=verdict.choice)))
-    if settled := next((each for each in reversed(debate.all(ev.Settled)) if each.sentence), None):
-        parts.append(part("quote", f"{settled.by}: ", inline(settled.sentence)))
-    if brief:
-        return parts
-    parts += [part("bullet", inline(say.text(point.question)), f" {counts(debate, point)}") for point in points]
-    if outcome.dissent:
-        names = [] if debate.options.anonymous else [str(vote.voter) for vote in outcome.dissent[:20]]
-        dissent = say("outcome.dissent", count=f"{len(outcome.dissent):,}")
-        parts.append(part("text", f"{dissent} {clip(', '.join(names), 200)}".rstrip()))
-    return parts + reasons(debate, decision, outcome.dissent, most_reasons)
+def _comment(say: Words, vote: ev.VoteCast) -> list[Span]:
+    if not vote.condition:
+        return inline(vote.reason)
+    return [bold(say("button.yes_if")), *inline(" " + " · ".join(filter(None, (vote.condition, vote.reason))))]

@@ -1,21 +1,67 @@
-"""What the team decided, in words that a model may read: no sealed vote, and no anonymous voter."""
+"""What the team decided, in words that a model may read: no sealed vote, and no voter's name."""
 
 from engine.record import ballots
-from engine.record import events as ev
+from engine.record.decision import Decision, decision
 from engine.record.state import Debate
+from engine.text.dates import day_of
 from engine.text.words import Words
+
+MOST_COMMENTS = 20
+_ASIDE = {ballots.ABSTAIN: "Abstain", ballots.MORE: "Need more information"}
+_UNDECIDED = {
+    "tie": "The vote was a tie.",
+    "no_quorum": "The vote missed its quorum.",
+    "no_votes": "Nobody voted for an option.",
+    "more_wanted": "More people asked for more information than voted for any option.",
+}
 
 
 def account(debate: Debate) -> str:
     say, lines = Words(debate.language), []
     if not ballots.sealed(debate):
         for ballot in ballots.ballots(debate):
-            counts = ballots.tally(debate, ballot).counts
-            cast = [f"{say.text(ballot.choices.get(choice, choice))} {count}" for choice, count in counts.items()]
-            lines.append(f"Votes on “{say.text(ballot.question)}”: {', '.join(sorted(cast)) or 'none'}")
-    if outcome := ballots.outcome(debate):
-        lines.append(f"The team decided: {say.text(outcome.label) or 'nothing yet; it rests with the asker'}")
+            lines += _votes(say, ballots.tally(debate, ballot))
+    if decided := decision(debate):
+        lines += [*_outcome(say, decided.outcome), *_afterwards(decided)]
     else:
         lines.append("The team has not decided yet.")
-    lines += [f"{each.by} closed with: {each.sentence}" for each in debate.all(ev.Settled) if each.sentence]
     return "\n".join(lines)
+
+
+def _votes(say: Words, count: ballots.Tally) -> list[str]:
+    labels = _ASIDE | {choice: say.text(label) for choice, label in count.ballot.choices.items()}
+    cast = sorted(f"{labels[choice]} {number}" for choice, number in count.counts.items())
+    lines = [f"Votes on “{say.text(count.ballot.question)}”: {', '.join(cast) or 'none'}"]
+    for vote in count.votes:
+        if vote.condition:
+            lines.append(f"A vote for {labels[vote.choice]}, only if: {vote.condition}")
+    for vote in count.votes:
+        if vote.reason:
+            lines.append(f"A reason given for {labels[vote.choice]}: {vote.reason}")
+    return lines[: 1 + MOST_COMMENTS]
+
+
+def _outcome(say: Words, outcome: ballots.Outcome) -> list[str]:
+    lines = [f"The team decided: {say.text(outcome.label) or 'nothing yet; it rests with the asker'}"]
+    if outcome.vote != "carried":
+        lines.append(_UNDECIDED[outcome.vote])
+    if outcome.chosen:
+        lines.append(f"{outcome.chosen.by} made the choice.")
+    if outcome.last_word:
+        lines.append(f"{outcome.last_word.by} closed with: {outcome.last_word.sentence}")
+    return lines
+
+
+def _afterwards(decided: Decision) -> list[str]:
+    if not decided.outcome.course:
+        return []
+    lines = [f"Owner: {decided.owner}. Date to check on it: {day_of(decided.due)}."]
+    if review := decided.review:
+        went = Words()(f"progress.{review.progress}")
+        lines.append(f"On {day_of(review.at)}, {review.by} reported: {went}. {review.note}".strip())
+    else:
+        lines.append("Nobody has said yet whether it was done, or whether it worked.")
+    if later := decided.superseded_by:
+        lines.append(f"This decision no longer holds. Debate {later.id} superseded it, and decided: {later.choice}")
+    lines += [f"It supersedes debate {each.id}, which had decided: {each.choice}" for each in decided.supersedes]
+    return lines

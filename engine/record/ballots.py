@@ -13,6 +13,8 @@ from engine.text.words import Text, notice
 
 DECISION = "decision"
 DEFER, ABSTAIN, MORE, UNKNOWN = "defer", "abstain", "more", "unknown"
+FEWEST_TO_HIDE_AMONG = 3
+VoteResult = Literal["carried", "tie", "no_quorum", "no_votes", "more_wanted"]
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,11 @@ class Ballot:
     stances: dict[str, Text]
     settle: str = ""
     leads_to: dict[str, str] = field(default_factory=dict)  # the alternative that each answer speaks for
+
+    @property
+    def options(self) -> list[str]:
+        """The choices that a "Yes, if…" can be for."""
+        return [choice for choice in self.choices if self.id == DECISION and choice != DEFER]
 
 
 @dataclass(frozen=True)
@@ -37,14 +44,32 @@ class Tally:
         most = max(self.counts[choice] for choice in self.ballot.choices)
         return [choice for choice in self.ballot.choices if most and self.counts[choice] == most]
 
+    @property
+    def conditional(self) -> Counter[str]:
+        """How many of each choice's votes are a "Yes, if…"."""
+        return Counter(vote.choice for vote in self.votes if vote.condition)
+
 
 @dataclass(frozen=True)
 class Outcome:
-    vote: Literal["carried", "tie", "no_quorum", "no_votes"]
+    vote: VoteResult
     choice: str  # empty while it rests with the asker
     label: Text
     overruled: bool  # the team chose another option than the models
+    support: list[VoteCast]
     dissent: list[VoteCast]
+    aside: list[VoteCast]  # those who took no side; every vote, while there is no choice
+    chosen: Settled | None  # the asker's choice, where the vote gave none
+    last_word: Settled | None  # the closing sentence
+
+    @property
+    def course(self) -> str:
+        """What is to be done. Empty if the decision is deferred, or still to be made."""
+        return self.label if isinstance(self.label, str) else ""
+
+    @property
+    def conditions(self) -> list[VoteCast]:
+        return [vote for vote in self.support if vote.condition]
 
 
 def ballots(debate: Debate) -> list[Ballot]:
@@ -97,6 +122,8 @@ def pointing_away(debate: Debate) -> list[tuple[Ballot, str]]:
 
 def tally(debate: Debate, ballot: Ballot) -> Tally:
     votes = list(debate.votes[ballot.id].values())
+    if debate.options.anonymous:  # the order in which they came would tell who cast them
+        votes.sort(key=lambda vote: (vote.choice, vote.reason, vote.condition))
     return Tally(ballot, votes, Counter(vote.choice for vote in votes))
 
 
@@ -112,12 +139,24 @@ def as_voter(debate: Debate, person: Person) -> Person:
     return Person(id=hmac.new(debate.opened.seed.encode(), person.id.encode(), "sha256").hexdigest()[:16])
 
 
+def vote_of(debate: Debate, person: Person, ballot_id: str = DECISION) -> VoteCast | None:
+    return debate.votes[ballot_id].get(as_voter(debate, person).id)
+
+
 def has_voted(debate: Debate, person: Person) -> bool:
-    return as_voter(debate, person).id in debate.votes[DECISION]
+    return vote_of(debate, person) is not None
 
 
 def still_to_vote(debate: Debate) -> list[Person]:
+    """Nobody is named in an anonymous vote."""
+    if debate.options.anonymous:
+        return []
     return [person for person in debate.options.voters if not has_voted(debate, person)]
+
+
+def turnout_is_secret(debate: Debate) -> bool:
+    """Whether to say how many of the named voters have voted would all but name an anonymous one."""
+    return debate.options.anonymous and 0 < len(debate.options.voters) < FEWEST_TO_HIDE_AMONG
 
 
 def quorum(debate: Debate) -> tuple[int, int]:
@@ -130,16 +169,45 @@ def quorum(debate: Debate) -> tuple[int, int]:
 def outcome(debate: Debate) -> Outcome | None:
     if debate.phase != "decided" or debate.verdict is None:
         return None
+    return _outcome(debate, debate.since(debate.closed, Settled))
+
+
+def outcome_if_closed(debate: Debate) -> Outcome | None:
+    """What closing the vote now would give, unless that is sealed."""
+    if debate.phase != "voting" or sealed(debate):
+        return None
+    return _outcome(debate, [])
+
+
+def _outcome(debate: Debate, settled: list[Settled]) -> Outcome:
+    assert debate.verdict
     count = tally(debate, ballots(debate)[-1])
-    present, needed = quorum(debate)
-    vote: Literal["carried", "tie", "no_quorum", "no_votes"]
-    if present < needed:
-        vote = "no_quorum"
-    else:
-        vote = "no_votes" if not count.leaders else "tie" if len(count.leaders) > 1 else "carried"
-    settled = next((each.choice for each in debate.all(Settled) if each.choice), "")
-    choice = count.leaders[0] if vote == "carried" else settled
+    result = _result(debate, count)
+    chosen = None if result == "carried" else next((each for each in settled if each.choice), None)
+    choice = count.leaders[0] if result == "carried" else chosen.choice if chosen else ""
     label = count.ballot.choices.get(choice, "")
-    dissent = [each for each in count.votes if choice and each.choice in count.ballot.choices.keys() - {choice}]
-    overruled = bool(choice and debate.verdict.choice) and label != debate.verdict.choice
-    return Outcome(vote, choice, label, overruled, dissent)
+    sides = count.ballot.choices if choice else {}
+    return Outcome(
+        vote=result,
+        choice=choice,
+        label=label,
+        overruled=bool(choice and debate.verdict.choice) and label != debate.verdict.choice,
+        support=[vote for vote in count.votes if vote.choice == choice],
+        dissent=[vote for vote in count.votes if vote.choice != choice and vote.choice in sides],
+        aside=[vote for vote in count.votes if vote.choice not in sides],
+        chosen=chosen,
+        last_word=next((each for each in reversed(settled) if each.sentence), None),
+    )
+
+
+def _result(debate: Debate, count: Tally) -> VoteResult:
+    present, needed = quorum(debate)
+    if present < needed:
+        return "no_quorum"
+    if not count.leaders:
+        return "no_votes"
+    if len(count.leaders) > 1:
+        return "tie"
+    if count.counts[MORE] > count.counts[count.leaders[0]]:
+        return "more_wanted"
+    return "carried"

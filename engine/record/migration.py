@@ -17,6 +17,7 @@ def upgraded(journal: Sequence[str]) -> tuple[list[str], Texts]:
     upgrade = _FromFormat1()
     try:
         events = [upgrade.event(json.loads(line)) for line in journal]
+        events[0]["migrated"] = len(events)
     except (LookupError, TypeError, AttributeError) as error:
         raise ValueError("not a journal of format 1") from error
     return [to_json(event).decode() for event in events], upgrade.texts

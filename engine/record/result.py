@@ -6,11 +6,13 @@ from pydantic import BaseModel, Field
 
 from engine.record import ballots as voting
 from engine.record import events as ev
+from engine.record.decision import decision
 from engine.record.receipt import Receipt, receipt
 from engine.record.state import Debate
 from engine.record.turns import Brief, Citing, Claim, Speech
 from engine.record.verdict import Position, Unresolved, Verdict
 from engine.record.writer import Writer
+from engine.text.dates import day_of
 from engine.text.parts import Part
 from engine.text.words import Text, Words
 
@@ -138,18 +140,36 @@ def _ballot(say: Words, debate: Debate, ballot: voting.Ballot) -> dict[str, Any]
     choices = {choice: say.text(label) for choice, label in ballot.choices.items()}
     described = {"id": ballot.id, "question": say.text(ballot.question), "choices": choices}
     if voting.sealed(debate):
-        return described | {"counts": None, "votes": None}
+        return described | {"counts": None, "conditional": None, "votes": None}
     count = voting.tally(debate, ballot)
     votes = [
-        {"voter": None if debate.options.anonymous else str(vote.voter), "choice": vote.choice, "reason": vote.reason}
-        for vote in sorted(count.votes, key=lambda vote: (vote.choice, vote.reason))  # order would tell who
+        {"voter": _voter(debate, vote), "choice": vote.choice, "reason": vote.reason, "condition": vote.condition}
+        for vote in sorted(count.votes, key=lambda vote: (vote.choice, vote.reason))
     ]
-    return described | {"counts": dict(count.counts), "votes": votes}
+    return described | {"counts": dict(count.counts), "conditional": dict(count.conditional), "votes": votes}
+
+
+def _voter(debate: Debate, vote: ev.VoteCast) -> str | None:
+    return None if debate.options.anonymous else str(vote.voter)
 
 
 def _outcome(say: Words, debate: Debate) -> dict[str, Any] | None:
-    if (outcome := voting.outcome(debate)) is None:
+    if (decided := decision(debate)) is None:
         return None
-    sentence = next((each.sentence for each in reversed(debate.all(ev.Settled)) if each.sentence), "")
-    choice = say.text(outcome.label) or None
-    return {"vote": outcome.vote, "choice": choice, "overruled": outcome.overruled, "sentence": sentence}
+    outcome = decided.outcome
+    return {
+        "vote": outcome.vote,
+        "choice": say.text(outcome.label) or None,
+        "overruled": outcome.overruled,
+        "sentence": outcome.last_word.sentence if outcome.last_word else "",
+        "conditions": [{"voter": _voter(debate, vote), "text": vote.condition} for vote in outcome.conditions],
+        "owner": str(decided.owner),
+        "due": day_of(decided.due),
+        "review": _review(decided.review) if decided.review else None,
+        "superseded_by": decided.superseded_by.model_dump() if decided.superseded_by else None,
+        "supersedes": [each.model_dump() for each in decided.supersedes],
+    }
+
+
+def _review(review: ev.Reviewed) -> dict[str, str]:
+    return {"progress": review.progress, "note": review.note, "by": str(review.by), "date": day_of(review.at)}

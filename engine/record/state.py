@@ -26,6 +26,7 @@ class Debate:
         self.shown: list[ev.Shown] = []
         self.votes: dict[str, dict[str, ev.VoteCast]] = defaultdict(dict)
         self.outages: dict[str, ev.Delayed] = {}  # by speaker, until it answers again
+        self._deadline_moved: ev.Extended | ev.CloseUndone | None = None
         self._by_type: dict[type, list[ev.Event]] = defaultdict(list)
         self._by_key: dict[str, ev.Event] = {}
         self._unposted: set[str] = set()  # the steps since the last reply in the thread
@@ -61,6 +62,8 @@ class Debate:
                 self.opened = self.opened.model_copy(update={**anew, "links": event.links})
             case ev.VoteCast():
                 self.votes[event.ballot][event.voter.id] = event
+            case ev.Extended() | ev.CloseUndone():
+                self._deadline_moved = event
 
     def all(self, kind: type[E]) -> list[E]:
         return self._by_type.get(kind, [])  # type: ignore[return-value]
@@ -74,6 +77,12 @@ class Debate:
     def after(self, event: ev.BaseEvent) -> list[ev.Event]:
         position = next(index for index, each in enumerate(self.events) if each.key == event.key)
         return self.events[position + 1 :]
+
+    def since(self, mark: ev.BaseEvent | None, kind: type[E]) -> list[E]:
+        """The events of this kind after the mark, or all of them if there is none."""
+        if mark is None or not self.all(kind):
+            return self.all(kind)
+        return [each for each in self.after(mark) if isinstance(each, kind)]
 
     @property
     def plan(self) -> ev.ModeChosen:
@@ -146,7 +155,12 @@ class Debate:
 
     @property
     def deadline(self) -> float:
-        return (self.last(ev.Extended) or self.all(ev.Ruled)[0]).deadline
+        return (self._deadline_moved or self.all(ev.Ruled)[0]).deadline
+
+    @property
+    def closed(self) -> ev.VoteClosed | None:
+        """The close that holds."""
+        return self.last(ev.VoteClosed) if self.phase == "decided" else None
 
     @property
     def sources(self) -> list[Source]:

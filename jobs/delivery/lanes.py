@@ -9,6 +9,7 @@ from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, THREAD, Posted, State, item
 from jobs.delivery.message import Context, Message
 from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected, Throttled, Uncertain
 from jobs.delivery.results import Deleted, Done, Later
+from jobs.storage.muted import is_muted
 
 BLANK = Page({}, {})
 
@@ -147,6 +148,12 @@ class DirectLane(Lane):
 
     async def _place(self) -> Place:
         return Place(self._opened.workspace, user=self._user)
+
+    async def _post_pages(self, place: Place, item: Item) -> None:
+        if item.urgent or not await is_muted(self._context.connection, place.workspace, self._user):
+            await super()._post_pages(place, item)
+        else:  # for good, so that turning them on again brings no backlog
+            await self._cursor.write({page_key(item.key, 0): Posted(skipped=True, last=True)})
 
     async def _send(self, message: Message, page: Page, *, last: bool) -> None:
         try:

@@ -27,6 +27,7 @@ class Item:
     pages: Callable[[], list[Page]]
     live: bool = False
     user: str = ""
+    urgent: bool = False  # sent even to someone who has turned direct messages off
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,10 @@
 
 from jobs.runtime import Runtime
 from jobs.service.deleting import Deleting
+from jobs.service.direct_messages import DirectMessages
 from jobs.service.drafts import Drafts
 from jobs.service.finder import Finder
+from jobs.service.following_through import FollowingThrough
 from jobs.service.installations import Installations
 from jobs.service.listening import Listening
 from jobs.service.servers import Servers
@@ -27,6 +29,8 @@ class Service:
         self.steering = Steering(runtime)
         self.listening = Listening(runtime)
         self.voting = Voting(runtime)
+        self.following_through = FollowingThrough(runtime)
+        self.direct_messages = DirectMessages(runtime)
         self.deleting = Deleting(runtime, self.finder)
         self.workspaces = Workspaces(runtime)
         self.installations = Installations(runtime)

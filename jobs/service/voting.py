@@ -4,13 +4,16 @@ import time
 
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.decision import decision, may_undo_close
 from engine.record.options import LONGEST_WAIT
 from engine.record.state import Debate
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
+from jobs.storage.schedule import deadline_after_undo
 from jobs.storage.store import WrongPhase
+from jobs.worker.superseding import mark_superseded
 
 LONGEST_REASON = 500
 MOST_REVISIONS = 10
@@ -26,17 +29,32 @@ class Voting:
         rules.require_phase_for(debate, ev.VoteCast)
         return _ballot(debate, ballot_id)
 
-    async def vote(self, actor: Actor, debate: Debate, ballot_id: str, choice: str, reason: str = "") -> None:
-        """A person's last vote on a ballot is the one that counts."""
+    async def vote(
+        self, actor: Actor, debate: Debate, ballot_id: str, choice: str, reason: str | None = None, condition: str = ""
+    ) -> list[str]:
+        """A person's last vote on a ballot is the one that counts. Returns what they had written that it replaces.
+
+        A `reason` of None is a bare click, which leaves a vote for the same choice as it is.
+        """
         ballot = self.open_ballot(debate, ballot_id)
         if choice not in (*ballot.choices, ballots.ABSTAIN, ballots.MORE):
             raise Refusal("refusal.choice", choices=list(ballot.choices.values()))
-        reason = rules.checked_text(reason, LONGEST_REASON, optional=True)
-        voter = ballots.as_voter(debate, actor.person)
-        earlier = debate.votes[ballot.id].get(voter.id)
-        if earlier and earlier.choice == choice and reason in ("", earlier.reason):
-            return
-        await self._runtime.append(debate, ev.VoteCast(ballot=ballot.id, voter=voter, choice=choice, reason=reason))
+        cast = ev.VoteCast(
+            ballot=ballot.id,
+            voter=ballots.as_voter(debate, actor.person),
+            choice=choice,
+            reason=rules.checked_text(reason or "", LONGEST_REASON, optional=True),
+            condition=rules.checked_text(condition, LONGEST_REASON, optional=True),
+        )
+        if cast.condition and choice not in ballot.options:
+            raise Refusal("refusal.condition")
+        earlier = ballots.vote_of(debate, actor.person, ballot.id)
+        before = (earlier.condition, earlier.reason) if earlier else ()
+        written = (cast.condition, cast.reason)
+        if earlier and earlier.choice == choice and (reason is None or before == written):
+            return []
+        await self._runtime.append(debate, cast)
+        return [text for text in before if text and text not in written]
 
     async def revise(self, actor: Actor, debate: Debate) -> None:
         """Has the answer written again, for the team's answers as they stand."""
@@ -52,9 +70,27 @@ class Voting:
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.append(debate, asked)
 
-    async def close(self, actor: Actor, debate: Debate) -> None:
+    def require_may_close(self, actor: Actor, debate: Debate) -> None:
         self._require_owner(actor, debate)
-        await self._runtime.append(debate, ev.VoteClosed(by=actor.person))
+        rules.require_phase_for(debate, ev.VoteClosed)
+
+    async def close(self, actor: Actor, debate: Debate) -> None:
+        self.require_may_close(actor, debate)
+        await self._change_outcome(debate, ev.VoteClosed(by=actor.person))
+
+    async def undo_close(self, actor: Actor, debate: Debate) -> None:
+        """Opens the vote again, with every vote that was cast."""
+        self._require_owner(actor, debate)
+        outcome = ballots.outcome(debate)
+        if outcome is None:
+            raise WrongPhase(debate)
+        if not may_undo_close(debate):
+            raise Refusal("refusal.too_late_to_undo")
+        deadline = deadline_after_undo(debate, time.time())
+        undone = ev.CloseUndone(
+            by=actor.person, choice=outcome.choice, deadline=deadline, more_time=deadline != debate.deadline
+        )
+        await self._change_outcome(debate, undone)
 
     def require_may_extend(self, actor: Actor, debate: Debate) -> None:
         self._require_owner(actor, debate)
@@ -68,6 +104,7 @@ class Voting:
 
     def require_may_settle(self, actor: Actor, debate: Debate) -> None:
         self._require_owner(actor, debate)
+        rules.require_phase_for(debate, ev.Settled)
 
     async def settle(self, actor: Actor, debate: Debate, choice: str, sentence: str) -> None:
         """The closing sentence. The asker may choose only when the vote did not."""
@@ -81,7 +118,19 @@ class Voting:
         if choice and choice not in choices:
             raise Refusal("refusal.choice", choices=list(choices.values()))
         sentence = rules.checked_text(sentence, LONGEST_REASON, optional=bool(choice))
-        await self._runtime.append(debate, ev.Settled(by=actor.person, choice=choice, sentence=sentence))
+        await self._change_outcome(debate, ev.Settled(by=actor.person, choice=choice, sentence=sentence))
+
+    async def confirm_earlier(self, actor: Actor, debate: Debate) -> None:
+        """For a decision that was taken to supersede another, and only words it differently."""
+        self._require_owner(actor, debate)
+        decided = decision(debate)
+        if not (decided and decided.supersedes):
+            raise Refusal("refusal.supersedes_nothing")
+        await self._change_outcome(debate, ev.Confirmed(by=actor.person))
+
+    async def _change_outcome(self, debate: Debate, event: ev.Event) -> None:
+        await self._runtime.append(debate, event)
+        await mark_superseded(self._runtime, debate)  # the terminal has no worker to do it
 
     def _require_owner(self, actor: Actor, debate: Debate) -> None:
         rules.require_owner(self._runtime.policy, actor, debate.opened.asker)

@@ -75,6 +75,7 @@ class Backup:
             workspace=workspace,
             counters=counters,
             suggest=sorted(await self._redis.smembers(keys.of_workspace(workspace, "suggest"))),
+            muted=sorted(await self._redis.smembers(keys.of_workspace(workspace, "muted"))),
             installation=await WorkspaceStore(self._connection).installation(workspace) if tokens else None,
         )
 
@@ -86,6 +87,8 @@ class Backup:
                     pipe.hsetnx(keys.of_workspace(line.workspace, name), row, count)
             for channel in line.suggest:
                 pipe.sadd(keys.of_workspace(line.workspace, "suggest"), channel)
+            for person in line.muted:
+                pipe.sadd(keys.of_workspace(line.workspace, "muted"), person)
             if line.installation:
                 pipe.set(keys.of_workspace(line.workspace, "installation"), line.installation, nx=True)
             await pipe.execute()

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from engine.record import events as ev
+from engine.record.decision import review_date
 from engine.record.state import Debate
 from jobs.storage import keys
 from jobs.storage.connection import Command
-from jobs.storage.schedule import AFTERTHOUGHT_SECONDS, STEP_IN_SECONDS, reminder_at, review_at, starts_unasked
+from jobs.storage.schedule import AFTERTHOUGHT_SECONDS, STEP_IN_SECONDS, reminder_at, starts_unasked
 
 Purpose = Literal["run", "deliver", "timer"]
 AT_ONCE = 0.0  # a due time before every other
@@ -22,6 +23,7 @@ _WAKES_THE_MODE = (
     ev.RevisionAsked,
     ev.Cancelled,
 )
+_WAKES_THE_TIMER = (ev.CloseUndone, ev.Settled, ev.Assigned, ev.Reviewed, ev.Confirmed, ev.Linked)
 _UNSEEN = (ev.StepTaken, ev.SourcesRead, ev.Followed)
 
 
@@ -79,7 +81,11 @@ def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
     elif isinstance(event, ev.Ruled):
         owed[duty(debate, "timer")] = reminder_at(event.at, event.deadline) if debate.options.voters else event.deadline
     elif isinstance(event, ev.VoteClosed):
-        owed[duty(debate, "timer")] = review_at(debate, event.at)
+        # Other decisions may have to be marked, and a date may have been set before an undo.
+        more_to_do = any([debate.opened.parent, debate.all(ev.Reopened), debate.all(ev.CloseUndone)])
+        owed[duty(debate, "timer")] = AT_ONCE if more_to_do else review_date(debate, event.at)
+    elif isinstance(event, _WAKES_THE_TIMER):
+        owed[duty(debate, "timer")] = AT_ONCE
     # The first step is seen too: the channel message stops saying that the debate waits.
     seen = not isinstance(event, _UNSEEN) or not debate.steps
     if seen and debate.workspace != keys.LOCAL:

@@ -26,6 +26,7 @@ class WorkspaceLine(BaseModel):
     workspace: str
     counters: dict[Annotated[str, Field(pattern=r"^(spent|usage:\d{4}-\d\d)$")], dict[str, int]] = {}
     suggest: list[str] = []
+    muted: list[str] = []
     installation: str | None = None
 
 

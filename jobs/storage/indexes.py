@@ -53,6 +53,10 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
             text = " ".join([revised.decision, *revised.reasons, revised.answer])
         case ev.Settled():
             text = event.sentence
+        case ev.Reviewed():
+            text = event.note
+        case ev.CloseUndone():
+            names.append("voting")
         case _ if event.then == "running":
             names.append("running")
     names += _term_names(text)[:MOST_INDEXED_TERMS]

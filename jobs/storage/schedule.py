@@ -15,9 +15,9 @@ def reminder_at(opened: float, deadline: float) -> float:
     return max(deadline - DAY, (opened + deadline) / 2)
 
 
-def review_at(debate: Debate, decided: float) -> float:
-    assert debate.verdict
-    return decided + debate.verdict.review_in_days * DAY
+def deadline_after_undo(debate: Debate, now: float) -> float:
+    """The old one if it is still ahead. Otherwise a day more, or less for a vote that was shorter."""
+    return debate.deadline if debate.deadline > now else now + min(debate.options.vote, DAY)
 
 
 def starts_unasked(debate: Debate) -> bool:

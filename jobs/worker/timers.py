@@ -5,12 +5,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from engine.record import events as ev
-from engine.record.ballots import has_voted
+from engine.record.ballots import still_to_vote
+from engine.record.decision import decision
 from engine.record.state import Debate
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
-from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, review_at, starts_unasked
+from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, starts_unasked
 from jobs.storage.store import MovedOn, WrongPhase
+from jobs.worker.superseding import mark_superseded
 
 
 class Timer(NamedTuple):
@@ -20,14 +22,25 @@ class Timer(NamedTuple):
 
 def next_timer(debate: Debate) -> Timer | None:
     if debate.phase == "voting":
-        if debate.options.voters and not debate.all(ev.Reminded) and time.time() < debate.deadline:
-            absent = [person for person in debate.options.voters if not has_voted(debate, person)]
-            at = reminder_at(debate.all(ev.Ruled)[0].at, debate.deadline)
-            return Timer(at, ev.Reminded(key="reminded", people=absent))
-        return Timer(debate.deadline, ev.VoteClosed())
-    if debate.phase == "decided" and not debate.all(ev.ReviewAsked):
-        return Timer(review_at(debate, debate.all(ev.VoteClosed)[0].at), ev.ReviewAsked(key="review"))
+        return _reminder(debate) or Timer(debate.deadline, ev.VoteClosed())
+    if (decided := decision(debate)) and decided.to_be_asked:
+        return Timer(decided.due, ev.ReviewAsked(key=_numbered("review", len(debate.all(ev.ReviewAsked)))))
     return None
+
+
+def _reminder(debate: Debate) -> Timer | None:
+    """One for the vote, and one more whenever an undo gives it a new deadline."""
+    renewed = next((each for each in reversed(debate.all(ev.CloseUndone)) if each.more_time), None)
+    if not debate.options.voters or debate.since(renewed, ev.Reminded) or time.time() >= debate.deadline:
+        return None
+    # In an anonymous vote all are reminded, because a list of the absent also shows who has voted.
+    people = debate.options.voters if debate.options.anonymous else still_to_vote(debate)
+    at = reminder_at((renewed or debate.all(ev.Ruled)[0]).at, debate.deadline)
+    return Timer(at, ev.Reminded(key=_numbered("reminded", len(debate.all(ev.Reminded))), people=people))
+
+
+def _numbered(key: str, earlier: int) -> str:
+    return f"{key}:{earlier}" if earlier else key
 
 
 async def fire_due_timers(runtime: Runtime, debate: Debate) -> float | None:
@@ -38,12 +51,14 @@ async def fire_due_timers(runtime: Runtime, debate: Debate) -> float | None:
             return step_in_at
         with suppress(Refusal):  # its card has a button that says why
             await runtime.start(debate, debate.options.mode)
-    while timer := next_timer(debate):
+    while True:
+        await mark_superseded(runtime, debate)  # first, because a superseded decision is not reviewed
+        if (timer := next_timer(debate)) is None:
+            return None
         if timer.at > time.time():
             return timer.at
         length = len(debate.events)
         with suppress(MovedOn, WrongPhase):  # an extension, say, has just come in
             await runtime.append(debate, timer.event, at_length=length)
         if len(debate.events) == length:
-            break  # refused with nothing new to read, so another try would fare no better
-    return None
+            return None  # refused with nothing new to read, so another try would fare no better

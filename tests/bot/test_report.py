@@ -26,3 +26,10 @@ async def test_the_report_fits_a_phone_opens_on_the_answer_and_runs_nothing(cham
             bars: [...document.querySelector('.ballot').querySelectorAll('i')].map((bar) => bar.offsetWidth > 0),
         })""")
     assert seen == {"width": 360, "active": 0, "opening": f"Use REST. {HOSTILE}", "bars": [False, True, False]}
+
+
+async def test_an_english_report_needs_no_cjk_font(chamber, models):
+    weighed = [{"option": "REST", "pros": ["Simple"], "cons": ["Chatty"]}]
+    models.rule(lambda call: call.asks_for("unresolved"), fields={"options": weighed})
+    page = export(await chamber.hold("cross-model", rounds=1), "html").data.decode()
+    assert "+ Simple − Chatty" in page and max(page) < "\u2e80"

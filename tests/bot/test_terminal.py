@@ -27,6 +27,20 @@ async def test_a_debate_asks_for_its_mode_and_the_vote_and_stays_on_record(termi
     assert "Some answer" in asked.out and "1 debates" in usage.out
 
 
+async def test_a_vote_with_a_condition_is_undone_cast_again_and_followed_through(terminal):
+    ran = await terminal.run("run", QUESTION, "--mode", "quick", typed="\n6\n1\nwe cap spend\n\n")
+    assert "Yes, if… we cap spend" in ran.out
+    debate = re.search(r"moot decision (\w+)", ran.out)[1]
+    assert "open again" in (await terminal.run("decision", debate, "--undo")).out
+    assert "Outcome: GraphQL" in (await terminal.run("resume", debate, typed="\n2\n")).out
+
+    refused = await terminal.run("decision", debate, "--date", "3/4")
+    assert refused.code == 2 and "two ways" in refused.err
+    await terminal.run("decision", debate, "--owner", "Bo", "--went", "worked", "--note", "Half the calls.")
+    shown = (await terminal.run("show", debate)).out
+    assert "Owner: Bo" in shown and "Half the calls." in shown and "Outcome: REST" not in shown
+
+
 async def test_an_answer_that_points_elsewhere_offers_a_revision_before_the_decision(terminal, models):
     revision = {"choice": "GraphQL", "answer": "Use GraphQL, since partners nest."}
     models.rule(lambda call: call.asks_for("answer") and call.asks_for("choice"), fields=revision)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bot.views.direct import direct_messages
 from bot.views.exports import export
 from bot.views.story import story
 from bot.views.thread import thread
@@ -42,6 +43,7 @@ async def assert_all_open_whole(redis):
         texts = await redis.store.texts(debate, debate.sources)
         assert all(digest_of(texts[source.digest]) == source.digest for source in debate.sources)
         assert debate.opened.format == ev.FORMAT and export(debate, "html").data
+        assert list(direct_messages(debate)) == []
 
 
 async def test_every_debate_opens_whole_from_redis_as_it_was(redis):
@@ -184,6 +186,6 @@ async def test_a_thread_of_embeds_is_edited_in_place_and_voted_to_its_outcome(de
     _, record = await (await team.click("di", verdict, "Decision record")).file()
     assert DEBATES["discord-voting"]["json"]["verdict"]["decision"] in record.decode() and verdict.raw["embeds"]
 
-    await team.click("ana", posts[-1], "Close the vote")
+    await team.close_vote("ana", posts[-1])
     await team.sees(card, "Closed by ana")
     assert team.thread(card)[:-1] == posts

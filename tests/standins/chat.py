@@ -133,6 +133,11 @@ class Team:
         """Clicks, and submits the form that opens."""
         return await self.submit(await self.click(user, message, label), **values)
 
+    async def close_vote(self, user, message):
+        """Clicks, and confirms."""
+        asked = await (await self.click(user, message, "Close the vote")).told("Close the vote now?")
+        return await self.click(user, asked, "Close it now")
+
     def outside_the_menu(self, message):
         return [label for label, how in message.buttons.items() if not {"values", "selected_option"} & set(how)]
 

@@ -123,6 +123,9 @@ class DiscordTeam(Team):
                     for each in ([value] if isinstance(value, str) else value or ())
                 ]
                 entry = {"values": picks or [option["value"] for option in options if option["default"]]}
+            elif field["type"] == 5:  # a user select
+                kept = [str(each["id"]) for each in field.get("default_values", ())]
+                entry = {"values": [self.user_id(value)] if value else kept}
             else:
                 entry = {"value": value or field.get("value") or ""}
             assert any(entry.values()) or not field["required"], (
@@ -131,10 +134,11 @@ class DiscordTeam(Team):
             components.append(
                 {"type": 18, "component": {"type": field["type"], "custom_id": field["custom_id"], **entry}}
             )
+        picked = {user: each for user, each in self._users.items() if user in str(components)}
         return await self._interact(
             Request(request.user, request.channel, request.message),
             5,
-            {"custom_id": modal["custom_id"], "components": components},
+            {"custom_id": modal["custom_id"], "components": components, "resolved": {"users": picked}},
         )
 
     async def say(self, user, text, files=None, under=None, channel=None):

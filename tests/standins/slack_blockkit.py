@@ -24,6 +24,7 @@ _BY_TYPE = {
     "static_select": blockkit.StaticSelect,
     "table": blockkit.Table,
     "text": blockkit.RichTextEl,
+    "users_select": blockkit.UsersSelect,
 }
 _BY_FIELD = {  # objects that do not name their type
     "": blockkit.Message,

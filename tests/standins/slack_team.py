@@ -78,6 +78,8 @@ class SlackTeam(Team):
                     if "multi" in element["type"]
                     else {"selected_option": picks[0] if picks else None}
                 )
+            elif element["type"] == "users_select":
+                entry = {"selected_user": (picks := self.user_id(value) if value else element.get("initial_user"))}
             else:
                 entry = {"value": (picks := value or element.get("initial_value"))}
             assert picks or block["optional"], f"Slack would not submit without {block['block_id']}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bot.views.actions import Action, Verb
 from bot.views.posts import Post, Reply, Values, first
 from bot.views.words import words_for
+from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.parts import part
 from engine.text.words import Words
@@ -28,6 +29,10 @@ class Click:
 
     def field(self, name: str) -> str:
         return first(self.values or {}, name)
+
+    def person(self, name: str) -> Person | None:
+        picked = (self.values or {}).get(name)
+        return Person(id=picked[0], name=picked[1]) if picked else None
 
     def told(self, key: str, **values: object) -> Post:
         return Post([part("text", self.say.spans(key, **values))])

@@ -3,6 +3,7 @@
 from bot.chat.handlers.clicks import Click, on_debate
 from bot.views import forms
 from bot.views.actions import Verb
+from bot.views.direct import muted_post
 from bot.views.posts import Post, Reply
 from engine.record import events as ev
 from engine.record.state import Debate
@@ -12,6 +13,8 @@ from engine.text.parts import part
 @on_debate(Verb.FOLLOW)
 async def follow(click: Click, debate: Debate) -> Reply:
     await click.service.steering.follow(click.actor, debate)
+    if await click.service.direct_messages.are_off(click.actor):
+        return muted_post(click.say, click.actor.workspace)
     return click.told("told.following")
 
 

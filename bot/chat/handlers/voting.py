@@ -1,32 +1,54 @@
-"""The vote, and what follows it."""
+"""The vote, and closing it."""
 
 from bot.chat.handlers.clicks import Click, on_debate
 from bot.views import forms
 from bot.views.actions import Verb
+from bot.views.outcome import closed_post, confirm_close, foreseen, undone_post
 from bot.views.posts import Post, Reply
-from bot.views.votes import labels
+from bot.views.votes import voted_post
 from engine.record import ballots
 from engine.record.state import Debate
-from engine.text.parts import moment
+from engine.text.parts import moment, part
+from engine.text.words import Refusal
 from jobs.service import duration
 
 
 @on_debate(Verb.VOTE)
 async def vote(click: Click, debate: Debate) -> Reply:
-    return await _cast_vote(click, debate, click.action.choice)
+    ballot = click.service.voting.open_ballot(debate, click.action.subject)
+    replaced = await click.service.voting.vote(click.actor, debate, ballot.id, click.action.choice)
+    return _voted(click, debate, ballot, replaced)
 
 
 @on_debate(Verb.BALLOT)
 async def fill_in_ballot(click: Click, debate: Debate) -> Reply:
-    if click.values is None:
-        return forms.ballot(click.say, debate, click.service.voting.open_ballot(debate, click.action.subject))
-    return await _cast_vote(click, debate, click.field("choice"), click.field("reason"))
-
-
-async def _cast_vote(click: Click, debate: Debate, choice: str, reason: str = "") -> Post:
     ballot = click.service.voting.open_ballot(debate, click.action.subject)
-    await click.service.voting.vote(click.actor, debate, ballot.id, choice, reason)
-    return click.told("told.voted", choice=labels(click.say, ballot)[choice])
+    if click.values is None:
+        return forms.ballot(click.say, debate, ballot, ballots.vote_of(debate, click.actor.person, ballot.id))
+    return await _vote_by_form(click, debate, ballot)
+
+
+@on_debate(Verb.YES_IF)
+async def vote_with_a_condition(click: Click, debate: Debate) -> Reply:
+    ballot = click.service.voting.open_ballot(debate, ballots.DECISION)
+    if click.values is None:
+        return forms.yes_if(click.say, debate, ballot, ballots.vote_of(debate, click.actor.person))
+    if not click.field("condition").strip():
+        raise Refusal("refusal.no_text")
+    return await _vote_by_form(click, debate, ballot)
+
+
+async def _vote_by_form(click: Click, debate: Debate, ballot: ballots.Ballot) -> Post:
+    replaced = await click.service.voting.vote(
+        click.actor, debate, ballot.id, click.field("choice"), click.field("reason"), click.field("condition")
+    )
+    return _voted(click, debate, ballot, replaced)
+
+
+def _voted(click: Click, debate: Debate, ballot: ballots.Ballot, replaced: list[str]) -> Post:
+    cast = ballots.vote_of(debate, click.actor.person, ballot.id)
+    assert cast
+    return voted_post(click.say, debate, ballot, cast, replaced)
 
 
 @on_debate(Verb.REVISE)
@@ -36,8 +58,25 @@ async def revise(click: Click, debate: Debate) -> Reply:
 
 
 @on_debate(Verb.CLOSE)
-async def close_vote(click: Click, debate: Debate) -> None:
+async def ask_before_closing(click: Click, debate: Debate) -> Reply:
+    click.service.voting.require_may_close(click.actor, debate)
+    return confirm_close(click.say, debate)
+
+
+@on_debate(Verb.CLOSE_NOW)
+async def close_vote(click: Click, debate: Debate) -> Reply:
+    click.service.voting.require_may_close(click.actor, debate)
+    if click.action.subject != foreseen(debate):
+        asked_again = confirm_close(click.say, debate)
+        return Post([part("text", click.say("close.changed")), *asked_again.parts], asked_again.buttons)
     await click.service.voting.close(click.actor, debate)
+    return closed_post(click.say, debate)
+
+
+@on_debate(Verb.UNDO_CLOSE)
+async def undo_close(click: Click, debate: Debate) -> Reply:
+    await click.service.voting.undo_close(click.actor, debate)
+    return undone_post(click.say, debate)
 
 
 @on_debate(Verb.EXTEND)
@@ -57,8 +96,3 @@ async def settle(click: Click, debate: Debate) -> Reply:
         return forms.settle(click.say, debate, undecided=not (outcome and outcome.choice))
     await click.service.voting.settle(click.actor, debate, click.field("choice"), click.field("text"))
     return None
-
-
-@on_debate(Verb.REAFFIRM)
-async def reaffirm(click: Click, debate: Debate) -> None:
-    await click.service.steering.reaffirm(click.actor, debate)

@@ -9,9 +9,10 @@ from jinja2 import Environment, Template
 from bot.views.changes import addition_parts, history
 from bot.views.dates import day_of
 from bot.views.ledger import ledger
+from bot.views.outcome import outcome_parts
 from bot.views.rounds import shown_parts, title_of
 from bot.views.verdict import answer_parts, receipt_part
-from bot.views.votes import labels, outcome_parts, reasons
+from bot.views.votes import labels, reasons
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
@@ -58,6 +59,8 @@ def _vote(debate: Debate, ballot: ballots.Ballot) -> _Vote:
     for choice, label in labels(say, ballot).items():
         if choice in ballot.stances:
             label = f"{label}: {say.text(ballot.stances[choice])}"
+        if conditional := count.conditional[choice]:
+            label = f"{label} ({say('vote.conditional', count=conditional)})"
         if choice in ballot.choices or count.counts[choice]:
             bars.append((label, count.counts[choice]))
     return _Vote(say.text(ballot.question), bars, max(1, len(count.votes)), reasons(debate, ballot, count.votes))

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from bot.views.changes import history
 from bot.views.dates import day_of
 from bot.views.exports.transcript import front_matter
+from bot.views.outcome import follow_through, vote_parts
 from bot.views.rounds import news
 from bot.views.verdict import receipt_part
-from bot.views.votes import ballot_parts, outcome_parts
+from bot.views.votes import ballot_parts
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.decision import decision
 from engine.record.receipt import receipt
 from engine.record.state import Debate
 from engine.record.turns import Brief
@@ -44,18 +46,25 @@ def _properties(debate: Debate, accepted: bool) -> dict[str, object]:
     voters = [] if secret else sorted(str(vote.voter) for vote in debate.votes[ballots.DECISION].values())
     models = {seat.model or seat.speaker for seat in receipt(debate).seats}
     return {
-        "status": "accepted" if accepted else "proposed",
+        "status": _status(debate, accepted),
         "date": day_of(debate.events[-1].at),
         "decision-makers": voters or [str(debate.opened.asker)],
         "consulted": sorted(models | {str(each.by) for each in debate.additions}),
     }
 
 
+def _status(debate: Debate, accepted: bool) -> str:
+    decided = decision(debate)
+    if decided and decided.superseded_by:
+        return f"superseded by moot-{decided.superseded_by.id}"
+    return "accepted" if accepted else "proposed"
+
+
 def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> str:
     say = words_for(debate)
     answer = from_markdown(verdict.answer or "\n\n".join([verdict.decision, *verdict.reasons]))
     answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in news(verdict.caveats)]
-    vote = outcome_parts(debate) if debate.phase == "decided" else [part("text", say("record.vote_open"))]
+    vote = vote_parts(debate) if debate.phase == "decided" else [part("text", say("record.vote_open"))]
     if accepted and accepted != verdict.choice:
         chosen = f'Chosen option: "{escape(accepted)}", because the team chose it over the models\' recommendation.'
         return f"{chosen}\n\n{markdown([*vote, part('text', bold(say('report.answer'))), *answer])}"
@@ -92,12 +101,13 @@ def _confirmation(debate: Debate, verdict: Verdict, as_advised: bool) -> str:
     if as_advised:
         parts += section(say("verdict.conditions"), verdict.conditions)
         parts += section(say("verdict.follow_ups"), verdict.follow_ups)
-    return markdown([*parts, part("text", say("verdict.review", days=verdict.review_in_days))])
+    parts += follow_through(debate) or [part("text", say("verdict.review", days=verdict.review_in_days))]
+    return markdown(parts)
 
 
 def _more(debate: Debate) -> list[Part]:
     parts = [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
-    parts += section(words_for(debate)("button.reopen"), [each.child for each in debate.all(ev.Reopened)])
+    parts += section(words_for(debate)("record.again"), [each.child for each in debate.all(ev.Reopened)])
     return [*parts, receipt_part(debate)]
 
 

@@ -24,11 +24,18 @@ from engine.record.events.debating import (
     StepTaken,
 )
 from engine.record.events.deciding import (
+    Assigned,
+    CloseUndone,
+    Confirmed,
     Extended,
+    Linked,
+    Progress,
     Reaffirmed,
+    Related,
     Reminded,
     Reopened,
     ReviewAsked,
+    Reviewed,
     Settled,
     VoteCast,
     VoteClosed,
@@ -76,7 +83,12 @@ Event = (
     | Extended
     | Reminded
     | VoteClosed
+    | CloseUndone
     | Settled
+    | Assigned
+    | Reviewed
+    | Confirmed
+    | Linked
     | FollowUpAsked
     | FollowUpAnswered
     | Reopened
@@ -89,9 +101,12 @@ __all__ = [
     "ENDED",
     "EVENT",
     "FORMAT",
+    "Assigned",
     "BaseEvent",
     "Briefed",
     "Cancelled",
+    "CloseUndone",
+    "Confirmed",
     "ContextKind",
     "Delayed",
     "Event",
@@ -103,18 +118,22 @@ __all__ = [
     "FollowUpAsked",
     "Followed",
     "Hastened",
+    "Linked",
     "ModeChosen",
     "Opened",
     "PersonAnswered",
     "PersonAsked",
     "PersonSpoke",
     "Phase",
+    "Progress",
     "Reaffirmed",
+    "Related",
     "Reminded",
     "Reopened",
     "Reported",
     "Retried",
     "ReviewAsked",
+    "Reviewed",
     "Revised",
     "RevisionAsked",
     "Reworded",

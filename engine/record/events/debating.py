@@ -19,6 +19,7 @@ class Opened(BaseEvent):
     during, then = ("new",), "open"
     type: Literal["opened"] = "opened"
     format: int = FORMAT
+    migrated: int = 0  # how many of the journal's events format 1 stored
     id: str = Field(default_factory=lambda: secrets.token_hex(5))
     workspace: str = "local"
     channel: str = ""

@@ -2,8 +2,12 @@
 
 from typing import Literal
 
+from pydantic import BaseModel
+
 from engine.record.events.base import ENDED, BaseEvent
 from engine.record.options import Person
+
+Progress = Literal["worked", "failed", "early", "not_done"]
 
 
 class VoteCast(BaseEvent):
@@ -13,6 +17,7 @@ class VoteCast(BaseEvent):
     voter: Person
     choice: str
     reason: str = ""
+    condition: str = ""  # makes it a "Yes, if…"
 
 
 class Extended(BaseEvent):
@@ -33,6 +38,17 @@ class VoteClosed(BaseEvent):
     by: Person | None = None  # None: the deadline closed it
 
 
+class CloseUndone(BaseEvent):
+    """The vote is open again, and whatever was settled since the close no longer holds."""
+
+    during, then = ("decided",), "voting"
+    type: Literal["close_undone"] = "close_undone"
+    by: Person
+    choice: str  # the outcome that it takes back; empty if there was none yet
+    deadline: float
+    more_time: bool = False  # the old deadline had passed
+
+
 class Settled(BaseEvent):
     """The asker's last word: a closing sentence, and the choice when the vote gave none."""
 
@@ -49,6 +65,49 @@ class Reopened(BaseEvent):
     by: Person
     child: str
     url: str = ""
+
+
+class Related(BaseModel):
+    """Another debate of the same question, and what it decided."""
+
+    id: str
+    choice: str
+    url: str = ""
+
+
+class Linked(BaseEvent):
+    """How the decision stands to the others on its question. The latest one holds."""
+
+    during = ("voting", "decided")
+    type: Literal["linked"] = "linked"
+    superseded_by: Related | None = None
+    supersedes: list[Related] = []
+
+
+class Confirmed(BaseEvent):
+    """The asker's word that this is the earlier decision again, under another name."""
+
+    during = ("decided",)
+    type: Literal["confirmed"] = "confirmed"
+    by: Person
+
+
+class Assigned(BaseEvent):
+    during = ("decided",)
+    type: Literal["assigned"] = "assigned"
+    by: Person
+    owner: Person
+    due: float | None = None  # None: the date stays
+
+
+class Reviewed(BaseEvent):
+    """Whether the decision was carried out, and whether it worked."""
+
+    during = ("decided",)
+    type: Literal["reviewed"] = "reviewed"
+    by: Person
+    progress: Progress
+    note: str = ""
 
 
 class ReviewAsked(BaseEvent):

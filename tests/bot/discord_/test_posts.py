@@ -60,13 +60,13 @@ async def test_threads_archives_dms_and_lost_permissions(deploy, discord, models
     await team.sees(card, "Brief")
     await team.overwrite(deny=may.SEND_IN_THREADS)
     ruling.gate.set()
-    assert "in this channel: Send Messages in Threads." in (await until(lambda: team.direct("ana")))[0].text
+    await until(lambda: any("in this channel: Send Messages in Threads." in each.text for each in team.direct("ana")))
     await team.overwrite()
     await team.sees(card, "What do we decide?")
 
     del discord.channels[card.id]  # someone deletes the thread
     before = len(team.cards())
-    await team.click("ana", card, "Close the vote")
+    await team.close_vote("ana", card)
     await until(lambda: "Outcome" in team.transcript(team.cards()[-1]).partition("Round 1")[2])
     (again,) = team.cards()[before:]
     assert team.headings(again).count("Brief") == 1 and discord.thread_members[again.id] == {team.user_id("ana")}
@@ -129,7 +129,8 @@ async def test_a_second_opinion_from_simcord(redis, models):
         await until(lambda: "Recommendation" in shown())
         voted = await ana.click(card(), label="REST")
         assert (await until(lambda: voted.followups))[0].ephemeral
-        await ana.click(card(), label="Close the vote")
+        asked = await ana.click(card(), label="Close the vote")
+        await ana.click((await until(lambda: asked.followups))[0], label="Close it now")
         await until(lambda: "Outcome: REST" in shown())
         assert models.asked("Most partners use Java.")
     await runtime.close()

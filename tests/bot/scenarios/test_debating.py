@@ -20,7 +20,7 @@ async def test_a_question_becomes_a_thread_a_vote_and_an_outcome(team):
     assert (await team.sees(card, "Verdict")).text.endswith("13 calls · cost unknown")
 
     await (await team.click("bo", ballot, "REST")).told("Your vote: REST")
-    await team.click("ana", card, "Close the vote")
+    await team.close_vote("ana", card)
     await team.shows(card, "Outcome: REST (REST 1)")
     assert team.cards() == [card] and not card.buttons
 
@@ -163,4 +163,4 @@ async def test_a_post_that_is_refused_for_good_blocks_nothing_after_it(team):
     card = await team.ask("ana", QUESTION, mode="quick")
     await team.sees(card, "What do we decide?")
     assert team.headings(card)[:2] == ["Brief", "Verdict"]
-    assert "is missing from the thread" in (await until(lambda: team.direct("ana")))[0].text
+    await until(lambda: any("is missing from the thread" in each.text for each in team.direct("ana")))

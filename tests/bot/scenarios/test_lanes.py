@@ -44,14 +44,14 @@ async def test_a_followers_failing_direct_message_holds_up_nothing_else(team, ai
     await until(lambda: failed and team.direct("di"))
 
     await (await team.click("bo", ballot, "REST")).told("Your vote")
-    await team.click("ana", ballot, "Close the vote")
+    await team.close_vote("ana", ballot)
     await team.sees(card, "Outcome: REST")
     await team.shows(card, "Outcome: REST")
     assert team.direct("cy") == []
 
     team.platform.faults.clear()
-    await until(lambda: team.direct("cy"), seconds=90)
-    assert [len(team.direct(user)) for user in ("cy", "di")] == [1, 1]
+    await until(lambda: team.direct("cy")[1:], seconds=90)
+    assert [len(team.direct(user)) for user in ("cy", "di")] == [2, 2]  # the verdict, and the outcome
 
 
 async def test_a_locked_thread_freezes_nothing_else_and_catches_up_once_unlocked(team, ai):
@@ -59,10 +59,10 @@ async def test_a_locked_thread_freezes_nothing_else_and_catches_up_once_unlocked
     fail(team, lock, lambda message: card.id in (message.thread, message.channel))
     ruling.set()
     assert "The verdict is in" in (await until(lambda: team.direct("cy")))[0].text
-    await until(lambda: team.direct("ana"))
+    await until(lambda: team.direct("ana")[1:])
 
     await (await team.click("bo", card, "REST")).told("Your vote")
-    await team.click("ana", card, "Close the vote")
+    await team.close_vote("ana", card)
     await team.shows(card, "Outcome: REST")
     assert team.headings(card) == ["Brief", "Round 1: Blind answers"]
 
@@ -70,4 +70,4 @@ async def test_a_locked_thread_freezes_nothing_else_and_catches_up_once_unlocked
     await team.sees(card, "Outcome: REST")
     headings = [heading[:7] for heading in team.headings(card)]
     assert headings == ["Brief", "Round 1", "Verdict", "Will pa", "What do", "Outcome"]
-    assert len(team.direct("ana")) == 1
+    assert len(team.direct("ana")) == 2  # the verdict, and one alert

@@ -11,7 +11,7 @@ async def test_a_debate_that_is_reopened_twice_hears_both_facts(team, ai):
     facts = ["Our biggest partner left.", "The partner came back."]
     card = await team.ask("ana", QUESTION, mode="quick")
     for fact in facts:
-        await (await team.fill("bo", await team.sees(card, "Verdict"), "Reopen", text=fact)).told("Pick a mode")
+        await (await team.fill("bo", await team.sees(card, "Verdict"), "Debate again", text=fact)).told("Pick a mode")
         card = team.cards()[-1]
         ai.calls.clear()
         await team.click("bo", card, "Quick answer")

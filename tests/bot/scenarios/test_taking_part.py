@@ -39,8 +39,8 @@ async def test_a_follow_up_is_answered_from_the_record_and_reopen_links_a_new_de
     await team.sees(card, "bo: What about caching?\nSome answer")
     assert "<verdict>" in ai.asked("What about caching?")[0].prompt
 
-    await (await team.fill("bo", verdict, "Reopen", text="Our biggest partner left.")).told("Pick a mode")
-    await team.sees(card, "bo reopened this")
+    await (await team.fill("bo", verdict, "Debate again", text="Our biggest partner left.")).told("Pick a mode")
+    await team.sees(card, "bo is debating this again")
     await team.click("bo", second := team.cards()[1], "Quick answer")
     await team.sees(second, "Verdict")
     assert ai.asked("Our biggest partner left.")

@@ -40,8 +40,8 @@ async def test_a_ballots_buttons_answer_its_question_and_the_last_has_the_real_n
         "• 16 or fewer → Nimbus Sovereign is cheaper.",
         "• 17 or more → Harbor is cheaper.",
     ]
-    assert list(agents.buttons) == ["16 or fewer", "17 or more", "Don't know", "Abstain or give a reason"]
-    assert list(last.buttons) == ["Nimbus Sovereign", "Harbor", "Defer", "Abstain or give a reason", "Close the vote"]
+    assert list(agents.buttons) == ["16 or fewer", "17 or more", "Don't know", "Vote with a comment"]
+    assert team.outside_the_menu(last) == ["Nimbus Sovereign", "Harbor", "Defer", "Vote with a comment", "Yes, if…"]
     assert "Nimbus Sovereign: recommended" in last.text
     await team.shows(card, "Recommendation: Nimbus Sovereign.")
     assert list(card.buttons)[:3] == ["Nimbus Sovereign", "Harbor", "Defer"]
@@ -116,5 +116,5 @@ async def test_a_hidden_vote_points_elsewhere_only_once_it_is_closed(team, ai):
     await team.shows(card, "1 voted, hidden")
     assert "points another way" not in card.text
 
-    await team.click("ana", last, "Close the vote")
+    await team.close_vote("ana", last)
     await team.shows(card, POINTS_AWAY)

@@ -1,0 +1,41 @@
+"""What follows a decision: its owner and date, how it went, and how it stands to an earlier one."""
+
+from bot.chat.handlers.clicks import Click, on_debate
+from bot.views import forms
+from bot.views.actions import Action, Verb
+from bot.views.posts import Button, Post, Reply
+from engine.record.state import Debate
+from engine.text.dates import day_of
+
+
+@on_debate(Verb.ASSIGN)
+async def assign(click: Click, debate: Debate) -> Reply:
+    following = click.service.following_through
+    if click.values is None:
+        return forms.assign(click.say, debate, following.decision_for(click.actor, debate))
+    decided = await following.assign(click.actor, debate, click.person("owner"), click.field("date"))
+    return click.told("told.assigned", name=str(decided.owner), date=day_of(decided.due))
+
+
+@on_debate(Verb.REVIEW)
+async def review(click: Click, debate: Debate) -> Reply:
+    following, say = click.service.following_through, click.say
+    progress = click.action.subject or click.field("progress")
+    if not progress:
+        return forms.review(say, debate, following.decision_for(click.actor, debate))
+    await following.review(click.actor, debate, progress, click.field("text"))
+    buttons = [Button(say("button.note"), Action(Verb.REVIEW, debate.id))]
+    if progress in ("early", "not_done"):
+        buttons.append(Button(say("button.later"), Action(Verb.ASSIGN, debate.id)))
+    return Post(click.told("told.reviewed", progress=say(f"progress.{progress}")).parts, buttons)
+
+
+@on_debate(Verb.SAME)
+async def confirm_earlier(click: Click, debate: Debate) -> Reply:
+    await click.service.voting.confirm_earlier(click.actor, debate)
+    return click.told("told.same")
+
+
+@on_debate(Verb.REAFFIRM)
+async def reaffirm(click: Click, debate: Debate) -> None:
+    await click.service.steering.reaffirm(click.actor, debate)

@@ -1,0 +1,154 @@
+"""Closing the vote, its outcome, and where the decision stands since."""
+
+from bot.views.actions import Action, Verb
+from bot.views.buttons import button
+from bot.views.posts import Button, Post
+from bot.views.votes import counts, reasons, still_to_vote
+from bot.views.words import words_for
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.decision import decision, may_undo_close
+from engine.record.state import Debate
+from engine.text.dates import day_of
+from engine.text.parts import Part, bold, inline, link, moment, part
+from engine.text.plain import clip
+from engine.text.words import Words
+
+
+def foreseen(debate: Debate) -> str:
+    """Stands for what a close would give, so that a confirmation holds only for the outcome that it showed."""
+    outcome = ballots.outcome_if_closed(debate)
+    return outcome.choice if outcome else ""
+
+
+def confirm_close(say: Words, debate: Debate) -> Post:
+    parts = [part("text", bold(say("close.ask")))]
+    if outcome := ballots.outcome_if_closed(debate):
+        tally = counts(debate, ballots.ballots(debate)[-1])
+        parts.append(part("text", say("close.would_be", outcome=_label(say, outcome)), f" ({tally})"))
+        parts += _why_undecided(say, debate, outcome)
+    else:
+        parts.append(part("text", say("close.reveals")))
+    parts += still_to_vote(debate, say)
+    return Post(parts, [Button(say("button.close_now"), Action(Verb.CLOSE_NOW, debate.id, foreseen(debate)), True)])
+
+
+def closed_post(say: Words, debate: Debate) -> Post:
+    """For the one who closed it."""
+    outcome, buttons = ballots.outcome(debate), []
+    if outcome and not outcome.choice:
+        buttons.append(Button(say("button.decide"), Action(Verb.SETTLE, debate.id), True))
+    if may_undo_close(debate):
+        buttons.append(Button(say("button.undo_close"), Action(Verb.UNDO_CLOSE, debate.id)))
+    return Post([part("text", say("phase.decided"))], buttons)
+
+
+def undone_post(say: Words, debate: Debate) -> Post:
+    """For the one who undid the close."""
+    parts = [part("text", say.spans("told.undone", when=moment(debate.deadline)))]
+    if debate.options.hidden:
+        parts.append(part("text", say("outcome.seen")))
+    return Post(parts)
+
+
+def close_parts(debate: Debate, closed: ev.VoteClosed, most_reasons: int | None) -> list[Part]:
+    """The outcome; or one line, for a close that was undone."""
+    say = words_for(debate)
+    how = say("outcome.closed_by", name=str(closed.by)) if closed.by else say("outcome.deadline")
+    if closed is debate.closed:
+        return [*outcome_parts(debate, most_reasons=most_reasons), part("note", how)]
+    told = [how, say("outcome.undone", name=str(debate.since(closed, ev.CloseUndone)[0].by))]
+    if debate.options.hidden:
+        told.append(say("outcome.seen"))
+    return [part("text", " ".join(told))]
+
+
+def outcome_buttons(debate: Debate) -> list[Button]:
+    decided = decision(debate)
+    assert decided
+    buttons = [button(debate, "button.sentence" if decided.outcome.choice else "button.decide", Verb.SETTLE)]
+    if decided.outcome.course:
+        buttons += [button(debate, "button.assign", Verb.ASSIGN), button(debate, "button.review", Verb.REVIEW)]
+    if may_undo_close(debate):
+        buttons.append(button(debate, "button.undo_close", Verb.UNDO_CLOSE))
+    if decided.supersedes:
+        buttons.append(button(debate, "button.same", Verb.SAME))
+    return buttons
+
+
+def outcome_title(debate: Debate) -> Part:
+    say, outcome = words_for(debate), ballots.outcome(debate)
+    assert outcome
+    title = f"{say('outcome.title')}: {_label(say, outcome)}"
+    return part("text", bold(title), f" ({counts(debate, ballots.ballots(debate)[-1])})")
+
+
+def outcome_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None = None) -> list[Part]:
+    return [*vote_parts(debate, brief=brief, most_reasons=most_reasons), *follow_through(debate)]
+
+
+def vote_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None = None) -> list[Part]:
+    """What was decided, and how."""
+    say, outcome, verdict = words_for(debate), ballots.outcome(debate), debate.verdict
+    assert outcome and verdict
+    *points, ballot = ballots.ballots(debate)
+    parts = [outcome_title(debate), *_succession(debate), *_why_undecided(say, debate, outcome)]
+    if outcome.overruled:
+        parts.append(part("text", say("outcome.overruled", choice=verdict.choice)))
+    if outcome.last_word:
+        parts.append(part("quote", f"{outcome.last_word.by}: ", inline(outcome.last_word.sentence)))
+    parts += reasons(debate, ballot, outcome.conditions if brief else outcome.support, most_reasons)
+    if brief:
+        return parts
+    parts += [part("bullet", inline(say.text(point.question)), f" {counts(debate, point)}") for point in points]
+    if outcome.dissent:
+        names = [] if debate.options.anonymous else [str(vote.voter) for vote in outcome.dissent[:20]]
+        dissent = say("outcome.dissent", count=f"{len(outcome.dissent):,}")
+        parts.append(part("text", f"{dissent} {clip(', '.join(names), 200)}".rstrip()))
+        parts += reasons(debate, ballot, outcome.dissent, most_reasons)
+    if aside := reasons(debate, ballot, outcome.aside, most_reasons):
+        parts += [part("text", say("outcome.aside" if outcome.choice else "outcome.comments")), *aside]
+    return parts
+
+
+def follow_through(debate: Debate) -> list[Part]:
+    """Who owns the decision, and how it went."""
+    say, decided = words_for(debate), decision(debate)
+    if decided is None or not decided.outcome.course:
+        return []
+    parts, facts = [], [say("decision.owner", name=str(decided.owner))]
+    if review := decided.review:
+        went = bold(say(f"progress.{review.progress}"))
+        note = f": {review.note}" if review.note else ""
+        parts.append(part("text", went, f" ({review.by}, {day_of(review.at)})", inline(note)))
+    if not (decided.answered or decided.superseded_by):
+        facts.append(say("decision.due", date=day_of(decided.due)))
+    return [*parts, part("note", " · ".join(facts))]
+
+
+def _label(say: Words, outcome: ballots.Outcome) -> str:
+    return outcome.course or say("outcome.deferred" if outcome.choice else "outcome.undecided")
+
+
+def _why_undecided(say: Words, debate: Debate, outcome: ballots.Outcome) -> list[Part]:
+    if outcome.vote == "carried":
+        return []
+    present, needed = ballots.quorum(debate)
+    why = say(f"outcome.{outcome.vote}", present=present, needed=needed)
+    if outcome.vote == "no_quorum" and ballots.turnout_is_secret(debate):
+        why = say("outcome.quorum_missed")
+    if outcome.chosen:
+        return [part("text", f"{why} {say('outcome.chosen_by', name=str(outcome.chosen.by))}")]
+    return [part("text", f"{why} {say('outcome.rests_with', name=str(debate.opened.asker))}")]
+
+
+def _succession(debate: Debate) -> list[Part]:
+    say, decided, parts = words_for(debate), decision(debate), []
+    assert decided
+    if later := decided.superseded_by:
+        marked = say.spans("decision.superseded_by", debate=link(later.id, later.url))
+        parts.append(part("text", "⚠ ", marked, f" ({later.choice})"))
+    for earlier in decided.supersedes:
+        marked = say.spans("decision.supersedes", debate=link(earlier.id, earlier.url))
+        parts.append(part("note", marked, f" ({earlier.choice})"))
+    return parts

@@ -1,0 +1,50 @@
+"""The question that is put on a decision's date."""
+
+from typing import get_args
+
+from bot.views.actions import Verb
+from bot.views.buttons import button, with_controls
+from bot.views.outcome import follow_through, outcome_title
+from bot.views.posts import Button, Post
+from bot.views.words import words_for
+from engine.record import events as ev
+from engine.record.decision import decision
+from engine.record.state import Debate
+from engine.text.dates import day_of
+from engine.text.parts import Part, part, section
+
+
+def review_parts(debate: Debate, asked: ev.ReviewAsked) -> list[Part]:
+    say, decided, verdict = words_for(debate), decision(debate), debate.verdict
+    assert decided and verdict
+    outcome = decided.outcome
+    if asked is not decided.asked:
+        return [part("note", say("after.moved", date=day_of(decided.due)))]
+    if not outcome.course:
+        conditions = section(say("verdict.conditions"), verdict.conditions)
+        return [part("heading", say("after.review")), outcome_title(debate), *conditions]
+    premises = [vote.condition for vote in outcome.conditions]
+    if not outcome.overruled:  # the models' conditions are those of their own choice
+        premises += verdict.conditions
+    heading = part("heading", say("after.done"))
+    return [heading, outcome_title(debate), *section(say("after.premises"), premises), *follow_through(debate)]
+
+
+def review_post(debate: Debate, asked: ev.ReviewAsked) -> Post:
+    parts, decided = review_parts(debate, asked), decision(debate)
+    assert decided
+    again = button(debate, "button.reopen", Verb.REOPEN)
+    if asked is not decided.asked or decided.superseded_by:
+        return Post(parts)
+    if not decided.outcome.course:
+        return Post(parts, [button(debate, "button.holds", Verb.REAFFIRM), again])
+    more = [button(debate, "button.review", Verb.REVIEW), button(debate, "button.assign", Verb.ASSIGN)]
+    return with_controls(debate, parts, [*review_buttons(debate), again, *more])
+
+
+def review_buttons(debate: Debate) -> list[Button]:
+    """The answers, while one is awaited."""
+    decided = decision(debate)
+    if decided is None or not decided.awaits_answer:
+        return []
+    return [button(debate, f"progress.{progress}", Verb.REVIEW, progress) for progress in get_args(ev.Progress)]

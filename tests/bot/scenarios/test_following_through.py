@@ -1,0 +1,72 @@
+import json
+import re
+
+from tests.standins.loopback import until
+
+QUESTION = "REST or GraphQL for our public API?"
+
+
+async def decide(team, card, choice):
+    await (await team.click("bo", card, choice)).told("Your vote")
+    await team.close_vote("ana", card)
+    return await team.sees(card, f"Outcome: {choice}")
+
+
+async def exported(team, outcome, label):
+    return (await (await team.click("bo", outcome, label)).file())[1].decode()
+
+
+def id_of(card):
+    return re.search(r"\b[0-9a-f]{10}\b", card.text)[0]
+
+
+async def debate_again(team, card):
+    before = len(team.cards())
+    await team.fill("ana", await team.sees(card, "Verdict"), "Debate again", text="A partner left.")
+    (again,) = await until(lambda: team.cards()[before:])
+    await team.click("ana", again, "Quick answer")
+    return again
+
+
+async def test_the_owner_is_asked_on_the_date_and_the_answer_shows_wherever_the_decision_does(team):
+    card = await team.ask("ana", QUESTION, mode="quick")
+    outcome = await decide(team, card, "REST")
+    await team.shows(card, "Owner: ana · check on 20")
+    await (await team.click("bo", outcome, "Owner and date")).told("Only ana")
+    await (await team.fill("ana", outcome, "Owner and date", date="3/4")).told("can be read in two ways")
+    await (await team.fill("ana", outcome, "Owner and date", owner="cy")).told("cy owns this decision")
+    await (await team.fill("cy", outcome, "Owner and date", date="today")).told("cy owns this decision")
+
+    question = await team.sees(card, "Was it done, and did it work?")
+    await until(lambda: any("Was it done" in each.text for each in team.direct("cy")))
+    await (await team.click("bo", question, "Done, and it worked")).told("Only cy")
+    answered = await (await team.click("cy", card, "Done, but it did not work")).told("On record")
+    await team.fill("cy", answered, "Add a note", text="Partners left anyway.")
+
+    for message in (card, outcome, question):
+        await team.shows(message, "Partners left anyway.")
+    assert team.thread(card)[-2:] == [outcome, question] and card.buttons == {}
+    for text in [card.text, await exported(team, outcome, "Decision record"), await exported(team, outcome, "Report")]:
+        assert "Done, but it did not work" in text and "Owner: cy" in text
+    data = json.loads(await exported(team, outcome, "Data"))["outcome"]
+    assert (data["owner"], data["review"]["progress"], data["review"]["by"]) == ("cy", "failed", "cy")
+    await (await team.moot("bo", "search", "partners anyway")).told("REST · Owner: cy · Done, but it did not work")
+
+
+async def test_a_reversed_decision_is_superseded_both_ways_and_a_confirmed_one_is_not(team):
+    old = await team.ask("ana", QUESTION, mode="quick")
+    old_outcome = await decide(team, old, "REST")
+    new = await debate_again(team, old)
+    new_outcome = await decide(team, new, "GraphQL")
+
+    await team.shows(old, "Superseded by")
+    await team.shows(new, "Supersedes")
+    assert any(new.id.replace(".", "") in url for url in team.links(old))
+    assert f'status: "superseded by moot-{id_of(new)}"' in await exported(team, old_outcome, "Decision record")
+    record = await exported(team, new_outcome, "Decision record")
+    assert 'status: "accepted"' in record and f"Supersedes [{id_of(old)}]" in record
+
+    await (await team.click("ana", new_outcome, "Undo the close")).told("open again")
+    await decide(team, new, "REST")
+    await until(lambda: "Supersede" not in old.text + new.text)
+    assert 'status: "accepted"' in await exported(team, old_outcome, "Decision record")

@@ -1,0 +1,259 @@
+"""Undoing a close, anonymity, review dates and superseding, on a real Redis."""
+
+import time
+
+import pytest
+
+from bot.views.card import card
+from bot.views.direct import direct_messages
+from bot.views.exports import FORMATS, export
+from bot.views.outcome import confirm_close
+from bot.views.words import Wording
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.account import account
+from engine.record.decision import decision, standing
+from engine.record.options import DAY, Options, Person
+from engine.record.speakers import Lineup
+from engine.record.turns import Brief
+from engine.record.verdict import Verdict
+from engine.text.words import Refusal
+from jobs.service import Actor, read_export
+from jobs.storage import duties, keys, muted
+from jobs.storage.store import Store
+from jobs.worker import tasks, timers
+
+ANA, BO, CY, DI = (Actor("slack:T1", Person(id=name, name=name), "C1") for name in ("ana", "bo", "cy", "di"))
+NAMED = [BO.person, CY.person, DI.person]
+
+
+@pytest.fixture
+def ruled(runtime):
+    async def ruled(choices=("REST", "GraphQL"), parent=None, left=3 * DAY, age=0, **options):
+        opened = ev.Opened(
+            question="Which API?",
+            workspace=ANA.workspace,
+            channel="C1",
+            asker=ANA.person,
+            parent=parent.id if parent else "",
+            options=Options(**options),
+        )
+        debate = await runtime.store.create(opened)
+        verdict = Verdict(choice=choices[0], decision="Do it.", alternatives=list(choices))
+        for event in (
+            ev.ModeChosen(mode="quick", version=1, rounds=1, lineup=Lineup(models=[]), queue="moot"),
+            ev.Briefed(step="brief", brief=Brief(decision="Which API?", options=list(choices))),
+            ev.Ruled(at=time.time() - age, verdict=verdict, deadline=time.time() + left),
+        ):
+            await runtime.store.append(debate, event)
+        if parent:
+            await runtime.store.append(parent, ev.Reopened(by=ANA.person, child=debate.id))
+        return debate
+
+    return ruled
+
+
+@pytest.fixture
+def decided(ruled, service):
+    async def decided(choice, parent=None):
+        debate = await ruled((choice, "Something else"), parent)
+        await service.voting.vote(BO, debate, "decision", "0")
+        await service.voting.close(ANA, debate)
+        return debate
+
+    return decided
+
+
+async def timer_due(runtime, debate):
+    return await runtime.redis.zscore(keys.due(keys.TIMER_QUEUE), duties.duty(debate, "timer").member)
+
+
+async def do_timer(runtime, debate):
+    """As a worker would, and only if it is due. One that was enqueued is due again some seconds later."""
+    assert await timer_due(runtime, debate) < time.time() + 60
+    await tasks.perform(runtime, *duties.duty(debate, "timer"))
+
+
+def successor(debate):
+    later = decision(debate).superseded_by
+    return later and later.id
+
+
+def sent_to(debate, actor):
+    return {each.key: each.words for each in direct_messages(debate) if each.person.id == actor.person.id}
+
+
+async def test_an_undo_keeps_a_deadline_that_is_ahead_and_the_timer_comes_back_to_it(runtime, service, ruled):
+    debate = await ruled()
+    deadline = debate.deadline
+    await service.voting.close(ANA, debate)
+    await tasks.perform(runtime, *duties.duty(debate, "timer"))
+    assert await timer_due(runtime, debate) > deadline
+
+    await service.voting.undo_close(ANA, debate)
+    await do_timer(runtime, debate)
+    assert debate.deadline == deadline and await timer_due(runtime, debate) == pytest.approx(deadline, abs=0.01)
+
+
+async def test_an_undo_after_the_deadline_gives_a_day_and_one_more_reminder(runtime, service, ruled):
+    debate = await ruled(left=-1, age=3 * DAY, voters=NAMED)
+    await runtime.store.append(debate, ev.Reminded(key="reminded", people=NAMED))
+    await timers.fire_due_timers(runtime, debate)
+    await service.voting.undo_close(ANA, debate)
+    await service.voting.vote(BO, debate, "decision", "0")
+
+    undone = debate.last(ev.CloseUndone)
+    reminder = timers.next_timer(debate)
+    assert debate.deadline == pytest.approx(undone.at + DAY, abs=5)
+    assert reminder.at == pytest.approx(undone.at + DAY / 2, abs=5) and reminder.event.people == NAMED[1:]
+    await runtime.store.append(debate, reminder.event)
+    assert timers.next_timer(debate).at == debate.deadline
+
+
+async def test_what_the_asker_chose_before_an_undo_no_longer_holds(service, ruled):
+    debate = await ruled()
+    await service.voting.close(ANA, debate)
+    await service.voting.settle(ANA, debate, "1", "My call.")
+    await service.voting.undo_close(ANA, debate)
+    await service.voting.close(ANA, debate)
+    assert ballots.outcome(debate).choice == "" and "My call." not in account(debate)
+
+
+async def test_an_outcome_that_changes_back_is_news_again_and_one_that_stays_is_not(service, ruled):
+    debate, sent = await ruled(), {}
+    for choice, total in (("0", 1), ("0", 1), ("1", 2), ("0", 3)):
+        await service.voting.vote(BO, debate, "decision", choice)
+        await service.voting.close(ANA, debate)
+        sent |= sent_to(debate, BO)
+        assert len(sent) == total
+        await service.voting.undo_close(ANA, debate)
+
+
+async def test_someone_who_turns_up_after_the_outcome_is_not_told_of_it(service, decided):
+    debate = await decided("REST")
+    await service.steering.ask_follow_up(CY, debate, "Why?")
+    assert sent_to(debate, CY) == {}
+
+
+async def test_the_asker_hears_of_a_question_that_waits_for_them(runtime, begin):
+    debate = await begin()
+    asked = ev.PersonAsked(step="motion", who=debate.opened.asker, question="Which?", deadline=time.time() + DAY)
+    await runtime.store.append(debate, asked)
+    assert [each.words for each in direct_messages(debate)] == ["direct.turn"]
+
+
+@pytest.mark.parametrize(("more", "result"), [(1, "carried"), (2, "more_wanted")])
+async def test_need_more_information_wins_only_by_outvoting_every_option(service, ruled, more, result):
+    debate = await ruled()
+    await service.voting.vote(BO, debate, "decision", "0")
+    for actor in (CY, DI)[:more]:
+        await service.voting.vote(actor, debate, "decision", "more")
+    await service.voting.close(ANA, debate)
+    assert ballots.outcome(debate).vote == result
+
+
+async def test_an_anonymous_vote_reads_the_same_whoever_voted_and_in_whatever_order(runtime, service, ruled):
+    votes, seen = [("1", "Zebra.", ""), ("0", "Mango.", "we cap spend"), ("0", "Apple.", "")], []
+    for voters, cast in (((BO, CY, ANA), votes), ((DI, ANA, CY), votes[::-1])):
+        debate = await ruled(anonymous=True, voters=NAMED)
+        for actor, vote in zip(voters, cast, strict=True):
+            await service.voting.vote(actor, debate, "decision", *vote)
+        await runtime.store.append(debate, timers.next_timer(debate).event)
+        posts = [card(debate, service.speakers.offer_for), confirm_close(Wording(), debate)]
+        shown = [each.text.partition("closes")[0] for post in posts for each in post.parts]
+        shown += [f"{each.person} {each.words}" for each in direct_messages(debate)]
+        await service.voting.close(ANA, debate)
+        shown += [f"{each.person} {each.words}" for each in direct_messages(debate)]
+        shown += [export(debate, format_).data.decode() for format_ in FORMATS[:4]]
+        seen.append("\n".join([*shown, account(debate)]).replace(debate.id, ""))
+        assert debate.last(ev.Reminded).people == NAMED
+    assert seen[0] == seen[1] and "Zebra." in seen[0]
+
+
+async def test_the_turnout_of_one_or_two_anonymous_named_voters_is_not_told(service, ruled):
+    debate = await ruled(anonymous=True, voters=[BO.person])
+    await service.voting.vote(BO, debate, "decision", "0")
+    assert "quorum 1 ·" in card(debate, service.speakers.offer_for).parts[-1].text
+    assert list(sent_to(debate, ANA).values()) == ["direct.verdict"]
+
+
+async def test_a_new_date_moves_the_timer_and_is_asked_about_anew(runtime, service, decided):
+    debate, following = await decided("REST"), service.following_through
+    await following.assign(ANA, debate, CY.person, "today")
+    await do_timer(runtime, debate)
+    await following.review(CY, debate, "not_done", "No time.")
+    assert standing(debate, Wording()) == "REST · Owner: cy · Not done"
+    assert "cy reported: Not done. No time." in account(debate)
+    with pytest.raises(Refusal, match="its close stands"):
+        await service.voting.undo_close(ANA, debate)
+
+    due = (await following.assign(CY, debate, None, "in 2 weeks")).due
+    await do_timer(runtime, debate)
+    assert await timer_due(runtime, debate) == due
+    await runtime.store.append(debate, timers.next_timer(debate).event)
+    assert len(debate.all(ev.ReviewAsked)) == 2 and decision(debate).awaits_answer
+
+
+@pytest.mark.parametrize(("progress", "asked"), [("worked", False), ("early", True)])
+async def test_an_early_answer_spares_the_question_only_if_it_ends_the_matter(service, decided, progress, asked):
+    debate = await decided("REST")
+    await service.following_through.review(ANA, debate, progress)
+    assert bool(timers.next_timer(debate)) is asked
+
+
+async def test_a_crash_between_the_two_journals_does_not_lose_the_mark(runtime, service, ruled, decided):
+    old = await decided("REST")
+    new = await ruled(parent=old)
+    await service.voting.vote(BO, new, "decision", "1")
+    await runtime.store.append(new, ev.VoteClosed(by=ANA.person))  # and the process dies
+    assert successor(old) is None
+
+    await do_timer(runtime, new)
+    old = await Store(runtime.connection).load(old.workspace, old.id)
+    assert successor(old) == new.id and timers.next_timer(old) is None
+    assert f"Debate {new.id} superseded it, and decided: GraphQL" in account(old)
+
+
+async def test_a_reversal_supersedes_the_decision_and_its_confirmation_alike(decided, ruled):
+    first = await decided("Switch to REST")
+    confirmed = await decided("Keep REST.", first)
+    assert successor(first) is None
+    reversal = await decided("GraphQL", await ruled(parent=first))
+    assert successor(first) == successor(confirmed) == reversal.id
+    assert [each.id for each in decision(reversal).supersedes] == [first.id, confirmed.id]
+
+
+async def test_a_deferral_supersedes_nothing(service, ruled, decided):
+    old = await decided("REST")
+    new = await ruled(parent=old)
+    await service.voting.vote(BO, new, "decision", "defer")
+    await service.voting.close(ANA, new)
+    assert successor(old) is None
+
+
+async def test_the_asker_can_say_that_two_names_are_one_decision(service, decided):
+    old = await decided("Nimbus")
+    new = await decided("Nimbus Sovereign plan", old)
+    assert successor(old) == new.id
+    await service.voting.confirm_earlier(ANA, new)
+    assert successor(old) is None and decision(new).supersedes == []
+
+
+async def test_a_decision_stays_superseded_when_its_successor_is_deleted(runtime, service, decided):
+    old = await decided("REST")
+    new = await decided("GraphQL", old)
+    await runtime.delete(new.workspace, new.id)
+    assert successor(await service.finder.get(ANA, old.id)) == new.id
+
+
+async def test_an_export_keeps_an_undone_close_and_who_turned_messages_off(runtime, service, decided):
+    debate = await decided("REST")
+    await service.voting.undo_close(ANA, debate)
+    await service.direct_messages.switch(BO, BO.workspace, wanted=False)
+    lines = [line async for line in service.backup.export(pytest.fail)]
+    await runtime.redis.flushall()
+    await service.backup.restore(read_export("\n".join(lines)))
+
+    assert [each.id for each in (await service.finder.awaiting_vote(CY)).debates] == [debate.id]
+    assert await service.direct_messages.are_off(BO) and not await service.direct_messages.are_off(CY)
+    assert not await muted.is_muted(runtime.connection, "slack:T2", "bo")
