@@ -24,6 +24,7 @@ from jobs.limits.roster import Roster
 from jobs.scheduling.leases import Leases
 from jobs.scheduling.queues import Queues
 from jobs.storage import keys
+from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Connection
 from jobs.storage.duties import Duty
 from jobs.storage.indexes import Indexes
@@ -48,6 +49,7 @@ class Runtime:
         self.store = Store(self.connection)
         self.indexes = Indexes(self.connection)
         self.workspaces = WorkspaceStore(self.connection)
+        self.channels = ChannelStore(self.connection)
         self.families = Families(self.connection, self.roster)
         self.queues = Queues(self.connection)
         self.leases = Leases(self.connection.url, self.connection.patience)

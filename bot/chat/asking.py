@@ -4,19 +4,27 @@ from bot.chat import subcommands
 from bot.views import forms
 from bot.views.actions import Action, Verb
 from bot.views.consent import consent_request
+from bot.views.help import short_help
 from bot.views.posts import Form, Post, Reply
 from bot.views.words import words_for
 from engine.text.plain import fold
 from jobs.service import Actor, Proposal, Service
 
 
+async def command(service: Service, actor: Actor, proposal: Proposal) -> Reply:
+    """`/debate`, which takes a lone word of `/moot` for that."""
+    if fold(proposal.question) in subcommands.SUBCOMMANDS and not proposal.needs_consent:
+        return await subcommands.answer(service, actor, proposal.question, "", actor.channels.name)
+    return await begin(service, actor, proposal)
+
+
 async def begin(service: Service, actor: Actor, proposal: Proposal) -> Reply:
     if proposal.needs_consent:
         return await ask_consent(service, actor, proposal)
     if fold(proposal.question) in ("help", "도움말"):
-        return subcommands.help_post(service, actor)
+        return short_help(words_for(actor.person))
     if not proposal.question.strip() and not proposal.options.model_fields_set:
-        return question_form(service, actor, Action(Verb.NEW))
+        return await question_form(service, actor, Action(Verb.NEW))
     await service.starting.open(actor, service.starting.prepare(actor, proposal.question, proposal.options))
     return None
 
@@ -25,5 +33,5 @@ async def ask_consent(service: Service, actor: Actor, proposal: Proposal) -> Pos
     return consent_request(words_for(actor.person), await service.drafts.keep(actor, proposal))
 
 
-def question_form(service: Service, actor: Actor, action: Action, initial: str = "") -> Form:
-    return forms.question(words_for(actor.person), service.speakers.offer_in(actor.workspace), action, initial)
+async def question_form(service: Service, actor: Actor, action: Action, initial: str = "") -> Form:
+    return forms.question(words_for(actor.person), await subcommands.offer_here(service, actor), action, initial)

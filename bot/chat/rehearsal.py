@@ -134,7 +134,7 @@ def _forms(debate: Debate, asked: ev.PersonAsked) -> dict[str, Form]:
         "test result": forms.result(say, debate),
         "answer in words": forms.answer(say, debate, asked),
         "answer by choices": forms.answer(say, debate, several),
-        "ballot": forms.ballot(say, debate, ballots.ballots(debate)[-1]),
+        "ballot": forms.ballot(say, debate, ballots.ballots(debate)[-1], None),
         "last word": forms.settle(say, debate, undecided=True),
         "follow-up": forms.text(say, debate, Verb.ASK),
         "reopening": forms.text(say, debate, Verb.REOPEN),

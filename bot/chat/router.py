@@ -60,7 +60,7 @@ class Router:
             self._require_insider(actor)
             wants_help = fold(text).lstrip("-—–") in ("help", "h")
             question, options = parse("help" if wants_help else text, people)
-            return await asking.begin(self._service, actor, Proposal(question=question, options=options))
+            return await asking.command(self._service, actor, Proposal(question=question, options=options))
 
         return await answered(actor, work(), text)
 
@@ -72,7 +72,7 @@ class Router:
         async def work() -> Reply:
             self._require_insider(actor)
             proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
-            return await asking.begin(self._service, actor, proposal)
+            return await asking.command(self._service, actor, proposal)
 
         return await answered(actor, work(), question)
 
@@ -113,7 +113,7 @@ class Router:
             self._require_insider(actor)
             return await subcommands.answer(self._service, actor, name, argument, channel_name)
 
-        return await answered(actor, work())
+        return await answered(actor, work(), argument if fold(name) == "context" else "")
 
     async def agenda(self, actor: Actor) -> Post:
         return await subcommands.agenda(self._service, actor)

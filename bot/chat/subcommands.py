@@ -1,17 +1,34 @@
 """`/moot`: everything that is not starting a debate."""
 
+import re
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from bot.views import lists
+from bot.views.help import short_help
 from bot.views.posts import Post, plain
+from bot.views.settings import settings_post
+from bot.views.standing import facts_post
+from bot.views.usage import usage_report
 from bot.views.words import words_for
 from engine.text.plain import fold
 from engine.text.words import Refusal
-from jobs.service import Actor, Service
+from jobs.service import Actor, Offer, Service
 
 ChannelName = Callable[[str], Awaitable[str]]
-SUBCOMMANDS = {"list": "", "search": "words", "usage": "month", "delete": "id", "suggest": "switch", "help": ""}
+SUBCOMMANDS = {
+    "list": "",
+    "search": "words",
+    "context": "fact",
+    "settings": "",
+    "usage": "month",
+    "delete": "id",
+    "suggest": "switch",
+    "help": "",
+}
 """Each with the name of its argument."""
+OPTIONAL_ARGUMENTS = ("fact", "month")
+_NO_FACT = re.compile(r"(?:list|show|help|add|edit|remove|delete|clear|목록|수정|삭제)?(?: \d+| all)?")
 
 
 async def answer(service: Service, actor: Actor, name: str, argument: str, channel_name: ChannelName) -> Post:
@@ -20,26 +37,40 @@ async def answer(service: Service, actor: Actor, name: str, argument: str, chann
         case "list":
             return await agenda(service, actor)
         case "search":
-            return lists.search_results(say, await service.finder.search(actor, argument))
+            return lists.search_results(say, await service.decisions.search(actor, argument))
+        case "context":
+            if not _NO_FACT.fullmatch(fold(argument)):  # a guess at a command gets the buttons for it
+                await service.standing.keep(actor, argument)
+            return facts_post(say, await service.standing.here(actor))
+        case "settings":
+            return settings_post(say, await service.administering.here(actor))
         case "usage":
             usage = await service.workspaces.usage(actor, argument)
             names = {channel: await channel_name(channel) for channel in usage.by_channel}
-            return lists.usage_report(say, usage, names)
+            return usage_report(say, usage, names)
         case "delete":
+            if not argument.strip():
+                raise Refusal("refusal.no_id")
             return lists.confirm_deletion(say, await service.deleting.look_up(actor, argument))
         case "suggest":
             wanted = await service.workspaces.switch_suggestions(actor, argument)
             return plain(say("told.suggest_on") if wanted else say("told.suggest_off"))
         case "help" | "":
-            return help_post(service, actor)
+            return short_help(say)
     raise Refusal("refusal.subcommand", name=name[:40], names=", ".join(SUBCOMMANDS))
 
 
 async def agenda(service: Service, actor: Actor) -> Post:
     awaiting_vote = await service.finder.awaiting_vote(actor)
     running = await service.finder.newest(actor, "running")
-    return lists.agenda(words_for(actor.person), awaiting_vote, running)
+    return lists.agenda(words_for(actor.person), awaiting_vote, running, await service.decisions.log(actor))
 
 
-def help_post(service: Service, actor: Actor) -> Post:
-    return lists.help_post(words_for(actor.person), service.speakers.offer_in(actor.workspace), SUBCOMMANDS)
+async def what_was_decided(service: Service, actor: Actor, question: str, *, aloud: bool = False) -> Post:
+    """Answers a plain question from the record. Set `aloud` unless the actor alone will see the answer."""
+    return lists.decisions(words_for(actor.person), await service.decisions.look_up(actor, question, aloud=aloud))
+
+
+async def offer_here(service: Service, actor: Actor) -> Offer:
+    settings = await service.administering.here(actor)
+    return replace(service.speakers.offer_in(actor.workspace), allowed=settings.modes)

@@ -14,6 +14,7 @@ from bot.views import lists
 from bot.views.exports import FORMATS, export
 from bot.views.ledger import ledger
 from bot.views.story import story
+from bot.views.usage import usage_report
 from bot.views.words import words_for
 from engine.text.parts import bold, part
 from jobs.service import Actor, Service
@@ -100,9 +101,9 @@ async def _watch_all(service: Service, actor: Actor, screen: Screen) -> None:
 @workspace_option
 @runs
 async def search(settings: Settings, words: tuple[str, ...], workspace: str) -> None:
-    """Find past decisions."""
+    """Find past decisions, by a question or some words."""
     async with in_workspace(settings, workspace) as (service, actor):
-        found = await service.finder.search(actor, " ".join(words))
+        found = await service.decisions.search(actor, " ".join(words))
         Screen().show(lists.search_results(words_for(actor.person), found).parts)
         if not found.listed:
             await name_the_others(service, actor)
@@ -113,11 +114,11 @@ async def search(settings: Settings, words: tuple[str, ...], workspace: str) -> 
 @workspace_option
 @runs
 async def usage(settings: Settings, month: str, workspace: str) -> None:
-    """Show a month's calls, tokens and spend."""
+    """Show a month's calls, tokens and spend, and what is left of each cap."""
     async with in_workspace(settings, workspace) as (service, actor):
         used = await service.workspaces.usage(actor, month)
     names = {channel: channel or workspace for channel in used.by_channel}
-    Screen().show(lists.usage_report(words_for(actor.person), used, names).parts)
+    Screen().show(usage_report(words_for(actor.person), used, names).parts)
 
 
 @click.command()

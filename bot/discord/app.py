@@ -10,6 +10,7 @@ from discord import app_commands
 
 from bot.chat.router import Router, answered
 from bot.discord import access, commands, messages, modals, permissions, rendering, replies
+from bot.discord.channels import DiscordChannels
 from bot.discord.entrance import Entrance
 from bot.views.posts import Post, Reply, first
 from bot.views.words import words_for
@@ -26,6 +27,7 @@ class MootClient(discord.Client):
         self.connected = False  # `is_ready` stays true while discord.py tries to connect again, which it does forever
         self._router = Router(service, messages.download)
         self._entrance = Entrance(service, self)
+        self._standing = service.standing
         self.tree = app_commands.CommandTree(
             self,
             allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
@@ -78,6 +80,9 @@ class MootClient(discord.Client):
 
         typed = "\n".join(first(values or {}, name) for name in ("question", "text", "answer", "reason"))
         await self._answer(interaction, work, typed.strip())
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        await self._standing.erase(f"discord:{guild.id}")
 
     async def on_message(self, message: discord.Message) -> None:
         if message.author.bot or not self.user:
@@ -170,6 +175,7 @@ class MootClient(discord.Client):
             channel=here,
             thread="" if isinstance(channel, discord.TextChannel) else here,
             parent=str(getattr(channel, "parent_id", "")),
+            channels=DiscordChannels(self),
             request=f"discord:{request}",
             sees_elsewhere=partial(permissions.sees, self, user),
         )

@@ -8,7 +8,7 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.chat.subcommands import SUBCOMMANDS
+from bot.chat.subcommands import OPTIONAL_ARGUMENTS, SUBCOMMANDS
 from bot.discord.rendering import short
 from bot.views.words import Wording
 from engine.modes import all_modes
@@ -72,7 +72,7 @@ def moot_group(handle: Callable[[str, discord.Interaction, dict[str, Any]], Awai
     group = app_commands.Group(name="moot", description=worded("help.moot"))
     for name, argument in SUBCOMMANDS.items():
         parameters: dict[str, Parameter] = (
-            {argument: (str, f"subcommand.{name}", argument != "month")} if argument else {}
+            {argument: (str, f"subcommand.{name}", argument not in OPTIONAL_ARGUMENTS)} if argument else {}
         )
         choices = {argument: ["on", "off"]} if argument == "switch" else {}
         group.add_command(_command(name, f"subcommand.{name}", parameters, partial(handle, name), choices))

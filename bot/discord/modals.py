@@ -27,7 +27,7 @@ def _input(field: Field) -> discord.ui.Item[Any]:
             min_values=0 if field.optional else 1,
         )
     options = [
-        discord.SelectOption(label=short(text, 100), value=value, default=value == field.initial)
+        discord.SelectOption(label=short(text, 100), value=value, default=value in (field.initial, *field.chosen))
         for value, text in field.options.items()
     ]
     return discord.ui.Select(

@@ -22,6 +22,7 @@ def _writes(title: str, *, open_world: bool, destructive: bool = False, idempote
 # A tool's world is open if it has models speak, or looks into the user's browser.
 HINTS = {
     "debate": _writes("Debate a question", open_world=True),
+    "decision_search": _reads("Search past decisions"),
     "deliberation_start": _writes("Open a roundtable", open_world=True),
     "deliberation_speaker_candidates": _reads("List the speakers", open_world=True),
     "deliberation_list_active": _reads("List the active tables"),

@@ -10,6 +10,7 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
+from bot.mcp.decisions import DecisionLog
 from bot.mcp.hints import HINTS
 from bot.mcp.tables import Json, Tables
 from bot.mcp.tools import Tools
@@ -38,7 +39,8 @@ def _explaining(tool: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable
 async def serve_stdio(settings: Settings, service: Service) -> None:
     tables = Tables(settings, service)
     server: MCPServer[Any] = MCPServer("moot", instructions=INSTRUCTIONS, log_level=None)
-    for name, tool in inspect.getmembers(Tools(tables), inspect.iscoroutinefunction):
+    offers = (Tools(tables), DecisionLog(service))
+    for name, tool in [each for offer in offers for each in inspect.getmembers(offer, inspect.iscoroutinefunction)]:
         hints = HINTS[name]
         server.add_tool(_explaining(tool), name, hints.title, inspect.getdoc(tool), hints)
     working = asyncio.create_task(_work(tables))

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
@@ -11,6 +11,7 @@ from bot.chat.router import Router
 from bot.chat.suggestions import weighs_two_options
 from bot.slack import blocks, modals
 from bot.slack.api import SlackApi
+from bot.slack.channels import SlackChannels
 from bot.slack.directory import Directory
 from bot.slack.errors import PlatformError
 from bot.slack.gathering import Gathering, Payload
@@ -34,6 +35,7 @@ class Listeners:
         self._installations = installations
         self._directory = Directory(api)
         self._gathering = Gathering(api, self._directory)
+        self._channels_of = cache(partial(SlackChannels, api, self._directory))
 
     def attach(self, app: AsyncApp) -> None:
         app.command("/debate")(self.debate)
@@ -139,6 +141,7 @@ class Listeners:
             workspace,
             person,
             origin.channel,
+            channels=self._channels_of(workspace),
             request=request and hashlib.sha256(f"{workspace}:{request}:{text}".encode()).hexdigest(),
             sees_elsewhere=partial(self._directory.sees, workspace, user),
             outsider=not organisation.has(profile, body),

@@ -30,7 +30,7 @@ def manifest(base_url: str | None) -> dict[str, Any]:
 
     commands = (
         ("/debate", "Have language models debate a question", "REST or GraphQL for the partner API?"),
-        ("/moot", "List, search and manage debates", "list | search WORDS | usage | help"),
+        ("/moot", "List, search and manage debates", "list | search WORDS | context | settings | usage | help"),
     )
     shortcut = {
         "name": "Debate this",

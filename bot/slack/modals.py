@@ -27,6 +27,8 @@ def _input(field: Field) -> Block:
         }
         if field.initial:
             element["initial_option"] = options[field.initial]
+        if field.chosen:
+            element["initial_options"] = [options[value] for value in field.chosen]
     block = {
         "type": "input",
         "block_id": field.name,

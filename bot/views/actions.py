@@ -11,6 +11,9 @@ class Verb(StrEnum):
     NEW = "new"
     EDIT = "edit"
     CONFIRM = "confirm"
+    HELP = "help"
+    FACT = "fact"
+    SETTINGS = "settings"
     MODE = "mode"
     CONTEXT = "context"
     PROPOSE = "propose"
@@ -56,7 +59,7 @@ class Verb(StrEnum):
 @dataclass(frozen=True)
 class Action:
     verb: Verb
-    target: str = ""  # the id of a debate or a draft
+    target: str = ""  # the id of a debate, a draft or a standing fact
     subject: str = ""  # a mode, ballot id, event key, format, page, workspace or the like; it may hold colons
     choice: str = ""  # for VOTE and PICK alone
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from bot.views.actions import Action, Verb
 from bot.views.buttons import MOST_BUTTONS, button, with_controls
 from bot.views.changes import listening_note
-from bot.views.modes import mode_line, mode_title, ranked_modes
+from bot.views.modes import mode_line, mode_title, offered_modes
 from bot.views.outcome import outcome_parts
 from bot.views.posts import Button, Post, plain
 from bot.views.review import review_buttons
 from bot.views.votes import REASONS_SHOWN, choice_buttons, other_ways_to_vote, points_away, still_to_vote, vote_state
 from bot.views.words import words_for
-from engine.modes import all_modes, recommended
+from engine.modes import all_modes
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.state import Debate, as_last_edited
@@ -23,7 +23,7 @@ from engine.text.parts import Part, bold, inline, link, moment, part, section
 from engine.text.plain import clip
 from engine.text.prose import first_sentences
 from engine.text.words import Words
-from jobs.service import Offer
+from jobs.service import ModeNotAllowed, Offer
 
 QUESTION_SHOWN = 600  # the thread has the rest
 
@@ -112,14 +112,16 @@ def _about_to_start(debate: Debate, mode: str) -> Post:
 
 def _mode_choice(debate: Debate, offer: Offer) -> Post:
     say, parts, buttons, menu = words_for(debate), [], [], []
-    for mode in ranked_modes(offer.lineup):
+    modes = offered_modes(offer)
+    few = len(modes) < MOST_BUTTONS
+    for mode in modes:
         action, title, line = (
             Action(Verb.MODE, debate.id, mode.name),
             mode_title(say, mode),
             mode_line(say, mode, offer),
         )
-        if mode.everyday and mode.can_run(offer.lineup):
-            best = mode == recommended(offer.lineup)
+        best = mode == modes[0]
+        if (mode.everyday or best or few) and mode.can_run(offer.lineup):
             parts.append(part("bullet", bold(title), f", {say('vote.recommended')}" if best else "", f": {line}"))
             buttons.append(Button(title, action, best))
         else:
@@ -130,6 +132,13 @@ def _mode_choice(debate: Debate, offer: Offer) -> Post:
     buttons += [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.cancel", Verb.CANCEL)]
     menu += [*buttons[MOST_BUTTONS:], button(debate, "button.reword", Verb.REWORD)]
     return Post(parts, buttons[:MOST_BUTTONS], menu, say("button.more"))
+
+
+def allowed_instead(say: Words, debate: Debate, refusal: ModeNotAllowed) -> Post:
+    """For a channel message that was posted before the channel's modes changed."""
+    modes = [mode for mode in all_modes().values() if mode.name in refusal.allowed]
+    buttons = [Button(mode_title(say, mode), Action(Verb.MODE, debate.id, mode.name)) for mode in modes]
+    return with_controls(debate, [part("text", refusal.told(say))], buttons)
 
 
 def _running(debate: Debate) -> Post:

@@ -3,7 +3,7 @@
 from typing import get_args
 
 from bot.views.actions import Action, Verb
-from bot.views.modes import mode_line, ranked_modes
+from bot.views.modes import mode_line, offered_modes
 from bot.views.posts import Field, Form
 from bot.views.votes import labels
 from engine.record import ballots
@@ -17,7 +17,7 @@ from jobs.service import LONGEST_REASON, Offer
 
 
 def question(say: Words, offer: Offer, action: Action, initial: str = "") -> Form:
-    modes = {mode.name: f"{mode.name}: {mode_line(say, mode, offer)}" for mode in ranked_modes(offer.lineup)}
+    modes = {mode.name: f"{mode.name}: {mode_line(say, mode, offer)}" for mode in offered_modes(offer)}
     typed = Field(
         "question", say("form.question"), initial=initial, hint=say("form.examples"), longest=LONGEST_QUESTION
     )

@@ -1,33 +1,19 @@
-"""The answers to `/moot` and to the commands that read the record: help, lists, search and usage."""
+"""Lists of debates: what is under way, the log of decisions, and what a search found."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from bot.views.actions import Action, Verb
 from bot.views.card import progress
 from bot.views.dates import day_of
-from bot.views.modes import mode_line, mode_title
 from bot.views.posts import Button, Post
-from engine.modes import all_modes
+from engine.record import ballots
+from engine.record import events as ev
 from engine.record.decision import standing
 from engine.record.state import Debate
-from engine.text.parts import Part, Span, bold, inline, link, part
+from engine.text.parts import Part, link, part
 from engine.text.plain import clip
 from engine.text.words import Words
-from jobs.service import OPTIONS, Found, MonthOfUsage, Offer, Unreadable
-
-
-def help_post(say: Words, offer: Offer, subcommands: Iterable[str]) -> Post:
-    parts = [part("text", inline(say("help.lead"))), part("heading", say("form.mode"))]
-    for mode in all_modes().values():
-        parts.append(part("bullet", bold(mode_title(say, mode)), f": {mode_line(say, mode, offer)}"))
-    parts.append(part("heading", say("help.options")))
-    for name in OPTIONS:
-        parts.append(part("bullet", Span(text=f"--{name}", style="code"), " " + say(f"option.{name}")))
-    parts.append(part("heading", "/moot"))
-    for name in subcommands:
-        parts.append(part("bullet", Span(text=name, style="code"), " " + say(f"subcommand.{name}")))
-    return Post(parts)
+from jobs.service import Found, Unreadable
 
 
 def debate_list(say: Words, found: Found) -> list[Part]:
@@ -53,13 +39,15 @@ def _state(say: Words, debate: Debate) -> str:
     return status
 
 
-def agenda(say: Words, awaiting_vote: Found, running: Found) -> Post:
+def agenda(say: Words, awaiting_vote: Found, running: Found, decided: Found) -> Post:
     return Post(
         [
             part("heading", say("list.my_vote")),
             *debate_list(say, awaiting_vote),
             part("heading", say("list.running")),
             *debate_list(say, running),
+            part("heading", say("list.decided")),
+            *debate_list(say, decided),
         ]
     )
 
@@ -68,26 +56,25 @@ def search_results(say: Words, found: Found) -> Post:
     return Post([part("heading", say("list.found", words=found.words)), *debate_list(say, found)])
 
 
-def usage_report(say: Words, usage: MonthOfUsage, channel_names: Mapping[str, str]) -> Post:
-    rows: dict[str, Counter[str]] = {}
-    for channel, counts in usage.by_channel.items():
-        rows.setdefault(channel_names[channel], Counter()).update(counts)
-    if usage.out_of_sight:
-        rows[say("usage.elsewhere")] = usage.out_of_sight
-
-    parts = [part("heading", say("usage.title", month=usage.month))]
-    for name, counts in sorted(rows.items(), key=lambda row: -row[1]["tokens"]):
-        parts.append(_usage_row(say, name, counts))
-    parts.append(_usage_row(say, say("formal.total"), usage.total))
-    if unpriced := usage.total["unpriced"]:
-        parts.append(part("note", say("usage.unpriced", count=unpriced)))
-    return Post(parts)
+def decisions(say: Words, found: Found) -> Post:
+    """The answer to "what did we decide?": each debate's line, then its closing sentence or its recommendation."""
+    parts = []
+    for listed in found.listed:
+        parts += debate_list(say, Found([listed]))
+        if gist := _gist(listed.debate):
+            parts.append(part("quote", clip(gist, 300)))
+    if found.unreadable or not parts:
+        parts += debate_list(say, replace(found, listed=[]))
+    return Post([part("heading", say("list.decided_on", words=found.words)), *parts])
 
 
-def _usage_row(say: Words, name: str, counts: Counter[str]) -> Part:
-    figures = {unit: f"{counts[unit]:,}" for unit in ("debates", "calls", "tokens")}
-    cost = f"{counts['microdollars'] / 1e6:,.2f}"
-    return part("bullet", bold(name), ": ", say("usage.row", cost=cost, **figures))
+def _gist(debate: Debate) -> str:
+    if closing := next((each for each in reversed(debate.all(ev.Settled)) if each.sentence), None):
+        return f"{closing.by}: {closing.sentence}"
+    outcome = ballots.outcome(debate)
+    if debate.verdict and outcome and outcome.label == debate.verdict.choice:
+        return debate.verdict.decision
+    return ""
 
 
 def confirm_deletion(say: Words, debate: Debate | Unreadable) -> Post:

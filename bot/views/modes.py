@@ -12,6 +12,11 @@ def ranked_modes(lineup: Lineup) -> list[Mode]:
     return sorted(all_modes().values(), key=lambda mode: not mode.can_run(lineup))
 
 
+def offered_modes(offer: Offer) -> list[Mode]:
+    """Ranked, and only those that the channel allows."""
+    return [mode for mode in ranked_modes(offer.lineup) if not offer.allowed or mode.name in offer.allowed]
+
+
 def mode_title(say: Words, mode: Mode) -> str:
     return f"{say(f'mode_title.{mode.name}')} ({mode.name})"
 

@@ -35,6 +35,7 @@ class Field:
     hint: str = ""
     optional: bool = False
     longest: int = 3_000
+    chosen: list[str] = field(default_factory=list)  # what `initial` is to the other kinds, for "choices"
 
 
 @dataclass(frozen=True)

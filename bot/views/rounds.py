@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bot.views.standing import remembered
 from bot.views.words import words_for
 from engine.modes import all_modes
 from engine.record import amending
@@ -35,6 +36,7 @@ def shown_parts(debate: Debate, shown: ev.Shown, *, whole: bool) -> list[Part]:
     if isinstance(shown, ev.Briefed):
         brief = debate.brief if debate.brief and debate.brief.changes else shown.brief
         parts = _whole_brief(debate, brief) if whole else _short_brief(debate, brief)
+        parts += remembered(debate, whole=whole)
     elif isinstance(shown, ev.Reported):
         parts = writer.sections(shown.sections) if whole else _short_report(debate, shown.sections)
     elif whole:

@@ -50,7 +50,7 @@ class Floor:
         self.journal, self.stage, self.debate = journal, stage, journal.debate
         self.options, self.plan = self.debate.options, self.debate.plan
         self.say = Words(self.debate.language)  # for prompts; what is stored is never translated
-        self.transcript = Transcript(self.debate.question, self.say)
+        self.transcript = Transcript(self.debate.question, self.say, self.debate.opened.standing)
         self.playback = Playback(self.debate, self.debate.shown if from_the_top else ())
         self._marks = CacheMarks()
         self.notices: list[Text] = []  # shown under the next reply

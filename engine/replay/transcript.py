@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from engine.evidence.quotes import Library
 from engine.prompts import Block, fenced, joined
+from engine.record.standing import StandingFact
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.replay.leanings import find_leaning, without
 from engine.speakers.families import without_model_names
@@ -47,8 +48,9 @@ class Heard:
 
 
 class Transcript:
-    def __init__(self, question: str, say: Words) -> None:
+    def __init__(self, question: str, say: Words, standing: Sequence[StandingFact] = ()) -> None:
         self.question, self._say = question, say
+        self.standing = joined(*(fenced("team", fact.text, kind="standing fact") for fact in standing), by="\n")
         self.brief = Brief(decision=question)
         self.conversation = Block()  # the chat that it began from, which is people's words like the question
         self.material = Block()
@@ -87,7 +89,8 @@ class Transcript:
 
     def as_asked(self, task: Block) -> list[Block]:
         """A prompt with no brief and no debate: only what the team typed and brought, its leaning included."""
-        return [joined(self.conversation, self.material), joined(fenced("question", self.question), *self.early), task]
+        asked = joined(self.standing, fenced("question", self.question), *self.early)
+        return [joined(self.conversation, self.material), asked, task]
 
     def first_answer_blocks(self) -> Block:
         texts = [self.unnamed(answer.text) for answer in self.first_answers]
@@ -112,10 +115,8 @@ class Transcript:
 
     def _neutral(self, reverse: bool) -> Block:
         """The brief and all that the team typed and brought, less the words that show what they hope to hear."""
-        question, rest = (
-            fenced("question", self.brief.question or self.question),
-            joined(*self.early, self.conversation),
-        )
+        question = fenced("question", self.brief.question or self.question)
+        rest = joined(self.standing, *self.early, self.conversation)
         typed = joined(question, rest).text
         found = [find_leaning(words, typed) for words in self.brief.leaning if words.strip()]
         if None in found:

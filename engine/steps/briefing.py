@@ -53,7 +53,7 @@ async def draft_brief(floor: Floor) -> Brief:
     transcript, chair = floor.transcript, moderator(floor)
     talk = [fenced("team", each.text[-6_000:]) for each in transcript.library.sources if each.origin == "chat"]
     task = prompt("brief.write", attached=prompt("brief.attached") if transcript.material.text else Block())
-    blocks = [fenced("question", transcript.question), *talk, *transcript.early, task]
+    blocks = [joined(transcript.standing, fenced("question", transcript.question)), *talk, *transcript.early, task]
     if transcript.early:
         blocks.append(prompt("team.early"))
     draft = await floor.require("brief", chair, blocks, BriefDraft)

@@ -29,8 +29,8 @@ async def read_materials(floor: Floor) -> None:
 
 
 def name_what_was_read(floor: Floor, sources: Sequence[Material], shown: Sequence[str]) -> None:
-    if sources:
-        floor.notices.append(notice("material.read", names=[source.title for source in sources]))
+    if brought := [source.title for source in sources if source.origin != "decision"]:
+        floor.notices.append(notice("material.read", names=brought))
     for source, text in zip(sources, shown, strict=True):
         if len(text) < len(source.text):
             share = max(1, 100 * len(text) // len(source.text))

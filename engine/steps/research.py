@@ -90,10 +90,11 @@ async def _search(floor: Floor, queries: list[str]) -> Materials:
 
 
 def _without_private_words(floor: Floor, texts: list[str]) -> list[str]:
-    """Speakers have read attachments and replies, so their words lose whatever stands there and not in the question."""
+    """Speakers' words lose whatever they could have from the team's files, replies or standing facts."""
     attached = " ".join(each.text for each in floor.transcript.library.sources if each.origin != "search")
     said = " ".join(each.text for each in floor.debate.spoken[: floor.transcript.heard])
-    private = set(terms(f"{attached} {said}")) - set(terms(floor.debate.question))
+    standing = " ".join(fact.text for fact in floor.debate.opened.standing)
+    private = set(terms(f"{attached} {said} {standing}")) - set(terms(floor.debate.question))
     return [re.sub(r"\S+", lambda word: "…" if private & set(terms(word[0])) else word[0], text) for text in texts]
 
 

@@ -64,8 +64,8 @@ class SharedGate(Gate):
         spent = keys.of_workspace(keys.budget_of(self._workspace), "spent")
         holds = keys.of_workspace(keys.budget_of(self._workspace), "holds")
         async with (
-            self._within(_in_force(self._policy), spent, holds, tokens),
-            self._within(_in_force(self._policy.deployment), keys.SPENT, keys.HOLDS, tokens),
+            self._within(in_force(self._policy), spent, holds, tokens),
+            self._within(in_force(self._policy.deployment), keys.SPENT, keys.HOLDS, tokens),
         ):
             yield
 
@@ -109,7 +109,7 @@ class SharedGate(Gate):
                 await self._connection.redis.zadd(key, {hold: HOLD_SECONDS / 3}, xx=True, incr=True)
 
 
-def _in_force(stated: Caps) -> dict[str, Cap]:
+def in_force(stated: Caps) -> dict[str, Cap]:
     day, month = periods(time.time())
     caps = {
         "daily_tokens": Cap(day, "tokens", stated.daily_tokens or 0),

@@ -20,5 +20,13 @@ async def book(connection: Connection, rates: Sequence[Rate], within: float = 1e
     return float(await connection.script("pace", [keys.rate(rate.name) for rate in rates], within, *shapes))
 
 
+async def left(connection: Connection, rate: Rate) -> int:
+    """How many requests could go right now."""
+    booked_until = float(await connection.redis.get(keys.rate(rate.name)) or 0)
+    seconds, microseconds = await connection.redis.time()
+    ahead: float = max(0, booked_until - seconds - microseconds / 1e6)
+    return max(0, int(rate.burst - ahead / rate.interval))
+
+
 async def pause(connection: Connection, rate: Rate, seconds: float) -> None:
     await connection.script("pause", [keys.rate(rate.name)], seconds, rate.interval * (rate.burst - 1))

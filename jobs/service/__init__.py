@@ -17,7 +17,9 @@ from jobs.delivery.publisher import (
     Uncertain,
 )
 from jobs.limits.rates import Rate
-from jobs.service.actor import Actor
+from jobs.service.actor import Actor, Channels
+from jobs.service.allowances import Allowance
+from jobs.service.channel_settings import ModeNotAllowed
 from jobs.service.drafts import Attachment, Download, Draft, Proposal, Said
 from jobs.service.facade import Service
 from jobs.service.finder import Found, Listed
@@ -25,8 +27,10 @@ from jobs.service.installations import Installations, Installed
 from jobs.service.listening import ThreadReply, listens
 from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, read_options, read_value
 from jobs.service.speakers import Offer
+from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
 from jobs.service.voting import LONGEST_REASON
 from jobs.service.workspaces import MonthOfUsage
+from jobs.storage.channels import ChannelSettings
 from jobs.storage.embedded import EmbeddedError
 from jobs.storage.export_file import read_export
 from jobs.storage.keys import LOCAL
@@ -37,21 +41,28 @@ __all__ = [
     "LOCAL",
     "LONGEST_REASON",
     "MENTION",
+    "MOST_FACTS",
+    "MOST_FACT_CHARACTERS",
     "OPTIONS",
     "UNIT",
     "Actor",
+    "Allowance",
     "Attachment",
     "Blocked",
     "Body",
+    "ChannelSettings",
+    "Channels",
     "Download",
     "Draft",
     "EmbeddedError",
+    "FactsHere",
     "Found",
     "Installations",
     "Installed",
     "Item",
     "Listed",
     "Missing",
+    "ModeNotAllowed",
     "MonthOfUsage",
     "Offer",
     "Option",

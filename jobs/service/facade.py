@@ -1,6 +1,8 @@
 """The one object that a front end is given."""
 
 from jobs.runtime import Runtime
+from jobs.service.channel_settings import Administering
+from jobs.service.decisions import Decisions
 from jobs.service.deleting import Deleting
 from jobs.service.direct_messages import DirectMessages
 from jobs.service.drafts import Drafts
@@ -10,6 +12,7 @@ from jobs.service.installations import Installations
 from jobs.service.listening import Listening
 from jobs.service.servers import Servers
 from jobs.service.speakers import Speakers
+from jobs.service.standing import Standing
 from jobs.service.starting import Starting
 from jobs.service.steering import Steering
 from jobs.service.voting import Voting
@@ -23,6 +26,9 @@ class Service:
 
     def __init__(self, runtime: Runtime) -> None:
         self.finder = Finder(runtime)
+        self.decisions = Decisions(runtime, self.finder)
+        self.standing = Standing(runtime)
+        self.administering = Administering(runtime)
         self.speakers = Speakers(runtime)
         self.starting = Starting(runtime, self.finder)
         self.drafts = Drafts(runtime, self.starting, self.speakers)
@@ -37,3 +43,7 @@ class Service:
         self.servers = Servers(runtime)
         self.workers = Workers(runtime)
         self.backup = Backup(runtime.connection)
+
+    async def listens_in(self, workspace: str, channel: str) -> bool:
+        """`channel` is the `home` of an actor, or of a debate's `opened`: a thread follows its parent."""
+        return (await self.administering.of(workspace, channel)).listening

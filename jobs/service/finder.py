@@ -1,4 +1,4 @@
-"""Finding debates: by id, in lists and by search, and only those that the actor may see."""
+"""Finding debates: by id and in lists, and only those that the actor may see."""
 
 import logging
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.record.ballots import has_voted
 from engine.record.events import Opened
 from engine.record.state import Debate
-from engine.text.plain import clean, clip, likeness
+from engine.text.plain import likeness
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor, SightUnknown
@@ -16,7 +16,6 @@ from jobs.storage.indexes import IndexEntry, ListName
 from jobs.storage.parsing import Unreadable
 from jobs.worker.timers import fire_due_timers
 
-LONGEST_QUERY = 300
 SIMILAR_FROM = 0.4
 log = logging.getLogger(__name__)
 
@@ -77,6 +76,10 @@ class Finder:
         """The address of the debate's channel message, if it has one."""
         return await self._runtime.link(debate)
 
+    async def among(self, actor: Actor, entries: Iterable[IndexEntry], most: int) -> Found:
+        """The first of these that the actor may see."""
+        return await self._visible(actor, entries, most)
+
     async def newest(self, actor: Actor, name: ListName, most: int = 10) -> Found:
         return await self._visible(actor, await self._runtime.indexes.newest(actor.workspace, name, most), most)
 
@@ -85,14 +88,6 @@ class Finder:
         read = await self._read(actor, entries, 50)
         read.debates = [debate for debate in read.debates if not has_voted(debate, actor.person)][:most]
         return await self._linked(read)
-
-    async def search(self, actor: Actor, typed: str, most: int = 5) -> Found:
-        words = clip(clean(typed), LONGEST_QUERY)
-        if not words:
-            raise Refusal("refusal.no_words")
-        found = await self._visible(actor, await self._runtime.indexes.search(actor.workspace, words), most)
-        found.words = words
-        return found
 
     async def similar(self, opened: Opened) -> Debate | None:
         """An earlier debate like this one. Only the same channel is searched: all its readers will see the link."""

@@ -16,6 +16,7 @@ class Installed(BaseModel):
 class Installations:
     def __init__(self, runtime: Runtime) -> None:
         self._stored = runtime.workspaces
+        self._channels = runtime.channels
 
     async def find(self, workspace: str) -> Installed | None:
         stored = await self._stored.installation(workspace)
@@ -26,6 +27,7 @@ class Installations:
 
     async def remove(self, workspace: str) -> None:
         await self._stored.drop_installation(workspace)
+        await self._channels.erase_facts(workspace)
 
     async def issue_state(self) -> str:
         state = secrets.token_urlsafe(24)

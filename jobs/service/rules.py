@@ -23,6 +23,12 @@ def require_admin(policy: Policy, actor: Actor) -> None:
         raise Refusal("refusal.not_admin")
 
 
+def require_admin_if_any(policy: Policy, actor: Actor) -> None:
+    """Where no admins are named, anyone may."""
+    if policy.admins:
+        require_admin(policy, actor)
+
+
 def require_owner(policy: Policy, actor: Actor, asker: Person) -> None:
     """The asker, or an admin."""
     if actor.person.id != asker.id and not is_admin(policy, actor):
@@ -34,13 +40,17 @@ def require_phase_for(debate: Debate, event: type[ev.BaseEvent]) -> None:
         raise WrongPhase(debate)
 
 
-async def count_against_hourly_limit(runtime: Runtime, actor: Actor) -> None:
-    most = runtime.policy.debates_per_person_per_hour
+def hourly_rate(policy: Policy, actor: Actor) -> rates.Rate | None:
+    most = policy.debates_per_person_per_hour
     if not most or actor.workspace == keys.LOCAL:
-        return
-    rate = rates.Rate(f"{actor.workspace}:person:{actor.person.id}", 3_600 / most, most)
-    if wait := await rates.book(runtime.connection, [rate], within=0):
-        raise Refusal("refusal.rate", limit=most, minutes=int(wait // 60) + 1)
+        return None
+    return rates.Rate(f"{actor.workspace}:person:{actor.person.id}", 3_600 / most, most)
+
+
+async def count_against_hourly_limit(runtime: Runtime, actor: Actor) -> None:
+    rate = hourly_rate(runtime.policy, actor)
+    if rate and (wait := await rates.book(runtime.connection, [rate], within=0)):
+        raise Refusal("refusal.rate", limit=rate.burst, minutes=int(wait // 60) + 1)
 
 
 def checked_text(text: str, limit: int = LONGEST_CONTEXT, *, optional: bool = False) -> str:

@@ -1,5 +1,6 @@
 """Who can speak here, and where a debate's text could go."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.record.events import Opened
@@ -20,6 +21,7 @@ class Offer:
     searching: bool = False
     seconds: float = SECONDS
     dollars: float | None = None  # None unless every price is known
+    allowed: Sequence[str] = ()  # modes; empty: all
 
 
 class Speakers:
@@ -62,6 +64,7 @@ class Speakers:
             searching=self._runtime.search is not None,
             seconds=SECONDS * (4 if any(each.needs_this_machine for each in used) else 1),
             dollars=sum(priced) / len(priced) if costs and priced == costs else None,
+            allowed=opened.modes,
         )
 
     def providers(self, opened: Opened) -> list[str]:

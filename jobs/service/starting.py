@@ -4,6 +4,7 @@ import hashlib
 from contextlib import suppress
 from dataclasses import replace
 
+from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.options import Options
 from engine.record.sources import Materials, with_texts
@@ -14,8 +15,11 @@ from jobs.delivery.publisher import Blocked, Throttled, Uncertain
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
+from jobs.service.channel_settings import require_allowed
 from jobs.service.finder import Finder
+from jobs.service.remembering import remember
 from jobs.storage import duties, keys
+from jobs.storage.channels import ChannelSettings
 from jobs.storage.duties import AT_ONCE, Lease
 from jobs.storage.store import WrongPhase
 from jobs.worker.tasks import delivery
@@ -43,6 +47,7 @@ class Starting:
         opened.workspace = actor.workspace
         opened.channel = actor.channel
         opened.thread = actor.thread
+        opened.parent_channel = actor.parent if actor.parent != actor.channel else ""
         opened.asker = actor.person
         opened.attended = attended
         if actor.request:
@@ -53,19 +58,35 @@ class Starting:
         return new
 
     async def open(self, actor: Actor, new: NewDebate, queue: str = keys.RUN_QUEUE) -> Debate:
-        """Stores the debate and posts its channel message. If it names a mode, it starts."""
+        """Stores the debate and posts its channel message. If it or its channel names a mode, it starts."""
         opened = new.opened
         debate = await self._runtime.store.find(opened.workspace, opened.id)
         if debate is None:
+            await self._follow_settings(opened)
             debate = await self._create(actor, new)
-        if opened.options.mode:
+        if debate.options.mode:
             with suppress(WrongPhase):  # a repeat of the request, or a worker, was quicker
-                await self.start(debate, opened.options.mode, queue)
+                await self._runtime.start(debate, debate.options.mode, queue)
         return debate
 
     async def start(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
         """No mode means the recommended one."""
+        if debate.phase == "open":
+            settings = await self._runtime.channels.settings(debate.workspace, debate.opened.home)
+            mode = mode or next(iter(settings.modes), None)
+            if mode:
+                require_allowed(settings, mode)
         await self._runtime.start(debate, mode, queue)
+
+    async def choose_mode(self, actor: Actor, debate: Debate, mode: str) -> None:
+        """For a click on the debate's channel message."""
+        if debate.phase != "open":
+            raise WrongPhase(debate)
+        settings = await self._settings_for(actor, debate)
+        if not settings.others_pick:
+            rules.require_owner(self._runtime.policy, actor, debate.opened.asker)
+        require_allowed(settings, mode)
+        await self._runtime.start(debate, mode)
 
     async def reopen(self, actor: Actor, debate: Debate, fact: str, *, attended: bool = True) -> Debate:
         """A new debate on the same question and material, in the same place, with what the team has added since."""
@@ -80,6 +101,7 @@ class Starting:
         """Starts a stopped debate anew, in the same mode. However many ask for it, there is one."""
         if not debate.failed:
             raise WrongPhase(debate)
+        require_allowed(await self._settings_for(actor, debate), debate.plan.mode)
         options = debate.options.model_copy(update={"mode": None, "wait": 0})  # it starts once it has the additions
         child = await self._successor(replace(actor, request=f"again:{debate.id}"), debate, options, "", attended)
         with suppress(WrongPhase):
@@ -90,7 +112,8 @@ class Starting:
         runtime = self._runtime
         old = debate.opened
         here = replace(actor, channel=old.channel, thread=old.thread)
-        sources = with_texts(old.materials, await runtime.store.texts(debate, old.materials))
+        brought = [each for each in old.materials if each.origin != "decision"]  # those are looked up afresh
+        sources = with_texts(brought, await runtime.store.texts(debate, brought))
         new = self.prepare(here, old.question, options, Materials(sources, old.links), attended=attended)
         new.opened.parent = debate.id
         new.opened.parent_url = await runtime.link(debate)
@@ -110,6 +133,22 @@ class Starting:
         """The full debate after a quick one. However many ask for it, there is one."""
         return await self.reopen(replace(actor, request=f"deepen:{debate.id}"), debate, "")
 
+    async def _settings_for(self, actor: Actor, debate: Debate) -> ChannelSettings:
+        """A journal of format 1 does not name the parent of the thread that it is held in, but a click there does."""
+        return await self._runtime.channels.settings(debate.workspace, actor.parent or debate.opened.home)
+
+    async def _follow_settings(self, opened: ev.Opened) -> None:
+        settings = await self._runtime.channels.settings(opened.workspace, opened.home)
+        opened.modes = settings.modes
+        default = all_modes().get(settings.default_mode)
+        if opened.options.mode:
+            require_allowed(settings, opened.options.mode)
+        elif default and not opened.parent:  # a reopened debate waits for what it carries over
+            lineup = self._runtime.lineup(opened)
+            if default.can_run(lineup):
+                plan(opened, lineup, default.name)
+                opened.options.mode = default.name
+
     def _require_allowed_channel(self, actor: Actor) -> None:
         allowed = self._runtime.policy.channels
         if not allowed or actor.workspace == keys.LOCAL:
@@ -122,6 +161,7 @@ class Starting:
         await actor.brings_bot(opened.channel)
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.families.recall()  # before the modes are offered
+        await remember(self._runtime, actor, new)
         if actor.workspace == keys.LOCAL:
             return await self._runtime.store.create(opened, new.texts)
         if not opened.parent and (similar := await self._finder.similar(opened)):

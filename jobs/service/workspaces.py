@@ -10,6 +10,7 @@ from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
+from jobs.service.allowances import Allowance, allowances
 from jobs.storage import usage
 
 
@@ -20,6 +21,7 @@ class MonthOfUsage:
     month: str
     by_channel: dict[str, Counter[str]] = field(default_factory=dict)
     out_of_sight: Counter[str] = field(default_factory=Counter)  # the channels that the reader cannot see, together
+    allowances: list[Allowance] = field(default_factory=list)  # as they stand now, so only for this month
 
     @property
     def total(self) -> Counter[str]:
@@ -39,6 +41,8 @@ class Workspaces:
                 report.by_channel[channel] = counts
             else:
                 report.out_of_sight += counts
+        if report.month == usage.periods(time.time()).month:
+            report.allowances = await allowances(self._runtime, actor)
         return report
 
     async def others(self, actor: Actor, holding: str | None = None) -> list[str]:
@@ -51,8 +55,7 @@ class Workspaces:
 
     async def switch_suggestions(self, actor: Actor, typed: str) -> bool:
         """Takes `on` or `off`, and returns whether they are on. Where no admins are named, anyone may."""
-        if self._runtime.policy.admins:
-            rules.require_admin(self._runtime.policy, actor)
+        rules.require_admin_if_any(self._runtime.policy, actor)
         if fold(typed) not in ("on", "off"):
             raise Refusal("refusal.choice", choices="on, off")
         wanted = fold(typed) == "on"

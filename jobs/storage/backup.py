@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from engine.record.state import Debate
 from jobs.storage import duties, indexes, keys, texts
+from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.export_file import Export, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
 from jobs.storage.indexes import Indexes
@@ -24,6 +25,7 @@ class Backup:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._redis = connection.redis
+        self._channels = ChannelStore(connection)
 
     async def export(self, report: Callable[[Unreadable], None], *, tokens: bool = False) -> AsyncIterator[str]:
         """A debate that cannot be read is exported as it is, and reported."""
@@ -73,6 +75,8 @@ class Backup:
             counters[f"usage:{month}"] = await self._redis.hgetall(keys.of_workspace(workspace, f"usage:{month}"))
         return WorkspaceLine(
             workspace=workspace,
+            settings=await self._channels.all_settings(workspace),
+            facts=await self._channels.all_facts(workspace),
             counters=counters,
             suggest=sorted(await self._redis.smembers(keys.of_workspace(workspace, "suggest"))),
             muted=sorted(await self._redis.smembers(keys.of_workspace(workspace, "muted"))),
@@ -80,6 +84,7 @@ class Backup:
         )
 
     async def _restore_workspace(self, line: WorkspaceLine) -> None:
+        await self._channels.restore(line.workspace, line.settings, line.facts)
         async with self._redis.pipeline() as pipe:
             pipe.sadd(keys.WORKSPACES, line.workspace)
             for name, counts in line.counters.items():

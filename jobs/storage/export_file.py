@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from engine.record import events as ev
 from engine.record.sources import Texts
 from engine.record.state import Debate
+from jobs.storage.channels import ChannelSettings, Facts
 from jobs.storage.parsing import Unreadable, fields_of, read_journal
 
 _DEBATE_LINE = re.compile(r'\s*\{\s*"kind":\s*"debate"')
@@ -24,6 +25,8 @@ class Header(BaseModel):
 class WorkspaceLine(BaseModel):
     kind: Literal["workspace"] = "workspace"
     workspace: str
+    settings: dict[str, ChannelSettings] = {}
+    facts: Facts = {}
     counters: dict[Annotated[str, Field(pattern=r"^(spent|usage:\d{4}-\d\d)$")], dict[str, int]] = {}
     suggest: list[str] = []
     muted: list[str] = []

@@ -1,6 +1,8 @@
 """A workspace's lists and search index. A read takes a bounded slice, so the size of the archive does not slow it."""
 
 import math
+import re
+from collections import Counter
 from typing import Literal, NamedTuple, Self
 
 from engine.record import events as ev
@@ -14,6 +16,7 @@ CANDIDATES = 300  # the newest debates looked at, for each list and each of a qu
 RAREST = 3
 MOST_QUERY_TERMS = 24
 MOST_INDEXED_TERMS = 300
+PARTICLES = "은는이가을를의에로도과와"
 
 
 class IndexEntry(NamedTuple):
@@ -34,6 +37,13 @@ class IndexEntry(NamedTuple):
     @property
     def member(self) -> str:
         return f"{self.channel}|{self.debate}"
+
+
+class _Match(NamedTuple):
+    terms: int
+    weight: float
+    opened_at: float
+    member: str
 
 
 def joined(debate: Debate, event: ev.Event) -> list[str]:
@@ -80,6 +90,11 @@ def _term_names(text: str) -> list[str]:
     return [f"term:{term}" for term in dict.fromkeys(terms(text))]
 
 
+def _spellings(term: str) -> list[str]:
+    """A Korean word of one syllable is indexed together with its particle."""
+    return [term, *(term + particle for particle in PARTICLES)] if re.fullmatch("[가-힣]", term) else [term]
+
+
 class Indexes:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
@@ -102,16 +117,31 @@ class Indexes:
             return IndexEntry.read(member)
         return None
 
-    async def search(self, workspace: str, words: str) -> list[IndexEntry]:
-        """Entries that have at least half of the terms, the best first."""
-        term_keys = [keys.of_workspace(workspace, name) for name in _term_names(words)[:MOST_QUERY_TERMS]]
+    async def in_phase(self, workspace: str, entries: list[IndexEntry], *phases: ev.Phase) -> list[IndexEntry]:
         async with self._redis.pipeline(transaction=False) as pipe:
-            for key in term_keys:
-                pipe.zcard(key)
-            sizes = {key: size for key, size in zip(term_keys, await pipe.execute(), strict=True) if size}
+            for entry in entries:
+                pipe.hget(keys.of_debate(workspace, entry.debate, "meta"), "phase")
+            return [entry for entry, phase in zip(entries, await pipe.execute(), strict=True) if phase in phases]
 
-            for key in sorted(sizes, key=lambda key: sizes[key])[:RAREST]:
-                pipe.zrevrange(key, 0, CANDIDATES - 1)
+    async def search(self, workspace: str, words: str, at_least: int | None = None) -> list[IndexEntry]:
+        """Entries with `at_least` so many of the terms, the best first.
+
+        Without it they need half of the terms, and more than half the weight of the best. A rare term weighs more.
+        """
+        wanted = list(dict.fromkeys(terms(words)))[:MOST_QUERY_TERMS]
+        term_of = {keys.of_workspace(workspace, f"term:{each}"): term for term in wanted for each in _spellings(term)}
+        async with self._redis.pipeline(transaction=False) as pipe:
+            for key in term_of:
+                pipe.zcard(key)
+            sizes = {key: size for key, size in zip(term_of, await pipe.execute(), strict=True) if size}
+            spread = Counter[str]()
+            for key, size in sizes.items():
+                spread[term_of[key]] += size
+
+            rarest = sorted(spread, key=lambda term: spread[term])[:RAREST]
+            for key in sizes:
+                if term_of[key] in rarest:
+                    pipe.zrevrange(key, 0, CANDIDATES - 1)
             members = list({member for found in await pipe.execute() for member in found})
             if not members:
                 return []
@@ -120,10 +150,11 @@ class Indexes:
                 pipe.zmscore(key, members)
             columns = await pipe.execute()
 
-        ranked = []
+        matches = []
         for member, *times in zip(members, *columns, strict=True):
-            weights = [1 / math.log(size + 2) for size, at in zip(sizes.values(), times, strict=True) if at]
-            if 2 * len(weights) >= len(term_keys):
-                opened_at = max(filter(None, times))
-                ranked.append((len(weights), sum(weights), opened_at, member))
-        return [IndexEntry.read(member) for *_, member in sorted(ranked, reverse=True)]
+            found = {term_of[key] for key, at in zip(sizes, times, strict=True) if at}
+            if len(found) >= (at_least or len(wanted) / 2):
+                weight = math.fsum(1 / math.log(spread[term] + 2) for term in found)
+                matches.append(_Match(len(found), weight, max(filter(None, times)), member))
+        best = 0 if at_least else max((each.weight for each in matches), default=0)
+        return [IndexEntry.read(each.member) for each in sorted(matches, reverse=True) if 2 * each.weight > best]

@@ -48,6 +48,7 @@ async def test_tables_run_side_by_side_and_wait_for_their_people(terminal, model
     async with connected(terminal) as call:
         assert {tool.name for tool in (await call.client.list_tools()).tools} == {
             "debate",
+            "decision_search",
             *(f"deliberation_{each}" for each in ARGUMENTS if each != "debate"),
         }
         assert (

@@ -47,7 +47,7 @@ async def test_lists_and_search_go_on_past_it_and_name_it_in_its_channel(service
     for found in (
         await finder.newest(COLLEAGUE, "all"),
         await finder.awaiting_vote(COLLEAGUE),
-        await finder.search(COLLEAGUE, "graphql"),
+        await service.decisions.search(COLLEAGUE, "graphql"),
     ):
         listed, note = debate_list(Wording(), found)
         assert good.id in listed.text
@@ -55,7 +55,7 @@ async def test_lists_and_search_go_on_past_it_and_name_it_in_its_channel(service
         assert ("newer Moot" if how == "newer event" else "damaged") in note.text
     assert (await finder.similar(good.opened)).id == good.id
 
-    assert (await finder.search(OUTSIDER, "graphql")).unreadable == []
+    assert (await service.decisions.search(OUTSIDER, "graphql")).unreadable == []
     with pytest.raises(Refusal, match="There is no debate"):
         await finder.look_up(OUTSIDER, bad.id)
     with pytest.raises(Unreadable, match=bad.id):

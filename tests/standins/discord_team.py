@@ -74,6 +74,7 @@ class DiscordTeam(Team):
             "position": 0,
             "permission_overwrites": overwrites,
         }
+        channel |= {"bitrate": 64_000, "user_limit": 0} if kind == 2 else {}
         discord.channels[channel["id"]] = channel
         await discord.dispatch("CHANNEL_CREATE", payloads.channel(channel))
         return channel["id"]

@@ -16,6 +16,7 @@ class Channel:
     team: str
     private: bool = False
     members: set = field(default_factory=set)
+    shared: bool = False  # with another organisation
 
 
 class Methods:
@@ -175,6 +176,7 @@ class Methods:
     def conversations_info(self, body):
         channel = self._channel(body["channel"])
         facts = {"is_channel": True, "is_private": channel.private, "is_member": BOT in channel.members}
+        facts["is_ext_shared"] = channel.shared
         return {"channel": {"id": body["channel"], "name": body["channel"].lower(), **facts}}
 
     def conversations_members(self, body):
@@ -194,6 +196,10 @@ class Methods:
         if self.grid and team != OTHER_ORGANISATION:
             profile["enterprise_user"] = {"enterprise_id": self.grid, "teams": [profile["team_id"]]}
         return {"user": profile}
+
+    def users_list(self, body):
+        everyone = sorted({user for channel in self.channels.values() for user in channel.members})
+        return {"members": [{"id": user, **self.users_info({"user": user})["user"]} for user in everyone]}
 
     def files_getUploadURLExternal(self, body):
         file = self.add_file(body["filename"], b"")

@@ -71,7 +71,7 @@ class SlackTeam(Team):
                     ]
                     or [element["initial_option"]] * ("initial_option" in element)
                     if value or "initial_option" in element
-                    else []
+                    else element.get("initial_options", [])
                 )
                 entry = (
                     {"selected_options": picks}

@@ -4,16 +4,17 @@ from bot.chat import asking
 from bot.chat.handlers.clicks import Click, on, on_debate
 from bot.views import forms
 from bot.views.actions import Verb
+from bot.views.card import allowed_instead
 from bot.views.posts import Post, Reply
 from engine.record.state import Debate
 from engine.text.parts import link
-from jobs.service import Proposal
+from jobs.service import ModeNotAllowed, Proposal
 
 
 @on(Verb.NEW)
 async def new_debate(click: Click) -> Reply:
     if click.values is None:
-        return asking.question_form(click.service, click.actor, click.action)
+        return await asking.question_form(click.service, click.actor, click.action)
     proposal = Proposal(question=click.field("question"))
     proposal.options.mode = click.field("mode") or None
     return await asking.begin(click.service, click.actor, proposal)
@@ -24,7 +25,7 @@ async def edit_draft(click: Click) -> Reply:
     drafts = click.service.drafts
     if click.values is None:
         proposal = await drafts.recall(click.actor, click.action.target)
-        return asking.question_form(click.service, click.actor, click.action, proposal.question)
+        return await asking.question_form(click.service, click.actor, click.action, proposal.question)
     await drafts.confirm(
         click.actor, click.action.target, click.download, question=click.field("question"), mode=click.field("mode")
     )
@@ -37,8 +38,12 @@ async def confirm_draft(click: Click) -> None:
 
 
 @on_debate(Verb.MODE)
-async def choose_mode(click: Click, debate: Debate) -> None:
-    await click.service.starting.start(debate, click.action.subject)
+async def choose_mode(click: Click, debate: Debate) -> Reply:
+    try:
+        await click.service.starting.choose_mode(click.actor, debate, click.action.subject)
+    except ModeNotAllowed as refusal:
+        return allowed_instead(click.say, debate, refusal)
+    return None
 
 
 @on_debate(Verb.AGAIN)

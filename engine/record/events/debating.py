@@ -10,6 +10,7 @@ from engine.record.options import Limits, Options, Person
 from engine.record.sections import Documents, Section
 from engine.record.sources import Source
 from engine.record.speakers import Failure, Lineup, SpeakerRef, Usage
+from engine.record.standing import StandingFact
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
 from engine.text.words import Text
@@ -24,6 +25,9 @@ class Opened(BaseEvent):
     workspace: str = "local"
     channel: str = ""
     thread: str = ""  # set when the debate is held inside an existing thread
+    parent_channel: str = ""  # the channel that `channel` is a thread of
+    modes: list[str] = []  # those that the channel allowed when it was opened; empty: all
+    standing: list[StandingFact] = []
     asker: Person = Person(id="you")
     question: str
     language: str = "en"
@@ -37,6 +41,11 @@ class Opened(BaseEvent):
     parent_url: str = ""
     similar_url: str = ""
     seed: str = Field(default_factory=token)  # for draws, and for anonymous voters' aliases
+
+    @property
+    def home(self) -> str:
+        """The channel whose settings it follows."""
+        return self.parent_channel or self.channel
 
 
 class ModeChosen(BaseEvent):

@@ -70,7 +70,7 @@ async def test_calls_under_way_at_a_cancel_are_counted(team, ai):
 
 
 async def test_a_bare_command_opens_a_form_and_help_explains(team):
-    await (await team.debate("ana", "help")).told("--mode")
+    await (await team.debate("ana", "help")).told("Models argue it out")
     request = await team.debate("ana", "")
     assert "For example" in str(await until(lambda: request.form))
     await team.submit(request, question=QUESTION, mode="quick")

@@ -1,0 +1,50 @@
+"""The MCP tool that searches the log of decisions."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bot.local.user import local_actor
+from bot.mcp.tables import Json
+from bot.views.dates import day_of
+from engine.record.account import account
+from jobs.service import LOCAL, Listed, Service
+
+
+class DecisionLog:
+    def __init__(self, service: Service) -> None:
+        self._decisions = service.decisions
+
+    async def decision_search(
+        self,
+        query: Annotated[
+            str, Field(description="A plain question or some words, in English or Korean. Empty: the newest decisions.")
+        ] = "",
+        limit: Annotated[int, Field(description="The most to return.", ge=1, le=50)] = 5,
+        workspace: Annotated[
+            str, Field(description="A chat workspace on the same Redis, such as slack:T0123 or discord:456.")
+        ] = LOCAL,
+    ) -> Json:
+        """Find what was decided before, and how it turned out. Try it before you debate a question again."""
+        actor = local_actor(workspace)
+        if query.strip():
+            found = await self._decisions.look_up(actor, query, limit)
+        else:
+            found = await self._decisions.log(actor, limit)
+        answer: Json = {"decisions": [_decision(each) for each in found.listed]}
+        if found.unreadable:
+            answer["unreadable"] = [str(each) for each in found.unreadable]
+        return answer
+
+
+def _decision(listed: Listed) -> Json:
+    debate, verdict = listed.debate, listed.debate.verdict
+    return {
+        "id": debate.id,
+        "question": debate.question,
+        "asked_on": day_of(debate.opened.at),
+        "status": debate.phase,
+        "recommendation": verdict and verdict.model_dump(include={"choice", "decision", "reasons", "conditions"}),
+        "outcome": account(debate),
+        "url": listed.url,
+    }

@@ -1,0 +1,66 @@
+"""Who can read a Slack channel."""
+
+import asyncio
+import time
+from typing import Any
+
+from bot.slack.api import SlackApi
+from bot.slack.directory import Directory
+from bot.slack.errors import PlatformError
+from jobs.service import Channels
+
+PATIENCE_SECONDS = 5
+REMEMBER_SECONDS = 60  # Slack lists a workspace's people about twenty times a minute
+SHARED = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared")
+NOT_A_MEMBER = ("is_restricted", "is_ultra_restricted", "is_stranger")
+
+
+class SlackChannels(Channels):
+    """Of one workspace."""
+
+    def __init__(self, api: SlackApi, directory: Directory, workspace: str) -> None:
+        self._api = api
+        self._directory = directory
+        self._workspace = workspace
+        self._is_member: dict[str, bool] = {}
+        self._listed_until = 0.0
+
+    async def name(self, channel: str) -> str:
+        return await self._directory.channel_name(self._workspace, channel)
+
+    async def is_public(self, channel: str) -> bool:
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                info = await self._info(channel)
+        except (*PlatformError, TimeoutError):
+            return False
+        return bool(info.get("is_channel") and not info.get("is_private"))
+
+    async def has_only_members(self, channel: str) -> bool:
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                info = await self._info(channel)
+                if any(info.get(flag) for flag in SHARED):
+                    return False
+                return await self._are_members(await self._all("conversations_members", channel=channel))
+        except (*PlatformError, TimeoutError):
+            return False
+
+    async def _are_members(self, users: list[str]) -> bool:
+        if time.monotonic() > self._listed_until or not self._is_member.keys() >= set(users):
+            people = await self._all("users_list")
+            self._is_member = {each["id"]: not any(each.get(flag) for flag in NOT_A_MEMBER) for each in people}
+            self._listed_until = time.monotonic() + REMEMBER_SECONDS
+        return all(self._is_member.get(user) for user in users)
+
+    async def _info(self, channel: str) -> Any:
+        return (await self._api.call(self._workspace, "conversations_info", channel=channel))["channel"]
+
+    async def _all(self, method: str, **arguments: str) -> list[Any]:
+        members: list[Any] = []
+        cursor = None
+        while True:
+            page = await self._api.call(self._workspace, method, limit=1_000, cursor=cursor, **arguments)
+            members += page["members"]
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                return members

@@ -1,0 +1,82 @@
+"""What a workspace keeps for its channels: their settings, and standing facts."""
+
+from collections.abc import Callable, Sequence
+
+from pydantic import BaseModel, TypeAdapter
+from redis.asyncio.client import Pipeline
+
+from engine.record.standing import StandingFact
+from jobs.storage import keys
+from jobs.storage.connection import Connection
+
+EVERYWHERE = "*"  # stands for a channel, for the facts of the whole workspace
+Facts = dict[str, list[StandingFact]]
+"""By channel."""
+_FACTS = TypeAdapter(list[StandingFact])
+
+
+class ChannelSettings(BaseModel):
+    default_mode: str = ""  # empty: a question waits for a mode
+    modes: list[str] = []  # empty: all
+    others_pick: bool = True
+    listening: bool = True
+
+    def allows(self, mode: str) -> bool:
+        return not self.modes or mode in self.modes
+
+
+class ChannelStore:
+    def __init__(self, connection: Connection) -> None:
+        self._redis = connection.redis
+
+    async def settings(self, workspace: str, channel: str) -> ChannelSettings:
+        stored = await self._redis.hget(keys.of_workspace(workspace, "settings"), channel)
+        return ChannelSettings.model_validate_json(stored or "{}")
+
+    async def all_settings(self, workspace: str) -> dict[str, ChannelSettings]:
+        stored = await self._redis.hgetall(keys.of_workspace(workspace, "settings"))
+        return {channel: ChannelSettings.model_validate_json(each) for channel, each in stored.items()}
+
+    async def keep_settings(self, workspace: str, channel: str, settings: ChannelSettings) -> None:
+        await self._redis.sadd(keys.WORKSPACES, workspace)
+        await self._redis.hset(keys.of_workspace(workspace, "settings"), channel, settings.model_dump_json())
+
+    async def facts(self, workspace: str, channels: Sequence[str]) -> Facts:
+        return _read_facts(channels, await self._redis.hmget(keys.of_workspace(workspace, "facts"), channels))
+
+    async def all_facts(self, workspace: str) -> Facts:
+        stored = await self._redis.hgetall(keys.of_workspace(workspace, "facts"))
+        return {channel: _FACTS.validate_json(each) for channel, each in stored.items()}
+
+    async def change_facts(self, workspace: str, channels: Sequence[str], change: Callable[[Facts], None]) -> None:
+        """`change` alters them in place, or raises. It is called again if someone else changed them meanwhile."""
+        key = keys.of_workspace(workspace, "facts")
+
+        async def attempt(pipe: Pipeline) -> None:
+            facts = _read_facts(channels, await pipe.hmget(key, channels))
+            change(facts)
+            pipe.multi()
+            pipe.sadd(keys.WORKSPACES, workspace)
+            for channel, kept in facts.items():
+                if kept:
+                    pipe.hset(key, channel, _FACTS.dump_json(kept))
+                else:
+                    pipe.hdel(key, channel)
+
+        await self._redis.transaction(attempt, key)
+
+    async def erase_facts(self, workspace: str) -> None:
+        await self._redis.delete(keys.of_workspace(workspace, "facts"))
+
+    async def restore(self, workspace: str, settings: dict[str, ChannelSettings], facts: Facts) -> None:
+        """Nothing is overwritten."""
+        async with self._redis.pipeline() as pipe:
+            for channel, each in settings.items():
+                pipe.hsetnx(keys.of_workspace(workspace, "settings"), channel, each.model_dump_json())
+            for channel, kept in facts.items():
+                pipe.hsetnx(keys.of_workspace(workspace, "facts"), channel, _FACTS.dump_json(kept))
+            await pipe.execute()
+
+
+def _read_facts(channels: Sequence[str], stored: Sequence[bytes | str | None]) -> Facts:
+    return {channel: _FACTS.validate_json(each or "[]") for channel, each in zip(channels, stored, strict=True)}

@@ -1,0 +1,18 @@
+from tests.bot.test_mcp import connected
+from tests.released.restore import DEBATES, restore_redis
+
+DECIDED = DEBATES["slack-decided"]
+QUESTION = f"What did we decide about {DECIDED['json']['question']}"
+
+
+async def test_mcp_and_the_terminal_search_what_the_release_stored(deploy, redis, models):
+    await restore_redis(redis.client)
+    moot = await deploy(models, REDIS_URL=redis.url)
+    async with connected(moot) as session:
+        (tool,) = [each for each in (await session.client.list_tools()).tools if each.name == "decision_search"]
+        assert tool.annotations.read_only_hint and tool.description
+        assert all(each["description"] for each in tool.input_schema["properties"].values())
+        for query in ("", QUESTION):
+            found = await session.client.call_tool(tool.name, {"query": query, "workspace": DECIDED["workspace"]})
+            assert DECIDED["id"] in found.content[0].text and "The team decided: " in found.content[0].text
+    assert DECIDED["id"] in (await moot.run("search", QUESTION, "--workspace", DECIDED["workspace"])).out

@@ -1,0 +1,206 @@
+"""Search, related decisions, standing facts and settings, through the service."""
+
+import asyncio
+import time
+from dataclasses import replace
+
+import pytest
+
+import engine
+from bot.chat.subcommands import what_was_decided
+from engine.record import events as ev
+from engine.record.options import DAY, Options, Person
+from engine.record.verdict import Verdict
+from engine.starting import plan
+from engine.text.words import Refusal
+from jobs.service import LOCAL, Actor, Channels, ChannelSettings, ModeNotAllowed, read_export
+from tests.released.restore import DEBATES, export_text, restore_redis
+
+ANA = Actor(LOCAL, Person(id="ana"), "C1")
+ARCHIVE = [
+    "Should we move CI to our own runners?",
+    "What did the survey say about the office?",
+    "Postgres or MySQL for the payment service?",
+    "Go or Rust for the mail service?",
+    "Should the search service be rewritten?",
+    "앱을 네이티브로 다시 만들까요?",
+    "결제 데이터베이스를 어떻게 나눌까요?",
+]
+
+
+class AllPublic(Channels):
+    async def is_public(self, channel):
+        return True
+
+    async def has_only_members(self, channel):
+        return True
+
+
+async def everywhere(channel):
+    return True
+
+
+@pytest.fixture(autouse=True)
+def model(runtime, models):
+    runtime.roster.models = [engine.model("openai:gpt-test", api_key="none", base_url=models.url)]
+
+
+@pytest.fixture
+def ask(service):
+    async def ask(question, actor=ANA, **options):
+        return await service.starting.open(actor, service.starting.prepare(actor, question, Options(**options)))
+
+    return ask
+
+
+@pytest.fixture
+def decide(runtime, ask):
+    async def decide(question, actor=ANA, *, close=True, answer="", **options):
+        debate = await ask(question, actor, **options)
+        verdict = Verdict(choice="Yes", decision="Do it.", alternatives=["Yes", "No"], answer=answer)
+        events = [
+            plan(debate.opened, runtime.lineup(debate.opened), "quick"),
+            ev.Ruled(verdict=verdict, deadline=time.time() + DAY),
+            ev.VoteCast(ballot="decision", voter=Person(id="bo"), choice="1"),
+        ]
+        for event in [*events, ev.VoteClosed()] if close else events:
+            await runtime.store.append(debate, event)
+        return debate
+
+    return decide
+
+
+async def past_of(runtime, debate):
+    sources = [each for each in debate.sources if each.origin == "decision"]
+    texts = await runtime.store.texts(debate, sources)
+    return [texts[each.digest] for each in sources]
+
+
+async def test_a_plain_question_finds_its_subject_and_nothing_else(service, decide):
+    for question in ARCHIVE:
+        await decide(question)
+    for asked, expected in {
+        "what did we decide about CI": [0],
+        "Why didn't we go with MySQL?": [2],
+        "Who owns the payment service decision, and has it worked?": [2],
+        "CI는 어떻게 하기로 했지?": [0],
+        "앱은 어떻게 하기로 했죠?": [5],
+        "지난번에 데이터베이스에 대해서 뭐라고 결정했었나요?": [6],
+        "what did we decide about Kafka?": [],
+        "카프카는 어떻게 하기로 했지?": [],
+        "What did we decide?": [6, 5, 4, 3, 2],
+    }.items():
+        found = await service.decisions.search(ANA, asked)
+        assert [ARCHIVE.index(each.question) for each in found.debates] == expected, asked
+
+
+async def test_a_debate_on_the_subject_comes_before_newer_ones_that_mention_it(service, decide):
+    about = await decide(ARCHIVE[0])
+    for number in range(6):
+        await decide(f"Adopt linter {number}?", answer="Run it in CI.")
+    assert (await service.decisions.search(ANA, "CI?")).debates[0] is about
+
+
+async def test_what_the_release_stored_is_in_the_log_and_answers_a_plain_question(service, runtime):
+    await restore_redis(runtime.redis)
+    stored = DEBATES["slack-decided"]
+    reader = Actor(stored["workspace"], ANA.person, sees_elsewhere=everywhere)
+    assert [each.id for each in (await service.decisions.log(reader)).debates] == [stored["id"]]
+    found = await service.decisions.search(reader, f"what did we decide about {stored['json']['question']}", 20)
+    assert stored["id"] in [each.id for each in found.debates]
+
+
+async def test_an_answer_has_the_outcome_and_when_said_aloud_only_what_the_channel_may_see(
+    service, runtime, ask, decide
+):
+    debate = await decide(ARCHIVE[0], replace(ANA, channel="C2"))
+    await runtime.store.append(debate, ev.Settled(by=ANA.person, sentence="Not before March."))
+    await ask("Is CI too slow?")
+    reader = replace(ANA, sees_elsewhere=everywhere)
+
+    _, line, closing = (await what_was_decided(service, reader, "what did we decide about CI?")).parts
+    assert line.text.startswith(f"{ARCHIVE[0]} · Closed: No") and closing.text == "ana: Not before March."
+    aloud = await what_was_decided(service, reader, "what did we decide about CI?", aloud=True)
+    assert aloud.parts[-1].text == "None."
+
+
+@pytest.mark.parametrize(
+    ("earlier", "question", "related"),
+    [
+        (ARCHIVE[2], "Should the payment service stay on Postgres now that volume has tripled?", True),
+        (ARCHIVE[6], "결제 데이터베이스는 다시 합쳐야 할까요?", True),
+        (ARCHIVE[2], ARCHIVE[3], False),
+        ("Should we switch to a new CRM next year?", "Should we switch to a new office next year?", False),
+        (ARCHIVE[6], "분석용 데이터베이스를 새로 도입할까요?", False),
+    ],
+)
+async def test_only_a_related_decision_is_a_source(runtime, ask, decide, earlier, question, related):
+    await decide(earlier)
+    assert len(await past_of(runtime, await ask(question))) == related
+
+
+async def test_at_most_three_are_sources_and_none_from_elsewhere_when_the_platform_cannot_say(runtime, ask, decide):
+    for _ in range(4):
+        await decide(ARCHIVE[2], replace(ANA, channel="C2"))
+    assert await past_of(runtime, await ask(ARCHIVE[2])) == []
+    assert len(await past_of(runtime, await ask(ARCHIVE[2], replace(ANA, channels=AllPublic())))) == 3
+
+
+async def test_a_reopened_debate_gets_its_parents_outcome_and_a_fresh_copy_of_the_others(service, runtime, decide):
+    first = await decide(ARCHIVE[2])
+    second = await decide(ARCHIVE[2], hidden=True, close=False)
+    await runtime.store.append(first, ev.Settled(by=ANA.person, sentence="Look again in May."))
+
+    parent, older = await past_of(runtime, await service.starting.reopen(ANA, second, ""))
+    assert "has not decided yet" in parent and "Votes on" not in parent
+    assert "The team decided: No" in older and "Look again in May." in older
+    assert "May" not in (await past_of(runtime, second))[0]
+
+
+async def test_a_thread_follows_its_parent_channel(service, ask):
+    await service.administering.change(ANA, ChannelSettings(modes=["quick"], listening=False))
+    await service.standing.keep(ANA, "We are four.")
+    in_thread = replace(ANA, channel="T9", thread="T9", parent="C1")
+    debate = await ask(ARCHIVE[0], in_thread)
+    assert [fact.text for fact in debate.opened.standing] == ["We are four."]
+    assert not await service.listens_in(LOCAL, debate.opened.home) and await service.listens_in(LOCAL, "C2")
+    with pytest.raises(ModeNotAllowed):
+        await service.starting.start(debate, "self-debate")
+
+
+async def test_a_stopped_debate_does_not_start_again_in_a_mode_that_is_no_longer_allowed(service, runtime, ask):
+    debate = await ask(ARCHIVE[0], mode="self-debate")
+    await runtime.store.append(debate, ev.Failed(failures=[]))
+    await service.administering.change(ANA, ChannelSettings(modes=["quick"]))
+    with pytest.raises(ModeNotAllowed):
+        await service.starting.again(ANA, debate)
+
+
+@pytest.mark.parametrize("settings", [{"default_mode": "cross-model"}, {"modes": ["cross-model"]}])
+async def test_settings_that_no_debate_could_run_under_are_refused(service, settings):
+    with pytest.raises(Refusal, match="two makers"):
+        await service.administering.change(ANA, ChannelSettings(**settings))
+
+
+async def test_facts_added_at_once_are_all_kept_up_to_the_limit(service):
+    adding = [service.standing.keep(ANA, f"Fact {number}.") for number in range(14)]
+    refused = [each for each in await asyncio.gather(*adding, return_exceptions=True) if each]
+    assert [each.key for each in refused] == ["refusal.many_facts"] * 2
+    assert len((await service.standing.here(ANA)).all) == 12
+
+
+async def test_facts_and_settings_survive_an_export_and_a_released_export_has_the_defaults(service, runtime):
+    actor = replace(ANA, workspace="slack:T1", channels=AllPublic())
+    settings = ChannelSettings(default_mode="quick", modes=["quick"], others_pick=False, listening=False)
+    await service.administering.change(actor, settings)
+    await service.standing.keep(actor, "We are four.")
+    await service.standing.keep(actor, "예산은 월 500만 원입니다.", everywhere=True)
+    facts = await service.standing.here(actor)
+    exported = "\n".join([line async for line in service.backup.export(print)])
+
+    await runtime.redis.flushall()
+    await service.backup.restore(read_export(export_text()))
+    assert await service.administering.here(actor) == ChannelSettings()
+    await service.backup.restore(read_export(exported))
+    assert await service.administering.here(actor) == settings
+    assert await service.standing.here(actor) == facts and len(facts.all) == 2
