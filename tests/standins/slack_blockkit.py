@@ -29,6 +29,7 @@ _BY_TYPE = {
 _BY_FIELD = {  # objects that do not name their type
     "": blockkit.Message,
     "initial_option": blockkit.Option,
+    "initial_options": blockkit.Option,
     "options": blockkit.Option,
     "style": blockkit.RichStyle,
 }

@@ -21,7 +21,8 @@ async def brief_of(team, question, channel=None):
 async def test_a_decision_is_in_the_log_and_is_found_by_a_plain_question(team):
     await decide(team, RUNNERS)
     listed = await (await team.moot("bo", "list")).told("Decisions")
-    assert f"{RUNNERS} · Closed: " in listed.text.partition("Decisions")[2]
+    log = listed.text.partition("Decisions")[2]
+    assert RUNNERS in log and "Closed: REST" in log
     for question in ("what did we decide about CI", "CI는 어떻게 하기로 했지?"):
         await (await team.moot("bo", "search", question)).told(RUNNERS)
 
@@ -38,11 +39,10 @@ async def test_a_related_decision_from_a_public_channel_is_a_source_and_a_privat
     assert not [call for call in ai.asked_for("criteria") if EARLIER in call.prompt]
 
 
-async def test_a_channel_with_guests_gets_only_its_own_decisions(team):
+async def test_a_channel_with_guests_gets_no_decision_from_elsewhere(team, ai):
     slack = team.platform.name == "slack"
     mixed = await team.new_channel(["ana", "cy", "guest"]) if slack else await team.new_channel(kind=2)
     await decide(team, RUNNERS)
     card = await team.ask("ana", RELATED, mixed, mode="quick")
     await team.shows(card, "Recommendation")
-    posted = "\n".join(each.text for each in team.platform.messages[mixed])
-    assert "Brief" in posted and RUNNERS not in posted
+    assert ai.asked(RELATED) and not ai.asked(EARLIER)

@@ -71,8 +71,10 @@ async def test_the_workspace_facts_stay_out_of_a_channel_with_guests_or_another_
         refused = await team.fill("admin", shown, "Add a fact", text="More.", place="The whole workspace")
         await refused.told("from a channel with no guests")
         card = await team.ask("ana", QUESTION, channel, mode="quick")
-        await team.sees(card, "What do we decide?")
-        assert "are not used here" in team.transcript(card) and "Zanzibar" not in shown.text + team.transcript(card)
+        await team.shows(card, "Recommendation")
+        posts = team.platform.messages[channel]
+        await until(lambda posts=posts: any("are not used here" in each.text for each in posts))
+        assert not any("Zanzibar" in each.text for each in [shown, *posts])
     assert not ai.asked("Zanzibar")
 
 
