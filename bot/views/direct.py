@@ -66,6 +66,8 @@ def _of_the_debate(debate: Debate, event: ev.Event) -> Iterator[Direct]:
                 yield Direct("verdict", person, "direct.finished")
         case ev.Ruled():
             yield from _verdict(debate, event)
+        case ev.Revised(turned_to=option) if option:
+            yield from _turned(debate, event)
         case ev.Reminded() if debate.phase == "voting":
             words = "direct.reminder_to_all" if debate.options.anonymous else "direct.reminder"
             for person in event.people:
@@ -77,6 +79,17 @@ def _verdict(debate: Debate, ruled: ev.Ruled) -> Iterator[Direct]:
     for person in _once_each([debate.opened.asker, *debate.followers, *debate.options.voters]):
         words = "direct.vote" if person.id in named else "direct.verdict"
         yield Direct(f"verdict:{ruled.key}", person, words, {"when": moment(debate.deadline)})
+
+
+def _turned(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
+    """Those who voted on the old recommendation hear of the new one. After the close, only the asker does."""
+    asked = debate.find(ev.RevisionAsked, revised.asked)
+    people, words = [debate.opened.asker], "direct.would_turn"
+    if revised.verdict:
+        people, words = _took_part(debate, until=revised), "direct.turned"
+    for person in people:
+        if not (asked and asked.by.id == person.id):
+            yield Direct(f"turned:{revised.key}", person, words, {"choice": revised.turned_to})
 
 
 def _last_awaited_vote(debate: Debate) -> ev.VoteCast | None:

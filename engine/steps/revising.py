@@ -43,7 +43,8 @@ class LateRuling(Revision):
 async def revise(floor: Floor, asked: ev.RevisionAsked) -> None:
     revised = ev.Revised(key=f"revised:{asked.key}", asked=asked.key)
     try:
-        revised.verdict = await _for_the_teams_answers(floor, asked)
+        before, revised.verdict = floor.debate.verdict, await _for_the_teams_answers(floor, asked)
+        revised.turned_to = "" if before and before.choice == revised.verdict.choice else revised.verdict.choice
     except DebateFailed as failed:
         revised.failure = failed.failures[0]
     await floor.journal.append(revised)

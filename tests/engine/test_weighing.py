@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.views.direct import direct_messages
 from bot.views.story import told
 from bot.views.thread import thread
 from engine.record import events as ev
@@ -49,6 +50,7 @@ async def test_an_option_gets_a_button_and_votes_stand_when_it_wins(debate, hear
     decision = ballots(debate)[-1]
     assert list(decision.choices.values())[:3] == ["REST", "GraphQL", "gRPC"] and list(decision.stances) == ["2"]
     assert tally(debate, decision).counts == {"1": 1} and debate.verdict.answer == "Take gRPC."
+    assert {each.person.id for each in direct_messages(debate) if each.words == "direct.turned"} == {"you", "bo", "cy"}
 
 
 async def test_a_dispute_opens_a_ballot_and_ends_when_one_side_takes_it_back(debate, hear):
