@@ -186,7 +186,8 @@ class Settings(BaseSettings):
             read = dotenv_values(stream=io.StringIO(_read(path)))
             dotenv = {name.lower(): value.strip("“”‘’") for name, value in read.items() if value}
         settings = _validated(cls, {name: value for name, value in dotenv.items() if name in cls.model_fields}, "")
-        if "DYNO" in os.environ and not settings.redis_url:
+        # Dokku sets DYNO too, and has disks that last: whoever names a folder there means it.
+        if "DYNO" in os.environ and not settings.redis_url and "moot_data_dir" not in settings.model_fields_set:
             raise SettingsError(
                 "Heroku wipes a dyno's disk at every restart, and an embedded Redis would lose every debate. "
                 "Set REDIS_URL, as `heroku addons:create heroku-redis:premium-0` does."

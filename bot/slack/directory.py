@@ -77,6 +77,12 @@ class Directory:
         except (Blocked, Missing, Rejected):
             return False
 
+    async def profile_in_time(self, workspace: str, user: str) -> Profile:
+        """For when a wrong guess would be worse than a late answer."""
+        with suppress(*PlatformError):
+            return await self._look_up(workspace, user)
+        return Profile()
+
     async def _is_full_member(self, workspace: str, user: str) -> bool:
         profile = await self.profile(workspace, user)
         if not profile.belongs_to:

@@ -8,8 +8,10 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.chat.findings import Finding
 from bot.settings.settings import Settings
+from bot.slack.errors import translated
 from bot.slack.manifest import NEEDED, SCOPES
 from engine.network import proxy_for, tls
+from jobs.service import Blocked
 
 REINSTALL = "Update the app with `moot manifest`, and install it again."
 
@@ -28,24 +30,21 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
             await client.apps_connections_open(app_token=settings.slack_app_token)
             yield Finding("ok", "Slack: Socket Mode can connect")
     except SlackApiError as error:
-        yield Finding(
-            "fail",
-            f"Slack refuses SLACK_APP_TOKEN: {error.response.get('error')}",
-            "Make an app-level token (xapp-…) with connections:write.",
-        )
+        yield _refused(error, "SLACK_APP_TOKEN", "Make an app-level token (xapp-…) with connections:write.")
     except (aiohttp.ClientError, TimeoutError):
         pass  # reported below
     if settings.slack_oauth:
         yield Finding("ok", "Slack: workspaces install Moot at /slack/install")
+        if not settings.config.policy.deployment.model_fields_set:
+            anyone = "Slack: any workspace that finds that address can install Moot, and gets caps of its own"
+            yield Finding(
+                "warn", anyone, "Set a cap under [policy.deployment], or keep /slack/install behind a sign-in."
+            )
         return
     try:
         who = await client.auth_test()
     except SlackApiError as error:
-        yield Finding(
-            "fail",
-            f"Slack refuses SLACK_BOT_TOKEN: {error.response.get('error')}",
-            "Copy the Bot User OAuth Token (xoxb-…) from OAuth & Permissions.",
-        )
+        yield _refused(error, "SLACK_BOT_TOKEN", "Copy the Bot User OAuth Token (xoxb-…) from OAuth & Permissions.")
         return
     except (aiohttp.ClientError, TimeoutError):
         yield Finding(
@@ -60,6 +59,14 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
             "fail" if set(missing) & set(NEEDED) else "warn", f"Slack: missing scopes {', '.join(missing)}", REINSTALL
         )
     yield await _read_back(client)
+
+
+def _refused(error: SlackApiError, token: str, cure: str) -> Finding:
+    meaning, cause = translated(error)
+    if isinstance(meaning, Blocked):
+        return Finding("fail", f"Slack refuses {token}: {cause.code}", cure)
+    advice = "Slack may be down, or a proxy in the way. Check SLACK_API_URL and HTTPS_PROXY, and run this again."
+    return Finding("fail", f"Slack: {token} could not be tried ({cause})", advice)
 
 
 async def _read_back(client: AsyncWebClient) -> Finding:

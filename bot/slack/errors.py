@@ -1,5 +1,6 @@
 """What each of Slack's errors means for Moot: it passes by itself, a person can cure it, or it is final."""
 
+import logging
 import re
 from typing import Any
 
@@ -9,6 +10,7 @@ from jobs.service import Blocked, Missing, Rejected, Throttled, Uncertain
 
 PlatformError = (Blocked, Missing, Rejected, Throttled, Uncertain)
 PAUSE_SECONDS = 10  # where Slack names no wait
+log = logging.getLogger(__name__)
 
 
 def _codes(names: str) -> frozenset[str]:
@@ -111,6 +113,8 @@ def translated(error: SlackApiError) -> tuple[Exception, Cause]:
     for key, codes in CURES.items():
         if cause.code in codes:
             return Blocked(key, scope=answer.get("needed", ""), detail=str(cause)), cause
+    if cause.code not in REJECTED:
+        log.warning("Slack gave an error that Moot does not know, and takes for final: %s", cause)
     return Rejected(str(cause)), cause
 
 

@@ -26,6 +26,7 @@ async def agent_teams(floor: Floor) -> Verdict:
         role = "critic" if seats else "advocate"
         seats.append(Seat(notice(f"seat.{role}", option=option), speaker, letter, option, prompt(role, option=option)))
     seats.append(Seat(notice("seat.outsider"), outside, "X", charge=prompt("outsider")))
+    floor.every_seat_is_a_side = True
     await argue(floor, in_order, seats)
     _, verdict = await rule(floor, seats, Ruling)
     return await with_answer(floor, seats, verdict)

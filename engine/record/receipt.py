@@ -51,7 +51,7 @@ def receipt(debate: Debate) -> Receipt:
         moderator_calls=sum(len(step.calls) for step in steps if step.staff),
         input_tokens=sum(call.input_tokens or 0 for call in calls),
         output_tokens=sum(call.output_tokens or 0 for call in calls),
-        uncounted_calls=sum(call.input_tokens is None for call in calls),
+        uncounted_calls=sum(call.input_tokens is None or call.interrupted for call in calls),
         failures=sum(step.failure is not None for step in steps),
         cost_usd=round(sum(call.cost or 0 for call in calls), 6) if priced else None,
         cache_read_tokens=sum(call.cache_read_tokens for call in calls),

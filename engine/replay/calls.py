@@ -30,8 +30,12 @@ class Gate:
         """Held around a step of about this many tokens, until it is journalled."""
         return nullcontext()
 
-    async def pace(self, speaker: Speaker) -> None:
-        """Waits for the provider's rate limit."""
+    async def pace(self, speaker: Speaker, *, can_wait: bool = False) -> float:
+        """Waits for the provider's rate limit. With `can_wait`, a long pause that it asked for is returned instead."""
+        return 0
+
+    async def close_for(self, speaker: Speaker, seconds: float) -> None:
+        """The provider asked for a long pause, which this caller will spend elsewhere."""
 
     async def back_off(self, speaker: Speaker, seconds: float) -> None:
         """The provider asked for a pause."""
@@ -69,7 +73,9 @@ async def call(
     attempt: Attempt[A] = Attempt(calls=[] if paid is None else paid)
     tries: Counter[str] = Counter()
     while True:
-        await gate.pace(speaker)
+        if closed := await gate.pace(speaker, can_wait=can_wait):
+            attempt.failure, attempt.pause = Failure(kind="rate_limited", speaker=str(speaker.ref)), closed
+            return attempt
         try:
             attempt.answer = await _once(speaker, request, read, attempt.calls)
             return attempt
@@ -81,6 +87,8 @@ async def call(
             if spent or (can_wait and group != "paid" and pause > SHORT_PAUSE):
                 attempt.failure = Failure(kind=error.kind, speaker=str(speaker.ref), detail=clean(error.detail))
                 attempt.pause = error.wait
+                if error.kind == "rate_limited" and error.wait > SHORT_PAUSE:
+                    await gate.close_for(speaker, min(error.wait, LONGEST_PAUSE))
                 return attempt
             if error.kind == "rate_limited":
                 await gate.back_off(speaker, pause)

@@ -53,6 +53,7 @@ class Floor:
         self.transcript = Transcript(self.debate.question, self.say)
         self.playback = Playback(self.debate, self.debate.shown if from_the_top else ())
         self._marks = CacheMarks()
+        self.every_seat_is_a_side = False  # for a mode whose point is that another family is heard
         self.notices: list[Text] = []  # shown under the next reply
         self.checked: list[Claim] = []  # their rows go into the journal with the next reply, or with the verdict
         self.documents: Documents = {}  # filed with the next reply, or with the verdict

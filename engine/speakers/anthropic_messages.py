@@ -11,7 +11,7 @@ from pydantic_core import from_json, to_json
 from engine.prompts import prompt
 from engine.record.speakers import Usage
 from engine.speakers.abilities import Abilities
-from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json, broke_off, refusal, unanswered
+from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json, refusal, unanswered
 from engine.speakers.base import Reply, Request, SpeakerError
 from engine.speakers.endpoint import Endpoint, Price, priced, spoken
 from engine.speakers.schema import without_choices
@@ -79,13 +79,16 @@ class AnthropicSpeaker(ApiSpeaker):
         except anthropic.APIConnectionError as error:
             raise unanswered(error) from error
 
-    async def _reply(self, request: Request, events: AsyncIterator[Json]) -> Reply:
+    async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
         message: Json = {}
         pieces: list[str] = []
         async for event in events:
             match event.get("type", "message"):
                 case "message" | "message_start":
                     message = event.get("message", event)
+                    for name, value in priced(self._endpoint, self._price, self._usage(message)):
+                        if name != "interrupted":
+                            setattr(so_far, name, value)
                     pieces += [block["text"] for block in message["content"] if block["type"] == "text"]
                 case "content_block_delta" if event["delta"]["type"] == "text_delta":
                     pieces.append(event["delta"]["text"])
@@ -93,7 +96,7 @@ class AnthropicSpeaker(ApiSpeaker):
                     message |= event["delta"]
                     message["usage"] |= {name: count for name, count in event["usage"].items() if count is not None}
         if not message.get("stop_reason"):
-            raise broke_off()
+            raise SpeakerError("broke_off")
         usage = priced(self._endpoint, self._price, self._usage(message))
         if kind := _STOPS.get(message["stop_reason"]):
             raise SpeakerError(kind, usage=usage)

@@ -40,8 +40,8 @@ class ApiSpeaker(Speaker):
         """The response with its body unread. An error status raises SpeakerError."""
 
     @abstractmethod
-    async def _reply(self, request: Request, events: AsyncIterator[Json]) -> Reply:
-        """From the events of a stream, or from one whole reply."""
+    async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
+        """From the events of a stream, or from one whole reply. `so_far` gets what is billed even if that breaks."""
 
     async def speak(self, request: Request) -> Reply:
         first = can = self._abilities.current()
@@ -51,7 +51,9 @@ class ApiSpeaker(Speaker):
                 reply = await self._call(request, body)
             except SpeakerError as error:
                 lower = lowered(can, error.blames)
-                if lower is None or self._body(request, lower) == body:
+                while lower and self._body(request, lower) == body:  # it was not sent, so it is not to blame
+                    lower = lowered(lower, error.blames)
+                if lower is None:
                     raise
                 can = lower
             else:
@@ -65,20 +67,22 @@ class ApiSpeaker(Speaker):
     async def _call(self, request: Request, body: Json) -> Reply:
         timeout = httpx2.Timeout(request.silence, connect=min(CONNECT_SECONDS, request.silence))
         response = await self._send(body, timeout)
+        so_far = Usage(interrupted=True)
         try:
             async with aclosing(_events(response)) as events:
-                return await self._reply(request, events)
+                return await self._reply(request, events, so_far)
+        except SpeakerError as error:
+            if error.usage is None and "event-stream" in response.headers.get("content-type", ""):
+                error.usage = so_far
+            raise
         except (httpx2.TransportError, self._connection_error) as error:
-            failure = unanswered(error)
-            raise (failure if failure.kind == "timeout" else broke_off()) from error
+            raise SpeakerError(
+                "timeout" if unanswered(error).kind == "timeout" else "broke_off", usage=so_far
+            ) from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise SpeakerError("not_an_api") from error
         finally:
             await response.aclose()
-
-
-def broke_off() -> SpeakerError:
-    return SpeakerError("broke_off", usage=Usage(interrupted=True))
 
 
 def unanswered(error: BaseException) -> SpeakerError:

@@ -44,6 +44,7 @@ _BY_WORDS = (
     # OpenAI gives a request that no wait can make room for the code of any rate limit.
     ("rate_limited", r"^request too large", "over_rate"),
     ("rejected", r"credit balance is too low|reached your specified .*usage limits", "no_credit"),
+    ("rejected", r"content filtering", "refused"),
     ("rejected", r"api key not valid|valid api key", "bad_key"),
     (
         "rejected",
@@ -58,10 +59,10 @@ _BY_WORDS = (
 def error_for(status: int, body: Any, headers: Mapping[str, str]) -> SpeakerError:
     """`status` is 200 for an error that stands inside a reply."""
     error = _unwrapped(body)
-    message = str(error.get("message") or "")
+    message, codes = str(error.get("message") or ""), _codes(error)
     if status == 200:
-        status = error["code"] if isinstance(error.get("code"), int) else 500
-    codes = _codes(error)
+        unnumbered = 400 if "invalid_request_error" in codes else 500
+        status = error["code"] if isinstance(error.get("code"), int) else unnumbered
     kind = next((kind for kind, known in _BY_CODE.items() if codes & set(known)), None)
     if kind is None or (kind == "server" and status < 500):  # some servers call every error an api_error
         kind = _BY_STATUS.get(status, "server" if status >= 500 else "rejected")

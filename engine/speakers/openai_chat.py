@@ -9,7 +9,7 @@ import openai
 
 from engine.record.speakers import Usage
 from engine.speakers.abilities import Abilities
-from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json, broke_off, refusal, unanswered
+from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json, refusal, unanswered
 from engine.speakers.base import Reply, Request, SpeakerError
 from engine.speakers.endpoint import Endpoint, Price, priced, spoken
 from engine.speakers.errors import error_for
@@ -76,7 +76,7 @@ class OpenAISpeaker(ApiSpeaker):
         except openai.APIConnectionError as error:
             raise unanswered(error) from error
 
-    async def _reply(self, request: Request, events: AsyncIterator[Json]) -> Reply:
+    async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
         pieces: list[str] = []
         model, counts, finish = self._model, Json(), ""
         async for event in events:
@@ -89,7 +89,7 @@ class OpenAISpeaker(ApiSpeaker):
                 finish = finish or ("content_filter" if said.get("refusal") else choice.get("finish_reason"))
                 finish = finish or ("stop" if "message" in choice else "")
         if finish in ("", "error"):
-            raise broke_off()
+            raise SpeakerError("broke_off")
         usage = self._usage(clean(str(model)), counts)
         if kind := {"content_filter": "refused", "length": "cut_off"}.get(finish):
             raise SpeakerError(kind, usage=usage)

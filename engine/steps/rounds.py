@@ -161,12 +161,16 @@ def require_every_side(floor: Floor, speeches: Sequence[Speech], *, people_too: 
     """
     if not floor.stage.needs_every_side or floor.debate.may_lack_a_side or floor.playback.behind_thread:
         return
-    heard = {speech.assigned for speech in floor.transcript.speeches if not speech.failure}
+
+    def side(speech: Speech) -> str:
+        return speech.assigned or (floor.say.text(speech.seat) if floor.every_seat_is_a_side else "")
+
+    heard = {side(speech) for speech in floor.transcript.speeches if not speech.failure}
     absent = {
-        speech.assigned: speech.failure
+        side(speech): speech.failure
         for speech in speeches
         if speech.failure and (people_too or speech.failure.kind != "skipped")
-        if speech.assigned and speech.assigned not in heard
+        if side(speech) not in ("", *heard)
     }
     if absent:
         raise DebateFailed(*absent.values(), absent=list(absent))

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from redis.exceptions import RedisError
 
 from engine.record.speakers import Failure
-from engine.replay.calls import Gate
+from engine.replay.calls import SHORT_PAUSE, Gate
 from engine.replay.stage import DebateFailed, Waiting
 from engine.speakers.base import Speaker
 from jobs.limits import rates
@@ -87,12 +87,19 @@ class SharedGate(Gate):
             keeping.cancel()
             await self._connection.redis.zrem(holds, hold)
 
-    async def pace(self, speaker: Speaker) -> None:
+    async def pace(self, speaker: Speaker, *, can_wait: bool = False) -> float:
         if wait := await rates.book(self._connection, [self._rate(speaker)]):
+            if can_wait and wait > SHORT_PAUSE and await self._connection.redis.exists(_closed(speaker)):
+                return wait
             if wait > NOTICEABLE_SECONDS:
                 await self._owner.delayed()
             await asyncio.sleep(wait)
         await self._owner.confirm()
+        return 0
+
+    async def close_for(self, speaker: Speaker, seconds: float) -> None:
+        await self.back_off(speaker, seconds)
+        await self._connection.redis.set(_closed(speaker), 1, px=int(seconds * 1_000))
 
     async def back_off(self, speaker: Speaker, seconds: float) -> None:
         await rates.pause(self._connection, self._rate(speaker), seconds)
@@ -107,6 +114,11 @@ class SharedGate(Gate):
             await asyncio.sleep(HOLD_SECONDS / 3)
             with suppress(RedisError):
                 await self._connection.redis.zadd(key, {hold: HOLD_SECONDS / 3}, xx=True, incr=True)
+
+
+def _closed(speaker: Speaker) -> str:
+    """While this key lasts, a long wait is the provider's doing and not the operator's own limit."""
+    return keys.rate(f"provider:{speaker.provider}:closed")
 
 
 def _in_force(stated: Caps) -> dict[str, Cap]:

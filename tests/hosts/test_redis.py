@@ -54,7 +54,7 @@ async def test_a_dyno_debates_over_tls_within_its_connections(deploy, self_signe
 
 
 async def test_a_dyno_embeds_no_redis(deploy, slack, models, tmp_path):
-    ran = await (await deploy(slack, models, DYNO="web.1")).run("serve")
+    ran = await (await deploy(slack, models, DYNO="web.1", MOOT_DATA_DIR="")).run("serve")
     assert ran.code == 2 and "Set REDIS_URL" in ran.err and not (tmp_path / "data").exists()
 
 

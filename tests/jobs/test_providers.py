@@ -52,3 +52,12 @@ async def test_a_cap_on_the_deployment_counts_every_workspace(deploy, redis, mod
     spent = len(models.calls)
     await second.shows(await second.ask("ana", QUESTION, mode="quick"), "daily cap on tokens")
     assert len(models.calls) == spent
+
+
+async def test_a_long_retry_after_keeps_every_debate_from_the_provider(deploy, redis, models, slack):
+    await (await deploy(slack, models, REDIS_URL=redis.url, MOOT_MODELS="openai:gpt-test")).start()
+    team, _ = await slack.new_team(), models.rule(status=429, headers={"Retry-After": "90"})
+    await team.shows(await team.ask("ana", QUESTION, mode="quick"), "over its rate limit")
+    sent = len(models.calls)
+    await team.shows(await team.ask("ana", QUESTION, mode="quick"), "over its rate limit")
+    assert len(models.calls) == sent

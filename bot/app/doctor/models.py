@@ -28,7 +28,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         yield Finding("warn", "No model is configured, so `moot run` downloads one and runs it on the CPU", advice)
         return
     said: list[str] = []
-    models = speakers.models(settings, said.append)
+    models = speakers.models(settings, said.append, may_fall_back=False)
     for line in said:
         yield Finding("warn", line)
     for findings in await asyncio.gather(*(_examine(settings, model) for model in models)):

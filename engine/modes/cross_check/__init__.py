@@ -81,6 +81,7 @@ async def cross_check(floor: Floor) -> Verdict:
     await write_brief(floor)
     limits = floor.plan.limits
     seats = panel(floor, one_per_family(floor.plan.lineup.debaters)[:3])
+    floor.every_seat_is_a_side = True
     began = await floor.remember("began", time.time())
     budget = Budget(floor, limits.cross_check_calls, began + 60 * limits.cross_check_minutes)
     who = [notice("cross_check.seat", seat=seat.name, speaker=str(seat.speaker)) for seat in seats]

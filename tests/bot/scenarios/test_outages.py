@@ -1,5 +1,7 @@
 """A provider that is down, and a side that cannot be heard."""
 
+import pytest
+
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -25,6 +27,12 @@ async def test_an_outage_is_shown_and_waited_out_with_no_worker_held(team, ai, w
     assert team.headings(card)[:5] == ["Brief", "Round 1: Opening", "Round 2: Rebuttal", "Round 3: Closing", "Verdict"]
     assert len([call for call in ai.in_round(1) if call.model == "claude-test"]) == 1
     assert "Waiting" not in card.text and "gpt-test kept failing" not in team.transcript(card)
+
+
+@pytest.mark.parametrize("mode", ["cross-check", "agent-teams"])
+async def test_a_mode_of_two_families_does_not_go_on_with_one(team, ai, mode):
+    ai.rule(turns_of_gpt, status=403)
+    await team.sees(await team.ask("ana", QUESTION, mode=mode), "Nobody has spoken for")
 
 
 async def test_only_the_asker_can_take_a_debate_to_a_vote_with_a_side_absent(team, ai):

@@ -39,6 +39,7 @@ def wrapped(message="It failed.", **fields):
         (200, wrapped(code=502), "server"),
         (200, wrapped(code=429), "rate_limited"),
         (200, wrapped(type="overloaded_error"), "server"),
+        (200, wrapped("Output blocked by content filtering policy", type="invalid_request_error"), "refused"),
         (503, "", "server"),
         (405, "Method Not Allowed", "rejected"),
     ],
@@ -72,13 +73,15 @@ async def test_a_base_url_that_leads_to_a_web_page_is_named(chamber, models):
 
 
 @pytest.mark.parametrize("provider", [GPT, CLAUDE])
-@pytest.mark.parametrize(("how", "interrupted"), [("error", 0), ("hang up", 1), ("stall", 1)])
-async def test_half_a_stream_is_never_taken_for_a_reply(chamber, models, provider, how, interrupted):
+@pytest.mark.parametrize("how", ["error", "hang up", "stall"])
+async def test_half_a_stream_is_never_taken_for_a_reply(chamber, models, provider, how):
     models.rule(answering, 1, breaks=how)
     models.rule(answering, fields={"answer": "Take REST, whole."})
     debate = await chamber.hold("quick", models=provider, limits={"call_seconds": 3})
     assert debate.verdict.answer == "Take REST, whole." and len(made(models, answering)) == 2
-    assert receipt(debate).interrupted_calls == interrupted
+    assert receipt(debate).interrupted_calls == 1
+    if provider == CLAUDE:  # it reports what it read before it writes
+        assert receipt(debate).input_tokens == sum(call.bill.tokens for call in models.calls)
 
 
 @pytest.mark.parametrize("provider", [GPT, CLAUDE])
