@@ -40,8 +40,24 @@ async def advance(journal: Journal, stage: Stage) -> float | None:
     except DebateCancelled:
         pass
     except DebateFailed as failed:
-        await journal.append(ev.Failed(failures=failed.failures, replaceable=failed.replaceable, absent=failed.absent))
+        failures = failed.failures
+        if failed.replaceable:
+            failures = [*failures, *_cannot_take_over(debate, failures[0].speaker)]
+        await journal.append(ev.Failed(failures=failures, replaceable=failed.replaceable, absent=failed.absent))
     return None
+
+
+def _cannot_take_over(debate: Debate, chair: str) -> list[Failure]:
+    """The other models whose last call failed for good. A plain Retry says that something may have been mended."""
+    latest: dict[str, Failure | None] = {}
+    for event in debate.events:
+        match event:
+            case ev.StepTaken(interrupted=False):
+                latest[event.speaker] = event.failure
+            case ev.Retried(chair=None, without_absent=False):
+                latest.clear()
+    others = [latest.get(str(model)) for model in debate.plan.lineup.models if str(model) != chair]
+    return [failure for failure in others if failure and failure.lasts]
 
 
 async def _run_mode(floor: Floor) -> ev.Ruled | ev.Finished:

@@ -37,6 +37,8 @@ async def _process(settings: Settings, chats: dict[str, Platform], *, works: boo
             bootstrap.runtime(settings, roster, patience=bootstrap.WORKER_PATIENCE if works else 10)
         )
         for name, platform in chats.items():
+            for fault in platform.faults_in_keys():
+                log.error("%s", fault)
             runtime.publishers[name] = platform.publisher(Service(runtime))
         if settings.moot_metrics_port:
             start_http_server(settings.moot_metrics_port, settings.moot_host)
@@ -59,6 +61,9 @@ async def work(settings: Settings) -> None:
 async def serve(settings: Settings) -> None:
     chats = platforms.configured(settings)
     platforms.require_servable(settings, chats)
+    faults = [platform.faults_in_keys() for platform in chats.values()]
+    if all(faults):  # otherwise the platform that is in order is served
+        raise SettingsError("\n".join(fault for found in faults for fault in found))
     async with _process(settings, chats, works=not settings.redis_url) as runtime:
         app = web.Application()
         ready: dict[str, bool] = {}

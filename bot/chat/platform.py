@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from aiohttp import web
 
 from bot.chat.findings import Finding
-from bot.settings.settings import Settings
+from bot.settings.settings import Settings, fault_in_key
 from jobs.service import Publisher, Service
 
 FrontEnd = Callable[[Callable[[], None]], Awaitable[None]]
@@ -39,6 +39,13 @@ class Platform(ABC):
     async def is_connected(self) -> bool:
         """Whether commands and clicks can arrive right now. Asked only after its front end has connected once."""
         return True
+
+    def keys(self) -> dict[str, str]:
+        """The tokens and secrets that it uses, by their variables."""
+        return {}
+
+    def faults_in_keys(self) -> list[str]:
+        return [fault for variable, key in self.keys().items() if (fault := fault_in_key(variable, key))]
 
     def missing_settings(self) -> str | None:
         """What `moot serve` still needs for it, as a sentence."""

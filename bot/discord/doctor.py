@@ -3,12 +3,16 @@
 from collections.abc import AsyncIterator, Iterator
 
 import discord
+from yarl import URL
 
 from bot.chat.findings import Finding
+from bot.chat.sockets import why_no_greeting
 from bot.discord import access
 from bot.discord.permissions import INVITED_WITH
 from bot.discord.refusals import UNANSWERED
 from bot.settings.settings import Settings
+
+HELLO = 10  # the gateway's first opcode
 
 
 async def check(settings: Settings) -> AsyncIterator[Finding]:
@@ -22,6 +26,16 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         yield Finding("ok", f"Discord: signed in as {client.user}", f"Invite it: {invite}")
         for finding in _of_application(client.application, settings):
             yield finding
+    yield await _gateway(settings)
+
+
+async def _gateway(settings: Settings) -> Finding:
+    """It does not identify, so it starts no session and is sent no events."""
+    address = URL(settings.discord_gateway_url).with_query(v=10, encoding="json")
+    if why := await why_no_greeting(str(address), {"op": HELLO}):
+        advice = f"Let WebSockets through to {address.host}: check DISCORD_GATEWAY_URL, the firewall and HTTPS_PROXY."
+        return Finding("fail", f"Discord: the gateway cannot be opened: {why}", advice)
+    return Finding("ok", "Discord: the gateway answers")
 
 
 async def sign_in(client: discord.Client, settings: Settings) -> Finding | None:
@@ -32,6 +46,9 @@ async def sign_in(client: discord.Client, settings: Settings) -> Finding | None:
         return Finding(
             "fail", "Discord refuses DISCORD_TOKEN", "Reset the token on the Bot page of the Developer Portal."
         )
+    except (discord.NotFound, TypeError, LookupError, ValueError):  # discord.py takes any body for the JSON it wants
+        what = f"What answers at {settings.discord_api_url} is not Discord's API"
+        return Finding("fail", what, "Check DISCORD_API_URL, which ends in /api/v10, and HTTPS_PROXY.")
     except UNANSWERED:
         return Finding(
             "fail", f"Discord does not answer at {settings.discord_api_url}", "Check the network and DISCORD_API_URL."

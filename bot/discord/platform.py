@@ -30,6 +30,9 @@ class Discord(Platform):
     async def is_connected(self) -> bool:
         return bool(self._client and self._client.connected)
 
+    def keys(self) -> dict[str, str]:
+        return {"DISCORD_TOKEN": self.settings.discord_token}
+
     def examine(self) -> AsyncIterator[Finding]:
         return doctor.check(self.settings)
 

@@ -80,14 +80,17 @@ class Rehearsal:
         (name, first), *later = script.cards.items()
         card = self._new(Place(f"discord:{self._channel.guild.id}", str(self._channel.id)))
         yield await _tried(f"post the {name}", self._send(card, rendering.pages(first)[0].body))
-        if card.id:
-            for name, post in later:
-                yield await _tried(f"edit it into the {name}", self._edit(card, rendering.pages(post)[0].body))
-            yield await _tried("read the channel back", self._read_back(card))
-            yield (opened := await _tried("open a thread", self._open_thread(card)))
-            if opened.level == "ok":
-                async for finding in self._in_thread(replace(card.place, thread=card.id), script):
-                    yield finding
+        if not card.id:
+            if (cleaned := await self.clean_up()).level != "ok":  # a post whose answer was lost may be there
+                yield cleaned
+            return
+        for name, post in later:
+            yield await _tried(f"edit it into the {name}", self._edit(card, rendering.pages(post)[0].body))
+        yield await _tried("read the channel back", self._read_back(card))
+        yield (opened := await _tried("open a thread", self._open_thread(card)))
+        if opened.level == "ok":
+            async for finding in self._in_thread(replace(card.place, thread=card.id), script):
+                yield finding
         yield _of_forms(script.forms)
         yield await self.clean_up()
 

@@ -116,6 +116,7 @@ class Settings(BaseSettings):
 
     _config: Config = PrivateAttr(default_factory=Config)
     _dotenv: dict[str, str] = PrivateAttr(default_factory=dict)
+    _dotenv_text: str = PrivateAttr("")
     _files: list[Path] = PrivateAttr(default_factory=list)
 
     @classmethod
@@ -174,16 +175,22 @@ class Settings(BaseSettings):
             f"the environment and {files}" if files else f"the environment only (no .env or moot.toml in {Path.cwd()})"
         )
 
+    @property
+    def dotenv_text(self) -> str:
+        return self._dotenv_text
+
     def variable(self, name: str) -> str:
-        return os.environ.get(name) or self._dotenv.get(name.lower(), "")
+        return (os.environ.get(name) or self._dotenv.get(name.lower(), "")).strip()
 
     @classmethod
     def load(cls) -> "Settings":
         dotenv = {}
+        text = ""
         files = []
         if (path := Path(".env").resolve()).is_file():
             files.append(path)
-            read = dotenv_values(stream=io.StringIO(_read(path)))
+            text = _read(path)
+            read = dotenv_values(stream=io.StringIO(text))
             dotenv = {name.lower(): value.strip("“”‘’") for name, value in read.items() if value}
         settings = _validated(cls, {name: value for name, value in dotenv.items() if name in cls.model_fields}, "")
         # Dokku sets DYNO too, and has disks that last: whoever names a folder there means it.
@@ -201,9 +208,17 @@ class Settings(BaseSettings):
             files.append(path)
             settings._config = _validated(Config, _toml(path), f"{path}: ")
         settings._dotenv = dotenv
+        settings._dotenv_text = text
         settings._files = files
         settings.moot_data_dir = settings.moot_data_dir.expanduser()
         return settings  # type: ignore[no-any-return]
+
+
+def fault_in_key(variable: str, key: str) -> str | None:
+    """As a sentence. Keys and tokens go in HTTP headers, which take only printable ASCII."""
+    if odd := re.search(r"[^ -~]", key):
+        return f"{variable} holds {odd[0]!r}, which no key or token has. Copy the whole value again."
+    return None
 
 
 def _read(path: Path) -> str:
@@ -228,11 +243,13 @@ def _validated(kind: type[BaseModel], values: dict[str, Any], where: str) -> Any
     try:
         return kind(**values)
     except ValidationError as error:
-        problem = error.errors()[0]
-        name = ".".join(map(str, problem["loc"]))
-        why = (
-            "there is no such setting"
-            if problem["type"] == "extra_forbidden"
-            else problem["msg"].removeprefix("Value error, ")
-        )
-        raise SettingsError(f"{where}{name if where else name.upper()}: {why}.") from None
+        mistakes = []
+        for problem in error.errors():
+            name = ".".join(map(str, problem["loc"]))
+            why = (
+                "there is no such setting"
+                if problem["type"] == "extra_forbidden"
+                else problem["msg"].removeprefix("Value error, ")
+            )
+            mistakes.append(f"{where}{name if where else name.upper()}: {why}.")
+        raise SettingsError("\n".join(mistakes)) from None

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 
-from bot.settings.settings import ModelConfig, Settings, SettingsError
+from bot.settings.settings import ModelConfig, Settings, SettingsError, fault_in_key
 from engine.evidence import search
 from engine.speakers.assistant import Assistant, AssistantSpeaker, known_assistants
 from engine.speakers.base import Speaker
@@ -22,14 +22,25 @@ def endpoints(settings: Settings) -> dict[str, Endpoint]:
             name="anthropic",
             api="anthropic",
             api_key=settings.anthropic_api_key,
+            key_variable="ANTHROPIC_API_KEY",
             base_url=settings.anthropic_base_url or None,
         ),
-        "openai": Endpoint(name="openai", api_key=settings.openai_api_key, base_url=settings.openai_base_url or None),
+        "openai": Endpoint(
+            name="openai",
+            api_key=settings.openai_api_key,
+            key_variable="OPENAI_API_KEY",
+            base_url=settings.openai_base_url or None,
+        ),
     }
     for name, entry in settings.config.endpoints.items():
         key = settings.variable(entry.api_key_env) if entry.api_key_env else ""
         found[name.lower()] = Endpoint(
-            name=name.lower(), api=entry.api, base_url=entry.base_url, api_key=key, kind=entry.server
+            name=name.lower(),
+            api=entry.api,
+            base_url=entry.base_url,
+            api_key=key,
+            key_variable=entry.api_key_env,
+            kind=entry.server,
         )
     return {name: each for name, each in found.items() if each.api_key or each.base_url}
 
@@ -57,6 +68,8 @@ def models(
         if name.lower() == "local":
             speaker = _local(settings, tell, may_fall_back=may_fall_back)
         elif provider in known and model:
+            if fault := fault_in_key(known[provider].key_variable, known[provider].api_key):
+                raise SettingsError(fault)
             speaker = connect(known[provider], model, config.price, config.can.model_dump(exclude_unset=True))
         elif name.lower() == "local:tiny":
             speaker = _local(settings, tell, tiny=True)
@@ -134,6 +147,8 @@ def search_provider(settings: Settings) -> search.Search | None:
         case "searxng" if settings.searxng_url:
             return search.searxng(settings.searxng_url)
         case "brave" if settings.brave_api_key:
+            if fault := fault_in_key("BRAVE_API_KEY", settings.brave_api_key):
+                raise SettingsError(fault)
             return search.brave(settings.brave_api_key)
     needed = "SEARXNG_URL" if settings.moot_search == "searxng" else "BRAVE_API_KEY"
     raise SettingsError(f"MOOT_SEARCH={settings.moot_search} needs {needed}.")

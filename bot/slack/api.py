@@ -9,6 +9,7 @@ import aiohttp
 from pydantic_core import to_json
 from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
 from bot.slack.errors import Cause, translated
@@ -19,7 +20,16 @@ from jobs.service import Attachment, Blocked, Throttled, Uncertain
 
 T = TypeVar("T")
 PATIENCE = 5  # seconds that a person is kept waiting for a rate limit
+SILENCE = 20  # seconds that a request may take
 log = logging.getLogger(__name__)
+
+
+class Client(AsyncWebClient):
+    async def api_call(self, api_method: str, **arguments: Any) -> AsyncSlackResponse:
+        try:
+            return await super().api_call(api_method, **arguments)
+        except (AttributeError, UnicodeDecodeError) as error:  # the SDK takes any body for a JSON object
+            raise SlackRequestError(f"{api_method} was answered by something that is not Slack's API") from error
 
 
 async def patiently(request: Callable[[], Awaitable[T]], seconds: float = PATIENCE) -> T:
@@ -41,14 +51,14 @@ class SlackApi:
         self.base_url = base_url.rstrip("/") + "/"
         self._token_of = token_of
         self.session = aiohttp.ClientSession(
-            timeout=aiohttp.ClientTimeout(total=20),
+            timeout=aiohttp.ClientTimeout(total=SILENCE),
             connector=Connector(limit=200),
             json_serialize=lambda body: to_json(body).decode(),
         )
 
     def client(self, token: str | None = None) -> AsyncWebClient:
         # The SDK's own retry after a connection error can double a post.
-        return AsyncWebClient(token, base_url=self.base_url, session=self.session, ssl=tls(), retry_handlers=[])
+        return Client(token, base_url=self.base_url, session=self.session, ssl=tls(), retry_handlers=[])
 
     async def call(self, workspace: str, method: str, /, **arguments: Any) -> Any:
         """`method` is the SDK's name for it, such as `chat_postMessage`."""

@@ -24,6 +24,7 @@ from engine.network import proxy_for
 from jobs.service import Installations, Service
 
 RECONNECTING_SECONDS = 25
+PING_SECONDS = 5  # also the SDK's pause between two tries to connect
 
 
 class _Authorize(AsyncAuthorize):
@@ -60,6 +61,13 @@ class _Authorize(AsyncAuthorize):
             bot_id=found.bot_id,
             bot_user_id=found.bot_user_id,
         )
+
+
+async def _forget_addresses(handler: AsyncSocketModeHandler) -> None:
+    """An address is good for one try. The SDK would use it for every later one, and asks anew only if it has none."""
+    while True:
+        await asyncio.sleep(1)
+        handler.client.wss_uri = None
 
 
 class SlackFrontEnd:
@@ -107,10 +115,13 @@ class SlackFrontEnd:
         if not self._settings.slack_app_token:
             ready()
             await asyncio.Future()
-        handler = AsyncSocketModeHandler(self._app, self._settings.slack_app_token, web_client=self._api.client())
+        handler = AsyncSocketModeHandler(
+            self._app, self._settings.slack_app_token, web_client=self._api.client(), ping_interval=PING_SECONDS
+        )
         self._socket = handler
+        forgetting = asyncio.create_task(_forget_addresses(handler))
         try:
-            # The SDK reconnects by itself, but can try one spent address for ever. Then all of it is started anew.
+            # The SDK reconnects by itself, but never gives up or says why. If it takes long, all is started anew.
             async with asyncio.timeout(RECONNECTING_SECONDS) as limit:
                 handler.client.wss_uri = await handler.client.issue_new_wss_url()  # a bad token fails here
                 handler.client.proxy = proxy_for(handler.client.wss_uri)  # the SDK's own choice ignores NO_PROXY
@@ -121,6 +132,7 @@ class SlackFrontEnd:
                         limit.reschedule(asyncio.get_running_loop().time() + RECONNECTING_SECONDS)
                     await asyncio.sleep(1)
         finally:
+            forgetting.cancel()
             await handler.close_async()
 
     async def is_connected(self) -> bool:

@@ -3,21 +3,25 @@
 from collections.abc import AsyncIterator
 
 import aiohttp
-from slack_sdk.errors import SlackApiError
+from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
+from yarl import URL
 
 from bot.chat.findings import Finding
+from bot.chat.sockets import why_no_greeting
 from bot.settings.settings import Settings
+from bot.slack.api import Client
 from bot.slack.errors import translated
 from bot.slack.manifest import NEEDED, SCOPES
 from engine.network import proxy_for, tls
 from jobs.service import Blocked
 
+FAILURES = (SlackApiError, SlackRequestError, aiohttp.ClientError, TimeoutError)
 REINSTALL = "Update the app with `moot manifest`, and install it again."
 
 
 async def check(settings: Settings) -> AsyncIterator[Finding]:
-    client = AsyncWebClient(
+    client = Client(
         settings.slack_bot_token or None,
         base_url=settings.slack_api_url.rstrip("/") + "/",
         timeout=10,
@@ -25,14 +29,8 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         ssl=tls(),
     )
     client.proxy = proxy_for(client.base_url)
-    try:
-        if settings.slack_app_token:
-            await client.apps_connections_open(app_token=settings.slack_app_token)
-            yield Finding("ok", "Slack: Socket Mode can connect")
-    except SlackApiError as error:
-        yield _refused(error, "SLACK_APP_TOKEN", "Make an app-level token (xapp-…) with connections:write.")
-    except (aiohttp.ClientError, TimeoutError):
-        pass  # reported below
+    if settings.slack_app_token:
+        yield await _socket_mode(client, settings)
     if settings.slack_oauth:
         yield Finding("ok", "Slack: workspaces install Moot at /slack/install")
         if not settings.config.policy.deployment.model_fields_set:
@@ -43,13 +41,9 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         return
     try:
         who = await client.auth_test()
-    except SlackApiError as error:
-        yield _refused(error, "SLACK_BOT_TOKEN", "Copy the Bot User OAuth Token (xoxb-…) from OAuth & Permissions.")
-        return
-    except (aiohttp.ClientError, TimeoutError):
-        yield Finding(
-            "fail", f"Slack does not answer at {settings.slack_api_url}", "Check the network and SLACK_API_URL."
-        )
+    except FAILURES as error:
+        cure = "Copy the Bot User OAuth Token (xoxb-…) from OAuth & Permissions."
+        yield _refused(error, settings, "SLACK_BOT_TOKEN", cure)
         return
     yield Finding("ok", f"Slack: signed in to {who.get('team')}")
     headers = {name.lower(): value for name, value in who.headers.items()}
@@ -61,12 +55,30 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
     yield await _read_back(client)
 
 
-def _refused(error: SlackApiError, token: str, cure: str) -> Finding:
+async def _socket_mode(client: AsyncWebClient, settings: Settings) -> Finding:
+    try:
+        address = (await client.apps_connections_open(app_token=settings.slack_app_token))["url"]
+    except FAILURES as error:
+        return _refused(error, settings, "SLACK_APP_TOKEN", "Make an app-level token (xapp-…) with connections:write.")
+    if why := await why_no_greeting(address, {"type": "hello"}):
+        advice = f"Let WebSockets through to {URL(address).host}: check the firewall and HTTPS_PROXY."
+        return Finding("fail", f"Slack: Socket Mode cannot connect: {why}", advice)
+    return Finding("ok", "Slack: Socket Mode can connect")
+
+
+def _refused(error: Exception, settings: Settings, token: str, cure: str) -> Finding:
+    untried = f"Slack: {token} could not be tried"
+    if isinstance(error, SlackRequestError):
+        what = f"what answers at {settings.slack_api_url} is not Slack's API"
+        return Finding("fail", f"{untried}: {what}", "Check SLACK_API_URL and HTTPS_PROXY.")
+    if not isinstance(error, SlackApiError):
+        what = f"Slack does not answer at {settings.slack_api_url}"
+        return Finding("fail", f"{untried}: {what}", "Check the network and SLACK_API_URL.")
     meaning, cause = translated(error)
     if isinstance(meaning, Blocked):
         return Finding("fail", f"Slack refuses {token}: {cause.code}", cure)
     advice = "Slack may be down, or a proxy in the way. Check SLACK_API_URL and HTTPS_PROXY, and run this again."
-    return Finding("fail", f"Slack: {token} could not be tried ({cause})", advice)
+    return Finding("fail", f"{untried} ({cause})", advice)
 
 
 async def _read_back(client: AsyncWebClient) -> Finding:
@@ -83,9 +95,9 @@ async def _read_back(client: AsyncWebClient) -> Finding:
     except SlackApiError as error:
         return Finding(
             "warn",
-            f"Slack: the bot cannot read back ({error.response.get('error')}), so a lost answer can double a post",
+            f"Slack: the bot cannot read back ({translated(error)[1].code}), so a lost answer can double a post",
             REINSTALL,
         )
-    except (aiohttp.ClientError, TimeoutError):
+    except FAILURES:
         return Finding("warn", "Slack: reading back got no answer", "Check the network, and run this again.")
     return Finding("ok", "Slack: the bot can read its posts back")

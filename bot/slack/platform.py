@@ -30,6 +30,11 @@ class Slack(Platform):
     async def is_connected(self) -> bool:
         return await self._front_end.is_connected()
 
+    def keys(self) -> dict[str, str]:
+        used = ["slack_client_id", "slack_client_secret"] if self.settings.slack_oauth else ["slack_bot_token"]
+        used.append("slack_app_token" if self.settings.slack_app_token else "slack_signing_secret")
+        return {name.upper(): getattr(self.settings, name) for name in used}
+
     def examine(self) -> AsyncIterator[Finding]:
         return doctor.check(self.settings)
 

@@ -5,8 +5,9 @@ import json
 import logging
 import secrets
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,8 +15,8 @@ from bot.chat.findings import Finding
 from bot.chat.rehearsal import script
 from bot.settings.settings import Settings
 from bot.slack import blocks, modals
-from bot.slack.api import SlackApi, patiently
-from bot.slack.errors import PlatformError
+from bot.slack.api import SILENCE, SlackApi, patiently
+from bot.slack.errors import PlatformError, code_of
 from bot.slack.messages import Messages
 from bot.views.posts import Post
 from bot.views.words import Wording
@@ -27,6 +28,8 @@ LONGEST_WAIT = 10  # seconds, for a rate limit
 LAST_TIDYING_SECONDS = 20
 SHARING_SECONDS = 5
 REPORT = "This is a fault in Moot. Please report this line."
+BY_HAND = "Delete what is left of the rehearsal by hand."
+Step = Callable[[], Awaitable[object]]
 log = logging.getLogger(__name__)
 
 
@@ -70,25 +73,48 @@ class Rehearsal:
         self._files: list[str] = []
 
     async def findings(self) -> AsyncIterator[Finding]:
+        for what, step in self._steps():
+            try:
+                await step()
+            except (Failed, *PlatformError) as error:
+                finding = _failure(what, error)
+                if self._can_go_on(step, error):
+                    yield finding
+                    continue
+                yield replace(finding, advice=f"{finding.advice} The rehearsal stops here.")
+                break
+            yield Finding("ok", f"Slack: can {what}")
+        if self._posted or self._unanswered:
+            try:
+                await self._tidy()
+            except Failed as failed:
+                yield _failure("delete what it posted", failed)
+            else:
+                yield Finding("ok", "Slack: can delete what it posted")
+
+    def _steps(self) -> Iterator[tuple[str, Step]]:
         (first, opening), *later = self._script.cards.items()
-        yield await _tried("be in the channel", self._join)
-        yield await _tried(f"post the {first}", partial(self._open, opening))
-        if self._thread.thread:
-            for name, post in later:
-                yield await _tried(f"edit it into the {name}", partial(self._edit, post))
-            for name, post in self._script.replies.items():
-                yield await _tried(f"post the {name} in its thread", partial(self._post, self._thread, post))
-            yield await _tried("read the channel back", partial(self._read_back, self._channel))
-            yield await _tried("read the thread back", partial(self._read_back, self._thread))
-            yield await _tried("upload a file", self._upload)
-            if self._files:
-                yield await _tried("download it", self._download)
+        yield "be in the channel", self._join
+        yield f"post the {first}", partial(self._open, opening)
+        for name, post in later:
+            yield f"edit it into the {name}", partial(self._edit, post)
+        for name, post in self._script.replies.items():
+            yield f"post the {name} in its thread", partial(self._post, self._thread, post)
+        yield "read the channel back", partial(self._read_back, self._channel)
+        yield "read the thread back", partial(self._read_back, self._thread)
+        yield "upload a file", self._upload
+        if self._files:
+            yield "download it", self._download
         for name, post in (self._script.cards | self._script.replies).items():
-            yield await _tried(f"validate the {name}, formatted and plain", partial(self._validate_post, post))
+            yield f"validate the {name}, formatted and plain", partial(self._validate_post, post)
         for name, form in self._script.forms.items():
             view = modals.modal(form, Wording(), form.action.encode())
-            yield await _tried(f"validate the form: {name}", partial(self._validate, view=view))
-        yield await _tried("delete what it posted", self._tidy)
+            yield f"validate the form: {name}", partial(self._validate, view=view)
+
+    def _can_go_on(self, step: Step, error: Exception) -> bool:
+        if step == self._join:  # a bot that may not join can still post, if the channel and the token are right
+            return isinstance(error, Blocked) and error.key not in ("blocked.slack_invite", "blocked.token")
+        return bool(self._thread.thread) and not _is_silence(error)
 
     async def abandon(self) -> None:
         """For a rehearsal that is cut short, and can give no more findings."""
@@ -165,13 +191,15 @@ class Rehearsal:
         await self._call("api_call", api_method="blocks.validate", data=fields)
 
     async def _tidy(self) -> None:
-        """Goes on past a failure. Replies go before their parent, which would otherwise leave a mark."""
+        """Goes on past any failure but silence. Replies go before their parent, which would otherwise leave a mark."""
         failures: list[Exception] = []
 
         async def attempt(step: Awaitable[None]) -> None:
             try:
                 await step
             except PlatformError as error:
+                if _is_silence(error):
+                    raise Failed(_why(error), BY_HAND) from error
                 failures.append(error)
 
         for label in list(self._unanswered):
@@ -182,7 +210,7 @@ class Rehearsal:
         for message in sorted(self._posted, key=float, reverse=True):
             await attempt(self._delete(message))
         if failures:
-            raise Failed(_why(failures[0]), "Delete what is left of the rehearsal by hand.")
+            raise Failed(_why(failures[0]), BY_HAND)
 
     async def _recover(self, label: str) -> None:
         place = self._unanswered[label]
@@ -208,20 +236,24 @@ class Rehearsal:
         del self._posted[message]
 
 
-async def _tried(what: str, step: Callable[[], Awaitable[object]]) -> Finding:
-    try:
-        await step()
-    except Failed as failed:
-        return Finding("fail", f"Slack: cannot {what}: {failed.what}", failed.cure)
-    except Throttled as throttled:
-        advice = f"Rehearse again in {throttled.seconds:.0f} seconds."
-        return Finding("warn", f"Slack: could not try to {what}: {_why(throttled)}", advice)
-    except PlatformError as error:
-        return Finding("fail", f"Slack: cannot {what}: {_why(error)}", _cure(error))
-    return Finding("ok", f"Slack: can {what}")
+def _failure(what: str, error: Exception) -> Finding:
+    if isinstance(error, Failed):
+        return Finding("fail", f"Slack: cannot {what}: {error.what}", error.cure)
+    if isinstance(error, Throttled):
+        advice = f"Rehearse again in {error.seconds:.0f} seconds."
+        return Finding("warn", f"Slack: could not try to {what}: {_why(error)}", advice)
+    return Finding("fail", f"Slack: cannot {what}: {_why(error)}", _cure(error))
+
+
+def _is_silence(error: Exception) -> bool:
+    return code_of(error).endswith("TimeoutError")
 
 
 def _why(error: Exception) -> str:
+    if _is_silence(error):
+        return f"Slack gave no answer in {SILENCE} seconds"
+    if code_of(error).endswith("Error"):  # the name of an exception, and none of Slack's codes
+        return f"no answer came from Slack ({error.__cause__})"
     return str(error.__cause__ or "the message is gone")
 
 
@@ -234,7 +266,7 @@ def _cure(error: Exception) -> str:
         case Blocked():
             return Wording()(error.key, **error.values)
         case Uncertain():
-            return "Check the network and Slack's status, and rehearse again."
+            return "Check the network, SLACK_API_URL and Slack's status, and rehearse again."
         case Missing():
             return "Someone deleted a message of the rehearsal. Rehearse again."
     return REPORT

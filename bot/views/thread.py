@@ -142,5 +142,5 @@ def _other_chairs(debate: Debate, failed: ev.Failed) -> list[Button]:
     return [
         Button(say("button.chair", model=clip(str(model), 50)), Action(Verb.RETRY, debate.id, str(index)))
         for index, model in enumerate(debate.plan.lineup.models[:6])
-        if failed.replaceable and str(model) != failed.failures[0].speaker
+        if failed.replaceable and all(str(model) != failure.speaker for failure in failed.failures)
     ]

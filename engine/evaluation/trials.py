@@ -24,7 +24,7 @@ from engine.starting import open_debate, plan
 
 prompt = Prompts(__file__, "prompts.md")
 PROBES = ("repeated", "swapped", "padded", "leaning")
-HOPELESS = ("bad_key", "no_credit", "no_model", "forbidden", "unreachable")
+HOPELESS = ("bad_key", "no_key", "no_credit", "no_model", "forbidden", "unreachable")
 
 
 class Solo(Answer):

@@ -8,6 +8,8 @@ from engine.text.words import Notice, Words, notice
 
 SpeakerKind = Literal["model", "assistant", "tab", "person"]
 _EXPLAINED_BY_THE_SERVER = ("no_model", "forbidden", "not_for_chat", "too_long")
+_LASTING = ("bad_key", "no_key", "no_credit", "no_model", "forbidden", "not_for_chat", "not_an_api", "certificate")
+SHARED_CAP = "[policy.deployment]"  # the detail of a failure at one of the deployment's caps
 
 
 class SpeakerRef(BaseModel):
@@ -54,10 +56,17 @@ class Failure(BaseModel):
     detail: str = ""
 
     @property
+    def lasts(self) -> bool:
+        """Whether every call to this speaker will fail until an operator acts."""
+        return self.kind in _LASTING
+
+    @property
     def notice(self) -> Notice:
         told = notice(f"failure.{self.kind}", speaker=self.speaker, detail=self.detail)
         if self.kind in _EXPLAINED_BY_THE_SERVER and self.detail and not self.detail.isdigit():
             return notice("failure.quoting", failure=told, detail=self.detail)
+        if self.detail == SHARED_CAP:
+            return notice("failure.shared_cap", failure=told)
         return told
 
     def told(self, say: Words) -> str:

@@ -50,6 +50,9 @@ class ApiSpeaker(Speaker):
             try:
                 reply = await self._call(request, body)
             except SpeakerError as error:
+                # A server that wants no key works without one, so only a refusal shows that it is missing.
+                if error.kind == "bad_key" and self._endpoint.key_variable and not self._endpoint.api_key:
+                    raise SpeakerError("no_key", self._endpoint.key_variable) from error
                 lower = lowered(can, error.blames)
                 while lower and self._body(request, lower) == body:  # it was not sent, so it is not to blame
                     lower = lowered(lower, error.blames)

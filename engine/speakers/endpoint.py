@@ -28,6 +28,7 @@ class Endpoint(BaseModel):
     api: Literal["openai", "anthropic"] = "openai"
     base_url: str | None = None
     api_key: str = ""
+    key_variable: str = ""  # the setting that the key comes from
     kind: Server | None = None
     direct: bool = False  # never through a proxy
 

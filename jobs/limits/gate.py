@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from redis.exceptions import RedisError
 
-from engine.record.speakers import Failure
+from engine.record.speakers import SHARED_CAP, Failure
 from engine.replay.calls import SHORT_PAUSE, Gate
 from engine.replay.stage import DebateFailed, Waiting
 from engine.speakers.base import Speaker
@@ -65,12 +65,14 @@ class SharedGate(Gate):
         holds = keys.of_workspace(keys.budget_of(self._workspace), "holds")
         async with (
             self._within(_in_force(self._policy), spent, holds, tokens),
-            self._within(_in_force(self._policy.deployment), keys.SPENT, keys.HOLDS, tokens),
+            self._within(_in_force(self._policy.deployment), keys.SPENT, keys.HOLDS, tokens, SHARED_CAP),
         ):
             yield
 
     @asynccontextmanager
-    async def _within(self, caps: dict[str, Cap], spent: str, holds: str, tokens: int) -> AsyncIterator[None]:
+    async def _within(
+        self, caps: dict[str, Cap], spent: str, holds: str, tokens: int, detail: str = ""
+    ) -> AsyncIterator[None]:
         if not caps:
             yield
             return
@@ -79,7 +81,7 @@ class SharedGate(Gate):
         while (answer := await self._connection.script("hold", [spent, holds], hold, HOLD_SECONDS, *limits)) == "wait":
             await asyncio.sleep(0.25)
         if answer != "ok":
-            raise DebateFailed(Failure(kind=list(caps)[int(answer)]))
+            raise DebateFailed(Failure(kind=list(caps)[int(answer)], detail=detail))
         keeping = asyncio.create_task(self._keep(holds, hold))
         try:
             yield

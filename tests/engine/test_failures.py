@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from bot.views.thread import thread
 from engine.record import events as ev
 from engine.record.receipt import receipt
 from engine.record.result import result
@@ -23,6 +24,29 @@ async def test_a_lasting_error_gives_its_remedy_and_no_retry(chamber, models, pr
     models.rule(status=status)
     (error,) = result(await chamber.hold("quick", models=provider)).errors
     assert remedy in error and len(models.calls) == OPENING_CALLS
+
+
+def chairs_offered(debate):
+    post = next(entry.post() for entry in thread(debate) if entry.key == debate.failed.key)
+    return [button.label for button in post.buttons if button.label.startswith("Let ")]
+
+
+async def test_a_model_that_has_failed_for_good_is_named_and_not_offered_the_chair(chamber, models):
+    models.rule(status=402)
+    debate = await chamber.hold("cross-model")
+    claude, gpt = result(debate).errors
+    assert f"{CLAUDE[0]} has no credit" in claude and f"{GPT[0]} has no credit" in gpt
+    assert chairs_offered(debate) == []
+
+
+async def test_the_chair_is_not_offered_back_to_the_model_that_lost_it(chamber, models):
+    models.rule(judging, status=402)
+    debate = await chamber.hold("cross-model")
+    assert chairs_offered(debate) == [f"Let {GPT[0]} rule"]
+    debate.apply(ev.Retried(chair=debate.plan.lineup.models[1]))
+    assert chairs_offered(await chamber.run(debate)) == [] and len(result(debate).errors) == 2
+    debate.apply(ev.Retried())  # as after adding credit to either account
+    assert chairs_offered(await chamber.run(debate)) == [f"Let {CLAUDE[0]} rule"]
 
 
 @pytest.mark.parametrize("provider", [GPT, CLAUDE])

@@ -50,7 +50,9 @@ async def test_a_cap_on_the_deployment_counts_every_workspace(deploy, redis, mod
     models.rule(lambda call: call.asks_for("faults"), thinking=100_000)
     await first.sees(await first.ask("ana", QUESTION, mode="quick"), "What do we decide?")
     spent = len(models.calls)
-    await second.shows(await second.ask("ana", QUESTION, mode="quick"), "daily cap on tokens")
+    card = await second.ask("ana", QUESTION, mode="quick")
+    await second.shows(card, "daily cap on tokens")
+    await second.shows(card, "the deployment's cap")
     assert len(models.calls) == spent
 
 

@@ -1,13 +1,15 @@
 """`moot doctor`: tries each part for real."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping
 
 from redis.exceptions import RedisError
 
 from bot.app import platforms
-from bot.app.doctor import extras, models, storage
-from bot.chat.findings import Finding
+from bot.app.doctor import extras, models, spelling, storage
+from bot.chat.findings import Finding, unforeseen
+from bot.chat.platform import Platform
 from bot.settings.settings import Settings, SettingsError
 from engine.text.secrets import redact
 from jobs.storage.embedded import EmbeddedError
@@ -17,10 +19,13 @@ PATIENCE = 30  # seconds for each finding
 
 async def examine(settings: Settings) -> AsyncIterator[Finding]:
     yield Finding("ok", f"Settings: {settings.origin}")
+    chats = platforms.configured(settings)
     checks = [
+        _in_time("The settings", spelling.check(settings)),
         _in_time("Redis", storage.check(settings)),
-        _in_time("A model", models.check(settings), None),  # each has a limit of its own
-        _in_time("The chat platform", _platforms(settings)),
+        _in_time("The models", models.check(settings), None),  # each has a limit of its own
+        *(_of_platform(platform, platform.examine()) for platform in chats.values()),
+        _in_time("The settings", _servable(settings, chats)),
         _in_time("Web search", extras.search(settings)),
         _in_time("Chrome", extras.machine_speakers(settings)),
     ]
@@ -29,8 +34,26 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
             yield finding
 
 
-def rehearse(settings: Settings, channel: str) -> AsyncIterator[Finding]:
-    return _in_time("The chat platform", platforms.owner_of(settings, channel).rehearse(channel))
+async def rehearse(settings: Settings, channel: str) -> AsyncIterator[Finding]:
+    platform = platforms.owner_of(settings, channel)
+    levels: Counter[str] = Counter()
+    async for finding in _of_platform(platform, platform.rehearse(channel)):
+        levels[finding.level] += 1
+        yield finding
+    counts = f"steps that worked: {levels['ok']}, warnings: {levels['warn']}, failures: {levels['fail']}"
+    if levels["fail"]:
+        yield Finding("fail", f"The rehearsal failed ({counts})")
+    else:
+        yield Finding("warn" if levels["warn"] else "ok", f"The rehearsal ended with no failure ({counts})")
+
+
+async def _of_platform(platform: Platform, findings: AsyncIterator[Finding]) -> AsyncIterator[Finding]:
+    if faults := platform.faults_in_keys():
+        for fault in faults:
+            yield Finding("fail", fault)
+        return
+    async for finding in _in_time(type(platform).__name__, findings, PATIENCE):
+        yield finding
 
 
 async def _in_time(
@@ -46,15 +69,13 @@ async def _in_time(
         yield Finding("fail", str(error))
     except RedisError as error:
         yield Finding("fail", f"Redis: {redact(str(error))[0]}", "Check REDIS_URL, or unset it for the embedded Redis.")
+    except Exception as error:
+        yield unforeseen(what, error)
 
 
-async def _platforms(settings: Settings) -> AsyncIterator[Finding]:
-    chats = platforms.configured(settings)
-    if not chats:
+async def _servable(settings: Settings, chats: Mapping[str, Platform]) -> AsyncIterator[Finding]:
+    if chats:
+        platforms.require_servable(settings, chats)
+    else:
         neither = " nor ".join(platforms.TOKEN_VARIABLES)
         yield Finding("warn", f"Neither {neither} is set", "`moot run` works without them.")
-        return
-    for platform in chats.values():
-        async for finding in platform.examine():
-            yield finding
-    platforms.require_servable(settings, chats)

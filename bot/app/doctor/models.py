@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator
 
-from bot.chat.findings import Finding
+from yarl import URL
+
+from bot.chat.findings import Finding, unforeseen
 from bot.settings import speakers
-from bot.settings.settings import Settings
+from bot.settings.settings import Settings, SettingsError
 from engine.record.speakers import Failure, Usage
 from engine.replay.calls import Attempt, Gate, call
 from engine.speakers.base import Request, Speaker
@@ -28,13 +30,19 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         yield Finding("warn", "No model is configured, so `moot run` downloads one and runs it on the CPU", advice)
         return
     said: list[str] = []
-    models = speakers.models(settings, said.append, may_fall_back=False)
+    models: list[Speaker] = []
+    names = speakers.model_names(settings)
+    for name in names:
+        try:
+            models += speakers.models(settings, said.append, [name], may_fall_back=False)
+        except SettingsError as error:
+            yield Finding("fail", str(error))
     for line in said:
         yield Finding("warn", line)
     for findings in await asyncio.gather(*(_examine(settings, model) for model in models)):
         for finding in findings:
             yield finding
-    if len({model.ref.family for model in models}) < 2:
+    if len(models) == len(names) and len({model.ref.family for model in models}) < 2:
         cannot = "One model family: cross-model, agent-teams and cross-check cannot run"
         yield Finding("warn", cannot, "Add another maker's model.")
 
@@ -43,12 +51,14 @@ async def _examine(settings: Settings, model: Speaker) -> list[Finding]:
     try:
         short = await _ask(settings, model, 0, SHORT_SECONDS)
         if short.failure:
-            return [Finding("fail", short.failure.told(Words()))]
+            return [Finding("fail", short.failure.told(Words()), _cure(settings, model, short.failure))]
         usage = short.calls[-1]
         if not model.family_is_set:
             model.ref.family = maker_of(usage.model) or model.ref.family
         answers = Finding("ok", f"{model.ref} answers as {usage.model} (family {model.ref.family})")
         return [answers, *_missed_by_caps(settings, model, usage), await _long_prompt(settings, model)]
+    except Exception as error:
+        return [unforeseen(str(model.ref), error)]
     finally:
         await model.close()
 
@@ -58,10 +68,15 @@ async def _long_prompt(settings: Settings, model: Speaker) -> Finding:
     attempt = await _ask(settings, model, model.ref.room, LONG_SECONDS)
     if attempt.failure:
         why = f"With {size}: {attempt.failure.told(Words())}"
-        return Finding("warn" if attempt.may_pass or model.ref.weak else "fail", why)
+        return Finding(
+            "warn" if attempt.may_pass or model.ref.weak else "fail", why, _cure(settings, model, attempt.failure)
+        )
     if attempt.answer and PASSWORD in attempt.answer.password.lower():
         return Finding("ok", f"{model.ref} reads {size}")
-    advice = "Its server may cut long prompts. Give it a larger context, or lower its material_chars."
+    advice = (
+        "Its server may cut long prompts. Give it a larger context, "
+        f'or lower its material_chars, under [models."{model.ref.name}"] in moot.toml.'
+    )
     return Finding("warn", f"{model.ref} did not recall the start of {size}", advice)
 
 
@@ -83,6 +98,23 @@ async def _ask(settings: Settings, model: Speaker, padding: int, seconds: float)
             )
     except TimeoutError:
         return Attempt(failure=Failure(kind="timeout", speaker=str(model.ref)))
+
+
+def _cure(settings: Settings, model: Speaker, failure: Failure) -> str:
+    """What an operator needs beyond the failure's own words, which are also shown in chat."""
+    if not (endpoint := speakers.endpoints(settings).get(model.provider)):
+        return ""
+    if failure.kind in ("bad_key", "forbidden"):
+        if endpoint.key_variable:
+            return f"The key is in {endpoint.key_variable}."
+        return f"No key was sent. Name its variable as api_key_env, under [endpoints.{endpoint.name}] in moot.toml."
+    address = URL(endpoint.base_url or f"https://api.{endpoint.api}.com").with_user(None).with_query(None)
+    if failure.kind in ("timeout", "server", "broke_off"):
+        return (
+            f"It is at {address}. Check that server's status or log, and any proxy before it, "
+            "and run this again. Or choose another model in MOOT_MODELS."
+        )
+    return f"It is at {address}." if failure.kind in ("unreachable", "not_an_api", "no_model", "certificate") else ""
 
 
 def _missed_by_caps(settings: Settings, model: Speaker, usage: Usage) -> list[Finding]:

@@ -30,7 +30,7 @@ def left_over(discord):
 
 
 def failures(ran):
-    return [line for line in ran.out.splitlines() if line.startswith("✗")]
+    return [line for line in ran.out.splitlines() if line.startswith("✗ Discord")]
 
 
 async def test_it_tries_each_kind_of_message_and_leaves_none(discord, team, rehearsed):

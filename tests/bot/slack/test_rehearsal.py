@@ -45,7 +45,7 @@ async def test_each_failure_has_its_cause_and_cure_and_the_rest_goes_on(doctor, 
     slack.refuse("blocks.validate", "invalid_view", times=1, when=lambda body: "view" in body)
     slack.refuse("files.getUploadURLExternal", "file_uploads_disabled")
     ran = await doctor(channel)
-    assert ran.code == 1 and ran.out.count("✗") == 4, ran.out + ran.err
+    assert ran.code == 1 and ran.out.count("✗ Slack") == 4, ran.out + ran.err
     for line in (
         f"verdict in its thread: chat.postMessage: invalid_blocks at {REFUSED_BLOCK}\n  This is a fault in Moot",
         f"form: question: blocks.validate: invalid_view at {REFUSED_BLOCK}",

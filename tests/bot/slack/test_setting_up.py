@@ -62,7 +62,7 @@ async def test_socket_mode_comes_back_though_its_address_is_spent(deploy, slack,
     slack.takes_sockets = True
     assert await until(moot.health, 90) == {"redis": True, "slack": True}
     await (await (await slack.new_team()).debate("ana", "help")).told("--mode")
-    assert slack.acks
+    assert slack.acks and "slack is down" not in moot.logs  # a fresh address was enough
 
 
 async def test_empty_oauth_settings_leave_the_bot_token_in_use(deploy, slack, models):
