@@ -8,6 +8,7 @@ import os
 import shutil
 import signal
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import aiohttp
 
 from jobs.storage.connection import Connection
 from jobs.storage.store import Store
+from tests.forked import Forked
 from tests.standins.loopback import free_port, until
 
 MOOT = [sys.executable, "-m", "bot"]
@@ -81,6 +83,8 @@ class Ran:
 class Deployment:
     """One folder with its settings, and the processes started in it."""
 
+    forks = True  # the benchmark and the long chaos run start each process from nothing
+
     def __init__(self, folder, *stand_ins, config="", **env):
         self.folder, self.stand_ins, self.port, self.processes = folder, stand_ins, free_port(), []
         self.env = {name: value for name, value in os.environ.items() if name.startswith(_KEPT)}
@@ -105,17 +109,23 @@ class Deployment:
             await self.stop(process, signal.SIGKILL if "REDIS_URL" in self.env else signal.SIGTERM)
 
     async def spawn(self, *arguments, command=MOOT):
-        with (log := self.folder / f"{arguments[0]}-{len(self.processes)}.log").open("wb") as output:
-            process = await asyncio.create_subprocess_exec(
-                *command,
-                *arguments,
-                env=self.env,
-                cwd=self.folder,
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-            )
+        log = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
+        process = await self._launch(command, arguments, self.env, (os.devnull, log, log))
         process.log = log
+        return process
+
+    async def _launch(self, command, arguments, env, streams):
+        arguments = list(map(str, arguments))
+        for path in streams[1:]:
+            path.write_bytes(b"")
+        interpreter_is_set = any(name.startswith(("LC_", "PYTHONIO", "PYTHONUTF8")) for name in env)
+        if command == MOOT and self.forks and not interpreter_is_set:
+            process = Forked(arguments, env, self.folder, streams)
+        else:
+            with open(streams[0], "rb") as stdin, streams[1].open("ab") as stdout, streams[2].open("ab") as stderr:
+                process = await asyncio.create_subprocess_exec(
+                    *command, *arguments, env=env, cwd=self.folder, stdin=stdin, stdout=stdout, stderr=stderr
+                )
         self.processes.append(process)
         return process
 
@@ -148,13 +158,11 @@ class Deployment:
         return await process.wait()
 
     async def run(self, *arguments, typed="", **env):
-        pipe = asyncio.subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(
-            *MOOT, *map(str, arguments), env=self.env | env, cwd=self.folder, stdin=pipe, stdout=pipe, stderr=pipe
-        )
-        self.processes.append(process)
-        out, err = await process.communicate(typed.encode())
-        return Ran(process.returncode, out.decode(errors="replace"), err.decode())
+        with tempfile.TemporaryDirectory() as folder:
+            stdin, out, err = streams = [Path(folder, name) for name in ("in", "out", "err")]
+            stdin.write_bytes(typed.encode())
+            code = await (await self._launch(MOOT, arguments, self.env | env, streams)).wait()
+            return Ran(code, out.read_bytes().decode(errors="replace"), err.read_bytes().decode())
 
     @property
     def logs(self):

@@ -5,6 +5,7 @@ import resource
 import sys
 
 from tests.bench import archive, latency, load, prefix
+from tests.deployment import Deployment
 
 MEASURES = {"latency": latency, "load": load, "prefix": prefix, "archive": archive}
 
@@ -17,6 +18,7 @@ async def main(names):
 
 
 if __name__ == "__main__":
+    Deployment.forks = False
     if unknown := set(sys.argv[1:]) - set(MEASURES):
         sys.exit(f"There is no measure {unknown.pop()}. Choose from: {', '.join(MEASURES)}.")
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 65_536),) * 2)

@@ -6,8 +6,10 @@ import tempfile
 from pathlib import Path
 
 from tests.chaos.run import chaos
+from tests.deployment import Deployment
 
 if __name__ == "__main__":
+    Deployment.forks = False
     debates, seed = (int(each) for each in [*sys.argv[1:], *["200", "1"][len(sys.argv) - 1 :]])
     with tempfile.TemporaryDirectory() as folder:
         audit = asyncio.run(chaos(Path(folder), debates, seed, cycles=max(1, debates // 60)))
