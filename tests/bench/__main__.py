@@ -1,13 +1,13 @@
-"""`python -m tests.bench [latency] [load] [prefix] [archive]`. docs/performance.md has the method and the figures."""
+"""`python -m tests.bench [latency] [load] [archive]`. docs/performance.md has the method and the figures."""
 
 import asyncio
 import resource
 import sys
 
-from tests.bench import archive, latency, load, prefix
+from tests.bench import archive, latency, load
 from tests.deployment import Deployment
 
-MEASURES = {"latency": latency, "load": load, "prefix": prefix, "archive": archive}
+MEASURES = {"latency": latency, "load": load, "archive": archive}
 
 
 async def main(names):
