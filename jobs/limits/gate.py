@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 
 from redis.exceptions import RedisError
 
-from engine.record.speakers import Failure
-from engine.replay.calls import Gate
+from engine.record.speakers import SHARED_CAP, Failure
+from engine.replay.calls import SHORT_PAUSE, Gate
 from engine.replay.stage import DebateFailed, Waiting
 from engine.speakers.base import Speaker
 from jobs.limits import rates
@@ -65,12 +65,14 @@ class SharedGate(Gate):
         holds = keys.of_workspace(keys.budget_of(self._workspace), "holds")
         async with (
             self._within(in_force(self._policy), spent, holds, tokens),
-            self._within(in_force(self._policy.deployment), keys.SPENT, keys.HOLDS, tokens),
+            self._within(in_force(self._policy.deployment), keys.SPENT, keys.HOLDS, tokens, SHARED_CAP),
         ):
             yield
 
     @asynccontextmanager
-    async def _within(self, caps: dict[str, Cap], spent: str, holds: str, tokens: int) -> AsyncIterator[None]:
+    async def _within(
+        self, caps: dict[str, Cap], spent: str, holds: str, tokens: int, detail: str = ""
+    ) -> AsyncIterator[None]:
         if not caps:
             yield
             return
@@ -79,7 +81,7 @@ class SharedGate(Gate):
         while (answer := await self._connection.script("hold", [spent, holds], hold, HOLD_SECONDS, *limits)) == "wait":
             await asyncio.sleep(0.25)
         if answer != "ok":
-            raise DebateFailed(Failure(kind=list(caps)[int(answer)]))
+            raise DebateFailed(Failure(kind=list(caps)[int(answer)], detail=detail))
         keeping = asyncio.create_task(self._keep(holds, hold))
         try:
             yield
@@ -87,12 +89,19 @@ class SharedGate(Gate):
             keeping.cancel()
             await self._connection.redis.zrem(holds, hold)
 
-    async def pace(self, speaker: Speaker) -> None:
+    async def pace(self, speaker: Speaker, *, can_wait: bool = False) -> float:
         if wait := await rates.book(self._connection, [self._rate(speaker)]):
+            if can_wait and wait > SHORT_PAUSE and await self._connection.redis.exists(_closed(speaker)):
+                return wait
             if wait > NOTICEABLE_SECONDS:
                 await self._owner.delayed()
             await asyncio.sleep(wait)
         await self._owner.confirm()
+        return 0
+
+    async def close_for(self, speaker: Speaker, seconds: float) -> None:
+        await self.back_off(speaker, seconds)
+        await self._connection.redis.set(_closed(speaker), 1, px=int(seconds * 1_000))
 
     async def back_off(self, speaker: Speaker, seconds: float) -> None:
         await rates.pause(self._connection, self._rate(speaker), seconds)
@@ -107,6 +116,11 @@ class SharedGate(Gate):
             await asyncio.sleep(HOLD_SECONDS / 3)
             with suppress(RedisError):
                 await self._connection.redis.zadd(key, {hold: HOLD_SECONDS / 3}, xx=True, incr=True)
+
+
+def _closed(speaker: Speaker) -> str:
+    """While this key lasts, a long wait is the provider's doing and not the operator's own limit."""
+    return keys.rate(f"provider:{speaker.provider}:closed")
 
 
 def in_force(stated: Caps) -> dict[str, Cap]:

@@ -50,5 +50,16 @@ async def test_a_cap_on_the_deployment_counts_every_workspace(deploy, redis, mod
     models.rule(lambda call: call.asks_for("faults"), thinking=100_000)
     await first.sees(await first.ask("ana", QUESTION, mode="quick"), "What do we decide?")
     spent = len(models.calls)
-    await second.shows(await second.ask("ana", QUESTION, mode="quick"), "daily cap on tokens")
+    card = await second.ask("ana", QUESTION, mode="quick")
+    await second.shows(card, "daily cap on tokens")
+    await second.shows(card, "the deployment's cap")
     assert len(models.calls) == spent
+
+
+async def test_a_long_retry_after_keeps_every_debate_from_the_provider(deploy, redis, models, slack):
+    await (await deploy(slack, models, REDIS_URL=redis.url, MOOT_MODELS="openai:gpt-test")).start()
+    team, _ = await slack.new_team(), models.rule(status=429, headers={"Retry-After": "90"})
+    await team.shows(await team.ask("ana", QUESTION, mode="quick"), "over its rate limit")
+    sent = len(models.calls)
+    await team.shows(await team.ask("ana", QUESTION, mode="quick"), "over its rate limit")
+    assert len(models.calls) == sent
