@@ -29,6 +29,7 @@ from jobs.storage.connection import Connection
 from jobs.storage.duties import Duty
 from jobs.storage.indexes import Indexes
 from jobs.storage.store import Store, WrongPhase
+from jobs.storage.threads import Threads
 from jobs.storage.workspaces import WorkspaceStore
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ class Runtime:
         self.redis = self.connection.redis
         self.store = Store(self.connection)
         self.indexes = Indexes(self.connection)
+        self.threads = Threads(self.connection)
         self.workspaces = WorkspaceStore(self.connection)
         self.channels = ChannelStore(self.connection)
         self.families = Families(self.connection, self.roster)

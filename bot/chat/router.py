@@ -1,9 +1,11 @@
 """Routes every request of a chat front end. It always answers: a refusal or a fault becomes a private message."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Mapping
+from weakref import WeakValueDictionary
 
-from bot.chat import asking, subcommands
+from bot.chat import asking, hearing, subcommands, talking
 from bot.chat.command import parse
 from bot.chat.handlers import HANDLERS, Click
 from bot.chat.suggestions import weighs_two_options
@@ -52,6 +54,7 @@ class Router:
         self._service = service
         self._download = download
         self._require_insider = service.workspaces.require_insider
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def debate(self, actor: Actor, text: str, people: People) -> Reply:
         """`/debate` with its options in the text."""
@@ -85,18 +88,36 @@ class Router:
 
         return await answered(actor, work())
 
-    async def mentioned(self, actor: Actor, proposal: Proposal, people: People) -> Reply:
+    def in_turn(self, message: str) -> asyncio.Lock:
+        """Held while a message is dealt with, so that its edit or deletion cannot overtake it."""
+        return self._turns.setdefault(message, asyncio.Lock())
+
+    async def debate_in(
+        self, workspace: str, channel: str, thread: str, *, addressed: bool = False, ended_too: bool = True
+    ) -> str:
+        """The id of the thread's debate, or nothing. It asks nothing of the platform."""
+        try:
+            return await self._service.finder.in_thread(
+                workspace, channel, thread, search=addressed, ended_too=ended_too
+            )
+        except StorageError:
+            log.warning("Redis is out of reach")
+            return ""  # whoever addressed the bot is told at the next step
+
+    async def replied(self, actor: Actor, written: hearing.Written) -> Reply:
+        """A reply in a debate's thread, or a change to one."""
+        answer = await answered(actor, hearing.hear(self._service, self._download, actor, written))
+        return answer if written.mark else None
+
+    async def spoken_to(self, actor: Actor, remark: talking.Remark) -> Reply:
+        """A mention anywhere else, or a direct message."""
+
         async def work() -> Reply:
             if not await self._service.workspaces.first_sight(actor):
                 return None
-            self._require_insider(actor)
-            question, options = parse(proposal.question, people)
-            if not question and not proposal.attachments:
-                question = proposal.messages[0].text if proposal.messages else "help"
-            parsed = proposal.model_copy(update={"question": question, "options": options})
-            return await asking.begin(self._service, actor, parsed)
+            return await talking.answer(self._service, actor, remark)
 
-        return await answered(actor, work(), proposal.question)
+        return await answered(actor, work(), remark.text)
 
     async def overheard(self, actor: Actor, text: str) -> Post | None:
         if not weighs_two_options(text):
@@ -104,7 +125,7 @@ class Router:
         try:
             self._require_insider(actor)
             draft = await self._service.drafts.suggest(actor, text)
-        except Refusal:
+        except (Refusal, StorageError):
             return None  # nobody asked, so nobody is told
         return suggestion(words_for(actor.person), draft) if draft else None
 

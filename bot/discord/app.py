@@ -11,11 +11,11 @@ from discord import app_commands
 from bot.chat.router import Router, answered
 from bot.discord import access, commands, messages, modals, permissions, rendering, replies
 from bot.discord.channels import DiscordChannels
+from bot.discord.conversation import Conversation, workspace_of
 from bot.discord.entrance import Entrance
-from bot.views.posts import Post, Reply, first
+from bot.views.posts import Reply, first
 from bot.views.words import words_for
 from engine.record.options import Person
-from engine.text.plain import language_of
 from engine.text.words import Refusal
 from jobs.service import Actor, Service
 
@@ -27,6 +27,7 @@ class MootClient(discord.Client):
         self.connected = False  # `is_ready` stays true while discord.py tries to connect again, which it does forever
         self._router = Router(service, messages.download)
         self._entrance = Entrance(service, self)
+        self._conversation = Conversation(self, self._router, self._entrance, self._actor_at)
         self._standing = service.standing
         self.tree = app_commands.CommandTree(
             self,
@@ -85,33 +86,18 @@ class MootClient(discord.Client):
         await self._standing.erase(f"discord:{guild.id}")
 
     async def on_message(self, message: discord.Message) -> None:
-        if message.author.bot or not self.user:
-            return
-        people: dict[str, Person] = {}
-        names = messages.mentions_of(self.user.id, message)
-        text = messages.text_of(message, people, without=names)
-        server = message.guild.id if message.guild else None
-        actor = self._actor_at(message.author, message.channel, server, language_of(text), message.id)
+        await self._conversation.written(message)
 
-        async def mentioned() -> Reply:
-            await self._entrance.admit_mention(message, actor)
-            if not message.content:
-                raise Refusal("refusal.discord_role")
-            proposal = await messages.gather(text, message, itself=False, may_read=self.intents.message_content)
-            return await self._router.mentioned(actor, proposal, people)
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        if event.message.edited_at:  # a link's preview or a pin is an update too
+            await self._conversation.written(event.message, edited=True)
 
-        answer = await (answered(actor, mentioned(), text) if names else self._offer(server, actor, text))
-        if isinstance(answer, Post):
-            await replies.to_message(message, answer)
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await self._conversation.deleted(event.guild_id, event.channel_id, event.message_id)
 
-    async def _offer(self, server: int | None, actor: Actor, text: str) -> Post | None:
-        """A permission that is missing is named to whoever takes the offer up."""
-        if offer := await self._router.overheard(actor, text):
-            try:
-                await self._entrance.admit(server, actor)
-            except Refusal:
-                return None  # nobody asked, so nobody is told
-        return offer
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        for message in event.message_ids:
+            await self._conversation.deleted(event.guild_id, event.channel_id, message)
 
     async def _debate(self, interaction: discord.Interaction, given: dict[str, Any]) -> None:
         names = messages.names_in(interaction.data)
@@ -170,7 +156,7 @@ class MootClient(discord.Client):
     ) -> Actor:
         here = str(channel.id)
         return Actor(
-            workspace=f"discord:{guild or f'dm-{here}'}",
+            workspace=workspace_of(guild, channel.id),
             person=Person(id=str(user.id), name=user.display_name, language=language),
             channel=here,
             thread="" if isinstance(channel, discord.TextChannel) else here,

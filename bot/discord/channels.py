@@ -27,6 +27,9 @@ class DiscordChannels(Channels):
         """Discord lets guests into voice channels alone."""
         return isinstance(await self._find(channel), discord.TextChannel | discord.Thread)
 
+    async def shows_replies(self, channel: str) -> bool:
+        return self._client.intents.message_content
+
     async def _find(self, channel: str) -> object:
         try:
             return self._client.get_channel(int(channel)) or await self._client.fetch_channel(int(channel))

@@ -33,11 +33,6 @@ class Entrance:
         await self.admit(interaction.guild_id, actor)
         _require_permissions(interaction)
 
-    async def admit_mention(self, message: discord.Message, actor: Actor) -> None:
-        await self.admit(message.guild.id if message.guild else None, actor)
-        if message.guild:
-            permissions.require_for_a_debate(message.channel.permissions_for(message.guild.me), message.channel)
-
     async def admit_click(self, interaction: discord.Interaction, actor: Actor, encoded: str) -> None:
         await self.admit(interaction.guild_id, actor)
         action = Action.decode(encoded)

@@ -10,6 +10,7 @@ from typing import Any
 import discord
 
 from bot.discord import modals, refusals, rendering
+from bot.views.consent import Portable
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from engine.text.parts import part
 from engine.text.words import Words
@@ -17,6 +18,7 @@ from jobs.service import Page
 
 FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
 SHOWN_SECONDS = 60
+TAKEN_IN = "👀"
 
 
 async def to_interaction(interaction: discord.Interaction, say: Words, work: Awaitable[Reply]) -> None:
@@ -46,19 +48,42 @@ async def to_interaction(interaction: discord.Interaction, say: Words, work: Awa
 
 
 async def to_message(message: discord.Message, post: Post) -> None:
-    """Only an interaction can be answered privately. What has buttons goes in the channel, silently."""
-    in_channel = partial(message.channel.send, silent=True)
-    if not message.guild or message.channel.permissions_for(message.guild.me).read_message_history:  # or no reply
-        in_channel = partial(in_channel, reference=message.to_reference(fail_if_not_exists=False))
+    """Only an interaction can be answered privately. Buttons that work only in the channel go there, silently."""
+    in_channel = _replying_to(message)
     with suppress(discord.Forbidden):  # it is in the log, and no way is left to tell them
         for page in rendering.pages(post):
-            if page.body.get("buttons"):
+            if page.body.get("buttons") and not isinstance(post, Portable):
                 await _send(in_channel, page)
                 continue
             try:
                 await _send(message.author.send, page)
             except discord.HTTPException:
                 await _send(partial(in_channel, delete_after=SHOWN_SECONDS), page)
+
+
+async def aloud(message: discord.Message, post: Post) -> None:
+    """For the whole channel. Where it cannot be posted, the one who asked still gets it."""
+    try:
+        for page in rendering.pages(post):
+            await _send(_replying_to(message), page)
+    except discord.HTTPException:
+        await to_message(message, post)
+
+
+async def mark(bot: discord.abc.Snowflake, message: discord.Message, taken: bool) -> None:
+    """The reply counts without it."""
+    with suppress(*refusals.UNANSWERED):
+        if taken:
+            await message.add_reaction(TAKEN_IN)
+        else:
+            await message.remove_reaction(TAKEN_IN, bot)
+
+
+def _replying_to(message: discord.Message) -> Callable[..., Awaitable[object]]:
+    send = partial(message.channel.send, silent=True)
+    if message.guild and not message.channel.permissions_for(message.guild.me).read_message_history:
+        return send  # Discord would refuse a reply
+    return partial(send, reference=message.to_reference(fail_if_not_exists=False))
 
 
 async def _open(interaction: discord.Interaction, say: Words, form: Form) -> None:

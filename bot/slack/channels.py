@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from bot.slack.api import SlackApi
-from bot.slack.directory import Directory
+from bot.slack.directory import Directory, is_direct
 from bot.slack.errors import PlatformError
 from jobs.service import Channels
 
@@ -45,6 +45,21 @@ class SlackChannels(Channels):
                 return await self._are_members(await self._all("conversations_members", channel=channel))
         except (*PlatformError, TimeoutError):
             return False
+
+    async def shows_replies(self, channel: str) -> bool:
+        """Slack names the token's scopes in the headers of each answer."""
+        try:
+            if is_direct(channel):
+                answer, scope = await self._api.call_patiently(self._workspace, "auth_test"), "im:history"
+            else:
+                answer = await self._api.call_patiently(self._workspace, "conversations_info", channel=channel)
+                if not answer["channel"].get("is_member"):
+                    return False
+                scope = "groups:history" if answer["channel"].get("is_private") else "channels:history"
+        except PlatformError:
+            return False
+        headers = {name.lower(): value for name, value in answer.headers.items()}
+        return scope in headers.get("x-oauth-scopes", "").replace(" ", "").split(",")
 
     async def _are_members(self, users: list[str]) -> bool:
         if time.monotonic() > self._listed_until or not self._is_member.keys() >= set(users):

@@ -16,6 +16,10 @@ MOST_REMEMBERED = 10_000
 MOST_NAMED = 20  # in one text
 
 
+def is_direct(channel: str) -> bool:
+    return channel.startswith("D")
+
+
 @dataclass(frozen=True)
 class Profile:
     name: str = ""
@@ -86,6 +90,8 @@ class Directory:
 
     async def join(self, workspace: str, channel: str) -> bool:
         """Whether the bot is in the channel afterwards. Raises a Refusal where it is plain that it cannot post."""
+        if is_direct(channel):
+            return False  # none can be joined, and only a post shows whether it is the bot's own
         try:
             info = (await self._api.call(workspace, "conversations_info", channel=channel))["channel"]
             if info.get("is_member"):

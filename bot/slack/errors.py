@@ -28,7 +28,7 @@ UNCERTAIN = _codes("""
 # Curable, under the catalogue entry that says how.
 CURES = {
     "blocked.slack_invite": _codes("not_in_channel channel_not_found invalid_channel"),
-    "blocked.archived": _codes("is_archived is_inactive restricted_action_thread_locked"),
+    "blocked.archived": _codes("is_archived is_inactive restricted_action_thread_locked thread_locked"),
     "blocked.slack_restricted": _codes("""
         restricted_action restricted_action_non_threadable_channel restricted_action_read_only_channel
         restricted_action_thread_only_channel posting_to_channel_denied channel_is_limited_access
@@ -69,6 +69,9 @@ REJECTED = STALE_TRIGGER | _codes("""
 
     user_not_found user_not_visible user_disabled user_not_in_channel invalid_user_combination not_enough_users
     too_many_users users_list_not_supplied
+
+    already_reacted no_reaction bad_timestamp invalid_name no_item_specified not_reactable no_access
+    too_many_emoji too_many_reactions file_comment_not_found
 
     not_visible template_not_visible cant_delete_file delete_not_allowed missing_file_data alt_txt_too_large
     snippet_too_large unknown_snippet_type unknown_subtype channels_limit_exceeded file_share_limit_reached

@@ -40,9 +40,11 @@ class Gathering:
             if each.get("text") and (itself or each is not message):
                 name = await self._author_of(actor.workspace, each)
                 proposal.messages.append(Said(name=name, text=await self.text_of(actor.workspace, each)))
-            for file in each.get("files", []):
-                proposal.attachments.append(await self._attachment(actor.workspace, file))
+            proposal.attachments += await self.files_of(actor.workspace, each)
         return proposal
+
+    async def files_of(self, workspace: str, message: Payload) -> list[Attachment]:
+        return [await self._attachment(workspace, file) for file in message.get("files", [])]
 
     async def text_of(self, workspace: str, message: Payload) -> str:
         return unescape(await self._directory.named(workspace, message.get("text", "")))[0]

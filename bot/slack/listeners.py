@@ -7,8 +7,10 @@ from functools import cache, partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
+from bot.chat.hearing import Written
 from bot.chat.router import Router
 from bot.chat.suggestions import weighs_two_options
+from bot.chat.talking import Remark
 from bot.slack import blocks, modals
 from bot.slack.api import SlackApi
 from bot.slack.channels import SlackChannels
@@ -18,12 +20,14 @@ from bot.slack.gathering import Gathering, Payload
 from bot.slack.installations import workspace_of
 from bot.slack.markup import unescape
 from bot.slack.organisation import Organisation
-from bot.slack.replies import Origin, reply
+from bot.slack.replies import Origin, aloud, mark, reply
+from bot.slack.typed import Typed
+from bot.views.posts import Post
 from bot.views.words import words_for
 from engine.record.options import Person
 from engine.text.parts import inline, part
 from engine.text.plain import language_of
-from jobs.service import Actor, Installations
+from jobs.service import Actor, Installations, ThreadReply
 
 SHORTCUT = "debate_this"
 
@@ -87,22 +91,54 @@ class Listeners:
         await reply(self._api, actor, origin, await self._router.from_message(actor, proposal))
 
     async def mention(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
-        if event.get("bot_id") or event.get("edited"):
-            return
-        marked = re.sub(rf"<@{context.bot_user_id}(\|[^>]*)?>", "", event.get("text", ""))
-        actor, origin = await self._who(context, body, unescape(marked)[0])
-        text, people = unescape(await self._directory.named(actor.workspace, marked))
-        proposal = await self._gathering.around(actor, text, event, itself=False)
-        await reply(self._api, actor, origin, await self._router.mentioned(actor, proposal, people))
+        if not event.get("edited"):  # an edit comes as a message event too
+            await self.message(context, body, event)
 
     async def message(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
-        text, people = unescape(event.get("text", ""))
-        ours = (
-            event.get("subtype")
-            or event.get("bot_id")
-            or any(each.id == context.bot_user_id for each in people.values())
+        if not (typed := Typed.of(event, context.bot_user_id or "")):
+            return
+        workspace, channel = workspace_of(Organisation.serving(context).team), event["channel"]
+        body = body | {"event": typed.message}
+        async with self._router.in_turn(f"{channel}:{typed.message['ts']}"):
+            debate = typed.thread and await self._router.debate_in(
+                workspace, channel, typed.thread, addressed=typed.addressed
+            )
+            if debate:
+                await self._hear(context, body, typed, debate)
+            elif typed.changed:
+                return
+            elif typed.direct or event["type"] == "app_mention":
+                await self._talk(context, body, typed)
+            elif not typed.addressed and not event.get("subtype"):
+                await self._offer(context, body, event)
+
+    async def _hear(self, context: AsyncBoltContext, body: Payload, typed: Typed, debate: str) -> None:
+        message = typed.message
+        actor, origin = await self._who(context, body, unescape(message["text"])[0])
+        text = await self._gathering.text_of(actor.workspace, message)
+        files = await self._gathering.files_of(actor.workspace, message)
+        said = ThreadReply(message["ts"], text.strip(), files, typed.addressed)
+        marking = None if typed.deleted else partial(mark, self._api, actor, said.id)
+        answer = await self._router.replied(actor, Written(debate, said, typed.changed, marking))
+        await reply(self._api, actor, origin, answer)
+
+    async def _talk(self, context: AsyncBoltContext, body: Payload, typed: Typed) -> None:
+        message = typed.message
+        actor, origin = await self._who(context, body, unescape(message["text"])[0])
+        text, people = unescape(await self._directory.named(actor.workspace, message["text"]))
+        gather = partial(self._gathering.around, actor, text, message, itself=False)
+        post = partial(aloud, self._api, actor, origin, typed.thread or ("" if typed.direct else message["ts"]))
+        answer = await self._router.spoken_to(
+            actor, Remark(text, people, bool(message["files"]), typed.direct, gather, post)
         )
-        if not ours and weighs_two_options(text):
+        if typed.direct and isinstance(answer, Post):  # it is private already, and there it stays
+            await post(answer)
+        else:
+            await reply(self._api, actor, origin, answer)
+
+    async def _offer(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
+        text, _ = unescape(event.get("text", ""))
+        if weighs_two_options(text):
             actor, origin = await self._who(context, body, text)
             named = await self._gathering.text_of(actor.workspace, event)
             await reply(self._api, actor, origin, await self._router.overheard(actor, named))

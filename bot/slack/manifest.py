@@ -9,6 +9,7 @@ SCOPES = (
     "channels:join",
     "channels:history",
     "groups:history",
+    "reactions:write",
     "im:write",
     "im:history",
     "channels:read",
@@ -18,7 +19,15 @@ SCOPES = (
     "files:write",
     "app_mentions:read",
 )
-EVENTS = ("app_mention", "app_home_opened", "message.channels", "message.groups", "app_uninstalled", "tokens_revoked")
+EVENTS = (
+    "app_mention",
+    "app_home_opened",
+    "message.channels",
+    "message.groups",
+    "message.im",
+    "app_uninstalled",
+    "tokens_revoked",
+)
 
 
 def manifest(base_url: str | None) -> dict[str, Any]:
@@ -48,7 +57,7 @@ def manifest(base_url: str | None) -> dict[str, Any]:
             "app_home": {
                 "home_tab_enabled": True,
                 "messages_tab_enabled": True,
-                "messages_tab_read_only_enabled": True,
+                "messages_tab_read_only_enabled": False,
             },
             "shortcuts": [shortcut],
             "slash_commands": [

@@ -1,4 +1,4 @@
-"""Answers that one person alone sees."""
+"""Answers to one person's request. Most are for their eyes alone."""
 
 import logging
 from contextlib import suppress
@@ -38,6 +38,22 @@ async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trig
         for page in blocks.pages(answer):
             if not await send(page.body) and not await send(page.plain):
                 log.warning("a private answer could not be delivered")
+
+
+async def aloud(api: SlackApi, actor: Actor, origin: Origin, thread: str, post: Post) -> None:
+    """For the whole channel. Where it cannot be posted, the one who asked still gets it."""
+    where = {"channel": origin.channel, "thread_ts": thread or None, "unfurl_links": False, "unfurl_media": False}
+    try:
+        for page in blocks.pages(post):
+            await api.call_patiently(actor.workspace, "chat_postMessage", parse="none", **where, **page.body)
+    except PlatformError:
+        await reply(api, actor, origin, post)
+
+
+async def mark(api: SlackApi, actor: Actor, message: str, taken: bool) -> None:
+    method = "reactions_add" if taken else "reactions_remove"
+    with suppress(*PlatformError):  # the reply counts without it
+        await api.call_patiently(actor.workspace, method, channel=actor.channel, timestamp=message, name="eyes")
 
 
 async def _open(api: SlackApi, actor: Actor, origin: Origin, form: Form, trigger: str) -> Post | None:

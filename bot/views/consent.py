@@ -1,5 +1,7 @@
 """Asking before other people's words, or any file, leave for a model."""
 
+from dataclasses import replace
+
 from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post
 from engine.evidence.documents import MOST_FILES
@@ -8,6 +10,10 @@ from engine.text.parts import inline, part
 from engine.text.plain import clip
 from engine.text.words import Refusal, Words
 from jobs.service import Draft
+
+
+class Portable(Post):
+    """Its buttons name their workspace, so they work in a direct message too."""
 
 
 def consent_request(say: Words, draft: Draft) -> Post:
@@ -32,6 +38,16 @@ def consent_request(say: Words, draft: Draft) -> Post:
         buttons.append(Button(say("button.send"), Action(Verb.CONFIRM, draft.id), primary=True))
     buttons.append(Button(say("button.edit"), Action(Verb.EDIT, draft.id)))
     return Post(parts, buttons)
+
+
+def when_unsure(say: Words, draft: Draft, workspace: str) -> Portable:
+    """For something said to the bot that may or may not be a question to debate."""
+    request = consent_request(say, draft)
+    parts = [part("text", inline(say("consent.unsure")))]
+    parts += request.parts if draft.proposal.needs_consent else [part("quote", clip(draft.proposal.question, 300))]
+    labels = {Verb.CONFIRM: say("button.debate_it"), Verb.EDIT: say("button.edit")}
+    buttons = [Button(labels[each.action.verb], replace(each.action, subject=workspace)) for each in request.buttons]
+    return Portable(parts, buttons)
 
 
 def suggestion(say: Words, draft: Draft) -> Post:

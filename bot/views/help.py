@@ -16,6 +16,10 @@ def short_help(say: Words) -> Post:
     return Post(parts, [Button(say("button.all_options"), Action(Verb.HELP))])
 
 
+def thread_help(say: Words) -> Post:
+    return Post([part("text", inline(say("help.in_thread")))])
+
+
 def full_help(say: Words, offer: Offer, subcommands: Iterable[str]) -> Post:
     parts = [part("heading", say("form.mode"))]
     for mode in offered_modes(offer):

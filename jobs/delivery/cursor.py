@@ -3,11 +3,12 @@
 from enum import Enum, auto
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from engine.record.state import Debate
 from jobs.delivery.publisher import CARD
 from jobs.scheduling.leases import LEASE_SECONDS
-from jobs.storage import keys
+from jobs.storage import keys, threads
 from jobs.storage.connection import Connection
 from jobs.storage.duties import Lease, LeaseLost
 
@@ -67,6 +68,7 @@ _NOTHING = Posted()
 class Cursor:
     def __init__(self, connection: Connection, debate: Debate, lease: Lease, entries: dict[str, Posted]) -> None:
         self._connection, self._lease, self.entries = connection, lease, entries
+        self._debate = debate
         self._key = keys.of_debate(debate.workspace, debate.id, "posted")
 
     @classmethod
@@ -97,11 +99,16 @@ class Cursor:
 
     async def write(self, changes: dict[str, Posted]) -> None:
         """Raises LeaseLost for a worker that no longer owns the delivery."""
+        before = self._thread_ids()
         self.entries |= changes  # first, because the write reaches Redis even if its caller is cancelled
+        indexing = to_json(threads.update(self._debate, before, self._thread_ids())).decode()
         pairs = [word for key, entry in changes.items() for word in (key, entry.model_dump_json(exclude_defaults=True))]
         names = [self._lease.duty.meta, self._key]
-        if not await self._connection.script("cursor", names, self._lease.token, LEASE_SECONDS, *pairs):
+        if not await self._connection.script("cursor", names, self._lease.token, LEASE_SECONDS, indexing, *pairs):
             raise LeaseLost
+
+    def _thread_ids(self) -> set[str]:
+        return {self[key].id for key in threads.POSTS}
 
 
 async def card_of(connection: Connection, debate: Debate) -> str:

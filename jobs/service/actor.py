@@ -22,6 +22,10 @@ class Channels:
         """Whether it is free of guests and other organisations."""
         return False
 
+    async def shows_replies(self, channel: str) -> bool:
+        """Whether the bot gets the replies in its threads, with no mention."""
+        return False
+
 
 async def _nowhere_else(channel: str) -> bool:
     return False

@@ -69,6 +69,17 @@ class Finder:
             raise out_of_sight
         return debate
 
+    async def in_thread(self, workspace: str, channel: str, thread: str, *, search: bool, ended_too: bool) -> str:
+        """The id of the newest debate that is held there, or nothing. `search` also finds those of format 1."""
+        threads = self._runtime.threads
+        entries = await threads.held_in(workspace, channel, thread)
+        if search and not entries:
+            await threads.index(workspace, channel, thread)
+            entries = await threads.held_in(workspace, channel, thread)
+        if not ended_too:
+            entries = await self._runtime.indexes.in_phase(workspace, entries, "open", "running", "failed", "voting")
+        return entries[0].debate if entries else ""
+
     async def reload(self, debate: Debate) -> Debate:
         return await self._runtime.store.load(debate.workspace, debate.id)
 

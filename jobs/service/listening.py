@@ -67,8 +67,16 @@ class Listening:
 
     async def hear(self, actor: Actor, debate: Debate, reply: ThreadReply, download: Download) -> bool:
         """Whether the reply is now part of the debate. A repeat of what is there already changes nothing."""
+        if actor.outsider:
+            if reply.addressed:
+                raise Refusal("refusal.other_organisation")
+            return False
         earlier = [each for each in debate.spoken if each.message == reply.id]
-        if _ASIDE.match(reply.text) or not (reply.addressed or listens(debate)):
+        if _ASIDE.match(reply.text):
+            reply = ThreadReply(reply.id)
+        elif (reply.text or reply.attachments) and not (reply.addressed or await self._still_listens(debate)):
+            if earlier and not earlier[-1].addressed:  # an edit that is not heard takes nothing back
+                return bool(earlier[-1].text or earlier[-1].sources)
             reply = ThreadReply(reply.id)
         if not (earlier or reply.text.strip() or reply.attachments):
             return False
@@ -83,8 +91,9 @@ class Listening:
         if reply.addressed and not earlier:
             await rules.count_against_hourly_limit(self._runtime, actor)
         if debate.phase == "finished":  # there is no verdict to weigh it against
-            await self._runtime.append(debate, ev.FollowUpAsked(key=f"ask:{reply.id}", by=actor.person, text=text))
-            return True
+            if text:
+                await self._runtime.append(debate, ev.FollowUpAsked(key=f"ask:{reply.id}", by=actor.person, text=text))
+            return bool(text)
 
         files = await read_attachments(actor.workspace, reply.attachments, download)
         spoke = ev.PersonSpoke(
@@ -159,6 +168,10 @@ class Listening:
             await self._runtime.append(debate, reworded, at_length=len(debate.events))
         except MovedOn:  # it may have started meanwhile
             await self.reword(actor, debate, question, options)
+
+    async def _still_listens(self, debate: Debate) -> bool:
+        settings = await self._runtime.channels.settings(debate.workspace, debate.opened.home)
+        return settings.listening and listens(debate)
 
     async def _add(self, debate: Debate, said: Sequence[ev.PersonSpoke]) -> None:
         if sum(not each.message for each in debate.spoken) + len(said) > MOST_ADDITIONS:

@@ -164,11 +164,18 @@ class Starting:
         await remember(self._runtime, actor, new)
         if actor.workspace == keys.LOCAL:
             return await self._runtime.store.create(opened, new.texts)
+        await self._choose_listening(actor, opened)
         if not opened.parent and (similar := await self._finder.similar(opened)):
             opened.similar_url = await self._runtime.link(similar)
         debate = await self._runtime.store.create(opened, new.texts)
         await self._post_card(debate)
         return debate
+
+    async def _choose_listening(self, actor: Actor, opened: ev.Opened) -> None:
+        if not (await self._runtime.channels.settings(opened.workspace, opened.home)).listening:
+            return
+        hears_all = not opened.thread and await actor.channels.shows_replies(opened.channel)
+        opened.listening = "replies" if hears_all else "mentions"
 
     async def _post_card(self, debate: Debate) -> None:
         """Posted from here, not by a worker, so that the asker hears at once if the bot cannot post."""

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 
 from engine.record.state import Debate
-from jobs.storage import duties, indexes, keys, texts
+from jobs.storage import duties, indexes, keys, texts, threads
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.export_file import Export, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
@@ -116,6 +116,7 @@ def _rebuild(exported: ExportedDebate) -> list[Command]:
     commands += [["RPUSH", key("log"), line] for line in exported.journal]
     commands += [["SADD", key("keys"), event.key] for event in debate.events]
     commands += [["HSET", key("posted"), post, entry] for post, entry in exported.posted.items()]
+    commands += threads.update(debate, set(), threads.ids_in(exported.posted))
     commands += texts.keep(debate.workspace, debate.id, exported.texts)
     commands.append(["HSET", key("meta"), "phase", debate.phase])
     return commands

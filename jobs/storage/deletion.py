@@ -3,7 +3,7 @@
 from typing import get_args
 
 from engine.record.state import Debate
-from jobs.storage import duties, indexes, keys
+from jobs.storage import duties, indexes, keys, threads
 from jobs.storage.connection import Command, Connection
 from jobs.storage.duties import Duty, Purpose
 from jobs.storage.indexes import IndexEntry, Indexes
@@ -18,9 +18,11 @@ async def commands(connection: Connection, workspace: str, debate_id: str, journ
     if not journal:
         return removals
     try:
-        return removals + _traces(read_journal(debate_id, journal))
+        debate = read_journal(debate_id, journal)
     except Unreadable:
         return removals + await _search_for_traces(connection, workspace, debate_id)
+    posted = await connection.redis.hgetall(keys.of_debate(workspace, debate_id, "posted"))
+    return removals + _traces(debate) + threads.update(debate, threads.ids_in(posted), set())
 
 
 def _traces(debate: Debate) -> list[Command]:
@@ -43,8 +45,9 @@ async def _search_for_traces(connection: Connection, workspace: str, debate_id: 
     if entry is None:
         return removals
     candidates = [keys.of_workspace(workspace, name) for name in get_args(indexes.ListName)]
-    any_term = keys.of_workspace(keys.escaped(workspace), "term:*")
-    candidates += [key async for key in redis.scan_iter(any_term, count=1_000)]
+    for names in ("term:*", "thread:*"):
+        pattern = keys.of_workspace(keys.escaped(workspace), names)
+        candidates += [key async for key in redis.scan_iter(pattern, count=1_000)]
     async with redis.pipeline(transaction=False) as pipe:
         for key in candidates:
             pipe.zscore(key, entry.member)

@@ -70,7 +70,10 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
         case _ if event.then == "running":
             names.append("running")
     names += _term_names(text)[:MOST_INDEXED_TERMS]
-    return [keys.of_workspace(debate.workspace, name) for name in names]
+    found = [keys.of_workspace(debate.workspace, name) for name in names]
+    if isinstance(event, ev.Opened) and event.thread:
+        found.append(keys.of_thread(debate.workspace, event.thread))
+    return found
 
 
 def update(debate: Debate, event: ev.Event) -> list[Command]:

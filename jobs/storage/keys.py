@@ -35,6 +35,10 @@ def of_debate(workspace: str, debate: str, name: DebateKey) -> str:
     return of_workspace(workspace, f"debate:{debate}:{name}")
 
 
+def of_thread(workspace: str, thread: str) -> str:
+    return of_workspace(workspace, f"thread:{thread}")
+
+
 def all_of_debate(workspace: str, debate: str) -> list[str]:
     return [of_debate(workspace, debate, name) for name in get_args(DebateKey)]
 

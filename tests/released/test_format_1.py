@@ -189,3 +189,4 @@ async def test_a_thread_of_embeds_is_edited_in_place_and_voted_to_its_outcome(de
     await team.close_vote("ana", posts[-1])
     await team.sees(card, "Closed by ana")
     assert team.thread(card)[:-1] == posts
+    await team.tell("bo", card, f"{team.at('moot')} Who pays?")

@@ -18,6 +18,7 @@ class Message:
     files: dict = field(default_factory=dict)  # those that a reader sees
     thread: str = ""
     author: str = "bot"
+    reactions: set = field(default_factory=set)  # the bot's
     at: float = field(default_factory=time.time)
 
 
@@ -120,6 +121,21 @@ class Team:
 
     async def shows(self, message, text):
         await until(lambda: text in message.text, explain=lambda: message.text)
+
+    async def tell(self, user, card, text, files=None):
+        """Replies in the card's thread, and waits for the sign that it was taken in."""
+        message, _ = await self.say(user, text, files, under=card)
+        await until(lambda: message.reactions == {"👀"}, explain=lambda: text)
+        return message
+
+    async def told_privately(self, request, text):
+        """After a message: where only its writer sees it, or in a direct message."""
+
+        def found():
+            in_place = request.replies if self.platform.name == "slack" else []
+            return next((each for each in [*in_place, *self.direct(request.user)] if text in each.text), None)
+
+        return await until(found, explain=lambda: (request.replies, self.direct(request.user)))
 
     async def click(self, user, message, label):
         def button():

@@ -18,6 +18,7 @@ from tests.standins.discord_team import DiscordTeam
 NONCE_SECONDS = 120
 CHANNEL = "/channels/{channel_id}"
 MESSAGE = CHANNEL + "/messages/{message_id}"
+REACTION = MESSAGE + "/reactions/{emoji_name}/@me"
 THREAD_MEMBER = CHANNEL + "/thread-members/{user_id}"
 
 
@@ -74,7 +75,7 @@ class Discord(Gateway, Rest, Platform):
         """A thread has the permissions of its channel."""
         found = self.channels[channel]
         if found["type"] == DM:
-            return may.VIEW | may.SEND | may.ATTACH | may.HISTORY
+            return may.REACT | may.VIEW | may.SEND | may.ATTACH | may.HISTORY
         room = self.channels[found["parent_id"]] if found["type"] in THREADS else found
         return may.granted(room, user, self.teams[room["guild_id"]].roles_of(user))
 
@@ -228,6 +229,17 @@ class Discord(Gateway, Rest, Platform):
         message = self._message(channel, message_id)
         self.require(message.author == "bot", "someone else's message was deleted")
         self.messages[channel].remove(message)
+
+    @route("PUT", REACTION, 204)
+    async def add_reaction(self, call, channel, message_id, emoji):
+        self._channel(channel, may.REACT | may.HISTORY)
+        self._require_active(channel)
+        self._message(channel, message_id).reactions.add(emoji)
+
+    @route("DELETE", REACTION, 204)
+    async def remove_reaction(self, call, channel, message_id, emoji):
+        self._channel(channel)
+        self._message(channel, message_id).reactions.discard(emoji)
 
     @route("GET", CHANNEL + "/messages")
     async def list_messages(self, call, channel):

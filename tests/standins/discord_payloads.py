@@ -128,7 +128,7 @@ def message(stored, *, readable=True):
         "type": 0,
         "flags": raw.get("flags", 0),
         "timestamp": WHEN,
-        "edited_timestamp": None,
+        "edited_timestamp": raw.get("edited_timestamp"),
         "mentions": raw.get("mentions", []),
         "mention_roles": raw.get("mention_roles", []),
         **dict.fromkeys(("tts", "pinned", "mention_everyone"), False),

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from datetime import UTC, datetime
 
 from tests.standins import discord_payloads as payloads
 from tests.standins import discord_permissions as may
@@ -142,7 +143,7 @@ class DiscordTeam(Team):
             {"custom_id": modal["custom_id"], "components": components, "resolved": {"users": picked}},
         )
 
-    async def say(self, user, text, files=None, under=None, channel=None):
+    async def say(self, user, text, files=None, under=None, channel=None, **fields):
         """Writes a message. Returns it, and the request in which the bot's answer arrives."""
         discord, channel = self.platform, channel or self.channel
         if under:
@@ -156,15 +157,31 @@ class DiscordTeam(Team):
             "mentions": list(self._mentioned(text).values()),
             "mention_roles": re.findall(r"<@&(\d+)>", text),
         }
-        discord.store(message := Message(discord.snowflake(), channel, raw, text, author=user))
+        discord.store(message := Message(discord.snowflake(), channel, raw | fields, text, author=user))
         discord.requests[message.id] = request = Request(user, channel)
-        event = discord.as_payload(message)
-        if discord.channels[channel]["type"] != DM:
-            member = self.member(self.user_id(user))
-            event |= {"guild_id": self.id, "member": {name: member[name] for name in member if name != "user"}}
-        if discord.granted(channel) & may.VIEW:
-            await discord.dispatch("MESSAGE_CREATE", event)
+        await self._dispatch("MESSAGE_CREATE", message)
         return message, request
+
+    async def edit(self, message, text):
+        message.text = text
+        mentions = list(self._mentioned(text).values())
+        message.raw |= {"content": text, "mentions": mentions, "edited_timestamp": datetime.now(UTC).isoformat()}
+        await self._dispatch("MESSAGE_UPDATE", message)
+
+    async def take_back(self, message):
+        """Its writer deletes it."""
+        self.delete(message)
+        gone = {"id": message.id, "channel_id": message.channel, "guild_id": self.id}
+        await self.platform.dispatch("MESSAGE_DELETE", gone)
+
+    async def _dispatch(self, name, message):
+        discord = self.platform
+        event = discord.as_payload(message)
+        if discord.channels[message.channel]["type"] != DM:
+            member = self.member(self.user_id(message.author))
+            event |= {"guild_id": self.id, "member": {name: member[name] for name in member if name != "user"}}
+        if discord.granted(message.channel) & may.VIEW:
+            await discord.dispatch(name, event)
 
     async def debate_this(self, user, message):
         data = {

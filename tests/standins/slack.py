@@ -60,6 +60,7 @@ class Slack(Methods, Platform):
         """Grants what the manifest asks for, and no more."""
         self.scopes = set(app["oauth_config"]["scopes"]["bot"])
         self.subscriptions = set(app["settings"]["event_subscriptions"]["bot_events"])
+        self.takes_direct_messages = not app["features"]["app_home"]["messages_tab_read_only_enabled"]
         self.scopes_needed = set()  # by what has happened since, whether granted or not
 
     def refuse(self, method, code, times=None, when=lambda body: True):

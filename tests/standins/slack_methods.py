@@ -9,6 +9,7 @@ from tests.standins.chat import Message, Refused
 from tests.standins.slack_team import BOT, OTHER_ORGANISATION, OWN_TEAM
 
 REFUSED_BLOCK = "/blocks/0/elements"
+EMOJI = {"eyes": "👀"}
 
 
 @dataclass
@@ -117,6 +118,20 @@ class Methods:
         self.latest[body["user"]].replies.append(message)
         return {}
 
+    def reactions_add(self, body):
+        reactions = self._message(body | {"ts": body["timestamp"]}).reactions
+        if EMOJI[body["name"]] in reactions:
+            raise Refused("already_reacted")
+        reactions.add(EMOJI[body["name"]])
+        return {}
+
+    def reactions_remove(self, body):
+        reactions = self._message(body | {"ts": body["timestamp"]}).reactions
+        if EMOJI[body["name"]] not in reactions:
+            raise Refused("no_reaction")
+        reactions.remove(EMOJI[body["name"]])
+        return {}
+
     def views_open(self, body):
         asked = self.requests.get(body["trigger_id"])
         if asked is None:
@@ -175,6 +190,8 @@ class Methods:
 
     def conversations_info(self, body):
         channel = self._channel(body["channel"])
+        if self.kind_of(body["channel"]) == "direct":
+            return {"channel": {"id": body["channel"], "is_im": True}}
         facts = {"is_channel": True, "is_private": channel.private, "is_member": BOT in channel.members}
         facts["is_ext_shared"] = channel.shared
         return {"channel": {"id": body["channel"], "name": body["channel"].lower(), **facts}}

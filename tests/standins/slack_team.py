@@ -35,8 +35,12 @@ class SlackTeam(Team):
     def thread(self, card):
         return [each for each in self.platform.messages[card.channel] if each.thread == card.id]
 
+    def dm(self, user):
+        """The channel in which the user writes to the bot."""
+        return "D" + self.user_id(user)[1:]
+
     def direct(self, user):
-        return self.platform.messages["D" + self.user_id(user)[1:]]
+        return self.platform.messages[self.dm(user)]
 
     def links(self, message):
         return slack_rules.links(message.raw)
@@ -87,28 +91,49 @@ class SlackTeam(Team):
         sent = Request(request.user, request.channel, replies=request.replies)
         return await self._interact(sent, {"type": "view_submission", "view": view | {"state": {"values": state}}})
 
-    async def say(self, user, text, files=None, under=None):
+    async def say(self, user, text, files=None, under=None, channel=None, **fields):
         """Writes a message. Returns it, and the request in which the bot's private answer arrives."""
-        slack = self.platform
-        if f"<@{BOT}>" in text:
-            slack.channels[self.channel].members.add(BOT)  # Slack offers to invite it, and the writer agrees
-        bare = re.sub(r"(<[@#]\w+)\|\w+>", r"\1>", _escaped(text))
-        event = {"user": self.user_id(user), "text": bare, "ts": slack.timestamp(), "team": self.team_of(user)}
+        slack, channel = self.platform, under.channel if under else channel or self.channel
+        direct = slack.kind_of(channel) == "direct"
+        assert slack.takes_direct_messages or not direct, "the messages tab is read-only"
+        mentions = f"<@{BOT}>" in text and not direct
+        if mentions:
+            slack.channels[channel].members.add(BOT)  # Slack offers to invite it, and the writer agrees
+        event = {"user": self.user_id(user), "text": _bare(text), "ts": slack.timestamp(), "team": self.team_of(user)}
         if self.shared:
             event["user_team"] = self.team_of(user)
         if under:
             event["thread_ts"] = under.id
         for name, data in (files or {}).items():
-            file = slack.add_file(name, data, self.channel)
+            file = slack.add_file(name, data, channel)
             stub = {"id": file.id, "mode": "file_access", "file_access": "check_file_info"}
             event.setdefault("files", []).append(stub if self.shared else file.described())
+        event |= fields
         slack.store(
-            message := Message(event["ts"], self.channel, event, text, thread=under.id if under else "", author=user)
+            message := Message(event["ts"], channel, event, text, thread=under.id if under else "", author=user)
         )
-        slack.latest[event["user"]] = request = Request(user, self.channel)
-        for kind in ["message", *["app_mention"] * (f"<@{BOT}>" in text)]:
-            await self.event({"type": kind, "channel": self.channel, **event})
+        slack.latest[event["user"]] = request = Request(user, channel)
+        await self._message_event(channel, ({"subtype": "file_share"} if files else {}) | event)
+        if mentions:
+            await self.event({"type": "app_mention", "channel": channel, **event})
         return message, request
+
+    async def edit(self, message, text):
+        previous, now = message.raw, self.platform.timestamp()
+        message.text = text
+        message.raw = previous | {"text": _bare(text), "edited": {"user": previous["user"], "ts": now}}
+        change = {"subtype": "message_changed", "message": message.raw, "previous_message": previous}
+        await self._message_event(message.channel, change | {"hidden": True, "ts": now})
+
+    async def take_back(self, message):
+        """Its writer deletes it."""
+        self.delete(message)
+        change = {"subtype": "message_deleted", "deleted_ts": message.id, "previous_message": message.raw}
+        await self._message_event(message.channel, change | {"hidden": True, "ts": self.platform.timestamp()})
+
+    async def _message_event(self, channel, event):
+        kind = {"public": "channel", "private": "group", "direct": "im"}[self.platform.kind_of(channel)]
+        await self.event({"type": "message", "channel": channel, "channel_type": kind, **event})
 
     async def debate_this(self, user, message):
         return await self._interact(
@@ -160,6 +185,10 @@ class SlackTeam(Team):
         assert await slack.deliver(kind, payload | respond | {"trigger_id": trigger}) == 200
         request.acknowledged_after = time.time() - request.at
         return request
+
+
+def _bare(text):
+    return re.sub(r"(<[@#]\w+)\|\w+>", r"\1>", _escaped(text))
 
 
 def _escaped(text):

@@ -1,5 +1,7 @@
 """Opening a debate, starting it, and opening it again."""
 
+from dataclasses import replace
+
 from bot.chat import asking
 from bot.chat.handlers.clicks import Click, on, on_debate
 from bot.views import forms
@@ -8,7 +10,7 @@ from bot.views.card import allowed_instead
 from bot.views.posts import Post, Reply
 from engine.record.state import Debate
 from engine.text.parts import link
-from jobs.service import ModeNotAllowed, Proposal
+from jobs.service import Actor, ModeNotAllowed, Proposal
 
 
 @on(Verb.NEW)
@@ -22,19 +24,26 @@ async def new_debate(click: Click) -> Reply:
 
 @on(Verb.EDIT)
 async def edit_draft(click: Click) -> Reply:
-    drafts = click.service.drafts
     if click.values is None:
-        proposal = await drafts.recall(click.actor, click.action.target)
-        return await asking.question_form(click.service, click.actor, click.action, proposal.question)
-    await drafts.confirm(
-        click.actor, click.action.target, click.download, question=click.field("question"), mode=click.field("mode")
-    )
-    return None
+        proposal = await click.service.drafts.recall(_drafter(click), click.action.target)
+        return await asking.question_form(click.service, _drafter(click), click.action, proposal.question)
+    return await _confirm(click, click.field("question"), click.field("mode"))
 
 
 @on(Verb.CONFIRM)
-async def confirm_draft(click: Click) -> None:
-    await click.service.drafts.confirm(click.actor, click.action.target, click.download)
+async def confirm_draft(click: Click) -> Reply:
+    return await _confirm(click)
+
+
+async def _confirm(click: Click, question: str | None = None, mode: str = "") -> Reply:
+    actor = _drafter(click)
+    await click.service.drafts.confirm(actor, click.action.target, click.download, question=question, mode=mode)
+    return None if actor.workspace == click.actor.workspace else click.told("told.started")
+
+
+def _drafter(click: Click) -> Actor:
+    """A Discord direct message is a workspace of its own, so a button there names the draft's."""
+    return replace(click.actor, workspace=click.action.subject or click.actor.workspace)
 
 
 @on_debate(Verb.MODE)

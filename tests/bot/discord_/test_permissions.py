@@ -64,6 +64,11 @@ async def test_without_the_intent_what_cannot_be_read_is_explained(deploy, disco
     await team.say("ana", f"<@&{team.bot_role}> {QUESTION}")
     assert "You mentioned my role" in (await until(lambda: team.direct("ana")))[0].text
 
+    card = await team.ask("ana", QUESTION)
+    unread, _ = await team.say("cy", "We are three.", under=card)
+    await team.tell("cy", card, f"{team.at('moot')} We are three.")
+    assert "I cannot read replies here" in card.text and not unread.reactions and team.cards() == [card]
+
     discord.closed_dms.add(team.user_id("bo"))
     await team.overwrite(deny=may.HISTORY)  # so that Discord would refuse a reply
     await team.say("bo", f"<@&{team.bot_role}> {QUESTION}")

@@ -36,7 +36,7 @@ async def test_another_server_and_a_stranger_are_refused_on_every_way_in(deploy,
             assert (other.id in (await request.told(REFUSED)).text) == (place == other.channel)
             assert request.form is None
         await other.say("eve", f"{other.at('moot')} {QUESTION} --mode quick", channel=place)
-    await until(lambda: sum(REFUSED in each.text for each in other.direct("eve")) == 2)
+    await until(lambda: sum(REFUSED in each.text for each in other.direct("eve")) == 3)
     assert models.calls == [] and other.cards() == [] and not discord.intents & PRIVILEGED
     assert sum(each.ids == {"guild_id": other.id, "user_id": OWNER["id"]} for each in discord.calls) == 1
 

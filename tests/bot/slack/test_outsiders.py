@@ -31,6 +31,12 @@ async def test_another_organisation_is_refused_on_every_way_in(deploy, slack, mo
     await (await team.moot("outsider", "usage")).told(REFUSED)
     message, mention = await team.say("outsider", f"{team.at('moot')} {QUESTION} --mode quick")
     await mention.told(REFUSED)
+    unheard, _ = await team.say("outsider", "Our price is final.", under=card)
+    _, asked = await team.say("outsider", f"{team.at('moot')} Our price is final.", under=card)
+    await asked.told(REFUSED)
+    await team.tell("bo", card, "We are three.")
+    await team.shows(card, "Context added so far: 1")
+    assert not unheard.reactions
     await (await team.debate_this("outsider", message)).told(REFUSED)
     await (await team.click("outsider", card, "Quick answer")).told(REFUSED)
     for verb in set(Verb) - set(OPEN_TO_OUTSIDERS):

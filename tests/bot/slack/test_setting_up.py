@@ -124,6 +124,7 @@ async def test_the_manifest_asks_for_every_scope_that_moot_uses_and_no_other(dep
     answers.gate.set()
     verdict = await team.sees(card, "Verdict")
     await (await team.click("ana", verdict, "Data (JSON)")).file()
+    await team.tell("bo", card, "We are three now.")
 
     # A lost answer in a private channel, and a search over both channels from a third.
     slack.fail_once("lose the answer", lambda message: "Brief" in message.text)

@@ -1,0 +1,99 @@
+"""Messages, their edits and their deletions: heard by a debate, answered, or given an offer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import discord
+
+from bot.chat.hearing import Written
+from bot.chat.router import Router, answered
+from bot.chat.talking import Remark
+from bot.discord import messages, permissions, replies
+from bot.discord.entrance import Entrance
+from bot.views.posts import Post, Reply
+from engine.record.options import Person
+from engine.text.plain import language_of
+from engine.text.words import Refusal
+from jobs.service import Actor, Proposal, ThreadReply
+
+BY_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
+
+
+def workspace_of(server: int | None, channel: int) -> str:
+    return f"discord:{server or f'dm-{channel}'}"
+
+
+class Conversation:
+    def __init__(
+        self, client: discord.Client, router: Router, entrance: Entrance, actor_at: Callable[..., Actor]
+    ) -> None:
+        self._client = client
+        self._router = router
+        self._entrance = entrance
+        self._actor_at = actor_at
+
+    async def written(self, message: discord.Message, *, edited: bool = False) -> None:
+        if message.author.bot or message.type not in BY_PEOPLE or not (bot := self._client.user):
+            return
+        people: dict[str, Person] = {}
+        names = messages.mentions_of(bot.id, message)
+        text = messages.text_of(message, people, without=names)
+        server = message.guild.id if message.guild else None
+        actor = self._actor_at(message.author, message.channel, server, language_of(text), message.id)
+        reply = ThreadReply(str(message.id), text, list(map(messages.attachment_of, message.attachments)), bool(names))
+
+        async def work() -> Reply:
+            debate = await self._debate_of(message, actor, reply) if server or names or edited else ""
+            if edited and not debate:
+                return None
+            if names or not server:
+                await self._entrance.admit(server, actor)
+            if names and not message.content:
+                raise Refusal("refusal.discord_role")
+            if debate:
+                writer = replace(actor, request=f"{actor.request}:{message.edited_at}")
+                return await self._router.replied(
+                    writer, Written(debate, reply, edited, partial(replies.mark, bot, message))
+                )
+            if server and not names:
+                return await self._offer(server, actor, text)
+            gather, aloud = partial(self._gather, message, text), partial(replies.aloud, message)
+            remark = Remark(text, people, bool(reply.attachments), not server, gather, aloud)
+            return await self._router.spoken_to(actor, remark)
+
+        async with self._router.in_turn(reply.id):
+            answer = await answered(actor, work(), text)
+        if isinstance(answer, Post):
+            await replies.to_message(message, answer)
+
+    async def deleted(self, server: int | None, channel: int, message: int) -> None:
+        """Discord does not say whose it was."""
+        workspace = workspace_of(server, channel)
+        async with self._router.in_turn(str(message)):
+            if debate := await self._router.debate_in(workspace, "", str(channel)):
+                actor = Actor(workspace, Person(id=""), str(channel), request=f"discord:{message}:deleted")
+                await self._router.replied(actor, Written(debate, ThreadReply(str(message)), changed=True))
+
+    async def _debate_of(self, message: discord.Message, actor: Actor, reply: ThreadReply) -> str:
+        if not actor.thread:
+            return ""
+        # A direct message or a voice channel's chat is no thread, and is a debate's only while that is under way.
+        for_good = isinstance(message.channel, discord.Thread | discord.PartialMessageable) and bool(message.guild)
+        return await self._router.debate_in(
+            actor.workspace, actor.parent, actor.thread, addressed=reply.addressed, ended_too=for_good
+        )
+
+    async def _gather(self, message: discord.Message, text: str) -> Proposal:
+        if message.guild:
+            permissions.require_for_a_debate(message.channel.permissions_for(message.guild.me), message.channel)
+        return await messages.gather(text, message, itself=False, may_read=self._client.intents.message_content)
+
+    async def _offer(self, server: int, actor: Actor, text: str) -> Post | None:
+        """A permission that is missing is named to whoever takes the offer up."""
+        if offer := await self._router.overheard(actor, text):
+            try:
+                await self._entrance.admit(server, actor)
+            except Refusal:
+                return None  # nobody asked, so nobody is told
+        return offer

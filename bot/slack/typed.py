@@ -1,0 +1,43 @@
+"""A person's message as it now stands, whichever event told of it."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from bot.slack.gathering import Payload
+
+BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
+
+
+@dataclass(frozen=True)
+class Typed:
+    message: Payload  # without the mention of the bot
+    addressed: bool
+    direct: bool
+    changed: bool
+    deleted: bool
+
+    @classmethod
+    def of(cls, event: Payload, bot: str) -> Self | None:
+        """None for a bot's message, for Slack's own notes, and for a change such as a link's preview."""
+        edited, deleted = (event.get("subtype") == each for each in ("message_changed", "message_deleted"))
+        previous = event.get("previous_message", {})
+        message = previous if deleted else event["message"] if edited else event
+        if message.get("bot_id") or not message.get("user") or message.get("subtype") not in BY_PEOPLE:
+            return None
+        content = _content({} if deleted else message)
+        if edited and content == _content(previous):
+            return None
+        content["text"], mentions = re.subn(rf"<@{bot}(\|[^>]*)?>", "", content["text"])
+        return cls(message | content, bool(mentions), event.get("channel_type") == "im", edited or deleted, deleted)
+
+    @property
+    def thread(self) -> str:
+        """The one that it replies in."""
+        thread: str = self.message.get("thread_ts", "")
+        return "" if thread == self.message["ts"] else thread
+
+
+def _content(message: Payload) -> Payload:
+    files = [file for file in message.get("files", []) if file.get("mode") != "tombstone"]  # that one was deleted
+    return {"text": message.get("text", ""), "files": files}
