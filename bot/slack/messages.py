@@ -30,7 +30,7 @@ class Messages:
             channel=place.channel,
             ts=message,
             parse="none",
-            metadata=_metadata(label),
+            metadata=labelled(label),
             **(body or BLANK),
         )
 
@@ -69,7 +69,7 @@ class Messages:
                 raise
             messages = [each for each in page["messages"] if each["ts"] != place.thread]
             for message in messages:
-                if message.get("metadata") == _metadata(label):
+                if message.get("metadata") == labelled(label):
                     return str(message["ts"])
             if not messages or not page.get("has_more"):
                 return None
@@ -85,7 +85,7 @@ class Messages:
             unfurl_links=False,
             unfurl_media=False,
             parse="none",
-            metadata=_metadata(label),
+            metadata=labelled(label),
             **body,
         )
         if place.thread and not response["message"].get("thread_ts"):
@@ -99,5 +99,5 @@ class Messages:
         return str(opened["channel"]["id"])
 
 
-def _metadata(label: str) -> Body:
+def labelled(label: str) -> Body:
     return {"event_type": EVENT_TYPE, "event_payload": {"key": label}}

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from bot.slack import blocks, modals
 from bot.slack.api import SlackApi, patiently
 from bot.slack.errors import STALE_TRIGGER, PlatformError, code_of
+from bot.slack.messages import labelled
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from bot.views.words import words_for
 from engine.text.parts import part
@@ -42,10 +43,11 @@ async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trig
 
 async def aloud(api: SlackApi, actor: Actor, origin: Origin, thread: str, post: Post) -> None:
     """For the whole channel. Where it cannot be posted, the one who asked still gets it."""
-    where = {"channel": origin.channel, "thread_ts": thread or None, "unfurl_links": False, "unfurl_media": False}
+    where = {"channel": origin.channel, "thread_ts": thread or None}
+    how = {"unfurl_links": False, "unfurl_media": False, "parse": "none", "metadata": labelled("answer")}
     try:
         for page in blocks.pages(post):
-            await api.call_patiently(actor.workspace, "chat_postMessage", parse="none", **where, **page.body)
+            await api.call_patiently(actor.workspace, "chat_postMessage", **where, **how, **page.body)
     except PlatformError:
         await reply(api, actor, origin, post)
 

@@ -45,7 +45,7 @@ def direct_messages(debate: Debate) -> Iterator[Direct]:
 
 def direct_post(debate: Debate, message: Direct, url: str) -> Post:
     say = words_for(message.person, otherwise=debate.language)
-    text = say.spans(message.words, debate=link(clip(debate.question, 150), url), **message.values)
+    text = say.spans(message.words, debate=link(clip(debate.corrected_question, 150), url), **message.values)
     return Post([part("text", text)], [Button(say("button.mute"), Action(Verb.MUTE, subject=debate.workspace))])
 
 

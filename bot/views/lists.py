@@ -19,7 +19,7 @@ from jobs.service import Found, Unreadable
 def debate_list(say: Words, found: Found) -> list[Part]:
     parts = []
     for debate, url in found.listed:
-        title = link(clip(debate.question, 120), url)
+        title = link(clip(debate.corrected_question, 120), url)
         parts.append(part("bullet", title, f" · {_state(say, debate)} · {day_of(debate.opened.at)} · {debate.id}"))
     for unreadable in found.unreadable:
         parts.append(part("note", unreadable.told(say)))

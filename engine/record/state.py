@@ -85,6 +85,11 @@ class Debate:
         return [each for each in self.after(mark) if isinstance(each, kind)]
 
     @property
+    def corrected_question(self) -> str:
+        """With what the team has corrected in it."""
+        return (self.brief and self.brief.question) or self.question
+
+    @property
     def plan(self) -> ev.ModeChosen:
         return self.all(ev.ModeChosen)[0]
 

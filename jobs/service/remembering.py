@@ -86,10 +86,10 @@ def _as_material(debate: Debate, url: str) -> Material:
     assert verdict
     lines = [
         f"An earlier debate of this team, opened {moment(debate.opened.at).text}. Things may have changed since.",
-        f"Question: {clip(debate.question, 500)}",
+        f"Question: {clip(debate.corrected_question, 500)}",
         f"The models recommended {Writer(debate).recommendation(verdict)}",
         *(f"Reason: {reason}" for reason in verdict.reasons),
         *(f"Condition: {condition}" for condition in verdict.conditions),
         account(debate),
     ]
-    return Material(clip(debate.question, 80), "decision", "\n".join(lines), url)
+    return Material(clip(debate.corrected_question, 80), "decision", "\n".join(lines), url)

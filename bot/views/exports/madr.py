@@ -81,7 +81,9 @@ def _context(debate: Debate, brief: Brief) -> list[Part]:
     for spoke in debate.additions:
         if spoke.key not in entered and spoke.text and not spoke.message:
             parts += prose("bullet", spoke.text, f"{spoke.by}: ")
-    parts += [part("bullet", link(source.title, source.url)) for source in debate.sources]
+    if debate.sources:
+        parts.append(part("text", bold(say("record.sources"))))
+        parts += [part("bullet", link(source.title, source.url)) for source in debate.sources]
     return parts + section(say("brief.assumed"), brief.assumptions) + history(say, brief)
 
 

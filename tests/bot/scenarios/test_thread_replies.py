@@ -41,13 +41,15 @@ async def test_replies_files_edits_and_deletions_reach_the_debate_and_asides_do_
     await team.take_back(salary)
     await team.edit(second_thought, "// Di may leave.")
     await until(lambda: not second_thought.reactions)
-    await team.shows(card, "added: 2")
+    await team.shows(card, "added so far: 2")
     assert price.reactions and not aside.reactions and sorted(await heard(card)) == ["", "Acme quoted $900."]
 
     await team.click("ana", card, "Quick answer")
     await team.sees(card, "Verdict")
     assert ai.asked("$900.") and ai.asked("Hosting costs 40")
-    assert not any(map(ai.asked, ("$90.", "salary", "may leave", "doubt", "Elsewhere")))
+    assert [
+        text for text in ("$90.", "My salary", "Di may leave", "I doubt that", "Elsewhere.") if ai.asked(text)
+    ] == []
 
 
 async def test_a_deletion_does_not_overtake_a_reply_whose_file_is_still_being_read(team, world, heard):
@@ -116,7 +118,7 @@ async def test_listening_works_without_the_right_to_react(team, heard):
         await team.overwrite(deny=may.REACT)
     card = await team.ask("ana", QUESTION)
     reply, request = await team.say("bo", "We are three.", under=card)
-    await team.shows(card, "added: 1")
+    await team.shows(card, "added so far: 1")
     assert await heard(card) == [reply.text] and not (reply.reactions or request.replies or team.direct("bo"))
 
 
