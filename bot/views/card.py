@@ -10,7 +10,15 @@ from bot.views.modes import mode_line, mode_title, offered_modes
 from bot.views.outcome import outcome_parts
 from bot.views.posts import Button, Post, plain
 from bot.views.review import review_buttons
-from bot.views.votes import REASONS_SHOWN, choice_buttons, other_ways_to_vote, points_away, still_to_vote, vote_state
+from bot.views.votes import (
+    REASONS_SHOWN,
+    choice_buttons,
+    numbered_options,
+    other_ways_to_vote,
+    points_away,
+    still_to_vote,
+    vote_state,
+)
 from bot.views.words import words_for
 from engine.modes import all_modes
 from engine.record import ballots
@@ -182,7 +190,7 @@ def _decision(debate: Debate) -> Post:
     elif away := points_away(debate):
         parts += away
         buttons.insert(0, button(debate, "button.revise", Verb.REVISE, primary=True))
-    parts += [vote_state(debate), *still_to_vote(debate, say)]
+    parts += [*numbered_options(debate, ballot), vote_state(debate), *still_to_vote(debate, say)]
     buttons += [button(debate, "button.other_vote", Verb.BALLOT, ballot.id), button(debate, "button.close", Verb.CLOSE)]
     menu = [button(debate, "button.yes_if", Verb.YES_IF), *other_ways_to_vote(debate)]
     menu += [button(debate, "button.propose", Verb.PROPOSE), button(debate, "button.context", Verb.CONTEXT)]

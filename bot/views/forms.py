@@ -79,7 +79,7 @@ def ballot(say: Words, debate: Debate, ballot: ballots.Ballot, mine: VoteCast | 
 
 
 def yes_if(say: Words, debate: Debate, ballot: ballots.Ballot, mine: VoteCast | None) -> Form:
-    options = {choice: say.text(ballot.choices[choice]) for choice in ballot.options}
+    options = {choice: label for choice, label in labels(say, ballot).items() if choice in ballot.options}
     chosen = mine.choice if mine and mine.choice in options else next(iter(ballot.stances), "")
     fields = [Field("choice", say("form.yes_to"), "choice", options, chosen), _condition(say, mine, optional=False)]
     return Form(Action(Verb.YES_IF, debate.id), say("button.yes_if"), [*fields, _reason(say, mine)])
@@ -113,7 +113,8 @@ def review(say: Words, debate: Debate, decided: Decision) -> Form:
 
 
 def settle(say: Words, debate: Debate, undecided: bool) -> Form:
-    options = {choice: say.text(label) for choice, label in ballots.ballots(debate)[-1].choices.items()}
+    last = ballots.ballots(debate)[-1]
+    options = {choice: label for choice, label in labels(say, last).items() if choice in last.choices}
     choice = [Field("choice", say("outcome.title"), "choice", options)] if undecided else []
     sentence = Field("text", say("button.sentence"), optional=undecided, longest=LONGEST_REASON)
     return Form(Action(Verb.SETTLE, debate.id), say("outcome.title"), [*choice, sentence])

@@ -7,7 +7,6 @@ from bot.views.card import progress
 from bot.views.dates import day_of
 from bot.views.posts import Button, Post
 from engine.record import ballots
-from engine.record import events as ev
 from engine.record.decision import standing
 from engine.record.state import Debate
 from engine.text.parts import Part, link, part
@@ -69,12 +68,12 @@ def decisions(say: Words, found: Found) -> Post:
 
 
 def _gist(debate: Debate) -> str:
-    if closing := next((each for each in reversed(debate.all(ev.Settled)) if each.sentence), None):
-        return f"{closing.by}: {closing.sentence}"
     outcome = ballots.outcome(debate)
-    if debate.verdict and outcome and outcome.label == debate.verdict.choice:
-        return debate.verdict.decision
-    return ""
+    if outcome is None or debate.verdict is None:
+        return ""
+    if closing := outcome.last_word:
+        return f"{closing.by}: {closing.sentence}"
+    return debate.verdict.decision if outcome.course and outcome.course == debate.verdict.choice else ""
 
 
 def confirm_deletion(say: Words, debate: Debate | Unreadable) -> Post:

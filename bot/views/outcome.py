@@ -83,6 +83,15 @@ def outcome_title(debate: Debate) -> Part:
     return part("text", bold(title), f" ({counts(debate, ballots.ballots(debate)[-1])})")
 
 
+def answer_was_set_aside(debate: Debate) -> bool:
+    """The vote closed on something else or on nothing, or the decision no longer holds."""
+    decided = decision(debate)
+    if decided is None or debate.verdict is None:
+        return False
+    course = decided.outcome.course
+    return not course or course != debate.verdict.choice or decided.superseded_by is not None
+
+
 def outcome_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None = None) -> list[Part]:
     return [*vote_parts(debate, brief=brief, most_reasons=most_reasons), *follow_through(debate)]
 

@@ -13,18 +13,38 @@ from engine.text.plain import clip
 from engine.text.words import Words
 
 REASONS_SHOWN = 3
+LONGEST_LABEL = 40
+SURELY_SHOWN = 30  # Slack cuts a button's label near here
 
 
 def labels(say: Words, ballot: Ballot) -> dict[str, str]:
     choices = {choice: say.text(label) for choice, label in ballot.choices.items()}
+    for number, choice in enumerate(_look_alike(ballot), 1):
+        choices[choice] = f"{number}. {choices[choice]}"
     return choices | {ABSTAIN: say("vote.abstain"), MORE: say("vote.more")}
 
 
-def choice_buttons(debate: Debate, ballot: Ballot) -> list[Button]:
+def _look_alike(ballot: Ballot) -> list[str]:
+    """All of the ballot's options if any two would read the same on a button, and otherwise none."""
+    options = {choice: clip(label, SURELY_SHOWN) for choice, label in ballot.choices.items() if isinstance(label, str)}
+    return list(options) if len(set(options.values())) < len(options) else []
+
+
+def numbered_options(debate: Debate, ballot: Ballot) -> list[Part]:
+    """What each number on the decision's buttons stands for."""
     say = words_for(debate)
+    named, parts = labels(say, ballot), []
+    for choice in _look_alike(ballot):
+        stance = f": {say.text(ballot.stances[choice])}" if choice in ballot.stances else ""
+        parts.append(part("text", bold(named[choice]), stance))
+    return parts
+
+
+def choice_buttons(debate: Debate, ballot: Ballot) -> list[Button]:
+    named = labels(words_for(debate), ballot)
     return [
-        Button(clip(say.text(label), 40), Action(Verb.VOTE, debate.id, ballot.id, choice))
-        for choice, label in ballot.choices.items()
+        Button(clip(named[choice], LONGEST_LABEL), Action(Verb.VOTE, debate.id, ballot.id, choice))
+        for choice in ballot.choices
     ]
 
 
@@ -38,12 +58,13 @@ def counts(debate: Debate, ballot: Ballot) -> str:
     say, count = words_for(debate), ballots.tally(debate, ballot)
     if ballots.sealed(debate):
         return say("vote.sealed", count=f"{len(count.votes):,}")
-    cast = []
+    cast, in_full = [], _look_alike(ballot)
     for choice, label in labels(say, ballot).items():
+        shown = f"{label}:" if choice in in_full else clip(label, LONGEST_LABEL)
         if conditional := count.conditional[choice]:
-            cast.append(f"{clip(label, 40)} {count.counts[choice]:,}, {say('vote.conditional', count=conditional)}")
+            cast.append(f"{shown} {count.counts[choice]:,}, {say('vote.conditional', count=conditional)}")
         elif count.counts[choice]:
-            cast.append(f"{clip(label, 40)} {count.counts[choice]:,}")
+            cast.append(f"{shown} {count.counts[choice]:,}")
     return " · ".join(cast) or say("vote.none")
 
 
@@ -68,15 +89,8 @@ def still_to_vote(debate: Debate, say: Words) -> list[Part]:
 def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None) -> list[Part]:
     say = words_for(debate)
     parts = prose("text", say.text(ballot.question), strong=True)
-    for choice, stance in ballot.stances.items():
-        answer, follows = bold(say.text(ballot.choices[choice])), say.text(stance)
-        if UNKNOWN not in ballot.choices:
-            parts += prose("bullet", follows, answer, ": ")
-            continue
-        course = ballot.leads_to.get(choice, "").rstrip(".")
-        if course not in follows:
-            follows = f"{course}. {follows}"
-        parts += prose("bullet", follows, answer, " → ")
+    numbered = numbered_options(debate, ballot) if ballot.id == DECISION else []
+    parts += numbered or _stances(say, ballot)
     if ballot.settle:
         parts += prose("text", ballot.settle, f"{say('vote.settle')}: ")
     if ballot.id == DECISION and debate.phase == "voting":
@@ -85,6 +99,20 @@ def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None
         parts.append(part("text", bold(f"{say('vote.title')}:"), f" {counts(debate, ballot)}"))
     if not ballots.sealed(debate):
         parts += reasons(debate, ballot, ballots.tally(debate, ballot).votes, most_reasons)
+    return parts
+
+
+def _stances(say: Words, ballot: Ballot) -> list[Part]:
+    named, parts = labels(say, ballot), []
+    for choice, stance in ballot.stances.items():
+        answer, follows = bold(named[choice]), say.text(stance)
+        if UNKNOWN not in ballot.choices:
+            parts += prose("bullet", follows, answer, ": ")
+            continue
+        course = ballot.leads_to.get(choice, "").rstrip(".")
+        if course not in follows:
+            follows = f"{course}. {follows}"
+        parts += prose("bullet", follows, answer, " → ")
     return parts
 
 
@@ -128,7 +156,7 @@ def reasons(debate: Debate, ballot: Ballot, votes: list[ev.VoteCast], most: int 
     named, parts = labels(say, ballot), []
     for vote in given[:most]:
         voter = say("vote.someone") if debate.options.anonymous else vote.voter
-        parts.append(part("quote", f"{voter} ({clip(named[vote.choice], 40)}): ", _comment(say, vote)))
+        parts.append(part("quote", f"{voter} ({clip(named[vote.choice], LONGEST_LABEL)}): ", _comment(say, vote)))
     if len(given) > len(parts):
         parts.append(part("note", say("vote.more_reasons", count=f"{len(given) - len(parts):,}")))
     return parts

@@ -22,7 +22,7 @@ def account(debate: Debate) -> str:
         for ballot in ballots.ballots(debate):
             lines += _votes(say, ballots.tally(debate, ballot))
     if decided := decision(debate):
-        lines += [*_outcome(say, decided.outcome), *_afterwards(decided)]
+        lines += [*_outcome(say, decided.outcome), *_follow_through(decided), *_succession(decided)]
     else:
         lines.append("The team has not decided yet.")
     return "\n".join(lines)
@@ -52,15 +52,22 @@ def _outcome(say: Words, outcome: ballots.Outcome) -> list[str]:
     return lines
 
 
-def _afterwards(decided: Decision) -> list[str]:
+def _follow_through(decided: Decision) -> list[str]:
     if not decided.outcome.course:
         return []
-    lines = [f"Owner: {decided.owner}. Date to check on it: {day_of(decided.due)}."]
+    lines = [f"Owner: {decided.owner}."]
+    if not (decided.answered or decided.superseded_by):
+        lines[0] += f" Date to check on it: {day_of(decided.due)}."
     if review := decided.review:
         went = Words()(f"progress.{review.progress}")
         lines.append(f"On {day_of(review.at)}, {review.by} reported: {went}. {review.note}".strip())
     else:
         lines.append("Nobody has said yet whether it was done, or whether it worked.")
+    return lines
+
+
+def _succession(decided: Decision) -> list[str]:
+    lines = []
     if later := decided.superseded_by:
         lines.append(f"This decision no longer holds. Debate {later.id} superseded it, and decided: {later.choice}")
     lines += [f"It supersedes debate {each.id}, which had decided: {each.choice}" for each in decided.supersedes]

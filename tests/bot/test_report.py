@@ -6,7 +6,7 @@ from engine.speakers.devtools import attached
 HOSTILE = "<img src=x onerror=\"document.title='owned'\"></svg><script>document.title='owned'</script>"
 
 
-async def test_the_report_fits_a_phone_opens_on_the_answer_and_runs_nothing(chamber, models, chrome, tmp_path):
+async def test_the_report_fits_a_phone_opens_on_the_outcome_and_runs_nothing(chamber, models, chrome, tmp_path):
     models.rule(lambda call: call.round == 2, fields={"points": [{"text": f"{HOSTILE} {'unbroken' * 40}"}]})
     answer = f"Use REST. {HOSTILE}\n\n```\n{'wide = 1; ' * 40}\n```\n\n{'| Column ' * 12}|\n{'|---' * 12}|"
     models.rule(lambda call: call.asks_for("faults"), fields={"answer": answer})
@@ -23,13 +23,15 @@ async def test_the_report_fits_a_phone_opens_on_the_answer_and_runs_nothing(cham
             active: document.querySelectorAll('script, img, link, iframe').length
                 + performance.getEntriesByType('resource').length,
             opening: document.querySelector('h1 + .note + div > p').innerText,
+            answer: document.querySelector('h2 + #answer > p').innerText,
             bars: [...document.querySelector('.ballot').querySelectorAll('i')].map((bar) => bar.offsetWidth > 0),
         })""")
-    assert seen == {"width": 360, "active": 0, "opening": f"Use REST. {HOSTILE}", "bars": [False, True, False]}
+    assert seen.pop("answer") == f"Use REST. {HOSTILE}"
+    assert seen == {"width": 360, "active": 0, "opening": "Outcome: GraphQL (GraphQL 1)", "bars": [False, True, False]}
 
 
 async def test_an_english_report_needs_no_cjk_font(chamber, models):
     weighed = [{"option": "REST", "pros": ["Simple"], "cons": ["Chatty"]}]
     models.rule(lambda call: call.asks_for("unresolved"), fields={"options": weighed})
     page = export(await chamber.hold("cross-model", rounds=1), "html").data.decode()
-    assert "+ Simple − Chatty" in page and max(page) < "\u2e80"
+    assert "Pro: Simple" in page and "Con: Chatty" in page and max(page) < "\u2e80"

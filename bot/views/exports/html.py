@@ -9,7 +9,7 @@ from jinja2 import Environment, Template
 from bot.views.changes import addition_parts, history
 from bot.views.dates import day_of
 from bot.views.ledger import ledger
-from bot.views.outcome import outcome_parts
+from bot.views.outcome import answer_was_set_aside, outcome_parts
 from bot.views.rounds import shown_parts, title_of
 from bot.views.verdict import answer_parts, receipt_part
 from bot.views.votes import labels, reasons
@@ -45,6 +45,7 @@ def html_report(debate: Debate) -> str:
         date=day_of(debate.opened.at),
         answer=answer_parts(debate, verdict) if verdict else [],
         outcome=outcome_parts(debate, brief=True) if debate.phase == "decided" else [],
+        set_aside=answer_was_set_aside(debate),
         scores=verdict.scores if verdict else {},
         votes=[] if ballots.sealed(debate) else [_vote(debate, ballot) for ballot in ballots.ballots(debate)[::-1]],
         sealed=ballots.sealed(debate),

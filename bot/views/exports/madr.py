@@ -1,14 +1,14 @@
-"""The decision as a MADR 4 record that leads with the answer. Its headings are the format's, so they stay English."""
+"""The decision as a MADR 4 record. Its headings and front matter are the format's, so they stay English."""
 
 from collections.abc import Iterable
 
 from bot.views.changes import history
 from bot.views.dates import day_of
 from bot.views.exports.transcript import front_matter
-from bot.views.outcome import follow_through, vote_parts
+from bot.views.outcome import answer_was_set_aside, follow_through, vote_parts
 from bot.views.rounds import news
 from bot.views.verdict import receipt_part
-from bot.views.votes import ballot_parts
+from bot.views.votes import ballot_parts, counts
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
@@ -21,18 +21,19 @@ from engine.text.markdown import escape, markdown
 from engine.text.parts import Part, bold, link, part, prose, section
 from engine.text.plain import clip
 from engine.text.prose import from_markdown
+from engine.text.words import Words
 
 
 def madr(debate: Debate) -> str:
     verdict, brief, outcome = debate.verdict, debate.brief, ballots.outcome(debate)
     assert verdict and brief
-    accepted = words_for(debate).text(outcome.label) if outcome and outcome.choice != ballots.DEFER else ""
-    as_advised = accepted in ("", verdict.choice)
+    accepted = outcome.course if outcome else ""
+    as_advised = not outcome or outcome.label in ("", verdict.choice)
     sections = {
-        "Decision Outcome": _outcome(debate, verdict, accepted),
+        "Decision Outcome": markdown(_outcome(debate, verdict, accepted)),
         "Context and Problem Statement": markdown(_context(debate, brief)),
         "Decision Drivers": _list([*brief.constraints, *brief.criteria]),
-        "Considered Options": _options(verdict),
+        "Considered Options": _options(words_for(debate), verdict),
         "Confirmation": _confirmation(debate, verdict, as_advised),
         "More Information": markdown(_more(debate)),
     }
@@ -60,16 +61,34 @@ def _status(debate: Debate, accepted: bool) -> str:
     return "accepted" if accepted else "proposed"
 
 
-def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> str:
+def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> list[Part]:
     say = words_for(debate)
     answer = from_markdown(verdict.answer or "\n\n".join([verdict.decision, *verdict.reasons]))
     answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in news(verdict.caveats)]
-    vote = vote_parts(debate) if debate.phase == "decided" else [part("text", say("record.vote_open"))]
-    if accepted and accepted != verdict.choice:
-        chosen = f'Chosen option: "{escape(accepted)}", because the team chose it over the models\' recommendation.'
-        return f"{chosen}\n\n{markdown([*vote, part('text', bold(say('report.answer'))), *answer])}"
-    chosen = f'Chosen option: "{escape(accepted)}".\n\n' if accepted else ""
-    return chosen + markdown([*answer, *vote])
+    answer += _revision(debate, verdict)
+    if debate.phase != "decided":
+        return [*answer, part("text", say("record.vote_open"))]
+    title, *vote = vote_parts(debate)
+    if accepted:
+        title = part("text", say("record.chosen", option=accepted, tally=counts(debate, ballots.ballots(debate)[-1])))
+    if answer_was_set_aside(debate):
+        return [title, *vote, part("text", bold(say("report.answer"))), *answer]
+    return [title, *answer, *vote]
+
+
+def _revision(debate: Debate, verdict: Verdict) -> list[Part]:
+    if not debate.answer_was_revised:
+        return []
+    say, first = words_for(debate), debate.verdicts[0].choice
+    since = next(
+        each
+        for each in debate.all(ev.Revised)
+        if each.verdict and (each.verdict.choice, each.verdict.answer) == (verdict.choice, verdict.answer)
+    )
+    told = [say("record.revised", date=day_of(since.at))]
+    if first and first != verdict.choice:
+        told.append(say("record.first_choice", option=first))
+    return [part("text", " ".join(told))]
 
 
 def _context(debate: Debate, brief: Brief) -> list[Part]:
@@ -85,13 +104,13 @@ def _context(debate: Debate, brief: Brief) -> list[Part]:
     return parts + section(say("brief.assumed"), brief.assumptions) + history(say, brief)
 
 
-def _options(verdict: Verdict) -> str:
+def _options(say: Words, verdict: Verdict) -> str:
     weighed, lines = {each.option: each for each in verdict.options}, []
     for option in verdict.alternatives:
         lines.append(f"* {escape(option)}")
         if weighing := weighed.get(option):
-            lines += [f"  * Good: {_line(each)}" for each in weighing.pros if each]
-            lines += [f"  * Bad: {_line(each)}" for each in weighing.cons if each]
+            lines += [f"  * {say('record.good')}: {_line(each)}" for each in weighing.pros if each]
+            lines += [f"  * {say('record.bad')}: {_line(each)}" for each in weighing.cons if each]
     return "\n".join(lines)
 
 

@@ -37,7 +37,7 @@ async def test_the_team_outranks_the_models_and_the_dissent_is_kept(team):
     assert "which recommended REST" in outcome.text and "cy (REST): Caching is free." in outcome.text
     await (await team.press("ed", ballot, late)).told("The vote has closed")
     _, record = await (await team.click("bo", outcome, "Decision record")).file()
-    assert b'status: "accepted"' in record and b'Chosen option: "GraphQL", because the team' in record
+    assert b'status: "accepted"' in record and b'Chosen option: "GraphQL"' in record
 
 
 async def test_a_tie_goes_to_the_asker(team):
