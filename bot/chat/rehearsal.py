@@ -6,24 +6,33 @@ from dataclasses import dataclass, replace
 from bot.views import exports, forms
 from bot.views.actions import Action, Verb
 from bot.views.card import card
+from bot.views.direct import Direct, direct_post
+from bot.views.outcome import closed_post, confirm_close
 from bot.views.posts import File, Form, Post
+from bot.views.settings import settings_form, settings_post
+from bot.views.standing import fact_form, facts_post
 from bot.views.thread import thread
+from bot.views.votes import voted_post
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.decision import decision
 from engine.record.options import DAY, Person
 from engine.record.speakers import Failure, Lineup, SpeakerRef
+from engine.record.standing import StandingFact
 from engine.record.state import Debate
 from engine.record.turns import Brief, Claim, Speech
 from engine.record.verdict import Position, Unresolved, Verdict
 from engine.starting import plan
 from engine.text.parts import part
-from jobs.service import Offer
+from jobs.service import ChannelSettings, FactsHere, Offer
 
 NOTICE = "This is a rehearsal by moot doctor. No model was asked, and it will be deleted in a moment."
 ASKER = Person(id="rehearsal", name="Rehearsal")
 OFFER = Offer(Lineup(models=[SpeakerRef(name="first", family="one"), SpeakerRef(name="second", family="other")]))
 OPTIONS = ["REST", "GraphQL"]
+FACT = StandingFact(text="Our partners use Java.", by=ASKER)
+SETTINGS = ChannelSettings(default_mode="quick", modes=["quick", "cross-model"])
 ANSWER = """\
 Use **REST**, as [RFC 9110](https://www.rfc-editor.org/rfc/rfc9110) describes it. 한국어도 **그대로** 보입니다.
 
@@ -61,7 +70,10 @@ def script() -> Script:
     first_round = ev.RoundClosed(step="round", number=1, title="Round 1", speeches=[_speech(each) for each in OPTIONS])
     asked = ev.PersonAsked(step="ask", who=ASKER, question="Who calls it?", deadline=time.time() + DAY)
     ruled = ev.Ruled(verdict=_verdict(), deadline=time.time() + DAY)
-    vote = ev.VoteCast(ballot=ballots.DECISION, voter=ASKER, choice="0", reason="It is the simpler one.")
+    vote = ev.VoteCast(ballot=ballots.DECISION, voter=ASKER, choice="0", reason="Simpler.", condition="We cache it.")
+    rewritten = _verdict().model_copy(update={"answer": "Use **REST**, with one call for each screen."})
+    revised = ev.Revised(verdict=rewritten, remark="Partners need no nested data.")
+    review = ev.ReviewAsked()
     closed = ev.VoteClosed(by=ASKER)
     failed = ev.Failed(failures=[Failure(kind="timeout", speaker="first")], replaceable=True)
 
@@ -69,7 +81,6 @@ def script() -> Script:
     asking, voting, stopped = _then(running, asked), _then(running, ruled, vote), _then(running, failed)
     decided = _then(voting, closed)
     cards = {
-        "mode choice": Debate(opened),
         "running card": running,
         "stopped card": stopped,
         "voting card": voting,
@@ -82,13 +93,17 @@ def script() -> Script:
         "verdict": (voting, ruled.key),
         "ballot on a point": (voting, "ballot:point1"),
         "ballot on the decision": (voting, f"ballot:{ballots.DECISION}"),
+        "revised answer": (_then(voting, revised), revised.key),
         "outcome": (decided, closed.key),
+        "review": (_then(decided, review), review.key),
         "failure": (stopped, failed.key),
     }
+    shown = {"mode choice": card(Debate(opened), lambda _: OFFER), **_private_posts(voting, decided, vote)}
+    shown |= {name: card(debate, lambda _: OFFER) for name, debate in cards.items()}
     return Script(
-        cards={name: _marked(card(debate, lambda _: OFFER)) for name, debate in cards.items()},
+        cards={name: _marked(post) for name, post in shown.items()},
         replies={name: _marked(_reply(debate, key)) for name, (debate, key) in replies.items()},
-        forms=_forms(voting, asked),
+        forms=_forms(decided, asked, vote),
         file=exports.export(decided, "madr"),
     )
 
@@ -125,8 +140,24 @@ def _marked(post: Post) -> Post:
     return replace(post, parts=[*post.parts, part("note", NOTICE)])
 
 
-def _forms(debate: Debate, asked: ev.PersonAsked) -> dict[str, Form]:
-    say = words_for(debate)
+def _private_posts(voting: Debate, decided: Debate, vote: ev.VoteCast) -> dict[str, Post]:
+    """A rehearsal has nobody to send these to, so the channel message shows them."""
+    say = words_for(voting)
+    told = Direct("outcome", ASKER, "direct.outcome", {"choice": OPTIONS[0]})
+    return {
+        "receipt for a yes-if": voted_post(say, voting, ballots.ballots(voting)[-1], vote, ["An earlier reason."]),
+        "question before closing": confirm_close(say, voting),
+        "offer to undo the close": closed_post(say, decided),
+        "settings": settings_post(say, SETTINGS),
+        "standing facts": facts_post(say, FactsHere([FACT], [], withheld=False)),
+        "direct message": direct_post(decided, told, "https://example.com/"),
+    }
+
+
+def _forms(debate: Debate, asked: ev.PersonAsked, vote: ev.VoteCast) -> dict[str, Form]:
+    say, last, decided = words_for(debate), ballots.ballots(debate)[-1], decision(debate)
+    assert decided
+    unowned = replace(decided, owner=Person(id=""))  # the asker's id is none that a platform knows
     several = asked.model_copy(update={"form": "choices", "options": ["Partners", "Our own apps"]})
     return {
         "question": forms.question(say, OFFER, Action(Verb.NEW), debate.question),
@@ -134,7 +165,15 @@ def _forms(debate: Debate, asked: ev.PersonAsked) -> dict[str, Form]:
         "test result": forms.result(say, debate),
         "answer in words": forms.answer(say, debate, asked),
         "answer by choices": forms.answer(say, debate, several),
-        "ballot": forms.ballot(say, debate, ballots.ballots(debate)[-1], None),
+        "edit the question": forms.rewording(say, debate),
+        "correct the brief": forms.correction(say, debate),
+        "proposed option": forms.text(say, debate, Verb.PROPOSE),
+        "ballot": forms.ballot(say, debate, last, vote),
+        "yes-if": forms.yes_if(say, debate, last, vote),
+        "owner and date": forms.assign(say, debate, unowned),
+        "review": forms.review(say, debate, decided),
+        "settings": settings_form(say, SETTINGS),
+        "standing fact": fact_form(say, FACT),
         "last word": forms.settle(say, debate, undecided=True),
         "follow-up": forms.text(say, debate, Verb.ASK),
         "reopening": forms.text(say, debate, Verb.REOPEN),

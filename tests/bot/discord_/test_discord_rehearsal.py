@@ -37,7 +37,13 @@ async def test_it_tries_each_kind_of_message_and_leaves_none(discord, team, rehe
     theirs, _ = await team.say("ana", "Hello")
     ran = await rehearsed()
     assert ran.code == 0, ran.out + ran.err
-    for done in (*script().cards, *script().replies, "read the thread back", "upload an export", "10 forms"):
+    for done in (
+        *script().cards,
+        *script().replies,
+        "read the thread back",
+        "upload an export",
+        f"{len(script().forms)} forms",
+    ):
         assert any(line.startswith("✓") and done in line for line in ran.out.splitlines()), done
     assert left_over(discord) == [] and discord.messages[team.channel] == [theirs]
     assert "an empty thread named Rehearsal is left" in ran.out and len(discord.archived) == 1
