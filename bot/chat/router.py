@@ -18,7 +18,8 @@ from jobs.service import Actor, Attachment, Download, People, Proposal, Service,
 
 HANDED_BACK = 8_000
 OPEN_TO_OUTSIDERS = (
-    *(Verb.VOTE, Verb.BALLOT, Verb.FOLLOW, Verb.DETAILS, Verb.EVIDENCE, Verb.EXPORT),
+    *(Verb.VOTE, Verb.BALLOT, Verb.YES_IF),
+    *(Verb.FOLLOW, Verb.MUTE, Verb.UNMUTE, Verb.DETAILS, Verb.EVIDENCE, Verb.EXPORT),
     *(Verb.ANSWER, Verb.PICK, Verb.SKIP, Verb.PROMPT),  # a turn that the asker gave them
 )
 log = logging.getLogger(__name__)
