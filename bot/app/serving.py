@@ -16,6 +16,7 @@ from redis.exceptions import RedisError
 from bot.app import bootstrap, platforms
 from bot.app.logs import start_logging
 from bot.chat.platform import FrontEnd, Platform
+from bot.settings.ids import names_in
 from bot.settings.settings import Settings, SettingsError
 from engine.speakers.endpoint import warm_up
 from jobs.runtime import Runtime
@@ -60,6 +61,8 @@ async def serve(settings: Settings) -> None:
     chats = platforms.configured(settings)
     platforms.require_servable(settings, chats)
     async with _process(settings, chats, works=not settings.redis_url) as runtime:
+        for name in names_in(settings.config.policy):
+            log.error("%s; `moot doctor` finds the id to put in its place", name)
         app = web.Application()
         ready: dict[str, bool] = {}
         have_connected: set[str] = set()

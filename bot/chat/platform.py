@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from aiohttp import web
 
 from bot.chat.findings import Finding
+from bot.settings.ids import Name
 from bot.settings.settings import Settings
 from jobs.service import Publisher, Service
 
@@ -28,6 +29,10 @@ class Platform(ABC):
     @abstractmethod
     def examine(self) -> AsyncIterator[Finding]:
         """Its lines of `moot doctor`."""
+
+    async def look_up(self, name: Name) -> dict[str, str]:
+        """The ids that go by this name now, each with words to know it by. Empty if the platform does not say."""
+        return {}
 
     async def rehearse(self, channel: str) -> AsyncIterator[Finding]:
         """Tries `bot.chat.rehearsal.script()` in a real channel, with no Redis and no model, and deletes what it made.

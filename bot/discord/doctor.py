@@ -1,14 +1,23 @@
 """Discord's checks for `moot doctor`."""
 
 from collections.abc import AsyncIterator, Iterator
+from typing import Any
 
 import discord
 
 from bot.chat.findings import Finding
 from bot.discord import access
-from bot.discord.permissions import INVITED_WITH
+from bot.discord.permissions import INVITED_WITH, missing
 from bot.discord.refusals import UNANSWERED
 from bot.settings.settings import Settings
+from engine.text.plain import clip
+
+WOULD_ADD = {
+    "read_message_history": "reading threads, and finding a post whose answer was lost",
+    "attach_files": "the plain-text fallback for a long post that Discord refuses",
+    "add_reactions": "a reaction on each reply that a debate takes in",
+}
+MOST_SERVERS = 200  # one page
 
 
 async def check(settings: Settings) -> AsyncIterator[Finding]:
@@ -21,6 +30,8 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         invite = discord.utils.oauth_url(client.application.id, permissions=INVITED_WITH)
         yield Finding("ok", f"Discord: signed in as {client.user}", f"Invite it: {invite}")
         for finding in _of_application(client.application, settings):
+            yield finding
+        async for finding in _of_permissions(client):
             yield finding
 
 
@@ -61,3 +72,37 @@ def _of_application(application: discord.AppInfo, settings: Settings) -> Iterato
             "Discord: the Message Content intent is off",
             "Turn it on on the Bot page, or unset discord_message_content.",
         )
+    if not settings.config.discord_message_content:
+        turn_on = "" if has_intent else "Turn it on on the Bot page. "
+        yield Finding(
+            "warn",
+            "Discord: the optional Message Content intent would add reading threads, and offers to debate",
+            f"{turn_on}Set discord_message_content = true in moot.toml.",
+        )
+    if not (flags.gateway_guild_members or flags.gateway_guild_members_limited):
+        yield Finding(
+            "warn",
+            "Discord: the optional Server Members intent would add roles in --voters",
+            "Turn it on on the Bot page.",
+        )
+
+
+async def _of_permissions(client: discord.Client) -> AsyncIterator[Finding]:
+    try:
+        servers: list[Any] = await client.http.get_guilds(MOST_SERVERS, with_counts=False)
+    except UNANSWERED:
+        yield Finding("warn", "Discord: the bot's permissions could not be read", "Run this again in a minute.")
+        return
+    for permission, gain in WOULD_ADD.items():
+        if lacking := [each["name"] for each in servers if not _grants(each, permission)]:
+            name = missing(discord.Permissions.none(), [permission])
+            yield Finding(
+                "warn",
+                f"Discord: the optional permission {name} would add {gain}, in {clip(', '.join(lacking), 200)}",
+                "Open the invitation above again, unless the channels that Moot uses grant it themselves.",
+            )
+
+
+def _grants(server: Any, permission: str) -> bool:
+    granted = discord.Permissions(int(server["permissions"]))
+    return granted.administrator or bool(getattr(granted, permission))

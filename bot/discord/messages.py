@@ -10,26 +10,27 @@ import discord
 from bot.discord.refusals import UNANSWERED
 from engine.evidence.documents import check_size
 from engine.network import Connector
-from engine.record.options import Person
+from engine.record.options import GROUP, Person
 from engine.text.words import Refusal
-from jobs.service import Attachment, Proposal, Said
+from jobs.service import Attachment, Proposal, Said, note_mention
 
 THREAD_LIMIT = 200
 
 
 def unescape(text: str, names: dict[str, str], people: dict[str, Person]) -> str:
-    """Mentions as `@name`. Those mentioned are added to `people`."""
+    """Mentions as `@name`. The people and roles mentioned are added to `people`."""
 
     def restore(match: re.Match[str]) -> str:
-        name = re.sub(r"[\s,=]+", "_", names.get(match[1], "")) or match[1]
-        people[f"@{name}"] = Person(id=match[1], name=name)
-        return f"@{name}"
+        name = re.sub(r"[\s,=]+", "_", names.get(match["id"], "")) or match["id"]
+        return note_mention(people, Person(id=GROUP + match["id"] if match["role"] else match["id"], name=name), name)
 
-    return re.sub(r"<(?:@&|#)(\d+)>", r"#\1", re.sub(r"<@!?(\d+)>", restore, text))
+    return re.sub(r"<#(\d+)>", r"#\1", re.sub(r"<@(?:!|(?P<role>&))?(?P<id>\d+)>", restore, text))
 
 
 def names_in(data: Any) -> dict[str, str]:
-    return {user_id: user["username"] for user_id, user in (data or {}).get("resolved", {}).get("users", {}).items()}
+    resolved = (data or {}).get("resolved", {})
+    users = {user_id: user["username"] for user_id, user in resolved.get("users", {}).items()}
+    return users | {role_id: role["name"] for role_id, role in resolved.get("roles", {}).items()}
 
 
 def mentions_of(bot: int, message: discord.Message) -> list[str]:
@@ -44,6 +45,7 @@ def text_of(message: discord.Message, people: dict[str, Person] | None = None, w
     for mention in without:
         text = text.replace(mention, "")
     names = {str(user.id): user.name for user in message.mentions}
+    names |= {str(role.id): role.name for role in message.role_mentions}
     return unescape(text, names, {} if people is None else people).strip()
 
 

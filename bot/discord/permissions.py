@@ -7,7 +7,9 @@ from engine.text.words import Refusal
 from jobs.service import Uncertain
 
 BESIDES_POSTING = ["create_public_threads", "send_messages_in_threads", "read_message_history", "attach_files"]
-INVITED_WITH = discord.Permissions(view_channel=True, send_messages=True, **dict.fromkeys(BESIDES_POSTING, True))
+INVITED_WITH = discord.Permissions(
+    view_channel=True, send_messages=True, add_reactions=True, **dict.fromkeys(BESIDES_POSTING, True)
+)
 
 
 def needed_in(channel: object) -> list[str]:

@@ -6,10 +6,11 @@ from aiohttp import web
 
 from bot.chat.findings import Finding
 from bot.chat.platform import FrontEnd, Platform
-from bot.discord import access, doctor
+from bot.discord import access, doctor, names
 from bot.discord.app import MootClient
 from bot.discord.publisher import DiscordPublisher
 from bot.discord.rehearsal import rehearse
+from bot.settings.ids import Name
 from jobs.service import Publisher, Service
 
 
@@ -32,6 +33,9 @@ class Discord(Platform):
 
     def examine(self) -> AsyncIterator[Finding]:
         return doctor.check(self.settings)
+
+    async def look_up(self, name: Name) -> dict[str, str]:
+        return await names.look_up(self.settings, name)
 
     def rehearse(self, channel: str) -> AsyncIterator[Finding]:
         return rehearse(self.settings, channel)

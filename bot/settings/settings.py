@@ -23,7 +23,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from bot.settings import network
+from bot.settings import ids, network
 from engine.record.options import Limits
 from engine.speakers.abilities import Abilities
 from engine.speakers.assistant import Assistant
@@ -82,6 +82,11 @@ class Config(_Table):
     sites: dict[str, Site] = {}
     obsidian_vault: Path | None = None
     discord_message_content: bool = False
+
+    @field_validator("policy")
+    @classmethod
+    def _plain_ids(cls, policy: Policy) -> Policy:
+        return ids.with_plain_ids(policy)
 
 
 class Settings(BaseSettings):

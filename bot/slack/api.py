@@ -66,6 +66,16 @@ class SlackApi:
     async def call_patiently(self, workspace: str, method: str, /, **arguments: Any) -> Any:
         return await patiently(lambda: self.call(workspace, method, **arguments))
 
+    async def every(self, workspace: str, method: str, key: str, /, **arguments: Any) -> list[Any]:
+        """What stands under `key` on all of the method's pages."""
+        found: list[Any] = []
+        cursor = None
+        while True:
+            page = await self.call_patiently(workspace, method, limit=1_000, cursor=cursor, **arguments)
+            found += page[key]
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                return found
+
     async def call_as_member(self, workspace: str, channel: str, method: str, /, **arguments: Any) -> Any:
         """For what only a member may do, in a public channel that the bot has left or never joined."""
         try:

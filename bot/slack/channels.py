@@ -7,10 +7,13 @@ from typing import Any
 from bot.slack.api import SlackApi
 from bot.slack.directory import Directory
 from bot.slack.errors import PlatformError
-from jobs.service import Channels
+from engine.record.options import MOST_VOTERS, Person
+from engine.text.words import Refusal
+from jobs.service import Blocked, Channels
 
 PATIENCE_SECONDS = 5
 REMEMBER_SECONDS = 60  # Slack lists a workspace's people about twenty times a minute
+PROFILES_AT_ONCE = 20
 SHARED = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared")
 NOT_A_MEMBER = ("is_restricted", "is_ultra_restricted", "is_stranger")
 
@@ -46,6 +49,32 @@ class SlackChannels(Channels):
         except (*PlatformError, TimeoutError):
             return False
 
+    async def readers_among(self, group: Person, channel: str) -> list[Person]:
+        try:
+            listed = await self._api.call_patiently(self._workspace, "usergroups_users_list", usergroup=group.group)
+            users = listed["users"]
+            info = await self._info(channel)
+            if info.get("is_private") or not info.get("is_channel"):
+                inside = set(await self._all("conversations_members", channel=channel))
+                users = [user for user in users if user in inside]
+            if len(users) > MOST_VOTERS:  # before Slack is asked about each
+                raise Refusal("refusal.too_many", name="voters", count=len(users), most=MOST_VOTERS)
+            return await self._people(users)
+        except PlatformError as error:
+            if isinstance(error, Blocked) and error.values.get("scope") == "usergroups:read":
+                raise Refusal("refusal.group_scope", group=str(group)) from error
+            raise Refusal("refusal.group_unlisted", group=str(group)) from error
+
+    async def _people(self, users: list[str]) -> list[Person]:
+        people = []
+        for start in range(0, len(users), PROFILES_AT_ONCE):
+            batch = users[start : start + PROFILES_AT_ONCE]
+            profiles = await asyncio.gather(*(self._directory.sure_profile(self._workspace, user) for user in batch))
+            for user, profile in zip(batch, profiles, strict=True):
+                if profile.can_vote:
+                    people.append(Person(id=user, name=profile.name, language=profile.language))
+        return people
+
     async def _are_members(self, users: list[str]) -> bool:
         if time.monotonic() > self._listed_until or not self._is_member.keys() >= set(users):
             people = await self._all("users_list")
@@ -54,13 +83,7 @@ class SlackChannels(Channels):
         return all(self._is_member.get(user) for user in users)
 
     async def _info(self, channel: str) -> Any:
-        return (await self._api.call(self._workspace, "conversations_info", channel=channel))["channel"]
+        return (await self._api.call_patiently(self._workspace, "conversations_info", channel=channel))["channel"]
 
     async def _all(self, method: str, **arguments: str) -> list[Any]:
-        members: list[Any] = []
-        cursor = None
-        while True:
-            page = await self._api.call(self._workspace, method, limit=1_000, cursor=cursor, **arguments)
-            members += page["members"]
-            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
-                return members
+        return await self._api.every(self._workspace, method, "members", **arguments)

@@ -21,6 +21,7 @@ class Profile:
     name: str = ""
     language: str = ""
     full_member: bool = False
+    can_vote: bool = True  # not a bot, and not deactivated
     belongs_to: frozenset[str] = frozenset()  # the ids of their workspace and its Enterprise Grid; empty if unknown
 
 
@@ -38,6 +39,11 @@ class Directory:
             known = (time.monotonic() + REMEMBER_SECONDS, asyncio.create_task(self._glance(workspace, user)))
             self._profiles[workspace, user] = known
         return await known[1]
+
+    async def sure_profile(self, workspace: str, user: str) -> Profile:
+        """It waits for Slack, and raises if Slack does not say."""
+        profile = await self.profile(workspace, user)
+        return profile if profile.belongs_to else await self._look_up(workspace, user)
 
     async def _glance(self, workspace: str, user: str) -> Profile:
         try:
@@ -57,6 +63,7 @@ class Directory:
             name=found.get("profile", {}).get("display_name") or found.get("name", ""),
             language=language,
             full_member=ours and not guest,
+            can_vote=not (found.get("is_bot") or found.get("deleted")),
             belongs_to=frozenset(filter(None, [found.get("team_id"), grid.get("enterprise_id")])),
         )
 
@@ -78,11 +85,10 @@ class Directory:
             return False
 
     async def _is_full_member(self, workspace: str, user: str) -> bool:
-        profile = await self.profile(workspace, user)
-        if not profile.belongs_to:
-            with suppress(Blocked, Rejected):
-                profile = await self._look_up(workspace, user)
-        return profile.full_member
+        try:
+            return (await self.sure_profile(workspace, user)).full_member
+        except (Blocked, Rejected):
+            return False
 
     async def join(self, workspace: str, channel: str) -> bool:
         """Whether the bot is in the channel afterwards. Raises a Refusal where it is plain that it cannot post."""

@@ -8,10 +8,26 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.chat.findings import Finding
 from bot.settings.settings import Settings
-from bot.slack.manifest import NEEDED, SCOPES
+from bot.slack.manifest import NEEDED
 from engine.network import proxy_for, tls
 
 REINSTALL = "Update the app with `moot manifest`, and install it again."
+WOULD_ADD = {
+    "chat:write.public": "posting in a public channel that the bot could not join",
+    "channels:join": "joining a public channel without an invitation",
+    "channels:history": "reading threads in public channels, and finding a post whose answer was lost",
+    "groups:history": "reading threads in private channels, and finding a post whose answer was lost",
+    "im:write": "finding a direct message whose answer was lost, so that it is not sent twice",
+    "im:history": "reading what people write to the bot in a direct message",
+    "channels:read": "search, lists and past decisions across public channels",
+    "groups:read": "search and lists across private channels",
+    "users:read": "each person's name and language, and telling guests from members",
+    "usergroups:read": "user groups in --voters",
+    "files:read": "reading attached files",
+    "files:write": "exports",
+    "app_mentions:read": "answering @Moot",
+    "reactions:write": "a reaction on each reply that a debate takes in",
+}
 
 
 async def check(settings: Settings) -> AsyncIterator[Finding]:
@@ -55,10 +71,11 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
     yield Finding("ok", f"Slack: signed in to {who.get('team')}")
     headers = {name.lower(): value for name, value in who.headers.items()}
     granted = headers.get("x-oauth-scopes", "").replace(" ", "").split(",")
-    if missing := [scope for scope in SCOPES if scope not in granted]:
-        yield Finding(
-            "fail" if set(missing) & set(NEEDED) else "warn", f"Slack: missing scopes {', '.join(missing)}", REINSTALL
-        )
+    if missing := [scope for scope in NEEDED if scope not in granted]:
+        yield Finding("fail", f"Slack: missing scopes {', '.join(missing)}", REINSTALL)
+    for scope, gain in WOULD_ADD.items():
+        if scope not in granted:
+            yield Finding("warn", f"Slack: the optional scope {scope} would add {gain}", REINSTALL)
     yield await _read_back(client)
 
 

@@ -68,7 +68,7 @@ REJECTED = STALE_TRIGGER | _codes("""
     duplicate_message_not_found draft_already_deleted draft_already_sent draft_has_conflict draft_not_found
 
     user_not_found user_not_visible user_disabled user_not_in_channel invalid_user_combination not_enough_users
-    too_many_users users_list_not_supplied
+    too_many_users users_list_not_supplied limit_required no_such_subteam plan_upgrade_required
 
     not_visible template_not_visible cant_delete_file delete_not_allowed missing_file_data alt_txt_too_large
     snippet_too_large unknown_snippet_type unknown_subtype channels_limit_exceeded file_share_limit_reached

@@ -14,6 +14,7 @@ SCOPES = (
     "channels:read",
     "groups:read",
     "users:read",
+    "usergroups:read",
     "files:read",
     "files:write",
     "app_mentions:read",

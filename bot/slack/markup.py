@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from engine.record.options import Person
+from engine.record.options import GROUP, Person
+from jobs.service import note_mention
 
 _MARKED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _BARE = re.compile(r"<([@#]\w+)\|?>")
@@ -19,19 +20,20 @@ def with_names(text: str, names: Mapping[str, str]) -> str:
 
 
 def unescape(text: str) -> tuple[str, dict[str, Person]]:
-    """The text as it was typed, and the people that it mentions."""
+    """The text as it was typed, and the people and groups that it mentions."""
     people: dict[str, Person] = {}
 
     def restore(match: re.Match[str]) -> str:
         target, shown = match[1], match[2] or ""
         if target[0] == "@":
-            name = re.sub(r"[\s,=]+", "_", shown) or target[1:]
-            people[f"@{name}"] = Person(id=target[1:], name=shown)
-            return f"@{name}"
+            return note_mention(people, Person(id=target[1:], name=shown), shown or target[1:])
+        if target.startswith("!subteam^"):
+            name = shown.removeprefix("@") or "group"
+            return note_mention(people, Person(id=GROUP + target.partition("^")[2], name=name), name)
         if target[0] == "#":
             return f"#{shown or target[1:]}"
         if target[0] == "!":
-            return shown or ("@group" if target.startswith("!subteam^") else f"@{target[1:]}")
+            return shown or f"@{target[1:]}"
         # Slack links anything that looks like a domain, "socket.io" too. That was not typed as a link.
         if shown and target.partition(":")[2].removeprefix("//") == shown:
             return shown

@@ -7,7 +7,8 @@ from aiohttp import web
 
 from bot.chat.findings import Finding
 from bot.chat.platform import FrontEnd, Platform
-from bot.slack import doctor, rehearsal
+from bot.settings.ids import Name
+from bot.slack import doctor, names, rehearsal
 from bot.slack.api import SlackApi
 from bot.slack.app import SlackFrontEnd
 from bot.slack.publisher import SlackPublisher
@@ -32,6 +33,9 @@ class Slack(Platform):
 
     def examine(self) -> AsyncIterator[Finding]:
         return doctor.check(self.settings)
+
+    async def look_up(self, name: Name) -> dict[str, str]:
+        return await names.look_up(self.settings, name)
 
     def rehearse(self, channel: str) -> AsyncIterator[Finding]:
         return rehearsal.rehearse(self.settings, channel)

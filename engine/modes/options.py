@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal, get_args
 
 from engine.modes import all_modes, find_mode
-from engine.record.options import MOST_ROUNDS, MOST_SPEAKERS, Options
+from engine.record.options import MOST_ROUNDS, MOST_SPEAKERS, MOST_VOTERS, Options
 from engine.text.plain import clean
 from engine.text.secrets import redact
 from engine.text.words import Refusal
@@ -28,7 +28,7 @@ _COMMON = (
     Option("rounds", "number", most=MOST_ROUNDS),
     Option("wait", "duration"),
     Option("vote", "duration"),
-    Option("voters", "people", most=200, chat_only=True),
+    Option("voters", "people", most=MOST_VOTERS, chat_only=True),
     Option("quorum", "number", most=999_999, chat_only=True),
     Option("hidden", "flag", chat_only=True),
     Option("anonymous", "flag", chat_only=True),
@@ -70,6 +70,7 @@ def checked_options(options: Options) -> Options:
             if len(value) > LONGEST_TEXT:
                 raise Refusal("refusal.long_text", length=f"{len(value):,}", limit=f"{LONGEST_TEXT:,}")
             setattr(checked, name, redact(clean(value))[0])
-    if options.voters and options.quorum and options.quorum > len(options.voters):
+    counted = options.voters and not any(each.group for each in options.voters)
+    if counted and options.quorum and options.quorum > len(options.voters):
         raise Refusal("refusal.quorum", quorum=options.quorum, voters=len(options.voters))
     return checked

@@ -17,6 +17,8 @@ LONGEST_QUESTION = 2_000
 LONGEST_CONTEXT = 3_000
 MOST_ROUNDS = 10
 MOST_SPEAKERS = 8
+MOST_VOTERS = 200
+GROUP = "group:"  # before the id of a user group or a role, which stands among the voters until the debate opens
 DAY = 86_400
 LONGEST_WAIT = 90 * DAY
 
@@ -28,6 +30,11 @@ class Person(BaseModel):
 
     def __str__(self) -> str:
         return self.name or self.id
+
+    @property
+    def group(self) -> str:
+        """The platform's id of the group that this stands for. Empty for a person."""
+        return self.id.removeprefix(GROUP) if self.id.startswith(GROUP) else ""
 
 
 class Options(BaseModel):

@@ -25,7 +25,7 @@ from jobs.service.facade import Service
 from jobs.service.finder import Found, Listed
 from jobs.service.installations import Installations, Installed
 from jobs.service.listening import ThreadReply, listens
-from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, read_options, read_value
+from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, note_mention, read_options, read_value
 from jobs.service.speakers import Offer
 from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
 from jobs.service.voting import LONGEST_REASON
@@ -83,6 +83,7 @@ __all__ = [
     "duration",
     "listens",
     "near",
+    "note_mention",
     "read_export",
     "read_options",
     "read_value",

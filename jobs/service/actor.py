@@ -22,6 +22,10 @@ class Channels:
         """Whether it is free of guests and other organisations."""
         return False
 
+    async def readers_among(self, group: Person, channel: str) -> list[Person]:
+        """The group's people who can read it, without bots. Raises a Refusal if they cannot be listed."""
+        raise Refusal("refusal.group_unlisted", group=str(group))
+
 
 async def _nowhere_else(channel: str) -> bool:
     return False

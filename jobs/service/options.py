@@ -22,6 +22,16 @@ _AMOUNT = re.compile(rf"(\d{{1,9}}(?:\.\d+)?) ?({UNIT}) ?")
 MENTION = r"@[^\s,=]+"
 
 
+def note_mention(people: dict[str, Person], person: Person, name: str) -> str:
+    """Adds them to `people`, and returns their `@name`. A namesake gets a number."""
+    mention = plain = "@" + re.sub(r"[\s,=]+", "_", name)
+    number = 1
+    while people.setdefault(mention, person).id != person.id:
+        number += 1
+        mention = f"{plain}_{number}"
+    return mention
+
+
 def duration(text: str) -> float:
     """Seconds, from the likes of 90m, 4h, 1h30m, 3 days or 4시간."""
     typed = fold(text)[:100]
@@ -64,6 +74,8 @@ def read_value(option: Option, text: str, people: People) -> Any:
 
 def _as_speaker(mention: str, people: People) -> str:
     person = people.get(mention)
+    if person and person.group:
+        raise Refusal("refusal.group_speaker", group=mention)
     return f"person:{person.id}|{person}" if person else mention
 
 

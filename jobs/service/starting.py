@@ -18,6 +18,7 @@ from jobs.service.actor import Actor
 from jobs.service.channel_settings import require_allowed
 from jobs.service.finder import Finder
 from jobs.service.remembering import remember
+from jobs.service.voters import with_groups_expanded
 from jobs.storage import duties, keys
 from jobs.storage.channels import ChannelSettings
 from jobs.storage.duties import AT_ONCE, Lease
@@ -159,6 +160,7 @@ class Starting:
     async def _create(self, actor: Actor, new: NewDebate) -> Debate:
         opened = new.opened
         await actor.brings_bot(opened.channel)
+        opened.options = await with_groups_expanded(actor, opened.options)
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.families.recall()  # before the modes are offered
         await remember(self._runtime, actor, new)

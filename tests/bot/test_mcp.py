@@ -10,6 +10,7 @@ from tests.standins.loopback import until
 QUESTION = "REST or GraphQL for our public API?"
 ARGUMENTS = {
     "debate": "question mode context options wait_seconds",
+    "decision_search": "query limit workspace",
     "start": "topic speakers roles rounds context use_project_context",
     "status": "session_id wait_seconds",
     "respond": "content session_id speaker",
@@ -98,9 +99,11 @@ async def test_every_tool_is_annotated_and_describes_the_arguments_that_it_was_r
         return {name for name, tool in tools.items() if getattr(tool.annotations, hint)}
 
     reading = {"speaker_candidates", "list_active", "status", "browser_llm_tabs", "history", "list"}
+    reading.add("decision_search")
     assert marked("read_only_hint") == reading
     assert marked("destructive_hint") == marked("idempotent_hint") - reading == {"synthesize", "reset", "cli_config"}
-    assert set(tools) - marked("open_world_hint") == {"list_active", "status", "history", "list", "reset", "cli_config"}
+    closed = {"decision_search", "list_active", "status", "history", "list", "reset", "cli_config"}
+    assert set(tools) - marked("open_world_hint") == closed
 
 
 async def test_a_debate_outlives_the_call_and_the_client_that_started_it(terminal, models):

@@ -1,6 +1,8 @@
 """A stand-in for Discord: what it keeps, and the routes of its REST API."""
 
+import functools
 import itertools
+import operator
 import time
 from collections import defaultdict
 
@@ -126,6 +128,33 @@ class Discord(Gateway, Rest, Platform):
     @route("GET", "/guilds/{guild_id}")
     async def get_guild(self, call, guild):
         return payloads.guild(guild, self.teams[guild].roles())
+
+    @route("GET", "/users/@me/guilds")
+    async def list_guilds(self, call):
+        fixed = {"name": "Test", "icon": None, "banner": None, "owner": False, "features": []}
+        granted = {guild: team.roles_of(BOT["id"]).values() for guild, team in self.teams.items()}
+        return [
+            {"id": guild, "permissions": str(functools.reduce(operator.or_, bits)), **fixed}
+            for guild, bits in granted.items()
+            if int(guild) > int(call.query.get("after", 0))
+        ]
+
+    @route("GET", "/guilds/{guild_id}/channels")
+    async def list_channels(self, call, guild):
+        return self.teams[guild].guild()["channels"]
+
+    @route("GET", "/guilds/{guild_id}/members")
+    async def list_members(self, call, guild):
+        if not self.application.get("flags", 0) & payloads.SERVER_MEMBERS:
+            raise Problem(403, 50001)
+        team = self.teams[guild]
+        later = sorted((each for each in team.members if int(each) > int(call.query.get("after", 0))), key=int)
+        return [team.member(each) for each in later[: int(call.query.get("limit", 1))]]
+
+    @route("GET", "/guilds/{guild_id}/members/search")
+    async def find_members(self, call, guild):
+        members = map(self.teams[guild].member, self.teams[guild].members)
+        return [each for each in members if each["user"]["username"].lower().startswith(call.query["query"].lower())]
 
     @route("GET", "/guilds/{guild_id}/members/{user_id}")
     async def get_member(self, call, guild, user):

@@ -21,6 +21,7 @@ class DiscordTeam(Team):
         self.platform, self.id, self.workspace = platform, guild, f"discord:{guild}"
         self.bot_role = str(int(guild) + 2**21)
         self._users = {BOT["id"]: BOT, OWNER["id"]: OWNER}
+        self._groups = {}  # by the role's id: the role, and who has it
         self.members = {BOT["id"], OWNER["id"]} if ours else {BOT["id"]}
 
     def user_id(self, user):
@@ -39,12 +40,24 @@ class DiscordTeam(Team):
     def at(self, user):
         return f"<@{BOT['id'] if user == 'moot' else self.user_id(user)}>"
 
+    async def new_group(self, name, users):
+        """A role. Returns its mention."""
+        role = payloads.role(self.platform.snowflake(), name, 0)
+        self._groups[role["id"]] = (role, {BOT["id"] if user == "moot" else self.user_id(user) for user in users})
+        await self.platform.dispatch("GUILD_ROLE_CREATE", {"guild_id": self.id, "role": role})
+        return f"<@&{role['id']}>"
+
     def roles_of(self, user_id):
-        return {self.id: may.ORDINARY} | ({self.bot_role: may.ORDINARY} if user_id == BOT["id"] else {})
+        held = {role: 0 for role, (_, holders) in self._groups.items() if user_id in holders}
+        return held | {self.id: may.ORDINARY} | ({self.bot_role: may.ORDINARY} if user_id == BOT["id"] else {})
 
     def roles(self):
         managed = payloads.role(self.bot_role, "Moot", may.ORDINARY, managed=True, tags={"bot_id": BOT["id"]})
-        return [payloads.role(self.id, "@everyone", may.ORDINARY), managed]
+        return [
+            payloads.role(self.id, "@everyone", may.ORDINARY),
+            managed,
+            *(role for role, _ in self._groups.values()),
+        ]
 
     def member(self, user_id):
         return payloads.member(self._users[user_id], set(self.roles_of(user_id)) - {self.id})
@@ -196,7 +209,10 @@ class DiscordTeam(Team):
             "name": name,
             "type": 1,
             "options": options,
-            "resolved": {"users": self._mentioned(str(given))},
+            "resolved": {
+                "users": self._mentioned(str(given)),
+                "roles": {each["id"]: each for each in self.roles() if f"<@&{each['id']}>" in str(given)},
+            },
         }
         return await self._interact(request, 2, data)
 

@@ -179,6 +179,15 @@ class Methods:
         facts["is_ext_shared"] = channel.shared
         return {"channel": {"id": body["channel"], "name": body["channel"].lower(), **facts}}
 
+    def conversations_list(self, body):
+        seen = [name for name, channel in self.channels.items() if not channel.private or BOT in channel.members]
+        return {"channels": [self.conversations_info({"channel": name})["channel"] for name in seen]}
+
+    def usergroups_users_list(self, body):
+        if body["usergroup"] not in self.groups:
+            raise Refused("no_such_subteam")
+        return {"users": self.groups[body["usergroup"]]}
+
     def conversations_members(self, body):
         return {"members": sorted(self._channel(body["channel"]).members)}
 
@@ -192,6 +201,7 @@ class Methods:
             "team_id": team or OWN_TEAM,
             "locale": "ko-KR" if name == "MINJI" else "en-US",
             "is_restricted": name == "GUEST",
+            "is_bot": name == "BOT",
         }
         if self.grid and team != OTHER_ORGANISATION:
             profile["enterprise_user"] = {"enterprise_id": self.grid, "teams": [profile["team_id"]]}

@@ -27,6 +27,12 @@ class SlackTeam(Team):
     def at(self, user):
         return f"<@{BOT}>" if user == "moot" else f"<@{self.user_id(user)}|{user}>"
 
+    async def new_group(self, name, users):
+        """Returns its mention."""
+        group = f"S{next(self.platform.serial)}"
+        self.platform.groups[group] = [BOT if user == "moot" else self.user_id(user) for user in users]
+        return f"<!subteam^{group}|@{name}>"
+
     async def new_channel(self, members=None, *, bot_may_post=True):
         """With `members`, a private one."""
         inside = [*map(self.user_id, members or ()), *[BOT] * bool(members and bot_may_post)]
@@ -92,7 +98,7 @@ class SlackTeam(Team):
         slack = self.platform
         if f"<@{BOT}>" in text:
             slack.channels[self.channel].members.add(BOT)  # Slack offers to invite it, and the writer agrees
-        bare = re.sub(r"(<[@#]\w+)\|\w+>", r"\1>", _escaped(text))
+        bare = re.sub(r"(<(?:[@#]|!subteam\^)\w+)\|@?\w+>", r"\1>", _escaped(text))
         event = {"user": self.user_id(user), "text": bare, "ts": slack.timestamp(), "team": self.team_of(user)}
         if self.shared:
             event["user_team"] = self.team_of(user)
@@ -163,6 +169,6 @@ class SlackTeam(Team):
 
 
 def _escaped(text):
-    pieces = re.split(r"(<[@#]\w+(?:\|\w+)?>)", text)
+    pieces = re.split(r"(<(?:[@#]|!subteam\^)\w+(?:\|@?\w+)?>)", text)
     pieces[::2] = [piece.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;") for piece in pieces[::2]]
     return re.sub(r"https?://\S+", r"<\g<0>>", "".join(pieces))

@@ -111,4 +111,4 @@ async def test_the_doctor_warns_of_a_public_bot_and_of_an_endpoint(deploy, disco
     assert "! Discord: the bot is public" in printed and "! Discord: an Interactions Endpoint URL is set" in printed
     discord.application = {"bot_public": False}
     printed = (await moot.run("doctor")).out
-    assert "✓ Discord: signed in" in printed and "! Discord" not in printed
+    assert "✓ Discord: signed in" in printed and "is public" not in printed and "Endpoint" not in printed

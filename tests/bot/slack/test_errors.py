@@ -20,7 +20,8 @@ METHODS = [name.replace("_", ".") for name in vars(Methods) if not name.startswi
 
 def test_the_stand_in_has_every_method_that_moot_calls():
     source = "".join(path.read_text() for path in (Path(__file__).parents[3] / "bot/slack").glob("*.py"))
-    called = set(re.findall(r'"((?:chat|conversations|files|users|views)_[a-z][a-zA-Z]+)"', source))
+    called = set(re.findall(r'"((?:chat|conversations|files|usergroups|users|views)_[a-z]\w+)"', source))
+    called.remove("users_select")  # an element of a form
     assert len(called) > 10 and {name.replace("_", ".") for name in called} <= set(METHODS)
 
 

@@ -12,6 +12,11 @@ WEIGHING = "Should we use Postgres or Mongo for events?"
 REFUSED = "Only members of the organisation"
 
 
+def test_outsiders_may_vote_read_and_mute_and_nothing_else():
+    allowed = "vote ballot yes_if follow mute unmute details evidence export answer pick skip prompt"
+    assert set(OPEN_TO_OUTSIDERS) == set(allowed.split())
+
+
 async def shared_team(deploy, slack, models, config=""):
     await (await deploy(slack, models, config=config)).serve()
     team = await slack.new_team()
@@ -61,6 +66,14 @@ async def test_an_outsider_reads_and_votes_and_a_sibling_workspace_does_everythi
     await (await team.click("outsider", await team.sees(card, "Verdict"), "Details")).told("calls")
     await (await team.click("outsider", ballot, "REST")).told("Your vote")
     await team.shows(ballot, "REST 1")
+    await (await team.fill("outsider", ballot, "Yes, if", condition="We cap spend.")).told("We cap spend.")
+    await (await team.fill("outsider", ballot, "Vote with a comment", reason="It is simple.")).told("It is simple.")
+
+    await team.close_vote("sibling", ballot)
+    (told,) = await until(lambda: team.direct("outsider"))
+    muted = await (await team.click("outsider", told, "")).told()
+    unmuted = await (await team.click("outsider", muted, "")).told()
+    assert REFUSED not in muted.text + unmuted.text
 
 
 async def test_a_setting_lets_outsiders_in_on_the_teams_own_budget(deploy, slack, models):

@@ -132,7 +132,7 @@ async def test_the_manifest_asks_for_every_scope_that_moot_uses_and_no_other(dep
 
     # A public channel that the bot cannot join.
     slack.refuse("conversations.join", "too_many_members")
-    await team.ask("ana", QUESTION, await team.new_channel())
+    await team.ask("ana", QUESTION, await team.new_channel(), voters=await team.new_group("eng", ["bo"]))
 
     await until(lambda: slack.scopes_needed >= slack.scopes, explain=lambda: slack.scopes - slack.scopes_needed)
     assert slack.scopes_needed == slack.scopes

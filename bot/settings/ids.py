@@ -1,0 +1,58 @@
+"""The policy's lists of ids. A name never stands for one, because whoever takes the name would take its rights."""
+
+import re
+from typing import Literal, NamedTuple, get_args
+
+from jobs.limits.policy import Policy
+
+IdList = Literal["admins", "channels", "discord_servers"]
+
+_SLACK = r"https://[\w.-]+\.slack(?:-gov)?\.com"
+_DISCORD = r"https://(?:\w+\.)?discord(?:app)?\.com"
+_REST = r"(?:[/?#].*)?"
+_USER = r"([UW][A-Z0-9_]+|[0-9]+)"
+_CHANNEL = r"([CGD][A-Z0-9]+|[0-9]+)"
+_FORMS: dict[IdList, list[str]] = {
+    "admins": [_USER, rf"<@!?{_USER}(?:\|.*)?>", rf"(?:{_SLACK}/team|{_DISCORD}/users)/{_USER}{_REST}"],
+    "channels": [
+        _CHANNEL,
+        rf"<#{_CHANNEL}(?:\|.*)?>",
+        rf"{_SLACK}/(?:archives|client/\w+)/{_CHANNEL}{_REST}",
+        rf"{_DISCORD}/channels/[^/]+/{_CHANNEL}{_REST}",
+    ],
+    "discord_servers": ["([0-9]+)", rf"{_DISCORD}/channels/([0-9]+){_REST}"],
+}
+
+
+class Name(NamedTuple):
+    """An entry that is no id, and so matches nothing."""
+
+    setting: IdList
+    entry: str
+
+    def __str__(self) -> str:
+        return f'{self.setting} under [policy] has "{self.entry}", which is not an id and matches nothing'
+
+    @property
+    def bare(self) -> str:
+        return self.entry.strip().lstrip("@#")
+
+    def is_one_of(self, *names: str | None) -> bool:
+        return self.bare.casefold() in [name.casefold() for name in names if name]
+
+
+def with_plain_ids(policy: Policy) -> Policy:
+    """Pasted mentions and links become ids. Names stay, since an empty list would let everyone in."""
+    lists = {name: [_id_in(name, entry) or entry for entry in getattr(policy, name)] for name in get_args(IdList)}
+    return policy.model_copy(update=lists)
+
+
+def names_in(policy: Policy) -> list[Name]:
+    return [
+        Name(name, entry) for name in get_args(IdList) for entry in getattr(policy, name) if not _id_in(name, entry)
+    ]
+
+
+def _id_in(setting: IdList, entry: str) -> str:
+    matches = (re.fullmatch(form, entry.strip()) for form in _FORMS[setting])
+    return next((match[1] for match in matches if match), "")
