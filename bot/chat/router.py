@@ -20,7 +20,8 @@ from jobs.service import Actor, Attachment, Download, People, Proposal, Service,
 
 HANDED_BACK = 8_000
 OPEN_TO_OUTSIDERS = (
-    *(Verb.VOTE, Verb.BALLOT, Verb.FOLLOW, Verb.DETAILS, Verb.EVIDENCE, Verb.EXPORT),
+    *(Verb.VOTE, Verb.BALLOT, Verb.YES_IF),
+    *(Verb.FOLLOW, Verb.MUTE, Verb.UNMUTE, Verb.DETAILS, Verb.EVIDENCE, Verb.EXPORT),
     *(Verb.ANSWER, Verb.PICK, Verb.SKIP, Verb.PROMPT),  # a turn that the asker gave them
 )
 log = logging.getLogger(__name__)
@@ -39,6 +40,11 @@ async def answered(actor: Actor, work: Awaitable[Reply], typed: str = "") -> Rep
         log.exception("a request failed")
         told = words_for(actor.person)("refusal.fault")
     return with_text(actor, told, typed)
+
+
+def typed_in(values: Values | None) -> str:
+    names = ("question", "options", "text", "answer", "condition", "reason")
+    return "\n".join(filter(None, (first(values or {}, name) for name in names)))
 
 
 def with_text(actor: Actor, told: str, typed: str) -> Post:
@@ -148,7 +154,4 @@ class Router:
                 self._require_insider(actor)
             return await HANDLERS[action.verb](Click(self._service, self._download, actor, action, values))
 
-        typed = "\n".join(
-            first(values or {}, name) for name in ("question", "options", "text", "answer", "condition", "reason")
-        )
-        return await answered(actor, work(), typed.strip())
+        return await answered(actor, work(), typed_in(values))

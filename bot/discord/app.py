@@ -8,12 +8,12 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.chat.router import Router, answered
+from bot.chat.router import Router, answered, typed_in
 from bot.discord import access, commands, messages, modals, permissions, rendering, replies
 from bot.discord.channels import DiscordChannels
 from bot.discord.conversation import Conversation, workspace_of
 from bot.discord.entrance import Entrance
-from bot.views.posts import Reply, first
+from bot.views.posts import Reply
 from bot.views.words import words_for
 from engine.record.options import Person
 from engine.text.words import Refusal
@@ -79,7 +79,7 @@ class MootClient(discord.Client):
             await self._entrance.admit_click(interaction, actor, action)
             return await self._router.act(actor, action, values)
 
-        typed = "\n".join(first(values or {}, name) for name in ("question", "text", "answer", "reason"))
+        typed = typed_in(values)
         await self._answer(interaction, work, typed.strip())
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:

@@ -34,8 +34,9 @@ class Entrance:
         _require_permissions(interaction)
 
     async def admit_click(self, interaction: discord.Interaction, actor: Actor, encoded: str) -> None:
-        await self.admit(interaction.guild_id, actor)
         action = Action.decode(encoded)
+        if action.verb not in (Verb.MUTE, Verb.UNMUTE):  # whoever gets a message may turn them off
+            await self.admit(interaction.guild_id, actor)
         if action.verb in PAID_FOR:
             _require_permissions(interaction)
         elif action.verb in OPENS_ANOTHER and interaction.guild:

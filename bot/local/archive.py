@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.settings.settings import Settings
-from bot.views.dates import day_of
 from bot.views.exports.transcript import transcript
 from engine.record.state import Debate
 from engine.record.writer import Writer
+from engine.text.dates import day_of
 
 
 def archive_paths(settings: Settings, debate: Debate) -> list[Path]:

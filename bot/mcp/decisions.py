@@ -6,8 +6,8 @@ from pydantic import Field
 
 from bot.local.user import local_actor
 from bot.mcp.tables import Json
-from bot.views.dates import day_of
 from engine.record.account import account
+from engine.text.dates import day_of
 from jobs.service import LOCAL, Listed, Service
 
 
@@ -41,7 +41,7 @@ def _decision(listed: Listed) -> Json:
     debate, verdict = listed.debate, listed.debate.verdict
     return {
         "id": debate.id,
-        "question": debate.question,
+        "question": debate.corrected_question,
         "asked_on": day_of(debate.opened.at),
         "status": debate.phase,
         "recommendation": verdict and verdict.model_dump(include={"choice", "decision", "reasons", "conditions"}),

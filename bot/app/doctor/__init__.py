@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from redis.exceptions import RedisError
 
 from bot.app import platforms
-from bot.app.doctor import extras, models, spelling, storage
+from bot.app.doctor import extras, models, policy, spelling, storage
 from bot.chat.findings import Finding, unforeseen
 from bot.chat.platform import Platform
 from bot.settings.settings import Settings, SettingsError
@@ -26,6 +26,7 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
         _in_time("The models", models.check(settings), None),  # each has a limit of its own
         *(_of_platform(platform, platform.examine()) for platform in chats.values()),
         _in_time("The settings", _servable(settings, chats)),
+        _in_time("The look-up of a name in the policy", policy.check(settings)),
         _in_time("Web search", extras.search(settings)),
         _in_time("Chrome", extras.machine_speakers(settings)),
     ]

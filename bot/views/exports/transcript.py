@@ -3,11 +3,11 @@
 import json
 from collections.abc import Mapping
 
-from bot.views.dates import day_of
 from bot.views.ledger import ledger
 from bot.views.story import story
 from bot.views.words import words_for
 from engine.record.state import Debate
+from engine.text.dates import day_of
 from engine.text.markdown import markdown
 
 
