@@ -46,6 +46,14 @@ def history(say: Words, brief: Brief) -> list[Part]:
     ]
 
 
+def since_the_decision(debate: Debate) -> list[Part]:
+    """What people said once the vote had closed, which the decision did not take in."""
+    closed = debate.closed
+    later = [each for each in debate.all(ev.Revised) if closed and each.after_the_close and each.at > closed.at]
+    parts = [each for revised in later for each in revision_parts(debate, revised)]
+    return [part("text", bold(words_for(debate)("brief.since"))), *parts] if parts else []
+
+
 def revision_parts(debate: Debate, revised: ev.Revised) -> list[Part]:
     """Nothing, for replies that brought nothing."""
     say = words_for(debate)

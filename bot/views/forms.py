@@ -45,7 +45,7 @@ def correction(say: Words, debate: Debate) -> Form:
         _options(say, debate.brief.choices),
         Field("text", say("brief.assumed"), initial=assumed, hint=say("form.assumptions"), optional=True),
     ]
-    return Form(Action(Verb.CORRECT, debate.id), say("button.correct"), fields)
+    return Form(Action(Verb.CORRECT, debate.id, str(len(debate.brief.changes))), say("button.correct"), fields)
 
 
 def _options(say: Words, options: list[str], *, optional: bool = False) -> Field:

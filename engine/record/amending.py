@@ -6,18 +6,22 @@ from engine.text.plain import fold
 from engine.text.words import Notice, notice
 
 MOST_OPTIONS = 8
+MOST_CLAIMS = 3  # in one dispute
 
 
 def amend(brief: Brief, change: Change, asker: Person, question: str) -> None:
     """Enters the change, and notes its fate on it. One that says nothing new is left out."""
-    known = {fold(line) for line in [*brief.choices, *brief.context, *brief.constraints]}
-    if not change.old and (not change.new or fold(change.new) in known):
+    _aim_at_what_holds(brief, change)
+    known = [*brief.choices, *brief.context, *brief.constraints]
+    repeats = fold(change.new) == fold(change.old) and change.old not in brief.assumptions
+    if repeats or (not change.old and fold(change.new) in map(fold, known)):
         return
     if change.kind == "option":
         _amend_options(brief, change, asker)
+    elif dispute := next((each for each in brief.disputes if change.old in _lines(each)), None):
+        _amend_dispute(brief, dispute, change)
     else:
-        _amend_facts(brief, change, asker)
-        _reword(brief, change, brief.question or question)
+        _amend_facts(brief, change, asker, brief.question or question)
     if change.old or change.new:
         brief.changes.append(change)
 
@@ -29,15 +33,15 @@ def lines_of(brief: Brief) -> list[tuple[str, str]]:
         "fact": brief.context,
         "constraint": brief.constraints,
         "assumption": brief.assumptions,
-        "disputed": [claim.new for dispute in brief.disputes for claim in dispute.claims],
+        "disputed": [line for dispute in brief.disputes for line in _lines(dispute)],
     }
     return [(kind, line) for kind, lines in lists.items() for line in lines]
 
 
 def author_of(brief: Brief, line: str) -> Person | None:
     """Who put it in the brief, unless the moderator did."""
-    entered = [each for each in brief.changes if each.new == line and each.fate in ("holds", "disputed")]
-    return entered[-1].by if entered else None
+    entered = _entry_of(brief, line)
+    return entered.by if entered else None
 
 
 def told(change: Change) -> Notice:
@@ -48,54 +52,78 @@ def told(change: Change) -> Notice:
     return notice(f"change.{what}", name=str(change.by), new=change.new or "–", old=change.old)
 
 
+def _entry_of(brief: Brief, line: str) -> Change | None:
+    entered = [each for each in brief.changes if line and each.new == line and each.fate in ("holds", "disputed")]
+    return entered[-1] if entered else None
+
+
+def _lines(dispute: Dispute) -> list[str]:
+    return [claim.new for claim in dispute.claims]
+
+
+def _aim_at_what_holds(brief: Brief, change: Change) -> None:
+    """Replies that were sorted together name the same old line, which the first of them has replaced by now."""
+    for earlier in brief.changes:
+        gone = change.old not in [line for _, line in lines_of(brief)]
+        if gone and change.old and earlier.old == change.old and earlier.fate == "holds":
+            change.old = earlier.new
+            if change.wrong_words == earlier.wrong_words:
+                change.wrong_words = earlier.right_words
+
+
 def _amend_options(brief: Brief, change: Change, asker: Person) -> None:
-    may_withdraw = change.by.id == asker.id and (change.new or len(brief.choices) > 1)
-    if may_withdraw and change.old in brief.choices:
+    fresh = change.new and fold(change.new) not in map(fold, [*brief.options, *brief.proposed])
+    if fresh and len(brief.options) + len(brief.proposed) >= MOST_OPTIONS:
+        change.fate = "no_room"
+        return
+    if change.by.id == asker.id and change.old in brief.choices and (change.new or len(brief.choices) > 1):
         brief.withdrawn.append(change.old)
     else:
         change.old = ""
-    if change.new in brief.withdrawn:
-        brief.withdrawn.remove(change.new)
-    elif len(brief.options) + len(brief.proposed) >= MOST_OPTIONS:
-        change.fate = "no_room"
-    elif change.new and fold(change.new) not in map(fold, brief.choices):
+    if fresh:
         brief.proposed.append(change.new)
+    brief.withdrawn = [option for option in brief.withdrawn if fold(option) != fold(change.new)]
 
 
-def _amend_facts(brief: Brief, change: Change, asker: Person) -> None:
-    author = author_of(brief, change.old) if change.old else None
-    contests = author is not None and author.id != change.by.id
+def _amend_facts(brief: Brief, change: Change, asker: Person, question: str) -> None:
+    earlier = _entry_of(brief, change.old)
     binding = change.kind == "constraint" or change.old in brief.constraints
-    dispute = next((each for each in brief.disputes if change.old in [claim.new for claim in each.claims]), None)
-
-    if contests and binding and author and author.id == asker.id:
+    contested = earlier if earlier and earlier.by.id != change.by.id else None
+    if contested and binding and contested.by.id == asker.id:
         change.fate = "overruled"
-    elif contests and change.new and change.kind == "fact" and not (binding and change.by.id == asker.id):
-        change.fate = "disputed"
-        if not dispute:
-            first = next(each for each in reversed(brief.changes) if each.new == change.old)
-            brief.disputes.append(Dispute(claims=[first, change]))
-            _strike(brief, change.old)
-    else:
-        _strike(brief, change.old)
-        if dispute:
-            brief.disputes.remove(dispute)
-        lines = brief.constraints if binding else brief.context
-        if change.new and change.new not in lines:
-            lines.append(change.new)
-
-
-def _strike(brief: Brief, line: str) -> None:
-    for lines in (brief.context, brief.constraints, brief.assumptions):
-        if line in lines:
-            lines.remove(line)
-
-
-def _reword(brief: Brief, change: Change, question: str) -> None:
-    """Only words that stand in the question once, so that nothing else is changed with them."""
-    wrong, right = change.wrong_words, change.right_words
-    if not wrong or question.count(wrong) != 1 or change.fate == "overruled":
         return
-    if change.fate == "disputed":
-        right = f"{wrong} / {right} (?)"
-    brief.question, brief.decision = question.replace(wrong, right), brief.decision.replace(wrong, right)
+    for lines in (brief.context, brief.constraints, brief.assumptions):
+        if change.old in lines:
+            lines.remove(change.old)
+    if contested and change.new and change.kind == "fact" and not (binding and change.by.id == asker.id):
+        change.fate, doubt = "disputed", f"{change.wrong_words} / {change.right_words} (?)"
+        first = contested.model_copy(update={"right_words": change.wrong_words})
+        brief.disputes.append(Dispute(claims=[first, change], wording=doubt))
+        _reword(brief, question, change.wrong_words, doubt)
+        return
+    lines = brief.constraints if binding else brief.context
+    if change.new and change.new not in lines:
+        lines.append(change.new)
+    _reword(brief, question, change.wrong_words, change.right_words)
+
+
+def _amend_dispute(brief: Brief, dispute: Dispute, change: Change) -> None:
+    """A person can take back or change only their own claim. It ends when one claim is left."""
+    others = [claim for claim in dispute.claims if claim.by.id != change.by.id]
+    stands_alone = change.new and fold(change.new) not in [fold(claim.new) for claim in others]
+    if stands_alone and len(others) < MOST_CLAIMS:
+        change.fate, dispute.claims = "disputed", [*others, change]
+    elif len(others) == len(dispute.claims):
+        change.old = change.new = ""  # taking a side is for the ballot
+    elif len(others) > 1:
+        dispute.claims = others
+    else:
+        brief.disputes.remove(dispute)
+        brief.context.append(others[0].new)
+        _reword(brief, brief.question, dispute.wording, others[0].right_words)
+
+
+def _reword(brief: Brief, question: str, wrong: str, right: str) -> None:
+    """Only words that stand in the question once, so that nothing else is changed with them."""
+    if wrong and question.count(wrong) == 1:
+        brief.question, brief.decision = question.replace(wrong, right), brief.decision.replace(wrong, right)

@@ -2,7 +2,7 @@
 
 import hmac
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from engine.record.events import Revised, RevisionAsked, Settled, TeamAnswer, VoteCast
@@ -85,6 +85,11 @@ def ballots(debate: Debate) -> list[Ballot]:
     }
     decision = Ballot(DECISION, notice("vote.decision"), choices | {DEFER: notice("vote.defer")}, stances)
     points = [_on_point(f"point{number}", point) for number, point in enumerate(debate.verdict.unresolved, 1)]
+    standing = {"", *(dispute.key for dispute in debate.brief.disputes)} if debate.brief else {""}
+    for place, point in enumerate(debate.verdict.unresolved):
+        if point.dispute not in standing:
+            outdated = notice("change.outdated", question=point.question)
+            points[place] = replace(points[place], question=outdated, stances={}, settle="", leads_to={})
     return [*points, decision]
 
 

@@ -141,14 +141,18 @@ class Debate:
     @property
     def additions(self) -> list[ev.PersonSpoke]:
         """What belongs on record: all that came through forms, and the replies that brought something."""
-        used = {change.said for change in self.brief.changes} if self.brief else set()
-        used |= {each.key for each in as_last_edited(self.spoken) if each.sources}
-        return [each for each in self.spoken if not each.message or each.key in used]
+        holders: list[Brief | ev.Revised] = [*filter(None, [self.brief]), *self.all(ev.Revised)]
+        entered = {change.said for holder in holders for change in holder.changes}
+        used = {each.message for each in self.spoken if each.key in entered}
+        return [
+            each for each in as_last_edited(self.spoken) if not each.message or each.message in used or each.sources
+        ]
 
     @property
     def unweighed(self) -> list[ev.PersonSpoke]:
         """What people have said since the verdict, or too late for it, and that is owed a ruling."""
-        ruled, revisions = self.last(ev.Ruled), self.all(ev.Revised)
+        ruled = self.last(ev.Ruled)
+        revisions = [each for each in self.all(ev.Revised) if not (each.after_the_close and self.phase == "voting")]
         if ruled is None or any(each.heard == len(self.spoken) for each in revisions):
             return []  # what could not be weighed is tried again with whatever comes next
         weighed = max([ruled.heard, *(each.heard for each in revisions if not each.failure)])

@@ -29,6 +29,12 @@ class Dispute(BaseModel):
     """A fact on which two people disagree. Neither version holds."""
 
     claims: list[Change]
+    wording: str = ""  # what stands for it in the question
+
+    @property
+    def key(self) -> str:
+        """It changes with the claims."""
+        return "+".join(claim.said for claim in self.claims)
 
 
 class Brief(BaseModel):

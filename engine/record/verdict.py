@@ -31,7 +31,7 @@ class Unresolved(BaseModel):
     question: str
     positions: list[Position] = []
     settle: str = ""
-    dispute: str = ""  # if it is a fact that people disagree on: the key of the event that contested it
+    dispute: str = ""  # if it is a fact that people disagree on: the dispute's key
 
 
 class Verdict(BaseModel):

@@ -73,8 +73,9 @@ async def settle_brief(floor: Floor, brief: Brief, positions: int = 2) -> Brief:
     else:
         brief = amended(floor, brief, heard)
         brief.options = await name_options(floor, brief.choices, positions)
-        argued = fold(" ".join(brief.options))
-        brief.proposed, brief.withdrawn = [each for each in brief.proposed if fold(each) not in argued], []
+        argued = [set(fold(option).split()) for option in brief.options]  # a side may name one more fully
+        brief.proposed = [each for each in brief.proposed if not any(map(set(fold(each).split()).issubset, argued))]
+        brief.withdrawn = []
     await post_brief(floor, brief)
     return brief
 

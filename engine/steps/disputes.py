@@ -15,13 +15,13 @@ MOST_DISPUTES = 3
 
 async def with_disputes(floor: Floor, verdict: Verdict) -> Verdict:
     on_ballots = {point.dispute for point in verdict.unresolved if point.dispute}
-    fresh = [each for each in floor.transcript.brief.disputes if each.claims[-1].said not in on_ballots]
+    fresh = [each for each in floor.transcript.brief.disputes if each.key not in on_ballots]
     points = [await _as_point(floor, each, verdict) for each in fresh[: MOST_DISPUTES - len(on_ballots)]]
     return verdict.model_copy(update={"unresolved": [*verdict.unresolved, *points]})
 
 
 async def _as_point(floor: Floor, dispute: Dispute, verdict: Verdict) -> Unresolved:
-    key, claims = dispute.claims[-1].said, dispute.claims
+    key, claims = dispute.key, dispute.claims
     task = prompt("team.dispute", claims=joined(*(fenced("claim", each.new) for each in claims), by="\n"))
     blocks = floor.transcript.blocks(joined(fenced("answer", verdict.answer), task))
     written = await floor.ask(f"dispute:{key}", moderator(floor), blocks, OpenPoint)

@@ -82,8 +82,7 @@ async def hear(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: B
 def amended(floor: Floor, brief: Brief, heard: Sequence[Sorted]) -> Brief:
     debate, brief = floor.debate, brief.model_copy(deep=True)
     for change in [change for each in heard for change in each.changes]:
-        if change.kind != "option" or debate.phase != "decided":
-            amend(brief, change, debate.opened.asker, debate.question)
+        amend(brief, change, debate.opened.asker, debate.question)
     return brief
 
 

@@ -18,10 +18,12 @@ from engine.steps.listening import amended, as_said, hear, read_brought
 from engine.steps.reading import lay_out
 from engine.steps.seating import moderator
 from engine.steps.shapes import ProsAndCons
+from engine.steps.sorting import brings_material
 from engine.text.words import Text, notice
 
 # Warnings about the old choice and its wording. Those about the debate, such as a missing side, still hold.
 SUPERSEDED = ("verdict.close_call", "verdict.split", "verdict.one_order", "check.sum", "check.no_source")
+STILL_WITHHELD = "(still withheld)"
 
 
 class Revision(Answer):
@@ -54,13 +56,14 @@ async def weigh(floor: Floor) -> None:
     """Rules on what people have said since the verdict. Once the vote has closed, the answer stays as it is."""
     debate = floor.debate
     news, heard = as_last_edited(debate.unweighed), len(debate.spoken)
-    revised = ev.Revised(key=f"weighed:{heard}", heard=heard)
+    key, closed = f"weighed:{len(debate.all(ev.Revised))}", debate.phase != "voting"
+    revised = ev.Revised(key=key, heard=heard)
     try:
         await _weigh(floor, revised, news)
     except DebateFailed as failed:
-        revised = ev.Revised(key=revised.key, heard=heard, failure=failed.failures[0])
-    if debate.phase != "voting":
-        revised.verdict = None
+        revised = ev.Revised(key=key, heard=heard, failure=failed.failures[0])
+    if closed or debate.phase != "voting":
+        revised.after_the_close, revised.brief, revised.verdict = True, None, None
     await floor.journal.append(revised)
 
 
@@ -87,7 +90,7 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     brief = amended(floor, debate.brief, heard)
     revised.brief, revised.changes = brief, brief.changes[len(debate.brief.changes) :]
     changed = {change.said for change in revised.changes if change.fate in ("holds", "disputed")}
-    spoken = [each for each in news if each.key in changed or each.sources or each.kind == "result"]
+    spoken = [each for each in news if each.key in changed or brings_material(each) or each.kind == "result"]
     if not spoken:
         return
 
@@ -101,8 +104,10 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
 
     task = joined(*map(as_said, spoken), brought, prompt("team.weigh"), prompt("answer.style"))
     options = [option for option in verdict.alternatives if option not in brief.withdrawn]
-    choices = {"choice": options, "option": options}
+    choices = {"choice": options if verdict.choice else [*options, STILL_WITHHELD], "option": options}
     ruling = await floor.require(step, moderator(floor), transcript.blocks(task), LateRuling, choices)
+    if ruling.choice == STILL_WITHHELD:
+        ruling.choice = ""
     revised.remark, revised.turned_to = ruling.remark, ruling.choice if ruling.choice != verdict.choice else ""
     if debate.phase != "voting":
         return

@@ -14,12 +14,14 @@ from engine.replay.floor import Floor
 from engine.speakers.schema import Answer, line, several
 from engine.steps.options import distinct
 from engine.steps.seating import moderator
+from engine.text.parts import URL
 
 
 class Finding(Answer):
     message: int = Field(description="The number of the message.")
     sort: Literal["fact", "constraint", "option", "question", "chatter"]
     replaces: int = Field(0, description="The number of the line that it replaces, or 0.")
+    against: int = Field(0, description="The number of the earlier message that it corrects or contradicts, or 0.")
     wrong_words: str = line("Words of the question that it makes untrue, or empty.", 80, optional=True)
     right_words: str = line("What should stand in their place, or empty.", 80, optional=True)
     line: str = line("What the brief should now say, or empty.", 200, optional=True)
@@ -37,7 +39,12 @@ class Sorted:
 
     @property
     def is_chatter(self) -> bool:
-        return bool(self.spoke.message) and not (self.changes or self.asks or self.spoke.sources)
+        return bool(self.spoke.message) and not (self.changes or self.asks or brings_material(self.spoke))
+
+
+def brings_material(spoke: ev.PersonSpoke) -> bool:
+    """The moderator has not seen it, and so cannot dismiss it."""
+    return bool(spoke.sources or URL.search(spoke.text))
 
 
 async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
@@ -51,10 +58,27 @@ async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: B
         blocks = [question, _numbered_lines(brief), _numbered_messages(unsorted), prompt("team.sort")]
         found = await floor.ask(step, chair, blocks, Findings)
     about: dict[str, list[Finding]] = {each.key: [] for each in news}
+    said: dict[int, str] = {}
+    texts = [text for _, text in lines]
     for finding in found.findings if found else ():
         if 0 < finding.message <= len(unsorted):
+            if not finding.replaces and finding.against in said:
+                texts.append(said[finding.against])
+                finding.replaces = len(texts)
+            if finding.line:
+                said.setdefault(finding.message, finding.line)
             about[unsorted[finding.message - 1].key].append(finding)
-    return [_sorted(each, about[each.key], [text for _, text in lines]) for each in news]
+    return [_as_an_edit(floor, brief, _sorted(each, about[each.key], texts)) for each in news]
+
+
+def _as_an_edit(floor: Floor, brief: Brief, heard: Sorted) -> Sorted:
+    """A reply that is edited after it was used corrects the one line that it had entered."""
+    versions = {each.key for each in floor.debate.spoken if each.message and each.message == heard.spoke.message}
+    holding = [text for _, text in lines_of(brief)]
+    entered = [change.new for change in brief.changes if change.said in versions and change.new in holding]
+    if len(entered) == len(heard.changes) == 1 and not heard.changes[0].old:
+        heard.changes[0].old = entered[0]
+    return heard
 
 
 def _sorted(spoke: ev.PersonSpoke, findings: list[Finding], lines: list[str]) -> Sorted:

@@ -127,10 +127,14 @@ class Listening:
         if debate.phase not in ("running", "failed", "voting") or debate.brief is None:
             raise Refusal(f"phase.{debate.phase}")
 
-    async def correct_brief(self, actor: Actor, debate: Debate, options: str, assumptions: str) -> Confirmation:
+    async def correct_brief(
+        self, actor: Actor, debate: Debate, options: str, assumptions: str, changes_seen: int
+    ) -> Confirmation:
         """Takes both lists as they should stand, a line each. An assumption that was rewritten becomes a fact."""
         self.require_may_correct(actor, debate)
         assert debate.brief
+        if any(change.kind == "option" or change.old for change in debate.brief.changes[changes_seen:]):
+            raise Refusal("refusal.stale_brief")
         if not (wanted := _options_in(options)):
             raise Refusal("refusal.option_count", most=MOST_SIDES)
         pairs: dict[ev.ContextKind, list[tuple[str, str]]] = {

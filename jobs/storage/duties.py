@@ -88,6 +88,8 @@ def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
         owed[duty(debate, "timer")] = AT_ONCE
     # The first step is seen too: the channel message stops saying that the debate waits.
     seen = not isinstance(event, _UNSEEN) or not debate.steps
+    if isinstance(event, ev.CloseUndone) and debate.all(ev.Revised):
+        owed[duty(debate, "run")] = AT_ONCE  # what came after the close is now weighed for the vote
     if seen and debate.workspace != keys.LOCAL:
         owed[duty(debate, "deliver")] = event.at + STEP_IN_SECONDS if isinstance(event, ev.Opened) else AT_ONCE
     return owed

@@ -15,6 +15,12 @@ MEANINGS = {
     "No, four.": {"sort": "fact", "line": "Four engineers.", "replaces": "Three engineers."}
     | {"wrong_words": "three engineers", "right_words": "four engineers"},
     "Oops, three after all.": {"sort": "fact", "line": "Three engineers.", "replaces": "Four engineers."},
+    "We are four.": {"sort": "fact", "line": "Four engineers.", "replaces": "Two engineers."}
+    | {"wrong_words": "two engineers", "right_words": "four engineers"},
+    "Three, I said.": {"sort": "fact", "line": "Three engineers.", "replaces": "Three engineers."},
+    "Five!": {"sort": "fact", "line": "Five engineers.", "replaces": "Four engineers."},
+    "It costs $5.": {"sort": "fact", "line": "It costs $5."},
+    "No, $8.": {"sort": "fact", "line": "It costs $8.", "against": 1},
     "They sync hourly.": {"sort": "fact", "line": "Partners sync hourly.", "replaces": "Partners sync nightly."},
     "June will do.": {"sort": "constraint", "line": "Launch in June.", "replaces": "Launch in March."},
     "No, April.": {"sort": "constraint", "line": "Launch in April.", "replaces": "Launch in June."},

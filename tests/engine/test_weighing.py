@@ -3,6 +3,7 @@
 import pytest
 
 from bot.views.direct import direct_messages
+from bot.views.exports.madr import madr
 from bot.views.story import told
 from bot.views.thread import thread
 from engine.record import events as ev
@@ -59,6 +60,40 @@ async def test_a_dispute_opens_a_ballot_and_ends_when_one_side_takes_it_back(deb
     assert [entry.key for entry in thread(debate) if not entry.user][-1] == "ballot:point1"
     await hear(CY, "Oops, three after all.")
     assert (debate.brief.context, debate.brief.disputes) == (["Three engineers."], [])
+    assert debate.brief.question == "REST or GraphQL? We have three engineers."
+    assert ballots(debate)[0].question.key == "change.outdated"
+
+
+@pytest.mark.parametrize("said", [("We are three now.", "We are four."), ("It costs $5.", "No, $8.")])
+async def test_people_who_disagree_in_one_breath_are_in_dispute_too(debate, hear, said):
+    say(debate, BO, said[0])
+    await hear(CY, said[1])
+    assert [claim.by for claim in debate.brief.disputes[0].claims] == [BO, CY] and len(ballots(debate)) == 2
+
+
+async def test_agreeing_opens_no_dispute_and_insisting_wins_none(debate, hear):
+    await hear(BO, "We are three now.")
+    assert await hear(CY, "Three, I said.") == ""
+    await hear(CY, "No, four.")
+    assert await hear(BO, "Three, I said.") == ""
+    await hear(ANA, "Five!")
+    assert [claim.by for claim in debate.brief.disputes[0].claims] == [BO, CY, ANA]
+    assert len(ballots(debate)[1].stances) == 3
+
+
+async def test_a_later_edit_corrects_the_reply_and_a_later_deletion_keeps_it_from_further_calls(debate, hear):
+    await hear(BO, "Acme quoted $90.", message="m")
+    await hear(BO, "Acme quoted $900.", message="m")
+    assert debate.brief.context == ["Two engineers.", "Acme quoted $900."]
+    await hear(BO, "", message="m")
+    assert debate.additions == []
+
+
+async def test_a_withheld_verdict_may_stay_withheld(debate, hear, models):
+    debate.verdict.choice = ""
+    models.rule(weighing, fields={"choice": "(still withheld)"})
+    await hear(BO, "We are three now.")
+    assert (debate.verdict.choice, debate.last(ev.Revised).turned_to) == ("", "")
 
 
 async def test_the_asker_has_the_last_word_on_constraints(debate, hear, models):
@@ -75,11 +110,17 @@ async def test_only_the_asker_withdraws_an_option(debate, chamber):
         assert debate.brief.choices == left
 
 
-async def test_after_the_close_the_decision_stands_and_the_news_is_ruled_on(debate, hear, models):
+async def test_after_the_close_the_decision_stands_and_the_news_is_ruled_on(debate, hear, models, chamber):
     debate.apply(ev.VoteClosed())
     models.rule(weighing, fields={"choice": "GraphQL", "answer": "Take GraphQL."})
     assert "would have turned the recommendation to GraphQL" in await hear(BO, "No new servers.", addressed=True)
     assert debate.verdict.answer == "Take REST."
+    decided, later = madr(debate).split("Said after the decision")
+    assert "No new servers" not in decided and "No new servers" in later
+
+    debate.apply(ev.CloseUndone(by=ANA, choice="", deadline=debate.deadline))
+    await chamber.run(debate)
+    assert debate.verdict.answer == "Take GraphQL." and "No new servers." in debate.brief.constraints
 
 
 async def test_what_could_not_be_weighed_is_taken_up_with_the_next_reply(debate, hear, models):

@@ -50,7 +50,8 @@ async def correct_brief(click: Click, debate: Debate) -> Reply:
     listening.require_may_correct(click.actor, debate)
     if click.values is None:
         return forms.correction(click.say, debate)
-    return click.told(await listening.correct_brief(click.actor, debate, click.field("options"), click.field("text")))
+    options, assumptions, seen = click.field("options"), click.field("text"), int(click.action.subject)
+    return click.told(await listening.correct_brief(click.actor, debate, options, assumptions, seen))
 
 
 @on_debate(Verb.WEIGH)

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, Template
 
-from bot.views.changes import addition_parts, history
+from bot.views.changes import addition_parts, history, since_the_decision
 from bot.views.ledger import ledger
 from bot.views.outcome import answer_was_set_aside, outcome_parts
 from bot.views.rounds import shown_parts, title_of
@@ -71,7 +71,7 @@ def _from_the_team(debate: Debate) -> list[Part]:
     brief = debate.brief or Brief(decision="")
     entered = {change.said for change in brief.changes}
     others = [each for spoke in debate.additions if spoke.key not in entered for each in addition_parts(debate, spoke)]
-    return [*history(words_for(debate), brief), *others]
+    return [*history(words_for(debate), brief), *others, *since_the_decision(debate)]
 
 
 def _record(debate: Debate) -> list[tuple[str, list[Part]]]:

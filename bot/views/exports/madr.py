@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bot.views.changes import history
+from bot.views.changes import history, since_the_decision
 from bot.views.exports.transcript import front_matter
 from bot.views.outcome import answer_was_set_aside, follow_through, vote_parts
 from bot.views.rounds import news
@@ -129,7 +129,7 @@ def _confirmation(debate: Debate, verdict: Verdict, as_advised: bool) -> str:
 def _more(debate: Debate) -> list[Part]:
     parts = [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
     parts += section(words_for(debate)("record.again"), [each.child for each in debate.all(ev.Reopened)])
-    return [*parts, receipt_part(debate)]
+    return [*parts, *since_the_decision(debate), receipt_part(debate)]
 
 
 def _list(items: Iterable[str]) -> str:

@@ -93,9 +93,11 @@ def _words_of(floor: Floor, seat: Seat) -> str:
 
 
 async def report(floor: Floor, seats: list[Seat], scores: Scores) -> Verdict:
+    scored = floor.transcript.brief.changes
     await listen_before_ruling(floor)
     options = floor.transcript.options
-    choices = {"choice": scores.leaders, "option": options}
+    # Scores that came before the team changed the case do not bind.
+    choices = {"choice": scores.leaders if floor.transcript.brief.changes == scored else options, "option": options}
     blocks = floor.transcript.blocks(joined(prompt("report"), shared_prompt("judge.ballots")))
     written = await floor.require("report", judge(floor, seats), blocks, Report, choices)
     verdict = verdict_of(floor, written, seats if floor.transcript.speeches else [], scores.close_call)

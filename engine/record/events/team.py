@@ -100,6 +100,7 @@ class Revised(BaseEvent):
     verdict: Verdict | None = None
     failure: Failure | None = None
     heard: int = 0  # how many of the team's additions have been weighed
+    after_the_close: bool = False  # then the brief and the verdict stay as they were
     brief: Brief | None = None
     changes: list[Change] = []
     notices: list[Text] = []
