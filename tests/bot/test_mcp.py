@@ -50,7 +50,7 @@ async def test_tables_run_side_by_side_and_wait_for_their_people(terminal, model
         assert {tool.name for tool in (await call.client.list_tools()).tools} == {
             "debate",
             "decision_search",
-            *(f"deliberation_{each}" for each in ARGUMENTS if each != "debate"),
+            *(f"deliberation_{each}" for each in ARGUMENTS if each not in ("debate", "decision_search")),
         }
         assert (
             "openai:gpt-test" in str(await call("speaker_candidates"))

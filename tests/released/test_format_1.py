@@ -154,6 +154,9 @@ async def test_old_buttons_work_and_no_old_thread_is_posted_again(deploy, redis,
     verdict = await team.sees(cards["decided"], "Verdict")
     await team.fill("di", verdict, "Ask a follow-up", text="Who pays?")
     await team.sees(cards["decided"], "Who pays?")
+    outcome = await team.sees(cards["decided"], "Owner: ana")  # it is edited in place
+    assert "Outcome: GraphQL" in dict(before["decided"])[outcome.id]
+    before["decided"] = list((dict(before["decided"]) | {outcome.id: outcome.text}).items())
     assert added("voting") == [] and len(added("decided")) == 1 and len(team.cards()) == len(states)
 
     await team.click("ana", cards["open"], "quick")

@@ -37,7 +37,8 @@ async def test_only_allowed_modes_are_offered_and_an_older_button_offers_those_i
     older = await team.ask("ana", QUESTION)
     await change(team, modes=["Three views", "Quick answer"])
     card = await team.ask("ana", QUESTION)
-    assert list(card.buttons) == ["Quick answer (quick)", "Three views (three-way)", "Add context", "Cancel"]
+    offered = ["Quick answer (quick)", "Three views (three-way)"]
+    assert list(card.buttons) == [*offered, "Add context", "Cancel", "Edit the question"]
     form = await team.debate("ana", "")
     assert "cross-model" not in str(await until(lambda: form.form))
     await (await team.debate("ana", QUESTION, mode="formal")).told("formal is not allowed in this channel")

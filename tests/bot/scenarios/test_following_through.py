@@ -61,7 +61,7 @@ async def test_a_reversed_decision_is_superseded_both_ways_and_a_confirmed_one_i
 
     await team.shows(old, "Superseded by")
     await team.shows(new, "Supersedes")
-    assert any(new.id.replace(".", "") in url for url in team.links(old))
+    assert any(new.id.replace(".", "") in url for _, url in team.links(old))
     assert f'status: "superseded by moot-{id_of(new)}"' in await exported(team, old_outcome, "Decision record")
     record = await exported(team, new_outcome, "Decision record")
     assert 'status: "accepted"' in record and f"Supersedes [{id_of(old)}]" in record

@@ -7,7 +7,7 @@ async def decide(team, question, channel=None, **options):
     card = await team.ask("ana", question, channel, mode="quick", **options)
     ballot = await team.sees(card, "What do we decide?")
     await (await team.press("cy", ballot, next(iter(ballot.buttons.values())))).told("Your vote")
-    await team.click("ana", ballot, "Close the vote")
+    await team.close_vote("ana", ballot)
     await team.sees(card, "Closed by ana")
     return card
 

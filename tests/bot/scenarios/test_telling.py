@@ -20,7 +20,7 @@ async def test_each_hears_once_of_each_thing_with_a_link_and_not_of_their_own_do
         await (await team.click(user, card, "Follow")).told("one direct message")
     ruling.gate.set()
     invitation = await hears(team, "bo", "your vote is wanted")
-    assert any(card.id.replace(".", "") in url for url in team.links(invitation))
+    assert any(card.id.replace(".", "") in url for _, url in team.links(invitation))
 
     ballot = await team.sees(card, "What do we decide?")
     for user in ("di", "ana", "bo"):

@@ -20,8 +20,8 @@ METHODS = [name.replace("_", ".") for name in vars(Methods) if not name.startswi
 
 def test_the_stand_in_has_every_method_that_moot_calls():
     source = "".join(path.read_text() for path in (Path(__file__).parents[3] / "bot/slack").glob("*.py"))
-    called = set(re.findall(r'"((?:chat|conversations|files|usergroups|users|views)_[a-z]\w+)"', source))
-    called.remove("users_select")  # an element of a form
+    called = set(re.findall(r'"((?:chat|conversations|files|usergroups|users|views)_[a-z][a-zA-Z_]+)"', source))
+    called -= {"users_select", "files_upload_v2"}  # an element of a form, and the SDK's name for three requests
     assert len(called) > 10 and {name.replace("_", ".") for name in called} <= set(METHODS)
 
 
