@@ -178,6 +178,8 @@ def _decision(debate: Debate) -> Post:
     if debate.phase == "decided":
         outcome = ballots.outcome(debate)
         unheeded = points_away(debate) if outcome and not outcome.overruled else []
+        if outcome and outcome.overruled:  # the outcome names what the models had recommended
+            parts = []
         parts += [*unheeded, *outcome_parts(debate, brief=True, most_reasons=REASONS_SHOWN)]
         if answers := review_buttons(debate):  # its thread may be archived by then
             parts.append(part("text", bold(say("after.done"))))

@@ -68,7 +68,8 @@ def revision_parts(debate: Debate, revised: ev.Revised) -> list[Part]:
     if revised.turned_to:
         parts += prose("text", revised.remark, bold(f"⚠ {say('verdict.would_turn', option=revised.turned_to)}"), " ")
     elif revised.remark:
-        parts += prose("text", revised.remark, bold(say("verdict.stands")), " ")
+        stands = say("verdict.decision_stands" if revised.after_the_close else "verdict.stands")
+        parts += prose("text", revised.remark, bold(stands), " ")
     return parts
 
 

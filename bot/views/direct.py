@@ -13,7 +13,7 @@ from engine.record.decision import Decision, decision
 from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.dates import day_of
-from engine.text.parts import link, moment, part
+from engine.text.parts import inline, link, moment, part
 from engine.text.plain import clip
 from engine.text.words import Words, notice
 
@@ -46,7 +46,10 @@ def direct_messages(debate: Debate) -> Iterator[Direct]:
 def direct_post(debate: Debate, message: Direct, url: str) -> Post:
     say = words_for(message.person, otherwise=debate.language)
     text = say.spans(message.words, debate=link(clip(debate.corrected_question, 150), url), **message.values)
-    return Post([part("text", text)], [Button(say("button.mute"), Action(Verb.MUTE, subject=debate.workspace))])
+    parts = [part("text", text)]
+    if message.words in ("direct.verdict", "direct.vote") and debate.verdict:
+        parts.append(part("quote", inline(clip(debate.verdict.decision, 300))))
+    return Post(parts, [Button(say("button.mute"), Action(Verb.MUTE, subject=debate.workspace))])
 
 
 def muted_post(say: Words, workspace: str) -> Post:

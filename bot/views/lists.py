@@ -57,7 +57,7 @@ def search_results(say: Words, found: Found) -> Post:
 
 def decisions(say: Words, found: Found) -> Post:
     """The answer to "what did we decide?": each debate's line, then its closing sentence or its recommendation."""
-    parts = []
+    parts = [part("note", say("list.nearest"))] if found.in_part else []
     for listed in found.listed:
         parts += debate_list(say, Found([listed]))
         if gist := _gist(listed.debate):

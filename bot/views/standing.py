@@ -49,6 +49,8 @@ def remembered(debate: Debate, *, whole: bool) -> list[Part]:
         parts += [part("bullet", fact.text if whole else clip(fact.text, 100), f" ({fact.by})") for fact in shown]
         if len(shown) < len(facts):
             parts.append(part("note", say("standing.more", count=len(facts) - len(shown))))
+        if debate.brief and any(change.kind != "option" for change in debate.brief.changes):
+            parts.append(part("note", say("standing.overridden")))
     if past := [source for source in debate.opened.materials if source.origin == "decision"]:
         parts.append(part("text", bold(say("standing.past"))))
         parts += [part("bullet", link(source.title, source.url)) for source in past]

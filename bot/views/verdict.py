@@ -9,9 +9,13 @@ from engine.record.verdict import Verdict
 from engine.record.writer import Writer
 from engine.text.parts import Part, part, prose
 from engine.text.prose import from_markdown
-from engine.text.words import Words
+from engine.text.words import Text, Words
 
 NO_WARNINGS = ("round.heard", "material.read")
+
+
+def warnings_of(verdict: Verdict) -> list[Text]:
+    return [each for each in news(verdict.caveats) if isinstance(each, str) or each.key not in NO_WARNINGS]
 
 
 def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
@@ -23,7 +27,7 @@ def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
     if verdict.tally:
         counted = " · ".join(f"{option} {count}" for option, count in verdict.tally.items())
         effect.append(f"{say('verdict.tally')}: {counted}")
-    warnings = [each for each in news(verdict.caveats) if isinstance(each, str) or each.key not in NO_WARNINGS]
+    warnings = warnings_of(verdict)
     effect += [say.text(each) for each in news(verdict.caveats) if each not in warnings]
     parts = [*from_markdown(verdict.answer), *prose("note", " ".join(effect))]
     return parts + [part("text", f"⚠ {say.text(each)}") for each in warnings]

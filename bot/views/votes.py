@@ -118,7 +118,7 @@ def _stances(say: Words, ballot: Ballot) -> list[Part]:
 
 def ballot_post(debate: Debate, ballot: Ballot) -> Post:
     parts = ballot_parts(debate, ballot, REASONS_SHOWN)
-    if debate.phase != "voting":
+    if debate.phase != "voting" or not ballot.asked:
         return Post(parts)
     buttons = [*choice_buttons(debate, ballot), button(debate, "button.other_vote", Verb.BALLOT, ballot.id)]
     if ballot.id != DECISION:

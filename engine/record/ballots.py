@@ -25,6 +25,7 @@ class Ballot:
     stances: dict[str, Text]
     settle: str = ""
     leads_to: dict[str, str] = field(default_factory=dict)  # the alternative that each answer speaks for
+    asked: bool = True  # false once the case has changed under it; its votes stay on record
 
     @property
     def options(self) -> list[str]:
@@ -80,16 +81,17 @@ def ballots(debate: Debate) -> list[Ballot]:
     offered = [each for verdict in debate.verdicts for each in verdict.alternatives if each not in verdict.ruled_out]
     options = sorted(dict.fromkeys(offered), key=lambda option: option != debate.verdicts[0].choice)
     choices: dict[str, Text] = {str(index): option for index, option in enumerate(options)}
-    stances: dict[str, Text] = {
-        choice: notice("vote.recommended") for choice, option in choices.items() if option == debate.verdict.choice
-    }
+    withdrawn = debate.brief.withdrawn if debate.brief else []
+    marks = dict.fromkeys(debate.verdict.barred, "vote.barred")
+    marks |= dict.fromkeys(withdrawn, "vote.withdrawn") | {debate.verdict.choice: "vote.recommended"}
+    stances: dict[str, Text] = {str(index): notice(marks[each]) for index, each in enumerate(options) if each in marks}
     decision = Ballot(DECISION, notice("vote.decision"), choices | {DEFER: notice("vote.defer")}, stances)
     points = [_on_point(f"point{number}", point) for number, point in enumerate(debate.verdict.unresolved, 1)]
     standing = {"", *(dispute.key for dispute in debate.brief.disputes)} if debate.brief else {""}
     for place, point in enumerate(debate.verdict.unresolved):
-        if point.dispute not in standing:
+        if point.outdated or point.dispute not in standing:
             outdated = notice("change.outdated", question=point.question)
-            points[place] = replace(points[place], question=outdated, stances={}, settle="", leads_to={})
+            points[place] = replace(points[place], question=outdated, stances={}, settle="", leads_to={}, asked=False)
     return [*points, decision]
 
 

@@ -40,11 +40,13 @@ class PositionResult(Position):
 class UnresolvedResult(Unresolved):
     positions: list[PositionResult]  # type: ignore[assignment]
     dispute: str = Field("", exclude=True)
+    outdated: bool = Field(False, exclude=True)
 
 
 class VerdictResult(Verdict):
     effect: list[Text] = Field([], exclude=True)
     ruled_out: list[str] = Field([], exclude=True)
+    barred: list[str] = Field([], exclude=True)
     unresolved: list[UnresolvedResult]  # type: ignore[assignment]
     missing: list[str]  # type: ignore[assignment]
     caveats: list[str]  # type: ignore[assignment]

@@ -32,6 +32,7 @@ class Unresolved(BaseModel):
     positions: list[Position] = []
     settle: str = ""
     dispute: str = ""  # if it is a fact that people disagree on: the dispute's key
+    outdated: bool = False  # the team has since changed what it rests on
 
 
 class Verdict(BaseModel):
@@ -51,6 +52,7 @@ class Verdict(BaseModel):
     review_in_days: int = 90
     alternatives: list[str] = []
     ruled_out: list[str] = []  # alternatives that break a hard constraint, and are on no ballot
+    barred: list[str] = []  # all that break one, some of which keep their button
     close_call: list[str] = []  # the choices that it hung between
     missing: list[Text] = []  # seats with a failed turn
     caveats: list[Text] = []

@@ -26,12 +26,15 @@ async def answer_follow_up(floor: Floor, asked: ev.FollowUpAsked) -> None:
     recall(floor)
     step, decided = f"follow-up:{asked.key}", fenced("team", account(floor.debate), kind="votes and outcome")
     task = joined(decided, fenced("question", asked.text), prompt("judge.follow_up"))
+    phase = floor.debate.phase
     sections: list[Section]
     try:
         reply = await floor.require(step, moderator(floor), floor.transcript.blocks(task), FollowUp)
     except DebateFailed as failed:
         sections = [Paragraph(text=failed.failures[0].notice)]
     else:
+        if floor.debate.phase != phase:  # the vote closed meanwhile, so the answer may be untrue already
+            return await answer_follow_up(Floor(floor.journal, floor.stage, from_the_top=False), asked)
         sections = [Paragraph(text=reply.answer)]
         if not reply.in_record:
             sections.append(Paragraph(text=notice("after.not_in_record"), role="aside"))

@@ -97,7 +97,8 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
     verdict.unresolved = _worth_a_vote(floor, verdict, silent)
     live = {verdict.choice, *close_call, *(each.leads_to for point in verdict.unresolved for each in point.positions)}
     live |= set(floor.transcript.brief.proposed)  # whoever proposed one may vote for it
-    barred = {each.option for each in ruling.options if each.breaks_a_constraint} | _given_up(floor)
+    verdict.barred = [each.option for each in ruling.options if each.breaks_a_constraint]
+    barred = {*verdict.barred, *_given_up(floor)}
     verdict.ruled_out = [option for option in verdict.alternatives if option in barred - live]
     verdict.agreed = [] if silent else ruling.agreed
     verdict.review_in_days = min(max(ruling.review_in_days, 7), 365)

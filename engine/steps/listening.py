@@ -11,6 +11,7 @@ from engine.record.sources import MOST_LINKS, with_texts
 from engine.record.state import as_last_edited
 from engine.record.turns import Brief, Change
 from engine.replay.floor import Floor
+from engine.steps.options import same_as
 from engine.steps.reading import fetch_all, name_what_was_read, present, room
 from engine.steps.sorting import Sorted, sort
 from engine.text.parts import URL
@@ -22,8 +23,9 @@ MOST_LATE_HEARINGS = 2  # whatever comes after those is weighed once the verdict
 async def listen(floor: Floor, step: str) -> None:
     """Brings in what the team said since the last round. Any change but a plain new fact is posted."""
     while news := await unheard(floor, step):
-        changes = await take_in(floor, step, news)
+        changes, speakers = await take_in(floor, step, news)
         if all(change.kind == "fact" and not change.old for change in changes):
+            floor.notices += [notice("round.heard", names=speakers)] if speakers else []
             return
         sections: list[Section] = [Paragraph(text=told(change)) for change in changes]
         step += ":amended"  # the post fixes what was heard so far, so anything later needs a step of its own
@@ -55,8 +57,8 @@ async def unheard(floor: Floor, step: str) -> list[ev.PersonSpoke]:
     return as_last_edited(spoken[before : floor.transcript.heard])
 
 
-async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> list[Change]:
-    """Returns what it changed in the brief."""
+async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> tuple[list[Change], list[str]]:
+    """Returns what it changed in the brief, and whose words it took in."""
     transcript = floor.transcript
     heard = await hear(floor, step, news, transcript.brief)
     earlier = len(transcript.brief.changes)
@@ -66,17 +68,22 @@ async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> li
         brought = await read_brought(floor, step, spoken)
         transcript.entries.append(joined(*map(as_said, spoken), brought, prompt("team.news"), by="\n"))
         transcript.overtaken = True
-        floor.notices.append(notice("round.heard", names=list(dict.fromkeys(str(each.by) for each in spoken))))
-    return transcript.brief.changes[earlier:]
+    return transcript.brief.changes[earlier:], list(dict.fromkeys(str(each.spoke.by) for each in heard))
 
 
 async def hear(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
     """The news less the chatter. A question that was put to the bot is noted, to be answered."""
     heard = [each for each in await sort(floor, step, news, brief) if not each.is_chatter]
-    for spoke in [each.spoke for each in heard if each.asks and each.spoke.addressed]:
+    # "Why not X?" about a new option is answered by the ruling on it.
+    proposers = [each for each in heard for change in each.changes if change.kind == "option" and is_new(change, brief)]
+    for spoke in [each.spoke for each in heard if each.asks and each.spoke.addressed and each not in proposers]:
         if not floor.debate.find(ev.FollowUpAsked, key := f"ask:{spoke.message}"):
             await floor.journal.append(ev.FollowUpAsked(key=key, by=spoke.by, text=spoke.text))
     return heard
+
+
+def is_new(option: Change, brief: Brief) -> bool:
+    return bool(option.new) and not same_as(option.new, brief.choices)
 
 
 def amended(floor: Floor, brief: Brief, heard: Sequence[Sorted]) -> Brief:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from engine.prompts import fenced, joined, prompt
+from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
+from engine.record.account import account
 from engine.record.ballots import ballots
 from engine.record.sources import with_texts
 from engine.record.state import as_last_edited
@@ -39,7 +40,8 @@ class Revision(Answer):
 class LateRuling(Revision):
     answer: str = line("The whole answer, in Markdown. Empty if it stands unchanged.", 1_800, optional=True)
     options: list[ProsAndCons] = several("One entry for each option that is new, or whose merits have changed.", 0, 4)
-    remark: str = line("What the news does to the recommendation, and why, in at most 35 words.", 240)
+    outdated: list[int] = several("The numbers of the team's questions that should no longer be asked.", 0, 6)
+    remark: str = line("Why the news does or does not decide it, in at most 35 words. Do not say that it stands.", 240)
 
 
 async def revise(floor: Floor, asked: ev.RevisionAsked) -> None:
@@ -102,7 +104,9 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     brought = await read_brought(floor, step, spoken)
     revised.notices = floor.notices
 
-    task = joined(*map(as_said, spoken), brought, prompt("team.weigh"), prompt("answer.style"))
+    decided = fenced("passage", account(debate)) if debate.phase == "decided" else Block()
+    asked = [fenced("question", each.question, number=str(n)) for n, each in enumerate(verdict.unresolved, 1)]
+    task = joined(decided, *map(as_said, spoken), brought, prompt("team.weigh"), *asked, prompt("answer.style"))
     options = [option for option in verdict.alternatives if option not in brief.withdrawn]
     choices = {"choice": options if verdict.choice else [*options, STILL_WITHHELD], "option": options}
     ruling = await floor.require(step, moderator(floor), transcript.blocks(task), LateRuling, choices)
@@ -111,6 +115,10 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     revised.remark, revised.turned_to = ruling.remark, ruling.choice if ruling.choice != verdict.choice else ""
     if debate.phase != "voting":
         return
+    for number, point in enumerate(verdict.unresolved, 1):
+        point.outdated |= number in ruling.outdated and not point.dispute
+    breaks = dict.fromkeys(verdict.barred, True) | {each.option: each.breaks_a_constraint for each in ruling.options}
+    verdict.barred = [option for option in breaks if breaks[option]]
     weighed = [*verdict.options, *(Weighing.model_validate(each.model_dump()) for each in ruling.options)]
     verdict.options = list({each.option: each for each in weighed}.values())
     verdict.ruled_out = [option for option in verdict.ruled_out if option != ruling.choice]
@@ -134,7 +142,7 @@ def _on_offer(floor: Floor, verdict: Verdict) -> list[str]:
 async def _rewritten(floor: Floor, step: str, old: Verdict, revision: Revision, effect: list[Text]) -> Verdict:
     written = revision.model_dump(include=set(Revision.model_fields))
     written["answer"] = revision.answer or "\n\n".join([revision.decision, *revision.reasons])
-    caveats = [each for each in old.caveats if isinstance(each, str) or each.key not in SUPERSEDED]
+    caveats = [each for each in old.caveats if isinstance(each, str) or each.key not in (*SUPERSEDED, "round.heard")]
     outdated: dict[str, object] = {"close_call": [], "tally": {}, "extra": []}  # they speak of the question as it was
     verdict = old.model_copy(update={**written, **outdated, "effect": effect, "caveats": caveats})
     await check_answer(floor, f"{step}:repair", moderator(floor), verdict)

@@ -20,6 +20,10 @@ def headline(debate: Debate) -> str:
     return " ".join([debate.question, *(debate.verdict.alternatives if debate.verdict else ())])
 
 
+def _all_about(debate: Debate) -> str:
+    return " ".join([headline(debate), debate.verdict.answer if debate.verdict else ""])
+
+
 class Decisions:
     def __init__(self, runtime: Runtime, finder: Finder) -> None:
         self._indexes = runtime.indexes
@@ -52,4 +56,5 @@ class Decisions:
             entries = await self._indexes.in_phase(actor.workspace, entries, "voting", "decided")
         found = await self._finder.among(actor, entries, max(most, COMPARED))
         ranked = sorted(found.listed, key=lambda each: -len(named_in(words, headline(each.debate))))
-        return replace(found, listed=ranked[:most], words=asked)
+        whole = not ranked or len(named_in(words, _all_about(ranked[0].debate))) == len(words)
+        return replace(found, listed=ranked[:most], words=asked, in_part=not whole)

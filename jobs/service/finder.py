@@ -30,6 +30,7 @@ class Found:
     listed: list[Listed] = field(default_factory=list)
     unreadable: list[Unreadable] = field(default_factory=list)
     words: str = ""  # what a search looked for
+    in_part: bool = False  # not even the best match has all of those words
     incomplete: bool = False  # it could not be learnt whether the actor sees some channel
 
     @property

@@ -6,8 +6,10 @@ from bot.views.direct import direct_messages
 from bot.views.exports.madr import madr
 from bot.views.story import told
 from bot.views.thread import thread
+from bot.views.votes import ballot_post
 from engine.record import events as ev
 from engine.record.ballots import ballots, tally
+from engine.record.verdict import Unresolved
 from tests.engine.calls import answering, judging, made, sorting, weighing
 from tests.engine.hearing import ANA, BO, CY, QUESTION, moderator_understands, say
 
@@ -87,6 +89,15 @@ async def test_a_later_edit_corrects_the_reply_and_a_later_deletion_keeps_it_fro
     assert debate.brief.context == ["Two engineers.", "Acme quoted $900."]
     await hear(BO, "", message="m")
     assert debate.additions == []
+
+
+async def test_the_ballots_say_what_the_news_has_done_to_them(debate, hear, models):
+    debate.verdict.unresolved.append(Unresolved(question="Will two engineers do?"))
+    barred = [{"option": "GraphQL", "pros": [], "cons": [], "breaks_a_constraint": True}]
+    models.rule(weighing, fields={"options": barred, "outdated": [1]})
+    await hear(BO, "No new servers.")
+    point, decision = ballots(debate)
+    assert ballot_post(debate, point).buttons == [] and decision.stances["1"].key == "vote.barred"
 
 
 async def test_a_withheld_verdict_may_stay_withheld(debate, hear, models):

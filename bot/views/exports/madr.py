@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from bot.views.changes import history, since_the_decision
 from bot.views.exports.transcript import front_matter
 from bot.views.outcome import answer_was_set_aside, follow_through, vote_parts
-from bot.views.rounds import news
-from bot.views.verdict import receipt_part
+from bot.views.verdict import receipt_part, warnings_of
 from bot.views.votes import ballot_parts, counts
 from bot.views.words import words_for
 from engine.record import ballots
@@ -64,7 +63,7 @@ def _status(debate: Debate, accepted: bool) -> str:
 def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> list[Part]:
     say = words_for(debate)
     answer = from_markdown(verdict.answer or "\n\n".join([verdict.decision, *verdict.reasons]))
-    answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in news(verdict.caveats)]
+    answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in warnings_of(verdict)]
     answer += _revision(debate, verdict)
     if debate.phase != "decided":
         return [*answer, part("text", say("record.vote_open"))]
