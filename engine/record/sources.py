@@ -22,6 +22,7 @@ class Source(BaseModel):
     origin: Origin
     digest: str
     characters: int = 0
+    table: bool = False
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Material:
     text: str
     url: str = ""
     id: str = ""
+    table: bool = False  # its text is comma-separated as in RFC 4180, under one header row
 
 
 @dataclass
@@ -59,6 +61,7 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
             origin=each.origin,
             digest=digest_of(each.text),
             characters=len(each.text),
+            table=each.table,
         )
         sources.append(source)
         texts[source.digest] = each.text
@@ -74,4 +77,4 @@ def for_reply(materials: Iterable[Material]) -> tuple[list[Source], Texts]:
 
 
 def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
-    return [Material(each.title, each.origin, texts[each.digest], each.url, each.id) for each in sources]
+    return [Material(each.title, each.origin, texts[each.digest], each.url, each.id, each.table) for each in sources]
