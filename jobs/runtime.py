@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from engine.evidence.fetch import Fetcher
+from engine.evidence.github.api import GitHub
 from engine.evidence.search import Search
 from engine.record import events as ev
 from engine.record.options import Limits
@@ -43,6 +44,9 @@ class Runtime:
     fetcher: Fetcher = field(default_factory=Fetcher)
     search: Search | None = None
     publishers: dict[str, Publisher] = field(default_factory=dict)
+    search_tool: bool = False
+    github: GitHub = field(default_factory=GitHub)
+    repositories: dict[str, list[str]] = field(default_factory=dict)  # that GitHub's token may read, by channel
 
     def __post_init__(self) -> None:
         self.redis = self.connection.redis

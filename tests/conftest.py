@@ -8,6 +8,7 @@ from tests.chamber import Chamber
 from tests.deployment import Deployment, RedisServer
 from tests.standins.chrome import Chrome
 from tests.standins.discord_api import Discord
+from tests.standins.github import GitHub
 from tests.standins.models import Models
 from tests.standins.slack import Slack
 from tests.standins.web import Web
@@ -26,6 +27,12 @@ async def models():
 @pytest.fixture
 async def web():
     async with Web() as server:
+        yield server
+
+
+@pytest.fixture
+async def github():
+    async with GitHub() as server:
         yield server
 
 

@@ -10,6 +10,7 @@ from redis.exceptions import ConnectionError
 from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
 from engine.evidence.fetch import Fetcher
+from engine.evidence.github.api import GitHub
 from jobs.limits.roster import Roster
 from jobs.runtime import Runtime
 from jobs.service import Service
@@ -46,6 +47,9 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
         policy = config.policy.model_copy(update={"debates_at_once": at_once})
         connection = Connection(url, patience, settings.moot_redis_connections - pools.SET_ASIDE)
         wired = Runtime(connection, roster or Roster(), policy, config.limits, Fetcher(config.allow_hosts), search)
+        wired.search_tool = settings.moot_search == "provider"
+        wired.github = GitHub(settings.github_api_url, settings.github_token)
+        wired.repositories = config.github_repositories
         stack.push_async_callback(wired.close)
         await wired.families.recall()
         yield wired

@@ -73,4 +73,4 @@ async def what_was_decided(service: Service, actor: Actor, question: str, *, alo
 
 async def offer_here(service: Service, actor: Actor) -> Offer:
     settings = await service.administering.here(actor)
-    return replace(service.speakers.offer_in(actor.workspace), allowed=settings.modes)
+    return replace(service.speakers.offer_in(actor.workspace), allowed=settings.modes, search_wanted=settings.search)

@@ -45,7 +45,8 @@ class Tools:
         ] = None,
         context: Context = "",
         options: Annotated[
-            dict[str, str] | None, Field(description='The options of `moot run`, such as {"rounds": "2"}.')
+            dict[str, str] | None,
+            Field(description='The options of `moot run`, such as {"rounds": "2"}, or {"search": "on"} for the web.'),
         ] = None,
         wait_seconds: WaitSeconds = LONGEST_WAIT,
     ) -> Json:
@@ -75,6 +76,7 @@ class Tools:
         use_project_context: Annotated[
             bool, Field(description="Give the table AGENTS.md, CLAUDE.md and README.md from the server's folder.")
         ] = False,
+        search: Annotated[bool, Field(description="Search the web on the topic before the first round.")] = False,
     ) -> Json:
         """Open a roundtable and return its `session_id` at once. The table then takes its turns by itself.
 
@@ -89,7 +91,7 @@ class Tools:
             f"{'person:client' if fold(name) == CLIENT.id else name}={(roles or {}).get(name, '')}".rstrip("=")
             for name in named
         ]
-        options = read_options({"mode": "roundtable", "rounds": str(rounds)}, {}, speakers=seats)
+        options = read_options({"mode": "roundtable", "rounds": str(rounds)}, {}, speakers=seats, search=search)
         materials = await _materials(context, _project_files() if use_project_context else [])
         return self._tables.status(await self._tables.start(topic, options, materials, attended=True))
 

@@ -24,6 +24,8 @@ from pydantic import (
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from bot.settings import network
+from engine.evidence.github.api import PUBLIC_API
+from engine.evidence.github.links import REPOSITORY
 from engine.record.options import Limits
 from engine.speakers.abilities import Abilities
 from engine.speakers.assistant import Assistant
@@ -76,12 +78,20 @@ class Config(_Table):
     limits: LimitsConfig = LimitsConfig()
     policy: Policy = Policy()
     allow_hosts: list[str] = []
+    github_repositories: dict[str, list[str]] = {}
     enabled_assistants: list[str] = []
     assistants: dict[str, Assistant] = {}
     chrome_url: str = ""
     sites: dict[str, Site] = {}
     obsidian_vault: Path | None = None
     discord_message_content: bool = False
+
+    @field_validator("github_repositories")
+    @classmethod
+    def _owner_and_name(cls, listed: dict[str, list[str]]) -> dict[str, list[str]]:
+        if bad := [name for names in listed.values() for name in names if not re.fullmatch(REPOSITORY, name)]:
+            raise ValueError(f"{bad[0]!r} should be written as OWNER/NAME")
+        return listed
 
 
 class Settings(BaseSettings):
@@ -93,7 +103,7 @@ class Settings(BaseSettings):
     moot_data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("moot"))
     moot_config: Path | None = None
     moot_models: str = ""
-    moot_search: Literal["duckduckgo", "searxng", "brave", "off"] = "duckduckgo"
+    moot_search: Literal["provider", "duckduckgo", "searxng", "brave", "off"] = "provider"
     moot_concurrency: PositiveInt = 500
     moot_host: str = "0.0.0.0"
     moot_metrics_port: int = Field(0, ge=0, le=65_535)
@@ -104,6 +114,8 @@ class Settings(BaseSettings):
     anthropic_base_url: str = ""
     searxng_url: str = ""
     brave_api_key: str = ""
+    github_token: str = ""
+    github_api_url: str = PUBLIC_API
     slack_bot_token: str = ""
     slack_signing_secret: str = ""
     slack_app_token: str = ""
@@ -141,7 +153,9 @@ class Settings(BaseSettings):
             raise ValueError("it should begin with redis://, rediss:// or unix://")
         return value
 
-    @field_validator("openai_base_url", "anthropic_base_url", "searxng_url", "slack_api_url", "discord_api_url")
+    @field_validator(
+        "openai_base_url", "anthropic_base_url", "searxng_url", "github_api_url", "slack_api_url", "discord_api_url"
+    )
     @classmethod
     def _web_scheme(cls, value: str) -> str:
         if value and not re.match(r"https?://", value):

@@ -129,7 +129,7 @@ def search_provider(settings: Settings) -> search.Search | None:
     match settings.moot_search:
         case "off":
             return None
-        case "duckduckgo":
+        case "duckduckgo" | "provider":  # behind a provider's tool, for when there is none
             return search.duckduckgo
         case "searxng" if settings.searxng_url:
             return search.searxng(settings.searxng_url)

@@ -92,7 +92,7 @@ class SlackApi:
                     data += chunk
                     check_size(attachment.name, len(data))
                 if response.content_type == "text/html" and len(data) != attachment.size:
-                    raise unreadable  # the sign-in page, which comes with status 200
+                    raise Refusal("material.slack_sign_in", name=attachment.name)  # it comes with status 200
         except (aiohttp.ClientError, TimeoutError) as error:
             raise unreadable from error
         return bytes(data)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from engine.record.options import Person
+from engine.text.addresses import URL
 
 _MARKED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _BARE = re.compile(r"<([@#]\w+)\|?>")
@@ -35,6 +36,8 @@ def unescape(text: str) -> tuple[str, dict[str, Person]]:
         # Slack links anything that looks like a domain, "socket.io" too. That was not typed as a link.
         if shown and target.partition(":")[2].removeprefix("//") == shown:
             return shown
+        if (read := URL.match(target + text[match.end() : match.end() + 20])) and read.end() > len(target):
+            return f"{shown} ({target})" if shown and shown != target else f"({target})"  # or it would run on
         return f"{shown} {target}" if shown and shown != target else target
 
     plain = _MARKED.sub(restore, text)

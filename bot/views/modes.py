@@ -27,5 +27,5 @@ def mode_line(say: Words, mode: Mode, offer: Offer) -> str:
     estimate = say("card.minutes", minutes=max(1, round(mode.depth * offer.seconds / 60)))
     if offer.dollars is not None:
         estimate += f", ${mode.calls * offer.dollars:.2f}"
-    searches = f"{say('card.searches')} " if mode.searches and offer.searching else ""
+    searches = f"{say('card.searches')} " if offer.searching and (mode.searches or offer.search_wanted) else ""
     return f"{searches}{say(f'mode.{mode.name}')} {estimate}."

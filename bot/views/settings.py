@@ -17,6 +17,7 @@ def settings_post(say: Words, settings: ChannelSettings) -> Post:
         "modes": ", ".join(settings.modes) or say("settings.all_modes"),
         "others_pick": say("settings.anyone" if settings.others_pick else "settings.asker"),
         "listening": say("settings.on" if settings.listening else "settings.off"),
+        "search": say("settings.every_mode" if settings.search else "settings.when_asked"),
     }
     parts = [part("heading", say("settings.title"))]
     parts += [part("bullet", bold(say(f"settings.{name}")), f": {value}") for name, value in shown.items()]
@@ -58,6 +59,14 @@ def settings_form(say: Words, settings: ChannelSettings) -> Form:
             initial="on" if settings.listening else "off",
             hint=say("settings.listening_hint"),
         ),
+        Field(
+            "search",
+            say("settings.search"),
+            "choice",
+            {"asked": say("settings.when_asked"), "always": say("settings.every_mode")},
+            initial="always" if settings.search else "asked",
+            hint=say("settings.search_hint"),
+        ),
     ]
     return Form(Action(Verb.SETTINGS), say("settings.title"), fields)
 
@@ -69,4 +78,5 @@ def submitted_settings(values: Values) -> ChannelSettings:
         modes=values.get("modes", []),
         others_pick=first(values, "others_pick") == "anyone",
         listening=first(values, "listening") == "on",
+        search=first(values, "search") == "always",
     )

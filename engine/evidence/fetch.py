@@ -5,12 +5,14 @@ import ipaddress
 import re
 import socket
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from html import unescape
 
 import httpx2
 
 from engine.evidence.documents import extract, plain_text
+from engine.evidence.walls import wall_in
 from engine.network import proxy_for, tls
 from engine.record.sources import Material
 from engine.text.plain import clean, clip
@@ -30,46 +32,80 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not getattr(ip, "is_site_local", False)
 
 
+class NotFound(Refusal):
+    """There is nothing at that address."""
+
+
+@dataclass(frozen=True)
+class Fetched:
+    asked: httpx2.URL
+    url: httpx2.URL  # after any redirects
+    response: httpx2.Response
+    body: bytes
+
+
+Headers = Callable[[httpx2.URL], Mapping[str, str]]
+"""Asked anew at each redirect, so that a credential does not follow one."""
+
+
 class Fetcher:
     """`allowed` hosts (`host` or `host:port`) may have private addresses."""
 
     def __init__(self, allowed: Sequence[str] = (), seconds: float = 15) -> None:
         self._allowed, self._seconds = {host.lower() for host in allowed}, seconds
 
+    def allowing(self, host: str) -> "Fetcher":
+        return Fetcher([*self._allowed, host], self._seconds)
+
     async def page(self, url: str) -> Material:
         """Raises a Refusal that says why the page could not be read."""
-        name = clip(redact(url)[0], 120)
+        name = name_of(url)
+        fetched = await self.get(url, name)
+        response = fetched.response
+        if response.status_code == 401:
+            raise Refusal("material.sign_in", name=name)
+        if not response.is_success:
+            refusal = NotFound if response.status_code == 404 else Refusal
+            raise refusal("material.status", name=name, status=response.status_code)
+        is_html = "html" in response.headers.get("content-type", "")
+        html = await asyncio.to_thread(_markup, fetched) if is_html else ""
+        try:
+            text = await text_of(name, fetched.body, response.charset_encoding, html=is_html)
+        except Refusal as refused:
+            if refused.notice.key == "material.no_text":
+                await _refuse_a_wall(name, fetched, html, "")
+            raise
+        await _refuse_a_wall(name, fetched, html, text)
+        text, _ = await asyncio.to_thread(redact, text)
+        return Material(_title(html) or name, "link", text, redact(url)[0])
+
+    async def get(self, url: str, name: str, headers: Headers = lambda _: {}) -> Fetched:
+        """The response, whatever its status. Raises a Refusal about `name` if there is none."""
         try:
             async with asyncio.timeout(self._seconds):
-                response, body = await self._follow(httpx2.URL(url), name)
+                return await self._follow(httpx2.URL(url), name, headers)
         except TimeoutError:
             raise Refusal("material.slow", name=name) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError, OverflowError, zlib.error) as error:
             raise Refusal("material.unreachable", name=name) from error
-        html = "html" in response.headers.get("content-type", "")
-        text, _ = await asyncio.to_thread(extract, name, body, response.charset_encoding, html=html)
-        title = await asyncio.to_thread(_title, body, response.charset_encoding) if html else ""
-        text, _ = await asyncio.to_thread(redact, text)
-        return Material(title or name, "link", text, redact(url)[0])
 
-    async def _follow(self, url: httpx2.URL, name: str) -> tuple[httpx2.Response, bytes]:
+    async def _follow(self, asked: httpx2.URL, name: str, more: Headers) -> Fetched:
+        url = asked
         for _ in range(MOST_REDIRECTS + 1):
             # The request goes to the address that was checked, so a second DNS answer cannot redirect it.
             # A proxy is given that address too, never the name, which it might resolve to one of its own network.
             pinned = url.copy_with(host=await self._address(url, name))
             headers = {"Host": url.netloc.decode(), "User-Agent": "Moot (debate bot)", "Accept-Encoding": "gzip"}
+            headers |= more(url)
             async with (
                 httpx2.AsyncClient(proxy=proxy_for(str(url)), verify=tls(), trust_env=False, timeout=None) as client,
                 client.stream(
                     "GET", pinned, headers=headers, extensions={"sni_hostname": url.raw_host.decode()}
                 ) as response,
             ):
-                if response.has_redirect_location:
-                    url = url.join(response.headers["location"])
-                elif not response.is_success:
-                    raise Refusal("material.status", name=name, status=response.status_code)
-                else:
-                    return response, await _body(response, name)
+                if not response.has_redirect_location:
+                    return Fetched(asked, url, response, await _body(response, name))
+                url = url.join(response.headers["location"])
         raise Refusal("material.unreachable", name=name)
 
     async def _address(self, url: httpx2.URL, name: str) -> str:
@@ -82,11 +118,30 @@ class Fetcher:
         return addresses[0]
 
 
-def _title(body: bytes, charset: str | None) -> str:
+def name_of(url: str) -> str:
+    return clip(redact(url)[0], 120)
+
+
+async def text_of(name: str, body: bytes, charset: str | None = None, *, html: bool = False) -> str:
+    """Everything that a link leads to reaches the file readers through here."""
+    text, _ = await asyncio.to_thread(extract, name, body, charset, html=html)
+    return text
+
+
+def _markup(fetched: Fetched) -> str:
     try:
-        found = re.search(r"<title[^>]{0,100}>([^<]{1,600})</title>", plain_text(body, charset), re.IGNORECASE)
+        return plain_text(fetched.body, fetched.response.charset_encoding)
     except ValueError:  # a PDF that was served as a page
         return ""
+
+
+async def _refuse_a_wall(name: str, fetched: Fetched, html: str, text: str) -> None:
+    if html and (wall := await asyncio.to_thread(wall_in, html, text, fetched.asked.path, fetched.url.path)):
+        raise Refusal(f"material.{wall}", name=name)
+
+
+def _title(html: str) -> str:
+    found = re.search(r"<title[^>]{0,100}>([^<]{1,600})</title>", html, re.IGNORECASE)
     return clip(clean(unescape(found[1])), 120) if found else ""
 
 

@@ -32,6 +32,7 @@ _COMMON = (
     Option("quorum", "number", most=999_999, chat_only=True),
     Option("hidden", "flag", chat_only=True),
     Option("anonymous", "flag", chat_only=True),
+    Option("search", "flag"),
     Option("speakers", "list", most=MOST_SPEAKERS),
 )
 

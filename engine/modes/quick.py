@@ -12,6 +12,7 @@ from engine.steps.answering import with_answer
 from engine.steps.briefing import draft_brief, gather_input, settle_brief
 from engine.steps.judging import rule_once, verdict_of
 from engine.steps.listening import listen_before_ruling
+from engine.steps.research import research_if_asked
 from engine.steps.rounds import Round, close, enter, first_turn, require_a_speaker
 from engine.steps.seating import fill, panel
 from engine.steps.shapes import Ruling, Turn
@@ -46,6 +47,7 @@ async def quick(floor: Floor) -> Verdict:
     await enter(floor, ANSWERS, speeches)
     await close(floor, ANSWERS, speeches)
 
+    await research_if_asked(floor)
     await listen_before_ruling(floor)
     choices = [speech.choice for speech in speeches if not speech.failure]
     # A count could crown the minority if an answer is left out, and says nothing once the team has changed the case.
@@ -53,7 +55,9 @@ async def quick(floor: Floor) -> Verdict:
     leaders = [option for option in brief.options if tally[option] == max(tally.values(), default=0)]
     counted = " · ".join(f"{option} {tally[option]}" for option in brief.options)
     # Answers that heard the asker's leaning may have yielded to it together, so then their count does not bind.
-    among = leaders if tally and not brief.leaning and not brief.proposed else floor.transcript.options
+    # Nor does it once a search has found pages that they never saw.
+    searched = any(source.origin == "search" for source in floor.transcript.library.sources)
+    among = leaders if tally and not (brief.leaning or brief.proposed or searched) else floor.transcript.options
     task = joined(
         prompt("sum_up", tally=counted if tally else "not counted", among=" or ".join(among)),
         shared_prompt("judge.ballots"),

@@ -31,7 +31,7 @@ class ThreeWayRuling(Ruling):
 
 async def three_way(floor: Floor) -> Verdict:
     """Three perspectives research, prepare, and argue in rotating order."""
-    brief = await write_brief(floor, first=floor.plan.lineup.debaters, positions=3)
+    brief = await write_brief(floor, first=floor.plan.lineup.debaters, positions=3, own_research=True)
     seats = sides(floor, by_family(floor.plan.lineup.debaters), brief.options)
     await research(floor, "cases", seats)
     await together(floor, Round(0, "case", prompt("case"), KINDS, Argued), seats)

@@ -45,6 +45,7 @@ class Options(BaseModel):
     quorum: int | None = None
     hidden: bool = False
     anonymous: bool = False
+    search: bool | None = None  # None leaves it to the channel and the mode
 
 
 class Limits(BaseModel):

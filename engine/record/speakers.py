@@ -43,6 +43,7 @@ class Usage(BaseModel):
     cache_read_tokens: int = 0  # these two are part of the input
     cache_write_tokens: int = 0
     thinking_tokens: int = 0  # part of the output
+    searches: int = 0  # by the provider's tool, each with a fee
     interrupted: bool = False  # the provider bills it, and never says for how much
 
 

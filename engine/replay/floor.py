@@ -24,7 +24,7 @@ from engine.replay.playback import Playback, diverged
 from engine.replay.stage import DebateFailed, Journal, Stage, Waiting
 from engine.replay.transcript import Transcript
 from engine.speakers.base import NeedsPerson, Request
-from engine.speakers.schema import A, Choices, read_reply, schema_for
+from engine.speakers.schema import A, Addresses, Choices, read_reply, schema_for
 from engine.text.words import Text, Words
 
 Reader = Callable[[], Awaitable[Materials]]
@@ -175,6 +175,7 @@ class Floor:
             effort=self.plan.limits.effort_for(kind.kind_of_step),
             marks=marks,
             choices=choices,
+            web_search=kind is Addresses,
         )
 
     async def _by_machine(
@@ -195,7 +196,7 @@ class Floor:
                 attempt = await call(
                     speaker, request, read, gate, seconds, repair=repair, can_wait=can_wait, paid=taking.calls
                 )
-                if can_wait and attempt.may_pass:
+                if can_wait and attempt.may_pass and not request.web_search:  # no debate waits for a search
                     await outages.wait_out(self.journal, attempt)
             except (asyncio.CancelledError, Waiting):
                 if taking.calls:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from engine.evidence.fetch import Fetcher
+from engine.evidence.github.api import GitHub
 from engine.evidence.search import Search
 from engine.record import events as ev
 from engine.record.sources import Source, Texts
@@ -35,6 +36,8 @@ class Stage:
     fetcher: Fetcher = field(default_factory=Fetcher)
     search: Search | None = None
     needs_every_side: bool = False  # where a vote follows, and there is an asker who can choose to go on
+    search_tool: bool = False  # a provider's own comes before `search`
+    github: GitHub = field(default_factory=GitHub)
 
 
 class Waiting(Exception):

@@ -31,6 +31,7 @@ def _transformed(schema: bytes) -> dict[str, Any]:
 
 
 class AnthropicSpeaker(ApiSpeaker):
+    _path = "/v1/messages"
     _connection_error = anthropic.APIConnectionError
 
     def __init__(
@@ -69,10 +70,10 @@ class AnthropicSpeaker(ApiSpeaker):
             body["output_config"] = config
         return body
 
-    async def _send(self, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
+    async def _send(self, path: str, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
         try:
             return await self._client.post(
-                "/v1/messages", body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
+                path, body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
             )
         except anthropic.APIStatusError as error:
             raise refusal(error.response) from error

@@ -2,7 +2,7 @@
 
 import ssl
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import aclosing
 from typing import Any
 
@@ -15,14 +15,19 @@ from engine.speakers.base import Reply, Request, Speaker, SpeakerError
 from engine.speakers.endpoint import Endpoint, Price, priced
 from engine.speakers.errors import error_for
 from engine.speakers.families import family_of
+from engine.speakers.schema import Addresses
+from engine.speakers.web_search import TOOLS
+from engine.text.plain import clean
 
 Json = dict[str, Any]
+Reader = Callable[[Request, AsyncIterator[Json]], Awaitable[Reply]]
 CONNECT_SECONDS = 15
 CONNECTIONS = httpx2.Limits(max_connections=8_000)
 
 
 class ApiSpeaker(Speaker):
     streams = True
+    _path: str
     _connection_error: type[Exception]  # the SDK's own
 
     def __init__(
@@ -31,12 +36,13 @@ class ApiSpeaker(Speaker):
         self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model))
         self.provider, self._endpoint, self._model, self._price = endpoint.name, endpoint, model, price
         self._abilities = Lowerings(self.ref.name, declared(endpoint, model, can or {}))
+        self.may_search = endpoint.server in ("anthropic", "openai", "other") and not endpoint.direct
 
     @abstractmethod
     def _body(self, request: Request, can: Abilities) -> Json: ...
 
     @abstractmethod
-    async def _send(self, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
+    async def _send(self, path: str, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
         """The response with its body unread. An error status raises SpeakerError."""
 
     @abstractmethod
@@ -44,11 +50,13 @@ class ApiSpeaker(Speaker):
         """From the events of a stream, or from one whole reply."""
 
     async def speak(self, request: Request) -> Reply:
+        if request.web_search:
+            return await self._search(request)
         first = can = self._abilities.current()
         while True:
             body = self._body(request, can)
             try:
-                reply = await self._call(request, body)
+                reply = await self._call(request, self._path, body, self._reply)
             except SpeakerError as error:
                 lower = lowered(can, error.blames)
                 if lower is None or self._body(request, lower) == body:
@@ -62,12 +70,27 @@ class ApiSpeaker(Speaker):
         usage = Usage(model=self._model, input_tokens=read, output_tokens=written)
         return priced(self._endpoint, self._price, usage).cost
 
-    async def _call(self, request: Request, body: Json) -> Reply:
+    async def _search(self, request: Request) -> Reply:
+        tool = TOOLS[self._endpoint.api]
+
+        async def read(_: Request, events: AsyncIterator[Json]) -> Reply:
+            (whole,) = [event async for event in events]
+            urls, usage = tool.found(whole)
+            usage.model = clean(whole.get("model") or self._model)
+            usage = priced(self._endpoint, self._price, usage)
+            if urls is None:
+                raise SpeakerError("no_search", usage=usage)
+            return Reply(Addresses(urls=urls).model_dump_json(), usage)
+
+        effort = request.effort if self._abilities.current().effort else ""
+        return await self._call(request, tool.path, tool.body(self._model, request, effort), read)
+
+    async def _call(self, request: Request, path: str, body: Json, read: Reader) -> Reply:
         timeout = httpx2.Timeout(request.silence, connect=min(CONNECT_SECONDS, request.silence))
-        response = await self._send(body, timeout)
+        response = await self._send(path, body, timeout)
         try:
             async with aclosing(_events(response)) as events:
-                return await self._reply(request, events)
+                return await read(request, events)
         except (httpx2.TransportError, self._connection_error) as error:
             failure = unanswered(error)
             raise (failure if failure.kind == "timeout" else broke_off()) from error

@@ -24,6 +24,7 @@ class Request:
     silence: float = 180  # how many seconds a stream may say nothing
     marks: tuple[int, ...] = ()  # the blocks that end a prefix which was cached, or will be read again
     choices: Choices = field(default_factory=dict)  # the enums in `schema` that belong to this debate
+    web_search: bool = False  # the provider's search tool is run on the blocks, and the reply is its `Addresses`
 
     @property
     def system_with_schema(self) -> str:
@@ -69,6 +70,7 @@ class Speaker(ABC):
     family_is_set: bool = False  # by the operator, so that no reply changes it
     needs_this_machine: bool = False
     streams: bool = False  # it is behind an API, and keeps the limit on silence by itself
+    may_search: bool = False  # its server may have a search tool
     patience: float = 1  # how many times the usual time limit a call may take
 
     @abstractmethod

@@ -68,6 +68,7 @@ def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
         output_tokens=written,
         cache_read_tokens=usage.cache_read_tokens,
         cache_write_tokens=usage.cache_write_tokens,
+        web_searches=usage.searches,
     )
     try:
         # Another host's price for the same model id is not the maker's, so a base URL is looked up by itself.

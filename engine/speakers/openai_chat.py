@@ -23,6 +23,7 @@ _MARKS = {
 
 
 class OpenAISpeaker(ApiSpeaker):
+    _path = "/chat/completions"
     _connection_error = openai.APIConnectionError
 
     def __init__(
@@ -66,10 +67,10 @@ class OpenAISpeaker(ApiSpeaker):
             body["response_format"] = {"type": "json_object"}
         return body
 
-    async def _send(self, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
+    async def _send(self, path: str, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
         try:
             return await self._client.post(
-                "/chat/completions", body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
+                path, body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
             )
         except openai.APIStatusError as error:
             raise refusal(error.response) from error

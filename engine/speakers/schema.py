@@ -37,6 +37,12 @@ class Prose(Answer):
     text: str = Field(min_length=1)
 
 
+class Addresses(Answer):
+    """What a provider's search tool found."""
+
+    urls: list[str]
+
+
 A = TypeVar("A", bound=Answer)
 
 

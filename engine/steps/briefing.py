@@ -14,6 +14,7 @@ from engine.steps.first_answers import answer_blind, answering
 from engine.steps.listening import amended, as_said, hear, read_brought, unheard
 from engine.steps.options import name_options, named_in
 from engine.steps.reading import read_materials
+from engine.steps.research import research_if_asked
 from engine.steps.seating import moderator
 from engine.text.plain import fold
 from engine.text.words import notice
@@ -30,13 +31,22 @@ class BriefDraft(Answer):
     leaning: list[Sentence] = several("Any words that show which answer someone wants, copied exactly.", 0, 4)
 
 
-async def write_brief(floor: Floor, first: Sequence[SpeakerRef] = (), *, positions: int = 2) -> Brief:
-    """Posts a brief with at least this many positions. Meanwhile the models among `first` give their first answers."""
+async def write_brief(
+    floor: Floor, first: Sequence[SpeakerRef] = (), *, positions: int = 2, own_research: bool = False
+) -> Brief:
+    """Posts a brief with at least this many positions. Meanwhile the models among `first` give their first answers.
+
+    Then it searches the web if that was asked for, unless the mode does its `own_research`.
+    """
     await gather_input(floor)
-    if not first:
-        return await settle_brief(floor, await draft_brief(floor), positions)
-    draft, _ = await both(draft_brief(floor), answer_blind(floor, answering(floor, first)))
-    return await settle_brief(floor, draft, positions)
+    if first:
+        draft, _ = await both(draft_brief(floor), answer_blind(floor, answering(floor, first)))
+    else:
+        draft = await draft_brief(floor)
+    brief = await settle_brief(floor, draft, positions)
+    if not own_research:
+        await research_if_asked(floor)
+    return brief
 
 
 async def gather_input(floor: Floor) -> None:

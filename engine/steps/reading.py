@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 
+from engine.evidence.links import read_link
 from engine.evidence.passages import select
 from engine.prompts import Block, fenced, joined
 from engine.record.sources import Material, Materials, with_texts
 from engine.replay.floor import Floor
-from engine.text.words import Notice, Refusal, notice
+from engine.text.words import notice
 
 
 def room(floor: Floor) -> int:
@@ -49,16 +50,9 @@ async def lay_out(floor: Floor, sources: Sequence[Material]) -> list[str]:
 
 async def fetch_all(floor: Floor, urls: Sequence[str]) -> Materials:
     """The pages that could be read, and a note for each that could not."""
-
-    async def fetch(url: str) -> Material | Notice:
-        try:
-            return await floor.stage.fetcher.page(url)
-        except Refusal as refusal:
-            return refusal.notice
-
-    results = await asyncio.gather(*map(fetch, urls))
-    pages = [each for each in results if isinstance(each, Material)]
-    return Materials(pages, notes=[each for each in results if isinstance(each, Notice)])
+    read = await asyncio.gather(*(read_link(floor.stage.fetcher, floor.stage.github, url) for url in urls))
+    pages = [page for each in read for page in each.sources]
+    return Materials(pages, notes=[note for each in read for note in each.notes])
 
 
 async def present(

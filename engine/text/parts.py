@@ -7,9 +7,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from engine.text.addresses import URL as URL
+
 PartKind = Literal["heading", "text", "bullet", "note", "quote", "code", "table"]
 LONGEST_LINK = 900
-URL = re.compile(r"https?://(?:[^\s<>()\[\]\"`|*“”]|\([^\s<>()\"`|]{0,200}\))+(?<![.,;:!?'’])")
 _INLINE = re.compile(
     rf"`(?P<code>[^`\n]+)`|\*\*(?P<bold>[^*\n]+)\*\*"
     rf"|\[(?P<label>[^\[\]\n]{{1,200}})\]\((?P<target>{URL.pattern})\)|(?P<url>{URL.pattern})"

@@ -19,6 +19,7 @@ class Offer:
 
     lineup: Lineup
     searching: bool = False
+    search_wanted: bool = False  # in every mode
     seconds: float = SECONDS
     dollars: float | None = None  # None unless every price is known
     allowed: Sequence[str] = ()  # modes; empty: all
@@ -61,7 +62,8 @@ class Speakers:
         priced = [cost for cost in costs if cost is not None]
         return Offer(
             lineup,
-            searching=self._runtime.search is not None,
+            searching=self._runtime.search is not None and opened.options.search is not False,
+            search_wanted=opened.wants_search,
             seconds=SECONDS * (4 if any(each.needs_this_machine for each in used) else 1),
             dollars=sum(priced) / len(priced) if costs and priced == costs else None,
             allowed=opened.modes,

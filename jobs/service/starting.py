@@ -140,6 +140,7 @@ class Starting:
     async def _follow_settings(self, opened: ev.Opened) -> None:
         settings = await self._runtime.channels.settings(opened.workspace, opened.home)
         opened.modes = settings.modes
+        opened.channel_searches = settings.search
         default = all_modes().get(settings.default_mode)
         if opened.options.mode:
             require_allowed(settings, opened.options.mode)

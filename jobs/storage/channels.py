@@ -20,6 +20,7 @@ class ChannelSettings(BaseModel):
     modes: list[str] = []  # empty: all
     others_pick: bool = True
     listening: bool = True
+    search: bool = False  # in every mode
 
     def allows(self, mode: str) -> bool:
         return not self.modes or mode in self.modes

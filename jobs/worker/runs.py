@@ -126,6 +126,9 @@ async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
     debate = journal.debate
     gate = SharedGate(runtime.connection, runtime.policy, debate.workspace, runtime.stopping, journal)
     stage = Stage(runtime.roster.speakers, gate, runtime.fetcher, runtime.search, needs_every_side=True)
+    stage.search_tool = runtime.search_tool
+    channel = "terminal" if debate.workspace == keys.LOCAL else debate.opened.home
+    stage.github = runtime.github.listing(runtime.repositories.get(channel, []))
     try:
         until = await advance(journal, stage)
     except WrongPhase:

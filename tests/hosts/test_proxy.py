@@ -12,6 +12,8 @@ from ddgs.engines.duckduckgo import Duckduckgo
 from bot.settings import network
 from engine.evidence import search
 from engine.evidence.fetch import Fetcher
+from engine.evidence.github.api import GitHub
+from engine.evidence.links import read_link
 from engine.network import tls
 from engine.speakers import devtools
 from engine.speakers.base import Request
@@ -19,6 +21,7 @@ from engine.speakers.endpoint import Endpoint
 from engine.speakers.local import weights
 from engine.speakers.openai_chat import OpenAISpeaker
 from engine.text.words import Refusal
+from tests.standins import github
 from tests.standins.discord_api import Discord
 from tests.standins.hub import Hub
 from tests.standins.loopback import until
@@ -124,6 +127,13 @@ async def test_the_model_is_downloaded_at_its_pinned_revision(deploy, proxy, beh
     await with_dotenv(moot, f"HTTPS_PROXY={proxy.url}").serve()
     (downloaded,) = tmp_path.glob(f"hub/*/snapshots/{weights.PREFERRED.revision}/*")
     assert downloaded.read_bytes() == b"GGUF"
+
+
+async def test_github(in_this_process, behind):
+    site = await behind(github.GitHub())
+    site.add("acme/api", private=True).issue(1, "Plan", ARTICLE)
+    read = await read_link(Fetcher(), GitHub(site.api, github.TOKEN, ["acme/api"]), f"{site.url}/acme/api/issues/1")
+    assert ARTICLE in read.sources[0].text
 
 
 async def test_each_search_provider(in_this_process, behind, monkeypatch):

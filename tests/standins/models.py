@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from tests.standins import model_replies, model_rules
+from tests.standins import model_replies, model_rules, model_search
 from tests.standins.loopback import Server
 from tests.standins.model_caches import Bill, Caches
 
@@ -102,9 +102,15 @@ class Models(Server):
         self.behind = {}  # the models that deployments or aliases stand for
         self.delay, self.calls, self.rules, self.remember = delay, [], [], True
         self.answered, self._serial = 0, itertools.count(1)
+        self.searches, self.found = [], []  # the calls to a search tool, and the addresses that it gives
+        self.search_tool = "works"  # or "disabled", "down", or as on a compatible server "absent" or "ignored"
 
     def routes(self):
-        return [web.post("/v1/chat/completions", self._openai), web.post("/v1/messages", self._anthropic)]
+        return [
+            web.post("/v1/chat/completions", self._openai),
+            web.post("/v1/messages", self._anthropic),
+            web.post("/v1/responses", self._responses),
+        ]
 
     @property
     def env(self):
@@ -149,9 +155,34 @@ class Models(Server):
         body = await request.json()
         schema, blocks = body.get("output_config", {}).get("format", {}).get("schema"), body["messages"][0]["content"]
         prompt = "\n\n".join([body["system"], *(block["text"] for block in blocks)])
+        if "tools" in body:
+            objection = model_rules.anthropic_objection(body, request.headers) or model_search.anthropic_objection(body)
+            return self._search("anthropic", body, prompt, objection)
         bill = self.caches.anthropic(body) if self.remember else Bill(len(prompt) // 4)
         call = self._call(body, "", schema and _with_choices(schema, prompt), prompt, bill)
         return await self._respond(request, "anthropic", call, model_rules.anthropic_objection(body, request.headers))
+
+    async def _responses(self, request):
+        body = await request.json()
+        known = [tool["type"] for tool in body["tools"]] == ["web_search"]
+        return self._search("openai", body, body["input"], "" if known else "Invalid value for 'tools[0].type'.")
+
+    def _search(self, server, body, prompt, objection):
+        call = Call(body["model"], "", {}, prompt, body, time.time(), Bill(0), f"{body['model']}-2026")
+        self.searches.append(call)
+        if self.search_tool == "disabled":
+            objection = "Web search is not enabled for this organization."
+        if objection:
+            return web.json_response(model_rules.error_body(server, 400, objection), status=400)
+        if self.search_tool == "down":
+            error = model_rules.error_body(server, 529, "Overloaded")
+            return web.json_response(error, status=529, headers={"Retry-After": "30"})
+        if self.search_tool == "absent":
+            raise web.HTTPNotFound
+        if self.search_tool == "ignored":
+            return web.json_response(model_replies.anthropic_reply(call, Rule(None, 0)))
+        reply = model_search.anthropic_reply if server == "anthropic" else model_search.openai_reply
+        return web.json_response(reply(call, self.found))
 
     def _call(self, body, name, schema, prompt, bill):
         shown = re.search(r"JSON Schema:\n(.*)", prompt)

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from redis.exceptions import RedisError
 
 from bot.app import platforms
-from bot.app.doctor import extras, models, storage
+from bot.app.doctor import extras, models, storage, web
 from bot.chat.findings import Finding
 from bot.settings.settings import Settings, SettingsError
 from engine.text.secrets import redact
@@ -21,7 +21,8 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
         _in_time("Redis", storage.check(settings)),
         _in_time("A model", models.check(settings), None),  # each has a limit of its own
         _in_time("The chat platform", _platforms(settings)),
-        _in_time("Web search", extras.search(settings)),
+        _in_time("Web search", web.search(settings), web.TOOL_SECONDS),
+        _in_time("GitHub", web.github(settings)),
         _in_time("Chrome", extras.machine_speakers(settings)),
     ]
     for check in checks:

@@ -79,7 +79,7 @@ class Budget:
 
 async def cross_check(floor: Floor) -> Verdict:
     """Models answer blind; only what could change the decision is examined, and then checked."""
-    await write_brief(floor)
+    await write_brief(floor, own_research=True)
     limits = floor.plan.limits
     seats = panel(floor, one_per_family(floor.plan.lineup.debaters)[:3])
     began = await floor.remember("began", time.time())

@@ -6,6 +6,7 @@ from engine.modes.formal.steps import analyse, brought_debate, cases, cross_exam
 from engine.modes.mode import Mode
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
+from engine.steps.research import research_if_asked
 
 
 async def formal(floor: Floor) -> Verdict | None:
@@ -14,6 +15,7 @@ async def formal(floor: Floor) -> Verdict | None:
     await settle_motion(floor)
     pro, con = seat_sides(floor)
     if scope == "evaluate":
+        await research_if_asked(floor)
         await brought_debate(floor, pro, con)
     else:
         await analyse(floor, pro, con)

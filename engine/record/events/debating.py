@@ -27,6 +27,7 @@ class Opened(BaseEvent):
     thread: str = ""  # set when the debate is held inside an existing thread
     parent_channel: str = ""  # the channel that `channel` is a thread of
     modes: list[str] = []  # those that the channel allowed when it was opened; empty: all
+    channel_searches: bool = False  # its settings had every mode search the web
     standing: list[StandingFact] = []
     asker: Person = Person(id="you")
     question: str
@@ -46,6 +47,11 @@ class Opened(BaseEvent):
     def home(self) -> str:
         """The channel whose settings it follows."""
         return self.parent_channel or self.channel
+
+    @property
+    def wants_search(self) -> bool:
+        """Whether it searches the web whatever its mode."""
+        return self.channel_searches if self.options.search is None else self.options.search
 
 
 class ModeChosen(BaseEvent):

@@ -91,7 +91,7 @@ async def test_no_word_of_an_attachment_reaches_whoever_writes_a_query(chamber, 
 
 
 @pytest.mark.parametrize("mode", ["quick", "self-debate", "cross-model", "agent-teams", "roundtable"])
-async def test_the_other_modes_never_search(chamber, web, online, mode):
+async def test_the_other_modes_do_not_search_unasked(chamber, web, online, mode):
     assert (await chamber.hold(mode)).verdict and web.queries == []
 
 

@@ -1,0 +1,1 @@
+"""Pull requests, issues and files, read through GitHub's REST API."""

@@ -1,0 +1,21 @@
+"""Reads a link that a person gave."""
+
+from engine.evidence.fetch import Fetcher, NotFound
+from engine.evidence.github.api import GitHub
+from engine.evidence.github.links import read_from_github
+from engine.record.sources import Materials
+from engine.text.addresses import shorter_readings
+from engine.text.words import Refusal
+
+
+async def read_link(fetcher: Fetcher, github: GitHub, url: str) -> Materials:
+    """Its source, or a note that says why there is none."""
+    missing = []
+    for reading in [url, *shorter_readings(url)]:
+        try:
+            return await read_from_github(github, fetcher, reading) or Materials([await fetcher.page(reading)])
+        except NotFound as refusal:
+            missing.append(refusal.notice)
+        except Refusal as refusal:
+            return Materials(notes=[refusal.notice])
+    return Materials(notes=[missing[0]])
