@@ -78,6 +78,7 @@ class SlackApi:
 
     async def download(self, workspace: str, attachment: Attachment) -> bytes:
         unreadable = Refusal("material.undownloaded", name=attachment.name)
+        sign_in = Refusal("material.slack_sign_in", name=attachment.name)
         host = URL(attachment.url).host or ""
         # A file shared from another service has that service's address, which must not get the token.
         if host != URL(self.base_url).host and not host.endswith((".slack.com", ".slack-gov.com")):
@@ -87,12 +88,12 @@ class SlackApi:
         try:
             async with self.session.get(attachment.url, headers=headers, allow_redirects=False) as response:
                 if response.status != 200:
-                    raise unreadable
+                    raise sign_in if response.status == 302 else unreadable
                 async for chunk in response.content.iter_any():
                     data += chunk
                     check_size(attachment.name, len(data))
                 if response.content_type == "text/html" and len(data) != attachment.size:
-                    raise Refusal("material.slack_sign_in", name=attachment.name)  # it comes with status 200
+                    raise sign_in  # it comes with status 200
         except (aiohttp.ClientError, TimeoutError) as error:
             raise unreadable from error
         return bytes(data)

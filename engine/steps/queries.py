@@ -61,7 +61,7 @@ def _has_only_the_question(floor: Floor) -> bool:
         or any(source.origin != "search" for source in floor.transcript.library.sources)
         or floor.transcript.heard
         or debate.opened.standing
-        or getattr(debate.options, "arguments", "")
+        or (debate.options.model_extra or {}).get("arguments")
         or debate.all(ev.PersonAsked)
         or any(speaker.kind != "model" for speaker in floor.plan.lineup.named)
     )

@@ -5,6 +5,7 @@ import pytest
 from bot.app.doctor import web as doctor
 from bot.settings.settings import Settings
 from engine.evidence import search
+from tests.standins.loopback import until
 
 LISTED = '[github_repositories]\nterminal = ["acme/api"]\nC1 = ["acme/hr"]\n'
 
@@ -55,3 +56,16 @@ async def test_the_doctor_tries_the_tool_and_then_what_stands_in_for_it(models, 
     models.search_tool = "disabled"
     refused, instead = [finding.text async for finding in doctor.search(Settings())]
     assert "was refused: Web search is not enabled" in refused and "duckduckgo finds pages" in instead
+
+
+async def test_only_a_listed_channel_and_its_threads_get_the_token(deploy, discord, models, github):
+    github.add("acme/api", private=True).issue(1, "Plan", "Ship in March.")
+    team, question = await discord.new_team(), f"REST or GraphQL? {github.url}/acme/api/issues/1"
+    elsewhere, thread = await team.new_channel(), discord.add_thread(team.channel, discord.snowflake(), "talk")["id"]
+    config = f'allow_hosts = ["127.0.0.1:{github.port}"]\n[github_repositories]\n{team.channel} = ["acme/api"]\n'
+    await (await deploy(discord, models, github, config=config)).serve()
+    await team.sees(await team.ask("ana", question, elsewhere, mode="quick"), "list it for this channel")
+    assert not github.with_token
+
+    await team.ask("ana", question, thread, mode="quick")
+    await until(lambda: models.asked("Ship in March."))

@@ -62,7 +62,7 @@ async def test_a_sign_in_page_is_not_taken_for_the_file(slack, team, models):
     consent = await debate_with_file(team, "survey.md", b"Most partners use REST.")
     slack.scopes.remove("files:read")
     await team.click("ana", consent, "Send and debate")
-    await team.sees((await until(team.cards))[0], "survey.md could not be downloaded")
+    await team.sees((await until(team.cards))[0], "survey.md could not be downloaded: Slack sent its sign-in page")
     assert not models.asked("sign in")
 
 
