@@ -10,7 +10,7 @@ from tests.standins.loopback import until
 QUESTION = "REST or GraphQL for our public API?"
 ARGUMENTS = {
     "debate": "question mode context options wait_seconds",
-    "start": "topic speakers roles rounds context use_project_context",
+    "start": "topic speakers roles rounds context use_project_context search",
     "status": "session_id wait_seconds",
     "respond": "content session_id speaker",
     "list": "limit",

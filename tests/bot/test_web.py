@@ -5,6 +5,7 @@ import pytest
 from bot.app.doctor import web as doctor
 from bot.settings.settings import Settings
 from engine.evidence import search
+from tests.bot.test_mcp import connected
 from tests.standins.loopback import until
 
 LISTED = '[github_repositories]\nterminal = ["acme/api"]\nC1 = ["acme/hr"]\n'
@@ -69,3 +70,12 @@ async def test_only_a_listed_channel_and_its_threads_get_the_token(deploy, disco
 
     await team.ask("ana", question, thread, mode="quick")
     await until(lambda: models.asked("Ship in March."))
+
+
+async def test_mcp_can_ask_for_a_search(deploy, models, web):
+    async with connected(await deploy(models, MOOT_SEARCH="searxng", SEARXNG_URL=web.url)) as call:
+        debate = await call("debate", question="REST or GraphQL?", mode="quick", options={"search": "on"})
+        await call.settled(debate["session_id"])
+        table = await call("start", topic="Tabs or spaces?", rounds=1, search=True)
+        await call.settled(table["session_id"])
+    assert web.queries == ["REST or GraphQL?", "Tabs or spaces?"]

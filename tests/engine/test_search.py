@@ -127,3 +127,16 @@ async def test_a_tool_that_is_down_holds_no_debate_up_and_sends_no_query_elsewhe
     chamber.stage.search_tool, chamber.stage.gate.comes_back, models.search_tool = True, True, "down"
     debate = await chamber.hold("self-debate", search=True)
     assert debate.verdict and "searches failed" in result(debate).notes[0] and web.queries == []
+
+
+@pytest.mark.parametrize("mode", ["quick", "self-debate"])
+async def test_a_mode_that_is_run_again_does_not_search_again(chamber, models, mode):
+    chamber.stage.search_tool, held = True, models.hold(judging)
+    debate = chamber.open(mode, search=True)
+    running = asyncio.create_task(chamber.run(debate))
+    await until(lambda: held.hits)
+    debate.apply(ev.PersonSpoke(by=ANA, text="We have two engineers."))
+    held.gate.set()
+    await running
+    assert all(text in made(models, judging)[-1].prompt for text in (STUDY, "two engineers"))
+    assert debate.verdict and len(models.searches) == len(models.asked_for("queries")) == 1
