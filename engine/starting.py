@@ -9,7 +9,7 @@ from engine.record.events import ModeChosen, Opened
 from engine.record.options import LONGEST_QUESTION, Limits, Options
 from engine.record.sources import MOST_LINKS, Materials, Texts, for_storage
 from engine.record.speakers import Lineup
-from engine.text.parts import URL
+from engine.text.addresses import URL
 from engine.text.plain import clean, language_of
 from engine.text.secrets import redact
 from engine.text.words import Refusal, notice

@@ -14,7 +14,7 @@ from engine.replay.floor import Floor
 from engine.steps.options import same_as
 from engine.steps.reading import fetch_all, name_what_was_read, present, room
 from engine.steps.sorting import Sorted, sort
-from engine.text.parts import URL
+from engine.text.addresses import URL
 from engine.text.words import notice
 
 MOST_LATE_HEARINGS = 2  # whatever comes after those is weighed once the verdict is posted

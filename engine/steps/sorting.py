@@ -14,7 +14,7 @@ from engine.replay.floor import Floor
 from engine.speakers.schema import Answer, line, several
 from engine.steps.options import distinct
 from engine.steps.seating import moderator
-from engine.text.parts import URL
+from engine.text.addresses import URL
 
 
 class Finding(Answer):

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from engine.evidence.documents import MOST_FILES, Upload, add_source, check_size, read_uploads
 from engine.record.options import Options
 from engine.record.sources import Material, Materials
-from engine.text.parts import URL
+from engine.text.addresses import URL
 from engine.text.plain import clean, language_of
 from engine.text.secrets import redact
 from engine.text.words import Refusal, Text, Words, notice

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from redis.exceptions import RedisError
 
 from bot.app import platforms
-from bot.app.doctor import extras, models, policy, spelling, storage
+from bot.app.doctor import extras, models, policy, spelling, storage, web
 from bot.chat.findings import Finding, unforeseen
 from bot.chat.platform import Platform
 from bot.settings.settings import Settings, SettingsError
@@ -27,7 +27,8 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
         *(_of_platform(platform, platform.examine()) for platform in chats.values()),
         _in_time("The settings", _servable(settings, chats)),
         _in_time("The look-up of a name in the policy", policy.check(settings)),
-        _in_time("Web search", extras.search(settings)),
+        _in_time("Web search", web.search(settings), web.TOOL_SECONDS),
+        _in_time("GitHub", web.github(settings)),
         _in_time("Chrome", extras.machine_speakers(settings)),
     ]
     for check in checks:
