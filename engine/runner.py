@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import JsonValue
 
-from engine.evidence.documents import Upload, read_uploads
+from engine.evidence.documents import Upload, read_uploads, require_sight
 from engine.modes import all_modes
 from engine.modes.mode import Mode
 from engine.record import events as ev
@@ -107,6 +107,7 @@ async def debate(
 ) -> Result:
     """Holds one debate in this process, with no Redis and no web search. Bad input raises ValueError."""
     materials = await read_uploads(Upload(name, data) for name, data in (files or {}).items())
+    require_sight(materials, [speaker.ref for speaker in speakers])
     draft = open_debate(question, Options(mode=mode, rounds=rounds), materials)
     state = Debate(draft.opened, [plan(draft.opened, Lineup(models=[speaker.ref for speaker in speakers]), mode)])
     await advance(MemoryJournal(state, draft.texts), Stage({speaker.ref.name: speaker for speaker in speakers}))

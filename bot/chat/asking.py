@@ -8,19 +8,19 @@ from bot.views.help import short_help
 from bot.views.posts import Form, Post, Reply
 from bot.views.words import words_for
 from engine.text.plain import fold
-from jobs.service import Actor, Proposal, Service
+from jobs.service import Actor, Download, Proposal, Service
 
 
-async def command(service: Service, actor: Actor, proposal: Proposal) -> Reply:
+async def command(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Reply:
     """`/debate`, which takes a lone word of `/moot` for that."""
     if fold(proposal.question) in subcommands.SUBCOMMANDS and not proposal.needs_consent:
         return await subcommands.answer(service, actor, proposal.question, "", actor.channels.name)
-    return await begin(service, actor, proposal)
+    return await begin(service, actor, proposal, download)
 
 
-async def begin(service: Service, actor: Actor, proposal: Proposal) -> Reply:
+async def begin(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Reply:
     if proposal.needs_consent:
-        return await ask_consent(service, actor, proposal)
+        return await ask_consent(service, actor, proposal, download)
     if fold(proposal.question) in ("help", "도움말"):
         return short_help(words_for(actor.person))
     if not proposal.question.strip() and not proposal.options.model_fields_set:
@@ -29,8 +29,8 @@ async def begin(service: Service, actor: Actor, proposal: Proposal) -> Reply:
     return None
 
 
-async def ask_consent(service: Service, actor: Actor, proposal: Proposal) -> Post:
-    return consent_request(words_for(actor.person), await service.drafts.keep(actor, proposal))
+async def ask_consent(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Post:
+    return consent_request(words_for(actor.person), await service.drafts.keep(actor, proposal, download))
 
 
 async def question_form(service: Service, actor: Actor, action: Action, initial: str = "") -> Form:

@@ -60,7 +60,8 @@ class Router:
             self._require_insider(actor)
             wants_help = fold(text).lstrip("-—–") in ("help", "h")
             question, options = parse("help" if wants_help else text, people)
-            return await asking.command(self._service, actor, Proposal(question=question, options=options))
+            proposal = Proposal(question=question, options=options)
+            return await asking.command(self._service, actor, proposal, self._download)
 
         return await answered(actor, work(), text)
 
@@ -72,7 +73,7 @@ class Router:
         async def work() -> Reply:
             self._require_insider(actor)
             proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
-            return await asking.command(self._service, actor, proposal)
+            return await asking.command(self._service, actor, proposal, self._download)
 
         return await answered(actor, work(), question)
 
@@ -81,7 +82,7 @@ class Router:
 
         async def work() -> Reply:
             self._require_insider(actor)
-            return await asking.ask_consent(self._service, actor, proposal)
+            return await asking.ask_consent(self._service, actor, proposal, self._download)
 
         return await answered(actor, work())
 
@@ -94,7 +95,7 @@ class Router:
             if not question and not proposal.attachments:
                 question = proposal.messages[0].text if proposal.messages else "help"
             parsed = proposal.model_copy(update={"question": question, "options": options})
-            return await asking.begin(self._service, actor, parsed)
+            return await asking.begin(self._service, actor, parsed, self._download)
 
         return await answered(actor, work(), proposal.question)
 

@@ -19,7 +19,7 @@ from bot.terminal.follower import Follower, ask_mode
 from bot.terminal.screen import Screen
 from bot.views.exports.transcript import transcript
 from bot.views.words import Wording, words_for
-from engine.evidence.documents import Upload, check_size, extract, read_uploads
+from engine.evidence.documents import Upload, check_size, extract, read_uploads, require_sight
 from engine.record import events as ev
 from engine.record.result import result
 from engine.record.state import Debate
@@ -28,7 +28,7 @@ from engine.starting import checked_question
 from engine.text.parts import URL, bold, part
 from engine.text.plain import clip
 from engine.text.words import Refusal
-from jobs.service import OPTIONS, Service, read_options
+from jobs.service import OPTIONS, Files, Service, read_options
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Ask nothing, and print one JSON document.")
@@ -147,6 +147,7 @@ async def run(
     materials.links += [url.strip() for url in urls]
     async with _session(settings, as_json, out) as session:
         service = session.service
+        require_sight(materials, [model.ref for model in service.speakers.models])
         new = service.starting.prepare(local_actor(), asked, options, materials, attended=not as_json)
         debate = await service.starting.open(local_actor(), new, await service.workers.queue_for(new.opened))
         return await session.see_through(debate, out)
@@ -203,11 +204,14 @@ async def reopen(settings: Settings, debate_id: str, fact: str, as_json: bool) -
 
 @click.command()
 @click.argument("debate_id", metavar="ID")
-@click.argument("text")
+@click.argument("text", default="")
+@click.option("--file", "files", type=FILE, multiple=True, help="A file to add. Repeat it for more.")
 @click.option("--constraint", is_flag=True, help="It changes the brief.")
 @click.option("--result-of", default="", metavar="CLAIM", help="It is the result of this claim's test.")
 @runs
-async def add(settings: Settings, debate_id: str, text: str, constraint: bool, result_of: str) -> None:
+async def add(
+    settings: Settings, debate_id: str, text: str, files: tuple[Path, ...], constraint: bool, result_of: str
+) -> None:
     """Add context to a debate, for its next round."""
     kind: ev.ContextKind = "fact"
     if result_of:
@@ -215,10 +219,12 @@ async def add(settings: Settings, debate_id: str, text: str, constraint: bool, r
     elif constraint:
         kind = "constraint"
     actor = local_actor()
+    brought = Files(len(files), await read_uploads(map(_upload, files)))
     async with bootstrap.service(settings) as service:
         debate = await service.finder.look_up(actor, debate_id)
-        confirmation = await service.listening.add_context(actor, debate, text, kind, result_of)
-    click.echo(words_for(actor.person)(confirmation))
+        confirmation = await service.listening.add_context(actor, debate, text, kind, result_of, brought)
+    say = words_for(actor.person)
+    click.echo("\n".join([say(confirmation), *map(say.text, brought.read.notes)]))
 
 
 @click.command()

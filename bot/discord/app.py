@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -71,6 +72,8 @@ class MootClient(discord.Client):
         values = None
         if interaction.type is discord.InteractionType.modal_submit:
             values = modals.submitted(data)
+            if values.get("files"):
+                await interaction.response.defer(ephemeral=True, thinking=True)
         elif data.get("values"):
             action = data["values"][0]
 
@@ -92,6 +95,7 @@ class MootClient(discord.Client):
         text = messages.text_of(message, people, without=names)
         server = message.guild.id if message.guild else None
         actor = self._actor_at(message.author, message.channel, server, language_of(text), message.id)
+        actor = replace(actor, meanwhile=partial(replies.meanwhile, message, words_for(actor.person)))
 
         async def mentioned() -> Reply:
             await self._entrance.admit_mention(message, actor)
@@ -163,6 +167,7 @@ class MootClient(discord.Client):
     ) -> None:
         language = "ko" if interaction.locale is discord.Locale.korean else "en"
         actor = self._actor_at(interaction.user, interaction.channel, interaction.guild_id, language, interaction.id)
+        actor = replace(actor, meanwhile=partial(replies.meanwhile, interaction, words_for(actor.person)))
         await replies.to_interaction(interaction, words_for(actor.person), answered(actor, work(actor), typed))
 
     def _actor_at(

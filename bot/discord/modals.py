@@ -7,6 +7,8 @@ import discord
 from bot.discord.messages import names_in
 from bot.discord.rendering import PREFIX, short
 from bot.views.posts import Field, Form, Values
+from engine.evidence.files.limits import MOST_FILES
+from jobs.service import Attachment
 
 
 def _input(field: Field) -> discord.ui.Item[Any]:
@@ -17,6 +19,13 @@ def _input(field: Field) -> discord.ui.Item[Any]:
             required=not field.optional,
             max_length=field.longest,
             default=field.initial[: field.longest] or None,
+        )
+    if field.kind == "files":
+        return discord.ui.FileUpload(
+            custom_id=field.name,
+            required=not field.optional,
+            min_values=0 if field.optional else 1,
+            max_values=MOST_FILES,
         )
     if field.kind == "person":
         chosen = [discord.Object(int(field.initial))] if field.initial else []
@@ -69,6 +78,12 @@ def submitted(data: Any) -> Values:
             values[each["custom_id"]] = [each["value"]]
         elif each["type"] == discord.ComponentType.user_select.value and each.get("values"):
             values[each["custom_id"]] = [user := each["values"][0], names_in(data).get(user, "")]
+        elif each["type"] == discord.ComponentType.file_upload.value:
+            files = [data["resolved"]["attachments"][file] for file in each.get("values") or ()]
+            values[each["custom_id"]] = [
+                Attachment(name=file["filename"], size=file["size"], url=file["url"]).model_dump_json()
+                for file in files
+            ]
         else:
             values[each["custom_id"]] = each.get("values") or []
     return values

@@ -12,7 +12,7 @@ import discord
 from bot.discord import modals, refusals, rendering
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from engine.text.parts import part
-from engine.text.words import Words
+from engine.text.words import Notice, Words
 from jobs.service import Page
 
 FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
@@ -59,6 +59,16 @@ async def to_message(message: discord.Message, post: Post) -> None:
                 await _send(message.author.send, page)
             except discord.HTTPException:
                 await _send(partial(in_channel, delete_after=SHOWN_SECONDS), page)
+
+
+async def meanwhile(asked: discord.Interaction | discord.Message, say: Words, what: Notice) -> None:
+    """A line on what is taking time. An interaction has to be deferred first."""
+    arguments = rendering.arguments(rendering.pages(plain(say.text(what)))[0].body)
+    with suppress(*refusals.UNANSWERED):  # the answer matters more
+        if isinstance(asked, discord.Message):
+            await asked.channel.send(silent=True, delete_after=SHOWN_SECONDS, **arguments)
+        else:
+            await asked.followup.send(ephemeral=True, **arguments)
 
 
 async def _open(interaction: discord.Interaction, say: Words, form: Form) -> None:

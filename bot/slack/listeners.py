@@ -3,6 +3,7 @@
 import hashlib
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
@@ -18,7 +19,7 @@ from bot.slack.gathering import Gathering, Payload
 from bot.slack.installations import workspace_of
 from bot.slack.markup import unescape
 from bot.slack.organisation import Organisation
-from bot.slack.replies import Origin, reply
+from bot.slack.replies import Origin, meanwhile, reply
 from bot.views.words import words_for
 from engine.record.options import Person
 from engine.text.parts import inline, part
@@ -147,4 +148,4 @@ class Listeners:
             outsider=not organisation.has(profile, body),
             brings_bot=partial(self._directory.join, workspace),
         )
-        return actor, origin
+        return replace(actor, meanwhile=partial(meanwhile, self._api, actor, origin)), origin

@@ -13,7 +13,7 @@ from bot.slack.errors import STALE_TRIGGER, PlatformError, code_of
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from bot.views.words import words_for
 from engine.text.parts import part
-from engine.text.words import Words
+from engine.text.words import Notice, Words
 from jobs.service import Actor, Blocked, Body, Throttled, Uncertain
 
 log = logging.getLogger(__name__)
@@ -38,6 +38,10 @@ async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trig
         for page in blocks.pages(answer):
             if not await send(page.body) and not await send(page.plain):
                 log.warning("a private answer could not be delivered")
+
+
+async def meanwhile(api: SlackApi, actor: Actor, origin: Origin, what: Notice) -> None:
+    await reply(api, actor, origin, plain(words_for(actor.person).text(what)))
 
 
 async def _open(api: SlackApi, actor: Actor, origin: Origin, form: Form, trigger: str) -> Post | None:

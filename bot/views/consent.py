@@ -2,12 +2,14 @@
 
 from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post
-from engine.evidence.documents import MOST_FILES
+from engine.record.sources import Materials
 from engine.starting import checked_question
-from engine.text.parts import inline, part
+from engine.text.parts import Part, inline, part
 from engine.text.plain import clip
 from engine.text.words import Refusal, Words
 from jobs.service import Draft
+
+MOST_LISTED = 20
 
 
 def consent_request(say: Words, draft: Draft) -> Post:
@@ -19,19 +21,30 @@ def consent_request(say: Words, draft: Draft) -> Post:
     if proposal.messages:
         names = ", ".join(dict.fromkeys(said.name for said in proposal.messages))
         parts.append(part("bullet", say("consent.messages", count=len(proposal.messages), names=clip(names, 200))))
-    for file in proposal.attachments[:MOST_FILES]:
-        parts.append(part("bullet", f"{clip(file.name, 80)} ({max(1, file.size // 1024):,} KB)"))
+    sources = draft.files.sources
+    for source in sources[:MOST_LISTED]:
+        parts.append(part("bullet", f"{clip(source.title, 100)} ({max(1, len(source.text) // 1024):,} KB)"))
+    if len(sources) > MOST_LISTED:
+        parts.append(part("bullet", say("consent.more", count=len(sources) - MOST_LISTED)))
     if proposal.links:
         parts.append(part("bullet", say("consent.links", count=len(proposal.links))))
     if proposal.thread_unread:
         parts.append(part("note", say("material.thread_unread")))
+    parts += reading_notes(say, draft.files)
     parts.append(part("note", say("consent.secrets")))
+    if any(source.origin == "image" for source in sources):
+        parts.append(part("note", say("consent.images")))
 
     buttons = []
     if _can_be_debated(proposal.question):
         buttons.append(Button(say("button.send"), Action(Verb.CONFIRM, draft.id), primary=True))
     buttons.append(Button(say("button.edit"), Action(Verb.EDIT, draft.id)))
     return Post(parts, buttons)
+
+
+def reading_notes(say: Words, files: Materials) -> list[Part]:
+    """What could not be read, and what was changed."""
+    return [part("note", say.text(note)) for note in files.notes]
 
 
 def suggestion(say: Words, draft: Draft) -> Post:

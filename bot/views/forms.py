@@ -26,7 +26,11 @@ def question(say: Words, offer: Offer, action: Action, initial: str = "") -> For
 
 def context(say: Words, debate: Debate) -> Form:
     kinds = {kind: say(f"form.{kind}") for kind in ("fact", "constraint", "option")}
-    fields = [Field("text", say("form.context")), Field("kind", say("form.kind"), "choice", kinds, "fact")]
+    fields = [
+        Field("text", say("form.context"), optional=True),
+        Field("kind", say("form.kind"), "choice", kinds, "fact"),
+        Field("files", say("form.files"), "files", hint=say("form.files_hint"), optional=True),
+    ]
     return Form(Action(Verb.CONTEXT, debate.id), say("button.context"), fields)
 
 

@@ -7,7 +7,7 @@ from bot.views.actions import Action
 from engine.text.parts import Part, part
 
 Values = dict[str, list[str]]
-"""A submitted form. A person who was picked comes as their id, then their name."""
+"""A submitted form. A person who was picked comes as their id, then their name, and a file as an Attachment's JSON."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Post:
 class Field:
     name: str
     label: str
-    kind: Literal["line", "text", "choice", "choices", "person"] = "text"
+    kind: Literal["line", "text", "choice", "choices", "person", "files"] = "text"
     options: dict[str, str] = field(default_factory=dict)  # value to label
     initial: str = ""  # for a person, their id
     hint: str = ""

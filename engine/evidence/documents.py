@@ -1,27 +1,32 @@
 """The text in the files that people bring."""
 
 import asyncio
-import io
-import logging
-import re
-import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from engine.evidence.tables import table_text
+from engine.evidence.files.child import Order, parse_in_child
+from engine.evidence.files.formats import kind_of, parse, plain_text
+from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES, check_size
 from engine.record.sources import Material, Materials
-from engine.text.plain import clean, clip, decode
+from engine.record.speakers import SpeakerRef
+from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 from engine.text.words import Refusal, notice
 
-MOST_FILES = 10
-LARGEST_FILE = 10 * 2**20
-LARGEST_UNPACKED = 50 * 2**20
-LONGEST_TEXT = 2_000_000
-MOST_PAGES = 500
+__all__ = [
+    "MOST_FILES",
+    "Upload",
+    "add_source",
+    "check_size",
+    "extract",
+    "leave_out_images",
+    "plain_text",
+    "read_uploads",
+    "require_sight",
+]
 
-logging.getLogger("pypdf").setLevel(logging.ERROR)
+SMALL_TEXT = 256 * 2**10  # bytes, which are read sooner than a child process starts
 
 
 @dataclass(frozen=True)
@@ -30,29 +35,43 @@ class Upload:
     data: bytes
 
 
-def check_size(name: str, size: int) -> None:
-    if size > LARGEST_FILE:
-        raise Refusal("material.too_large", name=name, limit=LARGEST_FILE // 2**20)
-
-
 async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Materials:
     """A file that cannot be read raises a Refusal or, unless `strict`, becomes a note."""
     materials = Materials()
     for count, upload in enumerate(uploads, 1):
-        name = clip(clean(upload.name), 120)
+        name = _short_name(upload.name)
         try:
             if count > MOST_FILES:
                 raise Refusal("material.many_files", name=name, limit=MOST_FILES)
-            text, blank_pages = await asyncio.to_thread(extract, name, upload.data)
+            read = await _read(name, upload.data)
         except Refusal as refusal:
             if strict:
                 raise
             materials.notes.append(refusal.notice)
             continue
-        if blank_pages:
-            materials.notes.append(notice("material.blank_pages", name=name, count=blank_pages))
-        await add_source(materials, Material(name, "file", text))
+        materials.sources += read.sources
+        materials.notes += read.notes
+    leave_out_images(materials, MOST_IMAGES)
     return materials
+
+
+def leave_out_images(materials: Materials, room: int) -> None:
+    """Keeps the first so many, and names the others in a note."""
+    if extra := [source for source in materials.sources if source.origin == "image"][max(room, 0) :]:
+        materials.sources = [source for source in materials.sources if not any(source is each for each in extra)]
+        materials.notes.append(notice("material.many_images", name=_names(extra), count=len(extra), limit=MOST_IMAGES))
+
+
+def require_sight(materials: Materials, models: Sequence[SpeakerRef], *, strict: bool = True) -> None:
+    """Images that none of the models can see give way to a note. If `strict` and they were all, raises a Refusal."""
+    images = [source for source in materials.sources if source.origin == "image"]
+    if not images or any(model.sees for model in models):
+        return
+    refusal = Refusal("material.unseen", name=_names(images))
+    materials.sources = [source for source in materials.sources if source.origin != "image"]
+    materials.notes.append(refusal.notice)
+    if strict and not materials.sources:
+        raise refusal
 
 
 async def add_source(materials: Materials, source: Material) -> None:
@@ -63,77 +82,35 @@ async def add_source(materials: Materials, source: Material) -> None:
 
 
 def extract(name: str, data: bytes, charset: str | None = None, *, html: bool = False) -> tuple[str, int]:
-    """A file's text, and how many of its pages had none. The content decides the format before the name does."""
+    """All of a file as one text, and how many images or scanned pages that leaves unread. It blocks."""
     check_size(name, len(data))
-    suffix, blank_pages = PurePath(name).suffix.lower(), 0
-    try:
-        if data.lstrip()[:5] == b"%PDF-":
-            text, blank_pages = _pdf(name, data)
-        elif data[:4] == b"PK\x03\x04":
-            text = _docx(name, data)
-        else:
-            text = plain_text(data, charset)
-            if html or suffix in (".html", ".htm") or re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE):
-                text = _html(text)
-            elif suffix in (".csv", ".tsv"):
-                text = table_text(text)
-    except Refusal:
-        raise
-    except Exception as error:  # parsers fail on damaged files in every way there is
-        raise Refusal("material.unreadable", name=name) from error
-    if len(text) > LONGEST_TEXT:
-        raise Refusal("material.too_long", name=name, limit=f"{LONGEST_TEXT:,}")
-    if not (text := clean(text).strip()):
-        raise Refusal("material.empty" if blank_pages else "material.no_text", name=name)
-    return text, blank_pages
+    if _is_small_text(data):
+        read = parse(name, data, charset, html)
+    else:
+        read = parse_in_child(Order(name=name, charset=charset, html=html), data).result()
+    texts = [source.text for source in read.sources if source.origin != "image"]
+    if not texts:
+        raise Refusal("material.empty", name=name)
+    return "\n\n".join(texts), len(read.sources) - len(texts)
 
 
-def plain_text(data: bytes, charset: str | None = None) -> str:
-    """`charset` is what a web server said. A page may say it too."""
-    declared = re.search(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", data[:2_000], re.IGNORECASE)
-    return clean(decode(data, charset or (declared[1].decode() if declared else None)))
+async def _read(name: str, data: bytes) -> Materials:
+    check_size(name, len(data))
+    if _is_small_text(data):
+        return await asyncio.to_thread(parse, name, data)
+    return await asyncio.wrap_future(parse_in_child(Order(name=name), data))
 
 
-def _pdf(name: str, data: bytes) -> tuple[str, int]:
-    import pypdf
-
-    reader, pages, unpacked = pypdf.PdfReader(io.BytesIO(data)), [], 0
-    if reader.is_encrypted and not reader.decrypt(""):
-        raise Refusal("material.locked", name=name)
-    if len(reader.pages) > MOST_PAGES:
-        raise Refusal("material.many_pages", name=name, limit=MOST_PAGES)
-    try:
-        for page in reader.pages:  # measured before any page is parsed, which is the slow part
-            contents = page.get_contents()
-            _check_unpacked(name, unpacked := unpacked + (len(contents.get_data()) if contents is not None else 0))
-    except pypdf.errors.LimitReachedError:
-        _check_unpacked(name, LARGEST_UNPACKED + 1)
-    pages = [page.extract_text().strip() for page in reader.pages]
-    return "\n\n".join(pages), pages.count("")
+def _is_small_text(data: bytes) -> bool:
+    return len(data) <= SMALL_TEXT and kind_of(data) == "text"
 
 
-def _docx(name: str, data: bytes) -> str:
-    import docx
-    from docx.table import Table
-
-    _check_unpacked(name, sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-    blocks = []
-    for block in docx.Document(io.BytesIO(data)).iter_inner_content():
-        if isinstance(block, Table):
-            blocks.append("\n".join(" | ".join(cell.text for cell in row.cells) for row in block.rows))
-        else:
-            # The paragraph's own `text` leaves out what was typed with Track Changes on.
-            blocks.append("".join(run.text for run in block._p.xpath(".//w:r")))
-    return "\n\n".join(filter(None, blocks))
+def _short_name(name: str) -> str:
+    """It keeps its ending, which may say what it is."""
+    name = clean(name)
+    short = clip(name, 120)
+    return short + PurePath(name).suffix[:8] if short.endswith("…") else short
 
 
-def _check_unpacked(name: str, size: int) -> None:
-    if size > LARGEST_UNPACKED:
-        raise Refusal("material.unpacks_large", name=name, limit=LARGEST_UNPACKED // 2**20)
-
-
-def _html(text: str) -> str:
-    import trafilatura
-
-    page = text if re.search("<html", text, re.IGNORECASE) else f"<html><body>{text}</body></html>"
-    return trafilatura.extract(page, include_comments=False, favor_recall=True) or trafilatura.html2txt(page)
+def _names(images: Sequence[Material]) -> str:
+    return clip(", ".join(image.title.removesuffix(" (OCR)") for image in images), 200)

@@ -3,9 +3,18 @@
 import csv
 import io
 import re
+from collections import Counter
+from itertools import islice
+
+from engine.evidence.files.found import Found
+from engine.evidence.files.grids import MOST_TITLE_ROWS, Row, add_table, is_header
+from engine.evidence.files.limits import LONGEST_TEXT
+from engine.text.words import Refusal
 
 _DELIMITERS = ",;\t|"
 _STATED = re.compile(r"\A\"?sep=(.)\"?\n")
+_LINE = re.compile(r".*\n|.+")
+SAMPLE_ROWS = 500
 
 
 def likeliest_delimiter(text: str) -> str:
@@ -23,27 +32,68 @@ def table_rows(text: str, delimiter: str, *, strict: bool = False) -> list[list[
     return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
 
 
-def table_text(text: str) -> str:
-    """With bars between its cells where only one reading fits, and otherwise as it is."""
+def add_csv(found: Found, text: str) -> None:
+    """As a table where only one reading fits, and otherwise as it is."""
     stated = _STATED.match(text)
-    readings = {each: rows for each in (stated[1] if stated else _DELIMITERS) if (rows := _even_rows(text, each))}
-    if len(readings) != 1 or ("," in readings and not stated and any(map(_could_be_a_number, text.split("\n")))):
-        return text
-    (rows,) = readings.values()
-    if any("|" in cell or "\n" in cell for row in rows for cell in row):
-        return text
-    return "\n".join(" | ".join(row) for row in rows)
+    body = _STATED.sub("", text)
+    delimiter = stated[1] if stated else _certain_delimiter(body)
+    if delimiter and (grid := _grid(body, delimiter)) and add_table(found, grid, delimiter=delimiter):
+        return
+    if len(text) > LONGEST_TEXT:
+        raise Refusal("material.long_and_uneven", name=found.name, limit=f"{LONGEST_TEXT:,}")
+    found.note("material.not_a_table")
+    found.text(text)
 
 
-def _even_rows(text: str, delimiter: str) -> list[list[str]]:
-    """None, unless the delimiter parts every row alike."""
+def _certain_delimiter(text: str) -> str:
+    """The one that parts the rows alike, from an earlier line on than any other does."""
+    starts = {}
+    for delimiter in _DELIMITERS:
+        grid = _grid(text, delimiter, SAMPLE_ROWS)
+        parted = [index for index, row in enumerate(grid) if any(row[1:])]
+        if len(parted) > 1 and not (delimiter == "," and _commas_may_be_in_numbers(text, grid[parted[0]])):
+            starts[delimiter] = (-len(parted), parted[0])
+    best = [delimiter for delimiter, start in starts.items() if start == min(starts.values())]
+    if not any(delimiter in text for delimiter in _DELIMITERS):
+        return ","  # one column
+    if "\t" in best:  # nobody types one into a cell
+        return "\t"
+    return best[0] if len(best) == 1 else ""
+
+
+def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
+    """Empty, unless the delimiter parts every row alike, but for titles above and notes below."""
+    lines = (line[0] for line in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        rows = table_rows(text, delimiter, strict=True)
+        rows = [list(map(str.strip, row)) for row in islice(reader, most)]
     except csv.Error:
         return []
-    return rows if len(rows) > 1 and all(1 < len(row) == len(rows[0]) for row in rows) else []
+    widths = Counter(len(row) for row in rows if any(row))
+    width = max(widths, key=lambda each: (each > 1, widths[each], each), default=0)
+    even = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
+    if not even or sum(map(any, rows[: even[0]])) > MOST_TITLE_ROWS:
+        return []
+    above = rows[even[0] - 1] if even[0] else []
+    if len(above) > 1 and any(above[1:]) and not is_header(rows[even[0]]):
+        return []  # the header has more or fewer cells than the rows
+    for index, row in enumerate(rows):
+        if len(row) != width and any(row) and even[0] < index < even[-1]:
+            return []
+        if len(row) != width and any(row[1:]) and index > even[-1] and any(rows[even[-1] + 1]):
+            return []
+    grid = []
+    for index, row in enumerate(rows):
+        if len(row) != width:
+            if index == even[-1] + 1:
+                grid.append([""] * width)  # sets the notes apart
+            row = [delimiter.join(row) if any(row) else "", *[""] * (width - 1)]
+        grid.append(row)
+    return grid
 
 
-def _could_be_a_number(line: str) -> bool:
-    """Whether its only commas stand between digits."""
-    return "," in line and not re.search(r"(?<!\d),|,(?!\d)", line)
+def _commas_may_be_in_numbers(text: str, first: Row) -> bool:
+    """As in a column of prices. A header that is parted by a bare comma says otherwise."""
+    lines = [line for line in text[:20_000].split("\n") if "," in line]
+    between_digits = not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines[1:])
+    return len(first) == 2 and between_digits and (", " in "".join(lines[:1]) or not is_header(first))

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from engine.text.words import Text
 
 MOST_LINKS = 8
-Origin = Literal["chat", "file", "link", "search", "decision"]
+Origin = Literal["chat", "file", "link", "search", "decision", "image"]
+"""An image's text is a data URL, which `engine.steps.transcribing` turns into words."""
 Texts = dict[str, str]
 """Sources' texts by their digests. They are stored beside the journal, and only those who need them load them."""
 

@@ -18,6 +18,7 @@ class SpeakerRef(BaseModel):
     role: str = ""
     room: int = 70_000  # characters of material that fit beside a debate
     weak: bool = False
+    sees: bool = False  # it takes images
 
     def __str__(self) -> str:
         return self.label or self.name

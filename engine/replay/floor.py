@@ -82,6 +82,7 @@ class Floor:
         again: bool = False,
         cue: Text = "",
         recap: Sequence[Section] = (),
+        image: str = "",
     ) -> A | None:
         """The seat's answer, or None if it failed. A person sees `cue` and `recap` in place of the prompt.
 
@@ -103,7 +104,7 @@ class Floor:
         paste = asked.paste if asked else ""
         if not asked and seat.speaker.kind != "person":
             try:
-                request = self._request(seat, texts, kind, choices, marks)
+                request = replace(self._request(seat, texts, kind, choices, marks), image=image)
                 return await self._by_machine(taking, seat, request, kind, repair)
             except NeedsPerson as need:
                 paste = need.paste

@@ -12,6 +12,10 @@ from engine.speakers.endpoint import Endpoint
 from engine.speakers.families import family_of
 
 LOWERED_SECONDS = 3_600
+_SEES = re.compile(
+    r"claude|gemini|gpt|(^|/)o[134]($|-)|gemma-?[3-9]|llama-?4|grok-[4-9]|pixtral|llava|vision|vl\b", re.IGNORECASE
+)
+_BLIND = re.compile(r"gpt-?(oss|3|4($|-\d|-32k))|o[13]-mini|gemma-?3[:-](1b|270m)|gptq", re.IGNORECASE)
 log = logging.getLogger(__name__)
 
 
@@ -25,6 +29,7 @@ class Abilities(BaseModel):
     stream: bool = True
     stream_usage: bool = True
     no_store: bool = False
+    images: bool = False
 
 
 # An ability, its value, the words by which an error names the parameter that it sends, and the next value down.
@@ -61,6 +66,7 @@ def declared(endpoint: Endpoint, model: str, overrides: Mapping[str, Any]) -> Ab
         generation = version if version and "gpt" in model.lower() else (0, 0)
         can = {"no_store": True, "cache": "breakpoints" if generation >= (5, 6) else "key"}
         can["effort"] = generation >= (5, 0) or bool(re.match(r"o\d", model)) or (server == "azure" and family != "gpt")
+    can["images"] = bool(_SEES.search(model)) and not _BLIND.search(model)
     return Abilities.model_validate(can | dict(overrides))
 
 

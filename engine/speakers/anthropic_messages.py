@@ -65,6 +65,9 @@ class AnthropicSpeaker(ApiSpeaker):
             config["format"] = {"type": "json_schema", "schema": _transformed(to_json(schema))}
             for name, values in choices.items():
                 blocks[-1]["text"] += f"\n\n{prompt('common.one_of', field=name, values=to_json(values).decode())}"
+        if request.image:
+            media_type, _, data = request.image.removeprefix("data:").partition(";base64,")
+            blocks.insert(0, {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}})
         if config:
             body["output_config"] = config
         return body

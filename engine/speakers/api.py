@@ -28,9 +28,10 @@ class ApiSpeaker(Speaker):
     def __init__(
         self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
     ) -> None:
-        self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model))
+        abilities = declared(endpoint, model, can or {})
+        self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model), sees=abilities.images)
         self.provider, self._endpoint, self._model, self._price = endpoint.name, endpoint, model, price
-        self._abilities = Lowerings(self.ref.name, declared(endpoint, model, can or {}))
+        self._abilities = Lowerings(self.ref.name, abilities)
 
     @abstractmethod
     def _body(self, request: Request, can: Abilities) -> Json: ...

@@ -24,6 +24,7 @@ class Request:
     silence: float = 180  # how many seconds a stream may say nothing
     marks: tuple[int, ...] = ()  # the blocks that end a prefix which was cached, or will be read again
     choices: Choices = field(default_factory=dict)  # the enums in `schema` that belong to this debate
+    image: str = ""  # a data URL, for a speaker that sees
 
     @property
     def system_with_schema(self) -> str:

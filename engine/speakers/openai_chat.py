@@ -127,6 +127,9 @@ class OpenAISpeaker(ApiSpeaker):
 
 
 def _content(request: Request, can: Abilities) -> str | list[Json]:
+    if request.image:
+        text = {"type": "text", "text": "\n\n".join(request.blocks)}
+        return [text, {"type": "image_url", "image_url": {"url": request.image}}]
     if not request.marks or can.cache not in _MARKS:
         return "\n\n".join(request.blocks)
     parts: list[Json] = [{"type": "text", "text": f"{block}\n\n"} for block in request.blocks]

@@ -13,6 +13,7 @@ from engine.record.turns import Brief, Change
 from engine.replay.floor import Floor
 from engine.steps.reading import fetch_all, name_what_was_read, present, room
 from engine.steps.sorting import Sorted, sort
+from engine.steps.transcribing import transcribed
 from engine.text.parts import URL
 from engine.text.words import notice
 
@@ -92,6 +93,7 @@ async def read_brought(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) 
     known = floor.transcript.library.sources
     files = {source.id: source for each in news for source in each.sources}
     sources = with_texts(files.values(), await floor.journal.texts(list(files.values())))
+    sources = await transcribed(floor, sources)
     floor.notices += [note for each in news for note in each.notes]
     linked = dict.fromkeys(url for each in news if each.message for url in URL.findall(each.text))
     if links := [url for url in linked if url not in {source.url for source in known}][:MOST_LINKS]:

@@ -7,6 +7,7 @@ from engine.evidence.passages import select
 from engine.prompts import Block, fenced, joined
 from engine.record.sources import Material, Materials, with_texts
 from engine.replay.floor import Floor
+from engine.steps.transcribing import transcribed
 from engine.text.words import Notice, Refusal, notice
 
 
@@ -19,7 +20,7 @@ def room(floor: Floor) -> int:
 async def read_materials(floor: Floor) -> None:
     opened = floor.debate.opened
     floor.notices += opened.notes
-    sources = with_texts(opened.materials, await floor.journal.texts(opened.materials))
+    sources = await transcribed(floor, with_texts(opened.materials, await floor.journal.texts(opened.materials)))
     if opened.links:
         pages = await floor.read("links", opened.links, lambda: fetch_all(floor, opened.links))
         sources += pages.sources

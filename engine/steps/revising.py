@@ -18,6 +18,7 @@ from engine.steps.listening import amended, as_said, hear, read_brought
 from engine.steps.reading import lay_out
 from engine.steps.seating import moderator
 from engine.steps.shapes import ProsAndCons
+from engine.steps.transcribing import transcribed
 from engine.text.words import Text, notice
 
 # Warnings about the old choice and its wording. Those about the debate, such as a missing side, still hold.
@@ -118,7 +119,7 @@ async def _recall_with_sources(floor: Floor, but_for: Sequence[ev.PersonSpoke] =
     debate = floor.debate
     recall(floor, but_for)
     sources = [each for each in debate.sources if not any(each in spoke.sources for spoke in but_for)]
-    await lay_out(floor, with_texts(sources, await floor.journal.texts(sources)))
+    await lay_out(floor, await transcribed(floor, with_texts(sources, await floor.journal.texts(sources))))
 
 
 def _on_offer(floor: Floor, verdict: Verdict) -> list[str]:

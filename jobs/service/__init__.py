@@ -24,7 +24,7 @@ from jobs.service.drafts import Attachment, Download, Draft, Proposal, Said
 from jobs.service.facade import Service
 from jobs.service.finder import Found, Listed
 from jobs.service.installations import Installations, Installed
-from jobs.service.listening import ThreadReply, listens
+from jobs.service.listening import Files, ThreadReply, listens
 from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, read_options, read_value
 from jobs.service.speakers import Offer
 from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
@@ -56,6 +56,7 @@ __all__ = [
     "Draft",
     "EmbeddedError",
     "FactsHere",
+    "Files",
     "Found",
     "Installations",
     "Installed",

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from engine.record.options import Person
-from engine.text.words import Refusal
+from engine.text.words import Notice, Refusal
 from jobs.delivery.publisher import Throttled, Uncertain
 
 
@@ -31,6 +31,10 @@ async def _there_already(channel: str) -> bool:
     return True
 
 
+async def _unsaid(what: Notice) -> None:
+    pass
+
+
 class SightUnknown(Refusal):
     """The platform did not say who can see a channel."""
 
@@ -49,6 +53,7 @@ class Actor:
     outsider: bool = False  # from another organisation
     # Whether the bot is then in the channel. Raises a Refusal if it could not even post there.
     brings_bot: Callable[[str], Awaitable[bool]] = _there_already
+    meanwhile: Callable[[Notice], Awaitable[None]] = _unsaid  # tells them what they are waiting for
 
     @property
     def home(self) -> str:

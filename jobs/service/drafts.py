@@ -1,21 +1,24 @@
 """Debates that start from a message. Other people's words and any files leave only after the asker confirms."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
-from engine.evidence.documents import MOST_FILES, Upload, add_source, check_size, read_uploads
+from engine.evidence.documents import Upload, add_source, leave_out_images, read_uploads, require_sight
+from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES, check_size
 from engine.record.options import Options
 from engine.record.sources import Material, Materials
 from engine.text.parts import URL
-from engine.text.plain import clean, language_of
+from engine.text.plain import clean, clip, language_of
 from engine.text.secrets import redact
-from engine.text.words import Refusal, Text, Words, notice
+from engine.text.words import Refusal, Words, notice
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor
 from jobs.service.speakers import Speakers
 from jobs.service.starting import Starting
+
+_FILES = TypeAdapter(Materials)
 
 
 class Attachment(BaseModel):
@@ -58,6 +61,7 @@ class Draft:
     id: str
     proposal: Proposal
     providers: list[str]
+    files: Materials = field(default_factory=Materials)  # what came of reading its attachments
 
 
 Download = Callable[[str, Attachment], Awaitable[bytes]]
@@ -70,11 +74,18 @@ class Drafts:
         self._starting = starting
         self._speakers = speakers
 
-    async def keep(self, actor: Actor, proposal: Proposal) -> Draft:
-        """Only the actor may confirm it."""
+    async def keep(self, actor: Actor, proposal: Proposal, download: Download) -> Draft:
+        """Only the actor may confirm it. Its files are read now, so that they know what they confirm."""
         draft = await self._keep(actor, proposal, owner=actor.person.id)
         await actor.brings_bot(actor.channel)  # its files can be read only from inside
-        return draft
+        if not proposal.attachments:
+            return draft
+        await say_reading(actor, proposal.attachments)
+        files = await read_attachments(actor.workspace, proposal.attachments, download)
+        opened = self._starting.prepare(actor, "draft", proposal.options).opened
+        require_sight(files, self._speakers.lineup(opened).models, strict=False)
+        await self._stored.keep_draft_files(actor.workspace, draft.id, _FILES.dump_json(files))
+        return replace(draft, files=files)
 
     async def suggest(self, actor: Actor, text: str) -> Draft | None:
         """A draft that anyone may confirm, if the channel asked for suggestions and this message had none yet."""
@@ -102,7 +113,11 @@ class Drafts:
             proposal.question = question
         if mode:
             proposal.options.mode = mode
-        materials = await _materials(actor.workspace, proposal, download)
+        if stored := await self._stored.draft_files(actor.workspace, draft_id):
+            files = _FILES.validate_json(stored)
+        else:  # it has none, or an earlier release kept it
+            files = await read_attachments(actor.workspace, proposal.attachments, download)
+        materials = await _with_talk(files, proposal)
         there = replace(
             actor, channel=proposal.channel, thread=proposal.thread, parent=proposal.parent, request=draft_id
         )
@@ -121,21 +136,29 @@ class Drafts:
 
 
 async def read_attachments(workspace: str, attachments: list[Attachment], download: Download) -> Materials:
-    notes: list[Text] = []
-    uploads = []
+    """One at a time, so that only one file's bytes are held."""
+    materials = Materials()
     for number, attachment in enumerate(attachments, 1):
         try:
+            if number > MOST_FILES:
+                raise Refusal("material.many_files", name=clip(attachment.name, 120), limit=MOST_FILES)
             check_size(attachment.name, attachment.size)
-            data = await download(workspace, attachment) if number <= MOST_FILES else b""
-            uploads.append(Upload(attachment.name, data))
+            read = await read_uploads([Upload(attachment.name, await download(workspace, attachment))])
         except Refusal as refusal:
-            notes.append(refusal.notice)
-    files = await read_uploads(uploads, strict=False)
-    return Materials(files.sources, notes=notes + files.notes)
+            materials.notes.append(refusal.notice)
+        else:
+            materials.sources += read.sources
+            materials.notes += read.notes
+    leave_out_images(materials, MOST_IMAGES)
+    return materials
 
 
-async def _materials(workspace: str, proposal: Proposal, download: Download) -> Materials:
-    materials = await read_attachments(workspace, proposal.attachments, download)
+async def say_reading(actor: Actor, attachments: list[Attachment]) -> None:
+    if attachments:
+        await actor.meanwhile(notice("material.reading", names=clip(", ".join(each.name for each in attachments), 200)))
+
+
+async def _with_talk(materials: Materials, proposal: Proposal) -> Materials:
     materials.links = proposal.links
     if proposal.thread_unread:
         materials.notes.append(notice("material.thread_unread"))

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Literal
 
-from engine.evidence.documents import MOST_FILES
+from engine.evidence.documents import leave_out_images, require_sight
+from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES
 from engine.record import events as ev
-from engine.record.sources import for_reply
-from engine.record.state import Debate
+from engine.record.sources import Materials, Texts, for_reply
+from engine.record.state import Debate, as_last_edited
 from engine.starting import open_debate
 from engine.steps.options import MOST_SIDES, distinct
 from engine.text.plain import clip
@@ -18,7 +19,7 @@ from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
-from jobs.service.drafts import Attachment, Download, read_attachments
+from jobs.service.drafts import Attachment, Download, read_attachments, say_reading
 from jobs.storage import keys
 from jobs.storage.store import MovedOn
 
@@ -39,6 +40,14 @@ class ThreadReply:
     addressed: bool = False  # it mentions the bot
 
 
+@dataclass(frozen=True)
+class Files:
+    """So many files, as they were read."""
+
+    count: int
+    read: Materials
+
+
 class Listening:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -48,7 +57,13 @@ class Listening:
         rules.require_phase_for(debate, ev.PersonSpoke)
 
     async def add_context(
-        self, actor: Actor, debate: Debate, text: str, kind: ev.ContextKind = "fact", claim: str = ""
+        self,
+        actor: Actor,
+        debate: Debate,
+        text: str,
+        kind: ev.ContextKind = "fact",
+        claim: str = "",
+        files: Files | None = None,
     ) -> Confirmation:
         """Returns the catalogue entry that tells the person what will come of it."""
         claim = claim.strip("[] ").upper()
@@ -56,14 +71,28 @@ class Listening:
             raise Refusal("refusal.no_claim", claim=clip(claim, 20))
         if kind == "option" and debate.phase in ("decided", "finished"):
             raise Refusal(f"phase.{debate.phase}")
-        text = rules.checked_text(text, LONGEST_OPTION) if kind == "option" else rules.checked_text(text)
+        if kind == "option":
+            text = rules.checked_text(text, LONGEST_OPTION)
+        else:
+            text = rules.checked_text(text, optional=bool(files and files.count) and kind == "fact")
         spoke = ev.PersonSpoke(by=actor.person, kind=kind, text=text, claim=claim)
-        await self._add(debate, [spoke])
+        texts = self._attach(debate, spoke, files) if files and files.count else {}
+        if not (text or spoke.sources):
+            raise Refusal("refusal.unread", why=spoke.notes)
+        await self._add(debate, [spoke], texts)
         if kind == "result":
             return "told.result"
         if debate.phase in ev.ENDED:
             return "told.weighing" if spoke.to_weigh and debate.verdict else "told.late_context"
         return "told.context"
+
+    async def read_files(
+        self, actor: Actor, debate: Debate, attachments: list[Attachment], download: Download
+    ) -> Files:
+        """For `add_context`."""
+        _require_room(debate, len(attachments))
+        await say_reading(actor, attachments)
+        return Files(len(attachments), await read_attachments(actor.workspace, attachments, download))
 
     async def hear(self, actor: Actor, debate: Debate, reply: ThreadReply, download: Download) -> bool:
         """Whether the reply is now part of the debate. A repeat of what is there already changes nothing."""
@@ -77,9 +106,7 @@ class Listening:
             return bool(text or reply.attachments)
         if sum(bool(each.message) for each in debate.spoken) >= MOST_REPLIES and (text or reply.attachments):
             raise Refusal("refusal.many_additions", limit=MOST_REPLIES)
-        others = {source.id for each in debate.spoken if each.message != reply.id for source in each.sources}
-        if len(others) + len(reply.attachments) > MOST_FILES:
-            raise Refusal("material.many_files", name=clip(reply.attachments[-1].name, 120), limit=MOST_FILES)
+        _require_room(debate, len(reply.attachments), reply.id)
         if reply.addressed and not earlier:
             await rules.count_against_hourly_limit(self._runtime, actor)
         if debate.phase == "finished":  # there is no verdict to weigh it against
@@ -93,11 +120,9 @@ class Listening:
             text=text,
             message=reply.id,
             addressed=reply.addressed,
-            files=len(reply.attachments),
-            notes=files.notes,
             to_weigh=True,
         )
-        spoke.sources, texts = for_reply(files.sources)
+        texts = self._attach(debate, spoke, Files(len(reply.attachments), files))
         await self._runtime.append(debate, spoke, beside=texts)
         if files.notes and not (text or files.sources):
             raise Refusal("refusal.unread", why=files.notes)
@@ -160,12 +185,34 @@ class Listening:
         except MovedOn:  # it may have started meanwhile
             await self.reword(actor, debate, question, options)
 
-    async def _add(self, debate: Debate, said: Sequence[ev.PersonSpoke]) -> None:
+    def _attach(self, debate: Debate, spoke: ev.PersonSpoke, files: Files) -> Texts:
+        _require_room(debate, files.count, spoke.message)
+        read = files.read
+        if any(source.origin == "image" for source in read.sources):
+            lineup = debate.plan.lineup if debate.mode else self._runtime.lineup(debate.opened)
+            require_sight(read, lineup.models, strict=False)
+            seen = [each for other in _others(debate, spoke.message) for each in other.sources]
+            leave_out_images(read, MOST_IMAGES - sum(each.origin == "image" for each in seen))
+        spoke.files, spoke.notes = files.count, read.notes
+        spoke.sources, texts = for_reply(read.sources)
+        return texts
+
+    async def _add(self, debate: Debate, said: Sequence[ev.PersonSpoke], texts: Texts | None = None) -> None:
         if sum(not each.message for each in debate.spoken) + len(said) > MOST_ADDITIONS:
             raise Refusal("refusal.many_additions", limit=MOST_ADDITIONS)
         for spoke in said:
             spoke.to_weigh = debate.workspace != keys.LOCAL  # no worker waits there once the verdict is in
-            await self._runtime.append(debate, spoke)
+            await self._runtime.append(debate, spoke, beside=texts)
+
+
+def _others(debate: Debate, message: str) -> list[ev.PersonSpoke]:
+    """What has been added, but for the reply that is being edited."""
+    return [each for each in as_last_edited(debate.spoken) if not message or each.message != message]
+
+
+def _require_room(debate: Debate, count: int, message: str = "") -> None:
+    if count and count + sum(each.files for each in _others(debate, message) if each.sources) > MOST_FILES:
+        raise Refusal("material.many_added", limit=MOST_FILES)
 
 
 def listens(debate: Debate) -> bool:

@@ -39,7 +39,16 @@ class WorkspaceStore:
         return draft
 
     async def drop_draft(self, workspace: str, draft_id: str) -> None:
-        await self._redis.delete(keys.of_workspace(workspace, f"draft:{draft_id}"))
+        draft = keys.of_workspace(workspace, f"draft:{draft_id}")
+        await self._redis.delete(draft, f"{draft}:files")
+
+    async def keep_draft_files(self, workspace: str, draft_id: str, files: bytes) -> None:
+        """Apart from the draft, which a form needs at once."""
+        await self._redis.set(keys.of_workspace(workspace, f"draft:{draft_id}:files"), files, ex=DRAFT_SECONDS)
+
+    async def draft_files(self, workspace: str, draft_id: str) -> str | None:
+        files: str | None = await self._redis.get(keys.of_workspace(workspace, f"draft:{draft_id}:files"))
+        return files
 
     async def keep_installation(self, workspace: str, installation: str) -> None:
         await self._redis.set(keys.of_workspace(workspace, "installation"), installation)

@@ -116,6 +116,7 @@ class DiscordTeam(Team):
 
     async def submit(self, request, **given):
         modal, components = await until(lambda: request.form, explain=lambda: request.replies), []
+        attachments = {}
         for field in (label["component"] for label in modal["components"]):
             value = given.get(field["custom_id"])
             if options := field.get("options"):
@@ -124,6 +125,11 @@ class DiscordTeam(Team):
                     for each in ([value] if isinstance(value, str) else value or ())
                 ]
                 entry = {"values": picks or [option["value"] for option in options if option["default"]]}
+            elif field["type"] == 19:  # a file upload
+                files = [self.platform.attach(name, data) for name, data in (value or {}).items()]
+                assert len(files) <= field["max_values"] <= 10
+                attachments |= {file["id"]: file for file in files}
+                entry = {"values": [file["id"] for file in files]}
             elif field["type"] == 5:  # a user select
                 kept = [str(each["id"]) for each in field.get("default_values", ())]
                 entry = {"values": [self.user_id(value)] if value else kept}
@@ -136,10 +142,11 @@ class DiscordTeam(Team):
                 {"type": 18, "component": {"type": field["type"], "custom_id": field["custom_id"], **entry}}
             )
         picked = {user: each for user, each in self._users.items() if user in str(components)}
+        resolved = {"users": picked, "attachments": attachments}
         return await self._interact(
             Request(request.user, request.channel, request.message),
             5,
-            {"custom_id": modal["custom_id"], "components": components, "resolved": {"users": picked}},
+            {"custom_id": modal["custom_id"], "components": components, "resolved": resolved},
         )
 
     async def say(self, user, text, files=None, under=None, channel=None):

@@ -37,13 +37,13 @@ class Caches:
         marks = [index for index, block in enumerate(blocks) if "cache_control" in block]
         sought = {index for mark in marks for index in range(max(mark - 20, 0), mark + 1)}
         front = [body["model"], body.get("output_config"), body["system"]]
-        return self._bill(front, [block["text"] for block in blocks], sought, marks)
+        return self._bill(front, [block.get("text", "") for block in blocks], sought, marks)
 
     def openai(self, body):
         """From GPT-5.6 a prefix matches at breakpoints alone, and the prompt's end is one unless that is turned off."""
         system, content = (message["content"] for message in body["messages"])
         parts = content if isinstance(content, list) else [{"text": content}]
-        front, texts = [body["model"], body.get("response_format"), system], [part["text"] for part in parts]
+        front, texts = [body["model"], body.get("response_format"), system], [part.get("text", "") for part in parts]
         if not has_breakpoints(body["model"]):
             return self._automatic(front, "".join(texts))
         marks = [index for index, part in enumerate(parts) if "prompt_cache_breakpoint" in part]

@@ -1,7 +1,11 @@
 """What each model server refuses, and the shape of its errors, from their references."""
 
+import base64
+import io
 import json
 import re
+
+from PIL import Image
 
 from tests.standins.model_caches import has_breakpoints
 
@@ -35,13 +39,37 @@ def error_body(server, status, message, code=None):
     return {"error": {"message": message, "type": kind, "param": None, "code": code or _OPENAI_CODES.get(status)}}
 
 
+def images_in(body):
+    """The media type and the bytes of each, from either API."""
+    content, found = body["messages"][-1]["content"], []
+    for part in content if isinstance(content, list) else ():
+        if part["type"] == "image":
+            found.append((part["source"]["media_type"], part["source"]["data"]))
+        elif part["type"] == "image_url":
+            found.append(re.fullmatch("data:(.+?);base64,(.+)", part["image_url"]["url"]).groups())
+    return [(media_type, base64.b64decode(data, validate=True)) for media_type, data in found]
+
+
+def _image_objection(body):
+    for media_type, data in images_in(body):
+        image = Image.open(io.BytesIO(data))
+        if image.format not in ("PNG", "JPEG", "GIF", "WEBP") or Image.MIME[image.format] != media_type:
+            return "Image does not match the provided media type."
+        if len(data) * 4 / 3 > 5 * 2**20 or max(image.size) > 8_000:
+            return "The image is too large."
+    return ""
+
+
 def anthropic_objection(body, headers):
     config, blocks = body.get("output_config", {}), body["messages"][0]["content"]
     if "temperature" in body or "max_tokens" not in body or "anthropic-version" not in headers:
         return "Invalid request."
     if re.search(r'"(maxLength|minLength|maxItems|maximum)":|"minItems": [2-9]', json.dumps(config.get("format"))):
         return "The schema has an unsupported constraint."
-    if sum("cache_control" in block for block in blocks) > 4 or not all(block["text"].strip() for block in blocks):
+    if objection := _image_objection(body):
+        return objection
+    texts = [block["text"] for block in blocks if block["type"] != "image"]
+    if sum("cache_control" in block for block in blocks) > 4 or not all(map(str.strip, texts)):
         return "Invalid content blocks."
     if "effort" in config and ("haiku-4" in body["model"] or config["effort"] not in EFFORTS):
         return "This model does not support the effort parameter."
@@ -50,6 +78,8 @@ def anthropic_objection(body, headers):
 
 def chat_objection(server, body, tokens):
     model, sent = body["model"], json.dumps(body)
+    if objection := _image_objection(body):
+        return objection
     if "stream_options" in body and not body.get("stream"):
         return "The 'stream_options' parameter is only allowed when 'stream' is enabled."
     if server == "gemini":

@@ -45,6 +45,10 @@ class Call:
     def options(self):
         return re.search(r"Options:\n((?:- .*\n)+)", self.prompt)[1].replace("- ", "").splitlines()
 
+    @property
+    def images(self):
+        return model_rules.images_in(self.body)
+
     def asks_for(self, field):
         return field in self.schema.get("properties", {})
 
@@ -67,6 +71,10 @@ class Rule:
     delay: float = 0
     gate: asyncio.Event = None
     hits: int = 0
+
+
+def _text(part):
+    return part.get("text", "")
 
 
 def _with_choices(schema, prompt):
@@ -137,7 +145,7 @@ class Models(Server):
         body = await request.json()
         wanted = body.get("response_format", {}).get("json_schema", {})
         system, content = (message["content"] for message in body["messages"])
-        prompt = "\n\n".join([system, content if isinstance(content, str) else "".join(p["text"] for p in content)])
+        prompt = "\n\n".join([system, content if isinstance(content, str) else "".join(map(_text, content))])
         as_served = body | {"model": self.behind.get(body["model"], body["model"])}
         bills = self.remember and self.server in ("openai", "azure")
         bill = self.caches.openai(as_served) if bills else Bill(len(prompt) // 4)
@@ -148,7 +156,7 @@ class Models(Server):
     async def _anthropic(self, request):
         body = await request.json()
         schema, blocks = body.get("output_config", {}).get("format", {}).get("schema"), body["messages"][0]["content"]
-        prompt = "\n\n".join([body["system"], *(block["text"] for block in blocks)])
+        prompt = "\n\n".join([body["system"], *map(_text, blocks)])
         bill = self.caches.anthropic(body) if self.remember else Bill(len(prompt) // 4)
         call = self._call(body, "", schema and _with_choices(schema, prompt), prompt, bill)
         return await self._respond(request, "anthropic", call, model_rules.anthropic_objection(body, request.headers))

@@ -9,6 +9,7 @@ _BY_TYPE = {
     "date": blockkit.RichDateEl,
     "header": blockkit.Header,
     "home": blockkit.Home,
+    "file_input": blockkit.FileInput,
     "input": blockkit.Input,
     "link": blockkit.RichLinkEl,
     "modal": blockkit.Modal,

@@ -78,6 +78,9 @@ class SlackTeam(Team):
                     if "multi" in element["type"]
                     else {"selected_option": picks[0] if picks else None}
                 )
+            elif element["type"] == "file_input":
+                picks = [self.platform.add_file(name, data).described() for name, data in (value or {}).items()]
+                entry = {"files": picks}
             elif element["type"] == "users_select":
                 entry = {"selected_user": (picks := self.user_id(value) if value else element.get("initial_user"))}
             else:

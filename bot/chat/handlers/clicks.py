@@ -10,7 +10,7 @@ from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.parts import part
 from engine.text.words import Words
-from jobs.service import Actor, Download, Service
+from jobs.service import Actor, Attachment, Download, Service
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,9 @@ class Click:
     def person(self, name: str) -> Person | None:
         picked = (self.values or {}).get(name)
         return Person(id=picked[0], name=picked[1]) if picked else None
+
+    def files(self, name: str) -> list[Attachment]:
+        return [Attachment.model_validate_json(each) for each in (self.values or {}).get(name, ())]
 
     def told(self, key: str, **values: object) -> Post:
         return Post([part("text", self.say.spans(key, **values))])

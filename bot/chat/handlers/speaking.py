@@ -3,6 +3,7 @@
 from bot.chat.handlers.clicks import Click, on_debate
 from bot.views import forms
 from bot.views.actions import Verb
+from bot.views.consent import reading_notes
 from bot.views.posts import Reply
 from engine.record import events as ev
 from engine.record.state import Debate
@@ -17,7 +18,10 @@ async def add_context(click: Click, debate: Debate) -> Reply:
     if click.values is None:
         return forms.context(click.say, debate)
     kind = _KINDS.get(click.field("kind"), "fact")
-    return click.told(await listening.add_context(click.actor, debate, click.field("text"), kind))
+    files = await listening.read_files(click.actor, debate, click.files("files"), click.download)
+    told = click.told(await listening.add_context(click.actor, debate, click.field("text"), kind, files=files))
+    told.parts.extend(reading_notes(click.say, files.read))
+    return told
 
 
 @on_debate(Verb.PROPOSE)

@@ -17,7 +17,7 @@ async def new_debate(click: Click) -> Reply:
         return await asking.question_form(click.service, click.actor, click.action)
     proposal = Proposal(question=click.field("question"))
     proposal.options.mode = click.field("mode") or None
-    return await asking.begin(click.service, click.actor, proposal)
+    return await asking.begin(click.service, click.actor, proposal, click.download)
 
 
 @on(Verb.EDIT)

@@ -1,22 +1,22 @@
 import asyncio
-import base64
 
+from tests.files import picture, saved, workbook
 from tests.standins.loopback import until
 
 NOTES = "지연 시간은 1.5 s 입니다. The gateway caches every GET for an hour. password = hunter2hunter2"
-PHOTO = base64.b64decode(
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
-)
 
 
 async def test_nothing_leaves_before_the_asker_confirms(team, ai, world):
     page = world.web.add("benchmark", "GraphQL halved the number of round trips in our mobile app.")
     first, _ = await team.say("bo", "Here are my notes.")
     await team.say("cy", f"I measured this: {page}", under=first)
-    files = {"notes.txt": NOTES.encode("cp949"), "photo.png": PHOTO}
+    files = {"notes.txt": NOTES.encode("cp949"), "photo.png": picture()[:40]}
     message, _ = await team.say("bo", "So, REST or GraphQL?", files, under=first)
 
-    consent = await (await team.debate_this("ana", message)).told("this goes to anthropic")
+    request = await team.debate_this("ana", message)
+    await request.told("Reading notes.txt, photo.png")
+    consent = await request.told("this goes to anthropic")
+    assert "photo.png could not be read" in consent.text
     assert "notes.txt" in consent.text and "cy" in consent.text and ai.calls == []
     await (await team.click("bo", consent, "Send and debate")).told("Only the person who asked")
 
@@ -27,6 +27,38 @@ async def test_nothing_leaves_before_the_asker_confirms(team, ai, world):
     assert all(text in turn.prompt for text in ("지연 시간은 1.5 s", "halved the number", "I measured this"))
     assert not ai.asked("hunter2")
     await until(lambda: any("What do we decide?" in each.text for each in posted))
+
+
+async def test_a_screenshot_and_a_workbook_are_read(team, ai):
+    ai.rule(lambda call: call.images, text="Birch costs 55 euros a seat.")
+    files = {"shot.png": picture(), "prices.xlsx": saved(workbook(Q1=[["Vendor", "Price"], ["Alder", 40]]))}
+    _, request = await team.say("ana", f"{team.at('moot')} Alder or Birch? --mode quick", files)
+    await request.told("Reading shot.png, prices.xlsx")
+    consent = await request.told("this goes to anthropic")
+    assert "prices.xlsx · Q1" in consent.text and "Images go as they are" in consent.text and ai.calls == []
+
+    await team.click("ana", consent, "Send and debate")
+    (turn, *_) = await until(lambda: ai.in_round(1))
+    assert "Birch costs 55 euros" in turn.prompt and "Alder" in turn.prompt and "base64" not in turn.prompt
+    assert len([call for call in ai.calls if call.images]) == 1
+
+
+async def test_add_context_takes_files(team, ai):
+    ai.rule(lambda call: call.images, text="Birch costs 55 euros a seat.")
+    held = ai.hold(lambda call: call.round == 1)
+    card = await team.ask("ana", "Alder or Birch?", mode="self")
+    await until(lambda: ai.in_round(1))
+    await (await team.fill("bo", card, "Add context", files={"empty.txt": b""})).told("it is empty")
+
+    files = {"quote.txt": b"Alder wants 70 euros a seat.", "shot.png": picture(), "empty.txt": b""}
+    request = await team.fill("bo", card, "Add context", files=files)
+    await request.told("Reading quote.txt")
+    assert "empty.txt could not be read" in (await request.told("Added.")).text
+    held.gate.set()
+    (turn, *_) = await until(lambda: ai.in_round(2))
+    assert "Alder wants 70 euros" in turn.prompt and "Birch costs 55 euros" in turn.prompt
+    await team.sees(card, "What do we decide?")
+    assert len([call for call in ai.calls if call.images]) == 1
 
 
 async def test_a_mention_starts_one_debate(team):

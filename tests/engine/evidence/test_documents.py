@@ -3,36 +3,15 @@ import unicodedata
 import zipfile
 
 import docx
-import pypdf
 import pytest
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from engine.evidence.documents import LARGEST_FILE, LARGEST_UNPACKED, extract
+from engine.evidence.documents import extract
+from engine.evidence.files.limits import LARGEST_FILE, LARGEST_UNPACKED
 from engine.text.secrets import redact
 from engine.text.words import Refusal
+from tests.files import SCAN, pdf
 
 KOREAN, WESTERN = "결제 API 메모\n응답 시간은 1.5초입니다.", "Café notes\n“Naïve” caching costs €5 — a lot."
-
-
-def pdf(*contents, password=""):
-    writer = pypdf.PdfWriter()
-    font = DictionaryObject(
-        {
-            NameObject(k): NameObject(v)
-            for k, v in {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}.items()
-        }
-    )
-    for content in contents:
-        page, stream = writer.add_blank_page(200, 200), DecodedStreamObject()
-        stream.set_data(content)
-        page[NameObject("/Resources")] = DictionaryObject(
-            {NameObject("/Font"): DictionaryObject({NameObject("/F"): font})}
-        )
-        page.replace_contents(stream.flate_encode())
-    if password:
-        writer.encrypt(password)
-    writer.write(file := io.BytesIO())
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -82,35 +61,6 @@ def test_hangul_from_a_mac_is_composed():
     assert extract("notes.md", unicodedata.normalize("NFD", KOREAN).encode())[0] == KOREAN
 
 
-@pytest.mark.parametrize(
-    "saved",
-    ['plan,cost\n"Pro, yearly",12\n', "sep=;\nplan;cost\nPro, yearly;12\n;\n", "plan\tcost\r\n\r\nPro, yearly\t12"],
-)
-def test_a_table_reads_the_same_with_any_delimiter(saved):
-    assert extract("plans.csv", saved.encode())[0] == "plan | cost\nPro, yearly | 12"
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "Coach;590,50\nTrain;504,20",
-        "Coach 590,50\nTrain 504,20",
-        "Coach, return;590,50",
-        "Price\n1,200\n3,400",
-        "Price, net\n1,200\n3,400",
-        "item,price\nCoach,1,200\nTrain,900",
-        'item,size,price\nMonitor,"27 inch,300\nDesk,big,200',
-        'name,note\nA,"one\ntwo | x"\nB,y',
-    ],
-)
-def test_a_table_that_could_be_misread_stays_as_it_is(saved):
-    assert extract("prices.csv", saved.encode())[0] == saved
-
-
-def test_decimal_commas_stay_in_their_cells():
-    assert extract("prices.csv", b"a;b\n1,5;2,5\n3,5;4,5")[0] == "a | b\n1,5 | 2,5\n3,5 | 4,5"
-
-
 def test_word_files_give_paragraphs_and_tables_in_order():
     document = docx.Document()
     document.add_paragraph("응답 시간")
@@ -122,7 +72,7 @@ def test_word_files_give_paragraphs_and_tables_in_order():
 
 
 def test_a_pdf_says_how_many_pages_had_no_text():
-    assert extract("scan", pdf(b"BT /F 12 Tf (Latency fell.) Tj ET", b" ")) == ("Latency fell.", 1)
+    assert extract("scan", pdf(b"BT /F 12 Tf (Latency fell.) Tj ET", SCAN)) == ("[Page 1]\nLatency fell.", 1)
 
 
 def test_what_cannot_be_read_is_refused_with_its_cause():
@@ -131,11 +81,11 @@ def test_what_cannot_be_read_is_refused_with_its_cause():
     for data, why in (
         (b"a" * (LARGEST_FILE + 1), "larger than 10 MiB"),
         (bomb.getvalue(), "unpacks to more than 50 MiB"),
-        (pdf(b" " * (LARGEST_UNPACKED + 1)), "unpacks to more than 50 MiB"),
         (pdf(b" ", password="secret"), "needs a password"),
-        (pdf(b" "), "needs OCR"),
-        (b"", r"holds no text\.$"),
-        (b" \n", r"holds no text\.$"),
+        (pdf(SCAN), "needs OCR"),
+        (pdf(b" "), r"holds no text\.$"),
+        (b"", "it is empty"),
+        (b" \n", "it is empty"),
         (b"%PDF-1.7 and nothing more", "damaged"),
         (bytes(range(256)) * 4, "is not text"),
     ):

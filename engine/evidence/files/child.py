@@ -1,0 +1,97 @@
+"""Reads a file in a child process, which is ended if it takes too long or too much memory."""
+
+import gc
+import os
+import resource
+import subprocess
+import sys
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from pydantic import BaseModel, TypeAdapter
+
+from engine.evidence.files import limits
+from engine.evidence.files.formats import parse
+from engine.record.sources import Materials
+from engine.text.words import Notice, Refusal
+
+_PLACES = ThreadPoolExecutor(limits.AT_ONCE, thread_name_prefix="moot-files")
+_OUTCOME: TypeAdapter[Notice | Materials] = TypeAdapter(Notice | Materials)
+# The package is entered without its __init__, which takes two seconds to import the models' SDKs.
+_START = f"""
+import sys, types
+sys.modules["engine"] = types.ModuleType("engine")
+sys.modules["engine"].__path__ = [{str(Path(__file__).parents[2])!r}]
+from {__name__} import main
+main()
+"""
+
+
+class Order(BaseModel):
+    name: str
+    charset: str | None = None
+    html: bool = False
+
+    @property
+    def seconds(self) -> float:
+        return limits.TABLE_SECONDS if limits.is_table(self.name) else limits.SECONDS
+
+
+def parse_in_child(order: Order, data: bytes) -> Future[Materials]:
+    """Waits its turn. The result is that of `parse`."""
+    return _PLACES.submit(_run, order, data)
+
+
+def _run(order: Order, data: bytes) -> Materials:
+    # Not multiprocessing, which would import the caller's main module again. The child gets none of the keys.
+    command = [sys.executable, "-P", "-c", _START]
+    paths = os.pathsep.join(filter(None, sys.path))
+    pipe = subprocess.PIPE
+    with (
+        subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env={"PYTHONPATH": paths}
+        ) as child,
+        ThreadPoolExecutor(1) as beside,
+    ):
+        watching = beside.submit(_watch, child, order)
+        output, _ = child.communicate(order.model_dump_json().encode() + b"\n" + data)
+        watching.result()
+    if child.returncode:
+        raise Refusal("material.unreadable", name=order.name)
+    outcome = _OUTCOME.validate_json(output)
+    if isinstance(outcome, Notice):
+        raise Refusal(outcome.key, **outcome.values)
+    return outcome
+
+
+def _watch(child: subprocess.Popen[bytes], order: Order) -> None:
+    """From outside, because macOS does not enforce a process's own limit on memory."""
+    deadline = time.monotonic() + order.seconds
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(child.pid)
+        while child.returncode is None:
+            if process.memory_info().rss > limits.MEMORY:
+                child.kill()
+                raise Refusal("material.heavy", name=order.name, limit=limits.MEMORY // limits.MIB)
+            if time.monotonic() > deadline:
+                child.kill()
+                raise Refusal("material.slow", name=order.name)
+            time.sleep(0.05)
+
+
+def main() -> None:
+    os.nice(10)
+    gc.disable()  # it would walk a million rows again and again
+    order = Order.model_validate_json(sys.stdin.buffer.readline())
+    seconds = int(order.seconds) * 2
+    with suppress(ValueError):  # the host's own limit is lower
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))  # in case the parent dies
+    outcome: Notice | Materials
+    try:
+        outcome = parse(order.name, sys.stdin.buffer.read(), order.charset, order.html)
+    except Refusal as refusal:
+        outcome = refusal.notice
+    sys.stdout.buffer.write(_OUTCOME.dump_json(outcome))

@@ -1,0 +1,88 @@
+"""Chooses a file's reader. The content decides before the name does. A reader is imported when it is needed."""
+
+import io
+import re
+import zipfile
+from typing import Literal
+
+from engine.evidence.files import limits
+from engine.evidence.files.found import Found
+from engine.evidence.tables import add_csv
+from engine.record.sources import Materials
+from engine.text.plain import clean, decode
+from engine.text.words import Refusal
+
+Kind = Literal["pdf", "package", "image", "text"]
+_PACKAGE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf")
+_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0", re.DOTALL)
+
+
+def kind_of(data: bytes) -> Kind:
+    if data[:1_024].lstrip().startswith(b"%PDF-"):
+        return "pdf"
+    if _PACKAGE.match(data):
+        return "package"
+    return "image" if _IMAGE.match(data) else "text"
+
+
+def parse(name: str, data: bytes, charset: str | None = None, html: bool = False) -> Materials:
+    """Raises a Refusal if nothing of the file can be read."""
+    found = Found(name)
+    try:
+        match kind_of(data):
+            case "pdf":
+                from engine.evidence.files.pdf import add_pdf
+
+                add_pdf(found, data)
+            case "image":
+                from engine.evidence.files.images import add_image_file
+
+                add_image_file(found, data)
+            case "package":
+                _add_package(found, data)
+            case "text":
+                _add_text(found, plain_text(data, charset), html)
+    except Refusal:
+        raise
+    except Exception as error:  # parsers fail on damaged files in every way there is
+        raise Refusal("material.unreadable", name=name) from error
+    if not found.materials.sources:
+        raise Refusal("material.no_text" if data.strip() else "material.empty_file", name=name)
+    return found.materials
+
+
+def plain_text(data: bytes, charset: str | None = None) -> str:
+    """`charset` is what a web server said. A page may say it too."""
+    declared = re.search(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", data[:2_000], re.IGNORECASE)
+    return clean(decode(data, charset or (declared[1].decode() if declared else None)))
+
+
+def _add_text(found: Found, text: str, html: bool) -> None:
+    suffix = limits.suffix_of(found.name)
+    if html or suffix in (".html", ".htm") or re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE):
+        from engine.evidence.files.pages import page_text
+
+        found.text(page_text(text))
+    elif limits.is_table(found.name):
+        add_csv(found, text)
+    else:
+        found.text(text)
+
+
+def _add_package(found: Found, data: bytes) -> None:
+    import anydoc
+
+    from engine.evidence.files.office import add_document
+    from engine.evidence.files.workbooks import add_workbook
+
+    if data.startswith(b"PK"):
+        limit = limits.LARGEST_UNPACKED_TABLE if limits.is_table(found.name) else limits.LARGEST_UNPACKED
+        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > limit:
+            raise Refusal("material.unpacks_large", name=found.name, limit=limit // limits.MIB)
+    elif "EncryptedPackage".encode("utf-16-le") in data:
+        raise Refusal("material.locked", name=found.name)
+    form = anydoc.format_from_bytes(data)
+    if form in ("xlsx", "ods") or (form is None and limits.is_table(found.name)):
+        add_workbook(found, data)
+    else:
+        add_document(found, data, form)

@@ -1,0 +1,30 @@
+"""What a reader makes of a file."""
+
+from engine.evidence.files.limits import LONGEST_TEXT
+from engine.record.sources import Material, Materials
+from engine.text.plain import clean
+from engine.text.secrets import redact
+from engine.text.words import Refusal, Value, notice
+
+
+class Found:
+    """Sources without their secrets, and notes on whatever was left out or changed."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.materials = Materials()
+
+    def title(self, part: str) -> str:
+        return f"{self.name} · {part}" if part else self.name
+
+    def note(self, key: str, part: str = "", **values: Value) -> None:
+        self.materials.notes.append(notice(key, name=self.title(part), **values))
+
+    def text(self, text: str, part: str = "") -> None:
+        if len(text) > LONGEST_TEXT:
+            raise Refusal("material.too_long", name=self.title(part), limit=f"{LONGEST_TEXT:,}")
+        text, removed = redact(clean(text).strip())
+        if text:
+            self.materials.sources.append(Material(self.title(part), "file", text))
+        if removed:
+            self.note("material.secrets", part, count=removed)

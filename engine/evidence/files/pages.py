@@ -1,0 +1,24 @@
+"""The text of a web page."""
+
+import re
+
+import trafilatura
+from lxml import etree
+
+from engine.evidence.files.office_parts import raised
+
+_STRUCK = "//s | //del | //strike | //*[contains(@style, 'line-through')]"
+
+
+def page_text(text: str) -> str:
+    page = trafilatura.load_html(
+        text if re.search("<html", text, re.IGNORECASE) else f"<html><body>{text}</body></html>"
+    )
+    if page is None:
+        return ""
+    for struck in page.xpath(_STRUCK):
+        struck.drop_tree()
+    for mark in page.iter("sup"):
+        mark.text = raised(mark.text or "")
+    whole = etree.tostring(page, encoding="unicode", method="html")
+    return trafilatura.extract(whole, include_comments=False, favor_recall=True) or trafilatura.html2txt(whole)

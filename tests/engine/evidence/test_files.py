@@ -1,0 +1,149 @@
+import base64
+import io
+from pathlib import Path
+
+import docx
+import pptx
+import pytest
+from PIL import Image
+from pypdf.annotations import Text
+
+from engine.evidence.documents import Upload, read_uploads
+from engine.evidence.files import limits
+from engine.evidence.files.formats import parse
+from engine.text.words import Refusal, Words
+from tests.files import SCAN, pdf, picture, saved, zipped
+
+INPUTS = Path(__file__).parents[4] / "shared" / "inputs"
+
+
+def read(name, data):
+    materials = parse(name, data)
+    return materials.sources[0].text, " ".join(map(Words().text, materials.notes))
+
+
+def placed(*texts):
+    return b" ".join(b"BT /F 11 Tf %d %d Td (%s) Tj ET" % (x, y, text.encode()) for x, y, text in texts)
+
+
+@pytest.mark.skipif(not INPUTS.is_dir(), reason="needs the files at ../shared/inputs")
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    [
+        ("tracked-table.docx", "Birch | 55 | 120"),
+        ("control-cell.docx", "Birch | 55 | 120"),
+        ("footnote.docx", "[1] First year only"),
+        ("empty-cell.pdf", "|Alder|900||\n|Birch||900|"),
+    ],
+)
+def test_files_that_were_once_misread(name, wanted):
+    assert wanted in read(name, (INPUTS / name).read_bytes())[0]
+
+
+def test_word_keeps_what_stands_beside_the_text_and_drops_what_is_struck():
+    document = docx.Document()
+    paragraph = document.add_paragraph("We will ")
+    paragraph.add_run("not ").font.strike = True
+    run = paragraph.add_run("renew max_jobs at 10")
+    paragraph.add_run("6").font.superscript = True
+    document.add_comment(run, "Ask legal.")
+    document.sections[0].header.paragraphs[0].text = "Draft"
+    document.add_picture(io.BytesIO(picture()))
+    text, notes = read("memo.docx", saved(document))
+    assert text.startswith("We will renew max_jobs at 10^6") and "[Comment] Ask legal." in text
+    assert "[Header] Draft" in text and "Struck-out" in notes and "Pictures or charts" in notes
+
+
+def test_slides_are_numbered_and_keep_their_notes():
+    deck = pptx.Presentation()
+    for title in ("Plan", "Costs"):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = title, f"About {title}"
+    slide.notes_slide.notes_text_frame.text = "Say it slowly."
+    text, _ = read("deck.pptx", saved(deck))
+    order = ["[Slide 1]", "Plan", "About Plan", "[Slide 2]", "Costs", "About Costs", "Say it slowly."]
+    assert [line.removeprefix("- ") for line in text.splitlines() if line] == order
+
+
+def open_document(kind, body):
+    spaces = ("office", "text", "style", "table")
+    declared = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in spaces)
+    style = '<style:style style:name="up" style:family="text"><style:text-properties style:text-position="super 58%"/>'
+    content = f"""<office:document-content {declared}><office:automatic-styles>{style}</style:style>
+        </office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}></office:body>
+        </office:document-content>"""
+    manifest = '<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0"/>'
+    mimetype = f"application/vnd.oasis.opendocument.{kind}"
+    return zipped({"mimetype": mimetype, "content.xml": content, "META-INF/manifest.xml": manifest})
+
+
+def epub(body):
+    return zipped(
+        {
+            "mimetype": "application/epub+zip",
+            "META-INF/container.xml": '<container><rootfiles><rootfile full-path="b.opf"/></rootfiles></container>',
+            "b.opf": '<package><manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/></manifest>'
+            '<spine><itemref idref="a"/></spine></package>',
+            "a.xhtml": f'<html xmlns="http://www.w3.org/1999/xhtml"><body>{body}</body></html>',
+        }
+    )
+
+
+POWERS = {
+    "a.rtf": rb"{\rtf1\ansi It takes {\strike 5 }10{\super 6} jobs.\par}",
+    "b.rtf": rb"{\rtf1\ansi It takes 10\super\fs16 6\nosupersub  jobs.\par}",
+    "a.odt": open_document("text", '<text:p>It takes 10<text:span text:style-name="up">6</text:span> jobs.</text:p>'),
+    "a.epub": epub("<p>It takes <del>5 </del>10<sup>6</sup> jobs.</p>"),
+    "a.html": b"<p>It takes <s>5 </s>10<sup>6</sup> jobs.</p>",
+    "a.pdf": pdf(b"BT /F 12 Tf 9 99 Td (It takes 10) Tj 4 Ts /F 7 Tf (6) Tj 0 Ts /F 12 Tf ( jobs.) Tj ET"),
+}
+
+
+@pytest.mark.parametrize("name", POWERS)
+def test_a_power_stays_a_power(name):
+    assert read(name, POWERS[name])[0].removeprefix("[Page 1]\n") == "It takes 10^6 jobs."
+
+
+def test_an_opendocument_sheet_is_a_table():
+    cell = '<table:table-cell office:value-type="string">{}<text:p>{}</text:p></table:table-cell>'
+    comment = "<office:annotation><text:p>Ask Bo.</text:p></office:annotation>"
+    rows = [cell.format("", "a") + cell.format("", "b"), cell.format(comment, "c") + cell.format("", "d")]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    sources = parse(
+        "s.ods", open_document("spreadsheet", f'<table:table table:name="One">{body}</table:table>')
+    ).sources
+    assert {each.title: each.text for each in sources} == {"s.ods · One": "a,b\nc,d", "s.ods · comments": "Ask Bo."}
+
+
+def test_a_pdf_keeps_its_pages_comments_and_footnote_marks():
+    marked = b"BT /F 12 Tf 9 99 Td (Seats: 120) Tj 4 Ts /F 7 Tf (1) Tj 0 Ts ET " + placed((9, 9, "1 In March."))
+    data = pdf(marked, b" ", placed((9, 99, "The end.")), annotations=[Text(text="Now 130.", rect=(0, 0, 9, 9))])
+    assert read("a.pdf", data)[0] == "[Page 1]\nSeats: 120 [1]\n1 In March.\n[Comment] Now 130.\n\n[Page 3]\nThe end."
+
+
+def test_columns_of_prose_are_not_mixed():
+    left = ["Alder is cheaper in the first", "year, and its support is", "slow at weekends, which", "matters to us."]
+    right = ["Birch costs more, but it", "answers within the hour", "and has never lost any", "of our data."]
+    lines = [(x, 700 - 14 * row, text) for x, column in ((72, left), (330, right)) for row, text in enumerate(column)]
+    assert "\n".join(left + right) in read("a.pdf", pdf(placed(*lines), size=(612, 792)))[0]
+
+
+def test_an_image_is_made_small_enough_to_send():
+    (source,) = parse("photo", picture((7_000, 700), "JPEG")).sources
+    image = Image.open(io.BytesIO(base64.b64decode(source.text.partition(",")[2])))
+    assert (source.title, source.origin, image.size) == ("photo (OCR)", "image", (2_000, 200))
+
+
+def test_only_so_many_scanned_pages_are_taken(monkeypatch):
+    monkeypatch.setattr("engine.evidence.files.pdf.MOST_IMAGES", 2)
+    materials = parse("scan.pdf", pdf(SCAN, SCAN, SCAN))
+    assert [source.title for source in materials.sources] == ["scan.pdf · p. 1 (OCR)", "scan.pdf · p. 2 (OCR)"]
+    assert "past the limit of 2: 1" in Words().text(materials.notes[0])
+
+
+@pytest.mark.parametrize(("limit", "why"), [("SECONDS", "took too long"), ("MEMORY", "MiB of memory")])
+async def test_a_file_that_takes_too_much_is_stopped_and_small_text_needs_no_child(monkeypatch, limit, why):
+    monkeypatch.setattr(limits, limit, 0)
+    with pytest.raises(Refusal, match=why):
+        await read_uploads([Upload("a.pdf", POWERS["a.pdf"])])
+    assert (await read_uploads([Upload("a.txt", b"Hello")])).sources[0].text == "Hello"

@@ -1,0 +1,108 @@
+import csv
+import datetime
+import io
+
+import pytest
+from openpyxl.comments import Comment
+
+from engine.evidence.documents import Upload, read_uploads
+from engine.evidence.files.formats import parse
+from engine.text.words import Words
+from tests.files import saved, workbook
+
+CLEAN = 'plan,seats,cost\n"Pro, yearly",12,1200.5\nBasic,3,40'
+
+
+def read(name, data):
+    materials = parse(name, data.encode() if isinstance(data, str) else data)
+    return materials.sources, " ".join(map(Words().text, materials.notes))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        'plan,seats,cost\r\n\r\n"Pro, yearly",12,"1,200.5"\r\n,,\r\nBasic,3,40\r\n',
+        "sep=;\nplan;seats;cost\nPro, yearly;12;1200,5\nBasic;3;40\n;\n",
+        "plan;seats;cost\nPro, yearly;12;1.200,5\nBasic;3;40",
+        "plan\tseats\tcost\nPro, yearly\t12\t1 200,5\nBasic\t3\t40",
+        ",plan,seats,cost,\n" + ',"Pro, yearly",12,1200.5,\n,Basic,3,40,',
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(text):
+    (table,), _ = read("plans.csv", text)
+    assert (table.title, table.table, table.text) == ("plans.csv", True, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "kept"),
+    [
+        ("Plans for 2026\n\n", "", "Plans for 2026"),
+        ("Plans,,\nExported,today,\n,,\n", "", "Plans\nExported | today"),
+        ("", "\nTotal,15,1240.5\n\nPrices exclude tax", "Total | 15 | 1240.5\nPrices exclude tax"),
+    ],
+)
+def test_lines_around_a_table_are_kept_apart(above, below, kept):
+    (table, rest), notes = read("plans.csv", above + CLEAN + below)
+    assert (table.text, rest.text, rest.table) == (CLEAN, kept, False) and "kept apart" in notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Coach;590,50\nTrain;504,20",
+        "Coach 590,50\nTrain 504,20",
+        "Coach, return;590,50",
+        "Price\n1,200\n3,400",
+        "Price, net\n1,200\n3,400",
+        "item,price\nCoach,1,200\nTrain,900",
+        "item,price\nCoach,1,200\nTrain,1,900",
+        'item,size,price\nMonitor,"27 inch,300\n' + "Desk,big,200\n" * 15_000 + "Lamp,small,9",
+        "item,price\nCoach,5\nTrain,9\n\ncity,people\nOslo,7",
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_table_that_could_be_misread_stays_as_it_is(text):
+    (source,), notes = read("prices.csv", text)
+    assert (source.table, source.text) == (False, text) and "plain text" in notes
+
+
+def test_a_number_with_two_readings_stays_and_is_named():
+    (table,), notes = read("prices.csv", "item;price\nCoach;1.200\nTrain;900")
+    assert table.text == "item,price\nCoach,1.200\nTrain,900" and "stays as written: price" in notes
+
+
+def test_a_table_without_a_header_keeps_its_first_row():
+    (table,), notes = read("prices.csv", "Coach,5,a\nTrain,9,b")
+    assert table.text == "column 1,column 2,column 3\nCoach,5,a\nTrain,9,b" and "read as data" in notes
+
+
+def test_removing_a_secret_leaves_the_cells_in_place():
+    (table,), notes = read("hosts.csv", 'host,note,port\ndb,"password = ""hunter2hunter2""\nask Bo",5432\nweb,,80')
+    rows = list(csv.reader(io.StringIO(table.text)))
+    assert rows[1] == ["db", 'password = "[secret removed]"\nask Bo', "5432"] and "Secrets removed" in notes
+
+
+def test_each_sheet_is_a_table_and_nothing_hidden_goes_unsaid():
+    rows = [["Prices"], [], ["Region", "Since", "Price"], ["EU", datetime.date(2026, 1, 2), 0.1 + 0.2]]
+    book = workbook(Q1=[*rows, [None, "#N/A", 55], ["US", None, "=C4*2"]], Old=[["a", "b"], [1, True]], Blank=[])
+    sheet = book["Q1"]
+    sheet.merge_cells("A4:A5")
+    sheet["C5"].comment = Comment("First year only.", "Bo")
+    sheet.row_dimensions[5].hidden = True
+    book["Old"].sheet_state = "hidden"
+    sources, notes = read("p.xlsx", saved(book))
+    assert {source.title: (source.table, source.text) for source in sources} == {
+        "p.xlsx · Q1": (True, "Region,Since,Price\nEU,2026-01-02,0.3\nEU,,55\nUS,,"),
+        "p.xlsx · Q1 · other lines": (False, "Prices"),
+        "p.xlsx · Old": (True, "a,b\n1,TRUE"),
+        "p.xlsx · comments": (False, "Q1 C5: First year only."),
+    }
+    for said in ("Old is a hidden sheet", "hidden rows", "no saved value", "show an error", "merged"):
+        assert said in notes
+
+
+async def test_a_table_may_be_longer_than_any_text():
+    text = "day,account,amount\n" + "\n".join(f"2026-01-02,account {row},{row}.5" for row in range(100_000))
+    (table,) = (await read_uploads([Upload("ledger.csv", text.encode())])).sources
+    assert table.table and table.text == text and len(text) > 2_000_000
