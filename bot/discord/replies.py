@@ -47,9 +47,7 @@ async def to_interaction(interaction: discord.Interaction, say: Words, work: Awa
 
 async def to_message(message: discord.Message, post: Post) -> None:
     """Only an interaction can be answered privately. What has buttons goes in the channel, silently."""
-    in_channel = partial(message.channel.send, silent=True)
-    if not message.guild or message.channel.permissions_for(message.guild.me).read_message_history:  # or no reply
-        in_channel = partial(in_channel, reference=message.to_reference(fail_if_not_exists=False))
+    in_channel = _in_channel(message)
     with suppress(discord.Forbidden):  # it is in the log, and no way is left to tell them
         for page in rendering.pages(post):
             if page.body.get("buttons"):
@@ -66,9 +64,16 @@ async def meanwhile(asked: discord.Interaction | discord.Message, say: Words, wh
     arguments = rendering.arguments(rendering.pages(plain(say.text(what)))[0].body)
     with suppress(*refusals.UNANSWERED):  # the answer matters more
         if isinstance(asked, discord.Message):
-            await asked.channel.send(silent=True, delete_after=SHOWN_SECONDS, **arguments)
+            await _in_channel(asked)(delete_after=SHOWN_SECONDS, **arguments)
         else:
             await asked.followup.send(ephemeral=True, **arguments)
+
+
+def _in_channel(message: discord.Message) -> Callable[..., Awaitable[object]]:
+    send = partial(message.channel.send, silent=True)
+    if not message.guild or message.channel.permissions_for(message.guild.me).read_message_history:  # or no reply
+        return partial(send, reference=message.to_reference(fail_if_not_exists=False))
+    return send
 
 
 async def _open(interaction: discord.Interaction, say: Words, form: Form) -> None:

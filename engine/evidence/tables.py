@@ -46,19 +46,17 @@ def add_csv(found: Found, text: str) -> None:
 
 
 def _certain_delimiter(text: str) -> str:
-    """The one that parts the rows alike, from an earlier line on than any other does."""
-    starts = {}
-    for delimiter in _DELIMITERS:
-        grid = _grid(text, delimiter, SAMPLE_ROWS)
-        parted = [index for index, row in enumerate(grid) if any(row[1:])]
-        if len(parted) > 1 and not (delimiter == "," and _commas_may_be_in_numbers(text, grid[parted[0]])):
-            starts[delimiter] = (-len(parted), parted[0])
-    best = [delimiter for delimiter, start in starts.items() if start == min(starts.values())]
+    """The one that parts more rows alike than any other does."""
     if not any(delimiter in text for delimiter in _DELIMITERS):
         return ","  # one column
+    parted = {each: [row for row in _grid(text, each, SAMPLE_ROWS) if any(row[1:])] for each in _DELIMITERS}
+    most = max(map(len, parted.values()))
+    best = [each for each, rows in parted.items() if len(rows) == most > 1]
     if "\t" in best:  # nobody types one into a cell
         return "\t"
-    return best[0] if len(best) == 1 else ""
+    if len(best) != 1 or (best == [","] and _commas_may_be_in_numbers(text, parted[","][0])):
+        return ""
+    return best[0]
 
 
 def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:

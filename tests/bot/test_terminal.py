@@ -73,16 +73,19 @@ async def test_json_prints_one_document_and_exit_codes_tell_what_happened(termin
     assert (await terminal.run("resume", failed.json["id"], "--json")).json["receipt"]["calls"] == 13
 
 
-async def test_a_debate_left_with_ctrl_c_can_be_watched_added_to_and_resumed(terminal, models):
+async def test_a_debate_left_with_ctrl_c_can_be_watched_added_to_and_resumed(terminal, models, tmp_path):
     rebuttal = models.hold(lambda call: call.round == 2)
     running, watching = await terminal.spawn("run", QUESTION, "--mode", "cross-model"), await terminal.spawn("watch")
     await until(lambda: rebuttal.hits == 2 and "Round 1" in watching.log.read_text(), explain=lambda: terminal.logs)
     assert await terminal.stop(running, signal.SIGINT) == 130
     debate = re.search(r"moot resume (\w+)", running.log.read_text())[1]
     assert (await terminal.run("add", debate, "We ship in March.", "--constraint")).code == 0
+    (quote := tmp_path / "quote.txt").write_text("Alder wants 70 euros a seat.")
+    assert (await terminal.run("add", debate, "--file", str(quote))).code == 0
     rebuttal.gate.set()
     resumed = (await terminal.run("resume", debate, "--json")).json
     assert resumed["brief"]["constraints"] == ["We ship in March."] and len(models.in_round(1)) == 2
+    assert models.asked("Alder wants 70 euros")
     await until(lambda: "Verdict" in watching.log.read_text())
     await terminal.stop(watching, signal.SIGINT)
 

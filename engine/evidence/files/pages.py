@@ -18,7 +18,8 @@ def page_text(text: str) -> str:
         return ""
     for struck in page.xpath(_STRUCK):
         struck.drop_tree()
-    for mark in page.iter("sup"):
+    for mark in page.xpath("//sup"):
         mark.text = raised(mark.text or "")
+        mark.drop_tag()
     whole = etree.tostring(page, encoding="unicode", method="html")
     return trafilatura.extract(whole, include_comments=False, favor_recall=True) or trafilatura.html2txt(whole)

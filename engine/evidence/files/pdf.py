@@ -76,6 +76,8 @@ def _prose(page: pdfium.PdfPage) -> str:
                 is_footnote = re.search(rf"^{mark}[ .)]? ?[^\W\d]", text[match.end() :], re.MULTILINE)
                 pieces += [text[start:at], f" [{mark}]" if is_footnote else f"^{mark}"]
                 start = match.end()
+                if re.match(r"\r\n[ .,;)]", text[start : start + 3]):  # the step down was taken for a new line
+                    start += 2
                 break
     # PDFium puts U+FFFE or U+0002 for a hyphen at the end of a line.
     return re.sub("[\ufffe\x02]", "-", "".join([*pieces, text[start:]])).strip()
@@ -104,13 +106,19 @@ def _with_tables(document: pdfium.PdfDocument, index: int, prose: str) -> str:
         markdown = anydoc.to_markdown_bytes(saved.getvalue(), "pdf", ocr="reject")
     except anydoc.ConvertError:
         return prose
-    if "|---" not in markdown:
-        return prose
-    lost = Counter(re.findall(r"\w+", prose)) - Counter(re.findall(r"\w+", markdown := markdown.replace("\\_", "_")))
-    if not lost:
-        return markdown.strip()
+    markdown = markdown.replace("\\_", "_").strip()
     rows = [line for line in markdown.splitlines() if line.startswith("|")]
+    in_order = " ".join(_words(prose))
+    across = [row for row in rows if sum(bool(_words(cell)) for cell in row.split("|")) > 1]
+    if not any(" ".join(_words(row)) in in_order for row in across):  # no table, or columns of prose taken for one
+        return prose
+    if Counter(_words(prose)) <= Counter(_words(markdown)):
+        return markdown
     return "\n".join([prose, "[The same page's tables, in their columns]", *rows])
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text)
 
 
 def _annotations(page: pypdf.PageObject) -> list[str]:

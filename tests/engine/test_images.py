@@ -1,0 +1,54 @@
+import pytest
+
+import engine
+from engine.speakers.abilities import declared
+from engine.speakers.endpoint import Endpoint
+from engine.speakers.hosted import connect
+from tests.files import SCAN, pdf, picture
+from tests.standins.models import KEY
+
+
+@pytest.fixture
+async def debate(models):
+    speakers = []
+
+    async def hold(files, *names):
+        for name in names:
+            speakers.append(connect(Endpoint(name="openai", base_url=f"{models.url}/v1", api_key=KEY), name))
+        return await engine.debate("Alder or Birch?", speakers, mode="quick", files=files)
+
+    yield hold
+    for speaker in speakers:
+        await speaker.close()
+
+
+@pytest.mark.parametrize(
+    ("model", "sees"),
+    [(each, True) for each in ("claude-sonnet-5", "gpt-4o", "gpt-5.5", "gemini-3-pro", "qwen3-vl:8b")]
+    + [(each, False) for each in ("gpt-oss:20b", "gpt-4", "o3-mini", "deepseek-chat", "llama3.1")],
+)
+def test_sight_is_declared_by_name_and_can_be_corrected(model, sees):
+    assert declared(Endpoint(name="openai"), model, {}).images is sees
+    assert declared(Endpoint(name="openai"), model, {"images": not sees}).images is not sees
+
+
+async def test_a_scan_goes_once_to_the_model_that_sees_and_is_on_the_receipt(debate, models):
+    models.rule(lambda call: call.images, text="Birch costs 55. password = hunter2hunter2")
+    result = await debate({"scan.pdf": pdf(SCAN)}, "deepseek-chat", "gpt-test")
+    assert [call.model for call in models.calls if call.images] == ["gpt-test"]
+    assert "transcription of an image" in models.in_round(1)[0].prompt and models.asked("Birch costs 55")
+    assert not models.asked("hunter2")
+    assert "Transcriber" in [seat.seat for seat in result.receipt.seats] and result.receipt.calls == len(models.calls)
+    assert "scan.pdf · p. 1 (OCR)" in result.model_dump_json()
+
+
+async def test_with_no_model_that_sees_nothing_is_paid_for(debate, models):
+    with pytest.raises(ValueError, match=r"shot\.png could not be read: none of the models here can see"):
+        await debate({"shot.png": picture()}, "deepseek-chat")
+    assert models.calls == []
+
+
+async def test_a_failed_transcription_is_said_and_the_debate_goes_on(debate, models):
+    models.rule(lambda call: call.images, status=400, error="Could not process image.")
+    result = await debate({"shot.png": picture()}, "gpt-test")
+    assert result.verdict and "could not be transcribed" in result.model_dump_json() and not models.asked("base64")
