@@ -8,13 +8,14 @@ from engine.record import ballots as voting
 from engine.record import events as ev
 from engine.record.decision import decision
 from engine.record.receipt import Receipt, receipt
+from engine.record.sources import transcription_step
 from engine.record.state import Debate
 from engine.record.turns import Brief, Citing, Claim, Speech
 from engine.record.verdict import Position, Unresolved, Verdict
 from engine.record.writer import Writer
 from engine.text.dates import day_of
 from engine.text.parts import Part
-from engine.text.words import Text, Words
+from engine.text.words import Text, Words, notice
 
 # Where the record has notices and sections, these have the text and spans that were released.
 # What only Moot's own views need is left out.
@@ -83,6 +84,10 @@ class Result(BaseModel):
 def result(debate: Debate) -> Result:
     say, writer = Words(debate.language), Writer(debate)
     notes = [*debate.opened.notes, *(note for read in debate.all(ev.SourcesRead) for note in read.notes)]
+    notes += [note for spoke in debate.additions for note in spoke.notes]
+    for source in debate.sources:
+        if (step := debate.steps.get(transcription_step(source.digest))) and step.failure:
+            notes.append(notice("material.untranscribed", name=source.title, why=step.failure.notice))
     failures = debate.failed.failures if debate.failed else []
     return Result(
         id=debate.id,

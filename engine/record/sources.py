@@ -51,6 +51,10 @@ def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
+def transcription_step(digest: str) -> str:
+    return f"image:{digest}"
+
+
 def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Source], Texts]:
     """Numbers the materials, following on from `after` earlier ones, and parts them from their texts."""
     sources, texts = [], {}

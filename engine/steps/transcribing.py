@@ -6,7 +6,7 @@ from dataclasses import replace
 from pydantic import field_validator
 
 from engine.prompts import Block, prompt
-from engine.record.sources import Material, digest_of
+from engine.record.sources import Material, digest_of, transcription_step
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.speakers.schema import Prose
@@ -49,7 +49,7 @@ async def transcribed(floor: Floor, sources: Sequence[Material]) -> list[Materia
 
 
 def _step(url: str) -> str:
-    return f"image:{digest_of(url)}"
+    return transcription_step(digest_of(url))
 
 
 async def _transcribe(floor: Floor, seat: Seat, url: str) -> Transcription | None:

@@ -18,6 +18,7 @@ from engine.evidence.files.formats import parse
 from engine.record.sources import Materials
 from engine.text.words import Notice, Refusal
 
+PATIENCE = 5  # its seconds are of CPU, and on a busy machine it may be this many times as long in getting them
 _PLACES = ThreadPoolExecutor(limits.AT_ONCE, thread_name_prefix="moot-files")
 _OUTCOME: TypeAdapter[Notice | Materials] = TypeAdapter(Notice | Materials)
 # The package is entered without its __init__, which takes two seconds to import the models' SDKs.
@@ -69,21 +70,21 @@ def _run(order: Order, data: bytes) -> Materials:
 
 def _watch(child: subprocess.Popen[bytes], order: Order) -> None:
     """From outside, because macOS does not enforce a process's own limit on memory."""
-    deadline = time.monotonic() + order.seconds
+    deadline = time.monotonic() + order.seconds * PATIENCE
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(child.pid)
         while child.returncode is None:
             if process.memory_info().rss > limits.MEMORY:
                 child.kill()
                 raise Refusal("material.heavy", name=order.name, limit=limits.MEMORY // limits.MIB)
-            if time.monotonic() > deadline:
+            if sum(process.cpu_times()[:2]) > order.seconds or time.monotonic() > deadline:
                 child.kill()
                 raise Refusal("material.slow", name=order.name)
             time.sleep(0.05)
 
 
 def main() -> None:
-    os.nice(10)
+    os.nice(5)
     gc.disable()  # it would walk a million rows again and again
     order = Order.model_validate_json(sys.stdin.buffer.readline())
     seconds = int(order.seconds) * 2

@@ -32,6 +32,10 @@ def add_table(found: Found, grid: Sequence[Row], part: str = "", delimiter: str 
     if not is_header(header):
         header, body = [""] * len(header), [header, *body]
         found.note("material.no_header", part)
+    elif len(body) > 1 and len(header) > 1 and _holds_units(body[0], body[1]):
+        units, body = body[0], body[1:]
+        header = [name if unit in ("", "-") else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)]
+        found.note("material.units", part)
     outside, kept = rows[:start], []
     for row in body:
         if _is_total(row):
@@ -45,11 +49,10 @@ def add_table(found: Found, grid: Sequence[Row], part: str = "", delimiter: str 
     names = _names([header[column] for column in used])
     if len(used) < len(header):
         kept = [[row[column] for column in used] for row in kept]
-    if delimiter:
-        rewritten, doubtful = plain_numbers(kept, delimiter)
-        for key, columns in (("material.numbers", rewritten), ("material.doubtful_numbers", doubtful)):
-            if columns:
-                found.note(key, part, columns=clip(redact(", ".join(names[each] for each in columns))[0], 120))
+    rewritten, doubtful = plain_numbers(kept, delimiter)
+    for key, columns in (("material.numbers", rewritten), ("material.doubtful_numbers", doubtful)):
+        if columns:
+            found.note(key, part, columns=clip(redact(", ".join(names[each] for each in columns))[0], 120))
     _add(found, [names, *kept], part)
     if outside:
         found.note("material.outside", part, count=len(outside))
@@ -99,6 +102,12 @@ def _has_second_table(header: Row, body: list[Row], after_gaps: list[Row]) -> bo
             if head != header and _filled(head) > 1 and is_header(head) and any(head[each] for each in numeric):
                 return not any(is_number(head[each]) for each in numeric)
     return False
+
+
+def _holds_units(row: Row, first: Row) -> bool:
+    """Whether it has only short words, and only above numbers. A row of data would have a name or a figure."""
+    pairs = [(cell, below) for cell, below in zip(row, first, strict=True) if cell not in ("", "-")]
+    return bool(pairs) and all(len(cell) <= 12 and not is_number(cell) and is_number(below) for cell, below in pairs)
 
 
 def _is_total(row: Row) -> bool:

@@ -1,4 +1,4 @@
-"""Numbers in a table that were saved with a decimal comma, or with their thousands marked."""
+"""Numbers in a table that were typed with a decimal comma, marks for thousands, or another sign for minus."""
 
 import re
 from collections.abc import Sequence
@@ -9,26 +9,30 @@ _FORMS = {
     ",": re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:[.{_SPACES}]\d{{3}})+|\d+)(?:,\d+)?"),
 }
 _PLAIN = {".": str.maketrans("", "", f",{_SPACES}"), ",": str.maketrans(",", ".", f".{_SPACES}")}
+_NARROW = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--")
+# Without decimals or thousands, (1) and 65- are as likely to be labels.
+_NEGATIVE = re.compile(r"\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-")
+
+
+class Exact(str):
+    """A number that a workbook holds as one, so that its point is no matter of reading."""
+
+    __slots__ = ()
 
 
 def is_number(cell: str) -> bool:
-    return any(form.fullmatch(cell.strip("$€£₩% ")) for form in _FORMS.values())
+    return any(form.fullmatch(_signed(cell.strip("$€£₩% "))) for form in _FORMS.values())
 
 
 def plain_numbers(rows: Sequence[list[str]], delimiter: str) -> tuple[list[int], list[int]]:
     """Rewrites the columns whose numbers have one reading. Returns those, and the columns that have two."""
-    marks = {}
-    for column in range(len(rows[0])):
-        cells = {row[column] for row in rows}
-        numerals = [cell for cell in cells if any(map(str.isdigit, cell))]  # n/a is no evidence
-        if not all(map(str.isdigit, numerals)):
-            marks[column] = [mark for mark, form in _FORMS.items() if all(map(form.fullmatch, numerals))]
+    marks = {column: _possible_marks(rows, column) for column in range(len(rows[0]))}
     proven = {possible[0] for possible in marks.values() if len(possible) == 1}
-    if not proven and delimiter != ";":
-        proven = {"."} if delimiter == "," else set()
+    if not proven and delimiter == ",":
+        proven = {"."}
     rewritten, doubtful = [], []
     for column, possible in marks.items():
-        if len(possible) == 2 and not any("," in row[column] or "." in row[column] for row in rows):
+        if len(possible) == 2 and not any("," in cell or "." in cell for cell in _typed(rows, column)):
             possible = ["."]
         elif len(possible) == 2 and len(proven) == 1:
             possible = list(proven)
@@ -39,10 +43,29 @@ def plain_numbers(rows: Sequence[list[str]], delimiter: str) -> tuple[list[int],
     return rewritten, doubtful
 
 
+def _typed(rows: Sequence[list[str]], column: int) -> set[str]:
+    return {cell for row in rows if not isinstance(cell := row[column], Exact)}
+
+
+def _possible_marks(rows: Sequence[list[str]], column: int) -> list[str]:
+    """The decimal marks that fit all its numbers. None, if it holds other things."""
+    numerals = [_signed(cell) for cell in _typed(rows, column) if any(map(str.isdigit, cell))]  # n/a is no evidence
+    return [mark for mark, form in _FORMS.items() if numerals and all(map(form.fullmatch, numerals))]
+
+
+def _signed(cell: str) -> str:
+    if not cell.isascii():
+        cell = cell.translate(_NARROW)
+    negative = _NEGATIVE.fullmatch(cell) if cell.endswith((")", "-")) else None
+    return f"-{negative[1] or negative[2]}" if negative else cell
+
+
 def _rewrite(rows: Sequence[list[str]], column: int, mark: str) -> bool:
     changed = False
     for row in rows:
         cell = row[column]
-        if (plain := cell.translate(_PLAIN[mark])) != cell and _FORMS[mark].fullmatch(cell):
+        if isinstance(cell, Exact) or (cell.isascii() and cell.isdigit()):
+            continue
+        if (plain := _signed(cell).translate(_PLAIN[mark])) != cell and _FORMS[mark].fullmatch(_signed(cell)):
             row[column], changed = plain, True
     return changed

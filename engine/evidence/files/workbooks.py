@@ -12,6 +12,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 from engine.evidence.files.found import Found
 from engine.evidence.files.grids import Row, add_table
 from engine.evidence.files.limits import LARGEST_TABLE, MIB, MOST_SHEETS
+from engine.evidence.files.numerals import Exact
 from engine.evidence.files.office_parts import attribute, related, words_in, xml
 from engine.text.plain import clean, clip
 from engine.text.words import Refusal
@@ -75,7 +76,7 @@ def _written(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() else f"{value:.15g}"  # the digits that a spreadsheet shows
+        return Exact(f"{value:.0f}" if value.is_integer() else f"{value:.15g}")  # the digits that a spreadsheet shows
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
         return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"

@@ -40,6 +40,7 @@ async def test_a_screenshot_and_a_workbook_are_read(team, ai):
     await team.click("ana", consent, "Send and debate")
     (turn, *_) = await until(lambda: ai.in_round(1))
     assert "Birch costs 55 euros" in turn.prompt and "Alder" in turn.prompt and "base64" not in turn.prompt
+    await team.sees(team.cards()[0], "What do we decide?")
     assert len([call for call in ai.calls if call.images]) == 1
 
 

@@ -72,6 +72,20 @@ def test_a_number_with_two_readings_stays_and_is_named():
     assert table.text == "item,price\nCoach,1.200\nTrain,900" and "stays as written: price" in notes
 
 
+@pytest.mark.parametrize("typed", ["−9.75", "(9.75)", "9.75-", "－９．７５"])
+def test_a_negative_number_is_read_however_it_was_typed(typed):
+    assert read("a.csv", f"item,price\nCoach,{typed}\nTrain,9")[0][0].text == "item,price\nCoach,-9.75\nTrain,9"
+
+
+def test_a_row_of_units_joins_the_header():
+    assert read("a.csv", "item,seats,price\n,-,$\nCoach,2,5")[0][0].text == "item,seats,price ($)\nCoach,2,5"
+
+
+def test_a_sheets_numbers_in_text_are_read_and_its_real_ones_are_untouched():
+    (table,), _ = read("a.xlsx", saved(workbook(S=[["item", "price"], ["Coach", "1240,5"], ["Train", 1.234]])))
+    assert table.text == "item,price\nCoach,1240.5\nTrain,1.234"
+
+
 def test_a_table_without_a_header_keeps_its_first_row():
     (table,), notes = read("prices.csv", "Coach,5,a\nTrain,9,b")
     assert table.text == "column 1,column 2,column 3\nCoach,5,a\nTrain,9,b" and "read as data" in notes
