@@ -60,9 +60,9 @@ def plain_text(data: bytes, charset: str | None = None) -> str:
 def _add_text(found: Found, text: str, html: bool) -> None:
     suffix = limits.suffix_of(found.name)
     if html or suffix in (".html", ".htm") or re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE):
-        from engine.evidence.files.pages import page_text
+        from engine.evidence.files.pages import add_page
 
-        found.text(page_text(text))
+        add_page(found, text)
     elif limits.is_table(found.name):
         add_csv(found, text)
     else:

@@ -68,6 +68,8 @@ def prepared(found: Found, data: bytes, form: str | None) -> tuple[bytes, list[s
         for name in archive.namelist():
             part = archive.read(name)
             asides += _asides(name, part)
+            if name == "word/document.xml" and b"<w:vanish/>" in part:
+                found.note("material.hidden_text")
             if _WITH_TEXT.fullmatch(name):
                 part = _marked(xml(part), slides.get(name))
             elif form == "epub" and name.endswith(("html", ".htm")):
@@ -90,9 +92,11 @@ def _slide_numbers(archive: zipfile.ZipFile) -> dict[str, int]:
 
 
 def _marked(root: Any, slide: int | None) -> bytes:
-    for run in root.iter("{*}r"):
+    up = False  # one number may be split over several runs
+    for run in root.iter("{*}p", "{*}r"):
         look, text = run.find("{*}rPr"), run.find("{*}t")
-        if look is not None and text is not None and _is_superscript(look):
+        was_up, up = up, look is not None and text is not None and _is_superscript(look)
+        if up and not was_up:
             text.text = raised(text.text or "")
     styles = {
         attribute(each.getparent(), "name")

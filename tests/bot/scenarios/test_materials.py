@@ -47,7 +47,7 @@ async def test_a_screenshot_and_a_workbook_are_read(team, ai):
 async def test_add_context_takes_files(team, ai):
     ai.rule(lambda call: call.images, text="Birch costs 55 euros a seat.")
     held = ai.hold(lambda call: call.round == 1)
-    card = await team.ask("ana", "Alder or Birch?", mode="self")
+    card = await team.ask("ana", "Alder or Birch?", mode="self-debate")
     await until(lambda: ai.in_round(1))
     await (await team.fill("bo", card, "Add context", files={"empty.txt": b""})).told("it is empty")
 

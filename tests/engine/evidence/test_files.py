@@ -45,13 +45,17 @@ def test_word_keeps_what_stands_beside_the_text_and_drops_what_is_struck():
     paragraph = document.add_paragraph("We will ")
     paragraph.add_run("not ").font.strike = True
     run = paragraph.add_run("renew max_jobs at 10")
-    paragraph.add_run("6").font.superscript = True
+    for digit in "12":
+        paragraph.add_run(digit).font.superscript = True
+    document.add_paragraph().add_run("Unseen.").font.hidden = True
     document.add_comment(run, "Ask legal.")
     document.sections[0].header.paragraphs[0].text = "Draft"
     document.add_picture(io.BytesIO(picture()))
     text, notes = read("memo.docx", saved(document))
-    assert text.startswith("We will renew max_jobs at 10^6") and "[Comment] Ask legal." in text
-    assert "[Header] Draft" in text and "Struck-out" in notes and "Pictures or charts" in notes
+    assert text.startswith("We will renew max_jobs at 10^12") and "[Comment] Ask legal." in text
+    assert (
+        "[Header] Draft" in text and "Struck-out" in notes and "hidden text" in notes and "Pictures or charts" in notes
+    )
 
 
 def test_slides_are_numbered_and_keep_their_notes():
