@@ -1,20 +1,9 @@
-"""Tables that were saved as CSV, with whichever delimiter a spreadsheet gave them."""
+"""The rows of a CSV file that has to be a table, under its likeliest delimiter."""
 
 import csv
 import io
-import re
-from collections import Counter
-from itertools import islice
 
-from engine.evidence.files.found import Found
-from engine.evidence.files.grids import MOST_TITLE_ROWS, Row, add_table, is_header
-from engine.evidence.files.limits import LONGEST_TEXT
-from engine.text.words import Refusal
-
-_DELIMITERS = ",;\t|"
-_STATED = re.compile(r"\A\"?sep=(.)\"?\n")
-_LINE = re.compile(r".*\n|.+")
-SAMPLE_ROWS = 500
+from engine.evidence.files.separated import DELIMITERS, STATED
 
 
 def likeliest_delimiter(text: str) -> str:
@@ -22,76 +11,11 @@ def likeliest_delimiter(text: str) -> str:
         widths = [len(row) for row in csv.reader(io.StringIO(text[:20_000]), delimiter=candidate) if len(row) > 1]
         return max(((widths.count(width), width) for width in set(widths)), default=(0, 0))
 
-    stated = _STATED.match(text)
-    return stated[1] if stated else max(_DELIMITERS, key=regularity)
+    stated = STATED.match(text)
+    return stated[1] if stated else max(DELIMITERS, key=regularity)
 
 
 def table_rows(text: str, delimiter: str, *, strict: bool = False) -> list[list[str]]:
     """The rows that hold something. If `strict`, a stray quotation mark raises csv.Error."""
-    rows = csv.reader(io.StringIO(_STATED.sub("", text)), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    rows = csv.reader(io.StringIO(STATED.sub("", text)), delimiter=delimiter, skipinitialspace=True, strict=strict)
     return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
-
-
-def add_csv(found: Found, text: str) -> None:
-    """As a table where only one reading fits, and otherwise as it is."""
-    stated = _STATED.match(text)
-    body = _STATED.sub("", text)
-    delimiter = stated[1] if stated else _certain_delimiter(body)
-    if delimiter and (grid := _grid(body, delimiter)) and add_table(found, grid, delimiter=delimiter):
-        return
-    if len(text) > LONGEST_TEXT:
-        raise Refusal("material.long_and_uneven", name=found.name, limit=f"{LONGEST_TEXT:,}")
-    found.note("material.not_a_table")
-    found.text(text)
-
-
-def _certain_delimiter(text: str) -> str:
-    """The one that parts more rows alike than any other does."""
-    if not any(delimiter in text for delimiter in _DELIMITERS):
-        return ","  # one column
-    parted = {each: [row for row in _grid(text, each, SAMPLE_ROWS) if any(row[1:])] for each in _DELIMITERS}
-    most = max(map(len, parted.values()))
-    best = [each for each, rows in parted.items() if len(rows) == most > 1]
-    if "\t" in best:  # nobody types one into a cell
-        return "\t"
-    if len(best) != 1 or (best == [","] and _commas_may_be_in_numbers(text, parted[","][0])):
-        return ""
-    return best[0]
-
-
-def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
-    """Empty, unless the delimiter parts every row alike, but for titles above and notes below."""
-    lines = (line[0] for line in _LINE.finditer(text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        rows = [list(map(str.strip, row)) for row in islice(reader, most)]
-    except csv.Error:
-        return []
-    widths = Counter(len(row) for row in rows if any(row))
-    width = max(widths, key=lambda each: (each > 1, widths[each], each), default=0)
-    even = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
-    if not even or sum(map(any, rows[: even[0]])) > MOST_TITLE_ROWS:
-        return []
-    above = rows[even[0] - 1] if even[0] else []
-    if len(above) > 1 and any(above[1:]) and not is_header(rows[even[0]]):
-        return []  # the header has more or fewer cells than the rows
-    for index, row in enumerate(rows):
-        if len(row) != width and any(row) and even[0] < index < even[-1]:
-            return []
-        if len(row) != width and any(row[1:]) and index > even[-1] and any(rows[even[-1] + 1]):
-            return []
-    grid = []
-    for index, row in enumerate(rows):
-        if len(row) != width:
-            if index == even[-1] + 1:
-                grid.append([""] * width)  # sets the notes apart
-            row = [delimiter.join(row) if any(row) else "", *[""] * (width - 1)]
-        grid.append(row)
-    return grid
-
-
-def _commas_may_be_in_numbers(text: str, first: Row) -> bool:
-    """As in a column of prices. A header that is parted by a bare comma says otherwise."""
-    lines = [line for line in text[:20_000].split("\n") if "," in line]
-    between_digits = not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines[1:])
-    return len(first) == 2 and between_digits and (", " in "".join(lines[:1]) or not is_header(first))

@@ -7,7 +7,7 @@ from typing import Literal
 
 from engine.evidence.files import limits
 from engine.evidence.files.found import Found
-from engine.evidence.tables import add_csv
+from engine.evidence.files.separated import add_csv
 from engine.record.sources import Materials
 from engine.text.plain import clean, decode
 from engine.text.words import Refusal
