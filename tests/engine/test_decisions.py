@@ -30,7 +30,7 @@ async def test_each_folder_with_a_question_is_a_decision_with_the_files_beside_i
     assert (cron.name, cron.group, cron.question, cron.materials.sources) == ("easy/cron", "easy", "Lock the job?", [])
     assert (oven.name, oven.group, oven.question) == ("hard/oven", "hard", "Buy a second oven?")
     assert {each.title: each.text for each in oven.materials.sources} == {
-        "nights.csv": "night | loaves\nMonday | 410",
+        "nights.csv": "night,loaves\nMonday,410",
         "quotes.txt": "It costs $9,000.",
     }
 
