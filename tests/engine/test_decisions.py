@@ -112,5 +112,5 @@ async def test_all_that_is_left_out_is_named_and_a_linked_decision_is_read(tmp_p
 
 async def test_every_bad_decision_is_named_at_once(tmp_path):
     write(tmp_path, {"a/question.txt": "", "b/question.txt": "Buy?", "b/x.pdf": b"%PDF-", "c/question.txt": "Buy?"})
-    with pytest.raises(BadQuestions, match=r"a: .*no text\.\n.*b: x\.pdf.*\n.*c is a decision, so results cannot"):
+    with pytest.raises(BadQuestions, match=r"a: .*is empty\.\n.*b: x\.pdf.*\n.*c is a decision, so results cannot"):
         await read_decisions(tmp_path, print, out=tmp_path / "c")
