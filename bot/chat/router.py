@@ -69,7 +69,8 @@ class Router:
             self._require_insider(actor)
             wants_help = fold(text).lstrip("-—–") in ("help", "h")
             question, options = parse("help" if wants_help else text, people)
-            return await asking.command(self._service, actor, Proposal(question=question, options=options))
+            proposal = Proposal(question=question, options=options)
+            return await asking.command(self._service, actor, proposal, self._download)
 
         return await answered(actor, work(), text)
 
@@ -81,7 +82,7 @@ class Router:
         async def work() -> Reply:
             self._require_insider(actor)
             proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
-            return await asking.command(self._service, actor, proposal)
+            return await asking.command(self._service, actor, proposal, self._download)
 
         return await answered(actor, work(), question)
 
@@ -90,7 +91,7 @@ class Router:
 
         async def work() -> Reply:
             self._require_insider(actor)
-            return await asking.ask_consent(self._service, actor, proposal)
+            return await asking.ask_consent(self._service, actor, proposal, self._download)
 
         return await answered(actor, work())
 
@@ -121,7 +122,7 @@ class Router:
         async def work() -> Reply:
             if not await self._service.workspaces.first_sight(actor):
                 return None
-            return await talking.answer(self._service, actor, remark)
+            return await talking.answer(self._service, actor, remark, self._download)
 
         return await answered(actor, work(), remark.text)
 

@@ -12,7 +12,7 @@ from bot.views.help import short_help
 from bot.views.posts import Post, Reply
 from bot.views.words import words_for
 from engine.text.plain import fold
-from jobs.service import Actor, People, Proposal, Service
+from jobs.service import Actor, Download, People, Proposal, Service
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Remark:
     answer_aloud: Callable[[Post], Awaitable[None]]
 
 
-async def answer(service: Service, actor: Actor, remark: Remark) -> Reply:
+async def answer(service: Service, actor: Actor, remark: Remark, download: Download) -> Reply:
     question, options = parse(remark.text, remark.people)
     intent = Intent.DEBATE if options.model_fields_set or not question else intent_of(question)
     if intent in (Intent.THANKS, Intent.GREETING, Intent.HELP) and remark.has_files:
@@ -45,8 +45,10 @@ async def answer(service: Service, actor: Actor, remark: Remark) -> Reply:
         question = proposal.messages[0].text if proposal.messages else "help"
     proposal = proposal.model_copy(update={"question": question, "options": options})
     if intent is Intent.UNSURE:
-        return when_unsure(words_for(actor.person), await service.drafts.keep(actor, proposal), actor.workspace)
-    return await asking.begin(service, actor, proposal)
+        return when_unsure(
+            words_for(actor.person), await service.drafts.keep(actor, proposal, download), actor.workspace
+        )
+    return await asking.begin(service, actor, proposal, download)
 
 
 async def _look_up(service: Service, actor: Actor, remark: Remark, question: str) -> Reply:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -72,6 +73,8 @@ class MootClient(discord.Client):
         values = None
         if interaction.type is discord.InteractionType.modal_submit:
             values = modals.submitted(data)
+            if values.get("files"):
+                await interaction.response.defer(ephemeral=True, thinking=True)
         elif data.get("values"):
             action = data["values"][0]
 
@@ -149,6 +152,7 @@ class MootClient(discord.Client):
     ) -> None:
         language = "ko" if interaction.locale is discord.Locale.korean else "en"
         actor = self._actor_at(interaction.user, interaction.channel, interaction.guild_id, language, interaction.id)
+        actor = replace(actor, meanwhile=partial(replies.meanwhile, interaction, words_for(actor.person)))
         await replies.to_interaction(interaction, words_for(actor.person), answered(actor, work(actor), typed))
 
     def _actor_at(

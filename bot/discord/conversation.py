@@ -12,6 +12,7 @@ from bot.chat.talking import Remark
 from bot.discord import messages, permissions, replies
 from bot.discord.entrance import Entrance
 from bot.views.posts import Post, Reply
+from bot.views.words import words_for
 from engine.record.options import Person
 from engine.text.plain import language_of
 from engine.text.words import Refusal
@@ -41,6 +42,7 @@ class Conversation:
         text = messages.text_of(message, people, without=names)
         server = message.guild.id if message.guild else None
         actor = self._actor_at(message.author, message.channel, server, language_of(text), message.id)
+        actor = replace(actor, meanwhile=partial(replies.meanwhile, message, words_for(actor.person)))
         reply = ThreadReply(str(message.id), text, list(map(messages.attachment_of, message.attachments)), bool(names))
 
         async def work() -> Reply:

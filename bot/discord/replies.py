@@ -13,7 +13,7 @@ from bot.discord import modals, refusals, rendering
 from bot.views.consent import Portable
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from engine.text.parts import part
-from engine.text.words import Words
+from engine.text.words import Notice, Words
 from jobs.service import Page
 
 FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
@@ -84,6 +84,16 @@ def _replying_to(message: discord.Message) -> Callable[..., Awaitable[object]]:
     if message.guild and not message.channel.permissions_for(message.guild.me).read_message_history:
         return send  # Discord would refuse a reply
     return partial(send, reference=message.to_reference(fail_if_not_exists=False))
+
+
+async def meanwhile(asked: discord.Interaction | discord.Message, say: Words, what: Notice) -> None:
+    """A line on what is taking time. An interaction has to be deferred first."""
+    arguments = rendering.arguments(rendering.pages(plain(say.text(what)))[0].body)
+    with suppress(*refusals.UNANSWERED):  # the answer matters more
+        if isinstance(asked, discord.Message):
+            await _replying_to(asked)(delete_after=SHOWN_SECONDS, **arguments)
+        else:
+            await asked.followup.send(ephemeral=True, **arguments)
 
 
 async def _open(interaction: discord.Interaction, say: Words, form: Form) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
@@ -20,7 +21,7 @@ from bot.slack.gathering import Gathering, Payload
 from bot.slack.installations import workspace_of
 from bot.slack.markup import unescape
 from bot.slack.organisation import Organisation
-from bot.slack.replies import Origin, aloud, mark, reply
+from bot.slack.replies import Origin, aloud, mark, meanwhile, reply
 from bot.slack.typed import Typed
 from bot.views.posts import Post
 from bot.views.words import words_for
@@ -185,4 +186,4 @@ class Listeners:
             outsider=not organisation.has(profile, body),
             brings_bot=partial(self._directory.join, workspace),
         )
-        return actor, origin
+        return replace(actor, meanwhile=partial(meanwhile, self._api, actor, origin)), origin

@@ -14,7 +14,7 @@ from bot.slack.messages import labelled
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from bot.views.words import words_for
 from engine.text.parts import part
-from engine.text.words import Words
+from engine.text.words import Notice, Words
 from jobs.service import Actor, Blocked, Body, Throttled, Uncertain
 
 log = logging.getLogger(__name__)
@@ -56,6 +56,10 @@ async def mark(api: SlackApi, actor: Actor, message: str, taken: bool) -> None:
     method = "reactions_add" if taken else "reactions_remove"
     with suppress(*PlatformError):  # the reply counts without it
         await api.call_patiently(actor.workspace, method, channel=actor.channel, timestamp=message, name="eyes")
+
+
+async def meanwhile(api: SlackApi, actor: Actor, origin: Origin, what: Notice) -> None:
+    await reply(api, actor, origin, plain(words_for(actor.person).text(what)))
 
 
 async def _open(api: SlackApi, actor: Actor, origin: Origin, form: Form, trigger: str) -> Post | None:

@@ -25,6 +25,7 @@ class Request:
     marks: tuple[int, ...] = ()  # the blocks that end a prefix which was cached, or will be read again
     choices: Choices = field(default_factory=dict)  # the enums in `schema` that belong to this debate
     web_search: bool = False  # the provider's search tool is run on the blocks, and the reply is its `Addresses`
+    image: str = ""  # a data URL, for a speaker that sees
 
     @property
     def system_with_schema(self) -> str:

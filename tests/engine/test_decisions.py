@@ -30,7 +30,7 @@ async def test_each_folder_with_a_question_is_a_decision_with_the_files_beside_i
     assert (cron.name, cron.group, cron.question, cron.materials.sources) == ("easy/cron", "easy", "Lock the job?", [])
     assert (oven.name, oven.group, oven.question) == ("hard/oven", "hard", "Buy a second oven?")
     assert {each.title: each.text for each in oven.materials.sources} == {
-        "nights.csv": "night | loaves\nMonday | 410",
+        "nights.csv": "night,loaves\nMonday,410",
         "quotes.txt": "It costs $9,000.",
     }
 
@@ -112,5 +112,5 @@ async def test_all_that_is_left_out_is_named_and_a_linked_decision_is_read(tmp_p
 
 async def test_every_bad_decision_is_named_at_once(tmp_path):
     write(tmp_path, {"a/question.txt": "", "b/question.txt": "Buy?", "b/x.pdf": b"%PDF-", "c/question.txt": "Buy?"})
-    with pytest.raises(BadQuestions, match=r"a: .*no text\.\n.*b: x\.pdf.*\n.*c is a decision, so results cannot"):
+    with pytest.raises(BadQuestions, match=r"a: .*is empty\.\n.*b: x\.pdf.*\n.*c is a decision, so results cannot"):
         await read_decisions(tmp_path, print, out=tmp_path / "c")
