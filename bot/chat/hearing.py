@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.chat.intent import Intent, asks, intent_of
 from bot.views.help import thread_help
-from bot.views.posts import Post, Reply
+from bot.views.posts import Post, Reply, plain
 from bot.views.words import words_for
 from engine.record import events as ev
 from engine.record.state import Debate
@@ -19,10 +19,12 @@ class Written:
     reply: ThreadReply
     changed: bool = False  # edited or deleted
     mark: Callable[[bool], Awaitable[None]] | None = None  # puts 👀 on it or takes that off; None once it is deleted
+    read: Callable[[ThreadReply], Awaitable[ThreadReply]] | None = None  # adds all that it shows besides its words
+    previewed: bool = False  # nobody changed it, but a link in it got its preview
 
 
 async def hear(service: Service, download: Download, actor: Actor, written: Written) -> Reply:
-    if not await _is_news(service, actor, written):
+    if not written.previewed and not await _is_news(service, actor, written):
         return None
     reply = written.reply
     try:
@@ -32,7 +34,14 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
             raise
         return None
 
-    intent = None if reply.attachments else intent_of(reply.text or "help")
+    if written.previewed and not ((heard := _last_heard(debate, reply)) and heard.text):
+        return None
+    if written.read and await service.listening.would_hear(actor, debate, reply):
+        reply = await written.read(reply)
+    elif not written.changed and await service.listening.is_first_unheard(actor, debate, reply):
+        return plain(words_for(actor.person)("told.not_listening"))
+
+    intent = None if reply.attachments or reply.quoted or reply.notes else intent_of(reply.text or "help")
     wants_help = reply.addressed and intent is Intent.HELP
     if wants_help or intent in (Intent.THANKS, Intent.GREETING):
         reply = ThreadReply(reply.id)
@@ -44,7 +53,7 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
     say, now = words_for(actor.person), _last_heard(debate, reply)
     if wants_help:
         return thread_help(say)
-    if not taken or now is None or now is before:
+    if not taken or now is None or now is before or written.previewed:
         return None
     parts = [part("text", say.text(note)) for note in now.notes]
     if reply.addressed and asks(reply.text) and debate.phase not in ev.ENDED:

@@ -19,7 +19,7 @@ from jobs.service import Actor, People, Proposal, Service
 class Remark:
     text: str  # without the mention
     people: People
-    has_files: bool
+    has_files: bool  # or a forward, a table or the like
     direct: bool
     gather: Callable[[], Awaitable[Proposal]]  # its files and its thread, in case it is to be debated
     answer_aloud: Callable[[Post], Awaitable[None]]
@@ -41,12 +41,21 @@ async def answer(service: Service, actor: Actor, remark: Remark) -> Reply:
         return await subcommands.answer(service, actor, question, "", actor.channels.name)
 
     proposal = await remark.gather()
+    if not remark.text:
+        question = proposal.question  # a forwarded one
     if not question and not proposal.attachments:
-        question = proposal.messages[0].text if proposal.messages else "help"
+        question = _question_in(proposal)
     proposal = proposal.model_copy(update={"question": question, "options": options})
     if intent is Intent.UNSURE:
         return when_unsure(words_for(actor.person), await service.drafts.keep(actor, proposal), actor.workspace)
     return await asking.begin(service, actor, proposal)
+
+
+def _question_in(proposal: Proposal) -> str:
+    """For a bare mention. With only material to go by, the asker is left to write one."""
+    if proposal.messages:
+        return proposal.messages[0].text
+    return "" if proposal.needs_consent else "help"
 
 
 async def _look_up(service: Service, actor: Actor, remark: Remark, question: str) -> Reply:

@@ -13,6 +13,7 @@ from bot.discord import access, commands, messages, modals, permissions, renderi
 from bot.discord.channels import DiscordChannels
 from bot.discord.conversation import Conversation, workspace_of
 from bot.discord.entrance import Entrance
+from bot.discord.gathering import Gathering
 from bot.views.posts import Reply
 from bot.views.words import words_for
 from engine.record.options import Person
@@ -91,6 +92,8 @@ class MootClient(discord.Client):
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         if event.message.edited_at:  # a link's preview or a pin is an update too
             await self._conversation.written(event.message, edited=True)
+        elif event.message.embeds:
+            await self._conversation.written(event.message, edited=True, previewed=True)
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._conversation.deleted(event.guild_id, event.channel_id, event.message_id)
@@ -137,8 +140,8 @@ class MootClient(discord.Client):
     async def _debate_this(self, interaction: discord.Interaction, message: discord.Message) -> None:
         async def work(actor: Actor) -> Reply:
             await self._entrance.admit_debate(interaction, actor)
-            text = messages.text_of(message)
-            proposal = await messages.gather(text, message, itself=True, may_read=self.intents.message_content)
+            gathering = Gathering(self, actor, interaction.guild)
+            proposal = await gathering.around(message, await gathering.read(message), itself=True)
             return await self._router.from_message(actor, proposal)
 
         await interaction.response.defer(ephemeral=True, thinking=True)

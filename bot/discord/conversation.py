@@ -8,9 +8,11 @@ import discord
 
 from bot.chat.hearing import Written
 from bot.chat.router import Router, answered
+from bot.chat.seen import Seen
 from bot.chat.talking import Remark
 from bot.discord import messages, permissions, replies
 from bot.discord.entrance import Entrance
+from bot.discord.gathering import Gathering
 from bot.views.posts import Post, Reply
 from engine.record.options import Person
 from engine.text.plain import language_of
@@ -33,12 +35,11 @@ class Conversation:
         self._entrance = entrance
         self._actor_at = actor_at
 
-    async def written(self, message: discord.Message, *, edited: bool = False) -> None:
+    async def written(self, message: discord.Message, *, edited: bool = False, previewed: bool = False) -> None:
         if message.author.bot or message.type not in BY_PEOPLE or not (bot := self._client.user):
             return
-        people: dict[str, Person] = {}
         names = messages.mentions_of(bot.id, message)
-        text = messages.text_of(message, people, without=names)
+        text = messages.text_of(message, without=names)
         server = message.guild.id if message.guild else None
         actor = self._actor_at(message.author, message.channel, server, language_of(text), message.id)
         reply = ThreadReply(str(message.id), text, list(map(messages.attachment_of, message.attachments)), bool(names))
@@ -51,15 +52,16 @@ class Conversation:
                 await self._entrance.admit(server, actor)
             if names and not message.content:
                 raise Refusal("refusal.discord_role")
+            if server and not names and not debate:
+                return await self._offer(server, actor, text)
+            gathering = Gathering(self._client, actor, message.guild)
             if debate:
                 writer = replace(actor, request=f"{actor.request}:{message.edited_at}")
-                return await self._router.replied(
-                    writer, Written(debate, reply, edited, partial(replies.mark, bot, message))
-                )
-            if server and not names:
-                return await self._offer(server, actor, text)
-            gather, aloud = partial(self._gather, message, text), partial(replies.aloud, message)
-            remark = Remark(text, people, bool(reply.attachments), not server, gather, aloud)
+                mark, read = partial(replies.mark, bot, message), partial(gathering.reply, message)
+                return await self._router.replied(writer, Written(debate, reply, edited, mark, read, previewed))
+            seen = await gathering.read(message)
+            gather, aloud = partial(_gather, gathering, message, seen), partial(replies.aloud, message)
+            remark = Remark(seen.words, seen.people, seen.brings_more, not server, gather, aloud)
             return await self._router.spoken_to(actor, remark)
 
         async with self._router.in_turn(reply.id):
@@ -84,11 +86,6 @@ class Conversation:
             actor.workspace, actor.parent, actor.thread, addressed=reply.addressed, ended_too=for_good
         )
 
-    async def _gather(self, message: discord.Message, text: str) -> Proposal:
-        if message.guild:
-            permissions.require_for_a_debate(message.channel.permissions_for(message.guild.me), message.channel)
-        return await messages.gather(text, message, itself=False, may_read=self._client.intents.message_content)
-
     async def _offer(self, server: int, actor: Actor, text: str) -> Post | None:
         """A permission that is missing is named to whoever takes the offer up."""
         if offer := await self._router.overheard(actor, text):
@@ -97,3 +94,9 @@ class Conversation:
             except Refusal:
                 return None  # nobody asked, so nobody is told
         return offer
+
+
+async def _gather(gathering: Gathering, message: discord.Message, seen: Seen) -> Proposal:
+    if message.guild:
+        permissions.require_for_a_debate(message.channel.permissions_for(message.guild.me), message.channel)
+    return await gathering.around(message, seen, itself=False)

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 import aiohttp
 import discord
 
-from bot.discord.refusals import UNANSWERED
 from engine.evidence.documents import check_size
 from engine.network import Connector
 from engine.record.options import GROUP, Person
 from engine.text.words import Refusal
-from jobs.service import Attachment, Proposal, Said, note_mention
-
-THREAD_LIMIT = 200
+from jobs.service import Attachment, note_mention
 
 
 def unescape(text: str, names: dict[str, str], people: dict[str, Person]) -> str:
@@ -24,7 +22,14 @@ def unescape(text: str, names: dict[str, str], people: dict[str, Person]) -> str
         name = re.sub(r"[\s,=]+", "_", names.get(match["id"], "")) or match["id"]
         return note_mention(people, Person(id=GROUP + match["id"] if match["role"] else match["id"], name=name), name)
 
-    return re.sub(r"<#(\d+)>", r"#\1", re.sub(r"<@(?:!|(?P<role>&))?(?P<id>\d+)>", restore, text))
+    text = re.sub(r"<@(?:!|(?P<role>&))?(?P<id>\d+)>", restore, text)
+    text = re.sub(r"<#(\d+)>", lambda match: f"#{names.get(match[1], match[1])}", text)
+    text = re.sub(r"<a?(:\w+:)\d+>", r"\1", text)
+    return re.sub(r"<t:(\d{1,10})(?::\w)?>", _moment, text)
+
+
+def _moment(match: re.Match[str]) -> str:
+    return f"{datetime.fromtimestamp(int(match[1]), UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def names_in(data: Any) -> dict[str, str]:
@@ -40,38 +45,21 @@ def mentions_of(bot: int, message: discord.Message) -> list[str]:
     return written
 
 
-def text_of(message: discord.Message, people: dict[str, Person] | None = None, without: Sequence[str] = ()) -> str:
+def names_of(message: discord.Message) -> dict[str, str]:
+    names = {str(user.id): user.name for user in message.mentions}
+    return names | {str(role.id): role.name for role in message.role_mentions}
+
+
+def text_of(message: discord.Message, without: Sequence[str] = ()) -> str:
+    """Its words alone, with nothing asked of Discord."""
     text = message.content
     for mention in without:
         text = text.replace(mention, "")
-    names = {str(user.id): user.name for user in message.mentions}
-    names |= {str(role.id): role.name for role in message.role_mentions}
-    return unescape(text, names, {} if people is None else people).strip()
+    return unescape(text, names_of(message), {}).strip()
 
 
 def attachment_of(file: discord.Attachment) -> Attachment:
     return Attachment(name=file.filename, size=file.size, url=file.url)
-
-
-async def gather(question: str, message: discord.Message, *, itself: bool, may_read: bool) -> Proposal:
-    """A message with its files, and its thread. Without the Message Content intent, a thread cannot be read."""
-    proposal = Proposal(question=question)
-    messages = [message]
-    if isinstance(message.channel, discord.Thread):
-        try:
-            earlier = [each async for each in message.channel.history(limit=THREAD_LIMIT)] if may_read else []
-        except UNANSWERED:
-            earlier = []
-        proposal.thread_unread = len(earlier) in (0, THREAD_LIMIT)
-        messages = sorted(
-            [message, *(each for each in earlier if each.id != message.id and not each.author.bot)],
-            key=lambda each: each.id,
-        )
-    for each in messages:
-        if each.content and (itself or each is not message):
-            proposal.messages.append(Said(name=each.author.display_name, text=text_of(each)))
-        proposal.attachments += map(attachment_of, each.attachments)
-    return proposal
 
 
 async def download(workspace: str, attachment: Attachment) -> bytes:

@@ -135,6 +135,9 @@ class Directory:
         if mention.startswith("@"):
             return (await self.profile(workspace, mention[1:])).name
         with suppress(*PlatformError):
+            if group := mention.partition("^")[2]:
+                groups = (await self._api.call(workspace, "usergroups_list"))["usergroups"]
+                return next((each["handle"] for each in groups if each["id"] == group), "")
             info = (await self._api.call(workspace, "conversations_info", channel=mention[1:]))["channel"]
             if not info.get("is_private"):
                 return str(info.get("name", ""))

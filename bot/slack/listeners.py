@@ -16,7 +16,7 @@ from bot.slack.api import SlackApi
 from bot.slack.channels import SlackChannels
 from bot.slack.directory import Directory
 from bot.slack.errors import PlatformError
-from bot.slack.gathering import Gathering, Payload
+from bot.slack.gathering import Gathering, Payload, attachment_of
 from bot.slack.installations import workspace_of
 from bot.slack.markup import unescape
 from bot.slack.organisation import Organisation
@@ -38,7 +38,6 @@ class Listeners:
         self._api = api
         self._installations = installations
         self._directory = Directory(api)
-        self._gathering = Gathering(api, self._directory)
         self._channels_of = cache(partial(SlackChannels, api, self._directory))
 
     def attach(self, app: AsyncApp) -> None:
@@ -86,8 +85,8 @@ class Listeners:
         await ack()
         message = body["message"]
         actor, origin = await self._who(context, body)
-        question = await self._gathering.text_of(actor.workspace, message)
-        proposal = await self._gathering.around(actor, question, message)
+        gathering = self._gathering(context, actor)
+        proposal = await gathering.around(message, await gathering.read(message), itself=True)
         await reply(self._api, actor, origin, await self._router.from_message(actor, proposal))
 
     async def mention(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
@@ -115,21 +114,23 @@ class Listeners:
     async def _hear(self, context: AsyncBoltContext, body: Payload, typed: Typed, debate: str) -> None:
         message = typed.message
         actor, origin = await self._who(context, body, unescape(message["text"])[0])
-        text = await self._gathering.text_of(actor.workspace, message)
-        files = await self._gathering.files_of(actor.workspace, message)
-        said = ThreadReply(message["ts"], text.strip(), files, typed.addressed)
+        files = [attachment_of(file) for file in message["files"]]
+        said = ThreadReply(message["ts"], unescape(message["text"])[0].strip(), files, typed.addressed)
         marking = None if typed.deleted else partial(mark, self._api, actor, said.id)
-        answer = await self._router.replied(actor, Written(debate, said, typed.changed, marking))
+        read = partial(self._gathering(context, actor, typed.direct).reply, message)
+        written = Written(debate, said, typed.changed, marking, read, typed.previewed)
+        answer = await self._router.replied(actor, written)
         await reply(self._api, actor, origin, answer)
 
     async def _talk(self, context: AsyncBoltContext, body: Payload, typed: Typed) -> None:
         message = typed.message
         actor, origin = await self._who(context, body, unescape(message["text"])[0])
-        text, people = unescape(await self._directory.named(actor.workspace, message["text"]))
-        gather = partial(self._gathering.around, actor, text, message, itself=False)
+        gathering = self._gathering(context, actor, typed.direct)
+        seen = await gathering.read(message)
+        gather = partial(gathering.around, message, seen, itself=False)
         post = partial(aloud, self._api, actor, origin, typed.thread or ("" if typed.direct else message["ts"]))
         answer = await self._router.spoken_to(
-            actor, Remark(text, people, bool(message["files"]), typed.direct, gather, post)
+            actor, Remark(seen.words, seen.people, seen.brings_more, typed.direct, gather, post)
         )
         if typed.direct and isinstance(answer, Post):  # it is private already, and there it stays
             await post(answer)
@@ -140,7 +141,7 @@ class Listeners:
         text, _ = unescape(event.get("text", ""))
         if weighs_two_options(text):
             actor, origin = await self._who(context, body, text)
-            named = await self._gathering.text_of(actor.workspace, event)
+            named, _ = unescape(await self._directory.named(actor.workspace, event["text"]))
             await reply(self._api, actor, origin, await self._router.overheard(actor, named))
 
     async def home(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
@@ -155,6 +156,9 @@ class Listeners:
     async def uninstalled(self, context: AsyncBoltContext, event: Payload) -> None:
         if event["type"] == "app_uninstalled" or event.get("tokens", {}).get("bot"):
             await self._installations.remove(workspace_of(context.team_id))
+
+    def _gathering(self, context: AsyncBoltContext, actor: Actor, alone: bool = False) -> Gathering:
+        return Gathering(self._api, self._directory, actor, context.bot_user_id or "", alone=alone)
 
     async def _who(
         self, context: AsyncBoltContext, body: Payload, text: str = "", origin: Origin | None = None

@@ -7,11 +7,11 @@ from engine.record.options import GROUP, Person
 from jobs.service import note_mention
 
 _MARKED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
-_BARE = re.compile(r"<([@#]\w+)\|?>")
+_BARE = re.compile(r"<((?:[@#]|!subteam\^)\w+)\|?>")
 
 
 def without_names(text: str) -> list[str]:
-    """The people and channels that a message mentions by id alone, each after its @ or #."""
+    """The people, channels and groups that a message mentions by id alone, each after its sign."""
     return list(dict.fromkeys(_BARE.findall(text)))
 
 

@@ -16,20 +16,23 @@ class Typed:
     direct: bool
     changed: bool
     deleted: bool
+    previewed: bool  # only what Slack shows under it has changed
 
     @classmethod
     def of(cls, event: Payload, bot: str) -> Self | None:
-        """None for a bot's message, for Slack's own notes, and for a change such as a link's preview."""
+        """None for a bot's message, for Slack's own notes, and for a change that does not show."""
         edited, deleted = (event.get("subtype") == each for each in ("message_changed", "message_deleted"))
         previous = event.get("previous_message", {})
         message = previous if deleted else event["message"] if edited else event
         if message.get("bot_id") or not message.get("user") or message.get("subtype") not in BY_PEOPLE:
             return None
         content = _content({} if deleted else message)
-        if edited and content == _content(previous):
+        previewed = edited and _typed(content) == _typed(_content(previous))
+        if previewed and content["attachments"] == previous.get("attachments", []):
             return None
         content["text"], mentions = re.subn(rf"<@{bot}(\|[^>]*)?>", "", content["text"])
-        return cls(message | content, bool(mentions), event.get("channel_type") == "im", edited or deleted, deleted)
+        direct = event.get("channel_type") == "im"
+        return cls(message | content, bool(mentions), direct, edited or deleted, deleted, previewed)
 
     @property
     def thread(self) -> str:
@@ -40,4 +43,10 @@ class Typed:
 
 def _content(message: Payload) -> Payload:
     files = [file for file in message.get("files", []) if file.get("mode") != "tombstone"]  # that one was deleted
-    return {"text": message.get("text", ""), "files": files}
+    shown = {name: message.get(name, []) for name in ("blocks", "attachments")}
+    return {"text": message.get("text", ""), "files": files, **shown}
+
+
+def _typed(content: Payload) -> tuple[object, ...]:
+    tables = [each.get("rows") for each in content["blocks"] if "rows" in each]
+    return content["text"], content["files"], tables

@@ -22,6 +22,9 @@ def consent_request(say: Words, draft: Draft) -> Post:
     if proposal.question.strip():
         parts.append(part("text", inline(clip(proposal.question, 300), strong=True)))
     parts.append(part("text", say("consent.lead", providers=", ".join(draft.providers))))
+    if proposal.quoted:
+        names = ", ".join(dict.fromkeys(each.name for each in proposal.quoted))
+        parts.append(part("bullet", say("consent.quoted", count=len(proposal.quoted), names=clip(names, 200))))
     if proposal.messages:
         names = ", ".join(dict.fromkeys(said.name for said in proposal.messages))
         parts.append(part("bullet", say("consent.messages", count=len(proposal.messages), names=clip(names, 200))))
@@ -29,6 +32,7 @@ def consent_request(say: Words, draft: Draft) -> Post:
         parts.append(part("bullet", f"{clip(file.name, 80)} ({max(1, file.size // 1024):,} KB)"))
     if proposal.links:
         parts.append(part("bullet", say("consent.links", count=len(proposal.links))))
+    parts += [part("note", say.text(note)) for note in proposal.notes]
     if proposal.thread_unread:
         parts.append(part("note", say("material.thread_unread")))
     parts.append(part("note", say("consent.secrets")))

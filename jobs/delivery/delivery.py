@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from redis.exceptions import RedisError
@@ -12,7 +13,7 @@ from engine.record.state import Debate
 from jobs.delivery.cursor import THREAD, Cursor, Posted, item_of
 from jobs.delivery.lanes import CardLane, DirectLane, Lane, ThreadLane
 from jobs.delivery.message import Context
-from jobs.delivery.publisher import CARD, Blocked, Item, Publisher
+from jobs.delivery.publisher import CARD, Blocked, Item, Missing, Publisher
 from jobs.delivery.results import Deleted, Later, Result, Stuck, ThreadGone
 from jobs.delivery.tracks import Track, Work, next_try
 from jobs.storage.connection import Connection
@@ -42,9 +43,16 @@ class Delivery:
         if not self.cursor.is_complete(CARD):
             context = self._context()
             await CardLane(context).post(_list_items(context)[:1])
+            if _invites_replies(self.debate):
+                with suppress(Blocked, Missing):  # the next pass deals with either
+                    await ThreadLane(context).post([])
 
     def _context(self) -> Context:
         return Context(self.connection, self.publisher, self.debate, self.cursor)
+
+
+def _invites_replies(debate: Debate) -> bool:
+    return bool(debate.opened.listening) and not debate.opened.thread and debate.phase in ("open", "running")
 
 
 def _list_items(context: Context) -> list[Item]:
@@ -124,6 +132,8 @@ class _Pass:
                 work[Track(self._lane_of(item), Work.EDIT, item.key)].append(item)
             else:
                 work[Track(self._lane_of(item), Work.POST)].append(item)
+        if _invites_replies(self._context.debate) and self._cursor.card.id and not self._cursor[THREAD].id:
+            work.setdefault(Track(self._thread_lane, Work.POST), [])  # with nothing to post, it only opens the thread
         if skipped := self._skipped_in_thread():
             self._alert(Blocked("blocked.skipped", detail=skipped.refusal))
         for lane, alert in self._alerts.values():

@@ -24,8 +24,10 @@ from jobs.service.drafts import Attachment, Download, Draft, Proposal, Said
 from jobs.service.facade import Service
 from jobs.service.finder import Found, Listed
 from jobs.service.installations import Installations, Installed
-from jobs.service.listening import ThreadReply, listens
+from jobs.service.listening import ThreadReply, is_aside, listens
 from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, note_mention, read_options, read_value
+from jobs.service.quoting import Quoted, all_here_may_see
+from jobs.service.rules import LONGEST_CONTEXT
 from jobs.service.speakers import Offer
 from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
 from jobs.service.voting import LONGEST_REASON
@@ -39,6 +41,7 @@ from jobs.storage.parsing import Unreadable
 __all__ = [
     "CARD",
     "LOCAL",
+    "LONGEST_CONTEXT",
     "LONGEST_REASON",
     "MENTION",
     "MOST_FACTS",
@@ -71,6 +74,7 @@ __all__ = [
     "Place",
     "Proposal",
     "Publisher",
+    "Quoted",
     "Rate",
     "Rejected",
     "Said",
@@ -80,7 +84,9 @@ __all__ = [
     "Throttled",
     "Uncertain",
     "Unreadable",
+    "all_here_may_see",
     "duration",
+    "is_aside",
     "listens",
     "near",
     "note_mention",

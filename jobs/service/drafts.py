@@ -11,9 +11,10 @@ from engine.record.sources import Material, Materials
 from engine.text.parts import URL
 from engine.text.plain import clean, language_of
 from engine.text.secrets import redact
-from engine.text.words import Refusal, Text, Words, notice
+from engine.text.words import Notice, Refusal, Text, Words, notice
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor
+from jobs.service.quoting import Quoted, add_quoted
 from jobs.service.speakers import Speakers
 from jobs.service.starting import Starting
 
@@ -36,6 +37,8 @@ class Proposal(BaseModel):
     options: Options = Options()
     messages: list[Said] = []
     attachments: list[Attachment] = []
+    quoted: list[Quoted] = []
+    notes: list[Notice] = []  # on what the messages show that could not be read
     thread_unread: bool = False
     owner: str = ""  # the only one who may confirm it, if set
     channel: str = ""
@@ -44,7 +47,7 @@ class Proposal(BaseModel):
 
     @property
     def needs_consent(self) -> bool:
-        return bool(self.messages or self.attachments)
+        return bool(self.messages or self.attachments or self.quoted or self.notes)
 
     @property
     def links(self) -> list[str]:
@@ -115,7 +118,8 @@ class Drafts:
         place = {"channel": actor.channel, "thread": actor.thread, "parent": actor.parent}
         kept = proposal.model_copy(deep=True, update={"owner": owner, **place})
         kept.question = redact(clean(kept.question))[0]
-        for said in kept.messages:
+        written: list[Said | Quoted] = [*kept.messages, *kept.quoted]
+        for said in written:
             said.text = redact(clean(said.text))[0]
         return Draft(await self._stored.keep_draft(actor.workspace, kept.model_dump_json()), kept, providers)
 
@@ -139,6 +143,8 @@ async def _materials(workspace: str, proposal: Proposal, download: Download) -> 
     materials.links = proposal.links
     if proposal.thread_unread:
         materials.notes.append(notice("material.thread_unread"))
+    materials.notes += proposal.notes
+    await add_quoted(materials, proposal.quoted, language_of(proposal.question))
     talk = "\n\n".join(f"{said.name}: {said.text}" for said in proposal.messages if said.text != proposal.question)
     if talk:
         title = Words(language_of(proposal.question))("material.conversation")  # speakers read it, and cite by it

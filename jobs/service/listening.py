@@ -9,16 +9,17 @@ from typing import Literal
 
 from engine.evidence.documents import MOST_FILES
 from engine.record import events as ev
-from engine.record.sources import for_reply
+from engine.record.sources import Materials, for_reply
 from engine.record.state import Debate
 from engine.starting import open_debate
 from engine.steps.options import MOST_SIDES, distinct
 from engine.text.plain import clip
-from engine.text.words import Refusal
+from engine.text.words import Notice, Refusal, notice
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.service.drafts import Attachment, Download, read_attachments
+from jobs.service.quoting import Quoted, add_quoted
 from jobs.storage import keys
 from jobs.storage.store import MovedOn
 
@@ -26,6 +27,7 @@ Confirmation = Literal["told.context", "told.weighing", "told.late_context", "to
 MOST_ADDITIONS = 50
 MOST_REPLIES = 200  # with their edits
 LONGEST_OPTION = 80
+TOLD_FOR_SECONDS = 30 * 86_400
 _ASIDE = re.compile(r"\s*(//|[(\[]\s*(aside|여담)\s*[)\]]|(aside|여담)\s*:)", re.IGNORECASE)
 
 
@@ -37,6 +39,13 @@ class ThreadReply:
     text: str = ""
     attachments: list[Attachment] = field(default_factory=list)
     addressed: bool = False  # it mentions the bot
+    quoted: list[Quoted] = field(default_factory=list)
+    notes: list[Notice] = field(default_factory=list)  # on what it shows that could not be read
+    answers: str = ""  # the id of a person's message that it is a reply to
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.attachments or self.quoted or self.notes)
 
 
 class Listening:
@@ -65,6 +74,19 @@ class Listening:
             return "told.weighing" if spoke.to_weigh and debate.verdict else "told.late_context"
         return "told.context"
 
+    async def would_hear(self, actor: Actor, debate: Debate, reply: ThreadReply) -> bool:
+        """So that a front end follows no link of a reply that is not to be heard."""
+        if actor.outsider or is_aside(reply.text):
+            return False
+        return reply.addressed or await self._still_listens(debate)
+
+    async def is_first_unheard(self, actor: Actor, debate: Debate, reply: ThreadReply) -> bool:
+        """Whether it is their first reply since listening was turned off, which the channel message does not show."""
+        if actor.outsider or is_aside(reply.text) or not listens(debate) or await self.would_hear(actor, debate, reply):
+            return False
+        telling = f"unheard:{debate.id}:{actor.person.id}"
+        return await self._runtime.workspaces.first_sight(actor.workspace, telling, TOLD_FOR_SECONDS)
+
     async def hear(self, actor: Actor, debate: Debate, reply: ThreadReply, download: Download) -> bool:
         """Whether the reply is now part of the debate. A repeat of what is there already changes nothing."""
         if actor.outsider:
@@ -72,20 +94,22 @@ class Listening:
                 raise Refusal("refusal.other_organisation")
             return False
         earlier = [each for each in debate.spoken if each.message == reply.id]
-        if _ASIDE.match(reply.text):
+        if is_aside(reply.text):
             reply = ThreadReply(reply.id)
-        elif (reply.text or reply.attachments) and not (reply.addressed or await self._still_listens(debate)):
+        elif not reply.is_empty and not await self.would_hear(actor, debate, reply):
             if earlier and not earlier[-1].addressed:  # an edit that is not heard takes nothing back
                 return bool(earlier[-1].text or earlier[-1].sources)
             reply = ThreadReply(reply.id)
-        if not (earlier or reply.text.strip() or reply.attachments):
+        if reply.is_empty and not earlier:
             return False
         text = rules.checked_text(reply.text, optional=True)
-        if earlier and earlier[-1].text == text and len(reply.attachments) == earlier[-1].files:
-            return bool(text or reply.attachments)
-        if sum(bool(each.message) for each in debate.spoken) >= MOST_REPLIES and (text or reply.attachments):
+        shown = await _shown_in(reply, debate, actor)
+        if earlier and _is_repeat(earlier[-1], text, reply, shown):
+            return bool(text or reply.attachments or shown.sources)
+        if sum(bool(each.message) for each in debate.spoken) >= MOST_REPLIES and not reply.is_empty:
             raise Refusal("refusal.many_additions", limit=MOST_REPLIES)
-        others = {source.id for each in debate.spoken if each.message != reply.id for source in each.sources}
+        brought = [source for each in debate.spoken if each.message != reply.id for source in each.sources]
+        others = {source.id for source in brought if source.origin != "quoted"}
         if len(others) + len(reply.attachments) > MOST_FILES:
             raise Refusal("material.many_files", name=clip(reply.attachments[-1].name, 120), limit=MOST_FILES)
         if reply.addressed and not earlier:
@@ -96,6 +120,8 @@ class Listening:
             return bool(text)
 
         files = await read_attachments(actor.workspace, reply.attachments, download)
+        files.sources += shown.sources
+        files.notes += shown.notes
         spoke = ev.PersonSpoke(
             key=f"reply:{reply.id}:{len(earlier)}",
             by=earlier[0].by if earlier else actor.person,
@@ -184,6 +210,23 @@ class Listening:
 def listens(debate: Debate) -> bool:
     """Whether a reply is heard without a mention. Once the vote has closed, the thread is the team's own again."""
     return debate.opened.listening == "replies" and debate.phase in ("open", "running", "failed", "voting")
+
+
+def is_aside(text: str) -> bool:
+    return bool(_ASIDE.match(text))
+
+
+async def _shown_in(reply: ThreadReply, debate: Debate, actor: Actor) -> Materials:
+    shown = Materials(notes=list(reply.notes))
+    await add_quoted(shown, reply.quoted, debate.language)
+    if reply.addressed and reply.answers and not any(each.message == reply.answers for each in debate.spoken):
+        shown.notes.append(notice("material.answered_unread", name=actor.person.name))
+    return shown
+
+
+def _is_repeat(last: ev.PersonSpoke, text: str, reply: ThreadReply, shown: Materials) -> bool:
+    quoted = [source for source in last.sources if source.origin == "quoted"]
+    return (last.text, last.files, quoted) == (text, len(reply.attachments), for_reply(shown.sources)[0])
 
 
 def _lines(typed: str) -> list[str]:

@@ -25,8 +25,8 @@ class WorkspaceStore:
     async def wants_suggestions(self, workspace: str, channel: str) -> bool:
         return bool(await self._redis.sismember(keys.of_workspace(workspace, "suggest"), channel))
 
-    async def first_sight(self, workspace: str, request: str) -> bool:
-        return bool(await self._redis.set(keys.of_workspace(workspace, f"seen:{request}"), 1, nx=True, ex=SEEN_SECONDS))
+    async def first_sight(self, workspace: str, request: str, seconds: int = SEEN_SECONDS) -> bool:
+        return bool(await self._redis.set(keys.of_workspace(workspace, f"seen:{request}"), 1, nx=True, ex=seconds))
 
     async def keep_draft(self, workspace: str, draft: str) -> str:
         """Returns its id."""

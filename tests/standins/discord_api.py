@@ -115,6 +115,13 @@ class Discord(Gateway, Rest, Platform):
     async def get_user(self, call):
         return BOT | {"mfa_enabled": False, "locale": "en-US"}
 
+    @route("GET", "/users/{user_id}")
+    async def get_other_user(self, call, user):
+        for team in self.teams.values():
+            if user in team.members:
+                return team.member(user)["user"]
+        raise Problem(404, 10013)
+
     @route("GET", "/oauth2/applications/@me")
     async def get_application(self, call):
         return payloads.application(self.developers) | self.application
@@ -269,6 +276,11 @@ class Discord(Gateway, Rest, Platform):
     async def remove_reaction(self, call, channel, message_id, emoji):
         self._channel(channel)
         self._message(channel, message_id).reactions.discard(emoji)
+
+    @route("GET", CHANNEL + "/messages/{message_id}")
+    async def get_message(self, call, channel, message_id):
+        self._channel(channel, may.HISTORY)
+        return self.as_payload(self._message(channel, message_id))
 
     @route("GET", CHANNEL + "/messages")
     async def list_messages(self, call, channel):

@@ -122,11 +122,17 @@ def message(stored, *, readable=True):
         "embeds": [{"type": "rich"} | each for each in raw.get("embeds") or ()],
         "components": [_component(each, attachments) for each in raw.get("components") or ()],
     }
+    if "message_snapshots" in raw:
+        content["message_snapshots"] = raw["message_snapshots"]
     return {
         "id": stored.id,
         "channel_id": stored.channel,
         "author": raw.get("author", BOT),
-        "type": 0,
+        "type": raw.get("type", 0),
+        **{
+            name: raw[name] for name in ("message_reference", "referenced_message") if name in raw and raw.get("author")
+        },
+        **({"poll": raw["poll"]} if readable and raw.get("poll") else {}),
         "flags": raw.get("flags", 0),
         "timestamp": WHEN,
         "edited_timestamp": raw.get("edited_timestamp"),

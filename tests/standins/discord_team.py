@@ -109,6 +109,33 @@ class DiscordTeam(Team):
     def direct(self, user):
         return self.platform.messages[self.user_id(user)]
 
+    def permalink(self, message):
+        return f"https://discord.com/channels/{self.id}/{message.channel}/{message.id}"
+
+    def forward(self, text, files=None):
+        """The fields of a message that forwards this."""
+        attachments = [self.platform.attach(name, data) for name, data in (files or {}).items()]
+        snapshot = {"type": 0, "content": text, "embeds": [], "attachments": attachments}
+        snapshot |= {"timestamp": payloads.WHEN, "edited_timestamp": None}
+        reference = {"type": 1, "message_id": "7", "channel_id": "8", "guild_id": self.id}
+        return {"flags": 1 << 14, "message_reference": reference, "message_snapshots": [{"message": snapshot}]}
+
+    def alert(self, title, text):
+        """The fields of another bot's message."""
+        return {
+            "author": payloads.user("13", "Alerts") | {"bot": True},
+            "embeds": [{"title": title, "description": text}],
+        }
+
+    def answering(self, message, kind=19):
+        """The fields of a reply to it. Of kind 21, the first message of a thread that began from it."""
+        reference = {"message_id": message.id, "channel_id": message.channel, "guild_id": self.id}
+        return {"type": kind, "message_reference": reference, "referenced_message": self.platform.as_payload(message)}
+
+    async def preview(self, message, title, text):
+        message.raw["embeds"] = [{"type": "link", "url": message.text, "title": title, "description": text}]
+        await self._dispatch("MESSAGE_UPDATE", message)
+
     def links(self, message):
         return discord_rules.links(message.raw)
 

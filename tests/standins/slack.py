@@ -52,6 +52,7 @@ class Slack(Methods, Platform):
         self.calls, self.responses = Counter(), Counter()  # by method, and by response URL
         self.validated = []
         self.groups = {}  # each user group's people
+        self.handles = {}  # and its name
         self.refusals = {}  # by method: a function of the arguments, which gives an error or None
         self.retry_after = 1
         self.reads_sparingly = False  # as for an app outside the Marketplace: 15 messages each `retry_after`

@@ -170,6 +170,8 @@ class Methods:
                 raise Refused("ratelimited")
         oldest, latest = float(body.get("oldest", 0)), float(body.get("latest", "inf"))
         found = [each for each in messages if oldest < float(each.id) < latest]
+        if body.get("inclusive") in ("1", "true"):
+            found = [each for each in messages if oldest <= float(each.id) <= latest]
         labelled = body.get("include_all_metadata") in ("1", "true")
         more = start + size < len(found)
         return {
@@ -199,6 +201,9 @@ class Methods:
     def conversations_list(self, body):
         seen = [name for name, channel in self.channels.items() if not channel.private or BOT in channel.members]
         return {"channels": [self.conversations_info({"channel": name})["channel"] for name in seen]}
+
+    def usergroups_list(self, body):
+        return {"usergroups": [{"id": group, "handle": handle} for group, handle in self.handles.items()]}
 
     def usergroups_users_list(self, body):
         if body["usergroup"] not in self.groups:

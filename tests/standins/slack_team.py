@@ -31,6 +31,7 @@ class SlackTeam(Team):
         """Returns its mention."""
         group = f"S{next(self.platform.serial)}"
         self.platform.groups[group] = [BOT if user == "moot" else self.user_id(user) for user in users]
+        self.platform.handles[group] = name
         return f"<!subteam^{group}|@{name}>"
 
     async def new_channel(self, members=None, *, bot_may_post=True):
@@ -47,6 +48,26 @@ class SlackTeam(Team):
 
     def direct(self, user):
         return self.platform.messages[self.dm(user)]
+
+    def permalink(self, message):
+        link = f"https://team.slack.com/archives/{message.channel}/p{message.id.replace('.', '')}"
+        return f"{link}?thread_ts={message.thread}&cid={message.channel}" if message.thread else link
+
+    def forward(self, text, files=None):
+        """The fields of a message that forwards this."""
+        shared = {"is_share": True, "is_msg_unfurl": True, "author_name": "di", "text": _bare(text)}
+        shared["files"] = [self.platform.add_file(name, data).described() for name, data in (files or {}).items()]
+        return {"attachments": [shared]}
+
+    def alert(self, title, text):
+        """The fields of another bot's message."""
+        return {"bot_id": "B7", "username": "Alerts", "attachments": [{"title": title, "text": text}]}
+
+    async def preview(self, message, title, text):
+        previous = message.raw
+        message.raw = previous | {"attachments": [{"from_url": message.text, "title": title, "text": text}]}
+        change = {"subtype": "message_changed", "message": message.raw, "previous_message": previous}
+        await self._message_event(message.channel, change | {"hidden": True, "ts": self.platform.timestamp()})
 
     def links(self, message):
         return slack_rules.links(message.raw)

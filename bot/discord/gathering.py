@@ -1,0 +1,177 @@
+"""Reads a message with all that it shows, the messages that it answers or links to, and its thread."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import discord
+
+from bot.chat.seen import Reader, Seen
+from bot.discord.messages import attachment_of, mentions_of, names_of, unescape
+from bot.discord.refusals import UNANSWERED
+from engine.record.options import Person
+from jobs.service import Actor, Attachment, Proposal, ThreadReply, all_here_may_see
+
+THREAD_LIMIT = 200
+MOST_LOOKED_UP = 20  # people, in one request
+_NOT_FOUND = (*UNANSWERED, discord.InvalidData)
+_POSTS = ("default", "reply", "chat_input_command", "context_menu_command")  # the rest are Discord's own notes
+
+
+class Gathering(Reader[discord.Message]):
+    permalink = re.compile(
+        r"https://(?:\w+\.)?discord(?:app)?\.com/channels/(?:\d+|@me)/(?P<channel>\d+)/(?P<message>\d+)", re.ASCII
+    )
+
+    def __init__(self, client: discord.Client, actor: Actor, guild: discord.Guild | None) -> None:
+        self._client = client
+        self._actor = actor
+        self._guild = guild
+        self._names = {str(role.id): role.name for role in guild.roles} if guild else {}
+        self._looked_up = 0
+
+    async def around(self, message: discord.Message, seen: Seen, *, itself: bool) -> Proposal:
+        """`seen` is the message, as it was read. Without the Message Content intent, a thread cannot be read."""
+        others, unread = [], False
+        if isinstance(thread := message.channel, discord.Thread):
+            others = await self._history(thread)
+            unread = len(others) in (0, THREAD_LIMIT)
+        found = {each.id: each for each in others if each.author != self._client.user and each.type.name in _POSTS}
+        pointed_at = [each for each in others if each.type is discord.MessageType.thread_starter_message]
+        for each in [*pointed_at, message]:
+            if answered := await self._answered(each, seen):
+                found[answered.id] = answered
+        found[message.id] = message
+        talk = [seen if each is message else await self.read(each, None) for _, each in sorted(found.items())]
+        proposal = await self.proposal(seen, talk, itself=itself)
+        proposal.thread_unread = unread
+        return proposal
+
+    async def reply(self, message: discord.Message, reply: ThreadReply) -> ThreadReply:
+        """A person's message that it answers is not brought in: it was heard already, or is not to be."""
+        reply, seen = await super().reply(message, reply), Seen(message.author.display_name)
+        answered = await self._answered(message, seen)
+        if answered and not answered.author.bot:
+            return replace(reply, answers=str(answered.id))
+        if answered and answered.author != self._client.user:
+            seen.include(await self.contents(answered))
+        return replace(
+            reply,
+            attachments=reply.attachments + seen.files,
+            quoted=reply.quoted + seen.quoted,
+            notes=reply.notes + seen.notes,
+        )
+
+    async def contents(self, message: discord.Message) -> Seen:
+        seen, text = Seen(message.author.display_name), message.content
+        self._names |= names_of(message)
+        for mention in mentions_of(self._client.user.id, message) if self._client.user else ():
+            text = text.replace(mention, "")
+        if message.author.bot:
+            seen.quote(await self._plain(text))
+        else:
+            seen.words = await self._plain(text, seen.people)
+        await self._add_shown(seen, message)
+        if poll := message.poll:
+            seen.quote("\n".join([poll.question, *(f"- {each.text} ({each.vote_count})" for each in poll.answers)]))
+        for forward in message.message_snapshots:
+            seen.forwarded = await self._plain(forward.content)
+            seen.quote(seen.forwarded)
+            await self._add_shown(seen, forward)
+        is_forward = message.reference and message.reference.type is discord.MessageReferenceType.forward
+        if is_forward and not seen.brings_more:
+            seen.miss("message_blank")
+        return seen
+
+    async def linked(self, link: re.Match[str]) -> discord.Message | None:
+        with suppress(*_NOT_FOUND):
+            number = int(link["channel"])
+            channel = self._client.get_channel(number) or await self._client.fetch_channel(number)
+            if isinstance(channel, discord.abc.Messageable) and await self._is_open_to_all_here(channel):
+                return await channel.fetch_message(int(link["message"]))
+        return None
+
+    async def _is_open_to_all_here(self, channel: Any) -> bool:
+        if str(channel.id) == self._actor.channel:
+            return True
+        if not self._guild or getattr(channel, "guild", None) != self._guild:
+            return False
+        if isinstance(channel, discord.Thread):
+            channel = None if channel.is_private() else channel.parent
+        if not channel or any(each.read_message_history is False for each in channel.overwrites.values()):
+            return False
+        restricted = channel.nsfw or not channel.permissions_for(self._guild.default_role).read_message_history
+        if restricted and str(channel.id) != self._actor.home:
+            return False
+        return await all_here_may_see(self._actor, str(channel.id))
+
+    async def _history(self, thread: discord.Thread) -> list[discord.Message]:
+        if self._client.intents.message_content:
+            with suppress(*UNANSWERED):
+                return [each async for each in thread.history(limit=THREAD_LIMIT)]
+        return []
+
+    async def _answered(self, message: discord.Message, seen: Seen) -> discord.Message | None:
+        """What a reply answers, or a thread began from. If that cannot be read, `seen` gets a note."""
+        reference = message.reference
+        if not reference or message.type.name not in ("reply", "thread_starter_message"):
+            return None
+        found = reference.resolved
+        if found is None and reference.message_id:  # Discord does not always look it up
+            with suppress(*UNANSWERED):
+                channel = self._client.get_partial_messageable(reference.channel_id)
+                found = await channel.fetch_message(reference.message_id)
+        if not isinstance(found, discord.Message):
+            seen.miss("answered_unread")
+            return None
+        shown = (found.attachments, found.embeds, found.components, found.poll, found.message_snapshots, found.stickers)
+        if not found.content and not any(shown):
+            seen.miss("message_blank", found.author.display_name)
+            return None
+        return found
+
+    async def _add_shown(self, seen: Seen, message: discord.Message | discord.MessageSnapshot) -> None:
+        seen.files += map(attachment_of, message.attachments)
+        for embed in message.embeds:
+            seen.quote(await self._plain(_embed_text(embed)), embed.provider.name or "")
+            if embed.type == "rich" and embed.image.url and not embed.url:
+                seen.miss("picture_unread", embed.title or "")
+        seen.quote(await self._plain("\n\n".join(_component_texts(seen, message.components))))
+        seen.quote(" ".join(f":{sticker.name}:" for sticker in message.stickers))
+
+    async def _plain(self, text: str, people: dict[str, Person] | None = None) -> str:
+        """A private channel is not named: its name is not for all who will read the debate."""
+        for user in dict.fromkeys(re.findall(r"<@!?(\d+)>", text)):
+            if user not in self._names and self._looked_up < MOST_LOOKED_UP:
+                self._looked_up += 1
+                with suppress(*UNANSWERED):
+                    self._names[user] = (await self._client.fetch_user(int(user))).name
+        for number in set(re.findall(r"<#(\d+)>", text)):
+            channel = self._guild.get_channel_or_thread(int(number)) if self._guild else None
+            if channel and await all_here_may_see(self._actor, number):
+                self._names[number] = channel.name
+        return unescape(text, self._names, {} if people is None else people).strip()
+
+
+def _embed_text(embed: discord.Embed) -> str:
+    fields = [f"{field.name}: {field.value}" for field in embed.fields]
+    title = f"{embed.title} ({embed.url})" if embed.title and embed.url else embed.title
+    return "\n\n".join(filter(None, [embed.author.name, title, embed.description, *fields, embed.footer.text]))
+
+
+def _component_texts(seen: Seen, components: Sequence[Any]) -> Iterator[str]:
+    for component in components:
+        if isinstance(component, discord.TextDisplay):
+            yield component.content
+        elif isinstance(component, discord.MediaGalleryComponent):
+            for item in component.items:
+                if not any(file.url == item.media.url for file in seen.files):
+                    seen.miss("picture_unread", item.description or "")
+        elif isinstance(component, discord.FileComponent):
+            name = component.name or "file"
+            if not any(file.name == name for file in seen.files):
+                seen.files.append(Attachment(name=name, size=component.size or 0, url=component.media.url))
+        else:
+            yield from _component_texts(seen, getattr(component, "children", ()))
