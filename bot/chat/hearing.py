@@ -34,7 +34,7 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
             raise
         return None
 
-    if written.previewed and not ((heard := _last_heard(debate, reply)) and heard.text):
+    if written.previewed and not ((heard := _last_heard(debate, reply)) and (heard.text or heard.sources)):
         return None
     if written.read and await service.listening.would_hear(actor, debate, reply):
         reply = await written.read(reply)

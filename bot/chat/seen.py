@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
-from engine.record.options import LONGEST_QUESTION, Person
+from engine.record.options import LONGEST_CONTEXT, LONGEST_QUESTION, Person
 from engine.record.sources import MOST_LINKS
 from engine.text.plain import clip, language_of
 from engine.text.words import Notice, Words, notice
-from jobs.service import LONGEST_CONTEXT, Attachment, Proposal, Quoted, Said, ThreadReply, is_aside
+from jobs.service import Attachment, Proposal, Quoted, Said, ThreadReply, is_aside
 
 Message = TypeVar("Message")
 SHOWN_WHOLE = 300  # of a question, when the asker confirms it

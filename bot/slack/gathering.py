@@ -82,7 +82,7 @@ class Gathering(Reader[Payload]):
         name = attachment.get("author_name") or attachment.get("service_name", "")
         is_forward = attachment.get("is_share") and not attachment.get("private_channel_prompt")
         if attachment.get("is_msg_unfurl") and not is_forward:  # Slack may show it to only some of the channel
-            seen.links.append(url := attachment.get("from_url", name))
+            seen.links.append(url := str(attachment.get("from_url", name)))
             if (link := self.permalink.match(url)) and attachment.get("text"):
                 shown = attachment | {"is_msg_unfurl": False}
                 self._unfurled[link["channel"], link["message"]] = {"attachments": [shown]}

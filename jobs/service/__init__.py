@@ -27,7 +27,6 @@ from jobs.service.installations import Installations, Installed
 from jobs.service.listening import ThreadReply, is_aside, listens
 from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, note_mention, read_options, read_value
 from jobs.service.quoting import Quoted, all_here_may_see
-from jobs.service.rules import LONGEST_CONTEXT
 from jobs.service.speakers import Offer
 from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
 from jobs.service.voting import LONGEST_REASON
@@ -41,7 +40,6 @@ from jobs.storage.parsing import Unreadable
 __all__ = [
     "CARD",
     "LOCAL",
-    "LONGEST_CONTEXT",
     "LONGEST_REASON",
     "MENTION",
     "MOST_FACTS",

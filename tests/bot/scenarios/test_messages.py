@@ -1,5 +1,8 @@
 """What a message shows besides its writer's words."""
 
+import time
+from itertools import chain
+
 import pytest
 
 from tests.bot.scenarios.test_administering import change
@@ -23,8 +26,14 @@ async def confirmed(team, ai, consent):
     """What a speaker reads, and what the moderator does."""
     assert ai.calls == []
     await team.click("ana", consent, "Send and debate")
-    (turn, *_) = await until(lambda: ai.in_round(1))
-    return turn.prompt, ai.asked_for("out_of_scope")[0].prompt
+    await verdict(team)
+    return ai.in_round(1)[0].prompt, ai.asked_for("out_of_scope")[0].prompt
+
+
+async def verdict(team):
+    """Waited for, so that no call of this debate lands in the next test."""
+    began, channels = time.time(), team.platform.messages.values()
+    await until(lambda: any(each.at > began and "What do we decide?" in each.text for each in chain(*channels)), 40)
 
 
 async def test_a_long_forward_and_its_file_are_material_and_people_have_names(team, ai):
@@ -88,8 +97,9 @@ async def test_replies_bring_forwards_links_and_previews_which_the_sorter_never_
     link = await team.tell("cy", card, world.web.add("ticket", "A ticket that says little without signing in."))
     await team.preview(link, "OPS-1", "The migration takes nine weeks.")
     await team.tell("cy", card, "We are three.")
-    await team.click("ana", card, "quick")
-    (turn, *_) = await until(lambda: ai.in_round(1))
+    await team.click("ana", card, "Quick answer")
+    await verdict(team)
+    turn = ai.in_round(1)[0]
     for text in (PRICE, "60 euros a seat", "Alder has no SSO", "nine weeks"):
         assert text in turn.prompt
         assert not any(text in call.prompt for call in ai.asked_for("findings") + ai.asked_for("out_of_scope"))
