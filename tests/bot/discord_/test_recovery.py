@@ -13,7 +13,7 @@ async def test_a_deleted_channel_message_gives_one_new_thread(deploy, discord, m
     card = await team.ask("ana", QUESTION, mode="quick")
     ballot = await team.sees(card, "What do we decide?")
     team.delete(card)  # its thread stays, as an orphan
-    await team.click("ana", ballot, "Close the vote")
+    await team.close_vote("ana", ballot)
     (again,) = await until(team.cards)
     await team.sees(again, "Outcome")
     assert discord.messages[team.channel] == [again] and team.headings(again).count("Brief") == 1
