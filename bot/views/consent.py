@@ -24,6 +24,9 @@ def consent_request(say: Words, draft: Draft) -> Post:
     if proposal.question.strip():
         parts.append(part("text", inline(clip(proposal.question, 300), strong=True)))
     parts.append(part("text", say("consent.lead", providers=", ".join(draft.providers))))
+    if proposal.quoted:
+        names = ", ".join(dict.fromkeys(each.name for each in proposal.quoted))
+        parts.append(part("bullet", say("consent.quoted", count=len(proposal.quoted), names=clip(names, 200))))
     if proposal.messages:
         names = ", ".join(dict.fromkeys(said.name for said in proposal.messages))
         parts.append(part("bullet", say("consent.messages", count=len(proposal.messages), names=clip(names, 200))))
@@ -34,6 +37,7 @@ def consent_request(say: Words, draft: Draft) -> Post:
         parts.append(part("bullet", say("consent.more", count=len(sources) - MOST_LISTED)))
     if proposal.links:
         parts.append(part("bullet", say("consent.links", count=len(proposal.links))))
+    parts += [part("note", say.text(note)) for note in proposal.notes]
     if proposal.thread_unread:
         parts.append(part("note", say("material.thread_unread")))
     parts += reading_notes(say, draft.files)
