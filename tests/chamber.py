@@ -40,9 +40,11 @@ class Chamber:
         sources=(),
         limits=None,
         named=(),
+        tables=(),
         **options,
     ):
         materials = Materials([Material(f"file{n}", "file", text) for n, text in enumerate(sources)])
+        materials.sources += [Material(f"table{n}", "file", text, table=True) for n, text in enumerate(tables)]
         draft = open_debate(question, Options(**options), materials)
         debate = Debate(draft.opened)
         self.texts |= draft.texts

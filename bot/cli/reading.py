@@ -60,7 +60,7 @@ async def show(settings: Settings, debate_id: str, format_: str | None, out: Pat
         screen, say = Screen(), words_for(debate)
         status = say(f"status.{debate.phase}")
         screen.show([part("text", bold(debate.question)), part("note", f"{status} · {debate.id}"), *story(debate)])
-        if debate.sources:
+        if debate.citable:
             screen.show(ledger(debate, say))
 
 

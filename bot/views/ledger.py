@@ -1,10 +1,14 @@
-"""The ledger and the references, for whoever asks."""
+"""The ledger, the references and the look-ups, for whoever asks."""
 
 from engine.record import events as ev
+from engine.record.lookups import LookUp
 from engine.record.state import Debate
 from engine.record.writer import MARKS, Writer
 from engine.text.parts import Part, link, part, section
+from engine.text.plain import clip
 from engine.text.words import Words
+
+ROWS_SHOWN = 12
 
 
 def ledger(debate: Debate, say: Words) -> list[Part]:
@@ -22,5 +26,23 @@ def ledger(debate: Debate, say: Words) -> list[Part]:
     if debate.sources:
         parts.append(part("heading", say("verdict.references")))
         parts += [part("bullet", f"{source.id} ", link(source.title, source.url)) for source in debate.sources]
+    if look_ups := [each for each in debate.look_ups if each.result]:
+        parts.append(part("heading", say("ledger.look_ups")))
+        parts += [shown for each in look_ups for shown in _look_up(each, say)]
     queries = [query for read in debate.all(ev.SourcesRead) for query in read.queries]
     return parts + section(say("ledger.searches"), queries)
+
+
+def _look_up(look_up: LookUp, say: Words) -> list[Part]:
+    if look_up.tool != "sql":
+        told = say(f"ledger.{look_up.tool}", title=look_up.title, query=clip(look_up.query, 200))
+        return [part("bullet", f"{look_up.id} {told}")]
+    rows = look_up.result.split("\n")
+    parts = [
+        part("bullet", f"{look_up.id} {look_up.title if look_up.citable else say('ledger.constants')}"),
+        part("code", look_up.query),
+        part("code", "\n".join(rows[:ROWS_SHOWN])),
+    ]
+    if look_up.cut or len(rows) > ROWS_SHOWN:
+        parts.append(part("note", say("ledger.more_rows")))
+    return parts

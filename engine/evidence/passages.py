@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from engine.record.sources import Material
 from engine.text.plain import terms
@@ -22,19 +22,29 @@ def select(sources: Sequence[Material], query: str, room: int) -> list[str]:
     return chosen
 
 
-def _best(text: str, query: str, room: int) -> str:
-    passages: list[str] = _PASSAGE.findall(text)
-    wanted = set(terms(query))
-    counts = [Counter(term for term in terms(passage) if term in wanted) for passage in passages]
+def split(text: str) -> list[str]:
+    return _PASSAGE.findall(text)
+
+
+def scores(passages: Sequence[str], query: str, words: Callable[[str], list[str]] = terms) -> list[float]:
+    """By BM25. A passage with none of the query's words scores 0."""
+    wanted, length = set(words(query)), sum(map(len, passages))
+    counts = [Counter(term for term in words(passage) if term in wanted) for passage in passages]
     spread = Counter(term for count in counts for term in count)
 
     def score(index: int) -> float:
-        damping = 1.2 * (0.25 + 0.75 * len(passages[index]) * len(passages) / len(text))
+        damping = 1.2 * (0.25 + 0.75 * len(passages[index]) * len(passages) / length)
         return sum(
             math.log(1 + (len(passages) - spread[term] + 0.5) / (spread[term] + 0.5)) * times / (times + damping)
             for term, times in counts[index].items()
         )
 
+    return list(map(score, range(len(passages))))
+
+
+def _best(text: str, query: str, room: int) -> str:
+    passages = split(text)
+    score = scores(passages, query).__getitem__
     kept: list[int] = []
     for index in sorted(range(len(passages)), key=score, reverse=True):
         if not kept or len(passages[index]) + len(GAP) <= room:

@@ -97,7 +97,9 @@ def result(debate: Debate) -> Result:
         verdict=_verdict(say, writer, debate.verdict) if debate.verdict else None,
         citations=_citations(debate),
         ledger=list(debate.claims.values()),
-        sources=[source.model_dump(exclude={"digest", "characters", "table"}) for source in debate.sources],
+        sources=[
+            each.model_dump(exclude={"digest", "characters", "table"}) for each in debate.sources + debate.derived
+        ],
         notes=[say.text(note) for note in notes],
         documents=writer.documents(),
         ballots=[_ballot(say, debate, ballot) for ballot in voting.ballots(debate)],

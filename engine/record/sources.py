@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from engine.text.words import Text
 
 MOST_LINKS = 8
-Origin = Literal["chat", "file", "link", "search", "decision"]
+Origin = Literal["chat", "file", "link", "search", "decision", "pasted", "lookup"]
 Texts = dict[str, str]
 """Sources' texts by their digests. They are stored beside the journal, and only those who need them load them."""
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from engine.record import events as ev
+from engine.record.lookups import LookUp
 from engine.record.options import Person
 from engine.record.sections import Documents
 from engine.record.sources import Source
@@ -169,7 +170,26 @@ class Debate:
     @property
     def citable(self) -> dict[str, Source]:
         """By id. The file of a deleted reply is among them, since it may have been quoted before that."""
-        return self._sources_with(self.spoken)
+        return self._sources_with(self.spoken) | {source.id: source for source in self.derived}
+
+    @property
+    def derived(self) -> list[Source]:
+        """Sources that Moot made from others: tables that were pasted, and the results of look-ups."""
+        pasted = [each.source for each in self.all(ev.TableProfiled) if each.source.origin == "pasted"]
+        results = [result.source for each in self.all(ev.LookedUp) for result in each.results if result.citable]
+        return list({source.id: source for source in [*pasted, *results]}.values())
+
+    @property
+    def look_ups(self) -> list[LookUp]:
+        """Those on record, each once: their request stands, and a reply or a verdict has come since."""
+        if not self.all(ev.LookedUp):
+            return []
+        standing = {step.key for step in self.steps.values()}
+        posted = [place for place, each in enumerate(self.events) if isinstance(each, ev.Shown | ev.Ruled | ev.Revised)]
+        made = [each for each in self.events[: max(posted, default=0)] if isinstance(each, ev.LookedUp)]
+        return list(
+            {result.id: result for each in made if each.request in standing for result in each.results}.values()
+        )
 
     def _sources_with(self, spoken: list[ev.PersonSpoke]) -> dict[str, Source]:
         holders: list[ev.SourcesRead | ev.PersonSpoke] = [*self.all(ev.SourcesRead), *spoken]

@@ -8,8 +8,9 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Generic
 
-from engine.prompts import prompt
+from engine.prompts import Block, prompt
 from engine.record.speakers import Failure, Usage
+from engine.replay.forms import Misasked
 from engine.speakers.base import Request, Speaker, SpeakerError
 from engine.speakers.schema import A
 from engine.text.plain import clean, clip
@@ -86,6 +87,8 @@ async def call(
                 await gate.back_off(speaker, pause)
             elif group == "paid":
                 advice = prompt(f"common.{error.kind if request.schema else 'no_prose'}", problem=error.detail)
+                if isinstance(error.__cause__, Misasked):
+                    advice = Block(str(error.__cause__))
                 room = request.max_tokens * (2 if error.kind == "cut_off" else 1)
                 blocks = (*request.blocks[:-1], f"{request.blocks[-1]}\n\n{advice}")
                 request = replace(request, blocks=blocks, max_tokens=room)

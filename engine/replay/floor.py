@@ -19,12 +19,13 @@ from engine.record.turns import Claim
 from engine.replay import outages
 from engine.replay.caching import CacheMarks
 from engine.replay.calls import Attempt, call
+from engine.replay.forms import Form
 from engine.replay.people import Question, already_asked, hear
 from engine.replay.playback import Playback, diverged
 from engine.replay.stage import DebateFailed, Journal, Stage, Waiting
 from engine.replay.transcript import Transcript
 from engine.speakers.base import NeedsPerson, Request
-from engine.speakers.schema import A, Choices, read_reply, schema_for
+from engine.speakers.schema import A, Choices
 from engine.text.words import Text, Words
 
 Reader = Callable[[], Awaitable[Materials]]
@@ -53,6 +54,7 @@ class Floor:
         self.transcript = Transcript(self.debate.question, self.say, self.debate.opened.standing)
         self.playback = Playback(self.debate, self.debate.shown if from_the_top else ())
         self._marks = CacheMarks()
+        self.chains: dict[str, list[str]] = {}  # for a step that may ask for look-ups: it, and those that follow on
         self.notices: list[Text] = []  # shown under the next reply
         self.checked: list[Claim] = []  # their rows go into the journal with the next reply, or with the verdict
         self.documents: Documents = {}  # filed with the next reply, or with the verdict
@@ -87,13 +89,30 @@ class Floor:
 
         `again` says that the seat is due to be asked for the same kind of answer, with a prompt that begins alike.
         """
-        choices = choices or {}
+        form = Form(kind, choices or {})
+        answer: A | None = await self.ask_in(form, step, seat, blocks, repair=repair, again=again, cue=cue, recap=recap)
+        return answer
+
+    async def ask_in(
+        self,
+        form: Form[A],
+        step: str,
+        seat: Seat,
+        blocks: Sequence[Block],
+        *,
+        repair: bool,
+        again: bool,
+        cue: Text,
+        recap: Sequence[Section],
+    ) -> Any:
+        """Whatever the form reads in the seat's reply, or None if it failed."""
+        kind, choices = form.kind, form.choices
         texts = tuple(block.text for block in blocks if block.text)
         marks = self._marks.place((seat.letter, kind, repr(choices)), texts, again=again)
         mark = fingerprint(blocks, choices)
         if taken := self.playback.step(step, mark):
             with suppress(ValidationError):  # an upgrade changed the type
-                return None if taken.failure else kind.model_validate(taken.value)
+                return None if taken.failure else form.restore(taken.value)
         self.playback.require_free()
         taking = ev.StepTaken(
             step=step, fingerprint=mark, seat=seat.name, speaker=str(seat.speaker), staff=not seat.letter
@@ -103,12 +122,12 @@ class Floor:
         paste = asked.paste if asked else ""
         if not asked and seat.speaker.kind != "person":
             try:
-                request = self._request(seat, texts, kind, choices, marks)
-                return await self._by_machine(taking, seat, request, kind, repair)
+                request = self._request(seat, texts, form, marks)
+                return await self._by_machine(taking, seat, request, form, repair)
             except NeedsPerson as need:
                 paste = need.paste
         question = Question.for_turn(seat.name, seat.speaker, cue, recap, paste)
-        return await self._keep(taking, _read_typed(await hear(self.journal, step, question), seat, kind, choices))
+        return await self._keep(taking, _read_typed(await hear(self.journal, step, question), seat, form))
 
     async def require(
         self, step: str, seat: Seat, blocks: Sequence[Block], kind: type[A], choices: Choices | None = None
@@ -118,8 +137,12 @@ class Floor:
             raise DebateFailed(self.failure(step), replaceable=True)
         return answer
 
+    def takings(self, step: str) -> list[ev.StepTaken]:
+        """The step's requests for look-ups, if it made any, and last its reply."""
+        return [self.debate.steps[each] for each in self.chains.get(step, [step])]
+
     def failure(self, step: str) -> Failure:
-        failure = self.debate.steps[step].failure
+        failure = self.takings(step)[-1].failure
         assert failure
         return failure
 
@@ -162,13 +185,12 @@ class Floor:
         self.playback.require_free()
         await self.journal.append(reply)
 
-    def _request(
-        self, seat: Seat, texts: tuple[str, ...], kind: type[A], choices: Choices, marks: tuple[int, ...]
-    ) -> Request:
+    def _request(self, seat: Seat, texts: tuple[str, ...], form: Form[A], marks: tuple[int, ...]) -> Request:
+        kind, choices = form.kind, form.choices
         return Request(
             system=seat.manner or prompt("common.speaker" if seat.letter else "common.chair").text,
             blocks=texts,
-            schema=schema_for(kind, choices),
+            schema=form.schema,
             name=kind.__name__,
             seat=self.say.text(seat.name),
             max_tokens=self.plan.limits.reply_tokens,
@@ -178,7 +200,7 @@ class Floor:
         )
 
     async def _by_machine(
-        self, taking: ev.StepTaken, seat: Seat, request: Request, kind: type[A], repair: bool
+        self, taking: ev.StepTaken, seat: Seat, request: Request, form: Form[A], repair: bool
     ) -> A | None:
         speaker, gate = self.stage.speakers.get(seat.speaker.name), self.stage.gate
         if speaker is None:
@@ -186,14 +208,10 @@ class Floor:
             return await self._keep(taking, absent)
         can_wait = gate.comes_back and speaker.streams and outages.can_wait(self.debate, taking.speaker)
         seconds = self.plan.limits.call_seconds
-
-        def read(text: str) -> A:
-            return read_reply(kind, text, request.choices)
-
         async with gate.admit(sum(map(len, request.blocks)) // 3 + 1_500):
             try:
                 attempt = await call(
-                    speaker, request, read, gate, seconds, repair=repair, can_wait=can_wait, paid=taking.calls
+                    speaker, request, form.read, gate, seconds, repair=repair, can_wait=can_wait, paid=taking.calls
                 )
                 if can_wait and attempt.may_pass:
                     await outages.wait_out(self.journal, attempt)
@@ -212,12 +230,12 @@ class Floor:
         return attempt.answer
 
 
-def _read_typed(values: list[str], seat: Seat, kind: type[A], choices: Choices) -> Attempt[A]:
+def _read_typed(values: list[str], seat: Seat, form: Form[A]) -> Attempt[A]:
     """A turn that a person typed, or carried over from a chat site."""
     if not values:
         return Attempt(failure=Failure(kind="skipped", speaker=str(seat.speaker)))
     with suppress(ValueError):
-        return Attempt(answer=read_reply(kind, values[0], choices))
+        return Attempt(answer=form.read(values[0]))
     with suppress(ValueError):
-        return Attempt(answer=kind.from_prose(values[0], choices))
+        return Attempt(answer=form.kind.from_prose(values[0], form.choices))
     return Attempt(failure=Failure(kind="malformed", speaker=str(seat.speaker)))

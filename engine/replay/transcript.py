@@ -4,7 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.evidence.quotes import Library
-from engine.prompts import Block, fenced, joined
+from engine.evidence.sql import Table
+from engine.prompts import Block, fenced, joined, prompt
+from engine.record.lookups import LookUp
+from engine.record.sources import Material
 from engine.record.standing import StandingFact
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.replay.leanings import find_leaning, without
@@ -39,6 +42,17 @@ def _claim_text(claim: Claim) -> str:
     return "\n".join(lines)
 
 
+def look_up_blocks(look_ups: Iterable[LookUp]) -> Block:
+    blocks = []
+    for each in look_ups:
+        blocks.append(fenced("passage", f"{each.query}\n\n{each.remark}".strip(), look_up=each.tool))
+        if each.citable:
+            blocks.append(fenced("source", each.result, id=each.id, title=each.title))
+        elif each.result:
+            blocks.append(fenced("passage", each.result, role="its result"))
+    return joined(*blocks, by="\n")
+
+
 @dataclass
 class Heard:
     """A round, or as much of one as has been spoken."""
@@ -56,6 +70,10 @@ class Transcript:
         self.material = Block()
         self.entries: list[Block | Heard] = []
         self.library = Library()
+        self.tables: dict[str, Table] = {}  # by id: what can be queried
+        self.cut_short: dict[str, Material] = {}  # by id: what can be searched and read
+        self.look_ups: dict[str, LookUp] = {}  # by id: those that everyone sees
+        self.unshared: dict[str, list[LookUp]] = {}  # by step: those that only their askers have seen
         self.heard = 0  # how many of the team's additions are in it
         self.early: list[Block] = []  # those that came before the brief
         self.overtaken = False  # the team has added something since the first answers
@@ -86,6 +104,18 @@ class Transcript:
         for row in rows:
             for name, value in row.model_copy(deep=True):
                 setattr(claims[row.id], name, value)
+
+    def share_look_ups(self) -> None:
+        """Call it once all who spoke at the same time are done. They go by step, not by who was quicker."""
+        made = [each for step in sorted(self.unshared) for each in self.unshared.pop(step)]
+        self.add_look_ups(made)
+
+    def add_look_ups(self, made: Iterable[LookUp]) -> None:
+        fresh = {each.id: each for each in made if each.citable and each.id not in self.look_ups}
+        if fresh:
+            self.look_ups |= fresh
+            self.library.sources += [Material(each.title, "lookup", each.result, id=each.id) for each in fresh.values()]
+            self.entries.append(joined(prompt("lookups.shared"), look_up_blocks(fresh.values()), by="\n"))
 
     def as_asked(self, task: Block) -> list[Block]:
         """A prompt with no brief and no debate: only what the team typed and brought, its leaning included."""

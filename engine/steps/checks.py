@@ -1,6 +1,7 @@
 """Marks claims. Code finds quotations and redoes sums at once; a model then says whether they bear the claim out."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Sequence
 from typing import Literal, TypeVar
 
@@ -50,14 +51,14 @@ async def check_by_code(floor: Floor, claims: Sequence[Claim]) -> None:
 async def check_support(floor: Floor, step: str) -> None:
     """One call for all the claims that wait for it."""
     waiting, floor.transcript.unvouched = floor.transcript.unvouched, []
-    _mark(waiting, await _read(floor, step, waiting))
+    _mark(floor, waiting, await _read(floor, step, waiting))
 
 
 async def beside_the_support_check(floor: Floor, step: str, work: Awaitable[T]) -> T:
     """The marks are made only once the work is done, so that none of its prompts depends on which was quicker."""
     waiting, floor.transcript.unvouched = floor.transcript.unvouched, []
     done, readings = await both(work, _read(floor, step, waiting))
-    _mark(waiting, readings)
+    _mark(floor, waiting, readings)
     floor.checked += [claim for claim, _ in waiting]
     return done
 
@@ -70,7 +71,10 @@ async def _read(floor: Floor, step: str, waiting: list[Quoted]) -> list[Reading]
     wanted = step in floor.debate.steps if floor.playback.behind_thread else not chair.speaker.weak
     if wanted:
         claims = joined(*(_shown(floor, number, *each) for number, each in enumerate(waiting, 1)))
-        answer = await floor.ask(step, chair, [claims, prompt("evidence.support")], Readings)
+        task = prompt("evidence.support")
+        if any(_query(floor, citing) for claim, _ in waiting for citing in _found(claim)):
+            task = joined(task, prompt("lookups.support"))
+        answer = await floor.ask(step, chair, [claims, task], Readings)
     if not answer and notice("check.failed") not in floor.notices:
         floor.notices.append(notice("check.failed"))
     return answer.readings if answer else []
@@ -81,21 +85,34 @@ def _shown(floor: Floor, number: int, claim: Claim, passages: list[str]) -> Bloc
     for place, (citing, passage) in enumerate(zip(_found(claim), passages, strict=True), 1):
         blocks.append(fenced("passage", citing.quote, quotation=str(place)))
         blocks.append(fenced("passage", passage, role="surroundings"))
+        if query := _query(floor, citing):
+            blocks.append(fenced("passage", query, role="the query whose result that is"))
     blocks += [fenced("passage", each.written, role="a sum that code confirmed") for each in claim.sums if each.right]
     return joined(*blocks, by="\n")
 
 
-def _mark(waiting: list[Quoted], readings: list[Reading]) -> None:
+def _mark(floor: Floor, waiting: list[Quoted], readings: list[Reading]) -> None:
     for number, (claim, _) in enumerate(waiting, 1):
         own, found = [each for each in readings if each.number == number], _found(claim)
         findings = {each.finding for each in own}
         against = [citing for place, citing in enumerate(found, 1) if own and place == own[0].against] or found
         for citing in found:
-            if findings == {"supports"}:
+            if findings == {"supports"} and not _echoes(citing.quote, _query(floor, citing)):
                 citing.status = "checked"
             elif findings == {"contradicts"} and citing in against:
                 citing.status = "contradicted"
         _settle(claim)
+
+
+def _query(floor: Floor, citing: Citing) -> str:
+    """The SQL behind the quoted source, if there is any."""
+    look_up = floor.transcript.look_ups.get(citing.source)
+    return look_up.query if look_up and look_up.tool == "sql" else ""
+
+
+def _echoes(quote: str, query: str) -> bool:
+    """Whether all that is quoted was typed into the query, and so proves nothing."""
+    return bool(query) and set(re.findall(r"\w+", quote.lower())) <= set(re.findall(r"\w+", query.lower()))
 
 
 def _found(claim: Claim) -> list[Citing]:

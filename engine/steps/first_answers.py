@@ -9,6 +9,7 @@ from engine.record.turns import FirstAnswer
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.speakers.schema import Prose
+from engine.steps.lookups import ask_looking
 from engine.steps.seating import fill, one_per_family
 from engine.text.prose import opening_line
 from engine.text.words import notice
@@ -26,7 +27,8 @@ def answering(floor: Floor, speakers: Sequence[SpeakerRef]) -> list[SpeakerRef]:
 async def answer_blind(floor: Floor, speakers: Sequence[SpeakerRef]) -> None:
     async def answer(number: int, speaker: SpeakerRef) -> FirstAnswer | None:
         seat = Seat(notice("seat.first", number=number), speaker, str(number), manner=prompt("answer.manner").text)
-        reply = await floor.ask(f"first:{number}", seat, floor.transcript.as_asked(prompt("answer.first")), Prose)
+        blocks = floor.transcript.as_asked(prompt("answer.first"))
+        reply = await ask_looking(floor, f"first:{number}", seat, blocks, Prose)
         if reply is None:
             floor.notices.append(notice("brief.no_first", why=floor.failure(f"first:{number}").notice))
             return None
@@ -35,6 +37,7 @@ async def answer_blind(floor: Floor, speakers: Sequence[SpeakerRef]) -> None:
 
     answers = await at_once(answer(number, speaker) for number, speaker in enumerate(speakers, 1))
     floor.transcript.first_answers = [each for each in answers if each]
+    floor.transcript.share_look_ups()
 
 
 async def show_first_take(floor: Floor, answer: str) -> None:

@@ -42,6 +42,7 @@ def recall(floor: Floor, but_for: Sequence[ev.PersonSpoke] = ()) -> None:
     """Fills the transcript from the journal of a debate that has ended."""
     debate, transcript = floor.debate, floor.transcript
     transcript.brief = debate.brief or transcript.brief
+    transcript.add_look_ups(debate.look_ups)
     for closed in debate.rounds:
         transcript.entries.append(Heard(closed.number, [speech.model_copy(deep=True) for speech in closed.speeches]))
     transcript.restore(debate.claims.values())

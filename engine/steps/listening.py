@@ -11,7 +11,7 @@ from engine.record.sources import MOST_LINKS, with_texts
 from engine.record.state import as_last_edited
 from engine.record.turns import Brief, Change
 from engine.replay.floor import Floor
-from engine.steps.reading import fetch_all, name_what_was_read, present, room
+from engine.steps.reading import fetch_all, name_what_was_read, pasted_in, present, room
 from engine.steps.sorting import Sorted, sort
 from engine.text.parts import URL
 from engine.text.words import notice
@@ -99,6 +99,7 @@ async def read_brought(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) 
         sources += pages.sources
         floor.notices += pages.notes
     fresh = [source for source in sources if source.id not in {each.id for each in known}]
+    fresh += pasted_in(floor, [each.text for each in news])
     query = " ".join([floor.transcript.question, *(each.text for each in news)])
     blocks, shown = await present(floor, fresh, query, room(floor) // 3)
     name_what_was_read(floor, fresh, shown)

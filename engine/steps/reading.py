@@ -2,12 +2,20 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
+from engine.evidence import sql
+from engine.evidence.pages import outline
 from engine.evidence.passages import select
-from engine.prompts import Block, fenced, joined
-from engine.record.sources import Material, Materials, with_texts
+from engine.evidence.pasted import pasted_tables
+from engine.prompts import Block, fenced, joined, prompt
+from engine.record import events as ev
+from engine.record.sources import Material, Materials, for_storage, with_texts
 from engine.replay.floor import Floor
 from engine.text.words import Notice, Refusal, notice
+
+LONGEST_WHOLE_TABLE = 20_000  # characters
+OUTLINES_IN_THE_ROOM = 12
 
 
 def room(floor: Floor) -> int:
@@ -24,17 +32,35 @@ async def read_materials(floor: Floor) -> None:
         pages = await floor.read("links", opened.links, lambda: fetch_all(floor, opened.links))
         sources += pages.sources
         floor.notices += pages.notes
+    sources += pasted_in(floor, [floor.debate.question], sources)
     if sources:
         name_what_was_read(floor, sources, await lay_out(floor, sources))
 
 
+def pasted_in(floor: Floor, typed: Sequence[str], sources: Sequence[Material] = ()) -> list[Material]:
+    """The tables, not known yet, in what people typed and in the conversations among these sources."""
+    texts = [*typed, *(source.text for source in sources if source.origin == "chat")]
+    known = {source.id for source in floor.transcript.library.sources}
+    tables = [table for table in pasted_tables(texts) if table.id not in known]
+    if floor.playback.behind_thread:  # a release that did not look for them may have begun the debate
+        return [table for table in tables if table.id in floor.debate.citable]
+    return tables
+
+
 def name_what_was_read(floor: Floor, sources: Sequence[Material], shown: Sequence[str]) -> None:
-    if brought := [source.title for source in sources if source.origin != "decision"]:
+    if brought := [source.title for source in sources if source.origin not in ("decision", "pasted")]:
         floor.notices.append(notice("material.read", names=brought))
     for source, text in zip(sources, shown, strict=True):
-        if len(text) < len(source.text):
-            share = max(1, 100 * len(text) // len(source.text))
-            floor.notices.append(notice("material.excerpted", name=source.title, share=share))
+        if source.table and source.id not in floor.transcript.tables:
+            floor.notices.append(notice("material.not_queried", name=source.title))
+        elif not source.table and len(text) < len(source.text):
+            able = any(not each.weak for each in floor.plan.lineup.models)
+            key = "material.searchable" if able else "material.excerpted"
+            floor.notices.append(notice(key, name=source.title, share=_share(text, source)))
+
+
+def _share(shown: str, source: Material) -> int:
+    return max(1, 100 * len(shown) // len(source.text))
 
 
 async def lay_out(floor: Floor, sources: Sequence[Material]) -> list[str]:
@@ -65,7 +91,33 @@ async def present(
     floor: Floor, sources: Sequence[Material], query: str, characters: int
 ) -> tuple[list[Block], list[str]]:
     """Makes the sources quotable. Returns their blocks for a prompt, and how much of each is in them."""
-    floor.transcript.library.sources += sources
-    shown = await asyncio.to_thread(select, sources, query, characters)
-    blocks = [fenced("source", text, id=each.id, title=each.title) for each, text in zip(sources, shown, strict=True)]
+    longest = min(LONGEST_WHOLE_TABLE, characters // max(2, len(sources)))
+    quotable = [await _described(floor, each, longest) if each.table else each for each in sources]
+    floor.transcript.library.sources += quotable
+    shown = await asyncio.to_thread(select, quotable, query, characters)
+    blocks = []
+    for source, text in zip(quotable, shown, strict=True):
+        block = fenced("source", text, id=source.id, title=source.title)
+        if len(text) < len(source.text):
+            floor.transcript.cut_short[source.id] = source
+            headings = await asyncio.to_thread(outline, source.text, len(text) // OUTLINES_IN_THE_ROOM)
+            unseen = prompt("lookups.unseen", id=source.id, share=_share(text, source))
+            block = joined(unseen, fenced("passage", headings, outline_of=source.id), block, by="\n")
+        blocks.append(block)
     return blocks, shown
+
+
+async def _described(floor: Floor, table: Material, longest: int) -> Material:
+    """Makes the table one that can be queried. Its profile stands in for it wherever text is shown or searched."""
+    small = len(table.text) <= longest
+    source = floor.debate.citable.get(table.id) or for_storage([table])[0][0].model_copy(update={"id": table.id})
+    key = f"table:{table.id}:{source.digest}:{'whole' if small else 'sampled'}"
+    if not (profiled := floor.debate.find(ev.TableProfiled, key)):
+        profiled = ev.TableProfiled(key=key, source=source, profile=await sql.profile(table, sample=not small))
+        await floor.journal.append(profiled)
+    text = profiled.profile.text
+    if profiled.profile.columns:
+        floor.transcript.tables[table.id] = sql.Table(table, profiled.profile.columns)
+        if small:
+            text = prompt("lookups.whole", profile=text, rows=sql.with_bars(table.text)).text
+    return replace(table, text=text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from engine.evidence.pasted import pasted_tables
 from engine.prompts import fenced, joined, prompt
 from engine.record import events as ev
 from engine.record.ballots import ballots
@@ -15,7 +16,8 @@ from engine.steps.answering import check_answer
 from engine.steps.disputes import with_disputes
 from engine.steps.follow_up import recall
 from engine.steps.listening import amended, as_said, hear, read_brought
-from engine.steps.reading import lay_out
+from engine.steps.lookups import require_looking
+from engine.steps.reading import lay_out, pasted_in
 from engine.steps.seating import moderator
 from engine.steps.shapes import ProsAndCons
 from engine.text.words import Text, notice
@@ -76,7 +78,7 @@ async def _for_the_teams_answers(floor: Floor, asked: ev.RevisionAsked) -> Verdi
     ]
     task = joined(fenced("team", "\n".join(map(say.text, told))), prompt("answer.revise"), prompt("answer.style"))
     blocks, choices = floor.transcript.blocks(task), {"choice": _on_offer(floor, debate.verdict)}
-    revision = await floor.require(asked.key, moderator(floor), blocks, Revision, choices)
+    revision = await require_looking(floor, asked.key, moderator(floor), blocks, Revision, choices)
     return await _rewritten(floor, asked.key, debate.verdict, revision, told)
 
 
@@ -87,6 +89,7 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     brief = amended(floor, debate.brief, heard)
     revised.brief, revised.changes = brief, brief.changes[len(debate.brief.changes) :]
     changed = {change.said for change in revised.changes if change.fate in ("holds", "disputed")}
+    changed |= {each.key for each in news if pasted_tables([each.text])}
     spoken = [each for each in news if each.key in changed or each.sources or each.kind == "result"]
     if not spoken:
         return
@@ -102,7 +105,7 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     task = joined(*map(as_said, spoken), brought, prompt("team.weigh"), prompt("answer.style"))
     options = [option for option in verdict.alternatives if option not in brief.withdrawn]
     choices = {"choice": options, "option": options}
-    ruling = await floor.require(step, moderator(floor), transcript.blocks(task), LateRuling, choices)
+    ruling = await require_looking(floor, step, moderator(floor), transcript.blocks(task), LateRuling, choices)
     revised.remark, revised.turned_to = ruling.remark, ruling.choice if ruling.choice != verdict.choice else ""
     if debate.phase != "voting":
         return
@@ -118,7 +121,9 @@ async def _recall_with_sources(floor: Floor, but_for: Sequence[ev.PersonSpoke] =
     debate = floor.debate
     recall(floor, but_for)
     sources = [each for each in debate.sources if not any(each in spoke.sources for spoke in but_for)]
-    await lay_out(floor, with_texts(sources, await floor.journal.texts(sources)))
+    brought = with_texts(sources, await floor.journal.texts(sources))
+    typed = [debate.question, *(each.text for each in as_last_edited(debate.spoken) if each not in but_for)]
+    await lay_out(floor, brought + pasted_in(floor, typed, brought))
 
 
 def _on_offer(floor: Floor, verdict: Verdict) -> list[str]:

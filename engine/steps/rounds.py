@@ -1,5 +1,6 @@
 """Rounds: who hears what before speaking, and the reply that closes each."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from engine.speakers.schema import Choices
 from engine.steps.checks import beside_the_support_check, check_by_code
 from engine.steps.first_answers import show_first_take
 from engine.steps.listening import listen
+from engine.steps.lookups import ask_looking
 from engine.steps.options import course
 from engine.steps.shapes import Spoken, Turn
 from engine.text.plain import likeness
@@ -53,6 +55,7 @@ async def take_turn(
     *,
     recap: Sequence[Section] = (),
     repair: bool = True,
+    most_calls: float = math.inf,
 ) -> Speech:
     """One seat's turn, not yet checked."""
     step, choices = f"{round_.step}:{seat.letter}", {"kind": round_.kinds, **round_.choices}
@@ -60,20 +63,38 @@ async def take_turn(
     if "choice" in choices:
         cue = notice("ask.cue", round=cue, options=choices["choice"])
     again = round_.recurs and round_.number < floor.plan.rounds
-    turn = await floor.ask(step, seat, blocks, round_.shape, choices, cue=cue, recap=recap, repair=repair, again=again)
+    turn = await ask_looking(
+        floor,
+        step,
+        seat,
+        blocks,
+        round_.shape,
+        choices,
+        cue=cue,
+        recap=recap,
+        repair=repair,
+        again=again,
+        most_calls=most_calls,
+    )
     if turn is None:
         return Speech(seat=seat.name, speaker=str(seat.speaker), failure=floor.failure(step), assigned=seat.option)
     return numbered(floor, round_, seat, turn.speech(seat.name, str(seat.speaker)))
 
 
 async def first_turn(
-    floor: Floor, round_: Round, seat: Seat, blocks: Sequence[Block], *, repair: bool = True
+    floor: Floor,
+    round_: Round,
+    seat: Seat,
+    blocks: Sequence[Block],
+    *,
+    repair: bool = True,
+    most_calls: float = math.inf,
 ) -> tuple[Speech, FirstAnswer | None]:
     """For modes whose first round is their first answers. Its shape has the prose in a field `answer`."""
-    speech = await take_turn(floor, round_, seat, blocks, repair=repair)
+    speech = await take_turn(floor, round_, seat, blocks, repair=repair, most_calls=most_calls)
     if speech.failure:
         return speech, None
-    turn = floor.debate.steps[f"{round_.step}:{seat.letter}"].value
+    turn = floor.takings(f"{round_.step}:{seat.letter}")[-1].value
     assert isinstance(turn, dict)
     text = str(turn.get("answer") or "\n\n".join([speech.headline, *(claim.text for claim in speech.claims)]))
     if seat.speaker.kind != "person":
@@ -132,6 +153,7 @@ async def enter(floor: Floor, round_: Round, speeches: list[Speech]) -> None:
     for speech in speeches:  # those who spoke at once may have spelt one new course in two ways
         speech.backs = course(floor, speech.backs, known)
         known.append(speech.backs)
+    floor.transcript.share_look_ups()
     await check_by_code(floor, [claim for speech in speeches for claim in speech.claims])
     floor.transcript.entries.append(Heard(round_.number, speeches))
 

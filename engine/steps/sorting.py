@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from engine.evidence.pasted import pasted_tables
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
 from engine.record.amending import author_of, lines_of
@@ -37,7 +38,8 @@ class Sorted:
 
     @property
     def is_chatter(self) -> bool:
-        return bool(self.spoke.message) and not (self.changes or self.asks or self.spoke.sources)
+        brings = self.spoke.sources or pasted_tables([self.spoke.text])
+        return bool(self.spoke.message) and not (self.changes or self.asks or brings)
 
 
 async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:

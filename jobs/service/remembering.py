@@ -1,5 +1,6 @@
-"""What a new debate is told that nobody typed for it: standing facts, and related past decisions."""
+"""What a new debate is told that nobody typed for it: standing facts, and past decisions."""
 
+import asyncio
 import logging
 
 from engine.record import ballots
@@ -22,6 +23,7 @@ from jobs.storage.parsing import Unreadable
 
 MOST_PAST = 3
 MOST_COMPARED = 20
+MOST_SEARCHABLE = 30
 LEAST_SHARED = 2  # words
 log = logging.getLogger(__name__)
 
@@ -39,6 +41,21 @@ async def remember(runtime: Runtime, actor: Actor, new: NewDebate) -> None:
     sources, texts = for_storage(materials, after=len(opened.materials))
     opened.materials += sources
     new.texts.update(texts)
+
+    others = await _searchable(runtime, opened, audience, shown={debate.id for debate in past})
+    opened.archive, texts = for_storage(_as_material(debate, "") for debate in others)
+    new.texts.update(texts)
+
+
+async def _searchable(runtime: Runtime, opened: Opened, audience: Audience, shown: set[str]) -> list[Debate]:
+    """Other decisions for speakers to search: first those that share a word with the question, then the newest."""
+    indexes, workspace = runtime.indexes, opened.workspace
+    near = await indexes.search(workspace, " ".join(topic(opened.question)), at_least=1)
+    entries = list(dict.fromkeys([*near[:MOST_COMPARED], *await indexes.newest(workspace, "all", MOST_SEARCHABLE)]))
+    decided = [each for each in await indexes.in_phase(workspace, entries, "decided") if each.debate not in shown]
+    visible = [each for each in decided[: 2 * MOST_SEARCHABLE] if await audience.sees(each.channel)]
+    found = await asyncio.gather(*(_find(runtime, workspace, each.debate) for each in visible[:MOST_SEARCHABLE]))
+    return [debate for debate in found if debate and (outcome := ballots.outcome(debate)) and outcome.choice]
 
 
 async def _past_decisions(runtime: Runtime, opened: Opened, audience: Audience) -> list[Debate]:

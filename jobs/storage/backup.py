@@ -36,9 +36,9 @@ class Backup:
                 async with self._redis.pipeline() as pipe:
                     pipe.lrange(keys.of_debate(workspace, entry.debate, "log"), 0, -1)
                     pipe.hgetall(keys.of_debate(workspace, entry.debate, "posted"))
-                    pipe.hgetall(keys.of_debate(workspace, entry.debate, "texts"))
-                    journal, posted, beside = await pipe.execute()
-                if not journal:
+                    journal, posted = await pipe.execute()
+                beside = await texts.load_all(self._connection, workspace, entry.debate)
+                if not journal or not await self._redis.exists(keys.of_debate(workspace, entry.debate, "log")):
                     continue  # deleted meanwhile
                 try:
                     read_journal(entry.debate, journal)
@@ -61,6 +61,7 @@ class Backup:
             except Exception:  # its events parse, but make no sense in this order
                 restored.unreadable.append(Unreadable(debate.id))
                 continue
+            commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, exported.texts)
             log = keys.of_debate(debate.workspace, debate.id, "log")
             if await self._connection.script("restore", [log], json.dumps(commands)):
                 restored.added += 1
@@ -116,6 +117,5 @@ def _rebuild(exported: ExportedDebate) -> list[Command]:
     commands += [["RPUSH", key("log"), line] for line in exported.journal]
     commands += [["SADD", key("keys"), event.key] for event in debate.events]
     commands += [["HSET", key("posted"), post, entry] for post, entry in exported.posted.items()]
-    commands += texts.keep(debate.workspace, debate.id, exported.texts)
     commands.append(["HSET", key("meta"), "phase", debate.phase])
     return commands

@@ -67,10 +67,7 @@ class Store:
         return debate
 
     async def texts(self, debate: Debate, sources: Sequence[Source]) -> Texts:
-        if not (digests := [source.digest for source in sources]):
-            return {}
-        found = await self._connection.redis.hmget(keys.of_debate(debate.workspace, debate.id, "texts"), digests)
-        return {digest: text for digest, text in zip(digests, found, strict=True) if text is not None}
+        return await texts.load(self._connection, debate.workspace, debate.id, [source.digest for source in sources])
 
     async def create(self, opened: ev.Opened, beside: Texts | None = None) -> Debate:
         """Opening the same id twice gives the first debate back."""
@@ -142,7 +139,7 @@ class Store:
         line = event.model_dump_json()
         ev.EVENT.validate_json(line)  # what could not be read back is never stored
         commands = indexes.update(debate, event) + usage.count(debate, event) + duties.mark(owed)
-        commands += texts.keep(debate.workspace, debate.id, beside or {})
+        commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, beside or {})
         outcome, tail = await self._connection.script(
             "append",
             [keys.of_debate(debate.workspace, debate.id, name) for name in ("log", "meta", "keys")],

@@ -1,10 +1,54 @@
-"""The texts of a debate's sources, which stand beside its journal."""
+"""The texts of a debate's sources, which stand beside its journal.
+
+A long one is written and read in pieces, so that Redis serves others in between.
+"""
+
+from collections.abc import Sequence
 
 from engine.record.sources import Texts
 from jobs.storage import keys
-from jobs.storage.connection import Command
+from jobs.storage.connection import Command, Connection
+
+PIECE = 2**18  # characters
+UNCLAIMED_SECONDS = 3_600
 
 
 def keep(workspace: str, debate_id: str, texts: Texts) -> list[Command]:
     key = keys.of_debate(workspace, debate_id, "texts")
     return [["HSETNX", key, digest, text] for digest, text in texts.items()]
+
+
+async def send_ahead(connection: Connection, workspace: str, debate_id: str, texts: Texts) -> list[Command]:
+    """Writes the pieces of long texts. Returns the commands that keep all the texts, to be run with their event."""
+    key, log = keys.of_debate(workspace, debate_id, "texts"), keys.of_debate(workspace, debate_id, "log")
+    fields = {}
+    for digest, text in texts.items():
+        if len(text) <= PIECE:
+            fields[digest] = text
+            continue
+        starts = range(0, len(text), PIECE)
+        for number, start in enumerate(starts):
+            piece = text[start : start + PIECE]
+            await connection.script("piece", [key, log], f"{digest}:{number}", piece, UNCLAIMED_SECONDS)
+        fields[f"{digest}:pieces"] = str(len(starts))
+    return [*keep(workspace, debate_id, fields), ["PERSIST", key]] if fields else []
+
+
+async def load(connection: Connection, workspace: str, debate_id: str, digests: Sequence[str]) -> Texts:
+    if not digests:
+        return {}
+    key, texts = keys.of_debate(workspace, debate_id, "texts"), {}
+    found = await connection.redis.hmget(key, [field for each in digests for field in (each, f"{each}:pieces")])
+    for digest, whole, count in zip(digests, found[::2], found[1::2], strict=True):
+        if whole is not None:
+            texts[digest] = whole
+        elif count:
+            pieces = [await connection.redis.hget(key, f"{digest}:{number}") for number in range(int(count))]
+            if None not in pieces:  # or it was deleted meanwhile
+                texts[digest] = "".join(pieces)
+    return texts
+
+
+async def load_all(connection: Connection, workspace: str, debate_id: str) -> Texts:
+    fields = await connection.redis.hkeys(keys.of_debate(workspace, debate_id, "texts"))
+    return await load(connection, workspace, debate_id, list(dict.fromkeys(each.partition(":")[0] for each in fields)))

@@ -45,5 +45,13 @@ def weighing(call):
     return call.asks_for("remark")
 
 
+def may_look(call):
+    return "look-ups run for you" in call.prompt
+
+
+def may_look_first(call):
+    return may_look(call) and "your own look-ups" not in call.prompt
+
+
 def made(models, step):
     return [call for call in models.calls if step(call)]

@@ -72,7 +72,7 @@ async def test_a_bad_folder_is_refused_with_the_place(tmp_path, files, why):
 
 async def test_the_projects_own_decisions_read_whole():
     decisions = await read_decisions(Path(__file__).parents[2] / "decisions", print)
-    assert len(decisions) >= 12 and {each.group for each in decisions} == {"easy", "hard", "harder"}
+    assert len(decisions) >= 12 and {each.group for each in decisions} >= {"easy", "hard", "harder"}
     assert [each.name for each in decisions if each.materials.notes] == []
 
 

@@ -1,5 +1,6 @@
 """A debate tells one story, wherever it is cut and whichever step fails."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from engine.replay.floor import Floor
 from engine.runner import MemoryJournal
 from engine.speakers.person import PersonSpeaker
 from engine.steps import three_rounds
-from tests.engine.calls import answering, first_answer, judging, repairing
+from tests.engine.calls import answering, first_answer, judging, may_look_first, repairing
 
 ANA = Person(id="ana")
 SOURCES = ["Median latency is 1.5 s under load.", "Most partners sync once a night."]
@@ -123,6 +124,31 @@ async def test_cut_at_any_event_a_debate_that_ends_early_on_a_new_course_gives_t
         assert (resumed.verdict.choice, resumed.verdict.answer) == ("gRPC", "Take gRPC: 12 × 40 = 480.")
         assert (len(resumed.all(ev.FirstTake)), len(resumed.first_answers), len(resumed.rounds)) == (1, 1, 2)
         assert receipt(resumed).calls == receipt(whole).calls
+        assert_one_story(resumed, models)
+
+
+@pytest.mark.parametrize("mode", ["cross-model", "quick", "cross-check"])
+async def test_cut_at_any_event_a_debate_repeats_no_look_up_and_cites_the_same_results(chamber, models, mode):
+    def wanted(call):
+        words = {"claude-test": "latency", "gpt-test": "partners"}[call.model]
+        return [{"tool": "search", "source": "", "query": f"{words} {call.round}"}]
+
+    models.rule(may_look_first, text=lambda call: json.dumps({"look_ups": wanted(call)}))
+    models.rule(may_look_first, fields=lambda call: {"look_ups": wanted(call)})
+    query = {"tool": "sql", "source": "", "query": "SELECT sum(calls) AS calls FROM S2"}
+    models.rule(lambda call: may_look_first(call) and answering(call), fields={"look_ups": [query]})
+    chamber.speaker(CLAUDE).ref.room = 4_000
+    long = "\n\n".join([*SOURCES, *(f"Note {number} is about the office and its plants." for number in range(200))])
+    whole = await chamber.hold(mode, sources=[long], tables=["day,calls\nMon,5\nTue,7\n"], rounds=1)
+    assert {each.tool for each in whole.look_ups} == {"search", "sql"}
+    assert any(each.source.startswith("L") for claim in whole.claims.values() for each in claim.citations)
+    for length in range(3, len(whole.events)):
+        resumed, before = copied(whole, length), len(models.calls)
+        paid = receipt(resumed).calls
+        await chamber.run(resumed)
+        assert paid + len(models.calls) - before == receipt(whole).calls
+        assert len(resumed.all(ev.LookedUp)) == len(whole.all(ev.LookedUp))
+        assert resumed.citable == whole.citable
         assert_one_story(resumed, models)
 
 

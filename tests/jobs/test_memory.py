@@ -76,6 +76,16 @@ async def past_of(runtime, debate):
     return [texts[each.digest] for each in sources]
 
 
+async def test_only_decisions_that_the_channel_may_see_are_kept_for_speakers_to_search(runtime, ask, decide):
+    await decide(ARCHIVE[1])
+    await decide(ARCHIVE[2], replace(ANA, channel="C2"))
+    await decide(ARCHIVE[3], close=False)
+    for actor, kept in ((ANA, [1]), (replace(ANA, channels=AllPublic()), [2, 1]), (replace(ANA, channel="C3"), [])):
+        debate = await ask("Tabs or spaces?", actor)
+        assert [each.title for each in debate.opened.archive] == [ARCHIVE[index] for index in kept]
+        assert len(await runtime.store.texts(debate, debate.opened.archive)) == len(kept) and not debate.sources
+
+
 async def test_a_plain_question_finds_its_subject_and_nothing_else(service, decide):
     for question in ARCHIVE:
         await decide(question)

@@ -22,7 +22,7 @@ def front_matter(fields: Mapping[str, object]) -> str:
 
 def transcript(debate: Debate) -> str:
     parts = story(debate)
-    if debate.sources:
+    if debate.citable:
         parts += ledger(debate, words_for(debate))
     fields = {
         "id": debate.id,

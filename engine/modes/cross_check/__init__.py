@@ -59,11 +59,17 @@ class Budget:
         await listen(floor, round_.step)
         answered = await at_once(
             first_turn(
-                floor, round_, seat, floor.transcript.blocks(round_.task(seat, task), rounds=False), repair=repair
+                floor,
+                round_,
+                seat,
+                floor.transcript.blocks(round_.task(seat, task), rounds=False),
+                repair=repair,
+                most_calls=self.calls // len(paid),
             )
             for seat, task in paid
         )
-        self.calls -= sum(max(1, len(floor.debate.steps[f"{round_.step}:{seat.letter}"].calls)) for seat, _ in paid)
+        takings = [each for seat, _ in paid for each in floor.takings(f"{round_.step}:{seat.letter}")]
+        self.calls -= sum(max(1, len(each.calls)) for each in takings)
         speeches = [speech for speech, _ in answered]
         await enter(floor, round_, speeches)
         await check_support(floor, round_.step)  # the sorting goes by it

@@ -13,6 +13,7 @@ from engine.record.events.debating import (
     Finished,
     FirstTake,
     Hastened,
+    LookedUp,
     ModeChosen,
     Opened,
     Reported,
@@ -22,6 +23,7 @@ from engine.record.events.debating import (
     Shown,
     SourcesRead,
     StepTaken,
+    TableProfiled,
 )
 from engine.record.events.deciding import (
     Assigned,
@@ -62,6 +64,8 @@ Event = (
     | Delayed
     | StepTaken
     | SourcesRead
+    | TableProfiled
+    | LookedUp
     | FirstTake
     | Briefed
     | RoundClosed
@@ -119,6 +123,7 @@ __all__ = [
     "Followed",
     "Hastened",
     "Linked",
+    "LookedUp",
     "ModeChosen",
     "Opened",
     "PersonAnswered",
@@ -143,6 +148,7 @@ __all__ = [
     "Shown",
     "SourcesRead",
     "StepTaken",
+    "TableProfiled",
     "TeamAnswer",
     "VoteCast",
     "VoteClosed",

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from engine.record.events.base import ENDED, FORMAT, BaseEvent, token
+from engine.record.lookups import LookUp, Profile
 from engine.record.options import Limits, Options, Person
 from engine.record.sections import Documents, Section
 from engine.record.sources import Source
@@ -33,6 +34,7 @@ class Opened(BaseEvent):
     language: str = "en"
     options: Options = Options()
     materials: list[Source] = []
+    archive: list[Source] = []  # past decisions that its channel may see, for speakers to search
     links: list[str] = []
     notes: list[Text] = []  # what could not be read, or was removed
     attended: bool = False  # whether someone is there to answer questions
@@ -99,6 +101,21 @@ class SourcesRead(BaseEvent):
     sources: list[Source] = []
     queries: list[str] = []
     notes: list[Text] = []
+
+
+class TableProfiled(BaseEvent):
+    during = ("running", *ENDED)
+    type: Literal["table_profiled"] = "table_profiled"
+    source: Source
+    profile: Profile
+
+
+class LookedUp(BaseEvent):
+    during = ("running", *ENDED)
+    type: Literal["looked_up"] = "looked_up"
+    request: str  # the key of the step that asked
+    seat: Text = ""
+    results: list[LookUp]
 
 
 class FirstTake(BaseEvent):

@@ -1,0 +1,15 @@
+import re
+
+from tests.engine.calls import may_look_first, speaking
+
+
+async def test_a_pasted_table_is_queried_and_evidence_shows_the_query(team, ai):
+    def wanted(call):
+        name = re.search(r"Table (P\w+)", call.prompt)[1]
+        return {"look_ups": [{"tool": "sql", "source": "", "query": f"SELECT sum(cost) AS spent FROM {name}"}]}
+
+    ai.rule(lambda call: speaking(call) and may_look_first(call), fields=wanted)
+    card = await team.ask("ana", "REST or GraphQL?\nmonth | cost\nMay | $1,200\nJune | (300)", mode="quick")
+    await team.sees(card, "What do we decide?")
+    shown = await (await team.click("bo", card, "Evidence")).told("Look-ups")
+    assert "SELECT sum(cost) AS spent" in shown.text and "spent: 900" in shown.text
