@@ -14,7 +14,8 @@ LONGEST_PAGE = 3_000  # characters: a longer one is parted, so that a look-up ca
 STEM = 6
 # A bare "Page 3" is no mark: it is as likely to stand at the foot of its page as at the head.
 _PAGE_MARK = re.compile(
-    r"^(?:\[|-{3} |<!-- |#+ )(?:page|slide) (\d{1,4})(?: of \d+)?(?:\]| -{2,3}>?)?$", re.I | re.MULTILINE
+    r"^(?:\[|-{3} |<!-- |#+ )(?:page|slide) (\d{1,4})(?: of \d+)?(?:(?:, [\w ]{1,40})?\]| -{2,3}>?)?$",
+    re.I | re.MULTILINE,
 )
 _HEADING = re.compile(
     r"^(?:(?P<hashes>#{1,4}) \S.{0,90}"

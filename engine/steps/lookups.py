@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Sequence
+from typing import cast
 
 from engine.evidence import pages, sql
 from engine.prompts import Block, joined, prompt
@@ -48,10 +49,9 @@ async def ask_looking(
         results = joined(prompt("lookups.own"), look_up_blocks(own), by="\n") if own else Block()
         asked = [*blocks[:-1], joined(results, blocks[-1], _offer(tools, kind, rounds))]
         form, mend = LookingForm(kind, choices or {}, open=rounds > 0), repair and most_calls > 1
-        reply: A | LookUpRequest | None
         reply = await floor.ask_in(form, chain[-1], seat, asked, repair=mend, again=again, cue=cue, recap=recap)
         if not isinstance(reply, LookUpRequest):
-            return reply
+            return cast("A | None", reply)
         own += await _results(floor, floor.debate.steps[chain[-1]], reply.look_ups[:MOST_LOOK_UPS])
         most_calls -= len(floor.debate.steps[chain[-1]].calls)
         chain.append(f"{step}:looked{len(chain)}")

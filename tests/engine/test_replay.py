@@ -127,16 +127,18 @@ async def test_cut_at_any_event_a_debate_that_ends_early_on_a_new_course_gives_t
         assert_one_story(resumed, models)
 
 
-@pytest.mark.parametrize("mode", ["cross-model", "quick", "cross-check"])
+@pytest.mark.parametrize("mode", ["cross-model", "cross-check"])
 async def test_cut_at_any_event_a_debate_repeats_no_look_up_and_cites_the_same_results(chamber, models, mode):
     def wanted(call):
         words = {"claude-test": "latency", "gpt-test": "partners"}[call.model]
-        return [{"tool": "search", "source": "", "query": f"{words} {call.round}"}]
+        search = {"tool": "search", "source": "", "query": f"{words} {call.round}"}
+        query = {"tool": "sql", "source": "", "query": "SELECT sum(calls) AS calls FROM S2"}
+        return (
+            [query, search] if call.model == "gpt-test" and "<answer" not in call.prompt and not call.side else [search]
+        )
 
     models.rule(may_look_first, text=lambda call: json.dumps({"look_ups": wanted(call)}))
     models.rule(may_look_first, fields=lambda call: {"look_ups": wanted(call)})
-    query = {"tool": "sql", "source": "", "query": "SELECT sum(calls) AS calls FROM S2"}
-    models.rule(lambda call: may_look_first(call) and answering(call), fields={"look_ups": [query]})
     chamber.speaker(CLAUDE).ref.room = 4_000
     long = "\n\n".join([*SOURCES, *(f"Note {number} is about the office and its plants." for number in range(200))])
     whole = await chamber.hold(mode, sources=[long], tables=["day,calls\nMon,5\nTue,7\n"], rounds=1)

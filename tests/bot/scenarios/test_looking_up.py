@@ -10,6 +10,6 @@ async def test_a_pasted_table_is_queried_and_evidence_shows_the_query(team, ai):
 
     ai.rule(lambda call: speaking(call) and may_look_first(call), fields=wanted)
     card = await team.ask("ana", "REST or GraphQL?\nmonth | cost\nMay | $1,200\nJune | (300)", mode="quick")
-    await team.sees(card, "What do we decide?")
-    shown = await (await team.click("bo", card, "Evidence")).told("Look-ups")
+    verdict = await team.sees(card, "Verdict")
+    shown = await (await team.click("bo", verdict, "Evidence")).told("Look-ups")
     assert "SELECT sum(cost) AS spent" in shown.text and "spent: 900" in shown.text
