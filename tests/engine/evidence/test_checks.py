@@ -111,4 +111,4 @@ async def test_long_material_is_searched_and_what_was_left_out_is_said(chamber, 
     debate = await chamber.hold("quick", sources=[f"{filler}Partners asked for GraphQL twice.\n\n{filler}"])
     read = models.in_round(1)[0].prompt
     assert "Partners asked for GraphQL twice." in read and len(read) < 80_000
-    assert debate.shown[0].notices[-1].key == "material.excerpted"
+    assert debate.shown[0].notices[-1].key == "material.searchable"
