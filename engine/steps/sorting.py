@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from engine.evidence.pasted import pasted_tables
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
 from engine.record.amending import author_of, lines_of
@@ -44,7 +45,7 @@ class Sorted:
 
 def brings_material(spoke: ev.PersonSpoke) -> bool:
     """The moderator has not seen it, and so cannot dismiss it."""
-    return bool(spoke.sources or URL.search(spoke.text))
+    return bool(spoke.sources or URL.search(spoke.text) or pasted_tables([spoke.text]))
 
 
 async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
