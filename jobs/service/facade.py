@@ -2,6 +2,7 @@
 
 from jobs.runtime import Runtime
 from jobs.service.channel_settings import Administering
+from jobs.service.correcting import Correcting
 from jobs.service.decisions import Decisions
 from jobs.service.deleting import Deleting
 from jobs.service.direct_messages import DirectMessages
@@ -34,6 +35,7 @@ class Service:
         self.drafts = Drafts(runtime, self.starting, self.speakers)
         self.steering = Steering(runtime)
         self.listening = Listening(runtime)
+        self.correcting = Correcting(runtime, self.listening)
         self.voting = Voting(runtime)
         self.following_through = FollowingThrough(runtime)
         self.direct_messages = DirectMessages(runtime)

@@ -1,10 +1,8 @@
 """What people tell a debate: through its forms, and by replying in its thread."""
 
 import re
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from typing import Literal
 
 from engine.evidence.documents import leave_out_images, require_sight
@@ -12,8 +10,6 @@ from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES
 from engine.record import events as ev
 from engine.record.sources import Materials, Texts, for_reply
 from engine.record.state import Debate, as_last_edited
-from engine.starting import open_debate
-from engine.steps.options import MOST_SIDES, distinct
 from engine.text.plain import clip
 from engine.text.words import Notice, Refusal, notice
 from jobs.runtime import Runtime
@@ -22,7 +18,6 @@ from jobs.service.actor import Actor
 from jobs.service.drafts import Attachment, Download, read_attachments, say_reading
 from jobs.service.quoting import Quoted, add_quoted
 from jobs.storage import keys
-from jobs.storage.store import MovedOn
 
 Confirmation = Literal["told.context", "told.weighing", "told.late_context", "told.result"]
 MOST_ADDITIONS = 50
@@ -88,7 +83,7 @@ class Listening:
         texts = self._attach(debate, spoke, files) if files and files.count else {}
         if not (text or spoke.sources):
             raise Refusal("refusal.unread", why=spoke.notes)
-        await self._add(debate, [spoke], texts)
+        await self.add(debate, [spoke], texts)
         if kind == "result":
             return "told.result"
         if debate.phase in ev.ENDED:
@@ -171,58 +166,6 @@ class Listening:
         nudge = ev.PersonSpoke(key=f"again:{last.key}", by=actor.person, text="", message=last.key, to_weigh=True)
         await self._runtime.append(debate, nudge)
 
-    def require_may_correct(self, actor: Actor, debate: Debate) -> None:
-        if actor.person.id != debate.opened.asker.id:
-            raise Refusal("refusal.not_asker", name=str(debate.opened.asker))
-        if debate.phase not in ("running", "failed", "voting") or debate.brief is None:
-            raise Refusal(f"phase.{debate.phase}")
-
-    async def correct_brief(
-        self, actor: Actor, debate: Debate, options: str, assumptions: str, changes_seen: int
-    ) -> Confirmation:
-        """Takes both lists as they should stand, a line each. An assumption that was rewritten becomes a fact."""
-        self.require_may_correct(actor, debate)
-        assert debate.brief
-        if any(change.kind == "option" or change.old for change in debate.brief.changes[changes_seen:]):
-            raise Refusal("refusal.stale_brief")
-        if not (wanted := _options_in(options)):
-            raise Refusal("refusal.option_count", most=MOST_SIDES)
-        pairs: dict[ev.ContextKind, list[tuple[str, str]]] = {
-            "option": _differences(debate.brief.choices, wanted),
-            "fact": _differences(debate.brief.assumptions, _lines(assumptions)),
-        }
-        said = [
-            ev.PersonSpoke(by=actor.person, kind=kind, text=new, replaces=old)
-            for kind, changed in pairs.items()
-            for old, new in changed
-        ]
-        if not said:
-            raise Refusal("refusal.unchanged")
-        await self._add(debate, said)
-        return "told.weighing" if debate.verdict else "told.context"
-
-    def require_may_reword(self, actor: Actor, debate: Debate) -> None:
-        rules.require_owner(self._runtime.policy, actor, debate.opened.asker)
-        waiting = debate.phase == "running" and not debate.steps and time.time() < debate.start_at
-        if debate.phase != "open" and not waiting:
-            raise Refusal(f"phase.{debate.phase}")
-
-    async def reword(self, actor: Actor, debate: Debate, question: str, options: str) -> None:
-        """With no options named, the moderator finds them."""
-        self.require_may_reword(actor, debate)
-        choices, old = _options_in(options), debate.opened
-        if len(choices) == 1 or len(choices) > MOST_SIDES:
-            raise Refusal("refusal.option_count", most=MOST_SIDES)
-        new = open_debate(question, debate.options).opened
-        links = list(dict.fromkeys([*(url for url in old.links if url not in old.question), *new.links]))
-        reworded = ev.Reworded(
-            by=actor.person, question=new.question, language=new.language, choices=choices, links=links
-        )
-        try:
-            await self._runtime.append(debate, reworded, at_length=len(debate.events))
-        except MovedOn:  # it may have started meanwhile
-            await self.reword(actor, debate, question, options)
-
     async def _still_listens(self, debate: Debate) -> bool:
         settings = await self._runtime.channels.settings(debate.workspace, debate.opened.home)
         return settings.listening and listens(debate)
@@ -239,7 +182,7 @@ class Listening:
         spoke.sources, texts = for_reply(read.sources)
         return texts
 
-    async def _add(self, debate: Debate, said: Sequence[ev.PersonSpoke], texts: Texts | None = None) -> None:
+    async def add(self, debate: Debate, said: Sequence[ev.PersonSpoke], texts: Texts | None = None) -> None:
         if sum(not each.message for each in debate.spoken) + len(said) > MOST_ADDITIONS:
             raise Refusal("refusal.many_additions", limit=MOST_ADDITIONS)
         for spoke in said:
@@ -277,17 +220,3 @@ async def _shown_in(reply: ThreadReply, debate: Debate, actor: Actor) -> Materia
 def _is_repeat(last: ev.PersonSpoke, text: str, reply: ThreadReply, shown: Materials) -> bool:
     quoted = [source for source in last.sources if source.origin == "quoted"]
     return (last.text, last.files, quoted) == (text, len(reply.attachments), for_reply(shown.sources)[0])
-
-
-def _lines(typed: str) -> list[str]:
-    lines = rules.checked_text(typed, optional=True).splitlines()
-    return [text for line in lines if (text := re.sub(r"^\s*([-*•]|\d[.)])\s+", "", line).strip())]
-
-
-def _options_in(typed: str) -> list[str]:
-    return distinct(rules.checked_text(line, LONGEST_OPTION) for line in _lines(typed))
-
-
-def _differences(old: list[str], new: list[str]) -> list[tuple[str, str]]:
-    gone, added = [each for each in old if each not in new], [each for each in new if each not in old]
-    return list(zip_longest(gone, added, fillvalue=""))

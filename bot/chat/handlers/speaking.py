@@ -41,21 +41,21 @@ async def report_result(click: Click, debate: Debate) -> Reply:
 
 @on_debate(Verb.REWORD)
 async def reword(click: Click, debate: Debate) -> Reply:
-    click.service.listening.require_may_reword(click.actor, debate)
+    click.service.correcting.require_may_reword(click.actor, debate)
     if click.values is None:
         return forms.rewording(click.say, debate)
-    await click.service.listening.reword(click.actor, debate, click.field("question"), click.field("options"))
+    await click.service.correcting.reword(click.actor, debate, click.field("question"), click.field("options"))
     return None
 
 
 @on_debate(Verb.CORRECT)
 async def correct_brief(click: Click, debate: Debate) -> Reply:
-    listening = click.service.listening
-    listening.require_may_correct(click.actor, debate)
+    correcting = click.service.correcting
+    correcting.require_may_correct(click.actor, debate)
     if click.values is None:
         return forms.correction(click.say, debate)
     options, assumptions, seen = click.field("options"), click.field("text"), int(click.action.subject)
-    return click.told(await listening.correct_brief(click.actor, debate, options, assumptions, seen))
+    return click.told(await correcting.correct_brief(click.actor, debate, options, assumptions, seen))
 
 
 @on_debate(Verb.WEIGH)
