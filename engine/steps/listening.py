@@ -107,7 +107,7 @@ async def read_brought(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) 
         sources += pages.sources
         floor.notices += pages.notes
     fresh = [source for source in sources if source.id not in {each.id for each in known}]
-    fresh += pasted_in(floor, [each.text for each in news])
+    fresh += pasted_in(floor, [each.text for each in news], fresh)
     query = " ".join([floor.transcript.question, *(each.text for each in news)])
     blocks, shown = await present(floor, fresh, query, room(floor) // 3)
     name_what_was_read(floor, fresh, shown)

@@ -57,7 +57,7 @@ def _has_only_the_question(floor: Floor) -> bool:
     """Whether the speakers have seen nothing else but pages that a search found."""
     debate = floor.debate
     return not (
-        any(source.origin != "search" for source in debate.citable.values())
+        debate.opened.archive  # a speaker may have looked into it, unseen by the others
         or any(source.origin != "search" for source in floor.transcript.library.sources)
         or floor.transcript.heard
         or debate.opened.standing

@@ -35,7 +35,8 @@ async def test_so_is_each_discord_permission_and_intent(discord, monkeypatch):
     team, settings = await discord.new_team(), settings_for(discord)
     discord.application = {"bot_public": False}
     team.roles_of = lambda user: {team.id: may.VIEW | may.SEND | may.HISTORY}
-    signed_in, *found = [finding async for finding in discord_doctor.check(settings)]
+    signed_in, *found, gateway = [finding async for finding in discord_doctor.check(settings)]
+    assert gateway.level == "ok"
     assert int(re.search(r"permissions=(\d+)", signed_in.advice)[1]) & ADD_REACTIONS
     assert {each.level for each in found} == {"warn"}
     assert [re.search("optional (.+) would add", each.text)[1] for each in found] == [
@@ -45,4 +46,4 @@ async def test_so_is_each_discord_permission_and_intent(discord, monkeypatch):
     discord.application["flags"] = SERVER_MEMBERS | MESSAGE_CONTENT
     settings.config.discord_message_content = True
     team.roles_of = lambda user: {team.id: ADMINISTRATOR}
-    assert [finding.level async for finding in discord_doctor.check(settings)] == ["ok"]
+    assert [finding.level async for finding in discord_doctor.check(settings)] == ["ok", "ok"]

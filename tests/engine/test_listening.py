@@ -137,3 +137,12 @@ async def test_a_question_to_the_bot_is_answered_once_the_verdict_is_in(chamber,
     await chamber.run(debate)
     assert [asked.by for asked in debate.all(ev.FollowUpAsked)] == [BO]
     assert isinstance(debate.events[-1], ev.FollowUpAnswered)
+
+
+async def test_a_table_that_a_reply_forwards_can_be_queried(chamber):
+    debate = chamber.open("cross-model", QUESTION)
+    sources, texts = for_reply([Material("forward", "quoted", "| plan | cost |\n|---|---|\n| A | 5 |\n| B | 7 |")])
+    chamber.texts |= texts
+    say(debate, BO, "Nice one lol", sources=sources)
+    (profiled,) = (await chamber.run(debate)).all(ev.TableProfiled)
+    assert "total 12" in profiled.profile.text

@@ -140,3 +140,8 @@ async def test_a_mode_that_is_run_again_does_not_search_again(chamber, models, m
     await running
     assert all(text in made(models, judging)[-1].prompt for text in (STUDY, "two engineers"))
     assert debate.verdict and len(models.searches) == len(models.asked_for("queries")) == 1
+
+
+async def test_a_page_that_was_found_is_never_the_debate_to_judge(chamber):
+    debate = await chamber.hold("formal", scope="evaluate", search=True)
+    assert debate.failed.failures[0].kind == "nothing_to_judge"

@@ -15,8 +15,8 @@ async def formal(floor: Floor) -> Verdict | None:
     await settle_motion(floor)
     pro, con = seat_sides(floor)
     if scope == "evaluate":
-        await research_if_asked(floor)
         await brought_debate(floor, pro, con)
+        await research_if_asked(floor)  # only now, or its pages would be taken for the debate
     else:
         await analyse(floor, pro, con)
         if scope == "analysis":

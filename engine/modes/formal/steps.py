@@ -145,7 +145,8 @@ async def brought_debate(floor: Floor, pro: Seat, con: Seat) -> None:
     """Puts a debate that the user brings in the transcript, to be judged."""
     attached = ""
     if not FormalOptions.of(floor).arguments:
-        attached = "\n\n".join(each.text for each in floor.transcript.library.sources if each.origin != "decision")
+        sources = floor.transcript.library.sources
+        attached = "\n\n".join(each.text for each in sources if each.origin not in ("decision", "pasted"))
     if not (text := attached or await _bring(floor, "ask.transcript")):
         raise DebateFailed(Failure(kind="nothing_to_judge"))
     if len(brought := _by_side(text)) == 2:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from jobs.storage import keys
 from tests.deployment import ADMINS, Deployment, RedisServer
 from tests.standins.discord_api import Discord
 from tests.standins.models import Models
@@ -40,6 +41,7 @@ async def team(request, world):
     for stale in (world.models.rules, world.models.calls, world.web.pages, platform.faults, platform.violations):
         stale.clear()
     yield await platform.new_team()
+    await world.redis.client.delete(keys.due(keys.RUN_QUEUE))  # or a late reply would be weighed during the next test
     assert platform.violations == []
     assert '"level": "error"' not in world.moot.logs[logged:], world.moot.logs[logged:]
 

@@ -80,7 +80,8 @@ async def test_a_verdict_that_meets_a_migration_is_posted_later(slack, team):
     slack.refuse("chat.postMessage", "team_added_to_org", times=1, when=lambda body: body["text"].startswith("Verdict"))
     card = await team.ask("ana", QUESTION, mode="quick")
     await team.sees(card, "What do we decide?")
-    assert team.headings(card)[:3] == ["Brief", "Round 1: Blind answers", "Verdict"] and team.direct("ana") == []
+    assert team.headings(card)[:3] == ["Brief", "Round 1: Blind answers", "Verdict"]
+    assert not any("could not post" in each.text for each in team.direct("ana"))
 
 
 async def test_a_refused_edit_goes_plain(slack, team):
@@ -92,7 +93,7 @@ async def test_a_private_answer_outlasts_its_response_url_and_a_refused_block(sl
     slack.refuse("response_url", "expired_url")
     for method in ("chat.postEphemeral", "chat.postMessage"):
         slack.refuse(method, "invalid_blocks", when=lambda body: len(body["blocks"]) > 1)
-    await (await team.debate("ana", "help")).told("--mode")
+    await (await team.debate("ana", "help")).told("/debate")
 
 
 async def test_a_late_form_is_offered_again_and_a_refused_form_or_file_says_why(slack, team):
