@@ -2,6 +2,7 @@
 
 from engine.record import events as ev
 from engine.record.lookups import LookUp
+from engine.record.sources import Source, transcription_step
 from engine.record.state import Debate
 from engine.record.writer import MARKS, Writer
 from engine.text.parts import Part, link, part, section
@@ -26,11 +27,20 @@ def ledger(debate: Debate, say: Words) -> list[Part]:
     if debate.sources:
         parts.append(part("heading", say("verdict.references")))
         parts += [part("bullet", f"{source.id} ", link(source.title, source.url)) for source in debate.sources]
+    parts += [shown for source in debate.sources for shown in _transcription(debate, source, say)]
     if look_ups := [each for each in debate.look_ups if each.result]:
         parts.append(part("heading", say("ledger.look_ups")))
         parts += [shown for each in look_ups for shown in _look_up(each, say)]
     queries = [query for read in debate.all(ev.SourcesRead) for query in read.queries]
     return parts + section(say("ledger.searches"), queries)
+
+
+def _transcription(debate: Debate, source: Source, say: Words) -> list[Part]:
+    """So that a person can check what a model read in an image."""
+    step = debate.steps.get(transcription_step(source.digest))
+    if not (step and isinstance(step.value, dict)):
+        return []
+    return [part("text", say("ledger.transcribed", title=source.title)), part("code", str(step.value["text"]))]
 
 
 def _look_up(look_up: LookUp, say: Words) -> list[Part]:

@@ -1,6 +1,10 @@
 import pytest
 
 import engine
+from bot.views.ledger import ledger
+from bot.views.words import words_for
+from engine.evidence.documents import Upload, read_uploads
+from engine.record.sources import for_storage
 from engine.speakers.abilities import declared
 from engine.speakers.endpoint import Endpoint
 from engine.speakers.hosted import connect
@@ -52,3 +56,12 @@ async def test_a_failed_transcription_is_said_and_the_debate_goes_on(debate, mod
     models.rule(lambda call: call.images, status=400, error="Could not process image.")
     result = await debate({"shot.png": picture()}, "gpt-test")
     assert result.verdict and "could not be transcribed" in result.model_dump_json() and not models.asked("base64")
+
+
+async def test_evidence_shows_what_was_read(chamber, models):
+    models.rule(lambda call: call.images, text="Birch costs 55.")
+    held = chamber.open("quick")
+    held.opened.materials, texts = for_storage((await read_uploads([Upload("shot.png", picture())])).sources)
+    chamber.texts |= texts
+    shown = ledger(await chamber.run(held), words_for(held))
+    assert [part.text for part in shown if part.kind == "code"] == ["Birch costs 55."]
