@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from engine.evidence.files.child import Order, parse_in_child
@@ -22,8 +22,10 @@ __all__ = [
     "extract",
     "leave_out_images",
     "plain_text",
+    "read_linked",
     "read_uploads",
     "require_sight",
+    "short_name",
 ]
 
 SMALL_TEXT = 256 * 2**10  # bytes, which are read sooner than a child process starts
@@ -39,7 +41,7 @@ async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Mat
     """A file that cannot be read raises a Refusal or, unless `strict`, becomes a note."""
     materials = Materials()
     for count, upload in enumerate(uploads, 1):
-        name = _short_name(upload.name)
+        name = short_name(upload.name)
         try:
             if count > MOST_FILES:
                 raise Refusal("material.many_files", name=name, limit=MOST_FILES)
@@ -53,6 +55,18 @@ async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Mat
         materials.notes += read.notes
     leave_out_images(materials, MOST_IMAGES)
     return materials
+
+
+async def read_linked(name: str, data: bytes, url: str, charset: str | None = None, *, html: bool = False) -> Materials:
+    """What a link leads to, read like an attachment, except that its images are only named. Raises a Refusal."""
+    read = await _read(name, data, charset, html)
+    sources = [replace(each, origin="link", url=redact(url)[0]) for each in read.sources if each.origin != "image"]
+    if images := len(read.sources) - len(sources):
+        unread = Refusal("material.linked_images", name=name, count=images)
+        if not sources:
+            raise unread
+        read.notes.append(unread.notice)
+    return Materials(sources, notes=read.notes)
 
 
 def leave_out_images(materials: Materials, room: int) -> None:
@@ -94,18 +108,18 @@ def extract(name: str, data: bytes, charset: str | None = None, *, html: bool = 
     return "\n\n".join(texts), len(read.sources) - len(texts)
 
 
-async def _read(name: str, data: bytes) -> Materials:
+async def _read(name: str, data: bytes, charset: str | None = None, html: bool = False) -> Materials:
     check_size(name, len(data))
     if _is_small_text(data):
-        return await asyncio.to_thread(parse, name, data)
-    return await asyncio.wrap_future(parse_in_child(Order(name=name), data))
+        return await asyncio.to_thread(parse, name, data, charset, html)
+    return await asyncio.wrap_future(parse_in_child(Order(name=name, charset=charset, html=html), data))
 
 
 def _is_small_text(data: bytes) -> bool:
     return len(data) <= SMALL_TEXT and kind_of(data) == "text"
 
 
-def _short_name(name: str) -> str:
+def short_name(name: str) -> str:
     """It keeps its ending, which may say what it is."""
     name = clean(name)
     short = clip(name, 120)

@@ -7,20 +7,24 @@ import socket
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from email.message import Message
 from html import unescape
+from pathlib import PurePosixPath
 
 import httpx2
 
-from engine.evidence.documents import extract, plain_text
+from engine.evidence.documents import plain_text, read_linked, short_name
+from engine.evidence.files.limits import is_table
 from engine.evidence.walls import wall_in
 from engine.network import proxy_for, tls
-from engine.record.sources import Material
+from engine.record.sources import Material, Materials
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 from engine.text.words import Refusal
 
 LARGEST_PAGE = 5 * 2**20
 MOST_REDIRECTS = 5
+_TABLE_TYPES = {"text/csv": ".csv", "application/csv": ".csv", "text/tab-separated-values": ".tsv"}
 _EMBEDS_IPV4 = (ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/96"))
 
 
@@ -58,7 +62,12 @@ class Fetcher:
         return Fetcher([*self._allowed, host], self._seconds)
 
     async def page(self, url: str) -> Material:
-        """Raises a Refusal that says why the page could not be read."""
+        """All of it as one text, as a search wants it."""
+        sources = (await self.read(url)).sources
+        return Material(sources[0].title, "link", "\n\n".join(each.text for each in sources), sources[0].url)
+
+    async def read(self, url: str) -> Materials:
+        """Its sources and notes. Raises a Refusal that says why the page could not be read."""
         name = name_of(url)
         fetched = await self.get(url, name)
         response = fetched.response
@@ -69,15 +78,17 @@ class Fetcher:
             raise refusal("material.status", name=name, status=response.status_code)
         is_html = "html" in response.headers.get("content-type", "")
         html = await asyncio.to_thread(_markup, fetched) if is_html else ""
+        called = name if html else _table_name(fetched) or name
         try:
-            text = await text_of(name, fetched.body, response.charset_encoding, html=is_html)
+            read = await read_linked(called, fetched.body, url, response.charset_encoding, html=is_html)
         except Refusal as refused:
             if refused.notice.key == "material.no_text":
                 await _refuse_a_wall(name, fetched, html, "")
             raise
-        await _refuse_a_wall(name, fetched, html, text)
-        text, _ = await asyncio.to_thread(redact, text)
-        return Material(_title(html) or name, "link", text, redact(url)[0])
+        first = read.sources[0]
+        await _refuse_a_wall(name, fetched, html, first.text)
+        first.title = _title(html) or first.title
+        return read
 
     async def get(self, url: str, name: str, headers: Headers = lambda _: {}) -> Fetched:
         """The response, whatever its status. Raises a Refusal about `name` if there is none."""
@@ -122,10 +133,15 @@ def name_of(url: str) -> str:
     return clip(redact(url)[0], 120)
 
 
-async def text_of(name: str, body: bytes, charset: str | None = None, *, html: bool = False) -> str:
-    """Everything that a link leads to reaches the file readers through here."""
-    text, _ = await asyncio.to_thread(extract, name, body, charset, html=html)
-    return text
+def _table_name(fetched: Fetched) -> str:
+    """The readers know a CSV file by its ending, which an address may lack or follow with a query."""
+    headers = Message()
+    for key in ("content-type", "content-disposition"):
+        headers[key] = fetched.response.headers.get(key, "")
+    names = [PurePosixPath(path).name for path in (headers.get_filename(""), fetched.url.path, fetched.asked.path)]
+    if ending := _TABLE_TYPES.get(headers.get_content_type()):
+        names.append(next(filter(None, names), fetched.url.host) + ending)
+    return short_name(redact(next(filter(is_table, names), ""))[0])
 
 
 def _markup(fetched: Fetched) -> str:

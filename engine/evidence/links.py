@@ -9,11 +9,11 @@ from engine.text.words import Refusal
 
 
 async def read_link(fetcher: Fetcher, github: GitHub, url: str) -> Materials:
-    """Its source, or a note that says why there is none."""
+    """Its sources and notes, or a note that says why it was not read."""
     missing = []
     for reading in [url, *shorter_readings(url)]:
         try:
-            return await read_from_github(github, fetcher, reading) or Materials([await fetcher.page(reading)])
+            return await read_from_github(github, fetcher, reading) or await fetcher.read(reading)
         except NotFound as refusal:
             missing.append(refusal.notice)
         except Refusal as refusal:

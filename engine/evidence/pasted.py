@@ -3,29 +3,65 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from engine.evidence.files.grids import Row, column_names, is_header
 from engine.record.sources import Material, digest_of
 from engine.text.plain import clip
 
-LEAST_ROWS = 3  # with the header
+LEAST_ROWS = 3  # with any header
 MOST_TABLES = 10
 _RULE = re.compile(r"\s*\|?\s*:?-+:?\s*(?:[|+]\s*:?-+:?\s*)+\|?\s*")
 _BAR = re.compile(r"(?<!\\)\|")
 _MARKED = re.compile(r"(\*\*|`)(.+)\1")
+_PROSE = re.compile(r"```|:(\s|$)|[?!]$|^.{61}|( \S+){3}\.$")
+_NO_VALUE = ("", "-", "?", "n/a", "tbd")
 
 
 def pasted_tables(texts: Iterable[str]) -> list[Material]:
     """Each is named by its content, so it is the same source wherever it is found again."""
     tables = {}
     for text in texts:
-        for mark, run in groupby(text.split("\n"), _parting_mark):
+        for mark, run in groupby(_with_trimmed_tabs(text.split("\n")), _parting_mark):
             lines = list(run)
-            if mark and (rows := _even(_by_tabs(lines) if mark == "\t" else _by_bars(lines))):
-                table = _as_material(rows)
+            if not mark or len(rows := _by_tabs(lines) if mark == "\t" else _by_bars(lines)) < LEAST_ROWS:
+                continue
+            title = clip(" | ".join(rows[0]), 60)
+            if not is_header(rows[0]) and not _RULE.fullmatch(lines[1][:2_000]):
+                rows.insert(0, column_names([""] * max(map(len, rows))))
+            if rows := _even(rows):
+                table = _as_material(title, rows)
                 tables[table.id] = table
     return list(tables.values())[:MOST_TABLES]
+
+
+def _with_trimmed_tabs(lines: list[str]) -> Iterator[str]:
+    """Chat trims a row that has only its first cell down to a bare line. Between two rows, it gets a tab back."""
+    runs = [list(run) for _, run in groupby(lines, lambda line: "\t" in line)]
+    for index, run in enumerate(runs):
+        between = 0 < index < len(runs) - 1 and "\t" not in run[0]
+        if between and all(map(_may_be_a_cell, run)) and _goes_on(runs[index - 1], runs[index + 1][0]):
+            yield from (f"{line}\t" for line in run)
+        else:
+            yield from run
+
+
+def _may_be_a_cell(line: str) -> bool:
+    return bool(line.strip()) and not _parting_mark(line) and not _PROSE.search(line.strip())
+
+
+def _goes_on(above: list[str], below: str) -> bool:
+    """Not if `below` is indented code, or heads another table: it has words where the rows above have figures."""
+    if below.startswith("\t") or all(line.startswith("\t") for line in above[-2:]):
+        return False
+    last, row = _cells(above[-1]), _cells(below)
+    names = is_header(row) and any(cell.lower() not in _NO_VALUE for cell in row[1:])
+    return not names or (is_header(last) and (len(above) < LEAST_ROWS or len(row) <= len(_cells(above[0]))))
+
+
+def _cells(line: str) -> Row:
+    return [cell.strip() for cell in line.split("\t")]
 
 
 def _parting_mark(line: str) -> str:
@@ -35,7 +71,7 @@ def _parting_mark(line: str) -> str:
 
 
 def _by_tabs(lines: Iterable[str]) -> list[list[str]]:
-    rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
+    rows = list(map(_cells, lines))
     return rows if any(row[0] for row in rows[1:]) else []  # or else it is indented code
 
 
@@ -51,13 +87,13 @@ def _by_bars(lines: list[str]) -> list[list[str]]:
 
 def _even(rows: list[list[str]]) -> list[list[str]]:
     """A row may lack its last cells, which chat trims. None may have more than the header."""
-    if len(rows) < LEAST_ROWS or len(rows[0]) < 2 or any(len(row) > len(rows[0]) for row in rows):
+    if len(rows[0]) < 2 or any(len(row) > len(rows[0]) for row in rows):
         return []
     return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
 
 
-def _as_material(rows: list[list[str]]) -> Material:
+def _as_material(title: str, rows: list[list[str]]) -> Material:
     written = io.StringIO()
     csv.writer(written, lineterminator="\n").writerows(rows)
     text = written.getvalue()
-    return Material(clip(" | ".join(rows[0]), 60), "pasted", text, id=f"P{digest_of(text)[:6]}", table=True)
+    return Material(title, "pasted", text, id=f"P{digest_of(text)[:6]}", table=True)

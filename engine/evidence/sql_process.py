@@ -12,6 +12,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Any
 
 import duckdb
@@ -72,6 +73,8 @@ READINGS = {
     ),
 }
 TEXT = Reading(".*", "cell", "VARCHAR")
+NUMBER = Reading(r"[-+]?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]\d+)?", "TRY_CAST(cell AS DOUBLE)", "DOUBLE")
+_TWO_READINGS = "LEFT AS TEXT: the mark before three digits may part thousands or decimals"
 
 
 def quoted(name: str) -> str:
@@ -113,8 +116,11 @@ def convert(database: Connection, name: str, columns: list[Json]) -> None:
     database.execute(f"CREATE TABLE {quoted(name)} AS SELECT {', '.join(values)} FROM {raw} raw; DROP TABLE {raw}")
 
 
-def choose_reading(database: Connection, cells: str, decimal_commas: bool) -> tuple[str, str]:
-    """How to read the cells, and what a reader must know of that. `decimal_commas`: another column has them."""
+def choose_reading(database: Connection, cells: str, known: str, decimal_commas: bool) -> tuple[str, str]:
+    """How to read the cells, and what a reader must know of that.
+
+    `known`: what the file's reader found them to be. `decimal_commas`: another column has them.
+    """
 
     def first(condition: str) -> list[str]:
         return [row[0] for row in database.execute(f"SELECT cell FROM {cells} WHERE {condition} LIMIT 3").fetchall()]
@@ -124,6 +130,10 @@ def choose_reading(database: Connection, cells: str, decimal_commas: bool) -> tu
 
     if not (some := first("true")):
         return "text", ""
+    if known == "doubtful":
+        return "text", _TWO_READINGS
+    if known == "number" and not first(unfit(NUMBER)):
+        return "plain" if first(unfit(READINGS["whole"])) else "whole", ""
     fitting = [name for name, reading in READINGS.items() if not first(unfit(reading))]
     if not fitting:
         for reading in (READINGS["point"], READINGS["date"]):
@@ -137,7 +147,7 @@ def choose_reading(database: Connection, cells: str, decimal_commas: bool) -> tu
     if "whole" in fitting or not {"plain", "point", "comma"} & set(fitting):
         return fitting[0], READINGS[fitting[0]].note
     if {"point", "comma"} <= set(fitting) and first(f"regexp_matches(cell, '{'[.,]' if decimal_commas else '[.]'}')"):
-        return "text", "LEFT AS TEXT: the mark before three digits may part thousands or decimals"
+        return "text", _TWO_READINGS
     found = database.execute(f"SELECT DISTINCT regexp_extract(cell, '{_UNITS}') FROM {cells} ORDER BY 1").fetchall()
     units = [unit for (unit,) in found if unit]
     if len(units) > 1 or (units == ["%"] and len(found) > 1):
@@ -146,12 +156,13 @@ def choose_reading(database: Connection, cells: str, decimal_commas: bool) -> tu
     return fitting[0], "; ".join(filter(None, [*notes, READINGS[fitting[0]].note]))
 
 
-def profile(database: Connection, name: str, names: list[str]) -> Json:
+def profile(database: Connection, name: str, names: list[str], numerals: list[str]) -> Json:
     raw, table = quoted("raw " + name), quoted(name)
     cells = [f"(SELECT c{index} AS cell FROM {raw} WHERE c{index} IS NOT NULL)" for index in range(len(names))]
-    chosen = [choose_reading(database, each, False) for each in cells]
+    described = list(zip_longest(cells, numerals, fillvalue="unknown"))
+    chosen = [choose_reading(database, each, known, False) for each, known in described]
     if any(reading == "comma" for reading, _ in chosen):
-        chosen = [choose_reading(database, each, True) for each in cells]
+        chosen = [choose_reading(database, each, known, True) for each, known in described]
     ((rows,),) = database.execute(f"SELECT count(*) FROM {raw}").fetchall()
     places = sorted({step * (rows - 1) // (SAMPLE - 1) for step in range(SAMPLE)})
     sample = database.execute(f"FROM {raw} WHERE rowid IN {(*places, -1)} ORDER BY rowid").fetchall()
@@ -245,7 +256,7 @@ def work(job: Json) -> Iterator[Json]:
         if table["columns"]:
             convert(database, table["name"], table["columns"])
         else:
-            yield profile(database, table["name"], headers[table["name"]])
+            yield profile(database, table["name"], headers[table["name"]], table["numerals"])
     for query in job["queries"]:
         yield answer(database, query, job)
 

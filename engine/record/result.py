@@ -104,9 +104,7 @@ def result(debate: Debate) -> Result:
         verdict=_verdict(say, writer, debate.verdict) if debate.verdict else None,
         citations=_citations(debate),
         ledger=list(debate.claims.values()),
-        sources=[
-            each.model_dump(exclude={"digest", "characters", "table"}) for each in debate.sources + debate.derived
-        ],
+        sources=[each.model_dump(include={"id", "title", "url", "origin"}) for each in debate.sources + debate.derived],
         notes=[say.text(note) for note in notes],
         documents=writer.documents(),
         ballots=[_ballot(say, debate, ballot) for ballot in voting.ballots(debate)],

@@ -12,6 +12,8 @@ from engine.text.words import Text
 MOST_LINKS = 8
 Origin = Literal["chat", "quoted", "file", "link", "search", "decision", "image", "pasted", "lookup"]
 """An image's text is a data URL, which `engine.steps.transcribing` turns into words."""
+Numerals = Literal["number", "doubtful", "unknown"]
+"""What a file's reader found in a column: numbers whose point is a decimal one, or a mark that has two readings."""
 Texts = dict[str, str]
 """Sources' texts by their digests. They are stored beside the journal, and only those who need them load them."""
 
@@ -24,6 +26,7 @@ class Source(BaseModel):
     digest: str
     characters: int = 0
     table: bool = False
+    numerals: list[Numerals] = []
 
 
 @dataclass
@@ -36,6 +39,7 @@ class Material:
     url: str = ""
     id: str = ""
     table: bool = False  # its text is comma-separated as in RFC 4180, under one header row
+    numerals: list[Numerals] = field(default_factory=list)  # by column, if a file's reader made the table
 
 
 @dataclass
@@ -67,6 +71,7 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
             digest=digest_of(each.text),
             characters=len(each.text),
             table=each.table,
+            numerals=each.numerals,
         )
         sources.append(source)
         texts[source.digest] = each.text
@@ -82,4 +87,7 @@ def for_reply(materials: Iterable[Material]) -> tuple[list[Source], Texts]:
 
 
 def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
-    return [Material(each.title, each.origin, texts[each.digest], each.url, each.id, each.table) for each in sources]
+    return [
+        Material(each.title, each.origin, texts[each.digest], each.url, each.id, each.table, each.numerals)
+        for each in sources
+    ]

@@ -52,13 +52,19 @@ def pasted_in(floor: Floor, typed: Sequence[str], sources: Sequence[Material] = 
 def name_what_was_read(floor: Floor, sources: Sequence[Material], shown: Sequence[str]) -> None:
     if brought := [source.title for source in sources if source.origin not in ("decision", "pasted")]:
         floor.notices.append(notice("material.read", names=brought))
+    able = any(not each.weak for each in floor.plan.lineup.models)
     for source, text in zip(sources, shown, strict=True):
         if source.table and source.id not in floor.transcript.tables:
             floor.notices.append(notice("material.not_queried", name=source.title))
+        elif source.table and not able and not _has_every_row(text, source):
+            floor.notices.append(notice("material.sampled", name=source.title))
         elif not source.table and len(text) < len(source.text):
-            able = any(not each.weak for each in floor.plan.lineup.models)
             key = "material.searchable" if able else "material.excerpted"
             floor.notices.append(notice(key, name=source.title, share=_share(text, source)))
+
+
+def _has_every_row(shown: str, table: Material) -> bool:
+    return len(table.text) <= LONGEST_WHOLE_TABLE and sql.with_bars(table.text).strip() in shown
 
 
 def _share(shown: str, source: Material) -> int:

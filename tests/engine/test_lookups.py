@@ -124,6 +124,16 @@ async def test_a_weak_model_is_offered_none(chamber, models):
     assert {call.model for call in models.calls if "look_ups" in json.dumps(call.body)} == {"gpt-test"}
 
 
+@pytest.mark.parametrize(("rows", "weak", "told"), [(3_000, True, True), (3, True, False), (3_000, False, False)])
+async def test_a_table_that_nobody_can_see_whole_or_query_is_named(chamber, rows, weak, told):
+    debate = chamber.open("quick", tables=["team,note\n" + "Platform,<a> & b\n" * rows + "Web,"])
+    for model in debate.plan.lineup.models:
+        model.weak = weak
+    await chamber.run(debate)
+    notices = [words_for(debate).text(each) for reply in debate.shown for each in reply.notices]
+    assert any("no model here can query it" in each for each in notices) == told
+
+
 @pytest.mark.parametrize("calls", [2, 5, 8])
 async def test_look_ups_stay_within_the_budget_of_a_cross_check(chamber, models, calls):
     looks(models, lambda call: speaking(call) and may_look(call))

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from engine.evidence.files.found import Found
 from engine.evidence.files.numerals import is_number, plain_numbers
-from engine.record.sources import Material
+from engine.record.sources import Material, Numerals
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
@@ -46,14 +46,15 @@ def add_table(found: Found, grid: Sequence[Row], part: str = "", delimiter: str 
     kept = kept or body
 
     used = [column for column, name in enumerate(header) if name or any(row[column] for row in kept)]
-    names = _names([header[column] for column in used])
+    names = column_names([header[column] for column in used])
     if len(used) < len(header):
         kept = [[row[column] for column in used] for row in kept]
-    rewritten, doubtful = plain_numbers(kept, delimiter)
+    rewritten, numerals = plain_numbers(kept, delimiter)
+    doubtful = [column for column, known in enumerate(numerals) if known == "doubtful"]
     for key, columns in (("material.numbers", rewritten), ("material.doubtful_numbers", doubtful)):
         if columns:
             found.note(key, part, columns=clip(redact(", ".join(names[each] for each in columns))[0], 120))
-    _add(found, [names, *kept], part)
+    _add(found, [names, *kept], part, numerals)
     if outside:
         found.note("material.outside", part, count=len(outside))
         lines = (" | ".join(row).strip(" |") for row in outside)
@@ -116,7 +117,7 @@ def _is_total(row: Row) -> bool:
     return bool(_TOTAL.fullmatch(next(cells))) and all(map(is_number, cells))
 
 
-def _names(header: Row) -> Row:
+def column_names(header: Row) -> Row:
     names: dict[str, str] = {}
     for number, cell in enumerate(header, 1):
         name = " ".join(cell.split()) or f"column {number}"
@@ -126,7 +127,7 @@ def _names(header: Row) -> Row:
     return list(names.values())
 
 
-def _add(found: Found, rows: list[Row], part: str) -> None:
+def _add(found: Found, rows: list[Row], part: str, numerals: list[Numerals]) -> None:
     """Secrets go cell by cell, so that no removal takes a comma or a quotation mark with it."""
     writer, removed = csv.writer(text := io.StringIO(), lineterminator="\n"), 0
     for start in range(0, len(rows), 1_000):
@@ -138,6 +139,7 @@ def _add(found: Found, rows: list[Row], part: str) -> None:
                     row[column], count = redact(clean(cell))
                     removed += count
         writer.writerows(batch)
-    found.materials.sources.append(Material(found.title(part), "file", clean(text.getvalue())[:-1], table=True))
+    table = Material(found.title(part), "file", clean(text.getvalue())[:-1], table=True, numerals=numerals)
+    found.materials.sources.append(table)
     if removed:
         found.note("material.secrets", part, count=removed)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from engine.record.sources import Numerals
+
 _SPACES = " \u00a0\u202f'’"
 _FORMS = {
     ".": re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:[,{_SPACES}]\d{{3}})+|\d+)(?:\.\d+)?"),
@@ -24,23 +26,27 @@ def is_number(cell: str) -> bool:
     return any(form.fullmatch(_signed(cell.strip("$€£₩% "))) for form in _FORMS.values())
 
 
-def plain_numbers(rows: Sequence[list[str]], delimiter: str) -> tuple[list[int], list[int]]:
-    """Rewrites the columns whose numbers have one reading. Returns those, and the columns that have two."""
+def plain_numbers(rows: Sequence[list[str]], delimiter: str) -> tuple[list[int], list[Numerals]]:
+    """Rewrites the columns whose numbers have one reading. Returns those, and what is known of each column."""
     marks = {column: _possible_marks(rows, column) for column in range(len(rows[0]))}
     proven = {possible[0] for possible in marks.values() if len(possible) == 1}
-    if not proven and delimiter == ",":
-        proven = {"."}
-    rewritten, doubtful = [], []
+    if delimiter == ",":  # a cell such as "1,2" may be a list, so it casts doubt on other columns and proves nothing
+        proven.add(".")
+    rewritten = []
+    known: list[Numerals] = []
     for column, possible in marks.items():
-        if len(possible) == 2 and not any("," in cell or "." in cell for cell in _typed(rows, column)):
+        marked = bool(possible) and any("," in cell or "." in cell for cell in map(_signed, _typed(rows, column)))
+        if len(possible) == 2 and not marked:
             possible = ["."]
         elif len(possible) == 2 and len(proven) == 1:
             possible = list(proven)
-        if len(possible) == 2:
-            doubtful.append(column)
-        elif possible and _rewrite(rows, column, possible[0]):
+        if len(possible) == 1 and _rewrite(rows, column, possible[0]):
             rewritten.append(column)
-    return rewritten, doubtful
+        if len(possible) == 2:
+            known.append("doubtful")
+        else:  # typed digits with no mark may be a code
+            known.append("number" if marked or any(isinstance(row[column], Exact) for row in rows) else "unknown")
+    return rewritten, known
 
 
 def _typed(rows: Sequence[list[str]], column: int) -> set[str]:

@@ -75,6 +75,8 @@ def _written(value: object) -> str:
         return value.strip()
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, int):
+        return Exact(value)
     if isinstance(value, float):
         return Exact(f"{value:.0f}" if value.is_integer() else f"{value:.15g}")  # the digits that a spreadsheet shows
     if isinstance(value, datetime.timedelta):

@@ -2,17 +2,19 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 from urllib.parse import quote
 
 import httpx2
 
-from engine.evidence.fetch import Fetcher, name_of, text_of
+from engine.evidence.documents import add_source, read_linked, short_name
+from engine.evidence.fetch import Fetcher, name_of
 from engine.evidence.github.api import GitHub, Repository
 from engine.evidence.github.discussions import read_discussion
 from engine.record.sources import Material, Materials
 from engine.text.plain import clean, clip, decode
 from engine.text.secrets import redact
-from engine.text.words import Refusal, Words, notice
+from engine.text.words import Refusal, Text, Words, notice
 
 REPOSITORY = r"[A-Za-z0-9_-]+/(?!\.\.?(?:/|$))[A-Za-z0-9._-]+"
 MOST_BRANCH_SLASHES = 3
@@ -37,28 +39,46 @@ async def read_from_github(github: GitHub, fetcher: Fetcher, url: str) -> Materi
     repository = Repository(server, fetcher, target["repository"], name_of(url))
     try:
         if target["number"]:
-            title, piece = await read_discussion(repository, target["number"])
-            title, text, left_out = f"{target['repository']}#{target['number']}: {title}", piece.text, piece.left_out
-        else:
-            title, text = await _read_file(repository, target["file"], link.fragment)
-            left_out = [notice("github.file_cut", limit=f"{LONGEST_FILE:,}")] if len(text) > LONGEST_FILE else []
-            text = text[:LONGEST_FILE]
+            return await _read_discussion(repository, target["repository"], target["number"], url)
+        return await _read_file(repository, target["file"], link.fragment, url)
     except Refusal:
         raise
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise Refusal("github.not_an_api", name=repository.name) from error
-    title = clip(redact(clean(title))[0], 120)
-    notes = [notice("github.left_out", name=title, what=each) for each in left_out]
-    text = "\n\n".join([*(f"[{Words().text(note)}]" for note in notes), clean(text)])  # the speakers are told too
-    text, _ = await asyncio.to_thread(redact, text)
-    return Materials([Material(title, "link", text, redact(url)[0])], notes=[*notes])
 
 
-async def _read_file(repository: Repository, branch_and_path: str, fragment: str) -> tuple[str, str]:
+async def _read_discussion(repository: Repository, name: str, number: str, url: str) -> Materials:
+    title, piece = await read_discussion(repository, number)
+    title = clip(redact(clean(f"{name}#{number}: {title}"))[0], 120)
+    source = Material(title, "link", clean(piece.text), redact(url)[0])
+    notes = _say_left_out(source, piece.left_out)
+    source.text, _ = await asyncio.to_thread(redact, source.text)
+    return Materials([source], notes=notes)
+
+
+async def _read_file(repository: Repository, branch_and_path: str, fragment: str, url: str) -> Materials:
     path, data = await _download(repository, branch_and_path.split("/"))
-    wanted = _LINES.match(fragment)
-    if not wanted and not path.lower().endswith((".html", ".htm")):  # in a repository, markup is the content
-        return path, await text_of(path, data)
+    name, wanted = short_name(redact(path)[0]), _LINES.match(fragment)
+    if wanted or path.lower().endswith((".html", ".htm")):  # in a repository, markup is the content
+        title, text = await _as_written(repository, name, data, wanted)
+        await add_source(read := Materials(), Material(title, "link", clean(text), redact(url)[0]))
+    else:
+        read = await read_linked(name, data, url)
+    for source in read.sources:
+        if len(source.text) > LONGEST_FILE and not source.table:  # a table that was cut would give wrong totals
+            source.text = source.text[:LONGEST_FILE]
+            read.notes += _say_left_out(source, [notice("github.file_cut", limit=f"{LONGEST_FILE:,}")])
+    return read
+
+
+def _say_left_out(source: Material, left_out: Sequence[Text]) -> list[Text]:
+    """Tells the speakers, at the head of its text. Returns the notes for the team."""
+    notes: list[Text] = [notice("github.left_out", name=source.title, what=each) for each in left_out]
+    source.text = "\n\n".join([*(f"[{Words().text(note)}]" for note in notes), source.text])
+    return notes
+
+
+async def _as_written(repository: Repository, path: str, data: bytes, wanted: re.Match[str] | None) -> tuple[str, str]:
     try:
         text = await asyncio.to_thread(decode, data)
     except ValueError as error:

@@ -65,6 +65,13 @@ async def test_a_file_is_read_whole_or_by_its_lines_on_any_branch(github):
     assert "boot()" in (await read(github, "acme/api/blob/main/index.html"))[0].text
 
 
+async def test_a_csv_file_is_a_whole_table_with_its_notes(github):
+    github.add("acme/api").files["main", "costs.csv"] = b"team;cost\n" + b"Platform;1,5\n" * 50_000
+    source, notes = await read(github, "acme/api/blob/main/costs.csv")
+    assert source.table and source.text.count("Platform,1.5") == 50_000 and source.url.endswith("/costs.csv")
+    assert "were rewritten" in notes
+
+
 async def test_the_token_is_sent_for_a_listed_repository_and_no_other(github):
     for name in ("acme/api", "acme/api-keys"):
         github.add(name, private=True).issue(1, "Plan", "Ship in March.")

@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import pytest
 from aiohttp import web as server
 
 from bot.slack.markup import unescape
+from engine.evidence.documents import Upload, read_uploads
 from engine.evidence.fetch import Fetcher
 from engine.evidence.github.api import GitHub
 from engine.evidence.links import read_link
 from engine.record.result import result
 from engine.text.parts import URL
 from engine.text.words import Words
+from tests.engine.evidence.test_documents import SCAN
+from tests.files import pdf, picture, saved, workbook
 
 PRICE = "<p>Birch costs 55 euros a seat, billed yearly.</p>"
 FORM = "<form><input name='user'><input type='password'><button>Next</button></form>"
@@ -18,6 +23,13 @@ def html(body, title="Acme", status=200):
     async def handler(request):
         page = f"<!doctype html><html><head><title>{title}</title></head><body>{body}</body></html>"
         return server.Response(text=page, content_type="text/html", status=status)
+
+    return handler
+
+
+def file(data, headers=None):
+    async def handler(request):
+        return server.Response(body=data, headers=headers)
 
     return handler
 
@@ -61,6 +73,40 @@ async def test_a_wall_is_not_a_source(web, page, why):
 async def test_a_page_that_only_offers_a_sign_in_is_read(web, page):
     text, note = await read(web, web.add("plan", page))
     assert "55 euros" in text and not note
+
+
+async def test_a_linked_workbook_gives_what_an_attached_one_does(web):
+    book = workbook(Q1=[["item", "price"], ["Coach", "1240,5"]], Old=[["item", "kg"], ["Train", 1.006]])
+    book["Old"].sheet_state = "hidden"
+    url = web.add("p.xlsx", file(data := saved(book))) + "?dl=1"
+    linked = await read_link(Fetcher([f"127.0.0.1:{web.port}"]), GitHub(), url)
+    attached = await read_uploads([Upload("p.xlsx", data)])
+    assert linked.sources == [replace(each, origin="link", url=url) for each in attached.sources]
+    assert linked.notes == attached.notes and len(linked.notes) == len(linked.sources) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "headers"),
+    [
+        ("costs.csv", {}),
+        ("costs", {"Content-Type": "text/csv; charset=utf-8"}),
+        ("export", {"Content-Disposition": 'attachment; filename="costs.csv"'}),
+    ],
+)
+async def test_a_linked_csv_file_is_profiled(chamber, models, web, name, headers):
+    chamber.stage.fetcher = Fetcher([f"127.0.0.1:{web.port}"])
+    url = web.add(name, file(b"team,cost\nA,1.125\nB,2", headers)) + "?v=2"
+    (source,) = (await chamber.hold("quick", f"REST or GraphQL? {url}")).sources
+    assert (source.title, source.url, source.table) == ("costs.csv", url, True) and models.asked("total 3.125;")
+
+
+async def test_what_a_link_leaves_out_is_named(web):
+    text, note = await read(web, web.add("a.pdf", file(pdf(b"BT /F 12 Tf (Latency fell.) Tj ET", SCAN))))
+    assert "Latency fell." in text and "a.pdf, which were not read: 1." in note
+    text, note = await read(web, web.add("a.png", file(picture())))
+    assert not text and "a.png, which were not read: 1." in note
+    text, note = await read(web, web.add("plan", html(f"{PRICE}<p><s>It was 70.</s></p>")))
+    assert "55 euros" in text and "Struck-out words" in note
 
 
 async def test_a_link_that_leads_to_a_sign_in_is_named_as_not_read(chamber, web):

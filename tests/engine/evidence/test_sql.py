@@ -6,8 +6,10 @@ import io
 import pytest
 
 from engine.evidence import sql
+from engine.evidence.files.formats import parse
 from engine.evidence.pasted import pasted_tables
-from engine.record.sources import Material
+from engine.record.sources import Material, Source, for_storage, with_texts
+from tests.files import saved, workbook
 
 
 def material(*rows):
@@ -64,6 +66,28 @@ async def test_numbers_and_dates_are_read_as_people_mean_them_or_left_as_text():
 async def test_decimal_commas_are_read_and_put_other_commas_in_doubt():
     lines = await described({"price": ("1.200,50 €", "3,5 €"), "weight": ("1,200", "2,500")})
     assert "total 1204;" in lines["price"] and "LEFT AS TEXT" in lines["weight"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "wanted"),
+    [
+        ("a.xlsx", [1.006, 3.673, 12.288], "total 16.967;"),
+        ("a.xlsx", [2e15, 1e15], "total 3000000000000000;"),
+        ("a.xlsx", [2, 3], "BIGINT"),
+        ("a.xlsx", ["1.006", "3.673"], "LEFT AS TEXT"),
+        ("a.csv", "item,kg\nA,1.125\nB,2", "total 3.125;"),
+        ("a.csv", "item;kg;size\nA;1,125;1,5\nB;2;3", "total 3.125;"),
+        ("a.csv", "item;kg\nA;1,125\nB;2", "LEFT AS TEXT"),
+        ("a.csv", 'item,kg,floors\nA,"1,200","1,2"\nB,900,3', "LEFT AS TEXT"),
+        ("a.csv", "item,code\nA,12345678901234567890\nB,2", "LEFT AS TEXT"),
+    ],
+)
+async def test_a_stored_column_is_what_the_files_reader_found_it_to_be(name, data, wanted):
+    if name == "a.xlsx":
+        data = saved(workbook(S=[["item", "kg"], *(["A", each] for each in data)]))
+    (source,), texts = for_storage(parse(name, data.encode() if name == "a.csv" else data).sources)
+    (table,) = with_texts([Source.model_validate_json(source.model_dump_json())], texts)
+    assert wanted in (await sql.profile(table, sample=False)).text.split("\n")[2]
 
 
 async def test_awkward_headers_and_cells_can_be_queried():
@@ -134,6 +158,25 @@ async def test_a_greedy_query_is_stopped_and_earlier_results_are_kept(table, mon
 )
 def test_a_pasted_table_is_found(typed):
     assert [each.text for each in pasted_tables([typed])] == ['plan,price\nA,"$1,200"\nB,900\n']
+
+
+@pytest.mark.parametrize(
+    ("typed", "tables"),
+    [
+        ("Which?\nA\t100\nB\t200\nC\t300", ["column 1,column 2\nA,100\nB,200\nC,300\n"]),
+        ("A | $100\nB | 200\nC | 300", ["column 1,column 2\nA,$100\nB,200\nC,300\n"]),
+        ("A\t1\nB\t2\tx\nC\t3", ["column 1,column 2,column 3\nA,1,\nB,2,x\nC,3,\n"]),
+        ("seats | 10\n--|--\nA | 1\nB | 2", ["seats,10\nA,1\nB,2\n"]),
+        ("team\t2026\nA\t1\nB\t2", ["team,2026\nA,1\nB,2\n"]),
+        ("team\tcost\nA\nB\t2\nC\nD\nE\tn/a\nF\t6\nThanks", ["team,cost\nA,\nB,2\nC,\nD,\nE,n/a\nF,6\n"]),
+        ("team\tlead\nA\tAna\nB\nC\tCy", ["team,lead\nA,Ana\nB,\nC,Cy\n"]),
+        ("a\tb\nA\t1\nB\t2\nLater\nc\td\nC\t3\nD\t4", ["a,b\nA,1\nB,2\n", "c,d\nC,3\nD,4\n"]),
+        ("a\tb\nA\t1\nB\t2\nNot these:\nC\t3", ["a,b\nA,1\nB,2\n"]),
+        ("\tone()\n\ttwo()\nelse\n\tthree()\n\tfour()", []),
+    ],
+)
+def test_a_pasted_table_keeps_every_row_and_no_other(typed, tables):
+    assert [each.text for each in pasted_tables([typed])] == tables
 
 
 @pytest.mark.parametrize("typed", ["a | b", "ls | wc\nps | grep x\ncat f | sort", "\tone()\n\ttwo()\n\tthree()"])

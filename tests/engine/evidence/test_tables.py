@@ -72,6 +72,12 @@ def test_a_number_with_two_readings_stays_and_is_named():
     assert table.text == "item,price\nCoach,1.200\nTrain,900" and "stays as written: price" in notes
 
 
+def test_between_commas_one_column_proves_no_decimal_commas_for_another():
+    (table,), notes = read("a.csv", 'item,amount,floors\nA,"1,200","1,2"\nB,"2,500",3\nC,900,4')
+    assert [row[1] for row in csv.reader(io.StringIO(table.text))] == ["amount", "1,200", "2,500", "900"]
+    assert "stays as written: amount" in notes
+
+
 @pytest.mark.parametrize("typed", ["−9.75", "(9.75)", "9.75-", "－９．７５"])
 def test_a_negative_number_is_read_however_it_was_typed(typed):
     assert read("a.csv", f"item,price\nCoach,{typed}\nTrain,9")[0][0].text == "item,price\nCoach,-9.75\nTrain,9"
