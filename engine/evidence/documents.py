@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from engine.evidence.files.child import Order, parse_in_child
-from engine.evidence.files.formats import kind_of, parse, plain_text
+from engine.evidence.files.formats import is_page, kind_of, parse, plain_text
 from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES, check_size
+from engine.evidence.walls import LONGEST_WALL, wall_in
 from engine.record.sources import Material, Materials
 from engine.record.speakers import SpeakerRef
 from engine.text.plain import clean, clip
@@ -44,6 +45,7 @@ async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Mat
             if count > MOST_FILES:
                 raise Refusal("material.many_files", name=name, limit=MOST_FILES)
             read = await _read(name, upload.data)
+            await asyncio.to_thread(_refuse_a_wall, name, upload.data, read)
         except Refusal as refusal:
             if strict:
                 raise
@@ -99,6 +101,15 @@ async def _read(name: str, data: bytes) -> Materials:
     if _is_small_text(data):
         return await asyncio.to_thread(parse, name, data)
     return await asyncio.wrap_future(parse_in_child(Order(name=name), data))
+
+
+def _refuse_a_wall(name: str, data: bytes, read: Materials) -> None:
+    """A download that needed a sign-in is saved under the name of the file that was wanted."""
+    text = read.sources[0].text
+    if len(text) > LONGEST_WALL or kind_of(data) != "text" or not is_page(name, html := plain_text(data)):
+        return
+    if wall := wall_in(html, text, "", ""):
+        raise Refusal("material.saved_sign_in" if wall == "sign_in" else "material.scripts", name=name)
 
 
 def _is_small_text(data: bytes) -> bool:

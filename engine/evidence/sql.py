@@ -121,7 +121,12 @@ def _written(table: Table, path: Path) -> dict[str, Any]:
     with path.open("w", encoding="utf-8", newline="") as file:
         for start in range(0, len(text), _PIECE):  # encoding it all at once would hold up the event loop
             file.write(text[start : start + _PIECE])
-    return {"name": table.source.id, "path": str(path), "columns": [each.model_dump() for each in table.columns]}
+    return {
+        "name": table.source.id,
+        "path": str(path),
+        "columns": [each.model_dump() for each in table.columns],
+        "possible_totals": table.source.possible_totals,
+    }
 
 
 def _watch(child: subprocess.Popen[bytes]) -> str:

@@ -22,7 +22,6 @@ SAMPLE = 8
 LISTED = 12  # a column with no more values than this has them all listed
 LONGEST_CELL = 300
 _UNITS = "[$€£¥₩원%]"
-_SUMMING = r"(?i)^((grand |sub-?)?totals?|sum|합계|총계|소계)(:|\s|$)"
 
 
 @dataclass(frozen=True)
@@ -146,7 +145,7 @@ def choose_reading(database: Connection, cells: str, decimal_commas: bool) -> tu
     return fitting[0], "; ".join(filter(None, [*notes, READINGS[fitting[0]].note]))
 
 
-def profile(database: Connection, name: str, names: list[str]) -> Json:
+def profile(database: Connection, name: str, names: list[str], possible_totals: str) -> Json:
     raw, table = quoted("raw " + name), quoted(name)
     cells = [f"(SELECT c{index} AS cell FROM {raw} WHERE c{index} IS NOT NULL)" for index in range(len(names))]
     chosen = [choose_reading(database, each, False) for each in cells]
@@ -162,6 +161,8 @@ def profile(database: Connection, name: str, names: list[str]) -> Json:
     for column, (reading, note) in zip(map(quoted, names), chosen, strict=True):
         kind = READINGS.get(reading, TEXT).type
         lines.append(f"- {column} {kind}{f' ({note})' if note else ''}: {summary(database, table, column, kind)}")
+    if possible_totals:
+        lines.append(f"BEWARE: these rows look like totals, and every figure here includes them: {possible_totals}")
     written = [" | ".join(shown(cell or "", 60) for cell in row) for row in [names, *sample]]
     return {"text": "\n".join(lines), "sample": "\n".join(written), "columns": columns}
 
@@ -181,8 +182,6 @@ def summary(database: Connection, table: str, column: str, kind: str) -> str:
         commonest = database.execute(f"{counts} LIMIT {LISTED if distinct <= LISTED else 3}").fetchall()
         listed = ", ".join(f"{shown(value, 60)} ({count:,})" for value, count in commonest)
         facts.append(listed if distinct <= LISTED else f"the commonest are {listed}")
-        if summing := ask(f"count_if(regexp_matches({column}, '{_SUMMING}'))")[0]:
-            facts.append(f"BEWARE: {summing:,} of the rows look like totals, and every figure here includes them")
     else:
         facts.append(f"from {shown(least)} to {shown(most)}")
     if kind in ("BIGINT", "DOUBLE"):
@@ -245,7 +244,7 @@ def work(job: Json) -> Iterator[Json]:
         if table["columns"]:
             convert(database, table["name"], table["columns"])
         else:
-            yield profile(database, table["name"], headers[table["name"]])
+            yield profile(database, table["name"], headers[table["name"]], table["possible_totals"])
     for query in job["queries"]:
         yield answer(database, query, job)
 

@@ -1,9 +1,13 @@
-"""The rows of a CSV file that has to be a table, under its likeliest delimiter."""
+"""The rows of CSV text that has to be a table: under its likeliest delimiter, or without its totals."""
 
 import csv
 import io
+from dataclasses import replace
 
 from engine.evidence.files.separated import DELIMITERS, STATED
+from engine.evidence.files.totals import find_totals, named
+from engine.record.sources import Material
+from engine.text.words import Text
 
 
 def likeliest_delimiter(text: str) -> str:
@@ -19,3 +23,16 @@ def table_rows(text: str, delimiter: str, *, strict: bool = False) -> list[list[
     """The rows that hold something. If `strict`, a stray quotation mark raises csv.Error."""
     rows = csv.reader(io.StringIO(STATED.sub("", text)), delimiter=delimiter, skipinitialspace=True, strict=strict)
     return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
+
+
+def without_totals(table: Material) -> tuple[Material, list[Text]]:
+    """For a pasted table, whose totals can still be quoted from the message."""
+    try:
+        header, *rows = csv.reader(io.StringIO(table.text))
+    except csv.Error:  # a cell of enormous length
+        return table, []
+    totals = find_totals([row for row in rows if any(row)])
+    if totals.apart:
+        csv.writer(written := io.StringIO(), lineterminator="\n").writerows([header, *totals.kept])
+        table = replace(table, text=written.getvalue())
+    return replace(table, possible_totals=named(totals.doubtful)), totals.notes(table.title)

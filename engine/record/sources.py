@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from engine.text.words import Text
 
@@ -24,6 +24,7 @@ class Source(BaseModel):
     digest: str
     characters: int = 0
     table: bool = False
+    possible_totals: str = Field(default="", exclude_if=lambda rows: not rows)
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Material:
     url: str = ""
     id: str = ""
     table: bool = False  # its text is comma-separated as in RFC 4180, under one header row
+    possible_totals: str = ""  # rows of it that may add up others
 
 
 @dataclass
@@ -67,6 +69,7 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
             digest=digest_of(each.text),
             characters=len(each.text),
             table=each.table,
+            possible_totals=each.possible_totals,
         )
         sources.append(source)
         texts[source.digest] = each.text
@@ -82,4 +85,7 @@ def for_reply(materials: Iterable[Material]) -> tuple[list[Source], Texts]:
 
 
 def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
-    return [Material(each.title, each.origin, texts[each.digest], each.url, each.id, each.table) for each in sources]
+    return [
+        Material(each.title, each.origin, texts[each.digest], each.url, each.id, each.table, each.possible_totals)
+        for each in sources
+    ]

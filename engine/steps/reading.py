@@ -9,6 +9,7 @@ from engine.evidence.links import read_link
 from engine.evidence.pages import outline
 from engine.evidence.passages import select
 from engine.evidence.pasted import pasted_tables
+from engine.evidence.tables import without_totals
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
 from engine.record.sources import Material, Materials, for_storage, with_texts
@@ -39,14 +40,19 @@ async def read_materials(floor: Floor) -> None:
         name_what_was_read(floor, sources, await lay_out(floor, sources))
 
 
-def pasted_in(floor: Floor, typed: Sequence[str], sources: Sequence[Material] = ()) -> list[Material]:
+def pasted_in(
+    floor: Floor, typed: Sequence[str], sources: Sequence[Material] = (), *, tell: bool = True
+) -> list[Material]:
     """The tables, not known yet, in what people typed and in the conversations among these sources."""
     texts = [*typed, *(source.text for source in sources if source.origin in ("chat", "quoted"))]
     known = {source.id for source in floor.transcript.library.sources}
     tables = [table for table in pasted_tables(texts) if table.id not in known]
     if floor.playback.behind_thread:  # a release that did not look for them may have begun the debate
-        return [table for table in tables if table.id in floor.debate.citable]
-    return tables
+        tables = [table for table in tables if table.id in floor.debate.citable]
+    read = [without_totals(table) for table in tables]
+    if tell:
+        floor.notices += [note for _, notes in read for note in notes]
+    return [table for table, _ in read]
 
 
 def name_what_was_read(floor: Floor, sources: Sequence[Material], shown: Sequence[str]) -> None:

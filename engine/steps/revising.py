@@ -135,7 +135,7 @@ async def _recall_with_sources(floor: Floor, but_for: Sequence[ev.PersonSpoke] =
     sources = [each for each in debate.sources if not any(each in spoke.sources for spoke in but_for)]
     brought = await transcribed(floor, with_texts(sources, await floor.journal.texts(sources)))
     typed = [debate.question, *(each.text for each in as_last_edited(debate.spoken) if each not in but_for)]
-    await lay_out(floor, brought + pasted_in(floor, typed, brought))
+    await lay_out(floor, brought + pasted_in(floor, typed, brought, tell=False))
 
 
 def _on_offer(floor: Floor, verdict: Verdict) -> list[str]:

@@ -57,9 +57,14 @@ def plain_text(data: bytes, charset: str | None = None) -> str:
     return clean(decode(data, charset or (declared[1].decode() if declared else None)))
 
 
+def is_page(name: str, text: str) -> bool:
+    return limits.suffix_of(name) in (".html", ".htm") or bool(
+        re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE)
+    )
+
+
 def _add_text(found: Found, text: str, html: bool) -> None:
-    suffix = limits.suffix_of(found.name)
-    if html or suffix in (".html", ".htm") or re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE):
+    if html or is_page(found.name, text):
         from engine.evidence.files.pages import add_page
 
         add_page(found, text)

@@ -2,33 +2,34 @@
 
 import csv
 import io
-import re
-from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from engine.evidence.files.found import Found
-from engine.evidence.files.numerals import is_number, plain_numbers
+from engine.evidence.files.headers import MOST_TITLE_ROWS, Spans, is_header, with_one_header
+from engine.evidence.files.looks import unit_of, with_unit
+from engine.evidence.files.numerals import Exact, is_number, plain_numbers
+from engine.evidence.files.totals import SHORT_TABLE, find_totals, named
 from engine.record.sources import Material
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
 Row = list[str]
-MOST_TITLE_ROWS = 20
 FEW_GAPS = 10
-_TOTAL = re.compile(r"((sub|grand)[ -]?)?totals?:?|sum:?|summe|gesamt|합계|총계|소계", re.IGNORECASE)
-_YEAR = re.compile(r"(19|20)\d\d")
 
 
-def add_table(found: Found, grid: Sequence[Row], part: str = "", delimiter: str = "") -> bool:
+def add_table(found: Found, cells: list[Row], part: str = "", delimiter: str = "", spans: Spans | None = None) -> bool:
     """False, with nothing added, unless the rows, all equally wide, hold one table. Saved text has a `delimiter`."""
+    grid = with_one_header(cells, spans or {})
     rows = [row for row in grid if any(row)]
     if len(rows) < 2:
         return False
     after_gaps = [row for before, row in pairwise(grid) if any(row) and not any(before)]
     start, end = _extent(rows, after_gaps)
     header, body = rows[start], rows[start + 1 : end]
-    if not body or _has_second_table(header, body, after_gaps):
+    if not body or _has_second_table(header, body, after_gaps) or _has_table_beside(rows[start:end]):
         return False
+    if grid is not cells:
+        found.note("material.joined_header", part)
     if not is_header(header):
         header, body = [""] * len(header), [header, *body]
         found.note("material.no_header", part)
@@ -36,14 +37,9 @@ def add_table(found: Found, grid: Sequence[Row], part: str = "", delimiter: str 
         units, body = body[0], body[1:]
         header = [name if unit in ("", "-") else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)]
         found.note("material.units", part)
-    outside, kept = rows[:start], []
-    for row in body:
-        if _is_total(row):
-            outside.append(row)
-        elif row != header:  # a printed report repeats it
-            kept.append(row)
-    outside += rows[end:]
-    kept = kept or body
+    totals = find_totals([row for row in body if row != header] or body)  # a printed report repeats its header
+    found.materials.notes += totals.notes(found.title(part))
+    kept, outside, possible_totals = totals.kept, [*rows[:start], *totals.apart, *rows[end:]], named(totals.doubtful)
 
     used = [column for column, name in enumerate(header) if name or any(row[column] for row in kept)]
     names = _names([header[column] for column in used])
@@ -53,16 +49,15 @@ def add_table(found: Found, grid: Sequence[Row], part: str = "", delimiter: str 
     for key, columns in (("material.numbers", rewritten), ("material.doubtful_numbers", doubtful)):
         if columns:
             found.note(key, part, columns=clip(redact(", ".join(names[each] for each in columns))[0], 120))
-    _add(found, [names, *kept], part)
+    if mixed := _keep_currencies(names, kept):
+        found.note("material.currencies", part, columns=clip(redact(", ".join(mixed))[0], 120))
+    _add(found, [_names(names), *kept], part, possible_totals)
+    if around := len(outside) - len(totals.apart):
+        found.note("material.outside", part, count=around)
     if outside:
-        found.note("material.outside", part, count=len(outside))
-        lines = (" | ".join(row).strip(" |") for row in outside)
+        lines = (" | ".join(map(with_unit, row)).strip(" |") for row in outside)
         found.text("\n".join(lines), f"{part} · other lines" if part else "other lines")
     return True
-
-
-def is_header(row: Row) -> bool:
-    return not any(is_number(cell) and not _YEAR.fullmatch(cell) for cell in row)
 
 
 def _filled(row: Row) -> int:
@@ -104,16 +99,39 @@ def _has_second_table(header: Row, body: list[Row], after_gaps: list[Row]) -> bo
     return False
 
 
+def _has_table_beside(rows: list[Row]) -> bool:
+    """Whether what follows an empty column has labels or a length of its own. If not, the column is only a spacer."""
+    if len(rows) > SHORT_TABLE:
+        return False
+    columns = zip(*rows, strict=True)
+    blocks = [list(block) for filled, block in groupby(columns, any) if filled]
+    blocks = [block for block in blocks if len(block) > 1]
+    lengths = [max(index for column in block for index, cell in enumerate(column) if cell) for block in blocks]
+    for block, length in zip(blocks[1:], lengths[1:], strict=True):
+        has_numbers = [any(map(is_number, column[1:])) for column in block]
+        if any(has_numbers) and (length != lengths[0] or not has_numbers[0]):
+            return True
+    return False
+
+
 def _holds_units(row: Row, first: Row) -> bool:
     """Whether it has only short words, and only above numbers. A row of data would have a name or a figure."""
     pairs = [(cell, below) for cell, below in zip(row, first, strict=True) if cell not in ("", "-")]
     return bool(pairs) and all(len(cell) <= 12 and not is_number(cell) and is_number(below) for cell, below in pairs)
 
 
-def _is_total(row: Row) -> bool:
-    """It would be counted twice. A row with other words in it is about something called Total."""
-    cells = filter(None, row)
-    return bool(_TOTAL.fullmatch(next(cells))) and all(map(is_number, cells))
+def _keep_currencies(names: Row, rows: list[Row]) -> list[str]:
+    """A column's one currency joins its name. Otherwise each cell gets its own, and the column is returned."""
+    mixed = []
+    for column, name in enumerate(names):
+        units = {unit_of(row[column]) for row in rows if isinstance(row[column], Exact)}
+        if len(units) > 1:
+            mixed.append(name)
+            for row in rows:
+                row[column] = with_unit(row[column])
+        elif units and (unit := units.pop()) not in name:
+            names[column] = f"{name} ({unit})"
+    return mixed
 
 
 def _names(header: Row) -> Row:
@@ -126,7 +144,7 @@ def _names(header: Row) -> Row:
     return list(names.values())
 
 
-def _add(found: Found, rows: list[Row], part: str) -> None:
+def _add(found: Found, rows: list[Row], part: str, possible_totals: str) -> None:
     """Secrets go cell by cell, so that no removal takes a comma or a quotation mark with it."""
     writer, removed = csv.writer(text := io.StringIO(), lineterminator="\n"), 0
     for start in range(0, len(rows), 1_000):
@@ -138,6 +156,9 @@ def _add(found: Found, rows: list[Row], part: str) -> None:
                     row[column], count = redact(clean(cell))
                     removed += count
         writer.writerows(batch)
-    found.materials.sources.append(Material(found.title(part), "file", clean(text.getvalue())[:-1], table=True))
+    table = Material(
+        found.title(part), "file", clean(text.getvalue())[:-1], table=True, possible_totals=possible_totals
+    )
+    found.materials.sources.append(table)
     if removed:
         found.note("material.secrets", part, count=removed)

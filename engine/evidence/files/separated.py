@@ -6,7 +6,8 @@ from collections import Counter
 from itertools import islice
 
 from engine.evidence.files.found import Found
-from engine.evidence.files.grids import MOST_TITLE_ROWS, Row, add_table, is_header
+from engine.evidence.files.grids import Row, add_table
+from engine.evidence.files.headers import MOST_TITLE_ROWS, is_header
 from engine.evidence.files.limits import LONGEST_TEXT
 from engine.text.words import Refusal
 

@@ -53,7 +53,6 @@ async def test_numbers_and_dates_are_read_as_people_mean_them_or_left_as_text():
         ("2026-02-30", "2026-02-01", "2026-02-02"): ("LEFT AS TEXT", "2026-02-30"),
         ("5 Jan 2026", "March 3, 2026", ""): ("DATE", "to 2026-03-03"),
         ("2026-01-01 09:30", "2026-01-02", ""): ("TIMESTAMP",),
-        ("North", "South", "Total"): ("1 of the rows look like totals",),
         ("", "", ""): ("all empty",),
     }
     lines = await described({f"column {number}": cells for number, cells in enumerate(cases)})

@@ -1,0 +1,145 @@
+"""Totals, currencies, headers and the other things that a table says by its layout."""
+
+from dataclasses import replace
+
+import pytest
+from openpyxl.styles import Font
+
+from engine.evidence import sql
+from engine.evidence.documents import Upload, read_uploads
+from engine.evidence.files.totals import find_totals
+from engine.evidence.pasted import pasted_tables
+from engine.evidence.tables import without_totals
+from engine.record.sources import Source, for_storage, with_texts
+from engine.text.words import Words
+from tests.engine.evidence.test_tables import read
+from tests.files import saved, workbook
+
+
+def sheet(rows, merges=(), formats=None):
+    book = workbook(S=rows)
+    for cells in merges:
+        book["S"].merge_cells(cells)
+    for cell, code in (formats or {}).items():
+        book["S"][cell].number_format = code
+    return read("a.xlsx", saved(book))
+
+
+@pytest.mark.parametrize(
+    "table",  # ! marks a total, and ? a row in doubt
+    [
+        "Eng|CI|100 / |Cloud|200 / !Eng Total||300 / Sales|CRM|50 / |Ads|70 / !Sales Total||120 / !Grand Total||420",
+        "Eng|100 / Eng|200 / !Eng Total|300 / Ops|5 / !Ops Total|5",
+        "Eng|100 / Eng|200 / !Total Eng|300 / Ops|5 / !Total Ops|5",
+        "A|1 / B|2 / !Subtotal|3 / C|4 / D|5 / !Subtotal|9 / !Total EU|12 / E|6 / F|7 / !Subtotal|13 / !Total|25",
+        "A|40 / B|55 / C|5 / D|9 / !|109",
+        "A|10|20 / B|1|2 / !|11|22",
+        "2024|10 / 2025|20 / !|30",
+        "Seats|1000 / Support|200 / !Subtotal|1200 / VAT 20%|240 / !Amount due|1440",
+        "A|$1,200 / B|($300) / !*Total*|*$900*",
+        "A|1.200,50 € / B|300,00 € / !Gesamt|1.500,50 €",
+        "A|1\u202f200,50 € / B|950,00 € / !Total TTC|2\u202f150,50 €",
+        "A|1.200 / B|950 / !Summe|2.150",
+        "가|1,000원 / 나|500원 / !합계|1,500원",
+        "A|33.33 / B|33.33 / C|33.33 / !Total|100.00",
+        "A|10|4% / B|30|8% / !Total|40|7%",
+        "!Total|95 / A|40 / B|55",
+        "A|40 / B|55 / Total Energies|70",
+        "A|40 / Total Energies|40 / B|7",
+        "A|1 / B|2 / C|3",
+        "A|40 / B|55 / |7",
+        "A|40 / B|55 / ?Total|70",
+        "A|40 / B|55 / ?Total spend|96",
+        "A|10|20 / B|1|2 / ?|11|5",
+        "Eng|100 / |200 / ?|300 / Ops|7",
+        "A|40 / B|55 / C|5 / ?Yhteensä|100",
+    ],
+)
+def test_totals_are_told_by_label_and_arithmetic(table):
+    lines = table.split(" / ")
+    totals = find_totals([line.lstrip("!?").split("|") for line in lines])
+    assert totals.apart == [line[1:].split("|") for line in lines if line[0] == "!"]
+    assert totals.doubtful == [line[1:].split("|") for line in lines if line[0] == "?"]
+    assert len(totals.kept) + len(totals.apart) == len(lines)
+
+
+async def test_the_asker_is_told_which_rows_were_set_apart():
+    (table, rest), notes = read("g.csv", "Team,Fee\nEng,100\nEng,200\nEng Total,300\nOps,5\nOps Total,5\n")
+    profile = (await sql.profile(replace(table, id="S1"), sample=False)).text
+    assert "total 305;" in profile and "BEWARE" not in profile
+    assert "Eng Total | 300; Ops Total | 5" in notes and rest.text == "Eng Total | 300\nOps Total | 5"
+
+
+@pytest.mark.parametrize(("name", "warned"), [("Total", True), ("Total Energies", False)])
+async def test_a_row_in_doubt_stays_and_both_are_warned(name, warned):
+    sources, notes = read("v.csv", f"Vendor,Fee\nAlder,40\nBirch,55\n{name},70")
+    (stored,), texts = for_storage(sources)
+    (table,) = with_texts([Source.model_validate_json(stored.model_dump_json())], texts)
+    profile = (await sql.profile(replace(table, id="S1"), sample=False)).text
+    assert "total 165;" in profile
+    assert (f"includes them: {name} | 70" in profile, "may be totals" in notes) == (warned, warned)
+
+
+def test_a_pasted_table_loses_its_total():
+    (pasted,) = pasted_tables(["| Vendor | Fee |\n|---|---|\n| A | $1,200 |\n| B | $300 |\n| *Total* | *$1,500* |"])
+    table, (note,) = without_totals(pasted)
+    assert table.text == 'Vendor,Fee\nA,"$1,200"\nB,$300\n' and "$1,500" in Words().text(note)
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("#,##0.00 [$€-407]", "Fee (€)"),
+        ('"$"#,##0_);("$"#,##0)', "Fee ($)"),
+        ('#,##0"원"', "Fee (원)"),
+        ("[$CHF] 0", "Fee (CHF)"),
+        ("[$-407]0.00", "Fee"),
+        ("0.00_€", "Fee"),
+    ],
+)
+def test_a_columns_currency_joins_its_name(code, name):
+    (table,), _ = sheet([["Vendor", "Fee"], ["A", 1.234], ["B", -5]], formats={"B2": code, "B3": code})
+    assert table.text == f"Vendor,{name}\nA,1.234\nB,-5"
+
+
+async def test_mixed_currencies_are_not_added_up():
+    formats = {"B2": "$#,##0.00", "B3": "0 [$€-407]", "B4": "[$¥-411]#,##0"}
+    (table,), notes = sheet([["Vendor", "Fee"], ["A", 100], ["B", 100], ["C", 15000]], formats=formats)
+    assert table.text == "Vendor,Fee\nA,$100\nB,€100\nC,¥15000" and "one currency" in notes
+    assert "not all in one unit" in (await sql.profile(replace(table, id="S1"), sample=False)).text
+
+
+@pytest.mark.parametrize(
+    ("top", "second", "merges"),
+    [(None, "Vendor", ["B1:C1", "D1:E1"]), ("Vendor", None, ["A1:A2", "B1:C1", "D1:E1"]), (None, "Vendor", [])],
+)
+def test_a_header_of_two_rows_is_joined(top, second, merges):
+    (table,), notes = sheet([[top, 2025, None, 2026], [second, "H1", "H2", "H1", "H2"], ["A", 1, 2, 3, 4]], merges)
+    assert table.text == "Vendor,2025 H1,2025 H2,2026 H1,2026 H2\nA,1,2,3,4" and "joined" in notes
+
+
+def test_a_merged_title_is_no_header():
+    (table, title), _ = sheet([["Spend"], ["Vendor", "H1", "H2"], ["A", 1, 2]], ["A1:C1"])
+    assert (table.text, title.text) == ("Vendor,H1,H2\nA,1,2", "Spend")
+
+
+def test_tables_side_by_side_stay_text_but_a_spacer_parts_nothing():
+    (source,), notes = sheet([["Vendor", "Fee", None, "Assumption", "Value"], ["A", 40, None, "Seats", 120]])
+    assert not source.table and "plain text" in notes
+    (table,), _ = sheet([["Vendor", "Q1", None, "Q2", "Q3"], ["A", 40, None, 5, 120]])
+    assert table.text == "Vendor,Q1,Q2,Q3\nA,40,5,120"
+
+
+def test_a_struck_out_cell_is_named():
+    book = workbook(S=[["Vendor", "Fee"], ["Alder", 40], ["Birch", 55]])
+    book["S"]["A3"].font = Font(strike=True)
+    (_, struck), notes = read("a.xlsx", saved(book))
+    assert (struck.title, struck.text) == ("a.xlsx · S · struck-out cells", "A3: Birch") and "A3: Birch" in notes
+
+
+async def test_an_attached_sign_in_page_is_not_read():
+    wall = b"<!doctype html><title>Sign in</title><h1>Sign in</h1><p>Use your work account.</p><input type=password>"
+    page = b"<!doctype html><title>Prices</title><p>Birch costs 55 a seat.</p><a href=/login>Sign in</a>"
+    materials = await read_uploads([Upload("report.pdf", wall), Upload("prices.html", page)], strict=False)
+    assert [source.title for source in materials.sources] == ["prices.html"]
+    assert "report.pdf was not read: it is only a sign-in page" in Words().text(materials.notes[0])
