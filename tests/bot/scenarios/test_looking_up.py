@@ -13,3 +13,10 @@ async def test_a_pasted_table_is_queried_and_evidence_shows_the_query(team, ai):
     verdict = await team.sees(card, "Verdict")
     shown = await (await team.click("bo", verdict, "Evidence")).told("Look-ups")
     assert "SELECT sum(cost) AS spent" in shown.text and "spent: 900" in shown.text
+
+
+async def test_a_pasted_total_is_not_added_up_twice(team, ai):
+    card = await team.ask("ana", "REST or GraphQL?\nmonth | cost\nMay | 1200\nJune | 300\nTotal | 1500", mode="quick")
+    await team.sees(card, "Verdict")
+    assert "total 1500; mean 750" in next(call.prompt for call in reversed(ai.calls) if speaking(call))
+    assert "added up twice: Total" in team.transcript(card)
