@@ -23,7 +23,6 @@ SAMPLE = 8
 LISTED = 12  # a column with no more values than this has them all listed
 LONGEST_CELL = 300
 _UNITS = "[$€£¥₩원%]"
-_SUMMING = r"(?i)^((grand |sub-?)?totals?|sum|합계|총계|소계)(:|\s|$)"
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ READINGS = {
         "any commas part thousands, and brackets mean minus",
     ),
     "comma": _amount(
-        rf"(?:{_WHOLE}|[1-9]\d{{0,2}}(?:[. ]\d{{3}}){{1,4}})(?:,\d+)?",
+        rf"(?:{_WHOLE}|[1-9]\d{{0,2}}(?:[. \x{{a0}}\x{{202f}}]\d{{3}}){{1,4}})(?:,\d+)?",
         "replace(regexp_replace(cell, '[^0-9,]', '', 'g'), ',', '.')",
         "written with decimal commas",
     ),
@@ -156,7 +155,7 @@ def choose_reading(database: Connection, cells: str, known: str, decimal_commas:
     return fitting[0], "; ".join(filter(None, [*notes, READINGS[fitting[0]].note]))
 
 
-def profile(database: Connection, name: str, names: list[str], numerals: list[str]) -> Json:
+def profile(database: Connection, name: str, names: list[str], numerals: list[str], possible_totals: str) -> Json:
     raw, table = quoted("raw " + name), quoted(name)
     cells = [f"(SELECT c{index} AS cell FROM {raw} WHERE c{index} IS NOT NULL)" for index in range(len(names))]
     described = list(zip_longest(cells, numerals, fillvalue="unknown"))
@@ -173,6 +172,8 @@ def profile(database: Connection, name: str, names: list[str], numerals: list[st
     for column, (reading, note) in zip(map(quoted, names), chosen, strict=True):
         kind = READINGS.get(reading, TEXT).type
         lines.append(f"- {column} {kind}{f' ({note})' if note else ''}: {summary(database, table, column, kind)}")
+    if possible_totals:
+        lines.append(f"BEWARE: these rows look like totals, and every figure here includes them: {possible_totals}")
     written = [" | ".join(shown(cell or "", 60) for cell in row) for row in [names, *sample]]
     return {"text": "\n".join(lines), "sample": "\n".join(written), "columns": columns}
 
@@ -192,8 +193,6 @@ def summary(database: Connection, table: str, column: str, kind: str) -> str:
         commonest = database.execute(f"{counts} LIMIT {LISTED if distinct <= LISTED else 3}").fetchall()
         listed = ", ".join(f"{shown(value, 60)} ({count:,})" for value, count in commonest)
         facts.append(listed if distinct <= LISTED else f"the commonest are {listed}")
-        if summing := ask(f"count_if(regexp_matches({column}, '{_SUMMING}'))")[0]:
-            facts.append(f"BEWARE: {summing:,} of the rows look like totals, and every figure here includes them")
     else:
         facts.append(f"from {shown(least)} to {shown(most)}")
     if kind in ("BIGINT", "DOUBLE"):
@@ -256,7 +255,7 @@ def work(job: Json) -> Iterator[Json]:
         if table["columns"]:
             convert(database, table["name"], table["columns"])
         else:
-            yield profile(database, table["name"], headers[table["name"]], table["numerals"])
+            yield profile(database, table["name"], headers[table["name"]], table["numerals"], table["possible_totals"])
     for query in job["queries"]:
         yield answer(database, query, job)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from engine.text.words import Text
 
@@ -27,6 +27,7 @@ class Source(BaseModel):
     characters: int = 0
     table: bool = False
     numerals: list[Numerals] = []
+    possible_totals: str = Field(default="", exclude_if=lambda rows: not rows)
 
 
 @dataclass
@@ -40,6 +41,7 @@ class Material:
     id: str = ""
     table: bool = False  # its text is comma-separated as in RFC 4180, under one header row
     numerals: list[Numerals] = field(default_factory=list)  # by column, if a file's reader made the table
+    possible_totals: str = ""  # rows of it that may add up others
 
 
 @dataclass
@@ -72,6 +74,7 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
             characters=len(each.text),
             table=each.table,
             numerals=each.numerals,
+            possible_totals=each.possible_totals,
         )
         sources.append(source)
         texts[source.digest] = each.text
@@ -88,6 +91,15 @@ def for_reply(materials: Iterable[Material]) -> tuple[list[Source], Texts]:
 
 def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
     return [
-        Material(each.title, each.origin, texts[each.digest], each.url, each.id, each.table, each.numerals)
+        Material(
+            each.title,
+            each.origin,
+            texts[each.digest],
+            each.url,
+            each.id,
+            each.table,
+            each.numerals,
+            each.possible_totals,
+        )
         for each in sources
     ]

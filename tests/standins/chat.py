@@ -22,6 +22,11 @@ class Message:
     at: float = field(default_factory=time.time)
 
 
+def says(message, text):
+    """The passing line that a file is being read counts only for a test that asks for it."""
+    return text in message.text and (text.startswith("Reading") or not message.text.startswith("Reading "))
+
+
 @dataclass(eq=False)
 class Request:
     """One command, click or submitted form, and what its sender alone got back."""
@@ -40,9 +45,10 @@ class Request:
         return "\n".join(each.text for each in self.replies)
 
     async def told(self, text=""):
-        return await until(
-            lambda: next((each for each in self.replies if text in each.text), None), explain=lambda: self.replies
-        )
+        def found():
+            return next((each for each in self.replies if says(each, text)), None)
+
+        return await until(found, explain=lambda: self.replies)
 
     async def file(self):
         return next(iter((await until(lambda: self.files, explain=lambda: self.replies)).items()))

@@ -3,6 +3,7 @@
 from engine.record import events as ev
 from tests.bot.scenarios.test_following_through import decide, id_of
 from tests.engine.calls import judging
+from tests.standins.chat import says
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -10,7 +11,7 @@ QUESTION = "REST or GraphQL for our public API?"
 
 async def posted(team, channel, text):
     def found():
-        return [each for each in team.platform.messages[channel] if each.author == "bot" and text in each.text]
+        return [each for each in team.platform.messages[channel] if each.author == "bot" and says(each, text)]
 
     return (await until(found, explain=lambda: team.platform.messages[channel]))[-1]
 

@@ -93,7 +93,7 @@ async def test_a_private_answer_outlasts_its_response_url_and_a_refused_block(sl
     slack.refuse("response_url", "expired_url")
     for method in ("chat.postEphemeral", "chat.postMessage"):
         slack.refuse(method, "invalid_blocks", when=lambda body: len(body["blocks"]) > 1)
-    await (await team.debate("ana", "help")).told("/debate")
+    await (await team.moot("ana", "list")).told("None")
 
 
 async def test_a_late_form_is_offered_again_and_a_refused_form_or_file_says_why(slack, team):
