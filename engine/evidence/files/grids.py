@@ -52,7 +52,7 @@ def add_table(found: Found, cells: list[Row], part: str = "", delimiter: str = "
             found.note(key, part, columns=clip(redact(", ".join(names[each] for each in columns))[0], 120))
     if mixed := _keep_currencies(names, kept):
         found.note("material.currencies", part, columns=clip(redact(", ".join(mixed))[0], 120))
-    _add(found, [_names(names), *kept], part, numerals, possible_totals)
+    _add(found, [column_names(names), *kept], part, numerals, possible_totals)
     if around := len(outside) - len(totals.apart):
         found.note("material.outside", part, count=around)
     if outside:
