@@ -70,7 +70,8 @@ REJECTED = STALE_TRIGGER | _codes("""
     duplicate_message_not_found draft_already_deleted draft_already_sent draft_has_conflict draft_not_found
 
     user_not_found user_not_visible user_disabled user_not_in_channel invalid_user_combination not_enough_users
-    too_many_users users_list_not_supplied users_not_found invalid_team limit_required no_such_subteam plan_upgrade_required
+    too_many_users users_list_not_supplied users_not_found invalid_team limit_required no_such_subteam
+    plan_upgrade_required
 
     already_reacted no_reaction bad_timestamp invalid_name no_item_specified not_reactable no_access
     too_many_emoji too_many_reactions file_comment_not_found
