@@ -7,13 +7,13 @@ from jobs.service import read_export
 from jobs.storage.backup import Backup
 from tests.bot.scenarios.test_administering import change
 from tests.bot.scenarios.test_following_through import decide, id_of
-from tests.bot.scenarios.test_materials import PHOTO
 from tests.standins import discord_payloads
 from tests.standins import discord_permissions as may
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
 NOTICE = "Replies in the thread, with their files, go to the models"
+BROKEN_IMAGE = b"\x89PNG\r\n\x1a\n\x00\x00"
 
 
 @pytest.fixture
@@ -68,9 +68,9 @@ async def test_a_refusal_or_an_unreadable_file_is_told_to_its_writer(team, heard
     card = await team.ask("ana", QUESTION)
     long, request = await team.say("bo", "word " * 700, under=card)
     await team.told_privately(request, "3,000")
-    _, request = await team.say("cy", "See the sketch.", {"sketch.png": PHOTO}, under=card)
+    _, request = await team.say("cy", "See the sketch.", {"sketch.png": BROKEN_IMAGE}, under=card)
     await team.told_privately(request, "sketch.png could not be read")
-    alone, request = await team.say("di", "", {"photo.png": PHOTO}, under=card)
+    alone, request = await team.say("di", "", {"photo.png": BROKEN_IMAGE}, under=card)
     await team.told_privately(request, "photo.png could not be read")
     assert not long.reactions and not alone.reactions and await heard(card) == ["See the sketch."]
     assert all(each.author != "bot" for each in team.thread(card))

@@ -59,10 +59,11 @@ async def test_a_file_in_a_shared_channel_is_looked_up_and_read(team, models):
 
 
 async def test_a_sign_in_page_is_not_taken_for_the_file(slack, team, models):
-    consent = await debate_with_file(team, "survey.md", b"Most partners use REST.")
     slack.scopes.remove("files:read")
+    consent = await debate_with_file(team, "survey.md", b"Most partners use REST.")
+    assert "survey.md could not be downloaded: Slack sent its sign-in page" in consent.text
     await team.click("ana", consent, "Send and debate")
-    await team.sees((await until(team.cards))[0], "survey.md could not be downloaded: Slack sent its sign-in page")
+    await until(lambda: models.in_round(1))
     assert not models.asked("sign in")
 
 
