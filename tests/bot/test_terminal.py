@@ -103,7 +103,7 @@ async def test_a_contradiction_that_comes_after_its_round_is_printed_once(termin
     )
     await until(lambda: "Round 1" in running.log.read_text(), explain=lambda: terminal.logs)
     check.gate.set()
-    await until(lambda: "Verdict" in running.log.read_text())
+    assert await running.wait() == 0
     told = ["Round 1", "notes.txt says the opposite", next_heading]
     assert re.findall("|".join(told), running.log.read_text()) == told
 
