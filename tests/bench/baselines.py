@@ -41,9 +41,12 @@ async def langgraph(debates):
     def node(body):
         async def ask(state):
             if "system" in body:
-                text = (await claude.messages.create(**body)).content[0].text
+                events = await claude.messages.create(**body)
+                deltas = [event.delta async for event in events if event.type == "content_block_delta"]
+                text = "".join(delta.text for delta in deltas if delta.type == "text_delta")
             else:
-                text = (await gpt.chat.completions.create(**body)).choices[0].message.content
+                chunks = [chunk async for chunk in await gpt.chat.completions.create(**body) if chunk.choices]
+                text = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
             return {"turns": [json.loads(text) if text.startswith("{") else text]}  # first answers are prose
 
         return ask
