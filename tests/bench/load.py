@@ -15,6 +15,7 @@ from tests.standins.loopback import until
 
 DELAY, WORKSPACES, EACH, CLICKS_A_SECOND = 10, 100, 10, 200
 STOCK_WORKERS = 4
+REPLIES = 7
 
 
 def cpu(process):
@@ -54,11 +55,13 @@ async def measure():
             probes.append(asyncio.create_task(teams[len(probes) % WORKSPACES].moot("bo", "help")))
             peak = max(peak, psutil.Process(bench.worker.pid).memory_info().rss)
             await asyncio.sleep(0.2)
-        for team, card in debates:  # delivery ends with the ballots and the last edit
+        for team, card in debates:  # the last edit and the ballots are delivered in either order
             await until(lambda card=card: "Recommendation" in card.text, 120)
-            assert len(team.thread(card)) == 7
+            await until(lambda team=team, card=card: len(team.thread(card)) >= REPLIES, 120)
         used = {name: cpu(each) - before[name] for name, each in {"worker": bench.worker, **others}.items()}
         print("CPU seconds under load:", {name: round(seconds, 1) for name, seconds in used.items()}, file=sys.stderr)
+        for team, card in debates:
+            assert len(team.thread(card)) == REPLIES, [reply.text[:40] for reply in team.thread(card)]
         per_call = used["worker"] / (bench.models.answered - calls)
         clicks, posted = zip(*running.result(), strict=True)
         acks = sorted(request.acknowledged_after for request in [*clicks, *await asyncio.gather(*probes)])
