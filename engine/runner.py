@@ -1,10 +1,10 @@
 """Running a debate as far as it will go."""
 
-import time
 from collections.abc import Mapping, Sequence
 
 from pydantic import JsonValue
 
+from engine import clock
 from engine.evidence.documents import Upload, read_uploads, require_sight
 from engine.modes import all_modes
 from engine.modes.mode import Mode
@@ -29,7 +29,7 @@ async def advance(journal: Journal, stage: Stage) -> float | None:
     debate = journal.debate
     try:
         if debate.phase == "running":
-            if time.time() < debate.start_at:
+            if clock.now() < debate.start_at:
                 return debate.start_at
             await journal.append(await _run_mode(journal, stage))
         await _afterwards(journal, stage)
@@ -87,7 +87,7 @@ async def _run_mode(journal: Journal, stage: Stage) -> ev.Ruled | ev.Finished:
         checked=floor.checked,
         brief=floor.transcript.changed_brief,
         heard=floor.transcript.heard,
-        deadline=time.time() + debate.options.vote,
+        deadline=clock.now() + debate.options.vote,
     )
 
 

@@ -1,8 +1,8 @@
 """The first two events of any debate: its question, and its mode with the seats and limits."""
 
-import time
 from dataclasses import dataclass
 
+from engine import clock
 from engine.modes import find_mode, recommended, require
 from engine.modes.options import checked_options
 from engine.record.events import ModeChosen, Opened
@@ -63,7 +63,7 @@ def plan(opened: Opened, lineup: Lineup, name: str | None, limits: Limits | None
     if options.rounds and options.rounds > mode.most_rounds and not mode.fixed_rounds:
         raise Refusal("refusal.rounds", mode=mode.name, limit=mode.most_rounds)
     rounds = mode.rounds if mode.fixed_rounds else options.rounds or mode.rounds
-    start_at = time.time() + options.wait if options.wait else 0
+    start_at = clock.now() + options.wait if options.wait else 0
     return ModeChosen(
         mode=mode.name, version=mode.version, rounds=rounds, lineup=lineup, limits=limits or Limits(), start_at=start_at
     )

@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
+from engine import clock
 from engine.evidence.fetch import Fetcher
 from engine.evidence.github.api import GitHub
 from engine.evidence.search import Search
@@ -115,7 +115,7 @@ class Runtime:
         if duty in self._returns:
             self._returns.pop(duty).cancel()
         if when is not None:
-            self._returns[duty] = asyncio.get_running_loop().call_later(when - time.time() + 0.01, begin)
+            self._returns[duty] = asyncio.get_running_loop().call_later(when - clock.now() + 0.01, begin)
 
     def _ended(self, task: asyncio.Task[Any]) -> None:
         self.background.discard(task)

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,6 +9,7 @@ from typing import Any
 
 from pydantic import JsonValue, ValidationError
 
+from engine import clock
 from engine.prompts import Block, fingerprint, joined, prompt
 from engine.record import events as ev
 from engine.record.sections import Documents, Section
@@ -229,7 +229,7 @@ class Floor:
             return await self._keep(taking, attempt)
 
     async def _keep(self, taking: ev.StepTaken, attempt: Attempt[A]) -> A | None:
-        taking.at, taking.failure = time.time(), attempt.failure
+        taking.at, taking.failure = clock.now(), attempt.failure
         if attempt.answer:
             taking.value = attempt.answer.model_dump(mode="json")
         await self.journal.append(taking)

@@ -1,9 +1,9 @@
 """Waiting for a provider that is down. The journal knows since when, so the wait needs no worker."""
 
 import random
-import time
 from typing import Any
 
+from engine import clock
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.replay.calls import Attempt
@@ -15,12 +15,12 @@ SHORTEST_PAUSE, LONGEST_PAUSE = 3, 60
 def can_wait(debate: Debate, speaker: str) -> bool:
     """Not once the time is up: a speaker that was waited for in vain is not waited for again at its next turn."""
     outage = debate.outages.get(speaker)
-    return outage is None or time.time() < outage.until
+    return outage is None or clock.now() < outage.until
 
 
 async def wait_out(journal: Journal, attempt: Attempt[Any]) -> None:
     """Raises Waiting, unless this failure is to stand."""
-    debate, failure, now = journal.debate, attempt.failure, time.time()
+    debate, failure, now = journal.debate, attempt.failure, clock.now()
     assert failure
     if failure.kind == "unreachable" and _likely_a_wrong_address(debate, failure.speaker):
         return

@@ -1,10 +1,10 @@
 """Asking a person, which ends the run until they answer or their time is up."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
+from engine import clock
 from engine.record import events as ev
 from engine.record.options import Person
 from engine.record.sections import Section
@@ -46,10 +46,10 @@ async def hear(journal: Journal, step: str, question: Question) -> list[str]:
             options=list(question.options),
             recap=list(question.recap),
             paste=question.paste,
-            deadline=time.time() + debate.plan.limits.person_seconds,
+            deadline=clock.now() + debate.plan.limits.person_seconds,
         )
         await journal.append(asked)
-    over = time.time() >= asked.deadline or debate.all(ev.WrapUpAsked)
+    over = clock.now() >= asked.deadline or debate.all(ev.WrapUpAsked)
     if over and not debate.answer_to(asked):
         await journal.append(ev.PersonAnswered(key=answer_key(asked), step=step, values=[]))
     if answer := debate.answer_to(asked):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from redis.exceptions import RedisError
 
+from engine import clock
 from engine.record.state import Debate
 from jobs.delivery.cursor import THREAD, Cursor, Posted, item_of
 from jobs.delivery.lanes import CardLane, DirectLane, Lane, ThreadLane
@@ -120,7 +121,7 @@ class _Pass:
             self._had_turn.clear()
             self._list()
         else:
-            self._had_turn -= {track for track, at in self._due.items() if at <= time.time()}
+            self._had_turn -= {track for track, at in self._due.items() if at <= clock.now()}
 
     def _work(self) -> dict[Track, list[Item]]:
         work: dict[Track, list[Item]] = defaultdict(list)

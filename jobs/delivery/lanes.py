@@ -1,10 +1,10 @@
 """The three lanes: where each one posts, and what a refusal means there."""
 
 import asyncio
-import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 
+from engine import clock
 from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, THREAD, Posted, State, item_of, page_key
 from jobs.delivery.message import Context, Message
 from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected, Throttled, Uncertain
@@ -39,7 +39,7 @@ class Lane(ABC):
     async def update(self, item: Item) -> Done | Later | Deleted:
         """Brings a live item that is completely posted up to date."""
         booked_at = self._cursor[page_key(item.key, 0)].edit_at
-        if booked_at > time.time():
+        if booked_at > clock.now():
             return Later(booked_at)  # without rendering what cannot be sent yet
         place = await self._place()
         pages = item.pages()

@@ -12,7 +12,6 @@ The publisher's exceptions pass through. What they mean is for the message's lan
 import asyncio
 import hashlib
 import logging
-import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +19,7 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
+from engine import clock
 from engine.record.state import Debate
 from jobs import metrics
 from jobs.delivery.cursor import Cursor, Posted, State
@@ -63,7 +63,7 @@ class Message:
             return
         await self._wait_for_rate()
         before = self._entry
-        await self._become(Posted(since=before.since or time.time(), tries=before.tries + 1))
+        await self._become(Posted(since=before.since or clock.now(), tries=before.tries + 1))
         body = page.body
         if before.tries >= PLAIN_AFTER and before.tries % 2:
             body = page.plain
@@ -99,7 +99,7 @@ class Message:
             return Done()
         if not self._entry.edit_at:
             await self._book_edit()
-        if self._entry.edit_at > time.time():
+        if self._entry.edit_at > clock.now():
             return Later(self._entry.edit_at)
         await self._change(digest="", edit_at=0)  # the edit's fate may stay unknown
         request = partial(self._publisher.edit, self._place, self._entry.id, self._label)
@@ -148,7 +148,7 @@ class Message:
         """It keeps its place in line, and what is sent then is the state as it is by then."""
         wait = await rates.book(self._connection, self._publisher.rates(self._place, True))
         if wait:
-            await self._change(edit_at=time.time() + wait)
+            await self._change(edit_at=clock.now() + wait)
 
     async def _request(self, request: Callable[[Body], Awaitable[T]], body: Body, plain: Body, *, editing: bool) -> T:
         try:

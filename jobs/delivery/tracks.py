@@ -2,10 +2,10 @@
 
 import logging
 import random
-import time
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from engine import clock
 from engine.record.options import DAY
 from jobs.delivery.cursor import item_of
 from jobs.delivery.lanes import Lane
@@ -37,9 +37,9 @@ class Track:
                 return await self.lane.update(items[0])
             return await self.lane.post(items)
         except Throttled as throttled:
-            return Later(time.time() + throttled.seconds * random.uniform(1, 1.5))
+            return Later(clock.now() + throttled.seconds * random.uniform(1, 1.5))
         except Uncertain:
-            return Later(time.time() + _backoff(context, items))
+            return Later(clock.now() + _backoff(context, items))
         except Blocked as blocked:
             log.warning("cannot post: %s", blocked.key, extra={"debate": context.debate.id})
             return Stuck(blocked)
@@ -54,12 +54,12 @@ def next_try(context: Context, result: Result) -> Done | Later:
         case Done() | Later():
             return result
         case Deleted() | ThreadGone():
-            return Later(time.time() + AFTER_A_DELETION_SECONDS)
+            return Later(clock.now() + AFTER_A_DELETION_SECONDS)
         case Stuck():
             quiet_for = _quiet_for(context)
             if quiet_for > GIVE_UP_AFTER:
                 return Done()
-            return Later(time.time() + min(max(quiet_for / 4, 5), 900))
+            return Later(clock.now() + min(max(quiet_for / 4, 5), 900))
 
 
 def _backoff(context: Context, items: list[Item]) -> float:
@@ -70,4 +70,4 @@ def _backoff(context: Context, items: list[Item]) -> float:
 
 
 def _quiet_for(context: Context) -> float:
-    return time.time() - context.debate.events[-1].at
+    return clock.now() - context.debate.events[-1].at

@@ -2,13 +2,13 @@
 
 import asyncio
 import secrets
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple, Protocol
 
 from redis.exceptions import RedisError
 
+from engine import clock
 from engine.record.speakers import SHARED_CAP, Failure
 from engine.replay.calls import SHORT_PAUSE, Gate
 from engine.replay.stage import DebateFailed, Waiting
@@ -124,7 +124,7 @@ def _closed(speaker: Speaker) -> str:
 
 
 def in_force(stated: Caps) -> dict[str, Cap]:
-    day, month = periods(time.time())
+    day, month = periods(clock.now())
     caps = {
         "daily_tokens": Cap(day, "tokens", stated.daily_tokens or 0),
         "monthly_tokens": Cap(month, "tokens", stated.monthly_tokens or 0),

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,6 +9,7 @@ from redis.exceptions import RedisError
 from rq import Queue
 from rq.serializers import JSONSerializer
 
+from engine import clock
 from jobs.storage import keys, pools
 from jobs.storage.connection import Connection
 from jobs.storage.duties import Duty
@@ -43,11 +43,11 @@ class Queues:
         return backlog
 
     async def announce_models(self, names: Iterable[str]) -> None:
-        await self._connection.redis.zadd(keys.SERVED_MODELS, dict.fromkeys(names, time.time() + ANNOUNCED_SECONDS))
+        await self._connection.redis.zadd(keys.SERVED_MODELS, dict.fromkeys(names, clock.now() + ANNOUNCED_SECONDS))
 
     async def served_models(self) -> set[str]:
         """The speakers that live workers on the shared queue have."""
-        return set(await self._connection.redis.zrangebyscore(keys.SERVED_MODELS, time.time(), "+inf"))
+        return set(await self._connection.redis.zrangebyscore(keys.SERVED_MODELS, clock.now(), "+inf"))
 
     async def _claim(self, queue: str, most: int, member: str) -> None:
         if claimed := await self._connection.script("sweep", [keys.due(queue)], most, POSTPONE_SECONDS, member):

@@ -1,9 +1,9 @@
 """The asker's own corrections: of the question before the start, and of the brief after it."""
 
 import re
-import time
 from itertools import zip_longest
 
+from engine import clock
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.starting import open_debate
@@ -53,7 +53,7 @@ class Correcting:
 
     def require_may_reword(self, actor: Actor, debate: Debate) -> None:
         rules.require_owner(self._runtime.policy, actor, debate.opened.asker)
-        waiting = debate.phase == "running" and not debate.steps and time.time() < debate.start_at
+        waiting = debate.phase == "running" and not debate.steps and clock.now() < debate.start_at
         if debate.phase != "open" and not waiting:
             raise Refusal(f"phase.{debate.phase}")
 

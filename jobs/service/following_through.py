@@ -1,8 +1,8 @@
 """A decision's owner and date, and the owner's word on how it went."""
 
-import time
 from typing import get_args
 
+from engine import clock
 from engine.record import events as ev
 from engine.record.decision import Decision, decision
 from engine.record.options import Person
@@ -37,7 +37,7 @@ class FollowingThrough:
         decided = self.decision_for(actor, debate)
         due = None
         if typed_date.strip() not in ("", day_of(decided.due)):
-            due = read_date(typed_date, time.time())
+            due = read_date(typed_date, clock.now())
         if owner is None or owner.id == decided.owner.id:
             owner = decided.owner
         if due or owner != decided.owner:

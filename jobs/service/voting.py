@@ -1,7 +1,6 @@
 """Casting votes, and what the asker may do with them."""
 
-import time
-
+from engine import clock
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.decision import decision, may_undo_close
@@ -86,7 +85,7 @@ class Voting:
             raise WrongPhase(debate)
         if not may_undo_close(debate):
             raise Refusal("refusal.too_late_to_undo")
-        deadline = deadline_after_undo(debate, time.time())
+        deadline = deadline_after_undo(debate, clock.now())
         undone = ev.CloseUndone(
             by=actor.person, choice=outcome.choice, deadline=deadline, more_time=deadline != debate.deadline
         )
@@ -98,7 +97,7 @@ class Voting:
 
     async def extend(self, actor: Actor, debate: Debate, seconds: float) -> None:
         self.require_may_extend(actor, debate)
-        if debate.deadline + seconds > time.time() + LONGEST_WAIT:
+        if debate.deadline + seconds > clock.now() + LONGEST_WAIT:
             raise Refusal("refusal.long_duration")
         await self._runtime.append(debate, ev.Extended(deadline=debate.deadline + seconds))
 

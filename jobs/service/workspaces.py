@@ -1,10 +1,10 @@
 """What belongs to a workspace and to no one debate: usage, and the channels that want suggestions."""
 
 import re
-import time
 from collections import Counter
 from dataclasses import dataclass, field
 
+from engine import clock
 from engine.text.plain import clip, fold
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
@@ -41,7 +41,7 @@ class Workspaces:
                 report.by_channel[channel] = counts
             else:
                 report.out_of_sight += counts
-        if report.month == usage.periods(time.time()).month:
+        if report.month == usage.periods(clock.now()).month:
             report.allowances = await allowances(self._runtime, actor)
         return report
 
@@ -77,7 +77,7 @@ class Workspaces:
 def _read_month(typed: str) -> str:
     typed = typed.strip()
     if not typed:
-        return usage.periods(time.time()).month
+        return usage.periods(clock.now()).month
     match = re.fullmatch(r"(\d{4})\D(0?[1-9]|1[0-2])", typed)
     if not match:
         raise Refusal("refusal.month", value=clip(typed, 20))

@@ -1,7 +1,6 @@
 """What a debate's meta hash remembers of duties that came to nothing, so that they are not tried for ever."""
 
-import time
-
+from engine import clock
 from engine.record.state import Debate
 from jobs.storage import keys
 from jobs.storage.connection import Connection
@@ -33,7 +32,7 @@ async def end_run(connection: Connection, debate: Debate) -> None:
 
 async def found_newer(connection: Connection, store: Store, duty: Duty) -> float:
     """Notes that a worker is too old for the debate. Returns when one first was."""
-    now = time.time()
+    now = clock.now()
     length = await connection.redis.llen(keys.of_debate(duty.workspace, duty.debate, "log"))
     if length:
         await store.if_unchanged(duty.workspace, duty.debate, length, [["HSETNX", duty.meta, _NEWER_SINCE, str(now)]])

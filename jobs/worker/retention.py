@@ -1,8 +1,8 @@
 """Deletes what is older than the policy keeps."""
 
 import logging
-import time
 
+from engine import clock
 from engine.record.options import DAY
 from jobs.runtime import Runtime
 from jobs.storage.attempts import half_deleted
@@ -17,7 +17,7 @@ async def delete_expired(runtime: Runtime) -> None:
     if days is None:
         return
     for workspace in await runtime.workspaces.names():
-        for entry in await runtime.indexes.oldest_first(workspace, until=time.time() - days * DAY):
+        for entry in await runtime.indexes.oldest_first(workspace, until=clock.now() - days * DAY):
             try:
                 if not await _under_way(runtime, workspace, entry.debate):
                     await runtime.delete(workspace, entry.debate)

@@ -3,13 +3,13 @@
 import asyncio
 import logging
 import random
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from redis.exceptions import RedisError
 
+from engine import clock
 from engine.record import events as ev
 from engine.record.sections import Paragraph
 from engine.record.sources import Source, Texts
@@ -91,7 +91,7 @@ async def run_in_turn(runtime: Runtime, journal: LeasedJournal, unended_runs: in
     line = runtime.line(debate.workspace)
     if not await line.join(debate.id) and debate.phase == "running":
         await runtime.queues.wake(await line.drop_deleted())
-        return time.time() + IN_LINE_SECONDS
+        return clock.now() + IN_LINE_SECONDS
 
     result = await _run_counted(runtime, journal, unended_runs)
     if isinstance(result, HandedOver):

@@ -1,11 +1,11 @@
 """What an RQ job does: one duty of one debate, under its lease."""
 
 import logging
-import time
 from functools import partial
 
 from redis.exceptions import RedisError
 
+from engine import clock
 from engine.record.options import DAY
 from engine.record.state import Debate
 from jobs import metrics
@@ -54,7 +54,7 @@ async def _work(runtime: Runtime, lease: Lease) -> float | None:
         return await _set_aside(runtime, duty, unreadable)
     except Exception:
         log.exception("%s failed", duty.purpose, extra={"debate": duty.debate})
-        return time.time() + AFTER_A_FAULT_SECONDS
+        return clock.now() + AFTER_A_FAULT_SECONDS
 
 
 async def _debate_of(runtime: Runtime, duty: Duty) -> Debate | None:
@@ -90,7 +90,7 @@ async def _set_aside(runtime: Runtime, duty: Duty, unreadable: Unreadable) -> fl
         await runtime.leave_line(duty.workspace, duty.debate)
     if not unreadable.newer:
         return None
-    waited = time.time() - await attempts.found_newer(runtime.connection, runtime.store, duty)
+    waited = clock.now() - await attempts.found_newer(runtime.connection, runtime.store, duty)
     if waited > UPGRADE_SECONDS:
         return None
-    return time.time() + max(AFTER_A_FAULT_SECONDS, waited / 4)
+    return clock.now() + max(AFTER_A_FAULT_SECONDS, waited / 4)

@@ -1,9 +1,9 @@
 """Deadlines, reminders and review dates."""
 
-import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from engine import clock
 from engine.record import events as ev
 from engine.record.ballots import still_to_vote
 from engine.record.decision import decision
@@ -31,7 +31,7 @@ def next_timer(debate: Debate) -> Timer | None:
 def _reminder(debate: Debate) -> Timer | None:
     """One for the vote, and one more whenever an undo gives it a new deadline."""
     renewed = next((each for each in reversed(debate.all(ev.CloseUndone)) if each.more_time), None)
-    if not debate.options.voters or debate.since(renewed, ev.Reminded) or time.time() >= debate.deadline:
+    if not debate.options.voters or debate.since(renewed, ev.Reminded) or clock.now() >= debate.deadline:
         return None
     # In an anonymous vote all are reminded, because a list of the absent also shows who has voted.
     people = debate.options.voters if debate.options.anonymous else still_to_vote(debate)
@@ -47,7 +47,7 @@ async def fire_due_timers(runtime: Runtime, debate: Debate) -> float | None:
     """Acts on every timer that has fallen, however long ago. Returns when the next one falls, if any does."""
     if debate.phase == "open" and starts_unasked(debate):
         step_in_at = debate.opened.at + STEP_IN_SECONDS
-        if step_in_at > time.time():
+        if step_in_at > clock.now():
             return step_in_at
         with suppress(Refusal):  # its card has a button that says why
             await runtime.start(debate, debate.options.mode)
@@ -55,7 +55,7 @@ async def fire_due_timers(runtime: Runtime, debate: Debate) -> float | None:
         await mark_superseded(runtime, debate)  # first, because a superseded decision is not reviewed
         if (timer := next_timer(debate)) is None:
             return None
-        if timer.at > time.time():
+        if timer.at > clock.now():
             return timer.at
         length = len(debate.events)
         with suppress(MovedOn, WrongPhase):  # an extension, say, has just come in

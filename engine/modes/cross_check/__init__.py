@@ -1,7 +1,7 @@
-import time
 from dataclasses import dataclass, field
 from typing import Literal
 
+from engine import clock
 from engine.modes.cross_check.ledger import Dispute, Sorting, check_ledger, checks_made, prompt, sort_claims
 from engine.modes.mode import Mode
 from engine.prompts import Block, joined
@@ -80,7 +80,7 @@ class Budget:
         return speeches
 
     async def spent(self, step: str) -> bool:
-        return self.calls <= 0 or bool(await self.floor.remember(f"{step}:late", time.time() >= self.ends_at))
+        return self.calls <= 0 or bool(await self.floor.remember(f"{step}:late", clock.now() >= self.ends_at))
 
 
 async def cross_check(floor: Floor) -> Verdict:
@@ -89,7 +89,7 @@ async def cross_check(floor: Floor) -> Verdict:
     limits = floor.plan.limits
     seats = panel(floor, one_per_family(floor.plan.lineup.debaters)[:3])
     floor.every_seat_is_a_side = True
-    began = await floor.remember("began", time.time())
+    began = await floor.remember("began", clock.now())
     budget = Budget(floor, limits.cross_check_calls, began + 60 * limits.cross_check_minutes)
     who = [notice("cross_check.seat", seat=seat.name, speaker=str(seat.speaker)) for seat in seats]
     plan = notice("cross_check.plan", who=who, calls=budget.calls, minutes=f"{limits.cross_check_minutes:g}")
@@ -107,7 +107,7 @@ async def cross_check(floor: Floor) -> Verdict:
             break
         round_ = Round(round_.number + 1, "examine", Block(), KINDS, BlindTurn, recurs=False)
 
-    await check_ledger(floor, search=not await floor.remember("ledger:late", time.time() >= budget.ends_at))
+    await check_ledger(floor, search=not await floor.remember("ledger:late", clock.now() >= budget.ends_at))
     await listen_before_ruling(floor)
     choices = {"choice": [*floor.transcript.options, WITHHOLD], "option": floor.transcript.options}
     task = joined(shared_prompt("judge.rule"), shared_prompt("judge.ballots"), prompt("rule", withhold=WITHHOLD))

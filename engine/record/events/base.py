@@ -1,10 +1,11 @@
 """What all events have."""
 
 import secrets
-import time
 from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
+
+from engine import clock
 
 FORMAT = 2
 Phase = Literal["new", "open", "running", "voting", "decided", "finished", "failed", "cancelled"]
@@ -21,5 +22,5 @@ class BaseEvent(BaseModel):
     during: ClassVar[tuple[Phase, ...]] = ("running",)
     then: ClassVar[Phase | None] = None
 
-    at: float = Field(default_factory=time.time)
+    at: float = Field(default_factory=clock.now)
     key: str = Field(default_factory=token)  # a journal holds each key once
