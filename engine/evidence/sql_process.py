@@ -12,6 +12,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -155,13 +156,26 @@ def choose_reading(database: Connection, cells: str, known: str, decimal_commas:
     return fitting[0], "; ".join(filter(None, [*notes, READINGS[fitting[0]].note]))
 
 
+def has_decimal_commas(database: Connection, cells: str, reading: str) -> bool:
+    """A column that is left as text, for an n/a or for mixed units, may have them too."""
+
+    def all_fit(name: str) -> bool:
+        unfit = f"regexp_matches(cell, '[0-9]') AND NOT regexp_full_match(cell, '{READINGS[name].pattern}')"
+        return not database.execute(f"SELECT cell FROM {cells} WHERE {unfit} LIMIT 1").fetchall()
+
+    return reading == "comma" or (reading == "text" and all_fit("comma") and not all_fit("point"))
+
+
 def profile(database: Connection, name: str, names: list[str], numerals: list[str], possible_totals: str) -> Json:
     raw, table = quoted("raw " + name), quoted(name)
     cells = [f"(SELECT c{index} AS cell FROM {raw} WHERE c{index} IS NOT NULL)" for index in range(len(names))]
     described = list(zip_longest(cells, numerals, fillvalue="unknown"))
     chosen = [choose_reading(database, each, known, False) for each, known in described]
-    if any(reading == "comma" for reading, _ in chosen):
-        chosen = [choose_reading(database, each, known, True) for each, known in described]
+    readings = [reading for reading, _ in chosen]
+    if "point" in readings and any(map(partial(has_decimal_commas, database), cells, readings)):
+        for index, reading in enumerate(readings):
+            if reading == "point":
+                chosen[index] = choose_reading(database, *described[index], True)
     ((rows,),) = database.execute(f"SELECT count(*) FROM {raw}").fetchall()
     places = sorted({step * (rows - 1) // (SAMPLE - 1) for step in range(SAMPLE)})
     sample = database.execute(f"FROM {raw} WHERE rowid IN {(*places, -1)} ORDER BY rowid").fetchall()

@@ -1,11 +1,13 @@
 """Numbers in a table that were typed with a decimal comma, marks for thousands, or another sign for minus."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from engine.record.sources import Numerals
 
 _SPACES = " \u00a0\u202f'’"
+_AROUND_A_NUMBER = "$€£¥₩원% \u00a0\u202f"  # units, and the spaces that part them from it
 _FORMS = {
     ".": re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:[,{_SPACES}]\d{{3}})+|\d+)(?:\.\d+)?"),
     ",": re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:[.{_SPACES}]\d{{3}})+|\d+)(?:,\d+)?"),
@@ -22,41 +24,74 @@ class Exact(str):
     __slots__ = ()
 
 
+@dataclass(frozen=True)
+class _Column:
+    """What was typed into a column."""
+
+    marks: list[str]  # the decimal marks that fit all its numbers; none, if it holds other things
+    marked: bool  # some number has a point or a comma
+    amounts: bool  # they fit only without their units or brackets, and so stay as written
+
+
 def is_number(cell: str) -> bool:
     return any(form.fullmatch(_signed(cell.strip("$€£₩% "))) for form in _FORMS.values())
 
 
 def plain_numbers(rows: Sequence[list[str]], delimiter: str) -> tuple[list[int], list[Numerals]]:
     """Rewrites the columns whose numbers have one reading. Returns those, and what is known of each column."""
-    marks = {column: _possible_marks(rows, column) for column in range(len(rows[0]))}
-    proven = {possible[0] for possible in marks.values() if len(possible) == 1}
+    columns = [_survey(rows, index) for index in range(len(rows[0]))]
+    proven = {column.marks[0] for column in columns if len(column.marks) == 1 and not column.amounts}
     if delimiter == ",":  # a cell such as "1,2" may be a list, so it casts doubt on other columns and proves nothing
         proven.add(".")
+    # So do amounts, which may follow their currency's custom and not the file's.
+    in_use = proven | {column.marks[0] for column in columns if len(column.marks) == 1}
+    settled = list(proven) if len(proven) == len(in_use) == 1 else list(_FORMS)
+    commas_may_be_decimal = "," in in_use or (delimiter == ";" and not in_use)
+
     rewritten = []
     known: list[Numerals] = []
-    for column, possible in marks.items():
-        marked = bool(possible) and any("," in cell or "." in cell for cell in map(_signed, _typed(rows, column)))
-        if len(possible) == 2 and not marked:
-            possible = ["."]
-        elif len(possible) == 2 and len(proven) == 1:
-            possible = list(proven)
-        if len(possible) == 1 and _rewrite(rows, column, possible[0]):
-            rewritten.append(column)
-        if len(possible) == 2:
+    for index, column in enumerate(columns):
+        if column.amounts:
+            doubtful = _amounts_are_doubtful(rows, index, column, commas_may_be_decimal)
+        else:
+            marks = column.marks
+            if len(marks) == 2:
+                marks = settled if column.marked else ["."]
+            doubtful = len(marks) == 2
+            if len(marks) == 1 and _rewrite(rows, index, marks[0]):
+                rewritten.append(index)
+        if doubtful:
             known.append("doubtful")
+        elif (column.marked and not column.amounts) or any(isinstance(row[index], Exact) for row in rows):
+            known.append("number")
         else:  # typed digits with no mark may be a code
-            known.append("number" if marked or any(isinstance(row[column], Exact) for row in rows) else "unknown")
+            known.append("unknown")
     return rewritten, known
 
 
-def _typed(rows: Sequence[list[str]], column: int) -> set[str]:
-    return {cell for row in rows if not isinstance(cell := row[column], Exact)}
+def _survey(rows: Sequence[list[str]], index: int) -> _Column:
+    typed = {cell for row in rows if not isinstance(cell := row[index], Exact)}
+    numerals = [cell for cell in typed if any(map(str.isdigit, cell))]  # n/a is no evidence
+    for bare in (_signed, _without_unit):
+        if marks := _fitting_marks(numerals, bare):
+            marked = any("," in cell or "." in cell for cell in map(bare, numerals))
+            return _Column(marks, marked, amounts=bare is _without_unit)
+    return _Column([], marked=False, amounts=False)
 
 
-def _possible_marks(rows: Sequence[list[str]], column: int) -> list[str]:
-    """The decimal marks that fit all its numbers. None, if it holds other things."""
-    numerals = [_signed(cell) for cell in _typed(rows, column) if any(map(str.isdigit, cell))]  # n/a is no evidence
-    return [mark for mark, form in _FORMS.items() if numerals and all(map(form.fullmatch, numerals))]
+def _fitting_marks(numerals: list[str], bare: Callable[[str], str]) -> list[str]:
+    return [mark for mark, form in _FORMS.items() if numerals and all(map(form.fullmatch, map(bare, numerals)))]
+
+
+def _amounts_are_doubtful(rows: Sequence[list[str]], index: int, column: _Column, commas_may_be_decimal: bool) -> bool:
+    """Whether a query would misread them: it sees the table as it is stored, with its other decimal commas gone."""
+    if column.marks == [","]:  # beside 1,5 €, a workbook's own 1.234 would be taken for thousands
+        return any(isinstance(cell := row[index], Exact) and "." in cell for row in rows)
+    return len(column.marks) == 2 and column.marked and commas_may_be_decimal
+
+
+def _without_unit(cell: str) -> str:
+    return _signed(cell).strip(f"{_AROUND_A_NUMBER}()-+")
 
 
 def _signed(cell: str) -> str:

@@ -62,6 +62,12 @@ async def test_numbers_and_dates_are_read_as_people_mean_them_or_left_as_text():
         assert all(each in line for each in wanted), line
 
 
+async def test_decimal_commas_in_a_column_of_text_put_other_commas_in_doubt():
+    fee = ("1,200 €", "900 €")
+    assert "LEFT AS TEXT" in (await described({"fee": fee, "kg": ("1,5", "n/a")}))["fee"]
+    assert "total 2100;" in (await described({"fee": fee, "host": ("192.168.100.200", "10.0.0.1")}))["fee"]
+
+
 async def test_decimal_commas_are_read_and_put_other_commas_in_doubt():
     lines = await described({"price": ("1.200,50 €", "3,5 €"), "weight": ("1,200", "2,500")})
     assert "total 1204;" in lines["price"] and "LEFT AS TEXT" in lines["weight"]
@@ -78,6 +84,12 @@ async def test_decimal_commas_are_read_and_put_other_commas_in_doubt():
         ("a.csv", "item;kg;size\nA;1,125;1,5\nB;2;3", "total 3.125;"),
         ("a.csv", "item;kg\nA;1,125\nB;2", "LEFT AS TEXT"),
         ("a.csv", 'item,kg,floors\nA,"1,200","1,2"\nB,900,3', "LEFT AS TEXT"),
+        ("a.csv", "item;fee;kg\nA;1,200 €;1,5\nB;900 €;2", "LEFT AS TEXT"),
+        ("a.csv", "item;fee;kg\nA;1,200;1,5\nB;(300);2", "LEFT AS TEXT"),
+        ("a.csv", "item;fee;kg\nA;1,200 €;1,5\nB;0,5 €;2", "total 1.7;"),
+        ("a.csv", "item;fee;kg\nA;$1,200;1.5\nB;$900;2", "total 2100;"),
+        ("a.csv", 'item,fee\nA,"$1,200"\nB,$900', "total 2100;"),
+        ("a.xlsx", [1.234, "1,5 €"], "LEFT AS TEXT"),
         ("a.csv", "item,code\nA,12345678901234567890\nB,2", "LEFT AS TEXT"),
     ],
 )

@@ -72,6 +72,22 @@ def test_a_number_with_two_readings_stays_and_is_named():
     assert table.text == "item,price\nCoach,1.200\nTrain,900" and "stays as written: price" in notes
 
 
+@pytest.mark.parametrize("typed", ["1,200 €", "€1,200", "-€ 1,200", "(1,200 €)", "1,200%", "1,200원", "1.200 €"])
+@pytest.mark.parametrize(("delimiter", "other"), [(";", "1,5"), (";", "2"), ("\t", "1,5"), ("\t", "1,50 €")])
+def test_an_amount_with_two_readings_stays_and_is_named(typed, delimiter, other):
+    (table,), notes = read("a.csv", f"item;fee;other\nA;{typed};{other}\nB;900;3".replace(";", delimiter))
+    assert typed in table.text and table.numerals[1] == "doubtful" and "stays as written: fee." in notes
+
+
+def test_amounts_with_decimal_commas_put_a_bare_number_in_doubt():
+    (table,), notes = read("a.csv", 'item,kg,fee\nA,"1,200","1,50 €"\nB,900,2 €')
+    assert '"1,200"' in table.text and "stays as written: kg." in notes
+
+
+def test_the_points_of_an_abbreviation_put_no_number_in_doubt():
+    assert read("a.csv", "item;seats\nA;5\nB;n.a.\nC;7")[1] == ""
+
+
 def test_between_commas_one_column_proves_no_decimal_commas_for_another():
     (table,), notes = read("a.csv", 'item,amount,floors\nA,"1,200","1,2"\nB,"2,500",3\nC,900,4')
     assert [row[1] for row in csv.reader(io.StringIO(table.text))] == ["amount", "1,200", "2,500", "900"]
