@@ -34,7 +34,9 @@ class _Column:
 
 
 def is_number(cell: str) -> bool:
-    return any(form.fullmatch(_signed(cell.strip("$€£₩% "))) for form in _FORMS.values())
+    """With any unit, which may stand after a minus sign: -$5."""
+    bare = _signed(cell.lstrip("-−").strip(_AROUND_A_NUMBER))
+    return any(form.fullmatch(bare) for form in _FORMS.values())
 
 
 def plain_numbers(rows: Sequence[list[str]], delimiter: str) -> tuple[list[int], list[Numerals]]:

@@ -113,6 +113,12 @@ def test_a_table_without_a_header_keeps_its_first_row():
     assert table.text == "column 1,column 2,column 3\nCoach,5,a\nTrain,9,b" and "read as data" in notes
 
 
+@pytest.mark.parametrize("typed", ["¥100", "100원", "-$100", "100\u00a0€"])
+def test_a_first_row_with_an_amount_is_no_header(typed):
+    (table,), _ = read("prices.csv", f"Coach,{typed}\nTrain,{typed}")
+    assert table.text == f"column 1,column 2\nCoach,{typed}\nTrain,{typed}"
+
+
 def test_removing_a_secret_leaves_the_cells_in_place():
     (table,), notes = read("hosts.csv", 'host,note,port\ndb,"password = ""hunter2hunter2""\nask Bo",5432\nweb,,80')
     rows = list(csv.reader(io.StringIO(table.text)))
