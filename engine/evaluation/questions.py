@@ -1,5 +1,6 @@
 """Reading questions with known answers, and grading an answer."""
 
+import csv
 import json
 import re
 from dataclasses import dataclass
@@ -15,7 +16,11 @@ from engine.text.plain import clean, decode, fold
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
 _EITHER_MARK = re.compile(r"([1-9]\d{0,2})[.,](\d{3})")
+# As in 12,5 or 1.234,5 or 1 234.
+_CONTINENTAL = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,})|\d{1,3}([.\s]\d{3})+,\d+|\d{1,3}(\s\d{3})+)")
 _CHOICE_COLUMN = re.compile(r"(?:(?:option|choice|answer)[ _-]?)?([a-j])|(?:option|choice)[ _-]?(\d)")
+_NOT_SPACE = re.compile(r"\S")
+_AROUND_A_NUMBER = "$€£₩% \u00a0\u202f"
 _TRUTH = {"true": "yes", "false": "no"}
 _TYPOGRAPHY = str.maketrans("“”‘’–—−", "\"\"''---")
 
@@ -42,7 +47,7 @@ def _plain(text: str) -> str:
 def canonical(given: str, question: Question) -> str:
     """The form in which answers are compared. Where the answer is a number, it is the one number in the text."""
     plain = _plain(given)
-    if not question.choices and _NUMBER.fullmatch(_plain(question.answer).strip("$€£₩% ")):
+    if not question.choices and _NUMBER.fullmatch(_plain(question.answer).strip(_AROUND_A_NUMBER)):
         numbers = {Decimal(each.replace(",", "")).normalize() for each in _NUMBER.findall(plain)}
         return f"{numbers.pop():f}" if len(numbers) == 1 else plain
     return plain
@@ -63,8 +68,8 @@ def read_questions(name: str, data: bytes) -> list[Question]:
 
 
 def _json_rows(name: str, text: str) -> list[tuple[str, Any]]:
-    rows, at = [], 0
-    while at < len(text):
+    rows, at, line = [], 0, 1
+    while True:
         try:
             value, end = json.JSONDecoder().raw_decode(text, at)
         except (ValueError, RecursionError) as error:
@@ -72,13 +77,18 @@ def _json_rows(name: str, text: str) -> list[tuple[str, Any]]:
         if isinstance(value, list):
             rows += [(f"item {number}", item) for number, item in enumerate(value, 1)]
         else:
-            rows.append((f"line {text.count(chr(10), 0, at) + 1}", value))
-        at = end + next((index for index in range(len(text) - end) if not text[end + index].isspace()), len(text))
-    return rows
+            rows.append((f"line {line}", value))
+        if not (following := _NOT_SPACE.search(text, end)):
+            return rows
+        line += text.count("\n", at, following.start())
+        at = following.start()
 
 
 def _csv_rows(name: str, text: str, delimiter: str) -> list[tuple[str, Any]]:
-    rows = table_rows(text, delimiter)
+    try:
+        rows = table_rows(text, delimiter)
+    except csv.Error:  # a cell of enormous length
+        raise BadQuestions(f"{name} has a cell that does not end. Look for an unclosed quotation mark.") from None
     header = next((index for index, row in enumerate(rows[:20]) if {"question", "answer"} <= set(map(fold, row))), None)
     if header is None:
         raise BadQuestions(f"{name} needs a header row with the columns `question` and `answer`.")
@@ -121,13 +131,14 @@ def _question(place: str, row: Any, delimiter: str) -> Question:
 
 def _with_decimal_point(place: str, answer: str, delimiter: str) -> str:
     """Semicolons come from spreadsheets in which a comma may be the decimal mark, and a full stop part thousands."""
-    if delimiter == ";" and (match := _EITHER_MARK.fullmatch(answer.strip("-$€£₩% "))):
+    if delimiter == ";" and (match := _EITHER_MARK.fullmatch(answer.strip(f"-{_AROUND_A_NUMBER}"))):
         raise BadQuestions(
             f"{place}: in a file with semicolons, {match[0]} can be read two ways. "
             f"Write {match[1]}{match[2]} for the whole number, or {match[1]}.{match[2]}0 for the fraction."
         )
-    if re.fullmatch(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,})|\d{1,3}([.\s]\d{3})+,\d+|\d{1,3}(\s\d{3})+)", answer):
-        return re.sub(r"[.\s]", "", answer).replace(",", ".")  # as in 12,5 or 1.234,5 or 1 234
+    number = answer.strip(_AROUND_A_NUMBER)
+    if _CONTINENTAL.fullmatch(number):
+        return answer.replace(number, re.sub(r"[.\s]", "", number).replace(",", "."))
     return answer
 
 

@@ -19,9 +19,9 @@ def likeliest_delimiter(text: str) -> str:
     return stated[1] if stated else max(DELIMITERS, key=regularity)
 
 
-def table_rows(text: str, delimiter: str, *, strict: bool = False) -> list[list[str]]:
-    """The rows that hold something. If `strict`, a stray quotation mark raises csv.Error."""
-    rows = csv.reader(io.StringIO(STATED.sub("", text)), delimiter=delimiter, skipinitialspace=True, strict=strict)
+def table_rows(text: str, delimiter: str) -> list[list[str]]:
+    """The rows that hold something. Raises csv.Error for a cell of enormous length."""
+    rows = csv.reader(io.StringIO(STATED.sub("", text)), delimiter=delimiter, skipinitialspace=True)
     return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
 
 

@@ -135,7 +135,9 @@ def test_questions_read_the_same_however_they_were_saved(saved):
     assert read_questions("q", saved) == [Question("Café, or tea?", "Tea", ("Café", "Tea"))]
 
 
-@pytest.mark.parametrize("typed", ["1234.5", "1,234.50", "1234,5", "1.234,5", "1\u00a0234,5", "$1,234.5"])
+@pytest.mark.parametrize(
+    "typed", ["1234.5", "1,234.50", "1234,5", "1.234,5", "1\u00a0234,5", "$1,234.5", "1.234,50\u00a0€", "1234,5%"]
+)
 def test_a_number_is_the_same_in_any_spreadsheets_language(typed):
     (question,) = read_questions("q", f"```csv\nquestion;answer\nHow much?;{typed}\n```".encode())
     assert question.is_right("1234.5")
@@ -174,6 +176,8 @@ def test_numbers_and_booleans_are_graded_by_value():
         ("question,answer\nx, y or z,1", "more cells"),
         ('{"question": "x", "answer": "c", "choices": ["a1", "b1"]}', "neither one of its choices"),
         ('{"question": "x", "answer": "y"}\n{"question"', "line 2"),
+        ('{"question": "x",\n"answer": "y"}\n\n{"question": "z"}', "line 4 has no answer"),
+        pytest.param('question,answer\n"x,y\n' + "Which?,1\n" * 15_000, "unclosed quotation mark", id="unclosed"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_place(saved, why):
