@@ -14,7 +14,7 @@ from pathlib import PurePosixPath
 import httpx2
 
 from engine.evidence.documents import plain_text, read_linked, short_name
-from engine.evidence.files.limits import is_table
+from engine.evidence.files.limits import MIB, is_table
 from engine.evidence.walls import wall_in
 from engine.network import proxy_for, tls
 from engine.record.sources import Material, Materials
@@ -22,7 +22,7 @@ from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 from engine.text.words import Refusal
 
-LARGEST_PAGE = 5 * 2**20
+LARGEST_PAGE = 5 * MIB
 MOST_REDIRECTS = 5
 _TABLE_TYPES = {"text/csv": ".csv", "application/csv": ".csv", "text/tab-separated-values": ".tsv"}
 _EMBEDS_IPV4 = (ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/96"))
@@ -168,5 +168,5 @@ async def _body(response: httpx2.Response, name: str) -> bytes:
     async for chunk in response.aiter_raw():
         body += inflater.decompress(chunk, LARGEST_PAGE + 1) if packed else chunk
         if max(len(body), response.num_bytes_downloaded) > LARGEST_PAGE:
-            raise Refusal("material.too_large", name=name, limit=LARGEST_PAGE // 2**20)
+            raise Refusal("material.too_large", name=name, limit=LARGEST_PAGE // MIB)
     return bytes(body)

@@ -11,7 +11,7 @@ from engine.record.sources import Material
 from engine.text.plain import clip, terms
 
 LONGEST_PAGE = 3_000  # characters: a longer one is parted, so that a look-up can show any of it
-STEM = 6
+STEM = 6  # letters of a word that a search compares
 # A bare "Page 3" is no mark: it is as likely to stand at the foot of its page as at the head.
 _PAGE_MARK = re.compile(
     r"^(?:\[|-{3} |<!-- |#+ )(?:page|slide) (\d{1,4})(?: of \d+)?(?:(?:, [\w ]{1,40})?\]| -{2,3}>?)?$",
@@ -61,11 +61,7 @@ def _pieces(text: str) -> list[str]:
 def outline(text: str, room: int) -> str:
     """Its extent, and as many levels of its headings as fit."""
     pages = pages_of(text)
-    headings = [
-        (len(found["hashes"] or "") or (3 if found["sub"] else 2 if found[0][0].isdigit() else 1), found[0], page)
-        for page in pages
-        for found in _HEADING.finditer(page.text)
-    ]
+    headings = [(_level(found), found[0], page) for page in pages for found in _HEADING.finditer(page.text)]
     lines: list[str] = []
     for depth in sorted({level for level, _, _ in headings}):
         deeper = [f"{page}: {heading.lstrip('# ')}" for level, heading, page in headings if level <= depth]
@@ -74,6 +70,15 @@ def outline(text: str, room: int) -> str:
             break
         lines = deeper if every == 1 else [f"(One heading in {every}.)", *deeper[::every]]
     return "\n".join([f"It runs from {pages[0]} to {pages[-1]}.", *lines])
+
+
+def _level(heading: re.Match[str]) -> int:
+    """Markdown's own, or else 1 for "Part A", 2 for "4." and 3 for "4.1"."""
+    if heading["hashes"]:
+        return len(heading["hashes"])
+    if heading["sub"]:
+        return 3
+    return 2 if heading[0][0].isdigit() else 1
 
 
 def _stems(text: str) -> list[str]:

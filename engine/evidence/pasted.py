@@ -25,11 +25,14 @@ def pasted_tables(texts: Iterable[str]) -> list[Material]:
     tables = {}
     for text in texts:
         for mark, run in groupby(_with_trimmed_tabs(text.split("\n")), _parting_mark):
+            if not mark:
+                continue
             lines = list(run)
-            if not mark or len(rows := _by_tabs(lines) if mark == "\t" else _by_bars(lines)) < LEAST_ROWS:
+            rows = _by_tabs(lines) if mark == "\t" else _by_bars(lines)
+            if len(rows) < LEAST_ROWS:
                 continue
             title = clip(" | ".join(rows[0]), 60)
-            if not is_header(rows[0]) and not _RULE.fullmatch(lines[1][:2_000]):
+            if not is_header(rows[0]) and not _is_rule(lines[1]):
                 rows.insert(0, column_names([""] * max(map(len, rows))))
             if rows := _even(rows):
                 table = _as_material(title, rows)
@@ -68,7 +71,14 @@ def _cells(line: str) -> Row:
 def _parting_mark(line: str) -> str:
     if "|" in line and "\t" not in line.strip():
         return "|"
-    return "\t" if "\t" in line else "|" if _RULE.fullmatch(line[:2_000]) else ""
+    if "\t" in line:
+        return "\t"
+    return "|" if _is_rule(line) else ""
+
+
+def _is_rule(line: str) -> bool:
+    """Markdown's line under a header."""
+    return bool(_RULE.fullmatch(line[:2_000]))
 
 
 def _by_tabs(lines: Iterable[str]) -> list[list[str]]:
@@ -77,7 +87,7 @@ def _by_tabs(lines: Iterable[str]) -> list[list[str]]:
 
 
 def _by_bars(lines: list[str]) -> list[list[str]]:
-    ruled = [index for index, line in enumerate(lines) if index and _RULE.fullmatch(line[:2_000])]
+    ruled = [index for index, line in enumerate(lines) if index and _is_rule(line)]
     kept = [line.strip() for index, line in enumerate(lines) if index not in ruled]
     rows = [_BAR.split(line.removeprefix("|").removesuffix("|")) for line in kept]
     rows = [[_MARKED.sub(r"\2", cell.strip()).replace("\\|", "|") for cell in row] for row in rows]

@@ -107,11 +107,12 @@ def _in_a_child(tables: Sequence[Table], queries: Sequence[str]) -> list[dict[st
         }
         (folder / "job").write_text(json.dumps(job))
         command = [sys.executable, "-P", str(Path(__file__).with_name("sql_process.py"))]
-        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        environment = {key: os.environ[key] for key in _INHERITED if key in os.environ}
         with (folder / "job").open() as given, (folder / "answers").open("w") as written:
             child = subprocess.Popen(command, stdin=given, stdout=written, stderr=subprocess.DEVNULL, env=environment)
             trouble = _watch(child)
         answers = [json.loads(line) for line in (folder / "answers").read_text().split("\n")[:-1]]
+    # A child that ends by itself with answers missing has said why in its last line.
     unanswered = answers[-1] if answers and not child.returncode else {"error": trouble}
     return answers + [unanswered] * ((len(queries) or 1) - len(answers))
 

@@ -59,7 +59,12 @@ def part(kind: PartKind, *bits: Bit) -> Part:
     """A part whose strings are shown exactly as given."""
     spans: list[Span] = []
     for bit in bits:
-        spans += [Span(text=bit)] if isinstance(bit, str) else [bit] if isinstance(bit, Span) else bit
+        if isinstance(bit, str):
+            spans.append(Span(text=bit))
+        elif isinstance(bit, Span):
+            spans.append(bit)
+        else:
+            spans += bit
     return Part(kind=kind, spans=[span for span in spans if span.text])
 
 

@@ -14,7 +14,8 @@ from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
 Row = list[str]
-FEW_GAPS = 10
+FEW_GAPS = 10  # empty rows; more are a table's spacing, and begin no second table
+SHORT_CELL = 7  # characters, too few to be searched for a secret
 
 
 def add_table(found: Found, cells: list[Row], part: str = "", delimiter: str = "", spans: Spans | None = None) -> bool:
@@ -39,19 +40,20 @@ def add_table(found: Found, cells: list[Row], part: str = "", delimiter: str = "
         found.note("material.units", part)
     totals = find_totals([row for row in body if row != header] or body)  # a printed report repeats its header
     found.materials.notes += totals.notes(found.title(part))
-    kept, outside, possible_totals = totals.kept, [*rows[:start], *totals.apart, *rows[end:]], named(totals.doubtful)
+    kept = totals.kept
+    outside = [*rows[:start], *totals.apart, *rows[end:]]
+    possible_totals = named(totals.doubtful)  # as written, before any number is rewritten
 
     used = [column for column, name in enumerate(header) if name or any(row[column] for row in kept)]
     names = column_names([header[column] for column in used])
     if len(used) < len(header):
         kept = [[row[column] for column in used] for row in kept]
     rewritten, numerals = plain_numbers(kept, delimiter)
-    doubtful = [column for column, known in enumerate(numerals) if known == "doubtful"]
-    for key, columns in (("material.numbers", rewritten), ("material.doubtful_numbers", doubtful)):
-        if columns:
-            found.note(key, part, columns=clip(redact(", ".join(names[each] for each in columns))[0], 120))
-    if mixed := _keep_currencies(names, kept):
-        found.note("material.currencies", part, columns=clip(redact(", ".join(mixed))[0], 120))
+    doubtful = [name for name, known in zip(names, numerals, strict=True) if known == "doubtful"]
+    _note_columns(found, "material.numbers", part, [names[column] for column in rewritten])
+    _note_columns(found, "material.doubtful_numbers", part, doubtful)
+    mixed = _keep_currencies(names, kept)
+    _note_columns(found, "material.currencies", part, mixed)
     _add(found, [column_names(names), *kept], part, numerals, possible_totals)
     if around := len(outside) - len(totals.apart):
         found.note("material.outside", part, count=around)
@@ -59,6 +61,11 @@ def add_table(found: Found, cells: list[Row], part: str = "", delimiter: str = "
         lines = (" | ".join(map(with_unit, row)).strip(" |") for row in outside)
         found.text("\n".join(lines), f"{part} · other lines" if part else "other lines")
     return True
+
+
+def _note_columns(found: Found, key: str, part: str, names: list[str]) -> None:
+    if names:
+        found.note(key, part, columns=clip(redact(", ".join(names))[0], 120))
 
 
 def _filled(row: Row) -> int:
@@ -147,10 +154,11 @@ def column_names(header: Row) -> Row:
 
 def _add(found: Found, rows: list[Row], part: str, numerals: list[Numerals], possible_totals: str) -> None:
     """Secrets go cell by cell, so that no removal takes a comma or a quotation mark with it."""
-    writer, removed = csv.writer(text := io.StringIO(), lineterminator="\n"), 0
+    text, removed = io.StringIO(), 0
+    writer = csv.writer(text, lineterminator="\n")
     for start in range(0, len(rows), 1_000):
         batch = rows[start : start + 1_000]
-        long_cells = "\n".join({cell for row in batch for cell in row if len(cell) > 7})
+        long_cells = "\n".join({cell for row in batch for cell in row if len(cell) > SHORT_CELL})
         if redact(cleaned := clean(long_cells))[1] or cleaned != long_cells:
             for row in batch:
                 for column, cell in enumerate(row):

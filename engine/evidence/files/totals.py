@@ -15,7 +15,7 @@ Label = Literal["bare", "ending", "beginning", "blank", "other"]
 """As in "Total", "Eng Total" and "Total Eng". The last may as well be a name, such as "Total Energies"."""
 MOST_NAMED = 8
 SHORT_TABLE = 10_000  # rows; in one, the last row is tried whatever its label
-NEAR = 0.1
+NEAR = 0.1  # a "Total spend" within this share of a sum is in doubt
 
 _WORD = (
     r"(?:(?:sub|grand|sous)[ -]?)?total(?:s|e|es)?|totaal|sum|summa|suma|somme|(?:zwischen|gesamt|end)?summe"

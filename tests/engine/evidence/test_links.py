@@ -9,7 +9,7 @@ from engine.evidence.fetch import Fetcher
 from engine.evidence.github.api import GitHub
 from engine.evidence.links import read_link
 from engine.record.result import result
-from engine.text.parts import URL
+from engine.text.addresses import URL
 from engine.text.words import Words
 from tests.engine.evidence.test_documents import SCAN
 from tests.files import pdf, picture, saved, workbook
