@@ -5,7 +5,6 @@ from prometheus_client import Counter, Gauge
 from engine.record import events as ev
 
 JOBS = Gauge("moot_jobs_in_flight", "Jobs that this process is working on.", ["purpose"])
-WAITING = Gauge("moot_jobs_queued", "Jobs that no worker has begun.", ["queue"])
 DEBATES = Counter("moot_debates", "Debates that came to an end in this process.", ["phase"])
 CALLS = Counter("moot_model_calls", "Answered model calls.", ["speaker"])
 TOKENS = Counter("moot_model_tokens", "Tokens as providers reported them.", ["speaker", "direction"])

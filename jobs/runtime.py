@@ -22,6 +22,7 @@ from jobs.limits.families import Families
 from jobs.limits.line import Line
 from jobs.limits.policy import Policy
 from jobs.limits.roster import Roster
+from jobs.scheduling.crew import Crew
 from jobs.scheduling.leases import Leases
 from jobs.scheduling.queues import Queues
 from jobs.storage import keys
@@ -58,6 +59,7 @@ class Runtime:
         self.channels = ChannelStore(self.connection)
         self.families = Families(self.connection, self.roster)
         self.queues = Queues(self.connection)
+        self.crew = Crew(self.connection)
         self.leases = Leases(self.connection.url, self.connection.patience)
         self.stopping = asyncio.Event()
         self.background: set[asyncio.Task[Any]] = set()
@@ -96,7 +98,7 @@ class Runtime:
         if publisher is None:
             return ""
         card = await card_of(self.connection, debate)
-        return publisher.link(debate, card) if card else ""
+        return publisher.link(debate, card.id) if card.id else ""
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         """Runs work that nobody waits for."""

@@ -6,18 +6,19 @@ import os
 import signal
 import sys
 
+from bot.cli import COMMANDS, main
+
 PRELOADED = [
     *("pytest", "_pytest.config", __name__),
-    *("bot.cli", "bot.app.doctor", "bot.app.serving", "bot.slack.platform", "bot.discord.platform"),
-    *("engine.speakers.anthropic_messages", "engine.speakers.openai_chat", "genai_prices", "chardet"),
+    *sorted({f"bot.cli.{place.partition(':')[0]}" for place, _ in COMMANDS.values()}),
+    *("bot.app.doctor", "bot.app.serving", "bot.slack.platform", "bot.discord.platform"),
+    *("anthropic", "openai", "genai_prices", "chardet"),
 ]
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(PRELOADED)
 
 
 def _become_moot(arguments, env, folder, streams):
-    from bot.cli import main
-
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)

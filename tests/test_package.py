@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from bot.cli import moot
+from bot.cli import COMMANDS, load, moot
 from bot.settings.settings import Config, Settings
 from engine.record.options import Limits
 from jobs.limits.policy import Policy
@@ -18,7 +18,8 @@ ROOT = Path(__file__).parents[1]
 
 def help_page():
     group, sections = click.Context(moot, info_name="moot", terminal_width=110), []
-    for name, command in sorted(moot.commands.items()):
+    for name in sorted(COMMANDS):
+        command = load(name)
         sections.append(f"## moot {name}\n\n```\n{command.get_help(click.Context(command, group, name))}\n```\n")
     lead = "Exit codes: 0 when finished, 1 on failure, 2 on bad usage, 130 after Ctrl-C. This page is generated."
     return "\n".join([f"# The command line\n\n{lead}\n", *sections])
@@ -26,6 +27,12 @@ def help_page():
 
 def test_the_help_page_is_the_real_help():
     assert (ROOT / "docs/help.md").read_text() == help_page()
+
+
+def test_the_list_of_commands_imports_none_of_them():
+    ran = subprocess.run([sys.executable, "-X", "importtime", "-m", "bot", "--help"], cwd=ROOT, capture_output=True)
+    assert all(name.encode() in ran.stdout for name in COMMANDS)
+    assert b"click" in ran.stderr and not re.search(rb"pydantic|redis|anthropic|openai", ran.stderr)
 
 
 def test_every_setting_is_documented():

@@ -3,9 +3,9 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from redis.exceptions import ConnectionError
+from redis.exceptions import ConnectionError, RedisError
 
 from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
@@ -19,6 +19,7 @@ from jobs.storage.connection import Connection
 from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
 
 WORKER_PATIENCE = 300  # a worker holding a paid reply outwaits a restart of Redis
+CLOCK_SECONDS = 30
 log = logging.getLogger(__name__)
 
 
@@ -41,7 +42,7 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
             url = stack.enter_context(embedded.running())
             stack.callback(asyncio.create_task(_revive(embedded)).cancel)
         async with probing(url) as probe:
-            await probe.redis.ping()
+            await probe.set_clock()
         # However few slots a worker has, one workspace cannot take them all.
         at_once = min(config.policy.debates_at_once, max(1, settings.moot_concurrency // 2))
         policy = config.policy.model_copy(update={"debates_at_once": at_once})
@@ -51,6 +52,7 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
         wired.github = GitHub(settings.github_api_url, settings.github_token)
         wired.repositories = config.github_repositories
         stack.push_async_callback(wired.close)
+        stack.callback(asyncio.create_task(_keep_time(connection)).cancel)
         await wired.families.recall()
         yield wired
 
@@ -79,10 +81,18 @@ async def probing(url: str) -> AsyncIterator[Connection]:
         await probe.close()
 
 
+async def _keep_time(connection: Connection) -> None:
+    while True:
+        await asyncio.sleep(CLOCK_SECONDS)
+        with suppress(RedisError):
+            await connection.set_clock()
+
+
 async def _revive(embedded: EmbeddedRedis) -> None:
     while True:
         await asyncio.sleep(2)
         try:
-            await asyncio.to_thread(embedded.ensure)
+            if not embedded.is_running:
+                await asyncio.to_thread(embedded.ensure)
         except EmbeddedError as error:
             log.error("%s", error)

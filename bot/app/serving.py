@@ -10,18 +10,17 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 
 from aiohttp import web
-from prometheus_client import start_http_server
-from redis.exceptions import RedisError
 
 from bot.app import bootstrap, platforms
 from bot.app.logs import start_logging
+from bot.app.watching import FrontEnds, healthz, offer_metrics
 from bot.chat.platform import FrontEnd, Platform
 from bot.settings.ids import names_in
 from bot.settings.settings import Settings, SettingsError
-from engine.speakers.endpoint import warm_up
 from jobs.runtime import Runtime
 from jobs.service import Service
-from jobs.worker.process import shared_queues, working
+from jobs.storage.keys import shared_queues
+from jobs.worker.process import working
 
 log = logging.getLogger(__name__)
 
@@ -42,15 +41,15 @@ async def _process(settings: Settings, chats: dict[str, Platform], *, works: boo
                 log.error("%s", fault)
             runtime.publishers[name] = platform.publisher(Service(runtime))
         if settings.moot_metrics_port:
-            start_http_server(settings.moot_metrics_port, settings.moot_host)
+            offer_metrics(runtime, settings.moot_host, settings.moot_metrics_port)
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, runtime.stopping.set)
         if works:
-            warm_up()
-            await stack.enter_async_context(working(runtime, shared_queues(runtime), settings.moot_concurrency))
+            for speaker in roster.models:
+                await speaker.warm_up()
+            await stack.enter_async_context(working(runtime, shared_queues(chats), settings.moot_concurrency))
             log.info("worker ready")
         gc.freeze()  # what start-up loaded is never garbage, and need not be scanned again
-        gc.set_threshold(20_000)
         yield runtime
 
 
@@ -69,28 +68,16 @@ async def serve(settings: Settings) -> None:
         for name in names_in(settings.config.policy):
             log.error("%s; `moot doctor` finds the id to put in its place", name)
         app = web.Application()
-        ready: dict[str, bool] = {}
-        have_connected: set[str] = set()
+        state = FrontEnds(chats)
         front_ends = {name: platform.front_end(Service(runtime), app) for name, platform in chats.items()}
-
-        async def health(_: web.Request) -> web.Response:
-            try:
-                stored = bool(await asyncio.wait_for(runtime.redis.ping(), 1))
-            except (RedisError, TimeoutError):
-                stored = False
-            live = {name: running and await chats[name].is_connected() for name, running in list(ready.items())}
-            # A platform that never came up, as with a wrong token, does not take the other out of service.
-            serving = len(live) == len(chats) and any(live.values()) and all(live[name] for name in have_connected)
-            return web.json_response({"redis": stored, **live}, status=200 if stored and serving else 503)
-
-        app.router.add_get("/healthz", health)
+        app.router.add_get("/healthz", partial(healthz, runtime, state))
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
         await runner.setup()
         try:
             await web.TCPSite(runner, settings.moot_host, settings.port, backlog=1_024).start()
         except OSError as error:
             raise SettingsError(f"Port {settings.port} cannot be used: {error.strerror}. Set PORT.") from error
-        tasks = [asyncio.create_task(_keep_up(name, run, ready, have_connected)) for name, run in front_ends.items()]
+        tasks = [asyncio.create_task(_keep_up(name, run, state)) for name, run in front_ends.items()]
         await runtime.stopping.wait()
         await runner.cleanup()
         await asyncio.sleep(1)  # requests that were acknowledged reach the journal
@@ -99,14 +86,14 @@ async def serve(settings: Settings) -> None:
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _keep_up(name: str, run: FrontEnd, ready: dict[str, bool], have_connected: set[str]) -> None:
+async def _keep_up(name: str, run: FrontEnd, state: FrontEnds) -> None:
     """One platform's failure never stops the other."""
     pause = 1
 
     def connected() -> None:
         nonlocal pause
-        ready[name] = True
-        have_connected.add(name)
+        state.running[name] = True
+        state.have_connected.add(name)
         pause = 1
         log.info("%s ready", name)
 
@@ -115,6 +102,6 @@ async def _keep_up(name: str, run: FrontEnd, ready: dict[str, bool], have_connec
             await run(connected)
         except Exception:
             log.exception("%s is down; `moot doctor` can say why", name)
-        ready[name] = False
+        state.running[name] = False
         pause = min(2 * pause, 300)
         await asyncio.sleep(pause)

@@ -1,12 +1,15 @@
 """From a question in chat to a debate, or to what must come first: consent, the form, or help."""
 
+import math
+
 from bot.chat import subcommands
 from bot.views import forms
 from bot.views.actions import Action, Verb
 from bot.views.consent import consent_request
 from bot.views.help import short_help
-from bot.views.posts import Form, Post, Reply
+from bot.views.posts import Form, Post, Reply, plain
 from bot.views.words import words_for
+from engine.record.state import Debate
 from engine.text.plain import fold
 from jobs.service import Actor, Download, Proposal, Service
 
@@ -25,8 +28,17 @@ async def begin(service: Service, actor: Actor, proposal: Proposal, download: Do
         return short_help(words_for(actor.person))
     if not proposal.question.strip() and not proposal.options.model_fields_set:
         return await question_form(service, actor, Action(Verb.NEW))
-    await service.starting.open(actor, service.starting.prepare(actor, proposal.question, proposal.options))
-    return None
+    debate = await service.starting.open(actor, service.starting.prepare(actor, proposal.question, proposal.options))
+    return await word_of_a_wait(service, actor, debate)
+
+
+async def word_of_a_wait(service: Service, actor: Actor, debate: Debate) -> Post | None:
+    """For an asker whose channel message is not there yet, and who would otherwise ask again."""
+    seconds = await service.starting.wait_for_card(debate)
+    if seconds is None:
+        return None
+    say = words_for(actor.person)
+    return plain(say("told.in_line", seconds=math.ceil(seconds)) if seconds > 1 else say("told.on_its_way"))
 
 
 async def ask_consent(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Post:

@@ -8,11 +8,10 @@ import re
 from dataclasses import dataclass
 
 from engine.record.options import LONGEST_QUESTION, Options
-from engine.text.plain import clean
+from engine.text.plain import DASHES, clean
 from engine.text.words import Refusal
 from jobs.service import MENTION, OPTIONS, UNIT, Option, People, near, read_options, read_value
 
-DASHES = "--|[—–―−]-?|-[—–]"
 _FLAG = re.compile(rf"(?<!\S)(?P<dash>{DASHES})(?P<name>[A-Za-z][\w-]{{0,40}})(?P<equals> ?= ?|(?!\S))")
 _QUOTED = r"""["“”„'‘’](?P<quoted>[^"“”„'‘’]*)["“”„'‘’](?!\S)"""
 _VALUES = {

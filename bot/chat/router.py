@@ -16,7 +16,17 @@ from bot.views.words import words_for
 from engine.text.parts import part
 from engine.text.plain import clean, fold
 from engine.text.words import Refusal
-from jobs.service import Actor, Attachment, Download, People, Proposal, Service, StorageError, read_options
+from jobs.service import (
+    Actor,
+    Attachment,
+    Download,
+    People,
+    Proposal,
+    Service,
+    StorageError,
+    read_options,
+    what_is_full,
+)
 
 HANDED_BACK = 8_000
 OPEN_TO_OUTSIDERS = (
@@ -33,9 +43,10 @@ async def answered(actor: Actor, work: Awaitable[Reply], typed: str = "") -> Rep
         return await work
     except Refusal as refusal:
         told = refusal.told(words_for(actor.person))
-    except StorageError:
-        log.warning("Redis is out of reach")
-        told = words_for(actor.person)("refusal.storage")
+    except StorageError as error:
+        full = what_is_full(error)
+        log.warning(f"Redis's {full} is full" if full else "Redis is out of reach")
+        told = words_for(actor.person)(f"refusal.{full}_full" if full else "refusal.storage")
     except Exception:
         log.exception("a request failed")
         told = words_for(actor.person)("refusal.fault")

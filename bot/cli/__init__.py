@@ -1,31 +1,73 @@
 """The `moot` command."""
 
+import gc
 import io
+import pkgutil
 import re
 import sys
 
 import click
 
-from bot.chat.command import DASHES
-from bot.cli import debating, deciding, evaluating, operating, reading
+from engine.text.plain import DASHES
+
+# Each command's place in this folder, and its help. A command is imported only when it is called.
+COMMANDS = {
+    "run": ("debating:run", "Hold one debate in the terminal."),
+    "resume": ("debating:resume", "Go on with a debate that was left or failed, or vote on it."),
+    "ask": ("debating:ask", "Ask a follow-up question, answered from a debate's record."),
+    "reopen": ("debating:reopen", "Debate a question again, with a new fact."),
+    "add": ("debating:add", "Add context to a debate, for its next round."),
+    "cancel": ("debating:cancel", "Stop a debate. Its rounds stay on record."),
+    "decision": ("deciding:decision", "Show a decision, change its owner or date, or say how it went."),
+    "list": ("reading:list_", "List the newest debates."),
+    "show": ("reading:show", "Show a debate with its evidence, or export it."),
+    "watch": ("reading:watch", "Watch one debate live, or all of them until Ctrl-C."),
+    "search": ("reading:search", "Find past decisions, by a question or some words."),
+    "usage": ("reading:usage", "Show a month's calls, tokens and spend, and what is left of each cap."),
+    "delete": ("reading:delete", "Delete a debate for good."),
+    "serve": ("operating:serve", "Run the Slack and Discord front ends. With no REDIS_URL, a Redis and a worker too."),
+    "worker": ("operating:worker", "Run debates and deliver them."),
+    "mcp": ("operating:mcp", "Offer debates to an MCP client, over stdio."),
+    "doctor": ("operating:doctor", "Check Redis, tokens, scopes and each model, and say how to fix what fails."),
+    "manifest": ("operating:manifest", "Print the Slack app's manifest."),
+    "export": ("backup:export", "Write everything stored to a new file, or to stdout."),
+    "import": ("backup:import_", "Read an export. Debates that are stored already are left as they are."),
+    "eval": (
+        "evaluating:evaluate",
+        "Measure debates against one model: on a file of questions with known answers, or a folder of open decisions.",
+    ),
+}
+
+
+class LazyGroup(click.Group):
+    """It holds a stand-in for each command, which is enough to list it."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, listed, rest = super().resolve_command(ctx, args)
+        return name, load(name) if name and listed else None, rest
+
+
+def load(name: str) -> click.Command:
+    place, summary = COMMANDS[name]
+    command: click.Command = pkgutil.resolve_name(f"bot.cli.{place}")
+    command.help = summary
+    return command
 
 
 @click.group(
+    cls=LazyGroup,
+    commands=[click.Command(name, help=summary) for name, (_, summary) in COMMANDS.items()],
     context_settings={
         "help_option_names": ["-h", "--help"],
         "token_normalize_func": str.lower,
         "max_content_width": 110,
-    }
+    },
 )
 @click.version_option(package_name="moot-debate", prog_name="moot")
 def moot() -> None:
     """Language models argue it out. Your team decides."""
-
-
-for module in (debating, deciding, reading, operating, evaluating):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            moot.add_command(command)
 
 
 def _as_meant(argument: str) -> str:
@@ -36,6 +78,7 @@ def _as_meant(argument: str) -> str:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # at the usual 700, a third of start-up goes on scanning what the imports have made
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # a bare locale must not lose a finished debate

@@ -135,7 +135,6 @@ async def run(
     as_json: bool,
     **typed: str | bool | None,
 ) -> int | None:
-    """Hold one debate in the terminal."""
     asked = checked_question(" ".join(question))
     brought = extract(arguments.name, _upload(arguments).data)[0] if arguments else ""
     options = read_options(
@@ -163,7 +162,6 @@ async def run(
 async def resume(
     settings: Settings, debate_id: str, chair: str, go_on: bool, out: Path | None, as_json: bool
 ) -> int | None:
-    """Go on with a debate that was left or failed, or vote on it."""
     async with _session(settings, as_json, out) as session:
         service = session.service
         debate = await service.finder.look_up(local_actor(), debate_id)
@@ -182,7 +180,6 @@ async def resume(
 @click.argument("question")
 @runs
 async def ask(settings: Settings, debate_id: str, question: str) -> int | None:
-    """Ask a follow-up question, answered from a debate's record."""
     async with _session(settings) as session:
         debate = await session.service.finder.look_up(local_actor(), debate_id)
         await session.service.steering.ask_follow_up(local_actor(), debate, question)
@@ -195,7 +192,6 @@ async def ask(settings: Settings, debate_id: str, question: str) -> int | None:
 @json_option
 @runs
 async def reopen(settings: Settings, debate_id: str, fact: str, as_json: bool) -> int | None:
-    """Debate a question again, with a new fact."""
     async with _session(settings, as_json) as session:
         debate = await session.service.finder.look_up(local_actor(), debate_id)
         child = await session.service.starting.reopen(local_actor(), debate, fact, attended=not as_json)
@@ -212,7 +208,6 @@ async def reopen(settings: Settings, debate_id: str, fact: str, as_json: bool) -
 async def add(
     settings: Settings, debate_id: str, text: str, files: tuple[Path, ...], constraint: bool, result_of: str
 ) -> None:
-    """Add context to a debate, for its next round."""
     kind: ev.ContextKind = "fact"
     if result_of:
         kind = "result"
@@ -233,7 +228,6 @@ async def add(
 @workspace_option
 @runs
 async def cancel(settings: Settings, debate_id: str, synthesize: bool, workspace: str) -> None:
-    """Stop a debate. Its rounds stay on record."""
     async with in_workspace(settings, workspace) as (service, actor):
         debate = await service.finder.look_up(actor, debate_id)
         if synthesize:

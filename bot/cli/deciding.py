@@ -29,7 +29,6 @@ from engine.text.words import Refusal
 async def decision(
     settings: Settings, debate_id: str, owner: str, date: str, went: str | None, note: str, same: bool, undo: bool
 ) -> None:
-    """Show a decision, change its owner or date, or say how it went."""
     if note and not went:
         raise click.UsageError("--note goes with --went.")
     if undo and (owner or date or went or same):

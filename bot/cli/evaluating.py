@@ -129,7 +129,6 @@ async def evaluate(
     yes: bool,
     as_json: bool,
 ) -> int | None:
-    """Measure debates against one model: on a file of questions with known answers, or a folder of open decisions."""
     named = list(dict.fromkeys(find_mode(name) for each in modes for name in each.split(",")))
     if any(mode.name == "formal" for mode in named):
         raise SettingsError("formal scores a motion and chooses no answer, so it cannot be measured here.")

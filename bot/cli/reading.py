@@ -27,7 +27,6 @@ MOST_WATCHED = 50
 @workspace_option
 @runs
 async def list_(settings: Settings, limit: int, workspace: str) -> None:
-    """List the newest debates."""
     async with in_workspace(settings, workspace) as (service, actor):
         found = await service.finder.newest(actor, "all", limit)
         Screen().show(lists.debate_list(words_for(actor.person), found))
@@ -49,7 +48,6 @@ async def list_(settings: Settings, limit: int, workspace: str) -> None:
 @workspace_option
 @runs
 async def show(settings: Settings, debate_id: str, format_: str | None, out: Path | None, workspace: str) -> None:
-    """Show a debate with its evidence, or export it."""
     async with in_workspace(settings, workspace) as (service, actor):
         debate = await service.finder.look_up(actor, debate_id)
     if out:
@@ -69,7 +67,6 @@ async def show(settings: Settings, debate_id: str, format_: str | None, out: Pat
 @workspace_option
 @runs
 async def watch(settings: Settings, debate_id: str | None, workspace: str) -> None:
-    """Watch one debate live, or all of them until Ctrl-C."""
     async with in_workspace(settings, workspace) as (service, actor):
         if debate_id:
             debate = await service.finder.look_up(actor, debate_id)
@@ -101,7 +98,6 @@ async def _watch_all(service: Service, actor: Actor, screen: Screen) -> None:
 @workspace_option
 @runs
 async def search(settings: Settings, words: tuple[str, ...], workspace: str) -> None:
-    """Find past decisions, by a question or some words."""
     async with in_workspace(settings, workspace) as (service, actor):
         found = await service.decisions.search(actor, " ".join(words))
         Screen().show(lists.search_results(words_for(actor.person), found).parts)
@@ -114,7 +110,6 @@ async def search(settings: Settings, words: tuple[str, ...], workspace: str) -> 
 @workspace_option
 @runs
 async def usage(settings: Settings, month: str, workspace: str) -> None:
-    """Show a month's calls, tokens and spend, and what is left of each cap."""
     async with in_workspace(settings, workspace) as (service, actor):
         used = await service.workspaces.usage(actor, month)
     names = {channel: channel or workspace for channel in used.by_channel}
@@ -126,7 +121,6 @@ async def usage(settings: Settings, month: str, workspace: str) -> None:
 @workspace_option
 @runs
 async def delete(settings: Settings, debate_id: str, workspace: str) -> None:
-    """Delete a debate for good."""
     async with in_workspace(settings, workspace) as (service, actor):
         debate = await service.deleting.look_up(actor, debate_id)
         await service.deleting.delete(actor, debate.id)

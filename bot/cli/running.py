@@ -14,8 +14,8 @@ from bot.app.logs import start_logging
 from bot.settings.settings import Settings, SettingsError
 from engine.text.plain import clean
 from engine.text.secrets import redact
-from engine.text.words import Refusal
-from jobs.service import LOCAL, EmbeddedError, StorageError
+from engine.text.words import Refusal, Words
+from jobs.service import LOCAL, EmbeddedError, StorageError, what_is_full
 
 P = ParamSpec("P")
 FAILURE, BAD_USAGE, INTERRUPTED = 1, 2, 130
@@ -35,10 +35,7 @@ def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | N
         except EmbeddedError as error:
             code, message = FAILURE, str(error)
         except StorageError as error:
-            code, message = (
-                FAILURE,
-                f"Redis cannot be used: {redact(str(error))[0]} Check REDIS_URL, or unset it for the embedded one.",
-            )
+            code, message = FAILURE, _about_redis(error)
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -49,6 +46,12 @@ def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | N
         sys.exit(code)
 
     return invoke
+
+
+def _about_redis(error: StorageError) -> str:
+    if full := what_is_full(error):
+        return Words()(f"refusal.{full}_full")
+    return f"Redis cannot be used: {redact(str(error))[0]} Check REDIS_URL, or unset it for the embedded one."
 
 
 def write_new(path: Path, data: bytes) -> None:

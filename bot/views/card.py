@@ -79,7 +79,9 @@ def progress(debate: Debate, say: Words) -> Part:
 def outage_part(debate: Debate, outage: ev.Delayed) -> Part:
     say = words_for(debate)
     assert outage.failure
-    state = say("card.busy" if outage.failure.kind == "rate_limited" else "card.down")
+    state = say(
+        {"rate_limited": "card.busy", "not_configured": "card.not_set_up"}.get(outage.failure.kind, "card.down")
+    )
     waiting = say.spans("card.outage", speaker=outage.failure.speaker, state=state, until=moment(outage.until))
     return part("text", waiting)
 

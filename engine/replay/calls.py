@@ -3,7 +3,7 @@
 import asyncio
 import random
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Generic
@@ -22,14 +22,22 @@ SHORT_PAUSE = 3  # seconds: a step that can wait without a worker takes no longe
 LONGEST_STREAM = 10  # times the limit on silence, for a server that sends signs of life and nothing else
 
 
+Cover = Callable[[Speaker, Request, Sequence[Usage]], Awaitable[None]]
+"""Waits until the caps have room for a call, after the step's earlier ones. Raises DebateFailed if they never will."""
+
+
+async def uncapped(speaker: Speaker, request: Request, earlier: Sequence[Usage]) -> None:
+    pass
+
+
 class Gate:
     """Decides when calls may go out. This one lets all through; workers share one that keeps limits."""
 
     comes_back = False  # whether a run that stops to wait will be taken up again
 
-    def admit(self, tokens: int) -> AbstractAsyncContextManager[None]:
-        """Held around a step of about this many tokens, until it is journalled."""
-        return nullcontext()
+    def admit(self) -> AbstractAsyncContextManager[Cover]:
+        """Held around a step, until it is journalled."""
+        return nullcontext(uncapped)
 
     async def pace(self, speaker: Speaker, *, can_wait: bool = False) -> float:
         """Waits for the provider's rate limit. With `can_wait`, a long pause that it asked for is returned instead."""
@@ -65,6 +73,7 @@ async def call(
     repair: bool = True,
     can_wait: bool = False,
     paid: list[Usage] | None = None,
+    cover: Cover = uncapped,
 ) -> Attempt[A]:
     """An answer or a failure. Calls are added to `paid` as they go, so that it is right even if this is cancelled.
 
@@ -74,6 +83,7 @@ async def call(
     attempt: Attempt[A] = Attempt(calls=[] if paid is None else paid)
     tries: Counter[str] = Counter()
     while True:
+        await cover(speaker, request, attempt.calls)
         if closed := await gate.pace(speaker, can_wait=can_wait):
             attempt.failure, attempt.pause = Failure(kind="rate_limited", speaker=str(speaker.ref)), closed
             return attempt

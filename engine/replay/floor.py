@@ -214,14 +214,22 @@ class Floor:
             return await self._keep(taking, absent)
         can_wait = gate.comes_back and speaker.streams and outages.can_wait(self.debate, taking.speaker)
         seconds = self.plan.limits.call_seconds
-        async with gate.admit(sum(map(len, request.blocks)) // 3 + 1_500):
+        async with gate.admit() as cover:
             try:
                 attempt = await call(
-                    speaker, request, form.read, gate, seconds, repair=repair, can_wait=can_wait, paid=taking.calls
+                    speaker,
+                    request,
+                    form.read,
+                    gate,
+                    seconds,
+                    repair=repair,
+                    can_wait=can_wait,
+                    paid=taking.calls,
+                    cover=cover,
                 )
                 if can_wait and attempt.may_pass and not request.web_search:  # no debate waits for a search
                     await outages.wait_out(self.journal, attempt)
-            except (asyncio.CancelledError, Waiting):
+            except (asyncio.CancelledError, Waiting, DebateFailed):
                 if taking.calls:
                     taking.interrupted = True
                     await self.journal.append(taking)

@@ -1,19 +1,17 @@
 """Anthropic's Messages API."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from functools import lru_cache
 from typing import Any
 
-import anthropic
-import httpx2
 from pydantic_core import from_json, to_json
 
 from engine.prompts import prompt
 from engine.record.speakers import Usage
 from engine.speakers.abilities import Abilities
-from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json, refusal, unanswered
+from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json
 from engine.speakers.base import Reply, Request, SpeakerError
-from engine.speakers.endpoint import Endpoint, Price, priced, spoken
+from engine.speakers.endpoint import priced, spoken
 from engine.speakers.schema import without_choices
 from engine.text.plain import clean
 
@@ -27,18 +25,20 @@ _STOPS = {
 
 @lru_cache(maxsize=64)
 def _transformed(schema: bytes) -> dict[str, Any]:
+    import anthropic
+
     return anthropic.transform_schema(from_json(schema))
 
 
 class AnthropicSpeaker(ApiSpeaker):
     _path = "/v1/messages"
-    _connection_error = anthropic.APIConnectionError
+    _sdk_name = "anthropic"
 
-    def __init__(
-        self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
-    ) -> None:
-        super().__init__(endpoint, model, price, can)
-        self._client = anthropic.AsyncAnthropic(
+    def _new_client(self) -> Any:
+        import anthropic
+
+        endpoint = self._endpoint
+        return anthropic.AsyncAnthropic(
             api_key=endpoint.api_key or "none",
             base_url=endpoint.base_url or "https://api.anthropic.com",
             max_retries=0,
@@ -72,16 +72,6 @@ class AnthropicSpeaker(ApiSpeaker):
         if config:
             body["output_config"] = config
         return body
-
-    async def _send(self, path: str, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
-        try:
-            return await self._client.post(
-                path, body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
-            )
-        except anthropic.APIStatusError as error:
-            raise refusal(error.response) from error
-        except anthropic.APIConnectionError as error:
-            raise unanswered(error) from error
 
     async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
         message: Json = {}
@@ -117,6 +107,3 @@ class AnthropicSpeaker(ApiSpeaker):
             cache_write_tokens=stored,
             thinking_tokens=(counts.get("output_tokens_details") or {}).get("thinking_tokens") or 0,
         )
-
-    async def close(self) -> None:
-        await self._client.close()

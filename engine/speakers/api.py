@@ -1,9 +1,12 @@
 """What the two model APIs share: a streamed call, made again in a lower form if the server objects to it."""
 
+import asyncio
 import ssl
 from abc import abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
+from importlib import import_module
 from typing import Any
 
 import httpx2
@@ -23,12 +26,17 @@ Json = dict[str, Any]
 Reader = Callable[[Request, AsyncIterator[Json], Usage], Awaitable[Reply]]
 CONNECT_SECONDS = 15
 CONNECTIONS = httpx2.Limits(max_connections=8_000)
+_IMPORTING = ThreadPoolExecutor(1, "moot-import")
 
 
 class ApiSpeaker(Speaker):
+    """Its SDK takes a second or two to import, so that waits for the first call, and other calls go on meanwhile."""
+
     streams = True
     _path: str
-    _connection_error: type[Exception]  # the SDK's own
+    _sdk_name: str
+    _sdk: Any = None
+    _client: Any = None
 
     def __init__(
         self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
@@ -43,14 +51,14 @@ class ApiSpeaker(Speaker):
     def _body(self, request: Request, can: Abilities) -> Json: ...
 
     @abstractmethod
-    async def _send(self, path: str, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
-        """The response with its body unread. An error status raises SpeakerError."""
+    def _new_client(self) -> Any: ...
 
     @abstractmethod
     async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
         """From the events of a stream, or from one whole reply. `so_far` gets what is billed even if that breaks."""
 
     async def speak(self, request: Request) -> Reply:
+        await self._load()
         if request.web_search:
             return await self._search(request)
         first = can = self._abilities.current()
@@ -75,6 +83,31 @@ class ApiSpeaker(Speaker):
     def cost(self, read: int, written: int) -> float | None:
         usage = Usage(model=self._model, input_tokens=read, output_tokens=written)
         return priced(self._endpoint, self._price, usage).cost
+
+    async def warm_up(self) -> None:
+        await self._load()
+        self.cost(1, 1)  # for the price list
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+
+    async def _load(self) -> None:
+        if self._client is None:
+            self._sdk = await asyncio.get_running_loop().run_in_executor(_IMPORTING, import_module, self._sdk_name)
+            self._client = self._client or self._new_client()
+
+    async def _send(self, path: str, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
+        """The response with its body unread. An error status raises SpeakerError."""
+        try:
+            response: httpx2.Response = await self._client.post(
+                path, body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
+            )
+        except self._sdk.APIStatusError as error:
+            raise _refusal(error.response) from error
+        except self._sdk.APIConnectionError as error:
+            raise _unanswered(error) from error
+        return response
 
     async def _search(self, request: Request) -> Reply:
         tool = TOOLS[self._endpoint.api]
@@ -102,17 +135,16 @@ class ApiSpeaker(Speaker):
             if error.usage is None and "event-stream" in response.headers.get("content-type", ""):
                 error.usage = so_far
             raise
-        except (httpx2.TransportError, self._connection_error) as error:
-            raise SpeakerError(
-                "timeout" if unanswered(error).kind == "timeout" else "broke_off", usage=so_far
-            ) from error
+        except (httpx2.TransportError, self._sdk.APIConnectionError) as error:
+            kind = "timeout" if _unanswered(error).kind == "timeout" else "broke_off"
+            raise SpeakerError(kind, usage=so_far) from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise SpeakerError("not_an_api") from error
         finally:
             await response.aclose()
 
 
-def unanswered(error: BaseException) -> SpeakerError:
+def _unanswered(error: BaseException) -> SpeakerError:
     """Why a request got no response at all."""
     cause: BaseException | None = error
     silent = False
@@ -124,7 +156,7 @@ def unanswered(error: BaseException) -> SpeakerError:
     return SpeakerError("timeout", usage=Usage(interrupted=True)) if silent else SpeakerError("unreachable")
 
 
-def refusal(response: httpx2.Response) -> SpeakerError:
+def _refusal(response: httpx2.Response) -> SpeakerError:
     try:
         body = from_json(response.content)
     except ValueError:

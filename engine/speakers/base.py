@@ -81,5 +81,8 @@ class Speaker(ABC):
         """What a call of so many tokens costs in US dollars, if its price is known."""
         return None
 
+    async def warm_up(self) -> None:  # noqa: B027 - most speakers load nothing
+        """Loads now what its first call would otherwise wait for."""
+
     async def close(self) -> None:  # noqa: B027 - most speakers hold nothing
         """Releases connections and processes."""

@@ -83,11 +83,6 @@ def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
     return usage
 
 
-def warm_up() -> None:
-    """Loads the price list now, so that the first call does not hold up a worker's event loop."""
-    priced(Endpoint(name="openai"), None, Usage(model="gpt"))
-
-
 def spoken(text: str, usage: Usage) -> str:
     """A reply without its thinking. An empty one is a failure."""
     if not (answer := _THINKING.sub("", text).strip()):

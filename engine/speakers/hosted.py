@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from engine.speakers.anthropic_messages import AnthropicSpeaker
 from engine.speakers.base import Speaker
 from engine.speakers.endpoint import Endpoint, Price
+from engine.speakers.openai_chat import OpenAISpeaker
 
 DEFAULT_MODELS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6.2-sol"}
 
@@ -13,14 +15,8 @@ def connect(
     endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
 ) -> Speaker:
     """`can` overrides what the model is declared able to do."""
-    # Each SDK takes most of a second to import, so only the one in use is loaded.
-    if endpoint.api == "anthropic":
-        from engine.speakers.anthropic_messages import AnthropicSpeaker
-
-        return AnthropicSpeaker(endpoint, model, price, can)
-    from engine.speakers.openai_chat import OpenAISpeaker
-
-    return OpenAISpeaker(endpoint, model, price, can)
+    kind = AnthropicSpeaker if endpoint.api == "anthropic" else OpenAISpeaker
+    return kind(endpoint, model, price, can)
 
 
 def model(name: str, *, api_key: str = "", base_url: str | None = None) -> Speaker:

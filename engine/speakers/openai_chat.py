@@ -1,17 +1,14 @@
 """OpenAI, and any server that speaks Chat Completions."""
 
 import hashlib
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from typing import Any
-
-import httpx2
-import openai
 
 from engine.record.speakers import Usage
 from engine.speakers.abilities import Abilities
-from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json, refusal, unanswered
+from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json
 from engine.speakers.base import Reply, Request, SpeakerError
-from engine.speakers.endpoint import Endpoint, Price, priced, spoken
+from engine.speakers.endpoint import priced, spoken
 from engine.speakers.errors import error_for
 from engine.speakers.schema import Schema, without_lengths
 from engine.text.plain import clean
@@ -24,13 +21,13 @@ _MARKS = {
 
 class OpenAISpeaker(ApiSpeaker):
     _path = "/chat/completions"
-    _connection_error = openai.APIConnectionError
+    _sdk_name = "openai"
 
-    def __init__(
-        self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
-    ) -> None:
-        super().__init__(endpoint, model, price, can)
-        self._client = openai.AsyncOpenAI(
+    def _new_client(self) -> Any:
+        import openai
+
+        endpoint = self._endpoint
+        return openai.AsyncOpenAI(
             api_key=endpoint.api_key or "none",
             base_url=endpoint.base_url or "https://api.openai.com/v1",
             max_retries=0,
@@ -66,16 +63,6 @@ class OpenAISpeaker(ApiSpeaker):
         elif request.schema and can.output == "json":
             body["response_format"] = {"type": "json_object"}
         return body
-
-    async def _send(self, path: str, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
-        try:
-            return await self._client.post(
-                path, body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
-            )
-        except openai.APIStatusError as error:
-            raise refusal(error.response) from error
-        except openai.APIConnectionError as error:
-            raise unanswered(error) from error
 
     async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
         pieces: list[str] = []
@@ -122,9 +109,6 @@ class OpenAISpeaker(ApiSpeaker):
         if self._endpoint.server == "ollama":
             return read < words * 0.8 or (fills_a_window and read < len(request.as_text()) / 4.5)
         return fills_a_window and read < words
-
-    async def close(self) -> None:
-        await self._client.close()
 
 
 def _content(request: Request, can: Abilities) -> str | list[Json]:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+DASHES = "--|[—–―−]-?|-[—–]"  # what keyboards and editors make of the two hyphens before an option
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 

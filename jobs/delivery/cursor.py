@@ -44,6 +44,7 @@ class Posted(BaseModel):
     since: float = 0  # when the first request was begun
     tries: int = 0
     bookmark: str = ""  # how far looking for it has got
+    send_at: float = 0  # a channel message's place in the line for posts
     edit_at: float = 0  # its place in the line for edits
     copy_number: int = 0  # raised when a deleted message is posted anew, so that its label is new too
 
@@ -104,14 +105,15 @@ class Cursor:
         indexing = to_json(threads.update(self._debate, before, self._thread_ids())).decode()
         pairs = [word for key, entry in changes.items() for word in (key, entry.model_dump_json(exclude_defaults=True))]
         names = [self._lease.duty.meta, self._key]
-        if not await self._connection.script("cursor", names, self._lease.token, LEASE_SECONDS, indexing, *pairs):
+        token = self._lease.token
+        if not await self._connection.patient_script("cursor", names, token, LEASE_SECONDS, indexing, *pairs):
             raise LeaseLost
 
     def _thread_ids(self) -> set[str]:
         return {self[key].id for key in threads.POSTS}
 
 
-async def card_of(connection: Connection, debate: Debate) -> str:
-    """The id of the debate's channel message, or nothing."""
+async def card_of(connection: Connection, debate: Debate) -> Posted:
+    """What is stored of the debate's channel message."""
     raw = await connection.redis.hget(keys.of_debate(debate.workspace, debate.id, "posted"), FIRST_PAGE_OF_CARD)
-    return Posted.model_validate_json(raw).id if raw else ""
+    return Posted.model_validate_json(raw) if raw else _NOTHING

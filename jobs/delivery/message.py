@@ -22,16 +22,23 @@ from pydantic_core import to_json
 from engine import clock
 from engine.record.state import Debate
 from jobs import metrics
-from jobs.delivery.cursor import Cursor, Posted, State
+from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, Cursor, Posted, State
 from jobs.delivery.publisher import Blocked, Body, Page, Place, Publisher, Rejected, Throttled
 from jobs.delivery.results import Done, Later
 from jobs.limits import rates
 from jobs.storage.connection import Connection
 
 T = TypeVar("T")
-LONGEST_SLEEP = 5  # a longer wait for a rate limit gives up the lease
+# Who books further ahead goes first. A channel message books without limit, because its asker has seen nothing yet.
+LONGEST_SLEEP = 5  # for a reply. A longer wait gives up the lease.
+EDIT_AHEAD = 1  # for an edit, under the rates that it shares with posts
+UNNOTICED_SECONDS = 2  # if a channel message has to wait longer, its asker is told
 PLAIN_AFTER = 6  # tries: the message itself may be what the platform chokes on
 log = logging.getLogger(__name__)
+
+
+class Booked(Throttled):
+    """The message has its slot, so many seconds from now."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,7 @@ class Message:
         if self.state is State.SENDING and await self._read_back(last=last):
             return
         await self._wait_for_rate()
-        before = self._entry
+        before = self._entry.model_copy(update={"send_at": 0})
         await self._become(Posted(since=before.since or clock.now(), tries=before.tries + 1))
         body = page.body
         if before.tries >= PLAIN_AFTER and before.tries % 2:
@@ -101,6 +108,8 @@ class Message:
             await self._book_edit()
         if self._entry.edit_at > clock.now():
             return Later(self._entry.edit_at)
+        if shared := self._publisher.rates(self._place, True)[1:]:
+            await self._take_a_slot(shared, EDIT_AHEAD)
         await self._change(digest="", edit_at=0)  # the edit's fate may stay unknown
         request = partial(self._publisher.edit, self._place, self._entry.id, self._label)
         try:
@@ -138,15 +147,27 @@ class Message:
         return bool(found)
 
     async def _wait_for_rate(self) -> None:
-        wait = await rates.book(self._connection, self._publisher.rates(self._place, False), within=LONGEST_SLEEP)
-        if wait > LONGEST_SLEEP:
-            raise Throttled(wait - LONGEST_SLEEP)
+        limits = self._publisher.rates(self._place, False)
+        if self.key != FIRST_PAGE_OF_CARD:
+            await self._take_a_slot(limits, LONGEST_SLEEP)
+            return
+        if not self._entry.send_at and (wait := await rates.book(self._connection, limits)):
+            await self._change(send_at=clock.now() + wait)
+        wait = self._entry.send_at - clock.now()
+        if wait > UNNOTICED_SECONDS:
+            raise Booked(wait)
+        await asyncio.sleep(max(wait, 0))
+
+    async def _take_a_slot(self, limits: list[rates.Rate], ahead: float) -> None:
+        wait = await rates.book(self._connection, limits, within=ahead)
+        if wait > ahead:
+            raise Throttled(max(wait - ahead, LONGEST_SLEEP))  # not sooner, or all who wait would ask again and again
         if wait:
             await asyncio.sleep(wait)
 
     async def _book_edit(self) -> None:
         """It keeps its place in line, and what is sent then is the state as it is by then."""
-        wait = await rates.book(self._connection, self._publisher.rates(self._place, True))
+        wait = await rates.book(self._connection, self._publisher.rates(self._place, True)[:1])
         if wait:
             await self._change(edit_at=clock.now() + wait)
 

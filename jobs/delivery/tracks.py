@@ -9,7 +9,7 @@ from engine import clock
 from engine.record.options import DAY
 from jobs.delivery.cursor import item_of
 from jobs.delivery.lanes import Lane
-from jobs.delivery.message import Context
+from jobs.delivery.message import Booked, Context
 from jobs.delivery.publisher import Blocked, Item, Missing, Throttled, Uncertain
 from jobs.delivery.results import Deleted, Done, Later, Result, Stuck, ThreadGone
 
@@ -36,6 +36,8 @@ class Track:
             if self.work is Work.EDIT:
                 return await self.lane.update(items[0])
             return await self.lane.post(items)
+        except Booked as booked:
+            return Later(clock.now() + booked.seconds)
         except Throttled as throttled:
             return Later(clock.now() + throttled.seconds * random.uniform(1, 1.5))
         except Uncertain:

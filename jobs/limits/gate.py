@@ -1,33 +1,28 @@
 """The gate that workers share: providers' rate limits, and the caps of each workspace and of the deployment."""
 
 import asyncio
+import math
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple, Protocol
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Protocol
 
-from redis.exceptions import RedisError
-
-from engine import clock
-from engine.record.speakers import SHARED_CAP, Failure
-from engine.replay.calls import SHORT_PAUSE, Gate
-from engine.replay.stage import DebateFailed, Waiting
-from engine.speakers.base import Speaker
+from engine.record.speakers import Usage
+from engine.replay.calls import SHORT_PAUSE, Cover, Gate, uncapped
+from engine.replay.stage import Waiting
+from engine.speakers.base import Request, Speaker
 from jobs.limits import rates
-from jobs.limits.policy import Caps, Policy
+from jobs.limits.caps import Amounts, Hold, caps_on, standing
+from jobs.limits.policy import Policy
 from jobs.storage import keys
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE
-from jobs.storage.usage import periods
+from jobs.storage.usage import amounts_of
 
-HOLD_SECONDS = 10  # renewed while the call lasts, so a dead worker's holds soon lapse
+HOLD_SECONDS = 10
 NOTICEABLE_SECONDS = 10
-
-
-class Cap(NamedTuple):
-    period: str
-    unit: str
-    limit: float
+IMAGE_TOKENS = 5_000
+SEARCH_TOKENS = 30_000  # of pages, which a provider's search tool adds to the prompt
 
 
 class Owner(Protocol):
@@ -56,41 +51,36 @@ class SharedGate(Gate):
         self._workspace = workspace
         self._stopping = stopping
         self._owner = owner
+        self._capped = bool(caps_on(policy, workspace))
 
     @asynccontextmanager
-    async def admit(self, tokens: int) -> AsyncIterator[None]:
+    async def admit(self) -> AsyncIterator[Cover]:
+        """A call goes out only while a cap would still have room if every call under way cost all that it can."""
         if self._stopping.is_set():
             raise Waiting(AT_ONCE)  # another worker goes on from here
-        spent = keys.of_workspace(keys.budget_of(self._workspace), "spent")
-        holds = keys.of_workspace(keys.budget_of(self._workspace), "holds")
-        async with (
-            self._within(in_force(self._policy), spent, holds, tokens),
-            self._within(in_force(self._policy.deployment), keys.SPENT, keys.HOLDS, tokens, SHARED_CAP),
-        ):
-            yield
-
-    @asynccontextmanager
-    async def _within(
-        self, caps: dict[str, Cap], spent: str, holds: str, tokens: int, detail: str = ""
-    ) -> AsyncIterator[None]:
-        if not caps:
-            yield
+        if not self._capped:
+            yield uncapped
             return
-        hold = f"{secrets.token_hex(6)}:{tokens}"
-        limits = [word for cap in caps.values() for word in (cap.period, cap.unit, cap.limit)]
-        while (answer := await self._connection.script("hold", [spent, holds], hold, HOLD_SECONDS, *limits)) == "wait":
-            await asyncio.sleep(0.25)
-        if answer != "ok":
-            raise DebateFailed(Failure(kind=list(caps)[int(answer)], detail=detail))
-        keeping = asyncio.create_task(self._keep(holds, hold))
+        hold = Hold(self._connection, self._policy, self._workspace, "calls", secrets.token_hex(6), HOLD_SECONDS)
+        paid: Amounts = {}
+        coming: Amounts = {}
+
+        async def cover(speaker: Speaker, request: Request, earlier: Sequence[Usage]) -> None:
+            nonlocal paid, coming
+            paid, coming = amounts_of(earlier), {}
+            most = await self._most(speaker, request)
+            while not await hold.take(paid, most, must_fit=False):
+                await asyncio.sleep(0.25)
+            coming = most
+
         try:
-            yield
+            async with hold.renewed(lambda: (paid, coming)):
+                yield cover
         finally:
-            keeping.cancel()
-            await self._connection.redis.zrem(holds, hold)
+            await hold.drop()
 
     async def pace(self, speaker: Speaker, *, can_wait: bool = False) -> float:
-        if wait := await rates.book(self._connection, [self._rate(speaker)]):
+        if wait := await rates.book(self._connection, [self._rate(speaker)], patient=True):
             if can_wait and wait > SHORT_PAUSE and await self._connection.redis.exists(_closed(speaker)):
                 return wait
             if wait > NOTICEABLE_SECONDS:
@@ -111,24 +101,22 @@ class SharedGate(Gate):
         per_minute = self._policy.requests_per_minute.get(speaker.provider, 60_000)
         return rates.Rate(f"provider:{speaker.provider}", 60 / per_minute, max(1, int(per_minute / 60)))
 
-    async def _keep(self, key: str, hold: str) -> None:
-        while True:
-            await asyncio.sleep(HOLD_SECONDS / 3)
-            with suppress(RedisError):
-                await self._connection.redis.zadd(key, {hold: HOLD_SECONDS / 3}, xx=True, incr=True)
+    async def _most(self, speaker: Speaker, request: Request) -> Amounts:
+        """What the call can cost. Prose has four bytes a token; two allow for figures and a cache's surcharge."""
+        read = len(request.as_text().encode()) // 2
+        read += IMAGE_TOKENS * bool(request.image) + SEARCH_TOKENS * request.web_search
+        tokens = read + request.max_tokens
+        if (dollars := speaker.cost(read, request.max_tokens)) is not None:
+            return {"tokens": tokens, "microdollars": math.ceil(dollars * 1e6)}
+        # Its server may name a price afterwards. Until the month has an average, calls go singly.
+        guesses = [0.0]
+        for cap in caps_on(self._policy, self._workspace):
+            if cap.unit == "microdollars":
+                so_far = await standing(self._connection, cap)
+                guesses.append(tokens * so_far.a_token if so_far.calls else cap.limit)
+        return {"tokens": tokens, "microdollars": math.ceil(max(guesses))}
 
 
 def _closed(speaker: Speaker) -> str:
     """While this key lasts, a long wait is the provider's doing and not the operator's own limit."""
     return keys.rate(f"provider:{speaker.provider}:closed")
-
-
-def in_force(stated: Caps) -> dict[str, Cap]:
-    day, month = periods(clock.now())
-    caps = {
-        "daily_tokens": Cap(day, "tokens", stated.daily_tokens or 0),
-        "monthly_tokens": Cap(month, "tokens", stated.monthly_tokens or 0),
-        "daily_spend": Cap(day, "microdollars", (stated.daily_usd or 0) * 1e6),
-        "monthly_spend": Cap(month, "microdollars", (stated.monthly_usd or 0) * 1e6),
-    }
-    return {name: cap for name, cap in caps.items() if cap.limit}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine import clock
 from jobs.storage import keys
 from jobs.storage.connection import Connection
 
@@ -14,17 +15,17 @@ class Rate:
     burst: int = 1
 
 
-async def book(connection: Connection, rates: Sequence[Rate], within: float = 1e9) -> float:
+async def book(connection: Connection, rates: Sequence[Rate], within: float = 1e9, *, patient: bool = False) -> float:
     """Seconds until the request may go. Its slot is booked only if that is `within` so many."""
     shapes = [number for rate in rates for number in (rate.interval, rate.burst)]
-    return float(await connection.script("pace", [keys.rate(rate.name) for rate in rates], within, *shapes))
+    script = connection.patient_script if patient else connection.script
+    return float(await script("pace", [keys.rate(rate.name) for rate in rates], within, *shapes))
 
 
 async def left(connection: Connection, rate: Rate) -> int:
     """How many requests could go right now."""
     booked_until = float(await connection.redis.get(keys.rate(rate.name)) or 0)
-    seconds, microseconds = await connection.redis.time()
-    ahead: float = max(0, booked_until - seconds - microseconds / 1e6)
+    ahead = max(0, booked_until - clock.now())
     return max(0, int(rate.burst - ahead / rate.interval))
 
 

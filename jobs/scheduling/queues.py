@@ -1,12 +1,18 @@
 """From what is due to RQ jobs."""
 
 import asyncio
+import hashlib
 import logging
+import math
+import secrets
+from collections import deque
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 from redis.exceptions import RedisError
 from rq import Queue
+from rq.registry import FinishedJobRegistry
 from rq.serializers import JSONSerializer
 
 from engine import clock
@@ -15,9 +21,13 @@ from jobs.storage.connection import Connection
 from jobs.storage.duties import Duty
 
 TASK = "jobs.worker.tasks.perform"
-POSTPONE_SECONDS = 4  # a job that was not begun by then is taken for lost
-ANNOUNCED_SECONDS = 3  # a worker that has not named its models again by then is taken for dead
+POSTPONE_SECONDS = 4  # a job that is by then neither begun nor in the queue is taken for lost
 log = logging.getLogger(__name__)
+
+
+class Backlog(NamedTuple):
+    jobs: int
+    seconds: float  # for which the oldest job, or a duty that no worker has swept, has waited
 
 
 class Queues:
@@ -25,7 +35,7 @@ class Queues:
         self._connection = connection
         self._redis = pools.rq_client(connection.url, pools.FOR_ENQUEUEING)
         self._thread = ThreadPoolExecutor(1, "moot-enqueue")  # RQ is synchronous
-        self._queues: dict[str, Queue] = {}
+        self._claimed: deque[tuple[str, str]] = deque()
 
     async def wake(self, duties: Iterable[Duty]) -> None:
         """Enqueues duties that were just marked, sparing them the wait for a sweep."""
@@ -35,37 +45,66 @@ class Queues:
         except RedisError:
             log.warning("not enqueued; the sweep will")
 
-    async def sweep(self, queue: str, room: int) -> int:
-        """Enqueues what is due and unowned, as far as there is room behind the backlog, whose length it returns."""
-        backlog: int = await self._connection.redis.llen(Queue.redis_queue_namespace_prefix + queue)
-        if room > backlog:
-            await self._claim(queue, room - backlog, "")
-        return backlog
+    async def sweep(self, queue: str, most: int) -> None:
+        """Enqueues what is due, unowned and not enqueued yet."""
+        await self._claim(queue, most, "")
 
-    async def announce_models(self, names: Iterable[str]) -> None:
-        await self._connection.redis.zadd(keys.SERVED_MODELS, dict.fromkeys(names, clock.now() + ANNOUNCED_SECONDS))
+    async def next_due(self, queues: Sequence[str]) -> dict[str, float]:
+        """When each queue's first duty falls due. One command a queue, since an idle worker asks all day."""
+        async with self._connection.redis.pipeline(transaction=False) as pipe:
+            for queue in queues:
+                pipe.zrange(keys.due(queue), 0, 0, withscores=True)
+            firsts = await pipe.execute()
+        return {queue: first[0][1] if first else math.inf for queue, first in zip(queues, firsts, strict=True)}
 
-    async def served_models(self) -> set[str]:
-        """The speakers that live workers on the shared queue have."""
-        return set(await self._connection.redis.zrangebyscore(keys.SERVED_MODELS, clock.now(), "+inf"))
+    async def backlog(self, queue: str) -> Backlog:
+        async with self._connection.redis.pipeline(transaction=False) as pipe:
+            pipe.llen(_list_of(queue))
+            pipe.lindex(_list_of(queue), 0)
+            pipe.zrangebyscore(keys.due(queue), "(0", "+inf", 0, 1, withscores=True)
+            jobs, oldest, unswept = await pipe.execute()
+        times = [clock.now(), *(at for _, at in unswept)]
+        if oldest and (stamp := oldest.rpartition("_")[2]).isdigit():
+            times.append(int(stamp))
+        return Backlog(jobs, times[0] - min(times))
 
     async def _claim(self, queue: str, most: int, member: str) -> None:
-        if claimed := await self._connection.script("sweep", [keys.due(queue)], most, POSTPONE_SECONDS, member):
-            await asyncio.get_running_loop().run_in_executor(self._thread, self._enqueue, queue, claimed)
+        names = [keys.due(queue), _list_of(queue)]
+        if claimed := await self._connection.script("sweep", names, most, POSTPONE_SECONDS, member):
+            self._claimed += [(queue, each) for each in claimed]
+            await asyncio.get_running_loop().run_in_executor(self._thread, self._enqueue)
 
-    def _enqueue(self, queue: str, members: Sequence[str]) -> None:
-        if queue not in self._queues:
-            self._queues[queue] = Queue(queue, connection=self._redis, serializer=JSONSerializer)
-        jobs = [
-            Queue.prepare_data(TASK, [queue, *member.split("|")], timeout=-1, result_ttl=60, failure_ttl=86_400)
-            for member in members
-        ]
-        self._queues[queue].enqueue_many(jobs)
+    def _enqueue(self) -> None:
+        """All that has been claimed by now, in one round trip."""
+        claimed = [self._claimed.popleft() for _ in range(len(self._claimed))]
+        with self._redis.pipeline() as pipe:
+            for queue, member in claimed:
+                job = Queue.prepare_data(
+                    TASK,
+                    [queue, *member.split("|")],
+                    job_id=_job_id(member),
+                    timeout=-1,
+                    result_ttl=60,
+                    failure_ttl=86_400,
+                )
+                Queue(queue, connection=self._redis, serializer=JSONSerializer).enqueue_many([job], pipe)
+            pipe.execute()
 
     async def forget(self, queue: str) -> None:
         """Takes a passing queue out of `rq info`. Enqueueing lists it again."""
-        await self._connection.redis.srem(Queue.redis_queues_keys, Queue.redis_queue_namespace_prefix + queue)
+        await self._connection.redis.srem(Queue.redis_queues_keys, _list_of(queue))
+        await self._connection.redis.delete(FinishedJobRegistry.key_template.format(queue))
 
     def close(self) -> None:
         self._thread.shutdown()
         self._redis.close()
+
+
+def _list_of(queue: str) -> str:
+    return Queue.redis_queue_namespace_prefix + queue
+
+
+def _job_id(member: str) -> str:
+    """The sweep knows a duty's job by its beginning, and `backlog` its age by its end. RQ needs each to be new."""
+    duty = hashlib.sha1(member.encode(), usedforsecurity=False).hexdigest()
+    return f"{duty}_{secrets.token_hex(4)}_{int(clock.now())}"

@@ -31,9 +31,11 @@ from jobs.service.speakers import Offer
 from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
 from jobs.service.voting import LONGEST_REASON
 from jobs.service.workspaces import MonthOfUsage
+from jobs.storage.backup import Lost
 from jobs.storage.channels import ChannelSettings
 from jobs.storage.embedded import EmbeddedError
-from jobs.storage.export_file import read_export
+from jobs.storage.export_file import BadExport, checked_export
+from jobs.storage.fullness import what_is_full
 from jobs.storage.keys import LOCAL
 from jobs.storage.parsing import Unreadable
 
@@ -49,6 +51,7 @@ __all__ = [
     "Actor",
     "Allowance",
     "Attachment",
+    "BadExport",
     "Blocked",
     "Body",
     "ChannelSettings",
@@ -63,6 +66,7 @@ __all__ = [
     "Installed",
     "Item",
     "Listed",
+    "Lost",
     "Missing",
     "ModeNotAllowed",
     "MonthOfUsage",
@@ -84,12 +88,13 @@ __all__ = [
     "Uncertain",
     "Unreadable",
     "all_here_may_see",
+    "checked_export",
     "duration",
     "is_aside",
     "listens",
     "near",
     "note_mention",
-    "read_export",
     "read_options",
     "read_value",
+    "what_is_full",
 ]

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from jobs.limits import rates
-from jobs.limits.gate import in_force
-from jobs.limits.policy import Caps
+from jobs.limits.caps import caps_on, standing
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
-from jobs.storage import keys
 
 Holder = Literal["workspace", "deployment", "person"]
 
@@ -24,16 +22,10 @@ class Allowance:
 
 
 async def allowances(runtime: Runtime, actor: Actor) -> list[Allowance]:
-    found = await _of_caps(runtime, "workspace", runtime.policy, keys.of_workspace(actor.workspace, "spent"))
-    found += await _of_caps(runtime, "deployment", runtime.policy.deployment, keys.SPENT)
+    found = []
+    for cap in caps_on(runtime.policy, actor.workspace):
+        left = max(0, cap.limit - (await standing(runtime.connection, cap)).used)
+        found.append(Allowance("deployment" if cap.shared else "workspace", cap.name, cap.unit, left, cap.limit))
     if not actor.operator and (rate := rules.hourly_rate(runtime.policy, actor)):
         found.append(Allowance("person", "hourly", "requests", await rates.left(runtime.connection, rate), rate.burst))
-    return found
-
-
-async def _of_caps(runtime: Runtime, holder: Holder, stated: Caps, spent: str) -> list[Allowance]:
-    found = []
-    for name, cap in in_force(stated).items():
-        used = int(await runtime.redis.hget(spent, f"{cap.period}|{cap.unit}") or 0)
-        found.append(Allowance(holder, name, cap.unit, max(0, cap.limit - used), cap.limit))
     return found

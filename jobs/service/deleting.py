@@ -3,6 +3,7 @@
 from collections.abc import Awaitable
 
 from engine.record.state import Debate
+from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
@@ -17,14 +18,14 @@ class Deleting:
 
     async def look_up(self, actor: Actor, typed_id: str) -> Debate | Unreadable:
         """What a typed id would delete, if the actor may see it and delete it."""
-        return await self._deletable(actor, self._finder.look_up(actor, typed_id))
+        return await self._deletable(actor, typed_id.strip().lower(), self._finder.look_up(actor, typed_id))
 
     async def delete(self, actor: Actor, debate_id: str) -> None:
         """For an id that `look_up` gave."""
-        await self._deletable(actor, self._runtime.store.load(actor.workspace, debate_id))
+        await self._deletable(actor, debate_id, self._runtime.store.load(actor.workspace, debate_id))
         await self._runtime.delete(actor.workspace, debate_id)
 
-    async def _deletable(self, actor: Actor, reading: Awaitable[Debate]) -> Debate | Unreadable:
+    async def _deletable(self, actor: Actor, debate_id: str, reading: Awaitable[Debate]) -> Debate | Unreadable:
         policy = self._runtime.policy
         try:
             debate = await reading
@@ -34,5 +35,9 @@ class Deleting:
             else:
                 rules.require_admin(policy, actor)
             return unreadable
+        except Refusal:
+            if actor.operator and await self._runtime.indexes.entry_of(actor.workspace, debate_id):
+                return Unreadable(debate_id)  # it is listed, and its journal is lost
+            raise
         rules.require_owner(policy, actor, debate.opened.asker)
         return debate

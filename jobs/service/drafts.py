@@ -9,6 +9,7 @@ from engine.evidence.documents import Upload, add_source, leave_out_images, read
 from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES, check_size
 from engine.record.options import Options
 from engine.record.sources import Material, Materials
+from engine.record.state import Debate
 from engine.text.addresses import URL
 from engine.text.plain import clean, clip, language_of
 from engine.text.secrets import redact
@@ -109,7 +110,7 @@ class Drafts:
 
     async def confirm(
         self, actor: Actor, draft_id: str, download: Download, *, question: str | None = None, mode: str = ""
-    ) -> None:
+    ) -> Debate:
         """Opens the debate. A `question` or `mode` takes the place of the draft's."""
         proposal = await self.recall(actor, draft_id)
         if question is not None:
@@ -124,8 +125,10 @@ class Drafts:
         there = replace(
             actor, channel=proposal.channel, thread=proposal.thread, parent=proposal.parent, request=draft_id
         )
-        await self._starting.open(there, self._starting.prepare(there, proposal.question, proposal.options, materials))
+        new = self._starting.prepare(there, proposal.question, proposal.options, materials)
+        debate = await self._starting.open(there, new)
         await self._stored.drop_draft(actor.workspace, draft_id)
+        return debate
 
     async def _keep(self, actor: Actor, proposal: Proposal, owner: str) -> Draft:
         # The question may still be missing, and the other checks should not wait for it.

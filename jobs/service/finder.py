@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from redis.exceptions import RedisError
+
 from engine.record.ballots import has_voted
 from engine.record.events import Opened
 from engine.record.state import Debate
@@ -12,6 +14,7 @@ from engine.text.plain import likeness
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor, SightUnknown
+from jobs.storage.fullness import what_is_full
 from jobs.storage.indexes import IndexEntry, ListName
 from jobs.storage.parsing import Unreadable
 from jobs.worker.timers import fire_due_timers
@@ -52,7 +55,11 @@ class Finder:
     async def get(self, actor: Actor, debate_id: str) -> Debate:
         """For a click on one of the debate's own messages, which shows that the actor can see it."""
         debate = await self._runtime.store.load(actor.workspace, debate_id)
-        await fire_due_timers(self._runtime, debate)  # a deadline holds even if no worker has noticed it yet
+        try:
+            await fire_due_timers(self._runtime, debate)  # a deadline holds even if no worker has noticed it yet
+        except RedisError as error:
+            if not what_is_full(error):  # it can still be read or deleted, and no vote is stored either
+                raise
         return debate
 
     async def look_up(self, actor: Actor, typed_id: str) -> Debate:

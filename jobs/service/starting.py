@@ -4,6 +4,7 @@ import hashlib
 from contextlib import suppress
 from dataclasses import replace
 
+from engine import clock
 from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.options import Options
@@ -11,6 +12,7 @@ from engine.record.sources import Materials, with_texts
 from engine.record.state import Debate, as_last_edited
 from engine.starting import NewDebate, open_debate, plan
 from engine.text.words import Refusal
+from jobs.delivery.cursor import card_of
 from jobs.delivery.publisher import Blocked, Throttled, Uncertain
 from jobs.runtime import Runtime
 from jobs.service import rules
@@ -69,6 +71,11 @@ class Starting:
             with suppress(WrongPhase):  # a repeat of the request, or a worker, was quicker
                 await self._runtime.start(debate, debate.options.mode, queue)
         return debate
+
+    async def wait_for_card(self, debate: Debate) -> float | None:
+        """About how many seconds from now its channel message is due. None once it is posted."""
+        card = await card_of(self._runtime.connection, debate)
+        return None if card.id else max(card.send_at - clock.now(), 0)
 
     async def start(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
         """No mode means the recommended one."""
@@ -185,25 +192,29 @@ class Starting:
         runtime = self._runtime
         blocked: Blocked | None = None
         tried = False
+        is_left = False  # something, for a worker
 
         async def post(lease: Lease) -> float | None:
-            nonlocal blocked, tried
-            if tried:
-                return AT_ONCE  # someone has used the message already, and what follows from that is for a worker
-            tried = True
-            try:
-                await (await delivery(runtime, debate, lease)).post_card()
-            except Blocked as error:
-                blocked = error
-                return None
-            except (Throttled, Uncertain):
-                return debate.opened.at + 1
-            return AT_ONCE if self._has_replies(debate) else None
+            nonlocal blocked, tried, is_left
+            is_left = tried  # someone has used the message already
+            if not tried:
+                tried = True
+                try:
+                    await (await delivery(runtime, debate, lease)).post_card()
+                    is_left = self._has_replies(debate)
+                except Blocked as error:
+                    blocked = error
+                except (Throttled, Uncertain):
+                    is_left = True
+            return AT_ONCE if is_left else None
 
-        await runtime.leases.hold(duties.duty(debate, "deliver"), post)
+        duty = duties.duty(debate, "deliver")
+        await runtime.leases.hold(duty, post)
         if blocked:
             await runtime.delete(debate.workspace, debate.id)
             raise Refusal(blocked.key, **blocked.values)
+        if is_left:
+            await runtime.queues.wake([duty])
 
     def _has_replies(self, debate: Debate) -> bool:
         """Whether there is more to post than the channel message, such as the rest of a long question."""

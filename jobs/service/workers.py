@@ -9,6 +9,7 @@ from pathlib import Path
 from engine.record.events import Opened
 from engine.record.state import Debate
 from jobs.runtime import Runtime
+from jobs.scheduling.crew import Equipment
 from jobs.storage import keys
 from jobs.worker.process import working
 
@@ -23,7 +24,7 @@ class Workers:
         speakers = self._runtime.roster.speakers
         names = {ref.name for ref in [*lineup.models, *lineup.named, *lineup.offered] if ref.name in speakers}
         portable = not any(speakers[name].needs_this_machine for name in names)
-        if portable and names <= await self._runtime.queues.served_models():
+        if portable and await self._runtime.crew.has(Equipment(speakers=list(names), platforms=[])):
             return keys.RUN_QUEUE
         return f"moot-here-{opened.id}"
 
@@ -36,7 +37,7 @@ class Workers:
         """Whether the debate waits on the shared queue, and no worker serves that."""
         if debate.phase != "running" or debate.plan.queue != keys.RUN_QUEUE:
             return False
-        return not await self._runtime.queues.served_models()
+        return not await self._runtime.crew.alive()
 
     @asynccontextmanager
     async def running(self, debate: Debate) -> AsyncIterator[None]:

@@ -1,17 +1,28 @@
 """Everything stored, as lines of JSON, and back. Indexes and duties are rebuilt from the journals."""
 
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass, field
 
 from engine.record.state import Debate
-from jobs.storage import duties, indexes, keys, texts, threads
+from engine.text.words import Refusal
+from jobs.storage import duties, indexes, keys, texts, threads, usage
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
-from jobs.storage.export_file import Export, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
-from jobs.storage.indexes import Indexes
+from jobs.storage.export_file import Entry, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
+from jobs.storage.indexes import IndexEntry, Indexes
 from jobs.storage.parsing import Unreadable, read_journal
 from jobs.storage.workspaces import WorkspaceStore
+
+
+class Lost(Refusal):
+    """A debate that is listed, and whose journal is gone."""
+
+    def __init__(self, workspace: str, debate_id: str) -> None:
+        super().__init__("unreadable.lost", id=debate_id, workspace=workspace)
+
+
+Report = Callable[[Unreadable | Lost], None]
 
 
 @dataclass
@@ -27,47 +38,59 @@ class Backup:
         self._redis = connection.redis
         self._channels = ChannelStore(connection)
 
-    async def export(self, report: Callable[[Unreadable], None], *, tokens: bool = False) -> AsyncIterator[str]:
-        """A debate that cannot be read is exported as it is, and reported."""
+    async def export(self, report: Report, *, tokens: bool = False) -> AsyncIterator[str]:
+        """A debate that cannot be read is exported as it is, and reported. So is one that is lost."""
         yield Header().model_dump_json()
         for workspace in await WorkspaceStore(self._connection).names():
             yield (await self._workspace_line(workspace, tokens)).model_dump_json()
             for entry in await Indexes(self._connection).oldest_first(workspace):
-                async with self._redis.pipeline() as pipe:
-                    pipe.lrange(keys.of_debate(workspace, entry.debate, "log"), 0, -1)
-                    pipe.hgetall(keys.of_debate(workspace, entry.debate, "posted"))
-                    journal, posted = await pipe.execute()
-                beside = await texts.load_all(self._connection, workspace, entry.debate)
-                if not journal or not await self._redis.exists(keys.of_debate(workspace, entry.debate, "log")):
-                    continue  # deleted meanwhile
-                try:
-                    read_journal(entry.debate, journal)
-                except Unreadable as unreadable:
-                    report(unreadable)
-                    yield unreadable_line(entry.debate, journal, posted, beside)
-                else:
-                    yield debate_line(journal, posted, beside)
+                if line := await self._debate_line(workspace, entry, report):
+                    yield line
         yield Footer().model_dump_json()
 
-    async def restore(self, export: Export) -> Restored:
-        """Nothing is overwritten."""
-        for line in export.workspaces:
-            await self._restore_workspace(line)
-        restored = Restored(unreadable=list(export.unreadable))
-        for exported in export.debates:
-            debate = exported.debate
-            try:
-                commands = _rebuild(exported)
-            except Exception:  # its events parse, but make no sense in this order
-                restored.unreadable.append(Unreadable(debate.id))
-                continue
-            commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, exported.texts)
-            log = keys.of_debate(debate.workspace, debate.id, "log")
-            if await self._connection.script("restore", [log], json.dumps(commands)):
-                restored.added += 1
-            else:
-                restored.already_there += 1
+    async def restore(self, entries: Iterable[Entry]) -> Restored:
+        """One at a time. Nothing is overwritten."""
+        restored = Restored()
+        for entry in entries:
+            match entry:
+                case WorkspaceLine():
+                    await self._restore_workspace(entry)
+                case ExportedDebate():
+                    await self._restore_debate(entry, restored)
+                case Unreadable():
+                    restored.unreadable.append(entry)
         return restored
+
+    async def _debate_line(self, workspace: str, entry: IndexEntry, report: Report) -> str | None:
+        names = [keys.of_debate(workspace, entry.debate, name) for name in ("log", "posted", "texts")]
+        names.append(keys.of_workspace(workspace, "all"))
+        journal, flat, fields, listed = await self._connection.script("snapshot", names, entry.member)
+        if listed and not journal:
+            report(Lost(workspace, entry.debate))
+        beside = await texts.load(self._connection, workspace, entry.debate, texts.digests_in(fields))
+        if not journal or (fields and not await self._redis.exists(names[0])):
+            return None  # deleted meanwhile
+        posted = dict(zip(flat[::2], flat[1::2], strict=True))
+        try:
+            read_journal(entry.debate, journal)
+        except Unreadable as unreadable:
+            report(unreadable)
+            return unreadable_line(entry.debate, journal, posted, beside)
+        return debate_line(journal, posted, beside)
+
+    async def _restore_debate(self, exported: ExportedDebate, restored: Restored) -> None:
+        debate = exported.debate
+        try:
+            commands = _rebuild(exported)
+        except Exception:  # its events parse, but make no sense in this order
+            restored.unreadable.append(Unreadable(debate.id))
+            return
+        commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, exported.texts)
+        log = keys.of_debate(debate.workspace, debate.id, "log")
+        if await self._connection.script("restore", [log], json.dumps(commands)):
+            restored.added += 1
+        else:
+            restored.already_there += 1
 
     async def _workspace_line(self, workspace: str, tokens: bool) -> WorkspaceLine:
         spent = await self._redis.hgetall(keys.of_workspace(workspace, "spent"))
@@ -86,11 +109,10 @@ class Backup:
 
     async def _restore_workspace(self, line: WorkspaceLine) -> None:
         await self._channels.restore(line.workspace, line.settings, line.facts)
+        for name, counts in line.counters.items():
+            await usage.restore(self._connection, line.workspace, name, counts)
         async with self._redis.pipeline() as pipe:
             pipe.sadd(keys.WORKSPACES, line.workspace)
-            for name, counts in line.counters.items():
-                for row, count in counts.items():
-                    pipe.hsetnx(keys.of_workspace(line.workspace, name), row, count)
             for channel in line.suggest:
                 pipe.sadd(keys.of_workspace(line.workspace, "suggest"), channel)
             for person in line.muted:

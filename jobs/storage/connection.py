@@ -2,17 +2,21 @@
 
 import asyncio
 import hashlib
+import time
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from redis.exceptions import NoScriptError
+from redis.exceptions import NoScriptError, ResponseError
 
+from engine import clock
 from jobs.storage import pools
+from jobs.storage.fullness import what_is_full
 
 Command = list[str]
 """A Redis command that a script runs along with others."""
 LARGEST_BATCH = 200
+FULL_RETRY_SECONDS = 1
 _CLOCK = "local time = redis.call('TIME')\nlocal now = time[1] + time[2] / 1e6\n"
 _Call = tuple[str, tuple[str | float, ...], asyncio.Future[Any]]
 
@@ -44,6 +48,23 @@ class Connection:
         if self._sending is None or self._sending.done():
             self._sending = asyncio.create_task(self._send_all())
         return await answer
+
+    async def patient_script(self, name: str, keys: list[str], *args: str | float) -> Any:
+        """Also outwaits a Redis that is full. For work that was paid for or sent, and that no person waits on."""
+        until = time.monotonic() + self.patience
+        while True:
+            try:
+                return await self.script(name, keys, *args)
+            except ResponseError as error:
+                if not what_is_full(error) or time.monotonic() > until:
+                    raise
+            await asyncio.sleep(FULL_RETRY_SECONDS)
+
+    async def set_clock(self) -> None:
+        """Has this process go by the server's time."""
+        asked_at = clock.now()
+        seconds, microseconds = await self.redis.time()
+        clock.follow(seconds + microseconds / 1e6, asked_at)
 
     async def _send_all(self) -> None:
         while self._waiting:

@@ -15,8 +15,6 @@ async def commands(connection: Connection, workspace: str, debate_id: str, journ
         ["ZREM", keys.of_workspace(workspace, "line"), debate_id],
         ["DEL", *keys.all_of_debate(workspace, debate_id)],
     ]
-    if not journal:
-        return removals
     try:
         debate = read_journal(debate_id, journal)
     except Unreadable:

@@ -1,9 +1,12 @@
 """The lines of an export: a header, each workspace followed by its debates, and an end line."""
 
+import io
+import itertools
 import json
 import re
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import IO, Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -56,11 +59,7 @@ class ExportedDebate:
     texts: Texts
 
 
-@dataclass
-class Export:
-    workspaces: list[WorkspaceLine] = field(default_factory=list)
-    debates: list[ExportedDebate] = field(default_factory=list)
-    unreadable: list[Unreadable] = field(default_factory=list)
+Entry = WorkspaceLine | ExportedDebate | Unreadable
 
 
 class BadExport(ValueError):
@@ -83,29 +82,33 @@ def _beside(posted: dict[str, str], texts: Texts) -> str:
     return f'"posted":{json.dumps(posted)},"texts":{json.dumps(texts, ensure_ascii=False)}'
 
 
-def read_export(text: str) -> Export:
-    """Checks the whole file first. Raises BadExport if it is no export or is cut short, but not for a bad debate."""
-    export = Export()
-    lines: list[_OtherLine | ExportedDebate | Unreadable] = []
-    for number, raw in enumerate(text.split("\n"), 1):
-        if not raw.strip():
-            continue
-        line = _read_line(number, raw)
-        lines.append(line)
-        match line:
-            case Header() if line.format > ev.FORMAT:
-                raise BadExport(f"This export has format {line.format}. Upgrade Moot to import it.")
-            case WorkspaceLine():
-                export.workspaces.append(line)
-            case ExportedDebate():
-                export.debates.append(line)
-            case Unreadable():
-                export.unreadable.append(line)
-    if not lines or not isinstance(lines[0], Header):
+def checked_export(file: IO[bytes]) -> Iterator[Entry]:
+    """Reads the file twice, a line at a time: now to check it, raising BadExport, and again for its entries."""
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    lines = io.TextIOWrapper(file, encoding)
+    try:
+        for _ in read_export(lines):
+            pass
+    except UnicodeDecodeError as error:
+        raise BadExport("It is not in UTF-8, as `moot export` writes it, or in UTF-16.") from error
+    lines.seek(0)
+    return read_export(lines)
+
+
+def read_export(lines: Iterable[str]) -> Iterator[Entry]:
+    """Raises BadExport where it turns out to be no export, or cut short, but not for a bad debate."""
+    read = (_read_line(number, raw) for number, raw in enumerate(lines, 1) if raw.strip())
+    last = first = next(read, None)
+    if not isinstance(first, Header):
         raise BadExport("This is not a Moot export: it lacks the first line that `moot export` writes.")
-    if not isinstance(lines[-1], Footer):
+    for last in itertools.chain([first], read):
+        if isinstance(last, Header) and last.format > ev.FORMAT:
+            raise BadExport(f"This export has format {last.format}. Upgrade Moot to import it.")
+        if not isinstance(last, Header | Footer):
+            yield last
+    if not isinstance(last, Footer):
         raise BadExport("This export was cut short: its last line is missing.")
-    return export
 
 
 def _read_line(number: int, raw: str) -> _OtherLine | ExportedDebate | Unreadable:

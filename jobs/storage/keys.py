@@ -1,6 +1,7 @@
 """Every name in Redis. docs/storage.md describes what each holds."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 DebateKey = Literal["log", "meta", "keys", "posted", "texts"]
@@ -10,8 +11,9 @@ TIMER_QUEUE = "moot-timers"
 WORKSPACES = "moot:workspaces"
 FAMILIES = "moot:families"
 SPENT = "moot:spent"
-HOLDS = "moot:holds"
-SERVED_MODELS = "moot:served-models"
+WORKERS = "moot:workers"
+OUTAGES = "moot:outages"
+PROBE = "moot:probe"
 
 
 def platform_of(workspace: str) -> str:
@@ -25,6 +27,11 @@ def budget_of(workspace: str) -> str:
 
 def delivery_queue(platform: str) -> str:
     return f"moot-{platform}"
+
+
+def shared_queues(platforms: Iterable[str]) -> list[str]:
+    """Those of `moot worker`, the most urgent first."""
+    return [*map(delivery_queue, platforms), TIMER_QUEUE, RUN_QUEUE]
 
 
 def of_workspace(workspace: str, name: str) -> str:
@@ -41,6 +48,11 @@ def of_thread(workspace: str, thread: str) -> str:
 
 def all_of_debate(workspace: str, debate: str) -> list[str]:
     return [of_debate(workspace, debate, name) for name in get_args(DebateKey)]
+
+
+def holds(spent: str, pool: str) -> tuple[str, str]:
+    """Beside the counts of a budget: when each hold lapses, and its amounts."""
+    return f"{spent}:{pool}:lapses", f"{spent}:{pool}:held"
 
 
 def due(queue: str) -> str:

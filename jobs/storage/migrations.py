@@ -12,4 +12,5 @@ def commands(workspace: str, debate_id: str, lines: Sequence[str]) -> list[Comma
     events, aside = upgraded(lines)
     log = keys.of_debate(workspace, debate_id, "log")
     rewrites = [["LSET", log, str(place), event] for place, event in enumerate(events)]
-    return [*texts.keep(workspace, debate_id, aside), *rewrites]
+    # At `maxmemory`, a script may go on if it begins with a removal. Otherwise the debate could not even be deleted.
+    return [["DEL", keys.PROBE], *texts.keep(workspace, debate_id, aside), *rewrites]

@@ -14,8 +14,9 @@ RETRY_SECONDS = 0.25
 CONNECTIONS = 40  # of one process, unless it is told otherwise
 FOR_LEASES = 1
 FOR_ENQUEUEING = 1
-FOR_A_WORKER = 3  # it has two threads, and RQ takes a second connection while it watches a key
-SET_ASIDE = FOR_LEASES + FOR_ENQUEUEING + FOR_A_WORKER
+FOR_DEQUEUEING = 1
+FOR_RQ = 2  # its records of a worker's jobs; it takes a second connection while it watches a key
+SET_ASIDE = FOR_LEASES + FOR_ENQUEUEING + FOR_DEQUEUEING + FOR_RQ
 _SOCKETS: dict[str, Any] = {"protocol": 2, "socket_timeout": 10, "socket_connect_timeout": 2}
 
 

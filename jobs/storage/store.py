@@ -11,7 +11,7 @@ from engine.record import events as ev
 from engine.record.sources import Source, Texts
 from engine.record.state import Debate
 from engine.text.words import Refusal
-from jobs.storage import deletion, duties, indexes, keys, migrations, texts, usage
+from jobs.storage import deletion, duties, indexes, keys, migrations, outages, texts, usage
 from jobs.storage.connection import Command, Connection
 from jobs.storage.duties import AT_ONCE, Duty, Lease, LeaseLost
 from jobs.storage.parsing import Unreadable, fields_of, is_outdated, read_journal, read_more
@@ -138,9 +138,11 @@ class Store:
     ) -> tuple[str, list[str]]:
         line = event.model_dump_json()
         ev.EVENT.validate_json(line)  # what could not be read back is never stored
-        commands = indexes.update(debate, event) + usage.count(debate, event) + duties.mark(owed)
+        commands = indexes.update(debate, event) + usage.count(debate, event) + outages.update(event)
+        commands += duties.mark(owed)
         commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, beside or {})
-        outcome, tail = await self._connection.script(
+        script = self._connection.patient_script if lease else self._connection.script
+        outcome, tail = await script(
             "append",
             [keys.of_debate(debate.workspace, debate.id, name) for name in ("log", "meta", "keys")],
             line,

@@ -49,6 +49,5 @@ async def load(connection: Connection, workspace: str, debate_id: str, digests: 
     return texts
 
 
-async def load_all(connection: Connection, workspace: str, debate_id: str) -> Texts:
-    fields = await connection.redis.hkeys(keys.of_debate(workspace, debate_id, "texts"))
-    return await load(connection, workspace, debate_id, list(dict.fromkeys(each.partition(":")[0] for each in fields)))
+def digests_in(fields: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(each.partition(":")[0] for each in fields))

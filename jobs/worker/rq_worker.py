@@ -1,28 +1,40 @@
-"""An RQ worker whose jobs are coroutines on one event loop. RQ's registries stay true for each of them."""
+"""An RQ worker whose jobs are coroutines on one event loop. RQ's registries stay true for each of them.
+
+RQ's own methods take about ten round trips a job, one after another. Here jobs are taken and recorded many at a time,
+so that a distant Redis does not set the pace.
+"""
 
 import asyncio
 import logging
-import threading
-import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
 
+from redis.client import Pipeline
 from redis.exceptions import RedisError
 from rq import Queue, SimpleWorker
-from rq.exceptions import DequeueTimeout
 from rq.executions import Execution
-from rq.job import Job, JobStatus
+from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.utils import now
 from rq.worker import WorkerStatus
 
 from jobs.storage import pools
 
-HEARTBEAT_SECONDS = 15
+T = TypeVar("T")
+HEARTBEAT_SECONDS = 20
 EXPIRY_SECONDS = 60
+BLOCK_SECONDS = 8  # less than a socket's time limit
+MOST_AT_ONCE = 25  # few enough that a burst is shared among workers
 log = logging.getLogger(__name__)
+
+
+class Taken(NamedTuple):
+    queue: Queue
+    job: Job
+    execution: Execution
 
 
 class ManyJobsWorker(SimpleWorker):
@@ -33,100 +45,123 @@ class ManyJobsWorker(SimpleWorker):
     ) -> None:
         super().__init__(
             list(queues),
-            connection=pools.rq_client(url, pools.FOR_A_WORKER),
+            connection=pools.rq_client(url, pools.FOR_RQ),
             serializer=JSONSerializer,
             worker_ttl=20,
-            maintenance_interval=EXPIRY_SECONDS,
             log_job_description=False,
         )
         self._slots = slots
         self._begin = begin
-        self._loop = asyncio.get_running_loop()
-        self.in_flight: dict[Future[None], tuple[Job, Execution]] = {}
-        self.closing = threading.Event()
+        self._popping: Any = pools.async_client(url, pools.FOR_DEQUEUEING, patience=0)
+        self._thread = ThreadPoolExecutor(1, "moot-rq")  # RQ is synchronous
         self._busy: Counter[str] = Counter()
-        self._counting = threading.Lock()
-        self._bookkeeper = ThreadPoolExecutor(1, "moot-rq")
+        self._ended: deque[tuple[Taken, BaseException | None]] = deque()
+        self.in_flight: dict[asyncio.Task[None], Taken] = {}
+        self.job_ended = asyncio.Event()
 
     def room(self, queue: str) -> int:
         return self._slots - self._busy[queue]
 
-    def get_heartbeat_ttl(self, job: Job, working_time: float = 0.0) -> int:
-        return EXPIRY_SECONDS
-
-    def take_jobs(self) -> None:
-        """Blocks until `closing` is set."""
-        beat_at = 0.0
-        while not self.closing.is_set():
+    async def take_jobs(self) -> None:
+        """Until it is cancelled. A job that is lost here is swept again; a worker that is lost here is not."""
+        while True:
             try:
-                if time.monotonic() > beat_at:
-                    self._keep_up()
-                    beat_at = time.monotonic() + HEARTBEAT_SECONDS
-                self._take_one()
-            except DequeueTimeout:
-                continue
-            except Exception as error:  # a job lost here is swept again; a worker lost here is not
-                log.warning("no job could be taken", exc_info=not isinstance(error, RedisError))
-                self.closing.wait(0.5)
+                await self._take_some()
+            except RedisError:
+                await asyncio.sleep(0.5)  # the sweep logs it
+            except Exception:
+                log.exception("no job could be taken")
+                await asyncio.sleep(0.5)
 
-    def retire(self) -> None:
-        self._bookkeeper.shutdown()
+    async def keep_alive(self) -> None:
+        while True:
+            try:
+                await self._on_thread(self._beat, list(self.in_flight.values()))
+            except Exception as error:
+                log.warning("RQ did not hear this worker's heartbeat", exc_info=not isinstance(error, RedisError))
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+
+    async def retire(self) -> None:
         try:
-            self.register_death()
+            await self._on_thread(self.register_death)
         except RedisError:
             log.warning("Redis did not hear that this worker stopped")
+        self._thread.shutdown()
+        self.connection.close()
+        await self._popping.aclose()
 
-    def _take_one(self) -> None:
-        queues = [queue for queue in self.queues if self.room(queue.name) > 0]
-        if not queues:
-            self.closing.wait(0.05)
+    async def _on_thread(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+
+    async def _take_some(self) -> None:
+        with_room = {queue.key: queue for queue in self.queues if self.room(queue.name) > 0}
+        if not with_room:
+            await asyncio.sleep(0.05)
             return
-        found = Queue.dequeue_any(queues, 1, connection=self.connection, serializer=JSONSerializer)
-        if not found:
+        seconds = BLOCK_SECONDS if len(with_room) == len(self.queues) else 0.25  # a full one may soon have room
+        if not (popped := await self._popping.blpop(list(with_room), seconds)):
             return
-        job, queue = found
-        job.redis_server_version = self.get_redis_server_version()
-        execution = self.prepare_execution(job)
-        self.prepare_job_execution(job, remove_from_intermediate_queue=len(queues) == 1)
-        job.started_at = now()
-        future = asyncio.run_coroutine_threadsafe(self._begin(*job.args), self._loop)
-        with self._counting:
+        queue, job_ids = with_room[popped[0]], [popped[1]]
+        if more := min(self.room(queue.name), MOST_AT_ONCE) - 1:
+            job_ids += await self._popping.lpop(queue.key, more) or []
+        for taken in await self._on_thread(self._record_starts, queue, job_ids):
+            task = asyncio.create_task(self._begin(*taken.job.args))
             self._busy[queue.name] += 1
-            self.in_flight[future] = (job, execution)
-        future.add_done_callback(lambda done: self._bookkeeper.submit(self._finish, queue, done))
+            self.in_flight[task] = taken
+            task.add_done_callback(self._end)
 
-    def _finish(self, queue: Queue, future: Future[None]) -> None:
-        with self._counting:
-            self._busy[queue.name] -= 1
-            job, execution = self.in_flight.pop(future)
-        job.ended_at = now()
-        registry = queue.started_job_registry
-        try:
-            if future.cancelled() or (error := future.exception()) is None:
-                job._status = JobStatus.FINISHED
-                self.handle_job_success(job, queue, registry, execution)
-            else:
-                log.warning("job failed; the sweep will enqueue it again", exc_info=error)
-                self.handle_job_failure(job, queue, registry, type(error).__name__, execution=execution)
-            if not self.in_flight:
-                self.set_state(WorkerStatus.IDLE)
-        except RedisError:
-            self.executions.pop(execution.id, None)  # RQ's clean-up finds the job once its heartbeat expires
+    def _end(self, task: asyncio.Task[None]) -> None:
+        taken = self.in_flight.pop(task)
+        self._busy[taken.queue.name] -= 1
+        taken.job.ended_at = now()
+        self._ended.append((taken, None if task.cancelled() else task.exception()))
+        with suppress(RuntimeError):  # it has retired, and RQ's clean-up finds the job
+            self._thread.submit(self._record_ends)
+        self.job_ended.set()
 
-    def _keep_up(self) -> None:
+    def _record_starts(self, queue: Queue, job_ids: list[str]) -> list[Taken]:
+        started = []
+        with self.connection.pipeline(transaction=False) as pipe:
+            for job in filter(None, Job.fetch_many(job_ids, self.connection, JSONSerializer)):
+                job.redis_server_version = self.get_redis_server_version()
+                job.prepare_for_execution(self.name, pipe)
+                started.append(Taken(queue, job, Execution.create(job, EXPIRY_SECONDS, pipe, self.name)))
+            self.set_state(WorkerStatus.BUSY, pipe)
+            pipe.execute()
+        return started
+
+    def _record_ends(self) -> None:
+        ended = [self._ended.popleft() for _ in range(len(self._ended))]
+        # If Redis does not take this, RQ's clean-up finds the jobs once their heartbeats expire.
+        with suppress(RedisError), self.connection.pipeline(transaction=False) as pipe:
+            for (queue, job, execution), error in ended:
+                if error is None:
+                    self._record_success(job, execution, pipe)
+                else:
+                    log.warning("job failed; the sweep will enqueue it again", exc_info=error)
+                    self.handle_job_failure(job, queue, None, type(error).__name__, execution=execution)
+            if ended and not self.in_flight:
+                self.set_state(WorkerStatus.IDLE, pipe)
+            pipe.execute()
+
+    def _record_success(self, job: Job, execution: Execution, pipe: Pipeline) -> None:
+        """What `handle_job_success` does for a job that has no dependents and does not repeat."""
+        assert job.started_at and job.ended_at
+        self.increment_successful_job_count(pipe)
+        self.increment_total_working_time(job.ended_at - job.started_at, pipe)
+        job._handle_success(job.result_ttl, pipe, self.name, execution.id, execution.created_at, job.ended_at)
+        job.cleanup(job.result_ttl, pipe, remove_from_queue=False)
+        self.cleanup_execution(job, pipe, execution)
+
+    def _beat(self, in_flight: list[Taken]) -> None:
         if self.birth_date is None or not self.connection.hexists(self.key, "birth"):
             self.connection.delete(self.key)
             self.register_birth()
-            self.set_state(WorkerStatus.BUSY if self.in_flight else WorkerStatus.IDLE)
-        # On the bookkeeper's thread, so that a job cannot end between being listed and being kept alive.
-        self._bookkeeper.submit(self._beat)
+            self.set_state(WorkerStatus.BUSY if in_flight else WorkerStatus.IDLE)
+        with self.connection.pipeline(transaction=False) as pipe:
+            self.heartbeat(EXPIRY_SECONDS, pipeline=pipe)
+            for _, job, execution in in_flight:
+                execution.heartbeat(job.started_job_registry, EXPIRY_SECONDS, pipeline=pipe)
+            pipe.execute()
         if self.should_run_maintenance_tasks:
             self.run_maintenance_tasks()
-
-    def _beat(self) -> None:
-        with self.connection.pipeline(transaction=False) as pipeline:
-            self.heartbeat(EXPIRY_SECONDS, pipeline=pipeline)
-            for job, execution in list(self.in_flight.values()):
-                if (now() - execution.last_heartbeat).total_seconds() > HEARTBEAT_SECONDS:
-                    execution.heartbeat(job.started_job_registry, EXPIRY_SECONDS, pipeline=pipeline)
-            pipeline.execute()

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import random
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,19 +11,17 @@ from redis.exceptions import RedisError
 from engine import clock
 from engine.record import events as ev
 from engine.record.sections import Paragraph
-from engine.record.sources import Source, Texts
 from engine.record.speakers import Failure
-from engine.record.state import Debate
-from engine.replay.stage import Stage
+from engine.replay.stage import DebateFailed, Stage, Waiting
 from engine.runner import advance
-from engine.text.words import Words
-from jobs import metrics
 from jobs.limits.gate import SharedGate
+from jobs.limits.shares import Share
 from jobs.runtime import Runtime
 from jobs.storage import attempts, keys
-from jobs.storage.duties import AT_ONCE, Duty, Lease, LeaseLost
+from jobs.storage.duties import AT_ONCE, LeaseLost
 from jobs.storage.parsing import Unreadable
 from jobs.storage.store import WrongPhase
+from jobs.worker.journal import LeasedJournal
 
 IN_LINE_SECONDS = 30  # only a safety net: a debate that leaves the line wakes the next
 MOST_UNENDED_RUNS = 4
@@ -48,41 +45,6 @@ class Waits:
 
 
 RunResult = Ended | HandedOver | Waits
-
-
-class LeasedJournal:
-    """`deliver` takes up a delivery beside the debate, without a trip through the queue."""
-
-    def __init__(self, runtime: Runtime, debate: Debate, lease: Lease, deliver: Callable[[Duty], None]) -> None:
-        self.debate = debate
-        self.lease = lease
-        self._runtime = runtime
-        self._deliver = deliver
-
-    async def texts(self, sources: Sequence[Source]) -> Texts:
-        return await self._runtime.store.texts(self.debate, sources)
-
-    async def append(self, event: ev.Event, texts: Texts | None = None) -> None:
-        runtime = self._runtime
-        for duty in await runtime.store.append(self.debate, event, self.lease, beside=texts):
-            if duty.purpose == "deliver" and keys.platform_of(duty.workspace) in runtime.publishers:
-                self._deliver(duty)
-            else:
-                await runtime.queues.wake([duty])
-        metrics.observe(event)
-        if isinstance(event, ev.StepTaken):
-            await runtime.families.note(event)
-        if isinstance(event, ev.Delayed | ev.StepTaken) and event.failure:
-            log.warning("%s", event.failure.told(Words()), extra={"debate": self.debate.id})
-        if event.then:
-            log.info("debate is %s", event.then, extra={"debate": self.debate.id})
-
-    async def confirm(self) -> None:
-        await self._runtime.leases.confirm(self.lease)
-
-    async def delayed(self) -> None:
-        if not isinstance(self.debate.events[-1], ev.Delayed):
-            await self.append(ev.Delayed())
 
 
 async def run_in_turn(runtime: Runtime, journal: LeasedJournal, unended_runs: int) -> float | None:
@@ -129,14 +91,28 @@ async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
     stage.search_tool = runtime.search_tool
     channel = "terminal" if debate.workspace == keys.LOCAL else debate.opened.home
     stage.github = runtime.github.listing(runtime.repositories.get(channel, []))
+    share = Share(runtime.connection, runtime.policy, debate, stage.speakers)
+    result = await _advance(journal, stage, share)
+    if isinstance(result, Ended):
+        await share.give_back()
+    return result
+
+
+async def _advance(journal: LeasedJournal, stage: Stage, share: Share) -> RunResult:
     try:
-        until = await advance(journal, stage)
+        async with share.held():
+            until = await advance(journal, stage)
+    except Waiting as waiting:
+        return Waits(waiting.until)
+    except DebateFailed as failed:
+        await _fail(journal, failed.failures[0])
+        return Ended()
     except WrongPhase:
         return Ended()  # cancelled
     except (LeaseLost, RedisError, Unreadable):
         raise
     except Exception as error:
-        log.exception("the mode failed", extra={"debate": debate.id})
+        log.exception("the mode failed", extra={"debate": journal.debate.id})
         await _fail(journal, Failure(kind="internal", detail=type(error).__name__))
         return Ended()
     if until is None:

@@ -16,7 +16,9 @@ from jobs.storage import attempts, keys
 from jobs.storage.duties import Duty, Lease, LeaseLost
 from jobs.storage.parsing import Unreadable
 from jobs.storage.schedule import HEAD_START_SECONDS
-from jobs.worker.runs import LeasedJournal, run_in_turn
+from jobs.worker.equipment import leave_if_lacking
+from jobs.worker.journal import LeasedJournal
+from jobs.worker.runs import run_in_turn
 from jobs.worker.timers import fire_due_timers
 
 AFTER_A_FAULT_SECONDS = 30
@@ -74,6 +76,9 @@ async def _run(runtime: Runtime, lease: Lease) -> float | None:
         await runtime.leave_line(duty.workspace, duty.debate)
         return None
     journal = LeasedJournal(runtime, debate, lease, deliver=lambda owed: runtime.spawn(perform(runtime, *owed)))
+    if (next_at := await leave_if_lacking(runtime, journal)) is not None:
+        await runtime.leave_line(duty.workspace, duty.debate)
+        return next_at
     return await run_in_turn(runtime, journal, attempts.unended_runs(debate, meta))
 
 

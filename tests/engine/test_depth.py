@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from engine.modes import all_modes
-from engine.replay.calls import Gate
+from engine.replay.calls import Gate, uncapped
 from tests.engine.calls import checking_support, made
 
 SOURCES = ["Median latency is 1.5 s under load."]
@@ -17,9 +17,9 @@ class DepthGauge(Gate):
     deepest = 0
 
     @asynccontextmanager
-    async def admit(self, tokens):
+    async def admit(self):
         depth = self.deepest + 1
-        yield
+        yield uncapped
         self.deepest = max(self.deepest, depth)
 
 

@@ -18,8 +18,9 @@ from engine.record.speakers import Lineup
 from engine.record.turns import Brief
 from engine.record.verdict import Verdict
 from engine.text.words import Refusal
-from jobs.service import Actor, read_export
+from jobs.service import Actor
 from jobs.storage import duties, keys, muted
+from jobs.storage.export_file import read_export
 from jobs.storage.store import Store
 from jobs.worker import tasks, timers
 
@@ -252,7 +253,7 @@ async def test_an_export_keeps_an_undone_close_and_who_turned_messages_off(runti
     await service.direct_messages.switch(BO, BO.workspace, wanted=False)
     lines = [line async for line in service.backup.export(pytest.fail)]
     await runtime.redis.flushall()
-    await service.backup.restore(read_export("\n".join(lines)))
+    await service.backup.restore(read_export(lines))
 
     assert [each.id for each in (await service.finder.awaiting_vote(CY)).debates] == [debate.id]
     assert await service.direct_messages.are_off(BO) and not await service.direct_messages.are_off(CY)

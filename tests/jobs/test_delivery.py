@@ -192,7 +192,7 @@ async def test_every_post_goes_once_and_in_order(courier, chat):
     assert await courier.deliver() is None
     assert chat.shown("channel") == ["voting 0"]
     assert chat.thread == ["1a", "1b", "two"]
-    assert chat.shown("cy") == [f"see link to {await card_of(courier.runtime.connection, courier.debate)}"]
+    assert chat.shown("cy") == [f"see link to {(await card_of(courier.runtime.connection, courier.debate)).id}"]
 
 
 async def test_a_pass_with_nothing_new_renders_only_live_posts_and_asks_nothing(courier, chat):
@@ -485,7 +485,7 @@ async def test_a_fresh_start_is_not_undone_by_an_edit_under_way(courier, chat):
     edit.opened.set()
     await delivering
     assert await courier.deliver() is None
-    assert await card_of(courier.runtime.connection, courier.debate) == chat.places["channel"][1].id
+    assert (await card_of(courier.runtime.connection, courier.debate)).id == chat.places["channel"][1].id
     assert (chat.thread, chat.shown("cy")) == (["one", "two"], ["told"])
 
 

@@ -2,8 +2,8 @@
 
 from engine.record import events as ev
 from engine.record.sources import Material, for_storage
-from jobs.service import read_export
 from jobs.storage import keys, texts
+from jobs.storage.export_file import read_export
 
 
 async def test_a_million_rows_are_stored_in_pieces_and_survive_export_and_import(runtime, service, traces):
@@ -16,7 +16,7 @@ async def test_a_million_rows_are_stored_in_pieces_and_survive_export_and_import
     exported = "\n".join([line async for line in service.backup.export(print)])
     await runtime.store.delete(debate.workspace, debate.id)
     assert await traces(debate) == []
-    assert (await service.backup.restore(read_export(exported))).added == 1
+    assert (await service.backup.restore(read_export(exported.split("\n")))).added == 1
     assert await runtime.store.texts(debate, sources) == beside and await runtime.redis.ttl(key) == -1
 
 

@@ -13,7 +13,8 @@ from engine.record.options import DAY, Options, Person
 from engine.record.verdict import Verdict
 from engine.starting import plan
 from engine.text.words import Refusal
-from jobs.service import LOCAL, Actor, Channels, ChannelSettings, ModeNotAllowed, read_export
+from jobs.service import LOCAL, Actor, Channels, ChannelSettings, ModeNotAllowed
+from jobs.storage.export_file import read_export
 from tests.released.restore import DEBATES, export_text, restore_redis
 
 ANA = Actor(LOCAL, Person(id="ana"), "C1")
@@ -209,8 +210,8 @@ async def test_facts_and_settings_survive_an_export_and_a_released_export_has_th
     exported = "\n".join([line async for line in service.backup.export(print)])
 
     await runtime.redis.flushall()
-    await service.backup.restore(read_export(export_text()))
+    await service.backup.restore(read_export(export_text().split("\n")))
     assert await service.administering.here(actor) == ChannelSettings()
-    await service.backup.restore(read_export(exported))
+    await service.backup.restore(read_export(exported.split("\n")))
     assert await service.administering.here(actor) == settings
     assert await service.standing.here(actor) == facts and len(facts.all) == 2

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import time
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -56,6 +57,38 @@ class Forwarder(Relay):
     async def _serve(self, reader, writer):
         self.most_at_once = max(self.most_at_once, self.open_connections)
         await self._join(reader, writer, self.target)
+
+
+class Distance(Relay):
+    """Puts a server `seconds` away, there and back. That can be changed while connections are open."""
+
+    def __init__(self, target, seconds):
+        self.target, self.seconds = target, seconds
+
+    async def _serve(self, reader, writer):
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self.target)
+        await asyncio.gather(self._copy_late(reader, far_writer), _copy(far_reader, writer))
+
+    async def _copy_late(self, reader, writer):
+        on_the_way = asyncio.Queue()
+
+        async def arrive():
+            while True:
+                at, data = await on_the_way.get()
+                await asyncio.sleep(at - time.monotonic())
+                if not data or writer.is_closing():
+                    return
+                writer.write(data)
+
+        arriving = asyncio.create_task(arrive())
+        try:
+            while data := await reader.read(2**20):
+                on_the_way.put_nowait((time.monotonic() + self.seconds, data))
+            on_the_way.put_nowait((0, b""))
+            await arriving
+        finally:
+            arriving.cancel()
+            writer.close()
 
 
 class Proxy(Relay):

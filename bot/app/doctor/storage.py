@@ -6,8 +6,10 @@ from typing import Any
 from redis.exceptions import ResponseError
 
 from bot.app import bootstrap
+from bot.app.platforms import PLATFORMS
 from bot.chat.findings import Finding
 from bot.settings.settings import Settings
+from jobs.service.health import examine
 from jobs.storage.embedded import OLDEST
 
 
@@ -22,7 +24,9 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         except ResponseError:
             advice = "Make sure that it persists and evicts nothing."
             findings = [Finding("warn", "Redis answers, but hides its settings", advice)]
-        if settings.redis_url and not await runtime.queues.served_models():
+        health = await examine(runtime, [each.name for each in PLATFORMS if each.is_configured(settings)])
+        findings += [Finding("warn" if health.stores else "fail", text) for text in health.problems.values()]
+        if settings.redis_url and not health.workers:
             findings.append(Finding("warn", "No worker is running", "Start `moot worker`."))
     for finding in findings:
         yield finding

@@ -37,7 +37,10 @@ async def confirm_draft(click: Click) -> Reply:
 
 async def _confirm(click: Click, question: str | None = None, mode: str = "") -> Reply:
     actor = _drafter(click)
-    await click.service.drafts.confirm(actor, click.action.target, click.download, question=question, mode=mode)
+    draft = click.action.target
+    debate = await click.service.drafts.confirm(actor, draft, click.download, question=question, mode=mode)
+    if waiting := await asking.word_of_a_wait(click.service, actor, debate):
+        return waiting
     return None if actor.workspace == click.actor.workspace else click.told("told.started")
 
 

@@ -21,14 +21,6 @@ from engine.text.words import Notice, Refusal
 PATIENCE = 5  # its seconds are of CPU, and on a busy machine it may be this many times as long in getting them
 _PLACES = ThreadPoolExecutor(limits.AT_ONCE, thread_name_prefix="moot-files")
 _OUTCOME: TypeAdapter[Notice | Materials] = TypeAdapter(Notice | Materials)
-# The package is entered without its __init__, which takes two seconds to import the models' SDKs.
-_START = f"""
-import sys, types
-sys.modules["engine"] = types.ModuleType("engine")
-sys.modules["engine"].__path__ = [{str(Path(__file__).parents[2])!r}]
-from {__name__} import main
-main()
-"""
 
 
 class Order(BaseModel):
@@ -48,8 +40,8 @@ def parse_in_child(order: Order, data: bytes) -> Future[Materials]:
 
 def _run(order: Order, data: bytes) -> Materials:
     # Not multiprocessing, which would import the caller's main module again. The child gets none of the keys.
-    command = [sys.executable, "-P", "-c", _START]
-    paths = os.pathsep.join(filter(None, sys.path))
+    command = [sys.executable, "-P", "-m", __name__]
+    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), *sys.path]))
     pipe = subprocess.PIPE
     with (
         subprocess.Popen(
@@ -96,3 +88,7 @@ def main() -> None:
     except Refusal as refusal:
         outcome = refusal.notice
     sys.stdout.buffer.write(_OUTCOME.dump_json(outcome))
+
+
+if __name__ == "__main__":
+    main()

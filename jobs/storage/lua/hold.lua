@@ -1,22 +1,51 @@
--- Sets tokens aside for a call, so that calls at once cannot overrun a cap together. Each cap is three
--- arguments: its period, its unit and its limit. Returns 'ok', 'wait', or the position of the cap that is met.
-local spent, holds = KEYS[1], KEYS[2]
-local hold, seconds = ARGV[1], ARGV[2]
-redis.call('ZREMRANGEBYSCORE', holds, '-inf', now)
-local held = 0
-for _, other in ipairs(redis.call('ZRANGE', holds, 0, -1)) do
-  if other ~= hold then held = held + tonumber(string.match(other, '%d+$')) end
+-- Sets amounts aside under caps, so that what is under way cannot overrun one together. A hold has amounts that are
+-- `paid` and not yet counted, and amounts that are `coming`. Each budget is three keys: what it has spent, when its
+-- holds lapse, and their amounts with the totals. Returns 'ok', 'wait', or the position of the cap that is met.
+local id, seconds, hold, caps = ARGV[1], tonumber(ARGV[2]), cjson.decode(ARGV[3]), cjson.decode(ARGV[4])
+
+local function count(budget, held, sign)
+  for kind, amounts in pairs(held) do
+    for unit, amount in pairs(amounts) do
+      if amount > 0 then redis.call('HINCRBY', KEYS[budget + 2], kind .. '|' .. unit, sign * amount) end
+    end
+  end
 end
-local crowded = false
-for index = 3, #ARGV, 3 do
-  local period, unit, limit = ARGV[index], ARGV[index + 1], tonumber(ARGV[index + 2])
-  local used = tonumber(redis.call('HGET', spent, period .. '|' .. unit) or 0)
-  local tokens = tonumber(redis.call('HGET', spent, period .. '|tokens') or 0)
-  if used >= limit then return tostring(index / 3 - 1) end
-  -- Held tokens are priced at the period's average; until there is one, calls go singly.
-  local unknown = unit ~= 'tokens' and tokens == 0 and held > 0
-  crowded = crowded or unknown or used + held * (unit == 'tokens' and 1 or used / math.max(tokens, 1)) >= limit
+
+local function drop(budget, name)
+  redis.call('ZREM', KEYS[budget + 1], name)
+  local held = redis.call('HGET', KEYS[budget + 2], name)
+  if held then
+    redis.call('HDEL', KEYS[budget + 2], name)
+    count(budget, cjson.decode(held), -1)
+  end
 end
-if crowded then return 'wait' end
-redis.call('ZADD', holds, now + seconds, hold)
-return 'ok'
+
+local function number(key, field) return tonumber(redis.call('HGET', key, field) or 0) end
+
+for budget = 1, #KEYS, 3 do
+  for _, lapsed in ipairs(redis.call('ZRANGEBYSCORE', KEYS[budget + 1], '-inf', now)) do drop(budget, lapsed) end
+  drop(budget, id)
+end
+
+local answer = 'ok'
+for position, cap in ipairs(caps) do
+  local spent, totals = KEYS[3 * cap.budget + 1], KEYS[3 * cap.budget + 3]
+  local used = number(spent, cap.period .. '|' .. cap.unit) + number(totals, 'paid|' .. cap.unit)
+  used = used + (hold.paid[cap.unit] or 0)
+  local others = number(totals, 'coming|' .. cap.unit)
+  if used >= cap.limit then
+    answer = tostring(position - 1)
+    break
+  end
+  if others > 0 and used + others + cap.needs >= cap.limit then answer = 'wait' end
+end
+
+if answer ~= 'ok' then hold.coming = {} end
+if seconds > 0 then
+  for budget = 1, #KEYS, 3 do
+    redis.call('ZADD', KEYS[budget + 1], now + seconds, id)
+    redis.call('HSET', KEYS[budget + 2], id, cjson.encode(hold))
+    count(budget, hold, 1)
+  end
+end
+return answer

@@ -8,7 +8,8 @@ from jobs.limits.roster import Roster
 from jobs.runtime import Runtime
 from jobs.service import Service
 from jobs.storage.connection import Connection
-from jobs.worker.process import shared_queues, working
+from jobs.storage.keys import shared_queues
+from jobs.worker.process import working
 from tests.standins import discord_permissions as may
 from tests.standins import discord_rules
 from tests.standins.discord_gateway import PRIVILEGED
@@ -110,7 +111,7 @@ async def test_a_second_opinion_from_simcord(redis, models):
     runtime = Runtime(Connection(redis.url), roster)
     bot = MootClient(Service(runtime))
     runtime.publishers["discord"] = DiscordPublisher(Service(runtime), bot, "unused")
-    async with working(runtime, shared_queues(runtime), 4), simcord.run(bot) as env:
+    async with working(runtime, shared_queues(runtime.publishers), 4), simcord.run(bot) as env:
         channel = env.create_guild().create_text_channel("general")
         runtime.policy.discord_servers.append(str(env.guild.id))
         ana = env.guild.add_member(env.create_user("ana"))

@@ -3,8 +3,8 @@
 import pytest
 
 from engine.record.state import as_last_edited
-from jobs.service import read_export
 from jobs.storage.backup import Backup
+from jobs.storage.export_file import read_export
 from tests.bot.scenarios.test_administering import change
 from tests.bot.scenarios.test_following_through import decide, id_of
 from tests.standins import discord_payloads
@@ -137,7 +137,7 @@ async def test_the_index_follows_a_thread_that_is_posted_again_deleted_and_impor
     lines = [line async for line in backup.export(print)]
     await world.redis.store.delete(team.workspace, id_of(card))
     assert await indexed() == []
-    assert (await backup.restore(read_export("\n".join(lines)))).added == 1
+    assert (await backup.restore(read_export(lines))).added == 1
     await team.tell("bo", card, "Popcorn time.")
 
 

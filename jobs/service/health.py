@@ -1,0 +1,84 @@
+"""What an operator needs to know of Redis, the queues and the providers."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+
+from redis.exceptions import RedisError
+
+from jobs.runtime import Runtime
+from jobs.scheduling.queues import Backlog
+from jobs.storage import keys, outages
+from jobs.storage.fullness import Full, what_is_full
+
+PATIENCE = 1  # seconds for each question to Redis
+DISTANT_SECONDS = 0.01
+STUCK_SECONDS = 30
+
+
+@dataclass
+class Health:
+    answers: bool = False
+    full: Full | None = None
+    round_trip: float = 0  # seconds
+    backlogs: dict[str, Backlog] = field(default_factory=dict)
+    workers: int = 0
+    awaited: list[str] = field(default_factory=list)  # speakers
+
+    @property
+    def stores(self) -> bool:
+        return self.answers and not self.full
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """Each as a sentence, under a name that a program can look for."""
+        found = {}
+        if not self.answers:
+            found["redis_unreachable"] = "Redis does not answer, or takes no writes."
+        if self.full == "disk":
+            found["disk_full"] = "Redis cannot write to its disk. Nothing new is stored until there is room."
+        if self.full == "memory":
+            found["memory_full"] = (
+                "Redis is at maxmemory. Nothing new is stored until that is raised or debates are deleted."
+            )
+        if self.round_trip >= DISTANT_SECONDS:
+            found["redis_distant"] = f"A round trip to Redis takes {self.round_trip * 1_000:.0f} ms."
+        if stuck := {queue: each for queue, each in self.backlogs.items() if each.seconds >= STUCK_SECONDS}:
+            waits = ", ".join(f"{each.seconds:.0f} s in {queue}" for queue, each in stuck.items())
+            found["queue_stuck"] = f"Work has waited {waits}. Workers running: {self.workers}."
+        if self.awaited:
+            found["provider_down"] = f"Debates are waiting for {', '.join(self.awaited)}."
+        return found
+
+
+async def examine(runtime: Runtime, platforms: list[str]) -> Health:
+    health = Health()
+    try:
+        async with asyncio.timeout(PATIENCE):
+            health.full = await _try_a_write(runtime)
+        health.answers = True
+        async with asyncio.timeout(2 * PATIENCE):
+            health.round_trip = min([await _round_trip(runtime) for _ in range(3)])  # this process may be busy
+            for queue in keys.shared_queues(platforms):
+                health.backlogs[queue] = await runtime.queues.backlog(queue)
+            health.workers = len(await runtime.crew.alive())
+            health.awaited = await outages.awaited(runtime.connection)
+    except (RedisError, TimeoutError):
+        pass
+    return health
+
+
+async def _try_a_write(runtime: Runtime) -> Full | None:
+    try:
+        await runtime.redis.set(keys.PROBE, 1, ex=10)
+    except RedisError as error:
+        if full := what_is_full(error):
+            return full
+        raise
+    return None
+
+
+async def _round_trip(runtime: Runtime) -> float:
+    began = time.monotonic()
+    await runtime.redis.time()
+    return time.monotonic() - began

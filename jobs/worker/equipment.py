@@ -1,0 +1,67 @@
+"""A worker pays for a debate only if it can seat every speaker, and show the team what they say."""
+
+import logging
+
+from engine import clock
+from engine.record import events as ev
+from engine.record.speakers import Failure
+from engine.record.state import Debate
+from jobs.runtime import Runtime
+from jobs.scheduling.crew import Equipment
+from jobs.storage import keys
+from jobs.storage.duties import AT_ONCE
+from jobs.worker.journal import LeasedJournal
+
+ABSENT = "not_configured"
+LOOK_AGAIN_SECONDS = 10
+log = logging.getLogger(__name__)
+
+
+def equipment_of(runtime: Runtime, worker: str = "") -> Equipment:
+    return Equipment(worker=worker, speakers=list(runtime.roster.speakers), platforms=list(runtime.publishers))
+
+
+async def leave_if_lacking(runtime: Runtime, journal: LeasedJournal) -> float | None:
+    """Returns when the run is next due, unless this worker is to go on with it."""
+    debate = journal.debate
+    if debate.plan.queue != keys.RUN_QUEUE or not debate.busy:
+        return None
+    needed = _needed_for(debate)
+    if not (lacking := equipment_of(runtime).lacks(needed)):
+        return None
+    if await runtime.crew.has(needed):
+        next_at = AT_ONCE
+    elif set(lacking) & set(needed.platforms) or await _waits_for(lacking[0], journal):
+        next_at = clock.now() + LOOK_AGAIN_SECONDS
+    else:
+        return None
+    named = ", ".join(f"a token for {name}" if name in needed.platforms else name for name in lacking)
+    log.warning("left to another worker, because this one lacks %s", named, extra={"debate": debate.id})
+    return next_at
+
+
+def _needed_for(debate: Debate) -> Equipment:
+    lineup = debate.plan.lineup
+    speakers = [ref.name for ref in [*lineup.models, *lineup.named] if ref.kind != "person"]
+    platforms = [] if debate.workspace == keys.LOCAL else [keys.platform_of(debate.workspace)]
+    return Equipment(speakers=list(dict.fromkeys(speakers)), platforms=platforms)
+
+
+async def _waits_for(speaker: str, journal: LeasedJournal) -> bool:
+    """As for a provider that is down, and then the debate stops.
+
+    The speaker may be gone for good. So a question after the verdict does not wait, and nor does a second try.
+    """
+    debate = journal.debate
+    stopped_for_it = any(each.kind == ABSENT for failed in debate.all(ev.Failed) for each in failed.failures)
+    if debate.phase != "running" or stopped_for_it:
+        return False
+    failure = Failure(kind=ABSENT, speaker=speaker)
+    outage = debate.outages.get(speaker)
+    if outage is None or outage.failure != failure:
+        outage = ev.Delayed(failure=failure, until=clock.now() + 60 * debate.plan.limits.outage_minutes)
+        await journal.append(outage)
+    if clock.now() < outage.until:
+        return True
+    await journal.append(ev.Failed(failures=[failure]))
+    return False

@@ -1,0 +1,3 @@
+from tests.jobs.conftest import begin, runtime
+
+__all__ = ["begin", "runtime"]

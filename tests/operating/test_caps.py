@@ -1,0 +1,60 @@
+"""A cap holds under a burst, and what it pays for finishes."""
+
+import asyncio
+
+import pytest
+
+from engine.replay.stage import DebateFailed
+from jobs.limits.caps import Hold
+from jobs.limits.policy import Caps, Policy
+from jobs.storage.backup import Backup
+from jobs.storage.export_file import read_export
+from tests.bench.money import PRICES, burst
+from tests.standins.loopback import until
+
+QUESTION = "REST or GraphQL for our public API?"
+
+
+async def test_a_burst_spends_the_cap_on_whole_debates_and_refuses_the_rest_unpaid(deploy, redis, models, slack):
+    moot = await deploy(slack, models, config=f"{PRICES}[policy]\ndaily_usd = 2\n", REDIS_URL=redis.url)
+    await asyncio.gather(moot.start(), moot.worker())
+    spent = await burst(await slack.new_team(), models, redis, debates=8, mode="quick")
+    assert spent.verdicts in (2, 3) and 1 < spent.on_verdicts == spent.in_all <= 2
+
+
+async def test_a_second_try_at_a_step_needs_room_of_its_own_and_the_first_is_counted(deploy, models):
+    moot = await deploy(models, config="[policy]\ndaily_tokens = 5000\n", MOOT_MODELS="openai:gpt-test")
+    models.rule(stop="length", thinking=8_000)
+    ran = await moot.run("run", QUESTION, "--mode", "quick", "--json")
+    assert "daily cap on tokens" in ran.json["errors"][0]
+    assert len(models.calls) == ran.json["receipt"]["calls"] == 1
+
+
+def holds(runtime, seconds=60):
+    policy = Policy(daily_tokens=1_000, deployment=Caps(daily_tokens=1_500))
+    return lambda workspace, name: Hold(runtime.connection, policy, workspace, "calls", name, seconds)
+
+
+async def test_what_is_under_way_counts_against_the_workspace_and_the_deployment(runtime):
+    hold, call = holds(runtime), {"tokens": 800}
+    taken = [await hold(where, name).take({}, call, must_fit=False) for where, name in ("a1", "a2", "a3", "b4")]
+    assert taken == [True, True, False, False]
+    await hold("a", "1").drop()
+    assert await hold("b", "4").take({}, call, must_fit=False)
+    with pytest.raises(DebateFailed):
+        await hold("a", "2").take({"tokens": 1_000}, call, must_fit=False)
+
+
+async def test_a_dead_workers_hold_lapses(runtime):
+    assert await holds(runtime, seconds=0.2)("a", "dead").take({}, {"tokens": 5_000}, must_fit=False)
+    await until(lambda: holds(runtime)("a", "next").take({}, {"tokens": 1}, must_fit=False))
+    assert await runtime.redis.hget("moot:a:spent:calls:held", "coming|tokens") == "1"
+
+
+async def test_an_import_brings_the_spend_back_once_for_the_caps_that_are_shared(runtime):
+    spent = '"counters":{"spent":{"2027-01|tokens":70}}'
+    workspaces = [f'{{"kind":"workspace","workspace":"{name}",{spent}}}' for name in ("slack:T1", "discord:dm-1")]
+    for _ in range(2):
+        await Backup(runtime.connection).restore(read_export(['{"kind":"moot-export"}', *workspaces, '{"kind":"end"}']))
+    totals = [await runtime.redis.hget(key, "2027-01|tokens") for key in ("moot:spent", "moot:discord:dm:spent")]
+    assert totals == ["140", "70"]

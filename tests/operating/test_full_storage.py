@@ -1,0 +1,126 @@
+"""A Redis with no room on its disk, or in its memory."""
+
+import json
+import os
+import re
+import sys
+
+import psutil
+import pytest
+
+from jobs.storage import embedded
+from jobs.storage.connection import Connection
+from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
+from tests.deployment import full_disk, full_memory, redis_with_a_disk_that_fills
+from tests.released.restore import DEBATES, restore_redis
+from tests.standins.loopback import free_port, until
+
+QUESTION = "REST or GraphQL for our public API?"
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only there can a running server's limits be set")
+
+
+def servers_in(folder):
+    found = psutil.process_iter(["name", "cwd"])
+    return [each for each in found if each.info["cwd"] == str(folder) and "-server" in each.info["name"]]
+
+
+@pytest.fixture
+async def own_redis(tmp_path, monkeypatch):
+    """A client of the embedded Redis that a deployment in this folder starts."""
+    monkeypatch.setenv("PATH", f"{redis_with_a_disk_that_fills(tmp_path)}:{os.environ['PATH']}")
+    connection = Connection(EmbeddedRedis(tmp_path / "data" / "redis").url)
+    yield connection.redis
+    await connection.close()
+
+
+@pytest.mark.parametrize(("what", "full"), [pytest.param("disk", full_disk, marks=on_linux), ("memory", full_memory)])
+async def test_people_are_refused_and_paid_replies_wait_for_room(own_redis, deploy, models, slack, what, full):
+    moot = await deploy(slack, models, MOOT_METRICS_PORT=str(port := free_port()))
+    await moot.serve()
+    team = await slack.new_team()
+    done = await team.ask("ana", QUESTION, mode="quick")
+    await team.shows(done, "Recommendation")
+    opening = models.hold(lambda call: call.round == 1)
+    running = await team.ask("ana", QUESTION, mode="cross-model")
+    await until(lambda: opening.hits == 2)
+
+    async with full(own_redis):
+        opening.gate.set()
+        await (await team.debate("bo", "Tabs or spaces?")).told(f"out of {what}")
+        await (await team.click("bo", done, "REST")).told("not saved")
+        await (await team.moot("bo", "list")).told("REST or GraphQL")
+        status, body = await moot.healthz()
+        assert status == 503 and not body["redis"] and f"{what}_full" in body["problems"]
+        assert (await moot.metrics(port))[f'moot_redis_full{{of="{what}"}}'] == 1
+        exported = await moot.run("export")
+        assert exported.code == 0 and exported.out.count('"kind":"debate"') == 2
+        refused = await moot.run("run", QUESTION, "--json")
+        assert refused.code == 1 and f"out of {what}" in refused.err
+        assert len(servers_in(moot.folder / "data" / "redis")) == 1
+
+    await team.sees(running, "What do we decide?")
+    assert len(models.calls) == 6 + 13
+    assert "problems" not in await moot.health()
+
+
+@on_linux
+async def test_the_last_command_leaves_a_server_running_that_could_not_write_all_it_has(own_redis, tmp_path):
+    server = EmbeddedRedis(tmp_path / "data" / "redis")
+    (command := server.running()).__enter__()
+    async with full_disk(own_redis):
+        command.__exit__(None, None, None)
+        assert await own_redis.get("the first write to fail") == "1"
+    await until(lambda: _has_written(own_redis))
+    with server.running():
+        pass
+    await until(lambda: not server.is_running)
+
+
+async def _has_written(client):
+    return (await client.info())["aof_last_write_status"] == "ok"
+
+
+def test_a_server_that_has_lost_its_socket_gets_no_twin(tmp_path, monkeypatch):
+    monkeypatch.setattr(embedded, "SILENT_SECONDS", 0.1)
+    with (server := EmbeddedRedis(tmp_path)).running() as url:
+        socket = url.removeprefix("unix://")
+        os.rename(socket, f"{socket}.moved")
+        try:
+            with pytest.raises(EmbeddedError, match="does not answer"):
+                server.ensure()
+            assert len(servers_in(tmp_path)) == 1
+        finally:
+            os.rename(f"{socket}.moved", socket)
+
+
+async def test_at_maxmemory_debates_of_any_age_can_be_deleted(deploy, redis, models, slack):
+    await restore_redis(redis.client)
+    old = DEBATES["slack-voting"]
+    moot = await deploy(slack, models, REDIS_URL=redis.url)
+    overdue = (await moot.run("run", QUESTION, "--mode", "quick", "--vote", "0.1s", "--json")).json["id"]
+    async with full_memory(redis.client):
+        for arguments in ([overdue], [old["id"], "--workspace", old["workspace"]]):
+            deleted = await moot.run("delete", *arguments)
+            assert deleted.code == 0, deleted.err
+            assert await redis.client.keys(f"moot:*{arguments[0]}*") == []
+        assert "at maxmemory" in (await moot.run("doctor")).out
+
+
+async def test_an_export_that_lacks_an_evicted_debate_fails_and_says_how_to_mend_it(deploy, redis, models):
+    moot = await deploy(models, REDIS_URL=redis.url)
+    kept, evicted = [(await moot.run("run", QUESTION, "--mode", "quick", "--json")).json["id"] for _ in range(2)]
+    await redis.client.delete(f"moot:local:debate:{evicted}:log")
+    exported = await moot.run("export")
+    assert exported.code == 1 and kept in exported.out and json.loads(exported.out.splitlines()[-1]) == {"kind": "end"}
+    assert (await moot.run(*re.search(r"`moot (.*)`", exported.err)[1].split())).code == 0
+    assert (await moot.run("export")).code == 0
+
+
+@on_linux
+async def test_an_export_that_cannot_be_written_fails_and_leaves_no_file(deploy, redis, models):
+    moot = await deploy(models, REDIS_URL=redis.url)
+    await moot.run("run", QUESTION, "--mode", "quick", "--json")
+    for line in ('ulimit -f 4; exec "$0" -m bot export cut.jsonl', 'exec "$0" -m bot export > /dev/full'):
+        process = await moot.spawn("-c", line, sys.executable, command=["sh"])
+        assert await process.wait() == 1 and "Traceback" not in process.log.read_text()
+    assert not (moot.folder / "cut.jsonl").exists()

@@ -1,0 +1,70 @@
+"""Workers whose settings or clocks are not the front end's."""
+
+import re
+import sys
+import time
+
+import pytest
+
+from engine import clock
+from engine.record import events as ev
+from tests.standins.loopback import until
+
+QUESTION = "REST or GraphQL for our public API?"
+A_MINUTE_SLOW = "import time; real = time.time; time.time = lambda: real() - 60; from bot.cli import main; main()"
+
+
+async def worker_with(moot, **changes):
+    settings, moot.env = moot.env, moot.env | changes
+    await moot.worker()
+    moot.env = settings
+
+
+@pytest.mark.parametrize(
+    ("lacking", "named"),
+    [({"SLACK_BOT_TOKEN": ""}, "a token for slack"), ({"MOOT_MODELS": "anthropic:claude-test"}, "openai:gpt-test")],
+)
+async def test_a_worker_leaves_a_debate_that_it_lacks_something_for(deploy, redis, models, slack, lacking, named):
+    moot = await deploy(slack, models, REDIS_URL=redis.url)
+    await moot.serve()
+    await worker_with(moot, **lacking)
+    card = await (team := await slack.new_team()).ask("ana", QUESTION, mode="cross-model")
+    await until(lambda: f"this one lacks {named}" in moot.logs)
+    if "MOOT_MODELS" in lacking:
+        await team.shows(card, "openai:gpt-test, which is not set up on any worker")
+    assert models.calls == []
+
+    await moot.worker()
+    await team.sees(card, "What do we decide?")
+    assert len(models.calls) == 13
+
+
+async def test_a_model_that_no_worker_gets_stops_the_debate_unpaid(deploy, redis, models, slack):
+    moot = await deploy(slack, models, config="[limits]\noutage_minutes = 0.00001\n", REDIS_URL=redis.url)
+    await moot.serve()
+    await worker_with(moot, MOOT_MODELS="anthropic:claude-test")
+    card = await (team := await slack.new_team()).ask("ana", QUESTION, mode="quick")
+    await team.shows(card, "openai:gpt-test is not set up on the worker")
+    assert models.calls == []
+    await team.click("ana", card, "Retry")  # with whoever there is
+    await team.sees(card, "Verdict")
+
+
+async def test_a_vote_lasts_as_long_as_was_asked_though_the_worker_is_a_minute_slow(deploy, redis, models, slack):
+    moot = await deploy(slack, models, REDIS_URL=redis.url)
+    await moot.spawn("worker", command=[sys.executable, "-c", A_MINUTE_SLOW])
+    await moot.serve()
+    began, team = time.time(), await slack.new_team()
+    card = await team.ask("ana", f"{QUESTION} --vote 50s", mode="quick")
+    await team.shows(card, "Recommendation")
+    await (await team.click("bo", card, "REST")).told("Your vote")
+    debate = await redis.store.load(team.workspace, re.search(r"\b[0-9a-f]{10}\b", card.text)[0])
+    assert debate.deadline > began + 50 and all(step.at > began for step in debate.all(ev.StepTaken))
+
+
+@pytest.mark.parametrize(("told", "moves"), [(160, 58), (40, -60), (101, 0)])
+def test_the_clock_moves_no_further_than_a_slow_answer_proves(monkeypatch, told, moves):
+    monkeypatch.setattr(clock, "_ahead", 0)
+    monkeypatch.setattr(clock.time, "time", lambda: 102)
+    clock.follow(told, asked_at=100)
+    assert clock.now() == 102 + moves

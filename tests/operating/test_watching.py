@@ -1,0 +1,55 @@
+"""What `/healthz` and the metrics say of trouble that does not stop `moot serve`."""
+
+import time
+
+from engine import clock
+from tests.standins.loopback import free_port, until
+from tests.standins.proxy import Distance
+
+QUESTION = "REST or GraphQL for our public API?"
+
+
+async def test_a_distant_redis_and_a_provider_that_is_down_show_until_they_end(deploy, redis, models, slack):
+    async with Distance(redis.port, 0.02) as distance:
+        moot = await deploy(slack, models, REDIS_URL=f"redis://127.0.0.1:{distance.port}")
+        await moot.worker()
+        moot.env["MOOT_METRICS_PORT"] = str(port := free_port())
+        await moot.serve()
+        models.rule(lambda call: call.model == "gpt-test", status=529, headers={"Retry-After": "4"})
+        card = await (team := await slack.new_team()).ask("ana", QUESTION, mode="quick")
+        await team.shows(card, "Waiting for openai:gpt-test")
+        problems, metrics = (await until(moot.health))["problems"], await moot.metrics(port)
+        assert set(problems) == {"redis_distant", "provider_down"} and "gpt-test" in problems["provider_down"]
+        assert metrics["moot_redis_round_trip_seconds"] >= 0.02 and metrics["moot_workers"] == 1
+        assert metrics['moot_provider_down{speaker="openai:gpt-test"}'] == 1
+
+        models.rules.clear()
+        distance.seconds = 0
+        await team.sees(card, "Verdict")
+        assert "provider_down" not in await moot.problems()
+
+
+async def test_a_queue_that_no_worker_serves_shows_how_long_it_has_waited(runtime, begin, deploy, slack, monkeypatch):
+    with monkeypatch.context() as a_minute_ago:
+        a_minute_ago.setattr(clock, "now", lambda: time.time() - 60)
+        await begin()
+        await runtime.queues.sweep("moot", 10)
+    moot = await deploy(slack, REDIS_URL=runtime.connection.url, MOOT_MODELS="openai:gpt", OPENAI_API_KEY="unused")
+    moot.env["MOOT_METRICS_PORT"] = str(port := free_port())
+    await moot.serve()
+    assert " s in moot. Workers running: 0." in (await moot.problems())["queue_stuck"]
+    metrics = await moot.metrics(port)
+    assert metrics['moot_jobs_queued{queue="moot"}'] == 1 and metrics['moot_queue_wait_seconds{queue="moot"}'] >= 60
+
+
+async def test_a_duty_whose_job_still_waits_is_not_enqueued_again_and_a_lost_one_is(runtime, begin):
+    debate = await begin()
+
+    async def swept_once_overdue():
+        await runtime.redis.zadd("moot:due:moot", {f"{debate.workspace}|{debate.id}|run": 0})
+        await runtime.queues.sweep("moot", 10)
+        return (await runtime.queues.backlog("moot")).jobs
+
+    assert [await swept_once_overdue() for _ in range(3)] == [1, 1, 1]
+    await runtime.redis.delete("rq:queue:moot")
+    assert await swept_once_overdue() == 1
