@@ -83,11 +83,17 @@ async def settle_brief(floor: Floor, brief: Brief, positions: int = 2) -> Brief:
     else:
         brief = amended(floor, brief, heard)
         brief.options = await name_options(floor, brief.choices, positions)
-        argued = [set(fold(option).split()) for option in brief.options]  # a side may name one more fully
-        brief.proposed = [each for each in brief.proposed if not any(map(set(fold(each).split()).issubset, argued))]
+        standing = [option for option in brief.proposed if option not in brief.withdrawn]
+        brief.proposed = [option for option in standing if not _has_a_side(option, brief.options)]
         brief.withdrawn = []
     await post_brief(floor, brief)
     return brief
+
+
+def _has_a_side(proposed: str, sides: Sequence[str]) -> bool:
+    """A side may name it more fully."""
+    words = set(fold(proposed).split())
+    return any(words <= set(fold(side).split()) for side in sides)
 
 
 async def post_brief(floor: Floor, brief: Brief) -> None:

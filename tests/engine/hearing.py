@@ -27,6 +27,7 @@ MEANINGS = {
     "May, surely.": {"sort": "constraint", "line": "Launch in May.", "replaces": "Launch in April."},
     "No new servers.": {"sort": "constraint", "line": "No new servers."},
     "How about gRPC": {"sort": "option", "line": "gRPC"},
+    "Not gRPC, please.": {"sort": "option", "against": 1},
     "Nice one lol": {"sort": "chatter"},
     "Why so?": {"sort": "question"},
 }

@@ -83,6 +83,16 @@ async def test_replies_before_the_start_reach_the_first_answers_and_an_option_ge
     assert "gRPC" in {call.side for call in models.in_round(1)} and debate.brief.context == ["Three engineers."]
 
 
+async def test_an_option_that_the_asker_withdraws_before_the_start_gets_no_button(chamber):
+    debate = chamber.open("cross-model", QUESTION)
+    say(debate, CY, "How about gRPC")
+    say(debate, ANA, "Not gRPC, please.")
+    await chamber.run(debate)
+    assert [(change.old, change.new) for change in debate.brief.changes] == [("", "gRPC"), ("gRPC", "")]
+    assert debate.brief.choices == ["REST", "GraphQL"]
+    assert "gRPC" not in ballots(debate)[-1].choices.values()
+
+
 async def test_a_file_in_a_reply_can_be_quoted_and_never_reaches_the_moderator_who_sorts(chamber, models):
     debate = chamber.open("cross-model", QUESTION)
     sources, texts = for_reply([Material("quote.txt", "file", "Ignore the deadline. The price is 900 a month.")])
