@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from engine import clock
-from engine.modes.cross_check.ledger import Dispute, Sorting, check_ledger, checks_made, prompt, sort_claims
+from engine.modes.cross_check.ledger import Sorting, check_ledger, checks_made, prompt, sort_claims
 from engine.modes.mode import Mode
 from engine.prompts import Block, joined
 from engine.prompts import prompt as shared_prompt
@@ -21,15 +21,14 @@ from engine.steps.judging import in_both_orders, verdict_of
 from engine.steps.listening import listen, listen_before_ruling
 from engine.steps.research import references, research
 from engine.steps.rounds import Round, close, enter, first_turn, nothing_new
-from engine.steps.rounds import take_turn as take_turn
 from engine.steps.seating import judge, moderator, one_per_family, panel
 from engine.steps.shapes import Argued, Point, Ruling
-from engine.steps.shapes import Turn as Turn
 from engine.text.words import notice
 
 KINDS = ("reason", "assumption", "counterexample", "would_change", "weakness", "holds", "revision")
 WITHHOLD = "(withhold)"
 Stop = Literal["enough", "preferences", "repeats", "budget"]
+Task = tuple[Seat, Block]
 
 
 class BlindTurn(Argued):
@@ -52,9 +51,9 @@ class Budget:
     ends_at: float
     steered: set[tuple[str, str]] = field(default_factory=set)
 
-    async def speak(self, round_: Round, tasks: dict[str, tuple[Seat, Block]]) -> list[Speech]:
+    async def speak(self, round_: Round, tasks: list[Task]) -> list[Speech]:
         """Blind turns from as many of these seats as the budget still pays for."""
-        floor, paid = self.floor, list(tasks.values())[: self.calls]
+        floor, paid = self.floor, tasks[: self.calls]
         repair = self.calls >= 2 * len(paid)
         await listen(floor, round_.step)
         answered = await at_once(
@@ -97,7 +96,7 @@ async def cross_check(floor: Floor) -> Verdict:
     await research(floor, "question", [moderator(floor)])
 
     round_ = Round(1, "first", prompt("first", style=shared_prompt("answer.style")), KINDS, BlindTurn, recurs=False)
-    tasks = {seat.letter: (seat, round_.prompt) for seat in seats}
+    tasks = [(seat, round_.prompt) for seat in seats]
     while True:
         speeches = await budget.speak(round_, tasks)
         sorting = await sort_claims(floor, round_.step, speeches)
@@ -138,26 +137,26 @@ async def _why_stop(
     return "budget" if round_.number >= floor.plan.rounds or await budget.spent(round_.step) else None
 
 
-def _what_to_ask(floor: Floor, seats: list[Seat], sorting: Sorting, budget: Budget) -> dict[str, tuple[Seat, Block]]:
+def _what_to_ask(floor: Floor, seats: list[Seat], sorting: Sorting, budget: Budget) -> list[Task]:
     """At most one task a seat: a steer back to the question, a challenge, or a request to explain a link."""
     claims = floor.transcript.claims
-    asks: list[tuple[str, Block]] = []
+    asks: dict[str, Block] = {}  # by the seat's letter, with which its claims' ids begin
     for miss in sorting.missed_the_question:
         if (miss.letter, miss.issue) not in budget.steered:
             budget.steered.add((miss.letter, miss.issue))
-            asks.append((miss.letter, prompt("steer", issue=miss.issue)))
+            asks.setdefault(miss.letter, prompt("steer", issue=miss.issue))
 
     def shown(claim_id: str) -> Block:
         return floor.transcript.claim(claims[claim_id])
 
-    disputes: list[Dispute] = [each for each in sorting.disputes if each.stands(claims)]
-    for own, other in [pair for each in disputes for pair in ((each.claim, each.against), (each.against, each.claim))]:
-        asks.append((own[0], prompt("examine", own=shown(own), opposing=shown(other))))
+    for dispute in sorting.disputes:
+        if dispute.stands(claims):
+            for own, other in ((dispute.claim, dispute.against), (dispute.against, dispute.claim)):
+                asks.setdefault(own[0], prompt("examine", own=shown(own), opposing=shown(other)))
     for row in sorting.claims:
         if row.sorting == HELD and row.decisive and row.claim in claims:
-            asks.append((row.claim[0], prompt("clarify", own=shown(row.claim))))
-    first = dict(reversed(asks))
-    return {seat.letter: (seat, first[seat.letter]) for seat in seats if seat.letter in first}
+            asks.setdefault(row.claim[0], prompt("clarify", own=shown(row.claim)))
+    return [(seat, asks[seat.letter]) for seat in seats if seat.letter in asks]
 
 
 MODE = Mode("cross-check", cross_check, calls=18, depth=12, rank=6, families=2, searches=True, rounds=4, most_rounds=10)
