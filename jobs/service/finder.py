@@ -90,10 +90,10 @@ class Finder:
 
     async def among(self, actor: Actor, entries: Iterable[IndexEntry], most: int) -> Found:
         """The first of these that the actor may see."""
-        return await self._visible(actor, entries, most)
+        return await self._linked(await self._read(actor, entries, most))
 
     async def newest(self, actor: Actor, name: ListName, most: int = 10) -> Found:
-        return await self._visible(actor, await self._runtime.indexes.newest(actor.workspace, name, most), most)
+        return await self.among(actor, await self._runtime.indexes.newest(actor.workspace, name, most), most)
 
     async def awaiting_vote(self, actor: Actor, most: int = 10) -> Found:
         entries = await self._runtime.indexes.newest(actor.workspace, "voting", most)
@@ -111,9 +111,6 @@ class Finder:
             if debate.verdict and likeness(debate.question, opened.question) >= SIMILAR_FROM:
                 return debate
         return None
-
-    async def _visible(self, actor: Actor, entries: Iterable[IndexEntry], most: int) -> Found:
-        return await self._linked(await self._read(actor, entries, most))
 
     async def _linked(self, read: _Read) -> Found:
         listed = [Listed(debate, await self.link(debate)) for debate in read.debates]
