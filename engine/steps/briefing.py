@@ -10,7 +10,7 @@ from engine.record.turns import Brief
 from engine.replay.floor import Floor
 from engine.replay.stage import both
 from engine.speakers.schema import Answer, Name, Sentence, line, several
-from engine.steps.first_answers import answer_blind, answering
+from engine.steps.first_answers import answer_blind, who_answers
 from engine.steps.listening import amended, as_said, hear, read_brought, unheard
 from engine.steps.options import name_options, named_in
 from engine.steps.reading import read_materials
@@ -40,7 +40,7 @@ async def write_brief(
     """
     await gather_input(floor)
     if first:
-        draft, _ = await both(draft_brief(floor), answer_blind(floor, answering(floor, first)))
+        draft, _ = await both(draft_brief(floor), answer_blind(floor, who_answers(floor, first)))
     else:
         draft = await draft_brief(floor)
     brief = await settle_brief(floor, draft, positions)

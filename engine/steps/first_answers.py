@@ -17,7 +17,7 @@ from engine.text.words import notice
 MOST_FAMILIES = 3
 
 
-def answering(floor: Floor, speakers: Sequence[SpeakerRef]) -> list[SpeakerRef]:
+def who_answers(floor: Floor, speakers: Sequence[SpeakerRef]) -> list[SpeakerRef]:
     """One model of each family among these speakers, or one model twice."""
     models = [each for each in speakers if each.kind == "model"] or floor.plan.lineup.models[:1]
     families = one_per_family(models)[:MOST_FAMILIES]

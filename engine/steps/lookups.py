@@ -19,7 +19,7 @@ from engine.speakers.schema import A, Choices, Prose
 from engine.steps.reading import room
 from engine.text.words import Text
 
-MOST_ROUNDS = 2
+MOST_REQUESTS = 2
 RESULTS_IN_THE_ROOM = 14
 
 
@@ -45,7 +45,7 @@ async def ask_looking(
     own = transcript.unshared[step] = []
     has_room = sum(len(each.result) for each in transcript.look_ups.values()) < room(floor)
     while True:
-        rounds = int(min(MOST_ROUNDS + 1 - len(chain), max(most_calls - 1 - repair, 0))) if has_room else 0
+        rounds = int(min(MOST_REQUESTS + 1 - len(chain), max(most_calls - 1 - repair, 0))) if has_room else 0
         results = joined(prompt("lookups.own"), look_up_blocks(own), by="\n") if own else Block()
         asked = [*blocks[:-1], joined(results, blocks[-1], _offer(tools, kind, rounds))]
         form, mend = LookingForm(kind, choices or {}, open=rounds > 0), repair and most_calls > 1

@@ -41,7 +41,7 @@ class Spoken(Answer):
         raise NotImplementedError
 
 
-def lines_of(text: str) -> list[str]:
+def paragraphs_of(text: str) -> list[str]:
     """A person's paragraphs or list items, with code blocks kept whole."""
     pieces = re.findall(r"```.*?```|[^\n]+", text, re.DOTALL)
     return [line for piece in pieces if (line := re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", piece).strip())] or [text]
@@ -53,7 +53,7 @@ class Turn(Spoken):
 
     @classmethod
     def from_prose(cls, text: str, choices: Choices) -> Self:
-        headline, *rest = lines_of(text)
+        headline, *rest = paragraphs_of(text)
         return cls(headline=headline, points=[Point(text=each) for each in rest])
 
     def speech(self, seat: Text, speaker: str) -> Speech:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine.evidence.quotes import Quotable
 from engine.modes.formal.options import FormalOptions, prompt
 from engine.modes.formal.shapes import Card, Fallacy, Report, Scorecard
-from engine.modes.formal.steps import as_read, file
+from engine.modes.formal.steps import as_read, file_document
 from engine.prompts import Block, fenced, joined
 from engine.prompts import prompt as shared_prompt
 from engine.record import events as ev
@@ -64,7 +64,7 @@ async def score(floor: Floor, seats: list[Seat]) -> Scores:
     for seat, (side, card) in zip(seats, cards(scorecard).items(), strict=True):
         sections.append(listing(seat.name, card.feedback))
         sections += map(_deduction, proven(side, card))
-    file(floor, "05_judge_verdict.md", "scorecard", *sections)
+    file_document(floor, "05_judge_verdict.md", "scorecard", *sections)
     floor.transcript.entries.append(fenced("verdict", Block(as_read(floor, sections), (scorecard,))))
     await floor.post(ev.Reported(step="scorecard", title=notice("formal.scorecard"), sections=sections))
     return scores

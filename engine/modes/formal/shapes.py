@@ -6,7 +6,7 @@ from pydantic import Field
 
 from engine.record.turns import Speech
 from engine.speakers.schema import Answer, Choices, Name, Sentence, line, several
-from engine.steps.shapes import Citation, Point, Ruling, Spoken, lines_of
+from engine.steps.shapes import Citation, Point, Ruling, Spoken, paragraphs_of
 from engine.text.words import Text
 
 Grade = Literal["systematic review", "experiment", "observational data", "expert opinion", "anecdote", "none"]
@@ -45,7 +45,7 @@ class Case(Spoken):
 
     @classmethod
     def from_prose(cls, text: str, choices: Choices) -> Self:
-        headline, *rest = lines_of(text)
+        headline, *rest = paragraphs_of(text)
         return cls(headline=headline, arguments=[Argument(claim=each) for each in rest or [headline]])
 
     def speech(self, seat: Text, speaker: str) -> Speech:

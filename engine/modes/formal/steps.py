@@ -33,7 +33,7 @@ REBUTTALS = Round(4, "rebuttals", prompt("rebuttals"), _REBUTTAL_KINDS, recurs=F
 _HEADING = re.compile(r"^[#* ]{0,9}(pro|con|찬성|반대)[* ]{0,9}(?::[* ]*|$)", re.IGNORECASE | re.MULTILINE)
 
 
-def file(floor: Floor, name: str, title: str, *sections: Section) -> None:
+def file_document(floor: Floor, name: str, title: str, *sections: Section) -> None:
     floor.documents[name] = Document(title=notice(f"formal.{title}"), sections=list(sections))
 
 
@@ -58,7 +58,7 @@ async def settle_motion(floor: Floor) -> None:
         listing(notice("formal.materials"), *(source.title for source in floor.transcript.library.sources)),
         Paragraph(text=options.arguments),
     ]
-    file(floor, "00_input.md", "input", *given)
+    file_document(floor, "00_input.md", "input", *given)
     floor.transcript.question = brief.decision  # the asker's own wording may show their side
     await post_brief(floor, brief)
 
@@ -103,7 +103,7 @@ async def analyse(floor: Floor, pro: Seat, con: Seat) -> None:
     ]
     floor.transcript.entries.append(fenced("passage", Block(as_read(floor, sections), (analysis,)), by="the analyst"))
     notes = [Paragraph(text=each, role="aside") for each in floor.notices]
-    file(floor, "01_topic_analysis.md", "analysis", *sections, *notes)
+    file_document(floor, "01_topic_analysis.md", "analysis", *sections, *notes)
     await floor.post(ev.Reported(step="analysis", title=notice("formal.analysis"), sections=sections))
 
 
@@ -125,7 +125,7 @@ async def cases(floor: Floor, seats: list[Seat]) -> None:
     await check_support(floor, CASES.step)  # at once, because the documents are filed with their marks
     for seat, speech in zip(seats, speeches, strict=True):
         name, title = ("02_pro_arguments.md", "pro") if seat.letter == "A" else ("03_con_arguments.md", "con")
-        file(floor, name, title, Speeches(speeches=[speech]))
+        file_document(floor, name, title, Speeches(speeches=[speech]))
     await close(floor, CASES, speeches)
 
 
@@ -137,7 +137,7 @@ async def cross_examine(floor: Floor, pro: Seat, con: Seat) -> None:
         await check_support(floor, round_.step)
         exchanges.append(Speeches(title=round_.title, speeches=speeches))
         if round_ is REBUTTALS:
-            file(floor, "04_cross_examination.md", "cross_examination", *exchanges)
+            file_document(floor, "04_cross_examination.md", "cross_examination", *exchanges)
         await close(floor, round_, speeches)
 
 
