@@ -16,7 +16,8 @@ prompt = Prompts(__file__, "agent_teams.md")
 
 async def agent_teams(floor: Floor) -> Verdict:
     """An advocate speaks, a critic attacks that speech for a rival option, and an outsider weighs both."""
-    home, outside, *_ = families = one_per_family(floor.plan.lineup.debaters)
+    families = one_per_family(floor.plan.lineup.debaters)
+    home, outside = families[:2]
     brief = await write_brief(floor, first=families)
     first = floor.draw("advocate", len(brief.options))  # speaking first is no option's birthright
     options = brief.options[first:] + brief.options[:first]

@@ -40,16 +40,15 @@ async def quick(floor: Floor) -> Verdict:
     require_a_speaker(floor, speeches)
     floor.transcript.first_answers = [answer for _, answer in answered if answer]
     brief = await settle_brief(floor, draft)
-    for speech, answer in zip(
-        [each for each in speeches if not each.failure], floor.transcript.first_answers, strict=True
-    ):
+    given = [speech for speech in speeches if not speech.failure]
+    for speech, answer in zip(given, floor.transcript.first_answers, strict=True):
         speech.choice = answer.choice
     await enter(floor, ANSWERS, speeches)
     await close(floor, ANSWERS, speeches)
 
     await research_if_asked(floor)
     await listen_before_ruling(floor)
-    choices = [speech.choice for speech in speeches if not speech.failure]
+    choices = [speech.choice for speech in given]
     # A count could crown the minority if an answer is left out, and says nothing once the team has changed the case.
     tally = Counter(choices if all(choices) and not floor.transcript.overtaken else [])
     leaders = [option for option in brief.options if tally[option] == max(tally.values(), default=0)]

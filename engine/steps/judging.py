@@ -20,6 +20,7 @@ from engine.text.words import notice
 R = TypeVar("R", bound=Ruling)
 T = TypeVar("T")
 MOST_BALLOTS = 3
+MOST_POSITIONS = 4  # on one ballot
 
 
 async def in_both_orders(
@@ -126,9 +127,8 @@ def _worth_a_vote(floor: Floor, verdict: Verdict, silent: set[str]) -> list[Unre
         return kept
     for point in verdict.unresolved:
         # A side that never spoke disagreed with nobody.
-        point.positions = list({fold(each.side): each for each in point.positions if each.side not in silent}.values())[
-            :4
-        ]
+        by_side = {fold(each.side): each for each in point.positions if each.side not in silent}
+        point.positions = list(by_side.values())[:MOST_POSITIONS]
         known = list(verdict.alternatives)
         for position in point.positions:
             position.leads_to = course(floor, position.leads_to or same_as(position.side, known), known)

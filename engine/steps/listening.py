@@ -24,9 +24,10 @@ MOST_LATE_HEARINGS = 2  # whatever comes after those is weighed once the verdict
 async def listen(floor: Floor, step: str) -> None:
     """Brings in what the team said since the last round. Any change but a plain new fact is posted."""
     while news := await unheard(floor, step):
-        changes, speakers = await take_in(floor, step, news)
+        changes, names = await take_in(floor, step, news)
         if all(change.kind == "fact" and not change.old for change in changes):
-            floor.notices += [notice("round.heard", names=speakers)] if speakers else []
+            if names:
+                floor.notices.append(notice("round.heard", names=names))
             return
         sections: list[Section] = [Paragraph(text=told(change)) for change in changes]
         step += ":amended"  # the post fixes what was heard so far, so anything later needs a step of its own
@@ -76,15 +77,17 @@ async def hear(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: B
     """The news less the chatter. A question that was put to the bot is noted, to be answered."""
     heard = [each for each in await sort(floor, step, news, brief) if not each.is_chatter]
     # "Why not X?" about a new option is answered by the ruling on it.
-    proposers = [each for each in heard for change in each.changes if change.kind == "option" and is_new(change, brief)]
-    for spoke in [each.spoke for each in heard if each.asks and each.spoke.addressed and each not in proposers]:
+    questions = [each.spoke for each in heard if each.asks and each.spoke.addressed and not _proposes(each, brief)]
+    for spoke in questions:
         if not floor.debate.find(ev.FollowUpAsked, key := f"ask:{spoke.message}"):
             await floor.journal.append(ev.FollowUpAsked(key=key, by=spoke.by, text=spoke.text))
     return heard
 
 
-def is_new(option: Change, brief: Brief) -> bool:
-    return bool(option.new) and not same_as(option.new, brief.choices)
+def _proposes(heard: Sorted, brief: Brief) -> bool:
+    """Whether it names an option that the brief lacks."""
+    named = [change.new for change in heard.changes if change.kind == "option" and change.new]
+    return any(not same_as(option, brief.choices) for option in named)
 
 
 def amended(floor: Floor, brief: Brief, heard: Sequence[Sorted]) -> Brief:

@@ -19,8 +19,8 @@ from engine.speakers.schema import A, Choices, Prose
 from engine.steps.reading import room
 from engine.text.words import Text
 
-MOST_REQUESTS = 2
-RESULTS_IN_THE_ROOM = 14
+MOST_REQUESTS = 2  # for look-ups, before one reply
+RESULTS_IN_THE_ROOM = 14  # so many results of the greatest length fill `room`
 
 
 async def ask_looking(
@@ -45,7 +45,9 @@ async def ask_looking(
     own = transcript.unshared[step] = []
     has_room = sum(len(each.result) for each in transcript.look_ups.values()) < room(floor)
     while True:
-        rounds = int(min(MOST_REQUESTS + 1 - len(chain), max(most_calls - 1 - repair, 0))) if has_room else 0
+        requests_left = MOST_REQUESTS - (len(chain) - 1)
+        spare_calls = max(most_calls - (2 if repair else 1), 0)  # the reply and its repair come first
+        rounds = int(min(requests_left, spare_calls)) if has_room else 0
         results = joined(prompt("lookups.own"), look_up_blocks(own), by="\n") if own else Block()
         asked = [*blocks[:-1], joined(results, blocks[-1], _offer(tools, kind, rounds))]
         form, mend = LookingForm(kind, choices or {}, open=rounds > 0), repair and most_calls > 1

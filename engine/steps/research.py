@@ -46,7 +46,9 @@ async def research(floor: Floor, step: str, seats: Sequence[Seat], open_points: 
 async def _search(floor: Floor, step: str, queries: list[str]) -> Materials:
     hits, notes = await find_addresses(floor, step, queries)
     known = floor.transcript.library.sources
-    urls = [url for url in dict.fromkeys(chain(*zip_longest(*hits))) if url and url not in {each.url for each in known}]
+    read = {each.url for each in known}
+    best_first = dict.fromkeys(chain(*zip_longest(*hits)))  # each query's first hit, then each one's second
+    urls = [url for url in best_first if url and url not in read]
     fetched = await asyncio.gather(*(_page(floor, url) for url in urls[:PAGES]))
     pages = [page for page in fetched if page]
     if [] in hits:
