@@ -63,9 +63,9 @@ def _lines(dispute: Dispute) -> list[str]:
 
 def _aim_at_what_holds(brief: Brief, change: Change) -> None:
     """Replies that were sorted together name the same old line, which the first of them has replaced by now."""
+    holding = {line for _, line in lines_of(brief)}
     for earlier in brief.changes:
-        gone = change.old not in [line for _, line in lines_of(brief)]
-        if gone and change.old and earlier.old == change.old and earlier.fate == "holds":
+        if change.old and change.old not in holding and earlier.old == change.old and earlier.fate == "holds":
             change.old = earlier.new
             if change.wrong_words == earlier.wrong_words:
                 change.wrong_words = earlier.right_words
