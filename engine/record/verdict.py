@@ -51,8 +51,8 @@ class Verdict(BaseModel):
     follow_ups: list[str] = []
     review_in_days: int = 90
     alternatives: list[str] = []
-    ruled_out: list[str] = []  # alternatives that break a hard constraint, and are on no ballot
-    barred: list[str] = []  # all that break one, some of which keep their button
+    ruled_out: list[str] = []  # alternatives that get no button: barred, or given up by whoever brought them up
+    barred: list[str] = []  # all that break a hard constraint, some of which keep their button
     close_call: list[str] = []  # the choices that it hung between
     missing: list[Text] = []  # seats with a failed turn
     caveats: list[Text] = []
