@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import aiohttp
 from pydantic_core import to_json
@@ -45,6 +45,12 @@ async def patiently(request: Callable[[], Awaitable[T]], seconds: float = PATIEN
         await asyncio.sleep(wait)
 
 
+def granted_scopes(answer: AsyncSlackResponse) -> list[str]:
+    """Slack names the token's scopes in the headers of each answer."""
+    headers = {name.lower(): value for name, value in answer.headers.items()}
+    return str(headers.get("x-oauth-scopes", "")).replace(" ", "").split(",")
+
+
 class SlackApi:
     def __init__(self, base_url: str, token_of: Callable[[str], Awaitable[str]]) -> None:
         """`token_of` gives a workspace's bot token, or raises Blocked."""
@@ -55,6 +61,15 @@ class SlackApi:
             connector=Connector(limit=200),
             json_serialize=lambda body: to_json(body).decode(),
         )
+
+    @classmethod
+    def with_token(cls, base_url: str, token: str) -> Self:
+        """For one workspace, under whatever name its callers give it."""
+
+        async def token_of(workspace: str) -> str:
+            return token
+
+        return cls(base_url, token_of)
 
     def client(self, token: str | None = None) -> AsyncWebClient:
         # The SDK's own retry after a connection error can double a post.

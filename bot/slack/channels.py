@@ -4,8 +4,8 @@ import asyncio
 import time
 from typing import Any
 
-from bot.slack.api import SlackApi
-from bot.slack.directory import Directory, is_direct
+from bot.slack.api import SlackApi, granted_scopes
+from bot.slack.directory import Directory, is_direct, is_guest, is_public_channel
 from bot.slack.errors import PlatformError
 from engine.record.options import MOST_VOTERS, Person
 from engine.text.words import Refusal
@@ -15,7 +15,6 @@ PATIENCE_SECONDS = 5
 REMEMBER_SECONDS = 60  # Slack lists a workspace's people about twenty times a minute
 PROFILES_AT_ONCE = 20
 SHARED = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared")
-NOT_A_MEMBER = ("is_restricted", "is_ultra_restricted", "is_stranger")
 
 
 class SlackChannels(Channels):
@@ -37,7 +36,7 @@ class SlackChannels(Channels):
                 info = await self._info(channel)
         except (*PlatformError, TimeoutError):
             return False
-        return bool(info.get("is_channel") and not info.get("is_private"))
+        return is_public_channel(info)
 
     async def has_only_members(self, channel: str) -> bool:
         try:
@@ -50,7 +49,6 @@ class SlackChannels(Channels):
             return False
 
     async def shows_replies(self, channel: str) -> bool:
-        """Slack names the token's scopes in the headers of each answer."""
         try:
             if is_direct(channel):
                 answer, scope = await self._api.call_patiently(self._workspace, "auth_test"), "im:history"
@@ -61,15 +59,14 @@ class SlackChannels(Channels):
                 scope = "groups:history" if answer["channel"].get("is_private") else "channels:history"
         except PlatformError:
             return False
-        headers = {name.lower(): value for name, value in answer.headers.items()}
-        return scope in headers.get("x-oauth-scopes", "").replace(" ", "").split(",")
+        return scope in granted_scopes(answer)
 
     async def readers_among(self, group: Person, channel: str) -> list[Person]:
         try:
             listed = await self._api.call_patiently(self._workspace, "usergroups_users_list", usergroup=group.group)
             users = listed["users"]
             info = await self._info(channel)
-            if info.get("is_private") or not info.get("is_channel"):
+            if not is_public_channel(info):
                 inside = set(await self._all("conversations_members", channel=channel))
                 users = [user for user in users if user in inside]
             if len(users) > MOST_VOTERS:  # before Slack is asked about each
@@ -93,7 +90,7 @@ class SlackChannels(Channels):
     async def _are_members(self, users: list[str]) -> bool:
         if time.monotonic() > self._listed_until or not self._is_member.keys() >= set(users):
             people = await self._all("users_list")
-            self._is_member = {each["id"]: not any(each.get(flag) for flag in NOT_A_MEMBER) for each in people}
+            self._is_member = {each["id"]: not is_guest(each) for each in people}
             self._listed_until = time.monotonic() + REMEMBER_SECONDS
         return all(self._is_member.get(user) for user in users)
 

@@ -4,10 +4,11 @@ import asyncio
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from bot.slack.api import SlackApi
 from bot.slack.errors import PlatformError, code_of
-from bot.slack.markup import with_names, without_names
+from bot.slack.markup import bare_mentions, with_names
 from engine.text.words import Refusal
 from jobs.service import Blocked, Missing, Rejected
 
@@ -18,6 +19,15 @@ MOST_NAMED = 20  # in one text
 
 def is_direct(channel: str) -> bool:
     return channel.startswith("D")
+
+
+def is_public_channel(info: dict[str, Any]) -> bool:
+    return bool(info.get("is_channel") and not info.get("is_private"))
+
+
+def is_guest(user: dict[str, Any]) -> bool:
+    """Someone from another organisation is one too."""
+    return any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger"))
 
 
 @dataclass(frozen=True)
@@ -60,13 +70,12 @@ class Directory:
     async def _look_up(self, workspace: str, user: str) -> Profile:
         found = (await self._api.call_patiently(workspace, "users_info", user=user, include_locale=True))["user"]
         grid = found.get("enterprise_user", {})
-        guest = any(found.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger"))
         ours = any(workspace.endswith(f":{team}") for team in [found.get("team_id"), *grid.get("teams", [])])
         language = "ko" if found.get("locale", "").startswith("ko") else "en" if found.get("locale") else ""
         return Profile(
             name=found.get("profile", {}).get("display_name") or found.get("name", ""),
             language=language,
-            full_member=ours and not guest,
+            full_member=ours and not is_guest(found),
             can_vote=not (found.get("is_bot") or found.get("deleted")),
             belongs_to=frozenset(filter(None, [found.get("team_id"), grid.get("enterprise_id")])),
         )
@@ -75,8 +84,7 @@ class Directory:
         """Asked afresh each time, so that leaving a channel takes effect at once. A failure that passes is raised."""
         try:
             info = (await self._api.call_patiently(workspace, "conversations_info", channel=channel))["channel"]
-            public = info.get("is_channel") and not info.get("is_private")
-            if public and await self._is_full_member(workspace, user):
+            if is_public_channel(info) and await self._is_full_member(workspace, user):
                 return True
             cursor = None
             while True:
@@ -126,7 +134,7 @@ class Directory:
 
     async def named(self, workspace: str, text: str) -> str:
         """A message's text with names in its mentions, as a command's has them."""
-        bare = without_names(text)[:MOST_NAMED]
+        bare = bare_mentions(text)[:MOST_NAMED]
         names = await asyncio.gather(*(self._name_of(workspace, each) for each in bare))
         return with_names(text, dict(zip(bare, names, strict=True)))
 

@@ -10,7 +10,7 @@ from yarl import URL
 from bot.chat.findings import Finding
 from bot.chat.sockets import why_no_greeting
 from bot.settings.settings import Settings
-from bot.slack.api import Client
+from bot.slack.api import Client, granted_scopes
 from bot.slack.errors import translated
 from bot.slack.manifest import NEEDED
 from engine.network import proxy_for, tls
@@ -62,8 +62,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         yield _refused(error, settings, "SLACK_BOT_TOKEN", cure)
         return
     yield Finding("ok", f"Slack: signed in to {who.get('team')}")
-    headers = {name.lower(): value for name, value in who.headers.items()}
-    granted = headers.get("x-oauth-scopes", "").replace(" ", "").split(",")
+    granted = granted_scopes(who)
     if missing := [scope for scope in NEEDED if scope not in granted]:
         yield Finding("fail", f"Slack: missing scopes {', '.join(missing)}", REINSTALL)
     for scope, gain in WOULD_ADD.items():

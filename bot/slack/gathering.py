@@ -8,12 +8,11 @@ from bot.chat.seen import Reader, Seen
 from bot.slack.api import SlackApi
 from bot.slack.directory import Directory
 from bot.slack.errors import PlatformError
-from bot.slack.layout import Layout
-from bot.slack.markup import unescape
+from bot.slack.layout import Layout, Payload
+from bot.slack.markup import unescape, without_bot
 from bot.slack.messages import EVENT_TYPE
 from jobs.service import Actor, Attachment, Proposal, all_here_may_see
 
-Payload = dict[str, Any]
 THREAD_LIMIT = 200
 
 
@@ -53,7 +52,7 @@ class Gathering(Reader[Payload]):
             seen.quote(await self._plain(layout.blocks(blocks) or text))
         else:
             typed = layout.blocks([each for each in blocks if each["type"] == "rich_text"]) or text
-            typed = re.sub(rf"<@{self._bot}(\|[^>]*)?>", "", typed).strip()
+            typed = without_bot(typed, self._bot).strip()
             seen.words, seen.people = unescape(await self._directory.named(self._actor.workspace, typed))
             seen.quote(await self._plain(layout.blocks([each for each in blocks if each["type"] != "rich_text"])))
         seen.files += await self._files_of(message)

@@ -17,8 +17,10 @@ from bot.slack.api import SlackApi
 from bot.slack.channels import SlackChannels
 from bot.slack.directory import Directory
 from bot.slack.errors import PlatformError
-from bot.slack.gathering import Gathering, Payload, attachment_of
+from bot.slack.gathering import Gathering, attachment_of
 from bot.slack.installations import workspace_of
+from bot.slack.layout import Payload
+from bot.slack.manifest import SHORTCUT
 from bot.slack.markup import unescape
 from bot.slack.organisation import Organisation
 from bot.slack.replies import Origin, aloud, mark, meanwhile, reply
@@ -29,8 +31,6 @@ from engine.record.options import Person
 from engine.text.parts import inline, part
 from engine.text.plain import language_of
 from jobs.service import Actor, Installations, ThreadReply
-
-SHORTCUT = "debate_this"
 
 
 class Listeners:
@@ -114,9 +114,10 @@ class Listeners:
 
     async def _hear(self, context: AsyncBoltContext, body: Payload, typed: Typed, debate: str) -> None:
         message = typed.message
-        actor, origin = await self._who(context, body, unescape(message["text"])[0])
+        text, _ = unescape(message["text"])
+        actor, origin = await self._who(context, body, text)
         files = [attachment_of(file) for file in message["files"]]
-        said = ThreadReply(message["ts"], unescape(message["text"])[0].strip(), files, typed.addressed)
+        said = ThreadReply(message["ts"], text.strip(), files, typed.addressed)
         marking = None if typed.deleted else partial(mark, self._api, actor, said.id)
         read = partial(self._gathering(context, actor, typed.direct).reply, message)
         written = Written(debate, said, typed.changed, marking, read, typed.previewed)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+SHORTCUT = "debate_this"
 NEEDED = ("commands", "chat:write")
 SCOPES = (
     *NEEDED,
@@ -45,7 +46,7 @@ def manifest(base_url: str | None) -> dict[str, Any]:
     shortcut = {
         "name": "Debate this",
         "type": "message",
-        "callback_id": "debate_this",
+        "callback_id": SHORTCUT,
         "description": "Start a debate from this message",
     }
     oauth: dict[str, Any] = {"scopes": {"bot": list(SCOPES)}}

@@ -11,13 +11,17 @@ _MARKED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _BARE = re.compile(r"<((?:[@#]|!subteam\^)\w+)\|?>")
 
 
-def without_names(text: str) -> list[str]:
+def bare_mentions(text: str) -> list[str]:
     """The people, channels and groups that a message mentions by id alone, each after its sign."""
     return list(dict.fromkeys(_BARE.findall(text)))
 
 
 def with_names(text: str, names: Mapping[str, str]) -> str:
     return _BARE.sub(lambda match: f"<{match[1]}|{re.sub('[<>]', '', names.get(match[1], ''))}>", text)
+
+
+def without_bot(text: str, bot: str) -> str:
+    return re.sub(rf"<@{bot}(\|[^>]*)?>", "", text)
 
 
 def unescape(text: str) -> tuple[str, dict[str, Person]]:

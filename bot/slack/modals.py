@@ -3,10 +3,10 @@
 from typing import Any
 
 from bot.slack.blocks import Block, label, option
+from bot.slack.gathering import attachment_of
 from bot.views.posts import Field, Form, Values
 from engine.evidence.files.limits import MOST_FILES
 from engine.text.words import Words
-from jobs.service import Attachment
 
 CALLBACK = "moot_form"
 
@@ -61,15 +61,11 @@ def submitted(view: dict[str, Any]) -> Values:
     for name, inputs in view["state"]["values"].items():
         state = inputs["value"]
         if state["type"] == "file_input":
-            values[name] = [_attachment(file).model_dump_json() for file in state.get("files") or ()]
+            values[name] = [attachment_of(file).model_dump_json() for file in state.get("files") or ()]
             continue
         chosen = state.get("selected_options") or [state.get("selected_option") or state]
         values[name] = [each["value"] for each in chosen if each.get("value")]
     return values
-
-
-def _attachment(file: dict[str, Any]) -> Attachment:
-    return Attachment(name=file.get("name", "file"), size=file.get("size", 0), url=file.get("url_private", ""))
 
 
 def picked_users(view: dict[str, Any]) -> dict[str, str]:

@@ -12,10 +12,7 @@ async def look_up(settings: Settings, name: Name) -> dict[str, str]:
     if settings.slack_oauth or name.setting == "discord_servers":
         return {}
 
-    async def token_of(workspace: str) -> str:
-        return settings.slack_bot_token
-
-    api = SlackApi(settings.slack_api_url, token_of)
+    api = SlackApi.with_token(settings.slack_api_url, settings.slack_bot_token)
     async with api.session:
         try:
             return await (_people(api, name) if name.setting == "admins" else _channels(api, name))

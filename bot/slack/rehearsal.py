@@ -46,10 +46,7 @@ async def rehearse(settings: Settings, channel: str) -> AsyncIterator[Finding]:
         yield Finding("fail", "Slack: a rehearsal needs SLACK_BOT_TOKEN", advice)
         return
 
-    async def token_of(workspace: str) -> str:
-        return settings.slack_bot_token
-
-    api = SlackApi(settings.slack_api_url, token_of)
+    api = SlackApi.with_token(settings.slack_api_url, settings.slack_bot_token)
     rehearsal = Rehearsal(api, channel)
     async with api.session:
         try:

@@ -1,10 +1,10 @@
 """A person's message as it now stands, whichever event told of it."""
 
-import re
 from dataclasses import dataclass
 from typing import Self
 
-from bot.slack.gathering import Payload
+from bot.slack.layout import Payload
+from bot.slack.markup import without_bot
 
 BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
 
@@ -30,9 +30,11 @@ class Typed:
         previewed = edited and _typed(content) == _typed(_content(previous))
         if previewed and content["attachments"] == previous.get("attachments", []):
             return None
-        content["text"], mentions = re.subn(rf"<@{bot}(\|[^>]*)?>", "", content["text"])
+        words = without_bot(content["text"], bot)
+        addressed = words != content["text"]
+        content["text"] = words
         direct = event.get("channel_type") == "im"
-        return cls(message | content, bool(mentions), direct, edited or deleted, deleted, previewed)
+        return cls(message | content, addressed, direct, edited or deleted, deleted, previewed)
 
     @property
     def thread(self) -> str:
