@@ -39,22 +39,22 @@ class Conversation:
     async def written(self, message: discord.Message, *, edited: bool = False, previewed: bool = False) -> None:
         if message.author.bot or message.type not in BY_PEOPLE or not (bot := self._client.user):
             return
-        names = messages.mentions_of(bot.id, message)
-        text = messages.text_of(message, without=names)
+        addressed = bool(messages.mentions_of(bot.id, message))
+        text = messages.text_of(message, bot.id)
         server = message.guild.id if message.guild else None
         actor = self._actor_at(message.author, message.channel, server, language_of(text), message.id)
         actor = replace(actor, meanwhile=partial(replies.meanwhile, message, words_for(actor.person)))
-        reply = ThreadReply(str(message.id), text, list(map(messages.attachment_of, message.attachments)), bool(names))
+        reply = ThreadReply(str(message.id), text, list(map(messages.attachment_of, message.attachments)), addressed)
 
         async def work() -> Reply:
-            debate = await self._debate_of(message, actor, reply) if server or names or edited else ""
+            debate = await self._debate_of(message, actor, reply) if server or addressed or edited else ""
             if edited and not debate:
                 return None
-            if names or not server:
+            if addressed or not server:
                 await self._entrance.admit(server, actor)
-            if names and not message.content:
+            if addressed and not message.content:
                 raise Refusal("refusal.discord_role")
-            if server and not names and not debate:
+            if server and not addressed and not debate:
                 return await self._offer(server, actor, text)
             gathering = Gathering(self._client, actor, message.guild)
             if debate:

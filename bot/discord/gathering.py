@@ -9,7 +9,7 @@ from typing import Any
 import discord
 
 from bot.chat.seen import Reader, Seen
-from bot.discord.messages import attachment_of, mentions_of, names_of, unescape
+from bot.discord.messages import attachment_of, names_of, unescape, without_bot
 from bot.discord.refusals import UNANSWERED
 from engine.record.options import Person
 from jobs.service import Actor, Attachment, Proposal, ThreadReply, all_here_may_see
@@ -37,7 +37,7 @@ class Gathering(Reader[discord.Message]):
         others, unread = [], False
         if isinstance(thread := message.channel, discord.Thread):
             others = await self._history(thread)
-            unread = len(others) in (0, THREAD_LIMIT)
+            unread = len(others) in (0, THREAD_LIMIT)  # it could not be read, or there may be more
         found = {each.id: each for each in others if each.author != self._client.user and each.type.name in _POSTS}
         pointed_at = [each for each in others if each.type is discord.MessageType.thread_starter_message]
         for each in [*pointed_at, message]:
@@ -65,10 +65,9 @@ class Gathering(Reader[discord.Message]):
         )
 
     async def contents(self, message: discord.Message) -> Seen:
-        seen, text = Seen(message.author.display_name), message.content
+        seen, bot = Seen(message.author.display_name), self._client.user
+        text = without_bot(message, bot.id) if bot else message.content
         self._names |= names_of(message)
-        for mention in mentions_of(self._client.user.id, message) if self._client.user else ():
-            text = text.replace(mention, "")
         if message.author.bot:
             seen.quote(await self._plain(text))
         else:

@@ -1,7 +1,6 @@
 """What people wrote in Discord, as the shared code reads it."""
 
 import re
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -50,12 +49,16 @@ def names_of(message: discord.Message) -> dict[str, str]:
     return names | {str(role.id): role.name for role in message.role_mentions}
 
 
-def text_of(message: discord.Message, without: Sequence[str] = ()) -> str:
-    """Its words alone, with nothing asked of Discord."""
+def without_bot(message: discord.Message, bot: int) -> str:
     text = message.content
-    for mention in without:
+    for mention in mentions_of(bot, message):
         text = text.replace(mention, "")
-    return unescape(text, names_of(message), {}).strip()
+    return text
+
+
+def text_of(message: discord.Message, bot: int) -> str:
+    """Its words alone, with nothing asked of Discord."""
+    return unescape(without_bot(message, bot), names_of(message), {}).strip()
 
 
 def attachment_of(file: discord.Attachment) -> Attachment:

@@ -127,10 +127,10 @@ class Tables:
         if debate.verdict:
             status |= {"choice": debate.verdict.choice, "verdict": _verdict_text(debate, debate.verdict)}
         if debate.phase in ev.ENDED:
-            status["archive"] = [str(path) for path in self.file(debate)]
+            status["archive"] = [str(path) for path in self._archive(debate)]
         return status
 
-    def file(self, debate: Debate) -> list[Path]:
+    def _archive(self, debate: Debate) -> list[Path]:
         try:
             return archive(self.settings, debate)
         except OSError:
@@ -144,8 +144,8 @@ class Tables:
             try:
                 earlier = watched
                 watched = await self.active()
-                for debate in earlier:
-                    self.file(debate)
+                for debate in earlier:  # the worker appends to these same objects
+                    self._archive(debate)
             except StorageError:
                 log.warning("Redis is out of reach")
             except Exception:

@@ -59,6 +59,12 @@ class Directory:
         profile = await self.profile(workspace, user)
         return profile if profile.belongs_to else await self._look_up(workspace, user)
 
+    async def patient_profile(self, workspace: str, user: str) -> Profile:
+        """For when a wrong guess would be worse than a late answer. Empty if Slack does not say."""
+        with suppress(*PlatformError):
+            return await self._look_up(workspace, user)
+        return Profile()
+
     async def _glance(self, workspace: str, user: str) -> Profile:
         try:
             async with asyncio.timeout(1):
@@ -71,7 +77,9 @@ class Directory:
         found = (await self._api.call_patiently(workspace, "users_info", user=user, include_locale=True))["user"]
         grid = found.get("enterprise_user", {})
         ours = any(workspace.endswith(f":{team}") for team in [found.get("team_id"), *grid.get("teams", [])])
-        language = "ko" if found.get("locale", "").startswith("ko") else "en" if found.get("locale") else ""
+        language = ""
+        if locale := found.get("locale"):
+            language = "ko" if locale.startswith("ko") else "en"
         return Profile(
             name=found.get("profile", {}).get("display_name") or found.get("name", ""),
             language=language,
@@ -95,12 +103,6 @@ class Directory:
                     return user in page["members"]
         except (Blocked, Missing, Rejected):
             return False
-
-    async def profile_in_time(self, workspace: str, user: str) -> Profile:
-        """For when a wrong guess would be worse than a late answer."""
-        with suppress(*PlatformError):
-            return await self._look_up(workspace, user)
-        return Profile()
 
     async def _is_full_member(self, workspace: str, user: str) -> bool:
         try:

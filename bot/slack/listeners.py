@@ -177,7 +177,7 @@ class Listeners:
         )
         profile = await self._directory.profile(workspace, user)
         if not profile.belongs_to and not organisation.has(profile, body):  # a Grid colleague's payload looks alike
-            profile = await self._directory.profile_in_time(workspace, user)
+            profile = await self._directory.patient_profile(workspace, user)
         name = profile.name or body.get("user_name") or body.get("user", {}).get("username", "")
         person = Person(id=user, name=name, language=profile.language or (language_of(text) if text else ""))
         request = body.get("trigger_id") or body.get("event_id", "")

@@ -20,16 +20,16 @@ from engine.text.words import Words, notice
 
 @dataclass(frozen=True)
 class Direct:
-    """A person gets one message for each `happening`, which names it for good."""
+    """A person gets one message for each `occasion`, which names it for good."""
 
-    happening: str
+    occasion: str
     person: Person
     words: str  # a key of the catalogue
     values: dict[str, object] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
-        return f"direct.{self.happening}:{self.person.id}"
+        return f"direct.{self.occasion}:{self.person.id}"
 
 
 def direct_messages(debate: Debate) -> Iterator[Direct]:
@@ -130,10 +130,10 @@ def _outcome(debate: Debate, outcome: ballots.Outcome, event: ev.Event) -> Itera
     if not outcome.choice:
         yield Direct(f"settle:{_runs(history)}", debate.opened.asker, "direct.settle")
         return
-    happening = f"outcome:{_runs(filter(None, history))}"
+    occasion = f"outcome:{_runs(filter(None, history))}"
     words = "direct.outcome_if" if outcome.conditions else "direct.outcome"
     for person in _took_part(debate, until=event):
-        yield Direct(happening, person, words, {"choice": outcome.course or notice("outcome.deferred")})
+        yield Direct(occasion, person, words, {"choice": outcome.course or notice("outcome.deferred")})
 
 
 def _runs(choices: Iterable[str]) -> int:
