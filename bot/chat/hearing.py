@@ -34,7 +34,7 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
             raise
         return None
 
-    if written.previewed and not ((heard := _last_heard(debate, reply)) and (heard.text or heard.sources)):
+    if written.previewed and not _says_something(_last_heard(debate, reply)):
         return None
     if written.read and await service.listening.would_hear(actor, debate, reply):
         reply = await written.read(reply)
@@ -47,7 +47,7 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
         reply = ThreadReply(reply.id)
     before = _last_heard(debate, reply)
     taken = await service.listening.hear(actor, debate, reply, download)
-    if written.mark and taken != bool(before and (before.text or before.sources)):
+    if written.mark and taken != _says_something(before):
         await written.mark(taken)
 
     say, now = words_for(actor.person), _last_heard(debate, reply)
@@ -65,6 +65,11 @@ async def _is_news(service: Service, actor: Actor, written: Written) -> bool:
     """A reply may come twice, or after its own edit or deletion."""
     unseen = await service.workspaces.first_sight(replace(actor, request=f"reply:{written.debate}:{written.reply.id}"))
     return await service.workspaces.first_sight(actor) if written.changed else unseen
+
+
+def _says_something(heard: ev.PersonSpoke | None) -> bool:
+    """A reply that was taken back is on record as one with nothing in it."""
+    return bool(heard and (heard.text or heard.sources))
 
 
 def _last_heard(debate: Debate, reply: ThreadReply) -> ev.PersonSpoke | None:

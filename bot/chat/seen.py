@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
+from bot.views.consent import SHOWN_WHOLE
 from engine.record.options import LONGEST_CONTEXT, LONGEST_QUESTION, Person
 from engine.record.sources import MOST_LINKS
 from engine.text.plain import clip, language_of
@@ -13,7 +14,6 @@ from engine.text.words import Notice, Words, notice
 from jobs.service import Attachment, Proposal, Quoted, Said, ThreadReply, is_aside
 
 Message = TypeVar("Message")
-SHOWN_WHOLE = 300  # of a question, when the asker confirms it
 _PASTED = re.compile(r"^>>> (?s:.*)|```(?s:.*?)```|(?:^[>|].*\n?)+", re.MULTILINE)
 
 

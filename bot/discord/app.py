@@ -125,9 +125,6 @@ class MootClient(discord.Client):
     async def _moot(self, name: str, interaction: discord.Interaction, given: dict[str, Any]) -> None:
         argument = "".join(given.values())
 
-        async def channel_name(channel: str) -> str:
-            return f"#{getattr(self.get_channel(int(channel)), 'name', channel)}"
-
         async def work(actor: Actor) -> Reply:
             if (name, argument) == ("suggest", "on"):
                 await self._entrance.admit_debate(interaction, actor)
@@ -135,7 +132,7 @@ class MootClient(discord.Client):
                     raise Refusal("refusal.discord_intent")
             else:
                 await self._entrance.admit(interaction.guild_id, actor)
-            return await self._router.moot(actor, name, argument, channel_name)
+            return await self._router.moot(actor, name, argument, actor.channels.name)
 
         await interaction.response.defer(ephemeral=True, thinking=True)
         await self._answer(interaction, work)

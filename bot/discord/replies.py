@@ -88,7 +88,7 @@ def _replying_to(message: discord.Message) -> Callable[..., Awaitable[object]]:
 
 async def meanwhile(asked: discord.Interaction | discord.Message, say: Words, what: Notice) -> None:
     """A line on what is taking time. An interaction has to be deferred first."""
-    arguments = rendering.arguments(rendering.pages(plain(say.text(what)))[0].body)
+    arguments = _one_line(say.text(what))
     with suppress(*refusals.UNANSWERED):  # the answer matters more
         if isinstance(asked, discord.Message):
             await _replying_to(asked)(delete_after=SHOWN_SECONDS, **arguments)
@@ -114,4 +114,9 @@ async def _send(send: Callable[..., Awaitable[object]], page: Page) -> None:
 
 def _why(say: Words, error: discord.HTTPException) -> dict[str, Any]:
     cause = refusals.cause(error)
-    return rendering.arguments(rendering.pages(plain(say(cause.key, **cause.values)))[0].body)
+    return _one_line(say(cause.key, **cause.values))
+
+
+def _one_line(text: str) -> dict[str, Any]:
+    """As the arguments of a send."""
+    return rendering.arguments(rendering.pages(plain(text))[0].body)

@@ -12,6 +12,7 @@ from engine.text.words import Refusal, Words
 from jobs.service import Draft
 
 MOST_LISTED = 20
+SHOWN_WHOLE = 300  # characters of a question, when the asker confirms it
 
 
 class Portable(Post):
@@ -22,7 +23,7 @@ def consent_request(say: Words, draft: Draft) -> Post:
     proposal = draft.proposal
     parts = []
     if proposal.question.strip():
-        parts.append(part("text", inline(clip(proposal.question, 300), strong=True)))
+        parts.append(part("text", inline(clip(proposal.question, SHOWN_WHOLE), strong=True)))
     parts.append(part("text", say("consent.lead", providers=", ".join(draft.providers))))
     if proposal.quoted:
         names = ", ".join(dict.fromkeys(each.name for each in proposal.quoted))
@@ -56,7 +57,10 @@ def when_unsure(say: Words, draft: Draft, workspace: str) -> Portable:
     """For something said to the bot that may or may not be a question to debate."""
     request = consent_request(say, draft)
     parts = [part("text", inline(say("consent.unsure")))]
-    parts += request.parts if draft.proposal.needs_consent else [part("quote", clip(draft.proposal.question, 300))]
+    if draft.proposal.needs_consent:
+        parts += request.parts
+    else:
+        parts.append(part("quote", clip(draft.proposal.question, SHOWN_WHOLE)))
     labels = {Verb.CONFIRM: say("button.debate_it"), Verb.EDIT: say("button.edit")}
     buttons = [Button(labels[each.action.verb], replace(each.action, subject=workspace)) for each in request.buttons]
     return Portable(parts, buttons)
