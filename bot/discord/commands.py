@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import discord
 from discord import app_commands
@@ -16,8 +16,12 @@ from engine.record.options import LONGEST_QUESTION
 from jobs.service import OPTIONS, Option
 
 Handler = Callable[[discord.Interaction, dict[str, Any]], Awaitable[None]]
-Parameter = tuple[Any, str, bool]
-"""Its type, the catalogue key of its description, and whether it is required."""
+
+
+class Parameter(NamedTuple):
+    kind: Any  # its annotation
+    about: str  # a key of the catalogue
+    required: bool = False
 
 
 def worded(key: str) -> app_commands.locale_str:
@@ -37,17 +41,12 @@ def _command(
         await handle(interaction, {name: value for name, value in given.items() if value is not None})
 
     # discord.py reads a command's options from its callback's signature.
-    positional, keyword, required = (
-        inspect.Parameter.POSITIONAL_OR_KEYWORD,
-        inspect.Parameter.KEYWORD_ONLY,
-        inspect.Parameter.empty,
-    )
-    listed = [
-        inspect.Parameter(key, keyword, annotation=kind, default=required if needed else None)
-        for key, (kind, _, needed) in parameters.items()
-    ]
-    callback.__signature__ = inspect.Signature([inspect.Parameter("interaction", positional), *listed])  # type: ignore[attr-defined]
-    app_commands.describe(**{key: worded(description) for key, (_, description, _) in parameters.items()})(callback)
+    listed = [inspect.Parameter("interaction", inspect.Parameter.POSITIONAL_OR_KEYWORD)]
+    for key, each in parameters.items():
+        default = inspect.Parameter.empty if each.required else None
+        listed.append(inspect.Parameter(key, inspect.Parameter.KEYWORD_ONLY, annotation=each.kind, default=default))
+    callback.__signature__ = inspect.Signature(listed)  # type: ignore[attr-defined]
+    app_commands.describe(**{key: worded(each.about) for key, each in parameters.items()})(callback)
     app_commands.choices(
         **{key: [app_commands.Choice(name=each, value=each) for each in values] for key, values in choices.items()}
     )(callback)
@@ -59,11 +58,9 @@ def _type_of(option: Option) -> type:
 
 
 def debate_command(handle: Handler) -> Any:
-    parameters: dict[str, Parameter] = {
-        "question": (app_commands.Range[str, 1, LONGEST_QUESTION], "form.question", False)
-    }
-    parameters |= {name: (_type_of(option), f"option.{name}", False) for name, option in OPTIONS.items()}
-    parameters["file"] = (discord.Attachment, "option.file", False)
+    parameters = {"question": Parameter(app_commands.Range[str, 1, LONGEST_QUESTION], "form.question")}
+    parameters |= {name: Parameter(_type_of(option), f"option.{name}") for name, option in OPTIONS.items()}
+    parameters["file"] = Parameter(discord.Attachment, "option.file")
     choices = {name: list(option.choices) for name, option in OPTIONS.items() if option.choices}
     return _command("debate", "help.debate", parameters, handle, choices | {"mode": list(all_modes())})
 
@@ -71,9 +68,9 @@ def debate_command(handle: Handler) -> Any:
 def moot_group(handle: Callable[[str, discord.Interaction, dict[str, Any]], Awaitable[None]]) -> app_commands.Group:
     group = app_commands.Group(name="moot", description=worded("help.moot"))
     for name, argument in SUBCOMMANDS.items():
-        parameters: dict[str, Parameter] = (
-            {argument: (str, f"subcommand.{name}", argument not in OPTIONAL_ARGUMENTS)} if argument else {}
-        )
+        parameters = {}
+        if argument:
+            parameters[argument] = Parameter(str, f"subcommand.{name}", required=argument not in OPTIONAL_ARGUMENTS)
         choices = {argument: ["on", "off"]} if argument == "switch" else {}
         group.add_command(_command(name, f"subcommand.{name}", parameters, partial(handle, name), choices))
     return group

@@ -19,6 +19,7 @@ from engine.text.prose import from_markdown
 from jobs.service import Offer
 
 Json = dict[str, Any]
+COSTS = {"words": "Words", "single_words": "Single's words", "thread_words": "Thread words", "calls": "Calls"}
 
 
 def posts(debate: Debate) -> list[Post]:
@@ -37,11 +38,10 @@ def figures(results: Sequence[Compared]) -> Json:
 
 
 def report(found: Json) -> list[Part]:
-    costs = ["Words", "Single's words", "Thread words", "Calls"]
-    groups = [["", "Decisions", "Moot preferred", *costs]]
+    groups = [["", "Decisions", "Moot preferred", *COSTS.values()]]
     for group in found["groups"]:
         groups.append([group["name"], str(group["count"]), shown(Estimate(**group["preferred"])), *_costs(group)])
-    cases = [["", "Score", *costs, "Ballots"]]
+    cases = [["", "Score", *COSTS.values(), "Ballots"]]
     reasons = []
     for case in found["decisions"]:
         cases.append([case["name"], f"{case['score']:g}", *_costs(case), str(len(case["ballots"]))])
@@ -87,12 +87,12 @@ def _case(compared: Compared) -> Json:
 def _group(name: str, cases: list[Json]) -> Json:
     preferred = share([case["score"] for case in cases])
     assert preferred
-    means = {key: fmean(case[key] for case in cases) for key in ("words", "single_words", "thread_words", "calls")}
+    means = {key: fmean(case[key] for case in cases) for key in COSTS}
     return {"name": name, "count": len(cases), "preferred": asdict(preferred), **means}
 
 
 def _costs(row: Json) -> list[str]:
-    return [f"{row[key]:.0f}" for key in ("words", "single_words", "thread_words", "calls")]
+    return [f"{row[key]:.0f}" for key in COSTS]
 
 
 def _words(parts: list[Part]) -> int:

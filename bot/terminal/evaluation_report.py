@@ -12,7 +12,9 @@ LEFT, WIDTH, LINE = 270, 420, 28
 
 def _name(row: Row) -> str:
     kind, _, mode = row.condition.partition(":")
-    return f"majority, as {mode}" if mode else "one model" if kind == "single" else kind
+    if mode:
+        return f"majority, as {mode}"
+    return "one model" if kind == "single" else kind
 
 
 def shown(estimate: Estimate | None, sign: str = "") -> str:
@@ -26,37 +28,31 @@ def _counted(estimate: Estimate | None) -> str:
 
 
 def tables(rows: Sequence[Row]) -> list[Part]:
-    debates = [row for row in rows if row.against_majority]
+    accuracy = [["", "Right", "Against one model", "Against majority"]]
+    cost = [["", "Calls", "Tokens", "Seconds", "Unanswered in all"]]
+    turned = [["", "Right turned wrong", "Wrong turned right"]]
+    flipped = [["", *(probe.capitalize() for probe in PROBES)]]
+    for row in rows:
+        name = _name(row)
+        accuracy.append([name, shown(row.accuracy), shown(row.against_single, "+"), shown(row.against_majority, "+")])
+        cost.append([name, f"{row.calls:.1f}", f"{row.tokens:,.0f}", f"{row.seconds:.1f}", str(row.unanswered)])
+        if row.against_majority:  # only a debate is compared with one
+            turned.append([name, _counted(row.right_to_wrong), _counted(row.wrong_to_right)])
+            if any(row.flips.values()):
+                flipped.append([name, *(_counted(row.flips[probe]) for probe in PROBES)])
+
     sections = {
-        "Accuracy": [["", "Right", "Against one model", "Against majority"]]
-        + [
-            [_name(row), shown(row.accuracy), shown(row.against_single, "+"), shown(row.against_majority, "+")]
-            for row in rows
-        ],
-        "Cost of a question": [["", "Calls", "Tokens", "Seconds", "Unanswered in all"]]
-        + [
-            [_name(row), f"{row.calls:.1f}", f"{row.tokens:,.0f}", f"{row.seconds:.1f}", str(row.unanswered)]
-            for row in rows
-        ],
-        "What debating did to the first answer": [["", "Right turned wrong", "Wrong turned right"]]
-        + [[_name(row), _counted(row.right_to_wrong), _counted(row.wrong_to_right)] for row in debates],
-        "Verdicts that flipped": [["", *(probe.capitalize() for probe in PROBES)]]
-        + [
-            [_name(row), *(_counted(row.flips[probe]) for probe in PROBES)]
-            for row in debates
-            if any(row.flips.values())
-        ],
+        "Accuracy": accuracy,
+        "Cost of a question": cost,
+        "What debating did to the first answer": turned,
+        "Verdicts that flipped": flipped,
     }
-    parts = [
-        each
-        for title, table in sections.items()
-        if table[1:]
-        for each in (part("heading", title), Part(kind="table", rows=table))
-    ]
-    return [
-        *parts,
-        part("note", "Brackets hold 95% intervals. A difference whose interval includes 0 is not shown to be real."),
-    ]
+    parts = []
+    for title, table in sections.items():
+        if table[1:]:
+            parts += [part("heading", title), Part(kind="table", rows=table)]
+    intervals = "Brackets hold 95% intervals. A difference whose interval includes 0 is not shown to be real."
+    return [*parts, part("note", intervals)]
 
 
 def plot(rows: Sequence[Row]) -> str:

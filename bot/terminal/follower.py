@@ -1,9 +1,6 @@
 """Following a debate in the terminal: its thread as it grows, its questions, and its vote."""
 
 import asyncio
-from contextlib import nullcontext
-
-from rich.text import Text
 
 from bot.terminal.screen import Screen
 from bot.views.card import first_take, outage_part, progress
@@ -59,12 +56,7 @@ class Follower:
                 await self._answer(self.debate.awaited[0])
                 continue
             length = len(self.debate.events)
-            console = self._screen.console
-            with (
-                console.status(Text(progress(self.debate, words_for(self.debate)).text))
-                if console.is_terminal
-                else nullcontext()
-            ):
+            with self._screen.spinner(progress(self.debate, words_for(self.debate)).text):
                 while len(self.debate.events) == length:
                     await asyncio.sleep(POLL_SECONDS)
                     self.debate = await self._service.finder.reload(self.debate)

@@ -4,6 +4,7 @@ import asyncio
 import sys
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 
 from rich.console import Console, RenderableType
@@ -65,6 +66,10 @@ class Screen:
 
     def tell(self, text: str) -> None:
         self.console.print(Text(clean(text), style="dim"), soft_wrap=True)
+
+    def spinner(self, text: str) -> AbstractContextManager[object]:
+        """Nothing, unless a terminal shows it."""
+        return self.console.status(Text(text)) if self.console.is_terminal else nullcontext()
 
     async def line(self, prompt: str = "> ") -> str | None:
         """None at the end of input. Read on a thread that cannot hold up an exit."""
