@@ -1,12 +1,12 @@
 """Posting, editing, finding and deleting one message."""
 
 import asyncio
-import time
 from contextlib import suppress
 
 from bot.slack.api import SlackApi
 from bot.slack.blocks import BLANK
 from bot.slack.errors import PlatformError
+from engine import clock
 from jobs.service import Blocked, Body, Missing, Place, Rejected, Throttled
 
 EVENT_TYPE = "moot_post"
@@ -54,7 +54,7 @@ class Messages:
     async def read_back(self, place: Place, label: str, since: float, bookmark: str = "") -> str | None:
         """Pages by time, because a cursor may expire during a long wait. A bookmark is the last message read."""
         channel = place.channel or await self._direct_channel(place)
-        oldest, latest = f"{since - CLOCK_SLACK:.6f}", f"{time.time() + CLOCK_SLACK:.6f}"
+        oldest, latest = f"{since - CLOCK_SLACK:.6f}", f"{clock.now() + CLOCK_SLACK:.6f}"
         while True:
             if place.thread:  # oldest first, after the parent
                 method, span = "conversations_replies", {"ts": place.thread, "oldest": bookmark or oldest}

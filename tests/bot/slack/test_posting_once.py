@@ -1,5 +1,10 @@
 import pytest
 
+from bot.slack.api import SlackApi
+from bot.slack.blocks import BLANK
+from bot.slack.messages import Messages
+from engine import clock
+from jobs.service import Place
 from tests.standins.chat import Message
 from tests.standins.loopback import until
 
@@ -54,3 +59,14 @@ async def test_reading_the_channel_back_resumes_after_each_429(slack, team):
     card = await team.ask("ana", QUESTION, mode="quick")
     await team.sees(card, "What do we decide?")
     assert team.cards() == [card] and slack.calls["conversations.history"] >= 3
+
+
+async def test_a_post_is_found_by_a_machine_whose_own_clock_is_slow(slack, monkeypatch):
+    monkeypatch.setattr(clock, "_ahead", 600)
+    slack.timestamp = lambda: f"{clock.now():.6f}"
+    channel, since = Place("any", (await slack.new_team()).channel), clock.now()
+    api = SlackApi.with_token(slack.env["SLACK_API_URL"], slack.env["SLACK_BOT_TOKEN"])
+    async with api.session:
+        messages = Messages(api)
+        posted = await messages.send(channel, "card", BLANK)
+        assert await messages.find(channel, "card", since) == posted
