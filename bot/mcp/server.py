@@ -15,7 +15,7 @@ from bot.mcp.hints import HINTS
 from bot.mcp.tables import Json, Tables
 from bot.mcp.tools import Tools
 from bot.settings.settings import Settings, SettingsError
-from engine.text.words import Refusal
+from engine.text.words import Refusal, Words
 from jobs.service import Service, StorageError
 
 INSTRUCTIONS = (
@@ -32,6 +32,9 @@ def _explaining(tool: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable
             return await tool(**arguments)
         except (Refusal, SettingsError) as error:
             raise ToolError(str(error)) from error
+        except StorageError as error:
+            log.warning("Redis is out of reach")
+            raise ToolError(Words()("refusal.storage")) from error
 
     return call
 

@@ -130,7 +130,7 @@ class Tools:
         return {
             "folder": str(Path.cwd()),
             "files": {source.title: source.text[:20_000] for source in materials.sources},
-            "notes": materials.notes,
+            "notes": [Words().text(note) for note in materials.notes],
         }
 
     async def deliberation_browser_llm_tabs(self) -> Json:

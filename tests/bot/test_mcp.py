@@ -73,7 +73,9 @@ async def test_tables_run_side_by_side_and_wait_for_their_people(terminal, model
             and len((await call("list_active"))["sessions"]) == 2
         )
 
-        assert "abc123" not in (await call("context", session_id=first))["files"]["README.md"]
+        context = await call("context", session_id=first)
+        assert "abc123" not in context["files"]["README.md"]
+        assert context["notes"] == ["Secrets removed from README.md: 1."]
         assert "is for client" in (await call("respond", session_id=first, speaker="me", content="No."))["error"]
         await call("respond", session_id=first, speaker="client", content="REST.\n- We know it.")
         await call.settled(first)
@@ -124,7 +126,8 @@ async def test_the_worker_goes_on_after_redis_was_away_for_long(deploy, redis, m
     async with connected(await deploy(models, REDIS_URL=redis.url)) as call:
         assert (await call("debate", question=QUESTION, mode="quick"))["status"] == "finished"
         await redis.kill()
-        await asyncio.sleep(13)  # longer than a command is retried
+        refused, _ = await asyncio.gather(call("list"), asyncio.sleep(13))  # longer than a command is retried
+        assert "cannot reach its storage" in refused["error"]
         await redis.start()
         await redis.client.ping()
         assert (await call("debate", question=QUESTION, mode="quick"))["status"] == "finished"
