@@ -14,10 +14,11 @@ from bot.views.consent import Portable
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from engine.text.parts import part
 from engine.text.words import Notice, Words
-from jobs.service import Page
+from jobs.service import Body, Page
 
 FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
 SHOWN_SECONDS = 60
+BACKLOG_SECONDS = 5  # about how long a verdict and its ballots take up a channel's rate limit
 TAKEN_IN = "👀"
 
 
@@ -105,11 +106,22 @@ async def _open(interaction: discord.Interaction, say: Words, form: Form) -> Non
 
 async def _send(send: Callable[..., Awaitable[object]], page: Page) -> None:
     try:
-        await send(**rendering.arguments(page.body))
+        await _send_patiently(send, page.body)
     except discord.HTTPException as error:
         if not refusals.is_about_the_message(error):
             raise
-        await send(**rendering.arguments(page.plain))
+        await _send_patiently(send, page.plain)
+
+
+async def _send_patiently(send: Callable[..., Awaitable[object]], body: Body) -> None:
+    """discord.py gives up after five rate limits, and a worker that posts in the same channel can win every turn."""
+    try:
+        await send(**rendering.arguments(body))
+    except discord.HTTPException as error:
+        if error.status != 429:
+            raise
+        await asyncio.sleep(BACKLOG_SECONDS)
+        await send(**rendering.arguments(body))
 
 
 def _why(say: Words, error: discord.HTTPException) -> dict[str, Any]:
