@@ -14,10 +14,11 @@ from bot.views.consent import Portable
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from engine.text.parts import part
 from engine.text.words import Notice, Words
-from jobs.service import Page
+from jobs.service import Body, Page
 
 FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
 SHOWN_SECONDS = 60
+BACKLOG_SECONDS = 5  # about how long a verdict and its ballots take up a channel's rate limit
 TAKEN_IN = "👀"
 
 
@@ -88,7 +89,7 @@ def _replying_to(message: discord.Message) -> Callable[..., Awaitable[object]]:
 
 async def meanwhile(asked: discord.Interaction | discord.Message, say: Words, what: Notice) -> None:
     """A line on what is taking time. An interaction has to be deferred first."""
-    arguments = rendering.arguments(rendering.pages(plain(say.text(what)))[0].body)
+    arguments = _one_line(say.text(what))
     with suppress(*refusals.UNANSWERED):  # the answer matters more
         if isinstance(asked, discord.Message):
             await _replying_to(asked)(delete_after=SHOWN_SECONDS, **arguments)
@@ -105,13 +106,29 @@ async def _open(interaction: discord.Interaction, say: Words, form: Form) -> Non
 
 async def _send(send: Callable[..., Awaitable[object]], page: Page) -> None:
     try:
-        await send(**rendering.arguments(page.body))
+        await _send_patiently(send, page.body)
     except discord.HTTPException as error:
         if not refusals.is_about_the_message(error):
             raise
-        await send(**rendering.arguments(page.plain))
+        await _send_patiently(send, page.plain)
+
+
+async def _send_patiently(send: Callable[..., Awaitable[object]], body: Body) -> None:
+    """discord.py gives up after five rate limits, and a worker that posts in the same channel can win every turn."""
+    try:
+        await send(**rendering.arguments(body))
+    except discord.HTTPException as error:
+        if error.status != 429:
+            raise
+        await asyncio.sleep(BACKLOG_SECONDS)
+        await send(**rendering.arguments(body))
 
 
 def _why(say: Words, error: discord.HTTPException) -> dict[str, Any]:
     cause = refusals.cause(error)
-    return rendering.arguments(rendering.pages(plain(say(cause.key, **cause.values)))[0].body)
+    return _one_line(say(cause.key, **cause.values))
+
+
+def _one_line(text: str) -> dict[str, Any]:
+    """As the arguments of a send."""
+    return rendering.arguments(rendering.pages(plain(text))[0].body)
