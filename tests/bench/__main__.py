@@ -1,25 +1,27 @@
-"""`python -m tests.bench [latency] [load] [archive]`. docs/performance.md has the method and the figures."""
+"""`python -m tests.bench [MEASURE…]`. docs/performance.md has the method and the figures."""
 
-import asyncio
 import resource
 import sys
+from importlib import import_module
 
-from tests.bench import archive, latency, load
+import uvloop
+
 from tests.deployment import Deployment
+from tests.standins import slack_blockkit
 
-MEASURES = {"latency": latency, "load": load, "archive": archive}
+MEASURES = ("latency", "load", "distance", "idle", "neighbours", "money", "start_up", "archive")
 
 
 async def main(names):
     print("| Measure | Moot | Baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|")
     for name in names:
-        async for figure in MEASURES[name].measure():
+        async for figure in import_module(f"tests.bench.{name}").measure():
             print(figure, flush=True)
 
 
 if __name__ == "__main__":
-    Deployment.forks = False
+    Deployment.forks = slack_blockkit.asked = False
     if unknown := set(sys.argv[1:]) - set(MEASURES):
         sys.exit(f"There is no measure {unknown.pop()}. Choose from: {', '.join(MEASURES)}.")
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 65_536),) * 2)
-    asyncio.run(main(sys.argv[1:] or MEASURES))
+    uvloop.run(main(sys.argv[1:] or MEASURES))

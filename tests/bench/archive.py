@@ -49,7 +49,7 @@ async def seconds(act):
 
 async def measure():
     async with rig(0) as bench:
-        team, bench.slack.on_post = await bench.slack.new_team(), lambda post: None
+        team = await bench.platform.new_team()
         ballot = await team.sees(await team.ask("ana", QUESTION, mode="quick"), "What do we decide?")
         (entry,) = await bench.redis.client.zrange(keys.of_workspace(team.workspace, "all"), 0, -1)
         model = await bench.redis.store.load(team.workspace, entry.partition("|")[2])

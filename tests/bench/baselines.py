@@ -52,7 +52,7 @@ async def langgraph(debates):
         return ask
 
     graph, previous = StateGraph(State), START
-    for step in ([0, 1, 2], [3], [4, 5], [6, 7], [8, 9], [10, 11], [12]):
+    for step in ([0, 1, 2], [3], [4, 5], [6, 7, 8], [9, 10, 11], [12, 13, 14], [15]):
         for index in step:
             graph.add_node(f"call{index}", node(bodies[index]))
             graph.add_edge(previous, f"call{index}")

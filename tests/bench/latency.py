@@ -1,13 +1,27 @@
-"""One debate, from the click to the verdict."""
+"""One debate, from the click to its first take and to its verdict."""
 
+import time
 from statistics import median
 
-from tests.bench.rig import Figure, one_alone, rig
+from tests.bench.rig import PLATFORMS, Figure, rig
+from tests.standins.loopback import until
 
 DELAY, CHAIN = 2, 7  # first answers beside the brief, the options, three rounds, the ruling and the answer
+TRIES = 3
+
+
+async def timed(bench):
+    team = await bench.platform.new_team()
+    card = await team.ask("ana", bench.question)
+    click, verdict = await bench.click(team, card)
+    await until(lambda: "First take" in card.text, pause=0.002)
+    return time.time() - click.at, await verdict - click.at
 
 
 async def measure():
-    async with rig(DELAY) as bench:
-        seconds = median([await one_alone(bench) for _ in range(3)])
-    yield Figure("One debate, click to verdict", seconds, DELAY * CHAIN, "s", at_most=1.03)
+    for platform in PLATFORMS:
+        async with rig(DELAY, platform) as bench:
+            takes, verdicts = zip(*[await timed(bench) for _ in range(TRIES)], strict=True)
+            assert len(bench.models.asked_for("readings")) == 3 * TRIES  # each round's quotations were found
+        yield Figure(f"Click to the first take, {platform}", median(takes), DELAY, "s", at_most=1.1)
+        yield Figure(f"Click to verdict, {platform}", median(verdicts), DELAY * CHAIN, "s", at_most=1.03)

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import json
+import os
 import sys
 import time
 
@@ -10,16 +11,19 @@ import psutil
 from redis import Redis
 from rq import Queue
 
-from tests.bench.rig import QUESTION, Figure, click_to_verdict, one_alone, rig
+from tests.bench.rig import Figure, rig
 from tests.standins.loopback import until
 
-DELAY, WORKSPACES, EACH, CLICKS_A_SECOND = 10, 100, 10, 200
+DELAY, WORKSPACES, EACH = 10, 100, 10
+DISCORD_SERVERS, DISCORD_EACH = 20, 5  # as many as Discord's limit on a bot's requests lets through in that time
 STOCK_WORKERS = 4
 REPLIES = 7
 
 
-def cpu(process):
-    return sum(psutil.Process(process.pid).cpu_times()[:2])
+def cpu(bench):
+    processes = {"workers": bench.workers, "serve": [bench.serve], "Redis": [bench.redis.process]}
+    processes["stand-ins"] = [psutil.Process()]
+    return {name: sum(sum(psutil.Process(p.pid).cpu_times()[:2]) for p in each) for name, each in processes.items()}
 
 
 def memory(process):
@@ -28,54 +32,62 @@ def memory(process):
     return sum(each.memory_full_info().pss for each in [root, *root.children(recursive=True)])
 
 
-async def measure():
-    async with rig(DELAY, MOOT_CONCURRENCY=str(WORKSPACES * EACH)) as bench:
-        alone = await one_alone(bench)
-        bodies, bench.models.remember = [call.body for call in bench.models.calls], False
-        teams = [await bench.slack.new_team() for _ in range(WORKSPACES)]
-        debates = []
-        for _ in range(EACH):
-            cards = await asyncio.gather(*[team.ask("ana", QUESTION, await team.new_channel()) for team in teams])
-            debates += zip(teams, cards, strict=True)
-        gc.freeze()  # the stand-ins' own pauses would count against Moot
+async def whole_threads(debates):
+    for team, card in debates:  # the last edit and the ballots are delivered in either order
+        await until(lambda card=card: "Recommendation" in card.text, 120)
+        await until(lambda team=team, card=card: len(team.thread(card)) >= REPLIES, 120)
+    for team, card in debates:
+        assert len(team.thread(card)) == REPLIES, [reply.text[:40] for reply in team.thread(card)]
 
-        async def debate(number, team, card):
-            await asyncio.sleep(number / CLICKS_A_SECOND)
-            return await click_to_verdict(bench, team, card)
 
-        others = {"serve": bench.serve, "Redis": bench.redis.process, "stand-ins": psutil.Process()}
-        before, calls, peak, probes = (
-            {name: cpu(each) for name, each in {"worker": bench.worker, **others}.items()},
-            bench.models.answered,
-            0,
-            [],
-        )
-        running = asyncio.gather(*(debate(number, *each) for number, each in enumerate(debates)))
+async def on_slack():
+    async with rig(DELAY, workers=os.cpu_count(), MOOT_CONCURRENCY=str(WORKSPACES * EACH)) as bench:
+        alone = await bench.one_alone()
+        bodies = [call.body for call in bench.models.calls]
+        bench.models.remember = False
+        debates = await bench.ask_many(WORKSPACES, EACH)
+        gc.freeze()  # their pauses would count against Moot
+
+        before, calls, peak, probes = cpu(bench), bench.models.answered, 0, []
+        running = asyncio.create_task(bench.click_many(debates))
         while not running.done():
-            probes.append(asyncio.create_task(teams[len(probes) % WORKSPACES].moot("bo", "help")))
-            peak = max(peak, psutil.Process(bench.worker.pid).memory_info().rss)
+            team, _ = debates[len(probes) % WORKSPACES]
+            probes.append(asyncio.create_task(team.moot("bo", "help")))
+            peak = max(peak, sum(psutil.Process(each.pid).memory_info().rss for each in bench.workers))
             await asyncio.sleep(0.2)
-        for team, card in debates:  # the last edit and the ballots are delivered in either order
-            await until(lambda card=card: "Recommendation" in card.text, 120)
-            await until(lambda team=team, card=card: len(team.thread(card)) >= REPLIES, 120)
-        used = {name: cpu(each) - before[name] for name, each in {"worker": bench.worker, **others}.items()}
+        await whole_threads(debates)
+        used = {name: seconds - before[name] for name, seconds in cpu(bench).items()}
         print("CPU seconds under load:", {name: round(seconds, 1) for name, seconds in used.items()}, file=sys.stderr)
-        for team, card in debates:
-            assert len(team.thread(card)) == REPLIES, [reply.text[:40] for reply in team.thread(card)]
-        per_call = used["worker"] / (bench.models.answered - calls)
-        clicks, posted = zip(*running.result(), strict=True)
+        a_call = used["workers"] / (bench.models.answered - calls)
+        clicks, seconds = running.result()
         acks = sorted(request.acknowledged_after for request in [*clicks, *await asyncio.gather(*probes)])
 
-        yield Figure("1,000 debates, first click to last verdict", max(posted) - clicks[0].at, alone, "s", at_most=1.25)
-        yield Figure(
-            "Acknowledgement under that load, p99", acks[int(0.99 * len(acks))] * 1e3, 3_000, "ms", at_most=0.1
-        )
-        yield Figure(
-            "Debates in flight", len(debates) / (peak / 2**30), await stock_worker(bench), "per GiB", at_least=200
-        )
-        yield Figure(
-            "Worker CPU for a model call", per_call * 1e3, await langgraph(bench, bodies) * 1e3, "ms", at_most=2
-        )
+        yield Figure("1,000 debates at once, Slack", seconds, alone, "s", at_most=1.25)
+        slow_ack = acks[int(0.99 * len(acks))]
+        yield Figure("Acknowledgement under that load, p99", slow_ack * 1e3, 3_000, "ms", at_most=0.1)
+        in_a_gib = len(debates) / (peak / 2**30)
+        yield Figure("Debates in flight", in_a_gib, await stock_worker(bench), "per GiB", at_least=200)
+        yield Figure("Worker CPU for a call, Slack", a_call * 1e3, await langgraph(bench, bodies), "ms", at_most=2)
+
+
+async def on_discord():
+    async with rig(DELAY, "Discord") as bench:
+        alone = await bench.one_alone()
+        bodies, bench.models.remember = [call.body for call in bench.models.calls], False
+        debates = await bench.ask_many(DISCORD_SERVERS, DISCORD_EACH)
+        before, calls = cpu(bench), bench.models.answered
+        _, seconds = await bench.click_many(debates)
+        await whole_threads(debates)
+        a_call = (cpu(bench)["workers"] - before["workers"]) / (bench.models.answered - calls)
+        yield Figure(f"{len(debates)} debates at once, Discord", seconds, alone, "s", at_most=1.25)
+        baseline = await langgraph(bench, bodies, len(debates))
+        yield Figure("Worker CPU for a call, Discord", a_call * 1e3, baseline, "ms", at_most=2)
+
+
+async def measure():
+    for figures in (on_slack(), on_discord()):
+        async for figure in figures:
+            yield figure
 
 
 async def stock_worker(bench):
@@ -98,12 +110,11 @@ async def stock_worker(bench):
     return STOCK_WORKERS / (total / 2**30)
 
 
-async def langgraph(bench, bodies):
+async def langgraph(bench, bodies, debates=WORKSPACES * EACH):
+    """Milliseconds of CPU a call."""
     bench.models.delay, began = DELAY, time.time()
     (bench.moot.folder / "bodies.json").write_text(json.dumps(bodies))
-    process = await bench.moot.spawn(
-        "langgraph", str(WORKSPACES * EACH), command=[sys.executable, "-m", "tests.bench.baselines"]
-    )
+    process = await bench.moot.spawn("langgraph", debates, command=[sys.executable, "-m", "tests.bench.baselines"])
     assert await process.wait() == 0, process.log.read_text()
     print(f"LangGraph took {time.time() - began:.0f} s", file=sys.stderr)
-    return float(process.log.read_text().split()[-1])
+    return float(process.log.read_text().split()[-1]) * 1e3

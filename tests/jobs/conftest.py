@@ -43,6 +43,16 @@ def begin(runtime):
 
 
 @pytest.fixture
+def takes_any_debate(monkeypatch):
+    """For tests of a bare runtime, which has neither models nor tokens, and would leave every run to others."""
+
+    async def never(runtime, journal):
+        return None
+
+    monkeypatch.setattr("jobs.worker.tasks.leave_if_lacking", never)
+
+
+@pytest.fixture
 def service(runtime):
     return Service(runtime)
 

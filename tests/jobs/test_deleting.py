@@ -61,6 +61,7 @@ async def test_a_debate_deleted_as_it_starts_takes_no_place_in_line(runtime, ser
     assert await traces(debate) == []
 
 
+@pytest.mark.usefixtures("takes_any_debate")
 async def test_the_next_in_line_moves_up_after_a_delete(runtime, service, begin):
     runtime.policy.debates_at_once = 1
     first, second = await begin(), await begin()
@@ -73,6 +74,7 @@ async def test_the_next_in_line_moves_up_after_a_delete(runtime, service, begin)
     assert await runtime.redis.llen("rq:queue:moot") == 1
 
 
+@pytest.mark.usefixtures("takes_any_debate")
 async def test_a_place_held_by_a_debate_that_is_gone_is_freed(runtime, begin):
     runtime.policy.debates_at_once = 1
     await runtime.redis.zadd(LINE, {"gone": 1, "gone2": 2})

@@ -8,6 +8,8 @@ from jobs.storage import duties
 from jobs.worker import runs
 from jobs.worker.tasks import perform
 
+pytestmark = pytest.mark.usefixtures("takes_any_debate")
+
 
 class Killed(BaseException):
     """Like a kill, it gives the worker no chance to tidy up."""

@@ -120,7 +120,7 @@ async def test_an_export_that_lacks_an_evicted_debate_fails_and_says_how_to_mend
 async def test_an_export_that_cannot_be_written_fails_and_leaves_no_file(deploy, redis, models):
     moot = await deploy(models, REDIS_URL=redis.url)
     await moot.run("run", QUESTION, "--mode", "quick", "--json")
-    for line in ('ulimit -f 4; exec "$0" -m bot export cut.jsonl', 'exec "$0" -m bot export > /dev/full'):
+    for line in ('ulimit -f 4; exec "$0" -B -m bot export cut.jsonl', 'exec "$0" -m bot export > /dev/full'):
         process = await moot.spawn("-c", line, sys.executable, command=["sh"])
         assert await process.wait() == 1 and "Traceback" not in process.log.read_text()
     assert not (moot.folder / "cut.jsonl").exists()

@@ -14,12 +14,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-async def until(condition, seconds=40, explain=lambda: ""):
+async def until(condition, seconds=40, explain=lambda: "", pause=0.03):
     """The first true value of `condition()`. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := await result if inspect.isawaitable(result := condition()) else result):
         assert time.monotonic() < deadline, f"It never happened.\n{explain()}"
-        await asyncio.sleep(0.03)
+        await asyncio.sleep(pause)
     return value
 
 

@@ -1,6 +1,6 @@
 """A reply as each API sends it: whole, or as the events of a stream."""
 
-import json
+from pydantic_core import to_json
 
 PIECES = 3
 OLLAMA_CONTEXT = 4_096
@@ -28,7 +28,7 @@ def anthropic_reply(call, rule):
         {"type": "content_block_start", "index": 1, "content_block": {"type": "text", "text": ""}},
         *(
             {"type": "content_block_delta", "index": 1, "delta": {"type": "text_delta", "text": piece}}
-            for piece in _pieces(call.reply)
+            for piece in _pieces(call)
         ),
         {"type": "content_block_stop", "index": 1},
         {"type": "message_delta", "delta": ending, "usage": spent},
@@ -44,7 +44,7 @@ def chat_reply(server, call, rule):
         message = rule.message or {"role": "assistant", "content": call.reply}
         return head | usage | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
     head["object"] = "chat.completion.chunk"
-    deltas = [rule.message] if rule.message else [{"content": piece} for piece in _pieces(call.reply)]
+    deltas = [rule.message] if rule.message else [{"content": piece} for piece in _pieces(call)]
     choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in [{"role": "assistant"}, *deltas]]
     choices.append({"index": 0, "delta": {}, "finish_reason": finish})
     chunks = [head | {"choices": [choice]} for choice in choices]
@@ -58,7 +58,7 @@ def chat_reply(server, call, rule):
 
 def event(data):
     name = f"event: {data['type']}\n" if isinstance(data, dict) and "type" in data else ""
-    return f"{name}data: {json.dumps(data, ensure_ascii=False)}\n\n"
+    return f"{name}data: {to_json(data).decode()}\n\n"
 
 
 def _chat_usage(server, call, thinking):
@@ -72,6 +72,6 @@ def _chat_usage(server, call, thinking):
     return usage | ({"cost": 0.002} if server == "openrouter" else {})
 
 
-def _pieces(text):
-    size = len(text) // PIECES + 1
-    return [text[start : start + size] for start in range(0, len(text), size)]
+def _pieces(call):
+    size = call.event_characters or len(call.reply) // PIECES + 1
+    return [call.reply[start : start + size] for start in range(0, len(call.reply), size)]

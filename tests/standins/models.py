@@ -27,6 +27,7 @@ class Call:
     bill: Bill
     reported: str
     reply: str = ""
+    event_characters: int = 0
 
     def _task(self, attribute):
         match = re.search(rf'<task [^>]*?\b{attribute}="([^"]*)"', self.prompt)
@@ -110,6 +111,7 @@ class Models(Server):
         self.behind = {}  # the models that deployments or aliases stand for
         self.delay, self.calls, self.rules, self.remember = delay, [], [], True
         self.answered, self._serial = 0, itertools.count(1)
+        self.event_characters = 0  # of a reply in each event of its stream; 0 makes three events
         self.searches, self.found = [], []  # the calls to a search tool, and the addresses that it gives
         self.search_tool = "works"  # or "disabled", "down", or as on a compatible server "absent" or "ignored"
 
@@ -196,7 +198,7 @@ class Models(Server):
         shown = re.search(r"JSON Schema:\n(.*)", prompt)
         schema = schema or (json.loads(shown[1]) if shown else {})
         reported = self.behind.get(body["model"], f"{body['model']}-2026")
-        call = Call(body["model"], name, schema, prompt, body, time.time(), bill, reported)
+        call = Call(body["model"], name, schema, prompt, body, time.time(), bill, reported, "", self.event_characters)
         self.calls += [call] * self.remember
         return call
 

@@ -2,6 +2,7 @@
 
 from blockkit import core as blockkit
 
+asked = True  # the benchmark does without it, since it would take CPU from what is measured
 _BY_TYPE = {
     "actions": blockkit.Actions,
     "button": blockkit.Button,

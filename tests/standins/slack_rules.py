@@ -58,7 +58,7 @@ def check_view(require, view):
 
 
 def _ask_blockkit(require, surface):
-    objection = slack_blockkit.objection(surface)
+    objection = slack_blockkit.objection(surface) if slack_blockkit.asked else ""
     require(not objection, objection)
 
 
