@@ -44,9 +44,10 @@ async def _process(settings: Settings, chats: dict[str, Platform], *, works: boo
             offer_metrics(runtime, settings.moot_host, settings.moot_metrics_port)
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, runtime.stopping.set)
+        for model in roster.models:
+            model.cost(1, 1)  # loads the price list now, and not while someone waits
         if works:
-            for speaker in roster.models:
-                await speaker.warm_up()
+            await roster.warm_up()
             await stack.enter_async_context(working(runtime, shared_queues(chats), settings.moot_concurrency))
             log.info("worker ready")
         gc.freeze()  # what start-up loaded is never garbage, and need not be scanned again

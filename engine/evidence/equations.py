@@ -72,6 +72,8 @@ class Equation:
 
 def find_equations(markdown: str) -> Iterator[Equation]:
     """Each whole equation of plain numbers, outside code. One with units between its numbers is passed over."""
+    if "=" not in markdown and "≈" not in markdown:
+        return
     text = _prose(markdown)
     for run in _RUN.finditer(text):
         if not run["right"] or len(run["left"]) > _LONGEST or len(_NUMBER.findall(run["left"])) < 2:

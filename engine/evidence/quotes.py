@@ -1,6 +1,7 @@
 """Looks for a quotation in a source. It forgives layout and typography, never a number, a symbol or a negation."""
 
 import re
+from array import array
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,11 +85,13 @@ class _Index:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        matches = list(_TOKEN.finditer(text))
-        tokens = [_token(match) for match in matches]
-        self._spans = [match.span() for match in matches]
+        self._spans = array("I")  # each token's start and end in the text
+        tokens = []
+        for match in _TOKEN.finditer(text):
+            self._spans.extend(match.span())
+            tokens.append(_token(match))
         self._line = f" {' '.join(tokens)} "
-        self._starts = [0, *accumulate(len(token) + 1 for token in tokens)]
+        self._starts = array("I", accumulate((len(token) + 1 for token in tokens), initial=0))
 
     def locate(self, tokens: list[str]) -> str | None:
         needle = f" {' '.join(tokens)} "
@@ -98,8 +101,8 @@ class _Index:
             if at < 0:
                 break
             first = bisect_left(self._starts, at)
-            start = self._spans[first][0]
-            end = self._spans[first + len(tokens) - 1][1]
+            start = self._spans[2 * first]
+            end = self._spans[2 * (first + len(tokens)) - 1]
             before = self.text[start - 40 : start] if start > 40 else "\n" + self.text[:start]
             if not _starts_late(before, tokens[0]) and not _ends_early(tokens[-1], self.text[end : end + 40]):
                 return self.text[max(0, start - _SURROUNDINGS) : end + _SURROUNDINGS]

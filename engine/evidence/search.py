@@ -5,8 +5,6 @@ import os
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-import httpx
-
 from engine.network import proxy_for, tls
 
 Search = Callable[[str], Awaitable[list[str]]]
@@ -20,8 +18,6 @@ class SearchRefused(Exception):
 
 def why_search_failed(error: Exception) -> str:
     """Without the query, which many errors repeat."""
-    if isinstance(error, httpx.HTTPStatusError):
-        return f"{error.request.url.host} answered {error.response.status_code}"
     return str(error) if isinstance(error, SearchRefused) else type(error).__name__
 
 
@@ -56,6 +52,10 @@ def brave(key: str, url: str = BRAVE_URL) -> Search:
 
 
 async def _get(url: str, params: dict[str, str], headers: dict[str, str]) -> Any:
+    import httpx
+
     async with httpx.AsyncClient(verify=tls(), timeout=15) as client:
         response = await client.get(url, params=params, headers={"Accept": "application/json", **headers})
-        return response.raise_for_status().json()
+    if not response.is_success:
+        raise SearchRefused(f"{response.url.host} answered {response.status_code}")
+    return response.json()

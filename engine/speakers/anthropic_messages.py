@@ -31,6 +31,7 @@ def _transformed(schema: bytes) -> dict[str, Any]:
 
 
 class AnthropicSpeaker(ApiSpeaker):
+    slow_to_load = True  # three times OpenAI's
     _path = "/v1/messages"
     _sdk_name = "anthropic"
 

@@ -2,15 +2,16 @@
 
 import asyncio
 import ssl
+import time
 from abc import abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import aclosing
 from importlib import import_module
 from typing import Any
 
 import httpx2
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from engine.record.speakers import SpeakerRef, Usage
 from engine.speakers.abilities import Abilities, Lowerings, declared, lowered
@@ -26,6 +27,7 @@ Json = dict[str, Any]
 Reader = Callable[[Request, AsyncIterator[Json], Usage], Awaitable[Reply]]
 CONNECT_SECONDS = 15
 CONNECTIONS = httpx2.Limits(max_connections=8_000)
+BETWEEN_IMPORTS = 0.05  # seconds for one SDK's first calls to leave, since importing the next starves the event loop
 _IMPORTING = ThreadPoolExecutor(1, "moot-import")
 
 
@@ -37,6 +39,7 @@ class ApiSpeaker(Speaker):
     _sdk_name: str
     _sdk: Any = None
     _client: Any = None
+    _loading: Future[None] | None = None
 
     def __init__(
         self, endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
@@ -58,7 +61,7 @@ class ApiSpeaker(Speaker):
         """From the events of a stream, or from one whole reply. `so_far` gets what is billed even if that breaks."""
 
     async def speak(self, request: Request) -> Reply:
-        await self._load()
+        await self.warm_up()
         if request.web_search:
             return await self._search(request)
         first = can = self._abilities.current()
@@ -85,23 +88,25 @@ class ApiSpeaker(Speaker):
         return priced(self._endpoint, self._price, usage).cost
 
     async def warm_up(self) -> None:
-        await self._load()
-        self.cost(1, 1)  # for the price list
+        if self._loading is None:
+            self._loading = _IMPORTING.submit(self._load)
+            _IMPORTING.submit(time.sleep, BETWEEN_IMPORTS)
+        if self._client is None:
+            await asyncio.shield(asyncio.wrap_future(self._loading))
+
+    def _load(self) -> None:
+        self._sdk = import_module(self._sdk_name)
+        self._client = self._new_client()
 
     async def close(self) -> None:
         if self._client:
             await self._client.close()
 
-    async def _load(self) -> None:
-        if self._client is None:
-            self._sdk = await asyncio.get_running_loop().run_in_executor(_IMPORTING, import_module, self._sdk_name)
-            self._client = self._client or self._new_client()
-
     async def _send(self, path: str, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
         """The response with its body unread. An error status raises SpeakerError."""
         try:
             response: httpx2.Response = await self._client.post(
-                path, body=body, cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
+                path, content=to_json(body), cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
             )
         except self._sdk.APIStatusError as error:
             raise _refusal(error.response) from error

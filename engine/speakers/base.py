@@ -72,6 +72,7 @@ class Speaker(ABC):
     needs_this_machine: bool = False
     streams: bool = False  # it is behind an API, and keeps the limit on silence by itself
     may_search: bool = False  # its server may have a search tool
+    slow_to_load: bool = False
     patience: float = 1  # how many times the usual time limit a call may take
 
     @abstractmethod

@@ -2,6 +2,8 @@
 
 import re
 
+from engine.text.plain import has_any
+
 _MAKERS = {
     "claude": "claude",
     "gpt": r"gpt|codex|(?:^|/)o[134](?:$|-)",
@@ -16,9 +18,12 @@ _MAKERS = {
     "glm": "glm",
     "smollm": "smollm",
 }
+_KNOWN_AS = (
+    *("claude", "anthropic", "chatgpt", "gpt", "openai", "gemini", "gemma", "qwen", "llama", "mistral", "deepseek"),
+    *("grok", "kimi", "smollm", "클로드", "챗gpt", "제미나이"),
+)
 _NAMES = re.compile(
-    r"(?<![A-Za-z])(Claude|Anthropic|ChatGPT|GPT|OpenAI|Gemini|Gemma|Qwen|Llama|Mistral|DeepSeek|Grok|Kimi|SmolLM"
-    r"|클로드|챗GPT|제미나이)(?:[- ]?(?:Opus|Sonnet|Haiku|\d[\d.]*o?(?<!\.)))*(?![A-Za-z])",
+    rf"(?<![A-Za-z])({'|'.join(_KNOWN_AS)})(?:[- ]?(?:Opus|Sonnet|Haiku|\d[\d.]*o?(?<!\.)))*(?![A-Za-z])",
     re.IGNORECASE,
 )
 
@@ -35,6 +40,8 @@ def family_of(model: str) -> str:
 
 def without_model_names(text: str, topic: str) -> str:
     """Hides the names of models and their makers, unless the topic is about them."""
+    if not has_any(text, _KNOWN_AS):
+        return text
     if _NAMES.search(topic):
         # Every name may be an option then, so only a speaker's naming of itself goes.
         return re.sub(rf"\b(As|I am|I'm) {_NAMES.pattern},", r"\1 [a model],", text)

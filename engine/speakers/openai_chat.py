@@ -104,11 +104,11 @@ class OpenAISpeaker(ApiSpeaker):
 
     def _was_cut(self, request: Request, read: int) -> bool:
         """Ollama cuts a prompt to its context without a word. No tokeniser makes fewer tokens than there are words."""
-        words = len(request.as_text().split())
         fills_a_window = read > 2_000 and min(read % 1_024, -read % 1_024) <= 8
         if self._endpoint.server == "ollama":
-            return read < words * 0.8 or (fills_a_window and read < len(request.as_text()) / 4.5)
-        return fills_a_window and read < words
+            text = request.as_text()
+            return read < len(text.split()) * 0.8 or (fills_a_window and read < len(text) / 4.5)
+        return fills_a_window and read < len(request.as_text().split())
 
 
 def _content(request: Request, can: Abilities) -> str | list[Json]:

@@ -34,10 +34,12 @@ class Readings(Answer):
 async def check_by_code(floor: Floor, claims: Sequence[Claim]) -> None:
     """Claims with a quotation that is really in a source then wait for the support check."""
     library = floor.transcript.library
+    quoted = [(each.source, each.quote) for claim in claims for each in claim.citations if library.sources]
+    findings = await asyncio.to_thread(lambda: {each: library.find(*each) for each in quoted}) if quoted else {}
     for claim in claims:
         claim.sums, passages = recompute(claim.text), []
-        for citing in claim.citations if library.sources else ():
-            if not (finding := await asyncio.to_thread(library.find, citing.source, citing.quote)):
+        for citing in claim.citations:
+            if not (finding := findings.get((citing.source, citing.quote))):
                 continue
             if citing.source not in (finding.source.id, finding.source.title, finding.source.url):
                 citing.named_source = citing.source

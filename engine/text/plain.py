@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 DASHES = "--|[—–―−]-?|-[—–]"  # what keyboards and editors make of the two hyphens before an option
@@ -53,6 +54,12 @@ def language_of(text: str) -> str:
 def fold(text: str) -> str:
     """A form for comparing names, blind to case, width and spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def has_any(text: str, words: Iterable[str]) -> bool:
+    """In any case. Many times quicker than a pattern, which it can spare most texts."""
+    folded = text.casefold()
+    return any(word in folded for word in words)
 
 
 def terms(text: str) -> list[str]:

@@ -47,7 +47,9 @@ _CHANGE_OF_KIND = re.compile(r"[a-z][A-Z]|\d[A-Za-z]")
 
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?!\d+[?#])(?P<secret>[^\s/@]{1,200}+)(?=@)")
 _AUTHORIZATION = re.compile(r"\b(?:Bearer|Authorization: Basic) (?P<secret>[\w.~+/=-]{16,})", re.IGNORECASE)
-_LABEL = r"""(?P<label>password|passwd|pwd|secret|token|(?:api|access|secret|private|account)[_-]?key|비밀번호)
+# The first letters alone rule out most places, which more than halves the time.
+_LABEL = r"""(?=[psta비])
+    (?P<label>password|passwd|pwd|secret|token|(?:api|access|secret|private|account)[_-]?key|비밀번호)
     (?:["'”]|\*\*)?[ ]{0,3}(?::[ ]?str(?:ing)?[ ]?=|:=|[:=])(?![:=>])(?:\*\*(?=[ ]))?[ ]{0,3}"""
 # A link or a path says where a secret is kept.
 _NOT_A_PLACE = r"(?![a-z]{2,10}://|arn:|[~.]{0,2}/[a-z_.]{2,20}/)"

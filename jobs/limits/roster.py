@@ -1,5 +1,6 @@
 """The speakers that this deployment has, and which of them a debate may use."""
 
+import asyncio
 from dataclasses import dataclass, field
 
 from engine.record.events import Opened
@@ -37,6 +38,10 @@ class Roster:
         speakers = self.speakers
         used = [speakers[ref.name] for ref in [*lineup.models, *lineup.named] if ref.name in speakers]
         return list(dict.fromkeys(f"{speaker.provider} ({speaker.ref})" for speaker in used))
+
+    async def warm_up(self) -> None:
+        """The quickest first, since any one of them can give the first take."""
+        await asyncio.gather(*(each.warm_up() for each in sorted(self.models, key=lambda each: each.slow_to_load)))
 
     async def close(self) -> None:
         for speaker in self.speakers.values():

@@ -45,6 +45,8 @@ class Workers:
         if not debate.mode or debate.plan.queue == keys.RUN_QUEUE:
             yield
             return
+        if debate.busy:
+            self._runtime.spawn(self._runtime.roster.warm_up())
         async with self.serving(debate.plan.queue, slots=4):
             yield
 

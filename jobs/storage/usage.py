@@ -19,8 +19,8 @@ class Periods(NamedTuple):
 
 
 def periods(at: float) -> Periods:
-    moment = datetime.fromtimestamp(at, UTC)
-    return Periods(f"{moment:%Y-%m-%d}", f"{moment:%Y-%m}")
+    day = datetime.fromtimestamp(at, UTC).date().isoformat()
+    return Periods(day, day[:7])
 
 
 def count(debate: Debate, event: ev.Event) -> list[Command]:

@@ -6,9 +6,12 @@ import random
 from aiohttp import web
 
 EVENT_CHARACTERS = 24  # about six tokens in each event of a stream
-WORDS = """partner query schema cache latency client gateway version field request payload endpoint budget quarter mobile
-team release support contract traffic error review billing search report token migration the of for with each our their
-grows takes needs serves keeps cuts costs adds returns nested public slow stable weekly""".split()  # noqa: SIM905
+WORDS = [
+    *("partner", "query", "schema", "cache", "latency", "client", "gateway", "version", "field", "request", "payload"),
+    *("endpoint", "budget", "quarter", "mobile", "team", "release", "support", "contract", "traffic", "error"),
+    *("review", "billing", "search", "report", "token", "migration", "the", "of", "for", "with", "each", "our"),
+    *("grows", "takes", "needs", "serves", "keeps", "cuts", "costs", "adds", "nested", "public", "slow", "stable"),
+]
 _draws = random.Random(0)
 
 

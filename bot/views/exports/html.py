@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-
-from jinja2 import Environment, Template
+from typing import TYPE_CHECKING
 
 from bot.views.changes import addition_parts, history, since_the_decision
 from bot.views.ledger import ledger
@@ -21,6 +20,9 @@ from engine.record.writer import Writer
 from engine.text.dates import day_of
 from engine.text.parts import Part
 
+if TYPE_CHECKING:
+    from jinja2 import Template
+
 
 @dataclass(frozen=True)
 class _Vote:
@@ -31,7 +33,9 @@ class _Vote:
 
 
 @cache
-def _template() -> Template:
+def _template() -> "Template":
+    from jinja2 import Environment
+
     source = (files("bot.views.exports") / "report.html").read_text("utf-8")
     return Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
 
