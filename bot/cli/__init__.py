@@ -79,6 +79,7 @@ def _as_meant(argument: str) -> str:
 
 def main() -> None:
     gc.set_threshold(50_000)  # at the usual 700, a third of start-up goes on scanning what the imports have made
+    sys.setswitchinterval(0.0005)  # beside a busy thread, the event loop waits so long after each read and write
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # a bare locale must not lose a finished debate

@@ -8,7 +8,6 @@ import tomllib
 from importlib.resources import files
 from pathlib import Path
 
-from filelock import AsyncFileLock
 from pydantic import BaseModel, ConfigDict
 
 from engine.record.speakers import SpeakerRef, Usage
@@ -59,6 +58,8 @@ class TabSpeaker(Speaker):
         self.provider, self.site, self._chrome_url = site.url, site, chrome_url
 
     async def speak(self, request: Request) -> Reply:
+        from filelock import AsyncFileLock
+
         prompt = request.as_text()
         name = hashlib.sha256(f"{os.getuid()} {self._chrome_url} {self.site.url}".encode()).hexdigest()[:16]
         try:

@@ -1,11 +1,11 @@
 """The answer in prose: the best first answer, changed only where the debate showed that it must be."""
 
-import asyncio
 import re
 from collections.abc import Sequence
 
 from pydantic import Field
 
+from engine.evidence.aside import aside
 from engine.evidence.quotes import Quotable
 from engine.evidence.sums import recompute
 from engine.prompts import Block, fenced, joined, prompt
@@ -80,7 +80,7 @@ async def _troubles(floor: Floor, answer: str, own_words: Sequence[str]) -> list
         quote = match[1] or match[2]
         if len(quote.split()) < SHORTEST_QUOTATION or same_as(quote, own_words) or typed.locate(quote):
             continue
-        if not await asyncio.to_thread(library.find, "", quote):
+        if not await aside(library.sources, library.find, "", quote):
             troubles.append(notice("check.no_source", quote=clip(quote, 160)))
     return troubles
 

@@ -1,12 +1,12 @@
 """Marks claims. Code finds quotations and redoes sums at once; a model then says whether they bear the claim out."""
 
-import asyncio
 import re
 from collections.abc import Awaitable, Sequence
 from typing import Literal, TypeVar
 
 from pydantic import Field
 
+from engine.evidence.aside import aside
 from engine.evidence.sums import recompute
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record.turns import Citing, Claim
@@ -35,7 +35,7 @@ async def check_by_code(floor: Floor, claims: Sequence[Claim]) -> None:
     """Claims with a quotation that is really in a source then wait for the support check."""
     library = floor.transcript.library
     quoted = [(each.source, each.quote) for claim in claims for each in claim.citations if library.sources]
-    findings = await asyncio.to_thread(lambda: {each: library.find(*each) for each in quoted}) if quoted else {}
+    findings = await aside(library.sources, lambda: {each: library.find(*each) for each in quoted}) if quoted else {}
     for claim in claims:
         claim.sums, passages = recompute(claim.text), []
         for citing in claim.citations:

@@ -1,11 +1,11 @@
 """Look-ups: a speaker asks for them in place of its reply, and is asked again with their results."""
 
-import asyncio
 import math
 from collections.abc import Sequence
 from typing import cast
 
 from engine.evidence import pages, sql
+from engine.evidence.aside import aside
 from engine.prompts import Block, joined, prompt
 from engine.record import events as ev
 from engine.record.lookups import LookUp
@@ -115,10 +115,10 @@ async def _in_text(floor: Floor, wanted: Wanted, size: int) -> LookUp:
     tool, archive, long = wanted.tool.lower(), floor.debate.opened.archive, floor.transcript.cut_short.values()
     named = [each for each in long if wanted.source.lower() in ("", each.id.lower(), each.title.lower())]
     if tool == "search" and named:
-        return await asyncio.to_thread(pages.search, named, wanted.query, size)
+        return await aside(named, pages.search, named, wanted.query, size)
     if tool == "read" and len(named) == 1:
-        return await asyncio.to_thread(pages.read, named[0], wanted.query, size)
+        return await aside(named, pages.read, named[0], wanted.query, size)
     if tool == "decisions" and archive:
         decisions = with_texts(archive, await floor.journal.texts(archive))
-        return await asyncio.to_thread(pages.search_decisions, decisions, wanted.query, size)
+        return await aside(decisions, pages.search_decisions, decisions, wanted.query, size)
     return LookUp(tool=tool[:12], query=wanted.query, remark=prompt("lookups.not_offered").text)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.evidence import sql
+from engine.evidence.aside import aside
 from engine.evidence.links import read_link
 from engine.evidence.pages import outline
 from engine.evidence.passages import select
@@ -101,13 +102,13 @@ async def present(
     longest = min(LONGEST_WHOLE_TABLE, characters // max(2, len(sources)))
     quotable = [await _described(floor, each, longest) if each.table else each for each in sources]
     floor.transcript.library.sources += quotable
-    shown = await asyncio.to_thread(select, quotable, query, characters)
+    shown = await aside(quotable, select, quotable, query, characters)
     blocks = []
     for source, text in zip(quotable, shown, strict=True):
         block = fenced("source", text, id=source.id, title=source.title)
         if len(text) < len(source.text):
             floor.transcript.cut_short[source.id] = source
-            headings = await asyncio.to_thread(outline, source.text, len(text) // OUTLINES_IN_THE_ROOM)
+            headings = await aside([source], outline, source.text, len(text) // OUTLINES_IN_THE_ROOM)
             unseen = prompt("lookups.unseen", id=source.id, share=_share(text, source))
             block = joined(unseen, fenced("passage", headings, outline_of=source.id), block, by="\n")
         blocks.append(block)

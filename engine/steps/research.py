@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 
+from engine.evidence.aside import aside
 from engine.evidence.passages import select
 from engine.prompts import joined
 from engine.record.sections import References
@@ -57,7 +58,7 @@ async def _search(floor: Floor, step: str, queries: list[str]) -> Materials:
         notes.append(notice("material.pages_unread", count=fetched.count(None)))
     for page in pages:
         page.origin = "search"
-        (page.text,) = await asyncio.to_thread(select, [page], " ".join(queries), KEPT_OF_A_PAGE)
+        (page.text,) = await aside([page], select, [page], " ".join(queries), KEPT_OF_A_PAGE)
     texts = {each.text for each in known}
     fresh = list({page.text: page for page in pages if page.text not in texts}.values())  # a mirror is no second source
     return Materials(fresh, notes=notes)

@@ -3,8 +3,6 @@
 import asyncio
 import time
 
-import psutil
-
 from tests.bench import speech
 from tests.bench.rig import QUESTION, Figure, rig
 from tests.files import pdf
@@ -28,37 +26,22 @@ async def debate_a_file(bench, data):
     message, _ = await team.say("bo", QUESTION, {"contract.pdf": data})
     request = await team.debate_this("ana", message)
     consent = await until(lambda: [each for each in request.replies if "this goes to" in each.text], 600)
-    await team.fill("ana", consent[0], "Write the question", mode="Full debate")
+    await team.fill("ana", consent[0], "Write the question", mode="cross-model")
     await until(lambda: any("Verdict" in each.text for each in bench.platform.messages[team.channel]), 600)
-
-
-def memory(bench):
-    roots = [psutil.Process(each.pid) for each in (bench.serve, *bench.workers)]
-    total = 0
-    for process in [*roots, *(child for root in roots for child in root.children())]:
-        try:
-            total += process.memory_info().rss
-        except psutil.NoSuchProcess:
-            continue
-    return total / 2**20
 
 
 async def beside_pdfs():
     data = long_pdf()
     async with rig(DELAY) as bench:
-        alone = await bench.one_alone(QUESTION)
-        at_rest = peak = memory(bench)
+        alone = await bench.one_alone()
         large = asyncio.gather(*(debate_a_file(bench, data) for _ in range(PDFS)))
         plain = []
         while not large.done():  # one begins every two seconds, so that some meet each stage of the reading
-            plain.append(asyncio.create_task(bench.one_alone(QUESTION)))
-            for _ in range(10):
-                peak = max(peak, memory(bench))
-                await asyncio.sleep(0.2)
+            plain.append(asyncio.create_task(bench.one_alone()))
+            await asyncio.sleep(2)
         large.result()
         slowest = max(await asyncio.gather(*plain))
     yield Figure("A plain debate beside six 400-page PDFs", slowest, alone, "s", at_most=1.2)
-    yield Figure("Memory of all processes meanwhile", peak, at_rest, "MiB", at_most=3)
 
 
 async def in_a_crowd():

@@ -20,6 +20,7 @@ from engine.text.words import Notice, Refusal
 
 PATIENCE = 5  # its seconds are of CPU, and on a busy machine it may be this many times as long in getting them
 _PLACES = ThreadPoolExecutor(limits.AT_ONCE, thread_name_prefix="moot-files")
+_FOR_SMALL_FILES = ThreadPoolExecutor(1, thread_name_prefix="moot-small-files")  # which wait for no large one
 _OUTCOME: TypeAdapter[Notice | Materials] = TypeAdapter(Notice | Materials)
 
 
@@ -35,7 +36,8 @@ class Order(BaseModel):
 
 def parse_in_child(order: Order, data: bytes) -> Future[Materials]:
     """Waits its turn. The result is that of `parse`."""
-    return _PLACES.submit(_run, order, data)
+    places = _FOR_SMALL_FILES if len(data) <= limits.SMALL_FILE else _PLACES
+    return places.submit(_run, order, data)
 
 
 def _run(order: Order, data: bytes) -> Materials:

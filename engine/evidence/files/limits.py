@@ -22,6 +22,7 @@ LARGEST_IMAGE = MIB  # as it is stored and sent
 SECONDS, TABLE_SECONDS = 60, 300
 MEMORY = 2_048 * MIB
 AT_ONCE = 2
+SMALL_FILE = 128 * 2**10
 
 CSV = (".csv", ".tsv")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
