@@ -34,10 +34,9 @@ def memory(process):
 
 async def whole_threads(debates):
     for team, card in debates:  # the last edit and the ballots are delivered in either order
+        await team.sees(card, "What do we decide?", 120)
         await until(lambda card=card: "Recommendation" in card.text, 120)
-        await until(lambda team=team, card=card: len(team.thread(card)) >= REPLIES, 120)
-    for team, card in debates:
-        assert len(team.thread(card)) == REPLIES, [reply.text[:40] for reply in team.thread(card)]
+        assert len(team.thread(card)) == REPLIES, team.transcript(card)
 
 
 async def on_slack():

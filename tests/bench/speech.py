@@ -25,7 +25,6 @@ def prose(words):
 
 FACTS = [sentence(14) for _ in range(144)]
 SOURCE = "\n\n".join(" ".join(FACTS[start : start + 6]) for start in range(0, len(FACTS), 6))
-_POINTS = itertools.cycle([f"{sentence(14)} {sentence(14)}" for _ in range(499)])
 _ANSWERS = itertools.cycle([prose(170) for _ in range(49)])
 _QUOTES = itertools.cycle(FACTS)
 
@@ -51,4 +50,4 @@ def _fields(call):
 
 def _point(cites):
     citations = [{"source": "S1", "quote": next(_QUOTES)}] if cites else []
-    return {"kind": "evidence", "text": next(_POINTS), "answers": "", "citations": citations, "test": ""}
+    return {"kind": "evidence", "text": f"{sentence(14)} {sentence(14)}", "answers": "", "citations": citations, "test": ""}
