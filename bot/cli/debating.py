@@ -25,7 +25,8 @@ from engine.record.result import result
 from engine.record.state import Debate
 from engine.record.writer import Writer
 from engine.starting import checked_question
-from engine.text.parts import URL, bold, part
+from engine.text.addresses import URL
+from engine.text.parts import bold, part
 from engine.text.plain import clip
 from engine.text.words import Refusal
 from jobs.service import OPTIONS, Files, Service, read_options

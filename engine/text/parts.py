@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from engine.text.addresses import URL as URL
+from engine.text.addresses import URL
 
 PartKind = Literal["heading", "text", "bullet", "note", "quote", "code", "table"]
 LONGEST_LINK = 900

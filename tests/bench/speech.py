@@ -50,4 +50,10 @@ def _fields(call):
 
 def _point(cites):
     citations = [{"source": "S1", "quote": next(_QUOTES)}] if cites else []
-    return {"kind": "evidence", "text": f"{sentence(14)} {sentence(14)}", "answers": "", "citations": citations, "test": ""}
+    return {
+        "kind": "evidence",
+        "text": f"{sentence(14)} {sentence(14)}",
+        "answers": "",
+        "citations": citations,
+        "test": "",
+    }

@@ -12,6 +12,6 @@ if __name__ == "__main__":
     Deployment.forks = False
     debates, seed = (int(each) for each in [*sys.argv[1:], *["200", "1"][len(sys.argv) - 1 :]])
     with tempfile.TemporaryDirectory() as folder:
-        audit = asyncio.run(chaos(Path(folder), debates, seed, cycles=max(1, debates // 60)))
+        audit = asyncio.run(chaos(Path(folder), debates, seed, cycles=max(1, debates // 100), condition_seconds=20))
     print("\n".join([*(f"{name}: {value}" for name, value in audit.figures.items()), *audit.faults]))
     sys.exit(bool(audit.faults))

@@ -1,17 +1,24 @@
-"""What is done to the processes, one fault after another."""
+"""What is done to the processes, to Redis and to the provider, one fault after another."""
 
 import asyncio
 import signal
 import time
 
 from jobs.scheduling.leases import LEASE_SECONDS
+from tests.deployment import full_disk, full_memory
 from tests.standins.loopback import until
 
 
 class Faults:
-    def __init__(self, moot, redis, draws, serve, workers):
-        self.moot, self.redis, self.draws, self.serve, self.workers = moot, redis, draws, serve, workers
+    """A condition lasts `seconds`, and `/healthz` has to name it."""
+
+    def __init__(self, moot, redis, distance, models, draws, seconds):
+        self.moot, self.redis, self.distance, self.models = moot, redis, distance, models
+        self.draws, self.seconds = draws, seconds
         self.takeovers, self.thaws, self.done = [], [], 0
+
+    async def start(self):
+        self.serve, *self.workers = await asyncio.gather(self.moot.serve(), self.moot.worker(), self.moot.worker())
 
     async def cycle(self):
         faults = [
@@ -21,6 +28,10 @@ class Faults:
             self.kill_front_end,
             self.freeze_front_end,
             self.kill_redis,
+            self.fill_disk,
+            self.fill_memory,
+            self.move_redis_away,
+            self.take_provider_down,
         ]
         for fault in self.draws.sample(faults, len(faults)):
             await asyncio.sleep(self.draws.uniform(1, 3))
@@ -56,6 +67,33 @@ class Faults:
         await self.redis.kill()
         await asyncio.sleep(2)
         await self.redis.start()
+
+    async def fill_disk(self):
+        async with full_disk(self.redis.client):
+            await asyncio.gather(self._health_names("disk_full"), asyncio.sleep(self.seconds))
+        await until(self.moot.health)
+
+    async def fill_memory(self):
+        async with full_memory(self.redis.client):
+            await asyncio.gather(self._health_names("memory_full"), asyncio.sleep(self.seconds))
+
+    async def move_redis_away(self):
+        self.distance.seconds = 0.02
+        await asyncio.gather(self._health_names("redis_distant"), asyncio.sleep(self.seconds))
+        self.distance.seconds = 0
+
+    async def take_provider_down(self):
+        outage = self.models.rule(lambda call: call.model == "gpt-test", status=529, headers={"Retry-After": "4"})
+        await asyncio.sleep(self.seconds)
+        if outage.hits:
+            await self._health_names("provider_down")
+        self.models.rules.remove(outage)
+
+    async def _health_names(self, problem):
+        async def is_named():
+            return problem in await self.moot.problems()
+
+        await until(is_named, explain=lambda: problem, pause=0.5)
 
     def _take_worker(self):
         return self.workers.pop(self.draws.randrange(len(self.workers)))

@@ -15,9 +15,10 @@ from tests.deployment import Deployment, RedisServer
 from tests.standins.discord_api import Discord
 from tests.standins.loopback import until
 from tests.standins.models import Models
+from tests.standins.proxy import Distance
 from tests.standins.slack import Slack
 
-CYCLE_SECONDS = 45
+CYCLE_SECONDS, CONDITIONS = 50, 4  # besides the time that each condition lasts
 UNANSWERED = (AssertionError, aiohttp.ClientError, ConnectionError)
 
 
@@ -50,16 +51,18 @@ async def take_part(team, delay, serial, confirmed):
         await persist(lambda user=user: vote(user))
 
 
-async def chaos(folder, count, seed, cycles):
+async def chaos(folder, count, seed, cycles, condition_seconds):
     draws, confirmed, serial = random.Random(seed), set(), itertools.count()
     async with (
         Slack() as slack,
         Discord() as discord,
         Models(delay=1.5) as models,
         RedisServer(folder) as redis,
-        Deployment(folder, slack, discord, models, REDIS_URL=redis.url) as moot,
+        Distance(redis.port, 0) as distance,
+        Deployment(folder, slack, discord, models, REDIS_URL=f"redis://127.0.0.1:{distance.port}") as moot,
     ):
-        serve, *workers = await asyncio.gather(moot.serve(), moot.worker(), moot.worker())
+        faults = Faults(moot, redis, distance, models, draws, condition_seconds)
+        await faults.start()
         for platform in (slack, discord):
             platform.fail_at_random(seed, 0.08)
         discord.nonce_seconds = 10  # long enough for discord.py's own retries, and no help after a takeover
@@ -67,13 +70,8 @@ async def chaos(folder, count, seed, cycles):
         for status in (429, 500):
             models.rule(lambda call: odds.random() < 0.03, status=status)
         teams = [await platform.new_team() for _ in range(max(1, count // 20)) for platform in (slack, discord)]
-        faults = Faults(moot, redis, draws, serve, workers)
-        people = asyncio.gather(
-            *(
-                take_part(teams[n % len(teams)], n / count * cycles * CYCLE_SECONDS, serial, confirmed)
-                for n in range(count)
-            )
-        )
+        apart = cycles * (CYCLE_SECONDS + CONDITIONS * condition_seconds) / count
+        people = asyncio.gather(*(take_part(teams[n % len(teams)], n * apart, serial, confirmed) for n in range(count)))
         for _ in range(cycles):
             await faults.cycle()
         await people
@@ -96,6 +94,6 @@ async def chaos(folder, count, seed, cycles):
             f"{each.id} is still {each.phase}" for each in debates if each.phase not in ("voting", "failed")
         ]
         audit.faults += slack.violations + discord.violations
-        audit.figures |= {"process faults": faults.done}
+        audit.figures |= {"faults": faults.done}
         audit.figures["slowest takeover, seconds"] = round(max(faults.takeovers), 1)
         return audit

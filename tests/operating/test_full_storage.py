@@ -1,5 +1,6 @@
 """A Redis with no room on its disk, or in its memory."""
 
+import asyncio
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import sys
 import psutil
 import pytest
 
+from jobs.scheduling.leases import LEASE_SECONDS
 from jobs.storage import embedded
 from jobs.storage.connection import Connection
 from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
@@ -61,6 +63,19 @@ async def test_people_are_refused_and_paid_replies_wait_for_room(own_redis, depl
     await team.sees(running, "What do we decide?")
     assert len(models.calls) == 6 + 13
     assert "problems" not in await moot.health()
+
+
+async def test_a_worker_whose_lease_lapsed_while_redis_was_full_keeps_its_paid_replies(deploy, redis, models, slack):
+    moot = await deploy(slack, models, REDIS_URL=redis.url)
+    await asyncio.gather(moot.start(), moot.worker())
+    opening = models.hold(lambda call: call.round == 1)
+    card = await (team := await slack.new_team()).ask("ana", QUESTION, mode="cross-model")
+    await until(lambda: opening.hits == 2)
+    async with full_memory(redis.client):
+        opening.gate.set()
+        await asyncio.sleep(LEASE_SECONDS + 1)
+    await team.sees(card, "What do we decide?")
+    assert len(models.calls) == 13 and "Redis's memory is full" in moot.logs
 
 
 @on_linux
