@@ -17,7 +17,7 @@ from jobs.service import Actor, Download, Proposal, Service
 async def command(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Reply:
     """`/debate`, which takes a lone word of `/moot` for that."""
     if fold(proposal.question) in subcommands.SUBCOMMANDS and not proposal.needs_consent:
-        return await subcommands.answer(service, actor, proposal.question, "", actor.channels.name)
+        return await subcommands.answer(service, actor, proposal.question, "")
     return await begin(service, actor, proposal, download)
 
 

@@ -147,10 +147,10 @@ class Router:
             return None  # nobody asked, so nobody is told
         return suggestion(words_for(actor.person), draft) if draft else None
 
-    async def moot(self, actor: Actor, name: str, argument: str, channel_name: subcommands.ChannelName) -> Reply:
+    async def moot(self, actor: Actor, name: str, argument: str) -> Reply:
         async def work() -> Reply:
             self._require_insider(actor)
-            return await subcommands.answer(self._service, actor, name, argument, channel_name)
+            return await subcommands.answer(self._service, actor, name, argument)
 
         return await answered(actor, work(), argument if fold(name) == "context" else "")
 

@@ -1,7 +1,6 @@
 """`/moot`: everything that is not starting a debate."""
 
 import re
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from bot.views import lists
@@ -15,7 +14,6 @@ from engine.text.plain import fold
 from engine.text.words import Refusal
 from jobs.service import Actor, Offer, Service
 
-ChannelName = Callable[[str], Awaitable[str]]
 SUBCOMMANDS = {
     "list": "",
     "search": "words",
@@ -31,7 +29,7 @@ OPTIONAL_ARGUMENTS = ("fact", "month")
 _NO_FACT = re.compile(r"(?:list|show|help|add|edit|remove|delete|clear|목록|수정|삭제)?(?: \d+| all)?")
 
 
-async def answer(service: Service, actor: Actor, name: str, argument: str, channel_name: ChannelName) -> Post:
+async def answer(service: Service, actor: Actor, name: str, argument: str) -> Post:
     say = words_for(actor.person)
     match fold(name):
         case "list":
@@ -46,7 +44,7 @@ async def answer(service: Service, actor: Actor, name: str, argument: str, chann
             return settings_post(say, await service.administering.here(actor))
         case "usage":
             usage = await service.workspaces.usage(actor, argument)
-            names = {channel: await channel_name(channel) for channel in usage.by_channel}
+            names = {channel: await actor.channels.name(channel) for channel in usage.by_channel}
             return usage_report(say, usage, names)
         case "delete":
             if not argument.strip():
@@ -66,9 +64,9 @@ async def agenda(service: Service, actor: Actor) -> Post:
     return lists.agenda(words_for(actor.person), awaiting_vote, running, await service.decisions.log(actor))
 
 
-async def what_was_decided(service: Service, actor: Actor, question: str, *, aloud: bool = False) -> Post:
-    """Answers a plain question from the record. Set `aloud` unless the actor alone will see the answer."""
-    return lists.decisions(words_for(actor.person), await service.decisions.look_up(actor, question, aloud=aloud))
+async def what_was_decided(service: Service, actor: Actor, question: str) -> Post:
+    """Answers a plain question from the record, for the actor alone to see."""
+    return lists.decisions(words_for(actor.person), await service.decisions.look_up(actor, question))
 
 
 async def offer_here(service: Service, actor: Actor) -> Offer:

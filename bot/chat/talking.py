@@ -38,7 +38,7 @@ async def answer(service: Service, actor: Actor, remark: Remark, download: Downl
     if intent is Intent.LOOK_UP:
         return await _look_up(service, actor, remark, question)
     if intent is Intent.UNSURE and fold(question) in subcommands.SUBCOMMANDS:
-        return await subcommands.answer(service, actor, question, "", actor.channels.name)
+        return await subcommands.answer(service, actor, question, "")
 
     proposal = await remark.gather()
     if not remark.text:

@@ -19,7 +19,8 @@ from bot.terminal.follower import Follower, ask_mode
 from bot.terminal.screen import Screen
 from bot.views.exports.transcript import transcript
 from bot.views.words import Wording, words_for
-from engine.evidence.documents import Upload, check_size, extract, read_uploads, require_sight
+from engine.evidence.documents import Upload, extract, read_uploads, require_sight
+from engine.evidence.files.limits import check_size
 from engine.record import events as ev
 from engine.record.result import result
 from engine.record.state import Debate

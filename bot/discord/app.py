@@ -132,7 +132,7 @@ class MootClient(discord.Client):
                     raise Refusal("refusal.discord_intent")
             else:
                 await self._entrance.admit(interaction.guild_id, actor)
-            return await self._router.moot(actor, name, argument, actor.channels.name)
+            return await self._router.moot(actor, name, argument)
 
         await interaction.response.defer(ephemeral=True, thinking=True)
         await self._answer(interaction, work)

@@ -7,7 +7,7 @@ from typing import Any
 import aiohttp
 import discord
 
-from engine.evidence.documents import check_size
+from engine.evidence.files.limits import check_size
 from engine.network import Connector
 from engine.record.options import GROUP, Person
 from engine.text.words import Refusal

@@ -9,7 +9,8 @@ from pydantic import Field
 from bot.local.archive import archive_paths
 from bot.mcp.tables import LONGEST_WAIT, Json, Tables, turns_taken
 from bot.settings import speakers
-from engine.evidence.documents import Upload, check_size, read_uploads
+from engine.evidence.documents import Upload, read_uploads
+from engine.evidence.files.limits import check_size
 from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.options import LONGEST_CONTEXT, Person

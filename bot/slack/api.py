@@ -13,7 +13,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
 from bot.slack.errors import Cause, translated
-from engine.evidence.documents import check_size
+from engine.evidence.files.limits import check_size
 from engine.network import Connector, tls
 from engine.text.words import Refusal
 from jobs.service import Attachment, Blocked, Throttled, Uncertain

@@ -65,7 +65,7 @@ class Listeners:
         text, _ = unescape(body.get("text", ""))
         actor, origin = await self._who(context, body, text)
         name, argument = [*text.split(maxsplit=1), "", ""][:2]
-        answer = await self._router.moot(actor, name, argument, actor.channels.name)
+        answer = await self._router.moot(actor, name, argument)
         await reply(self._api, actor, origin, answer)
 
     async def click(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, action: Payload) -> None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.evaluation.questions import BadQuestions
-from engine.evidence.documents import Upload, check_size, extract, read_uploads
+from engine.evidence.documents import Upload, extract, read_uploads
+from engine.evidence.files.limits import check_size
 from engine.record.sources import Materials
 from engine.starting import checked_question
 from engine.text.plain import clip

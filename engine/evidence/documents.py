@@ -15,20 +15,6 @@ from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 from engine.text.words import Refusal, notice
 
-__all__ = [
-    "MOST_FILES",
-    "Upload",
-    "add_source",
-    "check_size",
-    "extract",
-    "leave_out_images",
-    "plain_text",
-    "read_linked",
-    "read_uploads",
-    "require_sight",
-    "short_name",
-]
-
 SMALL_TEXT = 256 * 2**10  # bytes, which are read sooner than a child process starts
 
 
@@ -97,13 +83,13 @@ async def add_source(materials: Materials, source: Material) -> None:
         materials.notes.append(notice("material.secrets", name=source.title, count=removed))
 
 
-def extract(name: str, data: bytes, charset: str | None = None, *, html: bool = False) -> tuple[str, int]:
+def extract(name: str, data: bytes, charset: str | None = None) -> tuple[str, int]:
     """All of a file as one text, and how many images or scanned pages that leaves unread. It blocks."""
     check_size(name, len(data))
     if _is_small_text(data):
-        read = parse(name, data, charset, html)
+        read = parse(name, data, charset)
     else:
-        read = parse_in_child(Order(name=name, charset=charset, html=html), data).result()
+        read = parse_in_child(Order(name=name, charset=charset), data).result()
     texts = [source.text for source in read.sources if source.origin != "image"]
     if not texts:
         raise Refusal("material.empty", name=name)

@@ -13,7 +13,8 @@ from pathlib import PurePosixPath
 
 import httpx2
 
-from engine.evidence.documents import plain_text, read_linked, short_name
+from engine.evidence.documents import read_linked, short_name
+from engine.evidence.files.formats import plain_text
 from engine.evidence.files.limits import MIB, is_table
 from engine.evidence.walls import wall_in
 from engine.network import proxy_for, tls

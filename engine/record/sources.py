@@ -13,7 +13,7 @@ MOST_LINKS = 8
 Origin = Literal["chat", "quoted", "file", "link", "search", "decision", "image", "pasted", "lookup"]
 """An image's text is a data URL, which `engine.steps.transcribing` turns into words."""
 Numerals = Literal["number", "doubtful", "unknown"]
-"""What a file's reader found in a column: numbers whose point is a decimal one, or a mark that has two readings."""
+"""What a file's reader found in a column: numbers with a decimal point, a mark that has two readings, or neither."""
 Texts = dict[str, str]
 """Sources' texts by their digests. They are stored beside the journal, and only those who need them load them."""
 

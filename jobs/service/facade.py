@@ -45,7 +45,3 @@ class Service:
         self.servers = Servers(runtime)
         self.workers = Workers(runtime)
         self.backup = Backup(runtime.connection)
-
-    async def listens_in(self, workspace: str, channel: str) -> bool:
-        """`channel` is the `home` of an actor, or of a debate's `opened`: a thread follows its parent."""
-        return (await self.administering.of(workspace, channel)).listening

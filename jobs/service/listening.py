@@ -133,12 +133,10 @@ class Listening:
         if sum(bool(each.message) for each in debate.spoken) >= MOST_REPLIES and not reply.is_empty:
             raise Refusal("refusal.many_additions", limit=MOST_REPLIES)
         _require_room(debate, len(reply.attachments), reply.id)
+        if debate.phase == "finished":  # there is no verdict to weigh it against
+            return await self._ask(actor, debate, reply, text)
         if reply.addressed and not earlier:
             await rules.count_against_hourly_limit(self._runtime, actor)
-        if debate.phase == "finished":  # there is no verdict to weigh it against
-            if text:
-                await self._runtime.append(debate, ev.FollowUpAsked(key=f"ask:{reply.id}", by=actor.person, text=text))
-            return bool(text)
 
         files = await read_attachments(actor.workspace, reply.attachments, download)
         files.sources += shown.sources
@@ -156,6 +154,15 @@ class Listening:
         if files.notes and not (text or files.sources):
             raise Refusal("refusal.unread", why=files.notes)
         return bool(text or files.sources)
+
+    async def _ask(self, actor: Actor, debate: Debate, reply: ThreadReply, text: str) -> bool:
+        """A reply is a follow-up question once, however often it is edited."""
+        asked = ev.FollowUpAsked(key=f"ask:{reply.id}", by=actor.person, text=text)
+        if text and not debate.find(ev.FollowUpAsked, asked.key):
+            rules.require_room_for_a_follow_up(debate)
+            await rules.count_against_hourly_limit(self._runtime, actor)
+            await self._runtime.append(debate, asked)
+        return bool(text)
 
     async def weigh_again(self, actor: Actor, debate: Debate) -> None:
         """After a failure. A deletion of nothing is news enough to have all that is unweighed taken up."""

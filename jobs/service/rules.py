@@ -13,6 +13,8 @@ from jobs.service.actor import Actor
 from jobs.storage import keys
 from jobs.storage.store import WrongPhase
 
+MOST_FOLLOW_UPS = 50
+
 
 def is_admin(policy: Policy, actor: Actor) -> bool:
     return actor.operator or actor.person.id in policy.admins
@@ -38,6 +40,11 @@ def require_owner(policy: Policy, actor: Actor, asker: Person) -> None:
 def require_phase_for(debate: Debate, event: type[ev.BaseEvent]) -> None:
     if debate.phase not in event.during:
         raise WrongPhase(debate)
+
+
+def require_room_for_a_follow_up(debate: Debate) -> None:
+    if len(debate.all(ev.FollowUpAsked)) >= MOST_FOLLOW_UPS:
+        raise Refusal("refusal.many_additions", limit=MOST_FOLLOW_UPS)
 
 
 def hourly_rate(policy: Policy, actor: Actor) -> rates.Rate | None:

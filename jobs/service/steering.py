@@ -13,7 +13,6 @@ from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.storage.store import WrongPhase
 
-MOST_FOLLOW_UPS = 50
 LONGEST_ANSWER = 40_000
 
 
@@ -73,8 +72,7 @@ class Steering:
     async def ask_follow_up(self, actor: Actor, debate: Debate, text: str) -> None:
         if debate.phase not in ev.ENDED:
             raise WrongPhase(debate)
-        if len(debate.all(ev.FollowUpAsked)) >= MOST_FOLLOW_UPS:
-            raise Refusal("refusal.many_additions", limit=MOST_FOLLOW_UPS)
+        rules.require_room_for_a_follow_up(debate)
         asked = ev.FollowUpAsked(by=actor.person, text=rules.checked_text(text))
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.append(debate, asked)

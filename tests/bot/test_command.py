@@ -75,6 +75,7 @@ def test_a_question_is_debated_as_typed(question):
         ("A or B? --wait 4", "not a duration"),
         ("A or B? --vote 999d", "90 days"),
         ("A or B? --voters everyone", "mentioned with @"),
+        ("A or B? --speakers a,b,c,d,e,f,g,h,i", "^--speakers names 9, and the limit is 8.$"),
         ("x" * 100_000, "the limit is 2,000"),
     ],
 )

@@ -131,8 +131,7 @@ async def test_an_answer_has_the_outcome_and_when_said_aloud_only_what_the_chann
 
     _, line, closing = (await what_was_decided(service, reader, "what did we decide about CI?")).parts
     assert line.text.startswith(f"{ARCHIVE[0]} · Closed: No") and closing.text == "ana: Not before March."
-    aloud = await what_was_decided(service, reader, "what did we decide about CI?", aloud=True)
-    assert aloud.parts[-1].text == "None."
+    assert (await service.decisions.look_up(reader, "what did we decide about CI?", aloud=True)).listed == []
 
 
 @pytest.mark.parametrize(
@@ -174,7 +173,8 @@ async def test_a_thread_follows_its_parent_channel(service, ask):
     in_thread = replace(ANA, channel="T9", thread="T9", parent="C1")
     debate = await ask(ARCHIVE[0], in_thread)
     assert [fact.text for fact in debate.opened.standing] == ["We are four."]
-    assert not await service.listens_in(LOCAL, debate.opened.home) and await service.listens_in(LOCAL, "C2")
+    settings = [await service.administering.of(LOCAL, channel) for channel in (debate.opened.home, "C2")]
+    assert [each.listening for each in settings] == [False, True]
     with pytest.raises(ModeNotAllowed):
         await service.starting.start(debate, "self-debate")
 
