@@ -70,7 +70,10 @@ def models(
         elif provider in known and model:
             if fault := fault_in_key(known[provider].key_variable, known[provider].api_key):
                 raise SettingsError(fault)
-            speaker = connect(known[provider], model, config.price, config.can.model_dump(exclude_unset=True))
+            try:
+                speaker = connect(known[provider], model, config.price, config.can.model_dump(exclude_unset=True))
+            except ValueError as error:
+                raise SettingsError(str(error)) from error
         elif name.lower() == "local:tiny":
             speaker = _local(settings, tell, tiny=True)
         elif provider in DEFAULT_MODELS and model:

@@ -35,7 +35,7 @@ class Gate:
 
     comes_back = False  # whether a run that stops to wait will be taken up again
 
-    def admit(self) -> AbstractAsyncContextManager[Cover]:
+    def admit(self, step: str) -> AbstractAsyncContextManager[Cover]:
         """Held around a step, until it is journalled."""
         return nullcontext(uncapped)
 

@@ -214,7 +214,7 @@ class Floor:
             return await self._keep(taking, absent)
         can_wait = gate.comes_back and speaker.streams and outages.can_wait(self.debate, taking.speaker)
         seconds = self.plan.limits.call_seconds
-        async with gate.admit() as cover:
+        async with gate.admit(taking.step) as cover:
             try:
                 attempt = await call(
                     speaker,

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import httpx2
+
 from engine.speakers.anthropic_messages import AnthropicSpeaker
 from engine.speakers.base import Speaker
 from engine.speakers.endpoint import Endpoint, Price
@@ -15,6 +17,10 @@ def connect(
     endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
 ) -> Speaker:
     """`can` overrides what the model is declared able to do."""
+    try:
+        httpx2.URL(endpoint.base_url or "")
+    except httpx2.InvalidURL as error:  # now, and not once other speakers have been paid
+        raise ValueError(f"The base URL of {endpoint.name} is no address: {error}.") from error
     kind = AnthropicSpeaker if endpoint.api == "anthropic" else OpenAISpeaker
     return kind(endpoint, model, price, can)
 

@@ -1,8 +1,7 @@
 """The caps that apply to a workspace, and the holds that keep what is under way within them."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -19,7 +18,7 @@ from jobs.storage.usage import periods
 
 Amounts = dict[str, int]
 """By unit: tokens, or microdollars."""
-RENEW_SECONDS = 3
+SURELY_ANSWERED = 5  # calls, of a server that reports no tokens
 
 
 class Cap(NamedTuple):
@@ -37,7 +36,7 @@ class Cap(NamedTuple):
 
 class Standing(NamedTuple):
     used: int
-    calls: int  # in the month, which the averages are of
+    calls: int  # of the month, that the averages rest on. Those that were cut off say nothing.
     a_call: float
     a_token: float
 
@@ -61,14 +60,16 @@ def caps_on(policy: Policy, workspace: str) -> list[Cap]:
 
 async def standing(connection: Connection, cap: Cap) -> Standing:
     month = periods(clock.now()).month
-    rows = [f"{cap.period}|{cap.unit}", f"{month}|{cap.unit}", f"{month}|calls", f"{month}|tokens"]
+    rows = [f"{cap.period}|{cap.unit}", *(f"{month}|{unit}" for unit in (cap.unit, "calls", "tokens"))]
     used, in_the_month, calls, tokens = (int(each or 0) for each in await connection.redis.hmget(cap.spent, rows))
+    if not tokens and calls < SURELY_ANSWERED:
+        return Standing(used, 0, 0, 0)
     return Standing(used, calls, in_the_month / max(calls, 1), in_the_month / max(tokens, 1))
 
 
 @dataclass
 class Hold:
-    """It lapses after `seconds` unless it is renewed, so a dead worker's holds free themselves."""
+    """It replaces any earlier hold of the same `id`, such as a dead worker's, and lapses after `seconds`."""
 
     connection: Connection
     policy: Policy
@@ -97,24 +98,10 @@ class Hold:
         await self._script(self.seconds, paid, coming, [])
 
     async def drop(self) -> None:
-        with suppress(RedisError):
-            await self._script(0, {}, {}, [])
-
-    @asynccontextmanager
-    async def renewed(self, amounts: Callable[[], tuple[Amounts, Amounts]]) -> AsyncIterator[None]:
-        """While the block lasts, with what is paid and what is coming by then."""
-
-        async def keep() -> None:
-            while True:
-                await asyncio.sleep(RENEW_SECONDS)
-                with suppress(RedisError):
-                    await self.set(*amounts())
-
-        keeping = asyncio.create_task(keep())
-        try:
-            yield
-        finally:
-            keeping.cancel()
+        """It does not wait for Redis, since a worker that is stopping comes here."""
+        with suppress(RedisError, TimeoutError):
+            async with asyncio.timeout(1):
+                await self._script(0, {}, {}, [])
 
     @property
     def _budgets(self) -> list[str]:

@@ -2,12 +2,12 @@
 
 import asyncio
 import math
-import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Protocol
 
 from engine.record.speakers import Usage
+from engine.record.state import Debate
 from engine.replay.calls import SHORT_PAUSE, Cover, Gate, uncapped
 from engine.replay.stage import Waiting
 from engine.speakers.base import Request, Speaker
@@ -19,7 +19,7 @@ from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE
 from jobs.storage.usage import amounts_of
 
-HOLD_SECONDS = 10
+HOLD_SECONDS = 900  # longer than a call, and than the wait for a Redis that cannot store its reply
 NOTICEABLE_SECONDS = 10
 IMAGE_TOKENS = 5_000
 SEARCH_TOKENS = 30_000  # of pages, which a provider's search tool adds to the prompt
@@ -27,6 +27,8 @@ SEARCH_TOKENS = 30_000  # of pages, which a provider's search tool adds to the p
 
 class Owner(Protocol):
     """The run whose calls pass the gate."""
+
+    debate: Debate
 
     async def delayed(self) -> None:
         """Lets people see that the debate waits."""
@@ -54,28 +56,23 @@ class SharedGate(Gate):
         self._capped = bool(caps_on(policy, workspace))
 
     @asynccontextmanager
-    async def admit(self) -> AsyncIterator[Cover]:
+    async def admit(self, step: str) -> AsyncIterator[Cover]:
         """A call goes out only while a cap would still have room if every call under way cost all that it can."""
-        if self._stopping.is_set():
-            raise Waiting(AT_ONCE)  # another worker goes on from here
+        self._hand_over_if_stopping()
         if not self._capped:
             yield uncapped
             return
-        hold = Hold(self._connection, self._policy, self._workspace, "calls", secrets.token_hex(6), HOLD_SECONDS)
-        paid: Amounts = {}
-        coming: Amounts = {}
+        name = f"{self._owner.debate.id}:{step}"
+        hold = Hold(self._connection, self._policy, self._workspace, "calls", name, HOLD_SECONDS)
 
         async def cover(speaker: Speaker, request: Request, earlier: Sequence[Usage]) -> None:
-            nonlocal paid, coming
-            paid, coming = amounts_of(earlier), {}
             most = await self._most(speaker, request)
-            while not await hold.take(paid, most, must_fit=False):
+            while not await hold.take(amounts_of(earlier), most, must_fit=False):
                 await asyncio.sleep(0.25)
-            coming = most
+                self._hand_over_if_stopping()
 
         try:
-            async with hold.renewed(lambda: (paid, coming)):
-                yield cover
+            yield cover
         finally:
             await hold.drop()
 
@@ -95,6 +92,10 @@ class SharedGate(Gate):
 
     async def back_off(self, speaker: Speaker, seconds: float) -> None:
         await rates.pause(self._connection, self._rate(speaker), seconds)
+
+    def _hand_over_if_stopping(self) -> None:
+        if self._stopping.is_set():
+            raise Waiting(AT_ONCE)
 
     def _rate(self, speaker: Speaker) -> rates.Rate:
         # With no stated limit calls are still spaced a little, so that a pause does not end in a stampede.

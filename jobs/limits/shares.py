@@ -1,8 +1,11 @@
 """A debate begins only if the caps have room for all of it, so that what they pay for reaches a verdict."""
 
+import asyncio
 import math
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+
+from redis.exceptions import RedisError
 
 from engine import clock
 from engine.modes import all_modes
@@ -18,7 +21,15 @@ MARGIN = 1.3  # for checks, look-ups and a third side, which a mode's count of c
 DOUBT_CALLS = 3  # the average is blended with so many calls of the dearest kind, since its first few may be a fluke
 PROMPT_TOKENS = 3_000  # without the material
 SHARE_SECONDS = 120  # so that it outlasts a takeover, and a pause for a provider
-WAIT_SECONDS = 3
+WAIT_SECONDS = RENEW_SECONDS = 3
+
+
+def likely_calls(plan: ev.ModeChosen) -> int:
+    """A mode counts its calls for two speakers and its default rounds."""
+    if (mode := all_modes().get(plan.mode)) is None:
+        return 0
+    speakers = max(len(plan.lineup.debaters), 2)
+    return mode.calls + speakers * plan.rounds - 2 * mode.rounds
 
 
 class Share:
@@ -43,12 +54,21 @@ class Share:
         def coming() -> Amounts:
             return {unit: math.ceil(cost * self._calls_left) for unit, cost in a_call.items()}
 
+        async def keep_shrinking() -> None:
+            while True:
+                await asyncio.sleep(RENEW_SECONDS)
+                with suppress(RedisError):
+                    await self._hold.set({}, coming())
+
         if self._calls_made:
             await self._hold.set({}, coming())
         elif not await self._hold.take({}, coming(), must_fit=True):
             raise Waiting(clock.now() + WAIT_SECONDS)
-        async with self._hold.renewed(lambda: ({}, coming())):
+        shrinking = asyncio.create_task(keep_shrinking())
+        try:
             yield
+        finally:
+            shrinking.cancel()
 
     async def give_back(self) -> None:
         if self._caps:
@@ -60,8 +80,7 @@ class Share:
 
     @property
     def _calls_left(self) -> float:
-        mode = all_modes().get(self._debate.plan.mode)
-        return max((mode.calls if mode else 0) * MARGIN - self._calls_made, 1)
+        return max(likely_calls(self._debate.plan) * MARGIN - self._calls_made, 1)
 
     async def _cost_of_a_call(self, cap: Cap) -> float:
         """The month's average, within what this debate's calls can cost. With little to go by, nearer the most."""

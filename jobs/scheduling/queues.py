@@ -84,6 +84,7 @@ class Queues:
                     [queue, *member.split("|")],
                     job_id=_job_id(member),
                     timeout=-1,
+                    ttl=86_400,  # for one that is lost between the queue and its start
                     result_ttl=60,
                     failure_ttl=86_400,
                 )

@@ -11,12 +11,12 @@ from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.export_file import Entry, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
 from jobs.storage.indexes import IndexEntry, Indexes
-from jobs.storage.parsing import Unreadable, read_journal
+from jobs.storage.parsing import Unreadable, is_outdated, read_journal
 from jobs.storage.workspaces import WorkspaceStore
 
 
 class Lost(Refusal):
-    """A debate that is listed, and whose journal is gone."""
+    """A debate that is listed, and whose journal or sources are gone."""
 
     def __init__(self, workspace: str, debate_id: str) -> None:
         super().__init__("unreadable.lost", id=debate_id, workspace=workspace)
@@ -39,7 +39,7 @@ class Backup:
         self._channels = ChannelStore(connection)
 
     async def export(self, report: Report, *, tokens: bool = False) -> AsyncIterator[str]:
-        """A debate that cannot be read is exported as it is, and reported. So is one that is lost."""
+        """A debate that cannot be read is exported as it is, and reported. One that is lost is reported too."""
         yield Header().model_dump_json()
         for workspace in await WorkspaceStore(self._connection).names():
             yield (await self._workspace_line(workspace, tokens)).model_dump_json()
@@ -72,10 +72,12 @@ class Backup:
             return None  # deleted meanwhile
         posted = dict(zip(flat[::2], flat[1::2], strict=True))
         try:
-            read_journal(entry.debate, journal)
+            debate = read_journal(entry.debate, journal)
         except Unreadable as unreadable:
             report(unreadable)
             return unreadable_line(entry.debate, journal, posted, beside)
+        if not is_outdated(journal) and any(source.digest not in beside for source in debate.sources):
+            report(Lost(workspace, entry.debate))
         return debate_line(journal, posted, beside)
 
     async def _restore_debate(self, exported: ExportedDebate, restored: Restored) -> None:

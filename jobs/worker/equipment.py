@@ -1,6 +1,7 @@
 """A worker pays for a debate only if it can seat every speaker, and show the team what they say."""
 
 import logging
+from functools import lru_cache
 
 from engine import clock
 from engine.record import events as ev
@@ -9,10 +10,10 @@ from engine.record.state import Debate
 from jobs.runtime import Runtime
 from jobs.scheduling.crew import Equipment
 from jobs.storage import keys
-from jobs.storage.duties import AT_ONCE
 from jobs.worker.journal import LeasedJournal
 
 ABSENT = "not_configured"
+HAND_ON_SECONDS = 2  # the same worker may draw it again
 LOOK_AGAIN_SECONDS = 10
 log = logging.getLogger(__name__)
 
@@ -30,14 +31,20 @@ async def leave_if_lacking(runtime: Runtime, journal: LeasedJournal) -> float | 
     if not (lacking := equipment_of(runtime).lacks(needed)):
         return None
     if await runtime.crew.has(needed):
-        next_at = AT_ONCE
+        next_at = clock.now() + HAND_ON_SECONDS
     elif set(lacking) & set(needed.platforms) or await _waits_for(lacking[0], journal):
         next_at = clock.now() + LOOK_AGAIN_SECONDS
+        await runtime.leave_line(debate.workspace, debate.id)
     else:
         return None
     named = ", ".join(f"a token for {name}" if name in needed.platforms else name for name in lacking)
-    log.warning("left to another worker, because this one lacks %s", named, extra={"debate": debate.id})
+    _say_once(debate.id, named)
     return next_at
+
+
+@lru_cache(maxsize=10_000)
+def _say_once(debate_id: str, lacking: str) -> None:
+    log.warning("left to another worker, because this one lacks %s", lacking, extra={"debate": debate_id})
 
 
 def _needed_for(debate: Debate) -> Equipment:

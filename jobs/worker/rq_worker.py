@@ -125,6 +125,7 @@ class ManyJobsWorker(SimpleWorker):
             for job in filter(None, Job.fetch_many(job_ids, self.connection, JSONSerializer)):
                 job.redis_server_version = self.get_redis_server_version()
                 job.prepare_for_execution(self.name, pipe)
+                pipe.persist(job.key)
                 started.append(Taken(queue, job, Execution.create(job, EXPIRY_SECONDS, pipe, self.name)))
             self.set_state(WorkerStatus.BUSY, pipe)
             pipe.execute()

@@ -77,7 +77,6 @@ async def _run(runtime: Runtime, lease: Lease) -> float | None:
         return None
     journal = LeasedJournal(runtime, debate, lease, deliver=lambda owed: runtime.spawn(perform(runtime, *owed)))
     if (next_at := await leave_if_lacking(runtime, journal)) is not None:
-        await runtime.leave_line(duty.workspace, duty.debate)
         return next_at
     return await run_in_turn(runtime, journal, attempts.unended_runs(debate, meta))
 

@@ -171,3 +171,8 @@ async def test_a_models_failure_names_its_variable_or_its_address(load, models):
     unset, refused, failing = said.splitlines()
     assert "OWN_KEY is not set" in unset and "The key is in OPENAI_API_KEY" in refused
     assert "kept failing" in failing and f"It is at {models.url}. Check" in failing
+
+
+def test_a_base_url_that_is_no_address_is_named_before_any_call(load):
+    with pytest.raises(SettingsError, match="base URL of openai is no address: Invalid port"):
+        speakers.models(load(OPENAI_BASE_URL="http://127.0.0.1:bad/v1"), print, ["openai:gpt-test"])

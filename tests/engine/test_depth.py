@@ -17,7 +17,7 @@ class DepthGauge(Gate):
     deepest = 0
 
     @asynccontextmanager
-    async def admit(self):
+    async def admit(self, step):
         depth = self.deepest + 1
         yield uncapped
         self.deepest = max(self.deepest, depth)

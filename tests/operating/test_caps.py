@@ -1,15 +1,19 @@
 """A cap holds under a burst, and what it pays for finishes."""
 
 import asyncio
+import sys
 
 import pytest
 
+from engine.modes import all_modes
 from engine.replay.stage import DebateFailed
-from jobs.limits.caps import Hold
+from jobs.limits.caps import Hold, caps_on, standing
 from jobs.limits.policy import Caps, Policy
+from jobs.limits.shares import MARGIN, likely_calls
 from jobs.storage.backup import Backup
 from jobs.storage.export_file import read_export
 from tests.bench.money import PRICES, burst
+from tests.deployment import full_disk
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -28,6 +32,30 @@ async def test_a_second_try_at_a_step_needs_room_of_its_own_and_the_first_is_cou
     ran = await moot.run("run", QUESTION, "--mode", "quick", "--json")
     assert "daily cap on tokens" in ran.json["errors"][0]
     assert len(models.calls) == ran.json["receipt"]["calls"] == 1
+
+
+@pytest.mark.parametrize(
+    ("mode", "rounds"), [*((name, None) for name in all_modes()), ("roundtable", 10), ("cross-model", 1)]
+)
+async def test_a_debates_share_covers_its_calls(chamber, models, mode, rounds):
+    debate = await chamber.hold(mode, rounds=rounds)
+    assert len(models.calls) <= likely_calls(debate.plan) * MARGIN
+
+
+async def test_a_call_that_was_cut_off_gives_no_average_price(runtime):
+    (cap,) = caps_on(Policy(monthly_usd=2), "slack:T1")
+    await runtime.redis.hset(cap.spent, f"{cap.period}|calls", 1)
+    assert (await standing(runtime.connection, cap)).calls == 0
+    await runtime.redis.hset(cap.spent, mapping={f"{cap.period}|tokens": 100, f"{cap.period}|microdollars": 700})
+    assert await standing(runtime.connection, cap) == (700, 1, 700, 7)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there can a running server's limits be set")
+async def test_dropping_a_hold_does_not_outwait_a_full_redis(runtime):
+    runtime.connection.patience = 1_000
+    async with full_disk(runtime.redis):
+        await holds(runtime)("a", "1").drop()
+        assert (await runtime.redis.info())["aof_last_write_status"] == "err"
 
 
 def holds(runtime, seconds=60):

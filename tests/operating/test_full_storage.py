@@ -121,10 +121,13 @@ async def test_at_maxmemory_debates_of_any_age_can_be_deleted(deploy, redis, mod
         assert "at maxmemory" in (await moot.run("doctor")).out
 
 
-async def test_an_export_that_lacks_an_evicted_debate_fails_and_says_how_to_mend_it(deploy, redis, models):
+@pytest.mark.parametrize("key", ["log", "texts"])
+async def test_an_export_that_lacks_an_evicted_key_fails_and_says_how_to_mend_it(deploy, redis, models, key):
     moot = await deploy(models, REDIS_URL=redis.url)
-    kept, evicted = [(await moot.run("run", QUESTION, "--mode", "quick", "--json")).json["id"] for _ in range(2)]
-    await redis.client.delete(f"moot:local:debate:{evicted}:log")
+    (moot.folder / "notes.txt").write_text("Partners use Java.")
+    asking = ("run", QUESTION, "--mode", "quick", "--file", "notes.txt", "--json")
+    kept, evicted = [(await moot.run(*asking)).json["id"] for _ in range(2)]
+    await redis.client.delete(f"moot:local:debate:{evicted}:{key}")
     exported = await moot.run("export")
     assert exported.code == 1 and kept in exported.out and json.loads(exported.out.splitlines()[-1]) == {"kind": "end"}
     assert (await moot.run(*re.search(r"`moot (.*)`", exported.err)[1].split())).code == 0

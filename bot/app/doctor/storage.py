@@ -26,7 +26,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
             findings = [Finding("warn", "Redis answers, but hides its settings", advice)]
         health = await examine(runtime, [each.name for each in PLATFORMS if each.is_configured(settings)])
         findings += [Finding("warn" if health.stores else "fail", text) for text in health.problems.values()]
-        if settings.redis_url and not health.workers:
+        if settings.redis_url and health.stores and not health.workers:
             findings.append(Finding("warn", "No worker is running", "Start `moot worker`."))
     for finding in findings:
         yield finding
