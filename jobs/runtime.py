@@ -22,6 +22,7 @@ from jobs.limits.families import Families
 from jobs.limits.line import Line
 from jobs.limits.policy import Policy
 from jobs.limits.roster import Roster
+from jobs.scheduling import cancelling
 from jobs.scheduling.crew import Crew
 from jobs.scheduling.leases import Leases
 from jobs.scheduling.queues import Queues
@@ -127,9 +128,7 @@ class Runtime:
     async def close(self) -> None:
         if self.background:
             _, unfinished = await asyncio.wait(self.background, timeout=3)
-            for task in unfinished:
-                task.cancel()
-            await asyncio.gather(*unfinished, return_exceptions=True)
+            await cancelling.end(unfinished)
         for publisher in self.publishers.values():
             await publisher.close()
         await self.roster.close()

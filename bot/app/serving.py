@@ -52,6 +52,7 @@ async def _process(settings: Settings, chats: dict[str, Platform], *, works: boo
             log.info("worker ready")
         gc.freeze()  # what start-up loaded is never garbage, and need not be scanned again
         yield runtime
+        log.info("stopping")
 
 
 async def work(settings: Settings) -> None:

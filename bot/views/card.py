@@ -60,11 +60,13 @@ def progress(debate: Debate, say: Words) -> Part:
         return part("text", say.spans("card.awaiting", name=str(awaited[0].who), until=moment(awaited[0].deadline)))
     if waited_for := [each for each in debate.outages.values() if each.until > debate.events[-1].at]:
         return outage_part(debate, waited_for[0])
+    if isinstance(last := debate.events[-1], ev.Delayed) and last.by_a_cap:
+        return part("text", say("card.capped"))
     if not debate.steps and debate.start_at:
         return part("text", say.spans("card.gathering", until=moment(debate.start_at)))
     if not debate.steps:
         return part("text", say("card.queued"))
-    if isinstance(debate.events[-1], ev.Delayed):
+    if isinstance(last, ev.Delayed):
         return part("text", say("card.delayed"))
     if not debate.brief:
         return part("text", say("card.briefing"))

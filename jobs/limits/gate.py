@@ -30,7 +30,7 @@ class Owner(Protocol):
 
     debate: Debate
 
-    async def delayed(self) -> None:
+    async def delayed(self, *, by_a_cap: bool = False) -> None:
         """Lets people see that the debate waits."""
 
     async def confirm(self) -> None:

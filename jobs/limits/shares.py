@@ -14,6 +14,7 @@ from engine.record.state import Debate
 from engine.replay.stage import Waiting
 from engine.speakers.base import Speaker
 from jobs.limits.caps import Amounts, Cap, Hold, caps_on, standing
+from jobs.limits.gate import Owner
 from jobs.limits.policy import Policy
 from jobs.storage.connection import Connection
 
@@ -41,7 +42,7 @@ class Share:
         self._hold = Hold(connection, policy, debate.workspace, "debates", debate.id, SHARE_SECONDS)
 
     @asynccontextmanager
-    async def held(self) -> AsyncIterator[None]:
+    async def held(self, owner: Owner) -> AsyncIterator[None]:
         """Raises Waiting while other debates may yet need what is left, and DebateFailed if too little is."""
         debate = self._debate
         if not self._caps or debate.phase != "running" or clock.now() < debate.start_at:
@@ -63,6 +64,7 @@ class Share:
         if self._calls_made:
             await self._hold.set({}, coming())
         elif not await self._hold.take({}, coming(), must_fit=True):
+            await owner.delayed(by_a_cap=True)
             raise Waiting(clock.now() + WAIT_SECONDS)
         shrinking = asyncio.create_task(keep_shrinking())
         try:

@@ -14,6 +14,7 @@ from jobs.storage.fullness import Full, what_is_full
 PATIENCE = 1  # seconds for each question to Redis
 DISTANT_SECONDS = 0.01
 STUCK_SECONDS = 30
+NEARLY_FULL = 0.9
 
 
 @dataclass
@@ -22,7 +23,9 @@ class Health:
     full: Full | None = None
     round_trip: float = 0  # seconds
     backlogs: dict[str, Backlog] = field(default_factory=dict)
+    memory_used: float = 0  # as a share of maxmemory, if there is one
     workers: int = 0
+    unserved: list[str] = field(default_factory=list)  # platforms, for which no worker has the token
     awaited: list[str] = field(default_factory=list)  # speakers
 
     @property
@@ -41,11 +44,15 @@ class Health:
             found["memory_full"] = (
                 "Redis is at maxmemory. Nothing new is stored until that is raised or debates are deleted."
             )
+        elif self.memory_used >= NEARLY_FULL:
+            found["memory_low"] = f"Redis uses {self.memory_used:.0%} of its maxmemory."
         if self.round_trip >= DISTANT_SECONDS:
             found["redis_distant"] = f"A round trip to Redis takes {self.round_trip * 1_000:.0f} ms."
         if stuck := {queue: each for queue, each in self.backlogs.items() if each.seconds >= STUCK_SECONDS}:
             waits = ", ".join(f"{each.seconds:.0f} s in {queue}" for queue, each in stuck.items())
             found["queue_stuck"] = f"Work has waited {waits}. Workers running: {self.workers}."
+            if self.workers and self.unserved:
+                found["queue_stuck"] += f" None has a token for {', '.join(self.unserved)}."
         if self.awaited:
             found["provider_down"] = f"Debates are waiting for {', '.join(self.awaited)}."
         return found
@@ -61,8 +68,12 @@ async def examine(runtime: Runtime, platforms: list[str]) -> Health:
             health.round_trip = min([await _round_trip(runtime) for _ in range(3)])  # this process may be busy
             for queue in keys.shared_queues(platforms):
                 health.backlogs[queue] = await runtime.queues.backlog(queue)
-            health.workers = len(await runtime.crew.alive())
+            workers = await runtime.crew.alive()
+            health.workers = len(workers)
+            health.unserved = [name for name in platforms if not any(name in each.platforms for each in workers)]
             health.awaited = await outages.awaited(runtime.connection)
+            memory = await runtime.redis.info("memory")  # last, since some hosts refuse it
+            health.memory_used = memory["used_memory"] / memory["maxmemory"] if memory.get("maxmemory") else 0
     except (RedisError, TimeoutError):
         pass
     return health
@@ -70,7 +81,8 @@ async def examine(runtime: Runtime, platforms: list[str]) -> Health:
 
 async def _try_a_write(runtime: Runtime) -> Full | None:
     try:
-        await runtime.redis.set(keys.PROBE, 1, ex=10)
+        for _ in range(2):  # Redis learns that its disk is full from a write that it has already accepted
+            await runtime.redis.set(keys.PROBE, 1, ex=10)
     except RedisError as error:
         if full := what_is_full(error):
             return full

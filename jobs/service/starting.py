@@ -4,6 +4,8 @@ import hashlib
 from contextlib import suppress
 from dataclasses import replace
 
+from redis.exceptions import RedisError
+
 from engine import clock
 from engine.modes import all_modes
 from engine.record import events as ev
@@ -64,12 +66,20 @@ class Starting:
         """Stores the debate and posts its channel message. If it or its channel names a mode, it starts."""
         opened = new.opened
         debate = await self._runtime.store.find(opened.workspace, opened.id)
+        is_new = debate is None
         if debate is None:
             await self._follow_settings(opened)
             debate = await self._create(actor, new)
-        if debate.options.mode:
-            with suppress(WrongPhase):  # a repeat of the request, or a worker, was quicker
-                await self._runtime.start(debate, debate.options.mode, queue)
+        try:
+            if is_new and debate.workspace != keys.LOCAL:
+                await self._post_card(debate)
+            if debate.options.mode:
+                with suppress(WrongPhase):  # a repeat of the request, or a worker, was quicker
+                    await self._runtime.start(debate, debate.options.mode, queue)
+        except RedisError:
+            # In chat a worker steps in for a debate that is stored. Whoever was told to ask again would pay twice.
+            if debate.workspace == keys.LOCAL:
+                raise
         return debate
 
     async def wait_for_card(self, debate: Debate) -> float | None:
@@ -177,9 +187,7 @@ class Starting:
         await self._choose_listening(actor, opened)
         if not opened.parent and (similar := await self._finder.similar(opened)):
             opened.similar_url = await self._runtime.link(similar)
-        debate = await self._runtime.store.create(opened, new.texts)
-        await self._post_card(debate)
-        return debate
+        return await self._runtime.store.create(opened, new.texts)
 
     async def _choose_listening(self, actor: Actor, opened: ev.Opened) -> None:
         if not (await self._runtime.channels.settings(opened.workspace, opened.home)).listening:

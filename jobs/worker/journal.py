@@ -39,12 +39,15 @@ class LeasedJournal:
             await runtime.families.note(event)
         if isinstance(event, ev.Delayed | ev.StepTaken) and event.failure:
             log.warning("%s", event.failure.told(Words()), extra={"debate": self.debate.id})
-        if event.then:
+        if isinstance(event, ev.Failed):
+            kinds = ", ".join(dict.fromkeys(failure.kind for failure in event.failures))
+            log.warning("debate is failed: %s", kinds, extra={"debate": self.debate.id})
+        elif event.then:
             log.info("debate is %s", event.then, extra={"debate": self.debate.id})
 
     async def confirm(self) -> None:
         await self._runtime.leases.confirm(self.lease)
 
-    async def delayed(self) -> None:
+    async def delayed(self, *, by_a_cap: bool = False) -> None:
         if not isinstance(self.debate.events[-1], ev.Delayed):
-            await self.append(ev.Delayed())
+            await self.append(ev.Delayed(by_a_cap=by_a_cap))

@@ -9,6 +9,7 @@ from functools import partial
 from redis.exceptions import RedisError
 
 from jobs.runtime import Runtime
+from jobs.scheduling import cancelling
 from jobs.storage import keys
 from jobs.worker.equipment import equipment_of
 from jobs.worker.retention import delete_expired
@@ -36,25 +37,17 @@ async def working(
         yield
     finally:
         runtime.stopping.set()
-        for chore in running:
-            chore.cancel()
-        await asyncio.wait(running)
-        await _drained(worker, grace)
-        for task in worker.in_flight:
-            task.cancel()
-        await _drained(worker, 2)  # cancelled jobs release their leases
+        await cancelling.end(running)
+        if worker.in_flight:
+            await asyncio.wait(list(worker.in_flight), timeout=grace)
+        await cancelling.end(worker.in_flight)
         if equipment:
             with suppress(RedisError, TimeoutError):
-                async with asyncio.timeout(2):
+                async with asyncio.timeout(1):
                     await runtime.crew.withdraw(equipment)
                     for queue in queues:  # the others may be resting
                         await runtime.queues.sweep(queue, slots)
         await worker.retire()
-
-
-async def _drained(worker: ManyJobsWorker, seconds: float) -> None:
-    if worker.in_flight:
-        await asyncio.wait(list(worker.in_flight), timeout=seconds)
 
 
 async def _tidy_up(runtime: Runtime) -> None:

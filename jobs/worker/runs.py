@@ -100,7 +100,7 @@ async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
 
 async def _advance(journal: LeasedJournal, stage: Stage, share: Share) -> RunResult:
     try:
-        async with share.held():
+        async with share.held(journal):
             until = await advance(journal, stage)
     except Waiting as waiting:
         return Waits(waiting.until)

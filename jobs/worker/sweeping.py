@@ -32,7 +32,7 @@ class Sweeper:
         while True:
             try:
                 next_at = await self._sweep()
-            except RedisError as error:
+            except (RedisError, TimeoutError) as error:
                 self._report(f"Redis's {full} is full" if (full := what_is_full(error)) else "Redis is out of reach")
                 next_at = 0
             except Exception:
@@ -43,9 +43,10 @@ class Sweeper:
     async def _sweep(self) -> float:
         """Returns when the next duty falls due."""
         runtime, began = self._runtime, time.monotonic()
-        if self._equipment:
-            await runtime.crew.announce(self._equipment)
-        due = await runtime.queues.next_due(self._worker.queue_names())
+        async with asyncio.timeout(LONGEST_REST):  # commands are retried for minutes, in silence
+            if self._equipment:
+                await runtime.crew.announce(self._equipment)
+            due = await runtime.queues.next_due(self._worker.queue_names())
         if self._trouble or time.monotonic() - began > RENEW_SECONDS:
             # Leases lapsed while Redis was away. Their holders may have paid replies in hand, so they go first.
             await asyncio.sleep(RENEW_SECONDS + SHORTEST_REST)

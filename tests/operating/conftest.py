@@ -1,3 +1,3 @@
-from tests.jobs.conftest import begin, runtime
+from tests.jobs.conftest import begin, runtime, takes_any_debate
 
-__all__ = ["begin", "runtime"]
+__all__ = ["begin", "runtime", "takes_any_debate"]

@@ -26,6 +26,17 @@ async def test_a_burst_spends_the_cap_on_whole_debates_and_refuses_the_rest_unpa
     assert spent.verdicts in (2, 3) and 1 < spent.on_verdicts == spent.in_all <= 2
 
 
+async def test_a_debate_says_that_it_waits_for_what_another_may_need_of_the_cap(deploy, redis, models, slack):
+    await (await deploy(slack, models, config="[policy]\ndaily_tokens = 100_000\n", REDIS_URL=redis.url)).start()
+    held, team = models.hold(lambda call: True), await slack.new_team()
+    await team.ask("ana", QUESTION, mode="quick")
+    await until(lambda: held.hits)
+    second = await team.ask("bo", "Tabs or spaces?", mode="quick")
+    await team.shows(second, "what is left of the usage cap")
+    held.gate.set()
+    await team.sees(second, "Verdict")
+
+
 async def test_a_second_try_at_a_step_needs_room_of_its_own_and_the_first_is_counted(deploy, models):
     moot = await deploy(models, config="[policy]\ndaily_tokens = 5000\n", MOOT_MODELS="openai:gpt-test")
     models.rule(stop="length", thinking=8_000)

@@ -8,6 +8,7 @@ import sys
 
 import psutil
 import pytest
+from redis import Redis
 
 from jobs.scheduling.leases import LEASE_SECONDS
 from jobs.storage import embedded
@@ -63,6 +64,18 @@ async def test_people_are_refused_and_paid_replies_wait_for_room(own_redis, depl
     await team.sees(running, "What do we decide?")
     assert len(models.calls) == 6 + 13
     assert "problems" not in await moot.health()
+
+
+async def test_a_debate_that_was_stored_just_before_redis_filled_is_not_called_unsaved(deploy, redis, models, slack):
+    await (await deploy(slack, models, REDIS_URL=redis.url)).start()
+    team = await slack.new_team()
+    with Redis.from_url(redis.url) as plain:
+        slack.fail_once(None, lambda post: plain.config_set("maxmemory", 1))  # as its message is posted
+        request = await team.debate("ana", QUESTION, mode="quick")
+        await request.told("Your debate is saved")
+        plain.config_set("maxmemory", 0)
+    await team.sees(team.cards()[0], "Verdict")
+    assert len(team.cards()) == 1 and "not saved" not in request.text
 
 
 async def test_a_worker_whose_lease_lapsed_while_redis_was_full_keeps_its_paid_replies(deploy, redis, models, slack):

@@ -1,8 +1,14 @@
 """What `/healthz` and the metrics say of trouble that does not stop `moot serve`."""
 
+import asyncio
 import time
 
 from engine import clock
+from jobs.runtime import Runtime
+from jobs.service.health import examine
+from jobs.storage.connection import Connection
+from jobs.worker import runs
+from jobs.worker.process import working
 from tests.standins.loopback import free_port, until
 from tests.standins.proxy import Distance
 
@@ -40,6 +46,31 @@ async def test_a_queue_that_no_worker_serves_shows_how_long_it_has_waited(runtim
     assert " s in moot. Workers running: 0." in (await moot.problems())["queue_stuck"]
     metrics = await moot.metrics(port)
     assert metrics['moot_jobs_queued{queue="moot"}'] == 1 and metrics['moot_queue_wait_seconds{queue="moot"}'] >= 60
+
+
+async def test_a_redis_near_its_maxmemory_is_named_before_it_refuses_anything(runtime):
+    await runtime.redis.set("filler", "x" * 20_000_000)
+    await runtime.redis.config_set("maxmemory", int((await runtime.redis.info())["used_memory"] * 1.05))
+    health = await examine(runtime, [])
+    assert health.stores and "memory_low" in health.problems
+
+
+async def test_a_busy_worker_stops_though_redis_is_away(runtime, redis, begin, takes_any_debate, monkeypatch):
+    begun = asyncio.Event()
+
+    async def call_a_slow_model(journal, stage):
+        begun.set()
+        await asyncio.Future()
+
+    monkeypatch.setattr(runs, "advance", call_a_slow_model)
+    patient = Runtime(Connection(redis.url, patience=1_000))
+    await begin()
+    async with working(patient, ["moot"], 1, grace=0):
+        await begun.wait()
+        await redis.kill()
+    await patient.close()
+    assert not [task for task in asyncio.all_tasks() if task.get_coro().__name__ == "perform"]
+    await redis.start()
 
 
 async def test_a_duty_whose_job_still_waits_is_not_enqueued_again_and_a_lost_one_is(runtime, begin):

@@ -75,12 +75,13 @@ class Hastened(BaseEvent):
 
 
 class Delayed(BaseEvent):
-    """The debate waits for a provider: for its turn under a rate limit or, with a failure, for an outage to end."""
+    """The debate waits: for its turn under a rate limit or a cap or, with a failure, for an outage to end."""
 
     during = ("running", *ENDED)
     type: Literal["delayed"] = "delayed"
     failure: Failure | None = None
     until: float = 0  # when it gives up
+    by_a_cap: bool = False
 
 
 class StepTaken(BaseEvent):
