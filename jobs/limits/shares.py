@@ -18,7 +18,7 @@ from jobs.limits.gate import Owner
 from jobs.limits.policy import Policy
 from jobs.storage.connection import Connection
 
-MARGIN = 1.3  # for checks, look-ups and a third side, which a mode's count of calls leaves out
+MARGIN = 1.5  # for checks, look-ups and a third side, which a mode's count of calls leaves out
 DOUBT_CALLS = 3  # the average is blended with so many calls of the dearest kind, since its first few may be a fluke
 PROMPT_TOKENS = 3_000  # without the material
 SHARE_SECONDS = 120  # so that it outlasts a takeover, and a pause for a provider
