@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from engine.prompts import Block
 from engine.text.plain import likeness
 
+A_NAME = 2  # words
 RETOLD = 0.5  # how alike a sentence must be to count as the one that the moderator miscopied
 
 
 def find_leaning(copied: str, typed: str) -> re.Pattern[str] | None:
     """Where the moderator's copy stands in what people typed, if it can be found."""
-    if (exact := _pattern(copied)).search(typed):
+    exact = _pattern(copied)
+    if len(copied.split()) <= A_NAME and (alone := _as_a_sentence(exact)).search(typed):
+        return alone  # a closing "Postgres?" must not take that name out of every other sentence
+    if exact.search(typed):
         return exact
     nearest = max(re.split(r"(?<=[.?!。])\s+|\n", typed), key=lambda sentence: likeness(sentence, copied))
     return _pattern(nearest) if likeness(nearest, copied) >= RETOLD else None
@@ -24,6 +28,10 @@ def without(leanings: Sequence[re.Pattern[str]], block: Block) -> Block:
         kept.append(block.text[position:start])
         position = max(position, end)
     return Block("".join(kept) + block.text[position:], block.data)
+
+
+def _as_a_sentence(words: re.Pattern[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?:^|(?<=[.?!。] ))(?:{words.pattern})(?: ?[.?!。]+|$)", re.IGNORECASE | re.MULTILINE)
 
 
 def _pattern(words: str) -> re.Pattern[str]:

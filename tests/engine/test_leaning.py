@@ -81,3 +81,10 @@ async def test_a_file_keeps_words_that_are_a_leaning_in_the_question(chamber, mo
     await chamber.hold("cross-model", "REST is cheaper, right?", sources=["REST is cheaper only from 17 partners."])
     for prompt in deciding(models):
         assert "REST is cheaper only from 17" in prompt and "REST is cheaper, right" not in prompt
+
+
+async def test_a_leaning_that_is_only_an_options_name_leaves_that_name_in_the_facts(chamber, models):
+    moderator_sees(models, "Tollgate?")
+    await chamber.hold("cross-model", "Which room? Tollgate Hall is a flat hire. We draw 400. Tollgate?")
+    seen = {("Tollgate Hall is a flat hire." in prompt, "400. Tollgate" in prompt) for prompt in deciding(models)}
+    assert seen == {(True, False)}
