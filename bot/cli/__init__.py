@@ -23,18 +23,19 @@ COMMANDS = {
     "show": ("reading:show", "Show a debate with its evidence, or export it."),
     "watch": ("reading:watch", "Watch one debate live, or all of them until Ctrl-C."),
     "search": ("reading:search", "Find past decisions, by a question or some words."),
-    "usage": ("reading:usage", "Show a month's calls, tokens and spend, and what is left of each cap."),
+    "usage": ("reading:usage", "Show a month's usage, and what is left of each cap."),
     "delete": ("reading:delete", "Delete a debate for good."),
     "serve": ("operating:serve", "Run the Slack and Discord front ends. With no REDIS_URL, a Redis and a worker too."),
     "worker": ("operating:worker", "Run debates and deliver them."),
     "mcp": ("operating:mcp", "Offer debates to an MCP client, over stdio."),
-    "doctor": ("operating:doctor", "Check Redis, tokens, scopes and each model, and say how to fix what fails."),
+    "doctor": ("operating:doctor", "Check Redis, tokens, scopes and models, and suggest fixes."),
     "manifest": ("operating:manifest", "Print the Slack app's manifest."),
     "export": ("backup:export", "Write everything stored to a new file, or to stdout."),
     "import": ("backup:import_", "Read an export. Debates that are stored already are left as they are."),
     "eval": (
         "evaluating:evaluate",
-        "Measure debates against one model: on a file of questions with known answers, or a folder of open decisions.",
+        "Measure debates against one model. It takes a file of questions with known answers, or a folder of open "
+        "decisions.",
     ),
 }
 

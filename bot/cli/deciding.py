@@ -43,6 +43,8 @@ async def decision(
             screen.tell(say("terminal.vote_later", id=debate.id))
             return
         if debate.phase != "decided":
+            if debate.phase == "voting":
+                Screen(stderr=True).tell(say("terminal.vote_later", id=debate.id))
             raise Refusal(f"phase.{debate.phase}")
         if (name := clip(clean(owner), 80)) or date:
             await service.following_through.assign(actor, debate, Person(id=name, name=name) if name else None, date)

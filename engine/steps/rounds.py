@@ -16,7 +16,7 @@ from engine.steps.checks import beside_the_support_check, check_by_code
 from engine.steps.first_answers import show_first_take
 from engine.steps.listening import listen
 from engine.steps.lookups import ask_looking
-from engine.steps.options import course
+from engine.steps.options import course, same_as
 from engine.steps.shapes import Spoken, Turn
 from engine.text.plain import likeness
 from engine.text.words import Notice, notice
@@ -105,6 +105,8 @@ async def first_turn(
 def numbered(floor: Floor, round_: Round, seat: Seat, speech: Speech) -> Speech:
     """Gives each claim its id, and drops references to claims that were never made."""
     speech.assigned = seat.option
+    if seat.speaker.weak:  # a course of its own is noise, and would reach the ballot
+        speech.backs = same_as(speech.backs, floor.transcript.options)
     known = floor.transcript.claims
     for index, claim in enumerate(speech.claims, 1):
         claim.id = f"{seat.letter}{round_.number}.{index}"

@@ -119,7 +119,8 @@ def _read_line(number: int, raw: str) -> _OtherLine | ExportedDebate | Unreadabl
     try:
         return _OTHER_LINE.validate_json(raw)
     except ValidationError as error:
-        raise BadExport(f"Line {number} is not part of a Moot export: {error.errors()[0]['msg']}.") from error
+        why = error.errors()[0]["msg"].partition(" at line ")[0]  # the parser saw this line alone
+        raise BadExport(f"Line {number} is not part of a file that `moot export` wrote: {why}.") from error
 
 
 def _read_debate(fields: dict[str, Any], likely_name: str) -> ExportedDebate | Unreadable:

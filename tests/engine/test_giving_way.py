@@ -75,3 +75,10 @@ async def test_there_is_no_new_course_where_the_asker_fixed_the_choices(chamber,
     debate = await chamber.hold("cross-model", choices=["REST", "GraphQL"])
     assert len(debate.rounds) == 3 and debate.verdict.alternatives == ["REST", "GraphQL"]
     assert not any("gRPC" in call.schema["properties"]["choice"]["enum"] for call in made(models, judging))
+
+
+async def test_a_weak_model_brings_no_course_of_its_own_to_the_ballot(chamber, models):
+    chamber.speaker("openai:gpt-test").ref.weak = True
+    models.rule(lambda call: call.round, fields={"backs": "][B1.1],,"})
+    debate = await chamber.hold("self-debate", models=["openai:gpt-test"])
+    assert sorted(debate.verdict.alternatives) == ["GraphQL", "REST"]

@@ -12,6 +12,7 @@ from engine.record.options import DAY, Person
 from engine.text.words import Refusal
 from jobs.service import Actor, Unreadable
 from jobs.storage import duties, keys
+from jobs.storage.export_file import read_export
 from jobs.storage.store import Store
 from jobs.worker import tasks
 from jobs.worker.retention import delete_expired
@@ -129,3 +130,13 @@ async def test_export_keeps_it_and_import_takes_the_rest_as_written(deploy, redi
     reread = await redis.store.load(good.workspace, good.id)
     await redis.store.append(reread, ev.VoteClosed())
     assert reread.phase == "decided"
+
+
+@pytest.mark.parametrize("moment", ["Infinity", "NaN", "1e300", "-1"])
+async def test_a_debate_with_a_time_that_is_no_date_is_not_imported(service, begin, runtime, moment):
+    debate = await begin()
+    lines = [line async for line in service.backup.export(print)]
+    await runtime.delete(debate.workspace, debate.id)
+    spoilt = [line.replace(f'"at":{debate.opened.at}', f'"at":{moment}') for line in lines]
+    restored = await service.backup.restore(read_export(spoilt))
+    assert (restored.added, [each.id for each in restored.unreadable]) == (0, [debate.id])

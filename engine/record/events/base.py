@@ -1,13 +1,14 @@
 """What all events have."""
 
 import secrets
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
 from engine import clock
 
 FORMAT = 2
+Moment = Annotated[float, Field(ge=0, lt=2e11)]  # seconds since 1970, within the years that a date can have
 Phase = Literal["new", "open", "running", "voting", "decided", "finished", "failed", "cancelled"]
 ENDED: tuple[Phase, ...] = ("voting", "decided", "finished")
 
@@ -22,5 +23,5 @@ class BaseEvent(BaseModel):
     during: ClassVar[tuple[Phase, ...]] = ("running",)
     then: ClassVar[Phase | None] = None
 
-    at: float = Field(default_factory=clock.now)
+    at: Moment = Field(default_factory=clock.now)
     key: str = Field(default_factory=token)  # a journal holds each key once

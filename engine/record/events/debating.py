@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from engine.record.events.base import ENDED, FORMAT, BaseEvent, token
+from engine.record.events.base import ENDED, FORMAT, BaseEvent, Moment, token
 from engine.record.lookups import LookUp, Profile
 from engine.record.options import Limits, Options, Person
 from engine.record.sections import Documents, Section
@@ -65,7 +65,7 @@ class ModeChosen(BaseEvent):
     lineup: Lineup
     limits: Limits = Limits()
     queue: str = ""
-    start_at: float = 0
+    start_at: Moment = 0
 
 
 class Hastened(BaseEvent):
@@ -80,7 +80,7 @@ class Delayed(BaseEvent):
     during = ("running", *ENDED)
     type: Literal["delayed"] = "delayed"
     failure: Failure | None = None
-    until: float = 0  # when it gives up
+    until: Moment = 0  # when it gives up
     by_a_cap: bool = False
 
 
@@ -183,7 +183,7 @@ class Ruled(BaseEvent):
     checked: list[Claim] = []
     brief: Brief | None = None  # if the team has changed it
     heard: int = 0  # how many of the team's additions it took in
-    deadline: float
+    deadline: Moment
 
 
 class Finished(BaseEvent):

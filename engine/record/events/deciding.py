@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from engine.record.events.base import ENDED, BaseEvent
+from engine.record.events.base import ENDED, BaseEvent, Moment
 from engine.record.options import Person
 
 Progress = Literal["worked", "failed", "early", "not_done"]
@@ -23,7 +23,7 @@ class VoteCast(BaseEvent):
 class Extended(BaseEvent):
     during = ("voting",)
     type: Literal["extended"] = "extended"
-    deadline: float
+    deadline: Moment
 
 
 class Reminded(BaseEvent):
@@ -45,7 +45,7 @@ class CloseUndone(BaseEvent):
     type: Literal["close_undone"] = "close_undone"
     by: Person
     choice: str  # the outcome that it takes back; empty if there was none yet
-    deadline: float
+    deadline: Moment
     more_time: bool = False  # the old deadline had passed
 
 
@@ -97,7 +97,7 @@ class Assigned(BaseEvent):
     type: Literal["assigned"] = "assigned"
     by: Person
     owner: Person
-    due: float | None = None  # None: the date stays
+    due: Moment | None = None  # None: the date stays
 
 
 class Reviewed(BaseEvent):

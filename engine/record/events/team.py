@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from engine.record.events.base import ENDED, BaseEvent
+from engine.record.events.base import ENDED, BaseEvent, Moment
 from engine.record.options import Person
 from engine.record.sections import Section
 from engine.record.sources import Source
@@ -55,7 +55,7 @@ class PersonAsked(BaseEvent):
     options: list[str] = []
     recap: list[Section] = []  # what they need to see that the thread does not show yet
     paste: str = ""  # a prompt to carry to a chat site by hand
-    deadline: float
+    deadline: Moment
 
 
 class PersonAnswered(BaseEvent):

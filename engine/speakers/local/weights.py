@@ -46,7 +46,7 @@ def obtain(folder: Path, tell: Callable[[str], None], own: Path | None = None, *
     try:
         return Weights(_download(PREFERRED, PREFERRED_FILE, tell), "Qwen3-4B-Instruct-2507")
     except Exception as error:  # the hub's client raises many kinds, and each means the same here
-        why = f"{PREFERRED.name} cannot be had ({type(error).__name__})"
+        why = f"{PREFERRED.name} could not be downloaded ({type(error).__name__})"
         if not may_fall_back:
             raise WeightsError(
                 f"{why}. {USE_ANOTHER} To try Moot on a tiny model that argues badly, set MOOT_MODELS=local:tiny."
