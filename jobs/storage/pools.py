@@ -1,5 +1,6 @@
 """Pools of connections to Redis. Each is bounded, and follows its address to a new primary."""
 
+import asyncio
 import re
 from typing import Any
 
@@ -38,6 +39,16 @@ def async_client(url: str, size: int, patience: float) -> redis.asyncio.Redis:
     )
 
     class Following(pool.connection_class):  # type: ignore[name-defined, misc]  # the URL's scheme chooses it
+        async def send_packed_command(self, *args: Any, **kwargs: Any) -> None:
+            """redis-py sends under `wait_for`, which in Python 3.11 drops a cancellation that comes as it ends."""
+            task = asyncio.current_task()
+            assert task
+            cancellations = task.cancelling()
+            await super().send_packed_command(*args, **kwargs)
+            if task.cancelling() > cancellations:
+                await self.disconnect(nowait=True)  # or the next command would get this one's answer
+                raise asyncio.CancelledError
+
         async def read_response(self, *args: Any, **kwargs: Any) -> Any:
             try:
                 return await super().read_response(*args, **kwargs)

@@ -132,3 +132,17 @@ async def test_after_one_refusal_no_connection_reads_from_the_old_primary(pair):
     assert await pair.new.client.lrange("jobs", 0, -1) == ["one"]
     await connection.close()
     rq.close()
+
+
+@pytest.mark.parametrize("turns", range(1, 6))
+async def test_a_command_that_is_cancelled_at_any_moment_ends_its_task_and_spoils_no_other(redis, turns):
+    async def keep_asking():
+        for _ in range(100):
+            await redis.client.echo("earlier")
+
+    asking = asyncio.create_task(keep_asking())
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    asking.cancel()
+    await asyncio.wait([asking])
+    assert asking.cancelled() and await redis.client.echo("later") == "later"
