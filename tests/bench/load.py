@@ -8,15 +8,13 @@ import sys
 import time
 
 import psutil
-from redis import Redis
-from rq import Queue
 
+from tests.bench.in_flight import stock_worker
 from tests.bench.rig import Figure, rig
 from tests.standins.loopback import until
 
 DELAY, WORKSPACES, EACH = 10, 100, 10
 DISCORD_SERVERS, DISCORD_EACH = 20, 5  # as many as Discord's limit on a bot's requests lets through in that time
-STOCK_WORKERS = 4
 REPLIES = 7
 
 
@@ -24,12 +22,6 @@ def cpu(bench):
     processes = {"workers": bench.workers, "serve": [bench.serve], "Redis": [bench.redis.process]}
     processes["stand-ins"] = [psutil.Process()]
     return {name: sum(sum(psutil.Process(p.pid).cpu_times()[:2]) for p in each) for name, each in processes.items()}
-
-
-def memory(process):
-    """Proportional set size, so that pages shared with a fork count once."""
-    root = psutil.Process(process.pid)
-    return sum(each.memory_full_info().pss for each in [root, *root.children(recursive=True)])
 
 
 async def whole_threads(debates):
@@ -65,7 +57,7 @@ async def on_slack():
         slow_ack = acks[int(0.99 * len(acks))]
         yield Figure("Acknowledgement under that load, p99", slow_ack * 1e3, 3_000, "ms", at_most=0.1)
         in_a_gib = len(debates) / (peak / 2**30)
-        yield Figure("Debates in flight", in_a_gib, await stock_worker(bench), "per GiB", at_least=200)
+        yield Figure("Debates in flight under that load", in_a_gib, await stock_worker(bench), "per GiB", at_least=200)
         yield Figure("Worker CPU for a call, Slack", a_call * 1e3, await langgraph(bench, bodies), "ms", at_most=2)
 
 
@@ -87,26 +79,6 @@ async def measure():
     for figures in (on_slack(), on_discord()):
         async for figure in figures:
             yield figure
-
-
-async def stock_worker(bench):
-    """Debates per GiB with `rq worker`, which forks a process for each."""
-    held = bench.models.hold(lambda call: call.round == 2)
-    bench.models.delay = 0
-    command = [sys.executable, "-m", "rq.cli"]
-    workers = [
-        await bench.moot.spawn("worker", "stock", "--url", bench.redis.url, command=command)
-        for _ in range(STOCK_WORKERS)
-    ]
-    for _ in workers:
-        Queue("stock", Redis.from_url(bench.redis.url)).enqueue("tests.bench.baselines.one_debate")
-    await until(lambda: held.hits == 2 * STOCK_WORKERS, 120, lambda: bench.moot.logs)
-    total = sum(map(memory, workers))
-    held.gate.set()
-    for worker in workers:
-        worker.terminate()
-        await worker.wait()
-    return STOCK_WORKERS / (total / 2**30)
 
 
 async def langgraph(bench, bodies, debates=WORKSPACES * EACH):
