@@ -98,7 +98,8 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
     verdict.unresolved = _worth_a_vote(floor, verdict, silent)
     live = {verdict.choice, *close_call, *(each.leads_to for point in verdict.unresolved for each in point.positions)}
     live |= set(floor.transcript.brief.proposed)  # whoever proposed one may vote for it
-    verdict.barred = [each.option for each in ruling.options if each.breaks_a_constraint]
+    if not judge(floor, ()).speaker.weak:  # or it would take options off the ballot at random
+        verdict.barred = [each.option for each in ruling.options if each.breaks_a_constraint]
     barred = {*verdict.barred, *_given_up(floor)}
     verdict.ruled_out = [option for option in verdict.alternatives if option in barred - live]
     verdict.agreed = [] if silent else ruling.agreed

@@ -82,3 +82,14 @@ async def test_a_weak_model_brings_no_course_of_its_own_to_the_ballot(chamber, m
     models.rule(lambda call: call.round, fields={"backs": "][B1.1],,"})
     debate = await chamber.hold("self-debate", models=["openai:gpt-test"])
     assert sorted(debate.verdict.alternatives) == ["GraphQL", "REST"]
+
+
+@pytest.mark.parametrize(("weak", "ruled_out"), [(False, ["GraphQL"]), (True, [])])
+async def test_only_a_capable_judge_takes_an_option_off_the_ballot(chamber, models, weak, ruled_out):
+    chamber.speaker("openai:gpt-test").ref.weak = weak
+    barred = {"option": "GraphQL", "pros": ["Nesting."], "cons": ["Slow."], "breaks_a_constraint": True}
+    models.rule(
+        lambda call: call.asks_for("unresolved"), fields={"choice": "REST", "options": [barred], "unresolved": []}
+    )
+    debate = await chamber.hold("quick", models=["openai:gpt-test"])
+    assert debate.verdict.ruled_out == ruled_out
