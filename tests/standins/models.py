@@ -206,6 +206,8 @@ class Models(Server):
         headers = request.headers
         if KEY not in (headers.get("x-api-key"), headers.get("Authorization", "").removeprefix("Bearer ")):
             rule = Rule(None, 0, status=400 if server == "gemini" else 401, error="Please pass a valid API key.")
+        elif request.content_type != "application/json":
+            rule = Rule(None, 0, status=400, error="The body should be sent as application/json.")
         elif objection:
             rule = Rule(None, 0, status=400, error=objection)
         else:
