@@ -32,7 +32,9 @@ async def export(settings: Settings, file: str, with_tokens: bool) -> int | None
     def report(fault: Unreadable | Lost) -> None:
         if isinstance(fault, Lost):
             lost.append(fault)
-        click.echo(f"moot: {fault}" if fault in lost else f"moot: {fault} It is exported as it is.", err=True)
+            click.echo(f"moot: {fault}", err=True)
+        else:
+            click.echo(f"moot: {fault} It is exported as it is.", err=True)
 
     async with bootstrap.service(settings) as service:
         with _standard_output() if file == "-" else _whole_or_absent(file) as target:
