@@ -25,7 +25,7 @@ from jobs.service import (
     Service,
     StorageError,
     read_options,
-    what_is_full,
+    trouble_behind,
 )
 
 HANDED_BACK = 8_000
@@ -44,9 +44,9 @@ async def answered(actor: Actor, work: Awaitable[Reply], typed: str = "") -> Rep
     except Refusal as refusal:
         told = refusal.told(words_for(actor.person))
     except StorageError as error:
-        full = what_is_full(error)
-        log.warning(f"Redis's {full} is full" if full else "Redis is out of reach")
-        told = words_for(actor.person)(f"refusal.{full}_full" if full else "refusal.storage")
+        trouble = trouble_behind(error)
+        log.warning(trouble.for_the_log)
+        told = words_for(actor.person)(trouble.refusal)
     except Exception:
         log.exception("a request failed")
         told = words_for(actor.person)("refusal.fault")

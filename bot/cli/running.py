@@ -15,7 +15,7 @@ from bot.settings.settings import Settings, SettingsError
 from engine.text.plain import clean
 from engine.text.secrets import redact
 from engine.text.words import Refusal, Words
-from jobs.service import LOCAL, EmbeddedError, StorageError, what_is_full
+from jobs.service import LOCAL, EmbeddedError, StorageError, trouble_behind, what_is_full
 
 P = ParamSpec("P")
 FAILURE, BAD_USAGE, INTERRUPTED = 1, 2, 130
@@ -49,8 +49,8 @@ def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | N
 
 
 def _about_redis(error: StorageError) -> str:
-    if full := what_is_full(error):
-        return Words()(f"refusal.{full}_full")
+    if what_is_full(error):
+        return Words()(trouble_behind(error).refusal)
     return f"Redis cannot be used: {redact(str(error))[0]} Check REDIS_URL, or unset it for the embedded one."
 
 

@@ -16,7 +16,7 @@ from bot.mcp.tables import Json, Tables
 from bot.mcp.tools import Tools
 from bot.settings.settings import Settings, SettingsError
 from engine.text.words import Refusal, Words
-from jobs.service import Service, StorageError
+from jobs.service import Service, StorageError, trouble_behind
 
 INSTRUCTIONS = (
     "Moot has several language models debate a question. Call `debate` for a recommendation, or "
@@ -33,8 +33,9 @@ def _explaining(tool: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable
         except (Refusal, SettingsError) as error:
             raise ToolError(str(error)) from error
         except StorageError as error:
-            log.warning("Redis is out of reach")
-            raise ToolError(Words()("refusal.storage")) from error
+            trouble = trouble_behind(error)
+            log.warning(trouble.for_the_log)
+            raise ToolError(Words()(trouble.refusal)) from error
 
     return call
 

@@ -35,7 +35,7 @@ from jobs.storage.backup import Lost
 from jobs.storage.channels import ChannelSettings
 from jobs.storage.embedded import EmbeddedError
 from jobs.storage.export_file import BadExport, checked_export
-from jobs.storage.fullness import what_is_full
+from jobs.storage.fullness import trouble_behind, what_is_full
 from jobs.storage.keys import LOCAL
 from jobs.storage.parsing import Unreadable
 
@@ -96,5 +96,6 @@ __all__ = [
     "note_mention",
     "read_options",
     "read_value",
+    "trouble_behind",
     "what_is_full",
 ]

@@ -11,7 +11,7 @@ from engine import clock
 from jobs.runtime import Runtime
 from jobs.scheduling.crew import Equipment
 from jobs.scheduling.leases import RENEW_SECONDS
-from jobs.storage.fullness import what_is_full
+from jobs.storage.fullness import trouble_behind
 from jobs.worker.rq_worker import ManyJobsWorker
 
 SHORTEST_REST = 0.5
@@ -33,7 +33,7 @@ class Sweeper:
             try:
                 next_at = await self._sweep()
             except (RedisError, TimeoutError) as error:
-                self._report(f"Redis's {full} is full" if (full := what_is_full(error)) else "Redis is out of reach")
+                self._report(trouble_behind(error).for_the_log)
                 next_at = 0
             except Exception:
                 log.exception("the sweep failed")

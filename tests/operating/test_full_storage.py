@@ -14,6 +14,7 @@ from jobs.scheduling.leases import LEASE_SECONDS
 from jobs.storage import embedded
 from jobs.storage.connection import Connection
 from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
+from tests.bot.test_mcp import connected
 from tests.deployment import full_disk, full_memory, redis_with_a_disk_that_fills
 from tests.released.restore import DEBATES, restore_redis
 from tests.standins.loopback import free_port, until
@@ -64,6 +65,12 @@ async def test_people_are_refused_and_paid_replies_wait_for_room(own_redis, depl
     await team.sees(running, "What do we decide?")
     assert len(models.calls) == 6 + 13
     assert "problems" not in await moot.health()
+
+
+async def test_an_mcp_client_is_told_that_redis_is_full(deploy, redis, models):
+    async with connected(await deploy(models, REDIS_URL=redis.url)) as call, full_memory(redis.client):
+        assert "out of memory" in (await call("debate", question=QUESTION))["error"]
+    assert models.calls == []
 
 
 async def test_a_debate_that_was_stored_just_before_redis_filled_is_not_called_unsaved(deploy, redis, models, slack):
