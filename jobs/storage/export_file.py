@@ -52,6 +52,12 @@ _OTHER_LINE: TypeAdapter[_OtherLine] = TypeAdapter(Annotated[_OtherLine, Field(d
 
 
 @dataclass(frozen=True)
+class _UnreadDebate:
+    number: int  # of its line
+    raw: str
+
+
+@dataclass(frozen=True)
 class ExportedDebate:
     debate: Debate
     journal: list[str]  # as the file has it, with any fields that this version does not know
@@ -88,7 +94,7 @@ def checked_export(file: IO[bytes]) -> Iterator[Entry]:
     file.seek(0)
     lines = io.TextIOWrapper(file, encoding)
     try:
-        for _ in read_export(lines):
+        for _ in _body(lines):
             pass
     except UnicodeDecodeError as error:
         raise BadExport("It is not in UTF-8, as `moot export` writes it, or in UTF-16.") from error
@@ -98,6 +104,11 @@ def checked_export(file: IO[bytes]) -> Iterator[Entry]:
 
 def read_export(lines: Iterable[str]) -> Iterator[Entry]:
     """Raises BadExport where it turns out to be no export, or cut short, but not for a bad debate."""
+    for line in _body(lines):
+        yield _read_debate(line) if isinstance(line, _UnreadDebate) else line
+
+
+def _body(lines: Iterable[str]) -> Iterator[WorkspaceLine | _UnreadDebate]:
     read = (_read_line(number, raw) for number, raw in enumerate(lines, 1) if raw.strip())
     last = first = next(read, None)
     if not isinstance(first, Header):
@@ -111,11 +122,9 @@ def read_export(lines: Iterable[str]) -> Iterator[Entry]:
         raise BadExport("This export was cut short: its last line is missing.")
 
 
-def _read_line(number: int, raw: str) -> _OtherLine | ExportedDebate | Unreadable:
-    fields = fields_of(raw)
-    if fields.get("kind") == "debate" or _DEBATE_LINE.match(raw):
-        named = _FIRST_ID.search(raw)
-        return _read_debate(fields, named[1] if named else f"on line {number}")
+def _read_line(number: int, raw: str) -> _OtherLine | _UnreadDebate:
+    if _DEBATE_LINE.match(raw) or fields_of(raw).get("kind") == "debate":
+        return _UnreadDebate(number, raw)
     try:
         return _OTHER_LINE.validate_json(raw)
     except ValidationError as error:
@@ -123,9 +132,11 @@ def _read_line(number: int, raw: str) -> _OtherLine | ExportedDebate | Unreadabl
         raise BadExport(f"Line {number} is not part of a file that `moot export` wrote: {why}.") from error
 
 
-def _read_debate(fields: dict[str, Any], likely_name: str) -> ExportedDebate | Unreadable:
+def _read_debate(unread: _UnreadDebate) -> ExportedDebate | Unreadable:
+    named = _FIRST_ID.search(unread.raw)
+    likely_name = named[1] if named else f"on line {unread.number}"
     try:
-        line = _DebateLine.model_validate(fields)
+        line = _DebateLine.model_validate(fields_of(unread.raw))
     except ValidationError:
         return Unreadable(likely_name)
     first = line.events[0]
