@@ -98,8 +98,7 @@ class Share:
 
     def _bounds(self, cap: Cap) -> tuple[float, float]:
         """For a call that only reads the material, and for one that also fills the limit on replies."""
-        characters = sum(source.characters for source in self._debate.opened.materials if source.origin != "image")
-        material = min([characters, *(each.ref.room for each in self._speakers)]) // 4
+        material = self._debate.opened.material_tokens(each.ref for each in self._speakers)
         longest = self._debate.plan.limits.reply_tokens
         if cap.unit == "tokens":
             return material, material + PROMPT_TOKENS + longest

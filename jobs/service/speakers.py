@@ -57,9 +57,8 @@ class Speakers:
             lineup = Lineup(models=[model.ref for model in self.models])
         known = self._runtime.roster.speakers
         used = [known[ref.name] for ref in [*lineup.models, *lineup.named] if ref.name in known]
-        written = sum(each.characters for each in opened.materials if each.origin != "image")
-        material = min([written, *(each.ref.room for each in used)])
-        costs = [each.cost(TOKENS_READ + material // 4, TOKENS_WRITTEN) for each in used]
+        material = opened.material_tokens(each.ref for each in used)
+        costs = [each.cost(TOKENS_READ + material, TOKENS_WRITTEN) for each in used]
         priced = [cost for cost in costs if cost is not None]
         return Offer(
             lineup,

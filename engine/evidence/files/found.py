@@ -6,6 +6,8 @@ from engine.text.plain import clean
 from engine.text.secrets import redact
 from engine.text.words import Refusal, Value, notice
 
+Row = list[str]
+
 
 class Found:
     """Sources without their secrets, and notes on whatever was left out or changed."""

@@ -4,7 +4,7 @@ import csv
 import io
 from itertools import groupby, pairwise
 
-from engine.evidence.files.found import Found
+from engine.evidence.files.found import Found, Row
 from engine.evidence.files.headers import MOST_TITLE_ROWS, Spans, is_header, with_one_header
 from engine.evidence.files.looks import unit_of, with_unit
 from engine.evidence.files.numerals import Exact, is_number, plain_numbers
@@ -13,7 +13,6 @@ from engine.record.sources import Material, Numerals
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
-Row = list[str]
 FEW_GAPS = 10  # empty rows; more are a table's spacing, and begin no second table
 SHORT_CELL = 7  # characters, too few to be searched for a secret
 

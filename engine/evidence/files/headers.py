@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from engine.evidence.files.found import Row
 from engine.evidence.files.numerals import is_number
 
-Row = list[str]
 Spans = Mapping[int, Mapping[int, int]]
 """Cells that are merged across: by row, the last column for each first one."""
 MOST_TITLE_ROWS = 20

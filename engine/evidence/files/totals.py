@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from engine.evidence.files.found import Row
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 from engine.text.words import Text, notice
 
-Row = list[str]
 Label = Literal["bare", "ending", "beginning", "blank", "other"]
 """As in "Total", "Eng Total" and "Total Eng". The last may as well be a name, such as "Total Energies"."""
 MOST_NAMED = 8

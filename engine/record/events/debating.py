@@ -1,6 +1,7 @@
 """From the question to the verdict."""
 
 import secrets
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -54,6 +55,11 @@ class Opened(BaseEvent):
     def wants_search(self) -> bool:
         """Whether it searches the web whatever its mode."""
         return self.channel_searches if self.options.search is None else self.options.search
+
+    def material_tokens(self, readers: Iterable[SpeakerRef]) -> int:
+        """About how much of its material goes into a prompt that all of these have room for."""
+        characters = sum(source.characters for source in self.materials if source.origin != "image")
+        return min([characters, *(reader.room for reader in readers)]) // 4
 
 
 class ModeChosen(BaseEvent):
