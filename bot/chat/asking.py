@@ -33,11 +33,13 @@ async def begin(service: Service, actor: Actor, proposal: Proposal, download: Do
 
 
 async def word_of_a_wait(service: Service, actor: Actor, debate: Debate) -> Post | None:
-    """For an asker whose channel message is not there yet, and who would otherwise ask again."""
+    """For someone who will see nothing happen for a while, and who would otherwise ask again."""
+    say = words_for(actor.person)
+    if await service.workers.missing_for(debate):
+        return plain(say("told.no_worker"))
     seconds = await service.starting.wait_for_card(debate)
     if seconds is None:
         return None
-    say = words_for(actor.person)
     return plain(say("told.in_line", seconds=math.ceil(seconds)) if seconds > 1 else say("told.on_its_way"))
 
 

@@ -11,6 +11,7 @@ from engine.record.state import Debate
 from jobs.runtime import Runtime
 from jobs.scheduling.crew import Equipment
 from jobs.storage import keys
+from jobs.worker.equipment import platforms_of
 from jobs.worker.process import working
 
 
@@ -34,10 +35,10 @@ class Workers:
         return f"moot-mcp-{hashlib.sha256(place.encode()).hexdigest()[:10]}"
 
     async def missing_for(self, debate: Debate) -> bool:
-        """Whether the debate waits on the shared queue, and no worker serves that."""
+        """Whether the debate waits on the shared queue, and no worker there could show it."""
         if debate.phase != "running" or debate.plan.queue != keys.RUN_QUEUE:
             return False
-        return not await self._runtime.crew.alive()
+        return not await self._runtime.crew.has(Equipment(speakers=[], platforms=platforms_of(debate)))
 
     @asynccontextmanager
     async def running(self, debate: Debate) -> AsyncIterator[None]:

@@ -22,6 +22,10 @@ def equipment_of(runtime: Runtime, worker: str = "") -> Equipment:
     return Equipment(worker=worker, speakers=list(runtime.roster.speakers), platforms=list(runtime.publishers))
 
 
+def platforms_of(debate: Debate) -> list[str]:
+    return [] if debate.workspace == keys.LOCAL else [keys.platform_of(debate.workspace)]
+
+
 async def leave_if_lacking(runtime: Runtime, journal: LeasedJournal) -> float | None:
     """Returns when the run is next due, unless this worker is to go on with it."""
     debate = journal.debate
@@ -50,8 +54,7 @@ def _say_once(debate_id: str, lacking: str) -> None:
 def _needed_for(debate: Debate) -> Equipment:
     lineup = debate.plan.lineup
     speakers = [ref.name for ref in [*lineup.models, *lineup.named] if ref.kind != "person"]
-    platforms = [] if debate.workspace == keys.LOCAL else [keys.platform_of(debate.workspace)]
-    return Equipment(speakers=list(dict.fromkeys(speakers)), platforms=platforms)
+    return Equipment(speakers=list(dict.fromkeys(speakers)), platforms=platforms_of(debate))
 
 
 async def _waits_for(speaker: str, journal: LeasedJournal) -> bool:

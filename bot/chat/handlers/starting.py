@@ -55,7 +55,7 @@ async def choose_mode(click: Click, debate: Debate) -> Reply:
         await click.service.starting.choose_mode(click.actor, debate, click.action.subject)
     except ModeNotAllowed as refusal:
         return allowed_instead(click.say, debate, refusal)
-    return None
+    return click.told("told.no_worker") if await click.service.workers.missing_for(debate) else None
 
 
 @on_debate(Verb.AGAIN)
