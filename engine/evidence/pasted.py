@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from engine.evidence.files.grids import Row, column_names
+from engine.evidence.files.found import Row
+from engine.evidence.files.grids import column_names
 from engine.evidence.files.headers import is_header
 from engine.record.sources import Material, digest_of
 from engine.text.plain import clip

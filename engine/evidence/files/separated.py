@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from itertools import islice
 
-from engine.evidence.files.found import Found
-from engine.evidence.files.grids import Row, add_table
+from engine.evidence.files.found import Found, Row
+from engine.evidence.files.grids import add_table
 from engine.evidence.files.headers import MOST_TITLE_ROWS, is_header
 from engine.evidence.files.limits import LONGEST_TEXT
 from engine.text.words import Refusal

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from engine.evidence.files.found import Found
-from engine.evidence.files.grids import Row, add_table
+from engine.evidence.files.found import Found, Row
+from engine.evidence.files.grids import add_table
 from engine.evidence.files.headers import Spans
 from engine.evidence.files.limits import LARGEST_TABLE, MIB, MOST_SHEETS
 from engine.evidence.files.looks import Look, cells_with, telling_looks, with_unit
