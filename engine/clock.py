@@ -2,11 +2,13 @@
 
 import time
 
-_ahead = 0.0  # of this machine's clock
+# It runs on while the machine sleeps, and does not jump when the machine's own time is corrected.
+_STEADY = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+_ahead = time.time() - time.clock_gettime(_STEADY)
 
 
 def now() -> float:
-    return time.time() + _ahead
+    return time.clock_gettime(_STEADY) + _ahead
 
 
 def follow(told: float, asked_at: float) -> None:

@@ -26,6 +26,11 @@ def platforms_of(debate: Debate) -> list[str]:
     return [] if debate.workspace == keys.LOCAL else [keys.platform_of(debate.workspace)]
 
 
+async def another_has_more_speakers(runtime: Runtime) -> bool:
+    own = set(runtime.roster.speakers)
+    return any(own < set(worker.speakers) for worker in await runtime.crew.alive())
+
+
 async def leave_if_lacking(runtime: Runtime, journal: LeasedJournal) -> float | None:
     """Returns when the run is next due, unless this worker is to go on with it."""
     debate = journal.debate

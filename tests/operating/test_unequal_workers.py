@@ -6,8 +6,12 @@ import time
 
 import pytest
 
+import engine
 from engine import clock
 from engine.record import events as ev
+from engine.record.options import Options
+from jobs.scheduling.crew import Equipment
+from jobs.worker.timers import fire_due_timers
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -65,6 +69,23 @@ async def test_a_vote_lasts_as_long_as_was_asked_though_the_worker_is_a_minute_s
 @pytest.mark.parametrize(("told", "moves"), [(160, 58), (40, -60), (101, 0)])
 def test_the_clock_moves_no_further_than_a_slow_answer_proves(monkeypatch, told, moves):
     monkeypatch.setattr(clock, "_ahead", 0)
-    monkeypatch.setattr(clock.time, "time", lambda: 102)
+    monkeypatch.setattr(clock.time, "clock_gettime", lambda _: 102)
     clock.follow(told, asked_at=100)
     assert clock.now() == 102 + moves
+
+
+def test_the_clock_does_not_jump_when_the_machines_time_is_corrected(monkeypatch):
+    before = clock.now()
+    monkeypatch.setattr(time, "time", lambda: before + 3_600)
+    assert before <= clock.now() < before + 600
+
+
+async def test_a_worker_steps_in_to_start_a_debate_only_if_no_other_has_more_speakers(runtime):
+    options = Options(mode="quick")
+    debate = await runtime.store.create(ev.Opened(question=QUESTION, workspace="slack:T1", options=options, at=1))
+    await runtime.crew.announce(other := Equipment(speakers=["openai:gpt"], platforms=["slack"]))
+    assert await fire_due_timers(runtime, debate) > clock.now() and debate.phase == "open"
+
+    runtime.roster.models = [engine.model("openai:gpt", base_url="http://127.0.0.1:1")]
+    await fire_due_timers(runtime, debate)
+    assert [model.name for model in debate.plan.lineup.models] == other.speakers

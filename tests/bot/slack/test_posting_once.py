@@ -62,7 +62,7 @@ async def test_reading_the_channel_back_resumes_after_each_429(slack, team):
 
 
 async def test_a_post_is_found_by_a_machine_whose_own_clock_is_slow(slack, monkeypatch):
-    monkeypatch.setattr(clock, "_ahead", 600)
+    monkeypatch.setattr(clock, "_ahead", clock._ahead + 600)
     slack.timestamp = lambda: f"{clock.now():.6f}"
     channel, since = Place("any", (await slack.new_team()).channel), clock.now()
     api = SlackApi.with_token(slack.env["SLACK_API_URL"], slack.env["SLACK_BOT_TOKEN"])
