@@ -15,10 +15,10 @@ from jobs.limits.roster import Roster
 from jobs.runtime import Runtime
 from jobs.service import Service
 from jobs.storage import pools
-from jobs.storage.connection import Connection
+from jobs.storage.connection import PAID_PATIENCE, Connection
 from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
 
-WORKER_PATIENCE = 300  # a worker holding a paid reply outwaits a restart of Redis
+WORKER_PATIENCE = PAID_PATIENCE  # for all its commands, since no person waits on them
 CLOCK_SECONDS = 30
 log = logging.getLogger(__name__)
 

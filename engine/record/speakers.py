@@ -48,6 +48,8 @@ class Usage(BaseModel):
     thinking_tokens: int = 0  # part of the output
     searches: int = 0  # by the provider's tool, each with a fee
     interrupted: bool = False  # the provider bills it, and never says for how much
+    guessed_tokens: int = 0  # these two are its prompt's, which the caps count if it ended with nothing reported
+    guessed_cost: float = 0
 
 
 class Failure(BaseModel):

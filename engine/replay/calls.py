@@ -119,17 +119,25 @@ async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], ca
         async with asyncio.timeout(request.silence * (LONGEST_STREAM if speaker.streams else 1)):
             reply = await speaker.speak(request)
     except TimeoutError:
-        calls.append(Usage(interrupted=True))
+        calls.append(_with_a_guess(Usage(interrupted=True), speaker, request))
         raise SpeakerError("timeout") from None
     except asyncio.CancelledError:
-        calls.append(Usage(interrupted=True))
+        calls.append(_with_a_guess(Usage(interrupted=True), speaker, request))
         raise
     except SpeakerError as error:
         if error.usage:
-            calls.append(error.usage)
+            calls.append(_with_a_guess(error.usage, speaker, request))
         raise
     calls.append(reply.usage)
     try:
         return read(reply.text)
     except ValueError as error:
         raise SpeakerError("malformed", clip(str(error), 300)) from error
+
+
+def _with_a_guess(usage: Usage, speaker: Speaker, request: Request) -> Usage:
+    """Or a provider whose streams keep breaking could bill without limit."""
+    if usage.interrupted and usage.input_tokens is None and speaker.streams:
+        usage.guessed_tokens = len(request.as_text().encode()) // 4
+        usage.guessed_cost = speaker.cost(usage.guessed_tokens, 0) or 0
+    return usage

@@ -105,8 +105,9 @@ class Cursor:
         indexing = to_json(threads.update(self._debate, before, self._thread_ids())).decode()
         pairs = [word for key, entry in changes.items() for word in (key, entry.model_dump_json(exclude_defaults=True))]
         names = [self._lease.duty.meta, self._key]
-        token = self._lease.token
-        if not await self._connection.patient_script("cursor", names, token, LEASE_SECONDS, indexing, *pairs):
+        arguments = [self._lease.token, str(LEASE_SECONDS), indexing, *pairs]
+        patience = self._connection.patience  # short in a front end, where the asker waits for the channel message
+        if not await self._connection.patient_script("cursor", names, *arguments, seconds=patience):
             raise LeaseLost
 
     def _thread_ids(self) -> set[str]:

@@ -1,8 +1,10 @@
 """The caps that apply to a workspace, and the holds that keep what is under way within them."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pydantic_core import to_json
@@ -14,11 +16,10 @@ from engine.replay.stage import DebateFailed
 from jobs.limits.policy import Caps, Policy
 from jobs.storage import keys
 from jobs.storage.connection import Connection
-from jobs.storage.usage import periods
+from jobs.storage.usage import answered_in, periods
 
 Amounts = dict[str, int]
 """By unit: tokens, or microdollars."""
-SURELY_ANSWERED = 5  # calls, of a server that reports no tokens
 
 
 class Cap(NamedTuple):
@@ -59,17 +60,18 @@ def caps_on(policy: Policy, workspace: str) -> list[Cap]:
 
 
 async def standing(connection: Connection, cap: Cap) -> Standing:
-    month = periods(clock.now()).month
-    rows = [f"{cap.period}|{cap.unit}", *(f"{month}|{unit}" for unit in (cap.unit, "calls", "tokens"))]
+    answered = answered_in(periods(clock.now()).month)
+    rows = [f"{cap.period}|{cap.unit}", *(f"{answered}|{unit}" for unit in (cap.unit, "calls", "tokens"))]
     used, in_the_month, calls, tokens = (int(each or 0) for each in await connection.redis.hmget(cap.spent, rows))
-    if not tokens and calls < SURELY_ANSWERED:
-        return Standing(used, 0, 0, 0)
     return Standing(used, calls, in_the_month / max(calls, 1), in_the_month / max(tokens, 1))
 
 
 @dataclass
 class Hold:
-    """It replaces any earlier hold of the same `id`, such as a dead worker's, and lapses after `seconds`."""
+    """It replaces any earlier hold of the same `id`, such as a dead worker's, and lapses after `seconds`.
+
+    Only its `owner` can drop it, since the worker that it was taken from may yet wake up and try.
+    """
 
     connection: Connection
     policy: Policy
@@ -77,15 +79,16 @@ class Hold:
     pool: Literal["calls", "debates"]
     id: str
     seconds: float
+    owner: str = ""
 
     async def take(self, paid: Amounts, coming: Amounts, *, must_fit: bool) -> bool:
         """False while other holds leave no room: for `coming` if it `must_fit`, or else for anything at all.
 
         Raises DebateFailed if a cap is met.
         """
-        caps = caps_on(self.policy, self.workspace)
+        caps, budgets = caps_on(self.policy, self.workspace), self._budgets
         checks = [
-            cap._asdict() | {"budget": self._budgets.index(cap.spent), "needs": coming[cap.unit] if must_fit else 0}
+            cap._asdict() | {"budget": budgets.index(cap.spent), "needs": coming[cap.unit] if must_fit else 0}
             for cap in caps
         ]
         answer = await self._script(self.seconds, paid, coming, checks)
@@ -103,14 +106,31 @@ class Hold:
             async with asyncio.timeout(1):
                 await self._script(0, {}, {}, [])
 
-    @property
+    @cached_property
     def _budgets(self) -> list[str]:
         return list(dict.fromkeys(cap.spent for cap in caps_on(self.policy, self.workspace)))
 
     async def _script(self, seconds: float, paid: Amounts, coming: Amounts, checks: list[dict[str, object]]) -> str:
         names = [name for spent in self._budgets for name in (spent, *keys.holds(spent, self.pool))]
-        hold = to_json({"paid": paid, "coming": coming}).decode()
+        hold = to_json({"paid": paid, "coming": coming, "owner": self.owner}).decode()
         answer: str = await self.connection.patient_script(
             "hold", names, self.id, seconds, hold, to_json(checks).decode()
         )
         return answer
+
+
+@contextmanager
+def renewing(every: float, renew: Callable[[], Awaitable[None]]) -> Iterator[None]:
+    """Keeps a hold from lapsing while the block lasts."""
+
+    async def keep_renewing() -> None:
+        while True:
+            await asyncio.sleep(every)
+            with suppress(RedisError):
+                await renew()
+
+    task = asyncio.create_task(keep_renewing())
+    try:
+        yield
+    finally:
+        task.cancel()

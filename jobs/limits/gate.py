@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Protocol
@@ -12,14 +13,15 @@ from engine.replay.calls import SHORT_PAUSE, Cover, Gate, uncapped
 from engine.replay.stage import Waiting
 from engine.speakers.base import Request, Speaker
 from jobs.limits import rates
-from jobs.limits.caps import Amounts, Hold, caps_on, standing
+from jobs.limits.caps import Amounts, Hold, caps_on, renewing, standing
 from jobs.limits.policy import Policy
 from jobs.storage import keys
-from jobs.storage.connection import Connection
+from jobs.storage.connection import PAID_PATIENCE, Connection
 from jobs.storage.duties import AT_ONCE
 from jobs.storage.usage import amounts_of
 
-HOLD_SECONDS = 900  # longer than a call, and than the wait for a Redis that cannot store its reply
+RENEW_SECONDS = 30
+HOLD_SECONDS = PAID_PATIENCE + 2 * RENEW_SECONDS  # it outlasts the wait for a Redis that cannot store the reply
 NOTICEABLE_SECONDS = 10
 IMAGE_TOKENS = 5_000
 SEARCH_TOKENS = 30_000  # of pages, which a provider's search tool adds to the prompt
@@ -63,16 +65,25 @@ class SharedGate(Gate):
             yield uncapped
             return
         name = f"{self._owner.debate.id}:{step}"
-        hold = Hold(self._connection, self._policy, self._workspace, "calls", name, HOLD_SECONDS)
+        hold = Hold(self._connection, self._policy, self._workspace, "calls", name, HOLD_SECONDS, secrets.token_hex(4))
+        granted: tuple[Amounts, Amounts] | None = None
 
         async def cover(speaker: Speaker, request: Request, earlier: Sequence[Usage]) -> None:
-            most = await self._most(speaker, request)
-            while not await hold.take(amounts_of(earlier), most, must_fit=False):
+            nonlocal granted
+            granted = None
+            paid, most = amounts_of(earlier), await self._most(speaker, request)
+            while not await hold.take(paid, most, must_fit=False):
                 await asyncio.sleep(0.25)
                 self._hand_over_if_stopping()
+            granted = paid, most
+
+        async def renew() -> None:
+            if granted:
+                await hold.set(*granted)
 
         try:
-            yield cover
+            with renewing(RENEW_SECONDS, renew):
+                yield cover
         finally:
             await hold.drop()
 

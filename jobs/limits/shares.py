@@ -1,11 +1,8 @@
 """A debate begins only if the caps have room for all of it, so that what they pay for reaches a verdict."""
 
-import asyncio
 import math
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
-
-from redis.exceptions import RedisError
+from contextlib import asynccontextmanager
 
 from engine import clock
 from engine.modes import all_modes
@@ -13,7 +10,7 @@ from engine.record import events as ev
 from engine.record.state import Debate
 from engine.replay.stage import Waiting
 from engine.speakers.base import Speaker
-from jobs.limits.caps import Amounts, Cap, Hold, caps_on, standing
+from jobs.limits.caps import Amounts, Cap, Hold, Standing, caps_on, renewing, standing
 from jobs.limits.gate import Owner
 from jobs.limits.policy import Policy
 from jobs.storage.connection import Connection
@@ -37,7 +34,8 @@ class Share:
     def __init__(self, connection: Connection, policy: Policy, debate: Debate, speakers: Mapping[str, Speaker]) -> None:
         self._connection = connection
         self._debate = debate
-        self._caps = caps_on(policy, debate.workspace)
+        self._policy = policy
+        self._capped = bool(caps_on(policy, debate.workspace))
         self._speakers = [speakers[ref.name] for ref in debate.plan.lineup.debaters if ref.name in speakers]
         self._hold = Hold(connection, policy, debate.workspace, "debates", debate.id, SHARE_SECONDS)
 
@@ -45,35 +43,19 @@ class Share:
     async def held(self, owner: Owner) -> AsyncIterator[None]:
         """Raises Waiting while other debates may yet need what is left, and DebateFailed if too little is."""
         debate = self._debate
-        if not self._caps or debate.phase != "running" or clock.now() < debate.start_at:
+        if not self._capped or debate.phase != "running" or clock.now() < debate.start_at:
             yield
             return
-        a_call: dict[str, float] = {}
-        for cap in self._caps:
-            a_call[cap.unit] = max(a_call.get(cap.unit, 0), await self._cost_of_a_call(cap))
-
-        def coming() -> Amounts:
-            return {unit: math.ceil(cost * self._calls_left) for unit, cost in a_call.items()}
-
-        async def keep_shrinking() -> None:
-            while True:
-                await asyncio.sleep(RENEW_SECONDS)
-                with suppress(RedisError):
-                    await self._hold.set({}, coming())
-
         if self._calls_made:
-            await self._hold.set({}, coming())
-        elif not await self._hold.take({}, coming(), must_fit=True):
+            await self._renew()
+        elif not await self._take():
             await owner.delayed(by_a_cap=True)
             raise Waiting(clock.now() + WAIT_SECONDS)
-        shrinking = asyncio.create_task(keep_shrinking())
-        try:
+        with renewing(RENEW_SECONDS, self._renew):
             yield
-        finally:
-            shrinking.cancel()
 
     async def give_back(self) -> None:
-        if self._caps:
+        if self._capped:
             await self._hold.drop()
 
     @property
@@ -84,15 +66,37 @@ class Share:
     def _calls_left(self) -> float:
         return max(likely_calls(self._debate.plan) * MARGIN - self._calls_made, 1)
 
-    async def _cost_of_a_call(self, cap: Cap) -> float:
-        """The month's average, within what this debate's calls can cost. With little to go by, nearer the most."""
+    async def _take(self) -> bool:
+        standings = await self._standings()
+        for cap, so_far in standings.items():
+            # With nothing spent yet it is let through, or a small cap might never allow a debate again.
+            if so_far.used and so_far.used + self._likely_cost(cap, so_far) * self._calls_left > cap.limit:
+                raise cap.met
+        return await self._hold.take({}, self._coming(standings), must_fit=True)
+
+    async def _renew(self) -> None:
+        await self._hold.set({}, self._coming(await self._standings()))
+
+    async def _standings(self) -> dict[Cap, Standing]:
+        caps = caps_on(self._policy, self._debate.workspace)  # anew, since the day may have turned
+        return {cap: await standing(self._connection, cap) for cap in caps}
+
+    def _coming(self, standings: dict[Cap, Standing]) -> Amounts:
+        coming: Amounts = {}
+        for cap, so_far in standings.items():
+            amount = math.ceil(self._cautious_cost(cap, so_far) * self._calls_left)
+            coming[cap.unit] = max(coming.get(cap.unit, 0), amount)
+        return coming
+
+    def _likely_cost(self, cap: Cap, so_far: Standing) -> float:
+        """Of a call: the month's average, within what this debate's calls can cost."""
         least, most = self._bounds(cap)
-        so_far = await standing(self._connection, cap)
-        likely = min(max(so_far.a_call, least), most)
-        # With nothing spent yet it is let through, or a small cap might never allow a debate again.
-        if so_far.used and not self._calls_made and so_far.used + likely * self._calls_left > cap.limit:
-            raise cap.met
-        if most == math.inf:  # no price is known beforehand, so debates go singly until one is counted
+        return min(max(so_far.a_call, least), most)
+
+    def _cautious_cost(self, cap: Cap, so_far: Standing) -> float:
+        """With little to go by, nearer the most that a call can cost."""
+        likely, (_, most) = self._likely_cost(cap, so_far), self._bounds(cap)
+        if most == math.inf:  # no price is known beforehand, so debates go singly until a call is counted
             return likely if so_far.calls else cap.limit
         return likely + (most - likely) * DOUBT_CALLS / (DOUBT_CALLS + so_far.calls)
 

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from redis.exceptions import NoScriptError, ResponseError
+from redis.exceptions import ConnectionError, NoScriptError, RedisError, TimeoutError
 
 from engine import clock
 from jobs.storage import pools
@@ -16,7 +16,8 @@ from jobs.storage.fullness import what_is_full
 Command = list[str]
 """A Redis command that a script runs along with others."""
 LARGEST_BATCH = 200
-FULL_RETRY_SECONDS = 1
+PAID_PATIENCE = 300  # seconds for which a paid reply waits for Redis to restart, or to have room
+PAID_RETRY_SECONDS = 1
 _CLOCK = "local time = redis.call('TIME')\nlocal now = time[1] + time[2] / 1e6\n"
 _Call = tuple[str, tuple[str | float, ...], asyncio.Future[Any]]
 
@@ -49,16 +50,19 @@ class Connection:
             self._sending = asyncio.create_task(self._send_all())
         return await answer
 
-    async def patient_script(self, name: str, keys: list[str], *args: str | float) -> Any:
-        """Also outwaits a Redis that is full. For work that was paid for or sent, and that no person waits on."""
-        until = time.monotonic() + self.patience
+    async def patient_script(
+        self, name: str, keys: list[str], *args: str | float, seconds: float = PAID_PATIENCE
+    ) -> Any:
+        """Outwaits a Redis that is full or away, in any process. For work that was paid for or sent."""
+        until = time.monotonic() + seconds
         while True:
             try:
                 return await self.script(name, keys, *args)
-            except ResponseError as error:
-                if not what_is_full(error) or time.monotonic() > until:
+            except RedisError as error:
+                may_pass = what_is_full(error) or isinstance(error, ConnectionError | TimeoutError)
+                if not may_pass or time.monotonic() > until:
                     raise
-            await asyncio.sleep(FULL_RETRY_SECONDS)
+            await asyncio.sleep(PAID_RETRY_SECONDS)
 
     async def set_clock(self) -> None:
         """Has this process go by the server's time."""

@@ -24,13 +24,28 @@ def periods(at: float) -> Periods:
 
 
 def count(debate: Debate, event: ev.Event) -> list[Command]:
-    amounts = {unit: amount for unit, amount in _amounts(event).items() if amount}
-    if not amounts:
-        return []
+    """A channel's row has what was reported. The totals have what the caps count, and what their averages rest on."""
     day, month = periods(event.at)
-    rows = [(keys.of_workspace(debate.workspace, f"usage:{month}"), debate.opened.channel)]
-    rows += [(key, period) for key in _totals(debate.workspace) for period in (day, month)]
-    return [["HINCRBY", key, f"{row}|{unit}", str(amount)] for unit, amount in amounts.items() for key, row in rows]
+    if isinstance(event, ev.ModeChosen):
+        reported = {"debates": 1}
+        totals = [(month, reported)]
+    elif isinstance(event, ev.StepTaken):
+        reported = _reported(event.calls) | {"unpriced": sum(call.cost is None for call in event.calls)}
+        answered = _reported([call for call in event.calls if not call.interrupted])
+        capped = amounts_of(event.calls)
+        totals = [(day, capped), (month, capped), (answered_in(month), answered)]
+    else:
+        return []
+    commands = _add(keys.of_workspace(debate.workspace, f"usage:{month}"), debate.opened.channel, reported)
+    for key in _totals(debate.workspace):
+        for row, amounts in totals:
+            commands += _add(key, row, amounts)
+    return commands
+
+
+def answered_in(month: str) -> str:
+    """The row for the month's calls that were not cut off."""
+    return f"{month} answered"
 
 
 async def restore(connection: Connection, workspace: str, name: str, counts: dict[str, int]) -> None:
@@ -40,8 +55,17 @@ async def restore(connection: Connection, workspace: str, name: str, counts: dic
 
 
 def amounts_of(calls: Sequence[Usage]) -> dict[str, int]:
-    """In the units of the caps."""
+    """What the caps count, in their units."""
+    reported = _reported(calls)
     return {
+        "tokens": reported["tokens"] + sum(call.guessed_tokens for call in calls),
+        "microdollars": reported["microdollars"] + round(sum(call.guessed_cost for call in calls) * 1e6),
+    }
+
+
+def _reported(calls: Sequence[Usage]) -> dict[str, int]:
+    return {
+        "calls": len(calls),
         "tokens": sum((call.input_tokens or 0) + (call.output_tokens or 0) for call in calls),
         "microdollars": round(sum(call.cost or 0 for call in calls) * 1e6),
     }
@@ -53,16 +77,8 @@ def _totals(workspace: str) -> list[str]:
     return [*(keys.of_workspace(each, "spent") for each in budgets), keys.SPENT]
 
 
-def _amounts(event: ev.Event) -> dict[str, int]:
-    if isinstance(event, ev.ModeChosen):
-        return {"debates": 1}
-    if isinstance(event, ev.StepTaken):
-        return {
-            "calls": len(event.calls),
-            **amounts_of(event.calls),
-            "unpriced": sum(call.cost is None for call in event.calls),
-        }
-    return {}
+def _add(key: str, row: str, amounts: dict[str, int]) -> list[Command]:
+    return [["HINCRBY", key, f"{row}|{unit}", str(amount)] for unit, amount in amounts.items() if amount]
 
 
 async def by_channel(connection: Connection, workspace: str, month: str) -> dict[str, Counter[str]]:

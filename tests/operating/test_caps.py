@@ -2,16 +2,23 @@
 
 import asyncio
 import sys
+from types import SimpleNamespace
 
 import pytest
 
+import engine
 from engine.modes import all_modes
+from engine.record import events as ev
+from engine.record.speakers import Usage
 from engine.replay.stage import DebateFailed
+from engine.speakers.base import Request
+from jobs.limits import gate, shares
 from jobs.limits.caps import Hold, caps_on, standing
 from jobs.limits.policy import Caps, Policy
 from jobs.limits.shares import MARGIN, likely_calls
 from jobs.storage.backup import Backup
 from jobs.storage.export_file import read_export
+from jobs.storage.usage import by_channel
 from tests.bench.money import PRICES, burst
 from tests.deployment import full_disk
 from tests.standins.loopback import until
@@ -53,17 +60,74 @@ async def test_a_debates_share_covers_its_calls(chamber, models, mode, rounds):
     assert len(models.calls) <= likely_calls(debate.plan) * MARGIN
 
 
-async def test_a_call_that_was_cut_off_gives_no_average_price(runtime):
-    (cap,) = caps_on(Policy(monthly_usd=2), "slack:T1")
-    await runtime.redis.hset(cap.spent, f"{cap.period}|calls", 1)
-    assert (await standing(runtime.connection, cap)).calls == 0
-    await runtime.redis.hset(cap.spent, mapping={f"{cap.period}|tokens": 100, f"{cap.period}|microdollars": 700})
-    assert await standing(runtime.connection, cap) == (700, 1, 700, 7)
+async def pay(runtime, debate, *calls):
+    await runtime.store.append(debate, ev.StepTaken(step="first:1", calls=list(calls)))
+
+
+async def test_calls_that_were_cut_off_count_against_a_cap_and_stay_out_of_its_average(runtime, begin):
+    (cap,), debate = caps_on(Policy(monthly_usd=2), "slack:T1"), await begin()
+    await pay(runtime, debate, *[Usage(interrupted=True, guessed_tokens=50, guessed_cost=0.00001)] * 20)
+    assert await standing(runtime.connection, cap) == (200, 0, 0, 0)
+    await pay(runtime, debate, Usage(input_tokens=60, output_tokens=40, cost=0.0007))
+    assert await standing(runtime.connection, cap) == (900, 1, 700, 7)
+    assert (await by_channel(runtime.connection, "slack:T1", cap.period))["C1"]["microdollars"] == 700
+
+
+async def test_a_provider_whose_streams_keep_breaking_cannot_bill_past_the_cap(deploy, models):
+    moot = await deploy(models, config="[policy]\ndaily_tokens = 1000\n", MOOT_MODELS="openai:gpt-test")
+    models.rule(breaks="hang up")
+    ran = await moot.run("run", QUESTION, "--mode", "quick", "--json")
+    assert "daily cap on tokens" in ran.json["errors"][0]
+    assert sum(len(call.prompt) // 4 for call in models.calls[:-1]) < 1_000
+
+
+async def test_a_share_of_unknown_price_shrinks_once_a_call_is_counted(runtime, begin, monkeypatch):
+    monkeypatch.setattr(shares, "RENEW_SECONDS", 0.01)
+    debate, speakers = await begin(), {"openai:gpt": engine.model("openai:gpt", base_url="http://127.0.0.1:1")}
+
+    async def held():
+        return int(await runtime.redis.hget("moot:slack:T1:spent:debates:held", "coming|microdollars"))
+
+    async def has_shrunk():
+        return await held() < 1e6
+
+    async with shares.Share(runtime.connection, Policy(daily_usd=1_000), debate, speakers).held(None):
+        assert await held() >= 1_000e6
+        await pay(runtime, debate, Usage(input_tokens=60, output_tokens=40, cost=0.01))
+        await until(has_shrunk)
+
+
+def covered(runtime, debate):
+    """Admits one step of the debate, as a worker that has just taken it up."""
+    policy, owner = Policy(daily_tokens=100_000), SimpleNamespace(debate=debate)
+    return gate.SharedGate(runtime.connection, policy, debate.workspace, asyncio.Event(), owner).admit("brief")
+
+
+A_CALL = engine.model("openai:gpt", base_url="http://127.0.0.1:1"), Request("", ("",), {}, "Prose"), []
+CALLS = "moot:slack:T1:spent:calls"
+
+
+async def test_a_worker_that_lost_a_step_leaves_the_new_owners_hold(runtime, begin):
+    debate = await begin()
+    await (await (stalled := covered(runtime, debate)).__aenter__())(*A_CALL)
+    async with covered(runtime, debate) as cover:
+        await cover(*A_CALL)
+        await stalled.__aexit__(None, None, None)
+        assert await runtime.redis.hget(f"{CALLS}:held", "coming|tokens") == "8001"
+    assert await runtime.redis.hget(f"{CALLS}:held", "coming|tokens") == "0"
+
+
+async def test_the_hold_of_a_long_call_is_renewed(runtime, begin, monkeypatch):
+    monkeypatch.setattr(gate, "RENEW_SECONDS", 0.01)
+    async with covered(runtime, await begin()) as cover:
+        await cover(*A_CALL)
+        ((_, lapses),) = await runtime.redis.zrange(f"{CALLS}:lapses", 0, -1, withscores=True)
+        await until(lambda: runtime.redis.zcount(f"{CALLS}:lapses", f"({lapses}", "+inf"))
+        assert await runtime.redis.hget(f"{CALLS}:held", "coming|tokens") == "8001"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there can a running server's limits be set")
 async def test_dropping_a_hold_does_not_outwait_a_full_redis(runtime):
-    runtime.connection.patience = 1_000
     async with full_disk(runtime.redis):
         await holds(runtime)("a", "1").drop()
         assert (await runtime.redis.info())["aof_last_write_status"] == "err"

@@ -1,11 +1,12 @@
 -- Sets amounts aside under caps, so that what is under way cannot overrun one together. A hold has amounts that are
 -- `paid` and not yet counted, and amounts that are `coming`. Each budget is three keys: what it has spent, when its
 -- holds lapse, and their amounts with the totals. Returns 'ok', 'wait', or the position of the cap that is met.
+-- With 0 seconds it drops the hold, unless another owner has taken it over.
 local id, seconds, hold, caps = ARGV[1], tonumber(ARGV[2]), cjson.decode(ARGV[3]), cjson.decode(ARGV[4])
 
 local function count(budget, held, sign)
-  for kind, amounts in pairs(held) do
-    for unit, amount in pairs(amounts) do
+  for _, kind in ipairs({'paid', 'coming'}) do
+    for unit, amount in pairs(held[kind]) do
       if amount > 0 then redis.call('HINCRBY', KEYS[budget + 2], kind .. '|' .. unit, sign * amount) end
     end
   end
@@ -19,6 +20,9 @@ local function drop(budget, name)
     count(budget, cjson.decode(held), -1)
   end
 end
+
+local earlier = redis.call('HGET', KEYS[3], id)
+if seconds == 0 and earlier and cjson.decode(earlier).owner ~= hold.owner then return 'ok' end
 
 local function number(key, field) return tonumber(redis.call('HGET', key, field) or 0) end
 
