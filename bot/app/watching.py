@@ -60,7 +60,7 @@ def _gauges(health: Health) -> Iterator[GaugeMetricFamily]:
     yield GaugeMetricFamily("moot_redis_up", "Whether Redis answers.", health.answers)
     yield GaugeMetricFamily("moot_redis_round_trip_seconds", "One command, there and back.", health.round_trip)
     yield GaugeMetricFamily("moot_redis_memory_ratio", "The share of maxmemory in use.", health.memory_used)
-    yield GaugeMetricFamily("moot_workers", "Workers on the shared queues.", health.workers)
+    yield GaugeMetricFamily("moot_workers", "Workers on the shared queues.", health.workers)  # no sample if not known
     full = {what: health.full == what for what in ("disk", "memory")}
     yield _labelled("moot_redis_full", "Whether Redis refuses writes for want of it.", "of", full)
     jobs = {queue: backlog.jobs for queue, backlog in health.backlogs.items()}

@@ -11,7 +11,7 @@ from bot.views.posts import Form, Post, Reply, plain
 from bot.views.words import words_for
 from engine.record.state import Debate
 from engine.text.plain import fold
-from jobs.service import Actor, Download, Proposal, Service
+from jobs.service import Actor, Download, Proposal, Service, StorageError
 
 
 async def command(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Reply:
@@ -35,9 +35,12 @@ async def begin(service: Service, actor: Actor, proposal: Proposal, download: Do
 async def word_of_a_wait(service: Service, actor: Actor, debate: Debate) -> Post | None:
     """For someone who will see nothing happen for a while, and who would otherwise ask again."""
     say = words_for(actor.person)
-    if await service.workers.missing_for(debate):
-        return plain(say("told.no_worker"))
-    seconds = await service.starting.wait_for_card(debate)
+    try:
+        if await service.workers.missing_for(debate):
+            return plain(say("told.no_worker"))
+        seconds = await service.starting.wait_for_card(debate)
+    except StorageError:  # the debate is stored, and must not be called unsaved
+        seconds = 0
     if seconds is None:
         return None
     return plain(say("told.in_line", seconds=math.ceil(seconds)) if seconds > 1 else say("told.on_its_way"))

@@ -11,13 +11,21 @@ from jobs.storage import keys, pools
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE, Duty, Lease, LeaseLost
 
-LEASE_SECONDS = 8  # with a sweep every second, a dead worker's debates move on well within 15
+LEASE_SECONDS = 8  # a sweep comes as it lapses, so a dead worker's debates move on well within 15
 RENEW_SECONDS = 2
 log = logging.getLogger(__name__)
 
 
 Work = Callable[[Lease], Awaitable[float | None]]
 """Does a duty, and returns when it is next due, if ever."""
+
+
+def _names(lease: Lease) -> list[str]:
+    return [lease.duty.meta, keys.due(lease.duty.queue)]
+
+
+def _who(lease: Lease) -> tuple[str, str, str]:
+    return lease.duty.member, lease.duty.purpose, lease.token
 
 
 class Leases:
@@ -30,8 +38,7 @@ class Leases:
     async def hold(self, duty: Duty, work: Work) -> bool:
         """Does the work under the duty's lease, again if it was marked meanwhile. False if another holds it."""
         lease = Lease(duty)
-        names = [duty.meta, keys.due(duty.queue)]
-        who = (duty.member, duty.purpose, lease.token)
+        names, who = _names(lease), _who(lease)
         marks = await self._connection.script("acquire", names, *who, LEASE_SECONDS)
         if marks < 0:
             return False
@@ -58,9 +65,10 @@ class Leases:
 
     async def _renew(self, leases: list[Lease]) -> list[Lease]:
         """Returns those that are lost."""
-        owners = [word for lease in leases for word in (lease.duty.purpose, lease.token)]
+        names = [name for lease in leases for name in _names(lease)]
+        owners = [word for lease in leases for word in _who(lease)]
         asked_at = time.monotonic()
-        lost = set(await self._connection.script("renew", [each.duty.meta for each in leases], LEASE_SECONDS, *owners))
+        lost = set(await self._connection.script("renew", names, LEASE_SECONDS, *owners))
         for index, lease in enumerate(leases):
             if index not in lost:
                 lease.renewed_at = asked_at

@@ -1,9 +1,11 @@
 """Debates that start from a message. Other people's words and any files leave only after the asker confirms."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel, TypeAdapter
+from redis.exceptions import RedisError
 
 from engine.evidence.documents import Upload, add_source, leave_out_images, read_uploads, require_sight
 from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES, check_size
@@ -127,7 +129,8 @@ class Drafts:
         )
         new = self._starting.prepare(there, proposal.question, proposal.options, materials)
         debate = await self._starting.open(there, new)
-        await self._stored.drop_draft(actor.workspace, draft_id)
+        with suppress(RedisError):  # the debate is stored, and the draft expires
+            await self._stored.drop_draft(actor.workspace, draft_id)
         return debate
 
     async def _keep(self, actor: Actor, proposal: Proposal, owner: str) -> Draft:

@@ -24,7 +24,7 @@ class Health:
     round_trip: float = 0  # seconds
     backlogs: dict[str, Backlog] = field(default_factory=dict)
     memory_used: float = 0  # as a share of maxmemory, if there is one
-    workers: int = 0
+    workers: int | None = None  # not known while Redis is full, since they cannot announce themselves
     unserved: list[str] = field(default_factory=list)  # platforms, for which no worker has the token
     awaited: list[str] = field(default_factory=list)  # speakers
 
@@ -50,7 +50,9 @@ class Health:
             found["redis_distant"] = f"A round trip to Redis takes {self.round_trip * 1_000:.0f} ms."
         if stuck := {queue: each for queue, each in self.backlogs.items() if each.seconds >= STUCK_SECONDS}:
             waits = ", ".join(f"{each.seconds:.0f} s in {queue}" for queue, each in stuck.items())
-            found["queue_stuck"] = f"Work has waited {waits}. Workers running: {self.workers}."
+            found["queue_stuck"] = f"Work has waited {waits}."
+            if self.workers is not None:
+                found["queue_stuck"] += f" Workers running: {self.workers}."
             if self.workers and self.unserved:
                 found["queue_stuck"] += f" None has a token for {', '.join(self.unserved)}."
         if self.awaited:
@@ -69,7 +71,7 @@ async def examine(runtime: Runtime, platforms: list[str]) -> Health:
             for queue in keys.shared_queues(platforms):
                 health.backlogs[queue] = await runtime.queues.backlog(queue)
             workers = await runtime.crew.alive()
-            health.workers = len(workers)
+            health.workers = None if health.full else len(workers)
             health.unserved = [name for name in platforms if not any(name in each.platforms for each in workers)]
             health.awaited = await outages.awaited(runtime.connection)
             memory = await runtime.redis.info("memory")  # last, since some hosts refuse it

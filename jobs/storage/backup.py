@@ -1,6 +1,7 @@
 """Everything stored, as lines of JSON, and back. Indexes and duties are rebuilt from the journals."""
 
 import json
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -41,9 +42,12 @@ class Backup:
     async def export(self, report: Report, *, tokens: bool = False) -> AsyncIterator[str]:
         """A debate that cannot be read is exported as it is, and reported. One that is lost is reported too."""
         yield Header().model_dump_json()
-        for workspace in await WorkspaceStore(self._connection).names():
+        journals = await self._journals()
+        for workspace in sorted({*await WorkspaceStore(self._connection).names(), *journals}):
             yield (await self._workspace_line(workspace, tokens)).model_dump_json()
-            for entry in await Indexes(self._connection).oldest_first(workspace):
+            listed = await Indexes(self._connection).oldest_first(workspace)
+            unlisted = sorted(journals[workspace] - {entry.debate for entry in listed})
+            for entry in [*listed, *(IndexEntry("", debate_id) for debate_id in unlisted)]:
                 if line := await self._debate_line(workspace, entry, report):
                     yield line
         yield Footer().model_dump_json()
@@ -60,6 +64,14 @@ class Backup:
                 case Unreadable():
                     restored.unreadable.append(entry)
         return restored
+
+    async def _journals(self) -> defaultdict[str, set[str]]:
+        """Their ids, by workspace. The lists alone cannot be trusted, since Redis may have evicted one."""
+        found = defaultdict(set)
+        async for key in self._redis.scan_iter(keys.of_debate("*", "*", "log"), count=5_000):
+            workspace, debate_id = keys.debate_in(key)
+            found[workspace].add(debate_id)
+        return found
 
     async def _debate_line(self, workspace: str, entry: IndexEntry, report: Report) -> str | None:
         names = [keys.of_debate(workspace, entry.debate, name) for name in ("log", "posted", "texts")]
@@ -127,18 +139,19 @@ class Backup:
 def _rebuild(exported: ExportedDebate) -> list[Command]:
     opened = exported.debate.opened
     debate = Debate(opened)
-    commands = indexes.update(debate, opened)
+
+    def key(name: keys.DebateKey) -> str:
+        return keys.of_debate(debate.workspace, debate.id, name)
+
+    # First, because Redis checks `maxmemory` only at a script's first write, and not at all if that removes something.
+    commands = [["RPUSH", key("log"), line] for line in exported.journal]
+    commands += indexes.update(debate, opened)
     owed = duties.made_due(debate, opened)
     for event in exported.debate.events[1:]:
         commands += indexes.update(debate, event)
         owed |= duties.made_due(debate, event)
         debate.apply(event)
     commands += duties.mark(owed)
-
-    def key(name: keys.DebateKey) -> str:
-        return keys.of_debate(debate.workspace, debate.id, name)
-
-    commands += [["RPUSH", key("log"), line] for line in exported.journal]
     commands += [["SADD", key("keys"), event.key] for event in debate.events]
     commands += [["HSET", key("posted"), post, entry] for post, entry in exported.posted.items()]
     commands += threads.update(debate, set(), threads.ids_in(exported.posted))

@@ -42,6 +42,12 @@ def of_debate(workspace: str, debate: str, name: DebateKey) -> str:
     return of_workspace(workspace, f"debate:{debate}:{name}")
 
 
+def debate_in(key: str) -> tuple[str, str]:
+    """The workspace and the id that `of_debate` was given."""
+    workspace, _, rest = key.removeprefix("moot:").rpartition(":debate:")
+    return workspace, rest.partition(":")[0]
+
+
 def of_thread(workspace: str, thread: str) -> str:
     return of_workspace(workspace, f"thread:{thread}")
 

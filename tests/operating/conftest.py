@@ -1,3 +1,3 @@
-from tests.jobs.conftest import begin, runtime, takes_any_debate
+from tests.jobs.conftest import begin, runtime, service, takes_any_debate
 
-__all__ = ["begin", "runtime", "takes_any_debate"]
+__all__ = ["begin", "runtime", "service", "takes_any_debate"]

@@ -9,11 +9,18 @@ import sys
 import psutil
 import pytest
 from redis import Redis
+from redis.exceptions import ConnectionError, ResponseError
 
+import engine
+from bot.local.user import local_actor
 from jobs.scheduling.leases import LEASE_SECONDS
+from jobs.service import Proposal
 from jobs.storage import embedded
+from jobs.storage.backup import Backup
 from jobs.storage.connection import Connection
 from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
+from jobs.storage.export_file import ExportedDebate, read_export
+from jobs.storage.workspaces import WorkspaceStore
 from tests.bot.test_mcp import connected
 from tests.deployment import full_disk, full_memory, redis_with_a_disk_that_fills
 from tests.released.restore import DEBATES, restore_redis
@@ -55,7 +62,8 @@ async def test_people_are_refused_and_paid_replies_wait_for_room(own_redis, depl
         await (await team.moot("bo", "list")).told("REST or GraphQL")
         status, body = await moot.healthz()
         assert status == 503 and not body["redis"] and f"{what}_full" in body["problems"]
-        assert (await moot.metrics(port))[f'moot_redis_full{{of="{what}"}}'] == 1
+        metrics = await moot.metrics(port)
+        assert metrics[f'moot_redis_full{{of="{what}"}}'] == 1 and "moot_workers" not in metrics
         exported = await moot.run("export")
         assert exported.code == 0 and exported.out.count('"kind":"debate"') == 2
         refused = await moot.run("run", QUESTION, "--json")
@@ -152,6 +160,47 @@ async def test_an_export_that_lacks_an_evicted_key_fails_and_says_how_to_mend_it
     assert exported.code == 1 and kept in exported.out and json.loads(exported.out.splitlines()[-1]) == {"kind": "end"}
     assert (await moot.run(*re.search(r"`moot (.*)`", exported.err)[1].split())).code == 0
     assert (await moot.run("export")).code == 0
+
+
+@pytest.mark.parametrize("evicted", ["moot:workspaces", "moot:slack:T1:all"])
+async def test_an_export_has_the_debates_whose_list_was_evicted(runtime, begin, evicted):
+    ids = {(await begin()).id for _ in range(3)}
+    await runtime.redis.delete(evicted)
+    lines = [line async for line in Backup(runtime.connection).export(pytest.fail)]
+    assert {each.debate.id for each in read_export(lines) if isinstance(each, ExportedDebate)} == ids
+
+
+async def test_an_import_stops_at_maxmemory(runtime, begin):
+    debate, backup = await begin(), Backup(runtime.connection)
+    _, exported = read_export([line async for line in backup.export(pytest.fail)])
+    await runtime.delete(debate.workspace, debate.id)
+    async with full_memory(runtime.redis):
+        with pytest.raises(ResponseError, match="maxmemory"):
+            await backup.restore([exported])
+    assert (await backup.restore([exported])).added == 1
+
+
+async def test_a_paid_reply_outwaits_redis_in_a_process_whose_other_commands_do_not(runtime, redis):
+    impatient = Connection(redis.url, patience=0)
+    await impatient.redis.ping()
+    await redis.kill()
+    waiting = asyncio.create_task(impatient.patient_script("pause", ["paused"], 60, 0))
+    with pytest.raises(ConnectionError):
+        await impatient.script("read", ["anything"])
+    await redis.start()
+    await waiting
+    assert await runtime.redis.exists("paused")
+    await impatient.close()
+
+
+async def test_a_confirmed_debate_is_not_called_unsaved_for_a_draft_that_stays(service, monkeypatch):
+    async def refuse(*_):
+        raise ResponseError("MISCONF Errors writing to the AOF file")
+
+    service.speakers.use_models([engine.model("openai:gpt", base_url="http://127.0.0.1:1")])
+    draft = await service.drafts.keep(local_actor(), Proposal(question=QUESTION), None)
+    monkeypatch.setattr(WorkspaceStore, "drop_draft", refuse)
+    assert (await service.drafts.confirm(local_actor(), draft.id, None)).question == QUESTION
 
 
 @on_linux

@@ -6,6 +6,7 @@ import time
 from engine import clock
 from jobs.runtime import Runtime
 from jobs.service.health import examine
+from jobs.storage import duties
 from jobs.storage.connection import Connection
 from jobs.worker import runs
 from jobs.worker.process import working
@@ -48,19 +49,31 @@ async def test_a_queue_that_no_worker_serves_shows_how_long_it_has_waited(runtim
     assert metrics['moot_jobs_queued{queue="moot"}'] == 1 and metrics['moot_queue_wait_seconds{queue="moot"}'] >= 60
 
 
+async def test_work_in_hand_does_not_look_like_work_that_waits(runtime, begin):
+    duty = duties.duty(await begin(), "run")
+
+    async def work(lease):
+        await runtime.redis.zadd("moot:due:moot", {duty.member: clock.now() - 60})
+        lease.renewed_at -= 60
+        await runtime.leases.confirm(lease)
+        assert (await runtime.queues.backlog("moot")).seconds == 0
+
+    assert await runtime.leases.hold(duty, work)
+
+
 async def test_whoever_starts_a_debate_with_no_worker_running_is_told_that_it_waits(deploy, redis, models, slack):
     moot = await deploy(slack, models, REDIS_URL=redis.url)
     await moot.serve()
     team = await slack.new_team()
     card = await team.ask("ana", QUESTION)
-    await (await team.click("ana", card, "quick")).told("no worker is running")
+    await (await team.click("ana", card, "Quick answer")).told("no worker is running")
     await (await team.debate("bo", "Tabs or spaces?", mode="quick")).told("no worker is running")
     await moot.worker()
     await team.sees(card, "Verdict")
 
 
 async def test_a_redis_near_its_maxmemory_is_named_before_it_refuses_anything(runtime):
-    await runtime.redis.set("filler", "x" * 20_000_000)
+    await runtime.redis.setrange("filler", 20_000_000, "x")  # a large SET would also fill buffers, for a while
     await runtime.redis.config_set("maxmemory", int((await runtime.redis.info())["used_memory"] * 1.05))
     health = await examine(runtime, [])
     assert health.stores and "memory_low" in health.problems
