@@ -204,7 +204,7 @@ def _decision(debate: Debate) -> Post:
 
 
 def _recommendation(debate: Debate, verdict: Verdict) -> str:
-    """With its main reason. A verdict with no answer in prose may have a choice that says little by itself."""
-    if verdict.answer and verdict.choice and verdict.reasons:
+    """With its main reason. A side of a motion, or a choice with no answer in prose, says little by itself."""
+    if verdict.answer and verdict.choice and verdict.reasons and not verdict.scores:
         return f"{verdict.choice.rstrip('.')}. {first_sentences(verdict.reasons[0], 240)}"
     return clip(Writer(debate).recommendation(verdict), 280)

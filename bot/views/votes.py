@@ -91,6 +91,8 @@ def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None
     parts = prose("text", say.text(ballot.question), strong=True)
     numbered = numbered_options(debate, ballot) if ballot.id == DECISION else []
     parts += numbered or _stances(say, ballot)
+    if ballot.id == DECISION and debate.verdict and debate.verdict.scores and debate.brief:
+        parts += prose("text", debate.brief.decision, f"{say('vote.motion')}: ")
     if ballot.settle:
         parts += prose("text", ballot.settle, f"{say('vote.settle')}: ")
     if ballot.id == DECISION and debate.phase == "voting":

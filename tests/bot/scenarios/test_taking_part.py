@@ -66,5 +66,6 @@ async def test_formal_offers_motions_and_ends_in_a_scorecard_and_seven_files(tea
     await team.click("ana", await team.sees(card, "Which motion"), "2. Tax cars.")
     assert "Tax cars." in (await team.sees(card, "Brief")).text
     assert "Total" in (await team.sees(card, "Scorecard")).text
+    assert "Pro is for this, and Con against: Tax cars." in (await team.sees(card, "What do we decide?")).text
     _, packed = await (await team.click("bo", await team.sees(card, "Verdict"), "Documents")).file()
     assert [name[:2] for name in zipfile.ZipFile(io.BytesIO(packed)).namelist()] == [f"0{n}" for n in range(7)]
