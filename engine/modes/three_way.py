@@ -68,7 +68,7 @@ async def _prepared(floor: Floor, seat: Seat) -> Seat:
     blocks = floor.transcript.blocks(prompt("prepare", who=seat.charge))
     if not (plan := await floor.ask(f"prepare:{seat.letter}", seat, blocks, Preparation)):
         return seat
-    return seat.charged(prompt("notes", attack="; ".join(plan.attack), support="; ".join(plan.support)))
+    return seat.charged(prompt("notes", attack="\n".join(plan.attack), support="\n".join(plan.support)))
 
 
 MODE = Mode("three-way", three_way, calls=34, depth=19, rank=5, assigns_sides=True, searches=True, keeps_its_form=True)

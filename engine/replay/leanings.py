@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from engine.prompts import Block
 from engine.text.plain import likeness
 
+CUT = "[…]"  # or the rest of its sentence would read as garbled
 A_NAME = 2  # words
 RETOLD = 0.5  # how alike a sentence must be to count as the one that the moderator miscopied
 
@@ -25,7 +26,8 @@ def without(leanings: Sequence[re.Pattern[str]], block: Block) -> Block:
     """All matches are found before any is cut, because they may overlap."""
     kept, position = [], 0
     for start, end in sorted(match.span() for pattern in leanings for match in pattern.finditer(block.text)):
-        kept.append(block.text[position:start])
+        if start >= position:
+            kept += [block.text[position:start], CUT]
         position = max(position, end)
     return Block("".join(kept) + block.text[position:], block.data)
 

@@ -55,6 +55,12 @@ async def test_leanings_that_overlap_are_all_cut_and_the_rest_of_the_question_st
         assert "We have 40 partners." in prompt and "adore" not in prompt and "always will" not in prompt
 
 
+async def test_a_cut_in_the_middle_of_a_sentence_is_marked(chamber, models):
+    moderator_sees(models, "I lean to REST")
+    await chamber.hold("cross-model", "REST or GraphQL? I lean to REST, as we have 40 partners.")
+    assert all("GraphQL? […], as we have 40 partners." in prompt for prompt in deciding(models))
+
+
 async def test_a_leaning_that_was_not_copied_exactly_keeps_the_whole_question_from_them(chamber, models):
     moderator_sees(models, "They are fond of REST.")
     await chamber.hold("cross-model", QUESTION)
