@@ -51,7 +51,7 @@ class Verdict(BaseModel):
     follow_ups: list[str] = []
     review_in_days: int = 90
     alternatives: list[str] = []
-    ruled_out: list[str] = []  # alternatives that get no button: barred, or given up by whoever brought them up
+    ruled_out: list[str] = []  # alternatives that get no button: barred, given up, or the choice in other words
     barred: list[str] = []  # all that break a hard constraint, some of which keep their button
     close_call: list[str] = []  # the choices that it hung between
     missing: list[Text] = []  # seats with a failed turn

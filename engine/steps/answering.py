@@ -89,8 +89,8 @@ def _ruling_text(floor: Floor, verdict: Verdict) -> str:
     lines = [f"Choice: {verdict.choice or 'withheld'}. {verdict.decision}"]
     lines += [f"Reason: {reason}" for reason in verdict.reasons]
     for point in verdict.unresolved:
-        answers = "; ".join(f"{each.side} → {floor.say.text(each.stance)}" for each in point.positions)
-        lines.append(f"The team will be asked: {point.question} {answers}")
+        lines.append(f"The team will be asked: {point.question}")
+        lines += [f"- {each.side} → {each.leads_to} ({floor.say.text(each.stance)})" for each in point.positions]
     return "\n".join(lines)
 
 

@@ -95,12 +95,15 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
     verdict.comparison = list({each.side: each for each in verdict.comparison if each.side not in silent}.values())
     verdict.options = list({each.option: each for each in verdict.options}.values())
     verdict.alternatives = floor.transcript.options
+    twins = _merge_twins(floor, ruling, verdict)
+    if set(close_call) <= {verdict.choice, *twins}:
+        close_call = ()
     verdict.unresolved = _worth_a_vote(floor, verdict, silent)
     live = {verdict.choice, *close_call, *(each.leads_to for point in verdict.unresolved for each in point.positions)}
     live |= set(floor.transcript.brief.proposed)  # whoever proposed one may vote for it
     if not judge(floor, ()).speaker.weak:  # or it would take options off the ballot at random
         verdict.barred = [each.option for each in ruling.options if each.breaks_a_constraint]
-    barred = {*verdict.barred, *_given_up(floor)}
+    barred = {*verdict.barred, *_given_up(floor), *twins}
     verdict.ruled_out = [option for option in verdict.alternatives if option in barred - live]
     verdict.agreed = [] if silent else ruling.agreed
     verdict.review_in_days = min(max(ruling.review_in_days, 7), 365)
@@ -112,6 +115,24 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
         verdict.caveats.append(notice("verdict.missing" if seat in spoke else "verdict.silent", seat=seat.name))
     verdict.caveats += floor.notices
     return verdict
+
+
+def _merge_twins(floor: Floor, ruling: Ruling, verdict: Verdict) -> set[str]:
+    """Speakers who write at once may each name the winning course anew. Two buttons for it would split its votes."""
+    transcript = floor.transcript
+    if verdict.choice not in transcript.options:  # it is withheld
+        return set()
+    coined = set(transcript.options) - {*transcript.brief.choices, verdict.choice}
+    twins = {same_as(name, coined) for name in ruling.same_course} & coined
+    for point in verdict.unresolved:
+        for position in point.positions:
+            if same_as(position.leads_to, twins):
+                position.leads_to = verdict.choice
+    transcript.first_answers = [
+        answer.model_copy(update={"choice": verdict.choice}) if answer.choice in twins else answer
+        for answer in transcript.first_answers
+    ]
+    return twins
 
 
 def _given_up(floor: Floor) -> set[str]:

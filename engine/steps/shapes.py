@@ -7,7 +7,7 @@ from pydantic import Field
 
 from engine.record.options import StepKind
 from engine.record.turns import Citing, Claim, Speech
-from engine.speakers.schema import Answer, Choices, Sentence, line, several
+from engine.speakers.schema import Answer, Choices, Name, Sentence, line, several
 from engine.text.words import Text
 
 
@@ -107,6 +107,7 @@ class Ruling(Answer):
     agreed: list[Sentence] = several("What every side accepted.", 0, 2)
     reasons: list[Sentence] = several("What decides it, the main reason first, in under 25 words each.", 1, 3)
     choice: str = line("The option that you recommend.", 40)
+    same_course: list[Name] = several("Any other option that is only your choice in other words. Usually none.", 0, 2)
     unresolved: list[OpenPoint] = several(
         "Questions whose answers would change your choice, most decisive first.", 0, 3
     )

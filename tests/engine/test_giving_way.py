@@ -1,8 +1,11 @@
 """A side may give way or back a better course, and a debate ends once all back one."""
 
+from itertools import cycle
+
 import pytest
 
-from tests.engine.calls import judging, made, speaking
+from engine.record.ballots import ballots
+from tests.engine.calls import answering, judging, made, speaking
 
 
 def all_back(models, course, from_round=0):
@@ -62,6 +65,26 @@ async def test_a_new_course_that_both_back_ends_the_debate_and_can_win(chamber, 
     assert [speech.backs for speech in debate.rounds[-1].speeches] == ["gRPC", "gRPC"] and len(debate.rounds) == 2
     assert (debate.verdict.choice, debate.verdict.alternatives) == ("gRPC", ["REST", "GraphQL", "gRPC"])
     assert debate.brief.options == ["REST", "GraphQL"]  # only a person changes the brief
+
+
+async def test_a_winning_course_that_was_named_twice_gets_one_button_and_is_no_split(chamber, models):
+    models.rule(speaking, fields=lambda call: {"backs": "gRPC" if call.model == "gpt-test" else "Use gRPC"})
+    rulings = cycle([("gRPC", "use grpc"), ("Use gRPC", "gRPC")])
+
+    def rule(call):
+        choice, twin = next(rulings)
+        answers = [{"side": "Yes", "stance": "It fits.", "leads_to": twin}, {"side": "No", "stance": "It is known."}]
+        answers[1]["leads_to"] = "REST"
+        point = {"question": "Do partners use HTTP/2?", "positions": answers}
+        return {"choice": choice, "same_course": [twin, "GraphQL"], "unresolved": [point]}
+
+    models.rule(judging, fields=rule)
+    debate = await chamber.hold("cross-check")
+    verdict = debate.verdict
+    assert list(ballots(debate)[-1].choices.values())[:-1] == [verdict.choice, "REST", "GraphQL"]
+    assert verdict.ruled_out == list({"gRPC", "Use gRPC"} - {verdict.choice}) and verdict.close_call == []
+    assert verdict.unresolved[0].positions[0].leads_to == verdict.choice and verdict.effect[0].key == "effect.agreed"
+    assert f"- Yes → {verdict.choice} (It fits.)" in made(models, answering)[0].prompt
 
 
 async def test_the_other_side_hears_of_a_new_course(chamber, models):
