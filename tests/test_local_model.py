@@ -44,7 +44,10 @@ async def test_a_slack_command_reaches_an_outcome_on_a_real_model(deploy, slack,
     await (await team.click("bo", await team.sees(card, "Verdict"), "Details")).told("Judge: SmolLM2")
 
 
-async def test_a_model_an_assistant_a_tab_and_a_person_finish_a_table_beside_another(deploy, chrome, small, tmp_path):
+async def test_a_model_an_assistant_a_tab_and_a_person_finish_a_table_beside_another(
+    deploy, models, chrome, small, tmp_path
+):
+    """The stand-in chairs, since the test above shows that the real model can, and that takes it a minute a table."""
     pipe = asyncio.subprocess.PIPE
     llama = await asyncio.create_subprocess_exec(
         sys.executable, "-P", server.__file__, small, "small", "8192", stdin=pipe, stdout=pipe
@@ -77,7 +80,8 @@ async def test_a_model_an_assistant_a_tab_and_a_person_finish_a_table_beside_ano
         *(f'{name} = "{selector}"' for name, selector in SELECTORS.items()),
     ]
     try:
-        async with connected(await deploy(config="\n".join(config))) as call:
+        moot = await deploy(models, config="\n".join(config), MOOT_MODELS="openai:gpt-test,local")
+        async with connected(moot) as call:
             first = await call("start", topic=QUESTION, speakers=["local", "cli:llm", "tab:test", "me"], rounds=1)
             second = await call("start", topic="Tabs or spaces?", speakers=["tab:test", "client"], rounds=1)
             for table in (first["session_id"], second["session_id"]):
