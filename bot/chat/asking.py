@@ -1,6 +1,7 @@
 """From a question in chat to a debate, or to what must come first: consent, the form, or help."""
 
 import math
+from contextlib import suppress
 
 from bot.chat import subcommands
 from bot.views import forms
@@ -34,16 +35,23 @@ async def begin(service: Service, actor: Actor, proposal: Proposal, download: Do
 
 async def word_of_a_wait(service: Service, actor: Actor, debate: Debate) -> Post | None:
     """For someone who will see nothing happen for a while, and who would otherwise ask again."""
-    say = words_for(actor.person)
+    if unattended := await word_of_no_worker(service, actor, debate):
+        return unattended
     try:
-        if await service.workers.missing_for(debate):
-            return plain(say("told.no_worker"))
         seconds = await service.starting.wait_for_card(debate)
     except StorageError:  # the debate is stored, and must not be called unsaved
         seconds = 0
     if seconds is None:
         return None
+    say = words_for(actor.person)
     return plain(say("told.in_line", seconds=math.ceil(seconds)) if seconds > 1 else say("told.on_its_way"))
+
+
+async def word_of_no_worker(service: Service, actor: Actor, debate: Debate) -> Post | None:
+    with suppress(StorageError):
+        if await service.workers.missing_for(debate):
+            return plain(words_for(actor.person)("told.no_worker"))
+    return None
 
 
 async def ask_consent(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Post:

@@ -125,8 +125,10 @@ async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], ca
         calls.append(_with_a_guess(Usage(interrupted=True), speaker, request))
         raise
     except SpeakerError as error:
-        if error.usage:
+        if error.usage and error.kind in ("timeout", "broke_off"):
             calls.append(_with_a_guess(error.usage, speaker, request))
+        elif error.usage:  # a refusal inside a stream costs only what was reported
+            calls.append(error.usage)
         raise
     calls.append(reply.usage)
     try:
@@ -137,7 +139,7 @@ async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], ca
 
 def _with_a_guess(usage: Usage, speaker: Speaker, request: Request) -> Usage:
     """Or a provider whose streams keep breaking could bill without limit."""
-    if usage.interrupted and usage.input_tokens is None and speaker.streams:
+    if usage.input_tokens is None and speaker.streams:
         usage.guessed_tokens = len(request.as_text().encode()) // 4
         usage.guessed_cost = speaker.cost(usage.guessed_tokens, 0) or 0
     return usage

@@ -120,7 +120,7 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
 def _merge_twins(floor: Floor, ruling: Ruling, verdict: Verdict) -> set[str]:
     """Speakers who write at once may each name the winning course anew. Two buttons for it would split its votes."""
     transcript = floor.transcript
-    if verdict.choice not in transcript.options:  # it is withheld
+    if judge(floor, ()).speaker.weak or verdict.choice not in transcript.options:  # it may be withheld
         return set()
     coined = set(transcript.options) - {*transcript.brief.choices, verdict.choice}
     twins = {same_as(name, coined) for name in ruling.same_course} & coined

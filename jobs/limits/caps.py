@@ -70,7 +70,7 @@ async def standing(connection: Connection, cap: Cap) -> Standing:
 class Hold:
     """It replaces any earlier hold of the same `id`, such as a dead worker's, and lapses after `seconds`.
 
-    Only its `owner` can drop it, since the worker that it was taken from may yet wake up and try.
+    Only its `owner` can set or drop it, since the worker that it was taken from may yet wake up and try.
     """
 
     connection: Connection

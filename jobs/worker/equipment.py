@@ -26,9 +26,12 @@ def platforms_of(debate: Debate) -> list[str]:
     return [] if debate.workspace == keys.LOCAL else [keys.platform_of(debate.workspace)]
 
 
-async def another_has_more_speakers(runtime: Runtime) -> bool:
-    own = set(runtime.roster.speakers)
-    return any(own < set(worker.speakers) for worker in await runtime.crew.alive())
+async def another_is_fitter(runtime: Runtime, debate: Debate) -> bool:
+    """Whether another worker could show the debate, where this one could not or has fewer speakers."""
+    shown = Equipment(speakers=[], platforms=platforms_of(debate))
+    able = [worker for worker in await runtime.crew.alive() if not worker.lacks(shown)]
+    own = equipment_of(runtime)
+    return any(own.lacks(shown) or set(own.speakers) < set(worker.speakers) for worker in able)
 
 
 async def leave_if_lacking(runtime: Runtime, journal: LeasedJournal) -> float | None:

@@ -12,7 +12,7 @@ from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, starts_unasked
 from jobs.storage.store import MovedOn, WrongPhase
-from jobs.worker.equipment import HAND_ON_SECONDS, another_has_more_speakers
+from jobs.worker.equipment import HAND_ON_SECONDS, another_is_fitter
 from jobs.worker.superseding import mark_superseded
 
 
@@ -50,7 +50,7 @@ async def fire_due_timers(runtime: Runtime, debate: Debate) -> float | None:
         step_in_at = debate.opened.at + STEP_IN_SECONDS
         if step_in_at > clock.now():
             return step_in_at
-        if await another_has_more_speakers(runtime):  # whoever starts it seats it
+        if await another_is_fitter(runtime, debate):  # whoever starts it seats it
             return clock.now() + HAND_ON_SECONDS
         with suppress(Refusal):  # its card has a button that says why
             await runtime.start(debate, debate.options.mode)

@@ -2,7 +2,9 @@
 
 import asyncio
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
@@ -10,15 +12,16 @@ import engine
 from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.speakers import Usage
+from engine.replay.calls import Gate, call
 from engine.replay.stage import DebateFailed
-from engine.speakers.base import Request
+from engine.speakers.base import Request, SpeakerError
 from jobs.limits import gate, shares
 from jobs.limits.caps import Hold, caps_on, standing
 from jobs.limits.policy import Caps, Policy
 from jobs.limits.shares import MARGIN, likely_calls
 from jobs.storage.backup import Backup
 from jobs.storage.export_file import read_export
-from jobs.storage.usage import by_channel
+from jobs.storage.usage import amounts_of, by_channel
 from tests.bench.money import PRICES, burst
 from tests.deployment import full_disk
 from tests.standins.loopback import until
@@ -81,6 +84,17 @@ async def test_a_provider_whose_streams_keep_breaking_cannot_bill_past_the_cap(d
     assert sum(len(call.prompt) // 4 for call in models.calls[:-1]) < 1_000
 
 
+async def test_a_refusal_inside_a_stream_costs_the_cap_nothing():
+    speaker, request, _ = A_CALL
+
+    async def refuse(request):
+        raise SpeakerError("server", usage=Usage(interrupted=True))
+
+    with patch.object(speaker, "speak", refuse):
+        attempt = await call(speaker, replace(request, system="word " * 1_000), str, Gate(), 10)
+    assert attempt.calls and amounts_of(attempt.calls)["tokens"] == 0
+
+
 async def test_a_share_of_unknown_price_shrinks_once_a_call_is_counted(runtime, begin, monkeypatch):
     monkeypatch.setattr(shares, "RENEW_SECONDS", 0.01)
     debate, speakers = await begin(), {"openai:gpt": engine.model("openai:gpt", base_url="http://127.0.0.1:1")}
@@ -107,11 +121,14 @@ A_CALL = engine.model("openai:gpt", base_url="http://127.0.0.1:1"), Request("", 
 CALLS = "moot:slack:T1:spent:calls"
 
 
-async def test_a_worker_that_lost_a_step_leaves_the_new_owners_hold(runtime, begin):
+async def test_a_worker_that_lost_a_step_leaves_the_new_owners_hold(runtime, begin, monkeypatch):
+    monkeypatch.setattr(gate, "RENEW_SECONDS", 0.01)
     debate = await begin()
     await (await (stalled := covered(runtime, debate)).__aenter__())(*A_CALL)
+    monkeypatch.undo()
     async with covered(runtime, debate) as cover:
         await cover(*A_CALL)
+        await asyncio.sleep(0.1)  # the stalled one renews
         await stalled.__aexit__(None, None, None)
         assert await runtime.redis.hget(f"{CALLS}:held", "coming|tokens") == "8001"
     assert await runtime.redis.hget(f"{CALLS}:held", "coming|tokens") == "0"

@@ -80,12 +80,16 @@ def test_the_clock_does_not_jump_when_the_machines_time_is_corrected(monkeypatch
     assert before <= clock.now() < before + 600
 
 
-async def test_a_worker_steps_in_to_start_a_debate_only_if_no_other_has_more_speakers(runtime):
+async def test_a_worker_steps_in_to_start_a_debate_only_if_no_other_is_fitter(runtime):
     options = Options(mode="quick")
     debate = await runtime.store.create(ev.Opened(question=QUESTION, workspace="slack:T1", options=options, at=1))
     await runtime.crew.announce(other := Equipment(speakers=["openai:gpt"], platforms=["slack"]))
-    assert await fire_due_timers(runtime, debate) > clock.now() and debate.phase == "open"
+    await runtime.crew.announce(Equipment(speakers=["openai:gpt", "anthropic:claude"], platforms=["discord"]))
+    gpt, token = [engine.model("openai:gpt", base_url="http://127.0.0.1:1")], {"slack": None}
+    for runtime.roster.models, runtime.publishers in (([], token), (gpt, {})):
+        assert await fire_due_timers(runtime, debate) > clock.now() and debate.phase == "open"
 
-    runtime.roster.models = [engine.model("openai:gpt", base_url="http://127.0.0.1:1")]
+    runtime.publishers = token
     await fire_due_timers(runtime, debate)
+    runtime.publishers = {}
     assert [model.name for model in debate.plan.lineup.models] == other.speakers

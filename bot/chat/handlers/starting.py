@@ -55,12 +55,14 @@ async def choose_mode(click: Click, debate: Debate) -> Reply:
         await click.service.starting.choose_mode(click.actor, debate, click.action.subject)
     except ModeNotAllowed as refusal:
         return allowed_instead(click.say, debate, refusal)
-    return click.told("told.no_worker") if await click.service.workers.missing_for(debate) else None
+    return await asking.word_of_no_worker(click.service, click.actor, debate)
 
 
 @on_debate(Verb.AGAIN)
 async def start_again(click: Click, debate: Debate) -> Reply:
     child = await click.service.starting.again(click.actor, debate)
+    if unattended := await asking.word_of_no_worker(click.service, click.actor, child):
+        return unattended
     return click.told("told.again", debate=link(child.id, await click.service.finder.link(child)))
 
 

@@ -1,7 +1,7 @@
 -- Sets amounts aside under caps, so that what is under way cannot overrun one together. A hold has amounts that are
 -- `paid` and not yet counted, and amounts that are `coming`. Each budget is three keys: what it has spent, when its
 -- holds lapse, and their amounts with the totals. Returns 'ok', 'wait', or the position of the cap that is met.
--- With 0 seconds it drops the hold, unless another owner has taken it over.
+-- With 0 seconds it drops the hold. Only a call that names caps can take a hold over from another owner.
 local id, seconds, hold, caps = ARGV[1], tonumber(ARGV[2]), cjson.decode(ARGV[3]), cjson.decode(ARGV[4])
 
 local function count(budget, held, sign)
@@ -22,7 +22,7 @@ local function drop(budget, name)
 end
 
 local earlier = redis.call('HGET', KEYS[3], id)
-if seconds == 0 and earlier and cjson.decode(earlier).owner ~= hold.owner then return 'ok' end
+if #caps == 0 and earlier and cjson.decode(earlier).owner ~= hold.owner then return 'ok' end
 
 local function number(key, field) return tonumber(redis.call('HGET', key, field) or 0) end
 
