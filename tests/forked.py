@@ -1,24 +1,22 @@
 """`moot` processes forked from one that has done the imports, which take seconds and would be most of the suite."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 
-from bot.cli import COMMANDS, main
+from bot.cli import main
 
-PRELOADED = [
-    *("pytest", "_pytest.config", __name__),
-    *sorted({f"bot.cli.{place.partition(':')[0]}" for place, _ in COMMANDS.values()}),
-    *("bot.app.doctor", "bot.app.serving", "bot.slack.platform", "bot.discord.platform"),
-    *("anthropic", "openai", "genai_prices", "chardet"),
-]
+PRELOADED = ["pytest", "_pytest.config", __name__, "tests.preloaded"]
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(PRELOADED)
+gc.set_threshold(50_000)  # as `moot` does, here and in the tests' own process: the SDKs' heap takes long to scan
 
 
 def _become_moot(arguments, env, folder, streams):
+    gc.freeze()
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)

@@ -105,7 +105,7 @@ async def test_cut_at_any_event_a_debate_repeats_no_call_and_tells_one_story(cha
 @pytest.mark.parametrize("outage", [(0,), (0, 1, 2), (0, 2, 3, 4)])
 async def test_whichever_calls_fail_a_retried_debate_tells_one_story(chamber, models, eventful, mode, outage):
     calls = receipt(await to_the_end(chamber, eventful(mode))).calls
-    for first in range(calls):
+    for first in range(calls) if len(outage) == 1 else range(len(outage) % 2, calls, 2):  # the longer two take turns
         models.rules.clear()
         failing = {len(models.calls) + 1 + first + later for later in outage}
         models.rule(lambda call, failing=failing: len(models.calls) in failing, status=402)

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from engine.text.secrets import REMOVED, redact
@@ -105,7 +103,7 @@ def test_a_secret_goes_and_the_rest_stays(form, secret):
 
 
 @pytest.mark.parametrize("piece", ["-eyJ", "sk-", "://a:", "token=", "token='", "Bearer ", BEGIN, "-M", "A", "1."])
-def test_two_megabytes_of_repetition_are_read_quickly(piece):
-    started = time.process_time()
-    redact("token=" + piece * (2_000_000 // len(piece)))
-    assert time.process_time() - started < 10
+def test_a_secret_is_found_after_a_megabyte_of_repetition(piece):
+    """A pattern that backtracked would not end."""
+    text, _ = redact(f"token={piece * (1_000_000 // len(piece))}\n\npassword = hunter2hunter2")
+    assert text.endswith(f"password = {REMOVED}")

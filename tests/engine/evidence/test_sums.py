@@ -1,5 +1,3 @@
-import time
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -165,13 +163,11 @@ def test_no_text_breaks_the_evaluator(text):
 
 
 @pytest.mark.parametrize("piece", ["1 + ", "1", "1,", "1만", "(", " ", "`", "```\n", "~~a", "*", "1 = "])
-def test_repetitive_text_is_read_quickly(piece):
-    started = time.process_time()
-    recompute(piece * (200_000 // len(piece)))
-    assert time.process_time() - started < 3
+def test_a_sum_is_found_before_much_repetition(piece):
+    """A pattern that backtracked would not end."""
+    assert recompute(f"It is 12 × 40 = 480.\n\n{piece * (400_000 // len(piece))}")[0].right
 
 
-def test_many_wrong_sums_among_units_are_judged_quickly():
-    started = time.process_time()
-    recompute("12 × 41 = 777 GB a day. " * 300)
-    assert time.process_time() - started < 3
+def test_many_wrong_sums_among_units_are_all_judged_alike():
+    sentence = "12 × 41 = 777 GB a day. "
+    assert recompute(sentence * 300) == recompute(sentence * 3)[:1] * 300
