@@ -17,7 +17,7 @@ from bot.cli.workspaces import name_the_others
 from bot.local.user import local_actor
 from bot.settings.settings import Settings, SettingsError
 from engine.text.words import Refusal
-from jobs.service import BadExport, Lost, Unreadable, checked_export
+from jobs.service import BadExport, Fault, Lost, StorageError, Unreadable, checked_export
 
 
 @click.command()
@@ -29,12 +29,11 @@ async def export(settings: Settings, file: str, with_tokens: bool) -> int | None
         raise Refusal("refusal.exists", path=file)
     lost: list[Lost] = []
 
-    def report(fault: Unreadable | Lost) -> None:
+    def report(fault: Fault) -> None:
         if isinstance(fault, Lost):
             lost.append(fault)
-            click.echo(f"moot: {fault}", err=True)
-        else:
-            click.echo(f"moot: {fault} It is exported as it is.", err=True)
+        kept = " It is exported as it is." if isinstance(fault, Unreadable) else ""
+        click.echo(f"moot: {fault}{kept}", err=True)
 
     async with bootstrap.service(settings) as service:
         with _standard_output() if file == "-" else _whole_or_absent(file) as target:
@@ -74,7 +73,11 @@ async def import_(settings: Settings, file: IO[bytes]) -> int | None:
         except BadExport as error:
             raise SettingsError(f"{file.name}: {error} Nothing was imported.") from error
         async with bootstrap.service(settings) as service:
-            restored = await service.backup.restore(entries)
+            try:
+                restored = await service.backup.restore(entries)
+            except StorageError:
+                click.echo("moot: The import stopped. What it stored is kept; run it again for the rest.", err=True)
+                raise
             click.echo(f"Imported {restored.added} debates; {restored.already_there} were there already.")
             await name_the_others(service, local_actor())
     for unreadable in restored.unreadable:

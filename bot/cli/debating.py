@@ -79,6 +79,8 @@ class Session:
         if debate.phase not in ev.ENDED:
             way_on = "terminal.again" if debate.failed and debate.failed.final else "terminal.retry"
             screen.tell(say(way_on, id=debate.id) if debate.failed else say("phase.cancelled"))
+            if debate.failed and debate.failed.replaceable:
+                screen.tell(say("terminal.chair", id=debate.id))
             if debate.failed and debate.failed.absent:
                 screen.tell(say("terminal.go_on", id=debate.id))
             return FAILURE

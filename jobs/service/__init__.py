@@ -31,7 +31,7 @@ from jobs.service.speakers import Offer
 from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
 from jobs.service.voting import LONGEST_REASON
 from jobs.service.workspaces import MonthOfUsage
-from jobs.storage.backup import Lost
+from jobs.storage.backup import Fault, Lost
 from jobs.storage.channels import ChannelSettings
 from jobs.storage.embedded import EmbeddedError
 from jobs.storage.export_file import BadExport, checked_export
@@ -60,6 +60,7 @@ __all__ = [
     "Draft",
     "EmbeddedError",
     "FactsHere",
+    "Fault",
     "Files",
     "Found",
     "Installations",

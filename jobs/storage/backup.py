@@ -23,7 +23,15 @@ class Lost(Refusal):
         super().__init__("unreadable.lost", id=debate_id, workspace=workspace)
 
 
-Report = Callable[[Unreadable | Lost], None]
+class Unlisted(Refusal):
+    """Debates that are whole, and that their workspace's list has lost."""
+
+    def __init__(self, workspace: str, count: int) -> None:
+        super().__init__("unreadable.unlisted", workspace=workspace, count=count)
+
+
+Fault = Unreadable | Lost | Unlisted
+Report = Callable[[Fault], None]
 
 
 @dataclass
@@ -46,10 +54,14 @@ class Backup:
         for workspace in sorted({*await WorkspaceStore(self._connection).names(), *journals}):
             yield (await self._workspace_line(workspace, tokens)).model_dump_json()
             listed = await Indexes(self._connection).oldest_first(workspace)
-            unlisted = sorted(journals[workspace] - {entry.debate for entry in listed})
+            unlisted = journals[workspace] - {entry.debate for entry in listed}
+            found = 0
             for entry in [*listed, *(IndexEntry("", debate_id) for debate_id in unlisted)]:
                 if line := await self._debate_line(workspace, entry, report):
+                    found += entry.debate in unlisted  # the others were deleted meanwhile
                     yield line
+            if found:
+                report(Unlisted(workspace, found))
         yield Footer().model_dump_json()
 
     async def restore(self, entries: Iterable[Entry]) -> Restored:

@@ -166,18 +166,25 @@ async def test_an_export_that_lacks_an_evicted_key_fails_and_says_how_to_mend_it
 async def test_an_export_has_the_debates_whose_list_was_evicted(runtime, begin, evicted):
     ids = {(await begin()).id for _ in range(3)}
     await runtime.redis.delete(evicted)
-    lines = [line async for line in Backup(runtime.connection).export(pytest.fail)]
+    faults = []
+    lines = [line async for line in Backup(runtime.connection).export(faults.append)]
+    assert ["3 debates of slack:T1 are missing" in str(each) for each in faults] == [True] * evicted.endswith("all")
     assert {each.debate.id for each in read_export(lines) if isinstance(each, ExportedDebate)} == ids
 
 
-async def test_an_import_stops_at_maxmemory(runtime, begin):
+async def test_an_import_stops_at_maxmemory(runtime, begin, deploy):
     debate, backup = await begin(), Backup(runtime.connection)
-    _, exported = read_export([line async for line in backup.export(pytest.fail)])
+    lines = [line async for line in backup.export(pytest.fail)]
+    _, exported = read_export(lines)
+    moot = await deploy(REDIS_URL=runtime.connection.url)
+    (moot.folder / "all.jsonl").write_text("\n".join(lines))
     await runtime.delete(debate.workspace, debate.id)
     async with full_memory(runtime.redis):
         with pytest.raises(ResponseError, match="maxmemory"):
             await backup.restore([exported])
-    assert (await backup.restore([exported])).added == 1
+        stopped = await moot.run("import", "all.jsonl")
+        assert stopped.code == 1 and "run it again" in stopped.err and "out of memory" in stopped.err
+    assert "Imported 1 debates" in (await moot.run("import", "all.jsonl")).out
 
 
 async def test_a_paid_reply_outwaits_redis_in_a_process_whose_other_commands_do_not(runtime, redis):
