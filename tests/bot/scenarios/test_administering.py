@@ -64,7 +64,7 @@ async def test_usage_shows_what_is_left_of_each_cap(deploy, platform, models):
     usage = (await (await team.moot("ana", "usage")).told("What is left")).text
     used = int(usage.partition(" tokens")[0].split()[-1].replace(",", ""))
     assert used and f"This workspace: {900_000 - used:,} of 900,000 tokens left today" in usage
-    assert "of $50.00 this month" in usage and "You: 2 of 3" in usage
+    assert "of $50.00 left this month" in usage and "You: 2 of 3" in usage
     await (await team.moot("bo", "usage")).told("You: 3 of 3")
     assert "What is left" not in (await (await team.moot("ana", "usage", "2020-01")).told()).text
 
