@@ -15,6 +15,7 @@ from tests.standins.loopback import until
 
 DELAY, WORKSPACES, EACH = 10, 100, 10
 DISCORD_SERVERS, DISCORD_EACH = 20, 5  # as many as Discord's limit on a bot's requests lets through in that time
+DISCORD_CLICKS_A_SECOND = 20  # on a slow host, more keep the stand-in too busy to hear acknowledgements in time
 REPLIES = 7
 
 
@@ -67,7 +68,7 @@ async def on_discord():
         bodies, bench.models.remember = [call.body for call in bench.models.calls], False
         debates = await bench.ask_many(DISCORD_SERVERS, DISCORD_EACH)
         before, calls = cpu(bench), bench.models.answered
-        _, seconds = await bench.click_many(debates)
+        _, seconds = await bench.click_many(debates, DISCORD_CLICKS_A_SECOND)
         await whole_threads(debates)
         a_call = (cpu(bench)["workers"] - before["workers"]) / (bench.models.answered - calls)
         yield Figure(f"{len(debates)} debates at once, Discord", seconds, alone, "s", at_most=1.25)

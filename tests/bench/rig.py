@@ -71,11 +71,11 @@ class Rig:
             debates += zip(teams, cards, strict=True)
         return debates
 
-    async def click_many(self, debates):
+    async def click_many(self, debates, a_second=CLICKS_A_SECOND):
         """Returns the clicks, and the seconds from the first of them to the last verdict."""
 
         async def one(number, team, card):
-            await asyncio.sleep(number / CLICKS_A_SECOND)
+            await asyncio.sleep(number / a_second)
             click, verdict = await self.click(team, card)
             return click, await verdict
 
