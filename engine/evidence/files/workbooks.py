@@ -20,6 +20,7 @@ from engine.evidence.files.totals import named
 from engine.text.plain import clean, clip
 from engine.text.words import Refusal
 
+Merges = list[tuple[tuple[int, int], tuple[int, int]]]  # the row and column of each one's first and last cell
 MOST_STRUCK = 1_000
 _PASSED_OVER = {
     "material.hidden_cells": re.compile(
@@ -27,6 +28,7 @@ _PASSED_OVER = {
     ),
     "material.no_values": re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>|<f\b[^<>]*/>(?:<v ?/>)?</c>"),
     "material.error_cells": re.compile(rb""" t=["']e["']|value-type=["']error"""),
+    "material.lost_merges": re.compile(rb"""table:number-(?:rows|columns)-spanned=["'](?!1["'])"""),
     "material.some_struck": re.compile(rb"""text-line-through-style=["'](?!none)|<strike(?: val="(?:1|true)")? ?/>"""),
 }
 _EMPTY_TEXT = re.compile(rb' t="str"[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)</c>')
@@ -40,15 +42,17 @@ def add_workbook(found: Found, data: bytes) -> None:
     sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
     paths, looks = (_sheet_paths(archive), telling_looks(archive)) if archive else ({}, {})
+    gives_merges = not (archive and "content.xml" in archive.namelist())  # Calamine raises if asked for those of ODS
     for sheet in sheets[:MOST_SHEETS]:
         part = _title(sheet.name)
         if sheet.visible != SheetVisibleEnum.Visible:
             found.note("material.hidden_sheet", part)
-        cells = workbook.get_sheet_by_name(sheet.name)
-        rows, struck = _rows(found, cells, part), []
+        cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=gives_merges)
+        merges = cells.merged_cell_ranges if gives_merges else []
+        rows, struck = _rows(found, cells, merges, part), []
         if archive and sheet.name in paths:
             struck = _apply(rows, cells_with(looks, _pieces(archive, paths[sheet.name])))
-        if not add_table(found, rows, part, spans=_spans(cells)) and any(map(any, rows)):
+        if not add_table(found, rows, part, spans=_spans(merges)) and any(map(any, rows)):
             found.note("material.not_a_table", part)
             found.text("\n".join(" | ".join(map(with_unit, row)) for row in rows), part)
         if struck:
@@ -68,14 +72,14 @@ def _title(sheet: str) -> str:
     return clip(clean(sheet), 60)
 
 
-def _rows(found: Found, sheet: CalamineSheet, part: str) -> list[Row]:
+def _rows(found: Found, sheet: CalamineSheet, merges: Merges, part: str) -> list[Row]:
     rows = sheet.to_python(skip_empty_area=False)
     cells = []
     while rows:  # from the end, so that only one copy is held
         cells.append([_written(value) for value in rows.pop()])
     cells.reverse()
     filled = 0
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merges:
         label = cells[top][left] if top < len(cells) and left < len(cells[top]) else ""
         if any(map(str.isalpha, label)):  # a number that was repeated would be added up twice
             for row in filter(any, cells[top + 1 : bottom + 1]):
@@ -86,9 +90,9 @@ def _rows(found: Found, sheet: CalamineSheet, part: str) -> list[Row]:
     return cells
 
 
-def _spans(sheet: CalamineSheet) -> Spans:
+def _spans(merges: Merges) -> Spans:
     spans: dict[int, dict[int, int]] = {}
-    for (top, left), (_, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (_, right) in merges:
         if right > left:
             spans.setdefault(top, {})[left] = right
     return spans

@@ -119,6 +119,17 @@ def test_an_opendocument_sheet_is_a_table():
     assert {each.title: each.text for each in sources} == {"s.ods · One": "a,b\nc,d", "s.ods · comments": "Ask Bo."}
 
 
+@pytest.mark.parametrize(("rows", "noted"), [(1, False), (2, True), (12, True)])
+def test_an_opendocument_sheets_merged_cells_are_noted(rows, noted):
+    cell = '<table:table-cell office:value-type="string" {}><text:p>{}</text:p></table:table-cell>'
+    head = cell.format("", "Region") + cell.format("", "City")
+    row = cell.format(f'table:number-rows-spanned="{rows}"', "North") + cell.format("", "Oslo")
+    body = "".join(f"<table:table-row>{each}</table:table-row>" for each in (head, row))
+    text, notes = read("s.ods", open_document("spreadsheet", f'<table:table table:name="One">{body}</table:table>'))
+    assert text == "Region,City\nNorth,Oslo"
+    assert ("s.ods has merged cells" in notes) == noted
+
+
 def test_a_pdf_keeps_its_pages_comments_and_footnote_marks():
     marked = b"BT /F 12 Tf 9 99 Td (Seats: 120) Tj 4 Ts /F 7 Tf (1) Tj 0 Ts ET " + placed((9, 9, "1 In March."))
     data = pdf(marked, b" ", placed((9, 99, "The end.")), annotations=[Text(text="Now 130.", rect=(0, 0, 9, 9))])
