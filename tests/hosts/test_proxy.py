@@ -139,7 +139,7 @@ async def test_github(in_this_process, behind):
 async def test_each_search_provider(in_this_process, behind, monkeypatch):
     class DuckDuckGo(Web):
         def routes(self):
-            return [server.post("/html/", self._results)]
+            return [server.get("/html/", self._results), server.post("/html/", self._results)]
 
         async def _results(self, request):
             return server.Response(text=f"<div class='body'><h2>REST</h2><a href='{page}'>It is used.</a></div>")
