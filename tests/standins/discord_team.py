@@ -194,8 +194,8 @@ class DiscordTeam(Team):
         """Writes a message. Returns it, and the request in which the bot's answer arrives."""
         discord, channel = self.platform, channel or self.channel
         if under:
-            if under.author == "bot" and "Replies in the thread" in under.text:  # they wait for the one that it names
-                await until(lambda: under.id in discord.channels)
+            if under.author == "bot" and re.search("(Replies|Mention me) in the thread", under.text):
+                await until(lambda: under.id in discord.channels)  # they wait for the one that it names
             if under.id not in discord.channels:
                 await discord.dispatch("THREAD_CREATE", discord.add_thread(channel, under.id, "talk"))
             channel = under.id
