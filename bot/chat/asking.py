@@ -14,6 +14,8 @@ from engine.record.state import Debate
 from engine.text.plain import fold
 from jobs.service import Actor, Download, Proposal, Service, StorageError
 
+HELP = ("help", "도움말")
+
 
 async def command(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Reply:
     """`/debate`, which takes a lone word of `/moot` for that."""
@@ -25,7 +27,7 @@ async def command(service: Service, actor: Actor, proposal: Proposal, download: 
 async def begin(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Reply:
     if proposal.needs_consent:
         return await ask_consent(service, actor, proposal, download)
-    if fold(proposal.question) in ("help", "도움말"):
+    if fold(proposal.question) in HELP:
         return short_help(words_for(actor.person))
     if not proposal.question.strip() and not proposal.options.model_fields_set:
         return await question_form(service, actor, Action(Verb.NEW))

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from bot.chat import asking, subcommands
 from bot.chat.command import parse
-from bot.chat.intent import Intent, intent_of
 from bot.views import lists
-from bot.views.consent import when_unsure
+from bot.views.consent import when_unsure, without_a_question
 from bot.views.help import short_help
 from bot.views.posts import Post, Reply
 from bot.views.words import words_for
+from engine.routing import Route
 from engine.text.plain import fold
-from jobs.service import Actor, Download, People, Proposal, Service
+from jobs.service import Actor, Download, People, Proposal, Said, Service
 
 
 @dataclass(frozen=True)
@@ -26,38 +26,63 @@ class Remark:
 
 
 async def answer(service: Service, actor: Actor, remark: Remark, download: Download) -> Reply:
-    question, options = parse(remark.text, remark.people)
-    intent = Intent.DEBATE if options.model_fields_set or not question else intent_of(question)
-    if intent in (Intent.THANKS, Intent.GREETING, Intent.HELP) and remark.has_files:
-        intent = Intent.UNSURE
-    if intent is Intent.THANKS:
-        return None
+    """Sends a remark where its writer wants it. Commands are taken literally, and a model routes all else."""
     service.workspaces.require_insider(actor)
-    if intent in (Intent.GREETING, Intent.HELP):
-        return short_help(words_for(actor.person))
-    if intent is Intent.LOOK_UP:
-        return await _look_up(service, actor, remark, question)
-    if intent is Intent.UNSURE and fold(question) in subcommands.SUBCOMMANDS:
-        return await subcommands.answer(service, actor, question, "")
+    say = words_for(actor.person)
+    words, options = parse(remark.text, remark.people)
+    if options.model_fields_set or not words:
+        route: Route = "debate"
+    elif fold(words) in subcommands.SUBCOMMANDS and not remark.has_files:
+        return await subcommands.answer(service, actor, words, "")
+    else:
+        route = await _route(service, actor, remark, words)
+
+    if route == "thanks":
+        return None
+    if route == "help":
+        return short_help(say)
+    if route == "record":
+        return await _look_up(service, actor, remark, words)
 
     proposal = await remark.gather()
-    if not remark.text:
-        question = proposal.question  # a forwarded one
-    if not question and not proposal.attachments:
-        question = _question_in(proposal)
-    proposal = proposal.model_copy(update={"question": question, "options": options})
-    if intent is Intent.UNSURE:
-        return when_unsure(
-            words_for(actor.person), await service.drafts.keep(actor, proposal, download), actor.workspace
-        )
+    proposal.options = options
+    if remark.text:  # otherwise it may have a forwarded question
+        proposal.question = words
+    if route == "unsure":
+        return when_unsure(say, await service.drafts.keep(actor, proposal, download), actor.workspace)
+    if route == "thread":
+        return await _debate_the_thread(service, actor, proposal, download)
+    if not proposal.question and not proposal.needs_consent:
+        return short_help(say)
+    if not proposal.question and not proposal.attachments:
+        proposal.question = _question_in(proposal.messages)
     return await asking.begin(service, actor, proposal, download)
 
 
-def _question_in(proposal: Proposal) -> str:
-    """For a bare mention. With only material to go by, the asker is left to write one."""
-    if proposal.messages:
-        return proposal.messages[0].text
-    return "" if proposal.needs_consent else "help"
+async def _route(service: Service, actor: Actor, remark: Remark, words: str) -> Route:
+    route: Route = "help" if fold(words) in asking.HELP else await service.routing.route(actor, words)
+    if route in ("thanks", "help") and remark.has_files:  # the model saw none of them, and cannot dismiss them
+        return "unsure"
+    return route
+
+
+async def _debate_the_thread(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Post:
+    """Proposes a question from the thread in place of words such as "settle this", which join the conversation."""
+    say = words_for(actor.person)
+    if not proposal.messages:
+        return without_a_question(say, await service.drafts.keep(actor, proposal, download), actor.workspace)
+    request = Said(name=str(actor.person), text=proposal.question)
+    proposal.question = _question_in(proposal.messages)
+    proposal.messages.append(request)
+    return await asking.ask_consent(service, actor, proposal, download)
+
+
+def _question_in(messages: list[Said]) -> str:
+    """The first message with a question mark, or else the opening one. The asker sees it, and can write another."""
+    for said in messages:
+        if any(word.endswith(("?", "？")) for word in said.text.split()):
+            return said.text
+    return messages[0].text if messages else ""
 
 
 async def _look_up(service: Service, actor: Actor, remark: Remark, question: str) -> Reply:

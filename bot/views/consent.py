@@ -1,7 +1,5 @@
 """Asking before other people's words, or any file, leave for a model."""
 
-from dataclasses import replace
-
 from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post
 from engine.record.sources import Materials
@@ -20,11 +18,44 @@ class Portable(Post):
 
 
 def consent_request(say: Words, draft: Draft) -> Post:
-    proposal = draft.proposal
+    question = draft.proposal.question
     parts = []
-    if proposal.question.strip():
-        parts.append(part("text", inline(clip(proposal.question, SHOWN_WHOLE), strong=True)))
-    parts.append(part("text", say("consent.lead", providers=", ".join(draft.providers))))
+    if question.strip():
+        parts.append(part("text", inline(clip(question, SHOWN_WHOLE), strong=True)))
+    parts += _what_would_go(say, draft)
+    buttons = []
+    if _can_be_debated(question):
+        buttons.append(Button(say("button.send"), Action(Verb.CONFIRM, draft.id), primary=True))
+    buttons.append(Button(say("button.edit"), Action(Verb.EDIT, draft.id)))
+    return Post(parts, buttons)
+
+
+def when_unsure(say: Words, draft: Draft, workspace: str) -> Portable:
+    """Lets the writer say where their message goes: to a debate, or to the record."""
+    buttons = []
+    if _can_be_debated(draft.proposal.question):
+        buttons.append(Button(say("button.debate_it"), Action(Verb.CONFIRM, draft.id, workspace)))
+    buttons.append(Button(say("button.search_record"), Action(Verb.LOOK_UP, draft.id, workspace)))
+    buttons.append(Button(say("button.edit"), Action(Verb.EDIT, draft.id, workspace)))
+    return Portable([part("text", say("consent.unsure")), *_handed_back(say, draft)], buttons)
+
+
+def without_a_question(say: Words, draft: Draft, workspace: str) -> Portable:
+    """Asks for the question, when someone says "settle this" and there is no conversation to take one from."""
+    button = Button(say("button.edit"), Action(Verb.EDIT, draft.id, workspace), primary=True)
+    return Portable([part("text", say("consent.no_question")), *_handed_back(say, draft)], [button])
+
+
+def _handed_back(say: Words, draft: Draft) -> list[Part]:
+    parts = [part("quote", clip(draft.proposal.question, SHOWN_WHOLE))]
+    if draft.proposal.needs_consent:
+        parts += _what_would_go(say, draft)
+    return parts
+
+
+def _what_would_go(say: Words, draft: Draft) -> list[Part]:
+    proposal = draft.proposal
+    parts = [part("text", say("consent.lead", providers=", ".join(draft.providers)))]
     if proposal.quoted:
         names = ", ".join(dict.fromkeys(each.name for each in proposal.quoted))
         parts.append(part("bullet", say("consent.quoted", count=len(proposal.quoted), names=clip(names, 200))))
@@ -45,25 +76,7 @@ def consent_request(say: Words, draft: Draft) -> Post:
     parts.append(part("note", say("consent.secrets")))
     if any(source.origin == "image" for source in sources):
         parts.append(part("note", say("consent.images")))
-
-    buttons = []
-    if _can_be_debated(proposal.question):
-        buttons.append(Button(say("button.send"), Action(Verb.CONFIRM, draft.id), primary=True))
-    buttons.append(Button(say("button.edit"), Action(Verb.EDIT, draft.id)))
-    return Post(parts, buttons)
-
-
-def when_unsure(say: Words, draft: Draft, workspace: str) -> Portable:
-    """For something said to the bot that may or may not be a question to debate."""
-    request = consent_request(say, draft)
-    parts = [part("text", inline(say("consent.unsure")))]
-    if draft.proposal.needs_consent:
-        parts += request.parts
-    else:
-        parts.append(part("quote", clip(draft.proposal.question, SHOWN_WHOLE)))
-    labels = {Verb.CONFIRM: say("button.debate_it"), Verb.EDIT: say("button.edit")}
-    buttons = [Button(labels[each.action.verb], replace(each.action, subject=workspace)) for each in request.buttons]
-    return Portable(parts, buttons)
+    return parts
 
 
 def reading_notes(say: Words, files: Materials) -> list[Part]:

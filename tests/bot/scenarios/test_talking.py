@@ -2,9 +2,11 @@
 
 from engine.record import events as ev
 from tests.bot.scenarios.test_following_through import decide, id_of
+from tests.bot.scenarios.test_messages import verdict
 from tests.engine.calls import judging
 from tests.standins.chat import says
 from tests.standins.loopback import until
+from tests.standins.model_routing import message_in
 
 QUESTION = "REST or GraphQL for our public API?"
 
@@ -21,7 +23,6 @@ async def test_a_question_in_the_thread_is_answered_once_from_the_record_and_ope
     ruling = ai.hold(judging)
     card = await team.ask("ana", QUESTION, mode="quick")
     await until(lambda: ruling.hits)
-    thanks, silence = await team.say("cy", f"{team.at('moot')} thanks!", under=card)
     _, lost = await team.say("di", team.at("moot"), under=card)
     await team.told_privately(lost, "For a new debate")
     _, request = await team.say("bo", f"{team.at('moot')} why not Kafka?", under=card)
@@ -31,7 +32,7 @@ async def test_a_question_in_the_thread_is_answered_once_from_the_record_and_ope
 
     debate = await world.redis.store.load(team.workspace, id_of(card))
     assert len(debate.spoken) == len(debate.all(ev.FollowUpAsked)) == len([*request.replies, *team.direct("bo")]) == 1
-    assert not (thanks.reactions or silence.replies or team.direct("cy")) and team.cards() == [card]
+    assert team.cards() == [card]
 
 
 async def test_thanks_get_nothing_a_greeting_gets_help_and_a_doubt_gets_a_private_button(team, ai):
@@ -42,7 +43,7 @@ async def test_thanks_get_nothing_a_greeting_gets_help_and_a_doubt_gets_a_privat
     _, request = await team.say("di", f"{team.at('moot')} why not Kafka?")
     offer = await team.told_privately(request, "started nothing")
     assert len(team.platform.messages[team.channel]) == before + 1
-    assert thanks.replies == team.direct("bo") == ai.calls == team.cards() == []
+    assert thanks.replies == team.direct("bo") == team.cards() == []
 
     await team.click("di", offer, "Debate it")
     (card,) = await until(team.cards)
@@ -62,7 +63,73 @@ async def test_a_look_up_says_aloud_only_what_the_whole_channel_may_see(team, ai
     await team.say("ana", f"{team.at('moot')} what did we decide about CI?")
     assert "Closed: Buildkite" in (await posted(team, team.channel, "On record")).text
     assert not any("farm" in each.text for each in team.platform.messages[team.channel])
-    assert team.cards() == [card] and len(ai.calls) == paid
+    assert team.cards() == [card] and ai.calls[paid:] == ai.asked_for("route")[-1:]
+
+
+async def test_a_question_that_names_candidates_opens_a_debate(team):
+    await team.say("ana", f"{team.at('moot')} Who owns on-call, platform or product?")
+    (card,) = await until(team.cards)
+    assert "Who owns on-call, platform or product?" in card.text
+
+
+async def test_settle_this_proposes_the_threads_question_and_no_model_reads_the_thread_before_consent(team, ai):
+    opening, _ = await team.say("bo", "The release is ready, see https://example.com/notes?v=2")
+    await team.say("cy", "Deploy on Friday or Monday? I lean to Monday.", under=opening)
+    words = "can you settle this, support is away at weekends"
+    _, request = await team.say("ana", f"{team.at('moot')} {words}", {"rota.md": b"Di is on call."}, under=opening)
+    consent = await request.told("this goes to")
+    assert "Deploy on Friday or Monday?" in consent.text and "settle" not in consent.text
+    (call,) = ai.calls
+    assert message_in(call) == words
+    assert not any(text in call.prompt for text in ("release is ready", "Friday", "rota.md", "on call"))
+
+    await team.click("ana", consent, "Send and debate")
+    card = await posted(team, consent.channel, "Asked by ana")
+    assert "Deploy on Friday or Monday?" in card.text
+    await team.click("ana", card, "Quick answer")
+    await verdict(team)
+    assert "support is away at weekends" in ai.in_round(1)[0].prompt
+
+
+async def test_settle_this_with_nothing_to_point_at_asks_for_the_question(team):
+    _, request = await team.say("ana", f"{team.at('moot')} can you settle this")
+    offer = await team.told_privately(request, "What should be debated?")
+    assert list(offer.buttons) == ["Write the question"]
+    await team.fill("ana", offer, "Write the question", question="Tabs or spaces?")
+    (card,) = await until(team.cards)
+    assert "Tabs or spaces?" in card.text
+
+
+async def test_the_record_answers_why_and_is_one_click_away_when_the_model_fails(team, ai):
+    card = await team.ask("ana", "Datadog or Grafana for monitoring?", mode="quick")
+    await decide(team, card, "Grafana")
+    secret = await team.ask("ana", "Sue or Forgive Datadog?", await team.new_channel(["ana"]), mode="quick")
+    await decide(team, secret, "Sue")
+    await team.say("bo", f"{team.at('moot')} why did we leave datadog?")
+    assert "Closed: Grafana" in (await posted(team, team.channel, "On record")).text
+
+    ai.rule(lambda call: call.asks_for("route"), status=400)
+    _, request = await team.say("cy", f"{team.at('moot')} why did we leave datadog?")
+    offer = await team.told_privately(request, "started nothing")
+    assert list(offer.buttons) == ["Debate it", "Search the record", "Write the question"]
+    found = await (await team.click("cy", offer, "Search the record")).told("On record")
+    assert "Closed: Grafana" in found.text and "Forgive" not in found.text
+
+
+async def test_thanks_that_come_with_a_file_are_not_dropped(team):
+    _, request = await team.say("ana", f"{team.at('moot')} thanks!", {"quote.md": b"It is 55 euros a seat."})
+    assert "quote.md" in (await team.told_privately(request, "started nothing")).text
+
+
+async def test_a_command_needs_no_model(team, ai):
+    for user, text in (("ana", ""), ("bo", "help"), ("cy", "도움말")):
+        _, request = await team.say(user, f"{team.at('moot')} {text}")
+        await request.told("/debate")
+    _, request = await team.say("di", f"{team.at('moot')} usage")
+    await team.told_privately(request, "Usage")
+    await team.say("ana", f"{team.at('moot')} Kubernetes --vote 1d")
+    await until(team.cards)
+    assert ai.calls == []
 
 
 async def test_a_direct_message_is_a_private_place_to_try_it(team, ai):

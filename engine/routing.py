@@ -1,0 +1,59 @@
+"""Asks a model what someone who wrote to Moot wants. The model sees their own words, and nothing else."""
+
+from typing import Literal
+
+from engine.prompts import fenced, prompt
+from engine.record.options import Limits
+from engine.record.speakers import Usage
+from engine.replay.calls import Attempt, Cover, Gate, call
+from engine.replay.forms import Form
+from engine.speakers.base import Request, Speaker
+from engine.speakers.schema import A, Answer
+from engine.text.plain import clean, clip
+from engine.text.secrets import redact
+
+LONGEST_MESSAGE = 8_000
+Route = Literal["debate", "thread", "record", "help", "thanks", "unsure"]
+
+
+class Routed(Answer):
+    """Where a mention or a direct message goes."""
+
+    route: Route
+
+
+class Withdrawal(Answer):
+    """Whether a mention in a debate's thread takes back something that its writer added."""
+
+    withdraws: Literal["no", "last", "which"]
+
+
+_PROMPTS: dict[type[Answer], str] = {Routed: "routing.route", Withdrawal: "routing.withdrawal"}
+
+
+def request_for(kind: type[Answer], text: str, limits: Limits) -> Request:
+    """Builds the request, with secrets removed from the message."""
+    words, _ = redact(clean(text))
+    message = fenced("team", clip(words, LONGEST_MESSAGE))
+    return Request(
+        system=prompt("routing.system").text,
+        blocks=(message.text, prompt(_PROMPTS[kind]).text),
+        schema=Form(kind, {}).schema,
+        name=kind.__name__,
+        max_tokens=limits.reply_tokens,
+        effort=limits.effort_for(kind.kind_of_step),
+    )
+
+
+async def sort_message(
+    speaker: Speaker, kind: type[A], text: str, limits: Limits, *, gate: Gate, cover: Cover, paid: list[Usage]
+) -> Attempt[A]:
+    """Asks for the answer. Someone is waiting, so a bad reply is not asked for again.
+
+    Calls are added to `paid` even if this is cancelled.
+    """
+    request = request_for(kind, text, limits)
+    read = Form(kind, {}).read
+    return await call(
+        speaker, request, read, gate, limits.call_seconds, repair=False, can_wait=True, paid=paid, cover=cover
+    )
