@@ -100,7 +100,10 @@ class Routing:
         return attempt.answer
 
     async def _count(self, debate: Debate, step: ev.StepTaken) -> None:
-        if step.calls:
-            counted = keys.of_workspace(debate.workspace, f"seen:{step.key}")
-            commands = json.dumps(usage.count(debate, step))
-            await self._runtime.connection.script("once", [counted], SEEN_SECONDS, commands)
+        if not step.calls:
+            return
+        # A debate's cost is foretold from the month's average call, which these small ones would pull down.
+        averaged = usage.answered_in(usage.periods(step.at).month)
+        commands = [each for each in usage.count(debate, step) if not each[2].startswith(averaged)]
+        counted = keys.of_workspace(debate.workspace, f"seen:{step.key}")
+        await self._runtime.connection.script("once", [counted], SEEN_SECONDS, json.dumps(commands))

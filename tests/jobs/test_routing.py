@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from engine import clock
 from engine.record.options import Person
 from jobs.limits.policy import Policy
 from jobs.service import Actor, routing
 from jobs.storage import keys
+from jobs.storage.usage import answered_in, periods
 
 ANA = Actor("slack:T1", Person(id="U1", name="ana"), "C1")
 BO = replace(ANA, person=Person(id="U2", name="bo"))
@@ -39,6 +41,13 @@ async def test_a_call_is_counted_in_usage_and_a_met_cap_stops_the_next(service, 
     assert await service.routing.route(BO, QUESTION) == "unsure"
     assert await service.routing.withdrawal(BO, TAKE_BACK) == "unknown"
     assert len(models.calls) == 1
+
+
+async def test_a_call_is_left_out_of_the_average_that_foretells_a_debates_cost(service, runtime):
+    await service.routing.route(ANA, QUESTION)
+    rows = await runtime.redis.hkeys(keys.SPENT)
+    month = periods(clock.now()).month
+    assert f"{month}|tokens" in rows and f"{answered_in(month)}|calls" not in rows
 
 
 async def test_each_person_has_an_hourly_rate_apart_from_their_debates(service, runtime, models, monkeypatch):
