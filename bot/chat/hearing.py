@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from bot.chat.intent import Intent, asks, intent_of
 from bot.views.help import thread_help
 from bot.views.posts import Post, Reply, plain
 from bot.views.words import words_for
@@ -41,9 +40,9 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
     elif not written.changed and await service.listening.is_first_unheard(actor, debate, reply):
         return plain(words_for(actor.person)("told.not_listening"))
 
-    intent = None if reply.attachments or reply.quoted or reply.notes else intent_of(reply.text or "help")
-    wants_help = reply.addressed and intent is Intent.HELP
-    if wants_help or intent in (Intent.THANKS, Intent.GREETING):
+    brings_more = reply.attachments or reply.quoted or reply.notes
+    wants_help = reply.addressed and not brings_more and reply.text.lower() in ("", "help", "도움말")
+    if wants_help:
         reply = ThreadReply(reply.id)
     before = _last_heard(debate, reply)
     taken = await service.listening.hear(actor, debate, reply, download)
@@ -56,7 +55,7 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
     if not taken or now is None or now is before or written.previewed:
         return None
     parts = [part("text", say.text(note)) for note in now.notes]
-    if reply.addressed and asks(reply.text) and debate.phase not in ev.ENDED:
+    if reply.addressed and "?" in reply.text and debate.phase not in ev.ENDED:
         parts.append(part("text", say("told.with_verdict")))
     return Post(parts) if parts else None
 

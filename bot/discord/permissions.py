@@ -50,12 +50,12 @@ async def fetch_lacking(client: discord.Client, channel_id: int, also: list[str]
 
 async def sees(client: discord.Client, member: discord.User | discord.Member, channel_id: str) -> bool:
     """Raises Uncertain if Discord does not say, as when it is busy."""
-    if not isinstance(member, discord.Member):
-        return False
     try:
-        channel = member.guild.get_channel_or_thread(int(channel_id)) or await client.fetch_channel(int(channel_id))
+        channel = client.get_channel(int(channel_id)) or await client.fetch_channel(int(channel_id))
         if isinstance(channel, discord.abc.PrivateChannel):
             return False
+        if not isinstance(member, discord.Member):  # they clicked in a direct message
+            member = await channel.guild.fetch_member(member.id)
         granted = channel.permissions_for(member)
         if isinstance(channel, discord.Thread) and channel.is_private() and not granted.manage_threads:
             await channel.fetch_member(member.id)

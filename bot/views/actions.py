@@ -11,6 +11,7 @@ class Verb(StrEnum):
     NEW = "new"
     EDIT = "edit"
     CONFIRM = "confirm"
+    LOOK_UP = "look_up"
     HELP = "help"
     FACT = "fact"
     SETTINGS = "settings"

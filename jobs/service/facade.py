@@ -11,6 +11,7 @@ from jobs.service.finder import Finder
 from jobs.service.following_through import FollowingThrough
 from jobs.service.installations import Installations
 from jobs.service.listening import Listening
+from jobs.service.routing import Routing
 from jobs.service.servers import Servers
 from jobs.service.speakers import Speakers
 from jobs.service.standing import Standing
@@ -41,6 +42,7 @@ class Service:
         self.direct_messages = DirectMessages(runtime)
         self.deleting = Deleting(runtime, self.finder)
         self.workspaces = Workspaces(runtime)
+        self.routing = Routing(runtime, self.starting, self.workspaces)
         self.installations = Installations(runtime)
         self.servers = Servers(runtime)
         self.workers = Workers(runtime)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from tests.standins import model_replies, model_rules, model_search
+from tests.standins import model_replies, model_routing, model_rules, model_search
 from tests.standins.loopback import Server
 from tests.standins.model_caches import Bill, Caches
 
@@ -262,6 +262,7 @@ class Models(Server):
 
     def invent(self, call):
         reply = self._fill(call.schema, "") if call.schema else {}
+        reply |= model_routing.routing(call)
         if call.asks_for("leaning"):
             question = re.search(r"<question>\n(.*?)\n</question>", call.prompt, re.DOTALL)[1]
             named = re.search(r"(\w+) or (\w+)", question)
