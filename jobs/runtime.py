@@ -16,6 +16,7 @@ from engine.record.sources import Texts
 from engine.record.speakers import Lineup
 from engine.record.state import Debate
 from engine.starting import plan
+from jobs.audience import Audience, Channels, Everyone
 from jobs.delivery.cursor import card_of
 from jobs.delivery.publisher import Publisher
 from jobs.limits.families import Families
@@ -50,6 +51,7 @@ class Runtime:
     search_tool: bool = False
     github: GitHub = field(default_factory=GitHub)
     repositories: dict[str, list[str]] = field(default_factory=dict)  # that GitHub's token may read, by channel
+    secrets: dict[str, str] = field(default_factory=dict)  # by platform: what seals anonymous votes in an export
 
     def __post_init__(self) -> None:
         self.redis = self.connection.redis
@@ -81,11 +83,20 @@ class Runtime:
         await self.append(debate, chosen.model_copy(update={"queue": queue}))
 
     async def delete(self, workspace: str, debate_id: str) -> None:
+        """Drops what is stored of the debate. `jobs.worker.erasing` also reaches its posts and other debates."""
         await self.store.delete(workspace, debate_id)
         await self.leave_line(workspace, debate_id)
 
     def lineup(self, opened: ev.Opened) -> Lineup:
         return self.roster.lineup(opened, self.policy)
+
+    def channels_of(self, workspace: str) -> Channels:
+        publisher = self.publishers.get(keys.platform_of(workspace))
+        return publisher.channels(workspace) if publisher else Channels()
+
+    def readers_of(self, debate: Debate) -> Audience:
+        """Everyone in the debate's channel, as of now."""
+        return Everyone(self.channels_of(debate.workspace), debate.opened.channel, debate.opened.room)
 
     def line(self, workspace: str) -> Line:
         return Line(self.connection, self.policy, workspace)

@@ -1,9 +1,11 @@
 import asyncio
 
 import engine
-from engine.record.options import Limits, Options
-from engine.record.sources import Material, Materials
+from engine.record import events as ev
+from engine.record.options import Limits, Options, Person
+from engine.record.sources import Material, Materials, for_storage
 from engine.record.speakers import Lineup
+from engine.record.standing import FactRef, StandingFact
 from engine.record.state import Debate
 from engine.replay.stage import Stage
 from engine.runner import MemoryJournal, advance
@@ -52,6 +54,20 @@ class Chamber:
         lineup = Lineup(models=[self.speaker(name).ref for name in models], named=[each.ref for each in named])
         debate.apply(plan(debate.opened, lineup, mode, Limits(**limits or {})))
         return debate
+
+    def recall(self, debate, facts=(), decisions=(), searchable=()):
+        """Gives the debate standing facts and past decisions, as a worker does before its first step."""
+        debate.standing = [StandingFact(text=text, by=Person(id="ana")) for text in facts]
+        sources, texts = for_storage(Material(f"Decision {n}", "decision", text) for n, text in enumerate(decisions))
+        self.texts |= texts
+        sources = [source.model_copy(update={"id": f"D{n}"}) for n, source in enumerate(sources, 1)]
+        facts = [FactRef(id=fact.id) for fact in debate.standing]
+        debate.apply(ev.Recalled(facts=facts, decisions=sources, can_search=bool(searchable)))
+
+        async def past_decisions():
+            return list(searchable)
+
+        self.stage.past_decisions = past_decisions
 
     async def run(self, debate):
         await advance(MemoryJournal(debate, self.texts), self.stage)

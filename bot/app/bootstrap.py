@@ -50,6 +50,10 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
         wired = Runtime(connection, roster or Roster(), policy, config.limits, Fetcher(config.allow_hosts), search)
         wired.search_tool = settings.moot_search == "provider"
         wired.github = GitHub(settings.github_api_url, settings.github_token)
+        wired.secrets = {
+            "slack": settings.slack_client_secret or settings.slack_bot_token,
+            "discord": settings.discord_token,
+        }
         wired.repositories = config.github_repositories
         stack.push_async_callback(wired.close)
         stack.callback(asyncio.create_task(_keep_time(connection)).cancel)

@@ -3,13 +3,18 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
+from bot.chat.asking import HELP
+from bot.views.erasing import offer_to_withdraw, withdrawn_post
 from bot.views.help import thread_help
 from bot.views.posts import Post, Reply, plain
 from bot.views.words import words_for
 from engine.record import events as ev
+from engine.record.contributions import contributions, words_in
+from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.parts import part
-from jobs.service import Actor, Download, Service, ThreadReply, Unreadable
+from engine.text.plain import fold
+from jobs.service import Actor, Download, Service, ThreadReply, Unreadable, is_aside
 
 
 @dataclass(frozen=True)
@@ -20,12 +25,13 @@ class Written:
     mark: Callable[[bool], Awaitable[None]] | None = None  # puts 👀 on it or takes that off; None once it is deleted
     read: Callable[[ThreadReply], Awaitable[ThreadReply]] | None = None  # adds all that it shows besides its words
     previewed: bool = False  # nobody changed it, but a link in it got its preview
+    tell: Callable[[Person, Post], Awaitable[None]] | None = None  # where the platform does not say who deleted it
 
 
 async def hear(service: Service, download: Download, actor: Actor, written: Written) -> Reply:
     if not written.previewed and not await _is_news(service, actor, written):
         return None
-    reply = written.reply
+    reply, say = written.reply, words_for(actor.person)
     try:
         debate = await service.finder.get(actor, written.debate)
     except Unreadable:
@@ -33,42 +39,64 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
             raise
         return None
 
-    if written.previewed and not _says_something(_last_heard(debate, reply)):
+    before = _last_heard(debate, reply)
+    if written.previewed and not (before and words_in(before)):
         return None
-    if written.read and await service.listening.would_hear(actor, debate, reply):
+    would_hear = await service.listening.would_hear(actor, debate, reply)
+    if written.read and written.mark and would_hear:
         reply = await written.read(reply)
     elif not written.changed and await service.listening.is_first_unheard(actor, debate, reply):
-        return plain(words_for(actor.person)("told.not_listening"))
+        return plain(say("told.not_listening"))
+    lost_its_mention = bool(before and before.addressed) and not would_hear
+    if written.changed and (reply.is_empty or is_aside(reply.text) or lost_its_mention):
+        return await _take_back(service, debate, written)
 
-    brings_more = reply.attachments or reply.quoted or reply.notes
-    wants_help = reply.addressed and not brings_more and reply.text.lower() in ("", "help", "도움말")
-    if wants_help:
-        reply = ThreadReply(reply.id)
-    before = _last_heard(debate, reply)
+    wish = "no"
+    if reply.addressed and would_hear and not (before or reply.attachments or reply.quoted or reply.notes):
+        if fold(reply.text) in ("", *HELP):
+            return thread_help(say)
+        if said := contributions(debate, actor.person):
+            wish = await service.routing.withdrawal(actor, reply.text)
+        if wish == "last":
+            return withdrawn_post(say, await service.withdrawing.withdraw(actor, debate, said[-1].keys[-1]))
+        if wish == "which":
+            return offer_to_withdraw(say, debate, "withdraw.which")
+
     taken = await service.listening.hear(actor, debate, reply, download)
-    if written.mark and taken != _says_something(before):
-        await written.mark(taken)
-
-    say, now = words_for(actor.person), _last_heard(debate, reply)
-    if wants_help:
-        return thread_help(say)
+    if written.mark and taken and not (before and words_in(before)):
+        await written.mark(True)
+    now = _last_heard(debate, reply)
     if not taken or now is None or now is before or written.previewed:
         return None
+    if wish == "unknown":
+        return offer_to_withdraw(say, debate, "withdraw.unsure")
     parts = [part("text", say.text(note)) for note in now.notes]
     if reply.addressed and "?" in reply.text and debate.phase not in ev.ENDED:
         parts.append(part("text", say("told.with_verdict")))
     return Post(parts) if parts else None
 
 
+async def _take_back(service: Service, debate: Debate, written: Written) -> Post | None:
+    """Erases a reply that was deleted or made an aside. Its writer is told if models had gone on from it."""
+    found = await service.withdrawing.withdraw_reply(debate, written.reply.id)
+    if found is None:
+        return None
+    if written.mark:
+        await written.mark(False)
+    writer, withdrawn = found
+    if not withdrawn.was_read:
+        return None
+    post = withdrawn_post(words_for(writer), withdrawn)
+    if written.tell is None:
+        return post
+    await written.tell(writer, post)
+    return None
+
+
 async def _is_news(service: Service, actor: Actor, written: Written) -> bool:
     """A reply may come twice, or after its own edit or deletion."""
     unseen = await service.workspaces.first_sight(replace(actor, request=f"reply:{written.debate}:{written.reply.id}"))
     return await service.workspaces.first_sight(actor) if written.changed else unseen
-
-
-def _says_something(heard: ev.PersonSpoke | None) -> bool:
-    """A reply that was taken back is on record as one with nothing in it."""
-    return bool(heard and (heard.text or heard.sources))
 
 
 def _last_heard(debate: Debate, reply: ThreadReply) -> ev.PersonSpoke | None:

@@ -8,10 +8,11 @@ from bot.views.card import card
 from bot.views.posts import Post
 from bot.views.thread import thread
 from bot.views.words import words_for
+from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.parts import link, part
 from engine.text.plain import clip
-from jobs.service import CARD, Blocked, Item, Page, Service
+from jobs.service import ALERT, CARD, Blocked, Item, Page, Service
 
 
 class ChatPublisher(ABC):
@@ -22,17 +23,19 @@ class ChatPublisher(ABC):
     def pages(self, post: Post) -> list[Page]: ...
 
     def items(self, debate: Debate, link: str) -> list[Item]:
-        entries = [
-            Item(each.key, partial(self._render, each.post), each.live, each.user) for each in thread(debate, link)
-        ]
-        return [Item(CARD, partial(self._render, partial(self._card, debate)), live=True), *entries]
+        items = [Item(CARD, partial(self._render, partial(self._card, debate)), live=True)]
+        for entry in thread(debate, link):
+            reader = entry.reader or Person(id="")
+            items.append(Item(entry.key, partial(self._render, entry.post), entry.live, reader.id, str(reader)))
+        return items
 
     def alert(self, debate: Debate, blocked: Blocked) -> Item:
         asker = debate.opened.asker
         say = words_for(asker, otherwise=debate.language)
-        stuck = say.spans("direct.stuck", debate=link(clip(debate.question, 150), ""))
+        lead = "direct.about" if blocked.key == "blocked.out_of_sight" else "direct.stuck"
+        stuck = say.spans(lead, debate=link(clip(debate.question, 150), ""))
         post = Post([part("text", stuck), part("text", say(blocked.key, **blocked.values))])
-        return Item(f"alert:{blocked.key}", partial(self.pages, post), user=asker.id, urgent=True)
+        return Item(ALERT + blocked.key, partial(self.pages, post), user=asker.id, urgent=True)
 
     def _render(self, post: Callable[[], Post]) -> list[Page]:
         return self.pages(post())

@@ -30,7 +30,7 @@ from jobs.service import (
 
 HANDED_BACK = 8_000
 OPEN_TO_OUTSIDERS = (
-    *(Verb.VOTE, Verb.BALLOT, Verb.YES_IF),
+    *(Verb.VOTE, Verb.BALLOT, Verb.YES_IF, Verb.WITHDRAW),
     *(Verb.FOLLOW, Verb.MUTE, Verb.UNMUTE, Verb.DETAILS, Verb.EVIDENCE, Verb.EXPORT),
     *(Verb.ANSWER, Verb.PICK, Verb.SKIP, Verb.PROMPT),  # a turn that the asker gave them
 )
@@ -124,8 +124,7 @@ class Router:
 
     async def replied(self, actor: Actor, written: hearing.Written) -> Reply:
         """A reply in a debate's thread, or a change to one."""
-        answer = await answered(actor, hearing.hear(self._service, self._download, actor, written))
-        return answer if written.mark else None
+        return await answered(actor, hearing.hear(self._service, self._download, actor, written))
 
     async def spoken_to(self, actor: Actor, remark: talking.Remark) -> Reply:
         """A mention anywhere else, or a direct message."""

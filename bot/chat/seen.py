@@ -11,7 +11,7 @@ from engine.record.options import LONGEST_CONTEXT, LONGEST_QUESTION, Person
 from engine.record.sources import MOST_LINKS
 from engine.text.plain import clip, language_of
 from engine.text.words import Notice, Words, notice
-from jobs.service import Attachment, Proposal, Quoted, Said, ThreadReply, is_aside
+from jobs.service import Actor, Attachment, Proposal, Quoted, Said, ThreadReply, is_aside
 
 Message = TypeVar("Message")
 _PASTED = re.compile(r"^>>> (?s:.*)|```(?s:.*?)```|(?:^[>|].*\n?)+", re.MULTILINE)
@@ -45,10 +45,11 @@ class Seen:
     def miss(self, key: str, name: str = "") -> None:
         self.notes.append(notice(f"material.{key}", name=clip(name or self.author, 120)))
 
-    def include(self, other: "Seen") -> None:
-        self.quote(other.words, other.author)
-        self.quoted += other.quoted
-        self.files += other.files
+    def include(self, other: "Seen", place: str = "") -> None:
+        """`place` is the channel that it was read from, for whoever joins this one later and may not see that."""
+        words = [Quoted(name=other.author, text=other.words.strip())] if other.words.strip() else []
+        self.quoted += [each.model_copy(update={"place": place}) for each in [*words, *other.quoted]]
+        self.files += [each.model_copy(update={"place": place}) for each in other.files]
         self.notes += other.notes
 
     def fit(self, limit: int) -> None:
@@ -64,12 +65,16 @@ class Reader(ABC, Generic[Message]):
 
     permalink: re.Pattern[str]
 
+    def __init__(self, actor: Actor) -> None:
+        self._actor = actor
+        self._audience = actor.alone if actor.direct else actor.everyone
+
     @abstractmethod
     async def contents(self, message: Message) -> Seen: ...
 
     @abstractmethod
     async def linked(self, link: re.Match[str]) -> Message | None:
-        """None unless everyone here may see it, and the bot can."""
+        """None unless the bot can see it."""
 
     async def read(self, message: Message, limit: int | None = LONGEST_QUESTION) -> Seen:
         """A link to a message is taken out of the words, since as a web page it is only a sign-in."""
@@ -116,9 +121,10 @@ class Reader(ABC, Generic[Message]):
                     seen.notes.append(notice("material.many_links", limit=MOST_LINKS))
                     return
                 followed.add(target)
-                message = await self.linked(link) if link else None
+                may_be_read = link and await self._audience.surely_sees(link["channel"])
+                message = await self.linked(link) if link and may_be_read else None
                 found = await self.contents(message) if message else None
                 if found and not is_aside(found.words) and (found.words or found.brings_more):
-                    seen.include(found)
+                    seen.include(found, "" if self._actor.direct else target[0])
                 else:
                     seen.miss("message_unread", url)

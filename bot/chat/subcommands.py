@@ -2,17 +2,20 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from bot.views import lists
+from bot.views.erasing import confirm_deletion, contributions_post
 from bot.views.help import short_help
 from bot.views.posts import Post, plain
 from bot.views.settings import settings_post
 from bot.views.standing import facts_post
 from bot.views.usage import usage_report
 from bot.views.words import words_for
+from engine.record.contributions import contributions
 from engine.text.plain import fold
 from engine.text.words import Refusal
-from jobs.service import Actor, Offer, Service
+from jobs.service import Actor, Found, Offer, Service
 
 SUBCOMMANDS = {
     "list": "",
@@ -21,6 +24,7 @@ SUBCOMMANDS = {
     "settings": "",
     "usage": "month",
     "delete": "id",
+    "withdraw": "id",
     "suggest": "switch",
     "help": "",
 }
@@ -49,7 +53,13 @@ async def answer(service: Service, actor: Actor, name: str, argument: str) -> Po
         case "delete":
             if not argument.strip():
                 raise Refusal("refusal.no_id")
-            return lists.confirm_deletion(say, await service.deleting.look_up(actor, argument))
+            doomed = await service.deleting.look_up(actor, argument)
+            return confirm_deletion(say, doomed, await service.deleting.drawing_on(actor, doomed.id))
+        case "withdraw":
+            if not argument.strip():
+                raise Refusal("refusal.no_id")
+            debate = await service.finder.look_up(actor, argument)
+            return contributions_post(say, debate, contributions(debate, actor.person))
         case "suggest":
             wanted = await service.workspaces.switch_suggestions(actor, argument)
             return plain(say("told.suggest_on") if wanted else say("told.suggest_off"))
@@ -66,7 +76,12 @@ async def agenda(service: Service, actor: Actor) -> Post:
 
 async def what_was_decided(service: Service, actor: Actor, question: str) -> Post:
     """Answers a plain question from the record, for the actor alone to see."""
-    return lists.decisions(words_for(actor.person), await service.decisions.look_up(actor, question))
+    return from_the_record(service, actor, await service.decisions.look_up(actor, question))
+
+
+def from_the_record(service: Service, actor: Actor, found: Found) -> Post:
+    note = partial(service.withdrawing.note_post, actor.workspace, [debate.id for debate in found.debates])
+    return replace(lists.decisions(words_for(actor.person), found), on_posted=note)
 
 
 async def offer_here(service: Service, actor: Actor) -> Offer:

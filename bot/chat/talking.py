@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from bot.chat import asking, subcommands
 from bot.chat.command import parse
-from bot.views import lists
 from bot.views.consent import when_unsure, without_a_question
 from bot.views.help import short_help
 from bot.views.posts import Post, Reply
@@ -88,8 +87,8 @@ def _question_in(messages: list[Said]) -> str:
 async def _look_up(service: Service, actor: Actor, remark: Remark, question: str) -> Reply:
     """Aloud if there is something that the whole channel may see. Otherwise the asker gets what they may see."""
     if not remark.direct:
-        found = await service.decisions.look_up(actor, question, aloud=True)
+        found = await service.decisions.look_up(actor, question, audience=actor.everyone)
         if found.listed:
-            await remark.answer_aloud(lists.decisions(words_for(actor.person), found))
+            await remark.answer_aloud(subcommands.from_the_record(service, actor, found))
             return None
     return await subcommands.what_was_decided(service, actor, question)

@@ -16,7 +16,7 @@ from bot.cli.running import FAILURE, runs
 from bot.cli.workspaces import name_the_others
 from bot.local.user import local_actor
 from bot.settings.settings import Settings, SettingsError
-from engine.text.words import Refusal
+from engine.text.words import Refusal, Words
 from jobs.service import BadExport, Fault, Lost, StorageError, Unreadable, checked_export
 
 
@@ -79,6 +79,8 @@ async def import_(settings: Settings, file: IO[bytes]) -> int | None:
                 click.echo("moot: The import stopped. What it stored is kept; run it again for the rest.", err=True)
                 raise
             click.echo(f"Imported {restored.added} debates; {restored.already_there} were there already.")
+            if restored.to_vote_again:
+                click.echo(Words()("vote.to_vote_again", ids=restored.to_vote_again), err=True)
             await name_the_others(service, local_actor())
     for unreadable in restored.unreadable:
         click.echo(f"moot: {unreadable} It was not imported.", err=True)

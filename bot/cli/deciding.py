@@ -11,6 +11,8 @@ from bot.settings.settings import Settings
 from bot.terminal.screen import Screen
 from bot.views.outcome import outcome_parts, undone_post
 from bot.views.words import words_for
+from engine.record import events as ev
+from engine.record.decision import decision as state_of
 from engine.record.events import Progress
 from engine.record.options import Person
 from engine.text.plain import clean, clip
@@ -23,15 +25,24 @@ from engine.text.words import Refusal
 @click.option("--date", default="", metavar="DATE", help="When to check on it, such as 2027-03-15 or 'in 2 weeks'.")
 @click.option("--went", type=click.Choice(get_args(Progress)), help="Whether it was done, and whether it worked.")
 @click.option("--note", default="", help="What happened. It goes with --went.")
-@click.option("--same", is_flag=True, help="It confirms the earlier decision, and does not supersede it.")
+@click.option("--supersede", "answer", flag_value="replaces", help="It replaces the earlier decision on its question.")
+@click.option("--keep-earlier", "answer", flag_value="kept", help="The earlier decision holds, and this one does not.")
+@click.option("--same", "answer", flag_value="same", help="Both stand: it is the same decision, or another matter.")
 @click.option("--undo", is_flag=True, help="Undo the close, and open the vote again.")
 @runs
 async def decision(
-    settings: Settings, debate_id: str, owner: str, date: str, went: str | None, note: str, same: bool, undo: bool
+    settings: Settings,
+    debate_id: str,
+    owner: str,
+    date: str,
+    went: str | None,
+    note: str,
+    answer: ev.Answer | None,
+    undo: bool,
 ) -> None:
     if note and not went:
         raise click.UsageError("--note goes with --went.")
-    if undo and (owner or date or went or same):
+    if undo and (owner or date or went or answer):
         raise click.UsageError("--undo goes with no other option.")
     actor, screen = local_actor(), Screen()
     async with bootstrap.service(settings) as service:
@@ -50,6 +61,8 @@ async def decision(
             await service.following_through.assign(actor, debate, Person(id=name, name=name) if name else None, date)
         if went:
             await service.following_through.review(actor, debate, went, note)
-        if same:
-            await service.voting.confirm_earlier(actor, debate)
+        if answer:
+            await service.voting.answer_for_earlier(actor, debate, answer)
     screen.show(outcome_parts(debate))
+    if (decided := state_of(debate)) and decided.awaits_agreement:
+        screen.tell(say("terminal.supersede", id=debate.id))

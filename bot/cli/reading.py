@@ -89,6 +89,7 @@ async def _watch_all(service: Service, actor: Actor, screen: Screen) -> None:
         for debate in reversed(found.debates):
             if debate.id not in past:
                 follower = followers.setdefault(debate.id, Follower(service, actor, debate, screen, attended=False))
+                follower.debate = debate  # another object, after an erasure
                 follower.catch_up(headed=True)
         await asyncio.sleep(0.5)
 

@@ -10,7 +10,7 @@ import discord
 from discord import app_commands
 
 from bot.chat.router import Router, answered, typed_in
-from bot.discord import access, commands, messages, modals, permissions, rendering, replies
+from bot.discord import access, commands, messages, modals, rendering, replies
 from bot.discord.channels import DiscordChannels
 from bot.discord.conversation import Conversation, workspace_of
 from bot.discord.entrance import Entrance
@@ -159,13 +159,16 @@ class MootClient(discord.Client):
         self, user: discord.User | discord.Member, channel: Any, guild: int | None, language: str, request: int
     ) -> Actor:
         here = str(channel.id)
+        workspace = workspace_of(guild, channel.id)
         return Actor(
-            workspace=workspace_of(guild, channel.id),
+            workspace=workspace,
             person=Person(id=str(user.id), name=user.display_name, language=language),
             channel=here,
             thread="" if isinstance(channel, discord.TextChannel) else here,
             parent=str(getattr(channel, "parent_id", "")),
-            channels=DiscordChannels(self),
+            private_thread=isinstance(channel, discord.Thread) and channel.is_private(),
+            direct=guild is None,
+            channels=DiscordChannels(self, workspace, user),
             request=f"discord:{request}",
-            sees_elsewhere=partial(permissions.sees, self, user),
+            admin=isinstance(user, discord.Member) and user.guild_permissions.manage_guild,
         )

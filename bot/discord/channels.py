@@ -1,56 +1,103 @@
-"""Who can read a Discord channel."""
+"""Who can read a Discord channel. A front end's client has most of it in its cache, and a worker's asks."""
+
+from collections.abc import Awaitable, Callable, Hashable
+from functools import partial
+from typing import TypeVar
 
 import discord
+from discord.abc import GuildChannel
 
-from bot.discord import permissions
 from bot.discord.refusals import UNANSWERED
 from engine.record.options import Person
 from engine.text.words import Refusal
-from jobs.service import Channels, Uncertain
+from jobs.service import Blocked, Channels, Throttled, Unanswered, Uncertain
 
+T = TypeVar("T")
 PAGE = 1_000
 MOST_MEMBERS = 10_000  # Discord cannot list a role, so the whole server is looked through
 
 
 class DiscordChannels(Channels):
-    def __init__(self, client: discord.Client) -> None:
+    """Of one workspace. `known` is the member who has just acted, whom Discord has described already."""
+
+    def __init__(
+        self,
+        client: discord.Client,
+        workspace: str,
+        known: discord.User | discord.Member | None = None,
+        sign_in: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        super().__init__()
         self._client = client
+        self._server = workspace.partition(":")[2]
+        self._known = known
+        self._sign_in = sign_in
+
+    def of(self, workspace: str) -> Channels:
+        return DiscordChannels(self._client, workspace, sign_in=self._sign_in)
 
     async def name(self, channel: str) -> str:
         return f"#{getattr(self._client.get_channel(int(channel)), 'name', channel)}"
 
+    async def room_of(self, channel: str) -> str:
+        found = await self._channel(channel)
+        return str(found.parent_id) if isinstance(found, discord.Thread) and not found.is_private() else channel
+
     async def is_public(self, channel: str) -> bool:
-        """Everyone can view it, and no role or person is shut out."""
-        found = await self._find(channel)
-        if isinstance(found, discord.Thread):
-            found = None if found.is_private() else found.parent
-        if not isinstance(found, discord.abc.GuildChannel):
+        """Everyone can read its history, and no role or person is shut out."""
+        found = await self._channel(await self.room_of(channel))
+        if not isinstance(found, GuildChannel) or getattr(found, "nsfw", False) or _shuts_anyone_out(found):
             return False
-        if any(overwrite.view_channel is False for overwrite in found.overwrites.values()):
-            return False
-        return found.permissions_for(found.guild.default_role).view_channel
+        granted = found.permissions_for(found.guild.default_role)
+        return granted.view_channel and granted.read_message_history
 
     async def has_only_members(self, channel: str) -> bool:
         """Discord lets guests into voice channels alone."""
-        return isinstance(await self._find(channel), discord.TextChannel | discord.Thread)
+        found = await self._channel(channel)
+        if found is None and self._server.isdigit():
+            raise Unanswered
+        return isinstance(found, discord.TextChannel | discord.Thread)
+
+    async def is_reader(self, person: str, channel: str, *, likely: bool = False) -> bool:
+        if not self._server.isdigit():  # a direct message, which is a workspace of its own
+            return self._server == f"dm-{channel}" and await self._is_their_own(person, channel)
+        member = await self._member(person)
+        return member is not None and await self._sees(member, channel)
+
+    async def is_guest(self, person: str) -> bool:
+        if not self._server.isdigit():
+            return False
+        member = await self._member(person)
+        return member is None or member.flags.guest
 
     async def shows_replies(self, channel: str) -> bool:
         return self._client.intents.message_content
 
     async def readers_among(self, group: Person, channel: str) -> list[Person]:
-        found = await self._find(channel)
-        if not isinstance(found, discord.abc.GuildChannel | discord.Thread):
-            raise Refusal("refusal.group_unlisted", group=str(group))
         try:
+            found = await self._channel(channel)
+            if found is None:
+                raise Unanswered
             return [
                 Person(id=str(member.id), name=member.display_name)
                 for member in await self._holders(found.guild, group)
-                if not member.bot and await permissions.sees(self._client, member, channel)
+                if not member.bot and await self._sees(member, channel)
             ]
         except discord.Forbidden as error:
             raise Refusal("refusal.group_intent", group=str(group)) from error
-        except (*UNANSWERED, Uncertain) as error:
+        except (*UNANSWERED, Unanswered) as error:
             raise Refusal("refusal.group_unlisted", group=str(group)) from error
+
+    async def _sees(self, member: discord.Member, channel: str) -> bool:
+        found = await self._channel(channel)
+        room = await self._channel(str(found.parent_id)) if isinstance(found, discord.Thread) else found
+        if not isinstance(room, GuildChannel):
+            return False
+        granted = room.permissions_for(member)
+        if isinstance(found, discord.Thread) and found.is_private() and not granted.manage_threads:
+            inside = await self._ask(("inside", channel, member.id), partial(found.fetch_member, member.id))
+            return granted.view_channel and inside is not None
+        return granted.view_channel
 
     async def _holders(self, guild: discord.Guild, role: Person) -> list[discord.Member]:
         """Not by `fetch_members`, which wants the intent on the gateway too. Discord wants it only on the Bot page."""
@@ -66,8 +113,43 @@ class DiscordChannels(Channels):
             after = page[-1]["user"]["id"]
         raise Refusal("refusal.group_server", group=str(role), most=f"{MOST_MEMBERS:,}")
 
-    async def _find(self, channel: str) -> object:
-        try:
-            return self._client.get_channel(int(channel)) or await self._client.fetch_channel(int(channel))
-        except (*UNANSWERED, discord.InvalidData):
+    async def _is_their_own(self, person: str, channel: str) -> bool:
+        direct = await self._ask(("direct", person), partial(self._client.create_dm, discord.Object(int(person))))
+        return direct is not None and str(direct.id) == channel
+
+    async def _member(self, person: str) -> discord.Member | None:
+        known = self._known
+        if isinstance(known, discord.Member) and (str(known.id), str(known.guild.id)) == (person, self._server):
+            return known
+        guild = await self._guild()
+        return await self._ask(("member", person), partial(guild.fetch_member, int(person))) if guild else None
+
+    async def _guild(self) -> discord.Guild | None:
+        if not self._server.isdigit():
             return None
+        number = int(self._server)
+        return self._client.get_guild(number) or await self._ask("server", partial(self._client.fetch_guild, number))
+
+    async def _channel(self, channel: str) -> GuildChannel | discord.Thread | None:
+        """None unless it is one of this server's, and the bot can see it."""
+        guild = await self._guild()
+        if guild is None:
+            return None
+        cached = guild.get_channel_or_thread(int(channel))
+        return cached or await self._ask(("channel", channel), partial(guild.fetch_channel, int(channel)))
+
+    async def _ask(self, question: Hashable, request: Callable[[], Awaitable[T]]) -> T | None:
+        """None if it is not there, or not for the bot to see."""
+        try:
+            if self._sign_in:
+                await self._sign_in()
+            return await self._once(question, request)
+        except (discord.Forbidden, discord.NotFound, discord.InvalidData):
+            return None
+        except (*UNANSWERED, Blocked, Throttled, Uncertain) as error:
+            raise Unanswered from error
+
+
+def _shuts_anyone_out(channel: GuildChannel) -> bool:
+    overwrites = channel.overwrites.values()
+    return any(each.view_channel is False or each.read_message_history is False for each in overwrites)

@@ -77,7 +77,8 @@ class Conversation:
         async with self._router.in_turn(str(message)):
             if debate := await self._router.debate_in(workspace, "", str(channel)):
                 actor = Actor(workspace, Person(id=""), str(channel), request=f"discord:{message}:deleted")
-                await self._router.replied(actor, Written(debate, ThreadReply(str(message)), changed=True))
+                tell = partial(replies.to_person, self._client)
+                await self._router.replied(actor, Written(debate, ThreadReply(str(message)), changed=True, tell=tell))
 
     async def _debate_of(self, message: discord.Message, actor: Actor, reply: ThreadReply) -> str:
         if not actor.thread:

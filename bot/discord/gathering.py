@@ -12,7 +12,7 @@ from bot.chat.seen import Reader, Seen
 from bot.discord.messages import attachment_of, names_of, unescape, without_bot
 from bot.discord.refusals import UNANSWERED
 from engine.record.options import Person
-from jobs.service import Actor, Attachment, Proposal, ThreadReply, all_here_may_see
+from jobs.service import Actor, Attachment, Proposal, ThreadReply
 
 THREAD_LIMIT = 200
 MOST_LOOKED_UP = 20  # people, in one request
@@ -26,8 +26,8 @@ class Gathering(Reader[discord.Message]):
     )
 
     def __init__(self, client: discord.Client, actor: Actor, guild: discord.Guild | None) -> None:
+        super().__init__(actor)
         self._client = client
-        self._actor = actor
         self._guild = guild
         self._names = {str(role.id): role.name for role in guild.roles} if guild else {}
         self._looked_up = 0
@@ -88,23 +88,16 @@ class Gathering(Reader[discord.Message]):
         with suppress(*_NOT_FOUND):
             number = int(link["channel"])
             channel = self._client.get_channel(number) or await self._client.fetch_channel(number)
-            if isinstance(channel, discord.abc.Messageable) and await self._is_open_to_all_here(channel):
+            if isinstance(channel, discord.abc.Messageable) and not self._hides_its_past(channel):
                 return await channel.fetch_message(int(link["message"]))
         return None
 
-    async def _is_open_to_all_here(self, channel: Any) -> bool:
-        if str(channel.id) == self._actor.channel:
-            return True
-        if not self._guild or getattr(channel, "guild", None) != self._guild:
+    def _hides_its_past(self, channel: Any) -> bool:
+        """Someone who reads a thread may be denied the history of its parent."""
+        room = getattr(channel, "parent", channel)
+        if str(channel.id) == self._actor.channel or not isinstance(room, discord.abc.GuildChannel):
             return False
-        if isinstance(channel, discord.Thread):
-            channel = None if channel.is_private() else channel.parent
-        if not channel or any(each.read_message_history is False for each in channel.overwrites.values()):
-            return False
-        restricted = channel.nsfw or not channel.permissions_for(self._guild.default_role).read_message_history
-        if restricted and str(channel.id) != self._actor.home:
-            return False
-        return await all_here_may_see(self._actor, str(channel.id))
+        return any(each.read_message_history is False for each in room.overwrites.values())
 
     async def _history(self, thread: discord.Thread) -> list[discord.Message]:
         if self._client.intents.message_content:
@@ -149,7 +142,7 @@ class Gathering(Reader[discord.Message]):
                     self._names[user] = (await self._client.fetch_user(int(user))).name
         for number in set(re.findall(r"<#(\d+)>", text)):
             channel = self._guild.get_channel_or_thread(int(number)) if self._guild else None
-            if channel and await all_here_may_see(self._actor, number):
+            if channel and await self._audience.surely_sees(number):
                 self._names[number] = channel.name
         return unescape(text, self._names, {} if people is None else people).strip()
 

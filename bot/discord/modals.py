@@ -50,6 +50,8 @@ def _input(field: Field) -> discord.ui.Item[Any]:
 
 def modal(form: Form) -> discord.ui.Modal:
     shown = discord.ui.Modal(title=short(form.title, 45), custom_id=PREFIX + form.action.encode())
+    if form.readers:
+        shown.add_item(discord.ui.TextDisplay(f"-# {discord.utils.escape_markdown(form.readers)}"))
     for field in form.fields:
         hint = short(field.hint, 100) if field.hint else None
         shown.add_item(discord.ui.Label(text=short(field.label, 45), description=hint, component=_input(field)))
@@ -61,7 +63,7 @@ def over_limit(form: Form) -> str:
     """The first of Discord's limits that its modal breaks, among those that no shortening can keep."""
     options = [field.options for field in form.fields if field.kind in ("choice", "choices")]
     kept = {
-        "1 to 5 fields": 1 <= len(form.fields) <= 5,
+        "1 to 5 fields": 1 <= len(form.fields) + bool(form.readers) <= 5,
         "an id of 100 characters": len(PREFIX + form.action.encode()) <= 100,
         "4,000 characters in a box": all(field.longest <= 4_000 for field in form.fields),
         "1 to 25 options": all(1 <= len(each) <= 25 for each in options),
@@ -71,7 +73,7 @@ def over_limit(form: Form) -> str:
 
 
 def submitted(data: Any) -> Values:
-    inputs = [each for row in data["components"] for each in row.get("components") or [row["component"]]]
+    inputs = [row["component"] for row in data["components"] if "component" in row]  # a line of text has none
     values: Values = {}
     for each in inputs:
         if each.get("value"):

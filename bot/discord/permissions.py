@@ -2,9 +2,7 @@
 
 import discord
 
-from bot.discord.refusals import UNANSWERED
 from engine.text.words import Refusal
-from jobs.service import Uncertain
 
 BESIDES_POSTING = ["create_public_threads", "send_messages_in_threads", "read_message_history", "attach_files"]
 INVITED_WITH = discord.Permissions(
@@ -46,21 +44,3 @@ async def fetch_lacking(client: discord.Client, channel_id: int, also: list[str]
     granted = discord.abc.GuildChannel.permissions_for(room, await guild.fetch_member(client.user.id))  # type: ignore[arg-type]
     send = "send_messages_in_threads" if isinstance(channel, discord.Thread) else "send_messages"
     return missing(granted, [send, *also])
-
-
-async def sees(client: discord.Client, member: discord.User | discord.Member, channel_id: str) -> bool:
-    """Raises Uncertain if Discord does not say, as when it is busy."""
-    try:
-        channel = client.get_channel(int(channel_id)) or await client.fetch_channel(int(channel_id))
-        if isinstance(channel, discord.abc.PrivateChannel):
-            return False
-        if not isinstance(member, discord.Member):  # they clicked in a direct message
-            member = await channel.guild.fetch_member(member.id)
-        granted = channel.permissions_for(member)
-        if isinstance(channel, discord.Thread) and channel.is_private() and not granted.manage_threads:
-            await channel.fetch_member(member.id)
-        return granted.view_channel
-    except (discord.Forbidden, discord.NotFound, discord.ClientException):  # the last: a thread without its channel
-        return False
-    except UNANSWERED as error:
-        raise Uncertain from error

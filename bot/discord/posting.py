@@ -66,6 +66,15 @@ class Posting:
                     raise error from None  # it is locked as well
                 await target.edit(**rendering.arguments(body, label, editing=True))  # a file can be sent only once
 
+    async def remove(self, place: Place, message: str) -> None:
+        with suppress(Missing):
+            async with self._calling(place):
+                await (await self._channel(place)).get_partial_message(int(message)).delete()
+
+    async def rename_thread(self, place: Place, name: str) -> None:
+        async with self._calling(place):
+            await self._client.http.edit_channel(place.thread, name=name, archived=False)
+
     async def find(self, place: Place, label: str, since: float, bookmark: str = "") -> str | None:
         after = discord.Object(int(bookmark)) if bookmark else datetime.fromtimestamp(since - CLOCK_SLACK, UTC)
         try:
@@ -83,6 +92,10 @@ class Posting:
 
     async def close(self) -> None:
         await self._client.close()
+
+    async def _require_sign_in(self) -> None:
+        async with self._calling(Place("")):
+            pass
 
     async def _channel(self, place: Place) -> discord.PartialMessageable:
         if place.user:

@@ -4,16 +4,20 @@ import discord
 
 from bot.chat.publishing import ChatPublisher
 from bot.discord import rendering
+from bot.discord.channels import DiscordChannels
 from bot.discord.posting import Posting
 from bot.views.posts import Post
 from engine.record.state import Debate
-from jobs.service import Page, Place, Rate, Service
+from jobs.service import Channels, Page, Place, Rate, Service
 
 
 class DiscordPublisher(ChatPublisher, Posting):
     def __init__(self, service: Service, client: discord.Client, token: str) -> None:
         ChatPublisher.__init__(self, service)
         Posting.__init__(self, client, token)
+
+    def channels(self, workspace: str) -> Channels:
+        return DiscordChannels(self._client, workspace, sign_in=self._require_sign_in)
 
     def pages(self, post: Post) -> list[Page]:
         return rendering.pages(post)

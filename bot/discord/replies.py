@@ -5,17 +5,19 @@ import io
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import discord
 
 from bot.discord import modals, refusals, rendering
 from bot.views.consent import Portable
 from bot.views.posts import Button, File, Form, Post, Reply, plain
+from engine.record.options import Person
 from engine.text.parts import part
 from engine.text.words import Notice, Words
 from jobs.service import Body, Page
 
+T = TypeVar("T")
 FORM_SECONDS = 1.5  # a form must be the first answer, and some answer is due within three seconds
 SHOWN_SECONDS = 60
 BACKLOG_SECONDS = 5  # about how long a verdict and its ballots take up a channel's rate limit
@@ -66,9 +68,18 @@ async def aloud(message: discord.Message, post: Post) -> None:
     """For the whole channel. Where it cannot be posted, the one who asked still gets it."""
     try:
         for page in rendering.pages(post):
-            await _send(_replying_to(message), page)
+            posted = await _send(_replying_to(message), page)
+            await post.on_posted(str(message.channel.id), str(posted.id))
     except discord.HTTPException:
         await to_message(message, post)
+
+
+async def to_person(client: discord.Client, person: Person, post: Post) -> None:
+    """For when there is no message to answer. Whoever refuses direct messages goes without."""
+    with suppress(*refusals.UNANSWERED):
+        direct = await client.create_dm(discord.Object(int(person.id)))
+        for page in rendering.pages(post):
+            await _send(direct.send, page)
 
 
 async def mark(bot: discord.abc.Snowflake, message: discord.Message, taken: bool) -> None:
@@ -80,7 +91,7 @@ async def mark(bot: discord.abc.Snowflake, message: discord.Message, taken: bool
             await message.remove_reaction(TAKEN_IN, bot)
 
 
-def _replying_to(message: discord.Message) -> Callable[..., Awaitable[object]]:
+def _replying_to(message: discord.Message) -> Callable[..., Awaitable[discord.Message]]:
     send = partial(message.channel.send, silent=True)
     if message.guild and not message.channel.permissions_for(message.guild.me).read_message_history:
         return send  # Discord would refuse a reply
@@ -104,24 +115,24 @@ async def _open(interaction: discord.Interaction, say: Words, form: Form) -> Non
         await interaction.response.send_message(ephemeral=True, **_why(say, error))
 
 
-async def _send(send: Callable[..., Awaitable[object]], page: Page) -> None:
+async def _send(send: Callable[..., Awaitable[T]], page: Page) -> T:
     try:
-        await _send_patiently(send, page.body)
+        return await _send_patiently(send, page.body)
     except discord.HTTPException as error:
         if not refusals.is_about_the_message(error):
             raise
-        await _send_patiently(send, page.plain)
+        return await _send_patiently(send, page.plain)
 
 
-async def _send_patiently(send: Callable[..., Awaitable[object]], body: Body) -> None:
+async def _send_patiently(send: Callable[..., Awaitable[T]], body: Body) -> T:
     """discord.py gives up after five rate limits, and a worker that posts in the same channel can win every turn."""
     try:
-        await send(**rendering.arguments(body))
+        return await send(**rendering.arguments(body))
     except discord.HTTPException as error:
         if error.status != 429:
             raise
         await asyncio.sleep(BACKLOG_SECONDS)
-        await send(**rendering.arguments(body))
+        return await send(**rendering.arguments(body))
 
 
 def _why(say: Words, error: discord.HTTPException) -> dict[str, Any]:

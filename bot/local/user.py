@@ -2,13 +2,11 @@
 
 import getpass
 from contextlib import suppress
+from pathlib import Path
 
 from engine.record.options import Person
+from engine.text.plain import clean
 from jobs.service import LOCAL, Actor
-
-
-async def _everywhere(channel: str) -> bool:
-    return True
 
 
 def local_actor(workspace: str = LOCAL) -> Actor:
@@ -16,4 +14,6 @@ def local_actor(workspace: str = LOCAL) -> Actor:
     name = "you"
     with suppress(OSError, KeyError):
         name = getpass.getuser()
-    return Actor(workspace, Person(id=name, name=name), sees_elsewhere=_everywhere, operator=True)
+    # Each folder is a channel of its own, so that one client's decisions stay out of another's debates.
+    folder = clean(str(Path.cwd())) if workspace == LOCAL else ""
+    return Actor(workspace, Person(id=name, name=name), folder, operator=True)

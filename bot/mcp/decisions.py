@@ -8,12 +8,14 @@ from bot.local.user import local_actor
 from bot.mcp.tables import Json
 from engine.record.account import account
 from engine.text.dates import day_of
+from engine.text.words import Words
 from jobs.service import LOCAL, Listed, Service
 
 
 class DecisionLog:
     def __init__(self, service: Service) -> None:
         self._decisions = service.decisions
+        self._finder = service.finder
 
     async def decision_search(
         self,
@@ -22,16 +24,21 @@ class DecisionLog:
         ] = "",
         limit: Annotated[int, Field(description="The most to return.", ge=1, le=50)] = 5,
         workspace: Annotated[
-            str, Field(description="A chat workspace on the same Redis, such as slack:T0123 or discord:456.")
+            str,
+            Field(description="A chat workspace, such as slack:T0123 or discord:456, for its public channels."),
         ] = LOCAL,
     ) -> Json:
         """Find what was decided before, and how it turned out. Try it before you debate a question again."""
         actor = local_actor(workspace)
+        # The client's model is no operator. It gets this folder's debates, or those of a chat's public channels.
+        audience = actor.everyone if workspace == LOCAL else self._finder.any_member(workspace)
         if query.strip():
-            found = await self._decisions.look_up(actor, query, limit)
+            found = await self._decisions.look_up(actor, query, limit, audience)
         else:
-            found = await self._decisions.log(actor, limit)
+            found = await self._decisions.log(actor, limit, audience)
         answer: Json = {"decisions": [_decision(each) for each in found.listed]}
+        if workspace != LOCAL and (found.incomplete or not found.listed):
+            answer["note"] = "Only public channels are searched, which takes the platform's token to tell."
         if found.unreadable:
             answer["unreadable"] = [str(each) for each in found.unreadable]
         return answer
@@ -45,6 +52,7 @@ def _decision(listed: Listed) -> Json:
         "asked_on": day_of(debate.opened.at),
         "status": debate.phase,
         "recommendation": verdict and verdict.model_dump(include={"choice", "decision", "reasons", "conditions"}),
+        "warnings": [Words().text(each) for each in debate.caveats(verdict)] if verdict else [],
         "outcome": account(debate),
         "url": listed.url,
     }

@@ -1,18 +1,19 @@
 """Who can read a Slack channel."""
 
 import asyncio
-import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 from bot.slack.api import SlackApi, granted_scopes
-from bot.slack.directory import Directory, is_direct, is_guest, is_public_channel
-from bot.slack.errors import PlatformError
+from bot.slack.directory import Directory, is_direct, is_public_channel
+from bot.slack.errors import PlatformError, code_of
 from engine.record.options import MOST_VOTERS, Person
 from engine.text.words import Refusal
-from jobs.service import Blocked, Channels
+from jobs.service import Blocked, Channels, Throttled, Unanswered
 
-PATIENCE_SECONDS = 5
-REMEMBER_SECONDS = 60  # Slack lists a workspace's people about twenty times a minute
+PATIENCE_SECONDS = 8  # longer than a rate limit is waited out
 PROFILES_AT_ONCE = 20
 SHARED = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared")
 
@@ -21,32 +22,54 @@ class SlackChannels(Channels):
     """Of one workspace."""
 
     def __init__(self, api: SlackApi, directory: Directory, workspace: str) -> None:
+        super().__init__()
         self._api = api
         self._directory = directory
         self._workspace = workspace
-        self._is_member: dict[str, bool] = {}
-        self._listed_until = 0.0
 
     async def name(self, channel: str) -> str:
         return await self._directory.channel_name(self._workspace, channel)
 
     async def is_public(self, channel: str) -> bool:
-        try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                info = await self._info(channel)
-        except (*PlatformError, TimeoutError):
+        if is_direct(channel):
             return False
-        return is_public_channel(info)
+        async with _in_time(unless=("channel_not_found", "missing_scope")):  # the first: it is private, or gone
+            return is_public_channel(await self._info(channel))
+        return False
 
     async def has_only_members(self, channel: str) -> bool:
+        async def ask() -> bool:
+            info, members = await asyncio.gather(self._info(channel), self._members(channel))
+            return not any(map(info.get, SHARED)) and await self._directory.are_members(self._workspace, members)
+
+        async with _in_time():
+            return await self._once(("only members", channel), ask)
+
+    async def is_reader(self, person: str, channel: str, *, likely: bool = False) -> bool:
+        async with _in_time(unless=("channel_not_found", "missing_scope", "user_not_found", "user_not_visible")):
+            if is_direct(channel):  # the bot is in no other direct channel than its own with someone
+                opened = await self._api.call_patiently(self._workspace, "conversations_open", users=person)
+                return bool(opened["channel"]["id"] == channel)
+            if likely and person in await self._members(channel):
+                return True
+            if is_public_channel(await self._info(channel)) and not await self._is_guest(person):
+                return True
+            return person in await self._members(channel)
+        return False
+
+    async def is_guest(self, person: str) -> bool:
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                info = await self._info(channel)
-                if any(info.get(flag) for flag in SHARED):
-                    return False
-                return await self._are_members(await self._all("conversations_members", channel=channel))
-        except (*PlatformError, TimeoutError):
-            return False
+            return await self._is_guest(person)
+        except PlatformError as error:
+            if isinstance(error, Blocked):
+                raise Unanswered(error.key, **error.values) from error
+            raise Unanswered("refusal.who_unknown") from error
+
+    async def _is_guest(self, person: str) -> bool:
+        try:
+            return not (await self._directory.sure_profile(self._workspace, person)).full_member
+        except Throttled:  # as when hundreds vote at once
+            return not await self._directory.are_members(self._workspace, [person])
 
     async def shows_replies(self, channel: str) -> bool:
         try:
@@ -67,7 +90,7 @@ class SlackChannels(Channels):
             users = listed["users"]
             info = await self._info(channel)
             if not is_public_channel(info):
-                inside = set(await self._all("conversations_members", channel=channel))
+                inside = set(await self._members(channel))
                 users = [user for user in users if user in inside]
             if len(users) > MOST_VOTERS:  # before Slack is asked about each
                 raise Refusal("refusal.too_many", name="voters", count=len(users), most=MOST_VOTERS)
@@ -87,15 +110,21 @@ class SlackChannels(Channels):
                     people.append(Person(id=user, name=profile.name, language=profile.language))
         return people
 
-    async def _are_members(self, users: list[str]) -> bool:
-        if time.monotonic() > self._listed_until or not self._is_member.keys() >= set(users):
-            people = await self._all("users_list")
-            self._is_member = {each["id"]: not is_guest(each) for each in people}
-            self._listed_until = time.monotonic() + REMEMBER_SECONDS
-        return all(self._is_member.get(user) for user in users)
-
     async def _info(self, channel: str) -> Any:
-        return (await self._api.call_patiently(self._workspace, "conversations_info", channel=channel))["channel"]
+        ask = partial(self._api.call_patiently, self._workspace, "conversations_info", channel=channel)
+        return (await self._once(("info", channel), ask))["channel"]
 
-    async def _all(self, method: str, **arguments: str) -> list[Any]:
-        return await self._api.every(self._workspace, method, "members", **arguments)
+    async def _members(self, channel: str) -> list[str]:
+        ask = partial(self._api.every, self._workspace, "conversations_members", "members", channel=channel)
+        return await self._once(("members", channel), ask)
+
+
+@asynccontextmanager
+async def _in_time(unless: tuple[str, ...] = ()) -> AsyncIterator[None]:
+    """Raises Unanswered if Slack is slow or fails. An error in `unless` is an answer, and only ends the block."""
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            yield
+    except (*PlatformError, TimeoutError) as error:
+        if code_of(error) not in unless:
+            raise Unanswered from error

@@ -10,9 +10,9 @@ from bot.slack.api import SlackApi
 from bot.slack.errors import PlatformError, code_of
 from bot.slack.markup import bare_mentions, with_names
 from engine.text.words import Refusal
-from jobs.service import Blocked, Missing, Rejected
 
 REMEMBER_SECONDS = 600
+LISTED_SECONDS = 60  # Slack lists a workspace's people about twenty times a minute
 MOST_REMEMBERED = 10_000
 MOST_NAMED = 20  # in one text
 
@@ -35,6 +35,7 @@ class Profile:
     name: str = ""
     language: str = ""
     full_member: bool = False
+    admin: bool = False
     can_vote: bool = True  # not a bot, and not deactivated
     belongs_to: frozenset[str] = frozenset()  # the ids of their workspace and its Enterprise Grid; empty if unknown
 
@@ -43,6 +44,7 @@ class Directory:
     def __init__(self, api: SlackApi) -> None:
         self._api = api
         self._profiles: dict[tuple[str, str], tuple[float, asyncio.Task[Profile]]] = {}
+        self._listed: dict[str, tuple[float, dict[str, bool]]] = {}
 
     async def profile(self, workspace: str, user: str) -> Profile:
         """Quick, because a form must open within three seconds of its click; empty if Slack is slow."""
@@ -84,31 +86,19 @@ class Directory:
             name=found.get("profile", {}).get("display_name") or found.get("name", ""),
             language=language,
             full_member=ours and not is_guest(found),
+            admin=ours and any(found.get(flag) for flag in ("is_admin", "is_owner", "is_primary_owner")),
             can_vote=not (found.get("is_bot") or found.get("deleted")),
             belongs_to=frozenset(filter(None, [found.get("team_id"), grid.get("enterprise_id")])),
         )
 
-    async def sees(self, workspace: str, user: str, channel: str) -> bool:
-        """Asked afresh each time, so that leaving a channel takes effect at once. A failure that passes is raised."""
-        try:
-            info = (await self._api.call_patiently(workspace, "conversations_info", channel=channel))["channel"]
-            if is_public_channel(info) and await self._is_full_member(workspace, user):
-                return True
-            cursor = None
-            while True:
-                page = await self._api.call_patiently(
-                    workspace, "conversations_members", channel=channel, limit=1000, cursor=cursor
-                )
-                if user in page["members"] or not (cursor := page.get("response_metadata", {}).get("next_cursor")):
-                    return user in page["members"]
-        except (Blocked, Missing, Rejected):
-            return False
-
-    async def _is_full_member(self, workspace: str, user: str) -> bool:
-        try:
-            return (await self.sure_profile(workspace, user)).full_member
-        except (Blocked, Rejected):
-            return False
+    async def are_members(self, workspace: str, users: list[str]) -> bool:
+        """Whether none of them is a guest, by the list of all the workspace's people."""
+        until, is_member = self._listed.get(workspace, (0, {}))
+        if time.monotonic() > until or not is_member.keys() >= set(users):
+            people = await self._api.every(workspace, "users_list", "members")
+            is_member = {each["id"]: not is_guest(each) for each in people}
+            self._listed[workspace] = (time.monotonic() + LISTED_SECONDS, is_member)
+        return all(is_member.get(user) for user in users)
 
     async def join(self, workspace: str, channel: str) -> bool:
         """Whether the bot is in the channel afterwards. Raises a Refusal where it is plain that it cannot post."""

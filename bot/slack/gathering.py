@@ -11,7 +11,7 @@ from bot.slack.errors import PlatformError
 from bot.slack.layout import Layout, Payload
 from bot.slack.markup import unescape, without_bot
 from bot.slack.messages import EVENT_TYPE
-from jobs.service import Actor, Attachment, Proposal, all_here_may_see
+from jobs.service import Actor, Attachment, Proposal
 
 THREAD_LIMIT = 200
 
@@ -21,12 +21,11 @@ class Gathering(Reader[Payload]):
         r"https?://[\w.:-]+/archives/(?P<channel>[CDG]\w+)/p(?P<message>\d{16})(?:\?(?P<query>[\w=&.%-]*\w))?", re.ASCII
     )
 
-    def __init__(self, api: SlackApi, directory: Directory, actor: Actor, bot: str, *, alone: bool = False) -> None:
+    def __init__(self, api: SlackApi, directory: Directory, actor: Actor, bot: str) -> None:
+        super().__init__(actor)
         self._api = api
         self._directory = directory
-        self._actor = actor
         self._bot = bot
-        self._alone = alone
         self._unfurled: dict[tuple[str, str], Payload] = {}
 
     async def around(self, message: Payload, seen: Seen, *, itself: bool) -> Proposal:
@@ -66,8 +65,6 @@ class Gathering(Reader[Payload]):
 
     async def linked(self, link: re.Match[str]) -> Payload | None:
         channel, digits = link["channel"], link["message"]
-        if not await all_here_may_see(self._actor, channel, alone=self._alone):
-            return None
         if unfurled := self._unfurled.get((channel, digits)):
             return unfurled
         ts = f"{digits[:10]}.{digits[10:]}"

@@ -4,7 +4,7 @@ import hashlib
 import re
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
@@ -15,7 +15,7 @@ from bot.chat.talking import Remark
 from bot.slack import blocks, modals
 from bot.slack.api import SlackApi
 from bot.slack.channels import SlackChannels
-from bot.slack.directory import Directory
+from bot.slack.directory import Directory, is_direct
 from bot.slack.errors import PlatformError
 from bot.slack.gathering import Gathering, attachment_of
 from bot.slack.installations import workspace_of
@@ -39,7 +39,6 @@ class Listeners:
         self._api = api
         self._installations = installations
         self._directory = Directory(api)
-        self._channels_of = cache(partial(SlackChannels, api, self._directory))
 
     def attach(self, app: AsyncApp) -> None:
         app.command("/debate")(self.debate)
@@ -119,15 +118,14 @@ class Listeners:
         files = [attachment_of(file) for file in message["files"]]
         said = ThreadReply(message["ts"], text.strip(), files, typed.addressed)
         marking = None if typed.deleted else partial(mark, self._api, actor, said.id)
-        read = partial(self._gathering(context, actor, typed.direct).reply, message)
+        read = partial(self._gathering(context, actor).reply, message)
         written = Written(debate, said, typed.changed, marking, read, typed.previewed)
-        answer = await self._router.replied(actor, written)
-        await reply(self._api, actor, origin, answer)
+        await reply(self._api, actor, origin, await self._router.replied(actor, written))
 
     async def _talk(self, context: AsyncBoltContext, body: Payload, typed: Typed) -> None:
         message = typed.message
         actor, origin = await self._who(context, body, unescape(message["text"])[0])
-        gathering = self._gathering(context, actor, typed.direct)
+        gathering = self._gathering(context, actor)
         seen = await gathering.read(message)
         gather = partial(gathering.around, message, seen, itself=False)
         post = partial(aloud, self._api, actor, origin, typed.thread or ("" if typed.direct else message["ts"]))
@@ -159,8 +157,8 @@ class Listeners:
         if event["type"] == "app_uninstalled" or event.get("tokens", {}).get("bot"):
             await self._installations.remove(workspace_of(context.team_id))
 
-    def _gathering(self, context: AsyncBoltContext, actor: Actor, alone: bool = False) -> Gathering:
-        return Gathering(self._api, self._directory, actor, context.bot_user_id or "", alone=alone)
+    def _gathering(self, context: AsyncBoltContext, actor: Actor) -> Gathering:
+        return Gathering(self._api, self._directory, actor, context.bot_user_id or "")
 
     async def _who(
         self, context: AsyncBoltContext, body: Payload, text: str = "", origin: Origin | None = None
@@ -185,9 +183,10 @@ class Listeners:
             workspace,
             person,
             origin.channel,
-            channels=self._channels_of(workspace),
+            direct=is_direct(origin.channel),
+            channels=SlackChannels(self._api, self._directory, workspace),
             request=request and hashlib.sha256(f"{workspace}:{request}:{text}".encode()).hexdigest(),
-            sees_elsewhere=partial(self._directory.sees, workspace, user),
+            admin=profile.admin,
             outsider=not organisation.has(profile, body),
             brings_bot=partial(self._directory.join, workspace),
         )

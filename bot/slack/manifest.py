@@ -3,7 +3,7 @@
 from typing import Any
 
 SHORTCUT = "debate_this"
-NEEDED = ("commands", "chat:write")
+NEEDED = ("commands", "chat:write", "users:read")
 SCOPES = (
     *NEEDED,
     "chat:write.public",
@@ -15,7 +15,6 @@ SCOPES = (
     "im:history",
     "channels:read",
     "groups:read",
-    "users:read",
     "usergroups:read",
     "files:read",
     "files:write",

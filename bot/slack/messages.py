@@ -27,7 +27,7 @@ class Messages:
         await self._api.call(
             place.workspace,
             "chat_update",
-            channel=place.channel,
+            channel=place.channel or await self._direct_channel(place),
             ts=message,
             parse="none",
             metadata=labelled(label),
@@ -35,8 +35,13 @@ class Messages:
         )
 
     async def delete(self, place: Place, message: str) -> None:
+        """`message` may be the id of a file."""
         with suppress(Missing):
-            await self._api.call_patiently(place.workspace, "chat_delete", channel=place.channel, ts=message)
+            if message.startswith("F"):
+                await self._api.call_patiently(place.workspace, "files_delete", file=message)
+            else:
+                channel = place.channel or await self._direct_channel(place)
+                await self._api.call_patiently(place.workspace, "chat_delete", channel=channel, ts=message)
 
     async def find(self, place: Place, label: str, since: float, bookmark: str = "") -> str | None:
         """Where the thread is gone, a reply that landed in the channel is taken back."""

@@ -46,13 +46,14 @@ def _input(field: Field) -> Block:
 
 
 def modal(form: Form, say: Words, metadata: str) -> Block:
+    blocks = [{"type": "context", "elements": [label(form.readers, 2_000)]}] if form.readers else []
     return {
         "type": "modal",
         "callback_id": CALLBACK,
         "private_metadata": metadata,
         "title": label(form.title, 24),
         "submit": label(say("button.submit"), 24),
-        "blocks": [_input(field) for field in form.fields],
+        "blocks": [*blocks, *map(_input, form.fields)],
     }
 
 

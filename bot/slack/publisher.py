@@ -5,10 +5,12 @@ from yarl import URL
 from bot.chat.publishing import ChatPublisher
 from bot.slack import blocks
 from bot.slack.api import SlackApi
+from bot.slack.channels import SlackChannels
+from bot.slack.directory import Directory
 from bot.slack.messages import Messages
 from bot.views.posts import Post
 from engine.record.state import Debate
-from jobs.service import Body, Page, Place, Rate, Service
+from jobs.service import Body, Channels, Page, Place, Rate, Service
 
 
 class SlackPublisher(ChatPublisher):
@@ -16,6 +18,10 @@ class SlackPublisher(ChatPublisher):
         super().__init__(service)
         self.api = api
         self._messages = Messages(api)
+        self._directory = Directory(api)
+
+    def channels(self, workspace: str) -> Channels:
+        return SlackChannels(self.api, self._directory, workspace)
 
     def pages(self, post: Post) -> list[Page]:
         return blocks.pages(post)
@@ -40,6 +46,12 @@ class SlackPublisher(ChatPublisher):
 
     async def edit(self, place: Place, message: str, label: str, body: Body) -> None:
         await self._messages.edit(place, message, label, body)
+
+    async def remove(self, place: Place, message: str) -> None:
+        await self._messages.delete(place, message)
+
+    async def rename_thread(self, place: Place, name: str) -> None:
+        """Slack's threads have no names."""
 
     async def find(self, place: Place, label: str, since: float, bookmark: str) -> str | None:
         return await self._messages.find(place, label, since, bookmark)

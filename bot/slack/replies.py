@@ -47,7 +47,8 @@ async def aloud(api: SlackApi, actor: Actor, origin: Origin, thread: str, post: 
     how = {"unfurl_links": False, "unfurl_media": False, "parse": "none", "metadata": labelled("answer")}
     try:
         for page in blocks.pages(post):
-            await api.call_patiently(actor.workspace, "chat_postMessage", **where, **how, **page.body)
+            posted = await api.call_patiently(actor.workspace, "chat_postMessage", **where, **how, **page.body)
+            await post.on_posted(origin.channel, posted["ts"])
     except PlatformError:
         await reply(api, actor, origin, post)
 
@@ -90,10 +91,11 @@ async def _upload(api: SlackApi, actor: Actor, origin: Origin, file: File) -> Po
         content=file.data,
     )
     try:
-        await patiently(upload)
+        uploaded = await patiently(upload)
     except PlatformError as error:
         say = words_for(actor.person)
         return plain(f"{say('blocked.slack_upload')} {_why(say, error)}")
+    await file.on_posted(origin.channel, uploaded["file"]["id"])
     return None
 
 

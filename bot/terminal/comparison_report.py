@@ -25,7 +25,7 @@ COSTS = {"words": "Words", "single_words": "Single's words", "thread_words": "Th
 def posts(debate: Debate) -> list[Post]:
     """The channel message and the thread, as a team would get them."""
     channel_message = card(debate, lambda _: Offer(debate.plan.lineup))
-    return [channel_message, *(entry.post() for entry in thread(debate) if not entry.user)]
+    return [channel_message, *(entry.post() for entry in thread(debate) if not entry.reader)]
 
 
 def figures(results: Sequence[Compared]) -> Json:

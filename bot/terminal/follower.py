@@ -12,6 +12,7 @@ from bot.views.words import words_for
 from engine.modes import require
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.decision import decision
 from engine.record.state import Debate
 from engine.text.parts import bold, part, prose
 from engine.text.words import Refusal
@@ -27,13 +28,14 @@ class Follower:
         self._actor = actor
         self._screen = screen
         self._attended = attended
-        self._shown = 0  # how many of its events
+        self._shown: set[str] = set()  # the keys of its events
 
     def catch_up(self, *, headed: bool = False) -> None:
         """Shows what is new. `headed` names the debate first, for when several share the screen."""
         debate = self.debate
-        earlier, news = debate.events[: self._shown], debate.events[self._shown :]
-        self._shown += len(news)
+        earlier = [event for event in debate.events if event.key in self._shown]
+        news = [event for event in debate.events if event.key not in self._shown]
+        self.skip_to_now()
         for event in news:
             parts = first_take(debate) if isinstance(event, ev.FirstTake) else told(debate, event)
             if isinstance(event, ev.Delayed) and event in debate.outages.values():
@@ -46,7 +48,7 @@ class Follower:
             self._screen.show(parts)
 
     def skip_to_now(self) -> None:
-        self._shown = len(self.debate.events)
+        self._shown = {event.key for event in self.debate.events}
 
     async def follow(self) -> None:
         """Until nothing more will happen by itself."""
@@ -83,13 +85,15 @@ class Follower:
             await self._service.voting.close(self._actor, debate)
             self.catch_up()
             self._screen.tell(say("terminal.decision", id=debate.id))
+            if (decided := decision(debate)) and decided.awaits_agreement:
+                self._screen.tell(say("terminal.supersede", id=debate.id))
         else:
             self._screen.tell(say("terminal.vote_later", id=debate.id))
 
     async def _vote_on(self, ballot: ballots.Ballot) -> None:
         say = words_for(self.debate)
         self._screen.show(prose("text", say.text(ballot.question), strong=True))
-        choices = labels(say, ballot)
+        choices = {key: label for key, label in labels(say, ballot).items() if key not in ballot.gone}
         shown = [
             f"{label}: {say.text(ballot.stances[key])}" if key in ballot.stances else label
             for key, label in choices.items()

@@ -55,6 +55,8 @@ class Verb(StrEnum):
     EVIDENCE = "evidence"
     EXPORT = "export"
     DELETE = "delete"
+    WITHDRAW = "withdraw"
+    SUPERSEDE = "supersede"
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Action:
     verb: Verb
     target: str = ""  # the id of a debate, a draft or a standing fact
     subject: str = ""  # a mode, ballot id, event key, format, page, workspace or the like; it may hold colons
-    choice: str = ""  # for VOTE and PICK alone
+    choice: str = ""  # for VOTE, PICK and SUPERSEDE alone
 
     def encode(self) -> str:
         segments = [self.verb.value, self.target, self.subject, self.choice]
@@ -79,7 +81,7 @@ class Action:
         except ValueError:
             raise Refusal("refusal.old_button") from None
         target, _, subject = rest.partition(":")
-        if verb in (Verb.VOTE, Verb.PICK) and ":" in subject:
+        if verb in (Verb.VOTE, Verb.PICK, Verb.SUPERSEDE) and ":" in subject:
             subject, _, choice = subject.rpartition(":")
             return cls(verb, target, subject, choice)
         return cls(verb, target, subject)

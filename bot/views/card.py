@@ -17,6 +17,7 @@ from bot.views.votes import (
     other_ways_to_vote,
     points_away,
     still_to_vote,
+    uncounted_parts,
     vote_state,
 )
 from bot.views.words import words_for
@@ -177,6 +178,8 @@ def _decision(debate: Debate) -> Post:
     say, verdict = words_for(debate), debate.verdict
     assert verdict
     parts = [part("text", bold(f"{say('card.recommendation')}:"), " ", inline(_recommendation(debate, verdict)))]
+    if debate.weak_model:
+        parts.append(part("note", f"⚠ {say('list.weak')}"))
     if verdict.close_call or verdict.missing:
         parts.append(part("note", f"⚠ {say('card.caveats')}"))
     if debate.phase == "decided":
@@ -196,7 +199,8 @@ def _decision(debate: Debate) -> Post:
     elif away := points_away(debate):
         parts += away
         buttons.insert(0, button(debate, "button.revise", Verb.REVISE, primary=True))
-    parts += [*numbered_options(debate, ballot), vote_state(debate), *still_to_vote(debate, say)]
+    parts += [*numbered_options(debate, ballot), vote_state(debate), *uncounted_parts(debate, ballot)]
+    parts += still_to_vote(debate, say)
     buttons += [button(debate, "button.other_vote", Verb.BALLOT, ballot.id), button(debate, "button.close", Verb.CLOSE)]
     menu = [button(debate, "button.yes_if", Verb.YES_IF), *other_ways_to_vote(debate)]
     menu += [button(debate, "button.propose", Verb.PROPOSE), button(debate, "button.context", Verb.CONTEXT)]

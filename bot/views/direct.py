@@ -11,11 +11,13 @@ from engine.record import ballots
 from engine.record import events as ev
 from engine.record.decision import Decision, decision
 from engine.record.options import Person
+from engine.record.sources import digest_of
 from engine.record.state import Debate
 from engine.text.dates import day_of
 from engine.text.parts import inline, link, moment, part
 from engine.text.plain import clip
 from engine.text.words import Words, notice
+from jobs.service import DIRECT
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Direct:
 
     @property
     def key(self) -> str:
-        return f"direct.{self.occasion}:{self.person.id}"
+        return f"{DIRECT}{self.occasion}:{self.person.id}"
 
 
 def direct_messages(debate: Debate) -> Iterator[Direct]:
@@ -71,6 +73,8 @@ def _of_the_debate(debate: Debate, event: ev.Event) -> Iterator[Direct]:
             yield from _verdict(debate, event)
         case ev.Revised(turned_to=option) if option:
             yield from _turned(debate, event)
+        case ev.Revised() if debate.phase == "voting":
+            yield from _uncounted(debate, event)
         case ev.Reminded() if debate.phase == "voting":
             words = "direct.reminder_to_all" if debate.options.anonymous else "direct.reminder"
             for person in event.people:
@@ -95,6 +99,18 @@ def _turned(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
             yield Direct(f"turned:{revised.key}", person, words, {"choice": revised.turned_to})
 
 
+def _uncounted(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
+    """Those whose vote no longer counts are asked for another, unless a new recommendation has told them so."""
+    if debate.options.anonymous or revised is not debate.last(ev.Revised):
+        return
+    ballot = ballots.ballots(debate)[-1]
+    for vote in ballots.tally(debate, ballot).uncounted:
+        if not any(each.turned_to for each in debate.since(vote, ev.Revised)):
+            yield Direct(
+                f"uncounted:{vote.key}", vote.voter, "direct.uncounted", {"choice": ballot.choices[vote.choice]}
+            )
+
+
 def _last_awaited_vote(debate: Debate) -> ev.VoteCast | None:
     """The vote with which all named voters had voted, if the asker is to hear of it."""
     if debate.phase != "voting" or not debate.options.voters or ballots.turnout_is_secret(debate):
@@ -116,12 +132,29 @@ def _of_the_decision(debate: Debate, decided: Decision, event: ev.Event) -> Iter
             for message in _outcome(debate, outcome, event):
                 if event.by is None or message.person.id != event.by.id:
                     yield message
+        case ev.Linked() if event is debate.last(ev.Linked):
+            yield from _challenged(debate, decided)
         case ev.Assigned() if event is _handed_over(debate) and event.by.id != event.owner.id:
             values: dict[str, object] = {"name": str(event.by), "date": day_of(decided.due)}
             yield Direct(f"owner:{event.key}", event.owner, "direct.owner", values)
         case ev.ReviewAsked() if event is decided.asked and decided.awaits_answer:
             if not debate.since(event, ev.Assigned):  # a new owner has just had a message
                 yield Direct(f"review:{event.key}", decided.owner, "direct.review", {"choice": outcome.course})
+
+
+def _challenged(debate: Debate, decided: Decision) -> Iterator[Direct]:
+    """The owner is asked, and all who made the decision hear of the other one, and again if it replaces theirs."""
+    assert debate.closed
+    makers = _once_each([decided.owner, *_took_part(debate, until=debate.closed)])
+    for later in decided.later:
+        occasion = f"{later.id}:{digest_of(later.choice)[:6]}"
+        values: dict[str, object] = {"choice": later.choice, "name": str(later.by or decided.owner)}
+        for person in makers:
+            if later.answer is None:
+                words = "direct.agree" if person.id == decided.owner.id else "direct.challenged"
+                yield Direct(f"challenged:{occasion}", person, words, values)
+            elif later.answer == "replaces" and later.by and later.by.id != person.id:
+                yield Direct(f"superseded:{occasion}", person, "direct.superseded", values)
 
 
 def _outcome(debate: Debate, outcome: ballots.Outcome, event: ev.Event) -> Iterator[Direct]:
@@ -150,7 +183,7 @@ def _took_part(debate: Debate, until: ev.Event) -> list[Person]:
             people.append(event.voter)
         elif isinstance(event, ev.PersonAsked):
             people.append(event.who)
-        elif isinstance(by := getattr(event, "by", None), Person):
+        elif isinstance(by := getattr(event, "by", None), Person) and by.id:
             people.append(by)
     return _once_each(people)
 

@@ -21,7 +21,8 @@ def question(say: Words, offer: Offer, action: Action, initial: str = "") -> For
     typed = Field(
         "question", say("form.question"), initial=initial, hint=say("form.examples"), longest=LONGEST_QUESTION
     )
-    return Form(action, say("form.new"), [typed, Field("mode", say("form.mode"), "choice", modes, optional=True)])
+    mode = Field("mode", say("form.mode"), "choice", modes, optional=True)
+    return Form(action, say("form.new"), [typed, mode], say("readers.question"))
 
 
 def context(say: Words, debate: Debate) -> Form:
@@ -31,7 +32,7 @@ def context(say: Words, debate: Debate) -> Form:
         Field("kind", say("form.kind"), "choice", kinds, "fact"),
         Field("files", say("form.files"), "files", hint=say("form.files_hint"), optional=True),
     ]
-    return Form(Action(Verb.CONTEXT, debate.id), say("button.context"), fields)
+    return Form(Action(Verb.CONTEXT, debate.id), say("button.context"), fields, _named(say, debate))
 
 
 def rewording(say: Words, debate: Debate) -> Form:
@@ -39,7 +40,7 @@ def rewording(say: Words, debate: Debate) -> Form:
         Field("question", say("form.question"), initial=debate.question, longest=LONGEST_QUESTION),
         _options(say, debate.options.choices, optional=True),
     ]
-    return Form(Action(Verb.REWORD, debate.id), say("button.reword"), fields)
+    return Form(Action(Verb.REWORD, debate.id), say("button.reword"), fields, say("readers.question"))
 
 
 def correction(say: Words, debate: Debate) -> Form:
@@ -49,7 +50,18 @@ def correction(say: Words, debate: Debate) -> Form:
         _options(say, debate.brief.choices),
         Field("text", say("brief.assumed"), initial=assumed, hint=say("form.assumptions"), optional=True),
     ]
-    return Form(Action(Verb.CORRECT, debate.id, str(len(debate.brief.changes))), say("button.correct"), fields)
+    action = Action(Verb.CORRECT, debate.id, str(len(debate.brief.changes)))
+    return Form(action, say("button.correct"), fields, _named(say, debate))
+
+
+def _named(say: Words, debate: Debate) -> str:
+    """Only votes can be anonymous, which people easily miss."""
+    return " ".join([say("readers.named"), *([say("readers.not_anonymous")] if debate.options.anonymous else [])])
+
+
+def _with_the_vote(say: Words, debate: Debate) -> str:
+    told = say("readers.anonymous_vote" if debate.options.anonymous else "readers.vote")
+    return f"{say('readers.hidden')} {told}" if debate.options.hidden else told
 
 
 def _options(say: Words, options: list[str], *, optional: bool = False) -> Field:
@@ -64,29 +76,33 @@ def result(say: Words, debate: Debate) -> Form:
         Field("claim", say("check.test"), "choice", dict(list(tests.items())[-25:])),
         Field("text", say("form.result")),
     ]
-    return Form(Action(Verb.RESULT, debate.id), say("button.result"), fields)
+    return Form(Action(Verb.RESULT, debate.id), say("button.result"), fields, _named(say, debate))
 
 
 def answer(say: Words, debate: Debate, asked: PersonAsked) -> Form:
     options = {str(index): option for index, option in enumerate(asked.options[:25])}
     field = Field("answer", say("button.answer"), asked.form, options, hint=say.text(asked.question))
-    return Form(Action(Verb.ANSWER, debate.id, asked.key), say("button.answer"), [field])
+    return Form(Action(Verb.ANSWER, debate.id, asked.key), say("button.answer"), [field], _named(say, debate))
 
 
 def ballot(say: Words, debate: Debate, ballot: ballots.Ballot, mine: VoteCast | None) -> Form:
     """It opens on the person's vote as it stands."""
     question = say.text(ballot.question)
-    fields = [Field("choice", say("vote.title"), "choice", labels(say, ballot), mine.choice if mine else "", question)]
+    choices = {choice: label for choice, label in labels(say, ballot).items() if choice not in ballot.gone}
+    chosen = mine.choice if mine and mine.choice in choices else ""
+    fields = [Field("choice", say("vote.title"), "choice", choices, chosen, question)]
     if mine and mine.condition:
         fields.append(_condition(say, mine, optional=True))
-    return Form(Action(Verb.BALLOT, debate.id, ballot.id), say("vote.title"), [*fields, _reason(say, mine)])
+    fields.append(_reason(say, mine))
+    return Form(Action(Verb.BALLOT, debate.id, ballot.id), say("vote.title"), fields, _with_the_vote(say, debate))
 
 
 def yes_if(say: Words, debate: Debate, ballot: ballots.Ballot, mine: VoteCast | None) -> Form:
     options = {choice: label for choice, label in labels(say, ballot).items() if choice in ballot.options}
     chosen = mine.choice if mine and mine.choice in options else next(iter(ballot.stances), "")
     fields = [Field("choice", say("form.yes_to"), "choice", options, chosen), _condition(say, mine, optional=False)]
-    return Form(Action(Verb.YES_IF, debate.id), say("button.yes_if"), [*fields, _reason(say, mine)])
+    fields.append(_reason(say, mine))
+    return Form(Action(Verb.YES_IF, debate.id), say("button.yes_if"), fields, _with_the_vote(say, debate))
 
 
 def _condition(say: Words, mine: VoteCast | None, *, optional: bool) -> Field:
@@ -104,7 +120,7 @@ def assign(say: Words, debate: Debate, decided: Decision) -> Form:
         Field("owner", say("form.owner"), "person", initial=decided.owner.id, optional=True),
         Field("date", say("form.date"), "line", {}, day_of(decided.due), say("form.dates"), optional=True, longest=60),
     ]
-    return Form(Action(Verb.ASSIGN, debate.id), say("button.assign"), fields)
+    return Form(Action(Verb.ASSIGN, debate.id), say("button.assign"), fields, say("readers.channel"))
 
 
 def review(say: Words, debate: Debate, decided: Decision) -> Form:
@@ -113,17 +129,18 @@ def review(say: Words, debate: Debate, decided: Decision) -> Form:
         Field("progress", say("after.done"), "choice", answers, decided.review.progress if decided.review else ""),
         Field("text", say("form.went"), optional=True, longest=LONGEST_REASON),
     ]
-    return Form(Action(Verb.REVIEW, debate.id), say("button.review"), fields)
+    return Form(Action(Verb.REVIEW, debate.id), say("button.review"), fields, _named(say, debate))
 
 
 def settle(say: Words, debate: Debate, undecided: bool) -> Form:
     last = ballots.ballots(debate)[-1]
-    options = {choice: label for choice, label in labels(say, last).items() if choice in last.choices}
+    options = {choice: label for choice, label in labels(say, last).items() if choice in last.offered}
     choice = [Field("choice", say("outcome.title"), "choice", options)] if undecided else []
     sentence = Field("text", say("button.sentence"), optional=undecided, longest=LONGEST_REASON)
-    return Form(Action(Verb.SETTLE, debate.id), say("outcome.title"), [*choice, sentence])
+    return Form(Action(Verb.SETTLE, debate.id), say("outcome.title"), [*choice, sentence], _named(say, debate))
 
 
 def text(say: Words, debate: Debate, verb: Verb) -> Form:
     """One box, for the action `verb`."""
-    return Form(Action(verb, debate.id), say(f"button.{verb}"), [Field("text", say(f"form.{verb}"))])
+    readers = say("readers.channel") if verb is Verb.EXTEND else _named(say, debate)
+    return Form(Action(verb, debate.id), say(f"button.{verb}"), [Field("text", say(f"form.{verb}"))], readers)

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from bot.views.actions import Action, Verb
 from bot.views.card import progress
-from bot.views.posts import Button, Post
+from bot.views.posts import Post
 from engine.record import ballots
 from engine.record.decision import standing
 from engine.record.state import Debate
@@ -12,7 +11,7 @@ from engine.text.dates import day_of
 from engine.text.parts import Part, link, part
 from engine.text.plain import clip
 from engine.text.words import Words
-from jobs.service import Found, Unreadable
+from jobs.service import Found
 
 
 def debate_list(say: Words, found: Found) -> list[Part]:
@@ -29,6 +28,8 @@ def debate_list(say: Words, found: Found) -> list[Part]:
 
 def _state(say: Words, debate: Debate) -> str:
     status = say(f"status.{debate.phase}")
+    if debate.weak_model and debate.verdict:
+        status = f"⚠ {say('list.weak')} · {status}"
     if stands := standing(debate, say):
         return f"{status}: {stands}"
     if debate.verdict and debate.verdict.choice:
@@ -74,11 +75,3 @@ def _gist(debate: Debate) -> str:
     if closing := outcome.last_word:
         return f"{closing.by}: {closing.sentence}"
     return debate.verdict.decision if outcome.course and outcome.course == debate.verdict.choice else ""
-
-
-def confirm_deletion(say: Words, debate: Debate | Unreadable) -> Post:
-    if isinstance(debate, Unreadable):
-        question = f"{debate.told(say)} {say('unreadable.delete')}"
-    else:
-        question = say("list.delete", question=clip(debate.question, 150))
-    return Post([part("text", question)], [Button(say("button.delete"), Action(Verb.DELETE, debate.id))])

@@ -3,14 +3,15 @@
 from bot.views.actions import Action, Verb
 from bot.views.buttons import button
 from bot.views.posts import Button, Post
-from bot.views.votes import counts, reasons, still_to_vote
+from bot.views.succession import succession_parts
+from bot.views.votes import counts, reasons, still_to_vote, uncounted_parts
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
-from engine.record.decision import decision, may_undo_close
+from engine.record.decision import decision, last_word, may_undo_close
 from engine.record.state import Debate
 from engine.text.dates import day_of
-from engine.text.parts import Part, bold, inline, link, moment, part
+from engine.text.parts import Part, bold, inline, moment, part
 from engine.text.plain import clip
 from engine.text.words import Words
 
@@ -27,6 +28,7 @@ def confirm_close(say: Words, debate: Debate) -> Post:
         tally = counts(debate, ballots.ballots(debate)[-1])
         parts.append(part("text", say("close.would_be", outcome=_label(say, outcome)), f" ({tally})"))
         parts += _why_undecided(say, debate, outcome)
+        parts += uncounted_parts(debate, ballots.ballots(debate)[-1])
     else:
         parts.append(part("text", say("close.reveals")))
     parts += still_to_vote(debate, say)
@@ -71,8 +73,6 @@ def outcome_buttons(debate: Debate) -> list[Button]:
         buttons += [button(debate, "button.assign", Verb.ASSIGN), button(debate, "button.review", Verb.REVIEW)]
     if may_undo_close(debate):
         buttons.append(button(debate, "button.undo_close", Verb.UNDO_CLOSE))
-    if decided.supersedes:
-        buttons.append(button(debate, "button.same", Verb.SAME))
     return buttons
 
 
@@ -89,7 +89,7 @@ def answer_was_set_aside(debate: Debate) -> bool:
     if decided is None or debate.verdict is None:
         return False
     course = decided.outcome.course
-    return not course or course != debate.verdict.choice or decided.superseded_by is not None
+    return not course or course != debate.verdict.choice or decided.is_set_aside
 
 
 def outcome_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None = None) -> list[Part]:
@@ -101,20 +101,23 @@ def vote_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None 
     say, outcome, verdict = words_for(debate), ballots.outcome(debate), debate.verdict
     assert outcome and verdict
     *points, ballot = ballots.ballots(debate)
-    parts = [outcome_title(debate), *_succession(debate), *_why_undecided(say, debate, outcome)]
+    parts = [outcome_title(debate), *succession_parts(debate), *_why_undecided(say, debate, outcome)]
     if outcome.overruled:
         parts.append(part("text", say("outcome.overruled", choice=verdict.choice)))
     if outcome.last_word:
         parts.append(part("quote", f"{outcome.last_word.by}: ", inline(outcome.last_word.sentence)))
+    parts += uncounted_parts(debate, ballot)
     parts += reasons(debate, ballot, outcome.conditions if brief else outcome.support, most_reasons)
     if brief:
         return parts
     parts += [part("bullet", inline(say.text(point.question)), f" {counts(debate, point)}") for point in points]
-    if outcome.dissent:
-        names = [] if debate.options.anonymous else [str(vote.voter) for vote in outcome.dissent[:20]]
-        dissent = say("outcome.dissent", count=f"{len(outcome.dissent):,}")
-        parts.append(part("text", f"{dissent} {clip(', '.join(names), 200)}".rstrip()))
-        parts += reasons(debate, ballot, outcome.dissent, most_reasons)
+    advice = ballots.tally(debate, ballot).advice
+    for title, votes in (("dissent", outcome.dissent), ("earlier", outcome.earlier), ("advice", advice)):
+        if votes:
+            names = [] if debate.options.anonymous else [str(vote.voter) for vote in votes[:20]]
+            lead = say(f"outcome.{title}", count=f"{len(votes):,}")
+            parts.append(part("text", f"{lead} {clip(', '.join(names), 200)}".rstrip()))
+            parts += reasons(debate, ballot, votes, most_reasons)
     if aside := reasons(debate, ballot, outcome.aside, most_reasons):
         parts += [part("text", say("outcome.aside" if outcome.choice else "outcome.comments")), *aside]
     return parts
@@ -130,7 +133,7 @@ def follow_through(debate: Debate) -> list[Part]:
         went = bold(say(f"progress.{review.progress}"))
         note = f": {review.note}" if review.note else ""
         parts.append(part("text", went, f" ({review.by}, {day_of(review.at)})", inline(note)))
-    if not (decided.answered or decided.superseded_by):
+    if not (decided.answered or decided.is_set_aside):
         facts.append(say("decision.due", date=day_of(decided.due)))
     return [*parts, part("note", " · ".join(facts))]
 
@@ -148,16 +151,4 @@ def _why_undecided(say: Words, debate: Debate, outcome: ballots.Outcome) -> list
         why = say("outcome.quorum_missed")
     if outcome.chosen:
         return [part("text", f"{why} {say('outcome.chosen_by', name=str(outcome.chosen.by))}")]
-    return [part("text", f"{why} {say('outcome.rests_with', name=str(debate.opened.asker))}")]
-
-
-def _succession(debate: Debate) -> list[Part]:
-    say, decided, parts = words_for(debate), decision(debate), []
-    assert decided
-    if later := decided.superseded_by:
-        marked = say.spans("decision.superseded_by", debate=link(later.id, later.url))
-        parts.append(part("text", "⚠ ", marked, f" ({later.choice})"))
-    for earlier in decided.supersedes:
-        marked = say.spans("decision.supersedes", debate=link(earlier.id, earlier.url))
-        parts.append(part("note", marked, f" ({earlier.choice})"))
-    return parts
+    return [part("text", f"{why} {say('outcome.rests_with', name=last_word(debate, say))}")]

@@ -1,5 +1,6 @@
 """Posts and forms, described without any platform."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,6 +9,14 @@ from engine.text.parts import Part, part
 
 Values = dict[str, list[str]]
 """A submitted form. A person who was picked comes as their id, then their name, and a file as an Attachment's JSON."""
+
+
+OnPosted = Callable[[str, str], Awaitable[None]]
+"""Is told the channel and the id of a message or file, if that was posted where it lasts."""
+
+
+async def _unnoted(channel: str, message: str) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,7 @@ class Post:
     buttons: list[Button] = field(default_factory=list)
     menu: list[Button] = field(default_factory=list)
     menu_label: str = ""
+    on_posted: OnPosted = _unnoted
 
 
 @dataclass(frozen=True)
@@ -43,12 +53,14 @@ class Form:
     action: Action
     title: str
     fields: list[Field]
+    readers: str  # who will see what is typed in it; empty only if nothing can be
 
 
 @dataclass(frozen=True)
 class File:
     name: str
     data: bytes
+    on_posted: OnPosted = _unnoted
 
 
 Reply = Post | Form | File | None

@@ -34,7 +34,7 @@ def review_post(debate: Debate, asked: ev.ReviewAsked) -> Post:
     parts, decided = review_parts(debate, asked), decision(debate)
     assert decided
     again = button(debate, "button.reopen", Verb.REOPEN)
-    if asked is not decided.asked or decided.superseded_by:
+    if asked is not decided.asked or decided.is_set_aside:
         return Post(parts)
     if not decided.outcome.course:
         return Post(parts, [button(debate, "button.holds", Verb.REAFFIRM), again])

@@ -71,7 +71,7 @@ def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
     say, mode = words_for(debate), all_modes().get(debate.plan.mode)
     options = say("brief.sides") if mode and mode.assigns_sides and not brief.proposed else say("brief.options")
     invite = say("brief.invite_reply" if debate.opened.listening == "replies" else "brief.invite")
-    corrections = [change for change in brief.changes if change.old]
+    corrections = [change for change in brief.changes if change.old and not change.inherited]
     return [
         *prose("text", brief.decision, strong=True),
         *section(options, [" · ".join(brief.choices)]),
@@ -82,10 +82,11 @@ def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
 
 
 def _whole_brief(debate: Debate, brief: Brief) -> list[Part]:
-    say, question = words_for(debate), brief.question or debate.question
+    say, question = words_for(debate), debate.question
     return [
         *_short_brief(debate, brief),
         *section(say("brief.as_asked"), [question] if question != brief.decision else []),
+        *section(say("brief.as_corrected"), [brief.question] if brief.question not in ("", brief.decision) else []),
         *section(say("brief.context"), brief.context),
         *section(say("brief.out_of_scope"), brief.out_of_scope),
         *section(say("brief.criteria"), [" · ".join(brief.criteria)]),

@@ -68,7 +68,7 @@ def settings_form(say: Words, settings: ChannelSettings) -> Form:
             hint=say("settings.search_hint"),
         ),
     ]
-    return Form(Action(Verb.SETTINGS), say("settings.title"), fields)
+    return Form(Action(Verb.SETTINGS), say("settings.title"), fields, readers="")
 
 
 def submitted_settings(values: Values) -> ChannelSettings:

@@ -10,7 +10,7 @@ from engine.text.plain import clip
 from engine.text.words import Words
 from jobs.service import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
 
-CHANNEL, WORKSPACE, REMOVE = "channel", "workspace", "remove"
+CHANNEL, WORKSPACE, REMOVE, ERASE = "channel", "workspace", "remove", "erase"
 FACTS_IN_THREAD = 4  # Details has the rest
 
 
@@ -33,17 +33,18 @@ def fact_form(say: Words, fact: StandingFact | None = None, everywhere: bool = F
     places = {CHANNEL: say("standing.channel"), WORKSPACE: say("standing.workspace")}
     if fact:
         places[REMOVE] = say("standing.remove")
+        places[ERASE] = say("standing.erase")
     fields = [
         Field("text", say("standing.fact"), initial=fact.text if fact else "", longest=MOST_FACT_CHARACTERS),
         Field("place", say("standing.place"), "choice", places, WORKSPACE if everywhere else CHANNEL),
     ]
-    return Form(Action(Verb.FACT, fact.id if fact else ""), say("standing.title"), fields)
+    return Form(Action(Verb.FACT, fact.id if fact else ""), say("standing.title"), fields, say("readers.fact"))
 
 
 def remembered(debate: Debate, *, whole: bool) -> list[Part]:
     """What a brief names that nobody typed for this debate."""
     say, parts = words_for(debate), []
-    if facts := debate.opened.standing:
+    if facts := debate.standing:
         shown = facts if whole else facts[:FACTS_IN_THREAD]
         parts.append(part("text", bold(say("standing.title"))))
         parts += [part("bullet", fact.text if whole else clip(fact.text, 100), f" ({fact.by})") for fact in shown]
@@ -51,7 +52,9 @@ def remembered(debate: Debate, *, whole: bool) -> list[Part]:
             parts.append(part("note", say("standing.more", count=len(facts) - len(shown))))
         if debate.brief and any(change.kind != "option" for change in debate.brief.changes):
             parts.append(part("note", say("standing.overridden")))
-    if past := [source for source in debate.opened.materials if source.origin == "decision"]:
+    if gone := len(debate.recalled.facts) - len(facts):
+        parts.append(part("note", say("standing.gone", count=gone)))
+    if past := debate.recalled.decisions:
         parts.append(part("text", bold(say("standing.past"))))
         parts += [part("bullet", link(source.title, source.url)) for source in past]
     return parts

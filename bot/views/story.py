@@ -1,6 +1,7 @@
 """What each event of a debate reads as, with no buttons. The terminal and the exports show these one after another."""
 
 from bot.views.changes import addition_parts, revision_parts
+from bot.views.erasing import erasure_parts
 from bot.views.outcome import close_parts
 from bot.views.review import review_parts
 from bot.views.rounds import shown_parts, title_of
@@ -16,7 +17,7 @@ from engine.text.words import Refusal
 
 TOLD = (
     *(ev.Shown, ev.PersonSpoke, ev.PersonAsked, ev.Ruled, ev.Revised, ev.Finished, ev.Failed),
-    *(ev.VoteClosed, ev.FollowUpAnswered, ev.ReviewAsked, ev.Reopened, ev.Reaffirmed),
+    *(ev.VoteClosed, ev.FollowUpAnswered, ev.ReviewAsked, ev.Reopened, ev.Reaffirmed, ev.Erased, ev.VotersLost),
 )
 """The events that people read of."""
 
@@ -46,7 +47,7 @@ def told(debate: Debate, event: ev.Event, *, whole: bool = False) -> list[Part]:
         case ev.Shown():
             return [part("heading", title_of(debate, event)), *shown_parts(debate, event, whole=whole)]
         case ev.PersonSpoke():
-            return addition_parts(debate, event) if not event.message or event in debate.additions else []
+            return addition_parts(debate, event) if event in debate.additions else []
         case ev.PersonAsked():
             return _question(debate, event) if event in debate.awaited else [_answered(debate, event)]
         case ev.Ruled():
@@ -69,6 +70,10 @@ def told(debate: Debate, event: ev.Event, *, whole: bool = False) -> list[Part]:
             return [part("text", say.spans("after.reopened", name=str(event.by), debate=link(event.child, event.url)))]
         case ev.Reaffirmed():
             return [part("text", say("after.holds", name=str(event.by)))]
+        case ev.Erased():
+            return erasure_parts(debate, event)
+        case ev.VotersLost() if debate.phase == "voting":
+            return [part("text", say("vote.voters_lost"))]
     return []
 
 

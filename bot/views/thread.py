@@ -10,15 +10,18 @@ from bot.views.buttons import button, export_menu, with_controls
 from bot.views.card import QUESTION_SHOWN, ways_on
 from bot.views.changes import rewrote
 from bot.views.direct import direct_messages, direct_post
+from bot.views.erasing import withdraw_button
 from bot.views.outcome import outcome_buttons
 from bot.views.posts import Button, Post
 from bot.views.review import review_post
 from bot.views.story import TOLD, told
+from bot.views.succession import challenge_post, was_asked
 from bot.views.votes import ballot_post
 from bot.views.words import words_for
 from engine.modes import all_modes
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.parts import prose
 from engine.text.plain import clip
@@ -26,12 +29,12 @@ from engine.text.plain import clip
 
 @dataclass(frozen=True)
 class Entry:
-    """`key` is stored with the post, so that it is made once. A `live` one is edited; `user` makes it private."""
+    """`key` is stored with the post, so that it is made once. A `live` one is edited; a `reader` makes it private."""
 
     key: str
     post: Callable[[], Post]
     live: bool = False
-    user: str = ""
+    reader: Person | None = None
 
 
 def thread(debate: Debate, url: str = "") -> Iterator[Entry]:
@@ -44,15 +47,18 @@ def thread(debate: Debate, url: str = "") -> Iterator[Entry]:
         if isinstance(event, ev.Ruled | ev.Revised):
             for ballot in _opened_by(debate, event):
                 yield Entry(f"ballot:{ballot.id}", partial(ballot_post, debate, ballot), live=True)
+    for later in dict.fromkeys(each.id for linked in debate.all(ev.Linked) for each in linked.later):
+        if was_asked(debate, later):
+            yield Entry(f"challenge:{later}", partial(challenge_post, debate, later), live=True)
     for message in direct_messages(debate):
-        yield Entry(message.key, partial(direct_post, debate, message, url), user=message.person.id)
+        yield Entry(message.key, partial(direct_post, debate, message, url), reader=message.person)
 
 
 def _is_news(debate: Debate, event: ev.Event) -> bool:
     """A reply stands in the thread already, and a correction is posted with what it changed."""
     if isinstance(event, ev.PersonSpoke):
-        return not (event.message or event.replaces)
-    return not isinstance(event, ev.Revised) or bool(told(debate, event))
+        return not (event.message or event.replaces or event.withdrawn)
+    return not isinstance(event, ev.Revised | ev.Erased | ev.VotersLost) or bool(told(debate, event))
 
 
 def _opened_by(debate: Debate, event: ev.Ruled | ev.Revised) -> list[ballots.Ballot]:
@@ -91,6 +97,8 @@ def _buttons(debate: Debate, event: ev.Event) -> list[Button]:
     match event:
         case ev.Shown():
             return _round_buttons(debate, event)
+        case ev.PersonSpoke():
+            return [withdraw_button(words_for(debate), debate)]
         case ev.PersonAsked() if event in debate.awaited:
             return _answer_buttons(debate, event)
         case ev.Ruled():

@@ -14,8 +14,8 @@ from engine.text.words import Text, Words
 NO_WARNINGS = ("round.heard", "material.read")
 
 
-def warnings_of(verdict: Verdict) -> list[Text]:
-    return [each for each in news(verdict.caveats) if isinstance(each, str) or each.key not in NO_WARNINGS]
+def warnings_of(debate: Debate, verdict: Verdict) -> list[Text]:
+    return [each for each in news(debate.caveats(verdict)) if isinstance(each, str) or each.key not in NO_WARNINGS]
 
 
 def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
@@ -27,7 +27,7 @@ def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
     if verdict.tally:
         counted = " · ".join(f"{option} {count}" for option, count in verdict.tally.items())
         effect.append(f"{say('verdict.tally')}: {counted}")
-    warnings = warnings_of(verdict)
+    warnings = warnings_of(debate, verdict)
     effect += [say.text(each) for each in news(verdict.caveats) if each not in warnings]
     parts = [*from_markdown(verdict.answer), *prose("note", " ".join(effect))]
     return parts + [part("text", f"⚠ {say.text(each)}") for each in warnings]
@@ -36,7 +36,8 @@ def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
 def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool) -> list[Part]:
     say = words_for(debate)
     parts = answer_parts(debate, ruled.verdict)
-    if late := [str(each.by) for each in debate.spoken[ruled.heard :] if each.at <= ruled.at and not each.to_weigh]:
+    unheard = [each for each in debate.spoken[ruled.heard :] if not (each.to_weigh or each.withdrawn)]
+    if late := [str(each.by) for each in unheard if each.at <= ruled.at]:
         parts.append(part("text", f"⚠ {say('verdict.late', names=late)}"))
     if debate.answer_was_revised:
         parts.insert(0, part("text", f"⚠ {say('verdict.superseded')}"))

@@ -1,14 +1,17 @@
 """Ballots. As posts they stay small however many vote."""
 
+from collections import Counter
+
 from bot.views.actions import Action, Verb
 from bot.views.buttons import button, with_controls
+from bot.views.erasing import withdraw_button
 from bot.views.posts import Button, Post
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.ballots import ABSTAIN, DECISION, MORE, UNKNOWN, Ballot
 from engine.record.state import Debate
-from engine.text.parts import Part, Span, bold, inline, moment, part, prose
+from engine.text.parts import Part, Span, bold, inline, moment, part, prose, section
 from engine.text.plain import clip
 from engine.text.words import Words
 
@@ -44,7 +47,7 @@ def choice_buttons(debate: Debate, ballot: Ballot) -> list[Button]:
     named = labels(words_for(debate), ballot)
     return [
         Button(clip(named[choice], LONGEST_LABEL), Action(Verb.VOTE, debate.id, ballot.id, choice))
-        for choice in ballot.choices
+        for choice in ballot.offered
     ]
 
 
@@ -57,7 +60,7 @@ def other_ways_to_vote(debate: Debate) -> list[Button]:
 def counts(debate: Debate, ballot: Ballot) -> str:
     say, count = words_for(debate), ballots.tally(debate, ballot)
     if ballots.sealed(debate):
-        return say("vote.sealed", count=f"{len(count.votes):,}")
+        return say("vote.sealed", count=f"{len(debate.votes[ballot.id]):,}")
     cast, in_full = [], _look_alike(ballot)
     for choice, label in labels(say, ballot).items():
         shown = f"{label}:" if choice in in_full else clip(label, LONGEST_LABEL)
@@ -65,7 +68,31 @@ def counts(debate: Debate, ballot: Ballot) -> str:
             cast.append(f"{shown} {count.counts[choice]:,}, {say('vote.conditional', count=conditional)}")
         elif count.counts[choice]:
             cast.append(f"{shown} {count.counts[choice]:,}")
-    return " · ".join(cast) or say("vote.none")
+    cast = cast or [say("vote.none")]
+    if earlier := sum(vote.key in count.earlier for vote in count.votes):
+        cast.append(say("vote.earlier", count=earlier))
+    if count.advice:
+        cast.append(say("vote.advice", votes=_totals(labels(say, ballot), count.advice)))
+    return " · ".join(cast)
+
+
+def _totals(named: dict[str, str], votes: list[ev.VoteCast]) -> str:
+    totals = Counter(vote.choice for vote in votes)
+    return ", ".join(f"{clip(named[choice], LONGEST_LABEL)} {number:,}" for choice, number in sorted(totals.items()))
+
+
+def uncounted_parts(debate: Debate, ballot: Ballot) -> list[Part]:
+    """Which earlier votes do not count, and why."""
+    say, parts = words_for(debate), []
+    uncounted = [] if ballots.sealed(debate) else ballots.tally(debate, ballot).uncounted
+    named = labels(say, ballot)
+    for choice in sorted({vote.choice for vote in uncounted}):
+        why = say.text(ballot.stances.get(choice, "")) if choice not in ballot.gone else say("vote.gone")
+        votes = _totals(named, [vote for vote in uncounted if vote.choice == choice])
+        parts.append(part("text", say("vote.uncounted", votes=f"{votes} ({why})" if why else votes)))
+    if parts and debate.brief and debate.verdict and debate.verdict.barred:
+        parts += section(say("brief.constraints"), debate.brief.constraints)
+    return parts
 
 
 def vote_state(debate: Debate) -> Part:
@@ -100,7 +127,9 @@ def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None
     elif debate.votes[ballot.id] or debate.phase != "voting":
         parts.append(part("text", bold(f"{say('vote.title')}:"), f" {counts(debate, ballot)}"))
     if not ballots.sealed(debate):
-        parts += reasons(debate, ballot, ballots.tally(debate, ballot).votes, most_reasons)
+        count = ballots.tally(debate, ballot)
+        parts += uncounted_parts(debate, ballot)
+        parts += reasons(debate, ballot, [*count.votes, *count.uncounted, *count.advice], most_reasons)
     return parts
 
 
@@ -132,6 +161,8 @@ def ballot_post(debate: Debate, ballot: Ballot) -> Post:
 def voted_post(say: Words, debate: Debate, ballot: Ballot, vote: ev.VoteCast, replaced: list[str]) -> Post:
     """What the voter alone sees. It hands back what they had written, so that a changed vote loses nothing."""
     parts = [part("text", say("told.voted", choice=labels(say, ballot)[vote.choice]))]
+    if vote.advises:
+        parts.append(part("text", say("told.advises")))
     if vote.condition or vote.reason:
         parts.append(part("quote", _comment(say, vote)))
     if replaced:
@@ -139,6 +170,8 @@ def voted_post(say: Words, debate: Debate, ballot: Ballot, vote: ev.VoteCast, re
     buttons = [Button(say("button.comment"), Action(Verb.BALLOT, debate.id, ballot.id))]
     if vote.choice in ballot.options:
         buttons.append(Button(say("button.yes_if"), Action(Verb.YES_IF, debate.id)))
+    if vote.condition or vote.reason or replaced:
+        buttons.append(withdraw_button(say, debate))
     return Post(parts, buttons)
 
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from engine.record import events as ev
-from engine.record.migration import upgraded
+from engine.record.migration import Originals, upgraded
 from engine.record.sources import Texts
 from engine.record.state import Debate
 from engine.runner import MemoryJournal
@@ -21,7 +21,7 @@ class FileJournal(MemoryJournal):
         if len(lines) < 2:
             lines = [draft.opened.model_dump_json(), plan.model_dump_json()]
         elif json.loads(lines[0])["format"] < ev.FORMAT:
-            lines, _ = upgraded(lines)
+            lines, _ = upgraded(lines, Originals())
         opened, *later = map(ev.EVENT.validate_json, lines)
         assert isinstance(opened, ev.Opened)
         super().__init__(Debate(opened, later), draft.texts)

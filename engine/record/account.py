@@ -3,7 +3,10 @@
 from engine.record import ballots
 from engine.record.decision import Decision, decision
 from engine.record.state import Debate
+from engine.record.writer import Writer
 from engine.text.dates import day_of
+from engine.text.parts import moment
+from engine.text.plain import clip
 from engine.text.words import Words
 
 MOST_COMMENTS = 20
@@ -14,6 +17,19 @@ _UNDECIDED = {
     "no_votes": "Nobody voted for an option.",
     "more_wanted": "More people asked for more information than voted for any option.",
 }
+
+
+def summary(debate: Debate) -> str:
+    """The debate as a later one reads it."""
+    lines = [
+        f"An earlier debate of this team, opened {moment(debate.opened.at).text}. Things may have changed since.",
+        f"Question: {clip(debate.corrected_question, 500)}",
+    ]
+    if verdict := debate.verdict:
+        lines.append(f"The models recommended {Writer(debate).recommendation(verdict)}")
+        lines += [f"Reason: {reason}" for reason in verdict.reasons]
+        lines += [f"Condition: {condition}" for condition in verdict.conditions]
+    return "\n".join([*lines, account(debate)])
 
 
 def account(debate: Debate) -> str:
@@ -32,6 +48,9 @@ def _votes(say: Words, count: ballots.Tally) -> list[str]:
     labels = _ASIDE | {choice: say.text(label) for choice, label in count.ballot.choices.items()}
     cast = sorted(f"{labels[choice]} {number}" for choice, number in count.counts.items())
     lines = [f"Votes on “{say.text(count.ballot.question)}”: {', '.join(cast) or 'none'}"]
+    for title, votes in (("Advice from guests and outsiders", count.advice), ("Outdated votes", count.uncounted)):
+        if votes:
+            lines.append(f"{title}, not counted: {', '.join(sorted(labels[vote.choice] for vote in votes))}")
     for vote in count.votes:
         if vote.condition:
             lines.append(f"A vote for {labels[vote.choice]}, only if: {vote.condition}")
@@ -56,7 +75,7 @@ def _follow_through(decided: Decision) -> list[str]:
     if not decided.outcome.course:
         return []
     lines = [f"Owner: {decided.owner}."]
-    if not (decided.answered or decided.superseded_by):
+    if not (decided.answered or decided.is_set_aside):
         lines[0] += f" Date to check on it: {day_of(decided.due)}."
     if review := decided.review:
         went = Words()(f"progress.{review.progress}")
@@ -71,4 +90,8 @@ def _succession(decided: Decision) -> list[str]:
     if later := decided.superseded_by:
         lines.append(f"This decision no longer holds. Debate {later.id} superseded it, and decided: {later.choice}")
     lines += [f"It supersedes debate {each.id}, which had decided: {each.choice}" for each in decided.supersedes]
+    for each in decided.awaits_agreement:
+        lines.append(f"It does not hold yet. Debate {each.id} decided {each.choice}, and its owner has not agreed.")
+    for each in decided.turned_down:
+        lines.append(f"It does not hold. The owner of debate {each.id} kept its decision: {each.choice}")
     return lines

@@ -92,6 +92,8 @@ def _amend_facts(brief: Brief, change: Change, asker: Person, question: str) -> 
     if contested and binding and contested.by.id == asker.id:
         change.fate = "overruled"
         return
+    if earlier and earlier.inherited:  # what is new since another debate replaces it, and disputes nothing
+        contested = None
     for lines in (brief.context, brief.constraints, brief.assumptions):
         if change.old in lines:
             lines.remove(change.old)

@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from engine.record import events as ev
+from engine.record.earlier_votes import lost_votes, overtaken_votes
 from engine.record.events import Revised, RevisionAsked, Settled, TeamAnswer, VoteCast
 from engine.record.options import Person
 from engine.record.state import Debate
@@ -26,18 +28,26 @@ class Ballot:
     settle: str = ""
     leads_to: dict[str, str] = field(default_factory=dict)  # the alternative that each answer speaks for
     asked: bool = True  # false once the case has changed under it; its votes stay on record
+    gone: frozenset[str] = frozenset()  # choices that an erasure took off it; they keep their place for old votes
+
+    @property
+    def offered(self) -> list[str]:
+        return [choice for choice in self.choices if choice not in self.gone]
 
     @property
     def options(self) -> list[str]:
         """The choices that a "Yes, if…" can be for."""
-        return [choice for choice in self.choices if self.id == DECISION and choice != DEFER]
+        return [choice for choice in self.offered if self.id == DECISION and choice != DEFER]
 
 
 @dataclass(frozen=True)
 class Tally:
     ballot: Ballot
-    votes: list[VoteCast]
+    votes: list[VoteCast]  # those that count
     counts: Counter[str]
+    advice: list[VoteCast]  # of guests and outsiders
+    uncounted: list[VoteCast]  # cast for an option before it was barred or withdrawn
+    earlier: set[str]  # the keys of all that were cast before the options or constraints last changed
 
     @property
     def leaders(self) -> list[str]:
@@ -59,6 +69,7 @@ class Outcome:
     overruled: bool  # the team chose another option than the models
     support: list[VoteCast]
     dissent: list[VoteCast]
+    earlier: list[VoteCast]  # for another option, from before the options or constraints changed
     aside: list[VoteCast]  # those who took no side; every vote, while there is no choice
     chosen: Settled | None  # the asker's choice, where the vote gave none
     last_word: Settled | None  # the closing sentence
@@ -77,15 +88,14 @@ def ballots(debate: Debate) -> list[Ballot]:
     """One for each unresolved point, then the decision's own."""
     if debate.verdict is None:
         return []
-    # Votes name a choice by its place, so the first verdict fixes the order. A later one adds, or moves the mark.
-    offered = [each for verdict in debate.verdicts for each in verdict.alternatives if each not in verdict.ruled_out]
-    options = sorted(dict.fromkeys(offered), key=lambda option: option != debate.verdicts[0].choice)
+    options, offered = options_in_place(debate), _offered(debate)
+    gone = frozenset(str(index) for index, option in enumerate(options) if option not in offered)
     choices: dict[str, Text] = {str(index): option for index, option in enumerate(options)}
     withdrawn = debate.brief.withdrawn if debate.brief else []
     marks = dict.fromkeys(debate.verdict.barred, "vote.barred")
     marks |= dict.fromkeys(withdrawn, "vote.withdrawn") | {debate.verdict.choice: "vote.recommended"}
     stances: dict[str, Text] = {str(index): notice(marks[each]) for index, each in enumerate(options) if each in marks}
-    decision = Ballot(DECISION, notice("vote.decision"), choices | {DEFER: notice("vote.defer")}, stances)
+    decision = Ballot(DECISION, notice("vote.decision"), choices | {DEFER: notice("vote.defer")}, stances, gone=gone)
     points = [_on_point(f"point{number}", point) for number, point in enumerate(debate.verdict.unresolved, 1)]
     standing = {"", *(dispute.key for dispute in debate.brief.disputes)} if debate.brief else {""}
     for place, point in enumerate(debate.verdict.unresolved):
@@ -93,6 +103,18 @@ def ballots(debate: Debate) -> list[Ballot]:
             outdated = notice("change.outdated", question=point.question)
             points[place] = replace(points[place], question=outdated, stances={}, settle="", leads_to={}, asked=False)
     return [*points, decision]
+
+
+def options_in_place(debate: Debate) -> list[str]:
+    """The options of the decision's ballot. Votes name one by its place, so a later verdict only adds to them."""
+    erased = debate.last(ev.Erased)
+    return list(dict.fromkeys([*(erased.options if erased else ()), *_offered(debate)]))
+
+
+def _offered(debate: Debate) -> list[str]:
+    verdicts = debate.verdicts
+    offered = [each for verdict in verdicts for each in verdict.alternatives if each not in verdict.ruled_out]
+    return sorted(offered, key=lambda option: option != verdicts[0].choice)
 
 
 def _on_point(ballot_id: str, point: Unresolved) -> Ballot:
@@ -128,10 +150,28 @@ def pointing_away(debate: Debate) -> list[tuple[Ballot, str]]:
 
 
 def tally(debate: Debate, ballot: Ballot) -> Tally:
-    votes = list(debate.votes[ballot.id].values())
+    cast = list(debate.votes[ballot.id].values())
     if debate.options.anonymous:  # the order in which they came would tell who cast them
-        votes.sort(key=lambda vote: (vote.choice, vote.reason, vote.condition))
-    return Tally(ballot, votes, Counter(vote.choice for vote in votes))
+        cast.sort(key=lambda vote: (vote.choice, vote.reason, vote.condition))
+    earlier, void = overtaken_votes(debate, ballot.choices, ballot.gone) if ballot.id == DECISION else (set(), set())
+    void |= lost_votes(debate)
+    if debate.closed:  # whatever happens later, the outcome stays
+        void = set(debate.closed.uncounted)
+    votes = [vote for vote in cast if not vote.advises and vote.key not in void]
+    return Tally(
+        ballot,
+        votes,
+        Counter(vote.choice for vote in votes),
+        advice=[vote for vote in cast if vote.advises],
+        uncounted=[vote for vote in cast if not vote.advises and vote.key in void],
+        earlier=earlier | void,
+    )
+
+
+def closing(debate: Debate, by: Person | None, rivals: list[str]) -> ev.VoteClosed:
+    """The event that closes the vote as it stands."""
+    uncounted = [vote.key for ballot in ballots(debate) for vote in tally(debate, ballot).uncounted]
+    return ev.VoteClosed(by=by, uncounted=uncounted, rivals=rivals)
 
 
 def sealed(debate: Debate) -> bool:
@@ -143,7 +183,11 @@ def as_voter(debate: Debate, person: Person) -> Person:
     """How a person appears in the votes: under an alias when they are anonymous."""
     if not debate.options.anonymous:
         return person
-    return Person(id=hmac.new(debate.opened.seed.encode(), person.id.encode(), "sha256").hexdigest()[:16])
+    return Person(id=alias(debate.opened.vote_key, alias(debate.opened.seed, person.id)))
+
+
+def alias(key: str, name: str) -> str:
+    return hmac.new(key.encode(), name.encode(), "sha256").hexdigest()[:16]
 
 
 def vote_of(debate: Debate, person: Person, ballot_id: str = DECISION) -> VoteCast | None:
@@ -151,14 +195,19 @@ def vote_of(debate: Debate, person: Person, ballot_id: str = DECISION) -> VoteCa
 
 
 def has_voted(debate: Debate, person: Person) -> bool:
-    return vote_of(debate, person) is not None
+    """Whether they have a vote on the decision that they need not cast again."""
+    vote = vote_of(debate, person)
+    return vote is not None and vote not in tally(debate, ballots(debate)[-1]).uncounted
 
 
 def still_to_vote(debate: Debate) -> list[Person]:
     """Nobody is named in an anonymous vote."""
-    if debate.options.anonymous:
-        return []
-    return [person for person in debate.options.voters if not has_voted(debate, person)]
+    return [] if debate.options.anonymous else _absent(debate)
+
+
+def _absent(debate: Debate) -> list[Person]:
+    present = {vote.voter.id for vote in tally(debate, ballots(debate)[-1]).votes}
+    return [person for person in debate.options.voters if as_voter(debate, person).id not in present]
 
 
 def turnout_is_secret(debate: Debate) -> bool:
@@ -169,7 +218,12 @@ def turnout_is_secret(debate: Debate) -> bool:
 def quorum(debate: Debate) -> tuple[int, int]:
     """How many count as present, and how many are needed (0 without a quorum)."""
     named = debate.options.voters
-    present = sum(has_voted(debate, person) for person in named) if named else len(debate.votes[DECISION])
+    if debate.closed and debate.closed.present is not None:
+        present = debate.closed.present
+    elif named:
+        present = len(named) - len(_absent(debate))
+    else:
+        present = len(tally(debate, ballots(debate)[-1]).votes)
     return present, debate.options.quorum or (len(named) // 2 + 1 if named else 0)
 
 
@@ -194,13 +248,15 @@ def _outcome(debate: Debate, settled: list[Settled]) -> Outcome:
     choice = count.leaders[0] if result == "carried" else chosen.choice if chosen else ""
     label = count.ballot.choices.get(choice, "")
     sides = count.ballot.choices if choice else {}
+    others = [vote for vote in count.votes if vote.choice != choice and vote.choice in sides]
     return Outcome(
         vote=result,
         choice=choice,
         label=label,
         overruled=bool(choice and debate.verdict.choice) and label != debate.verdict.choice,
         support=[vote for vote in count.votes if vote.choice == choice],
-        dissent=[vote for vote in count.votes if vote.choice != choice and vote.choice in sides],
+        dissent=[vote for vote in others if vote.key not in count.earlier],
+        earlier=[vote for vote in others if vote.key in count.earlier] + count.uncounted,
         aside=[vote for vote in count.votes if vote.choice not in sides],
         chosen=chosen,
         last_word=next((each for each in reversed(settled) if each.sentence), None),

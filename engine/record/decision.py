@@ -18,16 +18,38 @@ class Decision:
     asked: ev.ReviewAsked | None  # the question that was put for this date
     review: ev.Reviewed | None  # the latest answer
     answered: bool  # this date needs no other answer
-    superseded_by: ev.Related | None
-    supersedes: list[ev.Related]
+    later: list[ev.Challenge]  # decisions on the same question that chose otherwise
+    earlier: list[ev.Challenge]
+
+    @property
+    def superseded_by(self) -> ev.Challenge | None:
+        return next((each for each in self.later if each.answer == "replaces"), None)
+
+    @property
+    def supersedes(self) -> list[ev.Challenge]:
+        return [each for each in self.earlier if each.answer == "replaces"]
+
+    @property
+    def awaits_agreement(self) -> list[ev.Challenge]:
+        """The earlier decisions that stand until their owners agree to this one."""
+        return [each for each in self.earlier if each.answer is None]
+
+    @property
+    def turned_down(self) -> list[ev.Challenge]:
+        """The earlier decisions that their owners kept in place of this one."""
+        return [each for each in self.earlier if each.answer == "kept"]
+
+    @property
+    def is_set_aside(self) -> bool:
+        return bool(self.superseded_by or self.turned_down)
 
     @property
     def to_be_asked(self) -> bool:
-        return not (self.asked or self.answered or self.superseded_by)
+        return not (self.asked or self.answered or self.is_set_aside)
 
     @property
     def awaits_answer(self) -> bool:
-        return bool(self.asked and self.outcome.course) and not (self.answered or self.superseded_by)
+        return bool(self.asked and self.outcome.course) and not (self.answered or self.is_set_aside)
 
 
 def decision(debate: Debate) -> Decision | None:
@@ -48,8 +70,8 @@ def decision(debate: Debate) -> Decision | None:
         review=debate.last(ev.Reviewed),
         # Before the date, only an answer that ends the matter spares the question.
         answered=bool(answers) and (asked is not None or answers[-1].progress in ("worked", "failed")),
-        superseded_by=linked.superseded_by,
-        supersedes=linked.supersedes,
+        later=linked.later,
+        earlier=linked.earlier,
     )
 
 
@@ -65,20 +87,27 @@ def may_undo_close(debate: Debate) -> bool:
     return decided is not None and not (debate.all(ev.ReviewAsked) or decided.review or decided.superseded_by)
 
 
+def last_word(debate: Debate, say: Words) -> str:
+    """Who decides when the vote does not."""
+    return say("decision.an_admin") if debate.opened.by_a_guest else str(debate.opened.asker)
+
+
 def standing(debate: Debate, say: Words) -> str:
     """One line for lists: what was decided, who owns it, and how it went. Empty until the vote has closed."""
     decided = decision(debate)
     if decided is None:
         return ""
-    facts = [say.text(decided.outcome.label) or say("decision.undecided", name=str(debate.opened.asker))]
+    facts = [say.text(decided.outcome.label) or say("decision.undecided", name=last_word(debate, say))]
     if decided.outcome.conditions:
         facts.append(say("decision.conditional"))
     if decided.superseded_by:
         facts.append(say("decision.superseded_by", debate=decided.superseded_by.id))
+    facts += [say("decision.awaits", debate=each.id) for each in decided.awaits_agreement]
+    facts += [say("decision.turned_down", debate=each.id) for each in decided.turned_down]
     if decided.outcome.course:
         facts.append(say("decision.owner", name=str(decided.owner)))
         if decided.review:
             facts.append(say(f"progress.{decided.review.progress}"))
-        if not (decided.answered or decided.superseded_by):
+        if not (decided.answered or decided.is_set_aside):
             facts.append(say("decision.due", date=day_of(decided.due)))
     return " · ".join(facts)

@@ -13,11 +13,14 @@ class LookUp(BaseModel):
     remark: str = ""  # for models: why it failed, or how it was cut
     cut: bool = False
     citable: bool = False  # its result came from the material
+    debates: list[str] = []  # the past decisions in its result
+    places: list[str] = []  # and the channels that those came from
+    first_id: str = ""  # set if a deleted decision was cut from its result, since citations name it by this
 
     @property
     def id(self) -> str:
         """Made from its content, so that it does not depend on which speaker was quicker."""
-        return f"L{digest_of(self.tool + self.query + self.result)[:6]}"
+        return self.first_id or f"L{digest_of(self.tool + self.query + self.result)[:6]}"
 
     @property
     def source(self) -> Source:

@@ -84,8 +84,12 @@ class Result(BaseModel):
 
 
 def result(debate: Debate) -> Result:
-    say, writer = Words(debate.language), Writer(debate)
-    notes = [*debate.opened.notes, *(note for read in debate.all(ev.SourcesRead) for note in read.notes)]
+    say = Words(debate.language)
+    notes = [
+        *debate.opened.notes,
+        *debate.recalled.notes,
+        *(note for read in debate.all(ev.SourcesRead) for note in read.notes),
+    ]
     notes += [note for spoke in debate.additions for note in spoke.notes]
     for source in debate.sources:
         if (step := debate.steps.get(transcription_step(source.digest))) and step.failure:
@@ -101,12 +105,12 @@ def result(debate: Debate) -> Result:
             {"by": str(each.by), "kind": each.kind, "text": each.text, "claim": each.claim} for each in debate.additions
         ],
         rounds=[_round(say, debate, closed) for closed in debate.rounds],
-        verdict=_verdict(say, writer, debate.verdict) if debate.verdict else None,
+        verdict=_verdict(say, debate, debate.verdict) if debate.verdict else None,
         citations=_citations(debate),
         ledger=list(debate.claims.values()),
         sources=[each.model_dump(include={"id", "title", "url", "origin"}) for each in debate.sources + debate.derived],
         notes=[say.text(note) for note in notes],
-        documents=writer.documents(),
+        documents=Writer(debate).documents(),
         ballots=[_ballot(say, debate, ballot) for ballot in voting.ballots(debate)],
         outcome=_outcome(say, debate),
         errors=list(dict.fromkeys(failure.told(say) for failure in failures)),
@@ -120,7 +124,7 @@ def _round(say: Words, debate: Debate, closed: ev.RoundClosed) -> RoundResult:
     return RoundResult(number=closed.number, title=say.text(closed.title), turns=turns)
 
 
-def _verdict(say: Words, writer: Writer, verdict: Verdict) -> VerdictResult:
+def _verdict(say: Words, debate: Debate, verdict: Verdict) -> VerdictResult:
     unresolved = []
     for point in verdict.unresolved:
         positions = [dict(each) | {"stance": say.text(each.stance)} for each in point.positions]
@@ -128,8 +132,8 @@ def _verdict(say: Words, writer: Writer, verdict: Verdict) -> VerdictResult:
     written = {
         "unresolved": unresolved,
         "missing": [say.text(seat) for seat in verdict.missing],
-        "caveats": [say.text(caveat) for caveat in verdict.caveats],
-        "extra": writer.sections(verdict.extra),
+        "caveats": [say.text(caveat) for caveat in debate.caveats(verdict)],
+        "extra": Writer(debate).sections(verdict.extra),
     }
     return VerdictResult.model_validate(dict(verdict) | written)
 
@@ -147,13 +151,23 @@ def _ballot(say: Words, debate: Debate, ballot: voting.Ballot) -> dict[str, Any]
     choices = {choice: say.text(label) for choice, label in ballot.choices.items()}
     described = {"id": ballot.id, "question": say.text(ballot.question), "choices": choices}
     if voting.sealed(debate):
-        return described | {"counts": None, "conditional": None, "votes": None}
+        return described | {"counts": None, "conditional": None, "votes": None, "advice": None, "uncounted": None}
     count = voting.tally(debate, ballot)
-    votes = [
-        {"voter": _voter(debate, vote), "choice": vote.choice, "reason": vote.reason, "condition": vote.condition}
-        for vote in sorted(count.votes, key=lambda vote: (vote.choice, vote.reason))
-    ]
-    return described | {"counts": dict(count.counts), "conditional": dict(count.conditional), "votes": votes}
+    return described | {
+        "counts": dict(count.counts),
+        "conditional": dict(count.conditional),
+        "votes": _votes(debate, count, count.votes),
+        "advice": _votes(debate, count, count.advice),
+        "uncounted": _votes(debate, count, count.uncounted),
+    }
+
+
+def _votes(debate: Debate, count: voting.Tally, votes: list[ev.VoteCast]) -> list[dict[str, Any]]:
+    described = []
+    for vote in sorted(votes, key=lambda vote: (vote.choice, vote.reason)):
+        written = vote.model_dump(include={"choice", "reason", "condition"})
+        described.append({"voter": _voter(debate, vote), **written, "earlier": vote.key in count.earlier})
+    return described
 
 
 def _voter(debate: Debate, vote: ev.VoteCast) -> str | None:
@@ -173,9 +187,15 @@ def _outcome(say: Words, debate: Debate) -> dict[str, Any] | None:
         "owner": str(decided.owner),
         "due": day_of(decided.due),
         "review": _review(decided.review) if decided.review else None,
-        "superseded_by": decided.superseded_by.model_dump() if decided.superseded_by else None,
-        "supersedes": [each.model_dump() for each in decided.supersedes],
+        "superseded_by": _related(decided.superseded_by) if decided.superseded_by else None,
+        "supersedes": [_related(each) for each in decided.supersedes],
+        "awaits_agreement": [_related(each) for each in decided.awaits_agreement],
+        "turned_down": [_related(each) for each in decided.turned_down],
     }
+
+
+def _related(other: ev.Challenge) -> dict[str, str]:
+    return other.model_dump(include={"id", "choice", "url"})
 
 
 def _review(review: ev.Reviewed) -> dict[str, str]:

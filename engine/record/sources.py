@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from engine.text.words import Text
 
 MOST_LINKS = 8
+REFERENCE = "debate:"  # before a debate's id, in place of a digest
 Origin = Literal["chat", "quoted", "file", "link", "search", "decision", "image", "pasted", "lookup"]
 """An image's text is a data URL, which `engine.steps.transcribing` turns into words."""
 Numerals = Literal["number", "doubtful", "unknown"]
@@ -28,6 +29,12 @@ class Source(BaseModel):
     table: bool = False
     numerals: list[Numerals] = []
     possible_totals: str = Field(default="", exclude_if=lambda rows: not rows)
+    places: list[str] = Field(default=[], exclude_if=lambda places: not places)  # other channels that it came from
+
+    @property
+    def debate(self) -> str:
+        """The id of the debate that a past decision refers to. Its text is read from there, and never stored."""
+        return self.digest.removeprefix(REFERENCE) if self.origin == "decision" else ""
 
 
 @dataclass
@@ -42,6 +49,7 @@ class Material:
     table: bool = False  # its text is comma-separated as in RFC 4180, under one header row
     numerals: list[Numerals] = field(default_factory=list)  # by column, if a file's reader made the table
     possible_totals: str = ""  # rows of it that may add up others
+    places: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -75,6 +83,7 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
             table=each.table,
             numerals=each.numerals,
             possible_totals=each.possible_totals,
+            places=each.places,
         )
         sources.append(source)
         texts[source.digest] = each.text
@@ -100,6 +109,7 @@ def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
             each.table,
             each.numerals,
             each.possible_totals,
+            each.places,
         )
         for each in sources
     ]

@@ -10,10 +10,13 @@ from engine.record.options import Person
 from engine.record.sections import Documents
 from engine.record.sources import Source
 from engine.record.speakers import Failure, SpeakerRef
+from engine.record.standing import StandingFact
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
+from engine.text.words import Text, notice
 
 E = TypeVar("E", bound=ev.BaseEvent)
+_NOTHING_RECALLED = ev.Recalled()
 
 
 class Debate:
@@ -27,6 +30,7 @@ class Debate:
         self.shown: list[ev.Shown] = []
         self.votes: dict[str, dict[str, ev.VoteCast]] = defaultdict(dict)
         self.outages: dict[str, ev.Delayed] = {}  # by speaker, until it answers again
+        self.standing: list[StandingFact] = []  # those that it refers to, as its store last found them
         self._deadline_moved: ev.Extended | ev.CloseUndone | None = None
         self._by_type: dict[type, list[ev.Event]] = defaultdict(list)
         self._by_key: dict[str, ev.Event] = {}
@@ -61,6 +65,8 @@ class Debate:
                 self.options = self.options.model_copy(update={"choices": event.choices})
                 anew = {"question": self.question, "language": self.language, "options": self.options}
                 self.opened = self.opened.model_copy(update={**anew, "links": event.links})
+            case ev.Restarted(choices=choices) if choices:
+                self.options = self.options.model_copy(update={"choices": choices})
             case ev.VoteCast():
                 self.votes[event.ballot][event.voter.id] = event
             case ev.Extended() | ev.CloseUndone():
@@ -99,6 +105,28 @@ class Debate:
         return self.plan.mode if self.all(ev.ModeChosen) else None
 
     @property
+    def recalled(self) -> ev.Recalled:
+        return self.last(ev.Recalled) or _NOTHING_RECALLED
+
+    @property
+    def materials(self) -> list[Source]:
+        """What it begins with: what the asker brought, and past decisions."""
+        return [*self.opened.materials, *self.recalled.decisions]
+
+    @property
+    def places(self) -> set[str]:
+        """The channels that it drew on. Whoever is shown what its models wrote must be able to see them all."""
+        drawing: list[ev.Event] = [self.opened, self.recalled, *self.all(ev.LookedUp), *self.spoken]
+        return {place for event in drawing for place in places_of(event)} - {self.opened.channel}
+
+    @property
+    def weak_model(self) -> SpeakerRef | None:
+        """The tiny model, if it had a seat. Nothing should rest on such a debate."""
+        if not self.mode:
+            return None
+        return next((each for each in [*self.plan.lineup.models, *self.plan.lineup.named] if each.weak), None)
+
+    @property
     def start_at(self) -> float:
         return 0 if self.all(ev.Hastened) else self.plan.start_at
 
@@ -129,6 +157,11 @@ class Debate:
     def verdicts(self) -> list[Verdict]:
         holders: list[ev.Ruled | ev.Revised] = [*self.all(ev.Ruled), *self.all(ev.Revised)]
         return [holder.verdict for holder in holders if holder.verdict]
+
+    def caveats(self, verdict: Verdict) -> list[Text]:
+        """The warnings that go with one of its verdicts, wherever that is shown."""
+        weak = [notice("brief.weak", model=str(self.weak_model))] if self.weak_model else []
+        return [*weak, *verdict.caveats]
 
     @property
     def answer_was_revised(self) -> bool:
@@ -203,7 +236,7 @@ class Debate:
     def _sources_with(self, spoken: list[ev.PersonSpoke]) -> dict[str, Source]:
         holders: list[ev.SourcesRead | ev.PersonSpoke] = [*self.all(ev.SourcesRead), *spoken]
         later = [source for holder in holders for source in holder.sources]
-        return {source.id: source for source in [*self.opened.materials, *later]}
+        return {source.id: source for source in [*self.materials, *later]}
 
     @property
     def claims(self) -> dict[str, Claim]:
@@ -263,6 +296,23 @@ def as_last_edited(spoken: Iterable[ev.PersonSpoke]) -> list[ev.PersonSpoke]:
     """Each reply once, and none that was deleted."""
     latest = {each.message or each.key: each for each in spoken}
     return [each for each in latest.values() if each.text or each.sources or each.replaces]
+
+
+def headline(debate: Debate) -> str:
+    """Its question and its options."""
+    return " ".join([debate.question, *(debate.verdict.alternatives if debate.verdict else ())])
+
+
+def places_of(event: ev.Event) -> list[str]:
+    """The channels from which the event brings something into its debate."""
+    match event:
+        case ev.Opened(materials=sources) | ev.PersonSpoke(sources=sources):
+            return [place for source in sources for place in source.places]
+        case ev.Recalled():
+            return event.places
+        case ev.LookedUp():
+            return [place for result in event.results for place in result.places]
+    return []
 
 
 def answer_key(asked: ev.PersonAsked) -> str:

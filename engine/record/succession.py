@@ -1,18 +1,10 @@
-"""Which of the decisions on one question supersede which."""
-
-import re
-from collections.abc import Iterable
+"""How two decisions on one question stand to each other. The later one's journal holds all that decides it."""
 
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.decision import decision
 from engine.record.state import Debate
 from engine.text.plain import fold
-
-# Each debate names its options afresh, so what was "Switch to Nimbus" comes back as "Keep Nimbus".
-_VERB = re.compile(
-    r"^(?:(?:use|keep|adopt|choose|(?:stay|stick|go|switch|move) (?:with|on|to)) )?(?:the )?"
-    r"|(?: (?:유지|사용|도입|채택|선택))?\.?$"
-)
 
 
 def course_of(debate: Debate) -> str:
@@ -20,18 +12,19 @@ def course_of(debate: Debate) -> str:
     return outcome.course if outcome else ""
 
 
-def successors(family: Iterable[Debate]) -> dict[str, Debate]:
-    """By the id of each superseded debate, the first later one that decided otherwise."""
-    found: dict[str, Debate] = {}
-    holding: list[Debate] = []
-    for debate in sorted(filter(course_of, family), key=lambda each: each.opened.at):
-        if holding and not _confirms(debate, holding[-1]):
-            found |= {earlier.id: debate for earlier in holding}
-            holding = []
-        holding.append(debate)
-    return found
+def stands(debate: Debate) -> bool:
+    """Whether the team chose a course, and that has not been set aside."""
+    decided = decision(debate)
+    return bool(decided and decided.outcome.course and not decided.is_set_aside)
 
 
-def _confirms(later: Debate, earlier: Debate) -> bool:
-    same_name = _VERB.sub("", fold(course_of(later))) == _VERB.sub("", fold(course_of(earlier)))
-    return same_name or bool(later.since(later.closed, ev.Confirmed))
+def challenges(later: Debate, earlier: Debate) -> bool:
+    """Whether the later one chose otherwise. Only a person can tell if two names mean one course."""
+    courses = {fold(course_of(later)), fold(course_of(earlier))}
+    return bool(later.closed and earlier.id in later.closed.rivals) and len(courses) == 2 and "" not in courses
+
+
+def answer_to(later: Debate, earlier: str) -> ev.Confirmed | None:
+    """The last word of the earlier decision's owner. Undoing the later one's close voids it."""
+    answers = [each for each in later.since(later.closed, ev.Confirmed) if each.earlier == earlier]
+    return answers[-1] if answers else None

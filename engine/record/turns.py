@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from engine.record.options import Person
 from engine.record.speakers import Failure
@@ -23,6 +23,7 @@ class Change(BaseModel):
     wrong_words: str = ""  # of the question, which `right_words` replace
     right_words: str = ""
     fate: Literal["holds", "disputed", "overruled", "no_room"] = "holds"
+    inherited: bool = Field(False, exclude_if=lambda inherited: not inherited)  # from the debate that was reopened
 
 
 class Dispute(BaseModel):

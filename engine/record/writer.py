@@ -73,7 +73,7 @@ class Writer:
         """Its fields, as against its answer in prose."""
         say = self._say
         parts = prose("text", self.recommendation(verdict), strong=True)
-        parts += [part("text", f"⚠ {say.text(caveat)}") for caveat in verdict.caveats]
+        parts += [part("text", f"⚠ {say.text(caveat)}") for caveat in self._debate.caveats(verdict)]
         parts += [each for reason in verdict.reasons for each in prose("bullet", reason)]
         parts += section(say("verdict.conditions"), verdict.conditions)
         parts += self.sections(verdict.extra)

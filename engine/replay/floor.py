@@ -51,11 +51,12 @@ class Floor:
         self.journal, self.stage, self.debate = journal, stage, journal.debate
         self.options, self.plan = self.debate.options, self.debate.plan
         self.say = Words(self.debate.language)  # for prompts; what is stored is never translated
-        self.transcript = Transcript(self.debate.question, self.say, self.debate.opened.standing)
+        self.transcript = Transcript(self.debate.question, self.say, self.debate.standing)
         self.playback = Playback(self.debate, self.debate.shown if from_the_top else ())
         self._marks = CacheMarks()
         self.every_seat_is_a_side = False  # for a mode whose point is that another family is heard
         self.chains: dict[str, list[str]] = {}  # for a step that may ask for look-ups: it, and those that follow on
+        self.early: list[ev.PersonSpoke] = []  # what came before the start, and has yet to enter the brief
         self.notices: list[Text] = []  # shown under the next reply
         self.checked: list[Claim] = []  # their rows go into the journal with the next reply, or with the verdict
         self.documents: Documents = {}  # filed with the next reply, or with the verdict

@@ -1,7 +1,7 @@
 """What a debate runs on, and the three ways in which a run stops short."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
@@ -9,7 +9,7 @@ from engine.evidence.fetch import Fetcher
 from engine.evidence.github.api import GitHub
 from engine.evidence.search import Search
 from engine.record import events as ev
-from engine.record.sources import Source, Texts
+from engine.record.sources import Material, Source, Texts
 from engine.record.speakers import Failure
 from engine.record.state import Debate
 from engine.replay.calls import Gate
@@ -29,6 +29,10 @@ class Journal(Protocol):
     async def texts(self, sources: Sequence[Source]) -> Texts: ...
 
 
+async def _no_decisions() -> list[Material]:
+    return []
+
+
 @dataclass
 class Stage:
     speakers: Mapping[str, Speaker]
@@ -38,6 +42,8 @@ class Stage:
     needs_every_side: bool = False  # where a vote follows, and there is an asker who can choose to go on
     search_tool: bool = False  # a provider's own comes before `search`
     github: GitHub = field(default_factory=GitHub)
+    # Those that the debate may search right now, each with its debate's id as its own.
+    past_decisions: Callable[[], Awaitable[list[Material]]] = _no_decisions
 
 
 class Waiting(Exception):

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
+from engine.record.amending import author_of, lines_of
 from engine.record.speakers import SpeakerRef
-from engine.record.state import as_last_edited
 from engine.record.turns import Brief
 from engine.replay.floor import Floor
 from engine.replay.stage import both
 from engine.speakers.schema import Answer, Name, Sentence, line, several
 from engine.steps.first_answers import answer_blind, who_answers
-from engine.steps.listening import amended, as_said, hear, read_brought, unheard
-from engine.steps.options import name_options, named_in
+from engine.steps.listening import amended, as_said, hear, read_brought, sift, unheard
+from engine.steps.options import name_options, named_in, same_as
 from engine.steps.reading import read_materials
 from engine.steps.research import research_if_asked
 from engine.steps.seating import moderator
+from engine.steps.sorting import Sorted, sort
 from engine.text.plain import fold
 from engine.text.words import notice
 
@@ -50,11 +51,37 @@ async def write_brief(
 
 
 async def gather_input(floor: Floor) -> None:
-    """Reads the material, and what the team added before the start."""
+    """Reads the material, and what the team added before the start. Chatter reaches no speaker."""
     await read_materials(floor)
-    transcript, news = floor.transcript, await unheard(floor, "brief")
-    transcript.early = list(map(as_said, news))
-    transcript.material = joined(transcript.material, await read_brought(floor, "brief", news), by="\n")
+    transcript, inherited = floor.transcript, floor.debate.recalled.brief or Brief(decision="")
+    news = await unheard(floor, "brief")
+    replies = await sort(floor, "early", [each for each in news if each.message], Brief(decision=""))
+    kept = {each.spoke.key: each for each in await sift(floor, "early", replies)}
+    heard = [kept.get(each.key, Sorted(each)) for each in news if each.key in kept or not each.message]
+    entered = {change.said for change in inherited.changes}
+    floor.early = [each.spoke for each in heard if each.spoke.key not in entered]
+    transcript.question = inherited.question or transcript.question
+    transcript.early = [*_inherited_lines(floor), *map(as_said, floor.early)]
+    transcript.material = joined(transcript.material, await read_brought(floor, "brief", heard), by="\n")
+
+
+def _inherited_lines(floor: Floor) -> list[Block]:
+    """What the team had added to the debate that this one reopens, as far as it still held."""
+    brief = floor.debate.recalled.brief
+    if brief is None:
+        return []
+    return [fenced("team", line, kind=kind) for kind, line in lines_of(brief) if author_of(brief, line)]
+
+
+def _inherit(draft: Brief, earlier: Brief) -> Brief:
+    """The draft with the facts as the team had corrected them, so that no old figure comes back."""
+    facts = earlier.model_dump(include={"question", "context", "constraints", "assumptions", "disputes"})
+    brief = Brief.model_validate(draft.model_dump() | facts)
+    brief.changes = [change.model_copy(update={"inherited": True}) for change in earlier.changes]
+    brief.options = [option for option in draft.options if not same_as(option, earlier.withdrawn)]
+    proposed = [option for option in earlier.choices if author_of(earlier, option)]
+    brief.proposed = [option for option in proposed if not same_as(option, brief.options)]
+    return brief
 
 
 async def draft_brief(floor: Floor) -> Brief:
@@ -71,12 +98,13 @@ async def draft_brief(floor: Floor) -> Brief:
     if chair.speaker.weak:  # it invents constraints, which would then bind the debate
         options = named_in(transcript.question) or draft.options
         brief = Brief(decision=transcript.question, options=options, criteria=draft.criteria)
-    return brief
+    earlier = floor.debate.recalled.brief
+    return _inherit(brief, earlier) if earlier else brief
 
 
 async def settle_brief(floor: Floor, brief: Brief, positions: int = 2) -> Brief:
     """Gives the draft what the team said before the start and its real options, and posts it."""
-    heard = await hear(floor, "brief", as_last_edited(floor.debate.spoken[: floor.transcript.heard]), brief)
+    heard = await hear(floor, "brief", floor.early, brief)
     floor.transcript.early = [as_said(each.spoke) for each in heard]
     if posted := floor.debate.last(ev.Briefed):
         floor.transcript.first_answers = list(posted.first_answers)
@@ -98,7 +126,6 @@ def _has_a_side(proposed: str, sides: Sequence[str]) -> bool:
 
 async def post_brief(floor: Floor, brief: Brief) -> None:
     floor.transcript.brief = brief
-    lineup = floor.plan.lineup
-    if weak := next((each for each in [*lineup.models, *lineup.named] if each.weak), None):
+    if weak := floor.debate.weak_model:
         floor.notices.append(notice("brief.weak", model=str(weak)))
     await floor.post(ev.Briefed(step="brief", brief=brief, first_answers=floor.transcript.first_answers))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
-from engine.prompts import Block, fenced, joined, prompt
+from engine.prompts import Block, fenced, fingerprint, joined, prompt
 from engine.record import events as ev
 from engine.record.amending import amend, told
 from engine.record.sections import Paragraph, Section
@@ -67,7 +67,7 @@ async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> tu
     transcript.brief = amended(floor, transcript.brief, heard)
     if heard:
         spoken = [each.spoke for each in heard]
-        brought = await read_brought(floor, step, spoken)
+        brought = await read_brought(floor, step, heard)
         transcript.entries.append(joined(*map(as_said, spoken), brought, prompt("team.news"), by="\n"))
         transcript.overtaken = True
     return transcript.brief.changes[earlier:], list(dict.fromkeys(str(each.spoke.by) for each in heard))
@@ -75,12 +75,28 @@ async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> tu
 
 async def hear(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
     """The news less the chatter. A question that was put to the bot is noted, to be answered."""
-    heard = [each for each in await sort(floor, step, news, brief) if not each.is_chatter]
+    heard = await sift(floor, step, await sort(floor, step, news, brief))
     # "Why not X?" about a new option is answered by the ruling on it.
     questions = [each.spoke for each in heard if each.asks and each.spoke.addressed and not _proposes(each, brief)]
     for spoke in questions:
         if not floor.debate.find(ev.FollowUpAsked, key := f"ask:{spoke.message}"):
             await floor.journal.append(ev.FollowUpAsked(key=key, by=spoke.by, text=spoke.text))
+    return heard
+
+
+async def sift(floor: Floor, step: str, news: Sequence[Sorted]) -> list[Sorted]:
+    """Drops the chatter, and notes which it was: deleting a reply that no speaker read costs the debate nothing."""
+    heard = [each for each in news if not each.is_chatter]
+    chatter = [each.spoke.key for each in news if each.is_chatter]
+    sifted = ev.Sifted(chatter=chatter, passed_on=[each.spoke.key for each in heard])
+    sifted.key = f"sifted:{step}:{fingerprint([], sifted.chatter, sifted.passed_on)}"
+    is_news = any(each.spoke.message for each in news) and not floor.debate.find(ev.Sifted, sifted.key)
+    if is_news and not floor.playback.behind_thread:
+        await floor.journal.append(sifted)
+    for each in news:
+        unopened = notice("material.link_unopened", name=str(each.spoke.by))
+        if each.spoke.message and URL.search(each.spoke.text) and not each.links and unopened not in floor.notices:
+            floor.notices.append(unopened)
     return heard
 
 
@@ -97,15 +113,18 @@ def amended(floor: Floor, brief: Brief, heard: Sequence[Sorted]) -> Brief:
     return brief
 
 
-async def read_brought(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> Block:
-    """The files that came with these messages, and the pages that they link to."""
+async def read_brought(floor: Floor, step: str, heard: Sequence[Sorted]) -> Block:
+    """The files that came with these messages, and the pages that they offer."""
+    news = [each.spoke for each in heard]
     known = floor.transcript.library.sources
     files = {source.id: source for each in news for source in each.sources}
     sources = with_texts(files.values(), await floor.journal.texts(list(files.values())))
     sources = await transcribed(floor, sources)
     floor.notices += [note for each in news for note in each.notes]
-    linked = dict.fromkeys(url for each in news if each.message for url in URL.findall(each.text))
-    if links := [url for url in linked if url not in {source.url for source in known}][:MOST_LINKS]:
+    linked = dict.fromkeys(url for each in heard for url in each.links)
+    links = [url for url in linked if url not in {source.url for source in known}][:MOST_LINKS]
+    was_read = any(each.step == f"{step}:links" for each in floor.debate.all(ev.SourcesRead))
+    if was_read if floor.playback.behind_thread else links:
         pages = await floor.read(f"{step}:links", links, lambda: fetch_all(floor, links))
         sources += pages.sources
         floor.notices += pages.notes

@@ -10,7 +10,6 @@ from engine.prompts import Block, joined, prompt
 from engine.record import events as ev
 from engine.record.lookups import LookUp
 from engine.record.sections import Section
-from engine.record.sources import with_texts
 from engine.replay.floor import Floor, Seat
 from engine.replay.forms import MOST_LOOK_UPS, LookingForm, LookUpRequest, Wanted
 from engine.replay.stage import DebateFailed
@@ -75,8 +74,8 @@ def _tools(floor: Floor) -> dict[str, Block]:
         tools["sql"] = prompt("lookups.sql", tables=", ".join(transcript.tables), rows=sql.MOST_ROWS)
     if transcript.cut_short:
         tools["search"] = prompt("lookups.search", sources=", ".join(transcript.cut_short))
-    if archive := floor.debate.opened.archive:
-        tools["decisions"] = prompt("lookups.decisions", count=len(archive))
+    if floor.debate.recalled.can_search:
+        tools["decisions"] = prompt("lookups.decisions")
     return tools
 
 
@@ -112,13 +111,21 @@ async def _look_up(floor: Floor, wanted: Sequence[Wanted]) -> list[LookUp]:
 
 
 async def _in_text(floor: Floor, wanted: Wanted, size: int) -> LookUp:
-    tool, archive, long = wanted.tool.lower(), floor.debate.opened.archive, floor.transcript.cut_short.values()
+    tool, long = wanted.tool.lower(), floor.transcript.cut_short.values()
     named = [each for each in long if wanted.source.lower() in ("", each.id.lower(), each.title.lower())]
     if tool == "search" and named:
         return await aside(named, pages.search, named, wanted.query, size)
     if tool == "read" and len(named) == 1:
         return await aside(named, pages.read, named[0], wanted.query, size)
-    if tool == "decisions" and archive:
-        decisions = with_texts(archive, await floor.journal.texts(archive))
-        return await aside(decisions, pages.search_decisions, decisions, wanted.query, size)
+    if tool == "decisions" and floor.debate.recalled.can_search:
+        return await _in_decisions(floor, wanted.query, size)
     return LookUp(tool=tool[:12], query=wanted.query, remark=prompt("lookups.not_offered").text)
+
+
+async def _in_decisions(floor: Floor, query: str, size: int) -> LookUp:
+    decisions = await floor.stage.past_decisions()
+    look_up = await aside(decisions, pages.search_decisions, decisions, query, size)
+    found = [each for each in decisions if each.text[:size] in look_up.result]
+    look_up.debates = [each.id for each in found]
+    look_up.places = sorted({place for each in found for place in each.places})
+    return look_up

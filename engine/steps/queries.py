@@ -36,8 +36,6 @@ async def write_queries(floor: Floor, step: str, seats: Sequence[Seat], open_poi
 
     written = await at_once(write(seat) for seat in seats if seat.speaker.kind != "person")
     queries = [clip(redact(query)[0], 200) for each in written for query in each if query]
-    if not queries and not open_points:
-        return [clip(question, 200)]
     return list(dict.fromkeys(queries))
 
 
@@ -57,10 +55,10 @@ def _has_only_the_question(floor: Floor) -> bool:
     """Whether the speakers have seen nothing else but pages that a search found."""
     debate = floor.debate
     return not (
-        debate.opened.archive  # a speaker may have looked into it, unseen by the others
+        debate.recalled.can_search  # a speaker may have looked into it, unseen by the others
         or any(source.origin != "search" for source in floor.transcript.library.sources)
         or floor.transcript.heard
-        or debate.opened.standing
+        or debate.recalled.facts
         or (debate.options.model_extra or {}).get("arguments")
         or debate.all(ev.PersonAsked)
         or any(speaker.kind != "model" for speaker in floor.plan.lineup.named)

@@ -29,9 +29,9 @@ def room(floor: Floor) -> int:
 
 
 async def read_materials(floor: Floor) -> None:
-    opened = floor.debate.opened
-    floor.notices += opened.notes
-    sources = await transcribed(floor, with_texts(opened.materials, await floor.journal.texts(opened.materials)))
+    debate, opened = floor.debate, floor.debate.opened
+    floor.notices += [*opened.notes, *debate.recalled.notes]
+    sources = await transcribed(floor, with_texts(debate.materials, await floor.journal.texts(debate.materials)))
     if opened.links:
         pages = await floor.read("links", opened.links, lambda: fetch_all(floor, opened.links))
         sources += pages.sources

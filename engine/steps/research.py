@@ -36,6 +36,8 @@ async def research(floor: Floor, step: str, seats: Sequence[Seat], open_points: 
             floor.notices.append(notice("material.search_off"))
         return
     if not (queries := await write_queries(floor, step, seats, open_points)):
+        if not open_points:
+            floor.notices.append(notice("material.no_queries"))
         return
     found = await floor.read(step, queries, lambda: _search(floor, step, queries), search=True)
     floor.notices += found.notes

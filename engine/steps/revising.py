@@ -20,7 +20,6 @@ from engine.steps.lookups import require_looking
 from engine.steps.reading import lay_out, pasted_in
 from engine.steps.seating import moderator
 from engine.steps.shapes import ProsAndCons
-from engine.steps.sorting import brings_material
 from engine.steps.transcribing import transcribed
 from engine.text.words import Text, notice
 
@@ -94,7 +93,9 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     brief = amended(floor, debate.brief, heard)
     revised.brief, revised.changes = brief, brief.changes[len(debate.brief.changes) :]
     changed = {change.said for change in revised.changes if change.fate in ("holds", "disputed")}
-    spoken = [each for each in news if each.key in changed or brings_material(each) or each.kind == "result"]
+    heard = [each for each in heard if each.spoke.key in changed or each.brings_material or each.spoke.kind == "result"]
+    spoken = [each.spoke for each in heard]
+    revised.notices = floor.notices
     if not spoken:
         return
 
@@ -103,8 +104,7 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     verdict = debate.verdict.model_copy(deep=True)
     verdict.alternatives = list(dict.fromkeys([*verdict.alternatives, *brief.proposed]))
     verdict.ruled_out = [option for option in verdict.ruled_out if option not in brief.proposed]
-    brought = await read_brought(floor, step, spoken)
-    revised.notices = floor.notices
+    brought = await read_brought(floor, step, heard)
 
     decided = fenced("passage", account(debate)) if debate.phase == "decided" else Block()
     asked = [fenced("question", each.question, number=str(n)) for n, each in enumerate(verdict.unresolved, 1)]

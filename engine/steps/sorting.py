@@ -20,7 +20,7 @@ from engine.text.addresses import URL
 
 class Finding(Answer):
     message: int = Field(description="The number of the message.")
-    sort: Literal["fact", "constraint", "option", "question", "chatter"]
+    sort: Literal["fact", "constraint", "option", "question", "link", "chatter"]
     replaces: int = Field(0, description="The number of the line that it replaces, or 0.")
     against: int = Field(0, description="The number of the earlier message that it corrects or contradicts, or 0.")
     wrong_words: str = line("Words of the question that it makes untrue, or empty.", 80, optional=True)
@@ -37,15 +37,20 @@ class Sorted:
     spoke: ev.PersonSpoke
     changes: list[Change] = field(default_factory=list)
     asks: bool = False
+    offers_links: bool = False  # they are meant for the debate, and no one-time link that was passed to a colleague
+
+    @property
+    def links(self) -> list[str]:
+        return URL.findall(self.spoke.text) if self.offers_links else []
+
+    @property
+    def brings_material(self) -> bool:
+        """The moderator has not seen it, and so cannot dismiss it."""
+        return bool(self.spoke.sources or self.links or pasted_tables([self.spoke.text]))
 
     @property
     def is_chatter(self) -> bool:
-        return bool(self.spoke.message) and not (self.changes or self.asks or brings_material(self.spoke))
-
-
-def brings_material(spoke: ev.PersonSpoke) -> bool:
-    """The moderator has not seen it, and so cannot dismiss it."""
-    return bool(spoke.sources or URL.search(spoke.text) or pasted_tables([spoke.text]))
+        return bool(self.spoke.message) and not (self.changes or self.asks or self.brings_material)
 
 
 async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
@@ -69,7 +74,12 @@ async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: B
             if finding.line:
                 said.setdefault(finding.message, finding.line)
             about[unsorted[finding.message - 1].key].append(finding)
-    return [_as_an_edit(floor, brief, _sorted(each, about[each.key], texts)) for each in news]
+    heard = [_as_an_edit(floor, brief, _sorted(each, about[each.key], texts)) for each in news]
+    for each in heard:
+        sorts = {finding.sort for finding in about[each.spoke.key]}
+        meant = "link" in sorts or (found is not None and not sorts)
+        each.offers_links = bool(each.spoke.message) and (each.spoke.addressed or meant)
+    return heard
 
 
 def _as_an_edit(floor: Floor, brief: Brief, heard: Sorted) -> Sorted:
@@ -83,20 +93,22 @@ def _as_an_edit(floor: Floor, brief: Brief, heard: Sorted) -> Sorted:
 
 
 def _sorted(spoke: ev.PersonSpoke, findings: list[Finding], lines: list[str]) -> Sorted:
+    if spoke.withdrawn:
+        return Sorted(spoke)
     asks = any(each.sort == "question" for each in findings)
     asks |= spoke.addressed and spoke.text.rstrip().endswith(("?", "？"))
     changes = [change for each in findings if (change := _change(spoke, each, lines))]
     if spoke.kind == "constraint":  # they wrote it as one, so their own words bind
         changes = [(changes or [_as_typed(spoke)])[0].model_copy(update={"kind": "constraint", "new": spoke.text})]
     elif not changes and not asks and spoke.kind != "result":
-        dismissed = spoke.message and findings and all(each.sort == "chatter" for each in findings)
+        dismissed = spoke.message and findings and all(each.sort in ("chatter", "link") for each in findings)
         changes = [] if dismissed or not (spoke.text or spoke.replaces) else [_as_typed(spoke)]
     return Sorted(spoke, changes, asks)
 
 
 def _change(spoke: ev.PersonSpoke, finding: Finding, lines: list[str]) -> Change | None:
     old = lines[finding.replaces - 1] if 0 < finding.replaces <= len(lines) else ""
-    if finding.sort == "question" or finding.sort == "chatter" or not (finding.line or old):
+    if finding.sort == "question" or finding.sort == "link" or finding.sort == "chatter" or not (finding.line or old):
         return None
     new = "".join(distinct([finding.line])) if finding.sort == "option" else finding.line
     words = {"wrong_words": finding.wrong_words, "right_words": finding.right_words}

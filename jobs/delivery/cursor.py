@@ -12,7 +12,10 @@ from jobs.storage import keys, threads
 from jobs.storage.connection import Connection
 from jobs.storage.duties import Lease, LeaseLost
 
-THREAD = "thread"  # the one entry that is not a page: its id is the thread's
+# The two entries that are not pages.
+THREAD = "thread"  # its id is the thread's
+ERASURE = "erasure"  # its id is the key of the last erasure that the posts have caught up with
+ASIDE = "aside:"  # before the id of something that a front end posted about the debate, such as an export
 
 
 def page_key(item: str, number: int) -> str:
@@ -47,6 +50,8 @@ class Posted(BaseModel):
     send_at: float = 0  # a channel message's place in the line for posts
     edit_at: float = 0  # its place in the line for edits
     copy_number: int = 0  # raised when a deleted message is posted anew, so that its label is new too
+    stale: bool = False  # it may show something that was erased
+    channel: str = ""  # where it is, if not with the debate
 
     @property
     def state(self) -> State:
@@ -118,3 +123,9 @@ async def card_of(connection: Connection, debate: Debate) -> Posted:
     """What is stored of the debate's channel message."""
     raw = await connection.redis.hget(keys.of_debate(debate.workspace, debate.id, "posted"), FIRST_PAGE_OF_CARD)
     return Posted.model_validate_json(raw) if raw else _NOTHING
+
+
+async def note_aside(connection: Connection, workspace: str, debate_id: str, channel: str, message: str) -> None:
+    """Notes a post that delivery did not make, so that an erasure takes it down too."""
+    entry = Posted(id=message, channel=channel).model_dump_json(exclude_defaults=True)
+    await connection.redis.hset(keys.of_debate(workspace, debate_id, "posted"), page_key(ASIDE + message, 0), entry)

@@ -1,27 +1,31 @@
 """Brings what is posted of a debate up to date with its journal, with its lanes side by side."""
 
 import asyncio
+import hashlib
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from redis.exceptions import RedisError
 
 from engine import clock
+from engine.record import events as ev
+from engine.record.erasure import FOR_SHOW
 from engine.record.state import Debate
-from jobs.delivery.cursor import THREAD, Cursor, Posted, item_of
-from jobs.delivery.lanes import CardLane, DirectLane, Lane, ThreadLane
+from jobs.delivery import taking_down
+from jobs.delivery.cursor import ASIDE, ERASURE, THREAD, Cursor, Posted, item_of, page_key
+from jobs.delivery.lanes import OUT_OF_SIGHT, CardLane, DirectLane, Lane, ThreadLane
 from jobs.delivery.message import Context
-from jobs.delivery.publisher import CARD, Blocked, Item, Missing, Publisher
+from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Publisher
 from jobs.delivery.results import Deleted, Later, Result, Stuck, ThreadGone
-from jobs.delivery.tracks import Track, Work, next_try
+from jobs.delivery.tracks import Track, Work, next_try, result_of
 from jobs.storage.connection import Connection
-from jobs.storage.duties import LeaseLost
+from jobs.storage.duties import AT_ONCE, LeaseLost
 
 POLL_SECONDS = 1  # longer than most passes, which therefore never poll
-Refresh = Callable[[], Awaitable[object]]
+Refresh = Callable[[], Awaitable[Debate | None]]
 
 
 @dataclass
@@ -34,10 +38,43 @@ class Delivery:
     async def catch_up(self, refresh: Refresh | None = None) -> float | None:
         """Returns when to come back, if anything is left.
 
-        `refresh` brings `debate` up to date with its journal. It is polled while a lane is busy, so that the
-        others can go on with what was appended meanwhile.
+        `refresh` gives the debate as it now stands. It is polled while a lane is busy, so that the others can go on
+        with what was appended meanwhile.
         """
-        return await _Pass(self._context()).run(refresh)
+        context, erasure = self._context(), _last_erasure(self.debate)
+        must_erase = erasure != self.cursor[ERASURE].id
+        if must_erase and (again_at := await _try(context, taking_down.in_the_channel(context, _list_items(context)))):
+            return again_at
+        due = [await _Pass(context).run(refresh), await self._tell_who_was_left_out(context)]
+        if must_erase:
+            due.append(await _try(context, taking_down.in_direct_messages(context, _list_items(context))))
+            if due[-1] is None:
+                await self.cursor.write({ERASURE: Posted(id=erasure)})
+        return min((at for at in due if at is not None), default=None)
+
+    async def take_down(self) -> float | None:
+        """Removes every post, for a debate that was deleted. Returns when to come back, if any is left."""
+        context = self._context()
+        due = [
+            await _try(context, taking_down.in_the_channel(context, [])),
+            await _try(context, taking_down.thread_name(context)),
+            await _try(context, taking_down.in_direct_messages(context, [])),
+        ]
+        return min((at for at in due if at is not None), default=None)
+
+    def has_new_posts(self, debate: Debate) -> bool:
+        return not all(self.cursor.is_complete(item.key) for item in self.publisher.items(debate, ""))
+
+    async def _tell_who_was_left_out(self, context: Context) -> float | None:
+        """Tells the asker, once for each new one, who gets no direct messages because they cannot see the channel."""
+        skipped = {item_of(key) for key, entry in self.cursor.entries.items() if entry.refusal == OUT_OF_SIGHT}
+        names = {item.user: item.name for item in _list_items(context) if item.key in skipped} if skipped else {}
+        asker = self.debate.opened.asker.id
+        if not names or asker in names:
+            return None
+        alert = self.publisher.alert(self.debate, Blocked("blocked.out_of_sight", names=", ".join(names.values())))
+        alert = replace(alert, key=f"{alert.key}:{hashlib.sha256(str(sorted(names)).encode()).hexdigest()[:8]}")
+        return await _try(context, DirectLane(context, asker).post([replace(alert, urgent=False)]))
 
     async def post_card(self) -> None:
         """Raises Blocked, Throttled or Uncertain."""
@@ -49,7 +86,18 @@ class Delivery:
                     await ThreadLane(context).post([])
 
     def _context(self) -> Context:
-        return Context(self.connection, self.publisher, self.debate, self.cursor)
+        channels = self.publisher.channels(self.debate.workspace)
+        return Context(self.connection, self.publisher, self.debate, self.cursor, channels)
+
+
+async def _try(context: Context, work: Awaitable[Result]) -> float | None:
+    """Returns when to try it again, if that is called for."""
+    then = next_try(context, await result_of(context, [], work))
+    return then.at if isinstance(then, Later) else None
+
+
+def _last_erasure(debate: Debate) -> str:
+    return next((each.key for each in reversed(debate.all(ev.Erased)) if each.key != FOR_SHOW), "")
 
 
 def _invites_replies(debate: Debate) -> bool:
@@ -90,7 +138,10 @@ class _Pass:
                 await asyncio.wait(self._busy.values(), timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
                 await self._collect()
                 if refresh and self._busy and time.monotonic() >= poll_at:
-                    await refresh()
+                    fresh = await refresh()
+                    if fresh is None or _last_erasure(fresh) != _last_erasure(self._context.debate):
+                        return AT_ONCE  # what is about to be sent may have been erased
+                    self._context.debate = fresh
                     self._give_new_turns()
                     poll_at = time.monotonic() + POLL_SECONDS
                 self._start_tracks()
@@ -119,6 +170,7 @@ class _Pass:
             self._events_seen = events
             self._saw_deletion = False
             self._had_turn.clear()
+            self._context.channels = self._context.publisher.channels(self._context.debate.workspace)
             self._list()
         else:
             self._had_turn -= {track for track, at in self._due.items() if at <= clock.now()}
@@ -127,7 +179,8 @@ class _Pass:
         work: dict[Track, list[Item]] = defaultdict(list)
         for item in self._items:
             complete = self._cursor.is_complete(item.key)
-            if (complete and not item.live) or self._waits_for_card(item):
+            may_change = item.live or self._cursor[page_key(item.key, 0)].stale
+            if (complete and not may_change) or self._waits_for_card(item):
                 continue
             if complete:
                 work[Track(self._lane_of(item), Work.EDIT, item.key)].append(item)
@@ -208,6 +261,7 @@ class _Pass:
         # Stopped first: an edit that ended later would write the old message back into the cursor.
         await self._stop([track for track in self._busy if track.lane in lanes])
         lost = [key for key in self._cursor.entries if item_of(key) not in kept]
+        lost = [key for key in lost if key != ERASURE and not key.startswith((ASIDE, DIRECT, ALERT))]
         await self._thread_lane.leave([key for key in lost if item_of(key) != CARD])
         await self._cursor.forget(lost)
 

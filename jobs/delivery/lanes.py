@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 
 from engine import clock
+from jobs.audience import OnePerson, Unanswered
 from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, THREAD, Posted, State, item_of, page_key
 from jobs.delivery.message import Context, Message
 from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected, Throttled, Uncertain
@@ -12,6 +13,7 @@ from jobs.delivery.results import Deleted, Done, Later
 from jobs.storage.muted import is_muted
 
 BLANK = Page({}, {})
+OUT_OF_SIGHT = "out of sight"  # why a direct message was skipped
 
 
 class Lane(ABC):
@@ -150,10 +152,22 @@ class DirectLane(Lane):
         return Place(self._opened.workspace, user=self._user)
 
     async def _post_pages(self, place: Place, item: Item) -> None:
-        if item.urgent or not await is_muted(self._context.connection, place.workspace, self._user):
+        """What is skipped is skipped for good, so that turning messages on, or joining, brings no backlog."""
+        if item.urgent:
             await super()._post_pages(place, item)
-        else:  # for good, so that turning them on again brings no backlog
+        elif await is_muted(self._context.connection, place.workspace, self._user):
             await self._cursor.write({page_key(item.key, 0): Posted(skipped=True, last=True)})
+        elif not await self._sees_the_debate():
+            await self._cursor.write({page_key(item.key, 0): Posted(skipped=True, last=True, refusal=OUT_OF_SIGHT)})
+        else:
+            await super()._post_pages(place, item)
+
+    async def _sees_the_debate(self) -> bool:
+        reader = OnePerson(self._context.channels, self._user, expected=True)
+        try:
+            return await reader.sees(self._opened.channel)
+        except Unanswered as unanswered:
+            raise Uncertain from unanswered
 
     async def _send(self, message: Message, page: Page, *, last: bool) -> None:
         try:

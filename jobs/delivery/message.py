@@ -13,6 +13,7 @@ import asyncio
 import hashlib
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -22,8 +23,9 @@ from pydantic_core import to_json
 from engine import clock
 from engine.record.state import Debate
 from jobs import metrics
+from jobs.audience import Channels
 from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, Cursor, Posted, State
-from jobs.delivery.publisher import Blocked, Body, Page, Place, Publisher, Rejected, Throttled
+from jobs.delivery.publisher import Blocked, Body, Missing, Page, Place, Publisher, Rejected, Throttled
 from jobs.delivery.results import Done, Later
 from jobs.limits import rates
 from jobs.storage.connection import Connection
@@ -33,6 +35,7 @@ T = TypeVar("T")
 LONGEST_SLEEP = 5  # for a reply. A longer wait gives up the lease.
 EDIT_AHEAD = 1  # for an edit, under the rates that it shares with posts
 UNNOTICED_SECONDS = 2  # if a channel message has to wait longer, its asker is told
+IN_FLIGHT_SECONDS = 3
 PLAIN_AFTER = 6  # tries: the message itself may be what the platform chokes on
 log = logging.getLogger(__name__)
 
@@ -41,7 +44,7 @@ class Booked(Throttled):
     """The message has its slot, so many seconds from now."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Context:
     """What every message of a debate is sent with."""
 
@@ -49,6 +52,7 @@ class Context:
     publisher: Publisher
     debate: Debate
     cursor: Cursor
+    channels: Channels
 
 
 class Message:
@@ -99,10 +103,30 @@ class Message:
     async def forget(self) -> None:
         await self._cursor.forget([self.key])
 
+    async def remove(self) -> None:
+        """From SENDING or POSTED to UNSENT. A message that may not be deleted is made blank."""
+        if self.state is State.SENDING and clock.now() < self._entry.since + IN_FLIGHT_SECONDS:
+            raise Throttled(IN_FLIGHT_SECONDS)  # it may not have landed yet
+        with suppress(Missing):
+            if self.state is State.SENDING:
+                await self.withdraw()
+            if self.state is State.POSTED:
+                try:
+                    await self._publisher.remove(self._place, self._entry.id)
+                except Rejected:
+                    with suppress(Rejected):
+                        await self._publisher.edit(self._place, self._entry.id, self._label, {})
+        await self.forget()
+
+    def shows(self, page: Page) -> bool:
+        return self._entry.digest == _digest(page)
+
     async def edit(self, page: Page) -> Done | Later:
         """Makes a POSTED message show the page."""
         digest = _digest(page)
         if self._entry.digest == digest:
+            if self._entry.stale:
+                await self._change(stale=False)
             return Done()
         if not self._entry.edit_at:
             await self._book_edit()
@@ -116,7 +140,7 @@ class Message:
             await self._request(request, page.body, page.plain, editing=True)
         except Rejected:
             log.warning("edit of %s was refused for good", self.key, extra={"debate": self._debate.id})
-        await self._change(digest=digest)
+        await self._change(digest=digest, stale=False)
         return Done()
 
     @property

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from engine.record.state import Debate
+from jobs.audience import Channels
 from jobs.limits.rates import Rate
 
 CARD = "card"  # the key of the channel message, which is always the first item
+DIRECT = "direct."  # begins the key of a direct message, which ends in a colon and its reader's id
+ALERT = "alert:"  # begins the key of an alert
 Body = dict[str, Any]
 
 
@@ -27,7 +30,10 @@ class Item:
     pages: Callable[[], list[Page]]
     live: bool = False
     user: str = ""
-    urgent: bool = False  # sent even to someone who has turned direct messages off
+    name: str = ""  # of that user
+    urgent: bool = (
+        False  # sent even to someone who has turned direct messages off, or who cannot be seen in the channel
+    )
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,9 @@ class Publisher(Protocol):
 
     def link(self, debate: Debate, card: str) -> str: ...
 
+    def channels(self, workspace: str) -> Channels:
+        """A new one for each use, since it may share its answers for a moment."""
+
     def rates(self, place: Place, editing: bool) -> list[Rate]:
         """The limits that a request counts against, the narrowest first."""
 
@@ -81,6 +90,12 @@ class Publisher(Protocol):
 
     async def edit(self, place: Place, message: str, label: str, body: Body) -> None: ...
 
+    async def remove(self, place: Place, message: str) -> None:
+        """Deletes one of the bot's messages or files. One that is gone already is no fault."""
+
+    async def rename_thread(self, place: Place, name: str) -> None:
+        """Where threads have names."""
+
     async def find(self, place: Place, label: str, since: float, bookmark: str) -> str | None:
         """The id of the message with this label. None if there is none, or if the bot may not look.
 
@@ -88,6 +103,6 @@ class Publisher(Protocol):
         """
 
     def alert(self, debate: Debate, blocked: Blocked) -> Item:
-        """A private message that tells the asker why the thread is stuck."""
+        """A private message that tells the asker why the thread is stuck, or who was not written to."""
 
     async def close(self) -> None: ...

@@ -2,6 +2,7 @@
 
 import logging
 import random
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -31,24 +32,28 @@ class Track:
     live_item: str = ""
 
     async def run(self, context: Context, items: list[Item]) -> Result:
-        card = context.cursor.card
-        try:
-            if self.work is Work.EDIT:
-                return await self.lane.update(items[0])
-            return await self.lane.post(items)
-        except Booked as booked:
-            return Later(clock.now() + booked.seconds)
-        except Throttled as throttled:
-            return Later(clock.now() + throttled.seconds * random.uniform(1, 1.5))
-        except Uncertain:
-            return Later(clock.now() + _backoff(context, items))
-        except Blocked as blocked:
-            log.warning("cannot post: %s", blocked.key, extra={"debate": context.debate.id})
-            return Stuck(blocked)
-        except Missing:
-            if card.copy_number >= MOST_FRESH_STARTS:
-                return Stuck(Blocked("blocked.refused"))
-            return ThreadGone(card.id)
+        work = self.lane.update(items[0]) if self.work is Work.EDIT else self.lane.post(items)
+        return await result_of(context, items, work)
+
+
+async def result_of(context: Context, items: list[Item], work: Awaitable[Result]) -> Result:
+    """Does the work on these items, and turns what the platform raises into when to try again."""
+    card = context.cursor.card
+    try:
+        return await work
+    except Booked as booked:
+        return Later(clock.now() + booked.seconds)
+    except Throttled as throttled:
+        return Later(clock.now() + throttled.seconds * random.uniform(1, 1.5))
+    except Uncertain:
+        return Later(clock.now() + _backoff(context, items))
+    except Blocked as blocked:
+        log.warning("cannot post: %s", blocked.key, extra={"debate": context.debate.id})
+        return Stuck(blocked)
+    except Missing:
+        if card.copy_number >= MOST_FRESH_STARTS:
+            return Stuck(Blocked("blocked.refused"))
+        return ThreadGone(card.id)
 
 
 def next_try(context: Context, result: Result) -> Done | Later:

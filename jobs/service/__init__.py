@@ -3,8 +3,11 @@
 from redis.exceptions import RedisError as StorageError
 
 from engine.modes.options import Option
+from jobs.audience import Audience, Channels, Unanswered
 from jobs.delivery.publisher import (
+    ALERT,
     CARD,
+    DIRECT,
     Blocked,
     Body,
     Item,
@@ -17,7 +20,7 @@ from jobs.delivery.publisher import (
     Uncertain,
 )
 from jobs.limits.rates import Rate
-from jobs.service.actor import Actor, Channels
+from jobs.service.actor import Actor
 from jobs.service.allowances import Allowance
 from jobs.service.channel_settings import ModeNotAllowed
 from jobs.service.drafts import Attachment, Download, Draft, Proposal, Said
@@ -26,10 +29,11 @@ from jobs.service.finder import Found, Listed
 from jobs.service.installations import Installations, Installed
 from jobs.service.listening import Files, ThreadReply, is_aside, listens
 from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, note_mention, read_options, read_value
-from jobs.service.quoting import Quoted, all_here_may_see
+from jobs.service.quoting import Quoted
 from jobs.service.speakers import Offer
-from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
+from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS
 from jobs.service.voting import LONGEST_REASON
+from jobs.service.withdrawing import Withdrawn
 from jobs.service.workspaces import MonthOfUsage
 from jobs.storage.backup import Fault, Lost
 from jobs.storage.channels import ChannelSettings
@@ -38,9 +42,12 @@ from jobs.storage.export_file import BadExport, checked_export
 from jobs.storage.fullness import trouble_behind, what_is_full
 from jobs.storage.keys import LOCAL
 from jobs.storage.parsing import Unreadable
+from jobs.worker.standing import FactsHere
 
 __all__ = [
+    "ALERT",
     "CARD",
+    "DIRECT",
     "LOCAL",
     "LONGEST_REASON",
     "MENTION",
@@ -51,6 +58,7 @@ __all__ = [
     "Actor",
     "Allowance",
     "Attachment",
+    "Audience",
     "BadExport",
     "Blocked",
     "Body",
@@ -86,9 +94,10 @@ __all__ = [
     "StorageError",
     "ThreadReply",
     "Throttled",
+    "Unanswered",
     "Uncertain",
     "Unreadable",
-    "all_here_may_see",
+    "Withdrawn",
     "checked_export",
     "duration",
     "is_aside",

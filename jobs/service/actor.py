@@ -1,38 +1,12 @@
 """Who is asking, and from where."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from engine.record.options import Person
-from engine.text.words import Notice, Refusal
-from jobs.delivery.publisher import Throttled, Uncertain
-
-
-class Channels:
-    """What a platform can say of its channels. Where it cannot say, the answer is no."""
-
-    async def name(self, channel: str) -> str:
-        return channel
-
-    async def is_public(self, channel: str) -> bool:
-        """Whether every full member of the workspace can read it."""
-        return False
-
-    async def has_only_members(self, channel: str) -> bool:
-        """Whether it is free of guests and other organisations."""
-        return False
-
-    async def shows_replies(self, channel: str) -> bool:
-        """Whether the bot gets the replies in its threads, with no mention."""
-        return False
-
-    async def readers_among(self, group: Person, channel: str) -> list[Person]:
-        """The group's people who can read it, without bots. Raises a Refusal if they cannot be listed."""
-        raise Refusal("refusal.group_unlisted", group=str(group))
-
-
-async def _nowhere_else(channel: str) -> bool:
-    return False
+from engine.text.words import Notice
+from jobs.audience import Audience, Channels, Everyone, OnePerson, Operator
 
 
 async def _there_already(channel: str) -> bool:
@@ -43,10 +17,6 @@ async def _unsaid(what: Notice) -> None:
     pass
 
 
-class SightUnknown(Refusal):
-    """The platform did not say who can see a channel."""
-
-
 @dataclass(frozen=True)
 class Actor:
     workspace: str
@@ -54,10 +24,12 @@ class Actor:
     channel: str = ""
     thread: str = ""  # set where no thread can be opened, so that a debate is held in place
     parent: str = ""  # the channel that `channel` is a thread of
+    private_thread: bool = False
+    direct: bool = False  # `channel` is their direct messages with the bot
     request: str = ""  # the platform's id for this request: a repeat of it opens no second debate
     channels: Channels = field(default_factory=Channels)
-    sees_elsewhere: Callable[[str], Awaitable[bool]] = _nowhere_else
     operator: bool = False  # at the command line
+    admin: bool = False  # by the platform's word
     outsider: bool = False  # from another organisation
     # Whether the bot is then in the channel. Raises a Refusal if it could not even post there.
     brings_bot: Callable[[str], Awaitable[bool]] = _there_already
@@ -65,11 +37,30 @@ class Actor:
 
     @property
     def home(self) -> str:
-        """The channel whose settings and standing facts hold here: a thread follows its parent."""
+        """The channel whose settings hold here: a thread follows its parent."""
         return self.parent or self.channel
 
-    async def sees(self, channel: str) -> bool:
-        try:
-            return channel == self.channel or await self.sees_elsewhere(channel)
-        except (Throttled, Uncertain) as error:
-            raise SightUnknown("refusal.sight_unknown") from error
+    @property
+    def room(self) -> str:
+        """The channel whose readers and standing facts this one has. A private thread is a channel of its own."""
+        return self.channel if self.private_thread else self.home
+
+    @property
+    def alone(self) -> Audience:
+        """The audience of an answer that only they see."""
+        return Operator() if self.operator else OnePerson(self.channels, self.person.id, self.channel)
+
+    @property
+    def everyone(self) -> Audience:
+        """The audience of whatever is posted here."""
+        return Everyone(self.channels, self.channel, self.room)
+
+    def acting_in(self, workspace: str) -> Self:
+        """For a button that names its workspace, since a Discord direct message is a workspace of its own."""
+        if workspace in ("", self.workspace):
+            return self
+        return replace(self, workspace=workspace, channels=self.channels.of(workspace), direct=False)
+
+    async def is_guest(self) -> bool:
+        """Someone from another organisation is one too. Raises Unanswered if the platform does not say."""
+        return self.outsider or await self.channels.is_guest(self.person.id)

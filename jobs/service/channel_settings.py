@@ -31,7 +31,7 @@ class Administering:
         return await self.of(actor.workspace, actor.home)
 
     def require_may_change(self, actor: Actor) -> None:
-        rules.require_admin_if_any(self._runtime.policy, actor)
+        rules.require_admin_here(self._runtime.policy, actor)
 
     async def change(self, actor: Actor, settings: ChannelSettings) -> None:
         self.require_may_change(actor)

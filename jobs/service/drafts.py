@@ -22,6 +22,7 @@ from jobs.service.quoting import Quoted, add_quoted
 from jobs.service.speakers import Speakers
 from jobs.service.starting import Starting
 
+_PLACE = ("channel", "thread", "parent", "private_thread")  # what a proposal keeps of its actor
 _FILES = TypeAdapter(Materials)
 
 
@@ -29,6 +30,7 @@ class Attachment(BaseModel):
     name: str
     size: int
     url: str
+    place: str = ""  # the channel of the linked message that it came with
 
 
 class Said(BaseModel):
@@ -50,6 +52,7 @@ class Proposal(BaseModel):
     channel: str = ""
     thread: str = ""
     parent: str = ""
+    private_thread: bool = False
 
     @property
     def needs_consent(self) -> bool:
@@ -124,9 +127,7 @@ class Drafts:
         else:  # it has none, or an earlier release kept it
             files = await read_attachments(actor.workspace, proposal.attachments, download)
         materials = await _with_talk(files, proposal)
-        there = replace(
-            actor, channel=proposal.channel, thread=proposal.thread, parent=proposal.parent, request=draft_id
-        )
+        there = replace(actor, request=draft_id, **proposal.model_dump(include=set(_PLACE)))
         new = self._starting.prepare(there, proposal.question, proposal.options, materials)
         debate = await self._starting.open(there, new)
         with suppress(RedisError):  # the debate is stored, and the draft expires
@@ -136,7 +137,7 @@ class Drafts:
     async def _keep(self, actor: Actor, proposal: Proposal, owner: str) -> Draft:
         # The question may still be missing, and the other checks should not wait for it.
         providers = self._speakers.providers(self._starting.prepare(actor, "draft", proposal.options).opened)
-        place = {"channel": actor.channel, "thread": actor.thread, "parent": actor.parent}
+        place = {name: getattr(actor, name) for name in _PLACE}
         kept = proposal.model_copy(deep=True, update={"owner": owner, **place})
         kept.question = redact(clean(kept.question))[0]
         written: list[Said | Quoted] = [*kept.messages, *kept.quoted]
@@ -157,7 +158,9 @@ async def read_attachments(workspace: str, attachments: list[Attachment], downlo
         except Refusal as refusal:
             materials.notes.append(refusal.notice)
         else:
-            materials.sources += read.sources
+            materials.sources += [
+                replace(each, places=[attachment.place] if attachment.place else []) for each in read.sources
+            ]
             materials.notes += read.notes
     leave_out_images(materials, MOST_IMAGES)
     return materials

@@ -18,6 +18,7 @@ from jobs.service.standing import Standing
 from jobs.service.starting import Starting
 from jobs.service.steering import Steering
 from jobs.service.voting import Voting
+from jobs.service.withdrawing import Withdrawing
 from jobs.service.workers import Workers
 from jobs.service.workspaces import Workspaces
 from jobs.storage.backup import Backup
@@ -41,9 +42,10 @@ class Service:
         self.following_through = FollowingThrough(runtime)
         self.direct_messages = DirectMessages(runtime)
         self.deleting = Deleting(runtime, self.finder)
+        self.withdrawing = Withdrawing(runtime)
         self.workspaces = Workspaces(runtime)
         self.routing = Routing(runtime, self.starting, self.workspaces)
         self.installations = Installations(runtime)
         self.servers = Servers(runtime)
         self.workers = Workers(runtime)
-        self.backup = Backup(runtime.connection)
+        self.backup = Backup(runtime.connection, runtime.secrets)

@@ -12,8 +12,9 @@ from engine.record.events import Opened
 from engine.record.state import Debate
 from engine.text.plain import likeness
 from engine.text.words import Refusal
+from jobs.audience import AnyMember, Audience, Everyone, Operator, Unanswered
 from jobs.runtime import Runtime
-from jobs.service.actor import Actor, SightUnknown
+from jobs.service.actor import Actor
 from jobs.storage.fullness import what_is_full
 from jobs.storage.indexes import IndexEntry, ListName
 from jobs.storage.parsing import Unreadable
@@ -70,10 +71,10 @@ class Finder:
             debate = await self.get(actor, debate_id)
         except Unreadable:
             entry = await self._runtime.indexes.entry_of(actor.workspace, debate_id)
-            if actor.operator or (entry and await actor.sees(entry.channel)):
+            if actor.operator or (entry and await actor.alone.sees(entry.channel)):
                 raise
             raise out_of_sight from None
-        if not await actor.sees(debate.opened.channel):
+        if not await actor.alone.sees(debate.opened.channel):
             raise out_of_sight
         return debate
 
@@ -88,6 +89,14 @@ class Finder:
             entries = await self._runtime.indexes.in_phase(workspace, entries, "open", "running", "failed", "voting")
         return entries[0].debate if entries else ""
 
+    def readers_of(self, actor: Actor, debate: Debate) -> Audience:
+        """Everyone in the debate's channel."""
+        return Everyone(actor.channels, debate.opened.channel, debate.opened.room)
+
+    def any_member(self, workspace: str) -> Audience:
+        """For a reader who is known only to be one of the team."""
+        return AnyMember(self._runtime.channels_of(workspace))
+
     async def reload(self, debate: Debate) -> Debate:
         return await self._runtime.store.load(debate.workspace, debate.id)
 
@@ -95,23 +104,26 @@ class Finder:
         """The address of the debate's channel message, if it has one."""
         return await self._runtime.link(debate)
 
-    async def among(self, actor: Actor, entries: Iterable[IndexEntry], most: int) -> Found:
-        """The first of these that the actor may see."""
-        return await self._linked(await self._read(actor, entries, most))
+    async def among(self, workspace: str, audience: Audience, entries: Iterable[IndexEntry], most: int) -> Found:
+        """The first of these that the audience may see, as they may see them."""
+        return await self._linked(await self._read(workspace, audience, entries, most))
 
     async def newest(self, actor: Actor, name: ListName, most: int = 10) -> Found:
-        return await self.among(actor, await self._runtime.indexes.newest(actor.workspace, name, most), most)
+        entries = await self._runtime.indexes.newest(actor.workspace, name, most)
+        return await self.among(actor.workspace, actor.alone, entries, most)
 
     async def awaiting_vote(self, actor: Actor, most: int = 10) -> Found:
         entries = await self._runtime.indexes.newest(actor.workspace, "voting", most)
-        read = await self._read(actor, entries, 50)
+        read = await self._read(actor.workspace, actor.alone, entries, 50)
         read.debates = [debate for debate in read.debates if not has_voted(debate, actor.person)][:most]
         return await self._linked(read)
 
     async def similar(self, opened: Opened) -> Debate | None:
         """An earlier debate like this one. Only the same channel is searched: all its readers will see the link."""
         entries = await self._runtime.indexes.search(opened.workspace, opened.question)
-        read = await self._read(Actor(opened.workspace, opened.asker, opened.channel), entries, 5)
+        read = await self._read(
+            opened.workspace, Operator(), [each for each in entries if each.channel == opened.channel], 5
+        )
         for each in read.unreadable:
             log.warning("not compared with a new question: %s", each, extra={"debate": each.id})
         for debate in read.debates:
@@ -123,22 +135,20 @@ class Finder:
         listed = [Listed(debate, await self.link(debate)) for debate in read.debates]
         return Found(listed, read.unreadable, incomplete=read.incomplete)
 
-    async def _read(self, actor: Actor, entries: Iterable[IndexEntry], most: int) -> _Read:
-        in_sight = {actor.channel: True}
+    async def _read(self, workspace: str, audience: Audience, entries: Iterable[IndexEntry], most: int) -> _Read:
+        in_sight: dict[str, bool] = {}
         read = _Read()
         for entry in entries:
             if len(read.debates) == most:
                 break
-            if entry.channel not in in_sight and not read.incomplete:  # a platform that is busy is not asked again
-                try:
-                    in_sight[entry.channel] = await actor.sees(entry.channel)
-                except SightUnknown:
-                    read.incomplete = True
-            if not in_sight.get(entry.channel):
-                continue
             try:
-                if debate := await self._runtime.store.find(actor.workspace, entry.debate):
-                    read.debates.append(debate)
+                if entry.channel not in in_sight:
+                    in_sight[entry.channel] = await audience.sees(entry.channel)
+                if in_sight[entry.channel] and (debate := await self._runtime.store.find(workspace, entry.debate)):
+                    read.debates.append(await audience.view_of(debate))
+            except Unanswered:
+                read.incomplete = True
+                audience = audience.unaided()  # a platform that is busy is not asked again
             except Unreadable as error:
                 read.unreadable.append(error)
         return read

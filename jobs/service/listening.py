@@ -8,6 +8,7 @@ from typing import Literal
 from engine.evidence.documents import leave_out_images, require_sight
 from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES
 from engine.record import events as ev
+from engine.record.contributions import words_in
 from engine.record.sources import Materials, Texts, for_reply
 from engine.record.state import Debate, as_last_edited
 from engine.text.plain import clip
@@ -118,19 +119,13 @@ class Listening:
                 raise Refusal("refusal.other_organisation")
             return False
         earlier = [each for each in debate.spoken if each.message == reply.id]
-        if is_aside(reply.text):
-            reply = ThreadReply(reply.id)
-        elif not reply.is_empty and not await self.would_hear(actor, debate, reply):
-            if earlier and not earlier[-1].addressed:  # an edit that is not heard takes nothing back
-                return bool(earlier[-1].text or earlier[-1].sources)
-            reply = ThreadReply(reply.id)
-        if reply.is_empty and not earlier:
-            return False
+        if reply.is_empty or not await self.would_hear(actor, debate, reply):
+            return bool(earlier and words_in(earlier[-1]))  # an edit that is not heard takes nothing back
         text = rules.checked_text(reply.text, optional=True)
         shown = await _shown_in(reply, debate, actor)
         if earlier and _is_repeat(earlier[-1], text, reply, shown):
             return bool(text or reply.attachments or shown.sources)
-        if sum(bool(each.message) for each in debate.spoken) >= MOST_REPLIES and not reply.is_empty:
+        if sum(bool(each.message) for each in debate.spoken) >= MOST_REPLIES:
             raise Refusal("refusal.many_additions", limit=MOST_REPLIES)
         _require_room(debate, len(reply.attachments), reply.id)
         if debate.phase == "finished":  # there is no verdict to weigh it against
@@ -143,7 +138,7 @@ class Listening:
         files.notes += shown.notes
         spoke = ev.PersonSpoke(
             key=f"reply:{reply.id}:{len(earlier)}",
-            by=earlier[0].by if earlier else actor.person,
+            by=actor.person,
             text=text,
             message=reply.id,
             addressed=reply.addressed,

@@ -17,7 +17,8 @@ MOST_FOLLOW_UPS = 50
 
 
 def is_admin(policy: Policy, actor: Actor) -> bool:
-    return actor.operator or actor.person.id in policy.admins
+    """The platform's own, unless the policy lists others."""
+    return actor.operator or (actor.person.id in policy.admins if policy.admins else actor.admin)
 
 
 def require_admin(policy: Policy, actor: Actor) -> None:
@@ -25,10 +26,16 @@ def require_admin(policy: Policy, actor: Actor) -> None:
         raise Refusal("refusal.not_admin")
 
 
-def require_admin_if_any(policy: Policy, actor: Actor) -> None:
-    """Where no admins are named, anyone may."""
-    if policy.admins:
+def require_admin_here(policy: Policy, actor: Actor) -> None:
+    """For a channel's own settings. In their direct messages, a person is the admin."""
+    if not actor.direct:
         require_admin(policy, actor)
+
+
+async def advises(actor: Actor, debate: Debate) -> bool:
+    """Whether their word is only advice, as a guest's or an outsider's is unless they were named as a voter."""
+    named = any(voter.id == actor.person.id for voter in debate.options.voters)
+    return not named and await actor.is_guest()
 
 
 def require_owner(policy: Policy, actor: Actor, asker: Person) -> None:

@@ -1,37 +1,18 @@
 """Standing facts: what a channel, or the whole workspace, tells every debate."""
 
-from dataclasses import dataclass
-
-from engine.record.standing import StandingFact
+from engine.record.standing import EVERYWHERE, StandingFact
 from engine.text.plain import fold
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
-from jobs.service.audience import Audience
-from jobs.storage.channels import EVERYWHERE, Facts
+from jobs.storage.channels import Facts
+from jobs.worker import erasing
+from jobs.worker.standing import FactsHere, facts_for
 
 # For a channel, and again for the workspace. Both together fit one menu of 25.
 MOST_FACTS = 12
 MOST_FACT_CHARACTERS = 3_000
-
-
-@dataclass(frozen=True)
-class FactsHere:
-    of_channel: list[StandingFact]
-    of_workspace: list[StandingFact]
-    withheld: bool  # the workspace has facts, and this channel may not see them
-
-    @property
-    def all(self) -> list[StandingFact]:
-        return [*self.of_workspace, *self.of_channel]
-
-
-async def facts_here(runtime: Runtime, actor: Actor, audience: Audience) -> FactsHere:
-    facts = await runtime.channels.facts(actor.workspace, [actor.home, EVERYWHERE])
-    if facts[EVERYWHERE] and not await audience.is_only_members():
-        return FactsHere(facts[actor.home], [], withheld=True)
-    return FactsHere(facts[actor.home], facts[EVERYWHERE], withheld=False)
 
 
 class Standing:
@@ -39,7 +20,7 @@ class Standing:
         self._runtime = runtime
 
     async def here(self, actor: Actor) -> FactsHere:
-        return await facts_here(self._runtime, actor, Audience(actor))
+        return await facts_for(self._runtime, actor.workspace, actor.room, actor.everyone)
 
     async def look_up(self, actor: Actor, fact_id: str) -> tuple[StandingFact, bool]:
         """A fact that the actor may change, and whether it holds for the whole workspace."""
@@ -47,36 +28,43 @@ class Standing:
         fact = next((each for each in here.all if each.id == fact_id), None)
         if fact is None:
             raise Refusal("refusal.no_fact")
-        everywhere = fact in here.of_workspace
-        if everywhere or fact.by.id != actor.person.id:
-            rules.require_admin_if_any(self._runtime.policy, actor)
-        return fact, everywhere
+        if fact.by.id != actor.person.id and not rules.is_admin(self._runtime.policy, actor):
+            raise Refusal("refusal.not_your_fact", name=str(fact.by))
+        return fact, fact in here.of_workspace
 
     async def keep(self, actor: Actor, typed: str, *, everywhere: bool = False, in_place_of: str = "") -> None:
         fact = StandingFact(text=rules.checked_text(typed, MOST_FACT_CHARACTERS), by=actor.person)
+        if await actor.is_guest():
+            raise Refusal("refusal.guest_fact")
+        was_everywhere = False
         if in_place_of:
-            await self.look_up(actor, in_place_of)
-        if everywhere:
-            rules.require_admin_if_any(self._runtime.policy, actor)
-            if not await Audience(actor).is_only_members():  # or a guest could write them
-                raise Refusal("refusal.facts_from_here")
+            old, was_everywhere = await self.look_up(actor, in_place_of)
+            fact.id, fact.revision = old.id, old.revision + 1  # so that withdrawing it reaches every version
+        if everywhere and not was_everywhere:
+            rules.require_admin(self._runtime.policy, actor)
+        if everywhere and not await actor.everyone.surely_sees(EVERYWHERE):
+            raise Refusal("refusal.facts_from_here")
 
         def change(facts: Facts) -> None:
             if in_place_of:
                 _drop(facts, in_place_of)
-            kept = facts[EVERYWHERE if everywhere else actor.home]
+            kept = facts[EVERYWHERE if everywhere else actor.room]
             if all(fold(each.text) != fold(fact.text) for each in kept):
                 kept.append(fact)
             if len(kept) > MOST_FACTS or sum(len(each.text) for each in kept) > MOST_FACT_CHARACTERS:
                 raise Refusal("refusal.many_facts", most=MOST_FACTS, characters=f"{MOST_FACT_CHARACTERS:,}")
 
-        await self._runtime.channels.change_facts(actor.workspace, [actor.home, EVERYWHERE], change)
+        await self._runtime.channels.change_facts(actor.workspace, [actor.room, EVERYWHERE], change)
 
-    async def remove(self, actor: Actor, fact_id: str) -> None:
-        await self.look_up(actor, fact_id)
-        await self._runtime.channels.change_facts(
-            actor.workspace, [actor.home, EVERYWHERE], lambda facts: _drop(facts, fact_id)
-        )
+    async def remove(self, actor: Actor, fact_id: str, *, erase: bool = False) -> None:
+        """No debate is told it any more. With `erase`, what models wrote after reading it goes too."""
+        fact, _ = await self.look_up(actor, fact_id)
+        if erase:
+            await self._runtime.store.upgrade(actor.workspace)  # while their copies can still be traced to it
+        places = [actor.room, EVERYWHERE]
+        await self._runtime.channels.change_facts(actor.workspace, places, lambda facts: _drop(facts, fact_id))
+        if erase:
+            await erasing.withdraw_fact(self._runtime, actor.workspace, fact)
 
     async def erase(self, workspace: str) -> None:
         """For a workspace that has removed Moot."""

@@ -14,6 +14,7 @@ from engine.record.sources import Materials, with_texts
 from engine.record.state import Debate, as_last_edited
 from engine.starting import NewDebate, open_debate, plan
 from engine.text.words import Refusal
+from jobs.audience import Unanswered
 from jobs.delivery.cursor import card_of
 from jobs.delivery.publisher import Blocked, Throttled, Uncertain
 from jobs.runtime import Runtime
@@ -21,7 +22,6 @@ from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.service.channel_settings import require_allowed
 from jobs.service.finder import Finder
-from jobs.service.remembering import remember
 from jobs.service.voters import with_groups_expanded
 from jobs.storage import duties, keys
 from jobs.storage.channels import ChannelSettings
@@ -53,6 +53,7 @@ class Starting:
         opened.channel = actor.channel
         opened.thread = actor.thread
         opened.parent_channel = actor.parent if actor.parent != actor.channel else ""
+        opened.private_thread = actor.private_thread
         opened.asker = actor.person
         opened.attended = attended
         if actor.request:
@@ -129,15 +130,15 @@ class Starting:
     async def _successor(self, actor: Actor, debate: Debate, options: Options, fact: str, attended: bool) -> Debate:
         runtime = self._runtime
         old = debate.opened
-        here = replace(actor, channel=old.channel, thread=old.thread)
-        brought = [each for each in old.materials if each.origin != "decision"]  # those are looked up afresh
-        sources = with_texts(brought, await runtime.store.texts(debate, brought))
+        here = replace(actor, channel=old.channel, thread=old.thread, private_thread=old.private_thread)
+        sources = with_texts(old.materials, await runtime.store.texts(debate, old.materials))
         new = self.prepare(here, old.question, options, Materials(sources, old.links), attended=attended)
         new.opened.parent = debate.id
         new.opened.parent_url = await runtime.link(debate)
 
         child = await self.open(here, new)
-        for spoke in debate.additions if debate.verdict else as_last_edited(debate.spoken):
+        carried = debate.additions if debate.verdict else as_last_edited(debate.spoken)
+        for spoke in (each for each in carried if not each.withdrawn):
             texts = await runtime.store.texts(debate, spoke.sources)
             await runtime.append(child, spoke.model_copy(update={"claim": "", "addressed": False}), beside=texts)
         if fact:
@@ -181,7 +182,8 @@ class Starting:
         opened.options = await with_groups_expanded(actor, opened.options)
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.families.recall()  # before the modes are offered
-        await remember(self._runtime, actor, new)
+        with suppress(Unanswered):  # it only words who has the last word, and that is checked again then
+            opened.by_a_guest = await actor.is_guest()
         if actor.workspace == keys.LOCAL:
             return await self._runtime.store.create(opened, new.texts)
         await self._choose_listening(actor, opened)

@@ -1,8 +1,11 @@
 """Casting votes, and what the asker may do with them."""
 
+from contextlib import suppress
+
 from engine import clock
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.ballots import closing
 from engine.record.decision import decision, may_undo_close
 from engine.record.options import LONGEST_WAIT
 from engine.record.state import Debate
@@ -11,8 +14,8 @@ from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.storage.schedule import deadline_after_undo
-from jobs.storage.store import WrongPhase
-from jobs.worker.superseding import mark_superseded
+from jobs.storage.store import MovedOn, WrongPhase
+from jobs.worker.superseding import mark_superseded, rivals_of
 
 LONGEST_REASON = 500
 MOST_REVISIONS = 10
@@ -36,9 +39,13 @@ class Voting:
         A `reason` of None is a bare click, which leaves a vote for the same choice as it is.
         """
         ballot = self.open_ballot(debate, ballot_id)
-        if choice not in (*ballot.choices, ballots.ABSTAIN, ballots.MORE):
+        if choice not in (*ballot.offered, ballots.ABSTAIN, ballots.MORE):
             raise Refusal("refusal.choice", choices=list(ballot.choices.values()))
+        advises = await rules.advises(actor, debate)
+        if advises and debate.options.anonymous:  # showing it apart would give them away
+            raise Refusal("refusal.anonymous_advice")
         cast = ev.VoteCast(
+            advises=advises,
             ballot=ballot.id,
             voter=ballots.as_voter(debate, actor.person),
             choice=choice,
@@ -51,7 +58,9 @@ class Voting:
         before = (earlier.condition, earlier.reason) if earlier else ()
         written = (cast.condition, cast.reason)
         if earlier and earlier.choice == choice and (reason is None or before == written):
-            return []
+            if earlier.key not in ballots.tally(debate, ballot).earlier and earlier.advises == advises:
+                return []
+            cast.condition, cast.reason = written = earlier.condition, earlier.reason  # it is cast again as it was
         await self._runtime.append(debate, cast)
         return [text for text in before if text and text not in written]
 
@@ -72,10 +81,18 @@ class Voting:
     def require_may_close(self, actor: Actor, debate: Debate) -> None:
         self._require_owner(actor, debate)
         rules.require_phase_for(debate, ev.VoteClosed)
+        if debate.unweighed:  # it may bar the leading option
+            raise Refusal("refusal.still_weighing")
 
     async def close(self, actor: Actor, debate: Debate) -> None:
         self.require_may_close(actor, debate)
-        await self._change_outcome(debate, ev.VoteClosed(by=actor.person))
+        await self._require_a_say(actor, debate)
+        rivals = await rivals_of(self._runtime, debate)
+        while debate.phase != "decided":
+            self.require_may_close(actor, debate)
+            with suppress(MovedOn):  # a vote has just come in
+                await self._runtime.append(debate, closing(debate, actor.person, rivals), at_length=len(debate.events))
+        await mark_superseded(self._runtime, debate)  # the terminal has no worker to do it
 
     async def undo_close(self, actor: Actor, debate: Debate) -> None:
         """Opens the vote again, with every vote that was cast."""
@@ -85,6 +102,7 @@ class Voting:
             raise WrongPhase(debate)
         if not may_undo_close(debate):
             raise Refusal("refusal.too_late_to_undo")
+        await self._require_a_say(actor, debate)
         deadline = deadline_after_undo(debate, clock.now())
         undone = ev.CloseUndone(
             by=actor.person, choice=outcome.choice, deadline=deadline, more_time=deadline != debate.deadline
@@ -114,22 +132,36 @@ class Voting:
         choices = _ballot(debate, ballots.DECISION).choices
         if choice and outcome.choice:
             raise Refusal("refusal.settled")
-        if choice and choice not in choices:
+        await self._require_a_say(actor, debate)
+        if choice and choice not in _ballot(debate, ballots.DECISION).offered:
             raise Refusal("refusal.choice", choices=list(choices.values()))
         sentence = rules.checked_text(sentence, LONGEST_REASON, optional=bool(choice))
         await self._change_outcome(debate, ev.Settled(by=actor.person, choice=choice, sentence=sentence))
 
-    async def confirm_earlier(self, actor: Actor, debate: Debate) -> None:
-        """For a decision that was taken to supersede another, and only words it differently."""
-        self._require_owner(actor, debate)
+    async def answer_for_earlier(self, actor: Actor, debate: Debate, answer: ev.Answer, earlier_id: str = "") -> None:
+        """The word of an earlier decision's owner on `debate`, which chose otherwise. No id means all of them."""
+        await mark_superseded(self._runtime, debate)
         decided = decision(debate)
-        if not (decided and decided.supersedes):
+        concerned = [each.id for each in decided.earlier if earlier_id in ("", each.id)] if decided else []
+        if not concerned:
             raise Refusal("refusal.supersedes_nothing")
-        await self._change_outcome(debate, ev.Confirmed(by=actor.person))
+        for each in concerned:
+            earlier = decision(await self._runtime.store.load(debate.workspace, each))
+            if earlier is None:
+                raise Refusal("refusal.supersedes_nothing")
+            if not rules.is_admin(self._runtime.policy, actor) and actor.person.id != earlier.owner.id:
+                raise Refusal("refusal.not_its_owner", name=str(earlier.owner))
+        for each in concerned:
+            await self._change_outcome(debate, ev.Confirmed(by=actor.person, earlier=each, answer=answer))
 
     async def _change_outcome(self, debate: Debate, event: ev.Event) -> None:
         await self._runtime.append(debate, event)
         await mark_superseded(self._runtime, debate)  # the terminal has no worker to do it
+
+    async def _require_a_say(self, actor: Actor, debate: Debate) -> None:
+        """A guest may ask a question, and does not decide it."""
+        if not rules.is_admin(self._runtime.policy, actor) and await rules.advises(actor, debate):
+            raise Refusal("refusal.guest_decides")
 
     def _require_owner(self, actor: Actor, debate: Debate) -> None:
         rules.require_owner(self._runtime.policy, actor, debate.opened.asker)

@@ -37,7 +37,7 @@ class Workspaces:
         report = MonthOfUsage(_read_month(typed_month))
         counted = await usage.by_channel(self._runtime.connection, actor.workspace, report.month)
         for channel, counts in counted.items():
-            if await actor.sees(channel):
+            if await actor.alone.sees(channel):
                 report.by_channel[channel] = counts
             else:
                 report.out_of_sight += counts
@@ -54,8 +54,8 @@ class Workspaces:
         return [name for name in found if name != actor.workspace]
 
     async def switch_suggestions(self, actor: Actor, typed: str) -> bool:
-        """Takes `on` or `off`, and returns whether they are on. Where no admins are named, anyone may."""
-        rules.require_admin_if_any(self._runtime.policy, actor)
+        """Takes `on` or `off`, and returns whether they are on."""
+        rules.require_admin_here(self._runtime.policy, actor)
         if fold(typed) not in ("on", "off"):
             raise Refusal("refusal.choice", choices="on, off")
         wanted = fold(typed) == "on"

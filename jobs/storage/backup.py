@@ -2,12 +2,17 @@
 
 import json
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
+from redis.exceptions import RedisError
+
+from engine.record import anonymity
+from engine.record import events as ev
+from engine.record.sources import Texts
 from engine.record.state import Debate
 from engine.text.words import Refusal
-from jobs.storage import duties, indexes, keys, texts, threads, usage
+from jobs.storage import duties, indexes, keys, migrations, texts, threads, usage
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.export_file import Entry, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
@@ -39,11 +44,14 @@ class Restored:
     added: int = 0
     already_there: int = 0
     unreadable: list[Unreadable] = field(default_factory=list)
+    to_vote_again: list[str] = field(default_factory=list)  # anonymous votes that could not be tied to their voters
 
 
 class Backup:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, secrets: Mapping[str, str]) -> None:
+        """`secrets` are by platform. An export's anonymous votes can be tied to their voters only with the same."""
         self._connection = connection
+        self._secrets = secrets
         self._redis = connection.redis
         self._channels = ChannelStore(connection)
 
@@ -100,23 +108,44 @@ class Backup:
         except Unreadable as unreadable:
             report(unreadable)
             return unreadable_line(entry.debate, journal, posted, beside)
-        if not is_outdated(journal) and any(source.digest not in beside for source in debate.sources):
+        if is_outdated(journal):
+            debate, journal, beside = await self._upgraded(debate, journal, beside)
+        if any(source.digest not in beside for source in debate.sources if source.origin != "decision"):
             report(Lost(workspace, entry.debate))
+        if debate.options.anonymous:
+            journal = [event.model_dump_json() for event in anonymity.for_export(debate, self._secret_for(debate))]
         return debate_line(journal, posted, beside)
 
     async def _restore_debate(self, exported: ExportedDebate, restored: Restored) -> None:
-        debate = exported.debate
+        debate, journal, beside = exported.debate, exported.journal, exported.texts
         try:
-            commands = _rebuild(exported)
+            if is_outdated(journal):
+                debate, journal, beside = await self._upgraded(debate, journal, beside)
+            if debate.opened.vote_key.startswith(anonymity.SEALED):
+                journal = [event.model_dump_json() for event in anonymity.from_export(debate, self._secret_for(debate))]
+                debate = read_journal(debate.id, journal)
+            commands = _rebuild(replace(exported, debate=debate, journal=journal))
+        except RedisError:
+            raise
         except Exception:  # its events parse, but make no sense in this order
             restored.unreadable.append(Unreadable(debate.id))
             return
-        commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, exported.texts)
+        commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, beside)
         log = keys.of_debate(debate.workspace, debate.id, "log")
         if await self._connection.script("restore", [log], json.dumps(commands)):
             restored.added += 1
+            if debate.phase == "voting" and debate.events[-1] in debate.all(ev.VotersLost):
+                restored.to_vote_again.append(debate.id)
         else:
             restored.already_there += 1
+
+    async def _upgraded(self, debate: Debate, journal: list[str], beside: Texts) -> tuple[Debate, list[str], Texts]:
+        new = await migrations.upgrade(self._connection, debate, journal, beside)
+        kept = {digest: text for digest, text in beside.items() if digest not in new.copies}
+        return new.debate, new.lines, kept | new.added
+
+    def _secret_for(self, debate: Debate) -> str:
+        return self._secrets.get(keys.platform_of(debate.workspace), "")
 
     async def _workspace_line(self, workspace: str, tokens: bool) -> WorkspaceLine:
         spent = await self._redis.hgetall(keys.of_workspace(workspace, "spent"))

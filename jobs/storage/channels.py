@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from pydantic import BaseModel, TypeAdapter
 from redis.asyncio.client import Pipeline
 
-from engine.record.standing import StandingFact
+from engine.record.standing import EVERYWHERE, StandingFact
+from engine.record.state import Debate
 from jobs.storage import keys
 from jobs.storage.connection import Connection
 
-EVERYWHERE = "*"  # stands for a channel, for the facts of the whole workspace
 Facts = dict[str, list[StandingFact]]
 """By channel."""
 _FACTS = TypeAdapter(list[StandingFact])
@@ -44,6 +44,15 @@ class ChannelStore:
 
     async def facts(self, workspace: str, channels: Sequence[str]) -> Facts:
         return _read_facts(channels, await self._redis.hmget(keys.of_workspace(workspace, "facts"), channels))
+
+    async def facts_of(self, debate: Debate) -> list[StandingFact]:
+        """Those that the debate refers to, unless they have been changed or removed since."""
+        if not debate.recalled.facts:
+            return []
+        places = list(dict.fromkeys([EVERYWHERE, debate.opened.home, debate.opened.room]))
+        kept = await self.facts(debate.workspace, places)
+        found = {(fact.id, fact.revision): fact for place in places for fact in kept[place]}
+        return [found[ref.id, ref.revision] for ref in debate.recalled.facts if (ref.id, ref.revision) in found]
 
     async def all_facts(self, workspace: str) -> Facts:
         stored = await self._redis.hgetall(keys.of_workspace(workspace, "facts"))

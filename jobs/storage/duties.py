@@ -24,7 +24,7 @@ _WAKES_THE_MODE = (
     ev.Cancelled,
 )
 _WAKES_THE_TIMER = (ev.CloseUndone, ev.Settled, ev.Assigned, ev.Reviewed, ev.Confirmed, ev.Linked)
-_UNSEEN = (ev.StepTaken, ev.SourcesRead, ev.Followed)
+_UNSEEN = (ev.Recalled, ev.Sifted, ev.StepTaken, ev.SourcesRead, ev.Followed)
 
 
 class Duty(NamedTuple):
@@ -82,9 +82,12 @@ def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
         owed[duty(debate, "timer")] = reminder_at(event.at, event.deadline) if debate.options.voters else event.deadline
     elif isinstance(event, ev.VoteClosed):
         # Other decisions may have to be marked, and a date may have been set before an undo.
-        more_to_do = any([debate.opened.parent, debate.all(ev.Reopened), debate.all(ev.CloseUndone)])
+        more_to_do = event.rivals or debate.all(ev.CloseUndone)
         owed[duty(debate, "timer")] = AT_ONCE if more_to_do else review_date(debate, event.at)
     elif isinstance(event, _WAKES_THE_TIMER):
+        owed[duty(debate, "timer")] = AT_ONCE
+    elif isinstance(event, ev.Erased) and debate.mode:
+        owed[duty(debate, "run")] = AT_ONCE
         owed[duty(debate, "timer")] = AT_ONCE
     # The first step is seen too: the channel message stops saying that the debate waits.
     seen = not isinstance(event, _UNSEEN) or not debate.steps

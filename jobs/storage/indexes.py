@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Literal, NamedTuple, Self
 
 from engine.record import events as ev
+from engine.record.erasure.reach import origins_of
 from engine.record.state import Debate
 from engine.text.plain import terms
 from jobs.storage import keys
@@ -73,6 +74,7 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
     found = [keys.of_workspace(debate.workspace, name) for name in names]
     if isinstance(event, ev.Opened) and event.thread:
         found.append(keys.of_thread(debate.workspace, event.thread))
+    found += [keys.drawing_on(debate.workspace, each) for each in origins_of(event) if not each.startswith("place:")]
     return found
 
 
@@ -87,6 +89,17 @@ def update(debate: Debate, event: ev.Event) -> list[Command]:
     if isinstance(event, ev.Opened):
         commands.append(["SADD", keys.WORKSPACES, debate.workspace])
     return commands
+
+
+def rebuilt(debate: Debate) -> list[Command]:
+    """Puts the debate in every index that its journal calls for."""
+    return [command for event in debate.events for command in update(debate, event)]
+
+
+def removal(debate: Debate) -> list[Command]:
+    """Takes it out of them."""
+    found = {key for event in debate.events for key in joined(debate, event)}
+    return [["ZREM", key, IndexEntry.of(debate).member] for key in found]
 
 
 def _term_names(text: str) -> list[str]:
@@ -112,6 +125,15 @@ class Indexes:
     async def oldest_first(self, workspace: str, until: float = math.inf) -> list[IndexEntry]:
         members = await self._redis.zrangebyscore(keys.of_workspace(workspace, "all"), "-inf", until)
         return [IndexEntry.read(member) for member in members]
+
+    async def opened_between(self, workspace: str, first: float, last: float) -> list[IndexEntry]:
+        members = await self._redis.zrangebyscore(keys.of_workspace(workspace, "all"), first, last)
+        return [IndexEntry.read(member) for member in members]
+
+    async def drawing_on(self, workspace: str, origin: str) -> list[IndexEntry]:
+        return [
+            IndexEntry.read(member) for member in await self._redis.zrange(keys.drawing_on(workspace, origin), 0, -1)
+        ]
 
     async def entry_of(self, workspace: str, debate_id: str) -> IndexEntry | None:
         """Reads the whole list, so it is for debates whose journal cannot say where they are held."""

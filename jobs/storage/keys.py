@@ -13,6 +13,8 @@ FAMILIES = "moot:families"
 SPENT = "moot:spent"
 WORKERS = "moot:workers"
 OUTAGES = "moot:outages"
+UPGRADED = "moot:upgraded"
+COMPACT = "moot:compact"
 PROBE = "moot:probe"
 
 
@@ -50,6 +52,11 @@ def debate_in(key: str) -> tuple[str, str]:
 
 def of_thread(workspace: str, thread: str) -> str:
     return of_workspace(workspace, f"thread:{thread}")
+
+
+def drawing_on(workspace: str, origin: str) -> str:
+    """The debates that draw on, or name, another debate or a standing fact."""
+    return of_workspace(workspace, f"drawing-on:{origin}")
 
 
 def all_of_debate(workspace: str, debate: str) -> list[str]:

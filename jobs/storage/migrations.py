@@ -1,16 +1,80 @@
-"""Rewrites a journal of an earlier format in place, the first time that it is opened."""
+"""Brings a journal of an earlier format up to today's. It looks up what the journal's copies were made from."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
 
-from engine.record.migration import upgraded
-from jobs.storage import keys, texts
-from jobs.storage.connection import Command
+from engine.record import events as ev
+from engine.record.migration import Originals, upgraded
+from engine.record.sources import Texts
+from engine.record.standing import EVERYWHERE
+from engine.record.state import Debate
+from engine.record.writer import Writer
+from engine.text.plain import clip
+from jobs.storage import indexes, keys, rewriting, texts
+from jobs.storage.channels import ChannelStore
+from jobs.storage.connection import Command, Connection
+from jobs.storage.indexes import Indexes
+from jobs.storage.parsing import Unreadable, fields_of, read_journal
+
+_OPENED = re.compile(r"An earlier debate of this team, opened (.{16}) UTC")
 
 
-def commands(workspace: str, debate_id: str, lines: Sequence[str]) -> list[Command]:
-    """Every event keeps its place and its key, so the indexes, duties and posts stay as they are."""
-    events, aside = upgraded(lines)
-    log = keys.of_debate(workspace, debate_id, "log")
-    rewrites = [["LSET", log, str(place), event] for place, event in enumerate(events)]
-    # At `maxmemory`, a script may go on if it begins with a removal. Otherwise the debate could not even be deleted.
-    return [["DEL", keys.PROBE], *texts.keep(workspace, debate_id, aside), *rewrites]
+@dataclass(frozen=True)
+class Upgrade:
+    debate: Debate
+    lines: list[str]
+    added: Texts  # beside the journal
+    copies: list[str]  # the digests of the texts that go
+
+
+async def upgrade(connection: Connection, debate: Debate, lines: Sequence[str], beside: Texts | None = None) -> Upgrade:
+    """`debate` is the journal as `read_journal` gives it. Its texts are in Redis, unless they are given `beside` it."""
+    opened = fields_of(lines[0])
+    copies = [each for each in [*opened["materials"], *opened.get("archive", ())] if each["origin"] == "decision"]
+    digests = [each["digest"] for each in copies]
+    originals = Originals(beside or await texts.load(connection, debate.workspace, debate.id, digests))
+    if opened.get("standing"):
+        facts = await ChannelStore(connection).facts(debate.workspace, [EVERYWHERE])
+        originals.workspace_facts = {fact.id for fact in facts[EVERYWHERE]}
+    used = copies if debate.all(ev.LookedUp) else [each for each in copies if each in opened["materials"]]
+    for copy in used:
+        await _trace(connection, debate.workspace, copy, originals)
+    upgraded_lines, added = upgraded(lines, originals)
+    return Upgrade(read_journal(debate.id, upgraded_lines), upgraded_lines, added, digests)
+
+
+async def commands(connection: Connection, debate: Debate, lines: Sequence[str]) -> list[Command]:
+    """Every event keeps its key, so the duties and posts stay as they are."""
+    new = await upgrade(connection, debate, lines)
+    workspace = debate.workspace
+    drawing = [each for each in indexes.rebuilt(new.debate) if ":drawing-on:" in each[1]]
+    return [
+        *rewriting.journal(new.debate, new.lines),
+        *drawing,
+        *texts.keep(workspace, debate.id, new.added),
+        *await texts.removal(connection, workspace, debate.id, new.copies),
+    ]
+
+
+async def _trace(connection: Connection, workspace: str, copy: dict[str, Any], originals: Originals) -> None:
+    """A copy names no id. It has the minute in which its debate was opened, and the question."""
+    found = _OPENED.match(originals.copies.get(copy["digest"], ""))
+    if not found:
+        return
+    minute = datetime.fromisoformat(found[1]).replace(tzinfo=UTC).timestamp()
+    for entry in await Indexes(connection).opened_between(workspace, minute, minute + 60):
+        lines = await connection.script("read", [keys.of_debate(workspace, entry.debate, "log")], 0)
+        try:
+            other = read_journal(entry.debate, lines)
+        except Unreadable:
+            continue
+        briefs = filter(None, (getattr(event, "brief", None) for event in other.events))
+        questions = [other.question, *(brief.question for brief in briefs)]
+        if other.verdict and copy["title"] in [clip(question, 80) for question in questions]:
+            is_the_same = Writer(other).recommendation(other.verdict) in originals.copies[copy["digest"]]
+            if is_the_same or copy["digest"] not in originals.debates:
+                originals.debates[copy["digest"]] = other.id
+                originals.places[copy["digest"]] = sorted({other.opened.channel, *other.places})

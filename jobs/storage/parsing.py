@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from engine.record import events as ev
-from engine.record.migration import upgraded
+from engine.record.migration import Originals, upgraded
 from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.words import Refusal
@@ -27,7 +27,7 @@ def read_journal(debate_id: str, lines: Sequence[str]) -> Debate:
     """Raises Unreadable, whatever is wrong with the lines."""
     try:
         if is_outdated(lines):
-            lines, _ = upgraded(lines)
+            lines, _ = upgraded(lines, Originals())
         opened = ev.EVENT.validate_json(lines[0])
         if isinstance(opened, ev.Opened) and opened.format <= ev.FORMAT and opened.id == debate_id:
             return Debate(opened, map(ev.EVENT.validate_json, lines[1:]))
@@ -37,7 +37,7 @@ def read_journal(debate_id: str, lines: Sequence[str]) -> Debate:
 
 
 def is_outdated(lines: Sequence[str]) -> bool:
-    return fields_of(lines[0]).get("format") == 1
+    return fields_of(lines[0]).get("format") in (1, 2)
 
 
 def read_more(debate: Debate, lines: Sequence[str]) -> None:

@@ -3,19 +3,24 @@
 import json
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from weakref import WeakValueDictionary
 
 from pydantic_core import to_json
 
 from engine.record import events as ev
+from engine.record.erasure.reach import Erasure
 from engine.record.sources import Source, Texts
 from engine.record.state import Debate
 from engine.text.words import Refusal
-from jobs.storage import deletion, duties, indexes, keys, migrations, outages, texts, usage
+from jobs.storage import deletion, duties, indexes, keys, migrations, outages, rewriting, texts, usage
+from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.duties import AT_ONCE, Duty, Lease, LeaseLost
+from jobs.storage.indexes import Indexes
 from jobs.storage.parsing import Unreadable, fields_of, is_outdated, read_journal, read_more
 from jobs.storage.schedule import HEAD_START_SECONDS
+from jobs.storage.workspaces import SEEN_SECONDS
 
 
 class WrongPhase(Refusal):
@@ -30,17 +35,24 @@ class MovedOn(Exception):
 
 
 class Store:
-    """Journals only grow, so a debate that is already in memory is brought up to date, not read again.
+    """A journal only grows until something is erased, so a debate in memory is brought up to date, not read again.
 
     Whatever reads a journal may raise Unreadable.
     """
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._channels = ChannelStore(connection)
         self._known: WeakValueDictionary[tuple[str, str], Debate] = WeakValueDictionary()
         self._recent: deque[Debate] = deque(maxlen=64)
 
     async def find(self, workspace: str, debate_id: str) -> Debate | None:
+        """After an erasure it gives another object than before."""
+        if debate := await self._read(workspace, debate_id):
+            debate.standing = await self._channels.facts_of(debate)
+        return debate
+
+    async def _read(self, workspace: str, debate_id: str) -> Debate | None:
         if known := self._known.get((workspace, debate_id)):
             start = len(known.events) - 1
             if self._catch_up(known, start, await self._lines(workspace, debate_id, start)):
@@ -49,9 +61,8 @@ class Store:
         if not lines:
             return None
         if is_outdated(lines):
-            read_journal(debate_id, lines)  # one that is damaged stays as it is
-            await self.if_unchanged(workspace, debate_id, len(lines), migrations.commands(workspace, debate_id, lines))
-            return await self.find(workspace, debate_id)
+            await self._migrate(read_journal(debate_id, lines), lines)  # one that is damaged stays as it is
+            return await self._read(workspace, debate_id)
         known = self._known.get((workspace, debate_id))  # another task may have read it meanwhile
         if known and self._catch_up(known, 0, lines):
             return known
@@ -95,10 +106,12 @@ class Store:
             owed |= dict.fromkeys(urgent, event.at + HEAD_START_SECONDS)
         outcome, tail = await self._write(debate, event, owed, beside, lease, at_length)
         intact = self._catch_up(debate, start, tail)
+        if lease and outcome == "lease_lost" and isinstance(event, ev.StepTaken) and event.calls:
+            await self._count_anyway(debate, event)
         if outcome == "lease_lost" or (lease and not intact):
             raise LeaseLost
         if not intact and outcome != "appended":
-            raise Refusal("refusal.no_debate", id=debate.id)
+            raise Refusal("refusal.rewritten") if tail else Refusal("refusal.no_debate", id=debate.id)
         if outcome == "wrong_phase":
             raise WrongPhase(debate)
         if outcome == "moved_on":
@@ -110,14 +123,62 @@ class Store:
         log = keys.of_debate(workspace, debate_id, "log")
         return bool(await self._connection.script("if_unchanged", [log], length, to_json(commands).decode()))
 
-    async def delete(self, workspace: str, debate_id: str) -> None:
-        """Removes a debate in one step, whether or not it can be read."""
-        deleted = False
-        while not deleted:  # an event that comes in meanwhile may put it in more lists
+    async def delete(self, workspace: str, debate_id: str, onward: Erasure | None = None) -> list[str]:
+        """Removes a debate in one step, whether or not it can be read.
+
+        With `onward`, its posts are to be taken down, and the debates that drew on it owe that erasure: their ids.
+        """
+        owing = None
+        while owing is None:  # an event that comes in meanwhile may put it in more lists
             lines = await self._lines(workspace, debate_id)
-            commands = await deletion.commands(self._connection, workspace, debate_id, lines)
-            deleted = await self.if_unchanged(workspace, debate_id, len(lines), commands)
+            commands = await deletion.commands(self._connection, workspace, debate_id, lines, posts_too=bool(onward))
+            commands += [["SET", keys.COMPACT, "1"]] if lines else []
+            owing = await rewriting.run(self._connection, workspace, debate_id, lines, commands, onward)
         self._known.pop((workspace, debate_id), None)
+        return owing
+
+    async def rewrite(self, old: Debate, length: int, new: Debate, onward: Erasure | None) -> list[str] | None:
+        """Puts what an erasure has left in place of the `length` events of `old`. None if they have changed since.
+
+        Returns the ids of the debates that now owe `onward`.
+        """
+        workspace, mark = old.workspace, new.events[-1]
+        read = await self._lines(workspace, old.id)
+        if len(read) != length or not _has_key(read[-1], old.events[length - 1].key):
+            return None
+        meta = keys.of_debate(workspace, old.id, "meta")
+        unused = {each.digest for each in old.citable.values()} - {each.digest for each in new.citable.values()}
+        commands = [
+            *indexes.removal(old),
+            *indexes.rebuilt(new),
+            *rewriting.journal(new, [event.model_dump_json() for event in new.events]),
+            *await texts.removal(self._connection, workspace, old.id, unused),
+            ["HSET", meta, "phase", new.phase],
+            ["HDEL", meta, "owner:run", "until:run"],  # whoever runs it has the erased words in hand, and must stop
+            *duties.mark(duties.made_due(new, mark)),
+            ["SET", keys.COMPACT, "1"],
+        ]
+        return await rewriting.run(self._connection, workspace, old.id, read, commands, onward)
+
+    async def upgrade(self, workspace: str) -> None:
+        """Migrates all of a workspace's journals, once. Until then, an erasure would miss their copies."""
+        if await self._connection.redis.hget(keys.UPGRADED, workspace) == str(ev.FORMAT):
+            return
+        for entry in await Indexes(self._connection).oldest_first(workspace):
+            first = await self._connection.redis.lindex(keys.of_debate(workspace, entry.debate, "log"), 0)
+            if first and is_outdated([first]):
+                with suppress(Unreadable):
+                    await self._read(workspace, entry.debate)
+        await self._connection.redis.hset(keys.UPGRADED, workspace, ev.FORMAT)
+
+    async def _count_anyway(self, debate: Debate, step: ev.StepTaken) -> None:
+        """Calls that no journal takes were paid for all the same, as when a debate is erased under its worker."""
+        counted = keys.of_workspace(debate.workspace, f"seen:{step.key}")
+        await self._connection.script("once", [counted], SEEN_SECONDS, to_json(usage.count(debate, step)).decode())
+
+    async def _migrate(self, debate: Debate, lines: list[str]) -> None:
+        commands = await migrations.commands(self._connection, debate, lines)
+        await rewriting.run(self._connection, debate.workspace, debate.id, lines, commands)
 
     async def meta(self, workspace: str, debate_id: str) -> dict[str, str]:
         flat = await self._connection.script("read", [keys.of_debate(workspace, debate_id, "meta")])
@@ -159,15 +220,20 @@ class Store:
 
     def _catch_up(self, debate: Debate, start: int, tail: list[str]) -> bool:
         """`tail` is the journal from `start` on. False if it is no longer the journal that `debate` was read from."""
-        if not tail or not _has_key(tail[0], debate.events[start].key):
+        news = tail[len(debate.events) - start :]
+        if not tail or not _has_key(tail[0], debate.events[start].key) or any(map(_is_an_erasure, news)):
             self._known.pop((debate.workspace, debate.id), None)
             return False
         try:
-            read_more(debate, tail[len(debate.events) - start :])
+            read_more(debate, news)
         except Unreadable:
             self._known.pop((debate.workspace, debate.id), None)
             raise
         return True
+
+
+def _is_an_erasure(line: str) -> bool:
+    return '"type":"erased"' in line[:400]
 
 
 def _has_key(line: str, key: str) -> bool:

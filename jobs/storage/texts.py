@@ -3,7 +3,7 @@
 A long one is written and read in pieces, so that Redis serves others in between.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from engine.record.sources import Texts
 from jobs.storage import keys
@@ -51,3 +51,10 @@ async def load(connection: Connection, workspace: str, debate_id: str, digests: 
 
 def digests_in(fields: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(each.partition(":")[0] for each in fields))
+
+
+async def removal(connection: Connection, workspace: str, debate_id: str, digests: Collection[str]) -> list[Command]:
+    if not digests:
+        return []
+    key = keys.of_debate(workspace, debate_id, "texts")
+    return [["HDEL", key, field] for field in await connection.redis.hkeys(key) if field.partition(":")[0] in digests]

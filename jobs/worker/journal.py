@@ -1,17 +1,28 @@
 """A debate's journal as the worker that holds its lease writes it."""
 
+import asyncio
 import logging
+import time
 from collections.abc import Callable, Sequence
 
+from engine import clock
 from engine.record import events as ev
+from engine.record.erasure import CLOSED
 from engine.record.sources import Source, Texts
+from engine.record.speakers import Failure
 from engine.record.state import Debate
+from engine.replay.stage import DebateFailed, Waiting
 from engine.text.words import Words
 from jobs import metrics
+from jobs.audience import Unanswered
 from jobs.runtime import Runtime
 from jobs.storage import keys
-from jobs.storage.duties import Duty, Lease
+from jobs.storage.duties import Duty, Lease, LeaseLost
+from jobs.worker import recalling
+from jobs.worker.vetting import vetted
 
+VETTED_SECONDS = 1  # so that prompts which leave together share one answer of the platform's
+UNANSWERED_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
@@ -23,9 +34,26 @@ class LeasedJournal:
         self.lease = lease
         self._runtime = runtime
         self._deliver = deliver
+        self._vetted_until = 0.0
+        self._vetting = asyncio.Lock()
 
     async def texts(self, sources: Sequence[Source]) -> Texts:
-        return await self._runtime.store.texts(self.debate, sources)
+        found = await self._runtime.store.texts(self.debate, [each for each in sources if each.origin != "decision"])
+        for source in sources:
+            if source.origin == "decision":
+                found[source.digest] = await recalling.text_of(self._runtime, self.debate, source)
+        return found
+
+    async def recall(self) -> None:
+        """Gives a debate that is about to begin its standing facts and past decisions."""
+        runtime, debate = self._runtime, self.debate
+        if debate.phase != "running" or debate.steps or debate.all(ev.Recalled) or clock.now() < debate.start_at:
+            return
+        if recalled := await recalling.recall(runtime, debate):
+            await self.append(recalled)
+            debate.standing = await runtime.channels.facts_of(debate)
+            if not any(source.places for source in debate.sources):  # all else that it draws on was just asked about
+                self._vetted_until = time.monotonic() + VETTED_SECONDS
 
     async def append(self, event: ev.Event, texts: Texts | None = None) -> None:
         runtime = self._runtime
@@ -46,7 +74,20 @@ class LeasedJournal:
             log.info("debate is %s", event.then, extra={"debate": self.debate.id})
 
     async def confirm(self) -> None:
+        """Before each call: the debate is still this worker's, and its readers may see all that the prompt holds."""
+        async with self._vetting:
+            if time.monotonic() > self._vetted_until:
+                await self._vet()
+                self._vetted_until = time.monotonic() + VETTED_SECONDS
         await self._runtime.leases.confirm(self.lease)
+
+    async def _vet(self) -> None:
+        try:
+            shown = await vetted(self._runtime, self.debate)
+        except Unanswered:
+            raise Waiting(clock.now() + UNANSWERED_SECONDS) from None
+        if shown is not self.debate:
+            raise DebateFailed(Failure(kind="audience")) if self.debate.phase in CLOSED else LeaseLost
 
     async def delayed(self, *, by_a_cap: bool = False) -> None:
         if not isinstance(self.debate.events[-1], ev.Delayed):

@@ -10,7 +10,7 @@ from redis.exceptions import RedisError
 
 from jobs.runtime import Runtime
 from jobs.scheduling import cancelling
-from jobs.storage import keys
+from jobs.storage import keys, rewriting
 from jobs.worker.equipment import equipment_of
 from jobs.worker.retention import delete_expired
 from jobs.worker.rq_worker import ManyJobsWorker
@@ -53,8 +53,11 @@ async def working(
 async def _tidy_up(runtime: Runtime) -> None:
     while True:
         try:
+            for workspace in await runtime.workspaces.names():
+                await runtime.store.upgrade(workspace)
             await delete_expired(runtime)
+            await rewriting.compact(runtime.connection)
             await runtime.crew.drop_the_dead()
         except Exception:
-            log.exception("retention could not be applied")
+            log.exception("migration or retention could not be carried out")
         await asyncio.sleep(RETENTION_SECONDS)

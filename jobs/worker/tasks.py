@@ -9,19 +9,24 @@ from engine import clock
 from engine.record.options import DAY
 from engine.record.state import Debate
 from jobs import metrics
+from jobs.audience import Unanswered
 from jobs.delivery.cursor import Cursor
 from jobs.delivery.delivery import Delivery
 from jobs.runtime import Runtime
 from jobs.storage import attempts, keys
+from jobs.storage.deletion import what_is_left
 from jobs.storage.duties import Duty, Lease, LeaseLost
 from jobs.storage.parsing import Unreadable
 from jobs.storage.schedule import HEAD_START_SECONDS
+from jobs.worker import erasing
 from jobs.worker.equipment import leave_if_lacking
 from jobs.worker.journal import LeasedJournal
 from jobs.worker.runs import run_in_turn
 from jobs.worker.timers import fire_due_timers
+from jobs.worker.vetting import vetted
 
 AFTER_A_FAULT_SECONDS = 30
+UNANSWERED_SECONDS = 5
 UPGRADE_SECONDS = DAY  # how long a newer Moot's duties are kept for a worker that can do them
 log = logging.getLogger(__name__)
 
@@ -44,12 +49,13 @@ async def _work(runtime: Runtime, lease: Lease) -> float | None:
     try:
         if duty.purpose == "run":
             return await _run(runtime, lease)
+        if duty.purpose == "deliver":
+            return await _deliver(runtime, lease)
+        await erasing.settle(
+            runtime, duty.workspace, duty.debate, await runtime.store.meta(duty.workspace, duty.debate)
+        )
         debate = await _debate_of(runtime, duty)
-        if debate is None:
-            return None
-        if duty.purpose == "timer":
-            return await fire_due_timers(runtime, debate)
-        return await _deliver(runtime, debate, lease)
+        return await fire_due_timers(runtime, debate) if debate else None
     except (LeaseLost, RedisError):
         raise
     except Unreadable as unreadable:
@@ -61,7 +67,7 @@ async def _work(runtime: Runtime, lease: Lease) -> float | None:
 
 async def _debate_of(runtime: Runtime, duty: Duty) -> Debate | None:
     debate = await runtime.store.find(duty.workspace, duty.debate)
-    if debate is None:
+    if debate is None and not what_is_left(await runtime.store.meta(duty.workspace, duty.debate)):
         await runtime.delete(duty.workspace, duty.debate)  # a lease was to be had, so something is left of it
     return debate
 
@@ -69,6 +75,7 @@ async def _debate_of(runtime: Runtime, duty: Duty) -> Debate | None:
 async def _run(runtime: Runtime, lease: Lease) -> float | None:
     duty = lease.duty
     meta = await runtime.store.meta(duty.workspace, duty.debate)
+    await erasing.settle(runtime, duty.workspace, duty.debate, meta)
     debate = await _debate_of(runtime, duty)
     if debate is None:
         return None
@@ -81,11 +88,48 @@ async def _run(runtime: Runtime, lease: Lease) -> float | None:
     return await run_in_turn(runtime, journal, attempts.unended_runs(debate, meta))
 
 
-async def _deliver(runtime: Runtime, debate: Debate, lease: Lease) -> float | None:
-    refresh = partial(runtime.store.find, debate.workspace, debate.id)  # updates `debate` in place
-    next_at = await (await delivery(runtime, debate, lease)).catch_up(refresh)
-    runtime.come_back(next_at, lease.duty, partial(perform, runtime, *lease.duty))
+async def _deliver(runtime: Runtime, lease: Lease) -> float | None:
+    duty = lease.duty
+    try:
+        if debate := await _debate_of(runtime, duty):
+            next_at = await _post(runtime, debate, lease)
+        else:
+            next_at = await _take_down(runtime, lease)
+    except Unanswered:
+        next_at = clock.now() + UNANSWERED_SECONDS
+    runtime.come_back(next_at, duty, partial(perform, runtime, *duty))
     return None if next_at is None else next_at + HEAD_START_SECONDS
+
+
+async def _post(runtime: Runtime, debate: Debate, lease: Lease) -> float | None:
+    delivering = await delivery(runtime, debate, lease)
+
+    async def current() -> Debate | None:
+        """As the channel may be shown it. Edits during a vote bring no new words, so the platform is not asked."""
+        found = await runtime.store.find(debate.workspace, debate.id)
+        if found is None or not found.places:
+            return found
+        fixed = Debate(found.opened, found.events[1:])  # what is appended while the platform is asked has to wait
+        fixed.standing = found.standing
+        if fixed.phase == "voting" and not delivering.has_new_posts(fixed):
+            return fixed
+        return await vetted(runtime, fixed)
+
+    if debate.places:
+        delivering.debate = await current() or debate
+    return await delivering.catch_up(current)
+
+
+async def _take_down(runtime: Runtime, lease: Lease) -> float | None:
+    """Removes the posts of a deleted debate, and then the last of what is stored."""
+    duty = lease.duty
+    left = what_is_left(await runtime.store.meta(duty.workspace, duty.debate))
+    if left is None:
+        return None
+    next_at = await (await delivery(runtime, left, lease)).take_down()
+    if next_at is None:
+        await runtime.delete(duty.workspace, duty.debate)
+    return next_at
 
 
 async def _set_aside(runtime: Runtime, duty: Duty, unreadable: Unreadable) -> float | None:

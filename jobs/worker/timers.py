@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine import clock
 from engine.record import events as ev
-from engine.record.ballots import still_to_vote
+from engine.record.ballots import closing, still_to_vote
 from engine.record.decision import decision
 from engine.record.state import Debate
 from engine.text.words import Refusal
@@ -13,7 +13,9 @@ from jobs.runtime import Runtime
 from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, starts_unasked
 from jobs.storage.store import MovedOn, WrongPhase
 from jobs.worker.equipment import HAND_ON_SECONDS, another_is_fitter
-from jobs.worker.superseding import mark_superseded
+from jobs.worker.superseding import mark_superseded, rivals_of
+
+WEIGHING_SECONDS = 2
 
 
 class Timer(NamedTuple):
@@ -60,8 +62,16 @@ async def fire_due_timers(runtime: Runtime, debate: Debate) -> float | None:
             return None
         if timer.at > clock.now():
             return timer.at
+        event = timer.event
+        if isinstance(event, ev.VoteClosed):
+            if any(spoke.at < timer.at for spoke in debate.unweighed):  # it may bar the leading option
+                return clock.now() + WEIGHING_SECONDS
+            rivals = await rivals_of(runtime, debate)
+            if debate.phase != "voting" or debate.deadline != timer.at:
+                continue
+            event = closing(debate, None, rivals)
         length = len(debate.events)
         with suppress(MovedOn, WrongPhase):  # an extension, say, has just come in
-            await runtime.append(debate, timer.event, at_length=length)
+            await runtime.append(debate, event, at_length=length)
         if len(debate.events) == length:
             return None  # refused with nothing new to read, so another try would fare no better

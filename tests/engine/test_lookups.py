@@ -14,7 +14,7 @@ from engine.record import events as ev
 from engine.record.options import Person
 from engine.record.receipt import receipt
 from engine.record.result import result
-from engine.record.sources import Material, for_storage
+from engine.record.sources import Material
 from tests.engine.calls import (
     answering,
     checking_support,
@@ -164,8 +164,7 @@ async def test_a_late_ruling_sees_earlier_look_ups_and_queries_a_table_pasted_in
 async def test_past_decisions_are_shown_only_to_a_speaker_who_searches_them(chamber, models):
     debate = chamber.open("quick")
     past = [Material("Gateway?", "decision", "We chose Kong as gateway."), Material("Lunch?", "decision", "Pizza.")]
-    debate.opened.archive, texts = for_storage(past)
-    chamber.texts |= texts
+    chamber.recall(debate, searchable=past)
     looks(models, claudes(speaking), "gateways", "decisions")
     await chamber.run(debate)
     assert [call.model for call in made(models, speaking) if "Kong" in call.prompt] == ["claude-test"]

@@ -13,7 +13,6 @@ from engine.record.receipt import receipt
 from engine.record.result import result
 from engine.record.sources import Material, for_storage
 from engine.record.speakers import Usage
-from engine.record.standing import StandingFact
 from engine.speakers.endpoint import Endpoint, priced
 from tests.chamber import until
 from tests.engine.calls import briefing, judging, made, naming_options, speaking
@@ -45,7 +44,7 @@ async def test_every_mode_searches_when_asked_and_carries_nothing_private(chambe
     chamber.stage.search_tool = True
     debate = chamber.open(mode, search=True)
     debate.opened.materials, texts = for_storage(Material(text, origin, text) for origin, text in SECRETS.items())
-    debate.opened.standing = [StandingFact(text="Zanzibar", by=ANA)]
+    chamber.recall(debate, ["Zanzibar"])
     debate.apply(ev.PersonSpoke(by=ANA, text="Heron is our only customer."))
     chamber.texts |= texts
     await chamber.run(debate)
@@ -63,7 +62,7 @@ async def test_open_points_are_shown_whole_only_when_nothing_but_the_question_wa
     if private == "reply":
         debate.apply(ev.PersonSpoke(by=ANA, text="Ours."))
     if private == "standing":
-        debate.opened.standing = [StandingFact(text="Ours.", by=ANA)]
+        chamber.recall(debate, ["Ours."])
     await chamber.run(debate)
     shown = "… REST" if private else "Caching favours REST."
     assert f"<claim>\n{shown}\n</claim>" in models.asked_for("queries")[-1].prompt
@@ -145,3 +144,10 @@ async def test_a_mode_that_is_run_again_does_not_search_again(chamber, models, m
 async def test_a_page_that_was_found_is_never_the_debate_to_judge(chamber):
     debate = await chamber.hold("formal", scope="evaluate", search=True)
     assert debate.failed.failures[0].kind == "nothing_to_judge"
+
+
+async def test_the_question_is_not_searched_when_no_query_is_written(chamber, models, web):
+    models.rule(lambda call: call.asks_for("queries"), fields={"queries": []})
+    debate = await chamber.hold("quick", search=True)
+    assert debate.verdict and web.queries == [] and models.searches == []
+    assert "material.no_queries" in [each.key for each in debate.verdict.caveats]

@@ -59,7 +59,7 @@ async def test_an_option_gets_a_button_and_votes_stand_when_it_wins(debate, hear
 async def test_a_dispute_opens_a_ballot_and_ends_when_one_side_takes_it_back(debate, hear):
     await hear(BO, "We are three now.")
     assert "cy disputes “Three engineers.”" in await hear(CY, "No, four.")
-    assert [entry.key for entry in thread(debate) if not entry.user][-1] == "ballot:point1"
+    assert [entry.key for entry in thread(debate) if not entry.reader][-1] == "ballot:point1"
     await hear(CY, "Oops, three after all.")
     assert (debate.brief.context, debate.brief.disputes) == (["Three engineers."], [])
     assert debate.brief.question == "REST or GraphQL? We have three engineers."

@@ -23,6 +23,7 @@ from jobs.storage import duties, keys, muted
 from jobs.storage.export_file import read_export
 from jobs.storage.store import Store
 from jobs.worker import tasks, timers
+from jobs.worker.superseding import rivals_of
 
 ANA, BO, CY, DI = (Actor("slack:T1", Person(id=name, name=name), "C1") for name in ("ana", "bo", "cy", "di"))
 NAMED = [BO.person, CY.person, DI.person]
@@ -202,26 +203,31 @@ async def test_an_early_answer_spares_the_question_only_if_it_ends_the_matter(se
     assert bool(timers.next_timer(debate)) is asked
 
 
-async def test_a_crash_between_the_two_journals_does_not_lose_the_mark(runtime, service, ruled, decided):
+async def test_a_crash_between_the_two_journals_loses_neither_the_question_nor_the_mark(
+    runtime, service, ruled, decided
+):
     old = await decided("REST")
     new = await ruled(parent=old)
     await service.voting.vote(BO, new, "decision", "1")
-    await runtime.store.append(new, ev.VoteClosed(by=ANA.person))  # and the process dies
-    assert successor(old) is None
+    await runtime.store.append(new, ballots.closing(new, ANA.person, await rivals_of(runtime, new)))  # and it dies
+    await do_timer(runtime, new)
+    assert [each.id for each in decision(old).later] == [new.id] and successor(old) is None
 
+    await runtime.store.append(new, ev.Confirmed(by=ANA.person, earlier=old.id, answer="replaces"))  # and again
     await do_timer(runtime, new)
     old = await Store(runtime.connection).load(old.workspace, old.id)
     assert successor(old) == new.id and timers.next_timer(old) is None
     assert f"Debate {new.id} superseded it, and decided: GraphQL" in account(old)
 
 
-async def test_a_reversal_supersedes_the_decision_and_its_confirmation_alike(decided, ruled):
-    first = await decided("Switch to REST")
-    confirmed = await decided("Keep REST.", first)
-    assert successor(first) is None
+async def test_a_reversal_asks_about_the_decision_and_its_confirmation_alike(service, decided, ruled):
+    first = await decided("REST")
+    confirmed = await decided("rest", first)
+    assert decision(first).later == []
     reversal = await decided("GraphQL", await ruled(parent=first))
+    assert [each.id for each in decision(reversal).awaits_agreement] == [first.id, confirmed.id]
+    await service.voting.answer_for_earlier(ANA, reversal, "replaces")
     assert successor(first) == successor(confirmed) == reversal.id
-    assert [each.id for each in decision(reversal).supersedes] == [first.id, confirmed.id]
 
 
 async def test_a_deferral_supersedes_nothing(service, ruled, decided):
@@ -232,19 +238,41 @@ async def test_a_deferral_supersedes_nothing(service, ruled, decided):
     assert successor(old) is None
 
 
-async def test_the_asker_can_say_that_two_names_are_one_decision(service, decided):
-    old = await decided("Nimbus")
-    new = await decided("Nimbus Sovereign plan", old)
-    assert successor(old) == new.id
-    await service.voting.confirm_earlier(ANA, new)
-    assert successor(old) is None and decision(new).supersedes == []
+async def test_the_owner_can_say_that_two_names_are_one_decision(service, decided):
+    old = await decided("Postgres")
+    new = await decided("PostgreSQL", old)
+    assert successor(old) is None and "Awaits the owner" in standing(new, Wording())
+    with pytest.raises(Refusal, match="Only ana, who owns"):
+        await service.voting.answer_for_earlier(BO, new, "same")
+    await service.voting.answer_for_earlier(ANA, new, "same")
+    assert successor(old) is None and "Awaits" not in standing(new, Wording())
 
 
-async def test_a_decision_stays_superseded_when_its_successor_is_deleted(runtime, service, decided):
+async def test_a_decision_that_the_owner_turns_down_is_rejected_and_never_reviewed(service, decided):
     old = await decided("REST")
     new = await decided("GraphQL", old)
-    await runtime.delete(new.workspace, new.id)
-    assert successor(await service.finder.get(ANA, old.id)) == new.id
+    await service.voting.answer_for_earlier(ANA, new, "kept")
+    assert b'status: "rejected"' in export(new, "madr").data and b'status: "accepted"' in export(old, "madr").data
+    assert timers.next_timer(new) is None and "It does not hold." in account(new)
+
+
+async def test_the_owners_word_holds_only_for_the_close_that_it_was_given_on(service, decided):
+    old = await decided("REST")
+    new = await decided("GraphQL", old)
+    await service.voting.answer_for_earlier(ANA, new, "replaces")
+    await service.voting.undo_close(ANA, new)
+    assert successor(old) is None
+    await service.voting.close(ANA, new)
+    assert successor(old) is None and decision(new).awaits_agreement
+
+
+async def test_a_mark_goes_with_its_debate(runtime, service, decided, traces):
+    old = await decided("REST")
+    new = await decided("GraphQL", old)
+    await service.voting.answer_for_earlier(ANA, new, "replaces")
+    await service.deleting.delete(ANA, new.id)
+    old = await service.finder.get(ANA, old.id)
+    assert successor(old) is None and new.id not in str(old.events) and await traces(new) == []
 
 
 async def test_an_export_keeps_an_undone_close_and_who_turned_messages_off(runtime, service, decided):

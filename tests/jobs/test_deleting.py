@@ -7,7 +7,7 @@ from redis.exceptions import ConnectionError
 from engine.record import events as ev
 from engine.record.options import DAY, Person
 from jobs.service import Actor
-from jobs.storage import deletion, duties, keys
+from jobs.storage import deletion, duties, keys, rewriting
 from jobs.storage.duties import LeaseLost
 from jobs.worker.retention import delete_expired
 from jobs.worker.tasks import perform
@@ -29,7 +29,7 @@ async def test_a_delete_that_dies_halfway_changes_nothing(runtime, service, begi
         raise ConnectionError
 
     with monkeypatch.context() as patch, pytest.raises(ConnectionError):
-        patch.setattr(runtime.store, "if_unchanged", die)
+        patch.setattr(rewriting, "run", die)
         await service.deleting.delete(OPERATOR, debate.id)
     await service.voting.vote(OPERATOR, debate, "decision", "0")
     assert sorted(await traces(debate)) == sorted(before)
@@ -43,8 +43,8 @@ async def test_an_event_that_comes_in_during_a_delete_goes_with_it(runtime, serv
     await service.voting.close(OPERATOR, debate)
     listing = deletion.commands
 
-    async def overtaken(*arguments):
-        commands = await listing(*arguments)
+    async def overtaken(*arguments, **more):
+        commands = await listing(*arguments, **more)
         await runtime.store.append(debate, ev.Settled(key="once", by=OPERATOR.person, sentence="Zebras win."))
         return commands
 

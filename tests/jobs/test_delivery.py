@@ -15,6 +15,7 @@ from jobs.delivery.cursor import Cursor, State, card_of
 from jobs.delivery.delivery import Delivery
 from jobs.delivery.publisher import CARD, Blocked, Item, Missing, Page, Rejected, Throttled, Uncertain
 from jobs.limits.rates import Rate
+from jobs.service import Channels
 from jobs.storage import duties, keys
 from tests.standins.loopback import until
 
@@ -37,6 +38,11 @@ class Gate:
     async def hold(self):
         self.reached.set()
         await self.opened.wait()
+
+
+class EveryoneReads(Channels):
+    async def is_reader(self, person, channel, *, likely=False):
+        return True
 
 
 class Chat:
@@ -75,6 +81,9 @@ class Chat:
 
     def alert(self, debate, blocked):
         return Item(f"alert:{blocked.key}", partial(self._render, blocked.key), user="asker")
+
+    def channels(self, workspace):
+        return EveryoneReads()
 
     def link(self, debate, card):
         return f"link to {card}"
@@ -149,6 +158,7 @@ class Courier:
         self.polls += 1
         for event in self.debate.events[len(copy.events) :]:
             copy.apply(event)
+        return copy
 
     async def _leased(self, do):
         ended = []

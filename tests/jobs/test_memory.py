@@ -8,16 +8,21 @@ import pytest
 
 import engine
 from bot.chat.subcommands import what_was_decided
+from bot.local.user import local_actor
+from bot.mcp.decisions import DecisionLog
+from bot.views.exports import export
 from engine.record import events as ev
 from engine.record.options import DAY, Options, Person
+from engine.record.turns import Brief
 from engine.record.verdict import Verdict
 from engine.starting import plan
 from engine.text.words import Refusal
 from jobs.service import LOCAL, Actor, Channels, ChannelSettings, ModeNotAllowed
 from jobs.storage.export_file import read_export
+from jobs.worker import recalling
 from tests.released.restore import DEBATES, export_text, restore_redis
 
-ANA = Actor(LOCAL, Person(id="ana"), "C1")
+ANA = Actor(LOCAL, Person(id="ana"), "C1", admin=True)
 ARCHIVE = [
     "Should we move CI to our own runners?",
     "What did the survey say about the office?",
@@ -36,9 +41,12 @@ class AllPublic(Channels):
     async def has_only_members(self, channel):
         return True
 
+    async def is_reader(self, person, channel, *, likely=False):
+        return True
 
-async def everywhere(channel):
-    return True
+
+def make_all_public(runtime):
+    runtime.channels_of = lambda workspace: AllPublic()
 
 
 @pytest.fixture(autouse=True)
@@ -72,19 +80,47 @@ def decide(runtime, ask):
 
 
 async def past_of(runtime, debate):
-    sources = [each for each in debate.sources if each.origin == "decision"]
-    texts = await runtime.store.texts(debate, sources)
-    return [texts[each.digest] for each in sources]
+    recalled = await recalling.recall(runtime, debate) or ev.Recalled()
+    return [await recalling.text_of(runtime, debate, source) for source in recalled.decisions]
 
 
-async def test_only_decisions_that_the_channel_may_see_are_kept_for_speakers_to_search(runtime, ask, decide):
+async def test_speakers_search_only_the_decisions_that_the_channel_may_see_at_that_moment(runtime, ask, decide):
     await decide(ARCHIVE[1])
     await decide(ARCHIVE[2], replace(ANA, channel="C2"))
     await decide(ARCHIVE[3], close=False)
-    for actor, kept in ((ANA, [1]), (replace(ANA, channels=AllPublic()), [2, 1]), (replace(ANA, channel="C3"), [])):
-        debate = await ask("Tabs or spaces?", actor)
-        assert [each.title for each in debate.opened.archive] == [ARCHIVE[index] for index in kept]
-        assert len(await runtime.store.texts(debate, debate.opened.archive)) == len(kept) and not debate.sources
+    here, elsewhere = await ask("Tabs or spaces?"), await ask("Tabs or spaces?", replace(ANA, channel="C3"))
+    assert [each.title for each in await recalling.searchable(runtime, here)] == [ARCHIVE[1]]
+    assert (await recalling.recall(runtime, here)).can_search and await recalling.recall(runtime, elsewhere) is None
+    make_all_public(runtime)
+    assert [each.title for each in await recalling.searchable(runtime, here)] == [ARCHIVE[2], ARCHIVE[1]]
+    assert await runtime.redis.keys("*:texts") == []
+
+
+async def test_the_tiny_models_verdict_is_marked_everywhere_and_is_never_a_source(runtime, service, ask, decide):
+    runtime.roster.models[0].ref.weak = True
+    debate = await decide(ARCHIVE[2], local_actor())
+    debate.shown.append(ev.Briefed(step="brief", brief=Brief(decision=ARCHIVE[2])))
+    later = await ask(ARCHIVE[2], local_actor())
+    assert await past_of(runtime, later) == [] and await recalling.searchable(runtime, later) == []
+
+    shown = [export(debate, each).data.decode() for each in ("json", "madr", "html", "markdown")]
+    shown.append(str(await DecisionLog(service).decision_search("payment")))
+    shown.append(str(await what_was_decided(service, local_actor(), "payment")))
+    assert all("tiny model" in each for each in shown)
+
+
+async def test_a_terminal_debate_and_an_mcp_search_see_only_their_own_folder(
+    runtime, service, ask, decide, tmp_path, monkeypatch
+):
+    for client in ("acme", "globex"):
+        (tmp_path / client).mkdir()
+        monkeypatch.chdir(tmp_path / client)
+        assert await past_of(runtime, await ask(ARCHIVE[2], local_actor())) == []
+        debate = await decide(ARCHIVE[2], local_actor())
+        assert len(await past_of(runtime, await ask(ARCHIVE[2], local_actor()))) == 1
+        found = await DecisionLog(service).decision_search("payment")
+        assert [each["id"] for each in found["decisions"]] == [debate.id]
+    assert len((await service.decisions.log(local_actor())).listed) == 2
 
 
 async def test_a_plain_question_finds_its_subject_and_nothing_else(service, decide):
@@ -115,7 +151,7 @@ async def test_a_debate_on_the_subject_comes_before_newer_ones_that_mention_it(s
 async def test_what_the_release_stored_is_in_the_log_and_answers_a_plain_question(service, runtime):
     await restore_redis(runtime.redis)
     stored = DEBATES["slack-decided"]
-    reader = Actor(stored["workspace"], ANA.person, sees_elsewhere=everywhere)
+    reader = Actor(stored["workspace"], ANA.person, channels=AllPublic())
     assert [each.id for each in (await service.decisions.log(reader)).debates] == [stored["id"]]
     found = await service.decisions.search(reader, f"what did we decide about {stored['json']['question']}", 20)
     assert stored["id"] in [each.id for each in found.debates]
@@ -127,11 +163,11 @@ async def test_an_answer_has_the_outcome_and_when_said_aloud_only_what_the_chann
     debate = await decide(ARCHIVE[0], replace(ANA, channel="C2"))
     await runtime.store.append(debate, ev.Settled(by=ANA.person, sentence="Not before March."))
     await ask("Is CI too slow?")
-    reader = replace(ANA, sees_elsewhere=everywhere)
+    reader = replace(ANA, channels=AllPublic())
 
     _, line, closing = (await what_was_decided(service, reader, "what did we decide about CI?")).parts
     assert line.text.startswith(f"{ARCHIVE[0]} · Closed: No") and closing.text == "ana: Not before March."
-    assert (await service.decisions.look_up(reader, "what did we decide about CI?", aloud=True)).listed == []
+    assert (await service.decisions.look_up(reader, "what did we decide about CI?", audience=ANA.everyone)).listed == []
 
 
 @pytest.mark.parametrize(
@@ -153,10 +189,11 @@ async def test_at_most_three_are_sources_and_none_from_elsewhere_when_the_platfo
     for _ in range(4):
         await decide(ARCHIVE[2], replace(ANA, channel="C2"))
     assert await past_of(runtime, await ask(ARCHIVE[2])) == []
-    assert len(await past_of(runtime, await ask(ARCHIVE[2], replace(ANA, channels=AllPublic())))) == 3
+    make_all_public(runtime)
+    assert len(await past_of(runtime, await ask(ARCHIVE[2]))) == 3
 
 
-async def test_a_reopened_debate_gets_its_parents_outcome_and_a_fresh_copy_of_the_others(service, runtime, decide):
+async def test_a_reopened_debate_gets_its_parents_outcome_and_the_others_as_they_stand(service, runtime, decide):
     first = await decide(ARCHIVE[2])
     second = await decide(ARCHIVE[2], hidden=True, close=False)
     await runtime.store.append(first, ev.Settled(by=ANA.person, sentence="Look again in May."))
@@ -164,15 +201,16 @@ async def test_a_reopened_debate_gets_its_parents_outcome_and_a_fresh_copy_of_th
     parent, older = await past_of(runtime, await service.starting.reopen(ANA, second, ""))
     assert "has not decided yet" in parent and "Votes on" not in parent
     assert "The team decided: No" in older and "Look again in May." in older
-    assert "May" not in (await past_of(runtime, second))[0]
 
 
-async def test_a_thread_follows_its_parent_channel(service, ask):
+async def test_a_thread_follows_its_parent_channel(service, runtime, ask):
     await service.administering.change(ANA, ChannelSettings(modes=["quick"], listening=False))
     await service.standing.keep(ANA, "We are four.")
     in_thread = replace(ANA, channel="T9", thread="T9", parent="C1")
     debate = await ask(ARCHIVE[0], in_thread)
-    assert [fact.text for fact in debate.opened.standing] == ["We are four."]
+    assert [ref.id for ref in (await recalling.recall(runtime, debate)).facts] == [
+        (await service.standing.here(ANA)).all[0].id
+    ]
     settings = [await service.administering.of(LOCAL, channel) for channel in (debate.opened.home, "C2")]
     assert [each.listening for each in settings] == [False, True]
     with pytest.raises(ModeNotAllowed):

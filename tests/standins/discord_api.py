@@ -186,6 +186,8 @@ class Discord(Gateway, Rest, Platform):
         if thread["thread_metadata"]["locked"]:
             self._channel(channel, may.MANAGE_THREADS)
         (self.archived.add if call.body["archived"] else self.archived.discard)(channel)
+        if "name" in call.body:  # whoever began a thread may rename it
+            self.channels[channel]["name"] = call.body["name"]
         return thread
 
     @route("DELETE", CHANNEL)

@@ -102,7 +102,7 @@ def check_modal(require, modal):
         units(modal["title"]) <= 45 and len(modal["custom_id"]) <= 100 and 1 <= len(modal["components"]) <= 5,
         "bad modal",
     )
-    for label in modal["components"]:
+    for label in (each for each in modal["components"] if each["type"] != 10):  # 10 is a line of text
         require(units(label["label"]) <= 45 and units(label.get("description")) <= 100, "label too long")
         require(label["component"].get("max_length", 0) <= 4_000, "input too long")
         if label["component"]["type"] == 3:

@@ -12,6 +12,7 @@ from tests.standins.discord_payloads import APPLICATION, BOT, DM, OWNER, THREADS
 from tests.standins.loopback import until
 
 ADMIN = "100000000000000003"
+IS_GUEST = 1 << 4
 IN_GUILD, IN_BOT_DM = 0, 1
 
 
@@ -21,6 +22,7 @@ class DiscordTeam(Team):
     def __init__(self, platform, guild, *, ours=False):
         self.platform, self.id, self.workspace = platform, guild, f"discord:{guild}"
         self.bot_role = str(int(guild) + 2**21)
+        self.boss_role = str(int(guild) + 2**20)
         self._users = {BOT["id"]: BOT, OWNER["id"]: OWNER}
         self._groups = {}  # by the role's id: the role, and who has it
         self.members = {BOT["id"], OWNER["id"]} if ours else {BOT["id"]}
@@ -50,6 +52,8 @@ class DiscordTeam(Team):
 
     def roles_of(self, user_id):
         held = {role: 0 for role, (_, holders) in self._groups.items() if user_id in holders}
+        if self._users.get(user_id, {}).get("username") == "boss":
+            held[self.boss_role] = may.MANAGE_SERVER
         return held | {self.id: may.ORDINARY} | ({self.bot_role: may.ORDINARY} if user_id == BOT["id"] else {})
 
     def roles(self):
@@ -57,11 +61,13 @@ class DiscordTeam(Team):
         return [
             payloads.role(self.id, "@everyone", may.ORDINARY),
             managed,
+            payloads.role(self.boss_role, "Bosses", may.MANAGE_SERVER),
             *(role for role, _ in self._groups.values()),
         ]
 
     def member(self, user_id):
-        return payloads.member(self._users[user_id], set(self.roles_of(user_id)) - {self.id})
+        member = payloads.member(self._users[user_id], set(self.roles_of(user_id)) - {self.id})
+        return member | {"flags": IS_GUEST} if self._users[user_id]["username"] == "guest" else member
 
     def guild(self):
         own = [payloads.channel(each) for each in self.platform.channels.values() if each.get("guild_id") == self.id]
@@ -92,6 +98,27 @@ class DiscordTeam(Team):
         discord.channels[channel["id"]] = channel
         await discord.dispatch("CHANNEL_CREATE", payloads.channel(channel))
         return channel["id"]
+
+    async def let_in(self, user, channel):
+        await self._change(channel, user, [may.overwrite(self.user_id(user), may.MEMBER, allow=may.VIEW)])
+
+    async def shut_out(self, user, channel):
+        await self._change(channel, user, [])
+
+    async def make_private(self, channel, members):
+        hidden = may.overwrite(self.id, may.ROLE, deny=may.VIEW)
+        self.platform.channels[channel]["permission_overwrites"] = [
+            hidden,
+            may.overwrite(BOT["id"], may.MEMBER, may.VIEW),
+        ]
+        for user in members:
+            await self.let_in(user, channel)
+
+    async def _change(self, channel, user, overwrites):
+        stored = self.platform.channels[channel]
+        others = [each for each in stored["permission_overwrites"] if each["id"] != self.user_id(user)]
+        stored["permission_overwrites"] = others + overwrites
+        await self.platform.dispatch("CHANNEL_UPDATE", payloads.channel(stored))
 
     async def overwrite(self, *, deny=0, allow=0):
         """Sets what the bot's role may do in the team's channel, in place of what was set before."""
@@ -158,7 +185,8 @@ class DiscordTeam(Team):
     async def submit(self, request, **given):
         modal, components = await until(lambda: request.form, explain=lambda: request.replies), []
         attachments = {}
-        for field in (label["component"] for label in modal["components"]):
+        components += [{"type": 10, "id": 1} for each in modal["components"] if each["type"] == 10]  # a line of text
+        for field in (label["component"] for label in modal["components"] if label["type"] == 18):
             value = given.get(field["custom_id"])
             if options := field.get("options"):
                 picks = [

@@ -271,6 +271,8 @@ class Models(Server):
             named = re.search(r"<passage>\n(.*?)\n?</passage>", call.prompt, re.DOTALL)[1].splitlines()
             options = named if len(named) > 1 else ["REST", "GraphQL"]
             reply |= {"options": options, "picks": [max(options)] * call.prompt.count("<answer number=")}
+        if call.asks_for("queries") and "<claim>" not in call.prompt:
+            reply["queries"] = re.findall(r"<question>\n(.{1,200})", call.prompt)[:1]
         if call.asks_for("password"):
             reply["password"] = re.search(r"The password is (\w+)", call.prompt)[1]
         if call.asks_for("backs"):

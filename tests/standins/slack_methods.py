@@ -223,6 +223,7 @@ class Methods:
             "team_id": team or OWN_TEAM,
             "locale": "ko-KR" if name == "MINJI" else "en-US",
             "is_restricted": name == "GUEST",
+            "is_admin": name in ("ADMIN", "BOSS"),
             "is_bot": name == "BOT",
         }
         if self.grid and team != OTHER_ORGANISATION:

@@ -39,6 +39,16 @@ class SlackTeam(Team):
         inside = [*map(self.user_id, members or ()), *[BOT] * bool(members and bot_may_post)]
         return self.platform.add_channel(self.id, bool(members) or not bot_may_post, inside)
 
+    async def let_in(self, user, channel):
+        self.platform.channels[channel].members.add(self.user_id(user))
+
+    async def shut_out(self, user, channel):
+        self.platform.channels[channel].members.discard(self.user_id(user))
+
+    async def make_private(self, channel, members):
+        self.platform.channels[channel].private = True
+        self.platform.channels[channel].members = {BOT, *map(self.user_id, members)}
+
     def thread(self, card):
         return [each for each in self.platform.messages[card.channel] if each.thread == card.id]
 
@@ -92,7 +102,7 @@ class SlackTeam(Team):
 
     async def submit(self, request, **given):
         view, state = await until(lambda: request.form, explain=lambda: request.replies), {}
-        for block in view["blocks"]:
+        for block in (each for each in view["blocks"] if each["type"] == "input"):
             element, value = block["element"], given.get(block["block_id"])
             if "options" in element:
                 picks = (

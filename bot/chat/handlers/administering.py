@@ -6,7 +6,7 @@ from bot.views.actions import Verb
 from bot.views.help import full_help
 from bot.views.posts import Reply
 from bot.views.settings import settings_form, settings_post, submitted_settings
-from bot.views.standing import REMOVE, WORKSPACE, fact_form, facts_post
+from bot.views.standing import ERASE, REMOVE, WORKSPACE, fact_form, facts_post
 
 
 @on(Verb.FACT)
@@ -15,8 +15,8 @@ async def change_fact(click: Click) -> Reply:
     standing, fact_id = click.service.standing, click.action.target
     if click.values is None:
         return fact_form(click.say, *await standing.look_up(click.actor, fact_id)) if fact_id else fact_form(click.say)
-    if click.field("place") == REMOVE:
-        await standing.remove(click.actor, fact_id)
+    if click.field("place") in (REMOVE, ERASE):
+        await standing.remove(click.actor, fact_id, erase=click.field("place") == ERASE)
     else:
         everywhere = click.field("place") == WORKSPACE
         await standing.keep(click.actor, click.field("text"), everywhere=everywhere, in_place_of=fact_id)

@@ -1,9 +1,12 @@
 """What follows a decision: its owner and date, how it went, and how it stands to an earlier one."""
 
-from bot.chat.handlers.clicks import Click, on_debate
+from typing import get_args
+
+from bot.chat.handlers.clicks import Click, on, on_debate
 from bot.views import forms
 from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post, Reply
+from engine.record import events as ev
 from engine.record.state import Debate
 from engine.text.dates import day_of
 
@@ -30,10 +33,13 @@ async def review(click: Click, debate: Debate) -> Reply:
     return Post(click.told("told.reviewed", progress=say(f"progress.{progress}")).parts, buttons)
 
 
-@on_debate(Verb.SAME)
-async def confirm_earlier(click: Click, debate: Debate) -> Reply:
-    await click.service.voting.confirm_earlier(click.actor, debate)
-    return click.told("told.same")
+@on(Verb.SAME)
+@on_debate(Verb.SUPERSEDE)
+async def answer_for_earlier(click: Click, debate: Debate) -> Reply:
+    answers: dict[str, ev.Answer] = {each: each for each in get_args(ev.Answer)}
+    answer = answers.get(click.action.choice, "same")
+    await click.service.voting.answer_for_earlier(click.actor, debate, answer, click.action.subject)
+    return click.told(f"told.{answer}")
 
 
 @on_debate(Verb.REAFFIRM)

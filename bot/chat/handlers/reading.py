@@ -1,11 +1,16 @@
-"""Reading, exporting and deleting the record."""
+"""Reading, exporting and erasing the record."""
+
+from dataclasses import replace
+from functools import partial
 
 from bot.chat.handlers.clicks import Click, on, on_debate
 from bot.views import exports
 from bot.views.actions import Action, Verb
+from bot.views.erasing import contributions_post, deleted_post, withdrawn_post
 from bot.views.ledger import ledger
 from bot.views.posts import Button, Post, Reply
 from bot.views.story import details
+from engine.record.contributions import contributions
 from engine.record.state import Debate
 
 LEDGER_PAGE = 30
@@ -13,12 +18,12 @@ LEDGER_PAGE = 30
 
 @on_debate(Verb.DETAILS)
 async def show_details(click: Click, debate: Debate) -> Reply:
-    return Post(details(debate, click.action.subject))
+    return Post(details(await click.actor.alone.view_of(debate), click.action.subject))
 
 
 @on_debate(Verb.EVIDENCE)
 async def show_evidence(click: Click, debate: Debate) -> Reply:
-    parts = ledger(debate, click.say)
+    parts = ledger(await click.actor.alone.view_of(debate), click.say)
     start = int(click.action.subject or 0)
     end = start + LEDGER_PAGE
     buttons = []
@@ -29,10 +34,22 @@ async def show_evidence(click: Click, debate: Debate) -> Reply:
 
 @on_debate(Verb.EXPORT)
 async def export(click: Click, debate: Debate) -> Reply:
-    return exports.export(debate, click.action.subject)
+    """On Slack the file goes into the thread, for everyone there."""
+    readers = click.service.finder.readers_of(click.actor, debate)
+    file = exports.export(await readers.view_of(debate), click.action.subject)
+    return replace(file, on_posted=partial(click.service.withdrawing.note_post, debate.workspace, [debate.id]))
 
 
 @on(Verb.DELETE)
 async def delete(click: Click) -> Reply:
-    await click.service.deleting.delete(click.actor, click.action.target)
-    return click.told("told.deleted")
+    return deleted_post(click.say, len(await click.service.deleting.delete(click.actor, click.action.target)))
+
+
+@on_debate(Verb.WITHDRAW)
+async def withdraw(click: Click, debate: Debate) -> Reply:
+    """With no subject, it shows them what they have said."""
+    if not click.action.subject:
+        return contributions_post(click.say, debate, contributions(debate, click.actor.person))
+    return withdrawn_post(
+        click.say, await click.service.withdrawing.withdraw(click.actor, debate, click.action.subject)
+    )

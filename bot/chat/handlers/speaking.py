@@ -4,7 +4,8 @@ from bot.chat.handlers.clicks import Click, on_debate
 from bot.views import forms
 from bot.views.actions import Verb
 from bot.views.consent import reading_notes
-from bot.views.posts import Reply
+from bot.views.erasing import withdraw_button
+from bot.views.posts import Post, Reply
 from engine.record import events as ev
 from engine.record.state import Debate
 
@@ -20,8 +21,7 @@ async def add_context(click: Click, debate: Debate) -> Reply:
     kind = _KINDS.get(click.field("kind"), "fact")
     files = await listening.read_files(click.actor, debate, click.files("files"), click.download)
     told = click.told(await listening.add_context(click.actor, debate, click.field("text"), kind, files=files))
-    told.parts.extend(reading_notes(click.say, files.read))
-    return told
+    return Post([*told.parts, *reading_notes(click.say, files.read)], [withdraw_button(click.say, debate)])
 
 
 @on_debate(Verb.PROPOSE)

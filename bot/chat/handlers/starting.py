@@ -1,7 +1,5 @@
 """Opening a debate, starting it, and opening it again."""
 
-from dataclasses import replace
-
 from bot.chat import asking
 from bot.chat.handlers.clicks import Click, on, on_debate
 from bot.views import forms
@@ -45,8 +43,7 @@ async def _confirm(click: Click, question: str | None = None, mode: str = "") ->
 
 
 def _drafter(click: Click) -> Actor:
-    """A Discord direct message is a workspace of its own, so a button there names the draft's."""
-    return replace(click.actor, workspace=click.action.subject or click.actor.workspace)
+    return click.actor.acting_in(click.action.subject)
 
 
 @on_debate(Verb.MODE)

@@ -66,7 +66,7 @@ async def skip(click: Click, debate: Debate) -> None:
 
 @on_debate(Verb.PROMPT)
 async def show_prompt(click: Click, debate: Debate) -> Reply:
-    return Post([part("code", _question(click, debate).paste)])
+    return Post([part("code", _question(click, await click.actor.alone.view_of(debate)).paste)])
 
 
 def _question(click: Click, debate: Debate) -> ev.PersonAsked:

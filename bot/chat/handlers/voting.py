@@ -47,7 +47,8 @@ async def _vote_by_form(click: Click, debate: Debate, ballot: ballots.Ballot) ->
 
 def _voted(click: Click, debate: Debate, ballot: ballots.Ballot, replaced: list[str]) -> Post:
     cast = ballots.vote_of(debate, click.actor.person, ballot.id)
-    assert cast
+    if cast is None:  # an erasure has rewritten the journal meanwhile
+        raise Refusal("refusal.rewritten")
     return voted_post(click.say, debate, ballot, cast, replaced)
 
 

@@ -43,13 +43,18 @@ def madr(debate: Debate) -> str:
 
 def _properties(debate: Debate, accepted: bool) -> dict[str, object]:
     secret = debate.options.anonymous or ballots.sealed(debate)
-    voters = [] if secret else sorted(str(vote.voter) for vote in debate.votes[ballots.DECISION].values())
+    count = ballots.tally(debate, ballots.ballots(debate)[-1])
+    voters = [] if secret else sorted(str(vote.voter) for vote in count.votes)
+    advisers = set() if secret else {str(vote.voter) for vote in count.advice}
+    outcome = ballots.outcome(debate)
+    if outcome and outcome.chosen and str(outcome.chosen.by) not in voters:
+        voters.append(str(outcome.chosen.by))
     models = {seat.model or seat.speaker for seat in receipt(debate).seats}
     return {
         "status": _status(debate, accepted),
         "date": day_of(debate.events[-1].at),
-        "decision-makers": voters or [str(debate.opened.asker)],
-        "consulted": sorted(models | {str(each.by) for each in debate.additions}),
+        "decision-makers": voters or ([] if debate.opened.by_a_guest else [str(debate.opened.asker)]),
+        "consulted": sorted(models | advisers | {str(each.by) for each in debate.additions}),
     }
 
 
@@ -57,13 +62,15 @@ def _status(debate: Debate, accepted: bool) -> str:
     decided = decision(debate)
     if decided and decided.superseded_by:
         return f"superseded by moot-{decided.superseded_by.id}"
-    return "accepted" if accepted else "proposed"
+    if decided and decided.turned_down:
+        return "rejected"
+    return "accepted" if accepted and not (decided and decided.awaits_agreement) else "proposed"
 
 
 def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> list[Part]:
     say = words_for(debate)
     answer = from_markdown(verdict.answer or "\n\n".join([verdict.decision, *verdict.reasons]))
-    answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in warnings_of(verdict)]
+    answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in warnings_of(debate, verdict)]
     answer += _revision(debate, verdict)
     if debate.phase != "decided":
         return [*answer, part("text", say("record.vote_open"))]

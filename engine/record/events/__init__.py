@@ -16,6 +16,7 @@ from engine.record.events.debating import (
     LookedUp,
     ModeChosen,
     Opened,
+    Recalled,
     Reported,
     Retried,
     RoundClosed,
@@ -26,14 +27,15 @@ from engine.record.events.debating import (
     TableProfiled,
 )
 from engine.record.events.deciding import (
+    Answer,
     Assigned,
+    Challenge,
     CloseUndone,
     Confirmed,
     Extended,
     Linked,
     Progress,
     Reaffirmed,
-    Related,
     Reminded,
     Reopened,
     ReviewAsked,
@@ -41,7 +43,9 @@ from engine.record.events.deciding import (
     Settled,
     VoteCast,
     VoteClosed,
+    VotersLost,
 )
+from engine.record.events.erasing import Erased, Restarted
 from engine.record.events.team import (
     ContextKind,
     Followed,
@@ -53,6 +57,7 @@ from engine.record.events.team import (
     Revised,
     RevisionAsked,
     Reworded,
+    Sifted,
     TeamAnswer,
     WrapUpAsked,
 )
@@ -62,6 +67,7 @@ Event = (
     | ModeChosen
     | Hastened
     | Delayed
+    | Recalled
     | StepTaken
     | SourcesRead
     | TableProfiled
@@ -72,6 +78,7 @@ Event = (
     | Reported
     | Reworded
     | PersonSpoke
+    | Sifted
     | PersonAsked
     | PersonAnswered
     | WrapUpAsked
@@ -82,6 +89,7 @@ Event = (
     | Cancelled
     | Followed
     | VoteCast
+    | VotersLost
     | RevisionAsked
     | Revised
     | Extended
@@ -98,6 +106,8 @@ Event = (
     | Reopened
     | ReviewAsked
     | Reaffirmed
+    | Restarted
+    | Erased
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
 
@@ -105,14 +115,17 @@ __all__ = [
     "ENDED",
     "EVENT",
     "FORMAT",
+    "Answer",
     "Assigned",
     "BaseEvent",
     "Briefed",
     "Cancelled",
+    "Challenge",
     "CloseUndone",
     "Confirmed",
     "ContextKind",
     "Delayed",
+    "Erased",
     "Event",
     "Extended",
     "Failed",
@@ -132,10 +145,11 @@ __all__ = [
     "Phase",
     "Progress",
     "Reaffirmed",
-    "Related",
+    "Recalled",
     "Reminded",
     "Reopened",
     "Reported",
+    "Restarted",
     "Retried",
     "ReviewAsked",
     "Reviewed",
@@ -146,11 +160,13 @@ __all__ = [
     "Ruled",
     "Settled",
     "Shown",
+    "Sifted",
     "SourcesRead",
     "StepTaken",
     "TableProfiled",
     "TeamAnswer",
     "VoteCast",
     "VoteClosed",
+    "VotersLost",
     "WrapUpAsked",
 ]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from engine import clock
 
-FORMAT = 2
+FORMAT = 3
 Moment = Annotated[float, Field(ge=0, lt=2e11)]  # seconds since 1970, within the years that a date can have
 Phase = Literal["new", "open", "running", "voting", "decided", "finished", "failed", "cancelled"]
 ENDED: tuple[Phase, ...] = ("voting", "decided", "finished")

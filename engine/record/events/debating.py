@@ -12,7 +12,7 @@ from engine.record.options import Limits, Options, Person
 from engine.record.sections import Documents, Section
 from engine.record.sources import Source
 from engine.record.speakers import Failure, Lineup, SpeakerRef, Usage
-from engine.record.standing import StandingFact
+from engine.record.standing import FactRef
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
 from engine.text.words import Text
@@ -28,15 +28,15 @@ class Opened(BaseEvent):
     channel: str = ""
     thread: str = ""  # set when the debate is held inside an existing thread
     parent_channel: str = ""  # the channel that `channel` is a thread of
+    private_thread: bool = False  # `channel` is a thread that not all in its parent can see
     modes: list[str] = []  # those that the channel allowed when it was opened; empty: all
     channel_searches: bool = False  # its settings had every mode search the web
-    standing: list[StandingFact] = []
     asker: Person = Person(id="you")
+    by_a_guest: bool = False  # whose word decides nothing
     question: str
     language: str = "en"
     options: Options = Options()
     materials: list[Source] = []
-    archive: list[Source] = []  # past decisions that its channel may see, for speakers to search
     links: list[str] = []
     notes: list[Text] = []  # what could not be read, or was removed
     attended: bool = False  # whether someone is there to answer questions
@@ -44,12 +44,18 @@ class Opened(BaseEvent):
     parent: str = ""
     parent_url: str = ""
     similar_url: str = ""
-    seed: str = Field(default_factory=token)  # for draws, and for anonymous voters' aliases
+    seed: str = Field(default_factory=token)  # for draws
+    vote_key: str = Field(default_factory=token)  # for anonymous voters' aliases; an export holds it only sealed
 
     @property
     def home(self) -> str:
         """The channel whose settings it follows."""
         return self.parent_channel or self.channel
+
+    @property
+    def room(self) -> str:
+        """The channel whose readers it has. A private thread is a channel of its own."""
+        return self.channel if self.private_thread else self.home
 
     @property
     def wants_search(self) -> bool:
@@ -88,6 +94,18 @@ class Delayed(BaseEvent):
     failure: Failure | None = None
     until: Moment = 0  # when it gives up
     by_a_cap: bool = False
+
+
+class Recalled(BaseEvent):
+    """What the debate draws on that nobody typed for it. It refers to standing facts and past decisions."""
+
+    type: Literal["recalled"] = "recalled"
+    facts: list[FactRef] = []
+    decisions: list[Source] = []
+    can_search: bool = False  # there are more decisions, for speakers to search
+    brief: Brief | None = None  # of the debate that it reopens, if the team had changed it
+    places: list[str] = []  # the channels that all this came from
+    notes: list[Text] = []
 
 
 class StepTaken(BaseEvent):

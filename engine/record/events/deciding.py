@@ -18,6 +18,14 @@ class VoteCast(BaseEvent):
     choice: str
     reason: str = ""
     condition: str = ""  # makes it a "Yes, if…"
+    advises: bool = False  # it is a guest's or an outsider's, and is shown apart
+
+
+class VotersLost(BaseEvent):
+    """An import could not tell whose the anonymous votes are. Counting them would let their voters vote twice."""
+
+    during = ()
+    type: Literal["voters_lost"] = "voters_lost"
 
 
 class Extended(BaseEvent):
@@ -36,6 +44,9 @@ class VoteClosed(BaseEvent):
     during, then = ("voting",), "decided"
     type: Literal["vote_closed"] = "vote_closed"
     by: Person | None = None  # None: the deadline closed it
+    uncounted: list[str] = []  # the keys of earlier votes that could not carry their option
+    rivals: list[str] = []  # the debates whose decision on the same question stood at the time
+    present: int | None = None  # towards the quorum; an export sets it, for an import that cannot count them again
 
 
 class CloseUndone(BaseEvent):
@@ -67,29 +78,37 @@ class Reopened(BaseEvent):
     url: str = ""
 
 
-class Related(BaseModel):
-    """Another debate of the same question, and what it decided."""
+Answer = Literal["replaces", "kept", "same"]
+"""What the owner of an earlier decision says of a later one: it replaces theirs, theirs is kept, or both stand."""
+
+
+class Challenge(BaseModel):
+    """Another debate of the same question, what it decided, and the word of the earlier decision's owner."""
 
     id: str
     choice: str
     url: str = ""
+    answer: Answer | None = None  # None until they have given it
+    by: Person | None = None
 
 
 class Linked(BaseEvent):
-    """How the decision stands to the others on its question. The latest one holds."""
+    """How the decision stands to others on its question that chose otherwise. The latest one holds."""
 
     during = ("voting", "decided")
     type: Literal["linked"] = "linked"
-    superseded_by: Related | None = None
-    supersedes: list[Related] = []
+    later: list[Challenge] = []
+    earlier: list[Challenge] = []
 
 
 class Confirmed(BaseEvent):
-    """The asker's word that this is the earlier decision again, under another name."""
+    """What the owner of an earlier decision, or an admin, says of this one."""
 
     during = ("decided",)
     type: Literal["confirmed"] = "confirmed"
-    by: Person
+    by: Person | None = None  # None: it was marked before owners were asked
+    earlier: str = ""
+    answer: Answer = "same"
 
 
 class Assigned(BaseEvent):

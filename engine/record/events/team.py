@@ -44,6 +44,16 @@ class PersonSpoke(BaseEvent):
     sources: list[Source] = []
     notes: list[Text] = []  # on files that could not be read
     to_weigh: bool = False  # even if the verdict is in by then
+    withdrawn: bool = False  # it only keeps its place, since steps count what they heard
+
+
+class Sifted(BaseEvent):
+    """Which replies the moderator took for chatter, so that no other model read them, and which it passed on."""
+
+    during = ("running", *ENDED)
+    type: Literal["sifted"] = "sifted"
+    chatter: list[str] = []
+    passed_on: list[str] = []
 
 
 class PersonAsked(BaseEvent):

@@ -1,26 +1,18 @@
-"""From the journals of earlier formats to today's. Every event keeps its key, by which its post is known."""
+"""From format 1 to format 2."""
 
-import json
-from collections.abc import Sequence
 from typing import Any
 
-from pydantic_core import to_json
-
-from engine.record.events import FORMAT
 from engine.record.sources import Texts, digest_of
 
 Json = dict[str, Any]
 
 
-def upgraded(journal: Sequence[str]) -> tuple[list[str], Texts]:
-    """A journal of format 1 in format 2, and the texts that now stand beside it. Raises ValueError if it is damaged."""
+def from_format_1(journal: list[Json]) -> tuple[list[Json], Texts]:
+    """The journal in format 2, and the texts that now stand beside it."""
     upgrade = _FromFormat1()
-    try:
-        events = [upgrade.event(json.loads(line)) for line in journal]
-        events[0]["migrated"] = len(events)
-    except (LookupError, TypeError, AttributeError) as error:
-        raise ValueError("not a journal of format 1") from error
-    return [to_json(event).decode() for event in events], upgrade.texts
+    events = [upgrade.event(event) for event in journal]
+    events[0]["migrated"] = len(events)
+    return events, upgrade.texts
 
 
 class _FromFormat1:
@@ -33,7 +25,7 @@ class _FromFormat1:
     def event(self, event: Json) -> Json:
         match event["type"]:
             case "opened":
-                event["format"] = FORMAT
+                event["format"] = 2
                 self._set_texts_aside(event["materials"])
             case "sources_read":
                 self._set_texts_aside(event["sources"])

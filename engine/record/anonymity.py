@@ -1,0 +1,53 @@
+"""An anonymous vote as an export holds it, which gives no voter away, and as an import takes it back."""
+
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.events.base import token
+from engine.record.state import Debate
+
+SEALED = "sealed:"
+_TURNING_POINTS = (ev.Ruled, ev.Revised, ev.VoteClosed, ev.CloseUndone, ev.VotersLost, ev.Restarted)
+
+
+def for_export(debate: Debate, secret: str) -> list[ev.Event]:
+    """Its events, without the votes' times and order. Only whoever has `secret` can tell whose an alias is."""
+    opened = debate.opened
+    events: list[ev.Event] = [debate.events[0].model_copy(update={"vote_key": _sealed(opened, secret)})]
+    votes: list[ev.VoteCast] = []
+    since = 0  # where the votes that are being gathered will stand
+    for event in [*debate.events[1:], None]:
+        if isinstance(event, ev.VoteCast):
+            votes.append(event)
+            continue
+        if event is None or isinstance(event, _TURNING_POINTS):
+            in_no_order = sorted(votes, key=lambda vote: vote.voter.id)  # but for one voter's own
+            events[since + 1 : since + 1] = [vote.model_copy(update={"at": events[since].at}) for vote in in_no_order]
+            votes, since = [], len(events)
+        if event and event is debate.closed:
+            event = event.model_copy(update={"present": ballots.quorum(debate)[0]})
+        if event:
+            events.append(event)
+    return events
+
+
+def from_export(debate: Debate, secret: str) -> list[ev.Event]:
+    """Its events, with the key unsealed. Under another secret there is a new key, and the voters are lost."""
+    opened = debate.opened
+    key = _masked(opened.vote_key.removeprefix(SEALED).partition(":")[0], opened, secret)
+    lost = []
+    if not secret or _sealed(opened.model_copy(update={"vote_key": key}), secret) != opened.vote_key:
+        key = token()
+        lost = [ev.VotersLost()] if debate.all(ev.VoteCast) else []
+    return [debate.events[0].model_copy(update={"vote_key": key}), *debate.events[1:], *lost]
+
+
+def _sealed(opened: ev.Opened, secret: str) -> str:
+    if not secret:
+        return SEALED
+    return f"{SEALED}{_masked(opened.vote_key, opened, secret)}:{ballots.alias(secret, opened.vote_key)}"
+
+
+def _masked(key: str, opened: ev.Opened, secret: str) -> str:
+    """Masking it twice gives it back."""
+    mask = ballots.alias(secret, f"mask:{opened.seed}")
+    return f"{int(key or '0', 16) ^ int(mask, 16):016x}"

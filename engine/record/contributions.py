@@ -1,0 +1,69 @@
+"""What each person has said in a debate, as things that they can withdraw."""
+
+from dataclasses import dataclass, field
+
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.erasure.remains import GAP
+from engine.record.options import Person
+from engine.record.state import Debate, answer_key
+
+
+@dataclass
+class Contribution:
+    """One thing that a person said. A reply is one with all its edits."""
+
+    keys: list[str] = field(default_factory=list)  # of its events
+    text: str = ""  # as it last stood, with the names of its files
+    message: str = ""  # the platform's id, if it is a reply
+
+
+def contributions(debate: Debate, person: Person) -> list[Contribution]:
+    """The oldest first."""
+    found: dict[str, Contribution] = {}
+    for event in debate.events:
+        if (author := _author(debate, event)) is None or not (text := words_in(event)):
+            continue
+        writer = ballots.as_voter(debate, person) if isinstance(event, ev.VoteCast) else person
+        if author.id == writer.id:
+            message = _message_of(event)
+            said = found.setdefault(message or event.key, Contribution(message=message))
+            said.keys.append(event.key)
+            said.text = text
+    return list(found.values())
+
+
+def keys_of_reply(debate: Debate, message: str) -> list[str]:
+    """The events that hold words of that reply."""
+    return [event.key for event in debate.events if _message_of(event) == message and words_in(event)]
+
+
+def words_in(event: ev.Event) -> str:
+    """What a person wrote in it."""
+    match event:
+        case ev.PersonSpoke(withdrawn=False):
+            texts = [event.text or event.replaces, *(f"({source.title})" for source in event.sources)]
+        case ev.VoteCast():
+            texts = [event.condition if event.condition != GAP else "", event.reason]
+        case ev.FollowUpAsked(text=text) | ev.Settled(sentence=text) | ev.Reviewed(note=text):
+            texts = [text]
+        case ev.PersonAnswered():
+            texts = event.values
+        case _:
+            texts = []
+    return " ".join(filter(None, texts))
+
+
+def _author(debate: Debate, event: ev.Event) -> Person | None:
+    if isinstance(event, ev.VoteCast):
+        return event.voter
+    if isinstance(event, ev.PersonAnswered):
+        turns = [each for each in debate.all(ev.PersonAsked) if each.form == "text" and answer_key(each) == event.key]
+        return turns[0].who if turns else None
+    return getattr(event, "by", None)
+
+
+def _message_of(event: ev.Event) -> str:
+    if isinstance(event, ev.FollowUpAsked) and event.key.startswith("ask:"):  # a reply that asked something
+        return event.key.removeprefix("ask:")
+    return event.message if isinstance(event, ev.PersonSpoke) else ""

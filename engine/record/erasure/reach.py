@@ -1,0 +1,132 @@
+"""How far some words have reached in a journal: which events were written by a model that had read them."""
+
+from itertools import dropwhile
+
+from pydantic import BaseModel, Field
+
+from engine.record import events as ev
+from engine.record.events.base import token
+from engine.record.sources import Source
+from engine.record.state import Debate, places_of
+
+_BY_MODELS = (
+    *(ev.Recalled, ev.StepTaken, ev.SourcesRead, ev.TableProfiled, ev.LookedUp, ev.Sifted, ev.FirstTake, ev.Shown),
+    *(ev.PersonAsked, ev.Ruled, ev.Revised, ev.RevisionAsked, ev.FollowUpAnswered, ev.Failed, ev.Restarted),
+)
+
+
+class Erasure(BaseModel):
+    """What is to be taken out of a debate."""
+
+    key: str = Field(default_factory=token)
+    said: list[str] = []  # the keys of people's events
+    files: list[str] = []  # the digests of what a debate carried over from the one that it reopens
+    origins: list[str] = []  # of what it drew on, as `origins_of` names them
+    since: float = 0  # when the words came to stand in those; what was written before then cannot hold them
+    gone: bool = False  # the origins no longer exist
+    terms: list[str] = []  # of the words, by which an option that was named after them is known
+
+
+def origins_of(event: ev.Event) -> list[str]:
+    """What the event draws on or names: `debate:ID`, `fact:ID` or `place:CHANNEL`."""
+    facts: list[str] = []
+    debates: list[str] = []
+    match event:
+        case ev.Opened():
+            debates = [event.parent]
+        case ev.Recalled():
+            facts = [fact.id for fact in event.facts]
+            debates = [source.debate for source in event.decisions]
+        case ev.LookedUp():
+            debates = [each for result in event.results for each in result.debates]
+        case ev.Reopened():
+            debates = [event.child]
+        case ev.Linked():
+            debates = [each.id for each in (*event.earlier, *event.later)]
+    named = [f"debate:{each}" for each in debates if each] + [f"fact:{each}" for each in facts]
+    return named + [f"place:{each}" for each in places_of(event)]
+
+
+def is_erased(source: Source, erasure: Erasure) -> bool:
+    return source.digest in erasure.files or any(f"place:{each}" in erasure.origins for each in source.places)
+
+
+def reached_by(debate: Debate, erasure: Erasure) -> set[str]:
+    """The keys of the events that may repeat the words."""
+    reached = set()
+    for place, event in enumerate(debate.events):
+        if event.key in erasure.said or _brings_an_erased_source(event, erasure):
+            readers = _readers_of(debate, event, debate.events[place + 1 :])
+        elif isinstance(event, ev.Recalled | ev.LookedUp) and set(origins_of(event)) & set(erasure.origins):
+            readers = _readers_since(erasure.since, debate.events[place:])
+        else:
+            continue
+        reached |= {each.key for each in readers if isinstance(each, _BY_MODELS)}
+    return reached
+
+
+def _brings_an_erased_source(event: ev.Event, erasure: Erasure) -> bool:
+    match event:
+        case ev.Opened(materials=sources) | ev.PersonSpoke(sources=sources):
+            return any(is_erased(source, erasure) for source in sources)
+    return False
+
+
+def _readers_since(since: float, events: list[ev.Event]) -> list[ev.Event]:
+    """A look-up's result is fixed when it is made. What is recalled is read afresh by every run."""
+    if isinstance(events[0], ev.LookedUp) and events[0].at < since:
+        return []
+    return list(dropwhile(lambda event: event.at < since, events))
+
+
+def _readers_of(debate: Debate, event: ev.Event, later: list[ev.Event]) -> list[ev.Event]:
+    match event:
+        case ev.PersonSpoke():
+            return _readers_of_an_addition(debate, event, later)
+        case ev.FollowUpAsked():
+            return [each for each in later if _answers(each) == event.key]
+        case ev.VoteCast() | ev.Settled() | ev.Reviewed():
+            return _readers_of_the_vote(debate, later)
+    return later
+
+
+def _readers_of_an_addition(debate: Debate, spoke: ev.PersonSpoke, later: list[ev.Event]) -> list[ev.Event]:
+    if is_chatter(debate, spoke) or not (spoke.text or spoke.sources or spoke.replaces):
+        return []
+    if (ruled := debate.last(ev.Ruled)) and ruled not in later:
+        return later
+    number = debate.spoken.index(spoke)
+    for place, event in enumerate(later):
+        if (brief := getattr(event, "brief", None)) and any(change.said == spoke.key for change in brief.changes):
+            return later[place:]  # in a brief that was inherited, or that an erasure left
+        if isinstance(event, ev.StepTaken) and event.step.endswith(":heard") and int(str(event.value)) > number:
+            return later[place:]
+        if isinstance(event, ev.Ruled):
+            return later[place + 1 :]
+    return []
+
+
+def is_chatter(debate: Debate, spoke: ev.PersonSpoke) -> bool:
+    """Whether only the moderator read it, and only to pass it over."""
+    sifted = debate.all(ev.Sifted)
+    return any(spoke.key in each.chatter for each in sifted) and all(spoke.key not in each.passed_on for each in sifted)
+
+
+def _readers_of_the_vote(debate: Debate, later: list[ev.Event]) -> list[ev.Event]:
+    """Comments are read for a follow-up question, and for a ruling on what comes after the close."""
+    late = tuple(f"{each.key}:" for each in debate.all(ev.Revised) if each.after_the_close)
+    readers = []
+    for event in later:
+        name = event.step if isinstance(event, ev.StepTaken) else event.key
+        if _answers(event) or f"{name}:".startswith(late):
+            readers.append(event)
+    return readers
+
+
+def _answers(event: ev.Event) -> str:
+    """The key of the follow-up question that it answers, if it does."""
+    if isinstance(event, ev.FollowUpAnswered):
+        return event.asked
+    if isinstance(event, ev.StepTaken) and event.step.startswith("follow-up:"):
+        return event.step.removeprefix("follow-up:")
+    return ""

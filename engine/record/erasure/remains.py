@@ -1,0 +1,217 @@
+"""What an erasure keeps of each event."""
+
+from collections.abc import Sequence
+
+from pydantic import JsonValue
+
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.erasure.reach import Erasure, is_chatter, is_erased
+from engine.record.options import Person
+from engine.record.sections import Paragraph
+from engine.record.sources import Source
+from engine.record.state import Debate, answer_key
+from engine.record.succession import course_of
+from engine.record.turns import Brief, Change
+from engine.record.verdict import Verdict
+from engine.text.plain import terms
+from engine.text.words import Words, notice
+
+NOBODY = Person(id="")
+GAP = "…"
+
+
+def without_the_words(debate: Debate, event: ev.Event, erasure: Erasure) -> ev.Event | None:
+    """The event, less whatever of the erased words it holds itself."""
+    if event.key in erasure.said:
+        return _unsaid(debate, event)
+    gone = {origin.removeprefix("debate:") for origin in erasure.origins} if erasure.gone else set()
+    match event:
+        case ev.Opened():
+            changes: dict[str, object] = {"materials": _kept(event.materials, erasure)}
+            if event.parent in gone:
+                changes |= {"parent": "", "parent_url": ""}
+            return event.model_copy(update=changes)
+        case ev.PersonSpoke():
+            return event.model_copy(update={"sources": _kept(event.sources, erasure)})
+        case ev.Reopened() if event.child in gone:
+            return None
+        case ev.Linked():
+            earlier = [each for each in event.earlier if each.id not in gone]
+            later = [each for each in event.later if each.id not in gone]
+            return event.model_copy(update={"earlier": earlier, "later": later})
+        case ev.FollowUpAnswered() if event.asked in erasure.said:
+            return None
+        case ev.StepTaken(value={"findings": list(findings)}) if erasure.said:
+            return event.model_copy(update={"value": {"findings": list(map(_unquoted, findings))}})
+    return event
+
+
+def _kept(sources: list[Source], erasure: Erasure) -> list[Source]:
+    return [source for source in sources if not is_erased(source, erasure)]
+
+
+def _unquoted(finding: JsonValue) -> JsonValue:
+    """What the moderator wrote of chatter is used nowhere, and may repeat it."""
+    if isinstance(finding, dict) and finding["sort"] == "chatter":
+        return finding | {"line": "", "wrong_words": "", "right_words": ""}
+    return finding
+
+
+def _unsaid(debate: Debate, event: ev.Event) -> ev.Event | None:
+    match event:
+        case ev.PersonSpoke():
+            text = GAP if is_chatter(debate, event) else ""  # the moderator's findings count it among the messages
+            place = event.model_dump(include={"at", "key", "message"})
+            return ev.PersonSpoke(**place, by=NOBODY, text=text, withdrawn=True)
+        case ev.VoteCast():
+            return event.model_copy(update={"reason": "", "condition": GAP if event.condition else ""})
+        case ev.Settled():
+            return event.model_copy(update={"sentence": ""})
+        case ev.Reviewed():
+            return event.model_copy(update={"note": ""})
+        case ev.PersonAnswered():
+            return event.model_copy(update={"values": []})
+    return None
+
+
+class Remains:
+    """Is given a journal's events in order. `again`: what is removed will be written again."""
+
+    def __init__(self, debate: Debate, erasure: Erasure, untouched: Sequence[ev.Event], *, again: bool) -> None:
+        self._debate = debate
+        self._again = again
+        self._say = Words(debate.language)
+        self._said = {each.key: each for each in untouched if isinstance(each, ev.PersonSpoke) and not each.withdrawn}
+        self._telling = set(erasure.terms) - set(terms(_names_and_words(untouched)))
+        self._labels: dict[str, str] = {}
+        self._dropped: set[str] = set()  # the keys of answers whose question is gone
+        self._brief: Brief | None = None  # the last that no erased word has reached
+        self._verdict: Verdict | None = None
+
+    def label(self, option: str) -> str:
+        """An option loses its name if that has a word which only the erased ones had, unless the team chose it."""
+        if option == course_of(self._debate) or self._telling.isdisjoint(terms(option)):
+            return option
+        number = f"{len(self._debate.all(ev.Erased)) + 1}.{len(self._labels) + 1}"
+        return self._labels.setdefault(option, self._say("erased.option", number=number))
+
+    @property
+    def options_to_argue(self) -> list[str]:
+        """The options of a brief that was removed, if people have voted and a choice is left."""
+        brief = self._debate.brief
+        if self._brief or not brief or not self._debate.all(ev.VoteCast):
+            return []
+        kept = [option for option in brief.options if self.label(option) == option]
+        return kept if len(kept) > 1 else []
+
+    def pass_on(self, event: ev.Event) -> ev.Event | None:
+        """For an event that no erased word has reached. It goes only if it answers a question that is gone."""
+        if isinstance(event, ev.Shown | ev.Ruled | ev.Revised):
+            self._brief = event.brief or self._brief
+        match event:
+            case ev.Ruled() | ev.Revised():
+                self._verdict = event.verdict or self._verdict
+            case ev.VoteCast() if event.ballot != ballots.DECISION:
+                points = self._verdict.unresolved if self._verdict else []
+                return event if int(event.ballot.removeprefix("point")) <= len(points) else None
+            case ev.Erased():
+                return event.model_copy(update={"options": []})  # the new one has them
+        return None if event.key in self._dropped else event
+
+    def of(self, event: ev.Event) -> ev.Event | None:
+        """For an event that may repeat the erased words."""
+        match event:
+            case ev.StepTaken() if event.calls:
+                paid = {name: getattr(event, name) for name in ("at", "key", "speaker", "staff", "calls")}
+                return ev.StepTaken(**paid, step="erased", seat=notice("erased.seat"), interrupted=True)
+            case ev.PersonAsked():
+                return self._question(event)
+            case ev.Failed():
+                return event.model_copy(update={"absent": []})
+            case ev.Restarted():
+                return event.model_copy(
+                    update={"choices": [each for each in event.choices if self.label(each) == each]}
+                )
+        return None if self._again else self._for_the_record(event)
+
+    def _question(self, asked: ev.PersonAsked) -> ev.PersonAsked | None:
+        """A turn that a person typed is kept, so that they need not type it again."""
+        if asked.form == "text" and not asked.paste and self._debate.answer_to(asked):
+            return asked.model_copy(update={"question": notice("erased.seat"), "recap": []})
+        self._dropped.add(answer_key(asked))
+        return None
+
+    def _for_the_record(self, event: ev.Event) -> ev.Event | None:
+        """Enough for the decision to stand as it was made."""
+        blank = {"at": event.at, "key": event.key}
+        match event:
+            case ev.SourcesRead(step="links"):
+                return event
+            case ev.Briefed():
+                return ev.Briefed.model_validate(blank | {"step": event.step, "brief": self._bare_brief(event.brief)})
+            case ev.Ruled():
+                update = {"verdict": self._bare_verdict(event.verdict), "documents": {}, "checked": []}
+                return event.model_copy(update=update | {"brief": event.brief and self._bare_brief(event.brief)})
+            case ev.Revised():
+                kept = event.model_dump(include={"heard", "after_the_close"})
+                return ev.Revised(
+                    **(blank | kept),
+                    verdict=event.verdict and self._bare_verdict(event.verdict),
+                    brief=event.brief and self._bare_brief(event.brief),
+                    changes=self._as_typed(event.changes),
+                )
+            case ev.FollowUpAnswered():
+                return event.model_copy(update={"sections": [Paragraph(text=notice("erased.answer"))]})
+        return None
+
+    def _bare_brief(self, brief: Brief) -> Brief:
+        bare = self._brief.model_copy(deep=True) if self._brief else Brief(decision=self._debate.question)
+        bare.options = list(map(self.label, brief.options))
+        bare.proposed = list(map(self.label, brief.proposed))
+        bare.withdrawn = list(map(self.label, brief.withdrawn))
+        for change in self._as_typed(brief.changes[len(bare.changes) :]):
+            bare.changes.append(change)
+            if change.kind != "option" and change.fate == "holds":
+                (bare.constraints if change.kind == "constraint" else bare.context).append(change.new)
+        return bare
+
+    def _as_typed(self, changes: list[Change]) -> list[Change]:
+        """What other people added, in their own words in place of the moderator's."""
+        typed: dict[tuple[str, str], Change] = {}
+        for change in changes:
+            if spoke := self._said.get(change.said):
+                new = self.label(change.new) if change.kind == "option" else spoke.text
+                typed[change.said, new] = Change(by=change.by, said=change.said, kind=change.kind, new=new)
+        return [change for change in typed.values() if change.new]
+
+    def _bare_verdict(self, verdict: Verdict) -> Verdict:
+        before, removed = self._verdict, self._say("erased.answer")
+        if before and (before.choice, before.answer) == (verdict.choice, verdict.answer):
+            bare = before.model_copy()
+        else:
+            bare = Verdict(answer=removed, choice=self.label(verdict.choice), decision=removed)
+            bare.unresolved = before.unresolved if before else []
+        bare.review_in_days = verdict.review_in_days
+        bare.alternatives = list(map(self.label, verdict.alternatives))
+        bare.ruled_out = list(map(self.label, verdict.ruled_out))
+        bare.barred = list(map(self.label, verdict.barred))
+        return bare
+
+
+def _names_and_words(events: Sequence[ev.Event]) -> str:
+    """The options that these events name, and what people typed in them."""
+    texts = []
+    for event in events:
+        match event:
+            case ev.Opened():
+                texts += [event.question, *event.options.choices]
+            case ev.Reworded():
+                texts += [event.question, *event.choices]
+            case ev.PersonSpoke():
+                texts.append(event.text)
+        if brief := getattr(event, "brief", None):
+            texts += [*brief.options, *brief.proposed]
+        if verdict := getattr(event, "verdict", None):
+            texts += verdict.alternatives
+    return " ".join(texts)

@@ -1,0 +1,70 @@
+"""Takes what was erased out of the posts. Each step is safe to repeat."""
+
+from contextlib import suppress
+
+from engine.text.words import Words
+from jobs.delivery.cursor import ERASURE, THREAD, Posted, State, item_of
+from jobs.delivery.message import Context, Message
+from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Place, Rejected
+from jobs.delivery.results import Done
+
+
+async def in_the_channel(context: Context, items: list[Item]) -> Done:
+    """Removes the posts that are not among the items any more, and has the others edited."""
+    cursor, opened = context.cursor, context.debate.opened
+    standing = {item.key for item in items}
+    thread = opened.thread or cursor[THREAD].id
+    stale = {}
+    for key in reversed(_sent(context, direct=False)):  # the newest first, and so the channel message last
+        if item_of(key) in standing:
+            stale[key] = cursor[key].model_copy(update={"stale": True})
+        elif cursor[key].channel:
+            with suppress(Blocked):  # it must not hold up the debate's own channel
+                await Message(context, Place(opened.workspace, cursor[key].channel), key).remove()
+        else:
+            place = Place(opened.workspace, opened.channel, opened.thread if item_of(key) == CARD else thread)
+            await Message(context, place, key).remove()
+    await cursor.write(stale)
+    return Done()
+
+
+async def in_direct_messages(context: Context, items: list[Item]) -> Done:
+    """One that would now read otherwise is removed and not sent again, since its reader may have left the channel."""
+    standing = {item.key: item for item in items}
+    for key in _sent(context, direct=True):
+        message = Message(context, Place(context.debate.workspace, user=_reader_of(context, key)), key)
+        item = standing.get(item_of(key))
+        if item and any(map(message.shows, item.pages())):
+            continue
+        with suppress(Blocked):
+            await message.remove()
+        if item:
+            await context.cursor.write({key: Posted(skipped=True, last=True)})
+    return Done()
+
+
+async def thread_name(context: Context) -> Done:
+    """For a deleted debate, whose thread may be named after its question."""
+    opened, thread = context.debate.opened, context.cursor[THREAD].id
+    if thread and thread != opened.channel:
+        with suppress(Missing, Rejected):
+            name = Words(opened.language)("erased.debate")
+            await context.publisher.rename_thread(Place(opened.workspace, opened.channel, thread), name)
+    return Done()
+
+
+def _sent(context: Context, *, direct: bool) -> list[str]:
+    """The keys of the messages that may be up, the channel message first."""
+    found = []
+    for key, entry in context.cursor.entries.items():
+        is_up = key not in (THREAD, ERASURE) and entry.state in (State.POSTED, State.SENDING)
+        if is_up and bool(_reader_of(context, key)) == direct:
+            found.append(key)
+    return sorted(found, key=lambda key: item_of(key) != CARD)
+
+
+def _reader_of(context: Context, key: str) -> str:
+    """Whose direct message it is, if it is one."""
+    if key.startswith(DIRECT):
+        return item_of(key).rpartition(":")[2]
+    return context.debate.opened.asker.id if key.startswith(ALERT) else ""

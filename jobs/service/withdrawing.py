@@ -1,0 +1,86 @@
+"""Taking back what one said."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.record import events as ev
+from engine.record.contributions import contributions, keys_of_reply, words_in
+from engine.record.erasure.reach import Erasure, reached_by
+from engine.record.options import Person
+from engine.record.state import Debate
+from engine.text.plain import terms
+from engine.text.words import Refusal
+from jobs.delivery.cursor import note_aside
+from jobs.runtime import Runtime
+from jobs.service.actor import Actor
+from jobs.worker import erasing
+from jobs.worker.recalling import find_readable
+
+LONGEST_COMPARED = 20_000  # characters of a file, for words that an option may be named after
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    text: str
+    is_a_reply: bool  # which still stands in the thread, unless its writer has deleted it
+    was_read: bool  # by a model that went on to write
+    debates: list[Debate]  # those that it was taken out of, as they now stand
+
+
+class Withdrawing:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    async def withdraw(self, actor: Actor, debate: Debate, key: str) -> Withdrawn:
+        """`key` is that of any event of one of the actor's contributions."""
+        said = next((each for each in contributions(debate, actor.person) if key in each.keys), None)
+        if said is None:
+            raise Refusal("refusal.nothing_to_withdraw")
+        was_read = bool(reached_by(debate, Erasure(said=said.keys)))
+        return Withdrawn(said.text, bool(said.message), was_read, await self._erase(debate, said.keys))
+
+    async def withdraw_reply(self, debate: Debate, message: str) -> tuple[Person, Withdrawn] | None:
+        """For a reply that was deleted, or made an aside. Returns whose it was, unless no debate here had it."""
+        for held in await self._sharing_the_thread(debate):
+            if keys := keys_of_reply(held, message):
+                last = held.find(ev.BaseEvent, keys[-1])
+                assert isinstance(last, ev.PersonSpoke | ev.FollowUpAsked)
+                was_read = bool(reached_by(held, Erasure(said=keys)))
+                return last.by, Withdrawn(words_in(last), False, was_read, await self._erase(held, keys))
+        return None
+
+    async def note_post(self, workspace: str, debates: Sequence[str], channel: str, message: str) -> None:
+        """For something of these debates that a front end has posted, so that an erasure takes it down too."""
+        for debate_id in debates:
+            await note_aside(self._runtime.connection, workspace, debate_id, channel, message)
+
+    async def _sharing_the_thread(self, debate: Debate) -> list[Debate]:
+        """Several debates can be held in one thread, which is then the newest one's."""
+        opened = debate.opened
+        if not opened.thread:
+            return [debate]
+        entries = await self._runtime.threads.held_in(opened.workspace, opened.channel, opened.thread)
+        found = [await find_readable(self._runtime, opened.workspace, entry.debate) for entry in entries]
+        return [each for each in found if each]
+
+    async def _erase(self, debate: Debate, keys: list[str]) -> list[Debate]:
+        """Also from the debates that it was carried over from."""
+        events = [event for event in debate.events if event.key in keys]
+        files = [source for spoke in debate.spoken if spoke.key in keys for source in spoke.sources]
+        texts = await self._runtime.store.texts(debate, files)
+        words = " ".join([*map(words_in, events), *(text[:LONGEST_COMPARED] for text in texts.values())])
+        changed: dict[str, Debate] = {}
+        holder: Debate | None = debate
+        while holder and (own := _keys_in(holder, events)):
+            changed |= await erasing.erase(self._runtime, holder, Erasure(said=own, terms=sorted(set(terms(words)))))
+            parent = holder.opened.parent
+            holder = await find_readable(self._runtime, debate.workspace, parent) if parent else None
+        return list(changed.values())
+
+
+def _keys_in(debate: Debate, events: list[ev.Event]) -> list[str]:
+    """Of those events, as this debate has them: a reply with all its edits, though only the last was carried over."""
+    found = [event.key for event in events if debate.find(type(event), event.key)]
+    for message in {event.message for event in events if isinstance(event, ev.PersonSpoke) and event.message}:
+        found += keys_of_reply(debate, message)
+    return list(dict.fromkeys(found))

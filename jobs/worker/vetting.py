@@ -1,0 +1,25 @@
+"""Asks the rule of audience again before a prompt or a post, since people join channels while a debate runs."""
+
+import asyncio
+
+from engine.record.erasure import CLOSED
+from engine.record.erasure.reach import Erasure
+from engine.record.state import Debate
+from jobs.runtime import Runtime
+from jobs.worker import erasing
+
+
+async def vetted(runtime: Runtime, debate: Debate) -> Debate:
+    """The debate as its channel may be shown it now. Raises Unanswered if the platform does not say.
+
+    One that is still open is written again without what they may no longer see. A closed one stays as it is stored.
+    """
+    if not debate.places:
+        return debate
+    audience = runtime.readers_of(debate)
+    if debate.phase in CLOSED:
+        return await audience.view_of(debate)
+    if hidden := await audience.blind_to(debate.places):
+        erasure = Erasure(origins=[f"place:{place}" for place in hidden])
+        return (await asyncio.shield(erasing.erase(runtime, debate, erasure))).get(debate.id, debate)
+    return debate
