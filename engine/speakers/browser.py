@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict
 from engine.record.speakers import SpeakerRef, Usage
 from engine.speakers.base import NeedsPerson, Reply, Request, Speaker
 from engine.speakers.devtools import DevToolsError, Page, Tab, attached, list_tabs
+from engine.speakers.endpoint import spoken
 
 _FOCUS = """(input) => {
   const box = document.querySelector(input);
@@ -67,7 +68,7 @@ class TabSpeaker(Speaker):
                 if not (tab := next(filter(self.site.shows_in, await list_tabs(self._chrome_url)), None)):
                     raise DevToolsError("no such tab")
                 async with attached(tab) as page:
-                    return Reply(await self._converse(page, prompt), Usage())
+                    return Reply(spoken(await self._converse(page, prompt), Usage()), Usage())
         except DevToolsError:
             raise NeedsPerson(paste=prompt) from None
 

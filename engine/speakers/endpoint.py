@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from engine.record.speakers import Usage
 from engine.speakers.base import SpeakerError
+from engine.speakers.thinking import without_thinking
 
 Server = Literal["openai", "anthropic", "azure", "gemini", "openrouter", "deepseek", "ollama", "vllm", "other"]
 _HOSTS: dict[str, Server] = {
@@ -20,7 +21,6 @@ _HOSTS: dict[str, Server] = {
     r"api\.deepseek\.com": "deepseek",
     r":11434": "ollama",
 }
-_THINKING = re.compile(r"\A\s*(?:<think>.*?(?:</think>|\Z)|[^{`]*?</think>)", re.DOTALL)
 
 
 class Endpoint(BaseModel):
@@ -50,6 +50,7 @@ class Price(BaseModel):
     output: float
     cache_read: float | None = None
     cache_write: float | None = None
+    searches: float = 10  # for a thousand, which is what Anthropic and OpenAI charge
 
 
 def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
@@ -60,7 +61,7 @@ def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
         prompt = (read - cached - stored) * price.input
         prompt += cached * (price.input if price.cache_read is None else price.cache_read)
         prompt += stored * (price.input if price.cache_write is None else price.cache_write)
-        usage.cost = (prompt + written * price.output) / 1e6
+        usage.cost = (prompt + written * price.output) / 1e6 + usage.searches * price.searches / 1_000
         return usage
     import genai_prices
 
@@ -85,6 +86,6 @@ def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
 
 def spoken(text: str, usage: Usage) -> str:
     """A reply without its thinking. An empty one is a failure."""
-    if not (answer := _THINKING.sub("", text).strip()):
+    if not (answer := without_thinking(text)):
         raise SpeakerError("empty", usage=usage)
     return answer

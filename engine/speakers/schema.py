@@ -17,6 +17,7 @@ Schema = dict[str, Any]
 Sentence = Annotated[str, Field(json_schema_extra={"maxLength": 180})]
 Name = Annotated[str, Field(json_schema_extra={"maxLength": 40})]
 LONGEST_REPLY = 200_000
+MOST_FALSE_STARTS = 5
 
 
 class Answer(BaseModel):
@@ -126,21 +127,35 @@ def without_lengths(schema: Schema) -> Schema:
 
 
 def read_reply(kind: type[A], text: str, choices: Choices) -> A:
-    """Finds the JSON object in a reply, past fences and chatter. Raises ValueError with what is wrong."""
+    """Finds the JSON object in a reply, past fences, chatter and drafts. Raises ValueError with what is wrong."""
     if len(text) > LONGEST_REPLY:
         raise ValueError("the reply is far too long")
     if issubclass(kind, Prose):
         return kind.model_validate({"text": clean(text).strip()})
     problem: ValueError | None = None
-    for opening in list(re.finditer(r'\{\s*"', text))[:5]:
+    found: A | None = None
+    read_up_to = 0
+    failures = 0
+    for opening in re.finditer(r'\{\s*"', text):
+        if opening.start() < read_up_to:
+            continue
         try:
-            data, _ = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
-            return kind.model_validate(_tidy("", data, choices))
+            data, end = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
+            reply = kind.model_validate(_tidy("", data, choices))
         except RecursionError:
             raise ValueError("the reply is nested too deeply") from None
         except ValueError as error:
             problem = problem or error
-    raise problem or ValueError("the reply holds no JSON object")
+            failures += 1
+            if failures == MOST_FALSE_STARTS:
+                break
+            continue
+        read_up_to = end
+        if found is None or reply.model_fields_set >= found.model_fields_set:
+            found = reply
+    if found is None:
+        raise problem or ValueError("the reply holds no JSON object")
+    return found
 
 
 def _tidy(name: str, value: Any, choices: Choices) -> Any:
@@ -152,6 +167,6 @@ def _tidy(name: str, value: Any, choices: Choices) -> Any:
         return value
     text = clean(value).strip()
     allowed = next((each for each in choices.get(name, ()) if fold(each) == fold(text)), None)
-    if allowed is None and name == "choice" and name in choices:
-        raise ValueError(f"choice must be one of {json.dumps(list(choices[name]), ensure_ascii=False)}")
+    if allowed is None and name in ("choice", "plan") and name in choices:
+        raise ValueError(f"{name} must be one of {json.dumps(list(choices[name]), ensure_ascii=False)}")
     return allowed or text
