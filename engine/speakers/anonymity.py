@@ -1,0 +1,45 @@
+"""Keeps out of prompts which model said what, because models favour answers that they take for their own."""
+
+import re
+
+from engine.text.plain import has_any
+
+MASK = "[a model]"
+_KNOWN_AS = (
+    *("claude", "anthropic", "chatgpt", "gpt", "openai", "gemini", "gemma", "qwen", "llama", "mistral", "deepseek"),
+    *("grok", "kimi", "smollm", "클로드", "챗gpt", "제미나이"),
+)
+_START = rf"(?<![A-Za-z])(?i:{'|'.join(_KNOWN_AS)})"
+_NAME = rf"{_START}(?i:[- ]?(?:Opus|Sonnet|Haiku|\d[\d.]*o?(?<!\.)))*(?![A-Za-z])"
+_A_MODEL = r"an? (?:[\w-]+ ){0,3}(?:AI|model|assistant)"
+_MADE_BY = r"(?:(?:made|built|trained|created|developed) by|from|by)"
+_WHO = rf"(?:{_NAME}['’]s )?{_NAME}(?:,? (?:{_A_MODEL} )?{_MADE_BY} (?:{_NAME}|Google|Meta|Alibaba|xAI))?"
+_OWN_NAME = re.compile(
+    rf"(?:\bI(?: am|['’]m)|\b[Mm]y name is|\b[Ss]peaking as) {_WHO}(?!['’]s)"
+    rf"|(?:\bAs|\bI,) {_WHO}(?=,(?! (?:and |or )?{_NAME})| I\b)"
+    rf"|(?<!such )\bas {_WHO}(?=,? I\b)"
+    rf"|(?:\bI(?: am|['’]m| was)|\bAs) (?:{_A_MODEL},? )?{_MADE_BY} {_NAME}"
+    rf"|(?:\bI(?: am|['’]m)|\bAs) an? {_NAME}(?= (?:language )?model\b)"
+    rf"|\b[Mm]y (?:own )?(?:maker|creator|developer)s?(?:,| at| is)? {_NAME}"
+    rf"|(?m:^[—–] ?{_NAME})\s*\Z"
+    rf"|(?:저는|나는) {_NAME}(?=입니다|이다|예요|로서)"
+)
+
+
+def names_a_model(text: str) -> bool:
+    """Whether the text speaks of a model or a maker, other than to say that it was written by one."""
+    return has_any(text, _KNOWN_AS) and bool(re.search(_START, without_own_name(text)))
+
+
+def without_own_name(text: str) -> str:
+    """Hides a name where the speaker gives it as its own."""
+    return _OWN_NAME.sub(lambda said: re.sub(_WHO, MASK, said[0]), text)
+
+
+def without_model_names(text: str) -> str:
+    return re.sub(_NAME, MASK, text)
+
+
+def may_name_a_model(text: str) -> bool:
+    """A quick test, which spares most texts the patterns."""
+    return has_any(text, _KNOWN_AS)
