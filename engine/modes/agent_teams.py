@@ -1,17 +1,23 @@
 from engine.modes.mode import Mode
-from engine.prompts import Prompts
+from engine.prompts import Prompts, fenced
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
+from engine.speakers.schema import Answer, line
 from engine.steps.answering import with_answer
 from engine.steps.briefing import write_brief
 from engine.steps.judging import rule
 from engine.steps.rounds import in_order
-from engine.steps.seating import fill, one_per_family
+from engine.steps.seating import fill, moderator, one_per_family
 from engine.steps.shapes import Ruling
 from engine.steps.three_rounds import argue
 from engine.text.words import notice
 
 prompt = Prompts(__file__, "agent_teams.md")
+NO_PLAN = "(no plan)"
+
+
+class PlanUnderTest(Answer):
+    plan: str = line("The option that carries out the team's plan.", 80)
 
 
 async def agent_teams(floor: Floor) -> Verdict:
@@ -19,7 +25,7 @@ async def agent_teams(floor: Floor) -> Verdict:
     families = one_per_family(floor.plan.lineup.debaters)
     home, outside = families[:2]
     brief = await write_brief(floor, first=families)
-    first = floor.draw("advocate", len(brief.options))  # speaking first is no option's birthright
+    first = await _advocated(floor, brief.options)
     options = brief.options[first:] + brief.options[:first]
     speakers = [home, *fill([each for each in families if each != outside], len(options) - 1)]
     seats: list[Seat] = []
@@ -33,4 +39,15 @@ async def agent_teams(floor: Floor) -> Verdict:
     return await with_answer(floor, seats, verdict)
 
 
-MODE = Mode("agent-teams", agent_teams, calls=16, depth=13, rank=3, assigns_sides=True, everyday=True, families=2)
+async def _advocated(floor: Floor, options: list[str]) -> int:
+    """Which option the advocate defends: the plan that the team put up, or one drawn by lot if there is none."""
+    drawn = floor.draw("advocate", len(options))
+    if floor.playback.behind_thread and "plan" not in floor.debate.steps:
+        return drawn  # its rounds were begun by a release that always drew
+    task = prompt("plan", options=fenced("passage", "\n".join(options)), none=NO_PLAN)
+    blocks = floor.transcript.as_asked(task)
+    found = await floor.require("plan", moderator(floor), blocks, PlanUnderTest, {"plan": [*options, NO_PLAN]})
+    return options.index(found.plan) if found.plan in options else drawn
+
+
+MODE = Mode("agent-teams", agent_teams, calls=17, depth=14, rank=3, assigns_sides=True, everyday=True, families=2)
