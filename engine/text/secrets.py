@@ -1,9 +1,14 @@
-"""Takes credentials out of text before it is stored or sent. It knows shapes, so it cannot catch every secret."""
+"""Takes credentials out of text before it is stored or sent. It knows them by their shapes and their names."""
 
 import re
 from collections.abc import Callable
 
-REMOVED = "[secret removed]"
+from engine.text.plain import has_any
+from engine.text.secret_columns import hide_in_text
+from engine.text.secret_names import REMOVED, STEMS, is_secret_setting, words_of
+
+__all__ = ["REMOVED", "redact"]
+Rule = tuple[re.Pattern[str], Callable[[re.Match[str]], bool]]
 
 _BEGIN = r"-----BEGIN[ A-Z]{0,30}PRIVATE[ ]KEY[ A-Z]{0,10}-----"
 _END = r"-----END[ A-Z]{1,50}-----"
@@ -60,6 +65,36 @@ _BARE_VALUE = re.compile(
     rf"""{_LABEL}`?{_NOT_A_PLACE}(?P<secret>[^\s"'“”`,;&()\[\]<]{{6,}})(?P<bracket>[(\[<](?!/))?""",
     re.VERBOSE | re.IGNORECASE,
 )
+# A setting. Its value is only looked at, so that one setting may stand inside another's value.
+_SETTING = re.compile(
+    rf"""(?<![\w.-])(?=[\w.-]{{2,80}}+["']?[ ]{{0,3}}[:=])
+    (?=[\w.-]*?(?i:{"|".join(STEMS)}))(?P<name>[\w.-]++)["']?
+    (?P<sign>=|[ ]{{1,3}}=[ ]{{0,3}}|[ ]?:[ ]{{1,3}}|(?<=["']):)(?![:=>])
+    (?=(?P<quote>["'“])?{_NOT_A_PLACE}(?!{re.escape(REMOVED)})(?P<secret>(?(quote)
+        (?:(?!(?P=quote))[^\n”]){{1,300}}+(?=["'”])
+      | (?:(?![&;][\w ]{{1,30}}=|</|\\n)[^\s"'`“”]){{1,300}}(?<![,.;)}}])
+    )))""",
+    re.VERBOSE,
+)
+_ARGUMENT = r"""["']?(?P<secret>(?<=")[^"\n]{1,200}+|(?<=')[^'\n]{1,200}+|[^\s"'`]{1,200}+)"""
+_SPACE = r"[ ]++(?:\\\n[ ]*+)?"
+_OPERAND = rf"(?:{_SPACE}[^\s|&;-][^\s|&;]*+(?<!,))?"
+_OPTIONS = rf"{_OPERAND}(?:{_SPACE}-[^\s|&;]++(?<!,){_OPERAND}){{0,12}}?{_SPACE}"
+_COMMAND_PASSWORD = re.compile(
+    rf"""(?=[msrdc-])(?<![\w-])(?:
+        (?:mysql(?:dump|admin|import|sh)?|mariadb(?:-dump)?){_OPTIONS}-p
+      | (?:sshpass|docker[ ]login|mongo(?:sh|dump|restore)){_OPTIONS}-p[ ]?
+      | redis-cli{_OPTIONS}-a[ ]
+      | curl{_OPTIONS}(?:-u|--user)[ ]["']?[^\s:"']{{0,100}}+:
+      | --(?:[a-z]{{1,20}}-)?password[ ](?!(?:flag|option|argument|and|or|is|to|in|on|for|with)\b)
+    )(?![-\[]){_ARGUMENT}""",
+    re.VERBOSE,
+)
+_LINK_SIGNATURE = re.compile(
+    r"[?&](?:amp;)?(?:(?:x-amz-|x-goog-|oauth_)?signature|sig|hmac|(?:key|code|auth)(?==[\w%+/=-]{20}))"
+    r"=(?P<secret>[\w%+/=~-]{6,}+)",
+    re.IGNORECASE | re.ASCII,
+)
 
 _PLACEHOLDER = re.compile(
     r"""\$(?:[A-Z_][A-Z0-9_]*|[A-Za-z_:]+|\d) | [$\#]?\{.* | \$\(.* | <.* | \[.*\] | %\w+% | %(?:\(\w+\))?s
@@ -100,11 +135,25 @@ _QUALIFIER = re.compile(r"(?:[\w-]|\b(?:api|access|auth|bearer|bot|refresh|secre
 # Not found in the name of a model or in a price: gpt-4o, cl100k_base, Mixtral-8x7B, USD2.50.
 _RANDOM = re.compile(r"\d(?!x\d)[A-Za-z]++\d|(?<![\d.])\d{9}|[A-Za-z0-9]{16}")
 
+# What a setting holds when it holds no secret: a switch, a type or a small number.
+_NO_VALUE = re.compile(
+    r"true|false|yes|no|on|off|none|null|nil|undefined|unset|empty|hidden|unknown|enabled|disabled|n/a|tbd|todo"
+    r"|(?:secret)?str(?:ing)?!?|text|bytes|int|bool(?:ean)?|any|not[-_]?(?:required|needed|set)|\d{1,3}|[\W_]+|.*\*\*\*",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"[\w.]+[(\[<].*|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+")
+# Words and small numbers, as in 3-for-2, 24/7, B2B-first or 100%-organic.
+_PHRASE = re.compile(r"(?:(?:[^\W\d_]++|\d{1,4}+[%xk]?+|\w{1,3}+)(?:[-–/]|\Z))++")
+
 
 def redact(text: str) -> tuple[str, int]:
     """The text without its secrets, and how many there were."""
     count = 0
-    for pattern, is_secret in _RULES:
+    rules = _BY_SHAPE
+    if has_any(text, STEMS):
+        text, count = hide_in_text(text)
+        rules = [*_BY_SHAPE, *_BY_NAME]
+    for pattern, is_secret in rules:
         text, removed = _remove(text, pattern, is_secret)
         count += removed
     return text, count
@@ -113,9 +162,10 @@ def redact(text: str) -> tuple[str, int]:
 def _remove(text: str, pattern: re.Pattern[str], is_secret: Callable[[re.Match[str]], bool]) -> tuple[str, int]:
     kept = []
     start = 0
-    for match in filter(is_secret, pattern.finditer(text)):
-        kept.append(text[start : match.start("secret")])
-        start = match.end("secret")
+    for match in pattern.finditer(text):
+        if match.start("secret") >= start and is_secret(match):
+            kept.append(text[start : match.start("secret")])
+            start = match.end("secret")
     return REMOVED.join([*kept, text[start:]]), len(kept)
 
 
@@ -169,16 +219,61 @@ def _is_bare_secret(match: re.Match[str]) -> bool:
         return False
     if match["label"].lower() == "token" and value.isdigit() and len(value) < 10:
         return False  # a count
+    if _is_the_word_secret(match) and _PHRASE.fullmatch(value):
+        return False
     return bool(_SIGN_OF_A_SECRET.search(_TERM.sub("", value)))
 
 
-_RULES: list[tuple[re.Pattern[str], Callable[[re.Match[str]], bool]]] = [
+def _is_the_word_secret(match: re.Match[str]) -> bool:
+    """As in "Our secret: …", and not as a setting's name."""
+    before = match.string[max(0, match.start() - 40) : match.start()]
+    assigned = "=" in match.string[match.start() : match.start("secret")]
+    named = re.search(r"(?:[\w-]|\b(?:client|app|api|signing|webhook|shared) )\Z", before, re.IGNORECASE)
+    return match["label"].lower() == "secret" and not assigned and not named
+
+
+def _is_secret_setting(match: re.Match[str]) -> bool:
+    """Under a secret's name any value goes, even plain letters, unless it is prose or code."""
+    name, value = match["name"], match["secret"]
+    assigned = match["sign"] == "="
+    if not is_secret_setting(name) and not (assigned and name in ("SECRET", "TOKEN", "PASS", "PW")):
+        return False
+    if not _is_filled_in(match) or any(form.fullmatch(value) for form in (_NO_VALUE, _QUANTITY, _TERM)):
+        return False
+    if match["quote"]:
+        return " " not in value or not has_any(value, STEMS)  # or it is a label: "Enter your password"
+    if _ATTRIBUTE.fullmatch(value) or (_CODE.fullmatch(value) and (not assigned or has_any(value, ("env", "get")))):
+        return False
+    if assigned and name.isupper():
+        return True
+    before = match.string[max(0, match.start() - 40) : match.start()].rpartition("\n")[2]
+    after = match.string[match.end("secret") : match.end("secret") + 40].partition("\n")[0]
+    if _CODE.fullmatch(value) or name.startswith(("self.", "this.")) or _is_a_variable(value):
+        return False
+    if assigned:
+        return not (before.endswith(("(", ", ")) and after.startswith((",", ")")))  # a keyword argument
+    return not before.strip(" \t->") and not after.partition(" #")[0].strip()  # a line of YAML or INI
+
+
+def _is_a_variable(value: str) -> bool:
+    """Such as db_password, or the type PrivateKey."""
+    if not value.replace("_", "").isalpha():
+        return False
+    return any(word in (*STEMS, "password") for word in words_of(value))
+
+
+_BY_SHAPE: list[Rule] = [
     (_KEY_BLOCK, _holds_a_key),
     (_PRIVATE_KEY, lambda match: True),
     (_PROVIDER_TOKEN, lambda match: not _FILL_IN.search(match["secret"])),
     (_SK_KEY, _is_sk_key),
     (_URL_PASSWORD, _is_filled_in),
     (_AUTHORIZATION, _is_credential),
+    (_COMMAND_PASSWORD, _is_filled_in),
+    (_LINK_SIGNATURE, _is_filled_in),
+]
+_BY_NAME: list[Rule] = [
+    (_SETTING, _is_secret_setting),
     (_QUOTED_VALUE, _is_quoted_secret),
     (_BARE_VALUE, _is_bare_secret),
 ]

@@ -1,5 +1,7 @@
 """What a reader makes of a file."""
 
+from collections import Counter
+
 from engine.evidence.files.limits import LONGEST_TEXT
 from engine.record.sources import Material, Materials
 from engine.text.plain import clean
@@ -15,6 +17,7 @@ class Found:
     def __init__(self, name: str) -> None:
         self.name = name
         self.materials = Materials()
+        self._secrets: Counter[str] = Counter()
 
     def title(self, part: str) -> str:
         return f"{self.name} · {part}" if part else self.name
@@ -28,5 +31,13 @@ class Found:
         text, removed = redact(clean(text).strip())
         if text:
             self.materials.sources.append(Material(self.title(part), "file", text))
-        if removed:
-            self.note("material.secrets", part, count=removed)
+        self.note_secrets(removed, part)
+
+    def note_secrets(self, count: int, part: str = "") -> None:
+        """Adds to the part's one note of how many were removed."""
+        if not count:
+            return
+        if part in self._secrets:
+            self.materials.notes.remove(notice("material.secrets", name=self.title(part), count=self._secrets[part]))
+        self._secrets[part] += count
+        self.note("material.secrets", part, count=self._secrets[part])

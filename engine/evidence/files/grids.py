@@ -173,5 +173,4 @@ def _add(found: Found, rows: list[Row], part: str, numerals: list[Numerals], pos
         possible_totals=possible_totals,
     )
     found.materials.sources.append(table)
-    if removed:
-        found.note("material.secrets", part, count=removed)
+    found.note_secrets(removed, part)

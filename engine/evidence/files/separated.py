@@ -9,6 +9,7 @@ from engine.evidence.files.found import Found, Row
 from engine.evidence.files.grids import add_table
 from engine.evidence.files.headers import MOST_TITLE_ROWS, is_header
 from engine.evidence.files.limits import LONGEST_TEXT
+from engine.text.secret_columns import hide_in_rows
 from engine.text.words import Refusal
 
 DELIMITERS = ",;\t|"
@@ -22,8 +23,13 @@ def add_csv(found: Found, text: str) -> None:
     stated = STATED.match(text)
     body = STATED.sub("", text)
     delimiter = stated[1] if stated else _certain_delimiter(body)
-    if delimiter and (grid := _grid(body, delimiter)) and add_table(found, grid, delimiter=delimiter):
-        return
+    if delimiter and (grid := _grid(body, delimiter)):
+        hidden = hide_in_rows(grid)
+        found.note_secrets(hidden)
+        if add_table(found, grid, delimiter=delimiter):
+            return
+        if hidden:
+            text = "\n".join(" | ".join(row) for row in grid)
     if len(text) > LONGEST_TEXT:
         raise Refusal("material.long_and_uneven", name=found.name, limit=f"{LONGEST_TEXT:,}")
     found.note("material.not_a_table")

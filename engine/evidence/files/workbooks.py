@@ -18,6 +18,7 @@ from engine.evidence.files.numerals import Exact
 from engine.evidence.files.office_parts import attribute, related, words_in, xml
 from engine.evidence.files.totals import named
 from engine.text.plain import clean, clip
+from engine.text.secret_columns import hide_in_rows
 from engine.text.words import Refusal
 
 Merges = list[tuple[tuple[int, int], tuple[int, int]]]  # the row and column of each one's first and last cell
@@ -50,6 +51,7 @@ def add_workbook(found: Found, data: bytes) -> None:
         cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=gives_merges)
         merges = cells.merged_cell_ranges if gives_merges else []
         rows, struck = _rows(found, cells, merges, part), []
+        found.note_secrets(hide_in_rows(rows), part)
         if archive and sheet.name in paths:
             struck = _apply(rows, cells_with(looks, _pieces(archive, paths[sheet.name])))
         if not add_table(found, rows, part, spans=_spans(merges)) and any(map(any, rows)):

@@ -1,0 +1,159 @@
+"""Takes the values out of a table's columns that are headed "password" or the like."""
+
+import re
+from itertools import groupby
+
+from engine.text.plain import has_any
+from engine.text.secret_names import REMOVED, STEMS, is_secret_heading
+
+# What stands between two cells. A quoted cell is matched too, so that the commas in it are passed over.
+_PARTINGS = {
+    "\t": re.compile("(?P<parting>\t)"),
+    "|": re.compile(r"(?<!\\)(?P<parting>\|)"),
+    ";": re.compile(r'(?<![^; ])"(?:[^"]|"")*+"(?![^; ])|(?P<parting>;)'),
+    ",": re.compile(r'(?<![^, ])"(?:[^"]|"")*+"(?![^, ])|(?P<parting>,)'),
+    "  ": re.compile(r"(?<=\S)(?P<parting> {2,})"),
+}
+_NO_SECRET = re.compile(
+    r"[-–—:=+✓✔✗✘✅❌?*• ]*|\"\"|y|n|yes|no|true|false|none|null|n/a|tbd|required|optional|예|아니요|있음|없음"
+    rf"|\(merged\)|{re.escape(REMOVED)}",
+    re.IGNORECASE,
+)
+_LETTERS_AND_DIGITS = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z]{3})\S{6,}")
+
+
+def hide_in_rows(rows: list[list[str]]) -> int:
+    """Changes the rows in place, and returns how many cells it hid.
+
+    A header is a row with more filled cells than any since the last gap, so titles may stand above it.
+    """
+    columns: set[int] = set()
+    header: list[str] = []
+    above: list[str] = []
+    widest = hidden = 0
+    for row in rows:
+        filled = len(row) - row.count("")
+        if filled == 2 and (beside := _beside_its_name(row)):
+            hidden += _hide(row, {beside, *columns}, 0)
+        elif filled > widest and (filled > 1 or len(row) == 1) and (headed := _headed(row, above)):
+            columns = headed
+            header = row
+        elif columns and row != header:  # a printed report repeats it
+            hidden += _hide(row, columns, max(len(row) - len(header), 0))
+        widest = max(widest, filled) if filled else 0
+        above = row
+    return hidden
+
+
+def hide_in_text(text: str) -> tuple[str, int]:
+    """The text with such columns hidden in its tables, and how many cells that took."""
+    lines: list[str] = []
+    hidden = 0
+    for _, run in groupby(text.split("\n"), lambda line: bool(line.strip(" `"))):
+        paragraph = list(run)
+        if len(paragraph) > 1 and has_any("".join(paragraph), STEMS):
+            for mark in _PARTINGS:
+                hidden += _hide_in_lines(paragraph, mark)
+        lines += paragraph
+    return "\n".join(lines), hidden
+
+
+def _hide_in_lines(lines: list[str], mark: str) -> int:
+    table = {}
+    for number, line in enumerate(lines):
+        if mark in line.strip(" "):
+            table[number] = _split(line, mark)
+    if mark in (";", ",", "  "):  # prose and code have these too
+        table = _without_prose(table)
+    if len(table) < 2:
+        return 0
+    rows = [[cell.strip() for cell in pieces[::2]] for pieces in table.values()]
+    hidden = hide_in_rows(rows)
+    for (number, pieces), row in zip(table.items(), rows, strict=True):
+        for column, cell in enumerate(row):
+            if cell == REMOVED:
+                pieces[2 * column] = pieces[2 * column].replace(pieces[2 * column].strip(), REMOVED)
+        lines[number] = "".join(pieces)
+    return hidden
+
+
+def _split(line: str, mark: str) -> list[str]:
+    """Its cells, with what parts them in between."""
+    pieces = []
+    start = 0
+    for match in _PARTINGS[mark].finditer(line):
+        if match["parting"]:
+            pieces += [line[start : match.start()], match["parting"]]
+            start = match.end()
+    return [*pieces, line[start:]]
+
+
+def _without_prose(table: dict[int, list[str]]) -> dict[int, list[str]]:
+    """The lines from the first that is plainly a header of secrets, for as long as they are parted like it."""
+    kept: dict[int, list[str]] = {}
+    header: list[str] = []
+    for number, pieces in table.items():
+        cells = pieces[::2]
+        if header and _fits(cells, header):
+            kept[number] = pieces
+        elif not header and _is_plain_header(cells) and number + 1 in table:
+            if not _fits(table[number + 1][::2], cells):
+                continue
+            header = cells
+            kept[number] = pieces
+    return kept
+
+
+def _is_plain_header(cells: list[str]) -> bool:
+    if not cells[0].strip() or not _secret_columns(cells) or not cells[-1].strip():
+        return False
+    if _is_spaced(cells) and any(len(cell.split()) > 2 or "(" in cell for cell in cells):
+        return False
+    return not re.search(r"[=:{}\[\]]|[.?!]$|\w\(|\w\.\w", " ".join(cells))
+
+
+def _fits(cells: list[str], header: list[str]) -> bool:
+    """A file's rows may be uneven. Typed ones, with a space after each comma, have to match their header."""
+    if not _is_spaced(header):
+        return not _is_spaced(cells)
+    if len(cells) != len(header):
+        return False
+    return all(len(cells[column].split()) == 1 or REMOVED in cells[column] for column in _secret_columns(header))
+
+
+def _is_spaced(cells: list[str]) -> bool:
+    return all(cell.startswith(" ") for cell in cells[1:])
+
+
+def _headed(row: list[str], above: list[str]) -> set[int]:
+    """Under an empty corner, the first cell is the label of its row, and heads no column."""
+    columns = _secret_columns(row)
+    first = row.index(next(filter(None, row)))
+    if any(above[first:]) and not above[first]:
+        columns.discard(first)
+    return columns
+
+
+def _secret_columns(row: list[str]) -> set[int]:
+    return {column for column, cell in enumerate(row) if is_secret_heading(cell)}
+
+
+def _beside_its_name(row: list[str]) -> int:
+    """The column of the value in a row such as "Password | hunter22", or else 0."""
+    name, value = filter(None, row)
+    if not (value == REMOVED or _LETTERS_AND_DIGITS.fullmatch(value)):
+        return 0
+    if has_any(name, STEMS) and is_secret_heading(name):
+        return row.index(value)
+    return 0
+
+
+def _hide(row: list[str], columns: set[int], extra: int) -> int:
+    """In a row with `extra` cells, a secret may have been split or pushed to the right."""
+    hidden = 0
+    for first in columns:
+        for column in range(first, min(first + extra + 1, len(row))):
+            if not _NO_SECRET.fullmatch(row[column]):
+                row[column] = REMOVED
+                hidden += 1
+    return hidden

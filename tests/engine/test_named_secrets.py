@@ -1,0 +1,116 @@
+"""Secrets that are known by the name of their setting, option or column."""
+
+import pytest
+
+from engine.evidence.files.formats import parse
+from engine.text.secrets import REMOVED, redact
+from tests.files import saved, workbook
+
+WORDS = "correcthorsebatterystaple"
+NAMED = [
+    ("DB_PASS=%s", "hunter"),
+    ("SMTP_PW=%s\nSMTP_PORT=587", "p&ss;w(rd!"),
+    ("ENCRYPTION_KEY=%s", "0f" * 16),
+    ("export ADMIN_PASSWORD=%s", WORDS),
+    ("Set `STRIPE_KEY=%s`, then restart.", WORDS),
+    ("PGPASSWORD=%s psql -h db", WORDS),
+    ("SECRET_KEY_BASE=%s", WORDS),
+    ("DB_PASS_PROD='%s'", "correct horse battery"),
+    ('  - "REDIS_PASS=%s"', WORDS),
+    ("db:\n  password: %s\n  port: 5432", WORDS),
+    ("smtp_pass = %s", WORDS),
+    ("spring.datasource.password=%s", WORDS),
+    ('{"encryptionKey":"%s"}', WORDS),
+    ("Server=db;Password=%s;User Id=app", WORDS),
+    ("https://example.com/?key=a&password=%s&page=2", WORDS),
+    ("mysql -u root -p%s shop", WORDS),
+    ("mysqldump -h db \\\n  -p'%s' shop", "two words"),
+    ("sshpass -p %s ssh db", WORDS),
+    ("redis-cli -h db -a %s ping", WORDS),
+    ("curl -s -u ana:%s https://example.com", WORDS),
+    ("deploy --password %s --now", WORDS),
+    ("deploy --db-password=%s --now", WORDS),
+    ("https://files.example.com/a.pdf?sv=2026-01-01&sig=%s&sp=r", "Zm9v%2BYmFy%3D"),
+    ("https://files.example.com/a.pdf?X-Amz-Signature=%s", "0f" * 32),
+    ("Secret: %s", "Summer2026!"),
+    ("Client secret: %s", "blue-horse-42"),
+    ("Which?\n| user | Password |\n|---|---|\n| ana | %s |\n| bo | n/a |\nThanks, all", "two words"),
+    ("Logins | | \nsite | API key | cost\nmail | %s | 5", WORDS),
+    ("user\tWi-Fi password (guests)\tseats\nana\t%s\t3\nbo\t\t4", "1234"),
+    ("Here:\nuser,password,seats\nana,%s,3\nThanks, and good luck", '"a,b"'),
+    ("user, password\nana, %s", WORDS),
+    ("이름;비밀번호\n민지;%s", WORDS),
+    ("```\nuser   password   seats\nana    %s   3\n```", WORDS),
+    ("Host | db\nPassword | %s\nUser | ana", "hunter22"),
+]
+ORDINARY = [
+    "Secret: 3-for-2 bundles",
+    "Our secret: 24/7-support. The secret: B2B-first, and secret: 100%-organic",
+    "Secret: patience",
+    "Password: self-service reset or the help desk?",
+    "Key: speed\nPass: 12 of 14\nbus_pass: monthly\nsort_key=name\nseason_pass=1200",
+    "PRIMARY_KEY=id CACHE_KEY=users FIRST_PASS=lint MAX_TOKEN=4096 EOS_TOKEN=eot S3_KEY=reports",
+    "PASSWORD_MIN_LENGTH=12 PASSWORD_FILE=secrets.txt REQUIRE_PASSWORD=true BYPASS=always MONKEY=george",
+    "DB_PASS=$DB_PASS\nSMTP_PW=\nAPI_KEY=<key>\nSSH_KEY=~/.ssh/id_rsa",
+    'DB_PASS=os.environ["X"]\nconnect(user=name, password=given)\npassword = read_password()\nself.password = given',
+    "class Login:\n    password: SecretStr\n    api_key: str | None\n    private_key: PrivateKey",
+    '{"password": "Enter your password"}',
+    "mysql -u root -p shop, mysql -P3306, mkdir -pv out, and the --password flag",
+    "https://example.com/?key=price&code=DE&design=modern",
+    "| Method | Cost |\n|---|---|\n| Password | free |\n| Passkey | $2 |",
+    "\tCost\tRisk\nPassword\tfree\thigh\nPasskey\t$2\tlow",
+    "| Tool | Needs a password | Pass | Tokens | Key |\n| A | yes | 12 | 900 | speed |",
+    "We store the name, password, and email.\nThey want speed, safety, and price.",
+    "SLACK_BOT_TOKEN=xoxb-***",
+    "    return (self.user, self.password)\n    return (self.name, other)",
+    "def login(user, password, host):\n    return call(user, given, host)",
+]
+
+
+@pytest.mark.parametrize(("form", "secret"), NAMED)
+def test_the_value_of_a_secrets_name_goes_and_the_rest_stays(form, secret):
+    assert redact(form % secret) == (form % REMOVED, 1)
+    assert redact(form % REMOVED) == (form % REMOVED, 0)
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_prose_code_and_harmless_settings_stay(text):
+    assert redact(text) == (text, 0)
+
+
+ROWS = [["user", "Password", "seats"], ["ana", WORDS, 3], ["bo", 482913, 4], ["cy", "sk-" + "q7Zk" * 8, 5]]
+CSV = "\n".join(",".join(map(str, row)) for row in ROWS)
+PAGE = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in ROWS)
+FILES = {
+    "plain.csv": lambda: CSV.encode(),
+    "tabs.tsv": lambda: CSV.replace(",", "\t").encode(),
+    "titled.csv": lambda: f"Logins\n\n{CSV}".encode(),
+    "uneven.csv": lambda: CSV.replace("bo,", "bo,b,").encode(),
+    "notes.txt": lambda: CSV.encode(),
+    "page.html": lambda: f"<html><body><table>{PAGE}</table></body></html>".encode(),
+    "one.xlsx": lambda: saved(workbook(S=ROWS)),
+    "second.xlsx": lambda: saved(workbook(S=[["plan", "fee", "seats"], ["A", 1, 2], ["B", 3, 4], [], *ROWS])),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_files_column_of_passwords_is_kept_back_and_counted(name):
+    read = parse(name, FILES[name]())
+    assert not any(secret in repr(read) for secret in (WORDS, "482913", "q7Zk"))
+    assert all(word in repr(read.sources) for word in ("ana", "cy", "Password", "seats"))
+    (note,) = [note for note in read.notes if note.key == "material.secrets"]
+    assert note.values["count"] == (4 if name == "uneven.csv" else 3)
+
+
+async def test_a_pasted_tables_passwords_reach_neither_a_model_nor_the_journal(chamber, models):
+    table = f"user\tpassword\tseats\nana\t{WORDS}\t3\nbo\topensesame\t4"
+    debate = await chamber.hold("quick", f"Keep or drop these accounts?\n{table}")
+    seen = repr([debate.events, [call.prompt for call in models.calls]])
+    assert "total 7;" in seen and WORDS not in seen and "opensesame" not in seen
+
+
+@pytest.mark.parametrize("piece", ["db_pass=$", "key.", "mysql ", 'password,"', "a | password\n", "&sig="])
+def test_a_named_secret_is_found_after_much_repetition(piece):
+    """A pattern that backtracked would not end."""
+    text, _ = redact(f"{piece * (200_000 // len(piece))}\n\nDB_PASS={WORDS}")
+    assert text.endswith(f"DB_PASS={REMOVED}")
