@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from bot.local.private_files import create_private
 from bot.settings.settings import Settings
 from bot.views.exports.transcript import transcript
 from engine.record.state import Debate
@@ -24,8 +25,10 @@ def archive(settings: Settings, debate: Debate) -> list[Path]:
     if "handoff.md" not in debate.documents:
         return []
     paths = archive_paths(settings, debate)
+    own_folder = paths[0].parent
+    own_folder.mkdir(parents=True, exist_ok=True)
+    own_folder.chmod(0o700)  # it may hold older transcripts that anyone can read
     for path in paths:
-        path.parent.mkdir(parents=True, exist_ok=True)
         _write_unless_there(path, transcript(debate))
         _write_unless_there(path.with_suffix(".handoff.md"), Writer(debate).documents()["handoff.md"])
     return paths
@@ -33,5 +36,5 @@ def archive(settings: Settings, debate: Debate) -> list[Path]:
 
 def _write_unless_there(path: Path, text: str) -> None:
     """A note that is there already may have been edited."""
-    with suppress(FileExistsError), path.open("x", encoding="utf-8") as file:
-        file.write(text)
+    with suppress(FileExistsError):
+        create_private(path, text.encode())

@@ -11,11 +11,11 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 import psutil
 
@@ -94,37 +94,43 @@ async def _ask(tables: Sequence[Table], queries: Sequence[str]) -> list[dict[str
 
 
 def _in_a_child(tables: Sequence[Table], queries: Sequence[str]) -> list[dict[str, Any]]:
-    """An answer for each query or, with no queries, a profile."""
-    with TemporaryDirectory(prefix="moot-sql-") as name:
-        folder = Path(name)
+    """An answer for each query or, with no queries, a profile. Its files have no names, so none outlasts a crash."""
+    with ExitStack() as stack:
+        given, written, *copies = (stack.enter_context(TemporaryFile()) for _ in range(len(tables) + 2))
         job = {
-            "tables": [_written(table, folder / f"{number}.csv") for number, table in enumerate(tables)],
+            "tables": [_written(table, copy) for table, copy in zip(tables, copies, strict=True)],
             "queries": queries,
             "rows": MOST_ROWS,
             "memory": MEMORY,
             "query_seconds": QUERY_SECONDS,
             "seconds": PROCESS_SECONDS,
         }
-        (folder / "job").write_text(json.dumps(job))
-        command = [sys.executable, "-P", str(Path(__file__).with_name("sql_process.py"))]
-        environment = {key: os.environ[key] for key in _INHERITED if key in os.environ}
-        with (folder / "job").open() as given, (folder / "answers").open("w") as written:
-            child = subprocess.Popen(command, stdin=given, stdout=written, stderr=subprocess.DEVNULL, env=environment)
-            trouble = _watch(child)
-        answers = [json.loads(line) for line in (folder / "answers").read_text().split("\n")[:-1]]
+        given.write(json.dumps(job).encode())
+        given.seek(0)
+        child = subprocess.Popen(
+            [sys.executable, "-P", str(Path(__file__).with_name("sql_process.py"))],
+            stdin=given,
+            stdout=written,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[copy.fileno() for copy in copies],
+            env={key: os.environ[key] for key in _INHERITED if key in os.environ},
+        )
+        trouble = _watch(child)
+        written.seek(0)
+        answers = [json.loads(line) for line in written.read().split(b"\n")[:-1]]
     # A child that ends by itself with answers missing has said why in its last line.
     unanswered = answers[-1] if answers and not child.returncode else {"error": trouble}
     return answers + [unanswered] * ((len(queries) or 1) - len(answers))
 
 
-def _written(table: Table, path: Path) -> dict[str, Any]:
+def _written(table: Table, file: IO[bytes]) -> dict[str, Any]:
     text = table.source.text
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for start in range(0, len(text), _PIECE):  # encoding it all at once would hold up the event loop
-            file.write(text[start : start + _PIECE])
+    for start in range(0, len(text), _PIECE):  # encoding it all at once would hold up the event loop
+        file.write(text[start : start + _PIECE].encode())
+    file.seek(0)
     return {
         "name": table.source.id,
-        "path": str(path),
+        "path": f"/dev/fd/{file.fileno()}",
         "columns": [each.model_dump() for each in table.columns],
         "numerals": table.source.numerals,
         "possible_totals": table.source.possible_totals,

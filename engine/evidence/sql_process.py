@@ -5,6 +5,7 @@ Its job comes on standard input, and it writes one line of JSON for each answer.
 
 import csv
 import json
+import os
 import re
 import signal
 import sys
@@ -85,6 +86,7 @@ def header(path: str) -> list[str]:
     """A name for each column, none empty and none twice."""
     with open(path, encoding="utf-8", newline="") as file:
         cells = next(csv.reader(file), [])
+        os.lseek(file.fileno(), 0, os.SEEK_SET)  # on macOS, all who open a path under /dev/fd share one position
     names: list[str] = []
     for number, cell in enumerate(cells, 1):
         name = " ".join(cell.split())[:80] or f"column{number}"

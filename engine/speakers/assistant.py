@@ -9,7 +9,7 @@ import signal
 import tempfile
 import tomllib
 from importlib.resources import files
-from pathlib import Path
+from typing import IO
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -51,30 +51,27 @@ class AssistantSpeaker(Speaker):
     async def speak(self, request: Request) -> Reply:
         # Several assistants read the file that "@path" names into the prompt.
         prompt = re.sub(r"(?<!\w)@(?=\S)", "@ ", request.as_text())
-        with tempfile.TemporaryDirectory(prefix="moot-") as scratch:
-            prompt_file, folder = Path(scratch, "prompt.txt"), Path(scratch, "work")
-            prompt_file.write_text(prompt, "utf-8")
-            folder.mkdir()
+        # The file has no name, so no copy of the prompt outlasts a crash.
+        with tempfile.TemporaryDirectory(prefix="moot-") as folder, tempfile.TemporaryFile() as prompt_file:
+            prompt_file.write(prompt.encode())
+            prompt_file.seek(0)
             code, output, errors = await self._run(prompt_file, folder)
         if code:
             last_line = (errors.strip() or output.strip() or f"exit code {code}").splitlines()[-1]
             raise SpeakerError("program", clip(redact(last_line)[0], 200))
         return Reply(spoken(output, Usage()), Usage())
 
-    async def _run(self, prompt_file: Path, folder: Path) -> tuple[int, str, str]:
-        command = [str(prompt_file) if word == "{prompt_file}" else word for word in self._assistant.command]
+    async def _run(self, prompt_file: IO[bytes], folder: str) -> tuple[int, str, str]:
+        path = f"/dev/fd/{prompt_file.fileno()}"
+        command = [path if word == "{prompt_file}" else word for word in self._assistant.command]
         environment = {name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)}
-        outputs = [prompt_file.with_name(name) for name in ("stdout", "stderr")]
         # Files, not pipes: a child that outlives the assistant would hold a pipe open.
-        with (
-            open(os.devnull if str(prompt_file) in command else prompt_file, "rb") as stdin,
-            outputs[0].open("w+b") as stdout,
-            outputs[1].open("w+b") as stderr,
-        ):
+        with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
             try:
                 process = await asyncio.create_subprocess_exec(
                     *command,
-                    stdin=stdin,
+                    stdin=asyncio.subprocess.DEVNULL if path in command else prompt_file,
+                    pass_fds=[prompt_file.fileno()],
                     stdout=stdout,
                     stderr=stderr,
                     cwd=folder,
