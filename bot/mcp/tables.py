@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +30,8 @@ from jobs.service import Found, Service, StorageError
 
 LONGEST_WAIT = 25  # clients commonly give up after 60 seconds, some after 30
 MOST_LISTED = 200
+# A step that has a round's number and a seat's letter. Format 1 had the round's name between them.
+_TURN = re.compile(r"r?\d+:(?:[\w.]+:)?[A-Z](?::looked\d+)?")
 Json = dict[str, Any]
 log = logging.getLogger(__name__)
 
@@ -167,4 +170,10 @@ def _status_name(debate: Debate) -> str:
 
 
 def turns_taken(debate: Debate) -> list[ev.StepTaken]:
-    return [step for step in debate.all(ev.StepTaken) if step.seat and not (step.staff or step.interrupted)]
+    """The speeches in rounds, failed ones included. First answers and requests for look-ups are none."""
+    turns = []
+    for step in debate.steps.values():
+        asks_for_look_ups = isinstance(step.value, dict) and step.value.get("look_ups")
+        if _TURN.fullmatch(step.step) and not asks_for_look_ups:
+            turns.append(step)
+    return sorted(turns, key=lambda step: step.at)

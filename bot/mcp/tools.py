@@ -9,6 +9,7 @@ from pydantic import Field
 from bot.local.archive import archive_paths
 from bot.mcp.tables import LONGEST_WAIT, Json, Tables, turns_taken
 from bot.settings import speakers
+from bot.views.words import words_for
 from engine.evidence.documents import Upload, read_uploads
 from engine.evidence.files.limits import check_size
 from engine.modes import all_modes
@@ -16,6 +17,7 @@ from engine.record import events as ev
 from engine.record.options import LONGEST_CONTEXT, Person
 from engine.record.result import result
 from engine.record.sources import Materials
+from engine.record.state import Debate
 from engine.speakers.browser import TabSpeaker
 from engine.speakers.devtools import DevToolsError, list_tabs
 from engine.text.plain import fold
@@ -162,7 +164,7 @@ class Tools:
             await self._service.steering.retry(debate)
         taken = len(turns_taken(debate))
         status = await self._tables.wait(debate, until=lambda now: len(turns_taken(now)) > taken)
-        return status | {"latest_turn": _turn(turns[-1]) if (turns := turns_taken(debate)) else None}
+        return status | {"latest_turn": _turn(debate, turns[-1]) if (turns := turns_taken(debate)) else None}
 
     async def deliberation_respond(
         self,
@@ -189,7 +191,7 @@ class Tools:
         debate = await self._tables.find(session_id)
         since = max((closed.at for closed in debate.all(ev.RoundClosed)), default=0)
         return result(debate).model_dump(mode="json") | {
-            "current_round": [_turn(step) for step in turns_taken(debate) if step.at > since]
+            "current_round": [_turn(debate, step) for step in turns_taken(debate) if step.at > since]
         }
 
     async def deliberation_synthesize(self, session_id: SessionId = None) -> Json:
@@ -246,9 +248,9 @@ def _session_list(sessions: list[Json], found: Found) -> Json:
     return listed
 
 
-def _turn(step: ev.StepTaken) -> Json:
+def _turn(debate: Debate, step: ev.StepTaken) -> Json:
     return {
-        "seat": step.seat,
+        "seat": words_for(debate).text(step.seat),
         "speaker": step.speaker,
         "turn": step.value,
         "failure": step.failure and step.failure.told(Words()),
