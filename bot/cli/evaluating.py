@@ -56,7 +56,8 @@ class Run:
         )
         if self.ask_first and sys.stdin.isatty() and not click.confirm("Start?", default=True, err=True):
             sys.exit(FAILURE)
-        (self.out / "trials").mkdir(parents=True, exist_ok=True)
+        self.out.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self.out / "trials").mkdir(mode=0o700, exist_ok=True)
 
     async def each(self, items: Sequence[T], what: str, work: Callable[[T], Awaitable[R]]) -> list[R]:
         turns, screen = asyncio.Semaphore(self.at_once), Screen(stderr=True)
@@ -215,7 +216,7 @@ async def _compare(run: Run, decisions: list[Decision], single: Speaker, judge: 
     results = await run.each(decisions, "decisions", comparison.compare)
     for compared in results:
         page = run.out / "threads" / f"{compared.decision.name}.md"
-        page.parent.mkdir(parents=True, exist_ok=True)
+        page.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         page.write_text(comparison_report.thread_page(compared), "utf-8")
     found = comparison_report.figures(results)
     seats = {"models": [str(model.ref) for model in run.models], "single": str(single.ref), "judge": str(judge.ref)}

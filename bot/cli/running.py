@@ -11,6 +11,7 @@ import click
 import uvloop
 
 from bot.app.logs import start_logging
+from bot.local.private_files import create_private
 from bot.settings.settings import Settings, SettingsError
 from engine.text.plain import clean
 from engine.text.secrets import redact
@@ -57,8 +58,6 @@ def _about_redis(error: StorageError) -> str:
 def write_new(path: Path, data: bytes) -> None:
     """Never over an existing file."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(data)
+        create_private(path, data)
     except FileExistsError:
         raise Refusal("refusal.exists", path=str(path)) from None

@@ -21,7 +21,7 @@ async def test_everyday_modes_are_buttons_with_their_minutes_and_the_rest_are_in
         "Add context",
     ]
     assert "Full debate (cross-model), recommended: " in card.text
-    assert estimates(card) == {"cross-model": "2 min", "self-debate": "2 min", "agent-teams": "3 min", "quick": "1 min"}
+    assert estimates(card) == {"cross-model": "2 min", "self-debate": "2 min", "agent-teams": "4 min", "quick": "1 min"}
 
     await team.click("bo", card, "Three views (three-way)")
     await team.shows(card, "Asked by ana · three-way")
