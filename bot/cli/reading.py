@@ -115,14 +115,3 @@ async def usage(settings: Settings, month: str, workspace: str) -> None:
         used = await service.workspaces.usage(actor, month)
     names = {channel: channel or workspace for channel in used.by_channel}
     Screen().show(usage_report(words_for(actor.person), used, names).parts)
-
-
-@click.command()
-@click.argument("debate_id", metavar="ID")
-@workspace_option
-@runs
-async def delete(settings: Settings, debate_id: str, workspace: str) -> None:
-    async with in_workspace(settings, workspace) as (service, actor):
-        debate = await service.deleting.look_up(actor, debate_id)
-        await service.deleting.delete(actor, debate.id)
-        click.echo(words_for(actor.person)("told.deleted"))

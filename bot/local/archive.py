@@ -1,6 +1,8 @@
 """The archive of finished tables on this machine's disk."""
 
+import glob
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,11 +15,8 @@ from engine.text.dates import day_of
 
 
 def archive_paths(settings: Settings, debate: Debate) -> list[Path]:
-    folders = [settings.moot_data_dir / "archive"]
-    if vault := settings.config.obsidian_vault:
-        folders.append(vault.expanduser() / "Moot")
     slug = "-".join(re.findall(r"\w+", debate.question.lower()))[:50].strip("-")
-    return [folder / f"{day_of(debate.opened.at)}-{slug}-{debate.id}.md" for folder in folders]
+    return [folder / f"{day_of(debate.opened.at)}-{slug}-{debate.id}.md" for folder in _folders(settings)]
 
 
 def archive(settings: Settings, debate: Debate) -> list[Path]:
@@ -32,6 +31,34 @@ def archive(settings: Settings, debate: Debate) -> list[Path]:
         _write_unless_there(path, transcript(debate))
         _write_unless_there(path.with_suffix(".handoff.md"), Writer(debate).documents()["handoff.md"])
     return paths
+
+
+def erase(settings: Settings, debate_id: str) -> list[Path]:
+    """Removes the debate's files, and returns their paths."""
+    found = []
+    for folder in _folders(settings):
+        for ending in (".md", ".handoff.md"):
+            found += folder.glob(f"*-{glob.escape(debate_id)}{ending}")
+    for path in found:
+        path.unlink()
+    return found
+
+
+def refile(settings: Settings, debates: Iterable[Debate]) -> list[Path]:
+    """Files these anew, after something was erased from them. Returns the paths of what was removed or replaced."""
+    removed = []
+    for debate in debates:
+        if paths := erase(settings, debate.id):
+            removed += paths
+            archive(settings, debate)
+    return removed
+
+
+def _folders(settings: Settings) -> list[Path]:
+    folders = [settings.moot_data_dir / "archive"]
+    if vault := settings.config.obsidian_vault:
+        folders.append(vault.expanduser() / "Moot")
+    return folders
 
 
 def _write_unless_there(path: Path, text: str) -> None:

@@ -24,11 +24,11 @@ def offer_to_withdraw(say: Words, debate: Debate, why: str) -> Post:
     return Post([part("text", say(why))], [withdraw_button(say, debate)])
 
 
-def contributions_post(say: Words, debate: Debate, said: list[Contribution]) -> Post:
+def contributions_post(say: Words, debate: Debate, said: list[Contribution], most: int = MOST_OFFERED) -> Post:
     if not said:
         raise Refusal("refusal.nothing_to_withdraw")
     parts, buttons = [part("text", say("withdraw.lead"))], []
-    for number, each in enumerate(said[-MOST_OFFERED:], 1):
+    for number, each in enumerate(said[-most:], 1):
         parts.append(part("bullet", f"{number}. {clip(each.text, 200)}"))
         buttons.append(Button(say("button.erase", number=number), Action(Verb.WITHDRAW, debate.id, each.keys[-1])))
     if len(buttons) > MOST_BUTTONS:
@@ -56,8 +56,8 @@ def confirm_deletion(say: Words, debate: Debate | Unreadable, drawing: int) -> P
     return Post(parts, [Button(say("button.delete"), Action(Verb.DELETE, debate.id))])
 
 
-def deleted_post(say: Words, others: int) -> Post:
-    parts = [part("text", say("told.deleted"))]
+def deleted_post(say: Words, others: int, *, has_posts: bool = True) -> Post:
+    parts = [part("text", say("told.deleted" if has_posts else "terminal.deleted"))]
     if others:
         parts.append(part("text", say("told.deleted_elsewhere", count=others)))
     return Post([*parts, part("note", say("withdraw.beyond"))])
