@@ -11,7 +11,7 @@ import psutil
 from tests.bench import speech
 from tests.bench.rig import QUESTION, Figure, unpack_first_release
 from tests.deployment import Deployment, RedisServer
-from tests.released.restore import export_text
+from tests.released.restore import FORMAT_1
 from tests.standins.models import Models
 
 EXPORT_BYTES, FILES, FILE_WORDS = 29_000_000, 10, 280_000
@@ -19,7 +19,7 @@ EXPORT_BYTES, FILES, FILE_WORDS = 29_000_000, 10, 280_000
 
 def large_export():
     """Copies of a debate that the first release stored, so that both can read it."""
-    header, *lines, footer = export_text().splitlines()
+    header, *lines, footer = FORMAT_1.export_text().splitlines()
     line = max(lines, key=len)
     known_as = json.loads(line)["events"][0]["id"]
     copies = [line.replace(known_as, f"{number:010x}") for number in range(EXPORT_BYTES // len(line.encode()))]

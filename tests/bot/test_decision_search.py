@@ -1,12 +1,12 @@
 from tests.bot.test_mcp import connected
-from tests.released.restore import DEBATES, restore_redis
+from tests.released.restore import FORMAT_1
 
-DECIDED = DEBATES["slack-decided"]
+DECIDED = FORMAT_1.debates["slack-decided"]
 QUESTION = f"What did we decide about {DECIDED['json']['question']}"
 
 
 async def test_mcp_and_the_terminal_search_what_the_release_stored(deploy, redis, models):
-    await restore_redis(redis.client)
+    await FORMAT_1.restore_redis(redis.client)
     moot = await deploy(models, REDIS_URL=redis.url)
     async with connected(moot) as session:
         (tool,) = [each for each in (await session.client.list_tools()).tools if each.name == "decision_search"]

@@ -20,7 +20,7 @@ from engine.text.words import Refusal
 from jobs.service import LOCAL, Actor, Channels, ChannelSettings, ModeNotAllowed
 from jobs.storage.export_file import read_export
 from jobs.worker import recalling
-from tests.released.restore import DEBATES, export_text, restore_redis
+from tests.released.restore import FORMAT_1
 
 ANA = Actor(LOCAL, Person(id="ana"), "C1", admin=True)
 ARCHIVE = [
@@ -149,8 +149,8 @@ async def test_a_debate_on_the_subject_comes_before_newer_ones_that_mention_it(s
 
 
 async def test_what_the_release_stored_is_in_the_log_and_answers_a_plain_question(service, runtime):
-    await restore_redis(runtime.redis)
-    stored = DEBATES["slack-decided"]
+    await FORMAT_1.restore_redis(runtime.redis)
+    stored = FORMAT_1.debates["slack-decided"]
     reader = Actor(stored["workspace"], ANA.person, channels=AllPublic())
     assert [each.id for each in (await service.decisions.log(reader)).debates] == [stored["id"]]
     found = await service.decisions.search(reader, f"what did we decide about {stored['json']['question']}", 20)
@@ -248,7 +248,7 @@ async def test_facts_and_settings_survive_an_export_and_a_released_export_has_th
     exported = "\n".join([line async for line in service.backup.export(print)])
 
     await runtime.redis.flushall()
-    await service.backup.restore(read_export(export_text().split("\n")))
+    await service.backup.restore(read_export(FORMAT_1.export_text().split("\n")))
     assert await service.administering.here(actor) == ChannelSettings()
     await service.backup.restore(read_export(exported.split("\n")))
     assert await service.administering.here(actor) == settings

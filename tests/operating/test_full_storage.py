@@ -23,7 +23,7 @@ from jobs.storage.export_file import ExportedDebate, read_export
 from jobs.storage.workspaces import WorkspaceStore
 from tests.bot.test_mcp import connected
 from tests.deployment import full_disk, full_memory, redis_with_a_disk_that_fills
-from tests.released.restore import DEBATES, restore_redis
+from tests.released.restore import FORMAT_1
 from tests.standins.loopback import free_port, until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -137,8 +137,8 @@ def test_a_server_that_has_lost_its_socket_gets_no_twin(tmp_path, monkeypatch):
 
 
 async def test_at_maxmemory_debates_of_any_age_can_be_deleted(deploy, redis, models, slack):
-    await restore_redis(redis.client)
-    old = DEBATES["slack-voting"]
+    await FORMAT_1.restore_redis(redis.client)
+    old = FORMAT_1.debates["slack-voting"]
     moot = await deploy(slack, models, REDIS_URL=redis.url)
     overdue = (await moot.run("run", QUESTION, "--mode", "quick", "--vote", "0.1s", "--json")).json["id"]
     async with full_memory(redis.client):

@@ -13,22 +13,9 @@ from engine.record.result import result
 from engine.record.sources import digest_of
 from engine.text.parts import Part
 from jobs.storage.store import Store
-from tests.released.restore import DEBATES, card_of, export_text, restore_redis, restore_team
+from tests.released.restore import FORMAT_1, assert_kept
 from tests.standins import discord_rules
 from tests.standins.loopback import until
-
-
-def assert_kept(now, then, where="result"):
-    """Every field is as it was. There may be new ones."""
-    if isinstance(then, dict):
-        for name, value in then.items():
-            assert_kept(now[name], value, f"{where}.{name}")
-    elif isinstance(then, list):
-        assert len(now) == len(then), where
-        for place, pair in enumerate(zip(now, then, strict=True)):
-            assert_kept(*pair, f"{where}[{place}]")
-    else:
-        assert now == then, where
 
 
 def texts(messages):
@@ -37,7 +24,7 @@ def texts(messages):
 
 
 async def assert_all_open_whole(redis):
-    for name, stored in DEBATES.items():
+    for name, stored in FORMAT_1.debates.items():
         debate = await Store(redis.connection).load(stored["workspace"], stored["id"])
         assert_kept(result(debate).model_dump(mode="json"), stored["json"], name)
         texts = await redis.store.texts(debate, debate.sources)
@@ -47,15 +34,15 @@ async def assert_all_open_whole(redis):
 
 
 async def test_every_debate_opens_whole_from_redis_as_it_was(redis):
-    await restore_redis(redis.client)
+    await FORMAT_1.restore_redis(redis.client)
     await assert_all_open_whole(redis)
 
 
 @pytest.mark.parametrize("opened_first", [False, True])
 async def test_every_debate_opens_whole_from_an_export_and_from_an_export_of_that(deploy, redis, opened_first):
     moot = await deploy(REDIS_URL=redis.url)
-    (moot.folder / "old.jsonl").write_text(export_text())
-    assert f"Imported {len(DEBATES)} debates" in (await moot.run("import", "old.jsonl")).out
+    (moot.folder / "old.jsonl").write_text(FORMAT_1.export_text())
+    assert f"Imported {len(FORMAT_1.debates)} debates" in (await moot.run("import", "old.jsonl")).out
     if opened_first:
         await assert_all_open_whole(redis)
     assert (await moot.run("export", "new.jsonl")).code == 0
@@ -65,10 +52,10 @@ async def test_every_debate_opens_whole_from_an_export_and_from_an_export_of_tha
 
 
 async def test_after_an_import_the_commands_name_the_workspace_that_holds_a_debate(deploy, redis):
-    moot, stored = await deploy(REDIS_URL=redis.url), DEBATES["slack-voting"]
+    moot, stored = await deploy(REDIS_URL=redis.url), FORMAT_1.debates["slack-voting"]
     workspace = stored["workspace"]
     assert (await moot.run("list")).err == ""
-    (moot.folder / "old.jsonl").write_text(export_text())
+    (moot.folder / "old.jsonl").write_text(FORMAT_1.export_text())
     for command in (("import", "old.jsonl"), ("list", "--workspace", "slack:typo"), ("search", "zeppelin")):
         told = (await moot.run(*command)).err
         assert workspace in told and "moot list --workspace " in told
@@ -80,8 +67,8 @@ async def test_after_an_import_the_commands_name_the_workspace_that_holds_a_deba
 
 
 async def test_what_was_stored_only_as_rendered_text_is_shown_word_for_word(redis):
-    await restore_redis(redis.client)
-    for line in map(json.loads, export_text().splitlines()):
+    await FORMAT_1.restore_redis(redis.client)
+    for line in map(json.loads, FORMAT_1.export_text().splitlines()):
         if not (events := line.get("events")):
             continue
         debate = await redis.store.load(events[0]["workspace"], events[0]["id"])
@@ -94,9 +81,9 @@ async def test_what_was_stored_only_as_rendered_text_is_shown_word_for_word(redi
 
 
 async def test_no_old_round_is_written_again(redis):
-    await restore_redis(redis.client)
+    await FORMAT_1.restore_redis(redis.client)
     statuses = set()
-    for stored in DEBATES.values():
+    for stored in FORMAT_1.debates.values():
         debate = await redis.store.load(stored["workspace"], stored["id"])
         rounds = debate.all(ev.RoundClosed)
         statuses |= {citing.status for each in rounds for claim in each.claims for citing in claim.citations}
@@ -105,17 +92,17 @@ async def test_no_old_round_is_written_again(redis):
 
 
 async def test_a_withheld_verdict_is_listed_and_can_be_deleted(deploy, redis):
-    await restore_redis(redis.client)
-    moot, withheld = await deploy(REDIS_URL=redis.url), DEBATES["withheld"]["id"]
+    await FORMAT_1.restore_redis(redis.client)
+    moot, withheld = await deploy(REDIS_URL=redis.url), FORMAT_1.debates["withheld"]["id"]
     assert withheld in (await moot.run("list", "--limit", 50)).out
     assert (await moot.run("delete", withheld)).code == 0 and await redis.client.keys(f"*{withheld}*") == []
 
 
 async def test_a_half_run_debate_keeps_its_rounds_and_starts_again_in_the_terminal(deploy, redis, models):
-    await restore_redis(redis.client)
+    await FORMAT_1.restore_redis(redis.client)
     moot = await deploy(models, REDIS_URL=redis.url)
     await moot.worker()
-    for name, stored in DEBATES.items():
+    for name, stored in FORMAT_1.debates.items():
         if name.endswith("half-run") and stored["workspace"] == "local":
 
             async def stopped(stored=stored):
@@ -127,17 +114,17 @@ async def test_a_half_run_debate_keeps_its_rounds_and_starts_again_in_the_termin
             assert debate.failed.final
             assert_kept(result(debate).model_dump(mode="json")["rounds"], stored["json"]["rounds"])
 
-    old = DEBATES["cross-model-half-run"]["json"]
+    old = FORMAT_1.debates["cross-model-half-run"]["json"]
     new = (await moot.run("resume", old["id"], "--json")).json
     assert (new["status"], new["mode"], new["context"]) == ("voting", "cross-model", old["context"])
     assert new["sources"][0] == old["sources"][0] and models.asked("<source")
 
 
 async def test_old_buttons_work_and_no_old_thread_is_posted_again(deploy, redis, models, platform):
-    await restore_redis(redis.client)
-    team = await restore_team(platform)
+    await FORMAT_1.restore_redis(redis.client)
+    team = await FORMAT_1.restore_team(platform)
     states = ("voting", "decided", "half-run", "open", "waiting", "failed")
-    cards = {state: card_of(team, f"{platform.name}-{state}") for state in states}
+    cards = {state: FORMAT_1.card_of(team, f"{platform.name}-{state}") for state in states}
     ballot = team.thread(cards["voting"])[-1]
     old_vote = ballot.buttons["Defer"]
     before = {state: texts(team.thread(card)) for state, card in cards.items()}
@@ -175,9 +162,9 @@ async def test_old_buttons_work_and_no_old_thread_is_posted_again(deploy, redis,
 
 
 async def test_a_thread_of_embeds_is_edited_in_place_and_voted_to_its_outcome(deploy, redis, models, discord):
-    await restore_redis(redis.client)
-    team = await restore_team(discord)
-    card = card_of(team, "discord-voting")
+    await FORMAT_1.restore_redis(redis.client)
+    team = await FORMAT_1.restore_team(discord)
+    card = FORMAT_1.card_of(team, "discord-voting")
     posts, verdict = list(team.thread(card)), await team.sees(card, "Verdict")
     assert all(each.raw["embeds"] and not discord_rules.is_v2(each.raw) for each in [card, *posts])
     await (await deploy(discord, models, REDIS_URL=redis.url)).start()
@@ -187,7 +174,9 @@ async def test_a_thread_of_embeds_is_edited_in_place_and_voted_to_its_outcome(de
         await team.shows(message, "Defer 1")
         assert discord_rules.is_v2(message.raw) and not message.raw["embeds"]
     _, record = await (await team.click("di", verdict, "Decision record")).file()
-    assert DEBATES["discord-voting"]["json"]["verdict"]["decision"] in record.decode() and verdict.raw["embeds"]
+    assert (
+        FORMAT_1.debates["discord-voting"]["json"]["verdict"]["decision"] in record.decode() and verdict.raw["embeds"]
+    )
 
     await team.close_vote("ana", posts[-1])
     await team.sees(card, "Closed by ana")

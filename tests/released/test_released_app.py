@@ -1,6 +1,6 @@
 """A Slack app that was installed from the released manifest, and the threads that the release posted."""
 
-from tests.released.restore import card_of, restore_redis, restore_team
+from tests.released.restore import FORMAT_1
 from tests.standins.loopback import until
 
 SCOPES = """commands chat:write chat:write.public channels:join channels:history groups:history im:write im:history
@@ -15,9 +15,9 @@ MANIFEST = {
 
 async def test_only_mentions_count_in_an_old_thread_and_a_new_one_is_heard(deploy, redis, slack, models):
     slack.install(MANIFEST)
-    await restore_redis(redis.client)
-    team = await restore_team(slack)
-    cards, old = team.cards(), card_of(team, "slack-voting")
+    await FORMAT_1.restore_redis(redis.client)
+    team = await FORMAT_1.restore_team(slack)
+    cards, old = team.cards(), FORMAT_1.card_of(team, "slack-voting")
     await (await deploy(slack, models, REDIS_URL=redis.url)).start()
 
     await team.say("bo", "Between us.", under=old)

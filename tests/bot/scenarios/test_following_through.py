@@ -1,31 +1,7 @@
 import json
-import re
 
+from tests.bot.scenarios.steps import QUESTION, debate_again, decide, exported, id_of
 from tests.standins.loopback import until
-
-QUESTION = "REST or GraphQL for our public API?"
-
-
-async def decide(team, card, choice):
-    await (await team.click("bo", card, choice)).told("Your vote")
-    await team.close_vote("ana", card)
-    return await team.sees(card, f"Outcome: {choice}")
-
-
-async def exported(team, outcome, label):
-    return (await (await team.click("bo", outcome, label)).file())[1].decode()
-
-
-def id_of(card):
-    return re.search(r"\b[0-9a-f]{10}\b", card.text)[0]
-
-
-async def debate_again(team, card):
-    before = len(team.cards())
-    await team.fill("ana", await team.sees(card, "Verdict"), "Debate again", text="A partner left.")
-    (again,) = await until(lambda: team.cards()[before:])
-    await team.click("ana", again, "Quick answer")
-    return again
 
 
 async def test_the_owner_is_asked_on_the_date_and_the_answer_shows_wherever_the_decision_does(team):
@@ -59,6 +35,7 @@ async def test_a_reversed_decision_is_superseded_both_ways_and_a_confirmed_one_i
     new = await debate_again(team, old)
     new_outcome = await decide(team, new, "GraphQL")
 
+    await (await team.click("ana", await team.sees(old, "A later vote"), "Replace")).told("is superseded")
     await team.shows(old, "Superseded by")
     await team.shows(new, "Supersedes")
     assert any(new.id.replace(".", "") in url for _, url in team.links(old))

@@ -1,14 +1,11 @@
-import re
+from tests.bot.scenarios.steps import id_of
+from tests.standins.loopback import until
 
 
 async def decided(team, question, channel=None):
     card = await team.ask("ana", question, channel, mode="quick")
     await team.shows(card, "REST. Some reasons")
     return card
-
-
-def id_of(card):
-    return re.search(r"\b[0-9a-f]{10}\b", card.text)[0]
 
 
 async def test_search_finds_korean_past_its_particles_and_a_similar_question_links_back(team):
@@ -51,6 +48,13 @@ async def test_deleting_leaves_no_trace_in_redis(team, world):
     await (await team.moot("bo", "delete", id_of(card))).told("Only ana")
     confirmation = await (await team.moot("ana", "delete", id_of(card).upper())).told("Delete “Rename")
     await (await team.click("ana", confirmation, "Delete for good")).told("Deleted")
-    left = await world.redis.client.keys(f"moot:{team.workspace}:*")
-    assert {key.split(":")[3] for key in left} == {"usage", "spent"}
+
+    async def only_counts_are_left():
+        return {key.split(":")[3] for key in await world.redis.client.keys(f"moot:{team.workspace}:*")} == {
+            "usage",
+            "spent",
+        }
+
+    await until(only_counts_are_left)
+    assert team.cards() == team.thread(card) == team.direct("ana") == []
     await (await team.click("bo", card, "REST")).told("may have been deleted")

@@ -10,11 +10,11 @@ async def keep_for_the_workspace(team, text):
     await (await team.fill("admin", shown, "Add a fact", text=text, place="The whole workspace")).told(text)
 
 
-async def test_a_fact_reaches_the_brief_and_every_speaker_and_the_debate_keeps_its_copy(team, ai):
-    shown = await (await team.moot("bo", "context", f"{FACT} password = hunter2hunter2")).told(FACT)
+async def test_a_fact_reaches_the_brief_and_every_speaker_as_it_stands_when_the_debate_starts(team, ai):
+    shown = await (await team.moot("bo", "context", "We run nothing. password = hunter2hunter2")).told("We run")
     assert "(bo)" in shown.text and "12 facts of 3,000 characters" in shown.text and "hunter2" not in shown.text
     card = await team.ask("ana", QUESTION)
-    await (await team.fill("bo", shown, "We run", text="We run nothing.")).told("We run nothing.")
+    await (await team.fill("bo", shown, "We run", text=FACT)).told(FACT)
 
     await team.click("ana", card, "Full debate")
     await team.sees(card, "Verdict")
@@ -29,7 +29,7 @@ async def test_its_author_or_an_admin_removes_a_fact_and_only_an_admin_keeps_one
     await (await team.moot("bo", "context", FACT)).told(FACT)
     shown = await (await team.moot("cy", "context", "remove 1")).told(FACT)
     assert "remove 1" not in shown.text
-    await (await team.click("cy", shown, "We run")).told("Only an admin")
+    await (await team.click("cy", shown, "We run")).told("Only bo, who wrote")
     await (await team.fill("bo", shown, "We run", place="The whole workspace")).told("Only an admin")
     await (await team.fill("admin", shown, "We run", place="Nowhere")).told("None yet")
     await (await team.click("bo", shown, "We run")).told("changed or removed")
