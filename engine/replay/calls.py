@@ -127,19 +127,29 @@ async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], ca
     except SpeakerError as error:
         if error.usage and error.kind in ("timeout", "broke_off"):
             calls.append(_with_a_guess(error.usage, speaker, request))
-        elif error.usage:  # a refusal inside a stream costs only what was reported
+        elif error.usage and error.usage.interrupted:  # a refusal inside a stream costs only what was reported
             calls.append(error.usage)
+        elif error.usage:
+            written = request.max_tokens if error.kind == "cut_off" else 0
+            calls.append(_with_a_guess(error.usage, speaker, request, written))
         raise
-    calls.append(reply.usage)
+    calls.append(_with_a_guess(reply.usage, speaker, request, _tokens_in(reply.text)))
     try:
         return read(reply.text)
     except ValueError as error:
         raise SpeakerError("malformed", clip(str(error), 300)) from error
 
 
-def _with_a_guess(usage: Usage, speaker: Speaker, request: Request) -> Usage:
-    """Or a provider whose streams keep breaking could bill without limit."""
-    if usage.input_tokens is None and speaker.streams:
-        usage.guessed_tokens = len(request.as_text().encode()) // 4
-        usage.guessed_cost = speaker.cost(usage.guessed_tokens, 0) or 0
+def _with_a_guess(usage: Usage, speaker: Speaker, request: Request, written: int = 0) -> Usage:
+    """Guesses what was not reported, for the caps. Or a server that reports nothing could bill without limit."""
+    read = usage.input_tokens or _tokens_in(request.as_text())
+    written = usage.output_tokens or written
+    reported = (usage.input_tokens or 0) + (usage.output_tokens or 0)
+    usage.guessed_tokens = read + written - reported
+    if usage.cost is None or (usage.guessed_tokens and not usage.cost):
+        usage.guessed_cost = speaker.cost(read, written) or 0
     return usage
+
+
+def _tokens_in(text: str) -> int:
+    return len(text.encode()) // 4

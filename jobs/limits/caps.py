@@ -1,7 +1,7 @@
 """The caps that apply to a workspace, and the holds that keep what is under way within them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,15 +11,17 @@ from pydantic_core import to_json
 from redis.exceptions import RedisError
 
 from engine import clock
-from engine.record.speakers import SHARED_CAP, Failure
+from engine.record.speakers import OWN_CAP, SHARED_CAP, Failure
 from engine.replay.stage import DebateFailed
+from jobs.limits import defaults
 from jobs.limits.policy import Caps, Policy
 from jobs.storage import keys
 from jobs.storage.connection import Connection
-from jobs.storage.usage import answered_in, periods
+from jobs.storage.usage import UNPRICED, answered_in, periods
 
 Amounts = dict[str, int]
-"""By unit: tokens, or microdollars."""
+"""By unit: tokens, microdollars, or tokens of no known price."""
+DEAR_READ, DEAR_WRITTEN = 5, 25  # microdollars a token, for a price that may come only with the reply
 
 
 class Cap(NamedTuple):
@@ -29,10 +31,11 @@ class Cap(NamedTuple):
     period: str
     unit: str
     limit: float
+    by_default: bool = False
 
     @property
     def met(self) -> DebateFailed:
-        return DebateFailed(Failure(kind=self.name, detail=SHARED_CAP if self.shared else ""))
+        return DebateFailed(Failure(kind=self.name, detail=SHARED_CAP if self.shared else OWN_CAP))
 
 
 class Standing(NamedTuple):
@@ -43,27 +46,56 @@ class Standing(NamedTuple):
 
 
 def caps_on(policy: Policy, workspace: str) -> list[Cap]:
+    own = keys.of_workspace(keys.budget_of(workspace), "spent")
+    caps = _caps_in(policy, policy, own, shared=False)
+    caps += _caps_in(policy, policy.deployment, keys.SPENT, shared=True)
+    if workspace != keys.LOCAL:
+        for cap in _caps_in(policy, defaults.chat_caps(policy), keys.CHAT_SPENT, shared=True):
+            caps.append(cap._replace(by_default=True))
+    return caps
+
+
+def _caps_in(policy: Policy, table: Caps, spent: str, *, shared: bool) -> list[Cap]:
     day, month = periods(clock.now())
-    holders: list[tuple[Caps, bool, str]] = [
-        (policy, False, keys.of_workspace(keys.budget_of(workspace), "spent")),
-        (policy.deployment, True, keys.SPENT),
-    ]
     caps = []
-    for stated, shared, spent in holders:
-        caps += [
-            Cap("daily_tokens", shared, spent, day, "tokens", stated.daily_tokens or 0),
-            Cap("monthly_tokens", shared, spent, month, "tokens", stated.monthly_tokens or 0),
-            Cap("daily_spend", shared, spent, day, "microdollars", (stated.daily_usd or 0) * 1e6),
-            Cap("monthly_spend", shared, spent, month, "microdollars", (stated.monthly_usd or 0) * 1e6),
-        ]
-    return [cap for cap in caps if cap.limit]
+    for name, period, tokens, dollars in (
+        ("daily", day, table.daily_tokens, table.daily_usd),
+        ("monthly", month, table.monthly_tokens, table.monthly_usd),
+    ):
+        if tokens:
+            caps.append(Cap(f"{name}_tokens", shared, spent, period, "tokens", tokens))
+        if dollars:
+            caps.append(Cap(f"{name}_spend", shared, spent, period, "microdollars", dollars * 1e6))
+        if dollars and (unpriced := defaults.unpriced_tokens(policy, name, dollars)):
+            caps.append(Cap(f"{name}_unpriced", shared, spent, period, UNPRICED, unpriced))
+    return caps
 
 
-async def standing(connection: Connection, cap: Cap) -> Standing:
+async def standings(connection: Connection, caps: Sequence[Cap]) -> dict[Cap, Standing]:
+    """How each cap stands. It takes one command a budget, however many caps that has."""
     answered = answered_in(periods(clock.now()).month)
-    rows = [f"{cap.period}|{cap.unit}", *(f"{answered}|{unit}" for unit in (cap.unit, "calls", "tokens"))]
-    used, in_the_month, calls, tokens = (int(each or 0) for each in await connection.redis.hmget(cap.spent, rows))
-    return Standing(used, calls, in_the_month / max(calls, 1), in_the_month / max(tokens, 1))
+    rows: dict[str, list[str]] = {}
+    for cap in caps:
+        wanted = rows.setdefault(cap.spent, [f"{answered}|calls", f"{answered}|tokens"])
+        wanted += [f"{cap.period}|{cap.unit}", f"{answered}|{cap.unit}"]
+    counts: dict[str, dict[str, int]] = {}
+    for spent, wanted in rows.items():
+        stored = await connection.redis.hmget(spent, wanted)
+        counts[spent] = {row: int(count or 0) for row, count in zip(wanted, stored, strict=True)}
+
+    found = {}
+    for cap in caps:
+        count = counts[cap.spent]
+        calls = count[f"{answered}|calls"]
+        in_the_month = count[f"{answered}|{cap.unit}"]
+        a_token = in_the_month / max(count[f"{answered}|tokens"], 1)
+        found[cap] = Standing(count[f"{cap.period}|{cap.unit}"], calls, in_the_month / max(calls, 1), a_token)
+    return found
+
+
+def at_a_dear_price(read: int, written: int) -> int:
+    """Microdollars to set aside for a call of no known price, until the month has an average."""
+    return read * DEAR_READ + written * DEAR_WRITTEN
 
 
 @dataclass
@@ -84,11 +116,11 @@ class Hold:
     async def take(self, paid: Amounts, coming: Amounts, *, must_fit: bool) -> bool:
         """False while other holds leave no room: for `coming` if it `must_fit`, or else for anything at all.
 
-        Raises DebateFailed if a cap is met.
+        Raises DebateFailed if a cap is met. Only the caps in the units of `coming` are asked.
         """
-        caps, budgets = caps_on(self.policy, self.workspace), self._budgets
+        caps = [cap for cap in caps_on(self.policy, self.workspace) if cap.unit in coming]
         checks = [
-            cap._asdict() | {"budget": budgets.index(cap.spent), "needs": coming[cap.unit] if must_fit else 0}
+            cap._asdict() | {"budget": self._budgets.index(cap.spent), "needs": coming[cap.unit] if must_fit else 0}
             for cap in caps
         ]
         answer = await self._script(self.seconds, paid, coming, checks)

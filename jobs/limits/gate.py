@@ -13,16 +13,17 @@ from engine.replay.calls import SHORT_PAUSE, Cover, Gate, uncapped
 from engine.replay.stage import Waiting
 from engine.speakers.base import Request, Speaker
 from jobs.limits import rates
-from jobs.limits.caps import Amounts, Hold, caps_on, renewing, standing
+from jobs.limits.caps import Amounts, Hold, Standing, at_a_dear_price, caps_on, renewing, standings
 from jobs.limits.policy import Policy
 from jobs.storage import keys
 from jobs.storage.connection import PAID_PATIENCE, Connection
 from jobs.storage.duties import AT_ONCE
-from jobs.storage.usage import amounts_of
+from jobs.storage.usage import UNPRICED, amounts_of
 
 RENEW_SECONDS = 30
 HOLD_SECONDS = PAID_PATIENCE + 2 * RENEW_SECONDS  # it outlasts the wait for a Redis that cannot store the reply
 NOTICEABLE_SECONDS = 10
+SETTLED_CALLS = 20  # in the month, after which one more hardly moves an average
 IMAGE_TOKENS = 5_000
 SEARCH_TOKENS = 30_000  # of pages, which a provider's search tool adds to the prompt
 
@@ -56,6 +57,7 @@ class SharedGate(Gate):
         self._stopping = stopping
         self._owner = owner
         self._capped = bool(caps_on(policy, workspace))
+        self._averages: list[Standing] = []
 
     @asynccontextmanager
     async def admit(self, step: str) -> AsyncIterator[Cover]:
@@ -120,13 +122,18 @@ class SharedGate(Gate):
         tokens = read + request.max_tokens
         if (dollars := speaker.cost(read, request.max_tokens)) is not None:
             return {"tokens": tokens, "microdollars": math.ceil(dollars * 1e6)}
-        # Its server may name a price afterwards. Until the month has an average, calls go singly.
+        # Its server may name a price afterwards, so both kinds of cap hold it.
         guesses = [0.0]
-        for cap in caps_on(self._policy, self._workspace):
-            if cap.unit == "microdollars":
-                so_far = await standing(self._connection, cap)
-                guesses.append(tokens * so_far.a_token if so_far.calls else cap.limit)
-        return {"tokens": tokens, "microdollars": math.ceil(max(guesses))}
+        for so_far in await self._spend_so_far():
+            guesses.append(tokens * so_far.a_token if so_far.calls else at_a_dear_price(read, request.max_tokens))
+        return {"tokens": tokens, UNPRICED: tokens, "microdollars": math.ceil(max(guesses))}
+
+    async def _spend_so_far(self) -> list[Standing]:
+        """How the caps in dollars stand. Once their averages have settled, a run does not read them again."""
+        if not self._averages or any(each.calls < SETTLED_CALLS for each in self._averages):
+            caps = [cap for cap in caps_on(self._policy, self._workspace) if cap.unit == "microdollars"]
+            self._averages = list((await standings(self._connection, caps)).values())
+        return self._averages
 
 
 def _closed(speaker: Speaker) -> str:

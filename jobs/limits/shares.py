@@ -3,6 +3,7 @@
 import math
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from functools import cached_property
 
 from engine import clock
 from engine.modes import all_modes
@@ -10,13 +11,15 @@ from engine.record import events as ev
 from engine.record.state import Debate
 from engine.replay.stage import Waiting
 from engine.speakers.base import Speaker
-from jobs.limits.caps import Amounts, Cap, Hold, Standing, caps_on, renewing, standing
+from jobs.limits.caps import Amounts, Cap, Hold, Standing, at_a_dear_price, caps_on, renewing, standings
 from jobs.limits.gate import Owner
 from jobs.limits.policy import Policy
 from jobs.storage.connection import Connection
+from jobs.storage.usage import UNPRICED
 
 MARGIN = 1.5  # for checks, look-ups and a third side, which a mode's count of calls leaves out
 DOUBT_CALLS = 3  # the average is blended with so many calls of the dearest kind, since its first few may be a fluke
+DEFAULT_DOUBT = 0.5  # of that, under a default cap: a team that set no cap would rather not wait for the worst case
 PROMPT_TOKENS = 3_000  # without the material
 SHARE_SECONDS = 120  # so that it outlasts a takeover, and a pause for a provider
 WAIT_SECONDS = RENEW_SECONDS = 3
@@ -67,23 +70,25 @@ class Share:
         return max(likely_calls(self._debate.plan) * MARGIN - self._calls_made, 1)
 
     async def _take(self) -> bool:
-        standings = await self._standings()
-        for cap, so_far in standings.items():
+        now = await self._standings()
+        for cap, so_far in now.items():
             # With nothing spent yet it is let through, or a small cap might never allow a debate again.
             if so_far.used and so_far.used + self._likely_cost(cap, so_far) * self._calls_left > cap.limit:
                 raise cap.met
-        return await self._hold.take({}, self._coming(standings), must_fit=True)
+        return await self._hold.take({}, self._coming(now), must_fit=True)
 
     async def _renew(self) -> None:
         await self._hold.set({}, self._coming(await self._standings()))
 
     async def _standings(self) -> dict[Cap, Standing]:
         caps = caps_on(self._policy, self._debate.workspace)  # anew, since the day may have turned
-        return {cap: await standing(self._connection, cap) for cap in caps}
+        if self._price_bounds[1] < math.inf:
+            caps = [cap for cap in caps if cap.unit != UNPRICED]
+        return await standings(self._connection, caps)
 
-    def _coming(self, standings: dict[Cap, Standing]) -> Amounts:
+    def _coming(self, now: dict[Cap, Standing]) -> Amounts:
         coming: Amounts = {}
-        for cap, so_far in standings.items():
+        for cap, so_far in now.items():
             amount = math.ceil(self._cautious_cost(cap, so_far) * self._calls_left)
             coming[cap.unit] = max(coming.get(cap.unit, 0), amount)
         return coming
@@ -95,17 +100,31 @@ class Share:
 
     def _cautious_cost(self, cap: Cap, so_far: Standing) -> float:
         """With little to go by, nearer the most that a call can cost."""
-        likely, (_, most) = self._likely_cost(cap, so_far), self._bounds(cap)
-        if most == math.inf:  # no price is known beforehand, so debates go singly until a call is counted
-            return likely if so_far.calls else cap.limit
-        return likely + (most - likely) * DOUBT_CALLS / (DOUBT_CALLS + so_far.calls)
+        likely = self._likely_cost(cap, so_far)
+        _, most = self._bounds(cap)
+        if most == math.inf:  # no price is known beforehand
+            if so_far.calls:
+                return likely
+            most = at_a_dear_price(self._material + PROMPT_TOKENS, self._debate.plan.limits.reply_tokens)
+        doubt = DOUBT_CALLS / (DOUBT_CALLS + so_far.calls)
+        if cap.by_default:
+            doubt *= DEFAULT_DOUBT
+        return likely + (most - likely) * doubt
+
+    @cached_property
+    def _material(self) -> int:
+        return self._debate.opened.material_tokens(each.ref for each in self._speakers)
 
     def _bounds(self, cap: Cap) -> tuple[float, float]:
         """For a call that only reads the material, and for one that also fills the limit on replies."""
-        material = self._debate.opened.material_tokens(each.ref for each in self._speakers)
+        if cap.unit == "microdollars":
+            return self._price_bounds
+        return self._material, self._material + PROMPT_TOKENS + self._debate.plan.limits.reply_tokens
+
+    @cached_property
+    def _price_bounds(self) -> tuple[float, float]:
+        """In microdollars. The second is infinite if a speaker has no known price."""
         longest = self._debate.plan.limits.reply_tokens
-        if cap.unit == "tokens":
-            return material, material + PROMPT_TOKENS + longest
-        least = [each.cost(material, 0) or 0 for each in self._speakers]
-        most = [each.cost(material + PROMPT_TOKENS, longest) for each in self._speakers]
+        least = [each.cost(self._material, 0) or 0 for each in self._speakers]
+        most = [each.cost(self._material + PROMPT_TOKENS, longest) for each in self._speakers]
         return min(least, default=0) * 1e6, max((math.inf if each is None else each for each in most), default=0) * 1e6

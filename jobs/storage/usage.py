@@ -12,6 +12,8 @@ from engine.record.state import Debate
 from jobs.storage import keys
 from jobs.storage.connection import Command, Connection
 
+UNPRICED = "unpriced_tokens"  # the unit for calls that no cap in dollars can count
+
 
 class Periods(NamedTuple):
     day: str
@@ -31,7 +33,8 @@ def count(debate: Debate, event: ev.Event) -> list[Command]:
         totals = [(month, reported)]
     elif isinstance(event, ev.StepTaken):
         reported = _reported(event.calls) | {"unpriced": sum(call.cost is None for call in event.calls)}
-        answered = _reported([call for call in event.calls if not call.interrupted])
+        whole = [call for call in event.calls if not call.interrupted]
+        answered = amounts_of(whole) | {"calls": len(whole)}
         capped = amounts_of(event.calls)
         totals = [(day, capped), (month, capped), (answered_in(month), answered)]
     else:
@@ -56,11 +59,16 @@ async def restore(connection: Connection, workspace: str, name: str, counts: dic
 
 def amounts_of(calls: Sequence[Usage]) -> dict[str, int]:
     """What the caps count, in their units."""
-    reported = _reported(calls)
+    unpriced = [call for call in calls if call.cost is None and not call.guessed_cost]
     return {
-        "tokens": reported["tokens"] + sum(call.guessed_tokens for call in calls),
-        "microdollars": reported["microdollars"] + round(sum(call.guessed_cost for call in calls) * 1e6),
+        "tokens": _tokens_counted(calls),
+        UNPRICED: _tokens_counted(unpriced),
+        "microdollars": round(sum((call.cost or 0) + call.guessed_cost for call in calls) * 1e6),
     }
+
+
+def _tokens_counted(calls: Sequence[Usage]) -> int:
+    return _reported(calls)["tokens"] + sum(call.guessed_tokens for call in calls)
 
 
 def _reported(calls: Sequence[Usage]) -> dict[str, int]:
@@ -74,7 +82,8 @@ def _reported(calls: Sequence[Usage]) -> dict[str, int]:
 def _totals(workspace: str) -> list[str]:
     """The keys that count what a workspace spends, its own first."""
     budgets = dict.fromkeys([workspace, keys.budget_of(workspace)])
-    return [*(keys.of_workspace(each, "spent") for each in budgets), keys.SPENT]
+    shared = [keys.SPENT] if workspace == keys.LOCAL else [keys.SPENT, keys.CHAT_SPENT]
+    return [*(keys.of_workspace(each, "spent") for each in budgets), *shared]
 
 
 def _add(key: str, row: str, amounts: dict[str, int]) -> list[Command]:

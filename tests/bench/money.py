@@ -44,7 +44,7 @@ async def burst(team, models, redis, debates, mode):
 
 async def measure():
     for cap in (2, 20):
-        async with rig(1, config=f"{PRICES}[policy]\ndaily_usd = {cap}\n") as bench:
+        async with rig(1, config=PRICES, policy=f"daily_usd = {cap}\n") as bench:
             spent = await burst(await bench.platform.new_team(), bench.models, bench.redis, DEBATES, "cross-model")
         one_call_over = round(1 + spent.dearest_call / cap, 3)
         yield Figure(f"Spend of 100 debates under a ${cap} cap", spent.in_all, cap, "$", at_most=one_call_over)

@@ -20,6 +20,8 @@ QUESTION = "REST or GraphQL for our public API?"
 FIRST_RELEASE = "b4dde40"
 PLATFORMS = {"Slack": Slack, "Discord": Discord}
 CLICKS_A_SECOND = 200
+# Limits that no load here meets. They are raised and not lifted, so that each call pays for its hold.
+ROOM = "debates_per_person_per_hour = 1_000\n[policy.deployment]\ndaily_usd = 100_000\nmonthly_usd = 100_000\n"
 
 
 @dataclass
@@ -84,13 +86,13 @@ class Rig:
 
 
 @asynccontextmanager
-async def rig(delay, platform="Slack", *, workers=1, distance=0, config="", **env):
+async def rig(delay, platform="Slack", *, workers=1, distance=0, config="", policy="", **env):
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         servers = (PLATFORMS[platform](), Models(delay), Web(), RedisServer(folder))
         chat, models, web, redis = [await stack.enter_async_context(each) for each in servers]
         speech.at_length(models)
-        config = f'allow_hosts = ["127.0.0.1:{web.port}"]\n{config}'
+        config = f'allow_hosts = ["127.0.0.1:{web.port}"]\n{config}[policy]\n{policy}{ROOM}'
         moot = await stack.enter_async_context(
             Deployment(folder, chat, models, config=config, REDIS_URL=redis.url, **env)
         )

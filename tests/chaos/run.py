@@ -19,6 +19,8 @@ from tests.standins.proxy import Distance
 from tests.standins.slack import Slack
 
 CYCLE_SECONDS, CONDITIONS = 50, 4  # besides the time that each condition lasts
+# One person asks for all of a team's debates. The caps are raised and not lifted, so that their holds meet the faults.
+ROOM = "[policy]\ndebates_per_person_per_hour = 1_000\n[policy.deployment]\ndaily_usd = 10_000\n"
 UNANSWERED = (AssertionError, aiohttp.ClientError, ConnectionError)
 
 
@@ -59,7 +61,7 @@ async def chaos(folder, count, seed, cycles, condition_seconds):
         Models(delay=1.5) as models,
         RedisServer(folder) as redis,
         Distance(redis.port, 0) as distance,
-        Deployment(folder, slack, discord, models, REDIS_URL=f"redis://127.0.0.1:{distance.port}") as moot,
+        Deployment(folder, slack, discord, models, config=ROOM, REDIS_URL=f"redis://127.0.0.1:{distance.port}") as moot,
     ):
         faults = Faults(moot, redis, distance, models, draws, condition_seconds)
         await faults.start()

@@ -16,7 +16,7 @@ from engine.replay.calls import Gate, call
 from engine.replay.stage import DebateFailed
 from engine.speakers.base import Request, SpeakerError
 from jobs.limits import gate, shares
-from jobs.limits.caps import Hold, caps_on, standing
+from jobs.limits.caps import Hold, caps_on, standings
 from jobs.limits.policy import Caps, Policy
 from jobs.limits.shares import MARGIN, likely_calls
 from jobs.storage.backup import Backup
@@ -68,11 +68,11 @@ async def pay(runtime, debate, *calls):
 
 
 async def test_calls_that_were_cut_off_count_against_a_cap_and_stay_out_of_its_average(runtime, begin):
-    (cap,), debate = caps_on(Policy(monthly_usd=2), "slack:T1"), await begin()
+    cap, debate = caps_on(Policy(monthly_usd=2), "slack:T1")[0], await begin()
     await pay(runtime, debate, *[Usage(interrupted=True, guessed_tokens=50, guessed_cost=0.00001)] * 20)
-    assert await standing(runtime.connection, cap) == (200, 0, 0, 0)
+    assert (await standings(runtime.connection, [cap]))[cap] == (200, 0, 0, 0)
     await pay(runtime, debate, Usage(input_tokens=60, output_tokens=40, cost=0.0007))
-    assert await standing(runtime.connection, cap) == (900, 1, 700, 7)
+    assert (await standings(runtime.connection, [cap]))[cap] == (900, 1, 700, 7)
     assert (await by_channel(runtime.connection, "slack:T1", cap.period))["C1"]["microdollars"] == 700
 
 
@@ -106,7 +106,7 @@ async def test_a_share_of_unknown_price_shrinks_once_a_call_is_counted(runtime, 
         return await held() < 1e6
 
     async with shares.Share(runtime.connection, Policy(daily_usd=1_000), debate, speakers).held(None):
-        assert await held() >= 1_000e6
+        assert await held() > 2e6
         await pay(runtime, debate, Usage(input_tokens=60, output_tokens=40, cost=0.01))
         await until(has_shrunk)
 
