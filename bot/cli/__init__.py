@@ -31,6 +31,10 @@ COMMANDS = {
     "mcp": ("operating:mcp", "Offer debates to an MCP client, over stdio."),
     "doctor": ("operating:doctor", "Check Redis, tokens, scopes and models, and suggest fixes."),
     "manifest": ("operating:manifest", "Print the Slack app's manifest."),
+    "admit": (
+        "admitting:admit",
+        "Let a workspace, such as slack:T0123 or discord:456, use Moot. With none named, list those that wait.",
+    ),
     "export": ("backup:export", "Write everything stored to a new file, or to stdout."),
     "import": ("backup:import_", "Read an export. Debates that are stored already are left as they are."),
     "eval": (

@@ -68,12 +68,11 @@ async def sign_in(client: discord.Client, settings: Settings) -> Finding | None:
 
 
 def _of_application(application: discord.AppInfo, settings: Settings) -> Iterator[Finding]:
-    if application.bot_public:
-        outsiders = "they spend your keys" if settings.config.policy.allow_outsiders else "Moot refuses them"
+    if application.bot_public and settings.config.policy.allow_outsiders:
         yield Finding(
             "warn",
-            f"Discord: the bot is public, so anyone can add it to a server ({outsiders})",
-            "Set Install Link to None on the Installation page, then turn off Public Bot on the Bot page.",
+            "Discord: the bot is public and allow_outsiders is on, so anyone can add it and spend your keys",
+            "Turn allow_outsiders off, and let each server in with `moot admit`.",
         )
     if application.interactions_endpoint_url:
         yield Finding(

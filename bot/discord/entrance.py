@@ -4,9 +4,7 @@ import discord
 
 from bot.discord import permissions
 from bot.discord.members import Members
-from bot.discord.refusals import UNANSWERED
 from bot.views.actions import Action, Verb
-from engine.text.words import Refusal
 from jobs.service import Actor, Service
 
 PAID_FOR = {Verb.NEW, Verb.EDIT, Verb.CONFIRM, Verb.MODE, Verb.RETRY, Verb.GO_ON, Verb.ASK, Verb.REVISE}
@@ -18,25 +16,19 @@ class Entrance:
 
     def __init__(self, service: Service, client: discord.Client) -> None:
         self._service = service
-        self._members = Members(client)
+        service.admission.consult("discord", Members(client))
 
-    async def admit(self, server: int | None, actor: Actor) -> None:
-        try:
-            if server:
-                await self._service.servers.admit(str(server), self._members)
-            else:
-                await self._service.servers.admit_direct(actor.person.id, self._members)
-        except UNANSWERED as error:
-            raise Refusal("refusal.discord_busy") from error
+    async def admit(self, actor: Actor) -> None:
+        await self._service.admission.require(actor)
 
     async def admit_debate(self, interaction: discord.Interaction, actor: Actor) -> None:
-        await self.admit(interaction.guild_id, actor)
+        await self.admit(actor)
         _require_permissions(interaction)
 
     async def admit_click(self, interaction: discord.Interaction, actor: Actor, encoded: str) -> None:
         action = Action.decode(encoded)
         if action.verb not in (Verb.MUTE, Verb.UNMUTE):  # whoever gets a message may turn them off
-            await self.admit(interaction.guild_id, actor)
+            await self.admit(actor)
         if action.verb in PAID_FOR:
             _require_permissions(interaction)
         elif action.verb in OPENS_ANOTHER and interaction.guild:

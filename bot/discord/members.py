@@ -1,4 +1,4 @@
-"""Who owns the application, and who is in which server. Asking for one member at a time needs no privileged intent."""
+"""Who owns the application, and which servers they run. Asking for one member at a time needs no privileged intent."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,25 +7,52 @@ from typing import TypeVar
 
 import discord
 
+from bot.discord.refusals import UNANSWERED
+from engine.text.words import Refusal
+from jobs.service import Ownership
+
 T = TypeVar("T")
 REMEMBER_SECONDS = 60
 
 
-class Members:
+class Members(Ownership):
+    """The operator is the application's owner, or any member of the team that owns it.
+
+    Its methods raise a Refusal if Discord does not answer.
+    """
+
     def __init__(self, client: discord.Client, remember: float = REMEMBER_SECONDS) -> None:
         self._client = client
         self._remember = remember
         self._teams: dict[str, asyncio.Future[list[str]]] = {}
-        self._memberships: dict[str, asyncio.Future[bool]] = {}
+        self._members: dict[str, asyncio.Future[discord.Member | None]] = {}
 
-    def servers(self) -> list[str]:
-        return [str(guild.id) for guild in self._client.guilds]
+    async def operator_runs(self, workspace: str) -> bool:
+        for person in await self._team():
+            member = await self._member(workspace, person)
+            if member and member.guild_permissions.manage_guild:  # as its owner and its administrators may
+                return True
+        return False
 
-    async def team(self) -> list[str]:
+    async def is_operator(self, person: str) -> bool:
+        return person in await self._team()
+
+    async def is_in(self, workspace: str, person: str) -> bool:
+        return await self._member(workspace, person) is not None
+
+    def workspaces(self) -> list[str]:
+        return [f"discord:{guild.id}" for guild in self._client.guilds]
+
+    def name(self, workspace: str) -> str:
+        guild = self._client.get_guild(_server_of(workspace))
+        return guild.name if guild else ""
+
+    async def _team(self) -> list[str]:
         return await self._recall(self._teams, "", self._fetch_team)
 
-    async def is_in(self, server: str, user: str) -> bool:
-        return await self._recall(self._memberships, f"{server}:{user}", partial(self._fetch_member, server, user))
+    async def _member(self, workspace: str, person: str) -> discord.Member | None:
+        fetch = partial(self._fetch_member, _server_of(workspace), int(person))
+        return await self._recall(self._members, f"{workspace}:{person}", fetch)
 
     async def _fetch_team(self) -> list[str]:
         application = await self._client.application_info()
@@ -34,12 +61,12 @@ class Members:
         accepted = discord.TeamMembershipState.accepted
         return [str(each.id) for each in application.team.members if each.membership_state is accepted]
 
-    async def _fetch_member(self, server: str, user: str) -> bool:
+    async def _fetch_member(self, server: int, user: int) -> discord.Member | None:
         try:
-            await self._client.http.get_member(server, user)
+            guild = self._client.get_guild(server) or await self._client.fetch_guild(server, with_counts=False)
+            return await guild.fetch_member(user)
         except discord.NotFound:
-            return False
-        return True
+            return None
 
     async def _recall(self, answers: dict[str, asyncio.Future[T]], key: str, ask: Callable[[], Awaitable[T]]) -> T:
         """Those who ask together share one request. A failure is not remembered."""
@@ -53,4 +80,11 @@ class Members:
         if key not in answers:
             answers[key] = asyncio.ensure_future(ask())
             answers[key].add_done_callback(expire)
-        return await asyncio.shield(answers[key])
+        try:
+            return await asyncio.shield(answers[key])
+        except UNANSWERED as error:
+            raise Refusal("refusal.discord_busy") from error
+
+
+def _server_of(workspace: str) -> int:
+    return int(workspace.removeprefix("discord:"))

@@ -48,12 +48,8 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
     if settings.slack_app_token:
         yield await _socket_mode(client, settings)
     if settings.slack_oauth:
-        yield Finding("ok", "Slack: workspaces install Moot at /slack/install")
-        if not settings.config.policy.deployment.model_fields_set:
-            anyone = "Slack: any workspace that finds that address can install Moot, and gets caps of its own"
-            yield Finding(
-                "warn", anyone, "Set a cap under [policy.deployment], or keep /slack/install behind a sign-in."
-            )
+        later = "Each one after the first waits for `moot admit`."
+        yield Finding("ok", "Slack: workspaces install Moot at /slack/install", later)
         return
     try:
         who = await client.auth_test()

@@ -5,6 +5,7 @@ import secrets
 from pydantic import BaseModel
 
 from jobs.runtime import Runtime
+from jobs.service.admission import Admission
 
 
 class Installed(BaseModel):
@@ -14,20 +15,22 @@ class Installed(BaseModel):
 
 
 class Installations:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, admission: Admission) -> None:
         self._stored = runtime.workspaces
-        self._channels = runtime.channels
+        self._admission = admission
 
     async def find(self, workspace: str) -> Installed | None:
         stored = await self._stored.installation(workspace)
         return Installed.model_validate_json(stored) if stored else None
 
-    async def save(self, workspace: str, installed: Installed) -> None:
+    async def save(self, workspace: str, installed: Installed, name: str = "") -> None:
+        await self._admission.installing(workspace, name)
         await self._stored.keep_installation(workspace, installed.model_dump_json())
 
     async def remove(self, workspace: str) -> None:
+        """Forgets its token. All else is kept, since mending an app often takes a reinstall."""
         await self._stored.drop_installation(workspace)
-        await self._channels.erase_facts(workspace)
+        await self._admission.stop_waiting(workspace)
 
     async def issue_state(self) -> str:
         state = secrets.token_urlsafe(24)

@@ -1,9 +1,9 @@
 import asyncio
 
 import pytest
-from discord import DiscordServerError
 
 from bot.discord.members import Members
+from engine.text.words import Refusal
 from tests.standins.discord_gateway import PRIVILEGED
 from tests.standins.discord_payloads import ACCEPTED, INVITED, OWNER
 from tests.standins.discord_rest import Problem
@@ -11,12 +11,36 @@ from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
 REFUSED = "only for the team that runs it"
+ADMINISTRATOR, MANAGE_SERVER = 1 << 3, 1 << 5
 MEMBER = "/members/{user_id}"
 
 
 def outage(call):
     if call.route.endswith(MEMBER):
         raise Problem(503)
+
+
+async def give(team, user, permissions):
+    await team.new_group("staff", [user])
+    role = team.roles()[-1]
+    role["permissions"] = str(permissions)
+    await team.platform.dispatch("GUILD_ROLE_UPDATE", {"guild_id": team.id, "role": role})
+
+
+async def test_a_server_that_the_owner_merely_belongs_to_waits_until_it_is_admitted(deploy, discord, models):
+    joined, managed = [await discord.new_team(ours=False) for _ in range(2)]
+    discord.developers = {team.user_id("dev"): ACCEPTED for team in (joined, managed)}
+    await give(managed, "dev", MANAGE_SERVER)
+    moot = await deploy(discord, models)
+    await moot.serve()
+    await managed.ask("ana", QUESTION)
+    await (await joined.debate("eve", QUESTION, mode="quick")).told(f"moot admit {joined.workspace}")
+    await (await joined.debate("eve", QUESTION, joined.dm("eve"), mode="quick")).told(REFUSED)
+    assert models.calls == [] and (await moot.run("admit")).out == f"{joined.workspace}  Test\n"
+
+    await moot.run("admit", joined.workspace)
+    await joined.ask("eve", QUESTION)
+    await joined.ask("eve", QUESTION, joined.dm("eve"))
 
 
 async def test_another_server_and_a_stranger_are_refused_on_every_way_in(deploy, discord, models):
@@ -33,7 +57,7 @@ async def test_another_server_and_a_stranger_are_refused_on_every_way_in(deploy,
             await other.debate_this("eve", said),
             await other.press("eve", said, {"custom_id": "moot:new", "component_type": 2}),
         ):
-            assert (other.id in (await request.told(REFUSED)).text) == (place == other.channel)
+            assert (f"moot admit {other.workspace}" in (await request.told(REFUSED)).text) == (place == other.channel)
             assert request.form is None
         await other.say("eve", f"{other.at('moot')} {QUESTION} --mode quick", channel=place)
     await until(lambda: sum(REFUSED in each.text for each in other.direct("eve")) == 3)
@@ -44,6 +68,8 @@ async def test_another_server_and_a_stranger_are_refused_on_every_way_in(deploy,
 async def test_a_server_is_allowed_by_its_team_its_debates_or_the_list(deploy, redis, discord, models):
     listed, joined, invited = [await discord.new_team(ours=False) for _ in range(3)]
     discord.developers = {joined.user_id("dev"): ACCEPTED, invited.user_id("guest"): INVITED}
+    await give(joined, "dev", ADMINISTRATOR)
+    await give(invited, "guest", ADMINISTRATOR)
     config = f"[policy]\ndiscord_servers = [{listed.id}]"
     moot = await deploy(discord, models, config=config, REDIS_URL=redis.url)
     serving = await moot.serve()
@@ -91,24 +117,24 @@ async def test_an_answer_is_shared_and_expires_and_a_failure_is_not_kept(discord
     team, members = await discord.new_team(), Members(client, remember=0.2)
     ana = team.user_id("ana")
     discord.before_call.append(outage)
-    with pytest.raises(DiscordServerError):
-        await members.is_in(team.id, ana)
+    with pytest.raises(Refusal, match="Discord is busy"):
+        await members.is_in(team.workspace, ana)
     discord.before_call.clear()
-    assert await asyncio.gather(*(members.is_in(team.id, ana) for _ in range(5))) == [True] * 5
+    assert await asyncio.gather(*(members.is_in(team.workspace, ana) for _ in range(5))) == [True] * 5
     assert len(discord.called("GET", MEMBER)) == 2
 
     async def has_left():
-        return not await members.is_in(team.id, ana)
+        return not await members.is_in(team.workspace, ana)
 
     team.leave("ana")
     await until(has_left)
 
 
-async def test_the_doctor_warns_of_a_public_bot_and_of_an_endpoint(deploy, discord, models):
+async def test_the_doctor_warns_of_a_bot_that_anyone_may_use_and_of_an_endpoint(deploy, discord, models):
     moot = await deploy(discord, models)
+    printed = (await moot.run("doctor")).out
+    assert "✓ Discord: signed in" in printed and "is public" not in printed and "Endpoint" not in printed
+    (moot.folder / "moot.toml").write_text("[policy]\nallow_outsiders = true")
     discord.application = {"interactions_endpoint_url": "https://example.com/interactions"}
     printed = (await moot.run("doctor")).out
     assert "! Discord: the bot is public" in printed and "! Discord: an Interactions Endpoint URL is set" in printed
-    discord.application = {"bot_public": False}
-    printed = (await moot.run("doctor")).out
-    assert "✓ Discord: signed in" in printed and "is public" not in printed and "Endpoint" not in printed
