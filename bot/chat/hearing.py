@@ -31,6 +31,8 @@ class Written:
 async def hear(service: Service, download: Download, actor: Actor, written: Written) -> Reply:
     if not written.previewed and not await _is_news(service, actor, written):
         return None
+    if written.mark:  # a deletion is always honoured
+        await service.admission.require(actor)
     reply, say = written.reply, words_for(actor.person)
     try:
         debate = await service.finder.get(actor, written.debate)

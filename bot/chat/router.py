@@ -71,12 +71,14 @@ class Router:
         self._service = service
         self._download = download
         self._require_insider = service.workspaces.require_insider
+        self._require_admitted = service.admission.require
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def debate(self, actor: Actor, text: str, people: People) -> Reply:
         """`/debate` with its options in the text."""
 
         async def work() -> Reply:
+            await self._require_admitted(actor)
             self._require_insider(actor)
             wants_help = fold(text).lstrip("-—–") in ("help", "h")
             question, options = parse("help" if wants_help else text, people)
@@ -91,6 +93,7 @@ class Router:
         """`/debate` with its options apart from the text."""
 
         async def work() -> Reply:
+            await self._require_admitted(actor)
             self._require_insider(actor)
             proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
             return await asking.command(self._service, actor, proposal, self._download)
@@ -101,6 +104,7 @@ class Router:
         """The "Debate this" shortcut on someone's message."""
 
         async def work() -> Reply:
+            await self._require_admitted(actor)
             self._require_insider(actor)
             return await asking.ask_consent(self._service, actor, proposal, self._download)
 
@@ -132,6 +136,7 @@ class Router:
         async def work() -> Reply:
             if not await self._service.workspaces.first_sight(actor):
                 return None
+            await self._require_admitted(actor)
             return await talking.answer(self._service, actor, remark, self._download)
 
         return await answered(actor, work(), remark.text)
@@ -142,12 +147,15 @@ class Router:
         try:
             self._require_insider(actor)
             draft = await self._service.drafts.suggest(actor, text)
+            if draft:
+                await self._require_admitted(actor)
         except (Refusal, StorageError):
             return None  # nobody asked, so nobody is told
         return suggestion(words_for(actor.person), draft) if draft else None
 
     async def moot(self, actor: Actor, name: str, argument: str) -> Reply:
         async def work() -> Reply:
+            await self._require_admitted(actor)
             self._require_insider(actor)
             return await subcommands.answer(self._service, actor, name, argument)
 
@@ -161,6 +169,8 @@ class Router:
 
         async def work() -> Reply:
             action = Action.decode(encoded)
+            if action.verb not in (Verb.MUTE, Verb.UNMUTE):
+                await self._require_admitted(actor)
             if action.verb not in OPEN_TO_OUTSIDERS:
                 self._require_insider(actor)
             return await HANDLERS[action.verb](Click(self._service, self._download, actor, action, values))

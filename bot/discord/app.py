@@ -30,7 +30,7 @@ class MootClient(discord.Client):
         self._router = Router(service, messages.download)
         self._entrance = Entrance(service, self)
         self._conversation = Conversation(self, self._router, self._entrance, self._actor_at)
-        self._standing = service.standing
+        self._installations = service.installations
         self.tree = app_commands.CommandTree(
             self,
             allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
@@ -87,7 +87,7 @@ class MootClient(discord.Client):
         await self._answer(interaction, work, typed.strip())
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await self._standing.erase(f"discord:{guild.id}")
+        await self._installations.remove(f"discord:{guild.id}")
 
     async def on_message(self, message: discord.Message) -> None:
         await self._conversation.written(message)
@@ -131,7 +131,7 @@ class MootClient(discord.Client):
                 if interaction.guild_id and not self.intents.message_content:
                     raise Refusal("refusal.discord_intent")
             else:
-                await self._entrance.admit(interaction.guild_id, actor)
+                await self._entrance.admit(actor)
             return await self._router.moot(actor, name, argument)
 
         await interaction.response.defer(ephemeral=True, thinking=True)

@@ -51,11 +51,11 @@ class Conversation:
             if edited and not debate:
                 return None
             if addressed or not server:
-                await self._entrance.admit(server, actor)
+                await self._entrance.admit(actor)
             if addressed and not message.content:
                 raise Refusal("refusal.discord_role")
             if server and not addressed and not debate:
-                return await self._offer(server, actor, text)
+                return await self._router.overheard(actor, text)
             gathering = Gathering(self._client, actor, message.guild)
             if debate:
                 writer = replace(actor, request=f"{actor.request}:{message.edited_at}")
@@ -88,15 +88,6 @@ class Conversation:
         return await self._router.debate_in(
             actor.workspace, actor.parent, actor.thread, addressed=reply.addressed, ended_too=for_good
         )
-
-    async def _offer(self, server: int, actor: Actor, text: str) -> Post | None:
-        """A permission that is missing is named to whoever takes the offer up."""
-        if offer := await self._router.overheard(actor, text):
-            try:
-                await self._entrance.admit(server, actor)
-            except Refusal:
-                return None  # nobody asked, so nobody is told
-        return offer
 
 
 async def _gather(gathering: Gathering, message: discord.Message, seen: Seen) -> Proposal:

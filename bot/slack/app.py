@@ -17,7 +17,7 @@ from slack_sdk.signature import SignatureVerifier
 from bot.chat.router import Router
 from bot.settings.settings import Settings
 from bot.slack.api import SlackApi
-from bot.slack.installations import OAuthStore, workspace_of
+from bot.slack.installations import BotToken, OAuthStore, workspace_of
 from bot.slack.listeners import Listeners
 from bot.slack.manifest import SCOPES
 from engine.network import proxy_for
@@ -76,6 +76,7 @@ class SlackFrontEnd:
         self._api = api
         token = "" if settings.slack_oauth else settings.slack_bot_token
         self._authorize = _Authorize(api, token, service.installations)
+        service.admission.consult("slack", BotToken(settings, api))
         self._socket: AsyncSocketModeHandler | None = None
         oauth = None
         bolt_log = logging.getLogger("slack_bolt")

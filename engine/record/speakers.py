@@ -10,6 +10,7 @@ SpeakerKind = Literal["model", "assistant", "tab", "person"]
 _EXPLAINED_BY_THE_SERVER = ("no_model", "forbidden", "not_for_chat", "too_long")
 _LASTING = ("bad_key", "no_key", "no_credit", "no_model", "forbidden", "not_for_chat", "not_an_api", "certificate")
 SHARED_CAP = "[policy.deployment]"  # the detail of a failure at one of the deployment's caps
+OWN_CAP = "[policy]"  # and at one of a workspace's own
 
 
 class SpeakerRef(BaseModel):
@@ -48,7 +49,7 @@ class Usage(BaseModel):
     thinking_tokens: int = 0  # part of the output
     searches: int = 0  # by the provider's tool, each with a fee
     interrupted: bool = False  # the provider bills it, and never says for how much
-    guessed_tokens: int = 0  # these two are its prompt's, which the caps count if it ended with nothing reported
+    guessed_tokens: int = 0  # these two stand for what was not reported, and only the caps count them
     guessed_cost: float = 0
 
 
@@ -71,6 +72,8 @@ class Failure(BaseModel):
             return notice("failure.quoting", failure=told, detail=self.detail)
         if self.detail == SHARED_CAP:
             return notice("failure.shared_cap", failure=told)
+        if self.detail == OWN_CAP:
+            return notice("failure.own_cap", failure=told)
         return told
 
     def told(self, say: Words) -> str:

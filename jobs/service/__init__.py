@@ -21,6 +21,7 @@ from jobs.delivery.publisher import (
 )
 from jobs.limits.rates import Rate
 from jobs.service.actor import Actor
+from jobs.service.admission import Ownership
 from jobs.service.allowances import Allowance
 from jobs.service.channel_settings import ModeNotAllowed
 from jobs.service.drafts import Attachment, Download, Draft, Proposal, Said
@@ -81,6 +82,7 @@ __all__ = [
     "MonthOfUsage",
     "Offer",
     "Option",
+    "Ownership",
     "Page",
     "People",
     "Place",

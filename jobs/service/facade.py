@@ -1,6 +1,7 @@
 """The one object that a front end is given."""
 
 from jobs.runtime import Runtime
+from jobs.service.admission import Admission
 from jobs.service.channel_settings import Administering
 from jobs.service.correcting import Correcting
 from jobs.service.decisions import Decisions
@@ -12,7 +13,6 @@ from jobs.service.following_through import FollowingThrough
 from jobs.service.installations import Installations
 from jobs.service.listening import Listening
 from jobs.service.routing import Routing
-from jobs.service.servers import Servers
 from jobs.service.speakers import Speakers
 from jobs.service.standing import Standing
 from jobs.service.starting import Starting
@@ -45,7 +45,7 @@ class Service:
         self.withdrawing = Withdrawing(runtime)
         self.workspaces = Workspaces(runtime)
         self.routing = Routing(runtime, self.starting, self.workspaces)
-        self.installations = Installations(runtime)
-        self.servers = Servers(runtime)
+        self.admission = Admission(runtime)
+        self.installations = Installations(runtime, self.admission)
         self.workers = Workers(runtime)
         self.backup = Backup(runtime.connection, runtime.secrets)

@@ -66,10 +66,6 @@ class Standing:
         if erase:
             await erasing.withdraw_fact(self._runtime, actor.workspace, fact)
 
-    async def erase(self, workspace: str) -> None:
-        """For a workspace that has removed Moot."""
-        await self._runtime.channels.erase_facts(workspace)
-
 
 def _drop(facts: Facts, fact_id: str) -> None:
     for kept in facts.values():

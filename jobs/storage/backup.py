@@ -13,6 +13,7 @@ from engine.record.sources import Texts
 from engine.record.state import Debate
 from engine.text.words import Refusal
 from jobs.storage import duties, indexes, keys, migrations, texts, threads, usage
+from jobs.storage.admissions import AdmissionStore
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.export_file import Entry, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
@@ -160,10 +161,12 @@ class Backup:
             suggest=sorted(await self._redis.smembers(keys.of_workspace(workspace, "suggest"))),
             muted=sorted(await self._redis.smembers(keys.of_workspace(workspace, "muted"))),
             installation=await WorkspaceStore(self._connection).installation(workspace) if tokens else None,
+            admission=await AdmissionStore(self._connection).find(workspace),
         )
 
     async def _restore_workspace(self, line: WorkspaceLine) -> None:
         await self._channels.restore(line.workspace, line.settings, line.facts)
+        await AdmissionStore(self._connection).restore(line.workspace, line.admission)
         for name, counts in line.counters.items():
             await usage.restore(self._connection, line.workspace, name, counts)
         async with self._redis.pipeline() as pipe:

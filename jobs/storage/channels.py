@@ -75,9 +75,6 @@ class ChannelStore:
 
         await self._redis.transaction(attempt, key)
 
-    async def erase_facts(self, workspace: str) -> None:
-        await self._redis.delete(keys.of_workspace(workspace, "facts"))
-
     async def restore(self, workspace: str, settings: dict[str, ChannelSettings], facts: Facts) -> None:
         """Nothing is overwritten."""
         async with self._redis.pipeline() as pipe:

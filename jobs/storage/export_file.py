@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from engine.record import events as ev
 from engine.record.sources import Texts
 from engine.record.state import Debate
+from jobs.storage.admissions import Applicant
 from jobs.storage.channels import ChannelSettings, Facts
 from jobs.storage.parsing import Unreadable, fields_of, read_journal
 
@@ -34,6 +35,7 @@ class WorkspaceLine(BaseModel):
     suggest: list[str] = []
     muted: list[str] = []
     installation: str | None = None
+    admission: Applicant | None = None
 
 
 class Footer(BaseModel):

@@ -46,7 +46,7 @@ class Discord(Gateway, Rest, Platform):
         return str((int(time.time() * 1000) - 1_420_070_400_000) << 22 | next(self._serial))
 
     async def new_team(self, *, ours=True):
-        """The application's owner is in a server that is `ours`."""
+        """The application's owner owns a server that is `ours`."""
         team = DiscordTeam(self, self.snowflake(), ours=ours)
         self.teams[team.id] = team
         await self.dispatch("GUILD_CREATE", team.guild())
@@ -135,7 +135,7 @@ class Discord(Gateway, Rest, Platform):
 
     @route("GET", "/guilds/{guild_id}")
     async def get_guild(self, call, guild):
-        return payloads.guild(guild, self.teams[guild].roles())
+        return payloads.guild(guild, self.teams[guild].roles()) | {"owner_id": self.teams[guild].owner}
 
     @route("GET", "/users/@me/guilds")
     async def list_guilds(self, call):

@@ -25,6 +25,7 @@ class DiscordTeam(Team):
         self.boss_role = str(int(guild) + 2**20)
         self._users = {BOT["id"]: BOT, OWNER["id"]: OWNER}
         self._groups = {}  # by the role's id: the role, and who has it
+        self.owner = OWNER["id"] if ours else "1"
         self.members = {BOT["id"], OWNER["id"]} if ours else {BOT["id"]}
 
     def user_id(self, user):
@@ -72,6 +73,7 @@ class DiscordTeam(Team):
     def guild(self):
         own = [payloads.channel(each) for each in self.platform.channels.values() if each.get("guild_id") == self.id]
         return payloads.guild(self.id, self.roles()) | {
+            "owner_id": self.owner,
             "members": [self.member(BOT["id"])],
             "member_count": len(self.members),
             "channels": [each for each in own if each["type"] not in THREADS],

@@ -8,7 +8,7 @@ from yarl import URL
 from bot.chat.findings import Finding, unforeseen
 from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
-from engine.record.speakers import Failure, Usage
+from engine.record.speakers import Failure
 from engine.replay.calls import Attempt, Gate, call
 from engine.speakers.base import Request, Speaker
 from engine.speakers.families import maker_of
@@ -56,7 +56,7 @@ async def _examine(settings: Settings, model: Speaker) -> list[Finding]:
         if not model.family_is_set:
             model.ref.family = maker_of(usage.model) or model.ref.family
         answers = Finding("ok", f"{model.ref} answers as {usage.model} (family {model.ref.family})")
-        return [answers, *_missed_by_caps(settings, model, usage), await _long_prompt(settings, model)]
+        return [answers, await _long_prompt(settings, model)]
     except Exception as error:
         return [unforeseen(str(model.ref), error)]
     finally:
@@ -115,13 +115,3 @@ def _cure(settings: Settings, model: Speaker, failure: Failure) -> str:
             "and run this again. Or choose another model in MOOT_MODELS."
         )
     return f"It is at {address}." if failure.kind in ("unreachable", "not_an_api", "no_model", "certificate") else ""
-
-
-def _missed_by_caps(settings: Settings, model: Speaker, usage: Usage) -> list[Finding]:
-    caps = [settings.config.policy, settings.config.policy.deployment]
-    if usage.cost is None and any(each.daily_usd or each.monthly_usd for each in caps):
-        advice = "Give it a price in moot.toml."
-        return [Finding("warn", f"{model.ref} has no known price, so spend caps miss it", advice)]
-    if usage.input_tokens is None and any(each.daily_tokens or each.monthly_tokens for each in caps):
-        return [Finding("warn", f"{model.ref} reports no tokens, so caps miss it")]
-    return []

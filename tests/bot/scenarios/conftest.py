@@ -27,6 +27,7 @@ async def world(tmp_path_factory):
         world = SimpleNamespace(**{name: await stack.enter_async_context(each) for name, each in servers.items()})
         world.discord.privileged_allowed = True
         config = f'discord_message_content = true\nallow_hosts = ["127.0.0.1:{world.web.port}"]\n{ADMINS}'
+        config += "debates_per_person_per_hour = 1_000\n[policy.deployment]\ndaily_usd = 10_000\n"  # for all scenarios
         settings = {"REDIS_URL": world.redis.url, "MOOT_SEARCH": "searxng", "SEARXNG_URL": world.web.url}
         world.moot = await stack.enter_async_context(
             Deployment(folder, world.slack, world.discord, world.models, config=config, **settings)

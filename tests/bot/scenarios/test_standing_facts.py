@@ -42,7 +42,7 @@ async def test_a_fact_beyond_the_limit_is_refused_and_handed_back(team):
     assert FACT in request.text
 
 
-async def test_the_workspace_facts_hold_in_another_channel_and_go_when_moot_is_removed(team, ai, world):
+async def test_the_workspace_facts_hold_in_another_channel_and_outlast_a_reinstall(team, ai):
     await keep_for_the_workspace(team, FACT)
     card = await team.ask("ana", QUESTION, await team.new_channel(["ana"]), mode="quick")
     await team.sees(card, f"{FACT} (admin)")
@@ -52,11 +52,10 @@ async def test_the_workspace_facts_hold_in_another_channel_and_go_when_moot_is_r
         await team.event({"type": "app_uninstalled"})
     else:
         await team.platform.dispatch("GUILD_DELETE", {"id": team.id})
-
-    async def erased():
-        return not await world.redis.client.exists(f"moot:{team.workspace}:facts")
-
-    await until(erased)
+        await team.platform.dispatch("GUILD_CREATE", team.guild())
+    card = await team.ask("ana", QUESTION, mode="quick")
+    await team.sees(card, f"{FACT} (admin)")
+    await team.sees(card, "What do we decide?")
 
 
 async def test_the_workspace_facts_stay_out_of_a_channel_with_guests_or_another_organisation(team, ai):

@@ -88,6 +88,7 @@ async def test_workspaces_install_through_oauth_and_uninstalling_removes_the_tok
                     f"{base}/oauth_redirect?code={team.id}&state={state}", headers={"Cookie": cookie}
                 ) as done:
                     assert done.status == status
+    await moot.run("admit", teams[1].workspace)
     for team in teams:  # the stand-in refuses one workspace's token in the other's channels
         await team.sees(await team.ask("ana", QUESTION, mode="quick"), "Verdict")
 
