@@ -1,15 +1,14 @@
 """A second opinion on each exchange, from Discord's OpenAPI document (discord/discord-api-spec) where it is at hand."""
 
 import json
-import os
 from functools import cache
-from pathlib import Path
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
-SPECS = Path(os.environ.get("MOOT_SPECS", Path(__file__).parents[3] / "shared/specs"))
-DOCUMENT = SPECS / "discord-openapi.json"
+from tests import shared
+
+DOCUMENT = shared.SPECS / "discord-openapi.json"
 JSON, MULTIPART = "application/json", "multipart/form-data"
 _BOOLEANS = {"true": True, "True": True, "1": True, "false": False, "False": False, "0": False}
 
@@ -52,6 +51,7 @@ def _check_parameters(declared, given):
 def check_request(method, route, ids, query, body, parts=()):
     """`ids` are the parameters in the path. `parts` names the files of a multipart request."""
     if not DOCUMENT.exists():
+        shared.put_off("discord request", method, route, ids, query, body, parts)
         return
     path = _document(True)["paths"].get(route, {})
     if not (operation := path.get(method.lower())):
@@ -69,6 +69,7 @@ def check_request(method, route, ids, query, body, parts=()):
 
 def check_response(method, route, status, body):
     if not DOCUMENT.exists():
+        shared.put_off("discord response", method, route, status, body)
         return
     if not (expected := _document(False)["paths"][route][method.lower()]["responses"].get(str(status))):
         raise Invalid(f"{method} {route} never answers {status}")

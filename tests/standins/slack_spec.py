@@ -1,14 +1,12 @@
-"""Each method's arguments, scopes and errors, from Slack's reference (slack-ruby/slack-api-ref) where it is at hand."""
+"""Each method's scopes, and from Slack's reference (slack-ruby/slack-api-ref) its arguments and errors."""
 
 import json
-import os
 from functools import cache
-from pathlib import Path
 
-import pytest
+from tests import shared
 
-FOLDER = Path(os.environ.get("MOOT_SPECS", Path(__file__).parents[3] / "shared/specs")) / "slack-methods"
-needs_specs = pytest.mark.skipif(not FOLDER.exists(), reason="needs the reference of Slack's methods in MOOT_SPECS")
+FOLDER = shared.SPECS / "slack-methods"
+needs_specs = shared.needs(FOLDER)
 
 # Slack's pages list these for every method, and the files leave them out.
 COMMON_ERRORS = {
@@ -19,7 +17,24 @@ COMMON_ERRORS = {
     *("not_authed", "org_login_required", "ratelimited", "request_timeout", "service_unavailable"),
     *("team_access_not_granted", "team_added_to_org", "token_expired", "token_revoked", "two_factor_setup_required"),
 }
-_SCOPE_FAMILY = {"public": "channels:", "private": "groups:", "direct": "im:"}
+_READ = {"public": "channels:read", "private": "groups:read", "direct": "im:read"}
+_HISTORY = {"public": "channels:history", "private": "groups:history", "direct": "im:history"}
+# By method, or else by its family. Moot acts on a missing scope, so the stand-in knows these without the reference.
+_SCOPES = {
+    "chat": "chat:write",
+    "chat.getPermalink": None,
+    "conversations": _READ,
+    "conversations.history": _HISTORY,
+    "conversations.join": "channels:join",
+    "conversations.open": {"public": "channels:manage", "private": "groups:write", "direct": "im:write"},
+    "conversations.replies": _HISTORY,
+    "files": "files:write",
+    "files.info": "files:read",
+    "reactions": "reactions:write",
+    "usergroups": "usergroups:read",
+    "users": "users:read",
+    "users.conversations": _READ,
+}
 
 
 @cache
@@ -33,21 +48,25 @@ def errors(method):
 
 
 def may_answer(method, code):
+    if not FOLDER.exists():
+        shared.put_off("slack error", method, code)
     return _spec(method) is None or code in errors(method)
 
 
 def scope(method, channel_kind):
-    """Where the method lists several, the kind of channel picks one. None if it needs none."""
-    listed = (_spec(method) or {}).get("scope", {}).get("bot", [])
-    if method.startswith("usergroups."):  # known without the reference too, since a test takes it away
-        return "usergroups:read"
-    if len(listed) > 1:
-        listed = [each for each in listed if each.startswith(_SCOPE_FAMILY[channel_kind])]
-    return next(iter(listed), None)
+    """The bot scope that the method needs in this kind of channel, or None."""
+    needed = _SCOPES.get(method, _SCOPES.get(method.partition(".")[0]))
+    return needed[channel_kind] if isinstance(needed, dict) else needed
+
+
+def listed_scopes(method):
+    return (_spec(method) or {}).get("scope", {}).get("bot", [])
 
 
 def wrong_arguments(method, given):
     """Those that it does not take, and those that it needs and did not get."""
+    if not FOLDER.exists():
+        shared.put_off("slack arguments", method, sorted(given))
     if _spec(method) is None:
         return set()
     arguments = _spec(method)["args"]
