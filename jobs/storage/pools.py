@@ -1,17 +1,22 @@
 """Pools of connections to Redis. Each is bounded, and follows its address to a new primary."""
 
 import asyncio
+import builtins
 import re
-from typing import Any
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, cast
 
 import redis
 import redis.asyncio
+from redis.asyncio.client import Pipeline
 from redis.asyncio.retry import Retry as AsyncRetry
 from redis.backoff import ConstantBackoff, NoBackoff
 from redis.exceptions import ConnectionError, ReadOnlyError, ResponseError, TimeoutError
 from redis.retry import Retry
 
 RETRY_SECONDS = 0.25
+LAST_TRY_SECONDS = 2  # that a try still gets when patience has run out
 CONNECTIONS = 40  # of one process, unless it is told otherwise
 FOR_LEASES = 1
 FOR_ENQUEUEING = 1
@@ -26,7 +31,40 @@ def _demoted(error: ResponseError) -> bool:
     return isinstance(error, ReadOnlyError) or bool(re.search(r"-READONLY |^UNBLOCKED |^Link with MASTER", str(error)))
 
 
+@asynccontextmanager
+async def _within(patience: float) -> AsyncIterator[None]:
+    """Limits a command by the clock. redis-py counts tries, and a frozen Redis lets each of them time out."""
+    seconds = patience + LAST_TRY_SECONDS
+    try:
+        async with asyncio.timeout(seconds if patience else None):
+            yield
+    except builtins.TimeoutError:
+        raise TimeoutError(f"It gave no answer in {seconds:g} seconds.") from None
+
+
+class _Pipeline(Pipeline):
+    patience: float
+
+    async def execute(self, raise_on_error: bool = True) -> list[Any]:
+        async with _within(self.patience):
+            return await super().execute(raise_on_error)
+
+
+class _Client(redis.asyncio.Redis):
+    patience: float
+
+    async def execute_command(self, *args: Any, **options: Any) -> Any:
+        async with _within(self.patience):
+            return await super().execute_command(*args, **options)  # type: ignore[no-untyped-call]
+
+    def pipeline(self, transaction: bool = True, shard_hint: str | None = None) -> Pipeline:
+        pipeline = _Pipeline(self.connection_pool, self.response_callbacks, transaction, shard_hint)
+        pipeline.patience = self.patience
+        return pipeline
+
+
 def async_client(url: str, size: int, patience: float) -> redis.asyncio.Redis:
+    """A client whose commands are retried for `patience` seconds. With none, each has one try, and may block."""
     pool = redis.asyncio.BlockingConnectionPool.from_url(
         url,
         max_connections=size,
@@ -62,7 +100,9 @@ def async_client(url: str, size: int, patience: float) -> redis.asyncio.Redis:
                 raise ConnectionError(str(error)) from error
 
     pool.connection_class = Following
-    return redis.asyncio.Redis.from_pool(pool)
+    client = cast(_Client, _Client.from_pool(pool))
+    client.patience = patience
+    return client
 
 
 def rq_client(url: str, size: int) -> redis.Redis:
