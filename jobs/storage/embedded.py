@@ -38,6 +38,7 @@ class EmbeddedRedis:
         short = Path("/tmp" if os.access("/tmp", os.W_OK) else tempfile.gettempdir(), f"moot-{os.getuid()}-{name}")
         self._socket = short / "redis.sock"
         self.url = f"unix://{self._socket}"
+        self._has_left = False
 
     @contextmanager
     def running(self) -> Iterator[str]:
@@ -46,17 +47,27 @@ class EmbeddedRedis:
             users = (self.folder / "users.lock").open("a")
         with users:
             fcntl.flock(users, fcntl.LOCK_SH)
-            self.ensure()
+            self._has_left = False
+            _IN_USE[self] = users
             try:
+                self.ensure()
                 yield self.url
             finally:
-                with self._alone():
-                    if _locked(users):
-                        self._stop()
+                self.leave()
+
+    def leave(self) -> None:
+        """Stops the server, unless another command uses it."""
+        with self._alone():
+            self._has_left = True
+            if self in _IN_USE and _locked(_IN_USE[self]):
+                self._stop()
+            _IN_USE.pop(self, None)
 
     def ensure(self) -> None:
         """Starts the server unless it runs."""
         with self._alone():
+            if self._has_left:  # a thread that was about to revive it
+                return
             with _writing():  # under the lock, because the last command to leave removes it
                 self._socket.parent.mkdir(mode=0o700, exist_ok=True)
             if self._socket.parent.stat().st_uid != os.getuid():
@@ -110,9 +121,12 @@ class EmbeddedRedis:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
+    def _client(self) -> Redis:
+        return Redis.from_url(self.url, retry=None, socket_timeout=SILENT_SECONDS)
+
     def _state(self) -> Literal["answers", "loads", "silent"]:
         try:
-            with Redis.from_url(self.url, retry=None) as redis:
+            with self._client() as redis:
                 redis.ping()
         except BusyLoadingError:
             return "loads"
@@ -123,7 +137,7 @@ class EmbeddedRedis:
         return "answers"
 
     def _stop(self) -> None:
-        with suppress(RedisError), Redis.from_url(self.url, retry=None) as redis:
+        with suppress(RedisError), self._client() as redis:
             redis.ping()  # it fails on a full disk, where a stop would lose the writes that are in memory only
             redis.shutdown()
         with suppress(OSError):
@@ -153,6 +167,15 @@ class EmbeddedRedis:
             else "Redis 6.2 or later"
         )
         raise EmbeddedError(f"Moot needs {needed}, and found none on PATH. {HOW_TO_GET_ONE}")
+
+
+_IN_USE: dict[EmbeddedRedis, IO[str]] = {}  # by this process, each with its share of the users' lock
+
+
+def leave_all() -> None:
+    """Leaves every server that this process uses, for an exit that cannot wait for its blocks to end."""
+    for server in list(_IN_USE):
+        server.leave()
 
 
 def _locked(file: IO[str]) -> bool:
