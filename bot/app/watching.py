@@ -1,6 +1,7 @@
 """`/healthz`, and the metrics that say the same."""
 
 import asyncio
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -12,6 +13,8 @@ from prometheus_client.registry import Collector
 from bot.chat.platform import Platform
 from jobs.runtime import Runtime
 from jobs.service.health import Health, examine
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -38,7 +41,8 @@ async def healthz(runtime: Runtime, front_ends: FrontEnds, _: web.Request) -> we
 
 def offer_metrics(runtime: Runtime, host: str, port: int) -> None:
     REGISTRY.register(_HealthCollector(runtime))
-    start_http_server(port, host)
+    server, _ = start_http_server(port, host)
+    log.info("metrics on %s:%s", *server.server_address[:2])
 
 
 class _HealthCollector(Collector):

@@ -11,6 +11,7 @@ import click
 import uvloop
 
 from bot.app.logs import start_logging
+from bot.app.signals import until_terminated
 from bot.local.private_files import create_private
 from bot.settings.settings import Settings, SettingsError
 from engine.text.plain import clean
@@ -30,7 +31,10 @@ def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | N
     def invoke(*args: P.args, **kwargs: P.kwargs) -> None:
         start_logging(logging.ERROR)
         try:
-            sys.exit(uvloop.run(command(Settings.load(), *args, **kwargs)))
+            settings = Settings.load()
+            if settings.passed_over:
+                click.echo(f"moot: {settings.passed_over}", err=True)
+            sys.exit(uvloop.run(until_terminated(command(settings, *args, **kwargs))))
         except (Refusal, SettingsError) as error:
             code, message = BAD_USAGE, str(error)
         except EmbeddedError as error:

@@ -23,7 +23,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from bot.settings import ids, network
+from bot.settings import folder, ids, network
 from engine.evidence.github.api import PUBLIC_API
 from engine.evidence.github.links import REPOSITORY
 from engine.record.options import Limits
@@ -34,6 +34,8 @@ from engine.speakers.endpoint import Price, Server
 from engine.text.plain import clean, decode
 from jobs.limits.policy import Policy
 from jobs.storage import pools
+
+LOOPBACK = "127.0.0.1"
 
 
 class SettingsError(Exception):
@@ -104,13 +106,14 @@ class Settings(BaseSettings):
 
     redis_url: str = ""
     moot_redis_self_signed: bool = False
+    moot_redis_may_lose_data: bool = False
     moot_redis_connections: int = Field(pools.CONNECTIONS, ge=pools.SET_ASIDE + 1)
     moot_data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("moot"))
     moot_config: Path | None = None
     moot_models: str = ""
     moot_search: Literal["provider", "duckduckgo", "searxng", "brave", "off"] = "provider"
     moot_concurrency: PositiveInt = 500
-    moot_host: str = "0.0.0.0"
+    moot_host: str = ""
     moot_metrics_port: int = Field(0, ge=0, le=65_535)
     port: int = Field(3_000, ge=0, le=65_535)
     openai_api_key: str = ""
@@ -134,6 +137,7 @@ class Settings(BaseSettings):
     _config: Config = PrivateAttr(default_factory=Config)
     _dotenv: dict[str, str] = PrivateAttr(default_factory=dict)
     _dotenv_text: str = PrivateAttr("")
+    _passed_over: list[str] = PrivateAttr(default_factory=list)
     _files: list[Path] = PrivateAttr(default_factory=list)
 
     @classmethod
@@ -188,6 +192,24 @@ class Settings(BaseSettings):
         return bool(self.slack_bot_token or self.slack_oauth)
 
     @property
+    def host(self) -> str:
+        """Where `moot serve` listens: on loopback, unless Slack, an installer's browser or Heroku must reach it."""
+        slack_calls = self.slack and (self.slack_oauth or not self.slack_app_token)
+        return self.moot_host or ("0.0.0.0" if slack_calls or "DYNO" in os.environ else LOOPBACK)
+
+    @property
+    def metrics_host(self) -> str:
+        return self.moot_host or LOOPBACK
+
+    @property
+    def passed_over(self) -> str:
+        """A sentence on the addresses in `.env` that are not used, if there are any."""
+        if not self._passed_over:
+            return ""
+        names = ", ".join(self._passed_over).upper()
+        return f"Passed over {names} in .env, which may be another app's. If it is Moot's, run `touch moot.toml` here."
+
+    @property
     def origin(self) -> str:
         files = " and ".join(map(str, self._files))
         return (
@@ -211,6 +233,9 @@ class Settings(BaseSettings):
             text = _read(path)
             read = dotenv_values(stream=io.StringIO(text))
             dotenv = {name.lower(): value.strip("“”‘’") for name, value in read.items() if value}
+        passed_over = folder.foreign_addresses(dotenv, cls.model_fields)
+        for name in passed_over:
+            del dotenv[name]
         settings = _validated(cls, {name: value for name, value in dotenv.items() if name in cls.model_fields}, "")
         # Dokku sets DYNO too, and has disks that last: whoever names a folder there means it.
         if "DYNO" in os.environ and not settings.redis_url and "moot_data_dir" not in settings.model_fields_set:
@@ -219,6 +244,7 @@ class Settings(BaseSettings):
                 "Set REDIS_URL, as `heroku addons:create heroku-redis:premium-0` does."
             )
         try:
+            folder.require_understood(text, dotenv, cls.model_fields)
             network.export(dotenv)
         except ValueError as error:
             raise SettingsError(str(error)) from None
@@ -228,6 +254,7 @@ class Settings(BaseSettings):
             settings._config = _validated(Config, _toml(path), f"{path}: ")
         settings._dotenv = dotenv
         settings._dotenv_text = text
+        settings._passed_over = passed_over
         settings._files = files
         settings.moot_data_dir = settings.moot_data_dir.expanduser()
         return settings  # type: ignore[no-any-return]

@@ -73,6 +73,7 @@ def in_this_process(proxy, tmp_path, monkeypatch):
 def with_dotenv(moot, text):
     moot.env = {name: value for name, value in moot.env.items() if not name.startswith(("SSL_", "REQUESTS_CA"))}
     (moot.folder / ".env").write_text(f"SSL_CERT_FILE=ca.pem\n{text}")
+    (moot.folder / "moot.toml").touch()
     return moot
 
 

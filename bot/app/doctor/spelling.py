@@ -1,14 +1,13 @@
 """Settings that load, but can never take effect. They are warnings, and stop no other command."""
 
 import io
-import re
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator
 from difflib import get_close_matches
 
 from dotenv.parser import parse_stream
 
 from bot.chat.findings import Finding
-from bot.settings import speakers
+from bot.settings import folder, speakers
 from bot.settings.settings import Settings
 
 VARIABLES = [*map(str.upper, Settings.model_fields), "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE"]
@@ -23,13 +22,11 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
 def _of_dotenv(settings: Settings) -> Iterator[Finding]:
     """No line is quoted, since it may hold a secret."""
     known = [*VARIABLES, *(each.api_key_env.upper() for each in settings.config.endpoints.values())]
+    for number, words in folder.unreadable_lines(settings.dotenv_text):
+        name = next((word for word in map(str.upper, words) if word in known), "NAME")
+        yield Finding("warn", f".env: line {number} cannot be read, and is ignored", f"Write it as {name}=value.")
     for line in parse_stream(io.StringIO(settings.dotenv_text)):
-        if line.error or (line.key and line.value is None):
-            text = line.original.string
-            number = line.original.line + text.removesuffix(text.lstrip()).count("\n")
-            name = next((word for word in re.findall(r"\w+", text.upper()) if word in known), "NAME")
-            yield Finding("warn", f".env: line {number} cannot be read, and is ignored", f"Write it as {name}=value.")
-        elif line.key and line.key.upper() not in known:
+        if line.key and line.value is not None and line.key.upper() not in known:
             for nearest in get_close_matches(line.key.upper(), known, 1, NEAR):
                 if not settings.variable(nearest):
                     yield Finding("warn", f".env: {line.key} is not a setting", f"Did you mean {nearest}?")

@@ -1,0 +1,76 @@
+"""What the `.env` of the current folder may set. It can be another app's, whose servers must not get Moot's data."""
+
+import io
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+
+from dotenv.parser import parse_stream
+
+MISSPELT = 0.9  # a name that is less like a setting's may be the `api_key_env` of an endpoint
+# Each setting that says where data goes, or whom to trust there, with the key that would be sent along.
+ADDRESSES = {
+    "openai_base_url": "openai_api_key",
+    "anthropic_base_url": "anthropic_api_key",
+    "github_api_url": "github_token",
+    "redis_url": "",
+    "searxng_url": "",
+    "https_proxy": "",
+    "http_proxy": "",
+    "no_proxy": "",
+    "ssl_cert_file": "",
+}
+
+
+def foreign_addresses(dotenv: Mapping[str, str], settings: Collection[str]) -> list[str]:
+    """The addresses in `dotenv` that Moot must pass over. All names are in lower case."""
+    if _is_moots(dotenv, settings):
+        return []
+    environment = {name.lower(): value for name, value in os.environ.items() if value}
+    foreign = []
+    for address, key in ADDRESSES.items():
+        if address not in dotenv or address in environment:
+            continue
+        # The environment's key comes first, and was not meant for this address.
+        has_its_own_key = key in dotenv and environment.get(key, dotenv[key]) == dotenv[key]
+        if not has_its_own_key:
+            foreign.append(address)
+    return foreign
+
+
+def _is_moots(dotenv: Mapping[str, str], settings: Collection[str]) -> bool:
+    for name in dotenv:
+        if name.startswith("moot_") or (name.startswith(("slack_", "discord_")) and name in settings):
+            return True
+    return Path("moot.toml").is_file()
+
+
+def unreadable_lines(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The number and the words, in lower case, of each line that sets nothing."""
+    for line in parse_stream(io.StringIO(text)):
+        if line.error or (line.key and line.value is None):
+            written = line.original.string
+            blank_lines = written.removesuffix(written.lstrip()).count("\n")
+            yield line.original.line + blank_lines, re.findall(r"\w+", written.lower())
+
+
+def require_understood(text: str, dotenv: Mapping[str, str], settings: Collection[str]) -> None:
+    """Raises a ValueError for a line that fails to set a setting, such as `MOOT_SEARCH: off` or `MOOT_SERCH=off`.
+
+    The default would apply in its place. The line is not quoted, since it may hold a secret.
+    """
+    is_moots = _is_moots(dotenv, settings)
+    mistakes = []
+    for number, words in unreadable_lines(text):
+        for name in words[:2]:  # after `export` or `set`, the name comes second
+            if (name in settings or name in ADDRESSES) and (is_moots or name.startswith("moot_")):
+                mistakes.append(f".env: line {number} cannot be read. Write it as {name.upper()}=value.")
+                break
+    for name in dotenv:
+        if name.startswith("moot_") and name not in settings:
+            for nearest in get_close_matches(name, settings, 1, MISSPELT):
+                mistakes.append(f".env: {name.upper()} is not a setting. Did you mean {nearest.upper()}?")
+    if mistakes:
+        raise ValueError("\n".join(mistakes))
