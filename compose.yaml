@@ -3,6 +3,7 @@ x-moot: &moot
   env_file: .env
   environment:
     REDIS_URL: redis://redis:6379
+    MOOT_HOST: 0.0.0.0 # inside the container; the one in .env says where the port is published
   # For moot.toml, which the image links to. Mounted by itself, a missing file would be created as a folder.
   volumes: [".:/config:ro"]
   depends_on: [redis]
@@ -13,7 +14,7 @@ services:
   web:
     <<: *moot
     command: serve
-    ports: ["3000:3000"]
+    ports: ["${MOOT_HOST:-127.0.0.1}:3000:3000"]
   worker:
     <<: *moot
     command: worker

@@ -53,6 +53,17 @@ def test_the_procfile_needs_no_installed_command():
         subprocess.run([sys.executable, *arguments, "--help"], cwd=ROOT, check=True, capture_output=True)
 
 
+def test_the_image_keeps_its_data_folder_in_a_volume_that_its_user_owns():
+    image = (ROOT / "Dockerfile").read_text()
+    assert re.search(r"USER moot\n.*mkdir -p \.local/share/moot\n.*VOLUME /home/moot/\.local/share/moot\n", image, re.S)
+
+
+def test_compose_publishes_its_port_on_loopback_unless_told_otherwise():
+    web = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["web"]
+    assert web["ports"] == ["${MOOT_HOST:-127.0.0.1}:3000:3000"]
+    assert web["environment"]["MOOT_HOST"] == "0.0.0.0"
+
+
 async def test_the_image_links_to_the_moot_toml_that_compose_mounts_if_there_is_one(terminal, tmp_path):
     target = Path(re.search(r"ln -s (\S+) moot.toml", (ROOT / "Dockerfile").read_text())[1])
     services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from redis.exceptions import ResponseError
 
-from bot.app import bootstrap
+from bot.app import bootstrap, durability
 from bot.app.platforms import PLATFORMS
 from bot.chat.findings import Finding
 from bot.settings.settings import Settings
@@ -53,11 +53,12 @@ def _read(settings: Settings, info: dict[str, Any]) -> list[Finding]:
         findings = [Finding("fail", f"Redis {version}, {where}", "Moot needs 6.2 or later.")]
     if info.get("role") == "slave":
         findings.append(Finding("fail", "Redis is a read-only replica", "Point REDIS_URL at the primary."))
-    if not info.get("aof_enabled"):
-        loses = "Redis has no append-only file, so a crash loses recent votes"
-        findings.append(Finding("warn", loses, "Set `appendonly yes`."))
-    if info.get("maxmemory_policy", "noeviction") != "noeviction":
-        findings.append(
-            Finding("warn", "Redis may evict debates when it is full", "Set `maxmemory-policy noeviction`.")
-        )
+    for risk, cure in durability.risks(info).items():
+        if settings.moot_redis_may_lose_data:
+            findings.append(Finding("warn", risk, cure))
+        else:
+            findings.append(Finding("fail", risk, f"{cure} {durability.OVERRIDE}"))
+    if info.get("maxmemory") and str(info.get("maxmemory_policy")).startswith("volatile"):
+        evicts = "When it is full, Redis may evict questions that wait for their asker's consent"
+        findings.append(Finding("warn", evicts, "Set `maxmemory-policy noeviction`."))
     return findings
