@@ -95,7 +95,8 @@ class RedisServer:
         )
 
     async def kill(self):
-        self.process.kill()
+        with contextlib.suppress(ProcessLookupError):
+            self.process.kill()
         await self.process.wait()
 
     async def __aexit__(self, *_):
@@ -143,9 +144,9 @@ class Deployment:
         for process in self.processes:
             await self.stop(process, signal.SIGKILL if "REDIS_URL" in self.env else signal.SIGTERM)
 
-    async def spawn(self, *arguments, command=MOOT):
+    async def spawn(self, *arguments, command=MOOT, stdin=os.devnull):
         log = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
-        process = await self._launch(command, arguments, self.env, (os.devnull, log, log))
+        process = await self._launch(command, arguments, self.env, (stdin, log, log))
         process.log = log
         return process
 

@@ -11,17 +11,22 @@ from functools import partial
 
 from aiohttp import web
 
-from bot.app import bootstrap, platforms
+from bot.app import bootstrap, durability, platforms, signals
 from bot.app.logs import start_logging
 from bot.app.watching import FrontEnds, healthz, offer_metrics
 from bot.chat.platform import FrontEnd, Platform
+from bot.chat.stopping import Requests
 from bot.settings.ids import names_in
 from bot.settings.settings import Settings, SettingsError
 from jobs.runtime import Runtime
+from jobs.scheduling import cancelling
 from jobs.service import Service
 from jobs.storage.keys import shared_queues
 from jobs.worker.process import working
 
+# Hosts commonly allow 30 seconds after SIGTERM.
+FINISHING_SECONDS = 18  # for the requests under way
+TELLING_SECONDS = 4  # for the answers to those that were cut short
 log = logging.getLogger(__name__)
 
 
@@ -31,6 +36,7 @@ async def _process(settings: Settings, chats: dict[str, Platform], *, works: boo
     with suppress(ValueError, OSError):  # every call under way is an open socket
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536) if hard > 0 else 10_240), hard))
+    await durability.require(settings)
     roster = bootstrap.roster(settings, partial(log.info, "%s"), own_machine=False)
     async with AsyncExitStack() as stack:
         runtime = await stack.enter_async_context(
@@ -41,18 +47,28 @@ async def _process(settings: Settings, chats: dict[str, Platform], *, works: boo
                 log.error("%s", fault)
             runtime.publishers[name] = platform.publisher(Service(runtime))
         if settings.moot_metrics_port:
-            offer_metrics(runtime, settings.moot_host, settings.moot_metrics_port)
-        for number in (signal.SIGTERM, signal.SIGINT):
+            offer_metrics(runtime, settings.metrics_host, settings.moot_metrics_port)
+        for number in (*signals.endings(), signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, runtime.stopping.set)
         for model in roster.models:
             model.cost(1, 1)  # loads the price list now, and not while someone waits
         if works:
             await roster.warm_up()
-            await stack.enter_async_context(working(runtime, shared_queues(chats), settings.moot_concurrency))
+            worker = await stack.enter_async_context(AsyncExitStack())
+            await worker.enter_async_context(working(runtime, shared_queues(chats), settings.moot_concurrency))
+            # The worker's last seconds run beside those of the front ends, since the host allows no time for both.
+            retiring = asyncio.create_task(_retire(runtime, worker))
+            stack.push_async_callback(asyncio.wait_for, retiring, None)
+            stack.callback(runtime.stopping.set)
             log.info("worker ready")
         gc.freeze()  # what start-up loaded is never garbage, and need not be scanned again
         yield runtime
         log.info("stopping")
+
+
+async def _retire(runtime: Runtime, worker: AsyncExitStack) -> None:
+    await runtime.stopping.wait()
+    await worker.aclose()
 
 
 async def work(settings: Settings) -> None:
@@ -69,6 +85,8 @@ async def serve(settings: Settings) -> None:
     async with _process(settings, chats, works=not settings.redis_url) as runtime:
         for name in names_in(settings.config.policy):
             log.error("%s; `moot doctor` finds the id to put in its place", name)
+        requests = Requests()
+        requests.watch()
         app = web.Application()
         state = FrontEnds(chats)
         front_ends = {name: platform.front_end(Service(runtime), app) for name, platform in chats.items()}
@@ -76,16 +94,27 @@ async def serve(settings: Settings) -> None:
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=3)
         await runner.setup()
         try:
-            await web.TCPSite(runner, settings.moot_host, settings.port, backlog=1_024).start()
+            await web.TCPSite(runner, settings.host, settings.port, backlog=1_024).start()
         except OSError as error:
             raise SettingsError(f"Port {settings.port} cannot be used: {error.strerror}. Set PORT.") from error
+        log.info("listening on %s:%s", *runner.addresses[0][:2])
         tasks = [asyncio.create_task(_keep_up(name, run, state)) for name, run in front_ends.items()]
         await runtime.stopping.wait()
-        await runner.cleanup()
-        await asyncio.sleep(1)  # requests that were acknowledged reach the journal
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await _answer_the_last(requests, runner)
+        await cancelling.end(tasks)  # discord.py can lose a cancellation while it reconnects
+        await requests.finish(1)  # any that came as the sockets closed
+
+
+async def _answer_the_last(requests: Requests, runner: web.AppRunner) -> None:
+    """Finishes the requests under way, or tells their senders. Sockets stay open, since Discord's answers need that."""
+    log.info("finishing the requests under way")
+    loop = asyncio.get_running_loop()
+    loop.add_signal_handler(signal.SIGINT, requests.cut_short)  # a second Ctrl-C
+    deadline = loop.time() + FINISHING_SECONDS
+    await runner.cleanup()
+    await requests.finish(deadline - loop.time())
+    requests.cut_short()
+    await requests.finish(TELLING_SECONDS)
 
 
 async def _keep_up(name: str, run: FrontEnd, state: FrontEnds) -> None:

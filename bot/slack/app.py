@@ -11,9 +11,11 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.authorization.async_authorize import AsyncAuthorize
+from slack_bolt.listener.async_listener_start_handler import AsyncListenerStartHandler
 from slack_bolt.oauth.async_oauth_settings import AsyncOAuthSettings
 from slack_sdk.signature import SignatureVerifier
 
+from bot.chat import stopping
 from bot.chat.router import Router
 from bot.settings.settings import Settings
 from bot.slack.api import SlackApi
@@ -63,6 +65,13 @@ class _Authorize(AsyncAuthorize):
         )
 
 
+class _Hold(AsyncListenerStartHandler):
+    """Has the process wait for each listener. Bolt calls this in the listener's task, which nothing else awaits."""
+
+    async def handle(self, request: object, response: object) -> None:
+        stopping.hold()
+
+
 async def _forget_addresses(handler: AsyncSocketModeHandler) -> None:
     """An address is good for one try. The SDK would use it for every later one, and asks anew only if it has none."""
     while True:
@@ -100,6 +109,7 @@ class SlackFrontEnd:
             signing_secret=settings.slack_signing_secret or "unused in Socket Mode",
             logger=bolt_log,
         )
+        self._app.listener_runner.listener_start_handler = _Hold()
         Listeners(Router(service, api.download), api, service.installations).attach(self._app)
 
     def routes(self) -> list[web.RouteDef]:
