@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Mapping
+from functools import partial
 from weakref import WeakValueDictionary
 
-from bot.chat import asking, hearing, subcommands, talking
+from bot.chat import asking, hearing, outage, stopping, subcommands, talking
 from bot.chat.command import parse
 from bot.chat.handlers import HANDLERS, Click
 from bot.chat.suggestions import weighs_two_options
@@ -40,7 +41,8 @@ log = logging.getLogger(__name__)
 async def answered(actor: Actor, work: Awaitable[Reply], typed: str = "") -> Reply:
     """The work's reply, or why it failed, with what the person typed so that it is not lost."""
     try:
-        return await work
+        async with stopping.while_there_is_time():
+            return await work
     except Refusal as refusal:
         told = refusal.told(words_for(actor.person))
     except StorageError as error:
@@ -73,6 +75,7 @@ class Router:
         self._require_insider = service.workspaces.require_insider
         self._require_admitted = service.admission.require
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._lookups = outage.ThreadLookups()
 
     async def debate(self, actor: Actor, text: str, people: People) -> Reply:
         """`/debate` with its options in the text."""
@@ -115,20 +118,30 @@ class Router:
         return self._turns.setdefault(message, asyncio.Lock())
 
     async def debate_in(
-        self, workspace: str, channel: str, thread: str, *, addressed: bool = False, ended_too: bool = True
+        self,
+        workspace: str,
+        channel: str,
+        thread: str,
+        *,
+        addressed: bool = False,
+        ended_too: bool = True,
+        ours: bool = False,
     ) -> str:
         """The id of the thread's debate, or nothing. It asks nothing of the platform."""
-        try:
-            return await self._service.finder.in_thread(
-                workspace, channel, thread, search=addressed, ended_too=ended_too
-            )
-        except StorageError:
-            log.warning("Redis is out of reach")
-            return ""  # whoever addressed the bot is told at the next step
+        find = partial(
+            self._service.finder.in_thread, workspace, channel, thread, search=addressed, ended_too=ended_too
+        )
+        return await self._lookups.debate(find, ours=ours, addressed=addressed)
 
     async def replied(self, actor: Actor, written: hearing.Written) -> Reply:
         """A reply in a debate's thread, or a change to one."""
-        return await answered(actor, hearing.hear(self._service, self._download, actor, written))
+        text = written.reply.text
+        answer: Reply
+        if written.debate == outage.UNKNOWN:
+            answer = None if written.previewed else with_text(actor, words_for(actor.person)("refusal.unheard"), text)
+        else:
+            answer = await answered(actor, hearing.hear(self._service, self._download, actor, written), text)
+        return answer if written.mark else None
 
     async def spoken_to(self, actor: Actor, remark: talking.Remark) -> Reply:
         """A mention anywhere else, or a direct message."""

@@ -11,7 +11,7 @@ from typing import IO
 
 import click
 
-from bot.app import bootstrap
+from bot.app import bootstrap, durability
 from bot.cli.running import FAILURE, runs
 from bot.cli.workspaces import name_the_others
 from bot.local.user import local_actor
@@ -72,6 +72,7 @@ async def import_(settings: Settings, file: IO[bytes]) -> int | None:
             entries = checked_export(source)
         except BadExport as error:
             raise SettingsError(f"{file.name}: {error} Nothing was imported.") from error
+        await durability.require(settings)
         async with bootstrap.service(settings) as service:
             try:
                 restored = await service.backup.restore(entries)

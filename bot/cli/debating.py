@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from bot.app import bootstrap
+from bot.app import bootstrap, durability
 from bot.cli.running import FAILURE, runs, workspace_option, write_new
 from bot.cli.workspaces import in_workspace
 from bot.local.archive import archive
@@ -109,6 +109,7 @@ class Session:
 async def _session(settings: Settings, as_json: bool = False, out: Path | None = None) -> AsyncIterator[Session]:
     if out and out.exists() and any(out.iterdir()):  # before anything is paid for
         raise Refusal("refusal.exists", path=str(out))
+    await durability.require(settings)
     roster = bootstrap.roster(settings, Screen(stderr=True).tell, own_machine=True)
     async with bootstrap.service(settings, roster, patience=bootstrap.WORKER_PATIENCE) as service:
         yield Session(settings, service, Screen(stderr=as_json), as_json)

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from bot.app import bootstrap
+from bot.app import bootstrap, durability
 from bot.cli.running import FAILURE, runs
 from bot.settings.settings import Settings
 from bot.slack.manifest import manifest as slack_manifest
@@ -31,6 +31,7 @@ async def worker(settings: Settings) -> None:
 async def mcp(settings: Settings) -> None:
     from bot.mcp.server import serve_stdio
 
+    await durability.require(settings)
     async with bootstrap.service(settings, patience=10) as service:
         await serve_stdio(settings, service)
 

@@ -9,12 +9,14 @@ from typing import Any
 import discord
 from discord import app_commands
 
+from bot.chat import stopping
 from bot.chat.router import Router, answered, typed_in
 from bot.discord import access, commands, messages, modals, rendering, replies
 from bot.discord.channels import DiscordChannels
 from bot.discord.conversation import Conversation, workspace_of
 from bot.discord.entrance import Entrance
 from bot.discord.gathering import Gathering
+from bot.discord.tree import CommandTree
 from bot.views.posts import Reply
 from bot.views.words import words_for
 from engine.record.options import Person
@@ -31,7 +33,7 @@ class MootClient(discord.Client):
         self._entrance = Entrance(service, self)
         self._conversation = Conversation(self, self._router, self._entrance, self._actor_at)
         self._installations = service.installations
-        self.tree = app_commands.CommandTree(
+        self.tree = CommandTree(
             self,
             allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=False),
@@ -67,6 +69,7 @@ class MootClient(discord.Client):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         """Buttons, menus and forms carry all that is needed in their id, so they work after any restart."""
+        stopping.hold()
         data: Any = interaction.data or {}
         if not data.get("custom_id", "").startswith(rendering.PREFIX):
             return

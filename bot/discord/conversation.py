@@ -6,6 +6,7 @@ from functools import partial
 
 import discord
 
+from bot.chat import outage, stopping
 from bot.chat.hearing import Written
 from bot.chat.router import Router, answered
 from bot.chat.seen import Seen
@@ -39,6 +40,7 @@ class Conversation:
     async def written(self, message: discord.Message, *, edited: bool = False, previewed: bool = False) -> None:
         if message.author.bot or message.type not in BY_PEOPLE or not (bot := self._client.user):
             return
+        stopping.hold()
         addressed = bool(messages.mentions_of(bot.id, message))
         text = messages.text_of(message, bot.id)
         server = message.guild.id if message.guild else None
@@ -47,10 +49,9 @@ class Conversation:
         reply = ThreadReply(str(message.id), text, list(map(messages.attachment_of, message.attachments)), addressed)
 
         async def work() -> Reply:
-            debate = await self._debate_of(message, actor, reply) if server or addressed or edited else ""
             if edited and not debate:
                 return None
-            if addressed or not server:
+            if (addressed or not server) and debate != outage.UNKNOWN:
                 await self._entrance.admit(actor)
             if addressed and not message.content:
                 raise Refusal("refusal.discord_role")
@@ -67,12 +68,15 @@ class Conversation:
             return await self._router.spoken_to(actor, remark)
 
         async with self._router.in_turn(reply.id):
-            answer = await answered(actor, work(), text)
+            debate = await self._debate_of(message, actor, reply) if server or addressed or edited else ""
+            overheard = server and not addressed and not debate  # nobody asked, so nobody is told of a failure
+            answer = await (work() if overheard else answered(actor, work(), text))
         if isinstance(answer, Post):
             await replies.to_message(message, answer)
 
     async def deleted(self, server: int | None, channel: int, message: int) -> None:
         """Discord does not say whose it was."""
+        stopping.hold()
         workspace = workspace_of(server, channel)
         async with self._router.in_turn(str(message)):
             if debate := await self._router.debate_in(workspace, "", str(channel)):
@@ -85,8 +89,9 @@ class Conversation:
             return ""
         # A direct message or a voice channel's chat is no thread, and is a debate's only while that is under way.
         for_good = isinstance(message.channel, discord.Thread | discord.PartialMessageable) and bool(message.guild)
+        ours = getattr(message.channel, "owner_id", 0) == getattr(self._client.user, "id", None)
         return await self._router.debate_in(
-            actor.workspace, actor.parent, actor.thread, addressed=reply.addressed, ended_too=for_good
+            actor.workspace, actor.parent, actor.thread, addressed=reply.addressed, ended_too=for_good, ours=ours
         )
 
 

@@ -35,7 +35,7 @@ def archive(settings: Settings, debate: Debate) -> list[Path]:
 
 def erase(settings: Settings, debate_id: str) -> list[Path]:
     """Removes the debate's files, and returns their paths."""
-    found = []
+    found: list[Path] = []
     for folder in _folders(settings):
         for ending in (".md", ".handoff.md"):
             found += folder.glob(f"*-{glob.escape(debate_id)}{ending}")

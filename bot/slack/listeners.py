@@ -100,7 +100,7 @@ class Listeners:
         body = body | {"event": typed.message}
         async with self._router.in_turn(f"{channel}:{typed.message['ts']}"):
             debate = typed.thread and await self._router.debate_in(
-                workspace, channel, typed.thread, addressed=typed.addressed
+                workspace, channel, typed.thread, addressed=typed.addressed, ours=typed.thread_by == context.bot_user_id
             )
             if debate:
                 await self._hear(context, body, typed, debate)

@@ -42,6 +42,12 @@ class Typed:
         thread: str = self.message.get("thread_ts", "")
         return "" if thread == self.message["ts"] else thread
 
+    @property
+    def thread_by(self) -> str:
+        """Who wrote the thread's first message. A reply that also went to the channel has that message as `root`."""
+        user: str = self.message.get("parent_user_id") or self.message.get("root", {}).get("user", "")
+        return user
+
 
 def _content(message: Payload) -> Payload:
     files = [file for file in message.get("files", []) if file.get("mode") != "tombstone"]  # that one was deleted

@@ -140,11 +140,11 @@ async def test_what_can_never_match_is_warned_of_with_the_nearest(load):
         [models."openai:gpt-tset"]
         [models."openai:gpt-test"]
     """
-    dotenv = "# Tokens\n\nSLACK_BOT_TOKEN: hunter2\nSLACK_APP_TOKEN:hunter2\nDISCORD_BOT_TOKEN=hunter2\nEDITOR=vi\n"
+    dotenv = "# Tokens\n\nEDITOR: hunter2\nPAGER:hunter2\nDISCORD_BOT_TOKEN=hunter2\nEDITOR=vi\n"
     said = await printed(doctor.spelling.check(load(config=config, dotenv=dotenv)))
     assert said.splitlines() == [
-        "warn: .env: line 3 cannot be read, and is ignored | Write it as SLACK_BOT_TOKEN=value.",
-        "warn: .env: line 4 cannot be read, and is ignored | Write it as SLACK_APP_TOKEN=value.",
+        "warn: .env: line 3 cannot be read, and is ignored | Write it as NAME=value.",
+        "warn: .env: line 4 cannot be read, and is ignored | Write it as NAME=value.",
         "warn: .env: DISCORD_BOT_TOKEN is not a setting | Did you mean DISCORD_TOKEN?",
         'warn: moot.toml: "gpt-test" in [policy] models matches no model in use | The nearest is "openai:gpt-test".',
         'warn: moot.toml: "openai:gpt-tset" in [models] matches no model in use | The nearest is "openai:gpt-test".',

@@ -44,6 +44,7 @@ def test_settings_files_load_however_they_were_saved(tmp_path, monkeypatch, enco
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, file, text, why):
+    (tmp_path / "moot.toml").touch()
     (tmp_path / file).write_text(text)
     with pytest.raises(SettingsError, match=why):
         speakers.models(Settings.load(), print)

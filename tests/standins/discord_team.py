@@ -227,7 +227,8 @@ class DiscordTeam(Team):
             if under.author == "bot" and re.search("(Replies|Mention me) in the thread", under.text):
                 await until(lambda: under.id in discord.channels)  # they wait for the one that it names
             if under.id not in discord.channels:
-                await discord.dispatch("THREAD_CREATE", discord.add_thread(channel, under.id, "talk"))
+                thread = discord.add_thread(channel, under.id, "talk")
+                await discord.dispatch("THREAD_CREATE", thread | {"owner_id": self.user_id(user)})
             channel = under.id
         raw = {
             "content": text,

@@ -144,6 +144,7 @@ class SlackTeam(Team):
             event["user_team"] = self.team_of(user)
         if under:
             event["thread_ts"] = under.id
+            event["parent_user_id"] = BOT if under.author == "bot" else self.user_id(under.author)
         for name, data in (files or {}).items():
             file = slack.add_file(name, data, channel)
             stub = {"id": file.id, "mode": "file_access", "file_access": "check_file_info"}

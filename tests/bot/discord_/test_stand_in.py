@@ -5,6 +5,7 @@ import json
 import aiohttp
 import pytest
 
+from tests import shared
 from tests.standins import discord_permissions as may
 from tests.standins import discord_rules, discord_spec
 from tests.standins.chat import Message, Refused
@@ -15,9 +16,7 @@ TEXT = {"type": discord_rules.TEXT, "content": "Hello"}
 V2 = {"flags": discord_rules.COMPONENTS_V2, "components": [TEXT], "allowed_mentions": {"parse": []}}
 EMBED = {"embeds": [{"description": "Hello"}], "allowed_mentions": {"parse": []}}
 POST = "/channels/{channel_id}/messages"
-with_the_document = pytest.mark.skipif(
-    not discord_spec.DOCUMENT.exists(), reason="MOOT_SPECS holds no OpenAPI document"
-)
+with_the_document = shared.needs(discord_spec.DOCUMENT)
 
 
 async def call(discord, method, path, **arguments):

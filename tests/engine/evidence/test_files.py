@@ -1,6 +1,5 @@
 import base64
 import io
-from pathlib import Path
 
 import docx
 import pptx
@@ -12,9 +11,10 @@ from engine.evidence.documents import Upload, read_uploads
 from engine.evidence.files import limits
 from engine.evidence.files.formats import parse
 from engine.text.words import Refusal, Words
+from tests import shared
 from tests.files import SCAN, pdf, picture, saved, zipped
 
-INPUTS = Path(__file__).parents[4] / "shared" / "inputs"
+INPUTS = shared.SHARED / "inputs"
 
 
 def read(name, data):
@@ -26,7 +26,7 @@ def placed(*texts):
     return b" ".join(b"BT /F 11 Tf %d %d Td (%s) Tj ET" % (x, y, text.encode()) for x, y, text in texts)
 
 
-@pytest.mark.skipif(not INPUTS.is_dir(), reason="needs the files at ../shared/inputs")
+@shared.needs(INPUTS)
 @pytest.mark.parametrize(
     ("name", "wanted"),
     [
