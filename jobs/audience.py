@@ -60,8 +60,11 @@ class Channels:
         return False
 
     async def is_guest(self, person: str) -> bool:
-        """Someone from another organisation is one too."""
         return False
+
+    async def is_full_member(self, person: str) -> bool:
+        """Whether they belong to this very workspace, and so can read its public channels."""
+        return not await self.is_guest(person)
 
     async def shows_replies(self, channel: str) -> bool:
         """Whether the bot gets the replies in its threads, with no mention."""
@@ -153,5 +156,5 @@ class OnePerson(Audience):
 
     async def sees(self, place: str) -> bool:
         if place == EVERYWHERE:
-            return not await self.channels.is_guest(self.person)
+            return await self.channels.is_full_member(self.person)
         return place == self.here or await self.channels.is_reader(self.person, place, likely=self.expected)

@@ -35,6 +35,7 @@ OPEN_TO_OUTSIDERS = (
     *(Verb.FOLLOW, Verb.MUTE, Verb.UNMUTE, Verb.DETAILS, Verb.EVIDENCE, Verb.EXPORT),
     *(Verb.ANSWER, Verb.PICK, Verb.SKIP, Verb.PROMPT),  # a turn that the asker gave them
 )
+NEED_NO_ADMISSION = (Verb.MUTE, Verb.UNMUTE, Verb.WITHDRAW, Verb.DELETE)
 log = logging.getLogger(__name__)
 
 
@@ -136,12 +137,12 @@ class Router:
     async def replied(self, actor: Actor, written: hearing.Written) -> Reply:
         """A reply in a debate's thread, or a change to one."""
         text = written.reply.text
-        answer: Reply
-        if written.debate == outage.UNKNOWN:
-            answer = None if written.previewed else with_text(actor, words_for(actor.person)("refusal.unheard"), text)
-        else:
-            answer = await answered(actor, hearing.hear(self._service, self._download, actor, written), text)
-        return answer if written.mark else None
+        if written.debate != outage.UNKNOWN:
+            return await answered(actor, hearing.hear(self._service, self._download, actor, written), text)
+        if written.previewed:
+            return None
+        say = words_for(actor.person)
+        return with_text(actor, say("refusal.unheard" if written.mark else "refusal.not_erased"), text)
 
     async def spoken_to(self, actor: Actor, remark: talking.Remark) -> Reply:
         """A mention anywhere else, or a direct message."""
@@ -168,7 +169,8 @@ class Router:
 
     async def moot(self, actor: Actor, name: str, argument: str) -> Reply:
         async def work() -> Reply:
-            await self._require_admitted(actor)
+            if fold(name) not in ("withdraw", "delete"):
+                await self._require_admitted(actor)
             self._require_insider(actor)
             return await subcommands.answer(self._service, actor, name, argument)
 
@@ -182,7 +184,7 @@ class Router:
 
         async def work() -> Reply:
             action = Action.decode(encoded)
-            if action.verb not in (Verb.MUTE, Verb.UNMUTE):
+            if action.verb not in NEED_NO_ADMISSION:
                 await self._require_admitted(actor)
             if action.verb not in OPEN_TO_OUTSIDERS:
                 self._require_insider(actor)

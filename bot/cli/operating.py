@@ -4,10 +4,11 @@ import json
 
 import click
 
-from bot.app import bootstrap, durability
+from bot.app import bootstrap, durability, platforms
 from bot.cli.running import FAILURE, runs
 from bot.settings.settings import Settings
 from bot.slack.manifest import manifest as slack_manifest
+from jobs.service import Service
 
 
 @click.command()
@@ -32,8 +33,10 @@ async def mcp(settings: Settings) -> None:
     from bot.mcp.server import serve_stdio
 
     await durability.require(settings)
-    async with bootstrap.service(settings, patience=10) as service:
-        await serve_stdio(settings, service)
+    async with bootstrap.runtime(settings, patience=10) as runtime:
+        for name, platform in platforms.configured(settings).items():  # to ask which channels are public
+            runtime.publishers[name] = platform.publisher(Service(runtime))
+        await serve_stdio(settings, Service(runtime))
 
 
 @click.command()

@@ -64,6 +64,9 @@ class MootClient(discord.Client):
     async def on_resumed(self) -> None:
         self.connected = True
 
+    async def on_ready(self) -> None:
+        await self._conversation.catch_up()
+
     async def on_disconnect(self) -> None:
         self.connected = False
 
@@ -133,8 +136,6 @@ class MootClient(discord.Client):
                 await self._entrance.admit_debate(interaction, actor)
                 if interaction.guild_id and not self.intents.message_content:
                     raise Refusal("refusal.discord_intent")
-            else:
-                await self._entrance.admit(actor)
             return await self._router.moot(actor, name, argument)
 
         await interaction.response.defer(ephemeral=True, thinking=True)

@@ -1,7 +1,9 @@
 """Messages, their edits and their deletions: heard by a debate, answered, or given an offer."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 import discord
@@ -14,12 +16,13 @@ from bot.chat.talking import Remark
 from bot.discord import messages, permissions, replies
 from bot.discord.entrance import Entrance
 from bot.discord.gathering import Gathering
+from bot.discord.refusals import UNANSWERED
 from bot.views.posts import Post, Reply
 from bot.views.words import words_for
 from engine.record.options import Person
 from engine.text.plain import language_of
 from engine.text.words import Refusal
-from jobs.service import Actor, Proposal, ThreadReply
+from jobs.service import SEEN_SECONDS, Actor, Proposal, ThreadReply
 
 BY_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
 
@@ -73,6 +76,22 @@ class Conversation:
             answer = await (work() if overheard else answered(actor, work(), text))
         if isinstance(answer, Post):
             await replies.to_message(message, answer)
+
+    async def catch_up(self) -> None:
+        """Hears the replies in Moot's threads that came while it was away, since Discord does not send them again.
+
+        It goes back no further than the service remembers which replies it has seen, so none is heard twice.
+        """
+        since = discord.utils.time_snowflake(discord.utils.utcnow() - timedelta(seconds=SEEN_SECONDS - 300))
+        for guild in self._client.guilds:
+            for thread in guild.threads:
+                if thread.owner_id != guild.me.id or (thread.last_message_id or 0) < since:
+                    continue
+                if not await self._router.debate_in(workspace_of(guild.id, thread.id), "", str(thread.id)):
+                    continue
+                with suppress(*UNANSWERED):
+                    async for message in thread.history(limit=None, after=discord.Object(since)):
+                        await self.written(message)
 
     async def deleted(self, server: int | None, channel: int, message: int) -> None:
         """Discord does not say whose it was."""

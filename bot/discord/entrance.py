@@ -2,6 +2,7 @@
 
 import discord
 
+from bot.chat.router import NEED_NO_ADMISSION
 from bot.discord import permissions
 from bot.discord.members import Members
 from bot.views.actions import Action, Verb
@@ -27,7 +28,7 @@ class Entrance:
 
     async def admit_click(self, interaction: discord.Interaction, actor: Actor, encoded: str) -> None:
         action = Action.decode(encoded)
-        if action.verb not in (Verb.MUTE, Verb.UNMUTE):  # whoever gets a message may turn them off
+        if action.verb not in NEED_NO_ADMISSION:
             await self.admit(actor)
         if action.verb in PAID_FOR:
             _require_permissions(interaction)

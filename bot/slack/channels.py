@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from bot.slack.api import SlackApi, granted_scopes
-from bot.slack.directory import Directory, is_direct, is_public_channel
+from bot.slack.directory import Directory, Profile, is_direct, is_public_channel
 from bot.slack.errors import PlatformError, code_of
 from engine.record.options import MOST_VOTERS, Person
 from engine.text.words import Refusal
@@ -52,24 +52,29 @@ class SlackChannels(Channels):
                 return bool(opened["channel"]["id"] == channel)
             if likely and person in await self._members(channel):
                 return True
-            if is_public_channel(await self._info(channel)) and not await self._is_guest(person):
+            if is_public_channel(await self._info(channel)) and (await self._standing_of(person)).full_member:
                 return True
             return person in await self._members(channel)
         return False
 
     async def is_guest(self, person: str) -> bool:
         try:
-            return await self._is_guest(person)
+            return (await self._standing_of(person)).guest
         except PlatformError as error:
             if isinstance(error, Blocked):
                 raise Unanswered(error.key, **error.values) from error
             raise Unanswered("refusal.who_unknown") from error
 
-    async def _is_guest(self, person: str) -> bool:
+    async def is_full_member(self, person: str) -> bool:
+        async with _in_time():
+            return (await self._standing_of(person)).full_member
+
+    async def _standing_of(self, person: str) -> Profile:
         try:
-            return not (await self._directory.sure_profile(self._workspace, person)).full_member
+            return await self._directory.sure_profile(self._workspace, person)
         except Throttled:  # as when hundreds vote at once
-            return not await self._directory.are_members(self._workspace, [person])
+            is_member = await self._directory.are_members(self._workspace, [person])
+            return Profile(guest=not is_member, full_member=is_member)
 
     async def shows_replies(self, channel: str) -> bool:
         try:

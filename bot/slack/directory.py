@@ -34,7 +34,8 @@ def is_guest(user: dict[str, Any]) -> bool:
 class Profile:
     name: str = ""
     language: str = ""
-    full_member: bool = False
+    guest: bool = False
+    full_member: bool = False  # of this workspace, which a colleague elsewhere in its Grid is not
     admin: bool = False
     can_vote: bool = True  # not a bot, and not deactivated
     belongs_to: frozenset[str] = frozenset()  # the ids of their workspace and its Enterprise Grid; empty if unknown
@@ -85,6 +86,7 @@ class Directory:
         return Profile(
             name=found.get("profile", {}).get("display_name") or found.get("name", ""),
             language=language,
+            guest=is_guest(found),
             full_member=ours and not is_guest(found),
             admin=ours and any(found.get(flag) for flag in ("is_admin", "is_owner", "is_primary_owner")),
             can_vote=not (found.get("is_bot") or found.get("deleted")),

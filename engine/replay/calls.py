@@ -152,4 +152,4 @@ def _with_a_guess(usage: Usage, speaker: Speaker, request: Request, written: int
 
 
 def _tokens_in(text: str) -> int:
-    return len(text.encode()) // 4
+    return len(text.encode(errors="replace")) // 4

@@ -43,6 +43,7 @@ from jobs.storage.export_file import BadExport, checked_export
 from jobs.storage.fullness import trouble_behind, what_is_full
 from jobs.storage.keys import LOCAL
 from jobs.storage.parsing import Unreadable
+from jobs.storage.workspaces import SEEN_SECONDS
 from jobs.worker.standing import FactsHere
 
 __all__ = [
@@ -55,6 +56,7 @@ __all__ = [
     "MOST_FACTS",
     "MOST_FACT_CHARACTERS",
     "OPTIONS",
+    "SEEN_SECONDS",
     "UNIT",
     "Actor",
     "Allowance",

@@ -169,7 +169,8 @@ class Store:
             if first and is_outdated([first]):
                 with suppress(Unreadable):
                     await self._read(workspace, entry.debate)
-        await self._connection.redis.hset(keys.UPGRADED, workspace, ev.FORMAT)
+        done = [["HSET", keys.UPGRADED, workspace, str(ev.FORMAT)]]
+        await rewriting.run(self._connection, workspace, "", [], done)  # unlike a bare write, it works at `maxmemory`
 
     async def _count_anyway(self, debate: Debate, step: ev.StepTaken) -> None:
         """Calls that no journal takes were paid for all the same, as when a debate is erased under its worker."""

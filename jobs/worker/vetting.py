@@ -21,5 +21,6 @@ async def vetted(runtime: Runtime, debate: Debate) -> Debate:
         return await audience.view_of(debate)
     if hidden := await audience.blind_to(debate.places):
         erasure = Erasure(origins=[f"place:{place}" for place in hidden])
-        return (await asyncio.shield(erasing.erase(runtime, debate, erasure))).get(debate.id, debate)
+        await asyncio.shield(erasing.erase(runtime, debate, erasure))
+        return await runtime.store.load(debate.workspace, debate.id)  # someone else may have erased it first
     return debate

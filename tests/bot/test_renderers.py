@@ -203,7 +203,9 @@ def test_blockkit_catches_an_oversized_message():
 
 def test_blockkit_catches_an_oversized_modal():
     view = modals.modal(
-        Form(Action.decode("context:1"), "Add context", [Field("text", "What is new?")]), Wording("en"), "{}"
+        Form(Action.decode("context:1"), "Add context", [Field("text", "What is new?")], "All see it."),
+        Wording("en"),
+        "{}",
     )
     slack_rules.check_view(require, view)
 

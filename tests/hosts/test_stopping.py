@@ -105,6 +105,22 @@ async def test_a_command_that_was_acknowledged_is_stored_before_the_process_ends
     assert [QUESTION in card.text for card in team.cards()] == [True]
 
 
+async def test_a_discord_reply_from_during_a_restart_is_heard_and_an_earlier_one_not_twice(deploy, discord, models):
+    discord.privileged_allowed = True
+    moot = await deploy(discord, models, config="discord_message_content = true")
+    server = await moot.serve()
+    team = await discord.new_team()
+    card = await team.ask("ana", QUESTION)
+    await team.tell("bo", card, "We are twelve.")
+    assert await moot.stop(server, signal.SIGTERM) == 0
+    await until(lambda: discord.socket is None)
+    missed, _ = await team.say("bo", "Legal forbids Alder.", under=card)
+
+    await moot.serve()
+    await until(lambda: missed.reactions == {"👀"})
+    await team.shows(card, "Context added so far: 2")
+
+
 @pytest.fixture
 async def outage(deploy, redis, slack, discord, models):
     """Redis is down. On each platform, bo has since replied in a debate's thread, and cy in a colleague's."""

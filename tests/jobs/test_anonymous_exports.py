@@ -7,7 +7,7 @@ import time
 import pytest
 
 from bot.views.story import story
-from engine.record.ballots import ballots
+from engine.record import ballots
 from engine.record.options import DAY, Person
 from jobs.service import Actor
 from jobs.storage.export_file import read_export

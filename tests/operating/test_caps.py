@@ -175,6 +175,8 @@ async def test_an_import_brings_the_spend_back_once_for_the_caps_that_are_shared
     spent = '"counters":{"spent":{"2027-01|tokens":70}}'
     workspaces = [f'{{"kind":"workspace","workspace":"{name}",{spent}}}' for name in ("slack:T1", "discord:dm-1")]
     for _ in range(2):
-        await Backup(runtime.connection).restore(read_export(['{"kind":"moot-export"}', *workspaces, '{"kind":"end"}']))
+        await Backup(runtime.connection, {}).restore(
+            read_export(['{"kind":"moot-export"}', *workspaces, '{"kind":"end"}'])
+        )
     totals = [await runtime.redis.hget(key, "2027-01|tokens") for key in ("moot:spent", "moot:discord:dm:spent")]
     assert totals == ["140", "70"]

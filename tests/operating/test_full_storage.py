@@ -145,7 +145,8 @@ async def test_at_maxmemory_debates_of_any_age_can_be_deleted(deploy, redis, mod
         for arguments in ([overdue], [old["id"], "--workspace", old["workspace"]]):
             deleted = await moot.run("delete", *arguments)
             assert deleted.code == 0, deleted.err
-            assert await redis.client.keys(f"moot:*{arguments[0]}*") == []
+            left = await redis.client.keys(f"moot:*{arguments[0]}*")
+            assert {key.rpartition(":")[2] for key in left} <= {"meta", "posted"}  # until its posts are taken down
         assert "at maxmemory" in (await moot.run("doctor")).out
 
 
@@ -167,13 +168,13 @@ async def test_an_export_has_the_debates_whose_list_was_evicted(runtime, begin, 
     ids = {(await begin()).id for _ in range(3)}
     await runtime.redis.delete(evicted)
     faults = []
-    lines = [line async for line in Backup(runtime.connection).export(faults.append)]
+    lines = [line async for line in Backup(runtime.connection, {}).export(faults.append)]
     assert ["3 debates of slack:T1 are missing" in str(each) for each in faults] == [True] * evicted.endswith("all")
     assert {each.debate.id for each in read_export(lines) if isinstance(each, ExportedDebate)} == ids
 
 
 async def test_an_import_stops_at_maxmemory(runtime, begin, deploy):
-    debate, backup = await begin(), Backup(runtime.connection)
+    debate, backup = await begin(), Backup(runtime.connection, {})
     lines = [line async for line in backup.export(pytest.fail)]
     _, exported = read_export(lines)
     moot = await deploy(REDIS_URL=runtime.connection.url)

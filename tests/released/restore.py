@@ -85,7 +85,7 @@ class Release:
 
     def card_of(self, team, name):
         """The channel message of the debate with this name."""
-        (card,) = [each for each in team.cards() if self.debates[name]["id"] in each.text]
+        (card,) = [each for each in team.cards() if f"· {self.debates[name]['id']}" in each.text]
         return card
 
 

@@ -77,8 +77,15 @@ class DiscordTeam(Team):
             "members": [self.member(BOT["id"])],
             "member_count": len(self.members),
             "channels": [each for each in own if each["type"] not in THREADS],
-            "threads": [each for each in own if each["type"] in THREADS and each["id"] not in self.platform.archived],
+            "threads": [
+                each | {"last_message_id": self._last_message_in(each["id"])}
+                for each in own
+                if each["type"] in THREADS and each["id"] not in self.platform.archived
+            ],
         }
+
+    def _last_message_in(self, channel):
+        return max((each.id for each in self.platform.messages[channel]), default=None)
 
     async def new_channel(self, members=None, *, bot_may_post=True, kind=0):
         discord, overwrites = self.platform, []

@@ -227,7 +227,8 @@ class Methods:
             "is_bot": name == "BOT",
         }
         if self.grid and team != OTHER_ORGANISATION:
-            profile["enterprise_user"] = {"enterprise_id": self.grid, "teams": [profile["team_id"]]}
+            teams = [profile["team_id"], *(self.teams if name == "ADMIN" else ())]  # one admin for the whole Grid
+            profile["enterprise_user"] = {"enterprise_id": self.grid, "teams": teams}
         return {"user": profile}
 
     def users_list(self, body):

@@ -10,6 +10,7 @@ from engine.record.erasure.reach import Erasure, is_chatter, is_erased
 from engine.record.options import Person
 from engine.record.sections import Paragraph
 from engine.record.sources import Source
+from engine.record.speakers import Failure
 from engine.record.state import Debate, answer_key
 from engine.record.succession import course_of
 from engine.record.turns import Brief, Change
@@ -161,6 +162,8 @@ class Remains:
                     brief=event.brief and self._bare_brief(event.brief),
                     changes=self._as_typed(event.changes),
                 )
+            case ev.FollowUpAnswered() if event.sections == [Paragraph(text=Failure(kind="audience").notice)]:
+                return event  # no model was asked
             case ev.FollowUpAnswered():
                 return event.model_copy(update={"sections": [Paragraph(text=notice("erased.answer"))]})
         return None

@@ -13,7 +13,7 @@ async def with_the_intent(deploy, discord, models):
 
 async def test_a_missing_permission_is_named_on_every_way_in_before_anything_is_paid(deploy, discord, models):
     team = await with_the_intent(deploy, discord, models)
-    await (await team.moot("ana", "suggest", "on")).told("quietly offer")
+    await (await team.moot("boss", "suggest", "on")).told("quietly offer")
     said, overheard = await team.say("bo", "Should we use REST or GraphQL?")
     offer = await overheard.told()
     consent = await (await team.debate_this("ana", said)).told()
@@ -25,7 +25,7 @@ async def test_a_missing_permission_is_named_on_every_way_in_before_anything_is_
         await team.debate("ana", QUESTION, mode="quick"),
         await team.debate("ana", ""),
         await team.debate_this("ana", said),
-        await team.moot("ana", "suggest", "on"),
+        await team.moot("boss", "suggest", "on"),
         await team.click("ana", offer, next(iter(offer.buttons))),
         await team.click("ana", consent, next(iter(consent.buttons))),
         await team.click("ana", card, "Quick answer"),
@@ -60,7 +60,7 @@ async def test_a_mention_of_the_bots_role_is_a_mention_of_the_bot(deploy, discor
 async def test_without_the_intent_what_cannot_be_read_is_explained(deploy, discord, models):
     await (await deploy(discord, models)).serve()
     team = await discord.new_team()
-    await (await team.moot("ana", "suggest", "on")).told("Message Content intent")
+    await (await team.moot("boss", "suggest", "on")).told("Message Content intent")
     await team.say("ana", f"<@&{team.bot_role}> {QUESTION}")
     assert "You mentioned my role" in (await until(lambda: team.direct("ana")))[0].text
 

@@ -50,3 +50,9 @@ async def delete(team, card, user="ana"):
     asked = await (await team.moot(user, "delete", id_of(card), card.channel)).told("Delete “")
     await (await team.click(user, asked, "Delete for good")).told("Deleted")
     return asked
+
+
+async def keep_for_the_workspace(team, text):
+    shown = await (await team.moot("admin", "context")).told("Standing facts")
+    kept = await team.fill("admin", shown, "Add a fact", text=text, place="The whole workspace")
+    assert "Standing facts" in (await kept.told(text)).text  # a refusal would hand the text back too

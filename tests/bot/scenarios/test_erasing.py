@@ -73,12 +73,14 @@ async def test_deleting_chatter_costs_the_debate_nothing(team, ai):
 
 
 async def test_a_deleted_debate_reaches_no_model_through_debates_that_were_opened_before(team, ai):
-    first = await ruled(team, "Hosted or Own runners for CI?")
+    first = await ruled(team, "Hosted or Own runners for nightly builds?")
     await (await team.fill("bo", first, "Vote with a comment", choice="Own", reason="Layoffs come.")).told("Your vote")
     await decide(team, first, "Own", ["cy"])
     await team.say("bo", f"{team.at('moot')} what did we decide about runners?")
     await until(lambda: any("On record for" in each.text for each in team.platform.messages[team.channel]))
-    others = [await team.ask("ana", f"{options} runners for CI?") for options in ("Linux or Mac", "Two or Four")]
+    others = [
+        await team.ask("ana", f"{options} runners for nightly builds?") for options in ("Linux or Mac", "Two or Four")
+    ]
     await delete(team, first)
     ai.calls.clear()
     for card in others:
@@ -93,10 +95,10 @@ async def test_a_deleted_debate_reaches_no_model_through_debates_that_were_opene
 
 async def test_deleting_a_debate_takes_it_out_of_those_that_drew_on_it_and_says_so_first(team, ai):
     parrot(ai)
-    first = await ruled(team, "Hosted or Own runners for CI?")
+    first = await ruled(team, "Hosted or Own runners for nightly builds?")
     await (await team.fill("bo", first, "Vote with a comment", choice="Own", reason="zq1x")).told("Your vote")
     await decide(team, first, "Own", ["cy"])
-    second = await ruled(team, "Linux or Mac runners for CI builds?")
+    second = await ruled(team, "Linux or Mac runners for nightly builds?")
     outcome = await decide(team, second, "Mac")
     assert "zq1x" in team.transcript(second)
 

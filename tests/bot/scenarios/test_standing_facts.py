@@ -1,13 +1,9 @@
+from tests.bot.scenarios.steps import keep_for_the_workspace
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
 FACT = "We run Zanzibar on four servers."
 OPTIONS = ["REST on Zanzibar", "GraphQL", "Both"]
-
-
-async def keep_for_the_workspace(team, text):
-    shown = await (await team.moot("admin", "context")).told("Standing facts")
-    await (await team.fill("admin", shown, "Add a fact", text=text, place="The whole workspace")).told(text)
 
 
 async def test_a_fact_reaches_the_brief_and_every_speaker_as_it_stands_when_the_debate_starts(team, ai):

@@ -12,7 +12,7 @@ from tests.standins import discord_permissions as may
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
-NOTICE = "Replies in the thread, with their files, go to the models"
+NOTICE = "Replies in the thread, with their files and links, go to the models"
 BROKEN_IMAGE = b"\x89PNG\r\n\x1a\n\x00\x00"
 
 
@@ -57,10 +57,11 @@ async def test_a_deletion_does_not_overtake_a_reply_whose_file_is_still_being_re
     hasty, _ = await team.say("bo", "Wrong file.", {"pay.txt": b"Salaries."}, under=card)
     await team.take_back(hasty)
 
-    async def both_are_in():
-        return len((await world.redis.store.load(team.workspace, id_of(card))).spoken) == 2
+    async def came_and_went():
+        debate = await world.redis.store.load(team.workspace, id_of(card))
+        return [(each.withdrawn, each.sources) for each in debate.spoken] == [(True, [])]
 
-    await until(both_are_in)
+    await until(came_and_went)
     assert await heard(card) == []
 
 
@@ -133,7 +134,7 @@ async def test_the_index_follows_a_thread_that_is_posted_again_deleted_and_impor
     await team.sees(card, "What do we decide?")
     assert await indexed() == [card.id]
 
-    backup = Backup(world.redis.connection)
+    backup = Backup(world.redis.connection, {})
     lines = [line async for line in backup.export(print)]
     await world.redis.store.delete(team.workspace, id_of(card))
     assert await indexed() == []

@@ -83,7 +83,7 @@ async def test_hidden_and_anonymous_votes_leak_nowhere(team, world):
     await team.shows(ballot, "Someone (GraphQL): Gut feeling.")
     exported = json.loads((await (await team.click("bo", verdict, "Data")).file())[1])
     assert exported["ballots"][-1]["votes"] == [
-        {"voter": None, "choice": "1", "reason": "Gut feeling.", "condition": ""}
+        {"voter": None, "choice": "1", "reason": "Gut feeling.", "condition": "", "earlier": False}
     ]
     journal = "".join(await world.redis.client.lrange(f"moot:{team.workspace}:debate:{exported['id']}:log", 0, -1))
     assert "vote_cast" in journal and "secretive" not in journal and team.user_id("secretive") not in journal

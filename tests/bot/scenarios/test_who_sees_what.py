@@ -2,18 +2,13 @@ import re
 
 import pytest
 
-from tests.bot.scenarios.steps import QUESTION, decide, exported, ruled, written_to
+from tests.bot.scenarios.steps import QUESTION, decide, exported, keep_for_the_workspace, ruled, written_to
 from tests.engine.calls import sorting
 from tests.privacy.parrot import parrot
 from tests.standins import discord_payloads
 from tests.standins.loopback import until
 
 only_on_slack = pytest.mark.parametrize("team", ["slack"], indirect=True)
-
-
-async def keep_for_the_workspace(team, text):
-    shown = await (await team.moot("admin", "context")).told("Standing facts")
-    await (await team.fill("admin", shown, "Add a fact", text=text, place="The whole workspace")).told(text)
 
 
 async def test_every_form_says_who_will_see_what_is_typed(team):

@@ -22,7 +22,7 @@ async def test_the_bot_joins_a_public_channel_when_it_is_first_used_there(slack,
     assert BOT in slack.channels[team.channel].members and slack.calls["conversations.join"] == 1
 
     team.channel = await team.new_channel()
-    await (await team.moot("ana", "suggest", "on")).told("quietly offer")
+    await (await team.moot("boss", "suggest", "on")).told("quietly offer")
     _, heard = await team.say("bo", "Should we use Postgres or Mongo for events?")
     await heard.told("sounds like a decision")
 
@@ -31,11 +31,11 @@ async def test_where_the_bot_cannot_join_it_says_so_before_anything_is_paid_for(
     private = await team.new_channel(["ana"], bot_may_post=False)
     slack.refuse("chat.postMessage", "ratelimited")  # so posting would not have told
     await (await team.debate("ana", QUESTION, private, mode="quick")).told("/invite @Moot")
-    await (await team.moot("ana", "suggest", "on", private)).told("/invite @Moot")
-    await (await team.moot("ana", "suggest", "off", private)).told()
+    await (await team.moot("boss", "suggest", "on", private)).told("/invite @Moot")
+    await (await team.moot("boss", "suggest", "off", private)).told()
 
     slack.refuse("conversations.join", "missing_scope")
-    await (await team.moot("ana", "suggest", "on")).told("could not join this channel")
+    await (await team.moot("boss", "suggest", "on")).told("could not join this channel")
     assert models.calls == []
 
 
@@ -75,6 +75,7 @@ async def test_a_rate_limit_never_makes_a_search_look_empty(slack, team, method)
 
     slack.retry_after = 60
     slack.refuse(method, "ratelimited")
+    slack.refuse("users.list", "ratelimited")  # which would say who is a guest too
     for name, argument in (("search", "GraphQL"), ("list", "")):
         told = await (await team.moot("cy", name, argument)).told("may be incomplete")
         assert QUESTION not in told.text and "None." not in told.text.partition("Running")[0]

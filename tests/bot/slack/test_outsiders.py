@@ -4,6 +4,7 @@ import pytest
 
 from bot.chat.router import OPEN_TO_OUTSIDERS
 from bot.views.actions import Action, Verb
+from tests.deployment import ADMINS
 from tests.standins.chat import Request
 from tests.standins.loopback import until
 
@@ -13,7 +14,7 @@ REFUSED = "Only members of the organisation"
 
 
 def test_outsiders_may_vote_read_and_mute_and_nothing_else():
-    allowed = "vote ballot yes_if follow mute unmute details evidence export answer pick skip prompt"
+    allowed = "vote ballot yes_if withdraw follow mute unmute details evidence export answer pick skip prompt"
     assert set(OPEN_TO_OUTSIDERS) == set(allowed.split())
 
 
@@ -29,7 +30,7 @@ async def test_another_organisation_is_refused_on_every_way_in(deploy, slack, mo
     slack.grid = grid
     if profiles == "are refused":
         slack.refuse("users.info", "missing_scope")
-    team = await shared_team(deploy, slack, models)
+    team = await shared_team(deploy, slack, models, ADMINS)
     card = await team.ask("ana", QUESTION)
 
     assert QUESTION in (await (await team.debate("outsider", QUESTION, mode="quick")).told(REFUSED)).text
@@ -54,7 +55,7 @@ async def test_another_organisation_is_refused_on_every_way_in(deploy, slack, mo
     }
     await (await team.submit(Request("outsider", team.channel, form=form), question=QUESTION)).told(REFUSED)
 
-    await (await team.moot("ana", "suggest", "on")).told("quietly offer")
+    await (await team.moot("admin", "suggest", "on")).told("quietly offer")
     _, unoffered = await team.say("outsider", WEIGHING)
     _, offered = await team.say("bo", WEIGHING)
     offer = await offered.told("sounds like a decision")
@@ -65,16 +66,18 @@ async def test_another_organisation_is_refused_on_every_way_in(deploy, slack, mo
 
 async def test_an_outsider_reads_and_votes_and_a_sibling_workspace_does_everything(deploy, slack, models):
     team = await shared_team(deploy, slack, models)
+    await team.let_in("outsider", team.channel)
     await team.say("sibling", f"{team.at('moot')} {QUESTION}")
     (card,) = await until(team.cards)
     await team.click("sibling", card, "Quick answer")
     ballot = await team.sees(card, "What do we decide?")
     await (await team.click("outsider", await team.sees(card, "Verdict"), "Details")).told("calls")
     await (await team.click("outsider", ballot, "REST")).told("Your vote")
-    await team.shows(ballot, "REST 1")
+    await team.shows(ballot, "advice, not counted: REST 1")
     await (await team.fill("outsider", ballot, "Yes, if", condition="We cap spend.")).told("We cap spend.")
     await (await team.fill("outsider", ballot, "Vote with a comment", reason="It is simple.")).told("It is simple.")
 
+    await (await team.click("sibling", ballot, "REST")).told("Your vote")
     await team.close_vote("sibling", ballot)
     (told,) = await until(lambda: team.direct("outsider"))
     muted = await (await team.click("outsider", told, "")).told()
