@@ -90,3 +90,12 @@ async def test_a_setting_lets_outsiders_in_on_the_teams_own_budget(deploy, slack
     team = await shared_team(deploy, slack, models, "[policy]\nallow_outsiders = true\n")
     await team.sees(await team.ask("outsider", QUESTION, mode="quick"), "Verdict")
     await (await team.moot("ana", "usage")).told("1 debates")
+
+
+async def test_when_only_another_organisation_has_voted_the_deadline_brings_no_decision(deploy, slack, models):
+    team = await shared_team(deploy, slack, models)
+    card = await team.ask("ana", QUESTION, mode="quick", vote="4s")
+    ballot = await team.sees(card, "What do we decide?")
+    await (await team.click("outsider", ballot, "REST")).told("you advise")
+    closed = await team.sees(card, "Advice from guests and other organisations")
+    assert "Outcome: REST" not in closed.text + card.text and "ana" in closed.text
