@@ -14,7 +14,8 @@ OVERRIDE = "To use it as it is, set MOOT_REDIS_MAY_LOSE_DATA=true."
 def risks(info: Mapping[str, Any]) -> dict[str, str]:
     """Each way in which this Redis would lose debates, with its cure. What INFO leaves out counts as in order."""
     found = {}
-    if info.get("aof_enabled") == 0 and info.get("connected_slaves") == 0 and info.get("role") != "slave":
+    has_no_file = info.get("aof_enabled") == 0 and not info.get("loading")  # it says so while it reads that file
+    if has_no_file and info.get("connected_slaves") == 0 and info.get("role") != "slave":
         risk = "Redis has no append-only file and no replica, so a crash would lose decisions"
         found[risk] = "Set `appendonly yes`, or choose a plan that persists its data."
     if info.get("maxmemory") and str(info.get("maxmemory_policy")).startswith("allkeys"):

@@ -11,7 +11,7 @@ from discord import app_commands
 
 from bot.chat import stopping
 from bot.chat.router import Router, answered, typed_in
-from bot.discord import access, commands, messages, modals, rendering, replies
+from bot.discord import access, commands, messages, missed_replies, modals, rendering, replies
 from bot.discord.channels import DiscordChannels
 from bot.discord.conversation import Conversation, workspace_of
 from bot.discord.entrance import Entrance
@@ -32,7 +32,7 @@ class MootClient(discord.Client):
         self._router = Router(service, messages.download)
         self._entrance = Entrance(service, self)
         self._conversation = Conversation(self, self._router, self._entrance, self._actor_at)
-        self._installations = service.installations
+        self._service = service
         self.tree = CommandTree(
             self,
             allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
@@ -65,7 +65,7 @@ class MootClient(discord.Client):
         self.connected = True
 
     async def on_ready(self) -> None:
-        await self._conversation.catch_up()
+        await missed_replies.catch_up(self, self._service, self._conversation)
 
     async def on_disconnect(self) -> None:
         self.connected = False
@@ -93,7 +93,7 @@ class MootClient(discord.Client):
         await self._answer(interaction, work, typed.strip())
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await self._installations.remove(f"discord:{guild.id}")
+        await self._service.installations.remove(f"discord:{guild.id}")
 
     async def on_message(self, message: discord.Message) -> None:
         await self._conversation.written(message)

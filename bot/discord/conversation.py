@@ -1,9 +1,7 @@
 """Messages, their edits and their deletions: heard by a debate, answered, or given an offer."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
 from functools import partial
 
 import discord
@@ -16,13 +14,12 @@ from bot.chat.talking import Remark
 from bot.discord import messages, permissions, replies
 from bot.discord.entrance import Entrance
 from bot.discord.gathering import Gathering
-from bot.discord.refusals import UNANSWERED
 from bot.views.posts import Post, Reply
 from bot.views.words import words_for
 from engine.record.options import Person
 from engine.text.plain import language_of
 from engine.text.words import Refusal
-from jobs.service import SEEN_SECONDS, Actor, Proposal, ThreadReply
+from jobs.service import Actor, Proposal, ThreadReply
 
 BY_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
 
@@ -77,38 +74,31 @@ class Conversation:
         if isinstance(answer, Post):
             await replies.to_message(message, answer)
 
-    async def catch_up(self) -> None:
-        """Hears the replies in Moot's threads that came while it was away, since Discord does not send them again.
-
-        It goes back no further than the service remembers which replies it has seen, so none is heard twice.
-        """
-        since = discord.utils.time_snowflake(discord.utils.utcnow() - timedelta(seconds=SEEN_SECONDS - 300))
-        for guild in self._client.guilds:
-            for thread in guild.threads:
-                if thread.owner_id != guild.me.id or (thread.last_message_id or 0) < since:
-                    continue
-                if not await self._router.debate_in(workspace_of(guild.id, thread.id), "", str(thread.id)):
-                    continue
-                with suppress(*UNANSWERED):
-                    async for message in thread.history(limit=None, after=discord.Object(since)):
-                        await self.written(message)
-
     async def deleted(self, server: int | None, channel: int, message: int) -> None:
         """Discord does not say whose it was."""
         stopping.hold()
         workspace = workspace_of(server, channel)
+        thread = self._client.get_channel(channel)
         async with self._router.in_turn(str(message)):
-            if debate := await self._router.debate_in(workspace, "", str(channel)):
-                actor = Actor(workspace, Person(id=""), str(channel), request=f"discord:{message}:deleted")
-                tell = partial(replies.to_person, self._client)
-                await self._router.replied(actor, Written(debate, ThreadReply(str(message)), changed=True, tell=tell))
+            debate = await self._router.debate_in(workspace, "", str(channel), ours=self._is_ours(thread))
+            if not debate:
+                return
+            actor = Actor(workspace, Person(id=""), str(channel), request=f"discord:{message}:deleted")
+            tell = partial(replies.to_person, self._client)
+            gone = Written(debate, ThreadReply(str(message)), changed=True, tell=tell)
+            failure = await self._router.replied(actor, gone)
+        if isinstance(failure, Post) and isinstance(thread, discord.Thread):
+            await replies.to_thread(thread, failure)
+
+    def _is_ours(self, channel: object) -> bool:
+        return getattr(channel, "owner_id", 0) == getattr(self._client.user, "id", None)
 
     async def _debate_of(self, message: discord.Message, actor: Actor, reply: ThreadReply) -> str:
         if not actor.thread:
             return ""
         # A direct message or a voice channel's chat is no thread, and is a debate's only while that is under way.
         for_good = isinstance(message.channel, discord.Thread | discord.PartialMessageable) and bool(message.guild)
-        ours = getattr(message.channel, "owner_id", 0) == getattr(self._client.user, "id", None)
+        ours = self._is_ours(message.channel)
         return await self._router.debate_in(
             actor.workspace, actor.parent, actor.thread, addressed=reply.addressed, ended_too=for_good, ours=ours
         )

@@ -82,6 +82,12 @@ async def to_person(client: discord.Client, person: Person, post: Post) -> None:
             await _send(direct.send, page)
 
 
+async def to_thread(thread: discord.Thread, post: Post) -> None:
+    """For someone who is not known by name."""
+    with suppress(*refusals.UNANSWERED):
+        await _send(partial(thread.send, silent=True), rendering.pages(post)[0])
+
+
 async def mark(bot: discord.abc.Snowflake, message: discord.Message, taken: bool) -> None:
     """The reply counts without it."""
     with suppress(*refusals.UNANSWERED):

@@ -38,6 +38,11 @@ def keys_of_reply(debate: Debate, message: str) -> list[str]:
     return [event.key for event in debate.events if _message_of(event) == message and words_in(event)]
 
 
+def replies_on_record(debate: Debate) -> set[str]:
+    """The platform's ids of the replies whose words it holds."""
+    return {_message_of(event) for event in debate.events if words_in(event)} - {""}
+
+
 def words_in(event: ev.Event) -> str:
     """What a person wrote in it."""
     match event:

@@ -7,14 +7,13 @@ TOKENS_A_DOLLAR = 200_000  # for calls of no known price: $5 a million is about 
 
 
 def chat_caps(policy: Policy) -> Caps:
-    """The default caps on chat that this policy leaves standing."""
-    if _states_a_higher_cap(policy) or _states_a_higher_cap(policy.deployment):
-        return Caps()  # both go, since a day's default would undercut a month's cap, and the other way round
+    """The default caps on chat that this policy leaves standing. They grow with the highest cap that it states."""
+    growth = max(1, _times_the_default(policy), _times_the_default(policy.deployment))
     standing = {}
     for period, dollars in CHAT_USD.items():
         setting = f"{period}_usd"
         if setting not in policy.deployment.model_fields_set and not policy.lifts(setting):
-            standing[setting] = dollars
+            standing[setting] = round(dollars * growth, 2)
     return Caps(**standing)
 
 
@@ -26,7 +25,7 @@ def unpriced_tokens(policy: Policy, period: str, dollars: float) -> float | None
     return dollars * TOKENS_A_DOLLAR
 
 
-def _states_a_higher_cap(stated: Caps) -> bool:
+def _times_the_default(stated: Caps) -> float:
     daily = max(stated.daily_usd or 0, (stated.daily_tokens or 0) / TOKENS_A_DOLLAR)
     monthly = max(stated.monthly_usd or 0, (stated.monthly_tokens or 0) / TOKENS_A_DOLLAR)
-    return daily > CHAT_USD["daily"] or monthly > CHAT_USD["monthly"]
+    return max(daily / CHAT_USD["daily"], monthly / CHAT_USD["monthly"])

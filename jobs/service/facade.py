@@ -42,7 +42,7 @@ class Service:
         self.following_through = FollowingThrough(runtime)
         self.direct_messages = DirectMessages(runtime)
         self.deleting = Deleting(runtime, self.finder)
-        self.withdrawing = Withdrawing(runtime)
+        self.withdrawing = Withdrawing(runtime, self.finder)
         self.workspaces = Workspaces(runtime)
         self.routing = Routing(runtime, self.starting, self.workspaces)
         self.admission = Admission(runtime)

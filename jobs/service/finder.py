@@ -89,6 +89,11 @@ class Finder:
             entries = await self._runtime.indexes.in_phase(workspace, entries, "open", "running", "failed", "voting")
         return entries[0].debate if entries else ""
 
+    async def all_in_thread(self, workspace: str, channel: str, thread: str) -> list[Debate]:
+        """The debates that are held there, the newest first."""
+        entries = await self._runtime.threads.held_in(workspace, channel, thread)
+        return (await self._read(workspace, Operator(), entries, len(entries))).debates
+
     def readers_of(self, actor: Actor, debate: Debate) -> Audience:
         """Everyone in the debate's channel."""
         return Everyone(actor.channels, debate.opened.channel, debate.opened.room)

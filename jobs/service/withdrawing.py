@@ -13,6 +13,7 @@ from engine.text.words import Refusal
 from jobs.delivery.cursor import note_aside
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor
+from jobs.service.finder import Finder
 from jobs.worker import erasing
 from jobs.worker.recalling import find_readable
 
@@ -28,8 +29,9 @@ class Withdrawn:
 
 
 class Withdrawing:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, finder: Finder) -> None:
         self._runtime = runtime
+        self._finder = finder
 
     async def withdraw(self, actor: Actor, debate: Debate, key: str) -> Withdrawn:
         """`key` is that of any event of one of the actor's contributions."""
@@ -59,9 +61,7 @@ class Withdrawing:
         opened = debate.opened
         if not opened.thread:
             return [debate]
-        entries = await self._runtime.threads.held_in(opened.workspace, opened.channel, opened.thread)
-        found = [await find_readable(self._runtime, opened.workspace, entry.debate) for entry in entries]
-        return [each for each in found if each]
+        return await self._finder.all_in_thread(opened.workspace, opened.channel, opened.thread)
 
     async def _erase(self, debate: Debate, keys: list[str]) -> list[Debate]:
         """Also from the debates that it was carried over from."""

@@ -37,8 +37,15 @@ async def test_a_redis_that_will_not_say_is_accepted(deploy, models, tmp_path):
         assert (await (await deploy(models, REDIS_URL=redis.url)).worker()).returncode is None
 
 
-@pytest.mark.parametrize("info", [{"aof_enabled": 0, "connected_slaves": 1}, {"redis_version": "7.2.0"}])
-def test_a_replica_or_a_report_without_persistence_is_no_risk(info):
+@pytest.mark.parametrize(
+    "info",
+    [
+        {"aof_enabled": 0, "connected_slaves": 1},
+        {"aof_enabled": 0, "connected_slaves": 0, "loading": 1},
+        {"redis_version": "7.2.0"},
+    ],
+)
+def test_a_replica_a_redis_that_is_loading_or_a_report_without_persistence_is_no_risk(info):
     assert durability.risks(info) == {}
 
 

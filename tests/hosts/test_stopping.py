@@ -8,6 +8,7 @@ import pytest
 
 from bot.app.signals import endings
 from jobs.storage.embedded import EmbeddedRedis
+from tests.operating.test_admission import OAUTH, install
 from tests.standins.discord_api import Discord
 from tests.standins.loopback import until
 from tests.standins.slack import APP_TOKEN, Slack
@@ -105,20 +106,71 @@ async def test_a_command_that_was_acknowledged_is_stored_before_the_process_ends
     assert [QUESTION in card.text for card in team.cards()] == [True]
 
 
-async def test_a_discord_reply_from_during_a_restart_is_heard_and_an_earlier_one_not_twice(deploy, discord, models):
+async def test_what_happened_in_a_discord_thread_during_a_restart_is_taken_in_once(deploy, discord, models):
     discord.privileged_allowed = True
     moot = await deploy(discord, models, config="discord_message_content = true")
     server = await moot.serve()
     team = await discord.new_team()
     card = await team.ask("ana", QUESTION)
-    await team.tell("bo", card, "We are twelve.")
+    _, regretted, reworded = [await team.tell("bo", card, text) for text in ("Twelve.", "My dad.", "My pay.")]
     assert await moot.stop(server, signal.SIGTERM) == 0
     await until(lambda: discord.socket is None)
+    await team.take_back(regretted)
+    await team.edit(reworded, "// My pay.")
     missed, _ = await team.say("bo", "Legal forbids Alder.", under=card)
 
     await moot.serve()
     await until(lambda: missed.reactions == {"👀"})
     await team.shows(card, "Context added so far: 2")
+    await team.click("ana", card, "Quick answer")
+    await team.sees(card, "Verdict")
+    assert models.asked("Twelve.") and models.asked("Legal forbids")
+    assert not models.asked("My dad") and not models.asked("My pay")
+
+
+async def test_a_restart_gives_a_later_debate_in_the_same_thread_none_of_the_earlier_replies(deploy, discord, models):
+    moot = await deploy(discord, models)
+    server = await moot.serve()
+    team = await discord.new_team()
+    card = await team.ask("ana", QUESTION)
+    await team.tell("bo", card, f"{team.at('moot')} Alder costs 70.")
+    second = await team.ask("ana", "Tea or coffee?", card.id)
+    assert await moot.stop(server, signal.SIGTERM) == 0
+    await until(lambda: discord.socket is None)
+    missed, _ = await team.say("bo", f"{team.at('moot')} The kettle leaks.", channel=card.id)
+
+    await moot.serve()
+    await until(lambda: missed.reactions == {"👀"})
+    await team.click("ana", second, "Quick answer")
+    await until(lambda: models.asked("The kettle leaks"))
+    assert not models.asked("Alder costs")
+
+
+async def test_with_oauth_a_reply_outlasts_an_outage_too(deploy, redis, slack, models):
+    moot = await deploy(slack, models, REDIS_URL=redis.url, **OAUTH)
+    server = await moot.serve()
+    await install(moot, team := await slack.new_team())
+    card = await team.ask("ana", QUESTION)
+    await redis.kill()
+    reply, _ = await team.say("bo", "Legal forbids Alder.", under=card)
+    await until(lambda: "is kept for it" in server.log.read_text())
+    await redis.start()
+    await until(lambda: reply.reactions == {"👀"})
+
+
+async def test_a_deletion_that_could_not_be_carried_out_is_said_so(deploy, redis, platform, models):
+    platform.privileged_allowed = True
+    moot = await deploy(platform, models, REDIS_URL=redis.url, config="discord_message_content = true")
+    server = await moot.serve()
+    team = await platform.new_team()
+    card = await team.ask("ana", QUESTION)
+    reply, request = await team.say("bo", "I look after my dad.", under=card)
+    await until(lambda: reply.reactions)
+    await redis.kill()
+    await team.take_back(reply)
+    await until(lambda: "is kept for it" in server.log.read_text())
+    assert await moot.stop(server, signal.SIGTERM) == 0
+    assert "still on record" in request.text + team.transcript(card)
 
 
 @pytest.fixture

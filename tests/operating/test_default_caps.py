@@ -60,16 +60,17 @@ async def refusal(runtime, workspace, speaker, **policy):
         ({}, DAY | MONTH),
         ({"daily_usd": 5}, DAY | MONTH),
         ({"deployment": {"daily_usd": 5}}, MONTH),
-        ({"daily_usd": 100}, {}),
-        ({"deployment": {"monthly_usd": 1_000}}, {}),
-        ({"daily_tokens": 50_000_000}, {}),
+        ({"daily_usd": 100}, {name: 4 * limit for name, limit in (DAY | MONTH).items()}),
+        ({"deployment": {"monthly_usd": 600}}, {"daily_spend": 50e6, "daily_unpriced": 10e6}),
+        ({"deployment": {"daily_usd": 30}}, {"monthly_spend": 360e6, "monthly_unpriced": 72e6}),
+        ({"daily_tokens": 50_000_000}, {"daily_spend": 250e6, "monthly_spend": 3_000e6}),
         ({"daily_tokens": 1_000_000}, {"daily_spend": 25e6, "monthly_spend": 300e6}),
         ({"deployment": {"daily_usd": math.inf}}, MONTH),
         ({"monthly_usd": math.inf}, DAY),
         ({"deployment": {"daily_tokens": math.inf}}, {"daily_spend": 25e6} | MONTH),
     ],
 )
-def test_a_default_gives_way_to_a_higher_cap_and_inf_lifts_it(stated, left_standing):
+def test_a_default_grows_with_a_higher_cap_and_inf_lifts_it(stated, left_standing):
     caps = caps_on(Config(policy=stated).policy, "slack:T1")
     assert {cap.name: cap.limit for cap in caps if cap.by_default} == left_standing
 

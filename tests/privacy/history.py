@@ -117,8 +117,8 @@ class History:
         self.facts.remove(fact := self.draws.choice(facts))
         shown = await (await self.team.moot("boss", "context", channel=fact[0].id)).told(fact[1])
         self.witness.check()
-        shown.text = ""  # only they saw it, and it is not the answer that is awaited
-        await (await self.team.fill("boss", shown, fact[1], place="Erase it")).told("Standing facts")
+        choosing = await self.team.click("boss", shown, fact[1])
+        await (await self.team.submit(choosing, place="Erase it")).told("Standing facts")
         self.witness.erased.add(fact[1])
 
     async def withdraw(self):
