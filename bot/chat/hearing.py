@@ -9,7 +9,7 @@ from bot.views.help import thread_help
 from bot.views.posts import Post, Reply, plain
 from bot.views.words import words_for
 from engine.record import events as ev
-from engine.record.contributions import contributions, words_in
+from engine.record.contributions import words_in
 from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.parts import part
@@ -57,14 +57,17 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
     if reply.addressed and would_hear and not (before or reply.attachments or reply.quoted or reply.notes):
         if fold(reply.text) in ("", *HELP):
             return thread_help(say)
-        if said := contributions(debate, actor.person):
-            wish = await service.routing.withdrawal(actor, reply.text)
-        if wish == "last":
-            return withdrawn_post(say, await service.withdrawing.withdraw(actor, debate, said[-1].keys[-1]))
-        if wish == "which":
+        wish = await service.routing.withdrawal(actor, reply.text)
+        if wish == "last" and (last := await service.withdrawing.last_said(actor, debate)):
+            return withdrawn_post(say, await service.withdrawing.withdraw(actor, debate, last.keys[-1]))
+        if wish in ("last", "which"):
             return offer_to_withdraw(say, debate, "withdraw.which")
+        if not await service.withdrawing.said_by(actor, debate):
+            wish = "no"  # there is nothing to offer
 
     taken = await service.listening.hear(actor, debate, reply, download)
+    if not taken:
+        await service.withdrawing.note_aside(actor, debate)
     if written.mark and taken and not (before and words_in(before)):
         await written.mark(True)
     now = _last_heard(debate, reply)

@@ -20,6 +20,7 @@ _PASTED = re.compile(r"^>>> (?s:.*)|```(?s:.*?)```|(?:^[>|].*\n?)+", re.MULTILIN
 @dataclass
 class Seen:
     author: str
+    author_id: str = ""
     words: str = ""  # a bot has none
     people: dict[str, Person] = field(default_factory=dict)  # whom the words mention
     quoted: list[Quoted] = field(default_factory=list)
@@ -98,11 +99,11 @@ class Reader(ABC, Generic[Message]):
         proposal = Proposal(question=pointed_at.question)
         for each in talk:
             if each.words and (itself or each is not pointed_at):
-                proposal.messages.append(Said(name=each.author, text=each.words))
+                proposal.messages.append(Said(name=each.author, text=each.words, by=each.author_id))
             proposal.quoted += each.quoted
             for file in each.files:
-                if file not in proposal.attachments:
-                    proposal.attachments.append(file)
+                if file.url not in [known.url for known in proposal.attachments]:
+                    proposal.attachments.append(file.model_copy(update={"by": each.author_id}))
             for note in each.notes:
                 if note not in proposal.notes:
                     proposal.notes.append(note)

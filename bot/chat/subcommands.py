@@ -12,7 +12,6 @@ from bot.views.settings import settings_post
 from bot.views.standing import facts_post
 from bot.views.usage import usage_report
 from bot.views.words import words_for
-from engine.record.contributions import contributions
 from engine.text.plain import fold
 from engine.text.words import Refusal
 from jobs.service import Actor, Found, Offer, Service
@@ -59,7 +58,7 @@ async def answer(service: Service, actor: Actor, name: str, argument: str) -> Po
             if not argument.strip():
                 raise Refusal("refusal.no_id")
             debate = await service.finder.look_up(actor, argument)
-            return contributions_post(say, debate, contributions(debate, actor.person))
+            return contributions_post(say, debate, await service.withdrawing.said_by(actor, debate))
         case "suggest":
             wanted = await service.workspaces.switch_suggestions(actor, argument)
             return plain(say("told.suggest_on") if wanted else say("told.suggest_off"))

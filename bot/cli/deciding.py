@@ -25,21 +25,25 @@ from engine.text.words import Refusal
 @click.option("--date", default="", metavar="DATE", help="When to check on it, such as 2027-03-15 or 'in 2 weeks'.")
 @click.option("--went", type=click.Choice(get_args(Progress)), help="Whether it was done, and whether it worked.")
 @click.option("--note", default="", help="What happened. It goes with --went.")
-@click.option("--supersede", "answer", flag_value="replaces", help="It replaces the earlier decision on its question.")
-@click.option("--keep-earlier", "answer", flag_value="kept", help="The earlier decision holds, and this one does not.")
-@click.option("--same", "answer", flag_value="same", help="Both stand: it is the same decision, or another matter.")
+@click.option("--supersede", "replaces", is_flag=True, help="It replaces the earlier decision on its question.")
+@click.option("--keep-earlier", "kept", is_flag=True, help="The earlier decision holds, and this one does not.")
+@click.option("--same", is_flag=True, help="Both stand: it is the same decision, or another matter.")
 @click.option("--undo", is_flag=True, help="Undo the close, and open the vote again.")
 @runs
 async def decision(
     settings: Settings,
+    /,
     debate_id: str,
     owner: str,
     date: str,
     went: str | None,
     note: str,
-    answer: ev.Answer | None,
     undo: bool,
+    **answers: bool,
 ) -> None:
+    answer, *others = [each for each in get_args(ev.Answer) if answers[each]] or [None]
+    if others:
+        raise click.UsageError("Give only one of --supersede, --keep-earlier and --same.")
     if note and not went:
         raise click.UsageError("--note goes with --went.")
     if undo and (owner or date or went or answer):

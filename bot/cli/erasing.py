@@ -12,7 +12,6 @@ from bot.settings.settings import Settings
 from bot.terminal.screen import Screen
 from bot.views.erasing import contributions_post, deleted_post, withdrawn_post
 from bot.views.words import words_for
-from engine.record.contributions import contributions
 from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.words import Words
@@ -43,7 +42,9 @@ async def withdraw(settings: Settings, debate_id: str, number: int | None, perso
     async with in_workspace(settings, workspace) as (service, operator):
         actor = replace(operator, person=Person(id=person)) if person else operator
         debate, say = await service.finder.look_up(actor, debate_id), words_for(actor.person)
-        said = contributions(debate, actor.person)
+        said = await service.withdrawing.said_by(actor, debate)
+        if not said and workspace != LOCAL:
+            raise click.BadParameter(say("terminal.whose", person=actor.person.id), param_hint="--person")
         if number is None or not said:
             Screen().show(contributions_post(say, debate, said, most=len(said)).parts)
             Screen().tell(say("terminal.withdraw"))

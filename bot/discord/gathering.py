@@ -65,7 +65,7 @@ class Gathering(Reader[discord.Message]):
         )
 
     async def contents(self, message: discord.Message) -> Seen:
-        seen, bot = Seen(message.author.display_name), self._client.user
+        seen, bot = Seen(message.author.display_name, str(message.author.id)), self._client.user
         text = without_bot(message, bot.id) if bot else message.content
         self._names |= names_of(message)
         if message.author.bot:

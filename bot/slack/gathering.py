@@ -45,7 +45,7 @@ class Gathering(Reader[Payload]):
         return proposal
 
     async def contents(self, message: Payload) -> Seen:
-        seen, layout = Seen(await self._author_of(message)), Layout()
+        seen, layout = Seen(await self._author_of(message), message.get("user", "")), Layout()
         blocks, text = message.get("blocks") or [], message.get("text", "")
         if _is_by_a_bot(message):
             seen.quote(await self._plain(layout.blocks(blocks) or text))

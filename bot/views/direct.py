@@ -75,6 +75,8 @@ def _of_the_debate(debate: Debate, event: ev.Event) -> Iterator[Direct]:
             yield from _turned(debate, event)
         case ev.Revised() if debate.phase == "voting":
             yield from _uncounted(debate, event)
+        case ev.Erased() if debate.phase == "voting" and event is debate.last(ev.Erased):
+            yield from _without_an_option(debate)
         case ev.Reminded() if debate.phase == "voting":
             words = "direct.reminder_to_all" if debate.options.anonymous else "direct.reminder"
             for person in event.people:
@@ -111,13 +113,22 @@ def _uncounted(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
             )
 
 
+def _without_an_option(debate: Debate) -> Iterator[Direct]:
+    """Those whose option went with an erasure."""
+    ballot = ballots.ballots(debate)[-1]
+    for vote in ballots.tally(debate, ballot).uncounted:
+        if vote.choice in ballot.gone and not debate.options.anonymous:
+            yield Direct(f"uncounted:{vote.key}", vote.voter, "direct.option_gone")
+
+
 def _last_awaited_vote(debate: Debate) -> ev.VoteCast | None:
     """The vote with which all named voters had voted, if the asker is to hear of it."""
     if debate.phase != "voting" or not debate.options.voters or ballots.turnout_is_secret(debate):
         return None
     awaited = {ballots.as_voter(debate, person).id for person in debate.options.voters}
+    uncounted = ballots.tally(debate, ballots.ballots(debate)[-1]).uncounted
     for vote in debate.all(ev.VoteCast):
-        if vote.ballot == ballots.DECISION:
+        if vote.ballot == ballots.DECISION and vote not in uncounted:
             awaited.discard(vote.voter.id)
         if not awaited:
             # An alias never matches, so an anonymous vote of the asker's is not betrayed by the silence.

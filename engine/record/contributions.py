@@ -6,6 +6,7 @@ from engine.record import ballots
 from engine.record import events as ev
 from engine.record.erasure.remains import GAP
 from engine.record.options import Person
+from engine.record.sources import Texts, messages_in
 from engine.record.state import Debate, answer_key
 
 
@@ -13,14 +14,20 @@ from engine.record.state import Debate, answer_key
 class Contribution:
     """One thing that a person said. A reply is one with all its edits."""
 
-    keys: list[str] = field(default_factory=list)  # of its events
+    keys: list[str] = field(default_factory=list)  # as an erasure names them
     text: str = ""  # as it last stood, with the names of its files
     message: str = ""  # the platform's id, if it is a reply
 
 
-def contributions(debate: Debate, person: Person) -> list[Contribution]:
-    """The oldest first."""
+def contributions(debate: Debate, person: Person, conversations: Texts) -> list[Contribution]:
+    """The oldest first. `conversations` has the texts of the debated conversations."""
     found: dict[str, Contribution] = {}
+    for source in debate.opened.materials:
+        if person.id in (source.by or [debate.opened.asker.id]):
+            found[source.key] = Contribution([source.key], f"({source.title})")
+        for each, text in messages_in(source, conversations.get(source.digest, "")):
+            if each.by == person.id:
+                found[each.key] = Contribution([each.key], text)
     for event in debate.events:
         if (author := _author(debate, event)) is None or not (text := words_in(event)):
             continue

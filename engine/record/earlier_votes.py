@@ -14,22 +14,42 @@ def overtaken_votes(debate: Debate, choices: Mapping[str, Text], gone: Collectio
     """
     if debate.last(ev.Revised) is None and debate.last(ev.Erased) is None:
         return set(), set()
-    earlier: set[str] = set()
-    cast: list[ev.VoteCast] = []
-    cast_before_out: dict[Text, set[str]] = {}  # by each option that is barred or withdrawn now
+    terms, _ = _follow(debate)
+    void = set()
+    for vote in debate.all(ev.VoteCast):
+        cast_before_out = terms.ruled_out.get(str(choices.get(vote.choice)), ())
+        if vote.ballot == "decision" and (vote.choice in gone or vote.key in cast_before_out):
+            void.add(vote.key)
+    return terms.earlier, void
+
+
+def terms_of_the_vote(debate: Debate) -> ev.VoteTerms:
+    """As the voters last saw them."""
+    terms, before_an_erasure = _follow(debate)
+    return before_an_erasure or terms
+
+
+def _follow(debate: Debate) -> tuple[ev.VoteTerms, ev.VoteTerms | None]:
+    """The terms as they stand, and those from before an erasure whose verdict has yet to be written again."""
+    terms, erased = ev.VoteTerms(), None
+    cast: set[str] = set()
     for event in debate.events:
         if isinstance(event, ev.VoteCast) and event.ballot == "decision":
-            cast.append(event)
-        elif isinstance(event, ev.Ruled | ev.Revised) and (out := _ruled_out_by(event, cast_before_out)) is not None:
-            keys = {vote.key for vote in cast}
-            if out != set(cast_before_out) or _changes_the_terms(event):
-                earlier = keys
-            cast_before_out = {option: cast_before_out.get(option, keys) for option in out}
-    void = set()
-    for vote in cast:
-        if vote.choice in gone or vote.key in cast_before_out.get(choices.get(vote.choice, ""), ()):
-            void.add(vote.key)
-    return earlier, void
+            cast.add(event.key)
+        elif isinstance(event, ev.Erased):
+            erased = event.terms or erased
+        elif isinstance(event, ev.Ruled | ev.Revised) and (event.verdict or event.brief):
+            options = set(event.verdict.alternatives) if event.verdict else terms.options
+            out = {*(event.verdict.barred if event.verdict else terms.ruled_out)}
+            out.update(event.brief.withdrawn if event.brief else ())
+            is_new = options != erased.options if erased else _changes_the_terms(event)
+            last, erased = erased or terms, None
+            terms = ev.VoteTerms(
+                options=options,
+                ruled_out={option: last.ruled_out.get(option, set(cast)) for option in out},
+                earlier=set(cast) if is_new or out != set(last.ruled_out) else last.earlier,
+            )
+    return terms, erased
 
 
 def lost_votes(debate: Debate) -> set[str]:
@@ -38,14 +58,6 @@ def lost_votes(debate: Debate) -> set[str]:
     if lost is None:
         return set()
     return {vote.key for vote in debate.all(ev.VoteCast)} - {vote.key for vote in debate.since(lost, ev.VoteCast)}
-
-
-def _ruled_out_by(event: ev.Ruled | ev.Revised, so_far: Collection[Text]) -> set[Text] | None:
-    """The options that are barred or withdrawn from this event on. None if it changes nothing for the vote."""
-    if event.verdict is None and event.brief is None:
-        return None
-    barred = event.verdict.barred if event.verdict else so_far
-    return {*barred, *(event.brief.withdrawn if event.brief else ())}
 
 
 def _changes_the_terms(event: ev.Ruled | ev.Revised) -> bool:

@@ -1,7 +1,7 @@
 """What a debate may quote."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from engine.text.words import Text
 
 MOST_LINKS = 8
+BETWEEN = "\n\n"
 REFERENCE = "debate:"  # before a debate's id, in place of a digest
 Origin = Literal["chat", "quoted", "file", "link", "search", "decision", "image", "pasted", "lookup"]
 """An image's text is a data URL, which `engine.steps.transcribing` turns into words."""
@@ -17,6 +18,14 @@ Numerals = Literal["number", "doubtful", "unknown"]
 """What a file's reader found in a column: numbers with a decimal point, a mark that has two readings, or neither."""
 Texts = dict[str, str]
 """Sources' texts by their digests. They are stored beside the journal, and only those who need them load them."""
+
+
+class Message(BaseModel):
+    """Whose one message of a conversation is. The messages stand in the text in order, with BETWEEN between them."""
+
+    key: str
+    by: str  # a person's id
+    characters: int
 
 
 class Source(BaseModel):
@@ -30,6 +39,17 @@ class Source(BaseModel):
     numerals: list[Numerals] = []
     possible_totals: str = Field(default="", exclude_if=lambda rows: not rows)
     places: list[str] = Field(default=[], exclude_if=lambda places: not places)  # other channels that it came from
+    by: list[str] = Field(default=[], exclude_if=lambda people: not people)  # the ids of those who may withdraw it
+    messages: list[Message] = Field(default=[], exclude_if=lambda messages: not messages)
+
+    @property
+    def key(self) -> str:
+        return f"source:{self.digest}"
+
+    @property
+    def keys(self) -> list[str]:
+        """Its own, and those of its messages."""
+        return [self.key, *(message.key for message in self.messages)]
 
     @property
     def debate(self) -> str:
@@ -50,6 +70,8 @@ class Material:
     numerals: list[Numerals] = field(default_factory=list)  # by column, if a file's reader made the table
     possible_totals: str = ""  # rows of it that may add up others
     places: list[str] = field(default_factory=list)
+    by: list[str] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
 
 
 @dataclass
@@ -84,6 +106,8 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
             numerals=each.numerals,
             possible_totals=each.possible_totals,
             places=each.places,
+            by=each.by,
+            messages=each.messages,
         )
         sources.append(source)
         texts[source.digest] = each.text
@@ -110,6 +134,24 @@ def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
             each.numerals,
             each.possible_totals,
             each.places,
+            each.by,
+            each.messages,
         )
         for each in sources
     ]
+
+
+def messages_in(source: Source, text: str) -> list[tuple[Message, str]]:
+    """Each message of a conversation, with its text."""
+    found, start = [], 0
+    for message in source.messages:
+        found.append((message, text[start : start + message.characters]))
+        start += message.characters + len(BETWEEN)
+    return found
+
+
+def without_messages(source: Source, text: str, keys: Collection[str]) -> tuple[Source, str]:
+    kept = [(message, words) for message, words in messages_in(source, text) if message.key not in keys]
+    text = BETWEEN.join(words for _, words in kept)
+    changes = {"digest": digest_of(text), "characters": len(text), "messages": [message for message, _ in kept]}
+    return source.model_copy(update=changes), text

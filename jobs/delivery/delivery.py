@@ -20,10 +20,11 @@ from jobs.delivery.lanes import OUT_OF_SIGHT, CardLane, DirectLane, Lane, Thread
 from jobs.delivery.message import Context
 from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Publisher
 from jobs.delivery.results import Deleted, Later, Result, Stuck, ThreadGone
-from jobs.delivery.tracks import Track, Work, next_try, result_of
+from jobs.delivery.tracks import Track, Work, next_try, quiet_for, result_of
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE, LeaseLost
 
+ALERT_AFTER_SECONDS = 10
 POLL_SECONDS = 1  # longer than most passes, which therefore never poll
 Refresh = Callable[[], Awaitable[Debate | None]]
 
@@ -61,6 +62,17 @@ class Delivery:
             await _try(context, taking_down.in_direct_messages(context, [])),
         ]
         return min((at for at in due if at is not None), default=None)
+
+    async def hold_back(self) -> float | None:
+        """Posts nothing, for when the platform does not say who would read it. Returns when to try again, if ever."""
+        context, blocked = self._context(), Blocked("blocked.readers_unknown")
+        if _last_erasure(self.debate) != self.cursor[ERASURE].id:
+            await _try(context, taking_down.in_direct_messages(context, _list_items(context)))
+        alert = self.publisher.alert(self.debate, blocked)
+        if quiet_for(self.debate) > ALERT_AFTER_SECONDS and not self.cursor.is_complete(alert.key):
+            await _try(context, DirectLane(context, alert.user).post([alert]))
+        then = next_try(context, Stuck(blocked))
+        return then.at if isinstance(then, Later) else None
 
     def has_new_posts(self, debate: Debate) -> bool:
         return not all(self.cursor.is_complete(item.key) for item in self.publisher.items(debate, ""))

@@ -8,6 +8,7 @@ from enum import Enum, auto
 
 from engine import clock
 from engine.record.options import DAY
+from engine.record.state import Debate
 from jobs.delivery.cursor import item_of
 from jobs.delivery.lanes import Lane
 from jobs.delivery.message import Booked, Context
@@ -63,18 +64,22 @@ def next_try(context: Context, result: Result) -> Done | Later:
         case Deleted() | ThreadGone():
             return Later(clock.now() + AFTER_A_DELETION_SECONDS)
         case Stuck():
-            quiet_for = _quiet_for(context)
-            if quiet_for > GIVE_UP_AFTER:
+            if quiet_for(context.debate) > GIVE_UP_AFTER:
                 return Done()
-            return Later(clock.now() + min(max(quiet_for / 4, 5), 900))
+            return Later(clock.now() + pause_for(context.debate))
+
+
+def pause_for(debate: Debate) -> float:
+    """The seconds until a debate that is stuck is tried again."""
+    return min(max(quiet_for(debate) / 4, 5), 900)
 
 
 def _backoff(context: Context, items: list[Item]) -> float:
     own = {item.key for item in items}
     tries = max((entry.tries for key, entry in context.cursor.entries.items() if item_of(key) in own), default=0)
-    seconds: float = max(2 ** (tries - 1), 1, _quiet_for(context) / 20)
+    seconds: float = max(2 ** (tries - 1), 1, quiet_for(context.debate) / 20)
     return min(seconds, 60)
 
 
-def _quiet_for(context: Context) -> float:
-    return clock.now() - context.debate.events[-1].at
+def quiet_for(debate: Debate) -> float:
+    return clock.now() - debate.events[-1].at

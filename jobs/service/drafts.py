@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from pydantic import BaseModel, TypeAdapter
 from redis.exceptions import RedisError
 
-from engine.evidence.documents import Upload, add_source, leave_out_images, read_uploads, require_sight
+from engine.evidence.documents import Upload, leave_out_images, read_uploads, require_sight
 from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES, check_size
+from engine.record.events.base import token
 from engine.record.options import Options
-from engine.record.sources import Material, Materials
+from engine.record.sources import BETWEEN, Material, Materials, Message
 from engine.record.state import Debate
 from engine.text.addresses import URL
 from engine.text.plain import clean, clip, language_of
@@ -31,11 +32,13 @@ class Attachment(BaseModel):
     size: int
     url: str
     place: str = ""  # the channel of the linked message that it came with
+    by: str = ""  # the id of whoever posted it, if it is from a conversation
 
 
 class Said(BaseModel):
     name: str
     text: str
+    by: str = ""  # their id
 
 
 class Proposal(BaseModel):
@@ -158,9 +161,10 @@ async def read_attachments(workspace: str, attachments: list[Attachment], downlo
         except Refusal as refusal:
             materials.notes.append(refusal.notice)
         else:
-            materials.sources += [
-                replace(each, places=[attachment.place] if attachment.place else []) for each in read.sources
-            ]
+            for source in read.sources:
+                source.places = [attachment.place] if attachment.place else []
+                source.by = [attachment.by] if attachment.by else []
+            materials.sources += read.sources
             materials.notes += read.notes
     leave_out_images(materials, MOST_IMAGES)
     return materials
@@ -177,8 +181,10 @@ async def _with_talk(materials: Materials, proposal: Proposal) -> Materials:
         materials.notes.append(notice("material.thread_unread"))
     materials.notes += proposal.notes
     await add_quoted(materials, proposal.quoted, language_of(proposal.question))
-    talk = "\n\n".join(f"{said.name}: {said.text}" for said in proposal.messages if said.text != proposal.question)
-    if talk:
+    talk = [(said.by, f"{said.name}: {said.text}") for said in proposal.messages if said.text != proposal.question]
+    if talk:  # its secrets went when the draft was kept
         title = Words(language_of(proposal.question))("material.conversation")  # speakers read it, and cite by it
-        await add_source(materials, Material(title, "chat", talk))
+        source = Material(title, "chat", BETWEEN.join(text for _, text in talk))
+        source.messages = [Message(key=token(), by=by, characters=len(text)) for by, text in talk]
+        materials.sources.append(source)
     return materials

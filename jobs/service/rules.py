@@ -33,9 +33,9 @@ def require_admin_here(policy: Policy, actor: Actor) -> None:
 
 
 async def advises(actor: Actor, debate: Debate) -> bool:
-    """Whether their word is only advice, as a guest's or an outsider's is unless they were named as a voter."""
+    """Whether their word is only advice, as a guest's or an outsider's is unless a member named them as a voter."""
     named = any(voter.id == actor.person.id for voter in debate.options.voters)
-    return not named and await actor.is_guest()
+    return (debate.opened.by_a_guest or not named) and await actor.is_guest()
 
 
 def require_owner(policy: Policy, actor: Actor, asker: Person) -> None:

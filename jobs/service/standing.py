@@ -59,12 +59,15 @@ class Standing:
     async def remove(self, actor: Actor, fact_id: str, *, erase: bool = False) -> None:
         """No debate is told it any more. With `erase`, what models wrote after reading it goes too."""
         fact, _ = await self.look_up(actor, fact_id)
+
+        async def drop() -> None:
+            places = [actor.room, EVERYWHERE]
+            await self._runtime.channels.change_facts(actor.workspace, places, lambda facts: _drop(facts, fact_id))
+
         if erase:
-            await self._runtime.store.upgrade(actor.workspace)  # while their copies can still be traced to it
-        places = [actor.room, EVERYWHERE]
-        await self._runtime.channels.change_facts(actor.workspace, places, lambda facts: _drop(facts, fact_id))
-        if erase:
-            await erasing.withdraw_fact(self._runtime, actor.workspace, fact)
+            await erasing.withdraw_fact(self._runtime, actor.workspace, fact, drop)
+        else:
+            await drop()
 
 
 def _drop(facts: Facts, fact_id: str) -> None:

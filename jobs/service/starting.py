@@ -9,6 +9,7 @@ from redis.exceptions import RedisError
 from engine import clock
 from engine.modes import all_modes
 from engine.record import events as ev
+from engine.record.erasure import Erasure
 from engine.record.options import Options
 from engine.record.sources import Materials, with_texts
 from engine.record.state import Debate, as_last_edited
@@ -27,6 +28,7 @@ from jobs.storage import duties, keys
 from jobs.storage.channels import ChannelSettings
 from jobs.storage.duties import AT_ONCE, Lease
 from jobs.storage.store import WrongPhase
+from jobs.worker import erasing
 from jobs.worker.tasks import delivery
 
 
@@ -56,6 +58,8 @@ class Starting:
         opened.private_thread = actor.private_thread
         opened.asker = actor.person
         opened.attended = attended
+        for source in opened.materials:
+            source.by = source.by or [actor.person.id]
         if actor.request:
             opened.id = hashlib.sha256(actor.request.encode()).hexdigest()[:10]
         lineup = self._runtime.lineup(opened)
@@ -132,21 +136,31 @@ class Starting:
         old = debate.opened
         here = replace(actor, channel=old.channel, thread=old.thread, private_thread=old.private_thread)
         sources = with_texts(old.materials, await runtime.store.texts(debate, old.materials))
+        sources = [replace(each, by=each.by or [old.asker.id]) for each in sources]
         new = self.prepare(here, old.question, options, Materials(sources, old.links), attended=attended)
         new.opened.parent = debate.id
         new.opened.parent_url = await runtime.link(debate)
 
         child = await self.open(here, new)
         carried = debate.additions if debate.verdict else as_last_edited(debate.spoken)
-        for spoke in (each for each in carried if not each.withdrawn):
+        carried = [each for each in carried if not each.withdrawn]
+        for spoke in carried:
             texts = await runtime.store.texts(debate, spoke.sources)
             await runtime.append(child, spoke.model_copy(update={"claim": "", "addressed": False}), beside=texts)
+        await self._erase_what_was_withdrawn(child, debate.id, {each.key for each in carried})
         if fact:
             # The key names the child, because the facts of earlier reopenings come along with theirs.
             await runtime.append(child, ev.PersonSpoke(key=f"fact:{child.id}", by=actor.person, text=fact))
         url = await runtime.link(child)
         await runtime.append(debate, ev.Reopened(key=f"reopened:{child.id}", by=actor.person, child=child.id, url=url))
         return child
+
+    async def _erase_what_was_withdrawn(self, child: Debate, parent_id: str, carried: set[str]) -> None:
+        """For words that were withdrawn from the parent while they were being carried over."""
+        parent = await self._runtime.store.find(child.workspace, parent_id)
+        standing = {each.key for each in parent.spoken if not each.withdrawn} if parent else set()
+        if gone := sorted(carried - standing):
+            await erasing.erase(self._runtime, child, Erasure(said=gone))
 
     async def deepen(self, actor: Actor, debate: Debate) -> Debate:
         """The full debate after a quick one. However many ask for it, there is one."""
@@ -182,8 +196,11 @@ class Starting:
         opened.options = await with_groups_expanded(actor, opened.options)
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.families.recall()  # before the modes are offered
-        with suppress(Unanswered):  # it only words who has the last word, and that is checked again then
+        try:
             opened.by_a_guest = await actor.is_guest()
+        except Unanswered:
+            if opened.options.voters:  # without any, it only words who has the last word
+                raise
         if actor.workspace == keys.LOCAL:
             return await self._runtime.store.create(opened, new.texts)
         await self._choose_listening(actor, opened)

@@ -9,7 +9,7 @@ from engine.record.ballots import closing
 from engine.record.decision import decision, may_undo_close
 from engine.record.options import LONGEST_WAIT
 from engine.record.state import Debate
-from engine.text.words import Refusal
+from engine.text.words import Refusal, Words
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
@@ -102,6 +102,8 @@ class Voting:
             raise WrongPhase(debate)
         if not may_undo_close(debate):
             raise Refusal("refusal.too_late_to_undo")
+        if debate.verdict and debate.verdict.answer == Words(debate.language)("erased.answer"):
+            raise Refusal("refusal.verdict_erased")
         await self._require_a_say(actor, debate)
         deadline = deadline_after_undo(debate, clock.now())
         undone = ev.CloseUndone(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.record import events as ev
-from engine.record.contributions import contributions, keys_of_reply, words_in
+from engine.record.contributions import Contribution, contributions, keys_of_reply, words_in
 from engine.record.erasure.reach import Erasure, reached_by
-from engine.record.options import Person
+from engine.record.options import DAY, Person
 from engine.record.state import Debate
 from engine.text.plain import terms
 from engine.text.words import Refusal
@@ -33,13 +33,31 @@ class Withdrawing:
         self._runtime = runtime
         self._finder = finder
 
+    async def said_by(self, actor: Actor, debate: Debate) -> list[Contribution]:
+        """All that the actor can withdraw, the oldest first."""
+        conversations = [source for source in debate.opened.materials if source.messages]
+        return contributions(debate, actor.person, await self._runtime.store.texts(debate, conversations))
+
+    async def note_aside(self, actor: Actor, debate: Debate) -> None:
+        """For a message that the debate does not hold, so that "what I just wrote" is not taken for an earlier one."""
+        await self.last_said(actor, debate)
+
+    async def last_said(self, actor: Actor, debate: Debate) -> Contribution | None:
+        """Their last contribution, unless they may have written or withdrawn something since. It is given once."""
+        said = await self.said_by(actor, debate)
+        event = debate.find(ev.BaseEvent, said[-1].keys[-1]) if said else None
+        if event is None or debate.since(event, ev.Erased):
+            return None
+        mark = f"last:{debate.id}:{event.key}"
+        return said[-1] if await self._runtime.workspaces.first_sight(actor.workspace, mark, 90 * DAY) else None
+
     async def withdraw(self, actor: Actor, debate: Debate, key: str) -> Withdrawn:
         """`key` is that of any event of one of the actor's contributions."""
-        said = next((each for each in contributions(debate, actor.person) if key in each.keys), None)
+        said = next((each for each in await self.said_by(actor, debate) if key in each.keys), None)
         if said is None:
-            raise Refusal("refusal.nothing_to_withdraw")
+            raise Refusal("refusal.withdrawn_already")
         was_read = bool(reached_by(debate, Erasure(said=said.keys)))
-        return Withdrawn(said.text, bool(said.message), was_read, await self._erase(debate, said.keys))
+        return Withdrawn(said.text, bool(said.message), was_read, await self._erase(debate, said.keys, said.text))
 
     async def withdraw_reply(self, debate: Debate, message: str) -> tuple[Person, Withdrawn] | None:
         """For a reply that was deleted, or made an aside. Returns whose it was, unless no debate here had it."""
@@ -63,15 +81,16 @@ class Withdrawing:
             return [debate]
         return await self._finder.all_in_thread(opened.workspace, opened.channel, opened.thread)
 
-    async def _erase(self, debate: Debate, keys: list[str]) -> list[Debate]:
+    async def _erase(self, debate: Debate, keys: list[str], text: str = "") -> list[Debate]:
         """Also from the debates that it was carried over from."""
         events = [event for event in debate.events if event.key in keys]
         files = [source for spoke in debate.spoken if spoke.key in keys for source in spoke.sources]
+        files += [source for source in debate.opened.materials if source.key in keys]
         texts = await self._runtime.store.texts(debate, files)
-        words = " ".join([*map(words_in, events), *(text[:LONGEST_COMPARED] for text in texts.values())])
+        words = " ".join([text, *map(words_in, events), *(each[:LONGEST_COMPARED] for each in texts.values())])
         changed: dict[str, Debate] = {}
         holder: Debate | None = debate
-        while holder and (own := _keys_in(holder, events)):
+        while holder and (own := _keys_in(holder, events) + _brought_to(holder, keys)):
             changed |= await erasing.erase(self._runtime, holder, Erasure(said=own, terms=sorted(set(terms(words)))))
             parent = holder.opened.parent
             holder = await find_readable(self._runtime, debate.workspace, parent) if parent else None
@@ -84,3 +103,8 @@ def _keys_in(debate: Debate, events: list[ev.Event]) -> list[str]:
     for message in {event.message for event in events if isinstance(event, ev.PersonSpoke) and event.message}:
         found += keys_of_reply(debate, message)
     return list(dict.fromkeys(found))
+
+
+def _brought_to(debate: Debate, keys: list[str]) -> list[str]:
+    """Those of the keys that name what the debate was opened with."""
+    return [key for source in debate.opened.materials for key in source.keys if key in keys]

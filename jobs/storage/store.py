@@ -137,7 +137,9 @@ class Store:
         self._known.pop((workspace, debate_id), None)
         return owing
 
-    async def rewrite(self, old: Debate, length: int, new: Debate, onward: Erasure | None) -> list[str] | None:
+    async def rewrite(
+        self, old: Debate, length: int, new: Debate, onward: Erasure | None, added: Texts
+    ) -> list[str] | None:
         """Puts what an erasure has left in place of the `length` events of `old`. None if they have changed since.
 
         Returns the ids of the debates that now owe `onward`.
@@ -153,6 +155,7 @@ class Store:
             *indexes.rebuilt(new),
             *rewriting.journal(new, [event.model_dump_json() for event in new.events]),
             *await texts.removal(self._connection, workspace, old.id, unused),
+            *texts.keep(workspace, old.id, added),
             ["HSET", meta, "phase", new.phase],
             ["HDEL", meta, "owner:run", "until:run"],  # whoever runs it has the erased words in hand, and must stop
             *duties.mark(duties.made_due(new, mark)),

@@ -4,11 +4,15 @@ A journal's rewrite and what it makes others owe are one step, and what is owed 
 delays an erasure, and cannot lose it.
 """
 
+from collections.abc import Awaitable, Callable
+from functools import partial
+
 from engine.record import events as ev
 from engine.record.account import summary
 from engine.record.contributions import words_in
 from engine.record.erasure import erased
-from engine.record.erasure.reach import Erasure
+from engine.record.erasure.reach import Erasure, origins_of
+from engine.record.sources import Source, Texts, without_messages
 from engine.record.standing import StandingFact
 from engine.record.state import Debate
 from engine.text.plain import terms
@@ -18,6 +22,7 @@ from jobs.storage.duties import Duty
 from jobs.worker.recalling import find_readable
 
 NEVER = 1e12  # a time after every event
+_READ_BY_OTHERS = (ev.Ruled, ev.Revised, ev.VoteCast, ev.Settled, ev.Reviewed)
 
 
 async def erase(runtime: Runtime, debate: Debate, erasure: Erasure) -> dict[str, Debate]:
@@ -33,8 +38,7 @@ async def delete(runtime: Runtime, workspace: str, debate_id: str) -> dict[str, 
     await runtime.store.upgrade(workspace)
     onward = Erasure(origins=[f"debate:{debate_id}"], gone=True)
     if debate := await find_readable(runtime, workspace, debate_id):
-        onward.said = [spoke.key for spoke in debate.spoken]
-        onward.files = [source.digest for source in debate.opened.materials]
+        onward.said = [spoke.key for spoke in debate.spoken] + _keys_of(debate.opened.materials)
         onward.terms = _terms_in(summary(debate), *map(words_in, debate.spoken))
     owing = await runtime.store.delete(workspace, debate_id, onward)
     await runtime.leave_line(workspace, debate_id)
@@ -45,12 +49,32 @@ async def delete(runtime: Runtime, workspace: str, debate_id: str) -> dict[str, 
     return await _spread(runtime, workspace, owing, {})
 
 
-async def withdraw_fact(runtime: Runtime, workspace: str, fact: StandingFact) -> dict[str, Debate]:
-    """Erases a standing fact that has just been removed from the debates that were told it."""
-    await runtime.store.upgrade(workspace)
+async def withdraw_fact(
+    runtime: Runtime, workspace: str, fact: StandingFact, remove: Callable[[], Awaitable[None]]
+) -> dict[str, Debate]:
+    """Removes a standing fact, and erases it from the debates that were told it."""
+    await runtime.store.upgrade(workspace)  # while their copies can still be traced to it
     onward = Erasure(origins=[f"fact:{fact.id}"], gone=True, terms=_terms_in(fact.text))
-    owing = await rewriting.run(runtime.connection, workspace, "", [], [["SET", keys.COMPACT, "1"]], onward)
-    return await _spread(runtime, workspace, owing or [], {})
+    owe = partial(rewriting.run, runtime.connection, workspace, "", [], [["SET", keys.COMPACT, "1"]], onward)
+    await owe()  # before it is gone, since the person could not try again after a crash
+    await remove()
+    return await _spread(runtime, workspace, await owe() or [], {})
+
+
+async def erase_if_outdated(runtime: Runtime, debate: Debate, event: ev.Event, read_at: float) -> bool:
+    """Erases what an event has just drawn from other debates, if one of them has had an erasure since `read_at`.
+
+    That erasure could not know of this debate yet. Returns whether there was one.
+    """
+    for origin in origins_of(event):
+        kind, _, name = origin.partition(":")
+        if kind != "debate":
+            continue
+        other = await find_readable(runtime, debate.workspace, name)
+        if other is None or any(each.at > read_at for each in other.all(ev.Erased)):
+            await erase(runtime, debate, Erasure(origins=[origin], gone=other is None))
+            return True
+    return False
 
 
 async def settle(runtime: Runtime, workspace: str, debate_id: str, meta: dict[str, str]) -> None:
@@ -77,17 +101,37 @@ async def _erase_in(
         debate = await find_readable(runtime, workspace, debate_id)
         if debate is None or debate.find(ev.Erased, erasure.key):
             return []
-        own = erasure.model_copy()
-        if not _descends_from(debate, erasure):  # another debate may have been given the same file
-            own.files = []
+        own, length = erasure.model_copy(), len(debate.events)
+        if erasure.origins and not _descends_from(debate, erasure):  # only its heirs carried these over
+            own.said = []
+        shortened_texts = await _shorten_conversations(runtime, debate, own)
+        if len(debate.events) != length:
+            continue
         new = erased(debate, own)
         if new is None:
             return []
-        owing = await runtime.store.rewrite(debate, len(debate.events), new, _onward(debate, new, own))
+        owing = await runtime.store.rewrite(debate, length, new, _onward(debate, new, own), shortened_texts)
         if owing is not None:
             changed[debate_id] = new
             await runtime.queues.wake(duties.made_due(new, new.events[-1]))
             return owing
+
+
+async def _shorten_conversations(runtime: Runtime, debate: Debate, erasure: Erasure) -> Texts:
+    """Notes in the erasure what is left of each conversation that it takes messages from, and returns those texts."""
+    erasure.shortened, texts = {}, {}
+    for source in debate.opened.materials:
+        gone = [message for message in source.messages if message.key in erasure.said]
+        if 0 < len(gone) < len(source.messages) and source.key not in erasure.said:
+            whole = (await runtime.store.texts(debate, [source]))[source.digest]
+            shorter, text = without_messages(source, whole, erasure.said)
+            erasure.shortened[source.digest] = shorter
+            texts[shorter.digest] = text
+    return texts
+
+
+def _keys_of(sources: list[Source]) -> list[str]:
+    return [key for source in sources for key in source.keys]
 
 
 def _descends_from(debate: Debate, erasure: Erasure) -> bool:
@@ -96,15 +140,18 @@ def _descends_from(debate: Debate, erasure: Erasure) -> bool:
 
 def _onward(old: Debate, new: Debate, erasure: Erasure) -> Erasure | None:
     """What those who drew on the debate must erase. None if nothing has changed that they could have read."""
-    said = [key for key in erasure.said if old.find(ev.PersonSpoke, key)]
-    kept = {source.digest for source in new.opened.materials}
-    files = [source.digest for source in old.opened.materials if source.digest not in kept]
+    said = [spoke.key for spoke in old.spoken if spoke.key in erasure.said and not spoke.withdrawn]
+    kept = {*_keys_of(new.opened.materials), *(f"source:{digest}" for digest in erasure.shortened)}
+    said += [key for key in _keys_of(old.opened.materials) if key not in kept]
     before, after = _as_others_read(old), _as_others_read(new)
-    if before == after and not (said or files):
+    changed = [event for event in old.events if new.find(ev.BaseEvent, event.key) != event]
+    # Words that were replaced since are in neither summary, but were in an earlier one.
+    was_read = before != after or any(isinstance(event, _READ_BY_OTHERS) for event in changed)
+    if not (was_read or said):
         return None
-    onward = Erasure(origins=[f"debate:{old.id}"], said=said, files=files, since=NEVER)
-    if before != after:
-        onward.since = min(event.at for event in old.events if new.find(ev.BaseEvent, event.key) != event)
+    onward = Erasure(origins=[f"debate:{old.id}"], said=said, since=NEVER)
+    if was_read:
+        onward.since = min(event.at for event in changed)
     onward.terms = sorted({*erasure.terms, *_terms_in(before)} - set(_terms_in(after)))
     return onward
 

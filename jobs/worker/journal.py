@@ -15,14 +15,14 @@ from engine.replay.stage import DebateFailed, Waiting
 from engine.text.words import Words
 from jobs import metrics
 from jobs.audience import Unanswered
+from jobs.delivery.tracks import pause_for
 from jobs.runtime import Runtime
 from jobs.storage import keys
 from jobs.storage.duties import Duty, Lease, LeaseLost
-from jobs.worker import recalling
+from jobs.worker import erasing, recalling
 from jobs.worker.vetting import vetted
 
 VETTED_SECONDS = 1  # so that prompts which leave together share one answer of the platform's
-UNANSWERED_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
@@ -34,6 +34,7 @@ class LeasedJournal:
         self.lease = lease
         self._runtime = runtime
         self._deliver = deliver
+        self._began = clock.now()
         self._vetted_until = 0.0
         self._vetting = asyncio.Lock()
 
@@ -57,7 +58,12 @@ class LeasedJournal:
 
     async def append(self, event: ev.Event, texts: Texts | None = None) -> None:
         runtime = self._runtime
-        for duty in await runtime.store.append(self.debate, event, self.lease, beside=texts):
+        due = await runtime.store.append(self.debate, event, self.lease, beside=texts)
+        if isinstance(event, ev.Recalled | ev.LookedUp):
+            checking = erasing.erase_if_outdated(runtime, self.debate, event, self._began)
+            if await asyncio.shield(checking):
+                raise LeaseLost
+        for duty in due:
             if duty.purpose == "deliver" and keys.platform_of(duty.workspace) in runtime.publishers:
                 self._deliver(duty)
             else:
@@ -85,7 +91,7 @@ class LeasedJournal:
         try:
             shown = await vetted(self._runtime, self.debate)
         except Unanswered:
-            raise Waiting(clock.now() + UNANSWERED_SECONDS) from None
+            raise Waiting(clock.now() + pause_for(self.debate)) from None
         if shown is not self.debate:
             raise DebateFailed(Failure(kind="audience")) if self.debate.phase in CLOSED else LeaseLost
 

@@ -26,7 +26,6 @@ from jobs.worker.timers import fire_due_timers
 from jobs.worker.vetting import vetted
 
 AFTER_A_FAULT_SECONDS = 30
-UNANSWERED_SECONDS = 5
 UPGRADE_SECONDS = DAY  # how long a newer Moot's duties are kept for a worker that can do them
 log = logging.getLogger(__name__)
 
@@ -90,13 +89,10 @@ async def _run(runtime: Runtime, lease: Lease) -> float | None:
 
 async def _deliver(runtime: Runtime, lease: Lease) -> float | None:
     duty = lease.duty
-    try:
-        if debate := await _debate_of(runtime, duty):
-            next_at = await _post(runtime, debate, lease)
-        else:
-            next_at = await _take_down(runtime, lease)
-    except Unanswered:
-        next_at = clock.now() + UNANSWERED_SECONDS
+    if debate := await _debate_of(runtime, duty):
+        next_at = await _post(runtime, debate, lease)
+    else:
+        next_at = await _take_down(runtime, lease)
     runtime.come_back(next_at, duty, partial(perform, runtime, *duty))
     return None if next_at is None else next_at + HEAD_START_SECONDS
 
@@ -115,9 +111,12 @@ async def _post(runtime: Runtime, debate: Debate, lease: Lease) -> float | None:
             return fixed
         return await vetted(runtime, fixed)
 
-    if debate.places:
-        delivering.debate = await current() or debate
-    return await delivering.catch_up(current)
+    try:
+        if debate.places:
+            delivering.debate = await current() or debate
+        return await delivering.catch_up(current)
+    except Unanswered:
+        return await delivering.hold_back()
 
 
 async def _take_down(runtime: Runtime, lease: Lease) -> float | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -13,13 +14,14 @@ from bot.mcp.decisions import DecisionLog
 from bot.views.exports import export
 from engine.record import events as ev
 from engine.record.options import DAY, Options, Person
+from engine.record.state import Debate
 from engine.record.turns import Brief
 from engine.record.verdict import Verdict
 from engine.starting import plan
 from engine.text.words import Refusal
 from jobs.service import LOCAL, Actor, Channels, ChannelSettings, ModeNotAllowed
 from jobs.storage.export_file import read_export
-from jobs.worker import recalling
+from jobs.worker import erasing, recalling
 from tests.released.restore import FORMAT_1
 
 ANA = Actor(LOCAL, Person(id="ana"), "C1", admin=True)
@@ -253,3 +255,24 @@ async def test_facts_and_settings_survive_an_export_and_a_released_export_has_th
     await service.backup.restore(read_export(exported.split("\n")))
     assert await service.administering.here(actor) == settings
     assert await service.standing.here(actor) == facts and len(facts.all) == 2
+
+
+async def test_a_decision_that_is_deleted_while_it_is_being_recalled_leaves_no_trace(runtime, ask, decide):
+    earlier = await decide("Hosted or Own secret runners for nightly builds?")
+    later = await ask("Linux or Mac runners for nightly builds?", mode="quick")
+    recalled = await recalling.recall(runtime, later)
+    await erasing.delete(runtime, LOCAL, earlier.id)
+    await runtime.store.append(later, recalled)
+    assert await erasing.erase_if_outdated(runtime, later, recalled, read_at=0)
+    assert "secret" not in str((await runtime.store.load(LOCAL, later.id)).events)
+
+
+async def test_what_is_withdrawn_while_a_debate_is_being_reopened_is_not_carried_over(runtime, service, decide):
+    first = await decide("Hosted or Own?")
+    await runtime.store.append(first, ev.PersonSpoke(key="said", by=ANA.person, text="My secret."))
+    as_read = Debate(first.opened, first.events[1:])
+    await service.withdrawing.withdraw(ANA, first, "said")
+    with suppress(Refusal):  # it may be told to try again
+        await service.starting.reopen(ANA, as_read, "")
+    (second, _) = (await service.finder.newest(ANA, "all")).debates
+    assert second.opened.parent == first.id and "secret" not in str(second.events)

@@ -10,7 +10,6 @@ from bot.views.erasing import contributions_post, deleted_post, withdrawn_post
 from bot.views.ledger import ledger
 from bot.views.posts import Button, Post, Reply
 from bot.views.story import details
-from engine.record.contributions import contributions
 from engine.record.state import Debate
 
 LEDGER_PAGE = 30
@@ -49,7 +48,7 @@ async def delete(click: Click) -> Reply:
 async def withdraw(click: Click, debate: Debate) -> Reply:
     """With no subject, it shows them what they have said."""
     if not click.action.subject:
-        return contributions_post(click.say, debate, contributions(debate, click.actor.person))
+        return contributions_post(click.say, debate, await click.service.withdrawing.said_by(click.actor, debate))
     return withdrawn_post(
         click.say, await click.service.withdrawing.withdraw(click.actor, debate, click.action.subject)
     )

@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.earlier_votes import terms_of_the_vote
 from engine.record.erasure.reach import Erasure, origins_of, reached_by
 from engine.record.erasure.remains import Remains, without_the_words
 from engine.record.state import Debate
@@ -57,6 +58,8 @@ def _rewritten(debate: Debate, erasure: Erasure, *, again: bool) -> Debate | Non
     mark = ev.Erased(key=erasure.key, options=list(map(remains.label, ballots.options_in_place(debate))))
     mark.by_models_too = any(isinstance(each, _POSTED) and each.key in reached for each in debate.events)
     mark.written_again = again and mark.by_models_too
+    if mark.written_again:
+        mark.terms = remains.relabelled(terms_of_the_vote(debate))
     opened, *later = events
     assert isinstance(opened, ev.Opened)
     return Debate(opened, [*later, mark])

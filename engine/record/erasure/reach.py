@@ -19,12 +19,12 @@ class Erasure(BaseModel):
     """What is to be taken out of a debate."""
 
     key: str = Field(default_factory=token)
-    said: list[str] = []  # the keys of people's events
-    files: list[str] = []  # the digests of what a debate carried over from the one that it reopens
+    said: list[str] = []  # the keys of people's events, of sources, and of messages in a debated conversation
     origins: list[str] = []  # of what it drew on, as `origins_of` names them
     since: float = 0  # when the words came to stand in those; what was written before then cannot hold them
     gone: bool = False  # the origins no longer exist
     terms: list[str] = []  # of the words, by which an option that was named after them is known
+    shortened: dict[str, Source] = Field({}, exclude=True)  # conversations without those messages, by the old digests
 
 
 def origins_of(event: ev.Event) -> list[str]:
@@ -48,7 +48,10 @@ def origins_of(event: ev.Event) -> list[str]:
 
 
 def is_erased(source: Source, erasure: Erasure) -> bool:
-    return source.digest in erasure.files or any(f"place:{each}" in erasure.origins for each in source.places)
+    """Wholly, or in part."""
+    if any(key in erasure.said for key in source.keys):
+        return True
+    return any(f"place:{each}" in erasure.origins for each in source.places)
 
 
 def reached_by(debate: Debate, erasure: Erasure) -> set[str]:

@@ -20,6 +20,7 @@ from engine.text.words import Words, notice
 
 NOBODY = Person(id="")
 GAP = "…"
+NO_BALLOT = "erased"
 
 
 def without_the_words(debate: Debate, event: ev.Event, erasure: Erasure) -> ev.Event | None:
@@ -49,7 +50,8 @@ def without_the_words(debate: Debate, event: ev.Event, erasure: Erasure) -> ev.E
 
 
 def _kept(sources: list[Source], erasure: Erasure) -> list[Source]:
-    return [source for source in sources if not is_erased(source, erasure)]
+    kept = [erasure.shortened.get(source.digest, source) for source in sources]
+    return [source for source in kept if not is_erased(source, erasure)]
 
 
 def _unquoted(finding: JsonValue) -> JsonValue:
@@ -84,7 +86,10 @@ class Remains:
         self._again = again
         self._say = Words(debate.language)
         self._said = {each.key: each for each in untouched if isinstance(each, ev.PersonSpoke) and not each.withdrawn}
-        self._telling = set(erasure.terms) - set(terms(_names_and_words(untouched)))
+        erased_terms = set(erasure.terms)
+        if any(origin.startswith("place:") for origin in erasure.origins):  # any word may have come from there
+            erased_terms.update(terms(_names_and_words(debate.events)))
+        self._telling = erased_terms - set(terms(_names_and_words(untouched)))
         self._labels: dict[str, str] = {}
         self._dropped: set[str] = set()  # the keys of answers whose question is gone
         self._brief: Brief | None = None  # the last that no erased word has reached
@@ -96,6 +101,12 @@ class Remains:
             return option
         number = f"{len(self._debate.all(ev.Erased)) + 1}.{len(self._labels) + 1}"
         return self._labels.setdefault(option, self._say("erased.option", number=number))
+
+    def relabelled(self, before: ev.VoteTerms | None) -> ev.VoteTerms | None:
+        if before is None:
+            return None
+        ruled_out = {self.label(option): votes for option, votes in before.ruled_out.items()}
+        return ev.VoteTerms(options=set(map(self.label, before.options)), ruled_out=ruled_out, earlier=before.earlier)
 
     @property
     def options_to_argue(self) -> list[str]:
@@ -115,9 +126,11 @@ class Remains:
                 self._verdict = event.verdict or self._verdict
             case ev.VoteCast() if event.ballot != ballots.DECISION:
                 points = self._verdict.unresolved if self._verdict else []
-                return event if int(event.ballot.removeprefix("point")) <= len(points) else None
-            case ev.Erased():
-                return event.model_copy(update={"options": []})  # the new one has them
+                if event.ballot != NO_BALLOT and int(event.ballot.removeprefix("point")) > len(points):
+                    # A comment stays its writer's, although nobody is shown it without its question.
+                    return event.model_copy(update={"ballot": NO_BALLOT}) if event.reason else None
+            case ev.Erased():  # the new one has its options
+                return event.model_copy(update={"options": [], "terms": self.relabelled(event.terms)})
         return None if event.key in self._dropped else event
 
     def of(self, event: ev.Event) -> ev.Event | None:

@@ -45,7 +45,7 @@ from engine.record.events.deciding import (
     VoteClosed,
     VotersLost,
 )
-from engine.record.events.erasing import Erased, Restarted
+from engine.record.events.erasing import Erased, Restarted, VoteTerms
 from engine.record.events.team import (
     ContextKind,
     Followed,
@@ -167,6 +167,7 @@ __all__ = [
     "TeamAnswer",
     "VoteCast",
     "VoteClosed",
+    "VoteTerms",
     "VotersLost",
     "WrapUpAsked",
 ]

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import BaseModel
+
 from engine.record.events.base import BaseEvent
 
 
@@ -13,6 +15,14 @@ class Restarted(BaseEvent):
     choices: list[str] = []  # the options to argue, so that the votes on them keep their meaning
 
 
+class VoteTerms(BaseModel):
+    """What the team is voting among, and which votes came before that was so. Votes are known by their keys."""
+
+    options: set[str] = set()
+    ruled_out: dict[str, set[str]] = {}  # each option that is barred or withdrawn, with the votes from before that
+    earlier: set[str] = set()
+
+
 class Erased(BaseEvent):
     """Something was taken out of the journal. Whoever reads this event in a journal's tail must read all anew."""
 
@@ -21,3 +31,4 @@ class Erased(BaseEvent):
     by_models_too: bool = False  # what they wrote after reading it is gone as well
     written_again: bool = False
     options: list[str] = []  # of the decision's ballot, in the places by which votes name them
+    terms: VoteTerms | None = None  # as they were, to compare with those of the verdict that is written again

@@ -1,4 +1,8 @@
-from tests.bot.scenarios.steps import QUESTION, debate_again, decide, delete, exported, id_of, ruled
+import pytest
+
+from engine.record import events as ev
+from jobs.storage import keys
+from tests.bot.scenarios.steps import QUESTION, debate_again, decide, delete, exported, id_of, ruled, written_to
 from tests.privacy.parrot import parrot
 from tests.standins.loopback import until
 
@@ -48,7 +52,8 @@ async def test_deleting_a_reply_after_the_decision_erases_it_and_leaves_the_outc
     await team.take_back(reply)
     await team.told_privately(request, "Erased")
     await gone_from(team, card, "zq1x")
-    await team.sees(card, "The votes and the outcome stand")
+    await team.sees(card, "and its outcome, stand")
+    await (await team.click("ana", outcome, "Undo the close")).told("verdict was erased")
     assert "Outcome: GraphQL" in card.text
     assert not [file for file in team.platform.files.values() if b"zq1x" in getattr(file, "data", b"")]
     for label in ("Report", "Data", "Decision record"):
@@ -115,8 +120,120 @@ async def test_what_is_withdrawn_from_a_debate_goes_from_the_one_that_it_was_car
     await team.sees(first, "Revised answer")
     second = await debate_again(team, first)
     listed = await (await team.click("bo", await team.sees(second, "bo adds"), "Withdraw")).told("my dad")
-    await (await team.click("cy", listed, "Erase 1")).told("nothing more of yours")
+    await (await team.click("cy", listed, "Erase 1")).told("is not yours")
     await (await team.click("bo", listed, "Erase 1")).told("Erased")
     for card in (first, second):
         await gone_from(team, card, "zq1x")
     await team.shows(second, "Vote:")
+
+
+async def test_deleting_a_reopened_debate_leaves_the_one_that_it_reopened_whole(team, world):
+    card = await team.ask("ana", QUESTION)
+    await (await team.fill("bo", card, "Add context", text="We have ten partners.")).told("Added")
+    await team.click("ana", card, "Quick answer")
+    await team.shows(card, "Vote:")
+    await decide(team, card, "REST")
+    await delete(team, await debate_again(team, card, "eve"), "eve")
+    first = await world.redis.store.load(team.workspace, id_of(card))
+    assert first.spoken[0].text == "We have ten partners." and first.rounds and "Some answer" in first.verdict.answer
+
+
+async def test_a_withdrawal_rewrites_a_debate_and_its_reopening_without_a_loop(team, ai, world):
+    card = await team.ask("ana", QUESTION)
+    await (await team.fill("bo", card, "Add context", text=DISCLOSURE)).told("Added")
+    await team.click("ana", card, "Quick answer")
+    await team.shows(card, "Vote:")
+    second = await debate_again(team, card)
+    listed = await (await team.moot("bo", "withdraw", id_of(second))).told("zq1x")
+    slow = ai.hold(lambda call: True)
+    await (await team.click("bo", listed, "Erase 1")).told("Erased")
+    slow.gate.set()
+    for each in (card, second):
+        await team.sees(each, "is being written again")
+        await team.shows(each, "Vote:")
+        assert len((await world.redis.store.load(team.workspace, id_of(each))).all(ev.Erased)) <= 2
+
+
+async def test_words_that_were_replaced_and_then_withdrawn_go_from_a_debate_that_had_read_them(team, ai):
+    parrot(ai)
+    first = await ruled(team, "Hosted or Own runners for nightly builds?")
+    outcome = await decide(team, first, "Own")
+    await team.fill("ana", outcome, "Closing sentence", text="Because zq1x.")
+    await team.shows(first, "zq1x")
+    second = await ruled(team, "Linux or Mac runners for nightly builds?")
+    assert "zq1x" in team.transcript(second)
+    await team.fill("ana", outcome, "Closing sentence", text="Never mind.")
+    await team.shows(first, "Never mind")
+    listed = await (await team.moot("ana", "withdraw", id_of(first))).told("zq1x")
+    await team.click("ana", listed, "Erase 1")
+    await gone_from(team, second, "zq1x")
+
+
+async def test_dissent_stays_dissent_when_the_same_verdict_is_written_again(team):
+    card = await team.ask("ana", QUESTION)
+    await (await team.fill("ana", card, "Add context", text=DISCLOSURE)).told("Added")
+    await team.click("ana", card, "Quick answer")
+    await team.shows(card, "Vote:")
+    await (await team.click("eve", card, "GraphQL")).told("Your vote")
+    listed = await (await team.moot("ana", "withdraw", id_of(card))).told("zq1x")
+    await (await team.click("ana", listed, "Erase 1")).told("Erased")
+    await team.sees(card, "is being written again")
+    await team.sees(card, "What do we decide?")
+    assert "Dissent (1): eve" in (await decide(team, card, "REST", ["bo", "cy"])).text
+
+
+@pytest.mark.parametrize("team", ["slack"], indirect=True)
+async def test_a_message_and_a_file_of_a_debated_thread_are_their_writers_to_withdraw(team, ai, world):
+    parrot(ai)
+    first, _ = await team.say("ana", "About the API.")
+    await team.say("bo", "Not Friday, I have zq1x.", under=first)
+    await team.say("cy", "We have zq2x.", {"pay.md": b"I earn zq3x."}, under=first)
+    _, request = await team.say("ana", f"{team.at('moot')} {QUESTION}", under=first)
+    await team.click("ana", await request.told("If you confirm"), "Send and debate")
+    (card,) = await until(team.cards)
+    await team.click("ana", card, "Quick answer")
+    await team.shows(card, "Vote:")
+    again = await debate_again(team, card, "eve")
+    assert "nothing more" not in (await (await team.moot("eve", "withdraw", id_of(again))).told("A partner")).text
+
+    for person, debate, listed_as, word in (("bo", card, "zq1x", "zq1x"), ("cy", again, "pay", "zq3x")):
+        listed = await (await team.moot(person, "withdraw", id_of(debate))).told(listed_as)
+        await (await team.click(person, listed, "Erase 1")).told("Erased")
+        for each in (card, again):
+            await gone_from(team, each, word)
+            texts = await world.redis.client.hvals(keys.of_debate(team.workspace, id_of(each), "texts"))
+            assert word not in str(texts) and "zq2x" in str(texts)
+    await until(lambda: "zq2x" in card.text and "zq2x" in again.text)
+
+
+@pytest.mark.parametrize("since", ["an aside", "a deletion", "nothing was said"])
+async def test_what_i_just_added_is_not_taken_for_something_earlier(team, ai, world, since):
+    ai.rule(lambda call: call.asks_for("withdraws"), fields={"withdraws": "last"})
+    card = await team.ask("ana", QUESTION)
+    await team.tell("cy" if since == "nothing was said" else "bo", card, "Keep this.")
+    if since == "an aside":
+        await team.say("bo", "// Oops.", under=card)
+        await until(lambda: world.redis.client.keys(f"moot:{team.workspace}:seen:last:*"))
+    elif since == "a deletion":
+        oops = await team.tell("bo", card, "Oops.")
+        await team.shows(card, "added so far: 2")
+        await team.take_back(oops)
+        await team.shows(card, "added so far: 1")
+    _, request = await team.say("bo", f"{team.at('moot')} please delete what I just added", under=card)
+    await until(lambda: "You can erase anything" in request.text + str(team.direct("bo")))
+    stored = await world.redis.store.load(team.workspace, id_of(card))
+    assert [each.text for each in stored.spoken if each.text] == ["Keep this."]
+
+
+async def test_others_keep_their_comments_and_vote_again_when_their_ballot_or_option_goes(team, ai):
+    card = await team.ask("ana", QUESTION)
+    await (await team.fill("bo", card, "Add context", text="Think of gRPC.")).told("Added")
+    ai.rule(lambda call: call.asks_for("leaning") and "gRPC" in call.prompt, fields={"options": ["REST", "gRPC"]})
+    await team.click("ana", card, "Quick answer")
+    point = await team.sees(card, "Will partners need nested data?")
+    await (await team.fill("eve", point, "Vote with a comment", choice="Often", reason="Acme said so.")).told("Your")
+    await (await team.click("cy", await team.sees(card, "What do we decide?"), "gRPC")).told("Your vote")
+    listed = await (await team.moot("bo", "withdraw", id_of(card))).told("gRPC")
+    await team.click("bo", listed, "Erase 1")
+    await written_to(team, "cy", "The option that you voted for was withdrawn")
+    await (await team.moot("eve", "withdraw", id_of(card))).told("Acme said so.")

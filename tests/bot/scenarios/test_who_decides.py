@@ -118,3 +118,9 @@ async def test_with_no_admins_listed_the_platforms_own_are_admins(deploy, redis,
     card = await team.ask("ana", QUESTION)
     await (await team.moot("cy", "delete", id_of(card))).told("Only ana")
     await delete(team, card, "boss")
+
+
+async def test_a_guest_gains_no_say_by_naming_themselves_as_the_voter(team):
+    card = await ruled(team, asker="guest", voters=team.at("guest"))
+    await (await team.click("guest", card, "GraphQL")).told("you advise")
+    await (await team.close_vote("guest", card)).told("Guests advise")

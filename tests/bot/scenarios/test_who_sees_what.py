@@ -143,3 +143,32 @@ async def test_a_reply_that_looks_like_a_greeting_is_heard(team, ai, text):
     await team.click("ana", card, "Quick answer")
     await team.sees(card, "What do we decide?")
     assert [call for call in ai.asked_for("findings") if f"\n{text}\n" in call.prompt]
+
+
+@only_on_slack
+async def test_an_option_that_was_named_after_what_a_guest_may_not_see_loses_its_name(team, ai):
+    await keep_for_the_workspace(team, "We are secretly buying Heron.")
+    ai.rule(lambda call: call.asks_for("leaning") and "secretly" in call.prompt, fields={"options": ["Heron", "Wait"]})
+    card = await ruled(team, "What should we do about billing?")
+    await (await team.click("bo", card, "Wait")).told("Your vote")
+    await team.let_in("guest", team.channel)
+    ai.calls.clear()
+    await team.fill("cy", card, "Add context", text="We have ten customers.")
+    await team.sees(card, "is being written again")
+    await team.sees(card, "What do we decide?")
+    await until(lambda: "Heron" not in team.transcript(card), explain=lambda: team.transcript(card))
+    assert not ai.asked("Heron")
+
+
+@only_on_slack
+async def test_the_asker_is_told_when_slack_keeps_not_saying_who_is_there(team, ai):
+    await keep_for_the_workspace(team, "We sell Zanzibar.")
+    held = ai.hold(lambda call: call.asks_for("faults"))
+    await team.sees(await team.ask("ana", QUESTION, mode="quick"), "Round 1")
+    await until(lambda: held.hits)
+    team.platform.refuse("conversations.info", "channel_not_found")
+    held.gate.set()
+    try:
+        await written_to(team, "ana", "cannot find out who can see")
+    finally:
+        del team.platform.refusals["conversations.info"]
