@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from engine.text.plain import has_any
-from engine.text.secret_names import REMOVED, STEMS, is_secret_heading
+from engine.text.secret_names import REMOVED, STEMS, is_secret_heading, may_head_secrets
 
 # What stands between two cells. A quoted cell is matched too, so that the commas in it are passed over.
 _PARTINGS = {
@@ -14,12 +14,17 @@ _PARTINGS = {
     ",": re.compile(r'(?<![^, ])"(?:[^"]|"")*+"(?![^, ])|(?P<parting>,)'),
     "  ": re.compile(r"(?<=\S)(?P<parting> {2,})"),
 }
+_PRICE = r"(?:US)?[$€£¥₩] ?\d[\d,.]*+[km]?(?: ?/[a-z/ ]++)?|\d[\d,.]*+ ?(?:[%€원]|USD|EUR)"
+_AMOUNT = rf"{_PRICE}|\d{{1,3}}(?:,\d{{3}})*+(?:[.,]\d\d?)?"
+_NUMBER = re.compile(rf"(?!20\d\d\Z)(?:\d+|{_AMOUNT})")  # a year may head a column
 _NO_SECRET = re.compile(
     r"[-–—:=+✓✔✗✘✅❌?*• ]*|\"\"|y|n|yes|no|true|false|none|null|n/a|tbd|required|optional|예|아니요|있음|없음"
-    rf"|\(merged\)|{re.escape(REMOVED)}",
+    rf"|pass(?:ed)?|fail(?:ed)?|free|included|supported|unlimited|{_AMOUNT}|\(merged\)|{re.escape(REMOVED)}",
     re.IGNORECASE,
 )
 _LETTERS_AND_DIGITS = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z]{3})\S{6,}")
+_LIKE_A_SECRET = re.compile(r"[A-Za-z]{3}\d\d|\d[A-Za-z]++\d|[A-Za-z0-9]{20}")
+_ACCOUNT = re.compile(r"user ?(?:name)?|login|e-?mail|account|host", re.IGNORECASE)
 
 
 def hide_in_rows(rows: list[list[str]]) -> int:
@@ -27,14 +32,14 @@ def hide_in_rows(rows: list[list[str]]) -> int:
 
     A header is a row with more filled cells than any since the last gap, so titles may stand above it.
     """
-    columns: set[int] = set()
+    columns: dict[int, bool] = {}
     header: list[str] = []
     above: list[str] = []
     widest = hidden = 0
     for row in rows:
         filled = len(row) - row.count("")
         if filled == 2 and (beside := _beside_its_name(row)):
-            hidden += _hide(row, {beside, *columns}, 0)
+            hidden += _hide(row, {**columns, beside: True}, 0)
         elif filled > widest and (filled > 1 or len(row) == 1) and (headed := _headed(row, above)):
             columns = headed
             header = row
@@ -97,17 +102,24 @@ def _without_prose(table: dict[int, list[str]]) -> dict[int, list[str]]:
         if header and _fits(cells, header):
             kept[number] = pieces
         elif not header and _is_plain_header(cells) and number + 1 in table:
-            if not _fits(table[number + 1][::2], cells):
+            if not _fits(table[number + 1][::2], cells) or _goes_on_from(table.get(number - 1, [])[::2], cells):
                 continue
             header = cells
             kept[number] = pieces
     return kept
 
 
+def _goes_on_from(above: list[str], cells: list[str]) -> bool:
+    """Whether the cells are one more row of a table. With spaces, the line above may be a greeting: "Hi, all"."""
+    if len(above) != len(cells) or not all(above) or _is_spaced(above) != _is_spaced(cells):
+        return False
+    return not _is_spaced(cells) or 0 in _secret_columns(cells)
+
+
 def _is_plain_header(cells: list[str]) -> bool:
     if not cells[0].strip() or not _secret_columns(cells) or not cells[-1].strip():
         return False
-    if _is_spaced(cells) and any(len(cell.split()) > 2 or "(" in cell for cell in cells):
+    if _is_spaced(cells) and any(len(cell.partition(" for ")[0].split()) > 2 or "(" in cell for cell in cells):
         return False
     return not re.search(r"[=:{}\[\]]|[.?!]$|\w\(|\w\.\w", " ".join(cells))
 
@@ -125,17 +137,23 @@ def _is_spaced(cells: list[str]) -> bool:
     return all(cell.startswith(" ") for cell in cells[1:])
 
 
-def _headed(row: list[str], above: list[str]) -> set[int]:
+def _headed(row: list[str], above: list[str]) -> dict[int, bool]:
     """Under an empty corner, the first cell is the label of its row, and heads no column."""
     columns = _secret_columns(row)
     first = row.index(next(filter(None, row)))
     if any(above[first:]) and not above[first]:
-        columns.discard(first)
+        columns.pop(first, None)
     return columns
 
 
-def _secret_columns(row: list[str]) -> set[int]:
-    return {column for column, cell in enumerate(row) if is_secret_heading(cell)}
+def _secret_columns(row: list[str]) -> dict[int, bool]:
+    """The columns that may hold secrets, and whether each surely does. A row with a number is data, and heads none."""
+    cells = [cell.strip() for cell in row]
+    columns = {column: is_secret_heading(cell) for column, cell in enumerate(cells) if may_head_secrets(cell)}
+    if not columns or any(map(_NUMBER.fullmatch, cells)):
+        return {}
+    of_accounts = any(map(_ACCOUNT.fullmatch, cells))
+    return {column: sure or (of_accounts and cells[column].lower() == "pass") for column, sure in columns.items()}
 
 
 def _beside_its_name(row: list[str]) -> int:
@@ -148,12 +166,12 @@ def _beside_its_name(row: list[str]) -> int:
     return 0
 
 
-def _hide(row: list[str], columns: set[int], extra: int) -> int:
+def _hide(row: list[str], columns: dict[int, bool], extra: int) -> int:
     """In a row with `extra` cells, a secret may have been split or pushed to the right."""
     hidden = 0
-    for first in columns:
+    for first, sure in columns.items():
         for column in range(first, min(first + extra + 1, len(row))):
-            if not _NO_SECRET.fullmatch(row[column]):
+            if not _NO_SECRET.fullmatch(row[column]) and (sure or _LIKE_A_SECRET.search(row[column])):
                 row[column] = REMOVED
                 hidden += 1
     return hidden

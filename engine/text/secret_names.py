@@ -1,6 +1,7 @@
 """Which names of settings and columns say that their values are secrets."""
 
 import re
+from collections.abc import Iterator
 
 REMOVED = "[secret removed]"
 _PASSWORD = (
@@ -23,9 +24,20 @@ _HARMLESS = re.compile(
     "(?<![a-z])(?:(?:primary|foreign|sort|partition|hash|range|unique|cache|lookup|routing|idempotency|object|s3|project|issue"
     "|public|publishable|hot|shortcut)_key"
     "|(?:per|max|min|num|first|last|next|page|eos|bos|pad|unk|sep|stop|start|end|input|output)_token"
-    "|(?:first|second|single|multi|two|one|day|season|must|should|tests?|render)_pass)"
+    "|(?:first|second|single|multi|two|one|day|annual|season|must|should|tests?|render)_pass)"
 )
-_WHICH_ONE = re.compile(r"prod|production|staging|dev|test|live|old|new|current|base|hash|value|\d+")
+_WHICH_ONE = re.compile(r"prod|production|staging|dev|test|live|old|new|current|base|hash|value|eu|us|uk|\d+")
+# After a secret's word, these make the setting one about the secret, as in PASSWORD_FILE.
+_ABOUT = re.compile(
+    "(?:file|path|dir|url|uri|arn|id|name|ref|env|var|field|header|prefix|label|hint|prompt|text|message|subject|template"
+    "|length|len|min|max|size|count|limit|age|ttl|timeout|lifetime|day|hour|minute|second|round|iteration|cost|attempt"
+    "|policy|rule|regex|pattern|strength|complexity|history|type|mode|method|scheme|format|version|algo|algorithm|hasher"
+    "|encoder|encryption|validator|manager|provider|backend|store|command|reset|change|rotation|expir.*|required|enabled"
+    "|auth|authentication|login|at|date)s?"
+)
+# These head counts and topics more often than secrets.
+_TOPIC = re.compile("forgot(?:ten)?|reset|change|lost|wrong|expired|weak|no|needs|has|keys")
+_PRODUCT = re.compile(r"(?<![a-z\d])1password", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 STEMS = (*(word for word in _PASSWORD if not word.startswith("pass")), *_QUALIFIERS)
 """A text that has none of these names no secret."""
@@ -33,35 +45,62 @@ STEMS = (*(word for word in _PASSWORD if not word.startswith("pass")), *_QUALIFI
 
 def words_of(name: str) -> list[str]:
     """Its words in lower case, less any at its end that only say which one it is, as in DB_PASS_PROD."""
-    words = [word.lower() for word in _WORD.findall(name)]
+    words = [word.lower() for word in _WORD.findall(_PRODUCT.sub("vault", name))]
     while words and _WHICH_ONE.fullmatch(words[-1]):
         words.pop()
     return words
 
 
 def is_secret_setting(name: str) -> bool:
-    """For names such as DB_PASS, smtp.password and encryptionKey."""
+    """For names such as DB_PASS, smtp.password, encryptionKey and DB_PASSWORD_READONLY."""
     words = words_of(name)
-    if _names_a_secret(words):
+    if name.isupper() and any(start[-1].endswith(_PASSWORD) for start in _starts(words)):
         return True
-    if not name.isupper() or len(words) < 2 or words[-1] not in _QUALIFIERS:
-        return False
-    return not _HARMLESS.search(name.lower())
+    return _ends_in_a_secret(name, words)
+
+
+def holds_a_secrets_name(name: str) -> bool:
+    """For names such as api_key_backup, where the value has to decide."""
+    return any(_ends_in_a_secret(name, start) for start in _starts(words_of(name)))
 
 
 def is_secret_heading(heading: str) -> bool:
     """For a column's heading, such as "Password", "Wi-Fi password (guests)" or "API key"."""
-    if len(heading) > 60:
+    name, words = _heading(heading)
+    if any(map(_TOPIC.fullmatch, words)):
         return False
-    name = heading.partition("(")[0].strip(" *`\"'")
-    words = words_of(name)
-    if len(words) > 4 or name.endswith("?"):
-        return False
-    if words and words[-1].endswith("s") and words[-1][:-1] in ("password", "key"):
-        words[-1] = words[-1][:-1]
-    if words in (["secret"], ["pw"], ["mot", "de", "passe"]):
+    if words in (["secret"], ["pw"], ["mot", "de", "passe"]) or words[-1:] == ["passwords"]:
         return True
-    return _names_a_secret(words) or (" " not in name and is_secret_setting(name))
+    return _names_a_secret(words) or (bool(words) and " " not in name and is_secret_setting(name))
+
+
+def may_head_secrets(heading: str) -> bool:
+    """Also for headings such as "Token", "API keys" or "Reset password", where each cell has to decide."""
+    _, words = _heading(heading)
+    if words[-1:] == ["keys"]:
+        words[-1] = "key"
+    return words in (["token"], ["pass"]) or _names_a_secret(words) or is_secret_heading(heading)
+
+
+def _heading(heading: str) -> tuple[str, list[str]]:
+    if len(heading) > 60:
+        return "", []
+    name = re.split(r"\(| (?i:for) ", heading)[0].strip(" *`\"'")
+    words = words_of(name)
+    return name, [] if len(words) > 4 or heading.endswith("?") else words
+
+
+def _starts(words: list[str]) -> Iterator[list[str]]:
+    """The words, and then fewer and fewer of them, up to one that says that the name is only about a secret."""
+    while words and not _ABOUT.fullmatch(words[-1]):
+        yield words
+        words = words[:-1]
+
+
+def _ends_in_a_secret(name: str, words: list[str]) -> bool:
+    if _names_a_secret(words):
+        return True
+    return name.isupper() and len(words) > 1 and words[-1] in _QUALIFIERS and not _HARMLESS.search(name.lower())
 
 
 def _names_a_secret(words: list[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from engine.text.plain import has_any
 from engine.text.secret_columns import hide_in_text
-from engine.text.secret_names import REMOVED, STEMS, is_secret_setting, words_of
+from engine.text.secret_names import REMOVED, STEMS, holds_a_secrets_name, is_secret_setting, words_of
 
 __all__ = ["REMOVED", "redact"]
 Rule = tuple[re.Pattern[str], Callable[[re.Match[str]], bool]]
@@ -50,30 +50,33 @@ _UNBROKEN_SK = re.compile(r"sk-(?:(?:ant|api\d\d|proj|svcacct|admin|or|v1|lf)-)*
 # Frequent in random text, and rare in words.
 _CHANGE_OF_KIND = re.compile(r"[a-z][A-Z]|\d[A-Za-z]")
 
-_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?!\d+[?#])(?P<secret>[^\s/@]{1,200}+)(?=@)")
+_URL_PASSWORD = re.compile(
+    r"://[^\s:/@]{0,100}:(?!\d+[?#])(?P<secret>[^\s/@]{1,200}+(?:@[^\s/@,;\"'?]{0,200}+(?=@)){0,9})(?=@)"
+)
 _AUTHORIZATION = re.compile(r"\b(?:Bearer|Authorization: Basic) (?P<secret>[\w.~+/=-]{16,})", re.IGNORECASE)
-# The first letters alone rule out most places, which more than halves the time.
-_LABEL = r"""(?=[psta비])
-    (?P<label>password|passwd|pwd|secret|token|(?:api|access|secret|private|account)[_-]?key|비밀번호)
-    (?:["'”]|\*\*)?[ ]{0,3}(?::[ ]?str(?:ing)?[ ]?=|:=|[:=])(?![:=>])(?:\*\*(?=[ ]))?[ ]{0,3}"""
 # A link or a path says where a secret is kept.
 _NOT_A_PLACE = r"(?![a-z]{2,10}://|arn:|[~.]{0,2}/[a-z_.]{2,20}/)"
-_QUOTED_VALUE = re.compile(
-    rf"""{_LABEL}["'“]{_NOT_A_PLACE}(?P<secret>[^\s"'“”]{{6,}}+)["'”]""", re.VERBOSE | re.IGNORECASE
-)
-_BARE_VALUE = re.compile(
-    rf"""{_LABEL}`?{_NOT_A_PLACE}(?P<secret>[^\s"'“”`,;&()\[\]<]{{6,}})(?P<bracket>[(\[<](?!/))?""",
-    re.VERBOSE | re.IGNORECASE,
-)
+# What stands between a name and its value.
+_SIGN = r"""
+    [ ]{0,3}(?::[ ]?str(?:ing)?[ ]?=|:=|=>(?=[ ]?["'])|[:=](?![:=>]))(?:\*\*(?=[ ]))?[ ]{0,3}
+  | (?P<form>
+        ,?\s{1,40}+["']?value["']?[:=][ ]{0,3}          # name: DB_PASSWORD, and then value: …
+      | (?(tag)>(?=[^<\n]++</)|(?!)) | (?(env)[ ]++|(?!)) | (?(call),[ ]?(?=["'])|(?!))
+    )"""
+# The next setting, a closing tag, or a quotation mark that closes something.
+_VALUE_END = r"""[&;,][\w ]{1,30}=|</|\\n|[“”]|["'`](?![\w!@\#$%^&+=-])|["'`][^\0-~]"""
+# A run of letters and digits counts as one step, so a long key is taken whole in bounded steps.
+_VALUE = rf"""(?(quote)
+        (?:[\w+/-]++|(?!(?P=quote))[^\n”]){{1,150}}+(?=["'”])
+      | (?:(?<=>)[^<\n]++ | (?:<[^<>\n]{{1,80}}+>|[$\#]?\{{[^}}\n]{{1,80}}+\}}++)(?![^\s"'`,.;&)])
+          | (?!["'`])(?:[\w+/-]++|\.\.\.|(?!{_VALUE_END})\S){{1,60}}(?:(?<![,.;)}}])|(?<=\.\.\.)))
+    )"""
 # A setting. Its value is only looked at, so that one setting may stand inside another's value.
 _SETTING = re.compile(
-    rf"""(?<![\w.-])(?=[\w.-]{{2,80}}+["']?[ ]{{0,3}}[:=])
-    (?=[\w.-]*?(?i:{"|".join(STEMS)}))(?P<name>[\w.-]++)["']?
-    (?P<sign>=|[ ]{{1,3}}=[ ]{{0,3}}|[ ]?:[ ]{{1,3}}|(?<=["']):)(?![:=>])
-    (?=(?P<quote>["'“])?{_NOT_A_PLACE}(?!{re.escape(REMOVED)})(?P<secret>(?(quote)
-        (?:(?!(?P=quote))[^\n”]){{1,300}}+(?=["'”])
-      | (?:(?![&;][\w ]{{1,30}}=|</|\\n)[^\s"'`“”]){{1,300}}(?<![,.;)}}])
-    )))""",
+    rf"""(?:(?P<tag><)|(?P<env>\bENV[ ])|(?P<call>\b(?:define|[gs]etenv|setProperty)\([ ]?["'])|(?<![\w.-]))
+    (?=[\w.-]{{2,80}}+(?(env)[ =]|(?:[^\w ]|[ ]{{1,3}}[:=])))
+    (?=[\w.-]*?(?i:{"|".join(STEMS)}))(?P<name>[\w.-]++)(?:["'”`]|\*\*?)?(?P<sign>{_SIGN})
+    (?=`?(?P<quote>["'“])?{_NOT_A_PLACE}(?!{re.escape(REMOVED)})(?P<secret>{_VALUE}))""",
     re.VERBOSE,
 )
 _ARGUMENT = r"""["']?(?P<secret>(?<=")[^"\n]{1,200}+|(?<=')[^'\n]{1,200}+|[^\s"'`]{1,200}+)"""
@@ -97,12 +100,13 @@ _LINK_SIGNATURE = re.compile(
 )
 
 _PLACEHOLDER = re.compile(
-    r"""\$(?:[A-Z_][A-Z0-9_]*|[A-Za-z_:]+|\d) | [$\#]?\{.* | \$\(.* | <.* | \[.*\] | %\w+% | %(?:\(\w+\))?s
-    | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+
+    r"""\$(?:[A-Z_][A-Z0-9_]*|[A-Za-z_:]+|\d) | [$\#]?\{.*\} | \$[{(].* | \{\{.* | <.*> | <[A-Za-z_-]+
+    | \[.*\] | %\w+% | %(?:\(\w+\))?s
     | .*(?:\.\.\.|…) | [*•xX.]+
     | (?i:pass|password|secret|token|string|required|optional|redacted|example|change_?me|bearer)""",
     re.VERBOSE,
 )
+_CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _FILL_IN = re.compile(r"(?<![a-z0-9])(?:your[_-]|x{8})", re.IGNORECASE)
 # Names of algorithms and types, whose digits are no sign of a secret.
 _TERM = re.compile(
@@ -122,16 +126,9 @@ _QUANTITY = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_IDENTIFIER = re.compile(r"[*!]?[A-Za-z_][\w.]*")
-# settings.db2_password, form.password1
-_ATTRIBUTE = re.compile(
-    r"(?:self|this|args|config|cfg|settings|env|process|os|form|data|var|secrets)\.[\w.]+"
-    r"|\*?(?:[A-Za-z_]{1,20}\d?\.)+[A-Za-z_]{1,20}"
-)
 _SIGN_OF_A_SECRET = re.compile(r"[\d!@#%^*]")
-# Before "token": what makes it a unit of a price, and what makes it a credential.
-_PER = re.compile(r"(?<![a-z])per[ _-](?:[\w,.]+[ _-]){0,2}\Z", re.IGNORECASE)
-_QUALIFIER = re.compile(r"(?:[\w-]|\b(?:api|access|auth|bearer|bot|refresh|secret|session) )\Z", re.IGNORECASE)
+# Before "token", it makes it the unit of a price.
+_PER = re.compile(r"(?<![a-z])per[ _-](?:[\w,.]+[ _-]){0,2}token\Z", re.IGNORECASE)
 # Not found in the name of a model or in a price: gpt-4o, cl100k_base, Mixtral-8x7B, USD2.50.
 _RANDOM = re.compile(r"\d(?!x\d)[A-Za-z]++\d|(?<![\d.])\d{9}|[A-Za-z0-9]{16}")
 
@@ -141,7 +138,12 @@ _NO_VALUE = re.compile(
     r"|(?:secret)?str(?:ing)?!?|text|bytes|int|bool(?:ean)?|any|not[-_]?(?:required|needed|set)|\d{1,3}|[\W_]+|.*\*\*\*",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"[\w.]+[(\[<].*|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+")
+# Code that reads a secret from elsewhere: os.environ["X"], settings.db2_password, get_secret(…).
+_LOOK_UP = re.compile(
+    r"(?:self|this|args|config|cfg|settings|env|process|os|form|data|var|secrets|import|System)\.[A-Za-z_].*"
+    r"|(?:\w+\.)*+(?i:get|env|config|read|load)\w*+[(\[].*"
+)
+_CODE = re.compile(r"[A-Za-z_][\w.]*+[(\[<].*|(?:[A-Za-z_]+\d?\.)+[A-Za-z_]+|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+")
 # Words and small numbers, as in 3-for-2, 24/7, B2B-first or 100%-organic.
 _PHRASE = re.compile(r"(?:(?:[^\W\d_]++|\d{1,4}+[%xk]?+|\w{1,3}+)(?:[-–/]|\Z))++")
 
@@ -152,7 +154,7 @@ def redact(text: str) -> tuple[str, int]:
     rules = _BY_SHAPE
     if has_any(text, STEMS):
         text, count = hide_in_text(text)
-        rules = [*_BY_SHAPE, *_BY_NAME]
+        rules = [*_BY_SHAPE, (_SETTING, _is_secret_setting)]
     for pattern, is_secret in rules:
         text, removed = _remove(text, pattern, is_secret)
         count += removed
@@ -174,7 +176,13 @@ def _holds_a_key(match: re.Match[str]) -> bool:
 
 
 def _is_filled_in(match: re.Match[str]) -> bool:
-    return not _PLACEHOLDER.fullmatch(match["secret"]) and not _FILL_IN.search(match["secret"])
+    value = match["secret"]
+    names_another = len(value) <= 80 and _CONSTANT.fullmatch(value) and is_secret_setting(value)
+    return not _is_placeholder(value) and not names_another
+
+
+def _is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(value) or _FILL_IN.search(value))
 
 
 def _is_sk_key(match: re.Match[str]) -> bool:
@@ -192,67 +200,54 @@ def _is_credential(match: re.Match[str]) -> bool:
     return _is_filled_in(match) and bool(re.search(r"\d", value) or len(_CHANGE_OF_KIND.findall(value)) > 3)
 
 
-def _is_about_a_models_tokens(match: re.Match[str]) -> bool:
-    """As a word in prose, "token" is more often a unit of text, followed by a name or a price."""
-    if match["label"].lower() != "token" or _RANDOM.search(match["secret"]):
-        return False
-    before = match.string[max(0, match.start() - 40) : match.start()]
-    assigned = "=" in match.string[match.start() : match.start("secret")]
-    return bool(_PER.search(before)) or not (assigned or _QUALIFIER.search(before))
-
-
-def _is_quoted_secret(match: re.Match[str]) -> bool:
-    if _is_about_a_models_tokens(match):
-        return False
-    value = match["secret"]
-    return _is_filled_in(match) and not _TERM.fullmatch(value) and not _QUANTITY.fullmatch(value)
-
-
-def _is_bare_secret(match: re.Match[str]) -> bool:
-    """Without quotation marks, what follows "password:" is more often prose or code."""
-    value = match["secret"].rstrip(".:?!*|}").lstrip("*")
-    if not _is_filled_in(match) or any(form.fullmatch(value) for form in (_PLACEHOLDER, _QUANTITY, _ATTRIBUTE)):
-        return False
-    if _is_about_a_models_tokens(match):
-        return False
-    if match["bracket"] and _IDENTIFIER.fullmatch(value):
-        return False
-    if match["label"].lower() == "token" and value.isdigit() and len(value) < 10:
-        return False  # a count
-    if _is_the_word_secret(match) and _PHRASE.fullmatch(value):
-        return False
-    return bool(_SIGN_OF_A_SECRET.search(_TERM.sub("", value)))
-
-
-def _is_the_word_secret(match: re.Match[str]) -> bool:
-    """As in "Our secret: …", and not as a setting's name."""
-    before = match.string[max(0, match.start() - 40) : match.start()]
-    assigned = "=" in match.string[match.start() : match.start("secret")]
-    named = re.search(r"(?:[\w-]|\b(?:client|app|api|signing|webhook|shared) )\Z", before, re.IGNORECASE)
-    return match["label"].lower() == "secret" and not assigned and not named
-
-
 def _is_secret_setting(match: re.Match[str]) -> bool:
-    """Under a secret's name any value goes, even plain letters, unless it is prose or code."""
+    """The surer the name and the form are, the less the value has to look like a secret."""
     name, value = match["name"], match["secret"]
-    assigned = match["sign"] == "="
-    if not is_secret_setting(name) and not (assigned and name in ("SECRET", "TOKEN", "PASS", "PW")):
+    if _is_placeholder(value) or _NO_VALUE.fullmatch(value) or _TERM.fullmatch(value):
         return False
-    if not _is_filled_in(match) or any(form.fullmatch(value) for form in (_NO_VALUE, _QUANTITY, _TERM)):
+    assigned = match["sign"] == "=" or bool(match["form"])
+    named = is_secret_setting(name) or (assigned and name in ("SECRET", "TOKEN", "PASS", "PW"))
+    if named and assigned and name.isupper():
+        return not _LOOK_UP.fullmatch(value)
+    bare = value.rstrip(".:?!*|}").lstrip("*")
+    if not _is_filled_in(match) or _is_placeholder(bare) or _QUANTITY.fullmatch(bare):
         return False
-    if match["quote"]:
+    before = match.string[max(0, match.start("name") - 40) : match.start("name")].rpartition("\n")[2]
+    if not named and not _may_be_secret(match, bare, before):
+        return False
+    if match["quote"] or match["tag"]:
         return " " not in value or not has_any(value, STEMS)  # or it is a label: "Enter your password"
-    if _ATTRIBUTE.fullmatch(value) or (_CODE.fullmatch(value) and (not assigned or has_any(value, ("env", "get")))):
+    if _LOOK_UP.fullmatch(bare) or _CODE.fullmatch(bare):
         return False
-    if assigned and name.isupper():
+    if len(value) >= 6 and _SIGN_OF_A_SECRET.search(bare) and _SIGN_OF_A_SECRET.search(_TERM.sub("", bare)):
         return True
-    before = match.string[max(0, match.start() - 40) : match.start()].rpartition("\n")[2]
-    after = match.string[match.end("secret") : match.end("secret") + 40].partition("\n")[0]
-    if _CODE.fullmatch(value) or name.startswith(("self.", "this.")) or _is_a_variable(value):
+    if not named or name.startswith(("self.", "this.")) or _is_a_variable(value):
         return False
+    after = match.string[match.end("secret") : match.end("secret") + 40].partition("\n")[0]
     if assigned:
         return not (before.endswith(("(", ", ")) and after.startswith((",", ")")))  # a keyword argument
-    return not before.strip(" \t->") and not after.partition(" #")[0].strip()  # a line of YAML or INI
+    on_its_own = not before.strip(" \t->") and not after.partition(" #")[0].strip()
+    return on_its_own and match["sign"].endswith(" ") and "*" not in match[0]  # a line of YAML or INI
+
+
+def _may_be_secret(match: re.Match[str], value: str, before: str) -> bool:
+    """For names with other meanings too: a token may be a unit of text, and a secret that of someone's success."""
+    name = match["name"]
+    if (
+        len(match["secret"]) < 6
+        or " " in value
+        or (value.isdigit() and len(value) < 10 and not has_any(name, ["secret"]))
+    ):
+        return False
+    words = words_of(name)
+    phrase = " ".join([*before.split()[-1:], name])
+    if not "".join(words).endswith(("token", "secret", "apikey", "accountkey")):
+        is_named = holds_a_secrets_name(name) or words_of(phrase)[-2:] == ["api", "key"]
+        return is_named and bool(_RANDOM.search(value) or not _PHRASE.fullmatch(value.replace("_", "-")))
+    in_prose = words in (["token"], ["secret"]) and "=" not in match["sign"] and not is_secret_setting(phrase)
+    if _PER.search(before + name) or (in_prose and words == ["token"]):
+        return bool(_RANDOM.search(value))
+    return not in_prose or bool(match["quote"] or match["tag"]) or not _PHRASE.fullmatch(value)
 
 
 def _is_a_variable(value: str) -> bool:
@@ -271,9 +266,4 @@ _BY_SHAPE: list[Rule] = [
     (_AUTHORIZATION, _is_credential),
     (_COMMAND_PASSWORD, _is_filled_in),
     (_LINK_SIGNATURE, _is_filled_in),
-]
-_BY_NAME: list[Rule] = [
-    (_SETTING, _is_secret_setting),
-    (_QUOTED_VALUE, _is_quoted_secret),
-    (_BARE_VALUE, _is_bare_secret),
 ]

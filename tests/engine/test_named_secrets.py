@@ -42,8 +42,45 @@ NAMED = [
     ("이름;비밀번호\n민지;%s", WORDS),
     ("```\nuser   password   seats\nana    %s   3\n```", WORDS),
     ("Host | db\nPassword | %s\nUser | ana", "hunter22"),
+    *(("DB_PASS=%s", value) for value in ("SUMMER_2024", "MY_DOG_REX", "forget.me.not", "my.secret.phrase")),
+    *(("DB_PASS=%s", value) for value in ("12345678m", "{x9k2", "<8dk3!x", "ab'cd9xyz", "target(9)x", "a1" * 900)),
+    ("password: %s", "SUMMER_2024"),
+    ("DB_PASSWORD_READONLY=%s", "hunter"),
+    ("db_password_readonly: %s", "hunter22x"),
+    ("STRIPE_KEY_EU=%s", WORDS),
+    ("STRIPE_KEY_BACKUP=%s", "abcdefgh12345"),
+    ("AccountKey=%s;Suffix=core", "Zm9v4YmFy=="),
+    ("- name: DB_PASSWORD\n  value: %s\n- name: DB_HOST\n  value: db", WORDS),
+    ('{"name": "DB_PASSWORD", "value": "%s"}', WORDS),
+    ("<user>ana</user><password>%s</password>", "two words"),
+    ("define('DB_PASSWORD', '%s');", WORDS),
+    ("ENV DB_PASSWORD %s", WORDS),
+    ("ENV DB_PASSWORD=%s", WORDS),
+    ("postgres://u:%s@h/db", "p@ss"),
+    ("user,pass\nana,%s", "sesame"),
+    ("name,token\nana,%s", "abc123def456"),
+    ("name,Password for VPN\nana,%s", WORDS),
+    ("name,Password\nana,%s", "123456"),
+    ("Hi, all\nuser, password\nana, %s", WORDS),
+]
+TABLES = [
+    "Plan,1Password,Bitwarden\nTeam,7.99,4\nBusiness,Custom,6",
+    "Plan,Price,API keys\nFree,0,1\nPro,20,10\nTeam,90,5000",
+    "Month,Login,Forgot password,Billing\nJan,120,3400,55\nFeb,100,410,60",
+    "Topic,Tickets\nBilling,40\nReset password,120\nLogin,30",
+    "Topic,Owner\nBilling,Ana\nPassword,Bo\nLogin,Cy",
+    "user,pass\nana,pass\nbo,fail",
+    "chain,token\nBase,USDC\nEthereum,ETH",
 ]
 ORDINARY = [
+    *TABLES,
+    *(table.replace(",", " | ") for table in TABLES),
+    "1Password: Business",
+    "PASSWORD_POLICY=strict PASSWORD_RESET_TIMEOUT=3600 ACCESS_TOKEN_LIFETIME=360000 REDIS_KEY_PREFIX=app2026",
+    "DB_PASS=${DB_PASS} DB_PASS={password} DB_PASS={{ vault }} API_KEY=<your key> DB_PASS=process.env.DB_PASS",
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db",
+    "Type <password> and then <password here>. api_key=OPENAI_API_KEY",
+    "postgres://h/db,ana@example.com",
     "Secret: 3-for-2 bundles",
     "Our secret: 24/7-support. The secret: B2B-first, and secret: 100%-organic",
     "Secret: patience",
@@ -102,6 +139,11 @@ def test_a_files_column_of_passwords_is_kept_back_and_counted(name):
     assert note.values["count"] == (4 if name == "uneven.csv" else 3)
 
 
+@pytest.mark.parametrize("table", TABLES)
+def test_a_files_prices_and_counts_stay(table):
+    assert REMOVED not in repr(parse("plain.csv", table.encode()))
+
+
 async def test_a_pasted_tables_passwords_reach_neither_a_model_nor_the_journal(chamber, models):
     table = f"user\tpassword\tseats\nana\t{WORDS}\t3\nbo\topensesame\t4"
     debate = await chamber.hold("quick", f"Keep or drop these accounts?\n{table}")
@@ -109,7 +151,9 @@ async def test_a_pasted_tables_passwords_reach_neither_a_model_nor_the_journal(c
     assert "total 7;" in seen and WORDS not in seen and "opensesame" not in seen
 
 
-@pytest.mark.parametrize("piece", ["db_pass=$", "key.", "mysql ", 'password,"', "a | password\n", "&sig="])
+@pytest.mark.parametrize(
+    "piece", ["db_pass=$", "key.", "mysql ", 'password,"', "a | password\n", "&sig=", "<pw>", "://a:@"]
+)
 def test_a_named_secret_is_found_after_much_repetition(piece):
     """A pattern that backtracked would not end."""
     text, _ = redact(f"{piece * (200_000 // len(piece))}\n\nDB_PASS={WORDS}")
