@@ -1,8 +1,7 @@
 """The debate so far, as models read it. It only grows at its end, which keeps providers' caches warm."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from engine.evidence.quotes import Library
 from engine.evidence.sql import Table
@@ -12,7 +11,7 @@ from engine.record.sources import Material
 from engine.record.standing import StandingFact
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.replay.leanings import find_leaning, without
-from engine.speakers import anonymity
+from engine.speakers.anonymity import without_own_name
 from engine.text.words import Words
 
 LEFT_OUT = ("out_of_scope", "changes_brief", "repeats")
@@ -80,7 +79,6 @@ class Transcript:
         self.overtaken = False  # the team has added something since the first answers
         self.first_answers: list[FirstAnswer] = []
         self.unvouched: list[tuple[Claim, list[str]]] = []  # claims to check, with the text around their quotations
-        self._names_a_model = cache(anonymity.names_a_model)  # long sources are searched once
 
     @property
     def speeches(self) -> list[Speech]:
@@ -143,24 +141,8 @@ class Transcript:
         return fenced("claim", Block(self.unnamed(_claim_text(claim)), (claim,)))
 
     def unnamed(self, text: str) -> str:
-        """Hides who spoke. In a debate that touches on models, their names are its matter, and so they stay."""
-        if not anonymity.may_name_a_model(text):
-            return text
-        if any(map(self._names_a_model, self._matter())):
-            return anonymity.without_own_name(text)
-        return anonymity.without_model_names(text)
-
-    def _matter(self) -> Iterator[str]:
-        """All that the team typed and brought, what was looked up, and the courses that were put forward."""
-        yield from (self.question, self.standing.text, self.conversation.text)
-        yield from (self.brief.question, *self.brief.context, *self.brief.constraints, *self.options)
-        for entry in [*self.early, *self.entries]:
-            if isinstance(entry, Block):
-                yield entry.text
-        for source in self.library.sources:
-            yield from (source.title, source.text)
-        for answer in self.first_answers:
-            yield answer.text
+        """Hides who spoke. Other names of models may be the debate's matter, and so they stay."""
+        return without_own_name(text)
 
     def _neutral(self, reverse: bool) -> Block:
         """The brief and all that the team typed and brought, less the words that show what they hope to hear."""

@@ -26,20 +26,8 @@ _OWN_NAME = re.compile(
 )
 
 
-def names_a_model(text: str) -> bool:
-    """Whether the text speaks of a model or a maker, other than to say that it was written by one."""
-    return has_any(text, _KNOWN_AS) and bool(re.search(_START, without_own_name(text)))
-
-
 def without_own_name(text: str) -> str:
     """Hides a name where the speaker gives it as its own."""
+    if not has_any(text, _KNOWN_AS):  # spares most texts the patterns
+        return text
     return _OWN_NAME.sub(lambda said: re.sub(_WHO, MASK, said[0]), text)
-
-
-def without_model_names(text: str) -> str:
-    return re.sub(_NAME, MASK, text)
-
-
-def may_name_a_model(text: str) -> bool:
-    """A quick test, which spares most texts the patterns."""
-    return has_any(text, _KNOWN_AS)

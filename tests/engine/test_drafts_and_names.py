@@ -25,6 +25,9 @@ THINKING = [
     "%s\n</think>\n\n",
     'The 27" one? ```json\n%s\n```</think>',
     "<think>I end with `</think>`.</think>\n<thinking>%s</thinking>",
+    "<think>use the ` char, %s</think>",
+    "<think>I should not print </think> yet. %s</think>",
+    "%s </think> ",
 ]
 BILL = "Claude Team: $4,000 a year\nGemini Business: $2,500 a year"
 CUT = "Which subscriptions should we cut?"
@@ -53,10 +56,24 @@ def test_thinking_alone_is_no_reply(text):
         '{"headline": "Cut all before </think>, and \\"<think>\\" too.", "points": ["[/THINK]"]}',
         'Strip `<think>…</think>`, or split at "</think>".',
         "A <think> tag is harmless.",
+        "Use Postgres. The parser must strip everything before </think> or the draft leaks.",
+        "Wrap it in <thinking> tags, and close with </thinking> before the answer.",
+        'Template:\n```\n<thinking>\n{"steps": 1}\n</thinking>\n```\nUse this.',
+        "My take: keep it.\n<thinking> tags are cheap.\nMore.",
     ],
 )
 def test_a_reply_about_the_markers_is_kept_whole(text):
     assert without_thinking(text) == text
+
+
+@pytest.mark.parametrize("form", ["%s\n<think>%s</think>", "%s\n<think>\n%s"])
+def test_a_draft_after_the_reply_is_no_part_of_it(form):
+    assert without_thinking(form % (ruling("REST"), ruling("GraphQL"))) == ruling("REST")
+
+
+@pytest.mark.parametrize("piece", ["<think>", "</think>", "a<think>", "```\n", "<think>a</think>", ', "'])
+def test_a_reply_is_found_after_much_repetition(piece):
+    assert without_thinking(f"{piece * 30_000}.</think>Take REST.").endswith("Take REST.")
 
 
 def test_a_draft_with_no_markers_gives_way_to_the_reply_after_it():
@@ -77,6 +94,13 @@ async def test_the_judge_reads_a_vendor_that_the_team_brought_and_not_who_spoke(
     models.rule(speaking, fields={"headline": "As ChatGPT, I see that the Claude line is $4,000."})
     await chamber.hold("cross-model", CUT, rounds=1, **brought)
     assert "As [a model], I see that the Claude line is $4,000." in made(models, judging)[-1].prompt
+
+
+async def test_the_judge_reads_names_that_only_a_speaker_brought_up(chamber, models):
+    said = "Cursor runs Claude and GPT-5, and Gemma knows its grok patterns."
+    models.rule(speaking, fields={"headline": said})
+    await chamber.hold("cross-model", "Copilot or Cursor?", rounds=1)
+    assert said in made(models, judging)[-1].prompt
 
 
 async def test_a_vendor_that_a_first_answer_recommends_can_become_an_option(chamber, models):

@@ -31,8 +31,8 @@ async def test_a_mode_takes_no_more_calls_than_it_says_and_accepts_the_options_o
 
 
 @pytest.mark.parametrize("mode", all_modes())
-async def test_no_prompt_names_a_model(chamber, models, mode):
-    models.rule(speaking, fields={"headline": "As Claude, I think GPT-5.5 is wrong."})
+async def test_no_prompt_names_the_model_that_spoke(chamber, models, mode):
+    models.rule(speaking, fields={"headline": "As Claude, I disagree. I am GPT-5.5."})
     await chamber.hold(mode)
     assert not any(name in call.prompt.lower() for call in models.calls for name in ("claude", "gpt", "anthropic"))
 
