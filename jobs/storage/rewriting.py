@@ -54,6 +54,12 @@ def owed_in(meta: dict[str, str]) -> list[Erasure]:
     return [Erasure.model_validate_json(each) for name, each in meta.items() if name.startswith(OWED)]
 
 
+async def forget_owed(connection: Connection, workspace: str, debate_id: str, erasure: Erasure) -> None:
+    """It holds some of the erased words, so Redis's file has to be rewritten after it has gone."""
+    meta = keys.of_debate(workspace, debate_id, "meta")
+    await run(connection, workspace, "", [], [["HDEL", meta, OWED + erasure.key], ["SET", keys.COMPACT, "1"]])
+
+
 async def compact(connection: Connection) -> None:
     """Has Redis rewrite its append-only file, if something was erased. One that takes long is left to finish."""
     redis = connection.redis

@@ -88,7 +88,7 @@ async def _spread(runtime: Runtime, workspace: str, owing: list[str], changed: d
         debate_id = owing.pop()
         for erasure in rewriting.owed_in(await runtime.store.meta(workspace, debate_id)):
             owing += await _erase_in(runtime, workspace, debate_id, erasure, changed)
-            await runtime.redis.hdel(keys.of_debate(workspace, debate_id, "meta"), rewriting.OWED + erasure.key)
+            await rewriting.forget_owed(runtime.connection, workspace, debate_id, erasure)
     await rewriting.compact(runtime.connection)
     return changed
 

@@ -33,6 +33,12 @@ def on_disk(redis):
     return "".join(path.read_bytes().decode("latin-1") for path in redis.folder.rglob("appendonly*") if path.is_file())
 
 
+def left_on_disk(redis, witness):
+    """Each erased word that is there, with what stands before it."""
+    text = on_disk(redis)
+    return [text[max(0, text.index(word) - 300) :][:320] for word in planted_in(text) & witness.erased]
+
+
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_no_planted_word_reaches_a_reader_who_may_not_see_it(deploy, models, platform, tmp_path, seed):
@@ -55,7 +61,7 @@ async def test_no_planted_word_reaches_a_reader_who_may_not_see_it(deploy, model
             witness.check()
             assert not [text for text in witness.what_stands() if planted_in(text) & witness.erased], witness.erased
             if move in ("withdraw", "delete", "erase_a_fact"):
-                await until(lambda: not planted_in(on_disk(redis)) & witness.erased, 10, lambda: witness.erased)
+                await until(lambda: not left_on_disk(redis, witness), 10, lambda: left_on_disk(redis, witness))
         await history.go_on()
         await settled(history)
         witness.check()
