@@ -20,7 +20,8 @@ class DecisionLog:
     async def decision_search(
         self,
         query: Annotated[
-            str, Field(description="A plain question or some words, in English or Korean. Empty: the newest decisions.")
+            str,
+            Field(description="A plain question, or some words. Empty: the newest decisions."),
         ] = "",
         limit: Annotated[int, Field(description="The most to return.", ge=1, le=50)] = 5,
         workspace: Annotated[

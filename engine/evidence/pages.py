@@ -8,10 +8,9 @@ from engine.evidence.passages import scores, split
 from engine.prompts import prompt
 from engine.record.lookups import LookUp
 from engine.record.sources import Material
-from engine.text.plain import clip, terms
+from engine.text.plain import clip
 
 LONGEST_PAGE = 3_000  # characters: a longer one is parted, so that a look-up can show any of it
-STEM = 6  # letters of a word that a search compares
 # A bare "Page 3" is no mark: it is as likely to stand at the foot of its page as at the head.
 _PAGE_MARK = re.compile(
     r"^(?:\[|-{3} |<!-- |#+ )(?:page|slide) (\d{1,4})(?: of \d+)?(?:(?:, [\w ]{1,40})?\]| -{2,3}>?)?$",
@@ -81,11 +80,6 @@ def _level(heading: re.Match[str]) -> int:
     return 2 if heading[0][0].isdigit() else 1
 
 
-def _stems(text: str) -> list[str]:
-    """Rough, so that "terminate" finds "termination"."""
-    return [re.sub(r"(?<=\w{3})(?:ing|ed|e)$", "", term)[:STEM] if term.isalpha() else term for term in terms(text)]
-
-
 def search(sources: Sequence[Material], query: str, room: int) -> LookUp:
     places = [(each, page, text) for each in sources for page in pages_of(each.text) for text in split(page.text)]
     passages = [f"[{source.id}, {page}] {text.strip()}" for source, page, text in places]
@@ -98,7 +92,7 @@ def search_decisions(decisions: Sequence[Material], query: str, room: int) -> Lo
 
 
 def _best(tool: str, query: str, passages: list[str], titled: list[tuple[str, str]], room: int) -> LookUp:
-    score = scores([text for _, text in titled], query, _stems)
+    score = scores([text for _, text in titled], query)
     hits = sorted((index for index, each in enumerate(score) if each), key=lambda index: -score[index])
     if not hits:
         return LookUp(tool=tool, query=query, remark=prompt("lookups.no_hits").text)

@@ -3,10 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from engine.record.sources import Material
-from engine.text.plain import terms
+from engine.text.terms import findable_by, terms
 
 GAP = "\n[…]\n"
 _PASSAGE = re.compile(r".{200,700}?\n\n|.{200,700}(?:[.?!]\s|\n)|.{200,700}\s|.{1,700}", re.DOTALL)
@@ -26,10 +26,10 @@ def split(text: str) -> list[str]:
     return _PASSAGE.findall(text)
 
 
-def scores(passages: Sequence[str], query: str, words: Callable[[str], list[str]] = terms) -> list[float]:
+def scores(passages: Sequence[str], query: str) -> list[float]:
     """By BM25. A passage with none of the query's words scores 0."""
-    wanted, length = set(words(query)), sum(map(len, passages))
-    counts = [Counter(term for term in words(passage) if term in wanted) for passage in passages]
+    wanted, length = set(terms(query)), sum(map(len, passages))
+    counts = [Counter(term for term in findable_by(passage) if term in wanted) for passage in passages]
     spread = Counter(term for count in counts for term in count)
 
     def score(index: int) -> float:

@@ -10,6 +10,9 @@ from string import Template
 
 from pydantic_core import to_json
 
+from engine import clock
+from engine.text.dates import weekday_of
+
 _UNQUOTABLE = re.compile('["<>\n]')
 _OUR_TAGS = re.compile(
     r"<(?=\s*/?\s*(?:brief|source|round|turn|team|question|claim|verdict|passage|task|answer)\b)", re.IGNORECASE
@@ -76,3 +79,8 @@ def prompt(name: str, /, **values: Block | str | int) -> Block:
     """One of the prompts that modes share, named as `file.section`."""
     file, section = name.split(".")
     return _shared(file)(section, **values)
+
+
+def today(asked_at: float) -> str:
+    """For a system prompt, which no fingerprint covers, so that a debate can go on the next day."""
+    return prompt("common.today", today=weekday_of(clock.now()), asked=weekday_of(asked_at)).text

@@ -14,6 +14,7 @@ class StandingFact(BaseModel):
     revision: int = 0  # raised by each change
     text: str
     by: Person  # its author
+    at: float = 0  # when it was written, unless an earlier release kept it
 
 
 class FactRef(BaseModel):

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import JsonValue, ValidationError
 
 from engine import clock
-from engine.prompts import Block, fingerprint, joined, prompt
+from engine.prompts import Block, fingerprint, joined, prompt, today
 from engine.record import events as ev
 from engine.record.sections import Documents, Section
 from engine.record.sources import Materials, for_storage, with_texts
@@ -193,8 +193,9 @@ class Floor:
 
     def _request(self, seat: Seat, texts: tuple[str, ...], form: Form[A], marks: tuple[int, ...]) -> Request:
         kind, choices = form.kind, form.choices
+        manner = seat.manner or prompt("common.speaker" if seat.letter else "common.chair").text
         return Request(
-            system=seat.manner or prompt("common.speaker" if seat.letter else "common.chair").text,
+            system=f"{manner}\n\n{today(self.debate.opened.at)}",
             blocks=texts,
             schema=form.schema,
             name=kind.__name__,

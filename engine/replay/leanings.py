@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from engine.prompts import Block
-from engine.text.plain import likeness
+from engine.text.terms import likeness
 
 CUT = "[…]"  # or the rest of its sentence would read as garbled
 A_NAME = 2  # words

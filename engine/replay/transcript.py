@@ -12,6 +12,7 @@ from engine.record.standing import StandingFact
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.replay.leanings import find_leaning, without
 from engine.speakers.anonymity import without_own_name
+from engine.text.dates import weekday_of
 from engine.text.words import Words
 
 LEFT_OUT = ("out_of_scope", "changes_brief", "repeats")
@@ -53,6 +54,10 @@ def look_up_blocks(look_ups: Iterable[LookUp]) -> Block:
     return joined(*blocks, by="\n")
 
 
+def _as_set(fact: StandingFact) -> Block:
+    return fenced("team", fact.text, kind="standing fact", written=weekday_of(fact.at) if fact.at else "")
+
+
 @dataclass
 class Heard:
     """A round, or as much of one as has been spoken."""
@@ -64,7 +69,7 @@ class Heard:
 class Transcript:
     def __init__(self, question: str, say: Words, standing: Sequence[StandingFact] = ()) -> None:
         self.question, self._say = question, say
-        self.standing = joined(*(fenced("team", fact.text, kind="standing fact") for fact in standing), by="\n")
+        self.standing = joined(*map(_as_set, standing), by="\n")
         self.brief = Brief(decision=question)
         self.conversation = Block()  # the chat that it began from, which is people's words like the question
         self.material = Block()

@@ -12,6 +12,7 @@ from engine.replay.stage import DebateFailed
 from engine.replay.transcript import Heard
 from engine.speakers.schema import Answer, line
 from engine.steps.seating import moderator
+from engine.text.dates import weekday_of
 from engine.text.markdown import markdown
 from engine.text.words import notice
 
@@ -49,9 +50,9 @@ def recall(floor: Floor, but_for: Sequence[ev.PersonSpoke] = ()) -> None:
     for closed in debate.rounds:
         transcript.entries.append(Heard(closed.number, [speech.model_copy(deep=True) for speech in closed.speeches]))
     transcript.restore(debate.claims.values())
-    transcript.entries += [
-        fenced("team", each.text, by=str(each.by)) for each in debate.additions if each not in but_for
-    ]
+    for each in debate.additions:
+        if each not in but_for:
+            transcript.entries.append(fenced("team", each.text, by=str(each.by), written=weekday_of(each.at)))
     if debate.verdict:
         transcript.entries.append(fenced("answer", debate.verdict.answer))
         transcript.entries.append(fenced("verdict", markdown(Writer(debate).verdict(debate.verdict))))

@@ -16,6 +16,7 @@ from engine.steps.reading import fetch_all, name_what_was_read, pasted_in, prese
 from engine.steps.sorting import Sorted, sort
 from engine.steps.transcribing import transcribed
 from engine.text.addresses import URL
+from engine.text.dates import weekday_of
 from engine.text.words import notice
 
 MOST_LATE_HEARINGS = 2  # whatever comes after those is weighed once the verdict is posted
@@ -138,4 +139,5 @@ async def read_brought(floor: Floor, step: str, heard: Sequence[Sorted]) -> Bloc
 
 def as_said(spoke: ev.PersonSpoke) -> Block:
     files = ", ".join(source.id for source in spoke.sources)
-    return fenced("team", spoke.text, kind=spoke.kind, test_of=spoke.claim, replaces=spoke.replaces, files=files)
+    about = {"kind": spoke.kind, "test_of": spoke.claim, "replaces": spoke.replaces, "files": files}
+    return fenced("team", spoke.text, **about, written=weekday_of(spoke.at))

@@ -18,7 +18,7 @@ from engine.steps.listening import listen
 from engine.steps.lookups import ask_looking
 from engine.steps.options import course, same_as
 from engine.steps.shapes import Spoken, Turn
-from engine.text.plain import likeness
+from engine.text.terms import likeness
 from engine.text.words import Notice, notice
 
 

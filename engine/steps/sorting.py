@@ -16,6 +16,7 @@ from engine.speakers.schema import Answer, line, several
 from engine.steps.options import distinct
 from engine.steps.seating import moderator
 from engine.text.addresses import URL
+from engine.text.dates import weekday_of
 
 
 class Finding(Answer):
@@ -132,8 +133,8 @@ def _numbered_lines(brief: Brief) -> Block:
 
 
 def _numbered_messages(news: Sequence[ev.PersonSpoke]) -> Block:
-    blocks = [
-        fenced("team", each.text, number=str(number), by=str(each.by), files=str(len(each.sources) or ""))
-        for number, each in enumerate(news, 1)
-    ]
+    blocks = []
+    for number, each in enumerate(news, 1):
+        about = {"by": str(each.by), "files": str(len(each.sources) or ""), "written": weekday_of(each.at)}
+        blocks.append(fenced("team", each.text, number=str(number), **about))
     return joined(*blocks, by="\n")

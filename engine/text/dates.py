@@ -30,6 +30,11 @@ def day_of(at: float) -> str:
     return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d}"
 
 
+def weekday_of(at: float) -> str:
+    """The day with its name, which models need for "next Friday" and work out badly."""
+    return f"{datetime.fromtimestamp(at, UTC):%A %Y-%m-%d}"
+
+
 def read_date(text: str, now: float) -> float:
     """Noon of the day that is meant, which is that same day nearly everywhere; `now` for today."""
     today = datetime.fromtimestamp(now, UTC).date()

@@ -10,7 +10,6 @@ DASHES = "--|[—–―−]-?|-[—–]"  # what keyboards and editors make of t
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 
-_TERM = re.compile(f"[{CJK}]+|[^\\W{CJK}]+[+#]*")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
 # Left to choose among all that it knows, the detector misreads short files.
 _ENCODINGS = (
@@ -19,10 +18,6 @@ _ENCODINGS = (
 )
 # Terminals and exports leave these in text, and the detector takes them for binary. It needs the escapes of ISO 2022.
 _TEXT_CONTROLS = re.compile(rb"[\x07\x08\x0b\x0c\x1a\x1c-\x1f]|\x1b(?!\$|\([BJ](?!\x1b\[))")
-_FILLER = re.compile(
-    "a|an|and|are|as|at|be|by|do|does|for|from|how|i|in|is|it|of|on|or|our|should|that|the|this|to|use|vs|we"
-    "|what|which|with"
-)
 
 
 def clean(text: str) -> str:
@@ -60,23 +55,6 @@ def has_any(text: str, words: Iterable[str]) -> bool:
     """In any case. Many times quicker than a pattern, which it can spare most texts."""
     folded = text.casefold()
     return any(word in folded for word in words)
-
-
-def terms(text: str) -> list[str]:
-    """Search terms. Korean glues particles to its words, so CJK text is cut into overlapping pairs."""
-    found: list[str] = []
-    for word in _TERM.findall(fold(text)):
-        if re.match(f"[{CJK}]", word):
-            found += [word[start : start + 2] for start in range(max(1, len(word) - 1))]
-        elif not _FILLER.fullmatch(word):
-            found.append(word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word)
-    return found
-
-
-def likeness(one: str, other: str) -> float:
-    """The share of terms that two texts have in common, from 0 to 1."""
-    first, second = set(terms(one)), set(terms(other))
-    return len(first & second) / len(first | second) if first or second else 1.0
 
 
 def clip(text: str, limit: int) -> str:

@@ -1,10 +1,11 @@
-"""What a plain question is about, in English or Korean: its words, less those that any question has."""
+"""What a plain question is about: its words, less those that any English or Korean question has."""
 
 import re
 from importlib.resources import files
 from tomllib import loads
 
-from engine.text.plain import CJK, fold, terms
+from engine.text.plain import fold
+from engine.text.terms import findable_by, terms, words_of
 
 _LISTS = loads((files(__package__) / "subjects.toml").read_text("utf-8"))
 
@@ -13,7 +14,6 @@ def _any_of(name: str) -> str:
     return "|".join(_LISTS[name].split())
 
 
-_WORD = re.compile(f"[{CJK}]+|[^\\W{CJK}]+[+#]*")
 _PHRASES = re.compile(r"(?:n['’]t|['’](?:s|re|ve|d|ll|m))\b|\b(?:go|going|went|gone) (?:with|for)\b|\bend(?:ed)? up\b")
 _PARTICLE = f"(?:{_any_of('particles')})"
 _ASKING = re.compile(f"(?:{_any_of('asking')}){_PARTICLE}?")
@@ -25,7 +25,7 @@ _WITH_ENDING = re.compile(f"([가-힣]{{2,}}?)(?:{_PARTICLE}|{_any_of('endings')
 def subject(text: str) -> list[str]:
     """The words to search for."""
     found = []
-    for word in _WORD.findall(_PHRASES.sub(" ", fold(text))):
+    for word in words_of(_PHRASES.sub(" ", fold(text))):
         if _ASKING.fullmatch(word) or re.fullmatch(_PARTICLE, word):
             continue
         stem = _WITH_ENDING.fullmatch(word)
@@ -40,5 +40,5 @@ def topic(question: str) -> list[str]:
 
 def named_in(words: list[str], text: str) -> list[str]:
     """Those of the words that the text has, with whatever particle."""
-    there = set(terms(" ".join([text, *subject(text)])))
+    there = set(findable_by(" ".join([text, *subject(text)])))
     return [word for word in words if there.issuperset(terms(word))]

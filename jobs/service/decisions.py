@@ -21,6 +21,7 @@ def _all_about(debate: Debate) -> str:
 
 class Decisions:
     def __init__(self, runtime: Runtime, finder: Finder) -> None:
+        self._store = runtime.store
         self._indexes = runtime.indexes
         self._finder = finder
 
@@ -46,6 +47,7 @@ class Decisions:
         if not words and " " in asked:
             return replace(await self.log(actor, most, audience), words=asked)
 
+        await self._store.upgrade(actor.workspace)
         entries = await self._indexes.search(actor.workspace, " ".join(words) or asked)
         if with_verdict:
             entries = await self._indexes.in_phase(actor.workspace, entries, "voting", "decided")

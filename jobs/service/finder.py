@@ -10,7 +10,7 @@ from redis.exceptions import RedisError
 from engine.record.ballots import has_voted
 from engine.record.events import Opened
 from engine.record.state import Debate
-from engine.text.plain import likeness
+from engine.text.terms import likeness
 from engine.text.words import Refusal
 from jobs.audience import AnyMember, Audience, Everyone, Operator, Unanswered
 from jobs.runtime import Runtime

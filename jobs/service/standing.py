@@ -1,5 +1,6 @@
 """Standing facts: what a channel, or the whole workspace, tells every debate."""
 
+from engine import clock
 from engine.record.standing import EVERYWHERE, StandingFact
 from engine.text.plain import fold
 from engine.text.words import Refusal
@@ -33,7 +34,7 @@ class Standing:
         return fact, fact in here.of_workspace
 
     async def keep(self, actor: Actor, typed: str, *, everywhere: bool = False, in_place_of: str = "") -> None:
-        fact = StandingFact(text=rules.checked_text(typed, MOST_FACT_CHARACTERS), by=actor.person)
+        fact = StandingFact(text=rules.checked_text(typed, MOST_FACT_CHARACTERS), by=actor.person, at=clock.now())
         if await actor.is_guest():
             raise Refusal("refusal.guest_fact")
         was_everywhere = False

@@ -8,7 +8,7 @@ from engine.record.contributions import Contribution, contributions, keys_of_rep
 from engine.record.erasure.reach import Erasure, reached_by
 from engine.record.options import DAY, Person
 from engine.record.state import Debate
-from engine.text.plain import terms
+from engine.text.terms import terms
 from engine.text.words import Refusal
 from jobs.delivery.cursor import note_aside
 from jobs.runtime import Runtime

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Self
 from engine.record import events as ev
 from engine.record.erasure.reach import origins_of
 from engine.record.state import Debate
-from engine.text.plain import terms
+from engine.text.terms import findable_by, terms
 from jobs.storage import keys
 from jobs.storage.connection import Command, Connection
 
@@ -103,7 +103,7 @@ def removal(debate: Debate) -> list[Command]:
 
 
 def _term_names(text: str) -> list[str]:
-    return [f"term:{term}" for term in dict.fromkeys(terms(text))]
+    return [f"word:{term}" for term in dict.fromkeys(findable_by(text))]
 
 
 def _spellings(term: str) -> list[str]:
@@ -154,7 +154,7 @@ class Indexes:
         Without it they need half of the terms, and more than half the weight of the best. A rare term weighs more.
         """
         wanted = list(dict.fromkeys(terms(words)))[:MOST_QUERY_TERMS]
-        term_of = {keys.of_workspace(workspace, f"term:{each}"): term for term in wanted for each in _spellings(term)}
+        term_of = {keys.of_workspace(workspace, f"word:{each}"): term for term in wanted for each in _spellings(term)}
         async with self._redis.pipeline(transaction=False) as pipe:
             for key in term_of:
                 pipe.zcard(key)

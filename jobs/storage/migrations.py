@@ -19,6 +19,7 @@ from jobs.storage.connection import Command, Connection
 from jobs.storage.indexes import Indexes
 from jobs.storage.parsing import Unreadable, fields_of, read_journal
 
+BEGUN = "begun"  # in place of its format, for a workspace that has had some journals migrated
 _OPENED = re.compile(r"An earlier debate of this team, opened (.{16}) UTC")
 
 
@@ -50,13 +51,21 @@ async def commands(connection: Connection, debate: Debate, lines: Sequence[str])
     """Every event keeps its key, so the duties and posts stay as they are."""
     new = await upgrade(connection, debate, lines)
     workspace = debate.workspace
-    drawing = [each for each in indexes.rebuilt(new.debate) if ":drawing-on:" in each[1]]
+    new_indexes = [each for each in indexes.rebuilt(new.debate) if ":drawing-on:" in each[1] or ":word:" in each[1]]
     return [
         *rewriting.journal(new.debate, new.lines),
-        *drawing,
+        *new_indexes,
+        ["HSET", keys.UPGRADED, workspace, BEGUN],
         *texts.keep(workspace, debate.id, new.added),
         *await texts.removal(connection, workspace, debate.id, new.copies),
     ]
+
+
+async def drop_the_old_index(connection: Connection, workspace: str) -> None:
+    """Formats 1 and 2 cut words in another way, and kept them under other keys."""
+    pattern = keys.of_workspace(keys.escaped(workspace), "term:*")
+    if old := [key async for key in connection.redis.scan_iter(pattern, count=10_000)]:
+        await connection.redis.unlink(*old)
 
 
 async def _trace(connection: Connection, workspace: str, copy: dict[str, Any], originals: Originals) -> None:

@@ -1,7 +1,8 @@
 """The journals in Redis."""
 
+import asyncio
 import json
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
 from weakref import WeakValueDictionary
@@ -45,6 +46,7 @@ class Store:
         self._channels = ChannelStore(connection)
         self._known: WeakValueDictionary[tuple[str, str], Debate] = WeakValueDictionary()
         self._recent: deque[Debate] = deque(maxlen=64)
+        self._upgrading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def find(self, workspace: str, debate_id: str) -> Debate | None:
         """After an erasure it gives another object than before."""
@@ -164,16 +166,22 @@ class Store:
         return await rewriting.run(self._connection, workspace, old.id, read, commands, onward)
 
     async def upgrade(self, workspace: str) -> None:
-        """Migrates all of a workspace's journals, once. Until then, an erasure would miss their copies."""
-        if await self._connection.redis.hget(keys.UPGRADED, workspace) == str(ev.FORMAT):
+        """Migrates a workspace's journals, once. Until then a search would miss them, and an erasure their copies."""
+        redis = self._connection.redis
+        if await redis.hget(keys.UPGRADED, workspace) == str(ev.FORMAT):
             return
-        for entry in await Indexes(self._connection).oldest_first(workspace):
-            first = await self._connection.redis.lindex(keys.of_debate(workspace, entry.debate, "log"), 0)
-            if first and is_outdated([first]):
-                with suppress(Unreadable):
-                    await self._read(workspace, entry.debate)
-        done = [["HSET", keys.UPGRADED, workspace, str(ev.FORMAT)]]
-        await rewriting.run(self._connection, workspace, "", [], done)  # unlike a bare write, it works at `maxmemory`
+        async with self._upgrading[workspace]:
+            if await redis.hget(keys.UPGRADED, workspace) == str(ev.FORMAT):
+                return
+            for entry in await Indexes(self._connection).oldest_first(workspace):
+                first = await redis.lindex(keys.of_debate(workspace, entry.debate, "log"), 0)
+                if first and is_outdated([first]):
+                    with suppress(Unreadable):
+                        await self._read(workspace, entry.debate)
+            if await redis.hget(keys.UPGRADED, workspace) == migrations.BEGUN:
+                await migrations.drop_the_old_index(self._connection, workspace)
+            done = [["HSET", keys.UPGRADED, workspace, str(ev.FORMAT)]]
+            await rewriting.run(self._connection, workspace, "", [], done)  # unlike a bare write, it works when full
 
     async def _count_anyway(self, debate: Debate, step: ev.StepTaken) -> None:
         """Calls that no journal takes were paid for all the same, as when a debate is erased under its worker."""

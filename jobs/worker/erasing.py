@@ -15,7 +15,7 @@ from engine.record.erasure.reach import Erasure, origins_of
 from engine.record.sources import Source, Texts, without_messages
 from engine.record.standing import StandingFact
 from engine.record.state import Debate
-from engine.text.plain import terms
+from engine.text.terms import terms
 from jobs.runtime import Runtime
 from jobs.storage import duties, keys, rewriting
 from jobs.storage.duties import Duty

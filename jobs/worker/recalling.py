@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 async def recall(runtime: Runtime, debate: Debate) -> ev.Recalled | None:
     """For a debate that is about to take its first step. None if there is nothing to recall."""
+    await runtime.store.upgrade(debate.workspace)
     recalled, audience, opened = ev.Recalled(), runtime.readers_of(debate), debate.opened
     facts, past, can_search = await asyncio.gather(
         facts_for(runtime, debate.workspace, opened.room, audience),

@@ -7,7 +7,7 @@ comes here, where the marks are worked out afresh: a crash delays a mark, and ca
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.record.succession import answer_to, challenges, course_of, stands
-from engine.text.plain import likeness
+from engine.text.terms import likeness
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.storage.store import MovedOn
@@ -19,6 +19,7 @@ MOST_COMPARED = 20
 
 async def rivals_of(runtime: Runtime, debate: Debate) -> list[str]:
     """The ids of the decisions that stand on its question in its channel: reopened ones, and those typed anew."""
+    await runtime.store.upgrade(debate.workspace)
     found = await _family(runtime, debate)
     entries = await runtime.indexes.search(debate.workspace, debate.question)
     here = [each for each in entries if each.channel == debate.opened.channel and each.debate not in found]

@@ -22,6 +22,7 @@ from engine.text.words import Refusal
 from jobs.service import LOCAL, Actor, Channels, ChannelSettings, ModeNotAllowed
 from jobs.storage.export_file import read_export
 from jobs.worker import erasing, recalling
+from tests.engine.test_terms import SEARCHES
 from tests.released.restore import FORMAT_1
 
 ANA = Actor(LOCAL, Person(id="ana"), "C1", admin=True)
@@ -143,6 +144,13 @@ async def test_a_plain_question_finds_its_subject_and_nothing_else(service, deci
         assert [ARCHIVE.index(each.question) for each in found.debates] == expected, asked
 
 
+@pytest.mark.parametrize(("query", "wanted", "other"), SEARCHES)
+async def test_the_record_is_searched_in_any_script(service, decide, query, wanted, other):
+    for question in (wanted, other):
+        await decide(question)
+    assert [each.question for each in (await service.decisions.search(ANA, query)).debates] == [wanted]
+
+
 async def test_a_debate_on_the_subject_comes_before_newer_ones_that_mention_it(service, decide):
     about = await decide(ARCHIVE[0])
     for number in range(6):
@@ -157,6 +165,7 @@ async def test_what_the_release_stored_is_in_the_log_and_answers_a_plain_questio
     assert [each.id for each in (await service.decisions.log(reader)).debates] == [stored["id"]]
     found = await service.decisions.search(reader, f"what did we decide about {stored['json']['question']}", 20)
     assert stored["id"] in [each.id for each in found.debates]
+    assert await runtime.redis.keys(f"moot:{stored['workspace']}:term:*") == []
 
 
 async def test_an_answer_has_the_outcome_and_when_said_aloud_only_what_the_channel_may_see(

@@ -15,7 +15,7 @@ from engine.record.state import Debate, answer_key
 from engine.record.succession import course_of
 from engine.record.turns import Brief, Change
 from engine.record.verdict import Verdict
-from engine.text.plain import terms
+from engine.text.terms import terms
 from engine.text.words import Words, notice
 
 NOBODY = Person(id="")
