@@ -137,6 +137,7 @@ async def test_a_restart_gives_a_later_debate_in_the_same_thread_none_of_the_ear
     second = await team.ask("ana", "Tea or coffee?", card.id)
     assert await moot.stop(server, signal.SIGTERM) == 0
     await until(lambda: discord.socket is None)
+    models.calls.clear()
     missed, _ = await team.say("bo", f"{team.at('moot')} The kettle leaks.", channel=card.id)
 
     await moot.serve()

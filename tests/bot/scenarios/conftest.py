@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from jobs.storage import keys
+from jobs.storage.indexes import Indexes
 from tests.deployment import ADMINS, Deployment, RedisServer
 from tests.standins.discord_api import Discord
 from tests.standins.models import Models
@@ -41,8 +42,10 @@ async def team(request, world):
     platform, logged = getattr(world, request.param), len(world.moot.logs)
     for stale in (world.models.rules, world.models.calls, world.web.pages, platform.faults, platform.violations):
         stale.clear()
-    yield await platform.new_team()
-    await world.redis.client.delete(keys.due(keys.RUN_QUEUE))  # or a late reply would be weighed during the next test
+    yield (team := await platform.new_team())
+    for entry in await Indexes(world.redis.connection).oldest_first(team.workspace):
+        await world.redis.store.delete(team.workspace, entry.debate)  # or its calls and posts would reach the next test
+    await world.redis.client.delete(keys.due(keys.RUN_QUEUE))  # and so would those of a debate in a direct message
     assert platform.violations == []
     assert '"level": "error"' not in world.moot.logs[logged:], world.moot.logs[logged:]
 
