@@ -104,7 +104,7 @@ class History:
 
     async def keep_a_fact(self):
         room = self._room()
-        everywhere = self.draws.random() < 0.5 and "guest" not in room.members
+        everywhere = (not self.facts or self.draws.random() < 0.5) and "guest" not in room.members
         word = self.witness.plant(EVERYWHERE if everywhere else room)
         shown = await (await self.team.moot("boss", "context", channel=room.id)).told("Standing facts")
         place = "The whole workspace" if everywhere else "This channel"
@@ -147,8 +147,9 @@ class History:
 
     async def join(self):
         """On Slack a guest may come, which is what sharing a channel does too."""
-        room = self._room()
-        person = "guest" if self.slack and self.draws.random() < 0.7 else "cy"
+        waiting = await self._pick("open", "running")
+        room = waiting.room if waiting else self._room()
+        person = "guest" if self.slack and self.draws.random() < 0.8 else "cy"
         room.members.add(person)
         await self.team.let_in(person, room.id)
         if person == "guest":
@@ -192,7 +193,8 @@ class History:
         return list(self.witness.rooms.values())
 
     def _room(self):
-        return self.draws.choice(self._rooms)
+        """Most can go wrong where there is a guest."""
+        return self.draws.choices(self._rooms, [3 if "guest" in each.members else 1 for each in self._rooms])[0]
 
     def _person(self, room):
         return self.draws.choice([each for each in MEMBERS if room.is_read_by(each)])

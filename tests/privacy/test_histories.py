@@ -16,7 +16,7 @@ from tests.standins.loopback import until
 
 FIRST, _, LAST = os.environ.get("MOOT_TEST_SEEDS", "1").partition("-")
 SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
-OPENING = ["keep_a_fact", "ask", "start", "go_on", "vote", "ask"]
+OPENING = ["keep_a_fact", "ask", "start", "go_on", "vote", "ask", "join", "ask", "start"]
 MOVES = {"ask": 4, "start": 4, "go_on": 3, "reply": 3, "add_context": 2, "vote": 5, "follow_up": 1, "debate_again": 2}
 MOVES |= {"keep_a_fact": 1, "erase_a_fact": 1, "withdraw": 4, "delete": 2, "join": 3, "leave": 1, "make_private": 1}
 MOVES |= {"read": 3}
