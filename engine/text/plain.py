@@ -1,6 +1,5 @@
 """Text as people type and save it."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -11,13 +10,6 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 
 _HANGUL = re.compile("[\uac00-\ud7a3]")
-# Left to choose among all that it knows, the detector misreads short files.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp949", "cp1252", "cp932", "gb18030", "cp1251"),
-)
-# Terminals and exports leave these in text, and the detector takes them for binary. It needs the escapes of ISO 2022.
-_TEXT_CONTROLS = re.compile(rb"[\x07\x08\x0b\x0c\x1a\x1c-\x1f]|\x1b(?!\$|\([BJ](?!\x1b\[))")
 
 
 def clean(text: str) -> str:
@@ -32,13 +24,17 @@ def decode(data: bytes, declared: str | None = None) -> str:
     import chardet
     from chardet.registry import lookup_encoding
 
-    unpadded = math.ceil(len(data.rstrip(b"\0")) / 4) * 4  # a character of UTF-16 or UTF-32 may end in zeros
-    sample = _TEXT_CONTROLS.sub(b" ", data[:unpadded])
-    candidates = filter(None, (*_ENCODINGS, declared and lookup_encoding(declared)))
-    encoding = chardet.detect(sample, include_encodings=candidates, max_bytes=len(data) + 1)["encoding"]
-    if encoding is None:
-        raise ValueError("not text")
-    return data.decode(encoding)
+    named = lookup_encoding(declared or "") or "utf-8"
+    # What a server or a page declares is often its default, and untrue: the file is then in one of the web's two.
+    candidates = None if named.startswith("utf") else (named, "utf-8", "cp1252")
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.ALL if candidates else chardet.EncodingEra.MODERN_WEB,
+        include_encodings=candidates,
+        prefer_superset=True,
+        max_bytes=len(data) + 1,
+    )["encoding"]
+    return data.decode(encoding or "utf-8")  # it names none for a log that is full of colour codes
 
 
 def language_of(text: str) -> str:

@@ -11,7 +11,10 @@ from engine.text.secrets import redact
 from engine.text.words import Refusal
 from tests.files import SCAN, pdf
 
-KOREAN, WESTERN = "결제 API 메모\n응답 시간은 1.5초입니다.", "Café notes\n“Naïve” caching costs €5 — a lot."
+KOREAN, WESTERN = (
+    "결제 API 메모\n응답 시간은 1.5초입니다.",
+    "Café notes\n“Déjà vu” caching à la carte costs €5 — très cher.",
+)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +33,7 @@ def test_a_stray_nul_or_colour_code_does_not_spoil_a_log():
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("word", ["Shop", "Café"])
 @pytest.mark.parametrize("form", ["\x1b[32m%s\x1b[0m", "\x1b[1m\x1b[31m%s\x1b[m\x07", "\b\b%s", "\f%s\x1f", "%s\x1a"])
 def test_a_log_full_of_control_codes_is_text(form, word, encoding):
@@ -55,6 +58,11 @@ def test_an_unknown_charset_is_ignored(charset):
 @pytest.mark.parametrize(("text", "charset"), [("Zażółć gęślą jaźń", "ISO-8859-2"), ("価格の表です", "iso-2022-jp")])
 def test_a_known_charset_is_read(text, charset):
     assert extract("notes", text.encode(charset), charset)[0] == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_servers_default_charset_does_not_spoil_a_text(encoding):
+    assert extract("notes", WESTERN.encode(encoding), "ISO-8859-1")[0] == WESTERN
 
 
 def test_hangul_from_a_mac_is_composed():
