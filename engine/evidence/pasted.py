@@ -33,7 +33,7 @@ def pasted_tables(texts: Iterable[str]) -> list[Material]:
             if len(rows) < LEAST_ROWS:
                 continue
             title = clip(" | ".join(rows[0]), 60)
-            if not is_header(rows[0]) and not _is_rule(lines[1]):
+            if not is_header(rows[0], rows[1]) and not _is_rule(lines[1]):
                 rows.insert(0, column_names([""] * max(map(len, rows))))
             if rows := _even(rows):
                 table = _as_material(title, rows)

@@ -39,7 +39,7 @@ class Reading:
 
 def _amount(digits: str, bare: str, note: str = "") -> Reading:
     unit = rf"[$€£¥₩] ?{digits}|{digits}(?: ?{_UNITS})?"
-    pattern = rf"[-−+]?(?:{unit})|[$€£¥₩] ?[-−]{digits}|\((?:{unit})\)|[$€£¥₩] ?\({digits}\)"
+    pattern = rf"(?:[-−+] ?)?(?:{unit})|[$€£¥₩] ?[-−+]{digits}|\((?:{unit})\)|[$€£¥₩] ?\({digits}\)"
     value = f"(CASE WHEN regexp_matches(cell, '[-−(]') THEN -1 ELSE 1 END) * TRY_CAST({bare} AS DOUBLE)"
     return Reading(pattern, value, "DOUBLE", note)
 

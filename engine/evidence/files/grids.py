@@ -1,124 +1,138 @@
-"""Finds the table in a grid of cells: its header, its rows, and the lines that stand around it."""
+"""Finds the tables in a grid of cells: their headers, their rows, and the lines that stand around them."""
 
 import csv
 import io
 from itertools import groupby, pairwise
 
 from engine.evidence.files.found import Found, Row
-from engine.evidence.files.headers import MOST_TITLE_ROWS, Spans, is_header, with_one_header
-from engine.evidence.files.looks import unit_of, with_unit
-from engine.evidence.files.numerals import Exact, is_number, plain_numbers
+from engine.evidence.files.headers import MOST_TITLE_ROWS, is_header, is_sure_header, with_one_header
+from engine.evidence.files.limits import MOST_TABLES
+from engine.evidence.files.numerals import Exact, is_number, plain_numbers, with_unit
 from engine.evidence.files.totals import SHORT_TABLE, find_totals, named
-from engine.record.sources import Material, Numerals
+from engine.record.sources import Material
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
-FEW_GAPS = 10  # empty rows; more are a table's spacing, and begin no second table
 SHORT_CELL = 7  # characters, too few to be searched for a secret
 
 
-def add_table(found: Found, cells: list[Row], part: str = "", delimiter: str = "", spans: Spans | None = None) -> bool:
-    """False, with nothing added, unless the rows, all equally wide, hold one table. Saved text has a `delimiter`."""
-    grid = with_one_header(cells, spans or {})
-    rows = [row for row in grid if any(row)]
-    if len(rows) < 2:
+def add_tables(found: Found, grid: list[Row], part: str = "", delimiter: str = "") -> bool:
+    """False, with nothing added, unless the rows, all equally wide, hold tables. Saved text has a `delimiter`."""
+    blocks = [block for band in _stacked(grid) for side in _side_by_side(band) for block in _stacked(side)]
+    headers = {next((tuple(row) for row in block if _is_wide(row)), ()) for block in blocks[1:]}
+    if len(blocks) > MOST_TABLES and len(headers) == 1:
+        blocks = [grid]  # the pages of a printed report
+    if len(blocks) > MOST_TABLES or sum(map(any, grid)) < 2:
         return False
-    after_gaps = [row for before, row in pairwise(grid) if any(row) and not any(before)]
-    start, end = _extent(rows, after_gaps)
-    header, body = rows[start], rows[start + 1 : end]
-    if not body or _has_second_table(header, body, after_gaps) or _has_table_beside(rows[start:end]):
-        return False
-    if grid is not cells:
-        found.note("material.joined_header", part)
-    if not is_header(header):
-        header, body = [""] * len(header), [header, *body]
-        found.note("material.no_header", part)
-    elif len(body) > 1 and len(header) > 1 and _holds_units(body[0], body[1]):
-        units, body = body[0], body[1:]
-        header = [name if unit in ("", "-") else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)]
-        found.note("material.units", part)
-    totals = find_totals([row for row in body if row != header] or body)  # a printed report repeats its header
-    found.materials.notes += totals.notes(found.title(part))
-    kept = totals.kept
-    outside = [*rows[:start], *totals.apart, *rows[end:]]
-    possible_totals = named(totals.doubtful)  # as written, before any number is rewritten
-
-    used = [column for column, name in enumerate(header) if name or any(row[column] for row in kept)]
-    names = column_names([header[column] for column in used])
-    if len(used) < len(header):
-        kept = [[row[column] for column in used] for row in kept]
-    rewritten, numerals = plain_numbers(kept, delimiter)
-    doubtful = [name for name, known in zip(names, numerals, strict=True) if known == "doubtful"]
-    _note_columns(found, "material.numbers", part, [names[column] for column in rewritten])
-    _note_columns(found, "material.doubtful_numbers", part, doubtful)
-    mixed = _keep_currencies(names, kept)
-    _note_columns(found, "material.currencies", part, mixed)
-    _add(found, [column_names(names), *kept], part, numerals, possible_totals)
-    if around := len(outside) - len(totals.apart):
-        found.note("material.outside", part, count=around)
-    if outside:
-        lines = (" | ".join(map(with_unit, row)).strip(" |") for row in outside)
-        found.text("\n".join(lines), f"{part} · other lines" if part else "other lines")
+    if len(blocks) > 1:
+        found.note("material.several_tables", part, count=len(blocks))
+    for number, block in enumerate(blocks, 1):
+        _add_table(found, block, f"{part} · table {number}".removeprefix(" · ") if blocks[1:] else part, delimiter)
     return True
 
 
-def _note_columns(found: Found, key: str, part: str, names: list[str]) -> None:
-    if names:
-        found.note(key, part, columns=clip(redact(", ".join(names))[0], 120))
+def as_lines(rows: list[Row]) -> str:
+    return "\n".join(" | ".join(map(with_unit, row)).strip(" |") for row in rows)
 
 
 def _filled(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def _extent(rows: list[Row], after_gaps: list[Row]) -> tuple[int, int]:
+def _is_wide(row: Row) -> bool:
+    return _filled(row) > 1
+
+
+def _stacked(grid: list[Row]) -> list[list[Row]]:
+    """Parts the rows at each empty one that has figures above it, and a header below it or below some titles."""
+    starts = [0]
+    for gap in [index for index, row in enumerate(grid[:-1]) if not any(row) and any(grid[index + 1])]:
+        head = next((at for at in range(gap + 1, min(gap + 5, len(grid) - 1)) if _is_wide(grid[at])), gap)
+        above = list(filter(_is_wide, grid[max(starts[-1], gap - MOST_TITLE_ROWS) : gap]))
+        if len(above) < 2 or not all(map(_is_wide, grid[head : head + 2])) or not is_header(*grid[head : head + 2]):
+            continue
+        has_figures = any(is_number(cell) for row in above for cell in row)
+        if has_figures and (is_sure_header(grid[head], [grid[head + 1], above[-1]]) or not is_header(grid[head + 1])):
+            has_filter = not any(grid[gap - 2]) and _is_wide(grid[gap - 1]) and is_header(grid[gap - 1])
+            starts.append(gap - 2 if has_filter and len(above) > 2 else gap)  # as a pivot table has above it
+    return [grid[start:end] for start, end in pairwise([*starts, len(grid)])]
+
+
+def _side_by_side(grid: list[Row]) -> list[list[Row]]:
+    """Parts the columns where what follows an empty one has a header, figures, and labels or rows of its own."""
+    filled = [any(row[column] for row in grid) for column in range(len(grid[0]))] if len(grid) <= SHORT_TABLE else []
+    runs = [list(run) for has_cells, run in groupby(range(len(filled)), filled.__getitem__) if has_cells]
+    starts = [0]
+    for left, *_, right in [run for run in runs if len(run) > 1][1:]:
+        rows = [row for row in grid if _is_wide(row[left : right + 1])]
+        cells = [row[left : right + 1] for row in rows]
+        if cells[1:] and is_header(cells[0], cells[1]) and any(is_number(cell) for row in cells[1:] for cell in row):
+            has_labels = any(row[0] and not is_number(row[0]) for row in cells[1:])
+            if has_labels or not all(any(row[starts[-1] : left]) for row in rows[1:]):
+                starts.append(left)
+    if not starts[1:]:
+        return [grid]
+    return [[row[start:end] for row in grid] for start, end in pairwise([*starts, len(grid[0])])]
+
+
+def _add_table(found: Found, cells: list[Row], part: str, delimiter: str) -> None:
+    grid = with_one_header(cells)
+    if grid is not cells:
+        found.note("material.joined_header", part)
+    start, end = _extent(grid)
+    header, *body = filter(any, grid[start:end])
+    if not body or not is_header(header, body[0]):
+        header, body = [""] * len(header), [header, *body]
+        found.note("material.no_header", part)
+    elif not is_sure_header(header, body):
+        found.note("material.doubtful_header", part, row=named([header]))
+    elif len(body) > 1 and len(header) > 1 and _holds_units(body[0], body[1]):
+        units, body = body[0], body[1:]
+        header = [name if unit in ("", "-") else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)]
+        found.note("material.units", part)
+    totals = find_totals([row for row in body if row != header] or body)  # a printed report repeats its header
+    found.materials.notes += totals.notes(found.title(part))
+    table = Material(found.title(part), "file", "", table=True, possible_totals=named(totals.doubtful))
+
+    kept = totals.kept
+    used = [column for column, name in enumerate(header) if name or any(row[column] for row in kept)]
+    names = column_names([with_unit(header[column]) for column in used])
+    if len(used) < len(header):
+        kept = [[row[column] for column in used] for row in kept]
+    rewritten, table.numerals = plain_numbers(kept, delimiter)
+    doubtful = [column for column, known in enumerate(table.numerals) if known == "doubtful"]
+    mixed = _keep_units(names, kept)
+    for key, columns in (("numbers", rewritten), ("doubtful_numbers", doubtful), ("mixed_units", mixed)):
+        if listed := ", ".join(names[column] for column in columns):
+            found.note(f"material.{key}", part, columns=clip(redact(listed)[0], 120))
+    table.text, removed = _as_csv([column_names(names), *kept])
+    found.materials.sources.append(table)
+    found.note_secrets(removed, part)
+    outside = list(filter(any, [*grid[:start], *totals.apart, *grid[end:]]))
+    if around := len(outside) - len(totals.apart):
+        found.note("material.outside", part, count=around)
+    found.text(as_lines(outside), f"{part} · other lines".removeprefix(" · "))
+
+
+def _extent(grid: list[Row]) -> tuple[int, int]:
     """Where the header is, and where the notes under the table begin."""
-    apart = set(map(id, after_gaps))
-    width = max(map(_filled, rows[: 5 * MOST_TITLE_ROWS]))
-    start = next(index for index, row in enumerate(rows) if 2 * _filled(row) > width)
-    # Lines such as "Exported | today" may be half as wide as the table, and an empty row sets them apart.
-    for index in range(start + 1, min(len(rows) - 1, MOST_TITLE_ROWS)):
-        if _filled(rows[index - 1]) == width:
-            break
-        if id(rows[index]) in apart and _filled(rows[index]) == width and is_header(rows[index]):
+    width = max(map(_filled, grid[: 10 * MOST_TITLE_ROWS]))
+    start = next(index for index, row in enumerate(grid) if 2 * _filled(row) > width)
+    # An empty row sets apart lines such as "Exported | today", or a pivot table's filters.
+    for index in range(start + 2, min(len(grid) - 1, start + MOST_TITLE_ROWS)):
+        row, above = grid[index], grid[:index]
+        is_better = all(map(is_header, above)) and is_sure_header(row, [grid[index + 1]])
+        is_wider = max(map(_filled, above)) < width
+        if not any(above[-1]) and _filled(row) >= width and is_header(row) and (is_better or is_wider):
             start = index
             break
-    end = len(rows)
-    for index in range(len(rows) - 1, start + 1, -1):
-        if width == 1 or _filled(rows[index]) > 1:
+    end = len(grid)
+    for index in range(len(grid) - 1, start + 1, -1):
+        if width == 1 or _is_wide(grid[index]):
             break
-        if id(rows[index]) in apart:
+        if not any(grid[index]):
             end = index
     return start, end
-
-
-def _has_second_table(header: Row, body: list[Row], after_gaps: list[Row]) -> bool:
-    """Whether, after an empty row, there are words wherever the table has numbers."""
-    numeric = [column for column, cell in enumerate(body[0]) if is_number(cell)]
-    if not numeric or len(after_gaps) > FEW_GAPS:
-        return False
-    apart = set(map(id, after_gaps))
-    for index, row in enumerate(body):
-        if id(row) in apart:
-            head = body[index + 1] if _filled(row) == 1 and index + 1 < len(body) else row
-            if head != header and _filled(head) > 1 and is_header(head) and any(head[each] for each in numeric):
-                return not any(is_number(head[each]) for each in numeric)
-    return False
-
-
-def _has_table_beside(rows: list[Row]) -> bool:
-    """Whether what follows an empty column has labels or a length of its own. If not, the column is only a spacer."""
-    if len(rows) > SHORT_TABLE:
-        return False
-    columns = zip(*rows, strict=True)
-    blocks = [list(block) for filled, block in groupby(columns, any) if filled]
-    blocks = [block for block in blocks if len(block) > 1]
-    lengths = [max(index for column in block for index, cell in enumerate(column) if cell) for block in blocks]
-    for block, length in zip(blocks[1:], lengths[1:], strict=True):
-        has_numbers = [any(map(is_number, column[1:])) for column in block]
-        if any(has_numbers) and (length != lengths[0] or not has_numbers[0]):
-            return True
-    return False
 
 
 def _holds_units(row: Row, first: Row) -> bool:
@@ -127,16 +141,18 @@ def _holds_units(row: Row, first: Row) -> bool:
     return bool(pairs) and all(len(cell) <= 12 and not is_number(cell) and is_number(below) for cell, below in pairs)
 
 
-def _keep_currencies(names: Row, rows: list[Row]) -> list[str]:
-    """A column's one currency joins its name. Otherwise each cell gets its own, and the column is returned."""
+def _keep_units(names: Row, rows: list[Row]) -> list[int]:
+    """A column's one unit joins its name. Otherwise each cell gets its own, and the column is returned."""
     mixed = []
     for column, name in enumerate(names):
-        units = {unit_of(row[column]) for row in rows if isinstance(row[column], Exact)}
-        if len(units) > 1:
-            mixed.append(name)
+        kinds = {type(row[column]) for row in rows}
+        units = {f"{kind.before} {kind.after}".strip() for kind in kinds if issubclass(kind, Exact)}
+        has_typed = any(units) and any(type(row[column]) is str and is_number(row[column]) for row in rows)
+        if len(units) > 1 or has_typed:
+            mixed.append(column)
             for row in rows:
                 row[column] = with_unit(row[column])
-        elif units and (unit := units.pop()) not in name:
+        elif any(units) and (unit := units.pop()) not in name.replace("(", " ").replace(")", " ").split():
             names[column] = f"{name} ({unit})"
     return mixed
 
@@ -151,10 +167,9 @@ def column_names(header: Row) -> Row:
     return list(names.values())
 
 
-def _add(found: Found, rows: list[Row], part: str, numerals: list[Numerals], possible_totals: str) -> None:
-    """Secrets go cell by cell, so that no removal takes a comma or a quotation mark with it."""
+def _as_csv(rows: list[Row]) -> tuple[str, int]:
+    """Also counts the secrets, which go cell by cell so that no removal takes a comma or a quotation mark with it."""
     text, removed = io.StringIO(), 0
-    writer = csv.writer(text, lineterminator="\n")
     for start in range(0, len(rows), 1_000):
         batch = rows[start : start + 1_000]
         long_cells = "\n".join({cell for row in batch for cell in row if len(cell) > SHORT_CELL})
@@ -163,14 +178,5 @@ def _add(found: Found, rows: list[Row], part: str, numerals: list[Numerals], pos
                 for column, cell in enumerate(row):
                     row[column], count = redact(clean(cell))
                     removed += count
-        writer.writerows(batch)
-    table = Material(
-        found.title(part),
-        "file",
-        clean(text.getvalue())[:-1],
-        table=True,
-        numerals=numerals,
-        possible_totals=possible_totals,
-    )
-    found.materials.sources.append(table)
-    found.note_secrets(removed, part)
+        csv.writer(text, lineterminator="\n").writerows(batch)
+    return clean(text.getvalue())[:-1], removed

@@ -14,6 +14,7 @@ MOST_PAGES = 500
 LARGEST_TABLE = 100 * MIB  # as a file, and as the characters of all its sheets
 LARGEST_UNPACKED_TABLE = 1_024 * MIB
 MOST_SHEETS = 50
+MOST_TABLES = 12  # in one sheet or CSV file
 
 MOST_IMAGES = 20
 LONGEST_SIDE = 2_000  # pixels

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import islice
 
 from engine.evidence.files.found import Found, Row
-from engine.evidence.files.grids import add_table
+from engine.evidence.files.grids import add_tables
 from engine.evidence.files.headers import MOST_TITLE_ROWS, is_header
 from engine.evidence.files.limits import LONGEST_TEXT
 from engine.text.secret_columns import hide_in_rows
@@ -15,6 +15,7 @@ from engine.text.words import Refusal
 DELIMITERS = ",;\t|"
 STATED = re.compile(r"\A\"?sep=(.)\"?\n")
 _LINE = re.compile(r".*\n|.+")
+_BARE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 SAMPLE_ROWS = 500
 
 
@@ -26,7 +27,7 @@ def add_csv(found: Found, text: str) -> None:
     if delimiter and (grid := _grid(body, delimiter)):
         hidden = hide_in_rows(grid)
         found.note_secrets(hidden)
-        if add_table(found, grid, delimiter=delimiter):
+        if add_tables(found, grid, delimiter=delimiter):
             return
         if hidden:
             text = "\n".join(" | ".join(row) for row in grid)
@@ -45,6 +46,8 @@ def _certain_delimiter(text: str) -> str:
     best = [each for each, rows in parted.items() if len(rows) == most > 1]
     if "\t" in best:  # nobody types one into a cell
         return "\t"
+    if best == [",", ";"] and not _BARE_COMMA.search(text[:20_000]):  # as in a bank's export with no header
+        return ";"
     if len(best) != 1 or (best == [","] and _commas_may_be_in_numbers(text, parted[","][0])):
         return ""
     return best[0]
@@ -63,26 +66,20 @@ def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
     even = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
     if not even or sum(map(any, rows[: even[0]])) > MOST_TITLE_ROWS:
         return []
-    above = rows[even[0] - 1] if even[0] else []
-    if len(above) > 1 and any(above[1:]) and not is_header(rows[even[0]]):
+    first, end = even[0], even[-1] + 1
+    if first and any(rows[first - 1][1:]) and not is_header(rows[first]):
         return []  # the header has more or fewer cells than the rows
-    for index, row in enumerate(rows):
-        if len(row) != width and any(row) and even[0] < index < even[-1]:
-            return []
-        if len(row) != width and any(row[1:]) and index > even[-1] and any(rows[even[-1] + 1]):
-            return []
-    grid = []
-    for index, row in enumerate(rows):
+    if sum(map(any, rows[first:end])) > len(even) or (any(any(row[1:]) for row in rows[end:]) and any(rows[end])):
+        return []
+    rows.insert(end, [])  # sets the notes apart
+    for row in rows:
         if len(row) != width:
-            if index == even[-1] + 1:
-                grid.append([""] * width)  # sets the notes apart
-            row = [delimiter.join(row) if any(row) else "", *[""] * (width - 1)]
-        grid.append(row)
-    return grid
+            row[:] = [delimiter.join(row) if any(row) else "", *[""] * (width - 1)]
+    return rows
 
 
 def _commas_may_be_in_numbers(text: str, first: Row) -> bool:
     """As in a column of prices. A header that is parted by a bare comma says otherwise."""
     lines = [line for line in text[:20_000].split("\n") if "," in line]
-    between_digits = not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines[1:])
+    between_digits = not any(map(_BARE_COMMA.search, lines[1:]))
     return len(first) == 2 and between_digits and (", " in "".join(lines[:1]) or not is_header(first))

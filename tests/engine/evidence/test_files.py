@@ -116,18 +116,15 @@ def test_an_opendocument_sheet_is_a_table():
     sources = parse(
         "s.ods", open_document("spreadsheet", f'<table:table table:name="One">{body}</table:table>')
     ).sources
-    assert {each.title: each.text for each in sources} == {"s.ods · One": "a,b\nc,d", "s.ods · comments": "Ask Bo."}
+    assert {each.title: each.text for each in sources} == {"s.ods · One": "a,b\nc,d"}
 
 
-@pytest.mark.parametrize(("rows", "noted"), [(1, False), (2, True), (12, True)])
-def test_an_opendocument_sheets_merged_cells_are_noted(rows, noted):
-    cell = '<table:table-cell office:value-type="string" {}><text:p>{}</text:p></table:table-cell>'
-    head = cell.format("", "Region") + cell.format("", "City")
-    row = cell.format(f'table:number-rows-spanned="{rows}"', "North") + cell.format("", "Oslo")
-    body = "".join(f"<table:table-row>{each}</table:table-row>" for each in (head, row))
-    text, notes = read("s.ods", open_document("spreadsheet", f'<table:table table:name="One">{body}</table:table>'))
-    assert text == "Region,City\nNorth,Oslo"
-    assert ("s.ods has merged cells" in notes) == noted
+def test_an_opendocument_sheet_says_what_could_not_be_told():
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    body = f"<table:table-row>{cell.format('Region')}</table:table-row>"
+    body += f'<table:table-row table:visibility="collapse">{cell.format("North")}</table:table-row>'
+    _, notes = read("s.ods", open_document("spreadsheet", f'<table:table table:name="One">{body}</table:table>'))
+    assert all(each in notes for each in ("hidden rows", "struck-out cells", "merged cells", "comments"))
 
 
 def test_a_pdf_keeps_its_pages_comments_and_footnote_marks():

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from openpyxl.styles import Font
 
 from engine.evidence import sql
 from engine.evidence.documents import Upload, read_uploads
@@ -53,6 +52,8 @@ def sheet(rows, merges=(), formats=None):
         "A|10|20 / B|1|2 / ?|11|5",
         "Eng|100 / |200 / ?|300 / Ops|7",
         "A|40 / B|55 / C|5 / ?Yhteensä|100",
+        "A|1|5|6 / B|3|6|8 / ?Yhteensä|2|11|14",
+        "A|40 / B|55 / !Gesamtergebnis|95",
     ],
 )
 def test_totals_are_told_by_label_and_arithmetic(table):
@@ -105,7 +106,7 @@ def test_a_columns_currency_joins_its_name(code, name):
 async def test_mixed_currencies_are_not_added_up():
     formats = {"B2": "$#,##0.00", "B3": "0 [$€-407]", "B4": "[$¥-411]#,##0"}
     (table,), notes = sheet([["Vendor", "Fee"], ["A", 100], ["B", 100], ["C", 15000]], formats=formats)
-    assert table.text == "Vendor,Fee\nA,$100\nB,€100\nC,¥15000" and "one currency" in notes
+    assert table.text == "Vendor,Fee\nA,$100\nB,100 €\nC,¥15000" and "one currency" in notes
     assert "not all in one unit" in (await sql.profile(replace(table, id="S1"), sample=False)).text
 
 
@@ -123,18 +124,39 @@ def test_a_merged_title_is_no_header():
     assert (table.text, title.text) == ("Vendor,H1,H2\nA,1,2", "Spend")
 
 
-def test_tables_side_by_side_stay_text_but_a_spacer_parts_nothing():
-    (source,), notes = sheet([["Vendor", "Fee", None, "Assumption", "Value"], ["A", 40, None, "Seats", 120]])
-    assert not source.table and "plain text" in notes
+BY_TEAM = [["Row Labels", "Sum of Fee"], ["Eng", 70], ["Ops", 30], ["Grand Total", 100]]
+BY_CITY = [["Row Labels", "Sum of Fee"], ["Oslo", 45], ["Rome", 55], ["Grand Total", 100]]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*BY_TEAM, [], *BY_CITY],
+        [["Year", "(All)"], [], *BY_TEAM, [], [], ["By city"], *BY_CITY],
+        [["Year", "(All)"], [], *BY_TEAM, [], ["Year", "(All)"], [], *BY_CITY],
+        [[*left, None, *right] for left, right in zip(BY_TEAM, BY_CITY, strict=True)],
+        [*BY_TEAM, [], *([None, None, None, *row] for row in BY_CITY)],
+    ],
+)
+def test_two_pivot_tables_on_a_sheet_are_two_tables(rows):
+    sources, notes = sheet(rows)
+    assert {each.title: each.text for each in sources if each.table} == {
+        "a.xlsx · S · table 1": "Row Labels,Sum of Fee\nEng,70\nOps,30",
+        "a.xlsx · S · table 2": "Row Labels,Sum of Fee\nOslo,45\nRome,55",
+    }
+    assert "read as 2 tables" in notes
+
+
+def test_the_many_pages_of_a_printed_report_are_one_table():
+    (table,), _ = read("a.csv", "item,fee\nA,1\nB,2\n\n" * 20)
+    assert table.text == "item,fee" + "\nA,1\nB,2" * 20
+
+
+def test_a_spacer_parts_nothing():
+    (table,), _ = sheet([["Vendor", "Q1"], ["A", 40], [], ["B", 5], ["C", 6]])
+    assert table.text == "Vendor,Q1\nA,40\nB,5\nC,6"
     (table,), _ = sheet([["Vendor", "Q1", None, "Q2", "Q3"], ["A", 40, None, 5, 120]])
     assert table.text == "Vendor,Q1,Q2,Q3\nA,40,5,120"
-
-
-def test_a_struck_out_cell_is_named():
-    book = workbook(S=[["Vendor", "Fee"], ["Alder", 40], ["Birch", 55]])
-    book["S"]["A3"].font = Font(strike=True)
-    (_, struck), notes = read("a.xlsx", saved(book))
-    assert (struck.title, struck.text) == ("a.xlsx · S · struck-out cells", "A3: Birch") and "A3: Birch" in notes
 
 
 async def test_an_attached_sign_in_page_is_not_read():

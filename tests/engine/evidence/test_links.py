@@ -82,7 +82,7 @@ async def test_a_linked_workbook_gives_what_an_attached_one_does(web):
     linked = await read_link(Fetcher([f"127.0.0.1:{web.port}"]), GitHub(), url)
     attached = await read_uploads([Upload("p.xlsx", data)])
     assert linked.sources == [replace(each, origin="link", url=url) for each in attached.sources]
-    assert linked.notes == attached.notes and len(linked.notes) == len(linked.sources) == 2
+    assert linked.notes == attached.notes and len(linked.notes) == 2 and len(linked.sources) == 1
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ async def test_a_linked_workbook_gives_what_an_attached_one_does(web):
 )
 async def test_a_linked_csv_file_is_profiled(chamber, models, web, name, headers):
     chamber.stage.fetcher = Fetcher([f"127.0.0.1:{web.port}"])
-    url = web.add(name, file(b"team,cost\nA,1.125\nB,2", headers)) + "?v=2"
+    url = web.add(name, file(b"team,cost,share\nA,1.125,0.5\nB,2,1", headers)) + "?v=2"
     (source,) = (await chamber.hold("quick", f"REST or GraphQL? {url}")).sources
     assert (source.title, source.url, source.table) == ("costs.csv", url, True) and models.asked("total 3.125;")
 

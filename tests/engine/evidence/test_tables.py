@@ -1,10 +1,12 @@
 import csv
 import datetime
 import io
+from dataclasses import replace
 
 import pytest
 from openpyxl.comments import Comment
 
+from engine.evidence import sql
 from engine.evidence.documents import Upload, read_uploads
 from engine.evidence.files.formats import parse
 from engine.text.words import Words
@@ -50,7 +52,6 @@ def test_lines_around_a_table_are_kept_apart(above, below, kept):
 @pytest.mark.parametrize(
     "text",
     [
-        "Coach;590,50\nTrain;504,20",
         "Coach 590,50\nTrain 504,20",
         "Coach, return;590,50",
         "Price\n1,200\n3,400",
@@ -58,7 +59,6 @@ def test_lines_around_a_table_are_kept_apart(above, below, kept):
         "item,price\nCoach,1,200\nTrain,900",
         "item,price\nCoach,1,200\nTrain,1,900",
         'item,size,price\nMonitor,"27 inch,300\n' + "Desk,big,200\n" * 15_000 + "Lamp,small,9",
-        "item,price\nCoach,5\nTrain,9\n\ncity,people\nOslo,7",
     ],
     ids=lambda text: text[:30],
 )
@@ -113,6 +113,55 @@ def test_a_table_without_a_header_keeps_its_first_row():
     assert table.text == "column 1,column 2,column 3\nCoach,5,a\nTrain,9,b" and "read as data" in notes
 
 
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("2026-05-04,Lease,1999\n2026-05-05,Gas,80\n2026-05-06,Post,1", "2080"),
+        ("04.05.2026;Pacht;-590,50\n05.05.2026;Gas;-80,25\n06.05.2026;Lohn;1.000,00", "329.25"),
+        ('04/05/2026,SHOP,-12.50,,CARD,1\n05/05/2026,GAS,-7.25,,DD,2\n16/05/2026,PAY,"+ £2,300.00",,,', "2280.25"),
+    ],
+)
+async def test_a_banks_export_with_no_header_keeps_every_row_as_numbers(text, total):
+    (table,), notes = read("bank.csv", text)
+    profile = (await sql.profile(replace(table, id="S1"), sample=False)).text
+    assert "3 rows" in profile and f"total {total};" in profile and "read as data" in notes
+
+
+@pytest.mark.parametrize(
+    ("text", "in_doubt"),
+    [
+        ("Lease,1999\nGas,80", True),
+        ("Ana,Oslo\nBo,Rome", True),
+        ("Team,2025,2026\nOps,80,90", False),
+        ("Team,2026-01-31\nOps,80", False),
+    ],
+)
+def test_a_header_that_may_be_data_is_named(text, in_doubt):
+    (table,), notes = read("a.csv", text)
+    assert table.text == text and ("may be data" in notes) == in_doubt
+
+
+@pytest.mark.parametrize(("other", "known"), [("2", "doubtful"), ("2.5", "number")])
+def test_a_point_before_three_digits_is_in_doubt_unless_the_file_settles_it(other, known):
+    (table,), notes = read("a.csv", f"item,fee,kg\nLease,3.400,{other}\nGas,875,1")
+    assert table.numerals[1] == known and ("stays as written: fee" in notes) == (known == "doubtful")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (
+            "Klient,Usługa,Cena\nMichał Łęcki,Naprawa ogrzewania w świetlicy,90\nBożena Kość,Sprzątanie łazienki,40",
+            "cp1250",
+        ),
+        ("לקוח,שירות,מחיר\nדנה כהן,תיקון מזגן בחדר הישיבות,90\nיוסי לוי,החלפת מנורות,40", "cp1255"),
+        ("Πελάτης,Υπηρεσία,Τιμή\nΜαρία,Επισκευή θέρμανσης,90\nΝίκος,Καθαρισμός γραφείου,40", "cp1253"),
+    ],
+)
+def test_a_table_is_read_in_its_countrys_encoding(text, encoding):
+    assert read("a.csv", text.encode(encoding))[0][0].text == text
+
+
 @pytest.mark.parametrize("typed", ["¥100", "100원", "-$100", "100\u00a0€"])
 def test_a_first_row_with_an_amount_is_no_header(typed):
     (table,), _ = read("prices.csv", f"Coach,{typed}\nTrain,{typed}")
@@ -125,14 +174,12 @@ def test_removing_a_secret_leaves_the_cells_in_place():
     assert rows[1] == ["db", 'password = "[secret removed]"\nask Bo', "5432"] and "Secrets removed" in notes
 
 
-def test_each_sheet_is_a_table_and_nothing_hidden_goes_unsaid():
+def test_each_sheet_is_a_table_and_what_has_no_value_is_named():
     rows = [["Prices"], [], ["Region", "Since", "Price"], ["EU", datetime.date(2026, 1, 2), 0.1 + 0.2]]
     book = workbook(Q1=[*rows, [None, "#N/A", 55], ["US", None, "=C4*2"]], Old=[["a", "b"], [1, True]], Blank=[])
     sheet = book["Q1"]
     sheet.merge_cells("A4:A5")
     sheet["C5"].comment = Comment("First year only.", "Bo")
-    sheet.row_dimensions[5].hidden = True
-    book["Old"].sheet_state = "hidden"
     sources, notes = read("p.xlsx", saved(book))
     assert {source.title: (source.table, source.text) for source in sources} == {
         "p.xlsx · Q1": (True, "Region,Since,Price\nEU,2026-01-02,0.3\nEU,,55\nUS,,"),
@@ -140,7 +187,7 @@ def test_each_sheet_is_a_table_and_nothing_hidden_goes_unsaid():
         "p.xlsx · Old": (True, "a,b\n1,TRUE"),
         "p.xlsx · comments": (False, "Q1 C5: First year only."),
     }
-    for said in ("Old is a hidden sheet", "hidden rows", "no saved value", "show an error", "merged"):
+    for said in ("no saved value", "show an error", "merged"):
         assert said in notes
 
 
