@@ -4,7 +4,8 @@ import re
 from typing import Any, Literal
 
 Wall = Literal["sign_in", "scripts"]
-LONGEST_WALL = 1_500  # characters of text; a page with more has something to say
+LONGEST_WALL = 5_000  # characters of text, with its header and footer; a page with more has something to say
+LONGEST_FORM = 1_500  # without them
 FEW_LINES = 300
 FEW_WORDS = 25
 _SIGN_IN = re.compile(
@@ -31,24 +32,24 @@ def wall_in(html: str, text: str, asked: str, reached: str) -> Wall | None:
     """`text` is what was extracted from the page, which was `reached` from the path that was `asked` for."""
     if len(text) > LONGEST_WALL:
         return None
-    import trafilatura
+    from engine.evidence.files.pages import page_of
 
     if _SIGN_IN_PATH.search(reached) and not _SIGN_IN_PATH.search(asked):
         return "sign_in"
-    page: Any = trafilatura.load_html(html)
-    if page is None:
-        return None
+    page = page_of(html)
     headings = [_words(each) for each in page.xpath("/html/head/title|(//h1)[1]")]
     titled = any(_SIGN_IN.fullmatch(piece) for each in headings for piece in re.split(r" [-–—|·:] ", each))
     has_scripts = bool(page.xpath("//script"))
     _drop(page, _AROUND)
     own = _words(page)
-    short = max(len(own), len(text)) < FEW_LINES
+    if len(own) > LONGEST_FORM:
+        return None
+    short = len(own) < FEW_LINES
     if titled and (short or page.xpath("//input[@type='password' or @type='email']")):
         return "sign_in"
     if short and (_MUST_SIGN_IN.search(own) or _is_only_a_password_form(page)):
         return "sign_in"
-    is_shell = has_scripts and re.fullmatch(r"(loading|로딩 ?중)?\W*", own, re.IGNORECASE)
+    is_shell = has_scripts and len(text) < FEW_LINES and re.fullmatch(r"(loading|로딩 ?중)?\W*", own, re.IGNORECASE)
     if short and (is_shell or _NEEDS_SCRIPTS.search(own)):
         return "scripts"
     return None

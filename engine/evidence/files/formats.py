@@ -7,12 +7,13 @@ from typing import Literal
 
 from engine.evidence.files import limits
 from engine.evidence.files.found import Found
+from engine.evidence.files.mail import Attachment, add_mail, header_names, is_mail
 from engine.evidence.files.separated import add_csv
 from engine.record.sources import Materials
 from engine.text.plain import clean, decode
 from engine.text.words import Refusal
 
-Kind = Literal["pdf", "package", "image", "text"]
+Kind = Literal["pdf", "package", "image", "mime", "text"]
 _PACKAGE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf")
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0", re.DOTALL)
 
@@ -22,12 +23,33 @@ def kind_of(data: bytes) -> Kind:
         return "pdf"
     if _PACKAGE.match(data):
         return "package"
-    return "image" if _IMAGE.match(data) else "text"
+    if _IMAGE.match(data):
+        return "image"
+    return "mime" if b"content-type" in header_names(data) else "text"  # which may hold files of any kind
 
 
 def parse(name: str, data: bytes, charset: str | None = None, html: bool = False) -> Materials:
-    """Raises a Refusal if nothing of the file can be read."""
+    """A file, and those that are attached to it. Raises a Refusal if nothing of the file can be read."""
+    materials, attachments = _parse(name, data, charset, html)
+    # Those of an attached mail join the list, so one limit bounds both their number and their nesting.
+    for count, (title, content, encoding) in enumerate(attachments, 1):
+        try:
+            if count > limits.MOST_FILES:
+                raise Refusal("material.many_attachments", name=name, limit=limits.MOST_FILES)
+            read, nested = _parse(title, content, encoding)
+        except Refusal as refusal:
+            if refusal.notice not in materials.notes:
+                materials.notes.append(refusal.notice)
+            continue
+        materials.sources += read.sources
+        materials.notes += read.notes
+        attachments += nested
+    return materials
+
+
+def _parse(name: str, data: bytes, charset: str | None, html: bool = False) -> tuple[Materials, list[Attachment]]:
     found = Found(name)
+    attachments = []
     try:
         match kind_of(data):
             case "pdf":
@@ -38,17 +60,21 @@ def parse(name: str, data: bytes, charset: str | None = None, html: bool = False
                 from engine.evidence.files.images import add_image_file
 
                 add_image_file(found, data)
+            case _ if is_mail(name, data):
+                attachments = add_mail(found, data)
             case "package":
                 _add_package(found, data)
-            case "text":
+            case _:
                 _add_text(found, plain_text(data, charset), html)
     except Refusal:
         raise
+    except RecursionError as error:
+        raise Refusal("material.intricate", name=name) from error
     except Exception as error:  # parsers fail on damaged files in every way there is
         raise Refusal("material.unreadable", name=name) from error
     if not found.materials.sources:
         raise Refusal("material.no_text" if data.strip() else "material.empty_file", name=name)
-    return found.materials
+    return found.materials, attachments
 
 
 def plain_text(data: bytes, charset: str | None = None) -> str:
@@ -65,9 +91,9 @@ def is_page(name: str, text: str) -> bool:
 
 def _add_text(found: Found, text: str, html: bool) -> None:
     if html or is_page(found.name, text):
-        from engine.evidence.files.pages import add_page
+        from engine.evidence.files.pages import page_text
 
-        add_page(found, text)
+        found.text(page_text(found, text))
     elif limits.is_table(found.name):
         add_csv(found, text)
     else:
@@ -77,9 +103,6 @@ def _add_text(found: Found, text: str, html: bool) -> None:
 def _add_package(found: Found, data: bytes) -> None:
     import anydoc
 
-    from engine.evidence.files.office import add_document
-    from engine.evidence.files.workbooks import add_workbook
-
     if data.startswith(b"PK"):
         limit = limits.LARGEST_UNPACKED_TABLE if limits.is_table(found.name) else limits.LARGEST_UNPACKED
         if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > limit:
@@ -88,6 +111,10 @@ def _add_package(found: Found, data: bytes) -> None:
         raise Refusal("material.locked", name=found.name)
     form = anydoc.format_from_bytes(data)
     if form in ("xlsx", "ods") or (form is None and limits.is_table(found.name)):
+        from engine.evidence.files.workbooks import add_workbook
+
         add_workbook(found, data)
     else:
+        from engine.evidence.files.office import add_document
+
         add_document(found, data, form)

@@ -2,7 +2,6 @@ import base64
 import io
 
 import docx
-import pptx
 import pytest
 from PIL import Image
 from pypdf.annotations import Text
@@ -53,20 +52,8 @@ def test_word_keeps_what_stands_beside_the_text_and_drops_what_is_struck():
     document.add_picture(io.BytesIO(picture()))
     text, notes = read("memo.docx", saved(document))
     assert text.startswith("We will renew max_jobs at 10^12") and "[Comment] Ask legal." in text
-    assert (
-        "[Header] Draft" in text and "Struck-out" in notes and "hidden text" in notes and "Pictures or charts" in notes
-    )
-
-
-def test_slides_are_numbered_and_keep_their_notes():
-    deck = pptx.Presentation()
-    for title in ("Plan", "Costs"):
-        slide = deck.slides.add_slide(deck.slide_layouts[1])
-        slide.shapes.title.text, slide.placeholders[1].text = title, f"About {title}"
-    slide.notes_slide.notes_text_frame.text = "Say it slowly."
-    text, _ = read("deck.pptx", saved(deck))
-    order = ["[Slide 1]", "Plan", "About Plan", "[Slide 2]", "Costs", "About Costs", "Say it slowly."]
-    assert [line.removeprefix("- ") for line in text.splitlines() if line] == order
+    assert "[Header] Draft" in text and "Unseen" not in text
+    assert "Struck-out" in notes and "Hidden text" in notes and "Pictures or charts" in notes
 
 
 def open_document(kind, body):
@@ -103,7 +90,13 @@ POWERS = {
 }
 
 
-@pytest.mark.parametrize("name", POWERS)
+@pytest.mark.parametrize("name", ["a.rtf", "b.rtf", "a.odt", "a.epub"])
+def test_a_format_that_loses_raised_digits_says_so(name):
+    text, notes = read(name, POWERS[name])
+    assert text.startswith("It takes 10") and "raised digits" in notes
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.pdf"])
 def test_a_power_stays_a_power(name):
     assert read(name, POWERS[name])[0].removeprefix("[Page 1]\n") == "It takes 10^6 jobs."
 

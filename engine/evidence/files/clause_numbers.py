@@ -1,0 +1,73 @@
+"""The numbers that Word puts before clauses, headings and items. It does not save them, yet other clauses cite them."""
+
+from collections import defaultdict
+from typing import Any
+
+_ON_SLIDES = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
+_ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+
+
+def setting(elements: list[Any], path: str) -> str:
+    """Its value in the first element that has it. One that stands there without a value is "on"."""
+    for element in elements:
+        if (child := element.find(path)) is not None:
+            return str(child.get("val", "on"))
+    return ""
+
+
+class ClauseNumbers:
+    def __init__(self, definitions: list[Any]) -> None:
+        self._lists = {each.get("numId"): each for each in definitions if each.tag == "num"}
+        self._schemes = {each.get("abstractNumId"): each for each in definitions if each.tag == "abstractNum"}
+        self._named = {setting([each], "styleLink"): each for each in definitions if each.find("styleLink") is not None}
+        self._counts: defaultdict[Any, dict[int, int]] = defaultdict(dict)  # lists of one scheme count on together
+        self._begun: set[tuple[Any, int]] = set()
+
+    def next(self, styled: list[Any]) -> str:
+        """The label of the next paragraph, which is given with its styles."""
+        if styled[0].find("pPr/buAutoNum") is not None:
+            return _on_a_slide(styled[0])
+        listed = self._lists.get(setting(styled, "pPr/numPr/numId"))
+        if listed is None or (scheme := self._schemes.get(setting([listed], "abstractNumId"))) is None:
+            return ""
+        scheme = self._named.get(setting([scheme], "numStyleLink"), scheme)
+        levels = {int(level.get("ilvl", 0)): level for level in (*scheme.iter("lvl"), *listed.iter("lvl"))}
+        linked = {setting([level], "pStyle"): depth for depth, level in levels.items()}
+        depth = int(setting(styled, "pPr/numPr/ilvl") or linked.get(setting(styled, "pPr/pStyle") or "-", 0))
+        if depth not in levels:
+            return ""
+        starts = {each: int(setting([level], "start") or 0) for each, level in levels.items()}
+        counts = {above: self._counts[scheme].get(above, starts.get(above, 1)) for above in range(min(depth, 9))}
+        counts[depth] = self._counts[scheme].get(depth, starts[depth] - 1) + 1
+        restart = setting([listed], f"lvlOverride[@ilvl='{depth}']/startOverride")
+        if restart and (listed, depth) not in self._begun:
+            counts[depth] = int(restart)
+        self._begun.add((listed, depth))
+        self._counts[scheme] = counts
+        label = setting([levels[depth]], "lvlText")
+        for each in counts.keys() & levels.keys():
+            form = "decimal" if levels[depth].find("isLgl") is not None else setting([levels[each]], ".//numFmt")
+            label = label.replace(f"%{each + 1}", _written(counts[each], form))
+        return "-" if setting([levels[depth]], "numFmt") == "bullet" else label
+
+
+def _on_a_slide(paragraph: Any) -> str:
+    depth, auto = int(paragraph.find("pPr").get("lvl", 0)), paragraph.find("pPr/buAutoNum")
+    number = int(auto.get("startAt", 1))
+    for earlier in paragraph.itersiblings("p", preceding=True):
+        level = int(earlier.xpath("string(pPr/@lvl)") or 0)
+        if level > depth or earlier.find(".//t") is None:
+            continue
+        if level < depth or earlier.find("pPr/buAutoNum") is None:
+            break
+        number += 1
+    return _written(number, _ON_SLIDES.get(auto.get("type", "")[:7], "decimal")) + "."
+
+
+def _written(number: int, form: str) -> str:
+    label = "" if form == "none" else str(number).zfill(2 if form == "decimalZero" else 1)
+    if form.endswith("Letter"):
+        label = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)
+    elif form.endswith("Roman") and number < 40:
+        label = "x" * (number // 10) + _ROMAN[number % 10]
+    return label.upper() if form.startswith("upper") else label

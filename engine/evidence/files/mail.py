@@ -1,0 +1,93 @@
+"""Mail, as `.eml` or as Outlook's `.msg`."""
+
+import base64
+import email
+import email.policy
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
+
+from engine.evidence.files.found import Found
+from engine.evidence.files.limits import MIB, suffix_of
+from engine.text.plain import clean, clip, decode
+from engine.text.secrets import redact
+
+Attachment = tuple[str, bytes, str | None]  # its name, its content and its charset
+_COMPOUND = b"\xd0\xcf\x11\xe0"
+_LEAD = b"\xef\xbb\xbf \r\n"
+_OUTLOOK_HTML = (0x1013, 0x0102)  # PidTagHtml, as bytes
+_BODIES = ("text/plain", "text/html")
+
+
+def header_names(data: bytes) -> set[bytes]:
+    """What stands before a colon, in the lines up to the first blank one."""
+    lines = takewhile(bool, data[:MIB].lstrip(_LEAD).splitlines())
+    return {line.partition(b":")[0].lower() for line in lines if b":" in line}
+
+
+def is_mail(name: str, data: bytes) -> bool:
+    if data.startswith(_COMPOUND):
+        return suffix_of(name) == ".msg"
+    return suffix_of(name) == ".eml" or header_names(data) >= {b"mime-version", b"content-type"}
+
+
+def add_mail(found: Found, data: bytes) -> list[Attachment]:
+    """Adds its headers and its body. Returns its attachments, with the pictures in its body last."""
+    from engine.evidence.files.pages import page_text
+
+    if data.startswith(_COMPOUND):
+        from aspose.email_foss import cfb, msg
+
+        outlook = msg.MapiMessage.from_msg_document(msg.MsgDocument.from_reader(msg.MsgReader(cfb.CFBReader(data))))
+        data = _as_eml(found, outlook)
+    message = email.message_from_bytes(data.lstrip(_LEAD), policy=email.policy.default)
+    texts = ["\n".join(f"{key}: {message[key]}" for key in ("From", "To", "Cc", "Date", "Subject") if message[key])]
+    attachments: list[Attachment] = []
+    pictures: list[Attachment] = []
+    for part in _parts(message):
+        content = part.get_payload(0).as_bytes() if part.is_multipart() else part.get_payload(decode=True)
+        if part.is_multipart() and part["Content-Transfer-Encoding"] == "base64":
+            content = base64.b64decode(content)
+        charset = part.get_content_charset()
+        if part.get_content_type() in _BODIES and not (part.is_attachment() or part.get_filename()):
+            text = clean(decode(content, charset)) if content else ""
+            texts.append(page_text(found, text) if part.get_content_subtype() == "html" else text.strip())
+            continue
+        name = redact(clean(part.get_filename() or f"part {len(texts)}"))[0]
+        ending = ".eml" if part.get_content_type() == "message/rfc822" else suffix_of(name)[:8]
+        if not (title := found.title(clip(name, 80))).lower().endswith(ending):
+            title += ending
+        is_inline = part.get_content_maintype() == "image" and part["Content-ID"]
+        (pictures if is_inline else attachments).append((title, content, charset))
+        texts.append(f"[Attached: {name}]")
+    found.text("\n\n".join(filter(None, texts)))
+    return attachments + pictures
+
+
+def _parts(part: Any) -> Iterator[Any]:
+    """Of several versions of one text, only the one that a mail program shows."""
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        yield part
+        return
+    children = list(part.iter_parts())
+    if part.get_content_subtype() == "alternative":
+        children = [each for each in children if each.is_multipart() or each.get_content_type() in _BODIES][-1:]
+    for child in children:
+        yield from _parts(child)
+
+
+def _as_eml(found: Found, message: Any) -> bytes:
+    if not message.unicode_strings:
+        found.note("material.old_mail")
+    if page := message.get_property_value(*_OUTLOOK_HTML):  # the library takes it for UTF-8
+        message.body_html = decode(page)
+    if not (message.body or message.body_html):
+        found.note("material.no_body")
+    for attachment in list(message.attachments):
+        if attachment.embedded_message:  # the library would write it empty
+            name = f"{attachment.filename}.eml"
+            message.attachments.remove(attachment)
+            message.add_attachment(
+                name, _as_eml(found, attachment.embedded_message), mime_type="application/octet-stream"
+            )
+    return bytes(message.to_email_bytes())
