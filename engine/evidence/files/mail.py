@@ -38,8 +38,7 @@ def add_mail(found: Found, data: bytes) -> list[Attachment]:
     if data.startswith(_COMPOUND):
         from aspose.email_foss import cfb, msg
 
-        outlook = msg.MapiMessage.from_msg_document(msg.MsgDocument.from_reader(msg.MsgReader(cfb.CFBReader(data))))
-        data = _as_eml(found, outlook)
+        data = _as_eml(found, msg.MsgDocument.from_reader(msg.MsgReader(cfb.CFBReader(data))))
     message = email.message_from_bytes(data.lstrip(_LEAD), policy=email.policy.default)
     texts = ["\n".join(f"{key}: {message[key]}" for key in ("From", "To", "Cc", "Date", "Subject") if message[key])]
     attachments: list[Attachment] = []
@@ -76,7 +75,10 @@ def _parts(part: Any) -> Iterator[Any]:
         yield from _parts(child)
 
 
-def _as_eml(found: Found, message: Any) -> bytes:
+def _as_eml(found: Found, document: Any) -> bytes:
+    from aspose.email_foss import msg
+
+    message = msg.MapiMessage.from_msg_document(document)
     if not message.unicode_strings:
         found.note("material.old_mail")
     if page := message.get_property_value(*_OUTLOOK_HTML):  # the library takes it for UTF-8
@@ -84,10 +86,11 @@ def _as_eml(found: Found, message: Any) -> bytes:
     if not (message.body or message.body_html):
         found.note("material.no_body")
     for attachment in list(message.attachments):
-        if attachment.embedded_message:  # the library would write it empty
-            name = f"{attachment.filename}.eml"
+        if attachment.is_embedded_message and (storage := attachment.custom_storage):
+            # The library sets aside a mail inside a mail, whose header is 8 bytes shorter than it expects.
+            properties = storage.find_stream(msg.PROPERTY_STREAM_NAME)
+            properties.data = properties.data[:24] + bytes(8) + properties.data[24:]
+            inner = _as_eml(found, msg.MsgDocument(root=storage))
             message.attachments.remove(attachment)
-            message.add_attachment(
-                name, _as_eml(found, attachment.embedded_message), mime_type="application/octet-stream"
-            )
+            message.add_attachment(f"{attachment.filename}.eml", inner, mime_type="application/octet-stream")
     return bytes(message.to_email_bytes())

@@ -56,8 +56,10 @@ def page_text(found: Found, markup: str) -> str:
     """Its text. What that leaves out is noted."""
     page = page_of(markup)
     _apply_style_sheets(found, page)
+    for body in page.iter("body"):
+        body.attrib.clear()  # some pages hide it until their scripts have run
     writer = _Writer()
-    text = "".join(map(writer.inside, page)).replace(_DOWN + _UP, "")  # a number may be raised piece by piece
+    text = writer.inside(page).replace(_DOWN + _UP, "")  # a number may be raised piece by piece
     text = re.sub(rf"{_UP}(?=[-−+]?\d)", "^", _CENTS.sub(r"\1.\2", text))
     text = re.sub(f"[ {_BREAK}{_GAP}]+", _spacing, re.sub(f"[{_UP}{_DOWN}\xad]", "", text))
     for key in sorted(writer.left_out):
@@ -118,7 +120,7 @@ class _Writer:
         return f" {text} " if tag in ("button", "label", "time", "text", "textarea") else text
 
     def _content(self, element: Any, verbatim: bool) -> str:
-        label = element.get("aria-label") or element.get("alt") or element.get("title") or element.findtext("title")
+        label = element.get("aria-label") or element.get("alt") or element.get("title")
         match element.tag:
             case "br":
                 return "\n" if verbatim else _BREAK
@@ -141,6 +143,7 @@ class _Writer:
             case tag if _PICTURE.fullmatch(tag):
                 if element.get("width") in ("0", "1"):  # a spacer
                     return ""
+                label = label or element.findtext("title")
                 self.pictures += not element.get("src", "").startswith("cid:")  # a mail's own are read as attachments
                 return f" [Picture: {_flowed(label)}] " if label else " [Picture] "
         text = self.inside(element, verbatim)

@@ -3,7 +3,7 @@
 from email.message import EmailMessage
 
 import pytest
-from aspose.email_foss.msg import MapiMessage
+from aspose.email_foss.msg import PROPERTY_STREAM_NAME, MapiMessage, MsgWriter
 
 from engine.evidence.documents import Upload, read_uploads
 from engine.evidence.files import limits
@@ -84,7 +84,12 @@ def test_an_outlook_message_gives_its_body_attachments_and_the_mail_inside_it():
     message.set_property(0x1013, 0x0102, page.encode("cp1252"))
     message.add_attachment("terms.txt", b"Net 30.")
     message.add_embedded_message_attachment(MapiMessage.create("Earlier", "It was 800."), filename="Earlier")
-    texts, notes = read("a.msg", message.to_bytes())
+    document = message.to_msg_document()
+    # Outlook gives an inner message a header of 24 bytes ([MS-OXMSG]), where this library writes 32.
+    (inner,) = [each for storage in document.root.storages for each in storage.storages]
+    properties = inner.find_stream(PROPERTY_STREAM_NAME)
+    properties.data = properties.data[:24] + properties.data[32:]
+    texts, notes = read("a.msg", MsgWriter.to_bytes(document))
     for wanted in ("bo@birch.test", "ana@team.test", "04 May 2026", "Subject: Möbel", "Büromöbel beträgt 900 €."):
         assert wanted in texts["a.msg"]
     assert texts["a.msg · terms.txt"] == "Net 30." and "It was 800." in texts["a.msg · Earlier.eml"] and not notes

@@ -18,6 +18,7 @@ from tests.engine.evidence.test_office import read
         ("<input type=checkbox checked>Yearly <input value=12><input type=hidden value=x>", "[x] Yearly 12"),
         ("<select><option>S<option selected>M</select>", "[S / M (chosen)]"),
         ("<ol start=3><li>a<li><p>b</ol>", "3. a\n4. b"),
+        ("<head></head><style>body{display:none}</style><body>Shown", "Shown"),
         ("<pre>if a:\n    b</pre>", "if a:\n    b"),
         ("<title>T</title><main>One</main></body></html><p>Two", "One\n\nTwo"),
         ("<style>.tab{display:none} .tab.on{display:block}</style><p class='tab on'>Shown", "Shown"),
