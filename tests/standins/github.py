@@ -1,6 +1,7 @@
 """GitHub's REST API as an Enterprise server has it, under /api/v3: issues, pull requests and contents."""
 
 import base64
+import hashlib
 import time
 from dataclasses import dataclass, field
 
@@ -19,6 +20,13 @@ class Repository:
     issues: dict = field(default_factory=dict)
     lists: dict = field(default_factory=dict)  # by their path below the repository
     files: dict = field(default_factory=dict)  # by branch and path
+    submodules: set = field(default_factory=set)  # their paths
+
+    def in_lfs(self, branch, path, data):
+        """The API gives the pointer that Git holds, and not the file."""
+        oid = hashlib.sha256(data).hexdigest()
+        pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(data)}\n"
+        self.files[branch, path] = pointer.encode()
 
     def issue(self, number, title, body, comments=()):
         self.issues[number] = {"number": number, "title": title, "body": body, "state": "open", "user": user("ana")}
@@ -48,6 +56,10 @@ def comment(body):
     return {"user": user("bo"), "created_at": WHEN, "body": body}
 
 
+def entry(kind, path):
+    return {"type": kind, "path": path, "name": path.rpartition("/")[2], "_links": {"self": f"contents/{path}"}}
+
+
 def error(status, message, headers=None):
     return web.json_response({"message": message, "status": str(status)}, status=status, headers=headers)
 
@@ -55,6 +67,7 @@ def error(status, message, headers=None):
 class GitHub(Server):
     def __init__(self):
         self.repositories, self.moved, self.requests, self.remaining = {}, {}, [], 5_000
+        self.too_fast = False  # the secondary limit, which may come with no header that says so
 
     def routes(self):
         return [web.get("/api/v3/repos/{owner}/{name}{rest:(/.*)?}", self._answer)]
@@ -84,6 +97,9 @@ class GitHub(Server):
             return web.Response(status=403, text="Request forbidden by administrative rules.")
         if authorization not in (None, f"Bearer {TOKEN}"):
             return error(401, "Bad credentials")
+        if self.too_fast:
+            message = "You have exceeded a secondary rate limit. Please wait a few minutes before you try again."
+            return error(403, message, {"x-ratelimit-remaining": str(self.remaining)})
         if not self.remaining:
             limit = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(time.time()) + 1_790)}
             return error(403, "API rate limit exceeded", limit)
@@ -107,7 +123,16 @@ class GitHub(Server):
             if "vnd.github.raw" in request.headers.get("Accept", ""):
                 return web.Response(body=data, content_type="application/vnd.github.raw")
             return web.json_response({"type": "file", "encoding": "base64", "content": base64.b64encode(data).decode()})
+        if kind == "contents":
+            return self._other_than_a_file(repository, request.query.get("ref", "main"), which.rstrip("/"))
         return error(404, "Not Found")
+
+    def _other_than_a_file(self, repository, ref, path):
+        """It is described in JSON, whatever was asked for."""
+        if path in repository.submodules:
+            return web.json_response(entry("submodule", path))
+        inside = [name for branch, name in repository.files if branch == ref and name.startswith(f"{path}/")]
+        return web.json_response([entry("file", name) for name in inside]) if inside else error(404, "Not Found")
 
     def _first_page(self, items, request):
         size = min(int(request.query.get("per_page", 30)), 100)

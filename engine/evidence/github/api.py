@@ -68,10 +68,10 @@ class Repository:
 
     async def require(self, fetched: Fetched) -> Fetched:
         """Raises a Refusal with the cause, unless the request succeeded."""
-        status, headers = fetched.response.status_code, fetched.response.headers
+        status = fetched.response.status_code
         if fetched.response.is_success:
             return fetched
-        if status in (403, 429) and (minutes := _minutes_to_wait(status, headers)):
+        if status in (403, 429) and (minutes := _minutes_to_wait(fetched)):
             raise Refusal("github.rate_limited", name=self.name, minutes=minutes)
         if status == 401 and self._github.token and self._github.is_listed(fetched.url):
             raise Refusal("github.bad_token", name=self.name)
@@ -91,13 +91,15 @@ class Repository:
         return Refusal("github.no_access" if self._github.token else "github.no_token", **about)
 
 
-def _minutes_to_wait(status: int, headers: httpx2.Headers) -> int:
+def _minutes_to_wait(fetched: Fetched) -> int:
     """0 if it is no rate limit."""
+    headers = fetched.response.headers
     if (seconds := headers.get("retry-after", "")).isdecimal():
         return max(1, math.ceil(int(seconds) / 60))
     if headers.get("x-ratelimit-remaining") == "0" and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
         return max(1, math.ceil((int(reset) - time.time()) / 60))
-    return 1 if status == 429 else 0
+    # A secondary limit may show in the message alone. GitHub then asks for a minute's wait.
+    return 1 if fetched.response.status_code == 429 or "rate limit" in _message(fetched.body) else 0
 
 
 def _message(body: bytes) -> str:

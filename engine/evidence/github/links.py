@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 import httpx2
+from pydantic_core import from_json
 
 from engine.evidence.documents import add_source, read_linked, short_name
-from engine.evidence.fetch import Fetcher, name_of
+from engine.evidence.fetch import Fetched, Fetcher, name_of
 from engine.evidence.github.api import GitHub, Repository
 from engine.evidence.github.discussions import read_discussion
 from engine.record.sources import Material, Materials
@@ -22,6 +23,7 @@ LONGEST_FILE = 500_000
 _PATH = re.compile(
     rf"/(?P<repository>{REPOSITORY})/(?:(?:pull|issues)/(?P<number>\d+)\b|(?:blob|raw)/(?P<file>[^/]+/.+))", re.ASCII
 )
+_LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-.+\n)*oid sha256:")
 _LINES = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L(\d{1,9}))?")
 
 
@@ -101,4 +103,17 @@ async def _download(repository: Repository, segments: list[str]) -> tuple[str, b
         fetched = await repository.get(f"/contents/{quote(path)}?ref={quote(branch)}", "application/vnd.github.raw")
         if fetched.response.status_code != 404:
             break
-    return path, (await repository.require(fetched)).body
+    _require_a_file(repository.name, await repository.require(fetched))
+    return path, fetched.body
+
+
+def _require_a_file(name: str, fetched: Fetched) -> None:
+    """A file comes raw, as it was asked for. Anything else is described in JSON."""
+    if _LFS_POINTER.match(fetched.body):
+        raise Refusal("github.in_lfs", name=name)
+    if fetched.response.headers.get("content-type", "").startswith("application/json"):
+        match from_json(fetched.body):
+            case [{"_links": _}, *_]:
+                raise Refusal("github.folder", name=name)
+            case {"_links": _, "type": "submodule" | "symlink"}:
+                raise Refusal("github.elsewhere", name=name)

@@ -72,6 +72,32 @@ async def test_a_csv_file_is_a_whole_table_with_its_notes(github):
     assert "were rewritten" in notes
 
 
+@pytest.mark.parametrize(
+    ("path", "said"),
+    [("costs.csv", "Git LFS"), ("costs.csv#L1", "Git LFS"), ("docs", "a folder"), ("vendor", "a submodule")],
+)
+async def test_what_only_stands_for_a_file_is_named_and_is_no_source(github, path, said):
+    repository = github.add("acme/api")
+    repository.in_lfs("main", "costs.csv", b"team,cost\nPlatform,15\n")
+    repository.files["main", "docs/plan.md"] = b"The plan."
+    repository.submodules.add("vendor")
+    source, notes = await read(github, f"acme/api/blob/main/{path}")
+    assert source is None and said in notes
+
+
+async def test_a_file_that_looks_like_a_listing_or_speaks_of_lfs_is_read(github):
+    files = github.add("acme/api").files
+    files["main", "listing.json"] = b'[{"type": "file", "path": "plan.md", "_links": {}}]'
+    files["main", "lfs.md"] = b"A pointer begins:\nversion https://git-lfs.github.com/spec/v1\n"
+    assert "plan.md" in (await read(github, "acme/api/blob/main/listing.json"))[0].text
+    assert "A pointer begins" in (await read(github, "acme/api/blob/main/lfs.md"))[0].text
+
+
+async def test_the_secondary_rate_limit_is_named_though_no_header_shows_it(github):
+    github.too_fast = True
+    assert "rate limit is used up. Try again in 1 min" in (await read(github, "acme/api/issues/3"))[1]
+
+
 async def test_the_token_is_sent_for_a_listed_repository_and_no_other(github):
     for name in ("acme/api", "acme/api-keys"):
         github.add(name, private=True).issue(1, "Plan", "Ship in March.")
