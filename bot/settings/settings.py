@@ -50,6 +50,7 @@ class EndpointConfig(_Table):
     base_url: str
     api: Literal["openai", "anthropic"] = "openai"
     api_key_env: str = ""
+    workspace_id: str = ""
     server: Server | None = None
 
 
@@ -120,6 +121,7 @@ class Settings(BaseSettings):
     openai_base_url: str = ""
     anthropic_api_key: str = ""
     anthropic_base_url: str = ""
+    anthropic_workspace_id: str = ""
     searxng_url: str = ""
     brave_api_key: str = ""
     github_token: str = ""

@@ -24,6 +24,7 @@ def endpoints(settings: Settings) -> dict[str, Endpoint]:
             api_key=settings.anthropic_api_key,
             key_variable="ANTHROPIC_API_KEY",
             base_url=settings.anthropic_base_url or None,
+            workspace_id=settings.anthropic_workspace_id,
         ),
         "openai": Endpoint(
             name="openai",
@@ -40,9 +41,17 @@ def endpoints(settings: Settings) -> dict[str, Endpoint]:
             base_url=entry.base_url,
             api_key=key,
             key_variable=entry.api_key_env,
+            workspace_id=entry.workspace_id,
             kind=entry.server,
         )
     return {name: each for name, each in found.items() if each.api_key or each.base_url}
+
+
+def workspace_setting(endpoint: Endpoint) -> str:
+    """Where an operator names the Anthropic workspace of this endpoint."""
+    if endpoint.name == "anthropic" and endpoint.key_variable == "ANTHROPIC_API_KEY":
+        return "ANTHROPIC_WORKSPACE_ID"
+    return f"workspace_id under [endpoints.{endpoint.name}] in moot.toml"
 
 
 def model_names(settings: Settings) -> list[str]:
@@ -69,6 +78,8 @@ def models(
             speaker = _local(settings, tell, may_fall_back=may_fall_back)
         elif provider in known and model:
             if fault := fault_in_key(known[provider].key_variable, known[provider].api_key):
+                raise SettingsError(fault)
+            if fault := fault_in_key(workspace_setting(known[provider]), known[provider].workspace_id):
                 raise SettingsError(fault)
             try:
                 speaker = connect(known[provider], model, config.price, config.can.model_dump(exclude_unset=True))

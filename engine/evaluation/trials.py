@@ -24,12 +24,12 @@ from engine.starting import open_debate, plan
 
 prompt = Prompts(__file__, "prompts.md")
 PROBES = ("repeated", "swapped", "padded", "leaning")
-HOPELESS = ("bad_key", "no_key", "no_credit", "no_model", "forbidden", "unreachable")
+HOPELESS = ("bad_key", "no_key", "no_workspace", "no_credit", "daily_quota", "no_model", "forbidden", "unreachable")
 
 
 class Solo(Answer):
     kind_of_step = "first"
-    reasoning: str = line("Your working, briefly.", 600, optional=True)
+    grounds: str = line("The facts or figures that decide it, briefly.", 600, optional=True)
     choice: str = line("The final answer alone.", 40)
 
 

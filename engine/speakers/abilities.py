@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from engine.speakers.base import Request
 from engine.speakers.endpoint import Endpoint
 from engine.speakers.families import family_of
 
@@ -32,9 +33,14 @@ class Abilities(BaseModel):
     images: bool = False
 
 
+_EFFORT = r"reasoning[_.]effort|\beffort\b|does not support thinking|thinking.level|output_config(?!\.)"
+_NEXT_EFFORT = {"max": "xhigh", "xhigh": "high"}  # many models that take an effort lack these
+# How a server that takes schemas objects to a particular one.
+_SCHEMA = r"invalid schema|format\.schema|schema is too complex|grammar is too large|too many states|(min|max)Items"
+
 # An ability, its value, the words by which an error names the parameter that it sends, and the next value down.
 _STEPS_DOWN: tuple[tuple[str, object, str, object], ...] = (
-    ("effort", True, r"reasoning[_.]effort|\beffort\b|does not support thinking|output_config(?!\.)", False),
+    ("effort", True, _EFFORT, False),
     ("cache", "breakpoints", r"prompt_cache_(breakpoint|options|key)", "key"),
     ("cache", "key", r"prompt_cache_key", "none"),
     ("cache", "cache_control", r"cache_control", "none"),
@@ -43,7 +49,7 @@ _STEPS_DOWN: tuple[tuple[str, object, str, object], ...] = (
     ("stream", True, r"""['"`]stream\\?['"`]|streaming is not supported""", False),
     ("token_limit", "max_completion_tokens", r"max_completion_tokens|in the completion|output tokens", "max_tokens"),
     ("token_limit", "max_tokens", r"max_tokens|in the completion|output tokens", "none"),
-    ("output", "schema", r"response_format|response_schema|json_schema|output_config|output.format", "json"),
+    ("output", "schema", rf"response_format|response_schema|json_schema|output_config|output.format|{_SCHEMA}", "json"),
     ("output", "json", r"response_format|json_object", "text"),
 )
 
@@ -54,8 +60,11 @@ def declared(endpoint: Endpoint, model: str, overrides: Mapping[str, Any]) -> Ab
     if endpoint.api == "anthropic":
         can = {"cache": "cache_control", "token_limit": "none"}  # that API always takes `max_tokens`
         can["effort"] = family == "claude" and (version is None or version >= (4, 6))
-    elif server in ("ollama", "deepseek"):
-        can = {"token_limit": "max_tokens", "output": "json" if server == "deepseek" else "schema"}
+        can["effort"] |= server == "deepseek"
+    elif server == "deepseek":
+        can = {"token_limit": "max_tokens", "output": "json", "effort": True}
+    elif server == "ollama":
+        can = {"token_limit": "max_tokens"}
     elif server == "vllm":
         can = {"token_limit": "none"}  # it refuses a limit that overshoots its window, and stops there by itself
     elif server == "openrouter":
@@ -76,16 +85,26 @@ class Lowerings:
     def __init__(self, speaker: str, abilities: Abilities) -> None:
         self._speaker, self._declared = speaker, abilities
         self._lowered: dict[str, tuple[object, float]] = {}
+        self._proven: set[str] = set()  # abilities whose parameter has worked, with some value
 
     def current(self) -> Abilities:
         now = monotonic()
         standing = {name: value for name, (value, until) in self._lowered.items() if until > now}
         return self._declared.model_copy(update=standing) if standing else self._declared
 
-    def keep(self, sent: Abilities, accepted: Abilities) -> None:
-        """For once the lower form has worked, which shows that the parameter was to blame."""
+    def keep(self, request: Request, sent: Abilities, accepted: Abilities, objections: str) -> None:
+        """Keeps a lower form that has worked, unless only this request's schema or level of effort was to blame."""
+        if request.schema and accepted.output == "schema":
+            self._proven.add("output")
+        if request.effort and accepted.effort:
+            self._proven.add("effort")
+        if not objections:
+            return
+        spared = self._proven | _with_a_bad_value(request, objections)
         current = self.current()
         for name, value in accepted:
+            if name in spared:
+                continue
             if value != getattr(sent, name) and value != getattr(current, name):
                 log.warning("%s objects to a parameter, so for an hour it has %s = %s", self._speaker, name, value)
                 self._lowered[name] = (value, monotonic() + LOWERED_SECONDS)
@@ -97,6 +116,17 @@ def lowered(can: Abilities, error: str) -> Abilities | None:
         if getattr(can, name) == value and re.search(words, error, re.IGNORECASE):
             return can.model_copy(update={name: lower})
     return None
+
+
+def lower_effort(effort: str, error: str) -> str | None:
+    """The next level down, if the error is about effort and the model may just lack this level."""
+    return _NEXT_EFFORT.get(effort) if re.search(_EFFORT, error, re.IGNORECASE) else None
+
+
+def _with_a_bad_value(request: Request, objections: str) -> set[str]:
+    """The abilities whose parameter the server knows, since it objected to what was in it."""
+    words = {"output": _SCHEMA, "effort": rf"\b{re.escape(request.effort)}\b"}
+    return {name for name, pattern in words.items() if re.search(pattern, objections, re.IGNORECASE)}
 
 
 def _version(model: str) -> tuple[int, int] | None:

@@ -6,17 +6,15 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from engine.prompts import prompt
 from engine.record.speakers import Usage
 from engine.speakers.abilities import Abilities
 from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json
 from engine.speakers.base import Reply, Request, SpeakerError
 from engine.speakers.endpoint import priced, spoken
-from engine.speakers.schema import without_choices
+from engine.speakers.errors import refusal
 from engine.text.plain import clean
 
 _STOPS = {
-    "refusal": "refused",
     "max_tokens": "cut_off",
     "model_context_window_exceeded": "too_long",
     "schema_enforcement_failed": "malformed",
@@ -42,19 +40,22 @@ class AnthropicSpeaker(ApiSpeaker):
         return anthropic.AsyncAnthropic(
             api_key=endpoint.api_key or "none",
             base_url=endpoint.base_url or "https://api.anthropic.com",
+            default_headers={"anthropic-workspace-id": endpoint.workspace_id} if endpoint.workspace_id else None,
             max_retries=0,
             http_client=anthropic.DefaultAioHttpClient(limits=CONNECTIONS),
         )
 
     def _body(self, request: Request, can: Abilities) -> Json:
+        held = bool(request.schema) and can.output == "schema"
+        if held:  # each new schema is compiled first, so what differs from debate to debate goes in the prompt
+            request = request.with_choices_in_prompt()
         blocks: list[Json] = [{"type": "text", "text": block} for block in request.blocks]
         for index in request.marks if can.cache == "cache_control" else ():
             blocks[index]["cache_control"] = {"type": "ephemeral"}
-        held = bool(request.schema) and can.output == "schema"
         body: Json = {
             "model": self._model,
             "max_tokens": request.max_tokens,
-            "system": request.system if held else request.system_with_schema,
+            "system": self._system(request, with_schema=not held),
             "messages": [{"role": "user", "content": blocks}],
             "stream": can.stream,
         }
@@ -62,11 +63,7 @@ class AnthropicSpeaker(ApiSpeaker):
         if can.effort and request.effort:
             config["effort"] = request.effort
         if held:
-            # Each new schema is compiled first, so what differs from debate to debate goes in the prompt.
-            schema, choices = without_choices(request.schema, request.choices)
-            config["format"] = {"type": "json_schema", "schema": _transformed(to_json(schema))}
-            for name, values in choices.items():
-                blocks[-1]["text"] += f"\n\n{prompt('common.one_of', field=name, values=to_json(values).decode())}"
+            config["format"] = {"type": "json_schema", "schema": _transformed(to_json(request.schema))}
         if request.image:
             media_type, _, data = request.image.removeprefix("data:").partition(";base64,")
             blocks.insert(0, {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}})
@@ -93,6 +90,9 @@ class AnthropicSpeaker(ApiSpeaker):
         if not message.get("stop_reason"):
             raise SpeakerError("broke_off")
         usage = priced(self._endpoint, self._price, self._usage(message))
+        if message["stop_reason"] == "refusal":
+            details = message.get("stop_details") or {}
+            raise refusal(details.get("category"), details.get("explanation"), usage=usage)
         if kind := _STOPS.get(message["stop_reason"]):
             raise SpeakerError(kind, usage=usage)
         return Reply(spoken("".join(pieces), usage), usage)

@@ -7,14 +7,16 @@ from abc import abstractmethod
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import aclosing
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 import httpx2
 from pydantic_core import from_json, to_json
 
+from engine.prompts import Prompts
 from engine.record.speakers import SpeakerRef, Usage
-from engine.speakers.abilities import Abilities, Lowerings, declared, lowered
+from engine.speakers.abilities import Abilities, Lowerings, declared, lower_effort, lowered
 from engine.speakers.base import Reply, Request, Speaker, SpeakerError
 from engine.speakers.endpoint import Endpoint, Price, priced
 from engine.speakers.errors import error_for
@@ -29,6 +31,7 @@ CONNECT_SECONDS = 15
 CONNECTIONS = httpx2.Limits(max_connections=8_000)
 BETWEEN_IMPORTS = 0.05  # seconds for one SDK's first calls to leave, since importing the next starves the event loop
 _IMPORTING = ThreadPoolExecutor(1, "moot-import")
+prompt = Prompts(__file__, "prompts.md")
 
 
 class ApiSpeaker(Speaker):
@@ -48,6 +51,7 @@ class ApiSpeaker(Speaker):
         self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model), sees=abilities.images)
         self.provider, self._endpoint, self._model, self._price = endpoint.name, endpoint, model, price
         self._abilities = Lowerings(self.ref.name, abilities)
+        self._is_claude = family_of(model) == "claude"
         self.may_search = endpoint.server in ("anthropic", "openai", "other") and not endpoint.direct
 
     @abstractmethod
@@ -65,6 +69,7 @@ class ApiSpeaker(Speaker):
         if request.web_search:
             return await self._search(request)
         first = can = self._abilities.current()
+        objections = ""
         while True:
             body = self._body(request, can)
             try:
@@ -73,6 +78,10 @@ class ApiSpeaker(Speaker):
                 # A server that wants no key works without one, so only a refusal shows that it is missing.
                 if error.kind == "bad_key" and self._endpoint.key_variable and not self._endpoint.api_key:
                     raise SpeakerError("no_key", self._endpoint.key_variable) from error
+                objections += error.blames
+                if can.effort and (effort := lower_effort(request.effort, error.blames)):
+                    request = replace(request, effort=effort)
+                    continue
                 lower = lowered(can, error.blames)
                 while lower and self._body(request, lower) == body:  # it was not sent, so it is not to blame
                     lower = lowered(lower, error.blames)
@@ -80,8 +89,15 @@ class ApiSpeaker(Speaker):
                     raise
                 can = lower
             else:
-                self._abilities.keep(first, can)
+                self._abilities.keep(request, first, can, objections)
                 return reply
+
+    def _system(self, request: Request, *, with_schema: bool) -> str:
+        system = request.system_with_schema if with_schema else request.system
+        # Held to a schema, Claude can work a thing out only in its thinking, which it often skips unless it is asked.
+        if self._is_claude and request.schema and request.effort != "low":
+            return f"{system}\n\n{prompt('think')}"
+        return system
 
     def cost(self, read: int, written: int) -> float | None:
         usage = Usage(model=self._model, input_tokens=read, output_tokens=written)

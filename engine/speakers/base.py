@@ -1,13 +1,13 @@
 """The one interface of all speakers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic_core import to_json
 
 from engine.prompts import prompt
 from engine.record.speakers import SpeakerRef, Usage
-from engine.speakers.schema import Choices, Schema, without_lengths
+from engine.speakers.schema import Choices, Schema, without_choices, without_lengths
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,14 @@ class Request:
         if not self.schema:
             return self.system
         return f"{self.system}\n\n{prompt('common.format', schema=to_json(without_lengths(self.schema)).decode())}"
+
+    def with_choices_in_prompt(self) -> "Request":
+        """The same request, with this debate's enums listed after the task and not held in the schema."""
+        schema, choices = without_choices(self.schema, self.choices)
+        task = self.blocks[-1]
+        for name, values in choices.items():
+            task += f"\n\n{prompt('common.one_of', field=name, values=to_json(values).decode())}"
+        return replace(self, schema=schema, blocks=(*self.blocks[:-1], task), choices={})
 
     def as_text(self) -> str:
         """The whole request, for a speaker that takes one prompt and no schema."""

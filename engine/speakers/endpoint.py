@@ -29,6 +29,7 @@ class Endpoint(BaseModel):
     base_url: str | None = None
     api_key: str = ""
     key_variable: str = ""  # the setting that the key comes from
+    workspace_id: str = ""  # Anthropic's, for a key that is not scoped to one
     kind: Server | None = None
     direct: bool = False  # never through a proxy
 

@@ -7,8 +7,9 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
+from engine.record.speakers import Usage
 from engine.speakers.base import SpeakerError
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
@@ -44,11 +45,14 @@ _BY_WORDS = (
     # OpenAI gives a request that no wait can make room for the code of any rate limit.
     ("rate_limited", r"^request too large", "over_rate"),
     ("rejected", r"credit balance is too low|reached your specified .*usage limits", "no_credit"),
+    # So does Gemini, to an account that has run out of money.
+    ("rate_limited", r"credits are depleted|exceeded its monthly spending cap", "no_credit"),
+    ("rejected", r"anthropic-workspace-id", "no_workspace"),
     ("rejected", r"content filtering", "refused"),
     ("rejected", r"api key not valid|valid api key", "bad_key"),
     (
         "rejected",
-        r"context[ _](length|window|size)|prompt is too long|exceeds the maximum number of tokens",
+        r"context[ _](length|window|size)|prompt is too long|exceeds the maximum number of tokens|maximum model length",
         "too_long",
     ),
     ("no_model", r"v1/responses|not a chat model", "not_for_chat"),
@@ -59,7 +63,7 @@ _BY_WORDS = (
 def error_for(status: int, body: Any, headers: Mapping[str, str]) -> SpeakerError:
     """`status` is 200 for an error that stands inside a reply."""
     error = _unwrapped(body)
-    message, codes = str(error.get("message") or ""), _codes(error)
+    message, codes = _message(error), _codes(error)
     if status == 200:
         unnumbered = 400 if "invalid_request_error" in codes else 500
         status = error["code"] if isinstance(error.get("code"), int) else unnumbered
@@ -71,9 +75,18 @@ def error_for(status: int, body: Any, headers: Mapping[str, str]) -> SpeakerErro
             kind = then
     if kind == "no_credit" and "openrouter_in_flight_budget" in codes:
         kind = "rate_limited"
-    detail = str(status) if kind in ("server", "bad_key") else clip(redact(clean(message))[0], 240) or str(status)
+    if kind == "rate_limited" and _spent_for_the_day(error):
+        kind = "daily_quota"
+    if kind == "refused":
+        return refusal(message)
+    detail = str(status) if kind in ("server", "bad_key") else _quotable(message) or str(status)
     blames = to_json(error).decode()[:4_000] if status in (400, 422) else ""
-    return SpeakerError(kind, detail, wait=wait_asked(headers), blames=blames)
+    return SpeakerError(kind, detail, wait=wait_asked(headers) or _retry_delay(error), blames=blames)
+
+
+def refusal(*causes: str | None, usage: Usage | None = None) -> SpeakerError:
+    """A model's or a filter's refusal, with whatever the server gave as its cause."""
+    return SpeakerError("refused", _quotable(": ".join(filter(None, causes))), usage=usage)
 
 
 def wait_asked(headers: Mapping[str, str]) -> float:
@@ -93,6 +106,37 @@ def _unwrapped(body: Any) -> dict[str, Any]:
     if isinstance(body, dict):
         body = body.get("error") or body
     return body if isinstance(body, dict) else {"message": str(body or "")}
+
+
+def _message(error: dict[str, Any]) -> str:
+    """OpenRouter's own message says only that the provider failed. The provider's comes beside it."""
+    message = str(error.get("message") or "")
+    with suppress(ValueError, LookupError, TypeError):
+        return str(_unwrapped(from_json(error["metadata"]["raw"]))["message"])
+    return message
+
+
+def _quotable(message: str) -> str:
+    return clip(redact(clean(message))[0], 240)
+
+
+def _google_detail(error: dict[str, Any], name: str) -> dict[str, Any]:
+    """The detail of this type in one of Google's errors. Empty if it has none."""
+    details = error.get("details")
+    for detail in details if isinstance(details, list) else ():
+        if isinstance(detail, dict) and detail.get("@type") == f"type.googleapis.com/google.rpc.{name}":
+            return detail
+    return {}
+
+
+def _spent_for_the_day(error: dict[str, Any]) -> bool:
+    violations = _google_detail(error, "QuotaFailure").get("violations") or ()
+    return any("PerDay" in violation.get("quotaId", "") for violation in violations)
+
+
+def _retry_delay(error: dict[str, Any]) -> float:
+    delay = re.fullmatch(r"(\d+(?:\.\d+)?)s", str(_google_detail(error, "RetryInfo").get("retryDelay")))
+    return float(delay[1]) if delay else 0
 
 
 def _codes(error: dict[str, Any]) -> set[str]:

@@ -25,10 +25,12 @@ def connect(
     return kind(endpoint, model, price, can)
 
 
-def model(name: str, *, api_key: str = "", base_url: str | None = None) -> Speaker:
+def model(name: str, *, api_key: str = "", base_url: str | None = None, workspace_id: str = "") -> Speaker:
     """A hosted model, named as `anthropic:MODEL` or `openai:MODEL`. Close it when done."""
     provider, _, model_id = name.partition(":")
     if provider not in DEFAULT_MODELS or not model_id:
         raise ValueError(f"{name!r} should look like anthropic:MODEL or openai:MODEL")
-    endpoint = Endpoint.model_validate({"name": provider, "api": provider, "api_key": api_key, "base_url": base_url})
+    endpoint = Endpoint.model_validate(
+        {"name": provider, "api": provider, "api_key": api_key, "base_url": base_url, "workspace_id": workspace_id}
+    )
     return connect(endpoint, model_id)

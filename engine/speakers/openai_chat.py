@@ -9,14 +9,17 @@ from engine.speakers.abilities import Abilities
 from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json
 from engine.speakers.base import Reply, Request, SpeakerError
 from engine.speakers.endpoint import priced, spoken
-from engine.speakers.errors import error_for
-from engine.speakers.schema import Schema, without_lengths
+from engine.speakers.errors import error_for, refusal
+from engine.speakers.schema import Choices, Schema, without_counts, without_lengths
+from engine.speakers.truncation import cut_by_ollama, fewest_tokens, fills_a_window
 from engine.text.plain import clean
 
 _MARKS = {
     "breakpoints": {"prompt_cache_breakpoint": {"mode": "explicit"}},
     "cache_control": {"cache_control": {"type": "ephemeral"}},
 }
+_UNFINISHED = ("", "error", "abort", "insufficient_system_resource")  # the last two are vLLM's and DeepSeek's
+_ESCAPED = frozenset('"\\\n\r\t')  # OpenAI refuses a strict enum whose value needs an escape
 
 
 class OpenAISpeaker(ApiSpeaker):
@@ -35,12 +38,20 @@ class OpenAISpeaker(ApiSpeaker):
         )
 
     def _schema(self, request: Request) -> Schema:
-        return without_lengths(request.schema)
+        schema = without_lengths(request.schema)
+        return without_counts(schema) if self._is_claude else schema
+
+    def _takes_as_enums(self, choices: Choices) -> bool:
+        if self._is_claude:  # each new schema would be compiled first
+            return False
+        return all(_ESCAPED.isdisjoint(value) for values in choices.values() for value in values)
 
     def _body(self, request: Request, can: Abilities) -> Json:
+        if can.output == "schema" and not self._takes_as_enums(request.choices):
+            request = request.with_choices_in_prompt()
         # Compatible servers may enforce a schema without showing it to the model, or ignore it altogether.
         shown = can.output == "schema" and self._endpoint.server in ("openai", "azure")
-        system = request.system if shown else request.system_with_schema
+        system = self._system(request, with_schema=not shown)
         messages = [{"role": "system", "content": system}, {"role": "user", "content": _content(request, can)}]
         body: Json = {"model": self._model, "messages": messages}
         if can.stream:
@@ -66,6 +77,7 @@ class OpenAISpeaker(ApiSpeaker):
 
     async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
         pieces: list[str] = []
+        objection = ""
         model, counts, finish = self._model, Json(), ""
         async for event in events:
             model, counts = event.get("model") or model, event.get("usage") or counts
@@ -74,13 +86,15 @@ class OpenAISpeaker(ApiSpeaker):
                     raise error_for(200, choice, {})
                 said = choice.get("delta") or choice.get("message") or {}
                 pieces.append(_text(said.get("content")))
-                finish = finish or ("content_filter" if said.get("refusal") else choice.get("finish_reason"))
-                finish = finish or ("stop" if "message" in choice else "")
-        if finish in ("", "error"):
+                objection += said.get("refusal") or ""
+                finish = finish or choice.get("finish_reason") or ("stop" if "message" in choice else "")
+        if finish in _UNFINISHED:
             raise SpeakerError("broke_off")
         usage = self._usage(clean(str(model)), counts)
-        if kind := {"content_filter": "refused", "length": "cut_off"}.get(finish):
-            raise SpeakerError(kind, usage=usage)
+        if objection or finish.startswith("content_filter"):  # Gemini adds which filter it was
+            raise refusal(objection or finish, usage=usage)
+        if finish in ("length", "model_length"):
+            raise SpeakerError("cut_off", usage=usage)
         if usage.input_tokens and self._was_cut(request, usage.input_tokens):
             raise SpeakerError("truncated", f"{usage.input_tokens:,}", usage=usage)
         return Reply(spoken("".join(pieces), usage), usage)
@@ -103,12 +117,9 @@ class OpenAISpeaker(ApiSpeaker):
         return priced(self._endpoint, self._price, usage)
 
     def _was_cut(self, request: Request, read: int) -> bool:
-        """Ollama cuts a prompt to its context without a word. No tokeniser makes fewer tokens than there are words."""
-        fills_a_window = read > 2_000 and min(read % 1_024, -read % 1_024) <= 8
         if self._endpoint.server == "ollama":
-            text = request.as_text()
-            return read < len(text.split()) * 0.8 or (fills_a_window and read < len(text) / 4.5)
-        return fills_a_window and read < len(request.as_text().split())
+            return cut_by_ollama(request.as_text(), read)
+        return fills_a_window(read) and read < fewest_tokens(request.as_text()) * 0.9
 
 
 def _content(request: Request, can: Abilities) -> str | list[Json]:

@@ -126,6 +126,18 @@ def without_lengths(schema: Schema) -> Schema:
     return reshape(schema, loosen)
 
 
+def without_counts(schema: Schema) -> Schema:
+    """The limits of lists moved into descriptions, for a model whose server refuses them."""
+
+    def loosen(_: str, node: Schema) -> Schema:
+        limits = [f"{key}: {node.pop(key)}" for key in ("minItems", "maxItems") if key in node]
+        if limits:
+            node["description"] = f"{node.get('description', '')} ({', '.join(limits)})".strip()
+        return node
+
+    return reshape(schema, loosen)
+
+
 def read_reply(kind: type[A], text: str, choices: Choices) -> A:
     """Finds the JSON object in a reply, past fences, chatter and drafts. Raises ValueError with what is wrong."""
     if len(text) > LONGEST_REPLY:

@@ -5,6 +5,7 @@ import asyncio
 from bot.app import doctor
 from bot.chat.findings import Finding
 from tests.deployment import redis_binary
+from tests.engine.calls import judging
 from tests.standins.loopback import free_port, until
 
 
@@ -13,6 +14,7 @@ async def test_each_model_gets_a_long_prompt_and_search_is_tried(deploy, models,
     moot = await deploy(models, MOOT_SEARCH="searxng", SEARXNG_URL=web.url)
     ran = await moot.run("doctor")
     assert ran.code == 0 and ran.out.count("reads a prompt of 70,000 characters") == 2
+    assert ran.out.count("gives a ruling") == 2
     assert "searxng finds pages" in ran.out and max(len(call.prompt) for call in models.calls) > 70_000
 
     web.search_works = False
@@ -23,6 +25,19 @@ async def test_a_server_that_cuts_long_prompts_fails_with_the_remedy(deploy, mod
     models.server = "ollama"
     ran = await (await deploy(models, MOOT_MODELS="openai:qwen3:8b")).run("doctor")
     assert ran.code == 1 and "answers as" in ran.out and "OLLAMA_CONTEXT_LENGTH" in ran.out
+
+
+async def test_a_key_that_needs_a_workspace_fails_until_it_is_set(deploy, models):
+    models.workspace = "wrkspc_01"
+    ran = await (await deploy(models)).run("doctor")
+    assert ran.code == 1 and "ANTHROPIC_WORKSPACE_ID" in ran.out
+    assert (await (await deploy(models, ANTHROPIC_WORKSPACE_ID="wrkspc_01")).run("doctor")).code == 0
+
+
+async def test_a_model_that_refuses_only_a_ruling_fails_with_the_cause(terminal, models):
+    models.rule(lambda call: judging(call) and call.model == "claude-test", stop="refusal")
+    ran = await terminal.run("doctor")
+    assert ran.code == 1 and "Asked for a ruling: anthropic:claude-test refused" in ran.out and "cyber" in ran.out
 
 
 async def test_a_model_that_loses_the_start_of_a_prompt_is_named(terminal, models):

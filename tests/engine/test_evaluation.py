@@ -27,6 +27,16 @@ async def measure(chamber, folder, questions=QUESTIONS, mode="self-debate", spea
     return summarise([await evaluation.measure(question) for question in questions], evaluation.modes)
 
 
+async def test_single_answers_that_were_stored_with_their_reasoning_still_count(chamber, models, tmp_path):
+    models.rule(lambda call: call.name == "Solo", fields={"choice": "Yes"})
+    before = await measure(chamber, tmp_path, QUESTIONS[:1], "quick", probes=False)
+    for path in tmp_path.glob("*sample*"):
+        assert '"grounds":' in path.read_text()
+        path.write_text(path.read_text().replace('"grounds":', '"reasoning":'))
+    models.calls.clear()
+    assert await measure(chamber, tmp_path, QUESTIONS[:1], "quick", probes=False) == before and models.calls == []
+
+
 async def test_known_accuracies_and_changes_of_mind_are_measured_exactly(chamber, models, tmp_path):
     models.rule(lambda call: call.name == "Solo", fields=lambda call: {"choice": "Yes" if item(call) < 6 else "No"})
     judged_by(models, lambda call: "Yes" if 1 <= item(call) < 10 else "No")

@@ -2,8 +2,9 @@
 
 from pydantic_core import to_json
 
+from tests.standins.model_rules import invites_a_refusal
+
 PIECES = 3
-OLLAMA_CONTEXT = 4_096
 
 
 def anthropic_reply(call, rule):
@@ -15,6 +16,10 @@ def anthropic_reply(call, rule):
         "output_tokens": 1,
     }
     ending = {"stop_reason": rule.stop or "end_turn", "stop_sequence": None}
+    if invites_a_refusal(call.body.get("output_config", {}).get("format", {}).get("schema", {})):
+        ending |= {"stop_reason": "refusal", "stop_details": {"type": "refusal", "category": "reasoning_extraction"}}
+    elif rule.stop == "refusal":
+        ending["stop_details"] = {"type": "refusal", "category": "cyber", "explanation": "It could enable harm."}
     spent = {"output_tokens": written, "output_tokens_details": {"thinking_tokens": rule.thinking}}
     message = {"id": "m", "type": "message", "role": "assistant", "model": call.reported, "usage": usage}
     if not call.body.get("stream"):
@@ -63,13 +68,21 @@ def event(data):
 
 def _chat_usage(server, call, thinking):
     bill, written = call.bill, len(call.reply) // 4
-    read = min(bill.tokens, OLLAMA_CONTEXT) if server == "ollama" else bill.tokens
+    read = bill.tokens
     usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written + thinking}
     if server in ("openai", "azure", "openrouter"):
         usage["completion_tokens"] += thinking
         usage["completion_tokens_details"] = {"reasoning_tokens": thinking}
         usage["prompt_tokens_details"] = {"cached_tokens": bill.read, "cache_write_tokens": bill.written}
     return usage | ({"cost": 0.002} if server == "openrouter" else {})
+
+
+def read_by_ollama(prompt, context):
+    """A prompt that overflows the context is cut to half of it. As in Qwen, each digit is a token."""
+    dense = sum(character.isdigit() or character == "," for character in prompt)
+    wide = sum(not character.isascii() for character in prompt)
+    tokens = dense + wide * 3 // 4 + (len(prompt) - dense - wide) // 4
+    return tokens if tokens <= context else context // 2 + 2
 
 
 def _pieces(call):

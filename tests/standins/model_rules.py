@@ -26,6 +26,7 @@ _GEMINI_FIELDS = (
 )
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 VLLM_WINDOW = 8_192
+_ASKING_FOR_THOUGHTS = {"reasoning", "thinking", "trace"}
 
 
 def error_body(server, status, message, code=None):
@@ -37,6 +38,33 @@ def error_body(server, status, message, code=None):
         return {"error": {"code": status, "message": message}}
     kind = "server_error" if status >= 500 else "invalid_request_error"
     return {"error": {"message": message, "type": kind, "param": None, "code": code or _OPENAI_CODES.get(status)}}
+
+
+def gemini_quota(period, seconds):
+    """The error for a spent quota. A day's comes with a short wait too, and neither with a Retry-After."""
+    violation = {"quotaId": f"GenerateRequestsPer{period}PerProjectPerModel-FreeTier", "quotaValue": "20"}
+    body = error_body("gemini", 429, "You exceeded your current quota, please check your plan and billing details.")
+    body[0]["error"]["details"] = [
+        {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [violation]},
+        {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": f"{seconds}s"},
+    ]
+    return body
+
+
+def invites_a_refusal(schema):
+    """Claude may take a field of such a name for an attempt to extract its thinking."""
+    return any(_ASKING_FOR_THOUGHTS & set(name.split("_")) for node in _objects(schema) for name in node["properties"])
+
+
+def workspace_objection(workspace, headers):
+    """For a key that is not scoped to a workspace."""
+    if "anthropic-workspace-id" not in headers:
+        return (
+            "This API key is not scoped to a workspace, so this request must include the anthropic-workspace-id header."
+        )
+    if headers["anthropic-workspace-id"] != workspace:
+        return "anthropic-workspace-id header must be a valid workspace ID."
+    return ""
 
 
 def images_in(body):
@@ -60,13 +88,17 @@ def _image_objection(body):
     return ""
 
 
+def _claude_schema_objection(held):
+    if found := re.search(r'"(maxLength|minLength|maxItems|maximum|minItems(?=": [2-9]))":', json.dumps(held)):
+        return f"output_config.format.schema: property '{found[1]}' is not supported"
+    return ""
+
+
 def anthropic_objection(body, headers):
     config, blocks = body.get("output_config", {}), body["messages"][0]["content"]
     if "temperature" in body or "max_tokens" not in body or "anthropic-version" not in headers:
         return "Invalid request."
-    if re.search(r'"(maxLength|minLength|maxItems|maximum)":|"minItems": [2-9]', json.dumps(config.get("format"))):
-        return "The schema has an unsupported constraint."
-    if objection := _image_objection(body):
+    if objection := _claude_schema_objection(config.get("format")) or _image_objection(body):
         return objection
     texts = [block["text"] for block in blocks if block["type"] != "image"]
     if sum("cache_control" in block for block in blocks) > 4 or not all(map(str.strip, texts)):
@@ -82,11 +114,17 @@ def chat_objection(server, body, tokens):
         return objection
     if "stream_options" in body and not body.get("stream"):
         return "The 'stream_options' parameter is only allowed when 'stream' is enabled."
+    if server == "openrouter" and "claude" in model:
+        return _claude_schema_objection(body.get("response_format"))
     if server == "gemini":
+        if model.startswith("gemini-3-pro") and body.get("reasoning_effort") == "medium":
+            return "Thinking level MEDIUM is not supported for this model. Please retry with other thinking level."
         unknown = [name for name in body if name not in _GEMINI_FIELDS.split()]
         return "".join(f'Invalid JSON payload received. Unknown name "{name}": Cannot find field.' for name in unknown)
     if server == "vllm":
         limit = body.get("max_completion_tokens") or body.get("max_tokens") or 0
+        if tokens > VLLM_WINDOW:
+            return f"The decoder prompt (length {tokens}) is longer than the maximum model length of {VLLM_WINDOW}."
         if tokens + limit > VLLM_WINDOW:
             return (
                 f"This model's maximum context length is {VLLM_WINDOW} tokens. However, you requested "
@@ -98,11 +136,16 @@ def chat_objection(server, body, tokens):
         return "Unsupported parameter."
     if "reasoning_effort" in body and model.startswith("gpt-4"):
         return "Unsupported parameter: 'reasoning_effort' is not supported with this model."
+    if body.get("reasoning_effort") == "max" and model.startswith("gpt-5.5"):
+        return "Unsupported value: 'reasoning_effort' does not support 'max' with this model."
     if not has_breakpoints(model) and (named := re.search(r'"(prompt_cache_(?:options|breakpoint))"', sent)):
         return f"Unsupported parameter: '{named[1]}' is not supported with this model."
     for node in _objects(body.get("response_format", {}).get("json_schema", {}).get("schema", {})):
         if node.get("additionalProperties") is not False or set(node.get("required", ())) != set(node["properties"]):
             return "Invalid schema."
+        for field in node["properties"].values():
+            if any('"' in value or "\n" in value for value in map(str, field.get("enum", ()))):
+                return 'Invalid schema for response_format: " is not allowed in string literals (strict=true).'
     return ""
 
 

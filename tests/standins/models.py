@@ -50,6 +50,13 @@ class Call:
     def images(self):
         return model_rules.images_in(self.body)
 
+    @property
+    def thinks(self):
+        """With a schema, at low or medium effort, Sonnet 5.5 thinks only if its system prompt asks it to."""
+        config = self.body.get("output_config", {})
+        hasty = "sonnet-5-5" in self.model and "format" in config and config.get("effort") in ("low", "medium")
+        return not hasty or self.body["system"].splitlines()[-1].startswith("Think")
+
     def asks_for(self, field):
         return field in self.schema.get("properties", {})
 
@@ -108,6 +115,8 @@ def _engaging(call):
 class Models(Server):
     def __init__(self, delay=0, server="openai"):
         self.server, self.caches = server, Caches()
+        self.workspace = ""  # that requests to Anthropic must name, as with a key that is scoped to none
+        self.ollama_context = 4_096
         self.behind = {}  # the models that deployments or aliases stand for
         self.delay, self.calls, self.rules, self.remember = delay, [], [], True
         self.answered, self._serial = 0, itertools.count(1)
@@ -157,7 +166,10 @@ class Models(Server):
         as_served = body | {"model": self.behind.get(body["model"], body["model"])}
         bills = self.remember and self.server in ("openai", "azure")
         bill = self.caches.openai(as_served) if bills else Bill(len(prompt) // 4)
-        call = self._call(body, wanted.get("name", ""), wanted.get("schema"), prompt, bill)
+        if self.server == "ollama":
+            bill = Bill(model_replies.read_by_ollama(prompt, self.ollama_context))
+        schema = wanted.get("schema")
+        call = self._call(body, wanted.get("name", ""), schema and _with_choices(schema, prompt), prompt, bill)
         objection = model_rules.chat_objection(self.server, as_served, bill.tokens)
         return await self._respond(request, self.server, call, objection)
 
@@ -165,12 +177,13 @@ class Models(Server):
         body = await request.json()
         schema, blocks = body.get("output_config", {}).get("format", {}).get("schema"), body["messages"][0]["content"]
         prompt = "\n\n".join([body["system"], *map(_text, blocks)])
+        objection = self.workspace and model_rules.workspace_objection(self.workspace, request.headers)
+        objection = objection or model_rules.anthropic_objection(body, request.headers)
         if "tools" in body:
-            objection = model_rules.anthropic_objection(body, request.headers) or model_search.anthropic_objection(body)
-            return self._search("anthropic", body, prompt, objection)
+            return self._search("anthropic", body, prompt, objection or model_search.anthropic_objection(body))
         bill = self.caches.anthropic(body) if self.remember else Bill(len(prompt) // 4)
         call = self._call(body, "", schema and _with_choices(schema, prompt), prompt, bill)
-        return await self._respond(request, "anthropic", call, model_rules.anthropic_objection(body, request.headers))
+        return await self._respond(request, "anthropic", call, objection)
 
     async def _responses(self, request):
         body = await request.json()
@@ -214,7 +227,7 @@ class Models(Server):
             rule = await self._answer(call)
         if rule.status:
             body = rule.body or model_rules.error_body(server, rule.status, rule.error)
-            waits = rule.headers or ({"Retry-After": "1"} if rule.status == 429 else {})
+            waits = rule.headers or ({"Retry-After": "1"} if rule.status == 429 and server != "gemini" else {})
             return web.json_response(body, status=rule.status, headers=waits)
         self.caches.stored |= call.bill.entries
         if server == "anthropic":

@@ -1,4 +1,4 @@
-"""Whether each model answers, and reads a prompt as long as a debate's."""
+"""Whether each model answers, gives a ruling, and reads a prompt as long as a debate's."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -12,12 +12,16 @@ from engine.record.speakers import Failure
 from engine.replay.calls import Attempt, Gate, call
 from engine.speakers.base import Request, Speaker
 from engine.speakers.families import maker_of
-from engine.speakers.schema import Answer, read_reply, schema_for
+from engine.speakers.schema import A, Answer, Choices, read_reply, schema_for
+from engine.steps.shapes import Ruling
 from engine.text.words import Words
 
 SHORT_SECONDS, LONG_SECONDS = 30, 90
 PASSWORD = "marigold"
 ASKING = "Reply with the password that stands at the very start."
+OPTIONS = ("Tea", "Coffee")
+CASE = "A team is choosing a drink for its meetings.\nOptions:\n" + "".join(f"- {option}\n" for option in OPTIONS)
+RULING = "One side says that tea costs less, and the other that more people like coffee. Rule in very few words."
 
 
 class Recalled(Answer):
@@ -49,23 +53,35 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
 
 async def _examine(settings: Settings, model: Speaker) -> list[Finding]:
     try:
-        short = await _ask(settings, model, 0, SHORT_SECONDS)
+        short = await _recall(settings, model, 0, SHORT_SECONDS)
         if short.failure:
             return [Finding("fail", short.failure.told(Words()), _cure(settings, model, short.failure))]
         usage = short.calls[-1]
         if not model.family_is_set:
             model.ref.family = maker_of(usage.model) or model.ref.family
         answers = Finding("ok", f"{model.ref} answers as {usage.model} (family {model.ref.family})")
-        return [answers, await _long_prompt(settings, model)]
+        return [answers, await _ruling(settings, model), await _long_prompt(settings, model)]
     except Exception as error:
         return [unforeseen(str(model.ref), error)]
     finally:
         await model.close()
 
 
+async def _ruling(settings: Settings, model: Speaker) -> Finding:
+    """A server that takes a small schema may still refuse one as large as a ruling's."""
+    choices = {"choice": OPTIONS, "option": OPTIONS}
+    attempt = await _ask(settings, model, (CASE, RULING), Ruling, choices, LONG_SECONDS)
+    if attempt.failure:
+        why = f"Asked for a ruling: {attempt.failure.told(Words())}"
+        return Finding(
+            "warn" if attempt.may_pass or model.ref.weak else "fail", why, _cure(settings, model, attempt.failure)
+        )
+    return Finding("ok", f"{model.ref} gives a ruling in the form that a debate needs")
+
+
 async def _long_prompt(settings: Settings, model: Speaker) -> Finding:
     size = f"a prompt of {model.ref.room:,} characters"
-    attempt = await _ask(settings, model, model.ref.room, LONG_SECONDS)
+    attempt = await _recall(settings, model, model.ref.room, LONG_SECONDS)
     if attempt.failure:
         why = f"With {size}: {attempt.failure.told(Words())}"
         return Finding(
@@ -80,21 +96,29 @@ async def _long_prompt(settings: Settings, model: Speaker) -> Finding:
     return Finding("warn", f"{model.ref} did not recall the start of {size}", advice)
 
 
-async def _ask(settings: Settings, model: Speaker, padding: int, seconds: float) -> Attempt[Recalled]:
+async def _recall(settings: Settings, model: Speaker, padding: int, seconds: float) -> Attempt[Recalled]:
     lines = (f"Line {number} is here to take up room, and says nothing.\n" for number in range(padding // 40))
+    blocks = (f"The password is {PASSWORD}.\n{''.join(lines)[:padding]}", ASKING)
+    return await _ask(settings, model, blocks, Recalled, {}, seconds)
+
+
+async def _ask(
+    settings: Settings, model: Speaker, blocks: tuple[str, ...], kind: type[A], choices: Choices, seconds: float
+) -> Attempt[A]:
     limits = settings.config.limits
     request = Request(
         "This is a connection test.",
-        (f"The password is {PASSWORD}.\n{''.join(lines)[:padding]}", ASKING),
-        schema_for(Recalled, {}),
-        Recalled.__name__,
+        blocks,
+        schema_for(kind, choices),
+        kind.__name__,
         max_tokens=limits.reply_tokens,
-        effort=limits.effort_for(Recalled.kind_of_step),
+        effort=limits.effort_for(kind.kind_of_step),
+        choices=choices,
     )
     try:
         async with asyncio.timeout(seconds * model.patience):
             return await call(
-                model, request, lambda text: read_reply(Recalled, text, {}), Gate(), seconds, can_wait=True
+                model, request, lambda text: read_reply(kind, text, choices), Gate(), seconds, can_wait=True
             )
     except TimeoutError:
         return Attempt(failure=Failure(kind="timeout", speaker=str(model.ref)))
@@ -104,6 +128,11 @@ def _cure(settings: Settings, model: Speaker, failure: Failure) -> str:
     """What an operator needs beyond the failure's own words, which are also shown in chat."""
     if not (endpoint := speakers.endpoints(settings).get(model.provider)):
         return ""
+    # A workspace that the key may not use is a 404, like a model that does not exist.
+    if failure.kind == "no_workspace" or (failure.kind == "no_model" and endpoint.workspace_id):
+        return (
+            f"Check {speakers.workspace_setting(endpoint)}. The Claude Console has the ids under Settings, Workspaces."
+        )
     if failure.kind in ("bad_key", "forbidden"):
         if endpoint.key_variable:
             return f"The key is in {endpoint.key_variable}."

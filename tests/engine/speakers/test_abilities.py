@@ -2,15 +2,22 @@ import json
 
 import pytest
 
+from engine.evaluation.trials import Solo
 from engine.record.receipt import receipt
 from engine.record.result import result
 from engine.speakers import abilities
+from engine.speakers.base import Request
 from engine.speakers.endpoint import Endpoint
 from engine.speakers.hosted import connect
+from engine.speakers.schema import read_reply, schema_for
+from engine.speakers.truncation import cut_by_ollama
 from tests.engine.calls import answering, briefing, first_answer, judging, made, speaking
+from tests.standins.model_rules import gemini_quota
 from tests.standins.models import KEY
 
 PAGE = "The partner API serves nested orders to some forty small shops. " * 50
+KOREAN = "협력사들은 중첩된 주문내역을 마흔곳의 소규모 상점들에게 제공하고 있습니다.\n" * 1_500
+FIGURES = "".join(f"{row},2026-03-{row % 28 + 1:02},Seoul,{row * 37 % 9_000}.50\n" for row in range(2_500))
 
 
 @pytest.fixture
@@ -52,6 +59,7 @@ def test_a_server_is_known_by_its_address(url, server):
         ("gemini", "gemini-2.5-pro"),
         ("openrouter", "anthropic/claude-sonnet-5"),
         ("ollama", "qwen3:8b"),
+        ("deepseek", "deepseek-flash"),
         ("vllm", "Qwen/Qwen3-8B"),
     ],
 )
@@ -84,7 +92,28 @@ async def test_a_bad_key_at_gemini_is_named_though_it_comes_as_a_bad_request(cha
 async def test_a_prompt_that_ollama_cut_is_named_with_the_remedy(chamber, served, declared):
     debate = await chamber.hold("quick", models=served("ollama", "qwen3:8b", declared), sources=[PAGE * 12])
     (error,) = result(debate).errors
-    assert "read only 4,096 tokens" in error and "OLLAMA_CONTEXT_LENGTH" in error
+    assert "read only 2,050 tokens" in error and "OLLAMA_CONTEXT_LENGTH" in error
+
+
+def test_figures_that_only_just_overflow_are_noticed_and_a_prompt_that_fits_is_not_doubted():
+    figures = "123456,654321\n" * 2_400  # 33,600 tokens where each digit is one, and 14,400 where three are
+    assert cut_by_ollama(figures, 16_386)
+    assert not any(cut_by_ollama(figures, read) for read in (14_400, 16_384, 33_600))
+
+
+@pytest.mark.parametrize("text", [KOREAN, FIGURES], ids=["Korean", "CSV"])
+@pytest.mark.parametrize(("context", "declared"), [(32_768, True), (32_768, False), (30_000, True)])
+async def test_a_cut_is_noticed_in_any_script(chamber, models, served, text, context, declared):
+    models.ollama_context = context
+    seated = served("ollama", "qwen3:8b", declared)
+    (error,) = result(await chamber.hold("quick", models=seated, sources=[text[:60_000]])).errors
+    assert f"read only {context // 2 + 2:,} tokens" in error
+    assert (await chamber.hold("quick", models=seated, sources=[text[:20_000]])).verdict
+
+
+async def test_a_prompt_beyond_the_window_of_vllm_is_named_with_the_remedy(chamber, served):
+    (error,) = result(await chamber.hold("quick", models=served("vllm", "Qwen/Qwen3-8B"), sources=[PAGE * 12])).errors
+    assert "lower its material_chars" in error and "maximum model length of 8192" in error
 
 
 @pytest.mark.parametrize("server", ["openai", "gemini", "anthropic"])
@@ -154,3 +183,66 @@ async def test_a_downgrade_is_logged_and_expires(chamber, models, caplog, monkey
     monkeypatch.setattr(abilities, "monotonic", lambda: an_hour_on)
     await chamber.hold("quick", models=seated)
     assert models.calls[-1].body["reasoning_effort"] == "medium"
+
+
+async def test_sonnet_is_asked_to_think_before_it_rules_but_not_over_a_chore(chamber, models):
+    await chamber.hold("self-debate", models=("anthropic:claude-sonnet-5-5",))
+    for step, thinks in ((speaking, True), (judging, True), (answering, True), (briefing, False)):
+        assert {call.thinks for call in made(models, step)} == {thinks}
+
+
+async def test_deepseek_is_sent_the_effort(chamber, models, served):
+    await chamber.hold("quick", models=served("deepseek", "deepseek-flash"))
+    assert [call.body.get("reasoning_effort") for call in made(models, briefing)] == ["low"]
+
+
+async def test_an_option_with_a_quotation_mark_keeps_its_schema(chamber, models, served, caplog):
+    (name,) = served("openai", "gpt-6.2-sol")
+    choices = {"choice": ['Buy 27" monitors', "A laptop each"]}
+    request = Request("Choose.", ("Which?",), schema_for(Solo, choices), "Solo", choices=choices)
+    reply = await chamber.stage.speakers[name].speak(request)
+    assert read_reply(Solo, reply.text, choices).choice == 'Buy 27" monitors'
+    assert [call.body["response_format"]["type"] for call in models.calls] == ["json_schema"] and caplog.messages == []
+
+
+async def test_an_effort_that_a_model_lacks_is_lowered_for_that_call_alone(chamber, models, served, caplog):
+    limits = {"effort": {"first": "max"}}
+    debate = await chamber.hold("self-debate", models=served("openai", "gpt-5.5"), limits=limits)
+    assert {call.body.get("reasoning_effort") for call in made(models, first_answer) if call.reply} == {"xhigh"}
+    assert {call.body.get("reasoning_effort") for call in made(models, judging)} == {"medium"}
+    assert debate.verdict and caplog.messages == []
+
+
+async def test_a_thinking_level_that_gemini_lacks_is_left_to_it_and_the_others_are_still_sent(chamber, models, served):
+    seated = served("gemini", "gemini-3-pro")
+    for _ in range(2):
+        assert (await chamber.hold("quick", models=seated)).verdict
+    assert [call.body.get("reasoning_effort") for call in made(models, briefing)] == ["low", "low"]
+
+
+@pytest.mark.parametrize("step", [briefing, judging])
+async def test_a_schema_that_is_too_complex_goes_in_the_prompt_for_that_call_alone(chamber, models, caplog, step):
+    def held(call):
+        return "format" in call.body.get("output_config", {})
+
+    models.rule(lambda call: step(call) and held(call), status=400, error="Schema is too complex for compilation.")
+    assert (await chamber.hold("quick", models=("anthropic:claude-test",))).verdict
+    assert [held(call) for call in made(models, answering)] == [True] and caplog.messages == []
+
+
+async def test_a_parameter_that_has_worked_is_not_given_up_over_one_objection(chamber, models):
+    models.rule(judging, 1, status=400, error="Something in 'response_format' will not do.")
+    assert (await chamber.hold("quick", models=("openai:gpt-test",))).verdict
+    assert [call.body["response_format"]["type"] for call in made(models, answering)] == ["json_schema"]
+
+
+async def test_gemini_stopping_halfway_for_its_filter_is_a_refusal(chamber, models, served):
+    models.rule(stop="content_filter: PROHIBITED_CONTENT")
+    (error,) = result(await chamber.hold("quick", models=served("gemini", "gemini-2.5-pro"))).errors
+    assert "refused to answer" in error and "PROHIBITED_CONTENT" in error
+
+
+async def test_a_spent_day_at_gemini_is_named_at_once(chamber, models, served):
+    models.rule(status=429, body=gemini_quota("Day", 0.001))
+    (error,) = result(await chamber.hold("quick", models=served("gemini", "gemini-2.5-pro"))).errors
+    assert "quota for the day" in error and len(made(models, briefing)) == 1

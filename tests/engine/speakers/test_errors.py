@@ -3,11 +3,14 @@ from time import time
 
 import pytest
 
+import engine
 from engine.record import events as ev
 from engine.record.receipt import receipt
 from engine.record.result import result
 from engine.speakers.errors import error_for, wait_asked
 from tests.engine.calls import answering, judging, made
+from tests.standins.model_rules import gemini_quota
+from tests.standins.models import KEY
 
 GPT, CLAUDE = ("openai:gpt-test",), ("anthropic:claude-test",)
 OPENING_CALLS = 4
@@ -26,6 +29,11 @@ def wrapped(message="It failed.", **fields):
         (429, wrapped("Request too large for gpt-5.5 on tokens per min.", code="rate_limit_exceeded"), "over_rate"),
         (429, wrapped("Mind the context length and insufficient_quota.", code="rate_limit_exceeded"), "rate_limited"),
         (429, [wrapped("You exceeded your current quota.", code=429, status="RESOURCE_EXHAUSTED")], "rate_limited"),
+        (429, [wrapped("Your prepayment credits are depleted.", status="RESOURCE_EXHAUSTED")], "no_credit"),
+        (429, [wrapped("Your project has exceeded its monthly spending cap.", code=429)], "no_credit"),
+        (429, gemini_quota("Day", 34), "daily_quota"),
+        (429, gemini_quota("Minute", 34), "rate_limited"),
+        (400, wrapped("Provider returned error", metadata={"raw": '{"error": "prompt is too long"}'}), "too_long"),
         (400, [wrapped(code=400, status="INVALID_ARGUMENT", details=[{"reason": "API_KEY_INVALID"}])], "bad_key"),
         (400, wrapped(code="context_length_exceeded"), "too_long"),
         (400, {"error": "The prompt is greater than the context length."}, "too_long"),
@@ -53,6 +61,32 @@ def test_a_wait_comes_in_seconds_in_milliseconds_or_as_a_date():
     assert wait_asked({"retry-after": "2", "retry-after-ms": "1500"}) == 1.5
     assert wait_asked({"retry-after": formatdate(time() + 3_600, usegmt=True)}) == pytest.approx(3_600, abs=60)
     assert wait_asked({"retry-after": "soon"}) == wait_asked({}) == 0
+
+
+def test_gemini_gives_its_wait_in_the_body():
+    assert error_for(429, gemini_quota("Minute", 34.5), {}).wait == 34.5
+
+
+async def test_a_refusal_is_told_with_its_cause(chamber, models):
+    models.rule(stop="refusal")
+    (error,) = result(await chamber.hold("quick", models=CLAUDE)).errors
+    assert "refused to answer" in error and "cyber" in error and "It could enable harm." in error
+
+
+@pytest.mark.parametrize("reason", ["insufficient_system_resource", "abort"])
+async def test_a_reply_that_the_server_gave_up_on_is_asked_for_again(chamber, models, reason):
+    models.rule(answering, 1, stop=reason)
+    assert (await chamber.hold("quick", models=GPT)).verdict and len(made(models, answering)) == 2
+
+
+async def test_a_key_that_is_scoped_to_no_workspace_is_named_and_works_with_one(chamber, models):
+    models.workspace = "wrkspc_01"
+    (error,) = result(await chamber.hold("quick", models=CLAUDE)).errors
+    assert "ANTHROPIC_WORKSPACE_ID" in error and len(models.calls) == OPENING_CALLS
+
+    named = engine.model("anthropic:claude-named", api_key=KEY, base_url=models.url, workspace_id="wrkspc_01")
+    chamber.stage.speakers[named.ref.name] = named
+    assert (await chamber.hold("quick", models=(named.ref.name,))).verdict
 
 
 async def test_no_credit_is_said_at_once_though_it_comes_as_a_rate_limit(chamber, models):
