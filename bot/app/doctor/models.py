@@ -60,6 +60,8 @@ async def _examine(settings: Settings, model: Speaker) -> list[Finding]:
         if not model.family_is_set:
             model.ref.family = maker_of(usage.model) or model.ref.family
         answers = Finding("ok", f"{model.ref} answers as {usage.model} (family {model.ref.family})")
+        if model.needs_this_machine:  # no server can refuse its schema, and a ruling on the CPU is slow
+            return [answers, await _long_prompt(settings, model)]
         return [answers, await _ruling(settings, model), await _long_prompt(settings, model)]
     except Exception as error:
         return [unforeseen(str(model.ref), error)]
@@ -73,9 +75,7 @@ async def _ruling(settings: Settings, model: Speaker) -> Finding:
     attempt = await _ask(settings, model, (CASE, RULING), Ruling, choices, LONG_SECONDS)
     if attempt.failure:
         why = f"Asked for a ruling: {attempt.failure.told(Words())}"
-        return Finding(
-            "warn" if attempt.may_pass or model.ref.weak else "fail", why, _cure(settings, model, attempt.failure)
-        )
+        return Finding("warn" if attempt.may_pass else "fail", why, _cure(settings, model, attempt.failure))
     return Finding("ok", f"{model.ref} gives a ruling in the form that a debate needs")
 
 
