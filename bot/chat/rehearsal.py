@@ -1,7 +1,10 @@
 """What `moot doctor --rehearse` shows a platform: each kind of post and form, from a debate that never took place."""
 
+import io
 import time
 from dataclasses import dataclass, replace
+
+from PIL import Image, ImageDraw
 
 from bot.views import exports, forms
 from bot.views.actions import Action, Verb
@@ -60,7 +63,7 @@ class Script:
     cards: dict[str, Post]  # the channel message: post the first, and edit it into each of the others
     replies: dict[str, Post]  # in its thread
     forms: dict[str, Form]
-    file: File
+    files: dict[str, File]
 
 
 def script() -> Script:
@@ -104,8 +107,17 @@ def script() -> Script:
         cards={name: _marked(post) for name, post in shown.items()},
         replies={name: _marked(_reply(debate, key)) for name, (debate, key) in replies.items()},
         forms=_forms(decided, asked, vote),
-        file=exports.export(decided, "madr"),
+        files={"an export": exports.export(decided, "madr"), "a PDF": _pdf()},
     )
+
+
+def _pdf() -> File:
+    """A PDF is tried apart, because Slack serves it by another route than other files."""
+    page = Image.new("L", (600, 60), "white")
+    ImageDraw.Draw(page).text((20, 20), NOTICE, fill="black")
+    file = io.BytesIO()
+    page.save(file, "PDF")
+    return File("rehearsal.pdf", file.getvalue())
 
 
 def _speech(option: str) -> Speech:

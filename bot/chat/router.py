@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 from bot.chat import asking, hearing, outage, stopping, subcommands, talking
 from bot.chat.command import parse
 from bot.chat.handlers import HANDLERS, Click
+from bot.chat.seen import Readers
 from bot.chat.suggestions import weighs_two_options
 from bot.views.actions import Action, Verb
 from bot.views.consent import suggestion
@@ -78,7 +79,7 @@ class Router:
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._lookups = outage.ThreadLookups()
 
-    async def debate(self, actor: Actor, text: str, people: People) -> Reply:
+    async def debate(self, actor: Actor, text: str, people: People, readers: Readers) -> Reply:
         """`/debate` with its options in the text."""
 
         async def work() -> Reply:
@@ -87,12 +88,19 @@ class Router:
             wants_help = fold(text).lstrip("-—–") in ("help", "h")
             question, options = parse("help" if wants_help else text, people)
             proposal = Proposal(question=question, options=options)
+            await readers(actor).add_linked(proposal)
             return await asking.command(self._service, actor, proposal, self._download)
 
         return await answered(actor, work(), text)
 
     async def debate_with(
-        self, actor: Actor, question: str, typed: Mapping[str, str], people: People, files: list[Attachment]
+        self,
+        actor: Actor,
+        question: str,
+        typed: Mapping[str, str],
+        people: People,
+        files: list[Attachment],
+        readers: Readers,
     ) -> Reply:
         """`/debate` with its options apart from the text."""
 
@@ -100,6 +108,7 @@ class Router:
             await self._require_admitted(actor)
             self._require_insider(actor)
             proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
+            await readers(actor).add_linked(proposal)
             return await asking.command(self._service, actor, proposal, self._download)
 
         return await answered(actor, work(), question)
@@ -179,7 +188,7 @@ class Router:
     async def agenda(self, actor: Actor) -> Post:
         return await subcommands.agenda(self._service, actor)
 
-    async def act(self, actor: Actor, encoded: str, values: Values | None = None) -> Reply:
+    async def act(self, actor: Actor, encoded: str, readers: Readers, values: Values | None = None) -> Reply:
         """A click, or with `values` a submitted form."""
 
         async def work() -> Reply:
@@ -188,6 +197,6 @@ class Router:
                 await self._require_admitted(actor)
             if action.verb not in OPEN_TO_OUTSIDERS:
                 self._require_insider(actor)
-            return await HANDLERS[action.verb](Click(self._service, self._download, actor, action, values))
+            return await HANDLERS[action.verb](Click(self._service, self._download, readers, actor, action, values))
 
         return await answered(actor, work(), typed_in(values))

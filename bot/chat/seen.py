@@ -2,9 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from bot.views.consent import SHOWN_WHOLE
 from engine.record.options import LONGEST_CONTEXT, LONGEST_QUESTION, Person
@@ -14,6 +14,7 @@ from engine.text.words import Notice, Words, notice
 from jobs.service import Actor, Attachment, Proposal, Quoted, Said, ThreadReply, is_aside
 
 Message = TypeVar("Message")
+THREAD_LIMIT = 200  # messages: the first, and the newest
 _PASTED = re.compile(r"^>>> (?s:.*)|```(?s:.*?)```|(?:^[>|].*\n?)+", re.MULTILINE)
 
 
@@ -21,6 +22,9 @@ _PASTED = re.compile(r"^>>> (?s:.*)|```(?s:.*?)```|(?:^[>|].*\n?)+", re.MULTILIN
 class Seen:
     author: str
     author_id: str = ""
+    at: float | None = None  # when it was written
+    id: str = ""
+    thread: str = ""  # the one that it is in, or began
     words: str = ""  # a bot has none
     people: dict[str, Person] = field(default_factory=dict)  # whom the words mention
     quoted: list[Quoted] = field(default_factory=list)
@@ -28,6 +32,7 @@ class Seen:
     notes: list[Notice] = field(default_factory=list)
     links: list[str] = field(default_factory=list)  # to other messages
     forwarded: str = ""  # the plain words of a forward, which are among the quoted too
+    preface: list[Notice] = field(default_factory=list)  # Moot's lines before it in a source
 
     @property
     def brings_more(self) -> bool:
@@ -39,19 +44,31 @@ class Seen:
         adopted = "?" in self.forwarded and len(self.forwarded) <= SHOWN_WHOLE
         return self.words or (self.forwarded if adopted else "")
 
-    def quote(self, text: str, name: str = "") -> None:
+    def quote(self, text: str) -> None:
+        """Adds something that was written with the message."""
+        self.quote_other(text, self.author, self.at)
+
+    def quote_other(self, text: str, name: str, at: float | None) -> None:
+        """Adds something that is older than the message, such as a forward or a page's preview."""
         if text.strip():
-            self.quoted.append(Quoted(name=name or self.author, text=text.strip()))
+            self.quoted.append(Quoted(name=name or self.author, text=text.strip(), at=at))
 
     def miss(self, key: str, name: str = "") -> None:
         self.notes.append(notice(f"material.{key}", name=clip(name or self.author, 120)))
 
-    def include(self, other: "Seen", place: str = "") -> None:
-        """`place` is the channel that it was read from, for whoever joins this one later and may not see that."""
-        words = [Quoted(name=other.author, text=other.words.strip())] if other.words.strip() else []
-        self.quoted += [each.model_copy(update={"place": place}) for each in [*words, *other.quoted]]
-        self.files += [each.model_copy(update={"place": place}) for each in other.files]
-        self.notes += other.notes
+    def include(self, others: Sequence["Seen"], place: str = "") -> None:
+        """`place` is the channel that they were read from, for whoever joins this one later and may not see that."""
+        preface: list[Notice] = []
+        for other in others:
+            preface += other.preface
+            words = [Quoted(name=other.author, text=other.words.strip(), at=other.at)] if other.words.strip() else []
+            for each in [*words, *other.quoted]:
+                self.quoted.append(each.model_copy(update={"place": place, "preface": preface}))
+                preface = []
+            for file in other.files:
+                if file.url not in [known.url for known in self.files]:
+                    self.files.append(file.model_copy(update={"place": place}))
+            self.notes += other.notes
 
     def fit(self, limit: int) -> None:
         """Words that are too long lose their quotations, code and tables, which become material."""
@@ -59,6 +76,15 @@ class Seen:
             for pasted in _PASTED.findall(self.words):
                 self.quote(re.sub(r"(?m)^>+ ?", "", pasted))
             self.words = _PASTED.sub("", self.words).strip()
+
+
+@dataclass
+class Thread(Generic[Message]):
+    """What was read of a thread, oldest first, without Moot's own posts."""
+
+    messages: list[Message] = field(default_factory=list)
+    shortened: bool = False  # messages between the first and the newest were left out
+    unread: bool = False  # the platform withheld some or all of it
 
 
 class Reader(ABC, Generic[Message]):
@@ -77,13 +103,13 @@ class Reader(ABC, Generic[Message]):
     async def linked(self, link: re.Match[str]) -> Message | None:
         """None unless the bot can see it."""
 
+    @abstractmethod
+    async def thread(self, channel: str, thread: str) -> Thread[Message]:
+        """At most THREAD_LIMIT messages of it. `channel` is that of one of them."""
+
     async def read(self, message: Message, limit: int | None = LONGEST_QUESTION) -> Seen:
-        """A link to a message is taken out of the words, since as a web page it is only a sign-in."""
         seen = await self.contents(message)
-        if links := [match[0] for match in self.permalink.finditer(seen.words)]:
-            seen.links += links
-            rest = self.permalink.sub("", seen.words).strip()
-            seen.words = rest and self.permalink.sub(Words(language_of(rest))("material.message_link"), seen.words)
+        self._take_out_links(seen)
         if limit:
             seen.fit(limit)
         return seen
@@ -93,25 +119,46 @@ class Reader(ABC, Generic[Message]):
         await self._follow([seen])
         return replace(reply, text=seen.words, attachments=seen.files, quoted=seen.quoted, notes=seen.notes)
 
-    async def proposal(self, pointed_at: Seen, talk: Sequence[Seen], *, itself: bool) -> Proposal:
+    async def add_linked(self, proposal: Proposal) -> None:
+        """Adds the messages that its question links to, for a question that was typed in a command or a form."""
+        seen = Seen(str(self._actor.person), self._actor.person.id, words=proposal.question)
+        self._take_out_links(seen)
+        await self._follow([seen])
+        proposal.question = seen.words
+        _add_material(proposal, seen)
+
+    async def proposal(
+        self, pointed_at: Seen, talk: Sequence[Seen], thread: Thread[Message], *, itself: bool
+    ) -> Proposal:
         """`talk` is in order, and has `pointed_at` in it. Its words are one of the messages only with `itself`."""
         await self._follow([pointed_at, *(each for each in talk if each is not pointed_at)])
-        proposal = Proposal(question=pointed_at.question)
+        proposal = Proposal(question=pointed_at.question, thread_unread=thread.unread)
+        if thread.shortened:
+            proposal.notes.append(_mark_the_gap(talk))
+        preface: list[Notice] = []
         for each in talk:
+            preface += each.preface
             if each.words and (itself or each is not pointed_at):
-                proposal.messages.append(Said(name=each.author, text=each.words, by=each.author_id))
-            proposal.quoted += each.quoted
-            for file in each.files:
-                if file.url not in [known.url for known in proposal.attachments]:
-                    proposal.attachments.append(file.model_copy(update={"by": each.author_id}))
-            for note in each.notes:
-                if note not in proposal.notes:
-                    proposal.notes.append(note)
+                said = Said(name=each.author, text=each.words, by=each.author_id, at=each.at, preface=preface)
+                proposal.messages.append(said)
+                preface = []
+            _add_material(proposal, each)
+        if preface and proposal.quoted:  # only bots wrote after the gap
+            proposal.quoted[0].preface += preface
         return proposal
+
+    def _take_out_links(self, seen: Seen) -> None:
+        """Takes links to messages out of the words, since as a web page each is only a sign-in."""
+        if links := [match[0] for match in self.permalink.finditer(seen.words)]:
+            seen.links += links
+            rest = self.permalink.sub("", seen.words).strip()
+            seen.words = rest and self.permalink.sub(Words(language_of(rest))("material.message_link"), seen.words)
 
     async def _follow(self, talk: Sequence[Seen]) -> None:
         """One step only: the links in a linked message stay links."""
         followed: set[tuple[str, str]] = set()
+        # Its own thread is read already, or is a debate's, whose replies are heard and withdrawn one by one.
+        threads_read = {each.thread for each in talk} | {""}
         for seen in talk:
             for url in seen.links:
                 link = self.permalink.match(url)
@@ -122,10 +169,59 @@ class Reader(ABC, Generic[Message]):
                     seen.notes.append(notice("material.many_links", limit=MOST_LINKS))
                     return
                 followed.add(target)
-                may_be_read = link and await self._audience.surely_sees(link["channel"])
-                message = await self.linked(link) if link and may_be_read else None
-                found = await self.contents(message) if message else None
-                if found and not is_aside(found.words) and (found.words or found.brings_more):
-                    seen.include(found, "" if self._actor.direct else target[0])
-                else:
+                found = await self._behind(link) if link else None
+                if not found:
                     seen.miss("message_unread", url)
+                    continue
+                messages = [found]
+                if found.thread not in threads_read:
+                    threads_read.add(found.thread)
+                    messages = await self._with_its_thread(found, target[0], url, seen.notes)
+                seen.include(messages, "" if self._actor.direct else target[0])
+
+    async def _behind(self, link: re.Match[str]) -> Seen | None:
+        """The linked message, if all who will read the debate may see it and it is no aside."""
+        if not await self._audience.surely_sees(link["channel"]):
+            return None
+        message = await self.linked(link)
+        found = await self.contents(message) if message else None
+        if found and not is_aside(found.words) and (found.words or found.brings_more):
+            return found
+        return None
+
+    async def _with_its_thread(self, linked: Seen, channel: str, url: str, notes: list[Notice]) -> list[Seen]:
+        """A linked message among the others of its thread, without asides. What is missing is added to `notes`."""
+        thread = await self.thread(channel, linked.thread)
+        read = [await self.contents(message) for message in thread.messages]
+        talk = [each for each in read if each.id != linked.id and not is_aside(each.words)]
+        if talk:
+            linked.preface.append(notice("material.link_leads_here"))
+        talk = sorted([*talk, linked], key=lambda each: each.at or 0)
+        if thread.shortened:
+            notes.append(notice("material.linked_thread_shortened", name=url, count=THREAD_LIMIT - 1))
+            _mark_the_gap(talk)
+        if thread.unread:
+            notes.append(notice("material.linked_thread_unread", name=url))
+            talk[0].preface.insert(0, notice("material.thread_unread"))
+        return talk
+
+
+Readers = Callable[[Actor], Reader[Any]]
+"""Makes a reader for whoever will see what is posted in the actor's place."""
+
+
+def _mark_the_gap(talk: Sequence[Seen]) -> Notice:
+    """Notes after a shortened thread's first message that others were left out, and returns the note."""
+    gap = notice("material.thread_shortened", count=THREAD_LIMIT - 1)
+    talk[min(1, len(talk) - 1)].preface.insert(0, gap)
+    return gap
+
+
+def _add_material(proposal: Proposal, seen: Seen) -> None:
+    proposal.quoted += seen.quoted
+    for file in seen.files:
+        if file.url not in [known.url for known in proposal.attachments]:
+            proposal.attachments.append(file.model_copy(update={"by": seen.author_id}))
+    for note in seen.notes:
+        if note not in proposal.notes:
+            proposal.notes.append(note)

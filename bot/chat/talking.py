@@ -9,6 +9,7 @@ from bot.views.consent import when_unsure, without_a_question
 from bot.views.help import short_help
 from bot.views.posts import Post, Reply
 from bot.views.words import words_for
+from engine import clock
 from engine.routing import Route
 from engine.text.plain import fold
 from jobs.service import Actor, Download, People, Proposal, Said, Service
@@ -70,7 +71,7 @@ async def _debate_the_thread(service: Service, actor: Actor, proposal: Proposal,
     say = words_for(actor.person)
     if not proposal.messages:
         return without_a_question(say, await service.drafts.keep(actor, proposal, download), actor.workspace)
-    request = Said(name=str(actor.person), text=proposal.question)
+    request = Said(name=str(actor.person), text=proposal.question, by=actor.person.id, at=clock.now())
     proposal.question = _question_in(proposal.messages)
     proposal.messages.append(request)
     return await asking.ask_consent(service, actor, proposal, download)

@@ -87,10 +87,12 @@ class MootClient(discord.Client):
 
         async def work(actor: Actor) -> Reply:
             await self._entrance.admit_click(interaction, actor, action)
-            return await self._router.act(actor, action, values)
+            return await self._router.act(actor, action, partial(Gathering, self, guild=interaction.guild), values)
 
         typed = typed_in(values)
         await self._answer(interaction, work, typed.strip())
+        if data.get("values"):
+            await replies.clear_menu(interaction)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await self._service.installations.remove(f"discord:{guild.id}")
@@ -122,9 +124,10 @@ class MootClient(discord.Client):
 
         async def work(actor: Actor) -> Reply:
             await self._entrance.admit_debate(interaction, actor)
+            readers = partial(Gathering, self, guild=interaction.guild)
             if typed or files:
-                return await self._router.debate_with(actor, question, typed, people, files)
-            return await self._router.debate(actor, question, people)  # options in the text, as in Slack, work too
+                return await self._router.debate_with(actor, question, typed, people, files, readers)
+            return await self._router.debate(actor, question, people, readers)  # options in the text work too
 
         await self._answer(interaction, work, question)
 

@@ -8,13 +8,12 @@ from typing import Any
 
 import discord
 
-from bot.chat.seen import Reader, Seen
+from bot.chat.seen import THREAD_LIMIT, Reader, Seen, Thread
 from bot.discord.messages import attachment_of, names_of, unescape, without_bot
 from bot.discord.refusals import UNANSWERED
 from engine.record.options import Person
 from jobs.service import Actor, Attachment, Proposal, ThreadReply
 
-THREAD_LIMIT = 200
 MOST_LOOKED_UP = 20  # people, in one request
 _NOT_FOUND = (*UNANSWERED, discord.InvalidData)
 _POSTS = ("default", "reply", "chat_input_command", "context_menu_command")  # the rest are Discord's own notes
@@ -33,21 +32,25 @@ class Gathering(Reader[discord.Message]):
         self._looked_up = 0
 
     async def around(self, message: discord.Message, seen: Seen, *, itself: bool) -> Proposal:
-        """`seen` is the message, as it was read. Without the Message Content intent, a thread cannot be read."""
-        others, unread = [], False
-        if isinstance(thread := message.channel, discord.Thread):
-            others = await self._history(thread)
-            unread = len(others) in (0, THREAD_LIMIT)  # it could not be read, or there may be more
-        found = {each.id: each for each in others if each.author != self._client.user and each.type.name in _POSTS}
-        pointed_at = [each for each in others if each.type is discord.MessageType.thread_starter_message]
-        for each in [*pointed_at, message]:
-            if answered := await self._answered(each, seen):
-                found[answered.id] = answered
+        """`seen` is the message, as it was read."""
+        thread: Thread[discord.Message] = Thread()
+        if isinstance(message.channel, discord.Thread):
+            thread = await self.thread(str(message.channel.id), seen.thread)
+        found = {each.id: each for each in thread.messages}
+        if answered := await self._answered(message, seen):
+            found[answered.id] = answered
         found[message.id] = message
         talk = [seen if each is message else await self.read(each, None) for _, each in sorted(found.items())]
-        proposal = await self.proposal(seen, talk, itself=itself)
-        proposal.thread_unread = unread
-        return proposal
+        return await self.proposal(seen, talk, thread, itself=itself)
+
+    async def thread(self, channel: str, thread: str) -> Thread[discord.Message]:
+        """Without the Message Content intent, a thread cannot be read."""
+        if self._client.intents.message_content:
+            with suppress(*_NOT_FOUND):
+                found = await self._channel(thread)
+                if isinstance(found, discord.Thread) and not self._hides_its_past(found):
+                    return await self._history(found)
+        return Thread(unread=True)
 
     async def reply(self, message: discord.Message, reply: ThreadReply) -> ThreadReply:
         """A person's message that it answers is not brought in: it was heard already, or is not to be."""
@@ -56,7 +59,7 @@ class Gathering(Reader[discord.Message]):
         if answered and not answered.author.bot:
             return replace(reply, answers=str(answered.id))
         if answered and answered.author != self._client.user:
-            seen.include(await self.contents(answered))
+            seen.include([await self.contents(answered)])
         return replace(
             reply,
             attachments=reply.attachments + seen.files,
@@ -65,7 +68,10 @@ class Gathering(Reader[discord.Message]):
         )
 
     async def contents(self, message: discord.Message) -> Seen:
-        seen, bot = Seen(message.author.display_name, str(message.author.id)), self._client.user
+        bot = self._client.user
+        seen = Seen(message.author.display_name, str(message.author.id), message.created_at.timestamp())
+        seen.id = str(message.id)
+        seen.thread = _thread_of(message)
         text = without_bot(message, bot.id) if bot else message.content
         self._names |= names_of(message)
         if message.author.bot:
@@ -77,7 +83,7 @@ class Gathering(Reader[discord.Message]):
             seen.quote("\n".join([poll.question, *(f"- {each.text} ({each.vote_count})" for each in poll.answers)]))
         for forward in message.message_snapshots:
             seen.forwarded = await self._plain(forward.content)
-            seen.quote(seen.forwarded)
+            seen.quote_other(seen.forwarded, "", forward.created_at.timestamp())
             await self._add_shown(seen, forward)
         is_forward = message.reference and message.reference.type is discord.MessageReferenceType.forward
         if is_forward and not seen.brings_more:
@@ -86,8 +92,7 @@ class Gathering(Reader[discord.Message]):
 
     async def linked(self, link: re.Match[str]) -> discord.Message | None:
         with suppress(*_NOT_FOUND):
-            number = int(link["channel"])
-            channel = self._client.get_channel(number) or await self._client.fetch_channel(number)
+            channel = await self._channel(link["channel"])
             if isinstance(channel, discord.abc.Messageable) and not self._hides_its_past(channel):
                 return await channel.fetch_message(int(link["message"]))
         return None
@@ -99,11 +104,26 @@ class Gathering(Reader[discord.Message]):
             return False
         return any(each.read_message_history is False for each in room.overwrites.values())
 
-    async def _history(self, thread: discord.Thread) -> list[discord.Message]:
-        if self._client.intents.message_content:
-            with suppress(*UNANSWERED):
-                return [each async for each in thread.history(limit=THREAD_LIMIT)]
-        return []
+    async def _channel(self, channel: str) -> object:
+        return self._client.get_channel(int(channel)) or await self._client.fetch_channel(int(channel))
+
+    async def _history(self, thread: discord.Thread) -> Thread[discord.Message]:
+        """Takes three requests at most, however long the thread is."""
+        history = [each async for each in thread.history(limit=THREAD_LIMIT)][::-1]
+        read: Thread[discord.Message] = Thread(unread=not history)  # without the permission, it comes back empty
+        if len(history) == THREAD_LIMIT:
+            first = [each async for each in thread.history(limit=1, oldest_first=True)]
+            if first and first[0].id != history[0].id:
+                history[0] = first[0]
+                read.shortened = True
+        for message in history:
+            if message.type is discord.MessageType.thread_starter_message:  # only a reference to the first message
+                first_message = await self._answered(message, Seen(""))
+                read.messages += [first_message] if first_message else []
+                read.unread |= first_message is None
+            elif message.author != self._client.user and message.type.name in _POSTS:
+                read.messages.append(message)
+        return read
 
     async def _answered(self, message: discord.Message, seen: Seen) -> discord.Message | None:
         """What a reply answers, or a thread began from. If that cannot be read, `seen` gets a note."""
@@ -125,13 +145,15 @@ class Gathering(Reader[discord.Message]):
         return found
 
     async def _add_shown(self, seen: Seen, message: discord.Message | discord.MessageSnapshot) -> None:
+        at = message.created_at.timestamp()
         seen.files += map(attachment_of, message.attachments)
         for embed in message.embeds:
-            seen.quote(await self._plain(_embed_text(embed)), embed.provider.name or "")
+            written = at if embed.type == "rich" else None  # any other kind is a page's preview
+            seen.quote_other(await self._plain(_embed_text(embed)), embed.provider.name or "", written)
             if embed.type == "rich" and embed.image.url and not embed.url:
                 seen.miss("picture_unread", embed.title or "")
-        seen.quote(await self._plain("\n\n".join(_component_texts(seen, message.components))))
-        seen.quote(" ".join(f":{sticker.name}:" for sticker in message.stickers))
+        seen.quote_other(await self._plain("\n\n".join(_component_texts(seen, message.components))), "", at)
+        seen.quote_other(" ".join(f":{sticker.name}:" for sticker in message.stickers), "", at)
 
     async def _plain(self, text: str, people: dict[str, Person] | None = None) -> str:
         """A private channel is not named: its name is not for all who will read the debate."""
@@ -145,6 +167,13 @@ class Gathering(Reader[discord.Message]):
             if channel and await self._audience.surely_sees(number):
                 self._names[number] = channel.name
         return unescape(text, self._names, {} if people is None else people).strip()
+
+
+def _thread_of(message: discord.Message) -> str:
+    """A thread that began from a message has that message's id."""
+    if isinstance(message.channel, discord.Thread):
+        return str(message.channel.id)
+    return str(message.id) if message.flags.has_thread else ""
 
 
 def _embed_text(embed: discord.Embed) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import aiohttp
 import discord
 
-from engine.evidence.files.limits import check_size
+from bot.chat import downloads
 from engine.network import Connector
 from engine.record.options import GROUP, Person
 from engine.text.words import Refusal
@@ -66,17 +66,9 @@ def attachment_of(file: discord.Attachment) -> Attachment:
 
 
 async def download(workspace: str, attachment: Attachment) -> bytes:
-    data = bytearray()
+    session = aiohttp.ClientSession(connector=Connector(), timeout=downloads.until_silence(), raise_for_status=True)
     try:
-        async with (
-            aiohttp.ClientSession(
-                connector=Connector(), timeout=aiohttp.ClientTimeout(total=30), raise_for_status=True
-            ) as session,
-            session.get(attachment.url) as response,
-        ):
-            async for chunk in response.content.iter_any():
-                data += chunk
-                check_size(attachment.name, len(data))
+        async with session, session.get(attachment.url) as response:
+            return await downloads.receive(response, attachment.name)
     except (aiohttp.ClientError, TimeoutError) as error:
         raise Refusal("material.undownloaded", name=attachment.name) from error
-    return bytes(data)

@@ -101,7 +101,8 @@ class Rehearsal:
         yield await _tried("post the plain fallback with its file", self._send(self._new(place), {"plain": too_long}))
         if posted := [each for each in self._sent if each.place == place and each.id]:
             yield await _tried("read the thread back", self._read_back(posted[-1]))
-        yield await _tried("upload an export, and download it", self._upload(self._new(place), script.file))
+        for name, file in script.files.items():
+            yield await _tried(f"upload {name}, and download it", self._upload(self._new(place), file))
 
     def _new(self, place: Place) -> Sent:
         self._sent.append(Sent(place, f"rehearsal-{secrets.token_hex(6)}"))

@@ -50,6 +50,17 @@ async def to_interaction(interaction: discord.Interaction, say: Words, work: Awa
         await follow_up(**_why(say, error))
 
 
+async def clear_menu(interaction: discord.Interaction) -> None:
+    """Clears the select that was used, which would send nothing for the same choice until its message is updated.
+
+    The edit changes nothing, so it cannot undo one that a worker makes meanwhile.
+    """
+    if (message := interaction.message) and not message.flags.ephemeral:
+        posted = interaction.client.get_partial_messageable(message.channel.id).get_partial_message(message.id)
+        with suppress(*refusals.UNANSWERED):  # the choice has been dealt with
+            await posted.edit(allowed_mentions=discord.AllowedMentions.none())
+
+
 async def to_message(message: discord.Message, post: Post) -> None:
     """Only an interaction can be answered privately. Buttons that work only in the channel go there, silently."""
     in_channel = _replying_to(message)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import aiohttp
@@ -12,8 +13,8 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
+from bot.chat import downloads
 from bot.slack.errors import Cause, translated
-from engine.evidence.files.limits import check_size
 from engine.network import Connector, tls
 from engine.text.words import Refusal
 from jobs.service import Attachment, Blocked, Throttled, Uncertain
@@ -21,6 +22,9 @@ from jobs.service import Attachment, Blocked, Throttled, Uncertain
 T = TypeVar("T")
 PATIENCE = 5  # seconds that a person is kept waiting for a rate limit
 SILENCE = 20  # seconds that a request may take
+DOMAINS = (".slack.com", ".slack-files.com", ".slack-gov.com")
+REDIRECTS = (301, 302, 303, 307, 308)
+MOST_REDIRECTS = 5
 log = logging.getLogger(__name__)
 
 
@@ -56,6 +60,7 @@ class SlackApi:
         """`token_of` gives a workspace's bot token, or raises Blocked."""
         self.base_url = base_url.rstrip("/") + "/"
         self._token_of = token_of
+        self._scopes: dict[str, list[str]] = {}  # by workspace
         self.session = aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=SILENCE),
             connector=Connector(limit=200),
@@ -79,12 +84,16 @@ class SlackApi:
         """`method` is the SDK's name for it, such as `chat_postMessage`."""
         client = self.client(await self._token_of(workspace))
         try:
-            return await getattr(client, method)(**arguments)
+            answer = await getattr(client, method)(**arguments)
         except SlackApiError as error:
             failure, cause = translated(error)
         except (aiohttp.ClientError, TimeoutError, SlackRequestError) as error:
             cause = Cause(arguments.get("api_method", method.replace("_", ".", 1)), type(error).__name__)
             failure = Uncertain(str(cause))
+        else:
+            if any(scopes := granted_scopes(answer)):
+                self._scopes[workspace] = scopes
+            return answer
         log.warning("a request to Slack failed: %s", cause)
         raise failure from cause
 
@@ -111,24 +120,43 @@ class SlackApi:
         await self.call(workspace, "conversations_join", channel=channel)
         return await self.call(workspace, method, **arguments)
 
+    def may(self, workspace: str, scope: str) -> bool:
+        """Whether the token has the scope, by Slack's latest answer. True until Slack has said otherwise."""
+        return scope in self._scopes.get(workspace, [scope])
+
+    def is_slacks(self, url: URL) -> bool:
+        """Whether the token may be sent there. A file shared from another service has that service's address."""
+        api = URL(self.base_url)
+        if (url.scheme, url.host, url.port) == (api.scheme, api.host, api.port):
+            return True
+        return url.scheme == "https" and f".{url.host}".endswith(DOMAINS)
+
     async def download(self, workspace: str, attachment: Attachment) -> bytes:
+        """Follows redirects itself, because aiohttp drops the token at another host, and a Grid's files need it."""
         unreadable = Refusal("material.undownloaded", name=attachment.name)
-        sign_in = Refusal("material.slack_sign_in", name=attachment.name)
-        host = URL(attachment.url).host or ""
-        # A file shared from another service has that service's address, which must not get the token.
-        if host != URL(self.base_url).host and not host.endswith((".slack.com", ".slack-gov.com")):
-            raise unreadable
-        data = bytearray()
         headers = {"Authorization": f"Bearer {await self._token_of(workspace)}"}
+        get = partial(self.session.get, headers=headers, allow_redirects=False, timeout=downloads.until_silence())
         try:
-            async with self.session.get(attachment.url, headers=headers, allow_redirects=False) as response:
-                if response.status != 200:
-                    raise sign_in if response.status == 302 else unreadable
-                async for chunk in response.content.iter_any():
-                    data += chunk
-                    check_size(attachment.name, len(data))
-                if response.content_type == "text/html" and len(data) != attachment.size:
-                    raise sign_in  # it comes with status 200
-        except (aiohttp.ClientError, TimeoutError) as error:
+            url = URL(attachment.url)
+            for _ in range(MOST_REDIRECTS + 1):
+                if not self.is_slacks(url):
+                    break
+                async with get(url) as response:
+                    if response.status == 200:
+                        return await _file_in(response, attachment)
+                    if response.status not in REDIRECTS:
+                        break
+                    url = url.join(URL(response.headers["Location"], encoded=True))  # as it is: it may be signed
+        except Refusal:  # it is a ValueError too, as a malformed address is
+            raise
+        except (aiohttp.ClientError, TimeoutError, KeyError, ValueError) as error:
             raise unreadable from error
-        return bytes(data)
+        raise unreadable
+
+
+async def _file_in(response: aiohttp.ClientResponse, attachment: Attachment) -> bytes:
+    """Slack's sign-in page comes with status 200 too. A web page that is the file has the file's size."""
+    data = await downloads.receive(response, attachment.name)
+    if response.content_type == "text/html" and len(data) != attachment.size:
+        raise Refusal("material.slack_sign_in", name=attachment.name)
+    return data

@@ -12,7 +12,8 @@ from jobs.service import Page
 
 Block = dict[str, Any]
 PAGE_SIZE = 9_000  # all blocks together fail near 13,200 characters, and the controls need some of that
-MOST_PARTS = 45
+MOST_PARTS = 43  # of 50 blocks; the controls take the rest
+MOST_IN_A_MENU = 5
 MOST_ROWS, MOST_COLUMNS = 100, 20
 DEEPEST_LIST = 8
 PREFIX = "moot:"
@@ -141,12 +142,20 @@ def _menu_option(button: Button) -> Block:
     return element
 
 
+def _menu(title: str, buttons: list[Button]) -> Block:
+    """An overflow menu, beside what it offers. A select would keep its choice, and send nothing for the same again."""
+    names = " · ".join(clip(each.label.partition(": ")[0], 30) for each in buttons)
+    overflow = {"type": "overflow", "action_id": f"{PREFIX}menu", "options": [_menu_option(each) for each in buttons]}
+    return {"type": "section", "text": label(f"{title}: {names}", 200), "accessory": overflow}
+
+
 def controls(post: Post) -> list[Block]:
-    elements = [_button(button) for button in post.buttons]
-    if post.menu:
-        menu = {"placeholder": label(post.menu_label, 150), "options": [_menu_option(each) for each in post.menu]}
-        elements.append({"type": "static_select", "action_id": f"{PREFIX}menu", **menu})
-    return [{"type": "actions", "elements": elements}] if elements else []
+    blocks: list[Block] = []
+    if post.buttons:
+        blocks.append({"type": "actions", "elements": [_button(button) for button in post.buttons]})
+    for start in range(0, len(post.menu), MOST_IN_A_MENU):
+        blocks.append(_menu(post.menu_label, post.menu[start : start + MOST_IN_A_MENU]))
+    return blocks
 
 
 def _size(part: Part) -> int:

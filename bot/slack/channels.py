@@ -38,6 +38,9 @@ class SlackChannels(Channels):
         return False
 
     async def has_only_members(self, channel: str) -> bool:
+        if is_direct(channel):  # a debate there draws on nothing from elsewhere
+            return False
+
         async def ask() -> bool:
             info, members = await asyncio.gather(self._info(channel), self._members(channel))
             return not any(map(info.get, SHARED)) and await self._directory.are_members(self._workspace, members)
@@ -93,8 +96,7 @@ class SlackChannels(Channels):
         try:
             listed = await self._api.call_patiently(self._workspace, "usergroups_users_list", usergroup=group.group)
             users = listed["users"]
-            info = await self._info(channel)
-            if not is_public_channel(info):
+            if not await self._is_open(channel):
                 inside = set(await self._members(channel))
                 users = [user for user in users if user in inside]
             if len(users) > MOST_VOTERS:  # before Slack is asked about each
@@ -115,11 +117,19 @@ class SlackChannels(Channels):
                     people.append(Person(id=user, name=profile.name, language=profile.language))
         return people
 
+    async def _is_open(self, channel: str) -> bool:
+        return not is_direct(channel) and is_public_channel(await self._info(channel))
+
     async def _info(self, channel: str) -> Any:
         ask = partial(self._api.call_patiently, self._workspace, "conversations_info", channel=channel)
         return (await self._once(("info", channel), ask))["channel"]
 
     async def _members(self, channel: str) -> list[str]:
+        if is_direct(channel):  # listing its members would take im:read
+            opened = await self._api.call_patiently(
+                self._workspace, "conversations_open", channel=channel, return_im=True
+            )
+            return [opened["channel"]["user"]]
         ask = partial(self._api.every, self._workspace, "conversations_members", "members", channel=channel)
         return await self._once(("members", channel), ask)
 

@@ -120,6 +120,8 @@ class Directory:
         return True
 
     async def channel_name(self, workspace: str, channel: str) -> str:
+        if is_direct(channel):
+            return channel
         try:
             info = await self._api.call(workspace, "conversations_info", channel=channel)
             return f"#{info['channel'].get('name', channel)}"

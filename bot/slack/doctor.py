@@ -18,6 +18,7 @@ from jobs.service import Blocked
 
 FAILURES = (SlackApiError, SlackRequestError, aiohttp.ClientError, TimeoutError)
 REINSTALL = "Update the app with `moot manifest`, and install it again."
+VERIFY = "No mention or reply arrives until that URL is verified under Event Subscriptions, while `moot serve` runs."
 WOULD_ADD = {
     "chat:write.public": "posting in a public channel that the bot could not join",
     "channels:join": "joining a public channel without an invitation",
@@ -47,6 +48,8 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
     client.proxy = proxy_for(client.base_url)
     if settings.slack_app_token:
         yield await _socket_mode(client, settings)
+    else:
+        yield Finding("ok", "Slack: requests are taken at /slack/events", VERIFY)
     if settings.slack_oauth:
         later = "Each one after the first waits for `moot admit`."
         yield Finding("ok", "Slack: workspaces install Moot at /slack/install", later)

@@ -2,18 +2,20 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from bot.chat.seen import Reader, Seen
-from bot.slack.api import SlackApi
+from bot.chat.seen import THREAD_LIMIT, Reader, Seen, Thread
+from bot.slack.api import SlackApi, patiently
 from bot.slack.directory import Directory
 from bot.slack.errors import PlatformError
 from bot.slack.layout import Layout, Payload
 from bot.slack.markup import unescape, without_bot
 from bot.slack.messages import EVENT_TYPE
-from jobs.service import Actor, Attachment, Proposal
+from jobs.service import Actor, Attachment, Missing, Proposal, is_aside
 
-THREAD_LIMIT = 200
+PAGE_SIZE = 999  # the most that Slack allows
+MOST_PAGES = 10  # of about fifty requests a minute for the whole workspace
 
 
 class Gathering(Reader[Payload]):
@@ -30,22 +32,37 @@ class Gathering(Reader[Payload]):
 
     async def around(self, message: Payload, seen: Seen, *, itself: bool) -> Proposal:
         """`seen` is the message, as it was read."""
-        others, unread = [], False
-        if thread := message.get("thread_ts"):
-            try:
-                page = await self._replies(self._actor.channel, ts=thread, limit=THREAD_LIMIT)
-                others = [each for each in page["messages"] if each["ts"] != message["ts"] and not self._is_ours(each)]
-                unread = bool(page.get("has_more"))
-            except PlatformError:
-                unread = True
+        thread: Thread[Payload] = Thread()
+        if seen.thread:
+            thread = await self.thread(self._actor.channel, seen.thread)
+        others = [each for each in thread.messages if each["ts"] != message["ts"]]
         in_order = sorted([*others, message], key=lambda each: float(each["ts"]))
         talk = [seen if each is message else await self.read(each, None) for each in in_order]
-        proposal = await self.proposal(seen, talk, itself=itself)
-        proposal.thread_unread = unread
-        return proposal
+        return await self.proposal(seen, talk, thread, itself=itself)
+
+    async def thread(self, channel: str, thread: str) -> Thread[Payload]:
+        """Slack gives the oldest messages first, so the newest are reached only through all the pages."""
+        found: dict[str, Payload] = {}  # by time, since each page repeats the first message
+        cursor = None
+        unread = True
+        with suppress(*PlatformError):
+            for _ in range(MOST_PAGES):
+                page = await self._replies(channel, ts=thread, limit=PAGE_SIZE, cursor=cursor)
+                found |= {each["ts"]: each for each in page["messages"] if not self._is_ours(each)}
+                cursor = page.get("response_metadata", {}).get("next_cursor")
+                if not cursor:
+                    unread = bool(page.get("has_more"))
+                    break
+        messages = sorted(found.values(), key=lambda each: float(each["ts"]))
+        if unread or len(messages) <= THREAD_LIMIT:
+            return Thread(messages[:THREAD_LIMIT], unread=unread)
+        return Thread([messages[0], *messages[1 - THREAD_LIMIT :]], shortened=True)
 
     async def contents(self, message: Payload) -> Seen:
-        seen, layout = Seen(await self._author_of(message), message.get("user", "")), Layout()
+        layout = Layout()
+        seen = Seen(await self._author_of(message), message.get("user", ""), _time_of(message))
+        seen.id = message.get("ts", "")
+        seen.thread = message.get("thread_ts", "")
         blocks, text = message.get("blocks") or [], message.get("text", "")
         if _is_by_a_bot(message):
             seen.quote(await self._plain(layout.blocks(blocks) or text))
@@ -64,26 +81,35 @@ class Gathering(Reader[Payload]):
         return seen
 
     async def linked(self, link: re.Match[str]) -> Payload | None:
+        """Where the bot may not read the message, Slack's preview of it will do."""
         channel, digits = link["channel"], link["message"]
-        if unfurled := self._unfurled.get((channel, digits)):
-            return unfurled
         ts = f"{digits[:10]}.{digits[10:]}"
-        thread = re.search(r"thread_ts=([\d.]+)", link["query"] or "")
-        with suppress(*PlatformError):
-            page = await self._replies(channel, ts=thread[1] if thread else ts, oldest=ts, latest=ts, inclusive=True)
-            return next((each for each in page["messages"] if each["ts"] == ts), None)
-        return None
+        named = re.search(r"thread_ts=([\d.]+)", link["query"] or "")
+        thread = named[1] if named else ts
+        try:
+            page = await self._replies(channel, ts=thread, oldest=ts, latest=ts, inclusive=True)
+        except Missing:
+            return None
+        except PlatformError:
+            preview = self._unfurled.get((channel, digits))
+            return {"ts": ts, "thread_ts": thread, "attachments": [preview]} if preview else None
+        return next((each for each in page["messages"] if each["ts"] == ts), None)
 
     async def _add_attachment(self, seen: Seen, layout: Layout, attachment: Payload) -> None:
         name = attachment.get("author_name") or attachment.get("service_name", "")
         is_forward = attachment.get("is_share") and not attachment.get("private_channel_prompt")
         if attachment.get("is_msg_unfurl") and not is_forward:  # Slack may show it to only some of the channel
             seen.links.append(url := str(attachment.get("from_url", name)))
-            if (link := self.permalink.match(url)) and attachment.get("text"):
-                shown = attachment | {"is_msg_unfurl": False}
-                self._unfurled[link["channel"], link["message"]] = {"attachments": [shown]}
+            text = attachment.get("text", "")
+            if (link := self.permalink.match(url)) and text and not is_aside(text):
+                self._unfurled[link["channel"], link["message"]] = attachment | {"is_msg_unfurl": False}
             return
-        seen.quote(await self._plain(layout.attachment(attachment)), name)
+        at = seen.at
+        if is_forward:
+            at = _time_of(attachment)
+        elif attachment.get("from_url") and not self.permalink.match(attachment["from_url"]):  # a page's preview
+            at = None
+        seen.quote_other(await self._plain(layout.attachment(attachment)), name, at)
         seen.files += await self._files_of(attachment)
         if is_forward and not _is_by_a_bot(attachment):
             seen.forwarded = await self._plain(attachment.get("text", ""))
@@ -92,7 +118,8 @@ class Gathering(Reader[Payload]):
 
     async def _replies(self, channel: str, **span: Any) -> Any:
         workspace = self._actor.workspace
-        return await self._api.call_as_member(workspace, channel, "conversations_replies", channel=channel, **span)
+        ask = partial(self._api.call_as_member, workspace, channel, "conversations_replies", channel=channel, **span)
+        return await patiently(ask)
 
     def _is_ours(self, message: Payload) -> bool:
         return bool(message.get("user") == self._bot or message.get("metadata", {}).get("event_type") == EVENT_TYPE)
@@ -120,7 +147,15 @@ class Gathering(Reader[Payload]):
 
 
 def attachment_of(file: Payload) -> Attachment:
-    return Attachment(name=file.get("name", "file"), size=file.get("size", 0), url=file.get("url_private", ""))
+    """A PDF's `url_private` leads to another host, and a file that is kept outside Slack has no other address."""
+    url = file.get("url_private_download") or file.get("url_private", "")
+    return Attachment(name=file.get("name", "file"), size=file.get("size", 0), url=url)
+
+
+def _time_of(message: Payload) -> float | None:
+    """Only a time in Slack's own form counts, because an app may put anything in an attachment."""
+    ts = str(message.get("ts", ""))
+    return float(ts) if re.fullmatch(r"[0-9]{10}(\.[0-9]+)?", ts) else None
 
 
 def _is_by_a_bot(message: Payload) -> bool:

@@ -55,9 +55,8 @@ class Listeners:
         await ack()
         text, people = unescape(body.get("text", ""))
         actor, origin = await self._who(context, body, text)
-        await reply(
-            self._api, actor, origin, await self._router.debate(actor, text, people), body.get("trigger_id", "")
-        )
+        answer = await self._router.debate(actor, text, people, partial(self._gathering, context))
+        await reply(self._api, actor, origin, answer, body.get("trigger_id", ""))
 
     async def moot(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
         await ack()
@@ -71,7 +70,8 @@ class Listeners:
         await ack()
         actor, origin = await self._who(context, body)
         chosen = (action.get("selected_option") or {}).get("value") or action["action_id"].removeprefix(blocks.PREFIX)
-        await reply(self._api, actor, origin, await self._router.act(actor, chosen), body.get("trigger_id", ""))
+        answer = await self._router.act(actor, chosen, partial(self._gathering, context))
+        await reply(self._api, actor, origin, answer, body.get("trigger_id", ""))
 
     async def submit(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, view: Payload) -> None:
         await ack()
@@ -79,7 +79,8 @@ class Listeners:
         values = modals.submitted(view)
         for name, user in modals.picked_users(view).items():
             values[name] = [user, (await self._directory.profile(actor.workspace, user)).name]
-        await reply(self._api, actor, origin, await self._router.act(actor, origin.action, values))
+        answer = await self._router.act(actor, origin.action, partial(self._gathering, context), values)
+        await reply(self._api, actor, origin, answer)
 
     async def shortcut(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
         await ack()

@@ -45,15 +45,22 @@ def _input(field: Field) -> Block:
     return block
 
 
-def modal(form: Form, say: Words, metadata: str) -> Block:
-    blocks = [{"type": "context", "elements": [label(form.readers, 2_000)]}] if form.readers else []
+def _note(text: str) -> Block:
+    return {"type": "context", "elements": [label(text, 2_000)]}
+
+
+def modal(form: Form, say: Words, metadata: str, *, takes_files: bool = True) -> Block:
+    """Slack refuses a file input from an app without `files:read`, so a note then stands in its place."""
+    blocks = [_note(form.readers)] if form.readers else []
+    for field in form.fields:
+        blocks.append(_input(field) if takes_files or field.kind != "files" else _note(say("form.files_scope")))
     return {
         "type": "modal",
         "callback_id": CALLBACK,
         "private_metadata": metadata,
         "title": label(form.title, 24),
         "submit": label(say("button.submit"), 24),
-        "blocks": [*blocks, *map(_input, form.fields)],
+        "blocks": blocks,
     }
 
 

@@ -6,7 +6,6 @@ import logging
 import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,11 +16,12 @@ from bot.settings.settings import Settings
 from bot.slack import blocks, modals
 from bot.slack.api import SILENCE, SlackApi, patiently
 from bot.slack.errors import PlatformError, code_of
+from bot.slack.gathering import attachment_of
 from bot.slack.messages import Messages
-from bot.views.posts import Post
+from bot.views.posts import File, Post
 from bot.views.words import Wording
 from engine.text.words import Refusal
-from jobs.service import Attachment, Blocked, Missing, Place, Rejected, Throttled, Uncertain
+from jobs.service import Blocked, Missing, Place, Rejected, Throttled, Uncertain
 
 WORKSPACE = "rehearsal"  # there is one token, so any name will do
 LONGEST_WAIT = 10  # seconds, for a rate limit
@@ -99,9 +99,8 @@ class Rehearsal:
             yield f"post the {name} in its thread", partial(self._post, self._thread, post)
         yield "read the channel back", partial(self._read_back, self._channel)
         yield "read the thread back", partial(self._read_back, self._thread)
-        yield "upload a file", self._upload
-        if self._files:
-            yield "download it", self._download
+        for name, file in self._script.files.items():
+            yield f"upload and download {name}", partial(self._upload, file)
         for name, post in (self._script.cards | self._script.replies).items():
             yield f"validate the {name}, formatted and plain", partial(self._validate_post, post)
         for name, form in self._script.forms.items():
@@ -158,8 +157,7 @@ class Rehearsal:
         if await self._messages.read_back(place, label, self._began) != message:
             raise Failed("the post came back without its label, so a lost answer can double a post", REPORT)
 
-    async def _upload(self) -> None:
-        file = self._script.file
+    async def _upload(self, file: File) -> None:
         uploaded = await self._call(
             "files_upload_v2",
             channel=self._channel.channel,
@@ -168,14 +166,17 @@ class Rehearsal:
             content=file.data,
         )
         self._files.append(uploaded["file"]["id"])
+        await self._download(uploaded["file"]["id"], file.data)
 
-    async def _download(self) -> None:
-        file = (await self._call("files_info", file=self._files[0]))["file"]
-        attachment = Attachment(name=file["name"], size=file["size"], url=file["url_private"])
-        with suppress(Refusal):
-            if await self._api.download(WORKSPACE, attachment) == self._script.file.data:
-                return
-        raise Failed("Slack did not send the file", "Check that the network lets Moot reach files.slack.com.")
+    async def _download(self, file_id: str, sent: bytes) -> None:
+        attachment = attachment_of((await self._call("files_info", file=file_id))["file"])
+        cure = "Check that the network lets Moot reach files.slack.com, files-origin.slack.com and slack-files.com."
+        try:
+            received = await self._api.download(WORKSPACE, attachment)
+        except Refusal as refusal:
+            raise Failed(str(refusal), cure) from refusal
+        if received != sent:
+            raise Failed("it came back changed", "Check any proxy between Moot and Slack.")
 
     async def _validate_post(self, post: Post) -> None:
         for page in blocks.pages(post):

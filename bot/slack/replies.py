@@ -69,7 +69,7 @@ async def _open(api: SlackApi, actor: Actor, origin: Origin, form: Form, trigger
     if not trigger:  # a mention has none
         return offer
     carried = origin.model_copy(update={"action": form.action.encode()})
-    view = modals.modal(form, say, carried.model_dump_json())
+    view = modals.modal(form, say, carried.model_dump_json(), takes_files=api.may(actor.workspace, "files:read"))
     try:
         await api.call(actor.workspace, "views_open", trigger_id=trigger, view=view)
     except (Throttled, Uncertain):

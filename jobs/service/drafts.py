@@ -19,7 +19,7 @@ from engine.text.secrets import redact
 from engine.text.words import Notice, Refusal, Words, notice
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor
-from jobs.service.quoting import Quoted, add_quoted
+from jobs.service.quoting import Quoted, add_quoted, bracketed, byline
 from jobs.service.speakers import Speakers
 from jobs.service.starting import Starting
 
@@ -39,6 +39,8 @@ class Said(BaseModel):
     name: str
     text: str
     by: str = ""  # their id
+    at: float | None = None
+    preface: list[Notice] = []  # Moot's lines before it, such as on a gap in its thread
 
 
 class Proposal(BaseModel):
@@ -60,6 +62,10 @@ class Proposal(BaseModel):
     @property
     def needs_consent(self) -> bool:
         return bool(self.messages or self.attachments or self.quoted or self.notes)
+
+    def as_drafted(self, actor: Actor) -> Actor:
+        """The actor in the place where this was drafted, which is where the debate will be held."""
+        return replace(actor, **self.model_dump(include=set(_PLACE)))
 
     @property
     def links(self) -> list[str]:
@@ -130,7 +136,7 @@ class Drafts:
         else:  # it has none, or an earlier release kept it
             files = await read_attachments(actor.workspace, proposal.attachments, download)
         materials = await _with_talk(files, proposal)
-        there = replace(actor, request=draft_id, **proposal.model_dump(include=set(_PLACE)))
+        there = replace(proposal.as_drafted(actor), request=draft_id)
         new = self._starting.prepare(there, proposal.question, proposal.options, materials)
         debate = await self._starting.open(there, new)
         with suppress(RedisError):  # the debate is stored, and the draft expires
@@ -181,10 +187,23 @@ async def _with_talk(materials: Materials, proposal: Proposal) -> Materials:
         materials.notes.append(notice("material.thread_unread"))
     materials.notes += proposal.notes
     await add_quoted(materials, proposal.quoted, language_of(proposal.question))
-    talk = [(said.by, f"{said.name}: {said.text}") for said in proposal.messages if said.text != proposal.question]
-    if talk:  # its secrets went when the draft was kept
-        title = Words(language_of(proposal.question))("material.conversation")  # speakers read it, and cite by it
-        source = Material(title, "chat", BETWEEN.join(text for _, text in talk))
-        source.messages = [Message(key=token(), by=by, characters=len(text)) for by, text in talk]
-        materials.sources.append(source)
+    if proposal.messages:  # their secrets went when the draft was kept
+        materials.sources.append(_conversation(proposal))
     return materials
+
+
+def _conversation(proposal: Proposal) -> Material:
+    """The messages as one source. One that became the question is there too, since only here it has its date.
+
+    Moot's own lines are messages by nobody, so that they stay when the one beside them is withdrawn.
+    """
+    say = Words(language_of(proposal.question))
+    talk: list[tuple[str, str]] = []
+    for said in proposal.messages:
+        talk += [("", bracketed(say, note)) for note in said.preface]
+        talk.append((said.by, f"{byline(said.name, said.at)} {said.text}"))
+    if proposal.thread_unread:
+        talk.append(("", bracketed(say, notice("material.thread_unread"))))
+    source = Material(say("material.conversation"), "chat", BETWEEN.join(text for _, text in talk))
+    source.messages = [Message(key=token(), by=by, characters=len(text)) for by, text in talk]
+    return source

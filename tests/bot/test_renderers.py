@@ -195,7 +195,7 @@ def test_blockkit_catches_an_oversized_message():
     (page,) = blocks.pages(post_of("REST"))
     slack_rules.check_message(require, page.body)
 
-    menu = page.body["blocks"][-1]["elements"][-1]
+    menu = page.body["blocks"][-1]["accessory"]
     menu["options"][0]["description"] = {"type": "plain_text", "text": "x" * 76}
     with pytest.raises(AssertionError, match=r"blockkit.*description.*75"):
         slack_rules.check_message(require, page.body)

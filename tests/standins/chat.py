@@ -1,9 +1,13 @@
 """What the stand-ins for Slack and Discord share, so that one suite of scenarios can drive both."""
 
+import asyncio
 import random
 import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
+
+from aiohttp import web
 
 from tests.standins.loopback import Server, until
 
@@ -19,6 +23,7 @@ class Message:
     thread: str = ""
     author: str = "bot"
     reactions: set = field(default_factory=set)  # the bot's
+    selected: dict = field(default_factory=dict)  # what each person's app shows in its select, until it is edited
     at: float = field(default_factory=time.time)
 
 
@@ -64,7 +69,20 @@ class Platform(Server):
         self.violations = []  # limits broken, and pings
         self.faults = []  # each takes a post, and returns "lose the answer", "429", "500", "refuse" or None
         self.on_post = lambda message: None
+        self.file_pauses = []  # seconds before each piece of a file, as on a slow line
         self._buckets = {}
+
+    async def send_file(self, request, data, headers=None):
+        response = web.StreamResponse(headers=headers)
+        response.content_length = len(data)
+        await response.prepare(request)
+        pauses = self.file_pauses or [0]
+        size = len(data) // len(pauses) + 1
+        with suppress(ConnectionError):  # the reader has given up
+            for number, pause in enumerate(pauses):
+                await asyncio.sleep(pause)
+                await response.write(data[number * size : (number + 1) * size])
+        return response
 
     def fail_once(self, how, when=lambda message: True):
         def fault(message):
@@ -150,6 +168,14 @@ class Team:
         return await self.press(
             user, message, await until(button, explain=lambda: (message.text, list(message.buttons)))
         )
+
+    async def is_new_choice(self, user, message, value):
+        """Choosing what a select shows already sends nothing. A person takes a moment, in which it may be cleared."""
+        deadline = time.monotonic() + 5
+        await until(lambda: message.selected.get(user) != value or time.monotonic() > deadline)
+        is_new = message.selected.get(user) != value
+        message.selected[user] = value
+        return is_new
 
     async def fill(self, user, message, label, **values):
         """Clicks, and submits the form that opens."""

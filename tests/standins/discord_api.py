@@ -42,8 +42,8 @@ class Discord(Gateway, Rest, Platform):
     def env(self):
         return {"DISCORD_TOKEN": TOKEN, "DISCORD_API_URL": self.url + BASE, "DISCORD_GATEWAY_URL": self.gateway_url}
 
-    def snowflake(self):
-        return str((int(time.time() * 1000) - 1_420_070_400_000) << 22 | next(self._serial))
+    def snowflake(self, at=None):
+        return str((int((at or time.time()) * 1000) - 1_420_070_400_000) << 22 | next(self._serial))
 
     async def new_team(self, *, ours=True):
         """The application's owner owns a server that is `ours`."""
@@ -71,7 +71,10 @@ class Discord(Gateway, Rest, Platform):
         """As the gateway and a channel's history show it to the bot."""
         exempt = message.author == "bot" or BOT in message.raw["mentions"]
         in_dm = self.channels.get(message.channel, {}).get("type") == DM
-        return payloads.message(message, readable=exempt or in_dm or bool(self.intents & MESSAGE_CONTENT))
+        payload = payloads.message(message, readable=exempt or in_dm or bool(self.intents & MESSAGE_CONTENT))
+        if message.id in self.channels and message.id != message.channel:
+            payload["flags"] |= payloads.HAS_THREAD
+        return payload
 
     def granted(self, channel, user=BOT["id"]):
         """A thread has the permissions of its channel."""
@@ -109,7 +112,7 @@ class Discord(Gateway, Rest, Platform):
         return discord_rules.read(message, call.body, call.files)
 
     async def _cdn(self, request):
-        return web.Response(body=self.files[request.match_info["id"]])
+        return await self.send_file(request, self.files[request.match_info["id"]])
 
     @route("GET", "/users/@me")
     async def get_user(self, call):
@@ -259,6 +262,7 @@ class Discord(Gateway, Rest, Platform):
         message = self._message(channel, message_id)
         self._require_active(channel)
         discord_rules.check_message(self.require, call.body, before=message.raw)
+        message.selected.clear()
         return payloads.message(self._written(message, call))
 
     @route("DELETE", MESSAGE, 204)

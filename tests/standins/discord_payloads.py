@@ -6,6 +6,7 @@ APPLICATION = "100000000000000001"
 WHEN = "2026-01-01T00:00:00+00:00"
 TEXT_CHANNEL, DM, PUBLIC_THREAD, PRIVATE_THREAD = 0, 1, 11, 12
 THREADS = (PUBLIC_THREAD, PRIVATE_THREAD)
+HAS_THREAD = 1 << 5  # a message's flag
 INVITED, ACCEPTED = 1, 2
 SERVER_MEMBERS = 1 << 15  # the application's flag for that intent, while it is in fewer than 100 servers
 

@@ -148,11 +148,12 @@ class DiscordTeam(Team):
     def permalink(self, message):
         return f"https://discord.com/channels/{self.id}/{message.channel}/{message.id}"
 
-    def forward(self, text, files=None):
+    def forward(self, text, files=None, at=None):
         """The fields of a message that forwards this."""
         attachments = [self.platform.attach(name, data) for name, data in (files or {}).items()]
         snapshot = {"type": 0, "content": text, "embeds": [], "attachments": attachments}
-        snapshot |= {"timestamp": payloads.WHEN, "edited_timestamp": None}
+        written = datetime.fromtimestamp(at, UTC).isoformat() if at else payloads.WHEN
+        snapshot |= {"timestamp": written, "edited_timestamp": None}
         reference = {"type": 1, "message_id": "7", "channel_id": "8", "guild_id": self.id}
         return {"flags": 1 << 14, "message_reference": reference, "message_snapshots": [{"message": snapshot}]}
 
@@ -189,6 +190,8 @@ class DiscordTeam(Team):
         return await self._command(Request(user, channel or self.channel), "moot", argument, name)
 
     async def press(self, user, message, button):
+        if "values" in button and not await self.is_new_choice(user, message, button["values"]):
+            return Request(user, message.channel, message)
         return await self._interact(Request(user, message.channel, message), 3, button)
 
     async def submit(self, request, **given):
@@ -231,12 +234,7 @@ class DiscordTeam(Team):
         """Writes a message. Returns it, and the request in which the bot's answer arrives."""
         discord, channel = self.platform, channel or self.channel
         if under:
-            if under.author == "bot" and re.search("(Replies|Mention me) in the thread", under.text):
-                await until(lambda: under.id in discord.channels)  # they wait for the one that it names
-            if under.id not in discord.channels:
-                thread = discord.add_thread(channel, under.id, "talk")
-                await discord.dispatch("THREAD_CREATE", thread | {"owner_id": self.user_id(user)})
-            channel = under.id
+            channel = await self._thread_under(under, user)
         raw = {
             "content": text,
             "author": self._user(user),
@@ -248,6 +246,26 @@ class DiscordTeam(Team):
         discord.requests[message.id] = request = Request(user, channel)
         await self._dispatch("MESSAGE_CREATE", message)
         return message, request
+
+    async def wrote(self, user, text, at, under=None, channel=None):
+        """A message from the past, of which no event tells."""
+        channel = await self._thread_under(under, user, at) if under else channel or self.channel
+        raw = {"content": text, "author": self._user(user), "mentions": []}
+        self.platform.store(message := Message(self.platform.snowflake(at), channel, raw, text, author=user))
+        return message
+
+    async def _thread_under(self, message, user, at=None):
+        """A new thread begins with a reference to the message."""
+        discord = self.platform
+        if message.author == "bot" and re.search("(Replies|Mention me) in the thread", message.text):
+            await until(lambda: message.id in discord.channels)  # they wait for the one that it names
+        if message.id not in discord.channels:
+            thread = discord.add_thread(message.channel, message.id, "talk")
+            if message.author != "bot":
+                raw = {"author": self._user(user), "mentions": [], **self.answering(message, kind=21)}
+                discord.store(Message(discord.snowflake(at), message.id, raw, author=user))
+            await discord.dispatch("THREAD_CREATE", thread | {"owner_id": self.user_id(user)})
+        return message.id
 
     async def edit(self, message, text):
         message.text = text

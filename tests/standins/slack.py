@@ -33,7 +33,8 @@ class File:
     share: Message = None  # the message that Slack made for an upload
 
     def described(self):
-        return {"id": self.id, "name": self.name, "size": len(self.data), "url_private": self.url}
+        addresses = {"url_private": self.url, "url_private_download": f"{self.url}/download"}
+        return {"id": self.id, "name": self.name, "size": len(self.data), **addresses}
 
 
 class Slack(Methods, Platform):
@@ -48,6 +49,7 @@ class Slack(Methods, Platform):
         self.events_url, self.socket, self.acks, self.serial = None, None, set(), itertools.count(1)
         self.app_token, self.tickets, self.takes_sockets = APP_TOKEN, set(), True
         self.grid = "E0"
+        self.files_origin = None  # where a Grid's files are, if not on this server
         self.latest = {}  # each user's last request
         self.calls, self.responses = Counter(), Counter()  # by method, and by response URL
         self.validated = []
@@ -63,6 +65,7 @@ class Slack(Methods, Platform):
         self.scopes = set(app["oauth_config"]["scopes"]["bot"])
         self.subscriptions = set(app["settings"]["event_subscriptions"]["bot_events"])
         self.takes_direct_messages = not app["features"]["app_home"]["messages_tab_read_only_enabled"]
+        self.awaits_verification = "request_url" in app["settings"]["event_subscriptions"]
         self.scopes_needed = set()  # by what has happened since, whether granted or not
 
     def refuse(self, method, code, times=None, when=lambda body: True):
@@ -86,6 +89,8 @@ class Slack(Methods, Platform):
 
     def _would_send(self, kind, payload):
         if kind == "events_api":
+            if self.awaits_verification:
+                return False
             channel = payload["event"].get("channel", "")
             name = slack_scopes.subscription(payload["event"]["type"], self.kind_of(channel))
             return self._is_in(channel) and name in self.subscriptions and self.allows(slack_scopes.EVENTS[name])
@@ -99,6 +104,7 @@ class Slack(Methods, Platform):
             web.post("/respond/{id}", self._respond),
             web.get("/socket", self._socket),
             web.route("*", "/files/{id}", self._transfer),
+            web.get("/files/{id}/{way}", self._transfer),
         ]
 
     async def __aenter__(self):
@@ -127,8 +133,8 @@ class Slack(Methods, Platform):
         self.files[file_id] = File(file_id, name, data, f"{self.url}/files/{file_id}", channel)
         return self.files[file_id]
 
-    def timestamp(self):
-        return f"{int(time.time())}.{next(self.serial):06}"
+    def timestamp(self, at=None):
+        return f"{int(at or time.time())}.{next(self.serial):06}"
 
     async def deliver(self, kind, payload, secret=SECRET):
         """Sends what Slack would send, and returns the HTTP status. None if the app is not entitled to it."""
@@ -139,6 +145,17 @@ class Slack(Methods, Platform):
                 {"envelope_id": (envelope := str(next(self.serial))), "type": kind, "payload": payload}
             )
             return await until(lambda: envelope in self.acks and 200)
+        status, _ = await self._post(kind, payload, secret)
+        return status
+
+    async def verify_request_url(self, secret=SECRET):
+        """What the button under Event Subscriptions does. Returns whether Slack was content."""
+        challenge = f"challenge-{next(self.serial)}"
+        status, answer = await self._post("events_api", {"type": "url_verification", "challenge": challenge}, secret)
+        self.awaits_verification = status != 200 or challenge not in answer
+        return not self.awaits_verification
+
+    async def _post(self, kind, payload, secret):
         form = {"slash_commands": payload, "interactive": {"payload": json.dumps(payload)}}.get(kind)
         body, now = urlencode(form) if form else json.dumps(payload), str(int(time.time()))
         headers = {
@@ -147,7 +164,7 @@ class Slack(Methods, Platform):
             "X-Slack-Signature": "v0=" + hmac.new(secret.encode(), f"v0:{now}:{body}".encode(), "sha256").hexdigest(),
         }
         async with self.session.post(self.events_url, data=body, headers=headers) as response:
-            return response.status
+            return response.status, await response.text()
 
     async def _socket(self, request):
         ticket = request.query["ticket"]
@@ -183,9 +200,16 @@ class Slack(Methods, Platform):
         if request.method == "POST":
             file.data = await request.read()
             return web.Response(text="OK")
-        if _token_of(request) in self.tokens and self.allows(slack_scopes.DOWNLOADING) and self._is_in(file.channel):
-            return web.Response(body=file.data, content_type="text/html" if file.name.endswith(".html") else None)
-        return web.Response(text=SIGN_IN_PAGE, content_type="text/html")
+        way = request.match_info.get("way")
+        known = _token_of(request) in self.tokens
+        if not (known and self.allows(slack_scopes.DOWNLOADING) and self._is_in(file.channel)):
+            return web.Response(text=SIGN_IN_PAGE, content_type="text/html")
+        if not way and file.name.endswith(".pdf"):  # as to slack-files.com
+            raise web.HTTPFound(f"{file.url}/viewer")
+        if self.grid and way in (None, "download"):  # as to files-origin.slack.com, which wants the token again
+            raise web.HTTPFound(self.files_origin or f"{file.url}/origin")
+        headers = {"Content-Type": "text/html"} if file.name.endswith(".html") else None
+        return await self.send_file(request, file.data, headers)
 
     async def _api(self, request):
         method = request.match_info["method"]

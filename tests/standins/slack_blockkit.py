@@ -15,6 +15,7 @@ _BY_TYPE = {
     "link": blockkit.RichLinkEl,
     "modal": blockkit.Modal,
     "multi_static_select": blockkit.MultiStaticSelect,
+    "overflow": blockkit.Overflow,
     "plain_text_input": blockkit.PlainTextInput,
     "raw_text": blockkit.RawText,
     "rich_text": blockkit.RichText,

@@ -104,6 +104,7 @@ class Methods:
         if _is_rich(message.raw) and not _is_rich(body):
             raise Refused("block_mismatch")
         slack_rules.read(message, body)
+        message.selected.clear()
         return {"ts": body["ts"]}
 
     def chat_delete(self, body):
@@ -141,6 +142,9 @@ class Methods:
         if time.time() - asked.at > 3:
             raise Refused("expired_trigger_id")
         slack_rules.check_view(self.require, body["view"])
+        inputs = [block["element"]["type"] for block in body["view"]["blocks"] if block["type"] == "input"]
+        if "file_input" in inputs and not self.allows(slack_scopes.FILE_INPUT):
+            raise Refused("invalid_arguments")
         asked.form = body["view"]
         return {}
 
@@ -175,10 +179,17 @@ class Methods:
         labelled = body.get("include_all_metadata") in ("1", "true")
         more = start + size < len(found)
         return {
-            "messages": [_shown(each, labelled) for each in [*parent, *found[start : start + size]]],
+            "messages": [self.listed(each, labelled) for each in [*parent, *found[start : start + size]]],
             "has_more": more,
             "response_metadata": {"next_cursor": str(start + size) if more else ""},
         }
+
+    def listed(self, message, labelled=False):
+        """A thread's first message names its thread too."""
+        shown = _shown(message, labelled)
+        if not message.thread and (count := sum(each.thread == message.id for each in self.messages[message.channel])):
+            shown |= {"thread_ts": message.id, "reply_count": count}
+        return shown
 
     def conversations_join(self, body):
         channel = self._channel(body["channel"])
@@ -188,6 +199,9 @@ class Methods:
         return {}
 
     def conversations_open(self, body):
+        if "channel" in body:
+            details = {"is_im": True, "user": "U" + body["channel"][1:]} if body.get("return_im") else {}
+            return {"channel": {"id": body["channel"], **details}}
         return {"channel": {"id": "D" + body["users"][1:]}}
 
     def conversations_info(self, body):

@@ -34,6 +34,7 @@ def _check_blocks(require, blocks, most=50):
             "id or value too long",
         )
         require(len(node.get("options", ())) <= 100 and node.get("options", True), "bad options")
+        require(kind != "overflow" or len(node["options"]) <= 5, "overflow menu too long")
         require(kind != "context" or len(node["elements"]) <= 10, "context too long")
         require(all(len(row) <= 20 for row in node.get("rows", ())), "table too wide")
         require(node.get("max_length", 0) <= 3_000, "input too long")
@@ -76,6 +77,8 @@ def _items(node):
 
 def _lines(node):
     match node["type"]:
+        case "section" if "accessory" in node:  # a menu's label
+            return []
         case "header" | "section":
             return [node["text"]["text"]]
         case "context":
@@ -97,8 +100,8 @@ def read(message, body):
     for node in _walk(blocks):
         if node.get("type") == "button":
             message.buttons[node["text"]["text"]] = node
-        elif node.get("type") == "static_select":
-            chosen = {"type": "static_select", "action_id": node["action_id"]}
+        elif node.get("type") in ("static_select", "overflow"):
+            chosen = {"type": node["type"], "action_id": node["action_id"]}
             message.buttons |= {
                 option["text"]["text"]: chosen | {"selected_option": option} for option in node["options"]
             }

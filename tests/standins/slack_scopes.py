@@ -11,6 +11,7 @@ EVENTS = {
 }
 COMMANDS = "commands"  # shortcuts too
 DOWNLOADING = "files:read"
+FILE_INPUT = "files:read"
 POSTING_UNINVITED = "chat:write.public"
 
 

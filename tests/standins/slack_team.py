@@ -63,9 +63,10 @@ class SlackTeam(Team):
         link = f"https://team.slack.com/archives/{message.channel}/p{message.id.replace('.', '')}"
         return f"{link}?thread_ts={message.thread}&cid={message.channel}" if message.thread else link
 
-    def forward(self, text, files=None):
+    def forward(self, text, files=None, at=None):
         """The fields of a message that forwards this."""
         shared = {"is_share": True, "is_msg_unfurl": True, "author_name": "di", "text": _bare(text)}
+        shared["ts"] = self.platform.timestamp(at)
         shared["files"] = [self.platform.add_file(name, data).described() for name, data in (files or {}).items()]
         return {"attachments": [shared]}
 
@@ -96,6 +97,8 @@ class SlackTeam(Team):
         return await self._command(user, channel, "/moot", f"{name} {argument}")
 
     async def press(self, user, message, button):
+        if button["type"] == "static_select" and not await self.is_new_choice(user, message, button["selected_option"]):
+            return Request(user, message.channel, message)
         clicked = {"ts": message.id, **({"thread_ts": message.thread} if message.thread else {})}
         payload = {"type": "block_actions", "message": clicked, "actions": [button | {"block_id": "b"}]}
         return await self._interact(Request(user, message.channel, message), payload)
@@ -159,6 +162,13 @@ class SlackTeam(Team):
             await self.event({"type": "app_mention", "channel": channel, **event})
         return message, request
 
+    async def wrote(self, user, text, at, under=None, channel=None):
+        """A message from the past, of which no event tells."""
+        slack, channel = self.platform, under.channel if under else channel or self.channel
+        raw = {"user": self.user_id(user), "text": _bare(text), "ts": slack.timestamp(at)}
+        slack.store(message := Message(raw["ts"], channel, raw, text, thread=under.id if under else "", author=user))
+        return message
+
     async def edit(self, message, text):
         previous, now = message.raw, self.platform.timestamp()
         message.text = text
@@ -179,7 +189,7 @@ class SlackTeam(Team):
     async def debate_this(self, user, message):
         return await self._interact(
             Request(user, message.channel),
-            {"type": "message_action", "callback_id": "debate_this", "message": message.raw},
+            {"type": "message_action", "callback_id": "debate_this", "message": self.platform.listed(message)},
         )
 
     async def event(self, event):

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from bot.chat.seen import Readers
 from bot.views.actions import Action, Verb
 from bot.views.posts import Post, Reply, Values, first
 from bot.views.words import words_for
@@ -19,6 +20,7 @@ class Click:
 
     service: Service
     download: Download
+    readers: Readers
     actor: Actor
     action: Action
     values: Values | None

@@ -1,5 +1,7 @@
 """Opening a debate, starting it, and opening it again."""
 
+from dataclasses import replace
+
 from bot.chat import asking
 from bot.chat.handlers.clicks import Click, on, on_debate
 from bot.views import forms
@@ -17,6 +19,7 @@ async def new_debate(click: Click) -> Reply:
         return await asking.question_form(click.service, click.actor, click.action)
     proposal = Proposal(question=click.field("question"))
     proposal.options.mode = click.field("mode") or None
+    await click.readers(click.actor).add_linked(proposal)
     return await asking.begin(click.service, click.actor, proposal, click.download)
 
 
@@ -36,10 +39,24 @@ async def confirm_draft(click: Click) -> Reply:
 async def _confirm(click: Click, question: str | None = None, mode: str = "") -> Reply:
     actor = _drafter(click)
     draft = click.action.target
+    proposal = await click.service.drafts.recall(actor, draft)
+    if question is not None:
+        proposal.question = question
+    if click.readers(actor).permalink.search(proposal.question):
+        proposal.options.mode = mode or proposal.options.mode
+        return await _ask_consent_again(click, proposal.as_drafted(actor), proposal)
     debate = await click.service.drafts.confirm(actor, draft, click.download, question=question, mode=mode)
     if waiting := await asking.word_of_a_wait(click.service, actor, debate):
         return waiting
     return None if actor.workspace == click.actor.workspace else click.told("told.started")
+
+
+async def _ask_consent_again(click: Click, actor: Actor, proposal: Proposal) -> Post:
+    """For a draft whose question links to messages, which its asker has not agreed to send yet."""
+    await click.readers(actor).add_linked(proposal)
+    post = await asking.ask_consent(click.service, actor, proposal, click.download)
+    buttons = [replace(each, action=replace(each.action, subject=click.action.subject)) for each in post.buttons]
+    return replace(post, buttons=buttons)  # they name the workspace if the draft's did
 
 
 def _drafter(click: Click) -> Actor:

@@ -42,6 +42,7 @@ async def test_it_tries_each_kind_of_message_and_leaves_none(discord, team, rehe
         *script().replies,
         "read the thread back",
         "upload an export",
+        "upload a PDF",
         f"{len(script().forms)} forms",
     ):
         assert any(line.startswith("✓") and done in line for line in ran.out.splitlines()), done
@@ -53,7 +54,7 @@ async def test_it_names_each_cause_and_cure_and_still_cleans_up(discord, team, r
     await team.overwrite(deny=may.HISTORY | may.ATTACH, allow=may.MANAGE_THREADS)
     discord.fail_once("refuse", lambda message: message.text.startswith("Round 1"))
     ran = await rehearsed()
-    assert ran.code == 1 and len(failures(ran)) == 6, ran.out + ran.err
+    assert ran.code == 1 and len(failures(ran)) == 7, ran.out + ran.err
     for told in (
         "the bot lacks Read Message History, Attach Files",
         "code 50035, BASE_TYPE_INVALID at /components/0",

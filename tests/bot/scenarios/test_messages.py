@@ -57,8 +57,6 @@ async def test_a_forwarded_question_is_offered_and_a_bots_is_not(team):
 
 async def test_an_alert_that_began_the_thread_is_material_and_a_teammates_words_are_not(team, ai):
     alert, _ = await team.say("bo", "", **team.alert("Birch is down", "Errors at 41% since 09:10."))
-    if team.platform.name == "discord":
-        await team.say("bo", "", under=alert, **team.answering(alert, kind=21))
     await team.say("bo", f"I am away, so ask {team.at('cy')}.", under=alert)
     speaker, moderator = await confirmed(team, ai, await mention(team, under=alert))
     assert "Errors at 41%" in speaker and "Errors at 41%" not in moderator and "so ask @cy" in moderator

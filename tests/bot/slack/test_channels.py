@@ -1,6 +1,7 @@
 import pytest
 
 from bot.slack.markup import unescape
+from tests.bot.scenarios.steps import keep_for_the_workspace
 from tests.standins.loopback import until
 from tests.standins.slack_team import BOT
 
@@ -80,3 +81,20 @@ async def test_a_rate_limit_never_makes_a_search_look_empty(slack, team, method)
         told = await (await team.moot("cy", name, argument)).told("may be incomplete")
         assert QUESTION not in told.text and "None." not in told.text.partition("Running")[0]
     await (await team.moot("cy", "usage")).told("could not check which channels")
+
+
+async def test_without_files_read_the_form_opens_and_says_why_it_takes_no_file(slack, team):
+    slack.scopes.remove("files:read")
+    card = await team.ask("ana", QUESTION)
+    opened = await team.click("bo", card, "Add context")
+    await (await team.submit(opened, text="We are three.")).told("Added")
+    assert "files:read" in str(opened.form)
+
+
+async def test_a_direct_channel_needs_no_im_read(slack, team):
+    await keep_for_the_workspace(team, "Our partners use Java.")
+    group = await team.new_group("eng", ["ana", "bo"])
+    card = await team.ask("ana", QUESTION, team.dm("ana"), mode="quick", voters=group)
+    await team.shows(card, "Vote:")
+    await (await team.moot("ana", "search", "GraphQL", team.dm("ana"))).told(QUESTION)
+    assert "Java" not in team.transcript(card) and "im:read" not in slack.scopes_needed | slack.scopes

@@ -30,7 +30,8 @@ async def test_every_kind_of_message_is_tried_and_deleted(doctor, slack, channel
     assert ran.code == 0 and all(line.startswith("✓") for line in ran.out.splitlines()), ran.out + ran.err
 
     sample = script()
-    assert all(name in ran.out for name in [*sample.cards, *sample.replies, *sample.forms, "thread back", "download"])
+    assert all(name in ran.out for name in [*sample.cards, *sample.replies, *sample.forms, "thread back"])
+    assert "can upload and download a PDF" in ran.out
     card, *replies = posted
     assert "Outcome: REST" in card.text and [each.thread for each in replies] == [card.id] * len(sample.replies)
     assert all(NOTICE in each.text for each in posted)
@@ -45,7 +46,7 @@ async def test_each_failure_has_its_cause_and_cure_and_the_rest_goes_on(doctor, 
     slack.refuse("blocks.validate", "invalid_view", times=1, when=lambda body: "view" in body)
     slack.refuse("files.getUploadURLExternal", "file_uploads_disabled")
     ran = await doctor(channel)
-    assert ran.code == 1 and ran.out.count("✗ Slack") == 4, ran.out + ran.err
+    assert ran.code == 1 and ran.out.count("✗ Slack") == 5, ran.out + ran.err
     for line in (
         f"verdict in its thread: chat.postMessage: invalid_blocks at {REFUSED_BLOCK}\n  This is a fault in Moot",
         f"form: question: blocks.validate: invalid_view at {REFUSED_BLOCK}",

@@ -2,8 +2,10 @@ import json
 from pathlib import Path
 
 import aiohttp
+import pytest
 from yarl import URL
 
+from bot.slack.manifest import manifest
 from tests.standins.loopback import until
 from tests.standins.slack import APP_TOKEN
 from tests.standins.slack_spec import needs_specs
@@ -101,11 +103,28 @@ async def test_workspaces_install_through_oauth_and_uninstalling_removes_the_tok
     await until(one_left)
 
 
+@pytest.mark.parametrize("oauth", [False, True])
+async def test_over_http_the_request_url_is_verified_and_then_events_arrive(deploy, slack, models, oauth):
+    slack.install(manifest("https://moot.example"))
+    not_installed = {"SLACK_BOT_TOKEN": "", "SLACK_CLIENT_ID": "1.2", "SLACK_CLIENT_SECRET": "s"}
+    moot = await deploy(slack, models, **(not_installed if oauth else {}))
+    await moot.serve()
+    team = await slack.new_team()
+    home = {"type": "app_home_opened", "tab": "home", "user": team.user_id("bo"), "channel": "D1"}
+    assert await slack.deliver("events_api", {"event": home}) is None
+    assert not await slack.verify_request_url(secret="wrong")
+    assert await slack.verify_request_url()
+    assert "Event Subscriptions" in (await moot.run("doctor")).out
+    if not oauth:
+        await team.event(home)
+        await until(lambda: slack.homes)
+
+
 async def test_the_manifest_has_the_address_and_the_docs_give_each_scope_a_reason(terminal):
-    manifest = json.loads((await terminal.run("manifest", "--url", "https://moot.example/")).out)
-    assert manifest["settings"]["interactivity"]["request_url"] == "https://moot.example/slack/events"
+    app = json.loads((await terminal.run("manifest", "--url", "https://moot.example/")).out)
+    assert app["settings"]["interactivity"]["request_url"] == "https://moot.example/slack/events"
     docs = (Path(__file__).parents[3] / "docs/slack.md").read_text()
-    assert all(f"`{scope}`" in docs for scope in manifest["oauth_config"]["scopes"]["bot"])
+    assert all(f"`{scope}`" in docs for scope in app["oauth_config"]["scopes"]["bot"])
 
 
 @needs_specs
