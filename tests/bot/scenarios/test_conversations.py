@@ -1,5 +1,6 @@
 """Long threads, the dates of messages, and links to messages."""
 
+import asyncio
 from datetime import UTC, datetime
 
 import pytest
@@ -32,13 +33,10 @@ async def test_a_long_thread_keeps_its_first_and_newest_messages_and_each_can_be
 
     (card,) = team.cards(first.id if team.platform.name == "discord" else None)
     listed = await (await team.moot("di", "withdraw", id_of(card), card.channel)).told("withdrawn its offer.")
+    ruled_again = asyncio.create_task(verdict(team))
     await (await team.click("di", listed, "Erase 1")).told("Erased")
-
-    async def ruled_again():
-        debate = await world.redis.store.load(team.workspace, id_of(card))
-        return debate.phase == "voting" and debate
-
-    debate = await until(ruled_again)
+    await ruled_again
+    debate = await world.redis.store.load(team.workspace, id_of(card))
     (text,) = (await world.redis.store.texts(debate, debate.opened.materials)).values()
     assert text.endswith("UTC): Remark 228.") and LEFT_OUT in text
 
