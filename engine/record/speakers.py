@@ -8,7 +8,10 @@ from engine.text.words import Notice, Words, notice
 
 SpeakerKind = Literal["model", "assistant", "tab", "person"]
 _EXPLAINED_BY_THE_SERVER = ("no_model", "forbidden", "not_for_chat", "too_long")
-_LASTING = ("bad_key", "no_key", "no_credit", "no_model", "forbidden", "not_for_chat", "not_an_api", "certificate")
+_LASTING = (
+    *("bad_key", "no_key", "no_workspace", "no_credit", "daily_quota"),
+    *("no_model", "forbidden", "not_for_chat", "not_an_api", "certificate"),
+)
 SHARED_CAP = "[policy.deployment]"  # the detail of a failure at one of the deployment's caps
 OWN_CAP = "[policy]"  # and at one of a workspace's own
 

@@ -62,8 +62,7 @@ def same_as(name: str, options: Iterable[str]) -> str:
 
 
 def distinct(options: Iterable[str]) -> list[str]:
-    # Quotation marks go, because an option becomes an enum value and strict schemas refuse them there.
-    names = [clip(option.replace('"', "”").replace("\\", "/"), 80) for option in options]
+    names = [clip(option, 80) for option in options]
     return list({fold(name): name for name in names if name}.values())
 
 

@@ -21,6 +21,10 @@ def clean(text: str) -> str:
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text in a file, which may have `declared` its encoding. Raises ValueError for one that holds no text."""
+    return data.decode(encoding_of(data, declared))
+
+
+def encoding_of(data: bytes, declared: str | None = None) -> str:
     import chardet
     from chardet.registry import lookup_encoding
 
@@ -34,7 +38,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
         prefer_superset=True,
         max_bytes=len(data) + 1,
     )["encoding"]
-    return data.decode(encoding or "utf-8")  # it names none for a log that is full of colour codes
+    return encoding or "utf-8"  # it names none for a log that is full of colour codes
 
 
 def language_of(text: str) -> str:

@@ -10,7 +10,7 @@ from engine.evidence.files.found import Found
 from engine.evidence.files.mail import Attachment, add_mail, header_names, is_mail
 from engine.evidence.files.separated import add_csv
 from engine.record.sources import Materials
-from engine.text.plain import clean, decode
+from engine.text.plain import clean, decode, encoding_of
 from engine.text.words import Refusal
 
 Kind = Literal["pdf", "package", "image", "mime", "text"]
@@ -65,7 +65,7 @@ def _parse(name: str, data: bytes, charset: str | None, html: bool = False) -> t
             case "package":
                 _add_package(found, data)
             case _:
-                _add_text(found, plain_text(data, charset), html)
+                _add_text(found, data, charset, html)
     except Refusal:
         raise
     except RecursionError as error:
@@ -78,9 +78,13 @@ def _parse(name: str, data: bytes, charset: str | None, html: bool = False) -> t
 
 
 def plain_text(data: bytes, charset: str | None = None) -> str:
+    return clean(decode(data, _declared(data, charset)))
+
+
+def _declared(data: bytes, charset: str | None) -> str | None:
     """`charset` is what a web server said. A page may say it too."""
-    declared = re.search(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", data[:2_000], re.IGNORECASE)
-    return clean(decode(data, charset or (declared[1].decode() if declared else None)))
+    in_page = re.search(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", data[:2_000], re.IGNORECASE)
+    return charset or (in_page[1].decode() if in_page else None)
 
 
 def is_page(name: str, text: str) -> bool:
@@ -89,7 +93,12 @@ def is_page(name: str, text: str) -> bool:
     )
 
 
-def _add_text(found: Found, text: str, html: bool) -> None:
+def _add_text(found: Found, data: bytes, charset: str | None, html: bool) -> None:
+    declared = _declared(data, charset)
+    encoding = encoding_of(data, declared)
+    if not (declared or data.isascii() or encoding.lower().startswith("utf")):
+        found.note("material.guessed_encoding", encoding=encoding)
+    text = clean(data.decode(encoding))
     if html or is_page(found.name, text):
         from engine.evidence.files.pages import page_text
 
