@@ -38,6 +38,11 @@ def zipped(parts):
     return file.getvalue()
 
 
+def placed(*texts):
+    """A page's content: each text at its x and y."""
+    return b" ".join(b"BT /F 11 Tf %d %d Td (%s) Tj ET" % (x, y, text.encode()) for x, y, text in texts) + b" "
+
+
 def pdf(*contents, password="", size=(200, 200), annotations=()):
     writer = pypdf.PdfWriter()
     font = DictionaryObject(

@@ -1,6 +1,7 @@
 """The text in the files that people bring."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -11,9 +12,9 @@ from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES, check_size
 from engine.evidence.walls import LONGEST_WALL, wall_in
 from engine.record.sources import Material, Materials
 from engine.record.speakers import SpeakerRef
-from engine.text.plain import clean, clip
+from engine.text.plain import clean, clip, ranges
 from engine.text.secrets import redact
-from engine.text.words import Refusal, notice
+from engine.text.words import Notice, Refusal, notice
 
 SMALL_TEXT = 256 * 2**10  # bytes, which are read sooner than a child process starts
 
@@ -48,6 +49,7 @@ async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Mat
 async def read_linked(name: str, data: bytes, url: str, charset: str | None = None, *, html: bool = False) -> Materials:
     """What a link leads to, read like an attachment, except that its images are only named. Raises a Refusal."""
     read = await _read(name, data, charset, html)
+    _leave_out_pages(read, read.sources, "material.linked_pages")
     sources = [replace(each, origin="link", url=redact(url)[0]) for each in read.sources if each.origin != "image"]
     if images := len(read.sources) - len(sources):
         unread = Refusal("material.linked_images", name=name, count=images)
@@ -58,8 +60,10 @@ async def read_linked(name: str, data: bytes, url: str, charset: str | None = No
 
 
 def leave_out_images(materials: Materials, room: int) -> None:
-    """Keeps the first so many, and names the others in a note."""
-    if extra := [source for source in materials.sources if source.origin == "image"][max(room, 0) :]:
+    """Keeps so many, and names the others in a note. Of a document's pages, those that most need a look stay."""
+    images = [source for source in materials.sources if source.origin == "image"]
+    images.sort(key=lambda image: image.page.rank if image.page else 0)
+    if extra := _leave_out_pages(materials, images[max(room, 0) :], "material.pages_past_limit"):
         materials.sources = [source for source in materials.sources if not any(source is each for each in extra)]
         materials.notes.append(notice("material.many_images", name=_names(extra), count=len(extra), limit=MOST_IMAGES))
 
@@ -67,13 +71,33 @@ def leave_out_images(materials: Materials, room: int) -> None:
 def require_sight(materials: Materials, models: Sequence[SpeakerRef], *, strict: bool = True) -> None:
     """Images that none of the models can see give way to a note. If `strict` and they were all, raises a Refusal."""
     images = [source for source in materials.sources if source.origin == "image"]
-    if not images or any(model.sees for model in models):
+    if any(model.sees for model in models):
+        return
+    images = _leave_out_pages(materials, images, "material.unseen_pages")
+    if not images:
         return
     refusal = Refusal("material.unseen", name=_names(images))
     materials.sources = [source for source in materials.sources if source.origin != "image"]
     materials.notes.append(refusal.notice)
     if strict and not materials.sources:
         raise refusal
+
+
+def notes_on_pages(sources: Sequence[Material], why: str) -> list[Notice]:
+    """A note for each document that has pictures of its pages among these sources."""
+    numbers = defaultdict(list)
+    for source in sources:
+        if source.page:
+            numbers[source.title.rpartition(" · ")[0]].append(source.page.number)
+    return [notice(why, name=name, pages=ranges(each), limit=MOST_IMAGES) for name, each in numbers.items()]
+
+
+def _leave_out_pages(materials: Materials, sources: Sequence[Material], why: str) -> list[Material]:
+    """Drops the pictures of pages that are among these sources, and names them. Returns the other sources."""
+    materials.notes += notes_on_pages(sources, why)
+    dropped = {id(source) for source in sources if source.page}
+    materials.sources = [source for source in materials.sources if id(source) not in dropped]
+    return [source for source in sources if not source.page]
 
 
 async def add_source(materials: Materials, source: Material) -> None:

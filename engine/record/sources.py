@@ -28,6 +28,17 @@ class Message(BaseModel):
     characters: int
 
 
+@dataclass(frozen=True)
+class PagePlace:
+    """The part of a document's text that the reading of a page's picture replaces."""
+
+    document: str  # its digest
+    number: int
+    rank: int  # the lowest need a look the most
+    start: int
+    end: int
+
+
 class Source(BaseModel):
     id: str
     title: str
@@ -41,6 +52,7 @@ class Source(BaseModel):
     places: list[str] = Field(default=[], exclude_if=lambda places: not places)  # other channels that it came from
     by: list[str] = Field(default=[], exclude_if=lambda people: not people)  # the ids of those who may withdraw it
     messages: list[Message] = Field(default=[], exclude_if=lambda messages: not messages)
+    page: PagePlace | None = Field(default=None, exclude_if=lambda page: not page)
 
     @property
     def key(self) -> str:
@@ -48,8 +60,9 @@ class Source(BaseModel):
 
     @property
     def keys(self) -> list[str]:
-        """Its own, and those of its messages."""
-        return [self.key, *(message.key for message in self.messages)]
+        """Its own, and those of its messages. A page's picture goes when its document does."""
+        document = [f"source:{self.page.document}"] if self.page else []
+        return [self.key, *document, *(message.key for message in self.messages)]
 
     @property
     def debate(self) -> str:
@@ -72,6 +85,7 @@ class Material:
     places: list[str] = field(default_factory=list)
     by: list[str] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
+    page: PagePlace | None = None  # if it is the picture of a page of another source
 
 
 @dataclass
@@ -108,6 +122,7 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
             places=each.places,
             by=each.by,
             messages=each.messages,
+            page=each.page,
         )
         sources.append(source)
         texts[source.digest] = each.text
@@ -136,6 +151,7 @@ def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
             each.places,
             each.by,
             each.messages,
+            each.page,
         )
         for each in sources
     ]

@@ -5,13 +5,16 @@ from dataclasses import replace
 
 from pydantic import field_validator
 
-from engine.prompts import Block, prompt
-from engine.record.sources import Material, digest_of, transcription_step
+from engine.evidence.documents import notes_on_pages
+from engine.prompts import Block, fenced, joined, prompt
+from engine.record.sources import Material, Texts, digest_of, transcription_step
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.speakers.schema import Prose
 from engine.text.secrets import redact
 from engine.text.words import notice
+
+LEAST_SHARE = 0.5  # of a page's own letters: a shorter reading is a refusal or a summary
 
 
 class Transcription(Prose):
@@ -22,36 +25,87 @@ class Transcription(Prose):
 
 
 async def transcribed(floor: Floor, sources: Sequence[Material]) -> list[Material]:
-    """The sources, with each image's transcription in its place. One that could not be made leaves a notice."""
+    """The sources, with each image's transcription in its place. One that could not be made leaves a notice.
+
+    The transcription of a document's page takes the place of that page's text.
+    """
     images = [source for source in sources if source.origin == "image"]
     if not images:
         return list(sources)
-    lineup = floor.plan.lineup
-    seer = next((model for model in lineup.models if model.sees), None)
-    if seer is None:
-        floor.notices.append(notice("material.unseen", name=[image.title for image in images]))
-        return [source for source in sources if source.origin != "image"]
-    seat = Seat(notice("seat.transcriber"), seer, manner=prompt("evidence.transcriber").text)
-    urls = list(dict.fromkeys(image.text for image in images))
-    written = dict(zip(urls, await at_once(_transcribe(floor, seat, url) for url in urls), strict=True))
-    if names := [image.title for image in images if written[image.text]]:
-        floor.notices.append(notice("material.transcribed", names=names))
+    documents = {digest_of(source.text): source.text for source in sources if source.origin == "file"}
+    images = [image for image in images if not image.page or image.page.document in documents]
+    written = await _read_all(floor, images, documents)
     read = []
     for source in sources:
-        if source.origin != "image":
+        if source.origin == "file":
+            read.append(_with_pages(source, images, written))
+        elif source.origin != "image":
             read.append(source)
-        elif answer := written[source.text]:
-            read.append(replace(source, origin="file", text=prompt("evidence.transcription", text=answer.text).text))
-        else:
-            why = floor.failure(_step(source.text)).notice
-            floor.notices.append(notice("material.untranscribed", name=source.title, why=why))
+        elif not source.page and (text := written.get(source.text)):
+            read.append(replace(source, origin="file", text=prompt("evidence.transcription", text=text).text))
     return read
+
+
+async def _read_all(floor: Floor, images: Sequence[Material], documents: Texts) -> dict[str, str]:
+    """The transcriptions that can be used, by their images' URLs."""
+    seer = next((model for model in floor.plan.lineup.models if model.sees), None)
+    if seer is None:
+        if whole := [image.title for image in images if not image.page]:
+            floor.notices.append(notice("material.unseen", name=whole))
+        floor.notices += notes_on_pages(images, "material.unseen_pages")
+        return {}
+    seat = Seat(notice("seat.transcriber"), seer, manner=prompt("evidence.transcriber").text)
+    own = {image.text: _own_text(image, documents) for image in images}
+    answers = dict(zip(own, await at_once(_transcribe(floor, seat, *each) for each in own.items()), strict=True))
+    written = {}
+    for image in images:
+        answer = answers[image.text]
+        if answer is None:
+            why = floor.failure(_step(image.text)).notice
+            floor.notices.append(notice("material.untranscribed", name=image.title, why=why))
+        else:
+            written[image.text] = answer.text
+    if names := [image.title for image in images if image.text in written]:
+        floor.notices.append(notice("material.transcribed", names=names))
+    return written
+
+
+def _own_text(image: Material, documents: Texts) -> str:
+    """What the file says on that page, less the first line, which warns that nobody has looked."""
+    if not (page := image.page):
+        return ""
+    return documents[page.document][page.start : page.end].partition("\n")[2]
+
+
+def _with_pages(document: Material, images: Sequence[Material], written: dict[str, str]) -> Material:
+    digest, text = digest_of(document.text), document.text
+    readings = {image.page: written[image.text] for image in images if image.page and image.text in written}
+    for page in sorted(readings, key=lambda page: page.start, reverse=True):
+        if page.document == digest:
+            text = (
+                text[: page.start] + prompt("evidence.page_transcription", text=readings[page]).text + text[page.end :]
+            )
+    return replace(document, text=text)
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalnum, text))
 
 
 def _step(url: str) -> str:
     return transcription_step(digest_of(url))
 
 
-async def _transcribe(floor: Floor, seat: Seat, url: str) -> Transcription | None:
-    task = Block(prompt("evidence.transcribe").text, (digest_of(url),))
-    return await floor.ask(_step(url), seat, [task], Transcription, image=url)
+async def _transcribe(floor: Floor, seat: Seat, url: str, own_text: str) -> Transcription | None:
+    class Whole(Transcription):
+        @field_validator("text")
+        @classmethod
+        def _not_cut_short(cls, text: str) -> str:
+            if _letters(text) < LEAST_SHARE * _letters(own_text):
+                raise ValueError("most of the page's text is missing")
+            return text
+
+    task = prompt("evidence.transcribe")
+    if own_text:
+        task = joined(fenced("passage", own_text), task, prompt("evidence.transcribe_page"))
+    return await floor.ask(_step(url), seat, [Block(task.text, (digest_of(url),))], Whole, image=url)

@@ -19,6 +19,17 @@ def clean(text: str) -> str:
     )
 
 
+def ranges(numbers: Iterable[int]) -> str:
+    """Numbers in order, with runs joined: `1, 4–6`."""
+    runs: list[list[int]] = []
+    for number in sorted(numbers):
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1][1:] = [number]
+        else:
+            runs.append([number])
+    return ", ".join("–".join(map(str, run)) for run in runs)
+
+
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text in a file, which may have `declared` its encoding. Raises ValueError for one that holds no text."""
     return data.decode(encoding_of(data, declared))

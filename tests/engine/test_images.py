@@ -8,7 +8,7 @@ from engine.record.sources import for_storage
 from engine.speakers.abilities import declared
 from engine.speakers.endpoint import Endpoint
 from engine.speakers.hosted import connect
-from tests.files import SCAN, pdf, picture
+from tests.files import SCAN, pdf, picture, placed
 from tests.standins.models import KEY
 
 
@@ -65,3 +65,42 @@ async def test_evidence_shows_what_was_read(chamber, models):
     chamber.texts |= texts
     shown = ledger(await chamber.run(held), words_for(held))
     assert [part.text for part in shown if part.kind == "code"] == ["Birch costs 55."]
+
+
+# The slanted stroke is one that only a look can tell from a drawing.
+ORDER = pdf(
+    placed((9, 99, "Signed in May.")),
+    placed((9, 120, "Cancel at will."), (9, 99, "The term is 36 months.")) + b"9 116 m 80 130 l S",
+    placed((9, 99, "The end.")),
+)
+
+
+async def test_the_reading_of_a_page_takes_the_place_of_its_text(debate, models):
+    models.rule(lambda call: call.images, text="[struck-out words left out]\nThe term is 36 months.")
+    await debate({"order.pdf": ORDER}, "gpt-test")
+    (look,) = [call for call in models.calls if call.images]
+    assert "Cancel at will.\nThe term is 36 months." in look.prompt and "not looked at" not in look.prompt
+    turn = models.in_round(1)[0].prompt
+    assert "Signed in May.\n\n[Page 2]\n[A model's reading of this page" in turn
+    assert "left out]\nThe term is 36 months.\n\n[Page 3]\nThe end." in turn
+    assert "Cancel at will" not in turn and "not looked at" not in turn
+
+
+@pytest.mark.parametrize(
+    ("model", "reply", "note"),
+    [
+        ("deepseek-chat", {"text": "Unused."}, "pages of order.pdf was read, and their tables, pictures or marks"),
+        ("gpt-test", {"status": 400, "error": "Bad image."}, "order.pdf · p. 2 (OCR) could not be transcribed"),
+        ("gpt-test", {"text": "Sorry."}, "order.pdf · p. 2 (OCR) could not be transcribed"),
+    ],
+)
+async def test_a_page_that_nobody_read_keeps_its_text_and_is_named(debate, models, model, reply, note):
+    models.rule(lambda call: call.images, **reply)
+    result = await debate({"order.pdf": ORDER}, model)
+    assert "[Page 2 was not looked at, so its text may mislead: a figure]\nCancel" in models.in_round(1)[0].prompt
+    assert note in result.model_dump_json()
+
+
+async def test_pages_of_prose_cost_no_call(debate, models):
+    await debate({"memo.pdf": pdf(placed((9, 99, "Birch costs 55.")))}, "gpt-test")
+    assert models.asked("Birch costs 55.") and not any(call.images for call in models.calls)

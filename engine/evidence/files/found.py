@@ -25,13 +25,15 @@ class Found:
     def note(self, key: str, part: str = "", **values: Value) -> None:
         self.materials.notes.append(notice(key, name=self.title(part), **values))
 
-    def text(self, text: str, part: str = "") -> None:
+    def text(self, text: str, part: str = "") -> str:
+        """Adds a source. Returns its text as it is kept."""
         if len(text) > LONGEST_TEXT:
             raise Refusal("material.too_long", name=self.title(part), limit=f"{LONGEST_TEXT:,}")
         text, removed = redact(clean(text).strip())
         if text:
             self.materials.sources.append(Material(self.title(part), "file", text))
         self.note_secrets(removed, part)
+        return text
 
     def note_secrets(self, count: int, part: str = "") -> None:
         """Adds to the part's one note of how many were removed."""

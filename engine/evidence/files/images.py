@@ -31,7 +31,7 @@ def add_image_file(found: Found, data: bytes) -> None:
     add_image(found, image)
 
 
-def add_image(found: Found, image: Image.Image, part: str = "") -> None:
+def add_image(found: Found, image: Image.Image, part: str = "") -> Material:
     """Only its pixels are kept, and not where or when it was taken."""
     upright = ImageOps.exif_transpose(image).convert("RGBA")
     if max(upright.size) > 3 * LONGEST_SIDE:
@@ -45,3 +45,4 @@ def add_image(found: Found, image: Image.Image, part: str = "") -> None:
             break
     url = f"data:image/{form};base64,{base64.b64encode(saved.getvalue()).decode()}"
     found.materials.sources.append(Material(f"{found.title(part)} (OCR)", "image", url))
+    return found.materials.sources[-1]

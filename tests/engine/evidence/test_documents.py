@@ -80,7 +80,8 @@ def test_word_files_give_paragraphs_and_tables_in_order():
 
 
 def test_a_pdf_says_how_many_pages_had_no_text():
-    assert extract("scan", pdf(b"BT /F 12 Tf (Latency fell.) Tj ET", SCAN)) == ("[Page 1]\nLatency fell.", 1)
+    text, unread = extract("scan", pdf(b"BT /F 12 Tf (Latency fell.) Tj ET", SCAN))
+    assert text.startswith("[Page 1]\nLatency fell.\n\n[Page 2]\n[Page 2 was not looked at") and unread == 1
 
 
 def test_what_cannot_be_read_is_refused_with_its_cause():

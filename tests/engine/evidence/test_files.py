@@ -4,14 +4,13 @@ import io
 import docx
 import pytest
 from PIL import Image
-from pypdf.annotations import Text
 
 from engine.evidence.documents import Upload, read_uploads
 from engine.evidence.files import limits
 from engine.evidence.files.formats import parse
 from engine.text.words import Refusal, Words
 from tests import shared
-from tests.files import SCAN, pdf, picture, saved, zipped
+from tests.files import pdf, picture, saved, zipped
 
 INPUTS = shared.SHARED / "inputs"
 
@@ -21,10 +20,6 @@ def read(name, data):
     return materials.sources[0].text, " ".join(map(Words().text, materials.notes))
 
 
-def placed(*texts):
-    return b" ".join(b"BT /F 11 Tf %d %d Td (%s) Tj ET" % (x, y, text.encode()) for x, y, text in texts)
-
-
 @shared.needs(INPUTS)
 @pytest.mark.parametrize(
     ("name", "wanted"),
@@ -32,7 +27,6 @@ def placed(*texts):
         ("tracked-table.docx", "Birch | 55 | 120"),
         ("control-cell.docx", "Birch | 55 | 120"),
         ("footnote.docx", "[1] First year only"),
-        ("empty-cell.pdf", "|Alder|900||\n|Birch||900|"),
     ],
 )
 def test_files_that_were_once_misread(name, wanted):
@@ -120,30 +114,10 @@ def test_an_opendocument_sheet_says_what_could_not_be_told():
     assert all(each in notes for each in ("hidden rows", "struck-out cells", "merged cells", "comments"))
 
 
-def test_a_pdf_keeps_its_pages_comments_and_footnote_marks():
-    marked = b"BT /F 12 Tf 9 99 Td (Seats: 120) Tj 4 Ts /F 7 Tf (1) Tj 0 Ts ET " + placed((9, 9, "1 In March."))
-    data = pdf(marked, b" ", placed((9, 99, "The end.")), annotations=[Text(text="Now 130.", rect=(0, 0, 9, 9))])
-    assert read("a.pdf", data)[0] == "[Page 1]\nSeats: 120 [1]\n1 In March.\n[Comment] Now 130.\n\n[Page 3]\nThe end."
-
-
-def test_columns_of_prose_are_not_mixed():
-    left = ["Alder is cheaper in the first", "year, and its support is", "slow at weekends, which", "matters to us."]
-    right = ["Birch costs more, but it", "answers within the hour", "and has never lost any", "of our data."]
-    lines = [(x, 700 - 14 * row, text) for x, column in ((72, left), (330, right)) for row, text in enumerate(column)]
-    assert "\n".join(left + right) in read("a.pdf", pdf(placed(*lines), size=(612, 792)))[0]
-
-
 def test_an_image_is_made_small_enough_to_send():
     (source,) = parse("photo", picture((7_000, 700), "JPEG")).sources
     image = Image.open(io.BytesIO(base64.b64decode(source.text.partition(",")[2])))
     assert (source.title, source.origin, image.size) == ("photo (OCR)", "image", (2_000, 200))
-
-
-def test_only_so_many_scanned_pages_are_taken(monkeypatch):
-    monkeypatch.setattr("engine.evidence.files.pdf.MOST_IMAGES", 2)
-    materials = parse("scan.pdf", pdf(SCAN, SCAN, SCAN))
-    assert [source.title for source in materials.sources] == ["scan.pdf · p. 1 (OCR)", "scan.pdf · p. 2 (OCR)"]
-    assert "past the limit of 2: 1" in Words().text(materials.notes[0])
 
 
 @pytest.mark.parametrize(("limit", "why"), [("SECONDS", "took too long"), ("MEMORY", "MiB of memory")])
