@@ -24,7 +24,8 @@ def contributions(debate: Debate, person: Person, conversations: Texts) -> list[
     found: dict[str, Contribution] = {}
     for source in debate.opened.materials:
         if person.id in (source.by or [debate.opened.asker.id]):
-            found[source.key] = Contribution([source.key], f"({source.title})")
+            name = source.title.removesuffix(" (OCR)").partition(" · ")[0]  # a file's sheets and pages go together
+            found.setdefault(name, Contribution(text=f"({name})")).keys.append(source.key)
         for each, text in messages_in(source, conversations.get(source.digest, "")):
             if each.by == person.id:
                 found[each.key] = Contribution([each.key], text)

@@ -49,3 +49,11 @@ async def test_an_operator_withdraws_for_someone_who_has_left(deploy, redis, sla
     whose = ("--workspace", team.workspace, "--person", team.user_id("bo"))
     assert (await moot.run("withdraw", id_of(card), "1", *whose)).code == 0
     await until(lambda: not [each for each in team.thread(card) if each.author == "bot" and "zq1x" in each.text])
+
+
+async def test_withdrawing_a_file_takes_all_that_was_read_from_it(moot):
+    (moot.folder / "pay.csv").write_text("Pay of zq1x\n\nName,Pay\nzq2x,10\nzq3x,20\n")
+    debate = (await moot.run("run", QUESTION, "--mode", "quick", "--file", "pay.csv", "--json")).json["id"]
+    assert (await moot.run("withdraw", debate)).out.count("pay.csv") == 1
+    assert (await moot.run("withdraw", debate, "1")).code == 0
+    assert "zq" not in (await moot.run("export")).out

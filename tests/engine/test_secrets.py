@@ -107,3 +107,9 @@ def test_a_secret_is_found_after_a_megabyte_of_repetition(piece):
     """A pattern that backtracked would not end."""
     text, _ = redact(f"token={piece * (1_000_000 // len(piece))}\n\npassword = hunter2hunter2")
     assert text.endswith(f"password = {REMOVED}")
+
+
+def test_a_key_that_runs_over_two_pages_goes_whole():
+    first, second = "MIIEowIBAAKCAQEA" + "Qx7b" * 12, "Zk4w" * 16
+    text = f"-----BEGIN PRIVATE KEY-----\n{first}\n\n[Page 2]\n{second}\n-----END PRIVATE KEY-----\nThe end."
+    assert redact(text) == ("[secret removed]\nThe end.", 1)

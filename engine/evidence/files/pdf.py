@@ -34,7 +34,7 @@ def add_pdf(found: Found, data: bytes) -> None:
 
 def _add_pages(found: Found, document: pdfium.PdfDocument) -> None:
     blocks, wanted, has_text = [], [], False
-    noted: dict[str, list[int]] = {"hidden_words": [], "struck_words": [], "secret_pages": [], "pages_past_limit": []}
+    noted: dict[str, list[int]] = {"covered_words": [], "struck_words": [], "secret_pages": [], "pages_past_limit": []}
     for number, sheet in enumerate(document, 1):
         page = Page(sheet)
         text, is_table = page.laid_out()
@@ -49,7 +49,7 @@ def _add_pages(found: Found, document: pdfium.PdfDocument) -> None:
             "a figure": page.has_figure(),
             "covered words": page.shapes and HIDDEN in text,
         }
-        for mark, key, what in ((HIDDEN, "hidden_words", "hidden text"), (STRUCK, "struck_words", "struck-out words")):
+        for mark, key, what in ((HIDDEN, "covered_words", "hidden text"), (STRUCK, "struck_words", "struck-out words")):
             if mark in text:
                 text = re.sub(rf"{mark}(?:\s*{mark})*", f"[{what} left out]", text)
                 noted[key].append(number)
