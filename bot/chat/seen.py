@@ -63,11 +63,11 @@ class Seen:
             preface += other.preface
             words = [Quoted(name=other.author, text=other.words.strip(), at=other.at)] if other.words.strip() else []
             for each in [*words, *other.quoted]:
-                self.quoted.append(each.model_copy(update={"place": place, "preface": preface}))
+                self.quoted.append(each.model_copy(update={"place": place, "preface": preface, "by": other.author_id}))
                 preface = []
             for file in other.files:
                 if file.url not in [known.url for known in self.files]:
-                    self.files.append(file.model_copy(update={"place": place}))
+                    self.files.append(file.model_copy(update={"place": place, "by": other.author_id}))
             self.notes += other.notes
 
     def fit(self, limit: int) -> None:
@@ -85,6 +85,7 @@ class Thread(Generic[Message]):
     messages: list[Message] = field(default_factory=list)
     shortened: bool = False  # messages between the first and the newest were left out
     unread: bool = False  # the platform withheld some or all of it
+    is_a_debate: bool = False  # Moot began it
 
 
 class Reader(ABC, Generic[Message]):
@@ -192,6 +193,8 @@ class Reader(ABC, Generic[Message]):
     async def _with_its_thread(self, linked: Seen, channel: str, url: str, notes: list[Notice]) -> list[Seen]:
         """A linked message among the others of its thread, without asides. What is missing is added to `notes`."""
         thread = await self.thread(channel, linked.thread)
+        if thread.is_a_debate:  # some of its replies may have been withdrawn
+            return [linked]
         read = [await self.contents(message) for message in thread.messages]
         talk = [each for each in read if each.id != linked.id and not is_aside(each.words)]
         if talk:

@@ -49,7 +49,8 @@ class Gathering(Reader[discord.Message]):
             with suppress(*_NOT_FOUND):
                 found = await self._channel(thread)
                 if isinstance(found, discord.Thread) and not self._hides_its_past(found):
-                    return await self._history(found)
+                    is_ours = found.owner_id == getattr(self._client.user, "id", None)
+                    return replace(await self._history(found), is_a_debate=is_ours)
         return Thread(unread=True)
 
     async def reply(self, message: discord.Message, reply: ThreadReply) -> ThreadReply:

@@ -44,19 +44,20 @@ class Gathering(Reader[Payload]):
         """Slack gives the oldest messages first, so the newest are reached only through all the pages."""
         found: dict[str, Payload] = {}  # by time, since each page repeats the first message
         cursor = None
-        unread = True
+        unread, is_a_debate = True, False
         with suppress(*PlatformError):
             for _ in range(MOST_PAGES):
                 page = await self._replies(channel, ts=thread, limit=PAGE_SIZE, cursor=cursor)
                 found |= {each["ts"]: each for each in page["messages"] if not self._is_ours(each)}
+                is_a_debate |= any(each["ts"] == thread and self._is_ours(each) for each in page["messages"])
                 cursor = page.get("response_metadata", {}).get("next_cursor")
                 if not cursor:
                     unread = bool(page.get("has_more"))
                     break
         messages = sorted(found.values(), key=lambda each: float(each["ts"]))
         if unread or len(messages) <= THREAD_LIMIT:
-            return Thread(messages[:THREAD_LIMIT], unread=unread)
-        return Thread([messages[0], *messages[1 - THREAD_LIMIT :]], shortened=True)
+            return Thread(messages[:THREAD_LIMIT], unread=unread, is_a_debate=is_a_debate)
+        return Thread([messages[0], *messages[1 - THREAD_LIMIT :]], shortened=True, is_a_debate=is_a_debate)
 
     async def contents(self, message: Payload) -> Seen:
         layout = Layout()

@@ -1,6 +1,7 @@
 """The text in the files that people bring."""
 
 import asyncio
+import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -40,7 +41,8 @@ async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Mat
                 raise
             materials.notes.append(refusal.notice)
             continue
-        materials.sources += read.sources
+        file = secrets.token_hex(4)
+        materials.sources += [replace(source, upload=file) for source in read.sources]
         materials.notes += read.notes
     leave_out_images(materials, MOST_IMAGES)
     return materials

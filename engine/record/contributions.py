@@ -24,8 +24,9 @@ def contributions(debate: Debate, person: Person, conversations: Texts) -> list[
     found: dict[str, Contribution] = {}
     for source in debate.opened.materials:
         if person.id in (source.by or [debate.opened.asker.id]):
-            name = source.title.removesuffix(" (OCR)").partition(" · ")[0]  # a file's sheets and pages go together
-            found.setdefault(name, Contribution(text=f"({name})")).keys.append(source.key)
+            file = found.setdefault(source.upload or source.key, Contribution(text=f"({source.title})"))
+            file.keys.append(source.key)
+    for source in debate.brought:
         for each, text in messages_in(source, conversations.get(source.digest, "")):
             if each.by == person.id:
                 found[each.key] = Contribution([each.key], text)

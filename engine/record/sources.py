@@ -51,6 +51,7 @@ class Source(BaseModel):
     possible_totals: str = Field(default="", exclude_if=lambda rows: not rows)
     places: list[str] = Field(default=[], exclude_if=lambda places: not places)  # other channels that it came from
     by: list[str] = Field(default=[], exclude_if=lambda people: not people)  # the ids of those who may withdraw it
+    upload: str = Field(default="", exclude_if=lambda upload: not upload)  # the same for all that one file gave
     messages: list[Message] = Field(default=[], exclude_if=lambda messages: not messages)
     page: PagePlace | None = Field(default=None, exclude_if=lambda page: not page)
 
@@ -86,6 +87,7 @@ class Material:
     by: list[str] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     page: PagePlace | None = None  # if it is the picture of a page of another source
+    upload: str = field(default="", compare=False)
 
 
 @dataclass
@@ -123,6 +125,7 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
             by=each.by,
             messages=each.messages,
             page=each.page,
+            upload=each.upload,
         )
         sources.append(source)
         texts[source.digest] = each.text
@@ -152,6 +155,7 @@ def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
             each.by,
             each.messages,
             each.page,
+            each.upload,
         )
         for each in sources
     ]

@@ -114,6 +114,11 @@ class Debate:
         return [*self.opened.materials, *self.recalled.decisions]
 
     @property
+    def brought(self) -> list[Source]:
+        """What people brought: with the question, and with what they said since."""
+        return [*self.opened.materials, *(source for spoke in self.spoken for source in spoke.sources)]
+
+    @property
     def places(self) -> set[str]:
         """The channels that it drew on. Whoever is shown what its models wrote must be able to see them all."""
         drawing: list[ev.Event] = [self.opened, self.recalled, *self.all(ev.LookedUp), *self.spoken]

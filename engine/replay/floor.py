@@ -195,7 +195,7 @@ class Floor:
         kind, choices = form.kind, form.choices
         manner = seat.manner or prompt("common.speaker" if seat.letter else "common.chair").text
         return Request(
-            system=f"{manner}\n\n{today(self.debate.opened.at)}",
+            system=f"{manner}\n\n{today(self.debate.opened.first_asked or self.debate.opened.at)}",
             blocks=texts,
             schema=form.schema,
             name=kind.__name__,

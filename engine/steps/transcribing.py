@@ -1,5 +1,6 @@
 """Has a model that can see write out each image, once. The speakers read only what it wrote."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from engine.record.sources import Material, Texts, digest_of, transcription_step
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.speakers.schema import Prose
+from engine.text.plain import clip
 from engine.text.secrets import redact
 from engine.text.words import notice
 
@@ -65,6 +67,9 @@ async def _read_all(floor: Floor, images: Sequence[Material], documents: Texts) 
             floor.notices.append(notice("material.untranscribed", name=image.title, why=why))
         else:
             written[image.text] = answer.text
+            if lost := sorted(_figures(own[image.text]) - _figures(answer.text)):
+                figures = clip(", ".join(lost), 80)
+                floor.notices.append(notice("material.figures_differ", name=image.title, figures=figures))
     if names := [image.title for image in images if image.text in written]:
         floor.notices.append(notice("material.transcribed", names=names))
     return written
@@ -86,6 +91,11 @@ def _with_pages(document: Material, images: Sequence[Material], written: dict[st
                 text[: page.start] + prompt("evidence.page_transcription", text=readings[page]).text + text[page.end :]
             )
     return replace(document, text=text)
+
+
+def _figures(text: str) -> set[str]:
+    """Its runs of two digits or more. A single one is as likely to be a mark or a page's number."""
+    return set(re.findall(r"\d{2,}", text))
 
 
 def _letters(text: str) -> int:

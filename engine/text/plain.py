@@ -40,8 +40,9 @@ def encoding_of(data: bytes, declared: str | None = None) -> str:
     from chardet.registry import lookup_encoding
 
     named = lookup_encoding(declared or "") or "utf-8"
-    # What a server or a page declares is often its default, and untrue: the file is then in one of the web's two.
-    candidates = None if named.startswith("utf") else (named, "utf-8", "cp1252")
+    # What a server or a page declares is often its default, and untrue: the file is then most likely in UTF-8.
+    named = "cp1252" if named in ("ascii", "iso8859-1") else named  # as a browser reads those
+    candidates = None if named.startswith("utf") else (named, "utf-8")
     encoding = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.ALL if candidates else chardet.EncodingEra.MODERN_WEB,

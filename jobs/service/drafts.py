@@ -9,9 +9,8 @@ from redis.exceptions import RedisError
 
 from engine.evidence.documents import Upload, leave_out_images, read_uploads, require_sight
 from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES, check_size
-from engine.record.events.base import token
 from engine.record.options import Options
-from engine.record.sources import BETWEEN, Material, Materials, Message
+from engine.record.sources import Material, Materials
 from engine.record.state import Debate
 from engine.text.addresses import URL
 from engine.text.plain import clean, clip, language_of
@@ -19,7 +18,7 @@ from engine.text.secrets import redact
 from engine.text.words import Notice, Refusal, Words, notice
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor
-from jobs.service.quoting import Quoted, add_quoted, bracketed, byline
+from jobs.service.quoting import Quoted, add_quoted, as_one_source, bracketed, byline
 from jobs.service.speakers import Speakers
 from jobs.service.starting import Starting
 
@@ -204,6 +203,4 @@ def _conversation(proposal: Proposal) -> Material:
         talk.append((said.by, f"{byline(said.name, said.at)} {said.text}"))
     if proposal.thread_unread:
         talk.append(("", bracketed(say, notice("material.thread_unread"))))
-    source = Material(say("material.conversation"), "chat", BETWEEN.join(text for _, text in talk))
-    source.messages = [Message(key=token(), by=by, characters=len(text)) for by, text in talk]
-    return source
+    return as_one_source(say("material.conversation"), "chat", talk)

@@ -1,14 +1,15 @@
 """What a message shows besides its writer's own words. It is material: the moderator never reads it."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from pydantic import BaseModel
 
-from engine.evidence.documents import add_source
-from engine.record.sources import Material, Materials
+from engine.record.sources import BETWEEN, Material, Materials, Message, Origin, digest_of
 from engine.text.plain import clean
-from engine.text.words import Notice, Words
+from engine.text.secrets import redact
+from engine.text.words import Notice, Words, notice
 
 
 class Quoted(BaseModel):
@@ -17,6 +18,7 @@ class Quoted(BaseModel):
     name: str  # whose it is, or who brought it
     text: str
     place: str = ""  # the other channel that it was read from
+    by: str = ""  # the id of a linked message's writer, who may withdraw it
     at: float | None = None  # when it was written, if the platform says
     preface: list[Notice] = []  # Moot's lines before it, such as on a gap in its thread
 
@@ -33,12 +35,25 @@ def bracketed(say: Words, note: Notice) -> str:
     return f"[{say.text(note)}]"
 
 
+def as_one_source(title: str, origin: Origin, talk: Sequence[tuple[str, str]]) -> Material:
+    """Messages, each given with the id of whoever may withdraw it."""
+    source = Material(title, origin, BETWEEN.join(text for _, text in talk))
+    source.messages = [Message(key=f"message:{digest_of(text)}", by=by, characters=len(text)) for by, text in talk]
+    return source
+
+
 async def add_quoted(materials: Materials, quoted: Sequence[Quoted], language: str) -> None:
     say = Words(language)
-    if text := "\n\n".join(dict.fromkeys(_written(say, each) for each in quoted)):
-        source = Material(say("material.quoted"), "quoted", clean(text))
-        source.places = sorted({each.place for each in quoted if each.place})
-        await add_source(materials, source)
+    writers = {clean(_written(say, each)): each.by for each in quoted}
+    if not writers:
+        return
+    redacted = await asyncio.to_thread(list, map(redact, writers))
+    talk = [(by, text) for by, (text, _) in zip(writers.values(), redacted, strict=True)]
+    source = as_one_source(say("material.quoted"), "quoted", talk)
+    source.places = sorted({each.place for each in quoted if each.place})
+    materials.sources.append(source)
+    if removed := sum(count for _, count in redacted):
+        materials.notes.append(notice("material.secrets", name=source.title, count=removed))
 
 
 def _written(say: Words, quoted: Quoted) -> str:

@@ -139,6 +139,7 @@ class Starting:
         sources = [replace(each, by=each.by or [old.asker.id]) for each in sources]
         new = self.prepare(here, old.question, options, Materials(sources, old.links), attended=attended)
         new.opened.parent = debate.id
+        new.opened.first_asked = old.first_asked or old.at
         new.opened.parent_url = await runtime.link(debate)
 
         child = await self.open(here, new)

@@ -35,7 +35,7 @@ class Withdrawing:
 
     async def said_by(self, actor: Actor, debate: Debate) -> list[Contribution]:
         """All that the actor can withdraw, the oldest first."""
-        conversations = [source for source in debate.opened.materials if source.messages]
+        conversations = [source for source in debate.brought if source.messages]
         return contributions(debate, actor.person, await self._runtime.store.texts(debate, conversations))
 
     async def note_aside(self, actor: Actor, debate: Debate) -> None:
@@ -106,5 +106,5 @@ def _keys_in(debate: Debate, events: list[ev.Event]) -> list[str]:
 
 
 def _brought_to(debate: Debate, keys: list[str]) -> list[str]:
-    """Those of the keys that name what the debate was opened with."""
-    return [key for source in debate.opened.materials for key in source.keys if key in keys]
+    """Those of the keys that name what was brought to the debate."""
+    return [key for source in debate.brought for key in source.keys if key in keys]

@@ -120,7 +120,7 @@ async def _erase_in(
 async def _shorten_conversations(runtime: Runtime, debate: Debate, erasure: Erasure) -> Texts:
     """Notes in the erasure what is left of each conversation that it takes messages from, and returns those texts."""
     erasure.shortened, texts = {}, {}
-    for source in debate.opened.materials:
+    for source in debate.brought:
         gone = [message for message in source.messages if message.key in erasure.said]
         if 0 < len(gone) < len(source.messages) and source.key not in erasure.said:
             whole = (await runtime.store.texts(debate, [source]))[source.digest]
@@ -141,8 +141,8 @@ def _descends_from(debate: Debate, erasure: Erasure) -> bool:
 def _onward(old: Debate, new: Debate, erasure: Erasure) -> Erasure | None:
     """What those who drew on the debate must erase. None if nothing has changed that they could have read."""
     said = [spoke.key for spoke in old.spoken if spoke.key in erasure.said and not spoke.withdrawn]
-    kept = {*_keys_of(new.opened.materials), *(f"source:{digest}" for digest in erasure.shortened)}
-    said += [key for key in _keys_of(old.opened.materials) if key not in kept]
+    kept = {*_keys_of(new.brought), *(f"source:{digest}" for digest in erasure.shortened)}
+    said += [key for key in _keys_of(old.brought) if key not in kept]
     before, after = _as_others_read(old), _as_others_read(new)
     changed = [event for event in old.events if new.find(ev.BaseEvent, event.key) != event]
     # Words that were replaced since are in neither summary, but were in an earlier one.

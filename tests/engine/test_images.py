@@ -104,3 +104,8 @@ async def test_a_page_that_nobody_read_keeps_its_text_and_is_named(debate, model
 async def test_pages_of_prose_cost_no_call(debate, models):
     await debate({"memo.pdf": pdf(placed((9, 99, "Birch costs 55.")))}, "gpt-test")
     assert models.asked("Birch costs 55.") and not any(call.images for call in models.calls)
+
+
+async def test_a_reading_that_changes_a_figure_is_named(debate, models):
+    models.rule(lambda call: call.images, text="Cancel at will.\nThe term is 63 months.")
+    assert "own text has: 36." in (await debate({"order.pdf": ORDER}, "gpt-test")).model_dump_json()

@@ -10,7 +10,7 @@ from engine.evidence.files.found import Found
 from engine.evidence.files.mail import Attachment, add_mail, header_names, is_mail
 from engine.evidence.files.separated import add_csv
 from engine.record.sources import Materials
-from engine.text.plain import clean, decode, encoding_of
+from engine.text.plain import clean, decode
 from engine.text.words import Refusal
 
 Kind = Literal["pdf", "package", "image", "mime", "text"]
@@ -94,11 +94,7 @@ def is_page(name: str, text: str) -> bool:
 
 
 def _add_text(found: Found, data: bytes, charset: str | None, html: bool) -> None:
-    declared = _declared(data, charset)
-    encoding = encoding_of(data, declared)
-    if not (declared or data.isascii() or encoding.lower().startswith("utf")):
-        found.note("material.guessed_encoding", encoding=encoding)
-    text = clean(data.decode(encoding))
+    text = found.decoded(data, _declared(data, charset))
     if html or is_page(found.name, text):
         from engine.evidence.files.pages import page_text
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from engine.evidence.files.limits import LONGEST_TEXT
 from engine.record.sources import Material, Materials
-from engine.text.plain import clean
+from engine.text.plain import clean, encoding_of
 from engine.text.secrets import redact
 from engine.text.words import Refusal, Value, notice
 
@@ -34,6 +34,14 @@ class Found:
             self.materials.sources.append(Material(self.title(part), "file", text))
         self.note_secrets(removed, part)
         return text
+
+    def decoded(self, data: bytes, declared: str | None) -> str:
+        """The text in the bytes, with a note if their encoding had to be guessed."""
+        encoding = encoding_of(data, declared)
+        was_told = declared and not declared.lower().startswith("utf")
+        if not (was_told or data.isascii() or encoding.lower().startswith("utf")):
+            self.note("material.guessed_encoding", encoding=encoding)
+        return clean(data.decode(encoding))
 
     def note_secrets(self, count: int, part: str = "") -> None:
         """Adds to the part's one note of how many were removed."""

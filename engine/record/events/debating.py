@@ -32,6 +32,7 @@ class Opened(BaseEvent):
     modes: list[str] = []  # those that the channel allowed when it was opened; empty: all
     channel_searches: bool = False  # its settings had every mode search the web
     asker: Person = Person(id="you")
+    first_asked: float = 0  # when the debate that it reopens was, since its "tomorrow" counts from then
     by_a_guest: bool = False  # whose word decides nothing
     question: str
     language: str = "en"

@@ -135,3 +135,21 @@ async def test_a_form_that_was_closed_opens_again_from_the_menu(team):
         chosen = await team.click("bo", card, "Add context")
         await until(lambda chosen=chosen: chosen.form, 5)
     assert (card.text, list(card.buttons)) == shown
+
+
+async def test_a_link_into_another_debates_thread_brings_that_reply_alone_and_its_writer_can_withdraw_it(team, world):
+    first = await team.ask("ana", "Tea or coffee?")
+    await team.tell("di", first, "I look after my dad.")
+    linked = await team.tell("bo", first, "Birch costs 55.")
+    consent = await (await team.debate("ana", f"Alder or Birch? {team.permalink(linked)}")).told("this goes to")
+    await team.click("ana", consent, "Send and debate")
+    (card,) = await until(lambda: team.cards()[1:])
+
+    async def held():
+        debate = await world.redis.store.load(team.workspace, id_of(card))
+        return str(await world.redis.store.texts(debate, debate.brought))
+
+    assert "Birch costs 55." in await held() and "my dad" not in await held()
+    listed = await (await team.moot("bo", "withdraw", id_of(card))).told("Birch costs 55.")
+    await (await team.click("bo", listed, "Erase 1")).told("Erased")
+    assert await held() == "{}"

@@ -6,6 +6,7 @@ import docx
 import pytest
 
 from engine.evidence.documents import extract
+from engine.evidence.files.formats import parse
 from engine.evidence.files.limits import LARGEST_FILE, LARGEST_UNPACKED
 from engine.text.secrets import redact
 from engine.text.words import Refusal
@@ -113,3 +114,14 @@ def test_secrets_go_and_ordinary_text_stays():
         assert secret not in cleaned and count == 1
     ordinary = "Should the token: expire sooner? Risk-based auth, max_tokens=4096 and https://example.com:8080/a@b."
     assert redact(ordinary) == (ordinary, 0)
+
+
+@pytest.mark.parametrize(("text", "charset"), [("1200 ₪", "windows-1255"), ("500 ฿", "tis-620"), ("Şahin", "cp1254")])
+def test_a_declared_encoding_holds(text, charset):
+    read = parse("a.txt", text.encode(charset), charset)
+    assert (read.sources[0].text, read.notes) == (text, [])
+
+
+def test_a_guessed_encoding_is_named():
+    (note,) = parse("a.txt", "Paweł płaci złotówkami".encode("cp1250")).notes
+    assert note.key == "material.guessed_encoding"
