@@ -2,33 +2,62 @@
 
 import csv
 import io
-from itertools import groupby, pairwise
+from collections.abc import Sequence
+from itertools import compress, groupby, pairwise
 
 from engine.evidence.files.found import Found, Row
-from engine.evidence.files.headers import MOST_TITLE_ROWS, is_header, is_sure_header, with_one_header
+from engine.evidence.files.headers import MOST_TITLE_ROWS, has_figure, is_header, is_sure_header, with_one_header
 from engine.evidence.files.limits import MOST_TABLES
 from engine.evidence.files.numerals import Exact, is_number, plain_numbers, with_unit
-from engine.evidence.files.totals import SHORT_TABLE, find_totals, named
+from engine.evidence.files.totals import SHORT_TABLE, find_totals, listed, named
 from engine.record.sources import Material
-from engine.text.plain import clean, clip
+from engine.text.plain import clean
 from engine.text.secrets import redact
 
+_NO_VALUE = {"n/a", "n.a.", "na", "-", "–", "—"}  # a row with one is a record that lacks its figure
 SHORT_CELL = 7  # characters, too few to be searched for a secret
 
 
-def add_tables(found: Found, grid: list[Row], part: str = "", delimiter: str = "") -> bool:
-    """False, with nothing added, unless the rows, all equally wide, hold tables. Saved text has a `delimiter`."""
+def add_tables(
+    found: Found, grid: list[Row], part: str = "", delimiter: str = "", declared: Sequence[list[Row]] = ()
+) -> bool:
+    """False, with nothing added, unless the rows, all equally wide, hold tables. Saved text has a `delimiter`.
+
+    The tables that a workbook has `declared` are no longer in the grid, and each begins with its header.
+    """
     blocks = [block for band in _stacked(grid) for side in _side_by_side(band) for block in _stacked(side)]
     headers = {next((tuple(row) for row in block if _is_wide(row)), ()) for block in blocks[1:]}
     if len(blocks) > MOST_TABLES and len(headers) == 1:
         blocks = [grid]  # the pages of a printed report
-    if len(blocks) > MOST_TABLES or sum(map(any, grid)) < 2:
+    lines = []
+    if declared:
+        are_tables = [len(blocks) <= MOST_TABLES and _is_table(block) for block in blocks]
+        lines = [row for block, kept in zip(blocks, are_tables, strict=True) if not kept for row in block if any(row)]
+        blocks = [*declared, *compress(blocks, are_tables)]
+    elif len(blocks) > MOST_TABLES or sum(map(any, grid)) < 2:
         return False
     if len(blocks) > 1:
         found.note("material.several_tables", part, count=len(blocks))
     for number, block in enumerate(blocks, 1):
-        _add_table(found, block, f"{part} · table {number}".removeprefix(" · ") if blocks[1:] else part, delimiter)
+        title = f"{part} · table {number}".removeprefix(" · ") if blocks[1:] else part
+        _add_table(found, block, title, delimiter, number <= len(declared), [] if blocks[1:] else lines)
+    if blocks[1:]:
+        _add_lines(found, lines, len(lines), part)
     return True
+
+
+def _is_table(block: list[Row]) -> bool:
+    """Whether what stands beside a declared table is one too: two rows with figures follow one that is as wide."""
+    return any(
+        _filled(top) >= _filled(first) > 1 and has_figure(first) and has_figure(second)
+        for top, first, second in zip(block, block[1:], block[2:], strict=False)
+    )
+
+
+def _add_lines(found: Found, rows: list[Row], around: int, part: str) -> None:
+    if around:
+        found.note("material.outside", part, count=around)
+    found.text(as_lines(rows), f"{part} · other lines".removeprefix(" · "))
 
 
 def as_lines(rows: list[Row]) -> str:
@@ -59,29 +88,34 @@ def _stacked(grid: list[Row]) -> list[list[Row]]:
 
 
 def _side_by_side(grid: list[Row]) -> list[list[Row]]:
-    """Parts the columns where what follows an empty one has a header, figures, and labels or rows of its own."""
+    """Parts the columns where what follows an empty one has a header, and labelled figures or its own rows."""
     filled = [any(row[column] for row in grid) for column in range(len(grid[0]))] if len(grid) <= SHORT_TABLE else []
     runs = [list(run) for has_cells, run in groupby(range(len(filled)), filled.__getitem__) if has_cells]
     starts = [0]
     for left, *_, right in [run for run in runs if len(run) > 1][1:]:
         rows = [row for row in grid if _is_wide(row[left : right + 1])]
         cells = [row[left : right + 1] for row in rows]
-        if cells[1:] and is_header(cells[0], cells[1]) and any(is_number(cell) for row in cells[1:] for cell in row):
-            has_labels = any(row[0] and not is_number(row[0]) for row in cells[1:])
-            if has_labels or not all(any(row[starts[-1] : left]) for row in rows[1:]):
-                starts.append(left)
+        if not cells[1:] or not is_header(cells[0], cells[1]):
+            continue
+        before = [row[starts[-1] : left] for row in rows]
+        has_labels = any(row[0] and not is_number(row[0]) for row in cells[1:])
+        has_own_rows = not is_header(before[0]) or not all(map(any, before[1:]))
+        if has_own_rows or (has_labels and any(is_number(cell) for row in cells[1:] for cell in row)):
+            starts.append(left)
     if not starts[1:]:
         return [grid]
     return [[row[start:end] for row in grid] for start, end in pairwise([*starts, len(grid[0])])]
 
 
-def _add_table(found: Found, cells: list[Row], part: str, delimiter: str) -> None:
-    grid = with_one_header(cells)
+def _add_table(found: Found, cells: list[Row], part: str, delimiter: str, is_declared: bool, lines: list[Row]) -> None:
+    grid = cells if is_declared else with_one_header(cells)
     if grid is not cells:
         found.note("material.joined_header", part)
-    start, end = _extent(grid)
+    start, end = (0, len(grid)) if is_declared else _extent(grid)
     header, *body = filter(any, grid[start:end])
-    if not body or not is_header(header, body[0]):
+    if is_declared:
+        pass
+    elif not body or not is_header(header, body[0]):
         header, body = [""] * len(header), [header, *body]
         found.note("material.no_header", part)
     elif not is_sure_header(header, body):
@@ -90,28 +124,41 @@ def _add_table(found: Found, cells: list[Row], part: str, delimiter: str) -> Non
         units, body = body[0], body[1:]
         header = [name if unit in ("", "-") else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)]
         found.note("material.units", part)
-    totals = find_totals([row for row in body if row != header] or body)  # a printed report repeats its header
+    body = [row for row in body if row != header] or body  # a printed report repeats its header
+    after_gaps = [row for above, row in pairwise(grid[start:end]) if not any(above) and row != header]
+    used = [column for column, name in enumerate(header) if name or any(row[column] for row in body)]
+    beside = [at for at in range(1, len(used)) if used[at] - used[at - 1] > 1]
+    if len(used) < len(header):
+        header, *body = ([row[column] for column in used] for row in [header, *body])
+    totals = find_totals(body)
     found.materials.notes += totals.notes(found.title(part))
     table = Material(found.title(part), "file", "", table=True, possible_totals=named(totals.doubtful))
 
     kept = totals.kept
-    used = [column for column, name in enumerate(header) if name or any(row[column] for row in kept)]
-    names = column_names([with_unit(header[column]) for column in used])
-    if len(used) < len(header):
-        kept = [[row[column] for column in used] for row in kept]
+    names = column_names(list(map(with_unit, header)))
+    if not is_declared:
+        parted = [[names[at]] for at in beside] + [row for row in after_gaps if _is_wide(row) and is_header(row)]
+        for key, rows in (("gaps", parted), ("stray_rows", _strays(kept))):
+            if rows:
+                found.note(f"material.{key}", part, rows=named(rows))
     rewritten, table.numerals = plain_numbers(kept, delimiter)
     doubtful = [column for column, known in enumerate(table.numerals) if known == "doubtful"]
     mixed = _keep_units(names, kept)
     for key, columns in (("numbers", rewritten), ("doubtful_numbers", doubtful), ("mixed_units", mixed)):
-        if listed := ", ".join(names[column] for column in columns):
-            found.note(f"material.{key}", part, columns=clip(redact(listed)[0], 120))
+        if columns:
+            found.note(f"material.{key}", part, columns=listed([names[column] for column in columns]))
     table.text, removed = _as_csv([column_names(names), *kept])
     found.materials.sources.append(table)
     found.note_secrets(removed, part)
-    outside = list(filter(any, [*grid[:start], *totals.apart, *grid[end:]]))
-    if around := len(outside) - len(totals.apart):
-        found.note("material.outside", part, count=around)
-    found.text(as_lines(outside), f"{part} · other lines".removeprefix(" · "))
+    outside = list(filter(any, [*lines, *grid[:start], *totals.apart, *grid[end:]]))
+    _add_lines(found, outside, len(outside) - len(totals.apart), part)
+
+
+def _strays(rows: list[Row]) -> list[Row]:
+    """The rows with no figure, where most have one. Of a long table, only the ends are tried."""
+    tried = rows if len(rows) <= SHORT_TABLE else rows[:MOST_TITLE_ROWS] + rows[-MOST_TITLE_ROWS:]
+    strays = [row for row in tried if not has_figure(row) and _NO_VALUE.isdisjoint(map(str.lower, row))]
+    return strays if 2 * len(strays) <= len(tried) and len(rows[0]) > 1 else []
 
 
 def _extent(grid: list[Row]) -> tuple[int, int]:
@@ -123,7 +170,9 @@ def _extent(grid: list[Row]) -> tuple[int, int]:
         row, above = grid[index], grid[:index]
         is_better = all(map(is_header, above)) and is_sure_header(row, [grid[index + 1]])
         is_wider = max(map(_filled, above)) < width
-        if not any(above[-1]) and _filled(row) >= width and is_header(row) and (is_better or is_wider):
+        is_apart = not any(above[-1]) and (is_better or is_wider)
+        is_under_prose = is_better and is_wider and len(set(row) - {""}) == _filled(row)
+        if _filled(row) >= width and is_header(row) and (is_apart or is_under_prose):
             start = index
             break
     end = len(grid)

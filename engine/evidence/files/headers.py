@@ -6,7 +6,7 @@ from engine.evidence.files.found import Row
 from engine.evidence.files.numerals import is_number
 
 MOST_TITLE_ROWS = 20
-COVERED: str = type("Covered", (str,), {})()  # an empty cell, told by `is`, that is merged with the one to its left
+COVERED: str = type("Covered", (str,), {})()  # an empty cell, told by `is`, that is merged with an earlier one
 _YEAR = re.compile(r"(19|20)\d\d")
 _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}\b")
 
@@ -16,6 +16,10 @@ def is_header(row: Row, below: Row | None = None) -> bool:
     if any(_DATE.match(cell) and _DATE.match(other) for cell, other in zip(row, below or (), strict=False)):
         return False
     return not any(is_number(cell) and not _YEAR.fullmatch(cell) for cell in row)
+
+
+def has_figure(row: Row) -> bool:
+    return any(is_number(cell) or _DATE.match(cell) for cell in row if cell)
 
 
 def is_sure_header(row: Row, body: list[Row]) -> bool:

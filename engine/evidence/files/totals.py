@@ -1,19 +1,23 @@
 """Finds the rows of a table that add up other rows, by their labels and by their arithmetic."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import add
 from typing import Literal
 
 from engine.evidence.files.found import Row
+from engine.evidence.files.headers import COVERED
 from engine.evidence.files.numerals import value_of
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 from engine.text.words import Text, notice
 
-Label = Literal["bare", "ending", "beginning", "blank", "other"]
+Label = Literal["bare", "ending", "beginning", "blank", "declared", "indented", "other"]
 """As in "Total", "Eng Total" and "Total Eng". The last may as well be a name, such as "Total Energies"."""
 Finding = Literal["total", "doubtful", "data"]
+_DOUBTFUL: Finding = "doubtful"
 MOST_NAMED = 8
 SHORT_TABLE = 10_000  # rows; in one, the last row is tried whatever its label
 MOST_SECTIONS = 30  # that a subtotal may span
@@ -33,6 +37,17 @@ _LABELS: dict[Label, re.Pattern[str]] = {
 _TRIMMINGS = re.compile(r"[*_`]|^[A-Z]{3} | [A-Z]{3}$")  # Markdown, and the code of a currency
 
 
+class Summary(str):
+    """The label of a row that a workbook shows to sum up others."""
+
+
+class PossibleSummary(str):
+    """The label of a row that has others indented beneath it, but is not their sum."""
+
+
+_MARKED = {Summary, PossibleSummary}
+
+
 @dataclass
 class Totals:
     kept: list[Row]
@@ -45,9 +60,13 @@ class Totals:
 
 
 def named(rows: list[Row]) -> str:
-    lines = (redact(clean(" | ".join(filter(None, row))))[0] for row in rows[:MOST_NAMED])
-    more = f" (+{len(rows) - MOST_NAMED:,})" if len(rows) > MOST_NAMED else ""
-    return "; ".join(clip(" ".join(line.split()), 60) for line in lines) + more
+    return listed([" | ".join(filter(None, row)) for row in rows], "; ")
+
+
+def listed(names: list[str], between: str = ", ") -> str:
+    """The first few, and how many more there are."""
+    more = f" (+{len(names) - MOST_NAMED:,})" if len(names) > MOST_NAMED else ""
+    return between.join(clip(redact(clean(name))[0], 60) for name in names[:MOST_NAMED]) + more
 
 
 def find_totals(rows: list[Row]) -> Totals:
@@ -59,9 +78,23 @@ def find_totals(rows: list[Row]) -> Totals:
     findings = max((_judge_all(rows, labels, mark) for mark in marks), key=lambda each: [*each.values()].count("total"))
     if any(label == "blank" and findings[index] != "total" for index, label in labels.items()):  # data lacks labels too
         findings |= {at: "doubtful" for at in labels if labels[at] == "blank" and findings[at] == "total"}
+    if len(rows) <= SHORT_TABLE and any(labels[at] == "bare" and findings[at] == "doubtful" for at in labels):
+        findings = dict(sorted((dict.fromkeys(_group_heads(rows), _DOUBTFUL) | findings).items()))
     kept = [row for index, row in enumerate(rows) if findings.get(index) != "total"]
     apart, doubtful = ([rows[at] for at in findings if findings[at] == each] for each in ("total", "doubtful"))
     return Totals(kept, apart, doubtful) if kept else Totals(rows, [], [])
+
+
+def _group_heads(rows: list[Row]) -> Iterator[int]:
+    """The rows that add up some right beneath them, which would explain a total that does not add up."""
+    figures = [[_value(cell, ".") or 0 for cell in row[1:]] for row in rows]
+    for index, own in enumerate(figures):
+        sums = [0.0] * len(own)
+        for below in figures[index + 1 : index + MOST_SECTIONS]:
+            sums = list(map(add, sums, below))
+            if any(own) and all(map(equal, own, sums)):
+                yield index
+                break
 
 
 def _value(cell: str, mark: str) -> float | None:
@@ -74,7 +107,9 @@ def _words(row: Row) -> set[str]:
 
 
 def _label(row: Row) -> Label:
-    is_named = row[0] or any(cell[:1].isalpha() and cell[-1].isalpha() for cell in row)
+    if not _MARKED.isdisjoint(map(type, row)):
+        return "declared" if Summary in map(type, row) else "indented"
+    is_named = row[0] or row[0] is COVERED or any(cell[:1].isalpha() and cell[-1].isalpha() for cell in row)
     if is_named and not _ANYWHERE.search(" ".join(row).lower()):
         return "other"
     words = _words(row)
@@ -85,7 +120,7 @@ def _label(row: Row) -> Label:
     )
 
 
-def _equal(figure: float, total: float) -> bool:
+def equal(figure: float, total: float) -> bool:
     """But for a cent that rounding left."""
     return abs(figure - total) <= min(0.0101, abs(figure) / 1_000) + abs(figure) * 1e-12 + 1e-9
 
@@ -124,14 +159,14 @@ def _judge_all(rows: list[Row], labels: dict[int, Label], mark: str) -> dict[int
 
 def _judge(row: Row, label: Label, runs: dict[int, list[tuple[float, float]]], above: list[Row]) -> Finding:
     """`runs` has, by the length of each, the row's figures beside the run's sums."""
+    if label in ("declared", "indented"):
+        return "total" if label == "declared" else "doubtful"
     figures = [figure for figure, _ in next(iter(runs.values()))]
-    run = max(
-        (size for size, pairs in runs.items() if any(figures) and all(_equal(*each) for each in pairs)), default=0
-    )
+    run = max((size for size, pairs in runs.items() if any(figures) and all(equal(*each) for each in pairs)), default=0)
     beside = [pair for size, pairs in runs.items() for pair in pairs if size > 1 and pair[0]]
-    in_part = any(_equal(*pair) for pair in beside)
+    in_part = any(equal(*pair) for pair in beside)
     if label == "other":  # one figure that adds up two others is too often chance
-        matches = sum(_equal(*pair) for pair in runs[len(above)] if pair[0])
+        matches = sum(equal(*pair) for pair in runs[len(above)] if pair[0])
         return "doubtful" if matches > 1 or run == len(above) > 2 else "data"
     if label == "blank":
         return "total" if run > 1 else "doubtful" if in_part else "data"

@@ -165,3 +165,22 @@ async def test_an_attached_sign_in_page_is_not_read():
     materials = await read_uploads([Upload("report.pdf", wall), Upload("prices.html", page)], strict=False)
     assert [source.title for source in materials.sources] == ["prices.html"]
     assert "report.pdf was not read: it is only a sign-in page" in Words().text(materials.notes[0])
+
+
+def test_tables_side_by_side_may_start_on_different_rows():
+    sources, notes = sheet([["a", "b"], [1, 5, None, "c", "d"], [7, 9, None, 1, 2], [4, 4, None, 5, 3]])
+    assert [each.text for each in sources] == ["a,b\n1,5\n7,9\n4,4", "c,d\n1,2\n5,3"] and "totals" not in notes
+
+
+@pytest.mark.parametrize(
+    ("rows", "merges", "told"),
+    [
+        ([["a", "b", "c"], [1, 2, 3], [3, 4, 5], [None, 6, 7]], ["A3:A4"], "first column: A3:A4"),
+        ([["a", "b", None, "c", "d"], [1, 2, None, 3, 4]], [], "another may begin at: c"),
+        ([["a", "b"], ["A", 1], ["B", 5], ["Ask", "Bo"]], [], "counts include them: Ask | Bo"),
+        ([["a", "b"], ["EU", 6], ["Oslo", 2], ["Rome", 4], ["Total", 6]], [], "EU | 6; Total | 6"),
+        ([list("abcdefghij"), ["1,200.5"] * 10], [], "g, h (+2)"),
+    ],
+)
+def test_a_shape_in_doubt_is_named(rows, merges, told):
+    assert told in sheet(rows, merges)[1]

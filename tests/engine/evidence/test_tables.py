@@ -185,7 +185,7 @@ def test_each_sheet_is_a_table_and_what_has_no_value_is_named():
         "p.xlsx · Q1": (True, "Region,Since,Price\nEU,2026-01-02,0.3\nEU,,55\nUS,,"),
         "p.xlsx · Q1 · other lines": (False, "Prices"),
         "p.xlsx · Old": (True, "a,b\n1,TRUE"),
-        "p.xlsx · comments": (False, "Q1 C5: First year only."),
+        "p.xlsx · comments": (False, "Q1 C5 (Bo): First year only."),
     }
     for said in ("no saved value", "show an error", "merged"):
         assert said in notes

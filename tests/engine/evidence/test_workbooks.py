@@ -11,7 +11,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 from openpyxl.formatting.rule import FormulaRule
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Font
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from engine.evidence import sql
@@ -123,3 +123,52 @@ def test_a_long_sheet_with_shared_strings_and_no_addresses_is_read_whole():
     parts["xl/worksheets/sheet1.xml"] = f"<worksheet {space}><sheetData>{rows}</sheetData></worksheet>"
     (table,), _ = read("a.xlsx", zipped(parts))
     assert table.text.split("\n")[1:] == [f"item {number},5" for number in range(3_000)]
+
+
+def parts_of(book):
+    archive = zipfile.ZipFile(io.BytesIO(saved(book)))
+    return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def with_part(book, kind, xml):
+    link = f'<Relationships><Relationship Id="a" Type="x/{kind}" Target="/part.xml"/></Relationships>'
+    return zipped(parts_of(book) | {"xl/worksheets/_rels/sheet1.xml.rels": link, "part.xml": xml})
+
+
+def test_a_defined_table_is_read_by_its_range_and_takes_a_row_typed_beneath():
+    book = workbook(S=[["Read", "me"], *FEES, ["Cedar", 7], ["Ask", "Bo"]])
+    (table, rest), _ = read("a.xlsx", with_part(book, "table", '<table ref="A2:B4"/>'))
+    assert (table.text, rest.text) == ("Vendor,Fee\nAlder,40\nBirch,55\nCedar,7", "Read | me\nAsk | Bo")
+
+
+def test_a_pivot_tables_subtotals_are_set_apart_even_if_they_are_averages():
+    book = workbook(S=[["City", "Mean"], ["EU", 3], ["Oslo", 2], ["Rome", 4], ["All", 3]])
+    place = '<location ref="A1:B5" firstHeaderRow="1" firstDataRow="1" firstDataCol="1"/>'
+    items = '<rowItems><i><x/></i><i r="1"><x/></i><i r="1"><x/></i><i t="grand"><x/></i></rowItems>'
+    (table, _), notes = read("a.xlsx", with_part(book, "pivotTable", f"<pivot>{place}{items}</pivot>"))
+    assert table.text == "City,Mean\nEU > Oslo,2\nEU > Rome,4" and "EU | 3; All | 3" in notes
+
+
+@pytest.mark.parametrize("is_outlined", [True, False])
+def test_a_group_is_set_apart_if_it_adds_up_and_is_named_if_not(is_outlined):
+    book = workbook(S=[["City", "Fee"], ["EU", 6], ["Oslo", 2], ["Rome", 4], ["US", 9], ["Reno", 1]])
+    for number in (3, 4, 6):
+        book["S"].row_dimensions[number].outlineLevel = int(is_outlined)
+        book["S"].cell(number, 1).alignment = Alignment(indent=int(not is_outlined))
+    (table, _), notes = read("a.xlsx", saved(book))
+    assert table.text == "City,Fee\nEU > Oslo,2\nEU > Rome,4\nUS,9\nReno,1" and "include them: US | 9" in notes
+
+
+def test_comments_have_their_authors_and_a_thread_is_read_in_order():
+    book = workbook(S=FEES)
+    book["S"]["B2"].comment = Comment("Too high.", "Bo")
+    assert read("a.xlsx", saved(book))[0][-1].text == "S B2 (Bo): Too high."
+    thread = '<all><c ref="B2"><text>Why?</text></c><c ref="B2" parentId="1"><text>Tax.</text></c></all>'
+    sources, _ = read("a.xlsx", with_part(workbook(S=FEES), "threadedComment", thread))
+    assert sources[-1].text == "S B2: Why?\nS B2 (reply): Tax."
+
+
+def test_a_workbook_is_found_wherever_its_package_puts_it():
+    parts = {name.replace("xl/", ""): xml.replace("xl/", "") for name, xml in parts_of(workbook(S=FEES)).items()}
+    (table,), notes = read("a.xlsx", zipped(parts))
+    assert table.text == "Vendor,Fee\nAlder,40\nBirch,55" and not notes
