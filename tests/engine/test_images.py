@@ -89,7 +89,7 @@ async def test_the_reading_of_a_page_takes_the_place_of_its_text(debate, models)
 @pytest.mark.parametrize(
     ("model", "reply", "note"),
     [
-        ("deepseek-chat", {"text": "Unused."}, "pages of order.pdf was read, and their tables, pictures or marks"),
+        ("deepseek-chat", {"text": "Unused."}, "pages of order.pdf was read, and their ticks, order, cells"),
         ("gpt-test", {"status": 400, "error": "Bad image."}, "order.pdf · p. 2 (OCR) could not be transcribed"),
         ("gpt-test", {"text": "Sorry."}, "order.pdf · p. 2 (OCR) could not be transcribed"),
     ],
@@ -97,7 +97,7 @@ async def test_the_reading_of_a_page_takes_the_place_of_its_text(debate, models)
 async def test_a_page_that_nobody_read_keeps_its_text_and_is_named(debate, models, model, reply, note):
     models.rule(lambda call: call.images, **reply)
     result = await debate({"order.pdf": ORDER}, model)
-    assert "[Page 2 was not looked at, so its text may mislead: a figure]\nCancel" in models.in_round(1)[0].prompt
+    assert "[Page 2 was not looked at, so its text may mislead: a figure. Ticks, order," in models.in_round(1)[0].prompt
     assert note in result.model_dump_json()
 
 

@@ -22,20 +22,23 @@ class ClauseNumbers:
         self._named = {setting([each], "styleLink"): each for each in definitions if each.find("styleLink") is not None}
         self._counts: defaultdict[Any, dict[int, int]] = defaultdict(dict)  # lists of one scheme count on together
         self._begun: set[tuple[Any, int]] = set()
+        self._margins: list[tuple[int, int]] = []  # of the last item and those that it stands under
 
-    def next(self, styled: list[Any]) -> str:
-        """The label of the next paragraph, which is given with its styles."""
+    def next(self, styled: list[Any]) -> tuple[str, int]:
+        """The label of the next paragraph, which is given with its styles, and how deep it stands in its list."""
+        margins, self._margins = self._margins, []
+        depth = int(styled[0].xpath("string(pPr/@lvl)") or 0)
         if styled[0].find("pPr/buAutoNum") is not None:
-            return _on_a_slide(styled[0])
+            return _on_a_slide(styled[0], depth), depth
         listed = self._lists.get(setting(styled, "pPr/numPr/numId"))
         if listed is None or (scheme := self._schemes.get(setting([listed], "abstractNumId"))) is None:
-            return ""
+            return "-" if depth or styled[0].find("pPr/buChar") is not None else "", depth
         scheme = self._named.get(setting([scheme], "numStyleLink"), scheme)
         levels = {int(level.get("ilvl", 0)): level for level in (*scheme.iter("lvl"), *listed.iter("lvl"))}
         linked = {setting([level], "pStyle"): depth for depth, level in levels.items()}
         depth = int(setting(styled, "pPr/numPr/ilvl") or linked.get(setting(styled, "pPr/pStyle") or "-", 0))
         if depth not in levels:
-            return ""
+            return "", 0
         starts = {each: int(setting([level], "start") or 0) for each, level in levels.items()}
         counts = {above: self._counts[scheme].get(above, starts.get(above, 1)) for above in range(min(depth, 9))}
         counts[depth] = self._counts[scheme].get(depth, starts[depth] - 1) + 1
@@ -47,12 +50,17 @@ class ClauseNumbers:
         label = setting([levels[depth]], "lvlText")
         for each in counts.keys() & levels.keys():
             form = "decimal" if levels[depth].find("isLgl") is not None else setting([levels[each]], ".//numFmt")
-            label = label.replace(f"%{each + 1}", _written(counts[each], form))
-        return "-" if setting([levels[depth]], "numFmt") == "bullet" else label
+            label = label.replace(f"%{each + 1}", written(counts[each], form))
+        # A sub-list may be a list of its own that is only set further in, as the style List Bullet 2 is.
+        lefts = [left for each in (styled[0], levels[depth], *styled) for left in each.xpath("pPr/ind/@left")]
+        margin = (int(lefts[0]) if lefts and lefts[0].isdecimal() else 0, depth)
+        is_first = next(styled[0].itersiblings("p", preceding=True), None) is None  # of its cell
+        self._margins = [each for each in margins if each < margin and not is_first] + [margin]
+        return "-" if setting([levels[depth]], "numFmt") == "bullet" else label, max(depth, len(self._margins) - 1)
 
 
-def _on_a_slide(paragraph: Any) -> str:
-    depth, auto = int(paragraph.find("pPr").get("lvl", 0)), paragraph.find("pPr/buAutoNum")
+def _on_a_slide(paragraph: Any, depth: int) -> str:
+    auto = paragraph.find("pPr/buAutoNum")
     number = int(auto.get("startAt", 1))
     for earlier in paragraph.itersiblings("p", preceding=True):
         level = int(earlier.xpath("string(pPr/@lvl)") or 0)
@@ -61,10 +69,10 @@ def _on_a_slide(paragraph: Any) -> str:
         if level < depth or earlier.find("pPr/buAutoNum") is None:
             break
         number += 1
-    return _written(number, _ON_SLIDES.get(auto.get("type", "")[:7], "decimal")) + "."
+    return written(number, _ON_SLIDES.get(auto.get("type", "")[:7], "decimal")) + "."
 
 
-def _written(number: int, form: str) -> str:
+def written(number: int, form: str) -> str:
     label = "" if form == "none" else str(number).zfill(2 if form == "decimalZero" else 1)
     if form.endswith("Letter"):
         label = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)

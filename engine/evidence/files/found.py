@@ -9,6 +9,7 @@ from engine.text.secrets import redact
 from engine.text.words import Refusal, Value, notice
 
 Row = list[str]
+LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Found:

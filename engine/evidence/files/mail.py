@@ -3,6 +3,7 @@
 import base64
 import email
 import email.policy
+import email.utils
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
@@ -16,6 +17,8 @@ Attachment = tuple[str, bytes, str | None]  # its name, its content and its char
 _COMPOUND = b"\xd0\xcf\x11\xe0"
 _LEAD = b"\xef\xbb\xbf \r\n"
 _OUTLOOK_HTML = (0x1013, 0x0102)  # PidTagHtml, as bytes
+_SMTP_ADDRESS = (0x39FE, 0x001F)  # PidTagSmtpAddress
+_HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 _BODIES = ("text/plain", "text/html")
 
 
@@ -40,7 +43,7 @@ def add_mail(found: Found, data: bytes) -> list[Attachment]:
 
         data = _as_eml(found, msg.MsgDocument.from_reader(msg.MsgReader(cfb.CFBReader(data))))
     message = email.message_from_bytes(data.lstrip(_LEAD), policy=email.policy.default)
-    texts = ["\n".join(f"{key}: {message[key]}" for key in ("From", "To", "Cc", "Date", "Subject") if message[key])]
+    texts = ["\n".join(f"{key}: {message[key]}" for key in _HEADERS if message[key])]
     attachments: list[Attachment] = []
     pictures: list[Attachment] = []
     for part in _parts(message):
@@ -93,4 +96,22 @@ def _as_eml(found: Found, document: Any) -> bytes:
             inner = _as_eml(found, msg.MsgDocument(root=storage))
             message.attachments.remove(attachment)
             message.add_attachment(f"{attachment.filename}.eml", inner, mime_type="application/octet-stream")
-    return bytes(message.to_email_bytes())
+    mail = message.to_email_message()
+    # The library prefers the headers that the mail travelled with, but Outlook shows what it has stored.
+    shown = {"Subject": message.subject}
+    for kind, key in enumerate(("To", "Cc", "Bcc"), 1):
+        people = [_recipient(each) for each in message.recipients if each.recipient_type == kind]
+        shown[key] = ", ".join(filter(None, people))
+    for key, value in shown.items():
+        if value:
+            del mail[key]
+            mail[key] = " ".join(value.split())
+    return bytes(mail)
+
+
+def _recipient(person: Any) -> str:
+    smtp = person.properties.get(*_SMTP_ADDRESS)  # within Exchange, the other address is a directory's path
+    address: str = (smtp and smtp.value) or person.email_address or ""
+    if person.display_name in (None, "", address):
+        return address
+    return f'"{email.utils.quote(person.display_name)}"' + (f" <{address}>" if "@" in address else "")

@@ -1,23 +1,56 @@
 """Word, PowerPoint, OpenDocument, RTF and EPUB. Each becomes HTML, and is read as a page."""
 
+import io
+import posixpath
 import re
+import zipfile
+from urllib.parse import unquote
 
 import anydoc
 
 from engine.evidence.files.found import Found
-from engine.evidence.files.ooxml import slides_html, word_html
-from engine.evidence.files.pages import page_text
+from engine.evidence.files.ooxml import Package, slides_html, word_html
+from engine.evidence.files.pages import page_of, page_text
+from engine.text.plain import clean, decode
 from engine.text.words import Refusal
 
 
 def add_document(found: Found, data: bytes, form: anydoc.Format | None) -> None:
     if form == "docx":
-        markup = word_html(data)
+        markup = word_html(found, data)
     elif form == "pptx":
         markup = slides_html(found, data)
+    elif form == "epub":
+        markup = _book_html(found, data)
     else:
         markup = _other_html(found, data, form)
     found.text(page_text(found, markup))
+
+
+def _book_html(found: Found, data: bytes) -> str:
+    """An EPUB's chapters in their order, and the style sheets that they link to."""
+    package, archive = Package(data), zipfile.ZipFile(io.BytesIO(data))
+
+    def beside(part: str, link: str) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(part), unquote(link)))
+
+    main = package.read("META-INF/container.xml").find(".//rootfile").get("full-path")
+    book = package.read(main)
+    items = {each.get("id"): each for each in book.iter("item")}
+    locks = "META-INF/encryption.xml"
+    locked = package.read(locks).xpath("//CipherReference/@URI") if locks in archive.NameToInfo else []
+    pieces, sheets = [], []
+    for item in dict.fromkeys(items[each.get("idref")] for each in book.iter("itemref")):
+        part = beside(main, item.get("href"))
+        if part in map(unquote, locked):
+            raise Refusal("material.locked", name=found.name)
+        markup = "<img>" if item.get("media-type", "").startswith("image/") else clean(decode(archive.read(part)))
+        # In HTML, an element such as <title/> would stay open and take in the rest.
+        markup = re.sub(r"<(?!br\b)(\w+)(\s[^<>]*)?/>", r"<\1\2></\1>", markup)
+        sheets += [beside(part, link) for link in page_of(markup).xpath("//link[@rel='stylesheet']/@href")]
+        pieces.append(markup)
+    styles = [archive.read(sheet) for sheet in dict.fromkeys(sheets) if sheet in archive.NameToInfo]
+    return "<hr>".join(pieces + [f"<style>{clean(each.decode(errors='replace'))}</style>" for each in styles])
 
 
 def _other_html(found: Found, data: bytes, form: anydoc.Format | None) -> str:

@@ -18,7 +18,7 @@ from engine.evidence.files.found import Found
 _UNSHOWN = re.compile(r"del|moveFrom|Fallback|rt|\w+Pr")
 _ON = ("on", "1", "true")
 _HTML = {
-    "tbl": "<table>{}</table>",
+    "tbl": "<table role=table>{}</table>",
     "br": "<br>",
     "cr": "<br>",
     "tab": " ",
@@ -42,6 +42,7 @@ class Package:
 
     def __init__(self, data: bytes) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(data))
+        self.notes: set[str] = set()  # on what its parts were found to hold
 
     def read(self, part: str) -> Any:
         root = etree.fromstring(self._archive.read(part), etree.XMLParser(resolve_entities=False, remove_comments=True))
@@ -67,7 +68,7 @@ class Package:
         return list(self.links(part, f"/{kind}").values())
 
 
-def word_html(data: bytes) -> str:
+def word_html(found: Found, data: bytes) -> str:
     package = Package(data)
     (main,) = package.related("", "officeDocument")
     styles = {each.get("styleId"): each for part in package.related(main, "styles") for each in package.read(part)}
@@ -76,6 +77,8 @@ def word_html(data: bytes) -> str:
     pieces = [writer.part(main)]
     for kind in ("footnotes", "endnotes", "comments", "header", "footer"):
         pieces += [writer.part(part) for part in package.related(main, kind)]
+    for key in sorted(package.notes):
+        found.note(key)
     return "".join(dict.fromkeys(pieces))  # sections repeat their headers
 
 
@@ -84,6 +87,8 @@ def slides_html(found: Found, data: bytes) -> str:
     (main,) = package.related("", "officeDocument")
     deck = package.read(main)
     parts = package.links(main)
+    people = package.related(main, "commentAuthors") + package.related(main, "authors")
+    authors = {each.get("id"): each.get("name") for part in people for each in package.read(part)}
     pieces, hidden = [], []
     for number, listed in enumerate(deck.iterfind("sldIdLst/sldId"), 1):
         part = parts[listed.get("id")]
@@ -91,12 +96,15 @@ def slides_html(found: Found, data: bytes) -> str:
             hidden.append(str(number))
             continue
         writer = _Writer(package, {}, ClauseNumbers([]), deck.find("sldSz"))
+        writer.authors = authors
         pieces += [f"<p>[Slide {number}]</p>", *map(writer.part, [part, *package.related(part, "comments")])]
     if hidden:
         found.note("material.hidden_slides", slides=", ".join(hidden))
     notes = [each for part in package.related(main, "slide") for each in package.related(part, "notesSlide")]
     if any(package.read(part).xpath("//sp[.//ph/@type='body']//t[normalize-space()]") for part in notes):
-        found.note("material.speaker_notes")
+        package.notes.add("material.speaker_notes")
+    for key in sorted(package.notes):
+        found.note(key)
     return "".join(pieces)
 
 
@@ -108,10 +116,16 @@ class _Writer:
         self._slide = slide  # its size
         self._links: dict[str, str] = {}
         self._marks: dict[tuple[str, str], int] = {}  # the numbers of footnotes and endnotes
+        self._comments: dict[str, int] = {}  # their numbers
+        self._due = ""
+        self.authors: dict[str, str] = {}  # of a deck's comments, by their ids
 
     def part(self, name: str) -> str:
         outer, self._links = self._links, self._package.links(name)
-        markup = self._element(self._package.read(name))
+        root = self._package.read(name)
+        if next(root.iter("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel"), None) is not None:
+            self._package.notes.add("material.tracked_changes")
+        markup = self._element(root)
         self._links = outer
         return markup
 
@@ -121,14 +135,17 @@ class _Writer:
     def _element(self, element: Any) -> str:
         match tag := element.tag:
             case "t" | "text":
-                return escape(element.text or "") + self._inside(element)
+                word, space, rest = escape(element.text or "").partition(" ")
+                return word + (space and self._due_marks() + space) + rest + self._inside(element)
             case "r":
                 return self._run(element)
             case "p":
                 is_deleted = element.xpath("pPr/rPr[del or moveFrom]")
-                label = "" if is_deleted else self._numbers.next(self._styled(element))
+                label, depth = ("", 0) if is_deleted else self._numbers.next(self._styled(element))
                 # Not <p>, which could not hold the paragraphs of a text box.
-                return f"<section>{escape(label)} {self._inside(element)}</section>"
+                text = self._inside(element) + self._due_marks()
+                label = "" if label == "-" and not text else label
+                return f"<section data-depth={depth}>{escape(label)} {text}</section>"
             case "tr":
                 skipped = "<td></td>" * int(setting([element], "trPr/gridBefore") or 0)
                 return f"<tr>{skipped}{self._inside(element)}</tr>" if element.find("trPr/del") is None else ""
@@ -147,30 +164,59 @@ class _Writer:
                 chosen = int(setting([element], "result") or setting([element], "default") or 0)
                 return escape("".join(element.xpath("listEntry/@val")[chosen : chosen + 1]))
             case "hyperlink":
-                label, target = self._inside(element), escape(self._links.get(element.get("id"), ""))
-                return f"{label} ({target})" if target not in label else label
+                return _linked(self._inside(element), self._links.get(element.get("id"), ""))
+            case "instrText" | "fldSimple":  # Word's older way to write a link
+                link = re.match(r'\s*HYPERLINK\s+"(.*?)"', element.get("instr") or element.text or "")
+                return _linked(self._inside(element), link[1] if link else "") + " " * bool(link)
             case "footnoteReference" | "endnoteReference":
                 key = (tag.removesuffix("Reference"), element.get("id"))
                 return f" [{self._marks.setdefault(key, len(self._marks) + 1)}]"
             case "footnote" | "endnote":
                 mark = self._marks.get((tag, element.get("id")))
                 return _labelled(str(mark), self._inside(element)) if mark else ""
-            case "comment" | "cm" | "hdr" | "ftr":
-                return _labelled({"hdr": "Header", "ftr": "Footer"}.get(tag, "Comment"), self._inside(element))
+            case "commentReference":
+                self._due += f" [Comment {self._comments.setdefault(element.get('id'), len(self._comments) + 1)}]"
+            case "comment" | "cm" | "reply":
+                return self._comment(element)
+            case "hdr" | "ftr":
+                return _labelled("Header" if tag == "hdr" else "Footer", self._inside(element))
             case "sp" | "grpSp" | "graphicFrame" | "pic" if self._is_out_of_sight(element):
                 return f"<div hidden>{self._inside(element)}</div>"
+            case "sp" if links := element.xpath("*/cNvPr/hlinkClick/@id"):
+                return _linked(self._inside(element), self._links.get(links[0], ""))
+            case "cxnSp":  # a line or an arrow between shapes
+                self._package.notes.add("material.diagrams")
             case "pic":
                 described = element.xpath("string(*/cNvPr/@descr | ../../../docPr/@descr)")
                 return f'<img title="{escape(described)}">'
             case "bgPr" | "spPr" if element.find("blipFill") is not None:
                 return "<img>"
             case "chart" if element.get("id"):
-                return "<img title=chart>" + _chart(self._package.read(self._links[element.get("id")]))
+                chart = self._package.read(self._links[element.get("id")])
+                if chart.find(".//ser//pt") is None:
+                    return "<img title=chart>" + _chart(chart)
+                self._package.notes.add("material.diagrams")
+                return "<div>[Chart]</div>" + _chart(chart)
             case "relIds":  # SmartArt
-                return "<img title=diagram>" + self._inside(self._package.read(self._links[element.get("dm")]))
+                self._package.notes.add("material.diagrams")
+                return "<div>[Diagram]</div>" + self._inside(self._package.read(self._links[element.get("dm")]))
             case "nary":
                 return escape(setting([element], "naryPr/chr") or "∫") + self._inside(element)
         return "" if _UNSHOWN.fullmatch(tag) else _HTML.get(tag, "{}").format(self._inside(element))
+
+    def _due_marks(self) -> str:
+        """A comment's mark waits for the end of the word, so that it parts no figure or secret."""
+        marks, self._due = self._due, ""
+        return marks
+
+    def _comment(self, comment: Any) -> str:
+        """With its author, and the number that marks its place. Its replies, which are saved first, follow it."""
+        number = self._comments.get(comment.get("id"))
+        author = comment.get("author") or self.authors.get(comment.get("authorId"))
+        label = ("Reply" if comment.tag == "reply" else "Comment") + (f" {number}" if number else "")
+        words = "".join(self._element(each) for each in comment if each.tag != "replyLst")
+        replies = "".join(map(self._comment, comment.iterfind("replyLst/reply")))
+        return _labelled(f"{label} by {escape(author)}" if author else label, words) + replies
 
     def _run(self, run: Any) -> str:
         text = self._inside(run)
@@ -178,6 +224,9 @@ class _Writer:
         font = run.xpath("string(rPr/rFonts/@ascii | rPr/latin/@typeface)")
         if re.match("Symbol$|W[ie][nb]g?dings", font) and run.find("t") is not None:
             text = _symbols(font, run.findtext("t"))
+        link = run.xpath("string(rPr/hlinkClick/@id)")
+        if link and link != run.xpath("string(following-sibling::r[1]/rPr/hlinkClick/@id)"):
+            text = _linked(text, self._links.get(link, ""))
         if setting(styles, "rPr/vanish") in _ON:
             return f"<span hidden>{text}</span>"
         strikes = (setting(styles, "rPr/strike"), setting(styles, "rPr/dstrike"))
@@ -185,6 +234,8 @@ class _Writer:
             return f"<s>{text}</s>"
         if setting(styles, "rPr/vertAlign") == "superscript" or run.xpath("rPr[@baseline > 0]"):
             return f"<sup>{text}</sup>"
+        if setting(styles, "rPr/vertAlign") == "subscript" or run.xpath("rPr[@baseline < 0]"):
+            return f"<sub>{text}</sub>"
         return text
 
     def _styled(self, element: Any) -> list[Any]:
@@ -205,9 +256,14 @@ class _Writer:
         return bool(shape.xpath(f"(xfrm | */xfrm)[not(@rot)][{outside}]", **self._slide.attrib))
 
 
+def _linked(markup: str, target: str) -> str:
+    is_inner = target.startswith("ppt/")  # a jump to another slide
+    return markup if is_inner or escape(target) in markup else f"{markup} ({escape(target)})"
+
+
 def _labelled(label: str, markup: str) -> str:
     return (
-        f"<section>[{label}] {re.sub('</?section>', ' ', markup)}</section>"
+        f"<section>[{label}] {re.sub('</?section.*?>', ' ', markup)}</section>"
         if re.sub("<.*?>", "", markup).strip()
         else ""
     )

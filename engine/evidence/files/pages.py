@@ -10,21 +10,23 @@ import cssselect2
 import tinycss2
 from lxml import html
 
-from engine.evidence.files.found import Found
+from engine.evidence.files.clause_numbers import written
+from engine.evidence.files.found import LOWERED, Found
 from engine.text.plain import clean
 from engine.text.words import Refusal
 
 # A small page is read outside the child process, and a long selector can take without end to match.
 STYLING_SECONDS = 5
 _SHORT_SELECTOR = re.compile(r"[\w.#-]+([ >]+[\w.#-]+)?")
-_NOT_TEXT = re.compile("title|desc|script|style|noscript|template|datalist|nav")
+_NOT_TEXT = re.compile("title|link|desc|script|style|noscript|template|datalist|nav")
 _PARAGRAPH = re.compile(r"p|h\d|pre|table|blockquote|figure|hr|main|article|section|header|footer|aside|form")
 _LINE = re.compile("div|[oud]l|li|dt|dd|tr|caption|figcaption|summary|details|fieldset|legend|address|center")
 _PICTURE = re.compile("img|svg|canvas|video|iframe|object")
-_STYLE = re.compile(r"(?<![\w-])(display|visibility|vertical-align|text-decoration)(?:-line)?\s*:\s*([^;!]*)")
+_STYLE = re.compile(r"(?<![\w-])(display|float|visibility|vertical-align|text-decoration)(?:-line)?\s*:\s*([^;!]*)")
 # Control characters stand for what can be settled only once its neighbours are known.
-_BREAK, _GAP, _UP, _DOWN = "\x01", "\x02", "\x03", "\x04"
+_BREAK, _GAP, _UP, _DOWN, _INDENT = "\x01", "\x02", "\x03", "\x04", "\x05"
 _CENTS = re.compile(rf"([$€£]{_DOWN}?\s?\d[\d,]{{0,20}})\.?{_UP}\.?(\d\d){_DOWN}")
+_LIST_TYPES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
 def page_of(markup: str) -> Any:
@@ -60,13 +62,13 @@ def page_text(found: Found, markup: str) -> str:
         body.attrib.clear()  # some pages hide it until their scripts have run
     writer = _Writer()
     text = writer.inside(page).replace(_DOWN + _UP, "")  # a number may be raised piece by piece
-    text = re.sub(rf"{_UP}(?=[-−+]?\d)", "^", _CENTS.sub(r"\1.\2", text))
+    text = re.sub(rf"{_UP}(?=[-−+]?\d|[a-z]{_DOWN})", "^", _CENTS.sub(r"\1.\2", text))
     text = re.sub(f"[ {_BREAK}{_GAP}]+", _spacing, re.sub(f"[{_UP}{_DOWN}\xad]", "", text))
     for key in sorted(writer.left_out):
         found.note(key)
     if writer.pictures:
         found.note("material.pictures", count=writer.pictures)
-    return text.replace("\xa0", " ").replace("\u2011", "-").strip()
+    return text.replace(_INDENT, "  ").replace("\xa0", " ").replace("\u2011", "-").strip()
 
 
 def _spacing(gap: re.Match[str]) -> str:
@@ -79,6 +81,17 @@ def _flowed(text: str | None) -> str:
 
 def _number(element: Any, name: str) -> int:
     return int(value) if (value := element.get(name, "")).isdecimal() else 1
+
+
+def _indented(text: str, depth: int) -> str:
+    text = text.lstrip(" " + _BREAK)
+    return text and _INDENT * min(depth, 9) + text
+
+
+def _on_one_line(cell: str, has_table: bool) -> str:
+    """A table in it is set in brackets, with `//` between its rows. An arrow stands for each level of a list."""
+    lines = [line.strip() for line in re.split(f"[{_BREAK}{_GAP}\n]", cell.replace(_INDENT, "↳")) if line.strip()]
+    return f"[{' // '.join(lines)}]" if has_table and lines else " ".join(lines)
 
 
 class _Writer:
@@ -113,9 +126,15 @@ class _Writer:
             text = text.replace(" ", "\xa0")
         if tag == "sup" or style.get("vertical-align") == "super":
             return _UP + text + _DOWN
+        if (tag == "sub" or style.get("vertical-align") == "sub") and len(text.split()) == 1:  # not small print
+            return text.translate(LOWERED) if text.strip().isdecimal() else f"_{text}"
+        if tag == "section" and "data-depth" in element.attrib:  # a list's item in Word or on a slide
+            text = _indented(text, _number(element, "data-depth"))
         if _PARAGRAPH.fullmatch(tag) and element.getparent().tag != "li":
             return _GAP + text + _GAP
-        if _LINE.fullmatch(tag) or _PARAGRAPH.fullmatch(tag) or style.get("display") == "block":
+        is_initial = len(text) < 3 and text[-1:].isalpha()  # a chapter's large first letter floats too
+        is_block = style.get("display") == "block" or (style.get("float") in ("left", "right") and not is_initial)
+        if _LINE.fullmatch(tag) or _PARAGRAPH.fullmatch(tag) or is_block:
             return _BREAK + text + _BREAK
         return f" {text} " if tag in ("button", "label", "time", "text", "textarea") else text
 
@@ -127,10 +146,7 @@ class _Writer:
             case "tr":
                 return self._row(element)
             case "li":
-                parent = element.getparent()
-                number = next(self._items.setdefault(parent, count(_number(parent, "start"))))
-                text = self.inside(element).lstrip(" " + _BREAK)
-                return text and (f"{number}. {text}" if parent.tag == "ol" else f"- {text}")
+                return self._item(element)
             case "input" if element.checkable:
                 return " [x] " if element.checked else " [ ] "
             case "input":
@@ -151,16 +167,32 @@ class _Writer:
             label = f"Icon: {element.get('class')}"
         return f" [{_flowed(label)}] " if label and not text.strip() else text
 
+    def _item(self, item: Any) -> str:
+        parent = item.getparent()
+        if "value" in item.attrib:
+            self._items[parent] = count(_number(item, "value"))
+        number = next(self._items.setdefault(parent, count(_number(parent, "start"))))
+        text = self.inside(item).lstrip(" " + _BREAK)
+        if not text or text.startswith(_INDENT):  # it only holds a deeper list
+            return text
+        form = _LIST_TYPES.get(parent.get("type"), "decimal") if number < 1_000 else "decimal"
+        label = f"{written(number, form)}." if parent.tag == "ol" else "-"
+        return _indented(f"{label} {text}", len(list(item.iterancestors("ul", "ol"))) - 1)
+
     def _row(self, row: Any) -> str:
         cells: list[str] = []
+        nesting = set()  # the columns whose cells hold a table
         for cell in row.xpath("*[not(self::form)] | form/*"):
             while (row, len(cells)) in self._merged:
                 cells.append("(merged)")
             columns = range(len(cells), len(cells) + min(_number(cell, "colspan"), 100))
             for _, below in zip(range(_number(cell, "rowspan") - 1), row.itersiblings("tr"), strict=False):
                 self._merged.update((below, column) for column in columns)
+            if cell.find(".//table") is not None:
+                nesting.add(len(cells))
             cells += [self._element(cell) + _flowed(cell.tail), *["(merged)"] * (len(columns) - 1)]
         filled = [cell for cell in cells if cell.strip() not in ("", "(merged)")]
-        if not filled or len(cells) == 1 or row.find("td//table") is not None:  # it only lays the page out
+        is_layout = nesting and not row.xpath("ancestor::table[1][@role='table' or thead or tr[1]/th or */tr[1]/th]")
+        if not filled or len(cells) == 1 or is_layout:
             return _BREAK.join(filled)
-        return " | ".join(re.sub(f"[{_BREAK}{_GAP}\n]", " ", cell) for cell in cells)
+        return " | ".join(_on_one_line(cell, column in nesting) for column, cell in enumerate(cells))

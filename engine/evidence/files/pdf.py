@@ -47,6 +47,7 @@ def _add_pages(found: Found, document: pdfium.PdfDocument) -> None:
             "form fields": page.has_fields,
             "a table or columns": is_table,
             "a figure": page.has_figure(),
+            "text out of order": not is_table and page.is_out_of_order(),
             "covered words": page.shapes and HIDDEN in text,
         }
         for mark, key, what in ((HIDDEN, "covered_words", "hidden text"), (STRUCK, "struck_words", "struck-out words")):
@@ -54,7 +55,8 @@ def _add_pages(found: Found, document: pdfium.PdfDocument) -> None:
                 text = re.sub(rf"{mark}(?:\s*{mark})*", f"[{what} left out]", text)
                 noted[key].append(number)
         if reasons := [reason for reason, sign in signs.items() if sign]:
-            text = f"[Page {number} was not looked at, so its text may mislead: {', '.join(reasons)}]\n{text}".strip()
+            why = f"{', '.join(reasons)}. Ticks, order, cells, pictures or letters may be lost or wrong"
+            text = f"[Page {number} was not looked at, so its text may mislead: {why}]\n{text}".strip()
             wanted.append((list(signs).index(reasons[0]), number, text, page.all_text))
         if text or page.remarks:
             blocks.append("\n".join(filter(None, [f"[Page {number}]", text, *page.remarks])))

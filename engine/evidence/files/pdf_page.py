@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -13,6 +14,7 @@ import pypdfium2 as pdfium
 from PIL import Image, ImageChops, ImageFilter
 from pypdfium2 import raw
 
+from engine.evidence.files.found import LOWERED
 from engine.evidence.files.limits import LONGEST_SIDE
 from engine.text.plain import clean
 
@@ -60,7 +62,7 @@ class Page:
 
     def laid_out(self) -> tuple[str, bool]:
         """The text, with `^` before a raised number and cells under their headings, and whether it may be a table."""
-        pieces = list(self._pieces())
+        pieces = self._pieces
         lines, levels, gaps = [""], [0], set()
         last: Box = (0, 0, 0, 0)
         end, was_raised = 0, False
@@ -80,7 +82,8 @@ class Page:
                 lines[-1] += "^"
             elif was_raised and not is_raised and words[0].isalnum() and lines[-1][-1:].isdigit():
                 lines[-1] += " "
-            lines[-1] += words
+            is_lowered = is_beside and not between and height < 0.9 * _sides(last)[1] and box[1] < last[1]
+            lines[-1] += words.translate(LOWERED) if is_lowered and words.isdecimal() else words
             last, end, was_raised = box, stop, is_raised
         # Cells that were written column by column, or sideways, leave no gaps in a line.
         shared = Counter(levels)
@@ -92,10 +95,27 @@ class Page:
         text = "\n".join(lines).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return clean(text).strip(), is_table or sideways > len(pieces) / 8 or bool(self._turn and pieces)
 
+    def is_out_of_order(self) -> bool:
+        """Whether the text goes back up to a place over what came before. Running heads and feet may."""
+        body = _middle(self._box, 4 / 5)
+        boxes = [box for *_, box in self._pieces]
+        usual = statistics.median([_sides(box)[1] for box in boxes] or [0])
+        boxes = [box for box in boxes if _meet(box, body) or _sides(box)[1] > 1.3 * usual]
+        return any(
+            earlier[3] < box[1] and earlier[0] < box[2] and box[0] < earlier[2]
+            for at, (last, box) in enumerate(pairwise(boxes), 1)
+            if last[3] < box[1]
+            for earlier in boxes[:at]
+        )
+
     def has_figure(self) -> bool:
         """Whether it has more than rules, bullets, frames, shading, and a logo at its head or foot."""
         body = _middle(self._box, 4 / 5)
         for box, _, shade, part in self._solids:
+            width, height = _sides(box)
+            is_bullet = width < 7 and shade <= 200
+            if part and 5 < width < 15 and abs(width - height) < 1 and not is_bullet:  # a tick box
+                return True
             is_logo = not _meet(box, body) and _area(box) > 200
             if part and _area(box) > 40 and not is_logo and not shade > 200:
                 is_frame = raw.FPDFPath_CountSegments(part) in (4, 5)
@@ -129,7 +149,8 @@ class Page:
                     name = _string(raw.FPDFAnnot_GetFormFieldName, self._sheet.formenv, note)
                     remarks.append((boxes[0], f"[Form field] {name}: {value}"))
                 elif comment := _string(raw.FPDFAnnot_GetStringValue, note, b"Contents"):
-                    remarks.append((boxes[0], f"[Comment] {comment}"))
+                    author = _string(raw.FPDFAnnot_GetStringValue, note, b"T")
+                    remarks.append((boxes[0], f"[Comment{author and ' by ' + author}] {comment}"))
             raw.FPDFPage_CloseAnnot(note)
         return [line for box, line in remarks if not any(_meet(box, each) for each in self._redactions)]
 
@@ -169,7 +190,11 @@ class Page:
                 seen[at] = STRUCK
         return "".join(seen)
 
-    def _pieces(self) -> Iterator[tuple[int, int, Box]]:
+    @cached_property
+    def _pieces(self) -> list[tuple[int, int, Box]]:
+        return list(self._cut())
+
+    def _cut(self) -> Iterator[tuple[int, int, Box]]:
         """Where each word or number starts and stops, and its box. One that changes height is cut there."""
         rect, letters = raw.FS_RECTF(), self._letters.raw
 
@@ -264,7 +289,7 @@ def _is_seen(step: int) -> int:
 
 def _is_raised(box: Box, beside: Box) -> bool:
     height = beside[3] - beside[1]
-    is_near = max(box[0] - beside[2], beside[0] - box[2]) < height / 2
+    is_near = abs(max(box[0] - beside[2], beside[0] - box[2])) < height / 2
     return is_near and box[3] - box[1] < 0.9 * height and 0.2 * height < box[1] - beside[1] < height
 
 

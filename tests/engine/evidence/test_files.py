@@ -45,7 +45,7 @@ def test_word_keeps_what_stands_beside_the_text_and_drops_what_is_struck():
     document.sections[0].header.paragraphs[0].text = "Draft"
     document.add_picture(io.BytesIO(picture()))
     text, notes = read("memo.docx", saved(document))
-    assert text.startswith("We will renew max_jobs at 10^12") and "[Comment] Ask legal." in text
+    assert text.startswith("We will renew max_jobs at 10^12") and "[Comment 1] Ask legal." in text
     assert "[Header] Draft" in text and "Unseen" not in text
     assert "Struck-out" in notes and "Hidden text" in notes and "Pictures or charts" in notes
 
@@ -84,13 +84,13 @@ POWERS = {
 }
 
 
-@pytest.mark.parametrize("name", ["a.rtf", "b.rtf", "a.odt", "a.epub"])
+@pytest.mark.parametrize("name", ["a.rtf", "b.rtf", "a.odt"])
 def test_a_format_that_loses_raised_digits_says_so(name):
     text, notes = read(name, POWERS[name])
     assert text.startswith("It takes 10") and "raised digits" in notes
 
 
-@pytest.mark.parametrize("name", ["a.html", "a.pdf"])
+@pytest.mark.parametrize("name", ["a.epub", "a.html", "a.pdf"])
 def test_a_power_stays_a_power(name):
     assert read(name, POWERS[name])[0].removeprefix("[Page 1]\n") == "It takes 10^6 jobs."
 

@@ -102,9 +102,7 @@ async def test_a_linked_csv_file_is_profiled(chamber, models, web, name, headers
 
 async def test_what_a_link_leaves_out_is_named(web):
     text, note = await read(web, web.add("a.pdf", file(pdf(b"BT /F 12 Tf (Latency fell.) Tj ET", SCAN))))
-    assert (
-        "Latency fell." in text and "[Page 2 was not looked at" in text and "may be missed: 2. Attach the file" in note
-    )
+    assert "Latency fell." in text and "[Page 2 was not looked at" in text and "or missed: 2. Attach the file" in note
     text, note = await read(web, web.add("a.png", file(picture())))
     assert not text and "a.png, which were not read: 1." in note
     text, note = await read(web, web.add("plan", html(f"{PRICE}<p><s>It was 70.</s></p>")))

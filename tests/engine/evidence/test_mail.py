@@ -93,3 +93,11 @@ def test_an_outlook_message_gives_its_body_attachments_and_the_mail_inside_it():
     for wanted in ("bo@birch.test", "ana@team.test", "04 May 2026", "Subject: Möbel", "Büromöbel beträgt 900 €."):
         assert wanted in texts["a.msg"]
     assert texts["a.msg · terms.txt"] == "Net 30." and "It was 800." in texts["a.msg · Earlier.eml"] and not notes
+
+
+def test_an_outlook_message_is_to_those_whom_outlook_shows():
+    message = MapiMessage.from_email_message(mail())
+    message.set_property(0x007D, 0x001F, "To: list@relay.test\r\nSubject: Other\r\n")
+    message.add_recipient("/O=TEAM/CN=JO", display_name="Müller, Jo", recipient_type=2)
+    text = read("a.msg", message.to_bytes())[0]["a.msg"]
+    assert "To: ana@team.test\n" in text and "Müller, Jo" in text and "Subject: Möbel" in text

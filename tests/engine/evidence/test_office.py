@@ -1,6 +1,7 @@
 """Word files and slides read as their sender sees them."""
 
 import io
+import zipfile
 
 import docx
 import pptx
@@ -58,6 +59,11 @@ PLANS = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Basic"/><w:listEntry
         (run("Plan: ") + field("FORMDROPDOWN", PLANS), "Plan: Gold"),
         (run("On", '<w:strike w:val="0"/>') + run(" off", "<w:dstrike/>"), "On"),
         (f"<w:moveFrom>{run('old')}</w:moveFrom><w:ins>{run('new')}</w:ins>", "new"),
+        (run("Y") + run("2", '<w:vertAlign w:val="subscript"/>'), "Y₂"),
+        (
+            f"""<w:fldSimple w:instr='HYPERLINK "https://a.test"'>{run("Terms")}</w:fldSimple>""",
+            "Terms (https://a.test)",
+        ),
         (run("a_b * &lt;c&gt; {d}"), "a_b * <c> {d}"),
     ],
 )
@@ -158,4 +164,72 @@ def test_a_slide_keeps_its_numbered_items_and_its_charts_figures():
     shapes.add_picture(io.BytesIO(picture()), 0, 0)
     text, notes = read("a.pptx", saved(deck))
     assert "1. Call\n\n2. Write" in text and "Lost | May: 4 | June: 11" in text
-    assert "which were not read: 2." in notes
+    assert "which were not read: 1." in notes and "saved figures were read" in notes
+
+
+def test_pending_changes_are_named():
+    assert "still pending" in word(f"<w:ins>{run('new')}</w:ins>")[1] and not word(run("new"))[1]
+
+
+def test_a_table_in_a_cell_stays_in_its_column():
+    document = docx.Document()
+    left, right = document.add_table(1, 2).rows[0].cells
+    left.text = "Fees"
+    inner = right.add_table(2, 2)
+    for at, text in enumerate(["May", "4", "June", "11"]):
+        inner.cell(*divmod(at, 2)).text = text
+    assert word(document=document)[0] == "Fees | [May | 4 // June | 11]"
+
+
+def test_a_list_that_is_set_further_in_is_a_sub_list():
+    document = docx.Document()
+    for text, style in (("Fruit", "List Bullet"), ("Pears", "List Bullet 2"), ("Nuts", "List Bullet")):
+        document.add_paragraph(text, style)
+    assert word(document=document)[0] == "- Fruit\n\n  - Pears\n\n- Nuts"
+
+
+def test_a_comment_has_its_author_and_its_place():
+    document = docx.Document()
+    document.add_comment(document.add_paragraph("Net 30.").runs, "Too short.", author="Ana")
+    document.add_paragraph("Net 60.")
+    assert word(document=document)[0] == "Net 30. [Comment 1]\n\nNet 60.\n\n[Comment 1 by Ana] Too short."
+
+
+def test_a_slide_keeps_its_levels_and_its_links():
+    deck = deck_of("Plan")
+    frame = deck.slides[0].shapes.add_textbox(0, 0, 500, 500).text_frame
+    frame.text = "Call\nBirch"
+    frame.paragraphs[1].level = 1
+    frame.paragraphs[1].runs[0].hyperlink.address = "https://birch.test"
+    assert read("a.pptx", saved(deck))[0].endswith("Call\n\n  - Birch (https://birch.test)")
+
+
+@pytest.mark.parametrize(
+    ("markup", "wanted"),
+    [
+        ("<ul><li>A<ol type=a><li>B<li value=4>C</ol><li><ul><li>D</ul></ul>", "- A\n  a. B\n  d. C\n  - D"),
+        ("<table><tr><td>A<td><ul><li>B<ul><li>C</ul></ul></table>", "A | - B ↳- C"),
+        ("<table><tr><td>A<td><table><tr><td>B<td>C</table></table>", "A\n\nB | C"),
+        ("<table><tr><th>A<td><table><tr><td>B<td>C</table></table>", "A | [B | C]"),
+        ('<p><b style="float:left">T</b>he x<sub>i</sub> of 2<sup>n</sup>', "The x_i of 2^n"),
+    ],
+)
+def test_a_page_keeps_what_stands_under_what(markup, wanted):
+    assert read("a.html", f"<html><body>{markup}".encode())[0] == wanted
+
+
+def test_a_book_is_read_in_order_with_its_style_sheet():
+    head = '<?xml version="1.0"?><html><head><title/><link rel="stylesheet" href="a.css"/></head><body>'
+    items = '<item id="a" href="a%201.xhtml"/><item id="b" href="b.xhtml"/>'
+    parts = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": '<container><rootfile full-path="in/book.opf"/></container>',
+        "in/book.opf": f'<package>{items}<itemref idref="b"/><itemref idref="a"/></package>',
+        "in/a.css": "span.line { float: right }",
+        "in/a 1.xhtml": f"{head}The end</body></html>",
+        "in/b.xhtml": f'{head}<div>Rain<span class="line">10</span></div><div>and sun</div></body></html>',
+    }
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    assert read("a.epub", file.getvalue()) == ("Rain\n10\nand sun\n\nThe end", "")

@@ -118,6 +118,20 @@ def test_a_pdf_keeps_its_pages_comments_and_footnote_marks():
     assert read(data)[0] == "[Page 1]\nSeats: 120^1\n1 In March.\n[Comment] Now 130.\n\n[Page 3]\nThe end."
 
 
+def test_a_line_set_close_over_a_larger_one_is_not_raised():
+    content = b"BT /F 10 Tf 9 99 Td (48 and all services) Tj /F 12 Tf 0 -11 Td (The agency met them) Tj ET"
+    assert read(pdf(content))[0] == "[Page 1]\n48 and all services\nThe agency met them"
+
+
+def test_a_lowered_digit_stays_lowered():
+    content = b"BT /F 12 Tf 9 99 Td (CO) Tj -3 Ts /F 8 Tf (2) Tj 0 Ts /F 12 Tf ( fell) Tj ET"
+    assert read(pdf(content))[0] == "[Page 1]\nCO₂ fell"
+
+
+def test_a_foot_that_is_written_first_needs_no_look():
+    assert not read(pdf(placed((9, 3, "Annual report")) + OPEN + PRIVATE))[1]
+
+
 def test_a_mark_before_a_figure_is_no_part_of_it():
     content = b"BT /F 12 Tf 9 99 Td (People: ) Tj 4 Ts /F 7 Tf (12) Tj 0 Ts /F 12 Tf (83,190) Tj ET"
     assert read(pdf(content))[0] == "[Page 1]\nPeople: ^12 83,190"
@@ -148,12 +162,14 @@ def test_a_table_without_borders_keeps_its_cells_under_their_headings():
         (b"0 1 -1 0 200 0 cm " + placed(*CELLS), "a table or columns"),
         (OPEN + CHART, "a figure"),
         (OPEN + b"9 99 9 9 re S 10 103 m 13 100 l 17 107 l S", "a figure"),
+        (OPEN + b"9 99 6 6 re S", "a figure"),
+        (PRIVATE + OPEN, "text out of order"),
     ],
-    ids=["column by column", "sideways", "chart", "drawn tick"],
+    ids=["column by column", "sideways", "chart", "drawn tick", "small box", "title last"],
 )
 def test_pages_whose_look_says_more(content, why):
     text, pictures, _ = read(pdf(content))
-    assert f"[Page 1 was not looked at, so its text may mislead: {why}]" in text and len(pictures) == 1
+    assert f"[Page 1 was not looked at, so its text may mislead: {why}. Ticks, order," in text and len(pictures) == 1
 
 
 def test_a_forms_ticks_are_given_and_looked_at():
@@ -185,7 +201,7 @@ def test_the_limit_goes_to_the_pages_that_need_it_most(monkeypatch):
     monkeypatch.setattr("engine.evidence.files.pdf.MOST_IMAGES", 2)
     materials = parse("a.pdf", pdf(OPEN + CHART, OPEN + CHART, PRIVATE + STRIKE, SCAN))
     assert sorted(each.page.number for each in materials.sources[1:]) == [3, 4]
-    assert "may be missed: 1–2." in Words().text(materials.notes[-1])
+    assert "or missed: 1–2." in Words().text(materials.notes[-1])
 
     both = Materials([*parse("b.pdf", pdf(OPEN + CHART)).sources, *materials.sources])
     leave_out_images(both, 2)
