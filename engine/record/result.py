@@ -94,6 +94,8 @@ def result(debate: Debate) -> Result:
     for source in debate.sources:
         if (step := debate.steps.get(transcription_step(source.digest))) and step.failure:
             notes.append(notice("material.untranscribed", name=source.title, why=step.failure.notice))
+    for shown in debate.shown:
+        notes += [each for each in shown.notices if getattr(each, "key", "") == "material.figures_differ"]
     failures = debate.failed.failures if debate.failed else []
     return Result(
         id=debate.id,

@@ -52,7 +52,7 @@ def add_mail(found: Found, data: bytes) -> list[Attachment]:
             content = base64.b64decode(content)
         charset = part.get_content_charset()
         if part.get_content_type() in _BODIES and not (part.is_attachment() or part.get_filename()):
-            text = clean(decode(content, charset)) if content else ""
+            text = found.decoded(content, charset) if content else ""
             texts.append(page_text(found, text) if part.get_content_subtype() == "html" else text.strip())
             continue
         name = redact(clean(part.get_filename() or f"part {len(texts)}"))[0]
@@ -73,9 +73,13 @@ def _parts(part: Any) -> Iterator[Any]:
         return
     children = list(part.iter_parts())
     if part.get_content_subtype() == "alternative":
-        children = [each for each in children if each.is_multipart() or each.get_content_type() in _BODIES][-1:]
+        children = list(filter(_is_a_body, children))[-1:]
     for child in children:
         yield from _parts(child)
+
+
+def _is_a_body(part: Any) -> bool:
+    return bool(part.is_multipart() or (part.get_content_type() in _BODIES and part.get_payload().strip()))
 
 
 def _as_eml(found: Found, document: Any) -> bytes:

@@ -28,7 +28,24 @@ def writer_for(code: str, epoch: datetime.datetime) -> Callable[[float], str]:
         else:
             sections[-1].append((symbol.lower().replace("general", "#"), quoted + escaped + currency + other))
     # One section serves for all values, so that 1.2M and 300K can still be added up.
-    tokens = sections[:3][-1] if re.search(r"\[[<>=]", code) else sections[0]
+    if re.search(r"\[[<>=]", code):
+        return _writer(sections[:3][-1], code, epoch)
+    write = _writer(sections[0], code, epoch)
+    words = _in_place_of_numbers(sections) if len(sections) > 1 else {}
+    return (lambda value: words.get((value > 0) - (value < 0)) or write(value)) if words else write
+
+
+def _in_place_of_numbers(sections: list[list[tuple[str, str]]]) -> dict[int, str]:
+    """What a format such as `"Yes";;"No"` shows for a value, by its sign. A zero that is blank or a dash stays 0."""
+    words = {}
+    for sign, tokens in zip((1, -1, 0), sections, strict=False):
+        text = "".join(text for _, text in tokens).strip()
+        if not any(len(symbol) == 1 for symbol, _ in tokens) and (sign or text.strip("-–—$€£ ")):
+            words[sign] = text or "(hidden)"
+    return words
+
+
+def _writer(tokens: list[tuple[str, str]], code: str, epoch: datetime.datetime) -> Callable[[float], str]:
     symbols = "".join(symbol for symbol, _ in tokens if len(symbol) == 1)
     elapsed = any(re.fullmatch(r"\[[hms]+\]", symbol) for symbol, _ in tokens)
     if elapsed or re.search("[ymdhs]", symbols):

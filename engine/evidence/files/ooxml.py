@@ -75,11 +75,24 @@ def word_html(found: Found, data: bytes) -> str:
     numbers = ClauseNumbers([each for part in package.related(main, "numbering") for each in package.read(part)])
     writer = _Writer(package, styles, numbers)
     pieces = [writer.part(main)]
-    for kind in ("footnotes", "endnotes", "comments", "header", "footer"):
+    for kind in ("footnotes", "endnotes", "comments"):
         pieces += [writer.part(part) for part in package.related(main, kind)]
+    pieces += map(writer.part, _headers_and_footers(package, main))
     for key in sorted(package.notes):
         found.note(key)
     return "".join(dict.fromkeys(pieces))  # sections repeat their headers
+
+
+def _headers_and_footers(package: Package, main: str) -> list[str]:
+    """Those that are shown. Word keeps the ones for a first or an even page after they are switched off."""
+    has_even = setting([package.read(part) for part in package.related(main, "settings")], "evenAndOddHeaders") in _ON
+    parts, shown = package.links(main), []
+    for section in package.read(main).iter("sectPr"):
+        is_on = {"first": setting([section], "titlePg") in _ON, "even": has_even}
+        for each in section.xpath("headerReference | footerReference"):
+            if is_on.get(each.get("type"), True):
+                shown.append(parts[each.get("id")])
+    return list(dict.fromkeys(shown))
 
 
 def slides_html(found: Found, data: bytes) -> str:
@@ -164,7 +177,9 @@ class _Writer:
                 chosen = int(setting([element], "result") or setting([element], "default") or 0)
                 return escape("".join(element.xpath("listEntry/@val")[chosen : chosen + 1]))
             case "hyperlink":
-                return _linked(self._inside(element), self._links.get(element.get("id"), ""))
+                label = self._inside(element)
+                is_shown = re.sub("<span hidden>.*?</span>|<s>.*?</s>", "", label)
+                return _linked(label, self._links.get(element.get("id"), "")) if is_shown else label
             case "instrText" | "fldSimple":  # Word's older way to write a link
                 link = re.match(r'\s*HYPERLINK\s+"(.*?)"', element.get("instr") or element.text or "")
                 return _linked(self._inside(element), link[1] if link else "") + " " * bool(link)
@@ -219,19 +234,21 @@ class _Writer:
         return _labelled(f"{label} by {escape(author)}" if author else label, words) + replies
 
     def _run(self, run: Any) -> str:
-        text = self._inside(run)
         styles = self._styled(run) + self._styled(next(run.iterancestors("p"), run))[1:]
+        # Only their words are written, so that a footnote or a comment that hangs on them goes too.
+        is_black = setting(styles, "rPr/color") in ("", "auto", "000000")
+        if (is_black and setting(styles, "rPr/highlight") == "black") or setting(styles, "rPr/vanish") in _ON:
+            return f"<span hidden>{escape(''.join(run.itertext()))}</span>"
+        strikes = (setting(styles, "rPr/strike"), setting(styles, "rPr/dstrike"))
+        if set(strikes) & set(_ON) or run.xpath("rPr[@strike != 'noStrike']"):
+            return f"<s>{escape(''.join(run.itertext()))}</s>"
+        text = self._inside(run)
         font = run.xpath("string(rPr/rFonts/@ascii | rPr/latin/@typeface)")
         if re.match("Symbol$|W[ie][nb]g?dings", font) and run.find("t") is not None:
             text = _symbols(font, run.findtext("t"))
         link = run.xpath("string(rPr/hlinkClick/@id)")
         if link and link != run.xpath("string(following-sibling::r[1]/rPr/hlinkClick/@id)"):
             text = _linked(text, self._links.get(link, ""))
-        if setting(styles, "rPr/vanish") in _ON:
-            return f"<span hidden>{text}</span>"
-        strikes = (setting(styles, "rPr/strike"), setting(styles, "rPr/dstrike"))
-        if set(strikes) & set(_ON) or run.xpath("rPr[@strike != 'noStrike']"):
-            return f"<s>{text}</s>"
         if setting(styles, "rPr/vertAlign") == "superscript" or run.xpath("rPr[@baseline > 0]"):
             return f"<sup>{text}</sup>"
         if setting(styles, "rPr/vertAlign") == "subscript" or run.xpath("rPr[@baseline < 0]"):

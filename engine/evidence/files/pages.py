@@ -17,7 +17,8 @@ from engine.text.words import Refusal
 
 # A small page is read outside the child process, and a long selector can take without end to match.
 STYLING_SECONDS = 5
-_SHORT_SELECTOR = re.compile(r"[\w.#-]+([ >]+[\w.#-]+)?")
+MOST_MERGED_CELLS = 100_000
+_SHORT_SELECTOR = re.compile(r"[\w.#-]+([ >]+[\w.#-]+){0,2}")
 _NOT_TEXT = re.compile("title|link|desc|script|style|noscript|template|datalist|nav")
 _PARAGRAPH = re.compile(r"p|h\d|pre|table|blockquote|figure|hr|main|article|section|header|footer|aside|form")
 _LINE = re.compile("div|[oud]l|li|dt|dd|tr|caption|figcaption|summary|details|fieldset|legend|address|center")
@@ -60,7 +61,7 @@ def page_text(found: Found, markup: str) -> str:
     _apply_style_sheets(found, page)
     for body in page.iter("body"):
         body.attrib.clear()  # some pages hide it until their scripts have run
-    writer = _Writer()
+    writer = _Writer(found.name)
     text = writer.inside(page).replace(_DOWN + _UP, "")  # a number may be raised piece by piece
     text = re.sub(rf"{_UP}(?=[-−+]?\d|[a-z]{_DOWN})", "^", _CENTS.sub(r"\1.\2", text))
     text = re.sub(f"[ {_BREAK}{_GAP}]+", _spacing, re.sub(f"[{_UP}{_DOWN}\xad]", "", text))
@@ -95,7 +96,9 @@ def _on_one_line(cell: str, has_table: bool) -> str:
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._spanned = 0
         self.left_out: set[str] = set()
         self.pictures = 0
         self._merged: set[tuple[Any, int]] = set()  # rows, and the columns in them that a cell above covers
@@ -188,6 +191,9 @@ class _Writer:
             columns = range(len(cells), len(cells) + min(_number(cell, "colspan"), 100))
             for _, below in zip(range(_number(cell, "rowspan") - 1), row.itersiblings("tr"), strict=False):
                 self._merged.update((below, column) for column in columns)
+            self._spanned += len(columns) - 1
+            if self._spanned + len(self._merged) > MOST_MERGED_CELLS:
+                raise Refusal("material.intricate", name=self._name)
             if cell.find(".//table") is not None:
                 nesting.add(len(cells))
             cells += [self._element(cell) + _flowed(cell.tail), *["(merged)"] * (len(columns) - 1)]

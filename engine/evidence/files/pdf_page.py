@@ -22,7 +22,7 @@ HIDDEN, STRUCK = "\ufdd0", "\ufdd1"  # no text has these, so they can stand in f
 FAINT = 24  # of 255: a smaller difference in colour is not seen
 THIN = 3  # points
 _BY_HAND = (raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_LINE, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT)
-_BULLET_OR_STOP = re.compile(r"^\W?$|\.$")  # a gap after one parts no cells
+_BULLET_OR_STOP = re.compile(r"^\W?$|\.$")  # a small gap after one parts no cells
 _PIECE = re.compile(r"\d+|[^\s\d]+")
 Box = tuple[float, ...]  # left, bottom, right, top
 
@@ -45,13 +45,17 @@ class Page:
         self.shapes = [each for each in drawn if each.part.type not in (raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM)]
         pictured = sum(_area(each.box) for each in drawn if each.part.type == raw.FPDF_PAGEOBJ_IMAGE)
         self.is_one_picture = pictured > _area(self._box) / 2
+        # A scan's OCR has no ink, or lies under a picture of the whole page. Other text under a picture is covered.
+        is_inkless = any(math.isnan(each.shade) for each in self._texts)
+        self._has_ocr = self.is_one_picture and (is_inkless or pictured > 0.9 * _area(self._box))
         self._lines = [each.box for each in self.shapes if each.box[3] - each.box[1] < THIN and not each.shade > 230]
         self._redactions: list[Box] = []
+        self._struck: list[Box] = []
         self.has_fields = self.is_marked = False
         self.remarks = list(dict.fromkeys(self._read_annotations()))
         self._solids = [each for each in self.shapes if min(_sides(each.box)) >= THIN]
         self._doubtful = [each for each in self._texts if self._may_be_hidden(each)]
-        if self.is_one_picture:
+        if self._has_ocr:
             self._doubtful = [each for each in self._doubtful if not self._is_ocr(each.box)]
         text, count = self._letters.get_text_range(), self._letters.count_chars()
         if len(text) != count:  # a letter's place in the text must be its index
@@ -72,7 +76,7 @@ class Page:
             if "\n" in between and not is_beside:
                 lines.append("")
                 levels.append(round(box[1]))
-            elif is_beside and box[0] - last[2] > 1.2 * height and not _BULLET_OR_STOP.search(lines[-1]):
+            elif is_beside and box[0] - last[2] > (3 if _BULLET_OR_STOP.search(lines[-1]) else 1.2) * height:
                 lines[-1] = f"{lines[-1]}  ".ljust(int(min(box[0] - self._box[0], 2_000) / 6))
                 gaps.add(len(lines))
             elif " " in between or (between and box[0] - last[2] > 0.15 * height):
@@ -124,9 +128,9 @@ class Page:
         return False
 
     def picture(self) -> Image.Image:
-        """Without what is marked for redaction, or is too faint for a person but perhaps not for a model."""
+        """Without what is struck, marked for redaction, or too faint for a person but perhaps not for a model."""
         picture = Image.composite(*self._rendered()) if self._doubtful else self._render()
-        for box in self._redactions:
+        for box in [*self._redactions, *self._struck]:
             picture.paste("black", self._pixels(box))
         return picture.rotate(-self._turn, expand=True)
 
@@ -184,10 +188,11 @@ class Page:
                 seen[at] = HIDDEN
             elif owner in doubtful and not _is_inked(ink, self._pixels(box)):
                 is_speck = not text[at].isalnum() and HIDDEN not in seen[at - 2 : at + 1] and _meet(box, self._box)
-                if not (self.is_one_picture and (is_speck or self._is_ocr(cell))):
+                if not (self._has_ocr and (is_speck or self._is_ocr(cell))):
                     seen[at] = HIDDEN
             elif any(_meet(_middle(cell, 0.25), line) for line in crossing.get(owner, ())):
                 seen[at] = STRUCK
+                self._struck.append(cell)
         return "".join(seen)
 
     @cached_property

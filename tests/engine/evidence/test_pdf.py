@@ -230,7 +230,7 @@ def test_a_pages_picture_is_stored_with_its_place_and_erased_with_its_document()
     [
         ("redacted.pdf", "director was:\n[hidden text left out]", 1),
         ("struck.pdf", "3 May.\n[struck-out words left out]\nThe term", 1),
-        ("pictures.pdf", "a figure]", 1),
+        ("pictures.pdf", "may mislead: a figure.", 1),
         ("arabic-table.pdf", "letters in doubt", 1),
         ("empty-cell.pdf", f"{'Alder':33}900\n{'Birch':55}900", 1),
         ("footnote-mark.pdf", "120^1\n1 Counted", 0),
