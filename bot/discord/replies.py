@@ -55,10 +55,12 @@ async def clear_menu(interaction: discord.Interaction) -> None:
 
     The edit changes nothing, so it cannot undo one that a worker makes meanwhile.
     """
-    if (message := interaction.message) and not message.flags.ephemeral:
-        posted = interaction.client.get_partial_messageable(message.channel.id).get_partial_message(message.id)
-        with suppress(*refusals.UNANSWERED):  # the choice has been dealt with
-            await posted.edit(allowed_mentions=discord.AllowedMentions.none())
+    if (message := interaction.message) is None:
+        return
+    posted = interaction.client.get_partial_messageable(message.channel.id).get_partial_message(message.id)
+    edit = interaction.edit_original_response if message.flags.ephemeral else posted.edit
+    with suppress(*refusals.UNANSWERED):  # the choice has been dealt with
+        await edit(allowed_mentions=discord.AllowedMentions.none())
 
 
 async def to_message(message: discord.Message, post: Post) -> None:

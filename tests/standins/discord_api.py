@@ -320,6 +320,16 @@ class Discord(Gateway, Rest, Platform):
             raise Problem(404, 10015)
         return payloads.message(self._tell(asked, call))
 
+    @route("PATCH", "/webhooks/{webhook_id}/{webhook_token}/messages/@original")
+    async def edit_original(self, call, application, token):
+        """After a click, that is the message that was clicked. Only an edit that leaves it as it is is known here."""
+        asked = self.requests[token]
+        if asked.acknowledged_after is None or asked.message is None:
+            raise Problem(404, 10015)
+        self.require(set(call.body) <= {"allowed_mentions", "tts"}, "a private message is changed")
+        asked.message.selected.clear()
+        return payloads.message(asked.message)
+
     def _tell(self, asked, call):
         discord_rules.check_message(self.require, call.body)
         self.require(call.body.get("flags", 0) & 64, "an answer for one person is public")

@@ -18,6 +18,7 @@ from engine.text.words import Refusal
 # A small page is read outside the child process, and a long selector can take without end to match.
 STYLING_SECONDS = 5
 MOST_MERGED_CELLS = 100_000
+LONGEST_LABEL = 80  # an empty element with a longer title holds data for programs
 _SHORT_SELECTOR = re.compile(r"[\w.#-]+([ >]+[\w.#-]+){0,2}")
 _NOT_TEXT = re.compile("title|link|desc|script|style|noscript|template|datalist|nav")
 _PARAGRAPH = re.compile(r"p|h\d|pre|table|blockquote|figure|hr|main|article|section|header|footer|aside|form")
@@ -59,6 +60,8 @@ def page_text(found: Found, markup: str) -> str:
     """Its text. What that leaves out is noted."""
     page = page_of(markup)
     _apply_style_sheets(found, page)
+    if page.xpath("//link[contains(@rel, 'stylesheet')]"):
+        found.note("material.linked_styles")
     for body in page.iter("body"):
         body.attrib.clear()  # some pages hide it until their scripts have run
     writer = _Writer(found.name)
@@ -164,11 +167,13 @@ class _Writer:
                     return ""
                 label = label or element.findtext("title")
                 self.pictures += not element.get("src", "").startswith("cid:")  # a mail's own are read as attachments
-                return f" [Picture: {_flowed(label)}] " if label else " [Picture] "
+                kind = {"video": "Video", "iframe": "Embedded page"}.get(tag, "Picture")
+                return f" [{kind}: {_flowed(label)}] " if label else f" [{kind}] "
         text = self.inside(element, verbatim)
         if not label and element.tag == "i" and element.get("class") and element.getparent().tag == "td":
             label = f"Icon: {element.get('class')}"
-        return f" [{_flowed(label)}] " if label and not text.strip() else text
+        is_icon = label and not text.strip() and len(label) <= LONGEST_LABEL
+        return f" [{_flowed(label)}] " if is_icon else text
 
     def _item(self, item: Any) -> str:
         parent = item.getparent()

@@ -74,3 +74,9 @@ def test_a_small_page_of_enormous_merged_cells_is_refused():
     with pytest.raises(Refusal) as refused:
         parse("a.html", b"<table>" + b"<tr><td rowspan=9999 colspan=100>x<td>y" * 400)
     assert refused.value.notice.key == "material.intricate"
+
+
+def test_a_pages_data_for_programs_is_left_out_and_its_linked_style_sheets_are_named():
+    page = f'<link rel=stylesheet href=a.css><p>Ducks <span title="{"rft.genre=book&" * 9}"></span><video></video>'
+    text, notes = read("a.html", page.encode())
+    assert text == "Ducks [Video]" and "were not loaded" in notes
