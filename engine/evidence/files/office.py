@@ -48,7 +48,7 @@ def _book_html(found: Found, data: bytes) -> str:
         # In HTML, an element such as <title/> would stay open and take in the rest.
         markup = re.sub(r"<(?!br\b)(\w+)(\s[^<>]*)?/>", r"<\1\2></\1>", markup)
         sheets += [beside(part, link) for link in page_of(markup).xpath("//link[@rel='stylesheet']/@href")]
-        pieces.append(markup)
+        pieces.append(re.sub(r"</?link\b[^<>]*>", "", markup))  # their sheets follow
     styles = [archive.read(sheet) for sheet in dict.fromkeys(sheets) if sheet in archive.NameToInfo]
     return "<hr>".join(pieces + [f"<style>{clean(each.decode(errors='replace'))}</style>" for each in styles])
 

@@ -77,22 +77,28 @@ def word_html(found: Found, data: bytes) -> str:
     pieces = [writer.part(main)]
     for kind in ("footnotes", "endnotes", "comments"):
         pieces += [writer.part(part) for part in package.related(main, kind)]
-    pieces += map(writer.part, _headers_and_footers(package, main))
+    for part, label in _headers_and_footers(package, main).items():
+        pieces.append(_labelled(label, writer.part(part)))
     for key in sorted(package.notes):
         found.note(key)
     return "".join(dict.fromkeys(pieces))  # sections repeat their headers
 
 
-def _headers_and_footers(package: Package, main: str) -> list[str]:
-    """Those that are shown. Word keeps the ones for a first or an even page after they are switched off."""
+def _headers_and_footers(package: Package, main: str) -> dict[str, str]:
+    """The parts that are shown, with their labels. Word keeps those of first and even pages when they are off."""
     has_even = setting([package.read(part) for part in package.related(main, "settings")], "evenAndOddHeaders") in _ON
-    parts, shown = package.links(main), []
+    parts, labels = package.links(main), {}
     for section in package.read(main).iter("sectPr"):
-        is_on = {"first": setting([section], "titlePg") in _ON, "even": has_even}
+        has_first = setting([section], "titlePg") in _ON
+        pages = {"default": " of later pages, if there are any" if has_first else ""}
+        if has_first:
+            pages["first"] = " of the first page"
+        if has_even:
+            pages["even"] = " of even pages"
         for each in section.xpath("headerReference | footerReference"):
-            if is_on.get(each.get("type"), True):
-                shown.append(parts[each.get("id")])
-    return list(dict.fromkeys(shown))
+            if (where := pages.get(each.get("type", "default"))) is not None:
+                labels[parts[each.get("id")]] = each.tag.removesuffix("Reference").title() + where
+    return labels
 
 
 def slides_html(found: Found, data: bytes) -> str:
@@ -193,13 +199,13 @@ class _Writer:
                 self._due += f" [Comment {self._comments.setdefault(element.get('id'), len(self._comments) + 1)}]"
             case "comment" | "cm" | "reply":
                 return self._comment(element)
-            case "hdr" | "ftr":
-                return _labelled("Header" if tag == "hdr" else "Footer", self._inside(element))
             case "sp" | "grpSp" | "graphicFrame" | "pic" if self._is_out_of_sight(element):
                 return f"<div hidden>{self._inside(element)}</div>"
             case "sp" if links := element.xpath("*/cNvPr/hlinkClick/@id"):
                 return _linked(self._inside(element), self._links.get(links[0], ""))
-            case "cxnSp":  # a line or an arrow between shapes
+            case "cxnSp" | "cNvCnPr" | "custGeom" | "line":  # a line or an arrow between shapes
+                self._package.notes.add("material.diagrams")
+            case "prstGeom" if "Arrow" in element.get("prst", ""):
                 self._package.notes.add("material.diagrams")
             case "pic":
                 described = element.xpath("string(*/cNvPr/@descr | ../../../docPr/@descr)")
@@ -246,6 +252,8 @@ class _Writer:
         font = run.xpath("string(rPr/rFonts/@ascii | rPr/latin/@typeface)")
         if re.match("Symbol$|W[ie][nb]g?dings", font) and run.find("t") is not None:
             text = _symbols(font, run.findtext("t"))
+        elif symbol_font := run.xpath("string(rPr/sym/@typeface)"):  # on a slide, it holds for these letters alone
+            text = re.sub("[\uf020-\uf0ff]", lambda letter: _symbols(symbol_font, letter[0]), text)
         link = run.xpath("string(rPr/hlinkClick/@id)")
         if link and link != run.xpath("string(following-sibling::r[1]/rPr/hlinkClick/@id)"):
             text = _linked(text, self._links.get(link, ""))

@@ -284,7 +284,9 @@ def _string(get: Callable[..., int], *of: object) -> str:
 
 def _is_inked(ink: Image.Image, pixels: tuple[int, int, int, int]) -> bool:
     """Whether half of a letter shows, and not only its tail or its neighbour's edge."""
-    inked = ink.crop(pixels).getbbox()
+    left, top, right, bottom = pixels
+    is_thin = bottom - top <= 2  # a dash may be drawn on the row of pixels beside its own
+    inked = ink.crop((left, top - is_thin, right, bottom + is_thin)).getbbox()
     return bool(inked and all(part >= whole / 2 - 1 for part, whole in zip(_sides(inked), _sides(pixels), strict=True)))
 
 

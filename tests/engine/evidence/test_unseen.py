@@ -2,8 +2,11 @@
 
 import docx
 import openpyxl
+import pptx
 import pytest
 from docx.enum.text import WD_COLOR_INDEX
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 
 from engine.evidence.files.formats import parse
 from engine.text.words import Refusal
@@ -20,7 +23,22 @@ def test_a_header_that_is_switched_off_and_a_blacked_out_run_are_left_out():
     text, notes = read("a.docx", saved(document))
     assert text == "Settlement:\n\n[Header] For Alder" and "Hidden text" in notes
     document.sections[0].different_first_page_header_footer = True
-    assert "For Birch" in read("a.docx", saved(document))[0]
+    text, _ = read("a.docx", saved(document))
+    assert "[Header of the first page] For Birch" in text and "later pages, if there are any] For Alder" in text
+
+
+def test_a_flowchart_in_word_is_named():
+    shapes = 'xmlns:wps="http://schemas.microsoft.com/office/word/2010/wordprocessingShape"'
+    arrow = f"<w:r><w:t>Yes</w:t><w:drawing><wps:wsp {shapes}><wps:cNvCnPr/></wps:wsp></w:drawing></w:r>"
+    assert "without their shapes, arrows" in word(arrow)[1]
+
+
+def test_a_symbol_in_a_line_of_a_slide_is_read():
+    deck = pptx.Presentation()
+    run = deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text_frame.paragraphs[0].add_run()
+    run.text = "SSO \uf0fc"
+    run.font._rPr.append(parse_xml(f'<a:sym {nsdecls("a")} typeface="Wingdings"/>'))
+    assert "SSO ✓" in read("a.pptx", saved(deck))[0]
 
 
 @pytest.mark.parametrize("look", ["vanish", "strike"])
