@@ -128,7 +128,9 @@ class Floor:
         paste = asked.paste if asked else ""
         if not asked and seat.speaker.kind != "person":
             try:
-                request = replace(self._request(seat, texts, form, marks), image=image)
+                request = self._request(seat, texts, form, marks)
+                if image:  # whoever only writes out a picture is not to remark on its dates
+                    request = replace(request, image=image, system=seat.manner)
                 return await self._by_machine(taking, seat, request, form, repair)
             except NeedsPerson as need:
                 paste = need.paste

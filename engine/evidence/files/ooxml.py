@@ -87,17 +87,21 @@ def word_html(found: Found, data: bytes) -> str:
 def _headers_and_footers(package: Package, main: str) -> dict[str, str]:
     """The parts that are shown, with their labels. Word keeps those of first and even pages when they are off."""
     has_even = setting([package.read(part) for part in package.related(main, "settings")], "evenAndOddHeaders") in _ON
-    parts, labels = package.links(main), {}
+    parts = package.links(main)
+    labels: dict[str, str] = {}
+    inherited: dict[tuple[str, str], str] = {}  # a section has those of the one before it, unless it sets its own
     for section in package.read(main).iter("sectPr"):
         has_first = setting([section], "titlePg") in _ON
         pages = {"default": " of later pages, if there are any" if has_first else ""}
         if has_first:
-            pages["first"] = " of the first page"
+            pages["first"] = " of a section's first page"
         if has_even:
             pages["even"] = " of even pages"
         for each in section.xpath("headerReference | footerReference"):
-            if (where := pages.get(each.get("type", "default"))) is not None:
-                labels[parts[each.get("id")]] = each.tag.removesuffix("Reference").title() + where
+            inherited[each.tag.removesuffix("Reference"), each.get("type", "default")] = parts[each.get("id")]
+        for (kind, page), part in inherited.items():
+            if page in pages:
+                labels.setdefault(part, kind.title() + pages[page])
     return labels
 
 
@@ -142,7 +146,8 @@ class _Writer:
     def part(self, name: str) -> str:
         outer, self._links = self._links, self._package.links(name)
         root = self._package.read(name)
-        if next(root.iter("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel"), None) is not None:
+        changes = root.iter("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel")
+        if any(each.getparent().tag != "path" for each in changes):  # a drawing's outline has moves too
             self._package.notes.add("material.tracked_changes")
         markup = self._element(root)
         self._links = outer

@@ -94,7 +94,7 @@ class Page:
         cells = sum(
             shared[at] > 1 and len(line) < 20 and line[-1:] != "." for at, line in zip(levels, lines, strict=True)
         )
-        sideways = sum(0.1 < raw.FPDFText_GetCharAngle(self._letters, each[0]) < 6.2 for each in pieces[::4])
+        sideways = sum(not self._is_upright(each[0]) for each in pieces[::4])
         is_table = len(gaps) > 2 or any(row + 1 in gaps for row in gaps) or cells > 2
         text = "\n".join(lines).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return clean(text).strip(), is_table or sideways > len(pieces) / 8 or bool(self._turn and pieces)
@@ -190,7 +190,7 @@ class Page:
                 is_speck = not text[at].isalnum() and HIDDEN not in seen[at - 2 : at + 1] and _meet(box, self._box)
                 if not (self._has_ocr and (is_speck or self._is_ocr(cell))):
                     seen[at] = HIDDEN
-            elif any(_meet(_middle(cell, 0.25), line) for line in crossing.get(owner, ())):
+            elif self._is_upright(at) and any(_meet(_middle(cell, 0.25), line) for line in crossing.get(owner, ())):
                 seen[at] = STRUCK
                 self._struck.append(cell)
         return "".join(seen)
@@ -215,10 +215,16 @@ class Page:
             is_prose = len(owners) == 1 and last[2] - first[0] < 0.53 * (first[3] - first[1]) * (end - start)
             for match in [line] if is_prose and first[1] == last[1] else _PIECE.finditer(self.text, start, end):
                 first, last = cell(match.start()), cell(match.end() - 1)
-                if first[1] == last[1]:
+                # PDFium may give the figures of two cells without a space between them.
+                has_gap = match[0].isdecimal() and last[2] - first[0] > 0.7 * _sides(first)[1] * len(match[0])
+                if first[1] == last[1] and not has_gap:
                     yield match.start(), match.end(), (first[0], first[1], last[2], last[3])
                 else:
                     yield from ((at, at + 1, cell(at)) for at in range(*match.span()))
+
+    def _is_upright(self, letter: int) -> bool:
+        """A level line through a sideways letter is a table's rule, and no strike."""
+        return not 0.1 < raw.FPDFText_GetCharAngle(self._letters, letter) < 6.2
 
     def _is_ocr(self, box: Box) -> bool:
         """Whether a scan shows something all along that box, with no stretch that is blank or blacked out."""

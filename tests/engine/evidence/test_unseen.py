@@ -24,7 +24,19 @@ def test_a_header_that_is_switched_off_and_a_blacked_out_run_are_left_out():
     assert text == "Settlement:\n\n[Header] For Alder" and "Hidden text" in notes
     document.sections[0].different_first_page_header_footer = True
     text, _ = read("a.docx", saved(document))
-    assert "[Header of the first page] For Birch" in text and "later pages, if there are any] For Alder" in text
+    assert "[Header of a section's first page] For Birch" in text and "later pages, if there are any] For Alder" in text
+
+
+def test_a_later_section_shows_a_first_page_header_that_it_inherits():
+    document = docx.Document()
+    document.sections[0].first_page_header.paragraphs[0].text = "Annex"
+    document.add_section().different_first_page_header_footer = True
+    assert "Annex" in read("a.docx", saved(document))[0]
+
+
+def test_the_figures_of_two_cells_do_not_run_together():
+    row = b"BT /F1 12 Tf 9 99 Td (Guam ) Tj 40 0 Td 30 Tc (30) Tj ET "  # a 3 and a 0, set apart by spacing alone
+    assert test_pdf.read(pdf(row))[0].split()[-3:] == ["Guam", "3", "0"]
 
 
 def test_a_flowchart_in_word_is_named():
