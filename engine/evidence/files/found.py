@@ -9,6 +9,7 @@ from engine.text.secrets import redact
 from engine.text.words import Refusal, Value, notice
 
 Row = list[str]
+KEPT_SPACE = "\u2007"  # HTML does not join these, and they are read as ordinary spaces
 LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 

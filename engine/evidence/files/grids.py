@@ -124,7 +124,9 @@ def _add_table(found: Found, cells: list[Row], part: str, delimiter: str, is_dec
         units, body = body[0], body[1:]
         header = [name if unit in ("", "-") else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)]
         found.note("material.units", part)
-    body = [row for row in body if row != header] or body  # a printed report repeats its header
+    if 0 < (repeats := body.count(header)) < len(body):  # as in a printed report
+        body = [row for row in body if row != header]
+        found.note("material.repeated_header", part, count=repeats)
     after_gaps = [row for above, row in pairwise(grid[start:end]) if not any(above) and row != header]
     used = [column for column, name in enumerate(header) if name or any(row[column] for row in body)]
     beside = [at for at in range(1, len(used)) if used[at] - used[at - 1] > 1]

@@ -19,6 +19,7 @@ _LEAD = b"\xef\xbb\xbf \r\n"
 _OUTLOOK_HTML = (0x1013, 0x0102)  # PidTagHtml, as bytes
 _SMTP_ADDRESS = (0x39FE, 0x001F)  # PidTagSmtpAddress
 _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
+_REPORTS = ("message/delivery-status", "message/disposition-notification", "text/rfc822-headers")
 _BODIES = ("text/plain", "text/html")
 
 
@@ -47,11 +48,11 @@ def add_mail(found: Found, data: bytes) -> list[Attachment]:
     attachments: list[Attachment] = []
     pictures: list[Attachment] = []
     for part in _parts(message):
-        content = part.get_payload(0).as_bytes() if part.is_multipart() else part.get_payload(decode=True)
+        content = b"".join(map(bytes, part.get_payload())) if part.is_multipart() else part.get_payload(decode=True)
         if part.is_multipart() and part["Content-Transfer-Encoding"] == "base64":
             content = base64.b64decode(content)
         charset = part.get_content_charset()
-        if part.get_content_type() in _BODIES and not (part.is_attachment() or part.get_filename()):
+        if part.get_content_type() in (*_BODIES, *_REPORTS) and not (part.is_attachment() or part.get_filename()):
             text = found.decoded(content, charset) if content else ""
             texts.append(page_text(found, text) if part.get_content_subtype() == "html" else text.strip())
             continue

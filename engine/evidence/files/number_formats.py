@@ -56,6 +56,7 @@ def _writer(tokens: list[tuple[str, str]], code: str, epoch: datetime.datetime) 
     texts = [text for _, text in tokens]
     percent = "%" in re.sub(r'"[^"]*"|\\.', "", code)
     is_code = symbols.startswith("00") or "-" in "".join(texts[digits[0] : digits[-1]])
+    is_code |= any(map(str.isdigit, "".join(texts[: digits[0]])))  # as in an item's number, 1.01
     if is_code and not percent and not symbols.strip("0#"):
         return partial(_code, tokens)
     commas = len(scale[1]) if (scale := re.search(r"[0#?](,+)(?![0#?,])", symbols)) else 0

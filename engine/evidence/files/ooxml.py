@@ -13,7 +13,7 @@ from typing import Any
 from lxml import etree
 
 from engine.evidence.files.clause_numbers import ClauseNumbers, setting
-from engine.evidence.files.found import Found
+from engine.evidence.files.found import KEPT_SPACE, Found
 
 _UNSHOWN = re.compile(r"del|moveFrom|Fallback|rt|\w+Pr")
 _ON = ("on", "1", "true")
@@ -159,7 +159,8 @@ class _Writer:
     def _element(self, element: Any) -> str:
         match tag := element.tag:
             case "t" | "text":
-                word, space, rest = escape(element.text or "").partition(" ")
+                text = re.sub("^ {2,}", lambda indent: KEPT_SPACE * len(indent[0]), element.text or "")  # as in code
+                word, space, rest = escape(text).partition(" ")
                 return word + (space and self._due_marks() + space) + rest + self._inside(element)
             case "r":
                 return self._run(element)

@@ -11,7 +11,7 @@ import tinycss2
 from lxml import html
 
 from engine.evidence.files.clause_numbers import written
-from engine.evidence.files.found import LOWERED, Found
+from engine.evidence.files.found import KEPT_SPACE, LOWERED, Found
 from engine.text.plain import clean
 from engine.text.words import Refusal
 
@@ -72,7 +72,7 @@ def page_text(found: Found, markup: str) -> str:
         found.note(key)
     if writer.pictures:
         found.note("material.pictures", count=writer.pictures)
-    return text.replace(_INDENT, "  ").replace("\xa0", " ").replace("\u2011", "-").strip()
+    return text.translate(str.maketrans({_INDENT: "  ", KEPT_SPACE: " ", "\xa0": " ", "\u2011": "-"})).strip()
 
 
 def _spacing(gap: re.Match[str]) -> str:

@@ -301,6 +301,8 @@ def _is_seen(step: int) -> int:
 
 
 def _is_raised(box: Box, beside: Box) -> bool:
+    if box[3] == beside[3]:  # in some fonts a letter's tail makes its box deeper than its neighbour's
+        return False
     height = beside[3] - beside[1]
     is_near = abs(max(box[0] - beside[2], beside[0] - box[2])) < height / 2
     return is_near and box[3] - box[1] < 0.9 * height and 0.2 * height < box[1] - beside[1] < height

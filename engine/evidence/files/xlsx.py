@@ -88,6 +88,9 @@ class Xlsx:
         parts = related(self._archive, self._paths[name])
         sheet.notes["material.pictures"] = sum(map(len, self._trees(parts, "drawing")))
         sheet.tables = [*map(_defined, self._trees(parts, "table")), *map(_pivot, self._trees(parts, "pivotTable"))]
+        sheet.tables.sort(key=lambda table: (table.rows.start, table.columns.start))
+        printed = [each.text or "" for each in root.iterfind("*/{*}headerFooter/*")]
+        sheet.notes["material.printed_lines"] = sum(map(bool, printed))
         for address, author, text in self._comments(parts):
             row, column = _place(address)
             if row not in sheet.hidden_rows and column not in sheet.hidden_columns:

@@ -110,3 +110,24 @@ def test_a_pages_data_for_programs_is_left_out_and_its_linked_style_sheets_are_n
     page = f'<link rel=stylesheet href=a.css><p>Ducks <span title="{"rft.genre=book&" * 9}"></span><video></video>'
     text, notes = read("a.html", page.encode())
     assert text == "Ducks [Video]" and "were not loaded" in notes
+
+
+def test_code_in_word_keeps_its_indents():
+    lines = [f'<w:r><w:t xml:space="preserve">{line}</w:t></w:r>' for line in ("if late:", "    pay()", "close()")]
+    assert word(*lines)[0] == "if late:\n\n    pay()\n\nclose()"
+
+
+def test_a_sheets_item_numbers_are_as_shown_and_a_repeated_header_and_a_footer_are_named():
+    book = openpyxl.Workbook()
+    for row in (["Item", "Cost"], [1, 40], ["Item", "Cost"], [2, 55]):
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 1).number_format = r"\1\.0#"
+    book.active.oddFooter.center.text = "Internal"
+    text, notes = read("a.xlsx", saved(book))
+    assert text == "Item,Cost\n1.01,40\n1.02,55" and "repeat its header" in notes and "footers" in notes
+
+
+def test_a_bounce_keeps_what_it_says_of_each_recipient():
+    status = "Content-Type: message/delivery-status\n\nReporting-MTA: dns; a.example\n\nAction: failed\n"
+    mail = f"MIME-Version: 1.0\nContent-Type: multipart/report; boundary=b\n\n--b\n{status}\n--b--\n"
+    assert "Action: failed" in read("a.eml", mail.encode())[0]
