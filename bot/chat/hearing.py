@@ -62,12 +62,12 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
             return withdrawn_post(say, await service.withdrawing.withdraw(actor, debate, last.keys[-1]))
         if wish in ("last", "which"):
             return offer_to_withdraw(say, debate, "withdraw.which")
-        if not await service.withdrawing.said_by(actor, debate):
+        if wish == "unknown" and not await service.withdrawing.said_by(actor, debate):
             wish = "no"  # there is nothing to offer
 
     taken = await service.listening.hear(actor, debate, reply, download)
     if not taken:
-        await service.withdrawing.note_aside(actor, debate)
+        await service.withdrawing.note_unheard(actor, debate)
     if written.mark and taken and not (before and words_in(before)):
         await written.mark(True)
     now = _last_heard(debate, reply)

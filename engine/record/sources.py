@@ -161,6 +161,11 @@ def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
     ]
 
 
+def keys_of(sources: Iterable[Source]) -> list[str]:
+    """By which an erasure names them and their messages."""
+    return [key for source in sources for key in source.keys]
+
+
 def messages_in(source: Source, text: str) -> list[tuple[Message, str]]:
     """Each message of a conversation, with its text."""
     found, start = [], 0

@@ -7,8 +7,8 @@ from engine.record import events as ev
 from engine.record.contributions import Contribution, contributions, keys_of_reply, words_in
 from engine.record.erasure.reach import Erasure, reached_by
 from engine.record.options import DAY, Person
+from engine.record.sources import keys_of
 from engine.record.state import Debate
-from engine.text.terms import terms
 from engine.text.words import Refusal
 from jobs.delivery.cursor import note_aside
 from jobs.runtime import Runtime
@@ -22,7 +22,6 @@ LONGEST_COMPARED = 20_000  # characters of a file, for words that an option may 
 
 @dataclass(frozen=True)
 class Withdrawn:
-    text: str
     is_a_reply: bool  # which still stands in the thread, unless its writer has deleted it
     was_read: bool  # by a model that went on to write
     debates: list[Debate]  # those that it was taken out of, as they now stand
@@ -38,7 +37,7 @@ class Withdrawing:
         conversations = [source for source in debate.brought if source.messages]
         return contributions(debate, actor.person, await self._runtime.store.texts(debate, conversations))
 
-    async def note_aside(self, actor: Actor, debate: Debate) -> None:
+    async def note_unheard(self, actor: Actor, debate: Debate) -> None:
         """For a message that the debate does not hold, so that "what I just wrote" is not taken for an earlier one."""
         await self.last_said(actor, debate)
 
@@ -57,7 +56,7 @@ class Withdrawing:
         if said is None:
             raise Refusal("refusal.withdrawn_already")
         was_read = bool(reached_by(debate, Erasure(said=said.keys)))
-        return Withdrawn(said.text, bool(said.message), was_read, await self._erase(debate, said.keys, said.text))
+        return Withdrawn(bool(said.message), was_read, await self._erase(debate, said.keys, said.text))
 
     async def withdraw_reply(self, debate: Debate, message: str) -> tuple[Person, Withdrawn] | None:
         """For a reply that was deleted, or made an aside. Returns whose it was, unless no debate here had it."""
@@ -66,7 +65,7 @@ class Withdrawing:
                 last = held.find(ev.BaseEvent, keys[-1])
                 assert isinstance(last, ev.PersonSpoke | ev.FollowUpAsked)
                 was_read = bool(reached_by(held, Erasure(said=keys)))
-                return last.by, Withdrawn(words_in(last), False, was_read, await self._erase(held, keys))
+                return last.by, Withdrawn(False, was_read, await self._erase(held, keys))
         return None
 
     async def note_post(self, workspace: str, debates: Sequence[str], channel: str, message: str) -> None:
@@ -87,11 +86,14 @@ class Withdrawing:
         files = [source for spoke in debate.spoken if spoke.key in keys for source in spoke.sources]
         files += [source for source in debate.opened.materials if source.key in keys]
         texts = await self._runtime.store.texts(debate, files)
-        words = " ".join([text, *map(words_in, events), *(each[:LONGEST_COMPARED] for each in texts.values())])
+        terms = erasing.terms_in(text, *map(words_in, events), *(each[:LONGEST_COMPARED] for each in texts.values()))
         changed: dict[str, Debate] = {}
         holder: Debate | None = debate
-        while holder and (own := _keys_in(holder, events) + _brought_to(holder, keys)):
-            changed |= await erasing.erase(self._runtime, holder, Erasure(said=own, terms=sorted(set(terms(words)))))
+        while holder:
+            own = _keys_in(holder, events) + [key for key in keys_of(holder.brought) if key in keys]
+            if not own:
+                break
+            changed |= await erasing.erase(self._runtime, holder, Erasure(said=own, terms=terms))
             parent = holder.opened.parent
             holder = await find_readable(self._runtime, debate.workspace, parent) if parent else None
         return list(changed.values())
@@ -103,8 +105,3 @@ def _keys_in(debate: Debate, events: list[ev.Event]) -> list[str]:
     for message in {event.message for event in events if isinstance(event, ev.PersonSpoke) and event.message}:
         found += keys_of_reply(debate, message)
     return list(dict.fromkeys(found))
-
-
-def _brought_to(debate: Debate, keys: list[str]) -> list[str]:
-    """Those of the keys that name what was brought to the debate."""
-    return [key for source in debate.brought for key in source.keys if key in keys]

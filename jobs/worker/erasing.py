@@ -12,7 +12,7 @@ from engine.record.account import summary
 from engine.record.contributions import words_in
 from engine.record.erasure import erased
 from engine.record.erasure.reach import Erasure, origins_of
-from engine.record.sources import Source, Texts, without_messages
+from engine.record.sources import Texts, keys_of, without_messages
 from engine.record.standing import StandingFact
 from engine.record.state import Debate
 from engine.text.terms import terms
@@ -38,8 +38,8 @@ async def delete(runtime: Runtime, workspace: str, debate_id: str) -> dict[str, 
     await runtime.store.upgrade(workspace)
     onward = Erasure(origins=[f"debate:{debate_id}"], gone=True)
     if debate := await find_readable(runtime, workspace, debate_id):
-        onward.said = [spoke.key for spoke in debate.spoken] + _keys_of(debate.opened.materials)
-        onward.terms = _terms_in(summary(debate), *map(words_in, debate.spoken))
+        onward.said = [spoke.key for spoke in debate.spoken] + keys_of(debate.opened.materials)
+        onward.terms = terms_in(summary(debate), *map(words_in, debate.spoken))
     owing = await runtime.store.delete(workspace, debate_id, onward)
     await runtime.leave_line(workspace, debate_id)
     if workspace != keys.LOCAL:
@@ -54,7 +54,7 @@ async def withdraw_fact(
 ) -> dict[str, Debate]:
     """Removes a standing fact, and erases it from the debates that were told it."""
     await runtime.store.upgrade(workspace)  # while their copies can still be traced to it
-    onward = Erasure(origins=[f"fact:{fact.id}"], gone=True, terms=_terms_in(fact.text))
+    onward = Erasure(origins=[f"fact:{fact.id}"], gone=True, terms=terms_in(fact.text))
     owe = partial(rewriting.run, runtime.connection, workspace, "", [], [["SET", keys.COMPACT, "1"]], onward)
     await owe()  # before it is gone, since the person could not try again after a crash
     await remove()
@@ -130,10 +130,6 @@ async def _shorten_conversations(runtime: Runtime, debate: Debate, erasure: Eras
     return texts
 
 
-def _keys_of(sources: list[Source]) -> list[str]:
-    return [key for source in sources for key in source.keys]
-
-
 def _descends_from(debate: Debate, erasure: Erasure) -> bool:
     return f"debate:{debate.opened.parent}" in erasure.origins
 
@@ -141,8 +137,8 @@ def _descends_from(debate: Debate, erasure: Erasure) -> bool:
 def _onward(old: Debate, new: Debate, erasure: Erasure) -> Erasure | None:
     """What those who drew on the debate must erase. None if nothing has changed that they could have read."""
     said = [spoke.key for spoke in old.spoken if spoke.key in erasure.said and not spoke.withdrawn]
-    kept = {*_keys_of(new.brought), *(f"source:{digest}" for digest in erasure.shortened)}
-    said += [key for key in _keys_of(old.brought) if key not in kept]
+    kept = {*keys_of(new.brought), *(f"source:{digest}" for digest in erasure.shortened)}
+    said += [key for key in keys_of(old.brought) if key not in kept]
     before, after = _as_others_read(old), _as_others_read(new)
     changed = [event for event in old.events if new.find(ev.BaseEvent, event.key) != event]
     # Words that were replaced since are in neither summary, but were in an earlier one.
@@ -152,7 +148,7 @@ def _onward(old: Debate, new: Debate, erasure: Erasure) -> Erasure | None:
     onward = Erasure(origins=[f"debate:{old.id}"], said=said, since=NEVER)
     if was_read:
         onward.since = min(event.at for event in changed)
-    onward.terms = sorted({*erasure.terms, *_terms_in(before)} - set(_terms_in(after)))
+    onward.terms = sorted({*erasure.terms, *terms_in(before)} - set(terms_in(after)))
     return onward
 
 
@@ -161,5 +157,5 @@ def _as_others_read(debate: Debate) -> str:
     return f"{summary(debate)} {changed_brief}"
 
 
-def _terms_in(*texts: str) -> list[str]:
+def terms_in(*texts: str) -> list[str]:
     return sorted(set(terms(" ".join(texts))))

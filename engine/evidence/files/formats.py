@@ -7,21 +7,21 @@ from typing import Literal
 
 from engine.evidence.files import limits
 from engine.evidence.files.found import Found
-from engine.evidence.files.mail import Attachment, add_mail, header_names, is_mail
+from engine.evidence.files.mail import COMPOUND, Attachment, add_mail, header_names, is_mail
 from engine.evidence.files.separated import add_csv
 from engine.record.sources import Materials
 from engine.text.plain import clean, decode
 from engine.text.words import Refusal
 
 Kind = Literal["pdf", "package", "image", "mime", "text"]
-_PACKAGE = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf")
+_PACKAGE = (b"PK\x03\x04", COMPOUND, b"{\\rtf")
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0", re.DOTALL)
 
 
 def kind_of(data: bytes) -> Kind:
     if data[:1_024].lstrip().startswith(b"%PDF-"):
         return "pdf"
-    if _PACKAGE.match(data):
+    if data.startswith(_PACKAGE):
         return "package"
     if _IMAGE.match(data):
         return "image"

@@ -14,7 +14,7 @@ from engine.text.plain import clean, clip, decode
 from engine.text.secrets import redact
 
 Attachment = tuple[str, bytes, str | None]  # its name, its content and its charset
-_COMPOUND = b"\xd0\xcf\x11\xe0"
+COMPOUND = b"\xd0\xcf\x11\xe0"
 _LEAD = b"\xef\xbb\xbf \r\n"
 _OUTLOOK_HTML = (0x1013, 0x0102)  # PidTagHtml, as bytes
 _SMTP_ADDRESS = (0x39FE, 0x001F)  # PidTagSmtpAddress
@@ -30,7 +30,7 @@ def header_names(data: bytes) -> set[bytes]:
 
 
 def is_mail(name: str, data: bytes) -> bool:
-    if data.startswith(_COMPOUND):
+    if data.startswith(COMPOUND):
         return suffix_of(name) == ".msg"
     return suffix_of(name) == ".eml" or header_names(data) >= {b"mime-version", b"content-type"}
 
@@ -39,7 +39,7 @@ def add_mail(found: Found, data: bytes) -> list[Attachment]:
     """Adds its headers and its body. Returns its attachments, with the pictures in its body last."""
     from engine.evidence.files.pages import page_text
 
-    if data.startswith(_COMPOUND):
+    if data.startswith(COMPOUND):
         from aspose.email_foss import cfb, msg
 
         data = _as_eml(found, msg.MsgDocument.from_reader(msg.MsgReader(cfb.CFBReader(data))))
