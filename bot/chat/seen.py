@@ -224,7 +224,7 @@ def _add_material(proposal: Proposal, seen: Seen) -> None:
     proposal.quoted += seen.quoted
     for file in seen.files:
         if file.url not in [known.url for known in proposal.attachments]:
-            proposal.attachments.append(file.model_copy(update={"by": seen.author_id}))
+            proposal.attachments.append(file.model_copy(update={"by": file.by or seen.author_id}))
     for note in seen.notes:
         if note not in proposal.notes:
             proposal.notes.append(note)

@@ -153,3 +153,11 @@ async def test_a_link_into_another_debates_thread_brings_that_reply_alone_and_it
     listed = await (await team.moot("bo", "withdraw", id_of(card))).told("Birch costs 55.")
     await (await team.click("bo", listed, "Erase 1")).told("Erased")
     assert await held() == "{}"
+
+
+async def test_the_file_of_a_linked_message_is_its_senders_to_withdraw(team):
+    linked, _ = await team.say("bo", "My figures.", {"pay.md": b"I earn 55."})
+    consent = await (await team.debate("ana", f"Alder or Birch? {team.permalink(linked)}")).told("this goes to")
+    await team.click("ana", consent, "Send and debate")
+    (card,) = await until(team.cards)
+    assert "pay" in (await (await team.moot("bo", "withdraw", id_of(card))).told("My figures.")).text
