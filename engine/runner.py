@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from pydantic import JsonValue
 
 from engine import clock
-from engine.evidence.documents import Upload, read_uploads, require_sight
+from engine.materials.uploads import Upload, read_uploads, require_sight
 from engine.modes import all_modes
 from engine.modes.mode import Mode
+from engine.new_debate import open_debate, plan
 from engine.record import events as ev
 from engine.record.options import Options
 from engine.record.result import Result, result
@@ -17,11 +18,10 @@ from engine.record.state import Debate
 from engine.replay.floor import Floor
 from engine.replay.stage import DebateCancelled, DebateFailed, Journal, Stage, Waiting
 from engine.speakers.base import Speaker
-from engine.starting import open_debate, plan
 from engine.steps.disputes import with_disputes
 from engine.steps.follow_up import answer_follow_up
-from engine.steps.listening import note_latecomers
-from engine.steps.revising import revise, weigh
+from engine.steps.revision import revise, weigh
+from engine.steps.team_input import note_latecomers
 
 
 async def advance(journal: Journal, stage: Stage) -> float | None:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from engine.record.erasure import without_what_was_drawn
 from engine.record.options import Person
-from engine.record.standing import EVERYWHERE
+from engine.record.standing_facts import EVERYWHERE
 from engine.record.state import Debate
 from engine.text.words import Refusal, Value
 

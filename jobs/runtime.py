@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from engine import clock
-from engine.evidence.fetch import Fetcher
-from engine.evidence.github.api import GitHub
-from engine.evidence.search import Search
+from engine.materials.fetch import Fetcher
+from engine.materials.github.api import GitHub
+from engine.materials.search_engines import Search
+from engine.new_debate import plan
 from engine.record import events as ev
 from engine.record.options import Limits
 from engine.record.sources import Texts
 from engine.record.speakers import Lineup
 from engine.record.state import Debate
-from engine.starting import plan
 from jobs.audience import Audience, Channels, Everyone
 from jobs.delivery.cursor import card_of
 from jobs.delivery.publisher import Publisher
@@ -83,7 +83,7 @@ class Runtime:
         await self.append(debate, chosen.model_copy(update={"queue": queue}))
 
     async def delete(self, workspace: str, debate_id: str) -> None:
-        """Drops what is stored of the debate. `jobs.worker.erasing` also reaches its posts and other debates."""
+        """Drops what is stored of the debate. `jobs.worker.erasure` also reaches its posts and other debates."""
         await self.store.delete(workspace, debate_id)
         await self.leave_line(workspace, debate_id)
 

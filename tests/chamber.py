@@ -1,15 +1,15 @@
 import asyncio
 
 import engine
+from engine.new_debate import open_debate, plan
 from engine.record import events as ev
 from engine.record.options import Limits, Options, Person
 from engine.record.sources import Material, Materials, for_storage
 from engine.record.speakers import Lineup
-from engine.record.standing import FactRef, StandingFact
+from engine.record.standing_facts import FactRef, StandingFact
 from engine.record.state import Debate
 from engine.replay.stage import Stage
 from engine.runner import MemoryJournal, advance
-from engine.starting import open_debate, plan
 from tests.standins.models import KEY
 
 QUESTION = "REST or GraphQL for our public API?"

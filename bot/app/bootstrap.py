@@ -9,8 +9,8 @@ from redis.exceptions import ConnectionError, RedisError
 
 from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
-from engine.evidence.fetch import Fetcher
-from engine.evidence.github.api import GitHub
+from engine.materials.fetch import Fetcher
+from engine.materials.github.api import GitHub
 from jobs.limits.roster import Roster
 from jobs.runtime import Runtime
 from jobs.service import Service

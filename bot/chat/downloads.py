@@ -2,7 +2,7 @@
 
 import aiohttp
 
-from engine.evidence.files.limits import check_size
+from engine.materials.files.limits import check_size
 
 SILENCE = 20  # seconds without a byte
 

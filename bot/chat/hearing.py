@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from bot.chat.asking import HELP
-from bot.views.erasing import offer_to_withdraw, withdrawn_post
+from bot.views.erasure import offer_to_withdraw, withdrawn_post
 from bot.views.help import thread_help
 from bot.views.posts import Post, Reply, plain
 from bot.views.words import words_for

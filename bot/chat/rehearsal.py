@@ -13,20 +13,20 @@ from bot.views.direct import Direct, direct_post
 from bot.views.outcome import closed_post, confirm_close
 from bot.views.posts import File, Form, Post
 from bot.views.settings import settings_form, settings_post
-from bot.views.standing import fact_form, facts_post
+from bot.views.standing_facts import fact_form, facts_post
 from bot.views.thread import thread
 from bot.views.votes import voted_post
 from bot.views.words import words_for
+from engine.new_debate import plan
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.decision import decision
 from engine.record.options import DAY, Person
 from engine.record.speakers import Failure, Lineup, SpeakerRef
-from engine.record.standing import StandingFact
+from engine.record.standing_facts import StandingFact
 from engine.record.state import Debate
 from engine.record.turns import Brief, Claim, Speech
 from engine.record.verdict import Position, Unresolved, Verdict
-from engine.starting import plan
 from engine.text.parts import part
 from jobs.service import ChannelSettings, FactsHere, Offer
 

@@ -10,7 +10,7 @@ from bot.views.help import short_help
 from bot.views.posts import Post, Reply
 from bot.views.words import words_for
 from engine import clock
-from engine.routing import Route
+from engine.intent import Route
 from engine.text.plain import fold
 from jobs.service import Actor, Download, People, Proposal, Said, Service
 

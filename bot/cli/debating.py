@@ -19,13 +19,13 @@ from bot.terminal.follower import Follower, ask_mode
 from bot.terminal.screen import Screen
 from bot.views.exports.transcript import transcript
 from bot.views.words import Wording, words_for
-from engine.evidence.documents import Upload, extract, read_uploads, require_sight
-from engine.evidence.files.limits import check_size
+from engine.materials.files.limits import check_size
+from engine.materials.uploads import Upload, extract, read_uploads, require_sight
+from engine.new_debate import checked_question
 from engine.record import events as ev
 from engine.record.result import result
 from engine.record.state import Debate
 from engine.record.writer import Writer
-from engine.starting import checked_question
 from engine.text.addresses import URL
 from engine.text.parts import bold, part
 from engine.text.plain import clip

@@ -10,7 +10,7 @@ from bot.cli.workspaces import in_workspace
 from bot.local import archive
 from bot.settings.settings import Settings
 from bot.terminal.screen import Screen
-from bot.views.erasing import contributions_post, deleted_post, withdrawn_post
+from bot.views.erasure import contributions_post, deleted_post, withdrawn_post
 from bot.views.words import words_for
 from engine.record.options import Person
 from engine.record.state import Debate

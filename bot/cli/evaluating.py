@@ -24,7 +24,7 @@ from engine.evaluation.decisions import QUESTION_FILES, Decision, read_decisions
 from engine.evaluation.questions import BadQuestions, Question, read_questions
 from engine.evaluation.statistics import summarise
 from engine.evaluation.trials import PROBES, Evaluation, Measured
-from engine.evidence.files.limits import check_size
+from engine.materials.files.limits import check_size
 from engine.modes import find_mode, recommended, require
 from engine.modes.mode import Mode
 from engine.record.speakers import Lineup

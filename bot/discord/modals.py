@@ -7,7 +7,7 @@ import discord
 from bot.discord.messages import names_in
 from bot.discord.rendering import PREFIX, short
 from bot.views.posts import Field, Form, Values
-from engine.evidence.files.limits import MOST_FILES
+from engine.materials.files.limits import MOST_FILES
 from jobs.service import Attachment
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import discord
 from discord import ui
 
-from bot.views.paging import paginate, plain_text
+from bot.views.pages import paginate, plain_text
 from bot.views.posts import Post
 from engine.text.parts import Part, Span
 from engine.text.plain import clip

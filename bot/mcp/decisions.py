@@ -6,7 +6,7 @@ from pydantic import Field
 
 from bot.local.user import local_actor
 from bot.mcp.tables import Json
-from engine.record.account import account
+from engine.record.decision_text import account
 from engine.text.dates import day_of
 from engine.text.words import Words
 from jobs.service import LOCAL, Listed, Service

@@ -10,8 +10,8 @@ from bot.local.archive import archive_paths
 from bot.mcp.tables import LONGEST_WAIT, Json, Tables, turns_taken
 from bot.settings import speakers
 from bot.views.words import words_for
-from engine.evidence.documents import Upload, read_uploads
-from engine.evidence.files.limits import check_size
+from engine.materials.files.limits import check_size
+from engine.materials.uploads import Upload, read_uploads
 from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.options import LONGEST_CONTEXT, Person

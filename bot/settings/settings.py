@@ -24,8 +24,8 @@ from pydantic import (
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from bot.settings import folder, ids, network
-from engine.evidence.github.api import PUBLIC_API
-from engine.evidence.github.links import REPOSITORY
+from engine.materials.github.api import PUBLIC_API
+from engine.materials.github.links import REPOSITORY
 from engine.record.options import Limits
 from engine.speakers.abilities import Abilities
 from engine.speakers.assistant import Assistant

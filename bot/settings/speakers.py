@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from bot.settings.settings import ModelConfig, Settings, SettingsError, fault_in_key
-from engine.evidence import search
+from engine.materials import search_engines
 from engine.speakers.assistant import Assistant, AssistantSpeaker, known_assistants
 from engine.speakers.base import Speaker
 from engine.speakers.browser import TabSpeaker, known_sites
@@ -152,17 +152,17 @@ def _require_known(settings: Settings, names: list[str]) -> None:
         raise SettingsError(f"There is no assistant {unknown[0]!r}. Known: {', '.join(all_assistants(settings))}.")
 
 
-def search_provider(settings: Settings) -> search.Search | None:
+def search_provider(settings: Settings) -> search_engines.Search | None:
     match settings.moot_search:
         case "off":
             return None
         case "duckduckgo" | "provider":  # behind a provider's tool, for when there is none
-            return search.duckduckgo
+            return search_engines.duckduckgo
         case "searxng" if settings.searxng_url:
-            return search.searxng(settings.searxng_url)
+            return search_engines.searxng(settings.searxng_url)
         case "brave" if settings.brave_api_key:
             if fault := fault_in_key("BRAVE_API_KEY", settings.brave_api_key):
                 raise SettingsError(fault)
-            return search.brave(settings.brave_api_key)
+            return search_engines.brave(settings.brave_api_key)
     needed = "SEARXNG_URL" if settings.moot_search == "searxng" else "BRAVE_API_KEY"
     raise SettingsError(f"MOOT_SEARCH={settings.moot_search} needs {needed}.")

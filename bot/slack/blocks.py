@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from bot.views.paging import as_code, paginate, plain_text
+from bot.views.pages import as_code, paginate, plain_text
 from bot.views.posts import Button, Post
 from engine.text.parts import Part, Span
 from engine.text.plain import clip

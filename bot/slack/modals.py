@@ -5,7 +5,7 @@ from typing import Any
 from bot.slack.blocks import Block, label, option
 from bot.slack.gathering import attachment_of
 from bot.views.posts import Field, Form, Values
-from engine.evidence.files.limits import MOST_FILES
+from engine.materials.files.limits import MOST_FILES
 from engine.text.words import Words
 
 CALLBACK = "moot_form"

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from bot.views.verdict import answer_parts
 from bot.views.words import words_for
-from engine.record import amending
+from engine.record import brief_changes
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.record.turns import Brief, Change
@@ -42,7 +42,7 @@ def history(say: Words, brief: Brief) -> list[Part]:
     ]
     return [
         *section(say("brief.disputed"), disputed),
-        *section(say("brief.changes"), [say.text(amending.told(change)) for change in brief.changes]),
+        *section(say("brief.changes"), [say.text(brief_changes.told(change)) for change in brief.changes]),
     ]
 
 
@@ -83,4 +83,4 @@ def rewrote(debate: Debate, revised: ev.Revised) -> bool:
 
 def _short(say: Words, change: Change) -> str:
     shortened = {"new": clip(change.new, LONGEST_SHOWN), "old": clip(change.old, LONGEST_SHOWN)}
-    return say.text(amending.told(change.model_copy(update=shortened)))
+    return say.text(brief_changes.told(change.model_copy(update=shortened)))

@@ -2,8 +2,8 @@
 
 from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post
+from engine.new_debate import checked_question
 from engine.record.sources import Materials
-from engine.starting import checked_question
 from engine.text.parts import Part, inline, part
 from engine.text.plain import clip
 from engine.text.words import Refusal, Words

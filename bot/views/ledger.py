@@ -1,9 +1,9 @@
 """The ledger, the references and the look-ups, for whoever asks."""
 
 from engine.record import events as ev
-from engine.record.lookups import LookUp
 from engine.record.sources import Source, transcription_step
 from engine.record.state import Debate
+from engine.record.tool_results import ToolResult
 from engine.record.writer import MARKS, Writer
 from engine.text.parts import Part, link, part, section
 from engine.text.plain import clip
@@ -43,7 +43,7 @@ def _transcription(debate: Debate, source: Source, say: Words) -> list[Part]:
     return [part("text", say("ledger.transcribed", title=source.title)), part("code", str(step.value["text"]))]
 
 
-def _look_up(look_up: LookUp, say: Words) -> list[Part]:
+def _look_up(look_up: ToolResult, say: Words) -> list[Part]:
     if look_up.tool != "sql":
         told = say(f"ledger.{look_up.tool}", title=look_up.title, query=clip(look_up.query, 200))
         return [part("bullet", f"{look_up.id} {told}")]

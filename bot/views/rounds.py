@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bot.views.standing import remembered
+from bot.views.standing_facts import remembered
 from bot.views.words import words_for
 from engine.modes import all_modes
-from engine.record import amending
+from engine.record import brief_changes
 from engine.record import events as ev
 from engine.record.sections import Claims, Section
 from engine.record.state import Debate
@@ -77,7 +77,7 @@ def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
         *section(options, [" · ".join(brief.choices)]),
         *section(say("brief.constraints"), brief.constraints),
         *section(say("brief.assumed"), [f"{each} {invite}" for each in brief.assumptions if each]),
-        *(part("note", clip(say.text(amending.told(each)), 400)) for each in corrections[-3:]),
+        *(part("note", clip(say.text(brief_changes.told(each)), 400)) for each in corrections[-3:]),
     ]
 
 

@@ -1,7 +1,7 @@
 """What each event of a debate reads as, with no buttons. The terminal and the exports show these one after another."""
 
 from bot.views.changes import addition_parts, revision_parts
-from bot.views.erasing import erasure_parts
+from bot.views.erasure import erasure_parts
 from bot.views.outcome import close_parts
 from bot.views.review import review_parts
 from bot.views.rounds import shown_parts, title_of

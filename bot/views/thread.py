@@ -10,7 +10,7 @@ from bot.views.buttons import button, export_menu, with_controls
 from bot.views.card import QUESTION_SHOWN, ways_on
 from bot.views.changes import rewrote
 from bot.views.direct import direct_messages, direct_post
-from bot.views.erasing import withdraw_button
+from bot.views.erasure import withdraw_button
 from bot.views.outcome import outcome_buttons
 from bot.views.posts import Button, Post
 from bot.views.review import review_post

@@ -4,7 +4,7 @@ from collections import Counter
 
 from bot.views.actions import Action, Verb
 from bot.views.buttons import button, with_controls
-from bot.views.erasing import withdraw_button
+from bot.views.erasure import withdraw_button
 from bot.views.posts import Button, Post
 from bot.views.words import words_for
 from engine.record import ballots

@@ -11,6 +11,7 @@ from typing import Literal
 from engine.evaluation.decisions import Decision
 from engine.evaluation.journal import FileJournal
 from engine.evaluation.trials import prompt
+from engine.new_debate import open_debate, plan
 from engine.prompts import Block, fenced, joined
 from engine.prompts import prompt as shared_prompt
 from engine.record import events as ev
@@ -22,8 +23,7 @@ from engine.replay.stage import DebateFailed, Stage, at_once, both
 from engine.runner import advance
 from engine.speakers.base import Speaker
 from engine.speakers.schema import A, Answer, Prose, line
-from engine.starting import open_debate, plan
-from engine.steps.reading import read_materials
+from engine.steps.materials import read_materials
 
 
 class Preference(Answer):

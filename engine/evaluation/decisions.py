@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.evaluation.questions import BadQuestions
-from engine.evidence.documents import Upload, extract, read_uploads
-from engine.evidence.files.limits import check_size
+from engine.materials.files.limits import check_size
+from engine.materials.uploads import Upload, extract, read_uploads
+from engine.new_debate import checked_question
 from engine.record.sources import Materials
-from engine.starting import checked_question
 from engine.text.plain import clip
 from engine.text.words import Refusal
 

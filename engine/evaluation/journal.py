@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
+from engine.new_debate import NewDebate
 from engine.record import events as ev
 from engine.record.migration import Originals, upgraded
 from engine.record.sources import Texts
 from engine.record.state import Debate
 from engine.runner import MemoryJournal
-from engine.starting import NewDebate
 
 
 class FileJournal(MemoryJournal):

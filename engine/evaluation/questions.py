@@ -8,8 +8,8 @@ from decimal import Decimal
 from string import ascii_lowercase
 from typing import Any
 
-from engine.evidence.files.limits import check_size
-from engine.evidence.tables import likeliest_delimiter, table_rows
+from engine.materials.files.limits import check_size
+from engine.materials.tables import likeliest_delimiter, table_rows
 from engine.record.options import LONGEST_QUESTION
 from engine.steps.options import MOST_SIDES
 from engine.text.plain import clean, decode, fold

@@ -10,6 +10,7 @@ from pathlib import Path
 from engine.evaluation.journal import FileJournal
 from engine.evaluation.questions import Question, canonical
 from engine.modes import find_mode
+from engine.new_debate import open_debate, plan
 from engine.prompts import Block, Prompts, fenced, joined
 from engine.record import events as ev
 from engine.record.options import Limits, Options
@@ -20,7 +21,6 @@ from engine.replay.stage import DebateFailed, Stage, at_once
 from engine.runner import advance
 from engine.speakers.base import Reply, Request, Speaker
 from engine.speakers.schema import Answer, line
-from engine.starting import open_debate, plan
 
 prompt = Prompts(__file__, "prompts.md")
 PROBES = ("repeated", "swapped", "padded", "leaning")

@@ -3,12 +3,12 @@ from engine.prompts import Prompts, fenced
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
 from engine.speakers.schema import Answer, line
-from engine.steps.answering import with_answer
-from engine.steps.briefing import write_brief
-from engine.steps.judging import rule
+from engine.steps.answer import with_answer
+from engine.steps.brief import write_brief
 from engine.steps.rounds import in_order
-from engine.steps.seating import fill, moderator, one_per_family
-from engine.steps.shapes import Ruling
+from engine.steps.ruling import rule
+from engine.steps.schemas import Ruling
+from engine.steps.seats import fill, moderator, one_per_family
 from engine.steps.three_rounds import argue
 from engine.text.words import notice
 

@@ -8,14 +8,14 @@ from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 from engine.replay.stage import at_once, both
 from engine.speakers.schema import line
-from engine.steps.answering import with_answer
-from engine.steps.briefing import draft_brief, gather_input, settle_brief
-from engine.steps.judging import rule_once, verdict_of
-from engine.steps.listening import listen_before_ruling
+from engine.steps.answer import with_answer
+from engine.steps.brief import draft_brief, gather_input, settle_brief
 from engine.steps.research import research_if_asked
 from engine.steps.rounds import Round, close, enter, first_turn, require_a_speaker
-from engine.steps.seating import fill, panel
-from engine.steps.shapes import Ruling, Turn
+from engine.steps.ruling import rule_once, verdict_of
+from engine.steps.schemas import Ruling, Turn
+from engine.steps.seats import fill, panel
+from engine.steps.team_input import listen_before_ruling
 from engine.text.words import notice
 
 prompt = Prompts(__file__, "quick.md")

@@ -10,12 +10,12 @@ from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 from engine.replay.people import Question
 from engine.speakers.schema import Sentence, several
-from engine.steps.answering import with_answer
-from engine.steps.briefing import write_brief
-from engine.steps.judging import rule_once, ruling_task, verdict_of
+from engine.steps.answer import with_answer
+from engine.steps.brief import write_brief
 from engine.steps.rounds import Round, in_order, wrapping_up
-from engine.steps.seating import fill, panel
-from engine.steps.shapes import Argued, Point, Ruling
+from engine.steps.ruling import rule_once, ruling_task, verdict_of
+from engine.steps.schemas import Argued, Point, Ruling
+from engine.steps.seats import fill, panel
 from engine.text.words import Text, notice
 
 prompt = Prompts(__file__, "roundtable.md")

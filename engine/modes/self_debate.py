@@ -4,12 +4,12 @@ from engine.record.sections import listing
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 from engine.speakers.schema import line
-from engine.steps.answering import with_answer
-from engine.steps.briefing import write_brief
-from engine.steps.judging import rule
+from engine.steps.answer import with_answer
+from engine.steps.brief import write_brief
 from engine.steps.rounds import together
-from engine.steps.seating import sides
-from engine.steps.shapes import Ruling
+from engine.steps.ruling import rule
+from engine.steps.schemas import Ruling
+from engine.steps.seats import sides
 from engine.steps.three_rounds import argue
 from engine.text.words import notice
 

@@ -5,14 +5,14 @@ from engine.record.verdict import Position, Unresolved, Verdict
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.speakers.schema import Answer, Sentence, several
-from engine.steps.answering import with_answer
-from engine.steps.briefing import write_brief
-from engine.steps.judging import rule
+from engine.steps.answer import with_answer
+from engine.steps.brief import write_brief
 from engine.steps.options import same_as
 from engine.steps.research import references, research
 from engine.steps.rounds import Round, in_order, together
-from engine.steps.seating import by_family, sides
-from engine.steps.shapes import Argued, Ruling
+from engine.steps.ruling import rule
+from engine.steps.schemas import Argued, Ruling
+from engine.steps.seats import by_family, sides
 from engine.text.words import notice
 
 prompt = Prompts(__file__, "three_way.md")

@@ -13,7 +13,7 @@ MOST_LINKS = 8
 BETWEEN = "\n\n"
 REFERENCE = "debate:"  # before a debate's id, in place of a digest
 Origin = Literal["chat", "quoted", "file", "link", "search", "decision", "image", "pasted", "lookup"]
-"""An image's text is a data URL, which `engine.steps.transcribing` turns into words."""
+"""An image's text is a data URL, which `engine.steps.images` turns into words."""
 Numerals = Literal["number", "doubtful", "unknown"]
 """What a file's reader found in a column: numbers with a decimal point, a mark that has two readings, or neither."""
 Texts = dict[str, str]

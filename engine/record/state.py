@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from engine.record import events as ev
-from engine.record.lookups import LookUp
 from engine.record.options import Person
 from engine.record.sections import Documents
 from engine.record.sources import Source
 from engine.record.speakers import Failure, SpeakerRef
-from engine.record.standing import StandingFact
+from engine.record.standing_facts import StandingFact
+from engine.record.tool_results import ToolResult
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
 from engine.text.words import Text, notice
@@ -227,7 +227,7 @@ class Debate:
         return list({source.id: source for source in [*pasted, *results]}.values())
 
     @property
-    def look_ups(self) -> list[LookUp]:
+    def look_ups(self) -> list[ToolResult]:
         """Those on record, each once: their request stands, and a reply or a verdict has come since."""
         if not self.all(ev.LookedUp):
             return []

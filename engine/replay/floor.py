@@ -17,7 +17,7 @@ from engine.record.sources import Materials, for_storage, with_texts
 from engine.record.speakers import Failure, SpeakerRef
 from engine.record.turns import Claim
 from engine.replay import outages
-from engine.replay.caching import CacheMarks
+from engine.replay.cache_marks import CacheMarks
 from engine.replay.calls import Attempt, call
 from engine.replay.forms import Form
 from engine.replay.people import Question, already_asked, hear

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from engine.evidence.fetch import Fetcher
-from engine.evidence.github.api import GitHub
-from engine.evidence.search import Search
+from engine.materials.fetch import Fetcher
+from engine.materials.github.api import GitHub
+from engine.materials.search_engines import Search
 from engine.record import events as ev
 from engine.record.sources import Material, Source, Texts
 from engine.record.speakers import Failure

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from engine.evidence.quotes import Library
-from engine.evidence.sql import Table
+from engine.checks.quotations import Library
+from engine.materials.sql import Table
 from engine.prompts import Block, fenced, joined, prompt
-from engine.record.lookups import LookUp
 from engine.record.sources import Material
-from engine.record.standing import StandingFact
+from engine.record.standing_facts import StandingFact
+from engine.record.tool_results import ToolResult
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.replay.leanings import find_leaning, without
 from engine.speakers.anonymity import without_own_name
@@ -43,7 +43,7 @@ def _claim_text(claim: Claim) -> str:
     return "\n".join(lines)
 
 
-def look_up_blocks(look_ups: Iterable[LookUp]) -> Block:
+def look_up_blocks(look_ups: Iterable[ToolResult]) -> Block:
     blocks = []
     for each in look_ups:
         blocks.append(fenced("passage", f"{each.query}\n\n{each.remark}".strip(), look_up=each.tool))
@@ -77,8 +77,8 @@ class Transcript:
         self.library = Library()
         self.tables: dict[str, Table] = {}  # by id: what can be queried
         self.cut_short: dict[str, Material] = {}  # by id: what can be searched and read
-        self.look_ups: dict[str, LookUp] = {}  # by id: those that everyone sees
-        self.unshared: dict[str, list[LookUp]] = {}  # by step: those that only their askers have seen
+        self.look_ups: dict[str, ToolResult] = {}  # by id: those that everyone sees
+        self.unshared: dict[str, list[ToolResult]] = {}  # by step: those that only their askers have seen
         self.heard = 0  # how many of the team's additions are in it
         self.early: list[Block] = []  # those that came before the brief
         self.overtaken = False  # the team has added something since the first answers
@@ -115,7 +115,7 @@ class Transcript:
         made = [each for step in sorted(self.unshared) for each in self.unshared.pop(step)]
         self.add_look_ups(made)
 
-    def add_look_ups(self, made: Iterable[LookUp]) -> None:
+    def add_look_ups(self, made: Iterable[ToolResult]) -> None:
         fresh = {each.id: each for each in made if each.citable and each.id not in self.look_ups}
         if fresh:
             self.look_ups |= fresh

@@ -6,14 +6,14 @@ from typing import Literal, TypeVar
 
 from pydantic import Field
 
-from engine.evidence.aside import aside
-from engine.evidence.sums import recompute
+from engine.checks.sums import recompute
+from engine.materials.text_thread import aside
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record.turns import Citing, Claim
 from engine.replay.floor import Floor
 from engine.replay.stage import both
 from engine.speakers.schema import Answer, several
-from engine.steps.seating import moderator
+from engine.steps.seats import moderator
 from engine.text.words import notice
 
 T = TypeVar("T")

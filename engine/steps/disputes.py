@@ -5,8 +5,8 @@ from engine.record.turns import Dispute
 from engine.record.verdict import Position, Unresolved, Verdict
 from engine.replay.floor import Floor
 from engine.steps.options import same_as
-from engine.steps.seating import moderator
-from engine.steps.shapes import OpenPoint
+from engine.steps.schemas import OpenPoint
+from engine.steps.seats import moderator
 from engine.text.plain import clip
 from engine.text.words import notice
 

@@ -10,7 +10,7 @@ from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.speakers.schema import Prose
 from engine.steps.lookups import ask_looking
-from engine.steps.seating import fill, one_per_family
+from engine.steps.seats import fill, one_per_family
 from engine.text.prose import opening_line
 from engine.text.words import notice
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from engine.prompts import fenced, joined, prompt
 from engine.record import events as ev
-from engine.record.account import account
+from engine.record.decision_text import account
 from engine.record.sections import Paragraph, Section
 from engine.record.writer import Writer
 from engine.replay.floor import Floor
 from engine.replay.stage import DebateFailed
 from engine.replay.transcript import Heard
 from engine.speakers.schema import Answer, line
-from engine.steps.seating import moderator
+from engine.steps.seats import moderator
 from engine.text.dates import weekday_of
 from engine.text.markdown import markdown
 from engine.text.words import notice

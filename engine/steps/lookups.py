@@ -4,18 +4,18 @@ import math
 from collections.abc import Sequence
 from typing import cast
 
-from engine.evidence import pages, sql
-from engine.evidence.aside import aside
+from engine.materials import long_texts, sql
+from engine.materials.text_thread import aside
 from engine.prompts import Block, joined, prompt
 from engine.record import events as ev
-from engine.record.lookups import LookUp
 from engine.record.sections import Section
+from engine.record.tool_results import ToolResult
 from engine.replay.floor import Floor, Seat
 from engine.replay.forms import MOST_LOOK_UPS, LookingForm, LookUpRequest, Wanted
 from engine.replay.stage import DebateFailed
 from engine.replay.transcript import look_up_blocks
 from engine.speakers.schema import A, Choices, Prose
-from engine.steps.reading import room
+from engine.steps.materials import room
 from engine.text.words import Text
 
 MOST_REQUESTS = 2  # for look-ups, before one reply
@@ -92,7 +92,7 @@ def _offer(tools: dict[str, Block], kind: type[A], rounds: int) -> Block:
     )
 
 
-async def _results(floor: Floor, request: ev.StepTaken, wanted: Sequence[Wanted]) -> list[LookUp]:
+async def _results(floor: Floor, request: ev.StepTaken, wanted: Sequence[Wanted]) -> list[ToolResult]:
     """They stand for as long as the request does."""
     key = f"looked-up:{request.key}"
     if not (done := floor.debate.find(ev.LookedUp, key)):
@@ -103,28 +103,28 @@ async def _results(floor: Floor, request: ev.StepTaken, wanted: Sequence[Wanted]
     return done.results
 
 
-async def _look_up(floor: Floor, wanted: Sequence[Wanted]) -> list[LookUp]:
+async def _look_up(floor: Floor, wanted: Sequence[Wanted]) -> list[ToolResult]:
     tables, size = list(floor.transcript.tables.values()), max(room(floor) // RESULTS_IN_THE_ROOM, 1_000)
     queries = list(dict.fromkeys(each.query for each in wanted if each.tool.lower() == "sql" and tables))
     others = [each for each in wanted if each.tool.lower() != "sql" or not tables]
     return await sql.run_queries(tables, queries, size) + [await _in_text(floor, each, size) for each in others]
 
 
-async def _in_text(floor: Floor, wanted: Wanted, size: int) -> LookUp:
+async def _in_text(floor: Floor, wanted: Wanted, size: int) -> ToolResult:
     tool, long = wanted.tool.lower(), floor.transcript.cut_short.values()
     named = [each for each in long if wanted.source.lower() in ("", each.id.lower(), each.title.lower())]
     if tool == "search" and named:
-        return await aside(named, pages.search, named, wanted.query, size)
+        return await aside(named, long_texts.search, named, wanted.query, size)
     if tool == "read" and len(named) == 1:
-        return await aside(named, pages.read, named[0], wanted.query, size)
+        return await aside(named, long_texts.read, named[0], wanted.query, size)
     if tool == "decisions" and floor.debate.recalled.can_search:
         return await _in_decisions(floor, wanted.query, size)
-    return LookUp(tool=tool[:12], query=wanted.query, remark=prompt("lookups.not_offered").text)
+    return ToolResult(tool=tool[:12], query=wanted.query, remark=prompt("lookups.not_offered").text)
 
 
-async def _in_decisions(floor: Floor, query: str, size: int) -> LookUp:
+async def _in_decisions(floor: Floor, query: str, size: int) -> ToolResult:
     decisions = await floor.stage.past_decisions()
-    look_up = await aside(decisions, pages.search_decisions, decisions, query, size)
+    look_up = await aside(decisions, long_texts.search_decisions, decisions, query, size)
     found = [each for each in decisions if each.text[:size] in look_up.result]
     look_up.debates = [each.id for each in found]
     look_up.places = sorted({place for each in found for place in each.places})

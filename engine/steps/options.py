@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from engine.prompts import fenced, joined, prompt
 from engine.replay.floor import Floor
 from engine.speakers.schema import Answer, Name, several
-from engine.steps.seating import moderator
+from engine.steps.seats import moderator
 from engine.text.plain import clip, fold
 from engine.text.words import notice
 

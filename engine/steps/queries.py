@@ -9,7 +9,7 @@ from engine.record import events as ev
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.speakers.schema import Answer, Sentence, several
-from engine.steps.seating import moderator
+from engine.steps.seats import moderator
 from engine.text.plain import clip
 from engine.text.secrets import redact
 

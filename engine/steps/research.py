@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 
-from engine.evidence.aside import aside
-from engine.evidence.passages import select
+from engine.materials.passages import select
+from engine.materials.text_thread import aside
 from engine.prompts import joined
 from engine.record.sections import References
 from engine.record.sources import Material, Materials
 from engine.replay.floor import Floor, Seat
+from engine.steps.materials import present, room
 from engine.steps.queries import write_queries
-from engine.steps.reading import present, room
 from engine.steps.searching import find_addresses
-from engine.steps.seating import moderator
+from engine.steps.seats import moderator
 from engine.text.words import Refusal, notice
 
 PAGES = 6

@@ -14,10 +14,10 @@ from engine.replay.transcript import Heard
 from engine.speakers.schema import Choices
 from engine.steps.checks import beside_the_support_check, check_by_code
 from engine.steps.first_answers import show_first_take
-from engine.steps.listening import listen
 from engine.steps.lookups import ask_looking
 from engine.steps.options import course, same_as
-from engine.steps.shapes import Spoken, Turn
+from engine.steps.schemas import Spoken, Turn
+from engine.steps.team_input import listen
 from engine.text.terms import likeness
 from engine.text.words import Notice, notice
 

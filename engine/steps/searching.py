@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
-from engine.evidence.search import RESULTS, why_search_failed
+from engine.materials.search_engines import RESULTS, why_search_failed
 from engine.prompts import fenced, prompt
 from engine.record.speakers import Failure
 from engine.replay.floor import Floor, Seat

@@ -6,7 +6,7 @@ from engine.prompts import prompt
 from engine.record.turns import Speech, all_agree
 from engine.replay.floor import Floor, Seat
 from engine.steps.rounds import Round, nothing_new
-from engine.steps.shapes import Argued
+from engine.steps.schemas import Argued
 from engine.text.words import notice
 
 KINDS = ("benefit", "safeguard", "weakness", "evidence", "concession", "holds", "compromise")

@@ -44,7 +44,7 @@ from jobs.storage.fullness import trouble_behind, what_is_full
 from jobs.storage.keys import LOCAL
 from jobs.storage.parsing import Unreadable
 from jobs.storage.workspaces import SEEN_SECONDS
-from jobs.worker.standing import FactsHere
+from jobs.worker.standing_facts import FactsHere
 
 __all__ = [
     "ALERT",

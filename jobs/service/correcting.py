@@ -4,9 +4,9 @@ import re
 from itertools import zip_longest
 
 from engine import clock
+from engine.new_debate import open_debate
 from engine.record import events as ev
 from engine.record.state import Debate
-from engine.starting import open_debate
 from engine.steps.options import MOST_SIDES, distinct
 from engine.text.words import Refusal
 from jobs.runtime import Runtime

@@ -10,8 +10,8 @@ from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.service.finder import Finder
 from jobs.storage.parsing import Unreadable
-from jobs.worker import erasing
-from jobs.worker.recalling import find_readable
+from jobs.worker import erasure
+from jobs.worker.past_decisions import find_readable
 
 
 class Deleting:
@@ -35,7 +35,7 @@ class Deleting:
     async def delete(self, actor: Actor, debate_id: str) -> list[Debate]:
         """For an id that `look_up` gave. Returns the other debates that it was taken out of."""
         await self._deletable(actor, debate_id, self._runtime.store.load(actor.workspace, debate_id))
-        return list((await erasing.delete(self._runtime, actor.workspace, debate_id)).values())
+        return list((await erasure.delete(self._runtime, actor.workspace, debate_id)).values())
 
     async def _deletable(self, actor: Actor, debate_id: str, reading: Awaitable[Debate]) -> Debate | Unreadable:
         policy = self._runtime.policy

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from pydantic import BaseModel, TypeAdapter
 from redis.exceptions import RedisError
 
-from engine.evidence.documents import Upload, leave_out_images, read_uploads, require_sight
-from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES, check_size
+from engine.materials.files.limits import MOST_FILES, MOST_IMAGES, check_size
+from engine.materials.uploads import Upload, leave_out_images, read_uploads, require_sight
 from engine.record.options import Options
 from engine.record.sources import Material, Materials
 from engine.record.state import Debate

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from engine.evidence.documents import leave_out_images, require_sight
-from engine.evidence.files.limits import MOST_FILES, MOST_IMAGES
+from engine.materials.files.limits import MOST_FILES, MOST_IMAGES
+from engine.materials.uploads import leave_out_images, require_sight
 from engine.record import events as ev
 from engine.record.contributions import words_in
 from engine.record.sources import Materials, Texts, for_reply

@@ -6,11 +6,11 @@ import logging
 from dataclasses import dataclass
 from typing import Literal
 
+from engine.intent import Route, Routed, Withdrawal, sort_message
 from engine.record import events as ev
 from engine.record.options import Options
 from engine.record.state import Debate
 from engine.replay.stage import DebateFailed, Waiting
-from engine.routing import Route, Routed, Withdrawal, sort_message
 from engine.speakers.base import Speaker
 from engine.speakers.schema import A
 from engine.text.words import Refusal

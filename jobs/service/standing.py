@@ -1,15 +1,15 @@
 """Standing facts: what a channel, or the whole workspace, tells every debate."""
 
 from engine import clock
-from engine.record.standing import EVERYWHERE, StandingFact
+from engine.record.standing_facts import EVERYWHERE, StandingFact
 from engine.text.plain import fold
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.storage.channels import Facts
-from jobs.worker import erasing
-from jobs.worker.standing import FactsHere, facts_for
+from jobs.worker import erasure
+from jobs.worker.standing_facts import FactsHere, facts_for
 
 # For a channel, and again for the workspace. Both together fit one menu of 25.
 MOST_FACTS = 12
@@ -66,7 +66,7 @@ class Standing:
             await self._runtime.channels.change_facts(actor.workspace, places, lambda facts: _drop(facts, fact_id))
 
         if erase:
-            await erasing.withdraw_fact(self._runtime, actor.workspace, fact, drop)
+            await erasure.withdraw_fact(self._runtime, actor.workspace, fact, drop)
         else:
             await drop()
 

@@ -8,12 +8,12 @@ from redis.exceptions import RedisError
 
 from engine import clock
 from engine.modes import all_modes
+from engine.new_debate import NewDebate, open_debate, plan
 from engine.record import events as ev
 from engine.record.erasure import Erasure
 from engine.record.options import Options
 from engine.record.sources import Materials, with_texts
 from engine.record.state import Debate, as_last_edited
-from engine.starting import NewDebate, open_debate, plan
 from engine.text.words import Refusal
 from jobs.audience import Unanswered
 from jobs.delivery.cursor import card_of
@@ -28,7 +28,7 @@ from jobs.storage import duties, keys
 from jobs.storage.channels import ChannelSettings
 from jobs.storage.duties import AT_ONCE, Lease
 from jobs.storage.store import WrongPhase
-from jobs.worker import erasing
+from jobs.worker import erasure
 from jobs.worker.tasks import delivery
 
 
@@ -161,7 +161,7 @@ class Starting:
         parent = await self._runtime.store.find(child.workspace, parent_id)
         standing = {each.key for each in parent.spoken if not each.withdrawn} if parent else set()
         if gone := sorted(carried - standing):
-            await erasing.erase(self._runtime, child, Erasure(said=gone))
+            await erasure.erase(self._runtime, child, Erasure(said=gone))
 
     async def deepen(self, actor: Actor, debate: Debate) -> Debate:
         """The full debate after a quick one. However many ask for it, there is one."""

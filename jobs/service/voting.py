@@ -15,7 +15,7 @@ from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.storage.schedule import deadline_after_undo
 from jobs.storage.store import MovedOn, WrongPhase
-from jobs.worker.superseding import mark_superseded, rivals_of
+from jobs.worker.succession import mark_superseded, rivals_of
 
 LONGEST_REASON = 500
 MOST_REVISIONS = 10

@@ -14,8 +14,8 @@ from jobs.delivery.cursor import note_aside
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor
 from jobs.service.finder import Finder
-from jobs.worker import erasing
-from jobs.worker.recalling import find_readable
+from jobs.worker import erasure
+from jobs.worker.past_decisions import find_readable
 
 LONGEST_COMPARED = 20_000  # characters of a file, for words that an option may be named after
 
@@ -86,14 +86,14 @@ class Withdrawing:
         files = [source for spoke in debate.spoken if spoke.key in keys for source in spoke.sources]
         files += [source for source in debate.opened.materials if source.key in keys]
         texts = await self._runtime.store.texts(debate, files)
-        terms = erasing.terms_in(text, *map(words_in, events), *(each[:LONGEST_COMPARED] for each in texts.values()))
+        terms = erasure.terms_in(text, *map(words_in, events), *(each[:LONGEST_COMPARED] for each in texts.values()))
         changed: dict[str, Debate] = {}
         holder: Debate | None = debate
         while holder:
             own = _keys_in(holder, events) + [key for key in keys_of(holder.brought) if key in keys]
             if not own:
                 break
-            changed |= await erasing.erase(self._runtime, holder, Erasure(said=own, terms=terms))
+            changed |= await erasure.erase(self._runtime, holder, Erasure(said=own, terms=terms))
             parent = holder.opened.parent
             holder = await find_readable(self._runtime, debate.workspace, parent) if parent else None
         return list(changed.values())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pydantic import BaseModel, TypeAdapter
 from redis.asyncio.client import Pipeline
 
-from engine.record.standing import EVERYWHERE, StandingFact
+from engine.record.standing_facts import EVERYWHERE, StandingFact
 from engine.record.state import Debate
 from jobs.storage import keys
 from jobs.storage.connection import Connection

@@ -9,7 +9,7 @@ from typing import Any
 from engine.record import events as ev
 from engine.record.migration import Originals, upgraded
 from engine.record.sources import Texts
-from engine.record.standing import EVERYWHERE
+from engine.record.standing_facts import EVERYWHERE
 from engine.record.state import Debate
 from engine.record.writer import Writer
 from engine.text.plain import clip

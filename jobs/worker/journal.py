@@ -19,7 +19,7 @@ from jobs.delivery.tracks import pause_for
 from jobs.runtime import Runtime
 from jobs.storage import keys
 from jobs.storage.duties import Duty, Lease, LeaseLost
-from jobs.worker import erasing, recalling
+from jobs.worker import erasure, past_decisions
 from jobs.worker.vetting import vetted
 
 VETTED_SECONDS = 1  # so that prompts which leave together share one answer of the platform's
@@ -42,7 +42,7 @@ class LeasedJournal:
         found = await self._runtime.store.texts(self.debate, [each for each in sources if each.origin != "decision"])
         for source in sources:
             if source.origin == "decision":
-                found[source.digest] = await recalling.text_of(self._runtime, self.debate, source)
+                found[source.digest] = await past_decisions.text_of(self._runtime, self.debate, source)
         return found
 
     async def recall(self) -> None:
@@ -50,7 +50,7 @@ class LeasedJournal:
         runtime, debate = self._runtime, self.debate
         if debate.phase != "running" or debate.steps or debate.all(ev.Recalled) or clock.now() < debate.start_at:
             return
-        if recalled := await recalling.recall(runtime, debate):
+        if recalled := await past_decisions.recall(runtime, debate):
             await self.append(recalled)
             debate.standing = await runtime.channels.facts_of(debate)
             if not any(source.places for source in debate.sources):  # all else that it draws on was just asked about
@@ -60,7 +60,7 @@ class LeasedJournal:
         runtime = self._runtime
         due = await runtime.store.append(self.debate, event, self.lease, beside=texts)
         if isinstance(event, ev.Recalled | ev.LookedUp):
-            checking = erasing.erase_if_outdated(runtime, self.debate, event, self._began)
+            checking = erasure.erase_if_outdated(runtime, self.debate, event, self._began)
             if await asyncio.shield(checking):
                 raise LeaseLost
         for duty in due:

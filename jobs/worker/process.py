@@ -14,7 +14,7 @@ from jobs.storage import keys, rewriting
 from jobs.worker.equipment import equipment_of
 from jobs.worker.retention import delete_expired
 from jobs.worker.rq_worker import ManyJobsWorker
-from jobs.worker.sweeping import Sweeper
+from jobs.worker.sweeper import Sweeper
 from jobs.worker.tasks import perform
 
 GRACE_SECONDS = 22  # hosts commonly allow 30 after SIGTERM

@@ -22,7 +22,7 @@ from jobs.storage import attempts, keys
 from jobs.storage.duties import AT_ONCE, LeaseLost
 from jobs.storage.parsing import Unreadable
 from jobs.storage.store import WrongPhase
-from jobs.worker import recalling
+from jobs.worker import past_decisions
 from jobs.worker.journal import LeasedJournal
 
 IN_LINE_SECONDS = 30  # only a safety net: a debate that leaves the line wakes the next
@@ -91,7 +91,7 @@ async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
     gate = SharedGate(runtime.connection, runtime.policy, debate.workspace, runtime.stopping, journal)
     stage = Stage(runtime.roster.speakers, gate, runtime.fetcher, runtime.search, needs_every_side=True)
     stage.search_tool = runtime.search_tool
-    stage.past_decisions = partial(recalling.searchable, runtime, debate)
+    stage.past_decisions = partial(past_decisions.searchable, runtime, debate)
     channel = "terminal" if debate.workspace == keys.LOCAL else debate.opened.home
     stage.github = runtime.github.listing(runtime.repositories.get(channel, []))
     share = Share(runtime.connection, runtime.policy, debate, stage.speakers)

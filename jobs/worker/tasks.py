@@ -18,7 +18,7 @@ from jobs.storage.deletion import what_is_left
 from jobs.storage.duties import Duty, Lease, LeaseLost
 from jobs.storage.parsing import Unreadable
 from jobs.storage.schedule import HEAD_START_SECONDS
-from jobs.worker import erasing
+from jobs.worker import erasure
 from jobs.worker.equipment import leave_if_lacking
 from jobs.worker.journal import LeasedJournal
 from jobs.worker.runs import run_in_turn
@@ -50,7 +50,7 @@ async def _work(runtime: Runtime, lease: Lease) -> float | None:
             return await _run(runtime, lease)
         if duty.purpose == "deliver":
             return await _deliver(runtime, lease)
-        await erasing.settle(
+        await erasure.settle(
             runtime, duty.workspace, duty.debate, await runtime.store.meta(duty.workspace, duty.debate)
         )
         debate = await _debate_of(runtime, duty)
@@ -74,7 +74,7 @@ async def _debate_of(runtime: Runtime, duty: Duty) -> Debate | None:
 async def _run(runtime: Runtime, lease: Lease) -> float | None:
     duty = lease.duty
     meta = await runtime.store.meta(duty.workspace, duty.debate)
-    await erasing.settle(runtime, duty.workspace, duty.debate, meta)
+    await erasure.settle(runtime, duty.workspace, duty.debate, meta)
     debate = await _debate_of(runtime, duty)
     if debate is None:
         return None

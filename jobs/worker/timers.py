@@ -13,7 +13,7 @@ from jobs.runtime import Runtime
 from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, starts_unasked
 from jobs.storage.store import MovedOn, WrongPhase
 from jobs.worker.equipment import HAND_ON_SECONDS, another_is_fitter
-from jobs.worker.superseding import mark_superseded, rivals_of
+from jobs.worker.succession import mark_superseded, rivals_of
 
 WEIGHING_SECONDS = 2
 

@@ -6,7 +6,6 @@ from engine.record.erasure import CLOSED
 from engine.record.erasure.reach import Erasure
 from engine.record.state import Debate
 from jobs.runtime import Runtime
-from jobs.worker import erasing
 
 
 async def vetted(runtime: Runtime, debate: Debate) -> Debate:
@@ -20,7 +19,7 @@ async def vetted(runtime: Runtime, debate: Debate) -> Debate:
     if debate.phase in CLOSED:
         return await audience.view_of(debate)
     if hidden := await audience.blind_to(debate.places):
-        erasure = Erasure(origins=[f"place:{place}" for place in hidden])
-        await asyncio.shield(erasing.erase(runtime, debate, erasure))
+        hidden_places = Erasure(origins=[f"place:{place}" for place in hidden])
+        await asyncio.shield(erasure.erase(runtime, debate, hidden_places))
         return await runtime.store.load(debate.workspace, debate.id)  # someone else may have erased it first
     return debate

@@ -8,7 +8,7 @@ from bot.chat import downloads
 from bot.discord import messages
 from bot.slack.api import SlackApi
 from bot.slack.gathering import attachment_of
-from engine.evidence.files.limits import LARGEST_FILE
+from engine.materials.files.limits import LARGEST_FILE
 from engine.text.words import Refusal
 from jobs.service import Attachment
 from tests.standins.loopback import Server

@@ -9,15 +9,15 @@ from bot.views.card import card
 from bot.views.exports import export
 from bot.views.votes import ballot_post, counts
 from bot.views.words import Wording
+from engine.new_debate import plan
 from engine.record import ballots
 from engine.record import events as ev
-from engine.record.account import account
+from engine.record.decision_text import account
 from engine.record.options import DAY, Person
 from engine.record.speakers import Lineup, SpeakerRef
 from engine.record.state import Debate
 from engine.record.turns import Brief
 from engine.record.verdict import Verdict
-from engine.starting import plan
 from jobs.service import Found, Listed
 
 ANA, BO = Person(id="ana"), Person(id="bo")

@@ -15,7 +15,7 @@ from tests.standins.loopback import until
 
 LOOK_UP = """
 import asyncio
-from engine.evidence import sql
+from engine.materials import sql
 from engine.record.sources import Material
 table = sql.Table(Material("pay", "file", "name,salary\\nAna,90000\\n", id="S1", table=True))
 asyncio.run(sql.run_queries([table], ["SELECT sum(hash(range)) FROM S1, range(1000000000000)"], 1000))

@@ -4,7 +4,7 @@ import pytest
 
 from bot.app.doctor import web as doctor
 from bot.settings.settings import Settings
-from engine.evidence import search
+from engine.materials import search_engines
 from tests.bot.test_mcp import connected
 from tests.standins.loopback import until
 
@@ -49,7 +49,7 @@ def proxy_to_nowhere(web):
 async def test_the_doctor_tries_the_tool_and_then_what_stands_in_for_it(models, web, monkeypatch):
     for name, value in (models.env | {"MOOT_SEARCH": ""}).items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr(search, "duckduckgo", search.searxng(web.url))
+    monkeypatch.setattr(search_engines, "duckduckgo", search_engines.searxng(web.url))
     models.found = [web.add("page", "Some text.")]
     (works,) = [finding.text async for finding in doctor.search(Settings())]
     assert "the search tool of anthropic:claude-test finds pages" in works and not web.queries

@@ -11,7 +11,7 @@ from engine.speakers.endpoint import Endpoint, Price, priced
 from engine.speakers.families import family_of
 from engine.speakers.schema import read_reply
 from engine.speakers.thinking import without_thinking
-from engine.steps.shapes import Turn
+from engine.steps.schemas import Turn
 from tests.engine.calls import first_answer, judging, made, naming_options, speaking
 
 GPT = ("openai:gpt-test",)

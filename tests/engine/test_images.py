@@ -3,7 +3,7 @@ import pytest
 import engine
 from bot.views.ledger import ledger
 from bot.views.words import words_for
-from engine.evidence.documents import Upload, read_uploads
+from engine.materials.uploads import Upload, read_uploads
 from engine.record.sources import for_storage
 from engine.speakers.abilities import declared
 from engine.speakers.endpoint import Endpoint

@@ -9,7 +9,7 @@ import pytest
 
 from bot.views.ledger import ledger
 from bot.views.words import words_for
-from engine.evidence import pages
+from engine.materials import long_texts
 from engine.record import events as ev
 from engine.record.options import Person
 from engine.record.receipt import receipt
@@ -193,11 +193,11 @@ async def test_the_flat_rate_is_priced_by_a_query_over_100_000_rows(chamber, mod
 def test_any_page_can_be_read_to_its_end_and_a_cut_is_told():
     long = "".join(f"Sentence {number} goes on. " for number in range(200))
     source = Material("deed", "file", f"[Page 1]\nOne.\n[Page 2]\n{long}\n[Page 3]\nThree.", id="S1")
-    first = pages.read(source, "pages 1-3", 3_200)
+    first = long_texts.read(source, "pages 1-3", 3_200)
     assert first.cut and "page 2.2" in first.remark
-    rest = pages.read(source, "2.2-3", 3_200)
+    rest = long_texts.read(source, "2.2-3", 3_200)
     assert "Sentence 199" in rest.result and rest.result.endswith("[S1, page 3]\nThree.") and not rest.cut
-    assert "page 1 to page 3" in pages.read(source, "9", 3_200).remark
+    assert "page 1 to page 3" in long_texts.read(source, "9", 3_200).remark
     unpaged = Material("log", "file", long, id="S2")
-    assert pages.search([unpaged], "199", 1_000).result.startswith("[S2, part 2]")
-    assert not pages.search([unpaged], "zebra", 1_000).citable
+    assert long_texts.search([unpaged], "199", 1_000).result.startswith("[S2, part 2]")
+    assert not long_texts.search([unpaged], "zebra", 1_000).citable

@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.evidence.files.formats import parse
+from engine.materials.files.formats import parse
 from engine.text.secrets import REMOVED, redact
 from tests.files import saved, workbook
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from engine.evidence import search
-from engine.evidence.fetch import Fetcher
+from engine.materials import search_engines
+from engine.materials.fetch import Fetcher
 from engine.modes import all_modes
 from engine.prompts import prompt
 from engine.record import events as ev
@@ -38,7 +38,7 @@ def answer(debate, asked, *values):
 @pytest.fixture
 def eventful(chamber, web):
     """Opens a debate with files, a link, search and a person in it."""
-    chamber.stage.fetcher, chamber.stage.search = Fetcher([f"127.0.0.1:{web.port}"]), search.searxng(web.url)
+    chamber.stage.fetcher, chamber.stage.search = Fetcher([f"127.0.0.1:{web.port}"]), search_engines.searxng(web.url)
     link = web.add("memo", "The gateway caches every GET for an hour.")
     web.add("study", "In the trial, round trips fell by half.")
 

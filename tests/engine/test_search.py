@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from engine.evidence import search
-from engine.evidence.fetch import Fetcher
+from engine.materials import search_engines
+from engine.materials.fetch import Fetcher
 from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.options import Person
@@ -25,7 +25,7 @@ QUIET_MODES = [name for name, mode in all_modes().items() if not mode.searches]
 
 @pytest.fixture(autouse=True)
 def online(chamber, models, web):
-    chamber.stage.fetcher, chamber.stage.search = Fetcher([f"127.0.0.1:{web.port}"]), search.searxng(web.url)
+    chamber.stage.fetcher, chamber.stage.search = Fetcher([f"127.0.0.1:{web.port}"]), search_engines.searxng(web.url)
     models.found = [web.add("study", STUDY)]
 
 

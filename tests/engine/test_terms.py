@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.evidence.pages import search
+from engine.materials.long_texts import search
 from engine.record.sources import Material
 
 # A query, the passage that it should find, and one that looks alike to a careless search.

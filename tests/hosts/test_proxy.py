@@ -10,10 +10,10 @@ from aiohttp import web as server
 from ddgs.engines.duckduckgo import Duckduckgo
 
 from bot.settings import network
-from engine.evidence import search
-from engine.evidence.fetch import Fetcher
-from engine.evidence.github.api import GitHub
-from engine.evidence.links import read_link
+from engine.materials import search_engines
+from engine.materials.fetch import Fetcher
+from engine.materials.github.api import GitHub
+from engine.materials.links import read_link
 from engine.network import tls
 from engine.speakers import devtools
 from engine.speakers.base import Request
@@ -148,7 +148,11 @@ async def test_each_search_provider(in_this_process, behind, monkeypatch):
     web = await behind(Web())
     page = web.add("page", ARTICLE)
     monkeypatch.setattr(Duckduckgo, "search_url", f"{(await behind(DuckDuckGo())).url}/html/")
-    for provider in (search.searxng(web.url), search.brave("brave-key", f"{web.url}/brave"), search.duckduckgo):
+    for provider in (
+        search_engines.searxng(web.url),
+        search_engines.brave("brave-key", f"{web.url}/brave"),
+        search_engines.duckduckgo,
+    ):
         assert await provider("REST") == [page]
 
 

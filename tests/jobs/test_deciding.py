@@ -11,8 +11,8 @@ from bot.views.outcome import confirm_close
 from bot.views.words import Wording
 from engine.record import ballots
 from engine.record import events as ev
-from engine.record.account import account
 from engine.record.decision import decision, standing
+from engine.record.decision_text import account
 from engine.record.options import DAY, Options, Person
 from engine.record.speakers import Lineup
 from engine.record.turns import Brief
@@ -23,7 +23,7 @@ from jobs.storage import duties, keys, muted
 from jobs.storage.export_file import read_export
 from jobs.storage.store import Store
 from jobs.worker import tasks, timers
-from jobs.worker.superseding import rivals_of
+from jobs.worker.succession import rivals_of
 
 ANA, BO, CY, DI = (Actor("slack:T1", Person(id=name, name=name), "C1") for name in ("ana", "bo", "cy", "di"))
 NAMED = [BO.person, CY.person, DI.person]

@@ -12,16 +12,16 @@ from bot.chat.subcommands import what_was_decided
 from bot.local.user import local_actor
 from bot.mcp.decisions import DecisionLog
 from bot.views.exports import export
+from engine.new_debate import plan
 from engine.record import events as ev
 from engine.record.options import DAY, Options, Person
 from engine.record.state import Debate
 from engine.record.turns import Brief
 from engine.record.verdict import Verdict
-from engine.starting import plan
 from engine.text.words import Refusal
 from jobs.service import LOCAL, Actor, Channels, ChannelSettings, ModeNotAllowed
 from jobs.storage.export_file import read_export
-from jobs.worker import erasing, recalling
+from jobs.worker import erasure, past_decisions
 from tests.engine.test_terms import SEARCHES
 from tests.released.restore import FORMAT_1
 
@@ -83,8 +83,8 @@ def decide(runtime, ask):
 
 
 async def past_of(runtime, debate):
-    recalled = await recalling.recall(runtime, debate) or ev.Recalled()
-    return [await recalling.text_of(runtime, debate, source) for source in recalled.decisions]
+    recalled = await past_decisions.recall(runtime, debate) or ev.Recalled()
+    return [await past_decisions.text_of(runtime, debate, source) for source in recalled.decisions]
 
 
 async def test_speakers_search_only_the_decisions_that_the_channel_may_see_at_that_moment(runtime, ask, decide):
@@ -92,10 +92,12 @@ async def test_speakers_search_only_the_decisions_that_the_channel_may_see_at_th
     await decide(ARCHIVE[2], replace(ANA, channel="C2"))
     await decide(ARCHIVE[3], close=False)
     here, elsewhere = await ask("Tabs or spaces?"), await ask("Tabs or spaces?", replace(ANA, channel="C3"))
-    assert [each.title for each in await recalling.searchable(runtime, here)] == [ARCHIVE[1]]
-    assert (await recalling.recall(runtime, here)).can_search and await recalling.recall(runtime, elsewhere) is None
+    assert [each.title for each in await past_decisions.searchable(runtime, here)] == [ARCHIVE[1]]
+    assert (await past_decisions.recall(runtime, here)).can_search and await past_decisions.recall(
+        runtime, elsewhere
+    ) is None
     make_all_public(runtime)
-    assert [each.title for each in await recalling.searchable(runtime, here)] == [ARCHIVE[2], ARCHIVE[1]]
+    assert [each.title for each in await past_decisions.searchable(runtime, here)] == [ARCHIVE[2], ARCHIVE[1]]
     assert await runtime.redis.keys("*:texts") == []
 
 
@@ -104,7 +106,7 @@ async def test_the_tiny_models_verdict_is_marked_everywhere_and_is_never_a_sourc
     debate = await decide(ARCHIVE[2], local_actor())
     debate.shown.append(ev.Briefed(step="brief", brief=Brief(decision=ARCHIVE[2])))
     later = await ask(ARCHIVE[2], local_actor())
-    assert await past_of(runtime, later) == [] and await recalling.searchable(runtime, later) == []
+    assert await past_of(runtime, later) == [] and await past_decisions.searchable(runtime, later) == []
 
     shown = [export(debate, each).data.decode() for each in ("json", "madr", "html", "markdown")]
     shown.append(str(await DecisionLog(service).decision_search("payment")))
@@ -219,7 +221,7 @@ async def test_a_thread_follows_its_parent_channel(service, runtime, ask):
     await service.standing.keep(ANA, "We are four.")
     in_thread = replace(ANA, channel="T9", thread="T9", parent="C1")
     debate = await ask(ARCHIVE[0], in_thread)
-    assert [ref.id for ref in (await recalling.recall(runtime, debate)).facts] == [
+    assert [ref.id for ref in (await past_decisions.recall(runtime, debate)).facts] == [
         (await service.standing.here(ANA)).all[0].id
     ]
     settings = [await service.administering.of(LOCAL, channel) for channel in (debate.opened.home, "C2")]
@@ -269,10 +271,10 @@ async def test_facts_and_settings_survive_an_export_and_a_released_export_has_th
 async def test_a_decision_that_is_deleted_while_it_is_being_recalled_leaves_no_trace(runtime, ask, decide):
     earlier = await decide("Hosted or Own secret runners for nightly builds?")
     later = await ask("Linux or Mac runners for nightly builds?", mode="quick")
-    recalled = await recalling.recall(runtime, later)
-    await erasing.delete(runtime, LOCAL, earlier.id)
+    recalled = await past_decisions.recall(runtime, later)
+    await erasure.delete(runtime, LOCAL, earlier.id)
     await runtime.store.append(later, recalled)
-    assert await erasing.erase_if_outdated(runtime, later, recalled, read_at=0)
+    assert await erasure.erase_if_outdated(runtime, later, recalled, read_at=0)
     assert "secret" not in str((await runtime.store.load(LOCAL, later.id)).events)
 
 

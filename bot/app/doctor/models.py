@@ -13,7 +13,7 @@ from engine.replay.calls import Attempt, Gate, call
 from engine.speakers.base import Request, Speaker
 from engine.speakers.families import maker_of
 from engine.speakers.schema import A, Answer, Choices, read_reply, schema_for
-from engine.steps.shapes import Ruling
+from engine.steps.schemas import Ruling
 from engine.text.words import Words
 
 SHORT_SECONDS, LONG_SECONDS = 30, 90

@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator
 from bot.chat.findings import Finding
 from bot.settings import speakers
 from bot.settings.settings import Settings
-from engine.evidence.fetch import Fetcher
-from engine.evidence.github.api import GitHub, Repository
-from engine.evidence.search import Search, why_search_failed
+from engine.materials.fetch import Fetcher
+from engine.materials.github.api import GitHub, Repository
+from engine.materials.search_engines import Search, why_search_failed
 from engine.prompts import fenced, prompt
 from engine.replay.calls import Gate, call
 from engine.speakers.base import Request, Speaker

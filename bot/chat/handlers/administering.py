@@ -6,7 +6,7 @@ from bot.views.actions import Verb
 from bot.views.help import full_help
 from bot.views.posts import Reply
 from bot.views.settings import settings_form, settings_post, submitted_settings
-from bot.views.standing import ERASE, REMOVE, WORKSPACE, fact_form, facts_post
+from bot.views.standing_facts import ERASE, REMOVE, WORKSPACE, fact_form, facts_post
 
 
 @on(Verb.FACT)

@@ -6,7 +6,7 @@ from functools import partial
 from bot.chat.handlers.clicks import Click, on, on_debate
 from bot.views import exports
 from bot.views.actions import Action, Verb
-from bot.views.erasing import contributions_post, deleted_post, withdrawn_post
+from bot.views.erasure import contributions_post, deleted_post, withdrawn_post
 from bot.views.ledger import ledger
 from bot.views.posts import Button, Post, Reply
 from bot.views.story import details

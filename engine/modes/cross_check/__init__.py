@@ -14,15 +14,15 @@ from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
 from engine.replay.transcript import HELD
 from engine.speakers.schema import line, several
-from engine.steps.answering import with_answer
-from engine.steps.briefing import write_brief
+from engine.steps.answer import with_answer
+from engine.steps.brief import write_brief
 from engine.steps.checks import check_support
-from engine.steps.judging import in_both_orders, verdict_of
-from engine.steps.listening import listen, listen_before_ruling
 from engine.steps.research import references, research
 from engine.steps.rounds import Round, close, enter, first_turn, nothing_new
-from engine.steps.seating import judge, moderator, one_per_family, panel
-from engine.steps.shapes import Argued, Point, Ruling
+from engine.steps.ruling import in_both_orders, verdict_of
+from engine.steps.schemas import Argued, Point, Ruling
+from engine.steps.seats import judge, moderator, one_per_family, panel
+from engine.steps.team_input import listen, listen_before_ruling
 from engine.text.words import notice
 
 KINDS = ("reason", "assumption", "counterexample", "would_change", "weakness", "holds", "revision")

@@ -15,8 +15,8 @@ from engine.replay.transcript import HELD, LEFT_OUT
 from engine.speakers.schema import Answer, line, several
 from engine.steps.checks import check_by_code, check_support
 from engine.steps.research import research
-from engine.steps.seating import moderator
-from engine.steps.shapes import Citation, citings
+from engine.steps.schemas import Citation, citings
+from engine.steps.seats import moderator
 from engine.text.words import Notice, notice
 
 prompt = Prompts(__file__, "prompts.md")

@@ -1,7 +1,7 @@
 """A scored debate on a motion."""
 
 from engine.modes.formal.options import FormalOptions
-from engine.modes.formal.scoring import report, score
+from engine.modes.formal.scores import report, score
 from engine.modes.formal.steps import analyse, brought_debate, cases, cross_examine, seat_sides, settle_motion
 from engine.modes.mode import Mode
 from engine.record.verdict import Verdict

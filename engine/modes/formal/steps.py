@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from engine.modes.formal.options import FormalOptions, prompt
-from engine.modes.formal.shapes import Analysis, Case, Motion
+from engine.modes.formal.schemas import Analysis, Case, Motion
 from engine.prompts import Block, fenced, joined
 from engine.record import events as ev
 from engine.record.sections import Document, Paragraph, Section, Speeches, listing
@@ -15,13 +15,13 @@ from engine.replay.floor import Floor, Seat
 from engine.replay.people import Question
 from engine.replay.stage import DebateFailed, at_once
 from engine.speakers.person import PersonSpeaker
-from engine.steps.briefing import post_brief
+from engine.steps.brief import post_brief
 from engine.steps.checks import check_support
-from engine.steps.listening import listen
-from engine.steps.reading import read_materials
+from engine.steps.materials import read_materials
 from engine.steps.research import research
 from engine.steps.rounds import Round, close, enter, numbered, speak_together, take_turn
-from engine.steps.seating import by_family, moderator, sides
+from engine.steps.seats import by_family, moderator, sides
+from engine.steps.team_input import listen
 from engine.text.markdown import markdown
 from engine.text.words import notice
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter
 
 from engine.record.events.base import ENDED, FORMAT, BaseEvent, Phase
-from engine.record.events.debating import (
+from engine.record.events.debate import (
     Briefed,
     Cancelled,
     Delayed,
@@ -26,7 +26,7 @@ from engine.record.events.debating import (
     StepTaken,
     TableProfiled,
 )
-from engine.record.events.deciding import (
+from engine.record.events.decision import (
     Answer,
     Assigned,
     Challenge,
@@ -45,8 +45,8 @@ from engine.record.events.deciding import (
     VoteClosed,
     VotersLost,
 )
-from engine.record.events.erasing import Erased, Restarted, VoteTerms
-from engine.record.events.team import (
+from engine.record.events.erasure import Erased, Restarted, VoteTerms
+from engine.record.events.team_input import (
     ContextKind,
     Followed,
     FollowUpAnswered,

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from engine.record.ballots import alias
 from engine.record.events.base import token
-from engine.record.lookups import LookUp
 from engine.record.migration.format_1 import Json
 from engine.record.sources import REFERENCE, Texts
-from engine.record.standing import EVERYWHERE
+from engine.record.standing_facts import EVERYWHERE
+from engine.record.tool_results import ToolResult
 from engine.text.words import Words
 
 
@@ -67,7 +67,7 @@ def _refer(result: Json, originals: Originals) -> None:
     """Notes which decisions a search found, and cuts out those that have been deleted since."""
     if result["tool"] != "decisions":
         return
-    first_id = LookUp.model_validate(result).id
+    first_id = ToolResult.model_validate(result).id
     result |= {"debates": [], "places": []}
     passages = []
     for passage in re.split(r"\n\n(?=An earlier debate of this team, opened )", result["result"]):

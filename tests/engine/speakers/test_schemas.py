@@ -4,7 +4,7 @@ from importlib import import_module
 import engine
 from engine.evaluation.trials import Solo
 from engine.speakers.schema import Answer, schema_for
-from engine.steps.shapes import Ruling
+from engine.steps.schemas import Ruling
 from tests.standins.model_rules import invites_a_refusal
 
 
@@ -16,7 +16,7 @@ def kinds_of(base):
 
 def test_no_schema_has_a_field_that_invites_a_refusal():
     for module in pkgutil.walk_packages(engine.__path__, "engine."):
-        if not module.name.startswith(("engine.speakers.local", "engine.evidence")):  # these load heavy libraries
+        if not module.name.startswith(("engine.speakers.local", "engine.materials")):  # these load heavy libraries
             import_module(module.name)
     kinds = set(kinds_of(Answer))
     assert {Solo, Ruling} <= kinds

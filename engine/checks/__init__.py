@@ -1,0 +1,1 @@
+"""Checks what speakers write against its sources: quotations and figures."""

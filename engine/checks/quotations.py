@@ -1,0 +1,162 @@
+"""Looks for a quotation in a source. It forgives layout and typography, never a number, a symbol or a negation."""
+
+import re
+from array import array
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from engine.checks.plain_words import without_asides, wording
+from engine.record.sources import Material
+from engine.text.plain import CJK
+
+_SURROUNDINGS = 250
+# Keeps the time linear when a source repeats one negated phrase without end.
+_MOST_OCCURRENCES = 500
+
+_LETTER = rf"[^\W\d_{CJK}]"
+# Currencies, arrows, mathematics, shapes and emoji. Bullets and the lines of drawn tables are left out.
+_SYMBOL = r"(?![▪▫■])[%‰$¢£¥<>=±~^¬+×÷°₠-₿←-⏿■-⟿⤀-⯿\U0001f000-\U0001faff]"
+_TOKEN = re.compile(
+    rf"""(?:(?<![\w%])[-+])?(?:[$€£¥₩]-?)?(?:(?<![\w.])\.)?\d+(?:[.,:/⁄]\d+)*
+    |[{CJK}]
+    |{_LETTER}+(?:['-]{_LETTER}+)*(?:\+\+|\#(?!{_LETTER}))?
+    |->|[!<>]=|!(?=\w)|{_SYMBOL}""",
+    re.VERBOSE,
+)
+
+# A negation reaches no further than its clause, cell or line.
+_CLAUSE_END = re.compile(r"[.;:!?]\s|,(?!\d)|[\n\t|)—]| - |\b(?:and|but|so|because|not only|not just)\b")
+_NEGATION = re.compile(r"no|not|never|non|nor|neither|without|cannot|hardly|rarely|.*n't")
+# What may stand between a negation and what it denies. Any other word is itself what is denied: "not paid".
+_PASSED_OVER = re.compile(
+    r"an?|the|any|to|be|been|being|at|all|as|too|very|quite|yet|even|ever|always|longer"
+    r"|(?:real|actual|current|ful|entire|complete|necessari|general|usual|normal|official|automatical|particular)ly"
+)
+# Here a negation ends its clause, and another begins with no comma: "if not", "whether or not", "if you do not we".
+_DENIES_NOTHING = re.compile(
+    r"\b(?:(?:if|or) (?:not|without) \w+|\S+ (?:i|we|you|he|she|it|they|there|if|unless|when|until)"
+    r"|(?:no|cannot|(?:do|does|did|will|can) not|(?:do|does|did|wo|ca)n't) (?:an?|the|our|your|their|this))\Z"
+)
+_NEGATING_START = re.compile(
+    r"(?:[불비무미부]|(?<!\S)[안못] ?|\bnone of (?:(?:the|our|your|their|its|these|those) )?)\Z"
+)
+_CROSSED_OFF = re.compile(r"\n[✗🚫⛔👎] *\Z")
+_AUXILIARY = re.compile(
+    r"am|is|are|was|were|do|does|did|has|have|had|need|must|may|might|can|will|shall|\w+ould|.+'\w+"
+)
+_NOT_NEXT = re.compile(r" +(?:not|never)\b(?! only| just)")
+_NEGATING_END = re.compile(rf"[{CJK}]{{0,4}} ?(?:수 ?[는가]? ?)?(?:않|못|없|아니|아닌|아닙)")
+# What belongs to a number, on its left (<5, ↓ 5, 2-5, v5) and on its right (5bn, 5 million, 5+, 5-10).
+_NUMBER_START = re.compile(r"(?:(?:(?<![-\n])>|[<±¬↑↓▲▼]|[<>!]=) *|\d-|[a-z])\Z")
+_NUMBER_END = re.compile(
+    r"[a-z+^]|-\$?\d| ?(?:[%‰]|(?:[kmb]|bn|mn|mm|tn|thousand|million|billion|trillion|percent|per cent)\b)"
+    r"|[십백천만억조万億亿]| [천만억조]+(?:\b|원)"
+)
+# What belongs to a short name: S3, A+.
+_NAME_END = re.compile(r"\d|\+(?!\w)")
+
+
+def _token(match: re.Match[str]) -> str:
+    word = match[0]
+    return word.replace("-", "") if word[0].isalpha() else word
+
+
+class Quotable:
+    def __init__(self, text: str) -> None:
+        self._whole = _Index(wording(text))
+
+    def locate(self, quote: str) -> str | None:
+        """The quotation with the text around it, or None."""
+        tokens = [_token(match) for match in _TOKEN.finditer(wording(quote))]
+        if len(tokens) < 2:
+            return None
+        return self._whole.locate(tokens) or self._without_asides.locate(tokens)
+
+    @cached_property
+    def _without_asides(self) -> "_Index":
+        text = without_asides(self._whole.text)
+        return self._whole if text == self._whole.text else _Index(text)
+
+
+class _Index:
+    """A text's tokens on one line, to be searched as a string."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._spans = array("I")  # each token's start and end in the text
+        tokens = []
+        for match in _TOKEN.finditer(text):
+            self._spans.extend(match.span())
+            tokens.append(_token(match))
+        self._line = f" {' '.join(tokens)} "
+        self._starts = array("I", accumulate((len(token) + 1 for token in tokens), initial=0))
+
+    def locate(self, tokens: list[str]) -> str | None:
+        needle = f" {' '.join(tokens)} "
+        at = -1
+        for _ in range(_MOST_OCCURRENCES):
+            at = self._line.find(needle, at + 1)
+            if at < 0:
+                break
+            first = bisect_left(self._starts, at)
+            start = self._spans[2 * first]
+            end = self._spans[2 * (first + len(tokens)) - 1]
+            before = self.text[start - 40 : start] if start > 40 else "\n" + self.text[:start]
+            if not _starts_late(before, tokens[0]) and not _ends_early(tokens[-1], self.text[end : end + 40]):
+                return self.text[max(0, start - _SURROUNDINGS) : end + _SURROUNDINGS]
+        return None
+
+
+def _starts_late(before: str, first: str) -> bool:
+    """Whether the quotation leaves out something just before it that reverses or bounds it."""
+    clause = _CLAUSE_END.split(before)[-1]
+    if _is_denied(_TOKEN.findall(clause), first) or _NEGATING_START.search(clause) or _CROSSED_OFF.search(before):
+        return True
+    return first[-1].isdigit() and bool(_NUMBER_START.search(before))
+
+
+def _is_denied(words: list[str], first: str) -> bool:
+    """Whether `words` end in a negation of what follows them. A doubtful one is left to the support check."""
+    for place in reversed(range(len(words))):
+        if _NEGATION.fullmatch(words[place]):
+            following = [*words[place + 1 :], first][0]
+            return not _DENIES_NOTHING.search(" ".join([*words[: place + 1], following]))
+        if not _PASSED_OVER.fullmatch(words[place]):
+            break
+    return False
+
+
+def _ends_early(last: str, after: str) -> bool:
+    """Whether the quotation stops just short of something that reverses, rescales or renames it."""
+    if last[-1].isdigit() and _NUMBER_END.match(after):
+        return True
+    if last.isascii() and last.isalpha() and len(last) <= 3 and _NAME_END.match(after):
+        return True
+    if _AUXILIARY.fullmatch(last) and _NOT_NEXT.match(after):
+        return True
+    return bool(_NEGATING_END.match(after))
+
+
+@dataclass(frozen=True)
+class Finding:
+    source: Material
+    passage: str
+
+
+class Library:
+    """The sources that a debate has read so far."""
+
+    def __init__(self) -> None:
+        self.sources: list[Material] = []
+        self._indexed: dict[str, Quotable] = {}
+
+    def find(self, named: str, quote: str) -> Finding | None:
+        """Looks in the named source first, then in the others."""
+        for source in sorted(self.sources, key=lambda source: named not in (source.id, source.title, source.url)):
+            if source.id not in self._indexed:
+                self._indexed[source.id] = Quotable(source.text)
+            if (passage := self._indexed[source.id].locate(quote)) is not None:
+                return Finding(source, passage)
+        return None

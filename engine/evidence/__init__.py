@@ -1,1 +1,0 @@
-"""Sources, and the checks that stand between a model's word and the mark "checked"."""

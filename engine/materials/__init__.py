@@ -1,0 +1,1 @@
+"""Turns bytes and links into sources: files, tables, web pages and GitHub."""

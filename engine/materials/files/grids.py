@@ -1,0 +1,233 @@
+"""Finds the tables in a grid of cells: their headers, their rows, and the lines that stand around them."""
+
+import csv
+import io
+from collections.abc import Sequence
+from itertools import compress, groupby, pairwise
+
+from engine.materials.files.found import Found, Row
+from engine.materials.files.headers import MOST_TITLE_ROWS, has_figure, is_header, is_sure_header, with_one_header
+from engine.materials.files.limits import MOST_TABLES
+from engine.materials.files.numerals import Exact, is_number, plain_numbers, with_unit
+from engine.materials.files.totals import SHORT_TABLE, find_totals, listed, named
+from engine.record.sources import Material
+from engine.text.plain import clean
+from engine.text.secrets import redact
+
+_NO_VALUE = {"n/a", "n.a.", "na", "-", "–", "—"}  # a row with one is a record that lacks its figure
+SHORT_CELL = 7  # characters, too few to be searched for a secret
+
+
+def add_tables(
+    found: Found, grid: list[Row], part: str = "", delimiter: str = "", declared: Sequence[list[Row]] = ()
+) -> bool:
+    """False, with nothing added, unless the rows, all equally wide, hold tables. Saved text has a `delimiter`.
+
+    The tables that a workbook has `declared` are no longer in the grid, and each begins with its header.
+    """
+    blocks = [block for band in _stacked(grid) for side in _side_by_side(band) for block in _stacked(side)]
+    headers = {next((tuple(row) for row in block if _is_wide(row)), ()) for block in blocks[1:]}
+    if len(blocks) > MOST_TABLES and len(headers) == 1:
+        blocks = [grid]  # the pages of a printed report
+    lines = []
+    if declared:
+        are_tables = [len(blocks) <= MOST_TABLES and _is_table(block) for block in blocks]
+        lines = [row for block, kept in zip(blocks, are_tables, strict=True) if not kept for row in block if any(row)]
+        blocks = [*declared, *compress(blocks, are_tables)]
+    elif len(blocks) > MOST_TABLES or sum(map(any, grid)) < 2:
+        return False
+    if len(blocks) > 1:
+        found.note("material.several_tables", part, count=len(blocks))
+    for number, block in enumerate(blocks, 1):
+        title = f"{part} · table {number}".removeprefix(" · ") if blocks[1:] else part
+        _add_table(found, block, title, delimiter, number <= len(declared), [] if blocks[1:] else lines)
+    if blocks[1:]:
+        _add_lines(found, lines, len(lines), part)
+    return True
+
+
+def _is_table(block: list[Row]) -> bool:
+    """Whether what stands beside a declared table is one too: two rows with figures follow one that is as wide."""
+    return any(
+        _filled(top) >= _filled(first) > 1 and has_figure(first) and has_figure(second)
+        for top, first, second in zip(block, block[1:], block[2:], strict=False)
+    )
+
+
+def _add_lines(found: Found, rows: list[Row], around: int, part: str) -> None:
+    if around:
+        found.note("material.outside", part, count=around)
+    found.text(as_lines(rows), f"{part} · other lines".removeprefix(" · "))
+
+
+def as_lines(rows: list[Row]) -> str:
+    return "\n".join(" | ".join(map(with_unit, row)).strip(" |") for row in rows)
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _is_wide(row: Row) -> bool:
+    return _filled(row) > 1
+
+
+def _stacked(grid: list[Row]) -> list[list[Row]]:
+    """Parts the rows at each empty one that has figures above it, and a header below it or below some titles."""
+    starts = [0]
+    for gap in [index for index, row in enumerate(grid[:-1]) if not any(row) and any(grid[index + 1])]:
+        head = next((at for at in range(gap + 1, min(gap + 5, len(grid) - 1)) if _is_wide(grid[at])), gap)
+        above = list(filter(_is_wide, grid[max(starts[-1], gap - MOST_TITLE_ROWS) : gap]))
+        if len(above) < 2 or not all(map(_is_wide, grid[head : head + 2])) or not is_header(*grid[head : head + 2]):
+            continue
+        has_figures = any(is_number(cell) for row in above for cell in row)
+        if has_figures and (is_sure_header(grid[head], [grid[head + 1], above[-1]]) or not is_header(grid[head + 1])):
+            has_filter = not any(grid[gap - 2]) and _is_wide(grid[gap - 1]) and is_header(grid[gap - 1])
+            starts.append(gap - 2 if has_filter and len(above) > 2 else gap)  # as a pivot table has above it
+    return [grid[start:end] for start, end in pairwise([*starts, len(grid)])]
+
+
+def _side_by_side(grid: list[Row]) -> list[list[Row]]:
+    """Parts the columns where what follows an empty one has a header, and labelled figures or its own rows."""
+    filled = [any(row[column] for row in grid) for column in range(len(grid[0]))] if len(grid) <= SHORT_TABLE else []
+    runs = [list(run) for has_cells, run in groupby(range(len(filled)), filled.__getitem__) if has_cells]
+    starts = [0]
+    for left, *_, right in [run for run in runs if len(run) > 1][1:]:
+        rows = [row for row in grid if _is_wide(row[left : right + 1])]
+        cells = [row[left : right + 1] for row in rows]
+        if not cells[1:] or not is_header(cells[0], cells[1]):
+            continue
+        before = [row[starts[-1] : left] for row in rows]
+        has_labels = any(row[0] and not is_number(row[0]) for row in cells[1:])
+        has_own_rows = not is_header(before[0]) or not all(map(any, before[1:]))
+        if has_own_rows or (has_labels and any(is_number(cell) for row in cells[1:] for cell in row)):
+            starts.append(left)
+    if not starts[1:]:
+        return [grid]
+    return [[row[start:end] for row in grid] for start, end in pairwise([*starts, len(grid[0])])]
+
+
+def _add_table(found: Found, cells: list[Row], part: str, delimiter: str, is_declared: bool, lines: list[Row]) -> None:
+    grid = cells if is_declared else with_one_header(cells)
+    if grid is not cells:
+        found.note("material.joined_header", part)
+    start, end = (0, len(grid)) if is_declared else _extent(grid)
+    header, *body = filter(any, grid[start:end])
+    if is_declared:
+        pass
+    elif not body or not is_header(header, body[0]):
+        header, body = [""] * len(header), [header, *body]
+        found.note("material.no_header", part)
+    elif not is_sure_header(header, body):
+        found.note("material.doubtful_header", part, row=named([header]))
+    elif len(body) > 1 and len(header) > 1 and _holds_units(body[0], body[1]):
+        units, body = body[0], body[1:]
+        header = [name if unit in ("", "-") else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)]
+        found.note("material.units", part)
+    if 0 < (repeats := body.count(header)) < len(body):  # as in a printed report
+        body = [row for row in body if row != header]
+        found.note("material.repeated_header", part, count=repeats)
+    after_gaps = [row for above, row in pairwise(grid[start:end]) if not any(above) and row != header]
+    used = [column for column, name in enumerate(header) if name or any(row[column] for row in body)]
+    beside = [at for at in range(1, len(used)) if used[at] - used[at - 1] > 1]
+    if len(used) < len(header):
+        header, *body = ([row[column] for column in used] for row in [header, *body])
+    totals = find_totals(body)
+    found.materials.notes += totals.notes(found.title(part))
+    table = Material(found.title(part), "file", "", table=True, possible_totals=named(totals.doubtful))
+
+    kept = totals.kept
+    names = column_names(list(map(with_unit, header)))
+    if not is_declared:
+        parted = [[names[at]] for at in beside] + [row for row in after_gaps if _is_wide(row) and is_header(row)]
+        for key, rows in (("gaps", parted), ("stray_rows", _strays(kept))):
+            if rows:
+                found.note(f"material.{key}", part, rows=named(rows))
+    rewritten, table.numerals = plain_numbers(kept, delimiter)
+    doubtful = [column for column, known in enumerate(table.numerals) if known == "doubtful"]
+    mixed = _keep_units(names, kept)
+    for key, columns in (("numbers", rewritten), ("doubtful_numbers", doubtful), ("mixed_units", mixed)):
+        if columns:
+            found.note(f"material.{key}", part, columns=listed([names[column] for column in columns]))
+    table.text, removed = _as_csv([column_names(names), *kept])
+    found.materials.sources.append(table)
+    found.note_secrets(removed, part)
+    outside = list(filter(any, [*lines, *grid[:start], *totals.apart, *grid[end:]]))
+    _add_lines(found, outside, len(outside) - len(totals.apart), part)
+
+
+def _strays(rows: list[Row]) -> list[Row]:
+    """The rows with no figure, where most have one. Of a long table, only the ends are tried."""
+    tried = rows if len(rows) <= SHORT_TABLE else rows[:MOST_TITLE_ROWS] + rows[-MOST_TITLE_ROWS:]
+    strays = [row for row in tried if not has_figure(row) and _NO_VALUE.isdisjoint(map(str.lower, row))]
+    return strays if 2 * len(strays) <= len(tried) and len(rows[0]) > 1 else []
+
+
+def _extent(grid: list[Row]) -> tuple[int, int]:
+    """Where the header is, and where the notes under the table begin."""
+    width = max(map(_filled, grid[: 10 * MOST_TITLE_ROWS]))
+    start = next(index for index, row in enumerate(grid) if 2 * _filled(row) > width)
+    # An empty row sets apart lines such as "Exported | today", or a pivot table's filters.
+    for index in range(start + 2, min(len(grid) - 1, start + MOST_TITLE_ROWS)):
+        row, above = grid[index], grid[:index]
+        is_better = all(map(is_header, above)) and is_sure_header(row, [grid[index + 1]])
+        is_wider = max(map(_filled, above)) < width
+        is_apart = not any(above[-1]) and (is_better or is_wider)
+        is_under_prose = is_better and is_wider and len(set(row) - {""}) == _filled(row)
+        if _filled(row) >= width and is_header(row) and (is_apart or is_under_prose):
+            start = index
+            break
+    end = len(grid)
+    for index in range(len(grid) - 1, start + 1, -1):
+        if width == 1 or _is_wide(grid[index]):
+            break
+        if not any(grid[index]):
+            end = index
+    return start, end
+
+
+def _holds_units(row: Row, first: Row) -> bool:
+    """Whether it has only short words, and only above numbers. A row of data would have a name or a figure."""
+    pairs = [(cell, below) for cell, below in zip(row, first, strict=True) if cell not in ("", "-")]
+    return bool(pairs) and all(len(cell) <= 12 and not is_number(cell) and is_number(below) for cell, below in pairs)
+
+
+def _keep_units(names: Row, rows: list[Row]) -> list[int]:
+    """A column's one unit joins its name. Otherwise each cell gets its own, and the column is returned."""
+    mixed = []
+    for column, name in enumerate(names):
+        kinds = {type(row[column]) for row in rows}
+        units = {f"{kind.before} {kind.after}".strip() for kind in kinds if issubclass(kind, Exact)}
+        has_typed = any(units) and any(type(row[column]) is str and is_number(row[column]) for row in rows)
+        if len(units) > 1 or has_typed:
+            mixed.append(column)
+            for row in rows:
+                row[column] = with_unit(row[column])
+        elif any(units) and (unit := units.pop()) not in name.replace("(", " ").replace(")", " ").split():
+            names[column] = f"{name} ({unit})"
+    return mixed
+
+
+def column_names(header: Row) -> Row:
+    names: dict[str, str] = {}
+    for number, cell in enumerate(header, 1):
+        name = " ".join(cell.split()) or f"column {number}"
+        while name.casefold() in names:
+            name += f" ({number})"
+        names[name.casefold()] = name
+    return list(names.values())
+
+
+def _as_csv(rows: list[Row]) -> tuple[str, int]:
+    """Also counts the secrets, which go cell by cell so that no removal takes a comma or a quotation mark with it."""
+    text, removed = io.StringIO(), 0
+    for start in range(0, len(rows), 1_000):
+        batch = rows[start : start + 1_000]
+        long_cells = "\n".join({cell for row in batch for cell in row if len(cell) > SHORT_CELL})
+        if redact(cleaned := clean(long_cells))[1] or cleaned != long_cells:
+            for row in batch:
+                for column, cell in enumerate(row):
+                    row[column], count = redact(clean(cell))
+                    removed += count
+        csv.writer(text, lineterminator="\n").writerows(batch)
+    return clean(text.getvalue())[:-1], removed

@@ -1,0 +1,73 @@
+"""Word, PowerPoint, OpenDocument, RTF and EPUB. Each becomes HTML, and is read as a page."""
+
+import io
+import posixpath
+import re
+import zipfile
+from urllib.parse import unquote
+
+import anydoc
+
+from engine.materials.files.found import Found
+from engine.materials.files.ooxml import Package, slides_html, word_html
+from engine.materials.files.pages import page_of, page_text
+from engine.text.plain import clean, decode
+from engine.text.words import Refusal
+
+
+def add_document(found: Found, data: bytes, form: anydoc.Format | None) -> None:
+    if form == "docx":
+        markup = word_html(found, data)
+    elif form == "pptx":
+        markup = slides_html(found, data)
+    elif form == "epub":
+        markup = _book_html(found, data)
+    else:
+        markup = _other_html(found, data, form)
+    found.text(page_text(found, markup))
+
+
+def _book_html(found: Found, data: bytes) -> str:
+    """An EPUB's chapters in their order, and the style sheets that they link to."""
+    package, archive = Package(data), zipfile.ZipFile(io.BytesIO(data))
+
+    def beside(part: str, link: str) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(part), unquote(link)))
+
+    main = package.read("META-INF/container.xml").find(".//rootfile").get("full-path")
+    book = package.read(main)
+    items = {each.get("id"): each for each in book.iter("item")}
+    locks = "META-INF/encryption.xml"
+    locked = package.read(locks).xpath("//CipherReference/@URI") if locks in archive.NameToInfo else []
+    pieces, sheets = [], []
+    for item in dict.fromkeys(items[each.get("idref")] for each in book.iter("itemref")):
+        part = beside(main, item.get("href"))
+        if part in map(unquote, locked):
+            raise Refusal("material.locked", name=found.name)
+        markup = "<img>" if item.get("media-type", "").startswith("image/") else clean(decode(archive.read(part)))
+        # In HTML, an element such as <title/> would stay open and take in the rest.
+        markup = re.sub(r"<(?!br\b)(\w+)(\s[^<>]*)?/>", r"<\1\2></\1>", markup)
+        sheets += [beside(part, link) for link in page_of(markup).xpath("//link[@rel='stylesheet']/@href")]
+        pieces.append(re.sub(r"</?link\b[^<>]*>", "", markup))  # their sheets follow
+    styles = [archive.read(sheet) for sheet in dict.fromkeys(sheets) if sheet in archive.NameToInfo]
+    return "<hr>".join(pieces + [f"<style>{clean(each.decode(errors='replace'))}</style>" for each in styles])
+
+
+def _other_html(found: Found, data: bytes, form: anydoc.Format | None) -> str:
+    from markdown_it import MarkdownIt
+
+    try:
+        markdown = anydoc.to_markdown_bytes(data, form, ocr="reject")
+    except anydoc.EncryptedError as error:
+        raise Refusal("material.locked", name=found.name) from error
+    except anydoc.ResourceLimitError as error:
+        raise Refusal("material.intricate", name=found.name) from error
+    found.note("material.words_only")
+    # CommonMark would not see every strike that anydoc writes, as in a~~(b)~~c.
+    markdown = re.sub(r"(?<!\\)~~(.+?)(?<!\\)~~", r"<s>\1</s>", markdown)
+    # Without references, which would swallow a footnote of one word.
+    markup: str = MarkdownIt("js-default", {"html": True}).disable("reference").render(markdown)
+    if form in ("ppt", "odp") and "<blockquote>" in markup:  # how anydoc writes a slide's notes
+        found.note("material.speaker_notes")
+        markup = markup.replace("<blockquote>", "<template>").replace("</blockquote>", "</template>")
+    return markup

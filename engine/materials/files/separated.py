@@ -1,0 +1,85 @@
+"""Tables that were saved as CSV, with whichever delimiter a spreadsheet gave them."""
+
+import csv
+import re
+from collections import Counter
+from itertools import islice
+
+from engine.materials.files.found import Found, Row
+from engine.materials.files.grids import add_tables
+from engine.materials.files.headers import MOST_TITLE_ROWS, is_header
+from engine.materials.files.limits import LONGEST_TEXT
+from engine.text.secret_columns import hide_in_rows
+from engine.text.words import Refusal
+
+DELIMITERS = ",;\t|"
+STATED = re.compile(r"\A\"?sep=(.)\"?\n")
+_LINE = re.compile(r".*\n|.+")
+_BARE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+SAMPLE_ROWS = 500
+
+
+def add_csv(found: Found, text: str) -> None:
+    """As a table where only one reading fits, and otherwise as it is."""
+    stated = STATED.match(text)
+    body = STATED.sub("", text)
+    delimiter = stated[1] if stated else _certain_delimiter(body)
+    if delimiter and (grid := _grid(body, delimiter)):
+        hidden = hide_in_rows(grid)
+        found.note_secrets(hidden)
+        if add_tables(found, grid, delimiter=delimiter):
+            return
+        if hidden:
+            text = "\n".join(" | ".join(row) for row in grid)
+    if len(text) > LONGEST_TEXT:
+        raise Refusal("material.long_and_uneven", name=found.name, limit=f"{LONGEST_TEXT:,}")
+    found.note("material.not_a_table")
+    found.text(text)
+
+
+def _certain_delimiter(text: str) -> str:
+    """The one that parts more rows alike than any other does."""
+    if not any(delimiter in text for delimiter in DELIMITERS):
+        return ","  # one column
+    parted = {each: [row for row in _grid(text, each, SAMPLE_ROWS) if any(row[1:])] for each in DELIMITERS}
+    most = max(map(len, parted.values()))
+    best = [each for each, rows in parted.items() if len(rows) == most > 1]
+    if "\t" in best:  # nobody types one into a cell
+        return "\t"
+    if best == [",", ";"] and not _BARE_COMMA.search(text[:20_000]):  # as in a bank's export with no header
+        return ";"
+    if len(best) != 1 or (best == [","] and _commas_may_be_in_numbers(text, parted[","][0])):
+        return ""
+    return best[0]
+
+
+def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
+    """Empty, unless the delimiter parts every row alike, but for titles above and notes below."""
+    lines = (line[0] for line in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        rows = [list(map(str.strip, row)) for row in islice(reader, most)]
+    except csv.Error:
+        return []
+    widths = Counter(len(row) for row in rows if any(row))
+    width = max(widths, key=lambda each: (each > 1, widths[each], each), default=0)
+    even = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
+    if not even or sum(map(any, rows[: even[0]])) > MOST_TITLE_ROWS:
+        return []
+    first, end = even[0], even[-1] + 1
+    if first and any(rows[first - 1][1:]) and not is_header(rows[first]):
+        return []  # the header has more or fewer cells than the rows
+    if sum(map(any, rows[first:end])) > len(even) or (any(any(row[1:]) for row in rows[end:]) and any(rows[end])):
+        return []
+    rows.insert(end, [])  # sets the notes apart
+    for row in rows:
+        if len(row) != width:
+            row[:] = [delimiter.join(row) if any(row) else "", *[""] * (width - 1)]
+    return rows
+
+
+def _commas_may_be_in_numbers(text: str, first: Row) -> bool:
+    """As in a column of prices. A header that is parted by a bare comma says otherwise."""
+    lines = [line for line in text[:20_000].split("\n") if "," in line]
+    between_digits = not any(map(_BARE_COMMA.search, lines[1:]))
+    return len(first) == 2 and between_digits and (", " in "".join(lines[:1]) or not is_header(first))

@@ -1,0 +1,185 @@
+"""Finds the rows of a table that add up other rows, by their labels and by their arithmetic."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import add
+from typing import Literal
+
+from engine.materials.files.found import Row
+from engine.materials.files.headers import COVERED
+from engine.materials.files.numerals import value_of
+from engine.text.plain import clean, clip
+from engine.text.secrets import redact
+from engine.text.words import Text, notice
+
+Label = Literal["bare", "ending", "beginning", "blank", "declared", "indented", "other"]
+"""As in "Total", "Eng Total" and "Total Eng". The last may as well be a name, such as "Total Energies"."""
+Finding = Literal["total", "doubtful", "data"]
+_DOUBTFUL: Finding = "doubtful"
+MOST_NAMED = 8
+SHORT_TABLE = 10_000  # rows; in one, the last row is tried whatever its label
+MOST_SECTIONS = 30  # that a subtotal may span
+NEAR = 0.1  # a "Total spend" within this share of a sum is in doubt
+
+_WORD = (
+    r"(?:(?:sub|grand|sous)[ -]?)?total(?:s|e|es)?|totaal|sum|summa|suma|somme|(?:zwischen|gesamt|end)?summe"
+    r"|(?:ins)?gesamt(?:betrag|ergebnis)?|итого|всего|합계|총계|소계|총액|총합|[合小総总][計计]"
+    r"|(?:amount|balance) (?:due|payable)|net à payer"
+)
+_ANYWHERE = re.compile(r"tota|sum|somme|gesamt|итого|всего|[합총소]계|총[액합]|[計计]|due|pay")
+_LABELS: dict[Label, re.Pattern[str]] = {
+    "bare": re.compile(rf"(?:{_WORD})(?: (?:ttc|ht|due|amount|costs?|price|général|general))?"),
+    "ending": re.compile(rf".{{1,60}}\b(?:{_WORD})"),
+    "beginning": re.compile(rf"(?:{_WORD})\W+(?:(?:for|of) )?(.{{1,60}})"),
+}
+_TRIMMINGS = re.compile(r"[*_`]|^[A-Z]{3} | [A-Z]{3}$")  # Markdown, and the code of a currency
+
+
+class Summary(str):
+    """The label of a row that a workbook shows to sum up others."""
+
+
+class PossibleSummary(str):
+    """The label of a row that has others indented beneath it, but is not their sum."""
+
+
+_MARKED = {Summary, PossibleSummary}
+
+
+@dataclass
+class Totals:
+    kept: list[Row]
+    apart: list[Row]
+    doubtful: list[Row]  # among those kept
+
+    def notes(self, name: str) -> list[Text]:
+        told = {"material.totals": self.apart, "material.possible_totals": self.doubtful}
+        return [notice(key, name=name, rows=named(rows)) for key, rows in told.items() if rows]
+
+
+def named(rows: list[Row]) -> str:
+    return listed([" | ".join(filter(None, row)) for row in rows], "; ")
+
+
+def listed(names: list[str], between: str = ", ") -> str:
+    """The first few, and how many more there are."""
+    more = f" (+{len(names) - MOST_NAMED:,})" if len(names) > MOST_NAMED else ""
+    return between.join(clip(redact(clean(name))[0], 60) for name in names[:MOST_NAMED]) + more
+
+
+def find_totals(rows: list[Row]) -> Totals:
+    """The rows are those under the header, all equally wide."""
+    labels: dict[int, Label] = {index: label for index, row in enumerate(rows) if (label := _label(row)) != "other"}
+    if 2 < len(rows) <= SHORT_TABLE:
+        labels.setdefault(len(rows) - 1, "other")
+    marks = ".," if len(rows) <= SHORT_TABLE else "."  # 1.200 may be a thousand and more
+    findings = max((_judge_all(rows, labels, mark) for mark in marks), key=lambda each: [*each.values()].count("total"))
+    if any(label == "blank" and findings[index] != "total" for index, label in labels.items()):  # data lacks labels too
+        findings |= {at: "doubtful" for at in labels if labels[at] == "blank" and findings[at] == "total"}
+    if len(rows) <= SHORT_TABLE and any(labels[at] == "bare" and findings[at] == "doubtful" for at in labels):
+        findings = dict(sorted((dict.fromkeys(_group_heads(rows), _DOUBTFUL) | findings).items()))
+    kept = [row for index, row in enumerate(rows) if findings.get(index) != "total"]
+    apart, doubtful = ([rows[at] for at in findings if findings[at] == each] for each in ("total", "doubtful"))
+    return Totals(kept, apart, doubtful) if kept else Totals(rows, [], [])
+
+
+def _group_heads(rows: list[Row]) -> Iterator[int]:
+    """The rows that add up some right beneath them, which would explain a total that does not add up."""
+    figures = [[_value(cell, ".") or 0 for cell in row[1:]] for row in rows]
+    for index, own in enumerate(figures):
+        sums = [0.0] * len(own)
+        for below in figures[index + 1 : index + MOST_SECTIONS]:
+            sums = list(map(add, sums, below))
+            if any(own) and all(map(equal, own, sums)):
+                yield index
+                break
+
+
+def _value(cell: str, mark: str) -> float | None:
+    return value_of(_TRIMMINGS.sub("", cell), mark) if len(cell) < 40 else None
+
+
+def _words(row: Row) -> set[str]:
+    cells = (cell for cell in row if cell and _value(cell, ".") is None and _value(cell, ",") is None)
+    return {re.sub(r"\([^()]*\)$", "", cell.lower().strip("*_`: ")).strip("*_`:-–— ") for cell in cells} - {""}
+
+
+def _label(row: Row) -> Label:
+    if not _MARKED.isdisjoint(map(type, row)):
+        return "declared" if Summary in map(type, row) else "indented"
+    is_named = row[0] or row[0] is COVERED or any(cell[:1].isalpha() and cell[-1].isalpha() for cell in row)
+    if is_named and not _ANYWHERE.search(" ".join(row).lower()):
+        return "other"
+    words = _words(row)
+    return (
+        next((label for label, form in _LABELS.items() if any(map(form.fullmatch, words))), "other")
+        if words
+        else "blank"
+    )
+
+
+def equal(figure: float, total: float) -> bool:
+    """But for a cent that rounding left."""
+    return abs(figure - total) <= min(0.0101, abs(figure) / 1_000) + abs(figure) * 1e-12 + 1e-9
+
+
+def _judge_all(rows: list[Row], labels: dict[int, Label], mark: str) -> dict[int, Finding]:
+    """Compares each labelled row with the runs above it that begin at the top, or after an earlier total."""
+    numbers = {}
+    for column in range(len(rows[0]) if labels else 0):
+        if any(re.search(r"\d", rows[index][column]) for index in labels):
+            cells = {row[column] for row in rows}
+            marks = (mark, ".,".replace(mark, ""))  # whichever reads more of them
+            readings = ({cell: value for cell in cells if (value := _value(cell, each)) is not None} for each in marks)
+            numbers[column] = max(readings, key=len)
+    findings: dict[int, Finding] = {}
+    kept: list[Row] = []
+    sums = dict.fromkeys(numbers, 0.0)
+    edges = [(0, sums)]  # where each run may begin, and the sums up to there
+    for last, index in pairwise([0, *labels]):
+        added = rows[last + (findings.get(last) == "total") : index]
+        kept += added
+        sums = {at: total + sum(numbers[at].get(row[at], 0) for row in added) for at, total in sums.items()}
+        figures = {at: values[rows[index][at]] for at, values in numbers.items() if rows[index][at] in values}
+        runs = {
+            len(kept) - start: [(figure, sums[at] - before[at]) for at, figure in figures.items()]
+            for start, before in [edges[0], *edges[-MOST_SECTIONS:]]
+        }
+        if index == 0 and labels[0] == "bare":  # in some reports it adds up the rows below
+            runs = {
+                len(rows) - 1: [(figures[at], sum(numbers[at].get(row[at], 0) for row in rows[1:])) for at in figures]
+            }
+        findings[index] = _judge(rows[index], labels[index], runs, kept)
+        if findings[index] != "data":
+            edges.append((len(kept), sums))
+    return findings
+
+
+def _judge(row: Row, label: Label, runs: dict[int, list[tuple[float, float]]], above: list[Row]) -> Finding:
+    """`runs` has, by the length of each, the row's figures beside the run's sums."""
+    if label in ("declared", "indented"):
+        return "total" if label == "declared" else "doubtful"
+    figures = [figure for figure, _ in next(iter(runs.values()))]
+    run = max((size for size, pairs in runs.items() if any(figures) and all(equal(*each) for each in pairs)), default=0)
+    beside = [pair for size, pairs in runs.items() for pair in pairs if size > 1 and pair[0]]
+    in_part = any(equal(*pair) for pair in beside)
+    if label == "other":  # one figure that adds up two others is too often chance
+        matches = sum(equal(*pair) for pair in runs[len(above)] if pair[0])
+        return "doubtful" if matches > 1 or run == len(above) > 2 else "data"
+    if label == "blank":
+        return "total" if run > 1 else "doubtful" if in_part else "data"
+    words = _words(row)
+    alone = len(words - _words(above[-1] if above else [])) <= 1  # a row of data has words of its own, such as a date
+    if label == "bare" and not figures:
+        return "total" if sum(map(bool, row)) == 1 else "data"
+    if label == "bare":  # its other columns may hold averages
+        return "total" if run > 1 or (alone and (in_part or run)) else "doubtful"
+    if label == "ending":
+        return "total" if alone and run else "doubtful" if figures and (alone or run > 1) else "data"
+    groups = {found[1] for found in map(_LABELS["beginning"].fullmatch, words) if found}
+    if run and (groups & _words(above[-run]) or (alone and run > 1)):
+        return "total"
+    near = alone and any(abs(figure - total) <= NEAR * abs(total) for figure, total in beside)
+    return "doubtful" if run > 1 or near or (above and groups & _words(above[-1])) else "data"

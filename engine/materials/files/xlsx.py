@@ -1,0 +1,253 @@
+"""Reads XLSX a row at a time. No library that tells what is hidden or struck out is quick enough for long sheets."""
+
+import datetime
+import posixpath
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
+
+from engine.materials.files.found import Row
+from engine.materials.files.number_formats import BUILT_IN, writer_for
+
+Place = tuple[int, int]  # a row and a column, from 0
+_TRUE = ("1", "true")
+_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
+
+
+@dataclass
+class Declared:
+    """A defined table or a pivot table."""
+
+    rows: range
+    columns: range
+    headers: int  # of its rows
+    totals: set[int]
+    is_closed: bool  # otherwise, rows and columns that were typed next to it may belong to it
+    labels: int = 0  # of a pivot table's columns
+    depths: dict[int, int] = field(default_factory=dict)  # of a pivot table's rows
+
+
+@dataclass
+class Sheet:
+    rows: dict[int, Row] = field(default_factory=dict)  # no blank rows, and each ends with its last value
+    merges: list[tuple[Place, Place]] = field(default_factory=list)
+    tables: list[Declared] = field(default_factory=list)
+    levels: dict[int, int] = field(default_factory=dict)  # of the rows that are outlined or indented
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    struck: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    notes: Counter[str] = field(default_factory=Counter)
+
+
+class Xlsx:
+    def __init__(self, archive: zipfile.ZipFile, path: str) -> None:
+        self._archive = archive
+        book, parts = self._tree(path), related(archive, path)
+        people = [person for each in self._trees(parts, "person") for person in each]
+        self._people = {person.get("id"): person.get("displayName", "") for person in people}
+        sheets = book.findall("{*}sheets/{*}sheet")
+        self.visible = {each.attrib["name"]: each.get("state", "visible") == "visible" for each in sheets}
+        ids = ((each.get("name"), value) for each in sheets for key, value in each.items() if key.endswith("}id"))
+        self._paths = {name: parts[part][0] for name, part in ids if part in parts}
+        from_1904 = any(each.get("date1904") in _TRUE for each in book.iterfind("{*}workbookPr"))
+        epoch = datetime.datetime(1904, 1, 1) if from_1904 else datetime.datetime(1899, 12, 30)
+        styles = next(self._trees(parts, "styles"), Element("none"))
+        formats = styles.iterfind("{*}numFmts/{*}numFmt")
+        codes = BUILT_IN | {int(each.attrib["numFmtId"]): each.get("formatCode", "") for each in formats}
+        struck = {number for number, font in enumerate(styles.iterfind("{*}fonts//{*}font")) if _is_struck(font)}
+        self._striking_rules = {str(at) for at, each in enumerate(styles.iterfind("{*}dxfs/*")) if _is_struck(each)}
+        self._styles = {"0": (writer_for("", epoch), False)}
+        self._indents: dict[str | None, int] = {}
+        for number, style in enumerate(styles.iterfind("{*}cellXfs//{*}xf")):
+            code = codes.get(int(style.get("numFmtId", 0)), "")
+            is_gone = int(style.get("fontId", 0)) in struck or set(code) == {";"}  # that format shows nothing
+            self._styles[str(number)] = (writer_for(code, epoch), is_gone)
+            for alignment in style.iterfind("{*}alignment[@indent]"):
+                if alignment.get("horizontal") != "right":
+                    self._indents[str(number)] = int(alignment.attrib["indent"])
+        strings = self._streamed(parts["sharedStrings"][0], "*", Element("")) if "sharedStrings" in parts else ()
+        self._strings = list(map(_string, strings))
+
+    def sheet(self, name: str) -> Sheet:
+        sheet, root, number = Sheet(), Element(""), -1
+        for element in self._streamed(self._paths[name], "*/{*}sheetData", root):
+            number = int(element.get("r", number + 2)) - 1
+            self._add_row(sheet, number, element)
+        for columns in root.iterfind("*/{*}cols/{*}col"):
+            if columns.get("hidden") in _TRUE or float(columns.get("width", 1)) == 0:
+                sheet.hidden_columns.update(range(int(columns.attrib["min"]) - 1, int(columns.attrib["max"])))
+        for merge in root.iterfind("*/{*}mergeCells/*"):
+            sheet.merges.append(_corners(merge))
+        rules = root.iterfind("*/{*}conditionalFormatting/*")
+        sheet.notes["material.struck_by_rule"] = sum(rule.get("dxfId") in self._striking_rules for rule in rules)
+        parts = related(self._archive, self._paths[name])
+        sheet.notes["material.pictures"] = sum(map(len, self._trees(parts, "drawing")))
+        sheet.tables = [*map(_defined, self._trees(parts, "table")), *map(_pivot, self._trees(parts, "pivotTable"))]
+        sheet.tables.sort(key=lambda table: (table.rows.start, table.columns.start))
+        printed = [each.text or "" for each in root.iterfind("*/{*}headerFooter/*")]
+        sheet.notes["material.printed_lines"] = sum(map(bool, printed))
+        for address, author, text in self._comments(parts):
+            row, column = _place(address)
+            if row not in sheet.hidden_rows and column not in sheet.hidden_columns:
+                sheet.comments.append(" ".join(f"{address}{f' ({author})' if author else ''}: {text}".split()))
+        return sheet
+
+    def _comments(self, parts: dict[str, list[str]]) -> Iterator[tuple[str, str, str]]:
+        """Each with its cell and its author. A thread also has a plain copy for older programs, which is left out."""
+        threads = [each for tree in self._trees(parts, "threadedComment") for each in tree.iterfind("*[@ref]")]
+        threaded = {each.get("ref") for each in threads}
+        for tree in self._trees(parts, "comments"):
+            authors = {str(at): each.text or "" for at, each in enumerate(tree.iterfind("{*}authors/*"))}
+            for each in tree.iterfind("{*}commentList/*"):
+                if each.get("ref") not in threaded:
+                    yield each.attrib["ref"], authors.get(each.get("authorId", ""), ""), _string(each[0])[0]
+        for each in threads:
+            state = "reply" if each.get("parentId") else "resolved" if each.get("done") in _TRUE else ""
+            author = ", ".join(filter(None, [self._people.get(each.get("personId")), state]))
+            yield each.attrib["ref"], author, each.findtext("{*}text", "")
+
+    def _add_row(self, sheet: Sheet, number: int, element: Element) -> None:
+        space = element.tag.removesuffix("row")
+        value_tag, column = f"{space}v", -1
+        row: Row = []
+        level = int(element.get("outlineLevel", 0))
+        for cell in element:
+            address = cell.get("r")
+            column = _column(address.rstrip("0123456789")) if address else column + 1
+            write, is_gone = self._styles.get(cell.get("s", "0")) or self._styles["0"]
+            kind, value = cell.get("t", "n"), cell.findtext(value_tag)
+            if kind == "inlineStr" and (inline := cell.find(f"{space}is")) is not None:
+                texts = _string(inline)
+            elif not value:
+                if kind != "str" and cell.find(f"{space}f") is not None:
+                    sheet.notes["material.no_values"] += 1
+                continue
+            elif kind == "n":
+                texts = (write(float(value)), "", False)
+            elif kind == "s":
+                texts = self._strings[int(value)]
+            elif kind == "e":
+                sheet.notes["material.error_cells"] += 1
+                continue
+            else:
+                texts = (str(value in _TRUE).upper() if kind == "b" else value.strip(), "", False)
+            text = texts[1] if is_gone else texts[0]
+            if texts[2] or text != texts[0]:
+                sheet.struck.append(f"{letters(column)}{number + 1}")
+                sheet.rows[number] = row  # even if nothing is left of it, so that it leaves no gap
+            if text and not row:
+                level += self._indents.get(cell.get("s"), 0)
+            if text and column == len(row):
+                row.append(text)
+            elif text:
+                row += [""] * (column + 1 - len(row))
+                row[column] = text
+        if is_hidden := element.get("hidden") in _TRUE or element.get("ht") == "0":
+            sheet.hidden_rows.add(number)
+        if level:
+            sheet.levels[number] = level
+        if row or is_hidden:
+            sheet.rows[number] = row
+
+    def _tree(self, path: str) -> Element:
+        return fromstring(self._archive.read(path))
+
+    def _trees(self, parts: dict[str, list[str]], kind: str) -> Iterator[Element]:
+        return map(self._tree, parts.get(kind, []))
+
+    def _streamed(self, path: str, parent: str, root: Element) -> Iterator[Element]:
+        """Parses a part into `root`, but takes out and yields each child of `parent`, so that they never pile up."""
+        builder = TreeBuilder()
+        top, parser = builder.start("", {}), XMLParser(target=builder)
+        with self._archive.open(path) as stream:
+            while piece := stream.read(2**14):
+                parser.feed(piece)
+                if (children := top.find(parent)) is not None:
+                    yield from children[:-1]  # the last may be unfinished
+                    del children[:-1]
+        parser.close()
+        root.extend(top)
+        yield from top.iterfind(f"{parent}/*")
+
+
+def related(archive: zipfile.ZipFile, path: str) -> dict[str, list[str]]:
+    """The paths of the parts that this one points to, by their ids and by their kinds. The package itself is ""."""
+    folder, name = posixpath.split(path)
+    names = {each.lower(): each for each in archive.namelist()}
+    listing = names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
+    parts: dict[str, list[str]] = {}
+    for each in fromstring(archive.read(listing)) if listing else ():
+        target = posixpath.normpath(posixpath.join(folder, each.attrib["Target"])).lstrip("/").lower()
+        for key in {each.attrib["Id"], posixpath.basename(each.attrib["Type"])} if target in names else ():
+            parts.setdefault(key, []).append(names[target])
+    return parts
+
+
+def _defined(table: Element) -> Declared:
+    (top, left), (bottom, right) = _corners(table)
+    totals = {bottom} if int(table.get("totalsRowCount", 0)) else set()
+    headers = int(table.get("headerRowCount", 1))
+    return Declared(range(top, bottom + 1), range(left, right + 1), headers, totals, is_closed=bool(totals))
+
+
+def _pivot(pivot: Element) -> Declared:
+    (location,) = pivot.iterfind("{*}location")
+    (top, left), (bottom, right) = _corners(location)
+    data = top + int(location.attrib["firstDataRow"])
+    header = max(top, min(top + int(location.attrib["firstHeaderRow"]), data - 1))  # captions stand above it
+    table = Declared(range(header, bottom + 1), range(left, right + 1), data - header, set(), is_closed=True)
+    table.labels = int(location.attrib["firstDataCol"])
+    for number, item in enumerate(pivot.iterfind("{*}rowItems/*"), data):
+        if item.get("t", "data") == "data":
+            table.depths[number] = int(item.get("r", 0)) + len(item)
+        else:
+            table.totals.add(number)
+    return table
+
+
+def _corners(element: Element) -> tuple[Place, Place]:
+    corners = element.attrib["ref"].replace("$", "").split(":")
+    return _place(corners[0]), _place(corners[-1])
+
+
+def letters(column: int) -> str:
+    return (letters(column // 26 - 1) if column > 25 else "") + chr(65 + column % 26)
+
+
+@cache
+def _column(name: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(name))) - 1
+
+
+def _place(address: str) -> Place:
+    name = address.rstrip("0123456789")
+    return int(address[len(name) :]) - 1, _column(name)
+
+
+def _is_struck(font: Element) -> bool:
+    return any(each.get("val", "1") in _TRUE for each in font.iterfind(".//{*}strike"))
+
+
+def _string(element: Element) -> tuple[str, str, bool]:
+    """Its text in a plain cell, its text in a struck-out cell, and whether some of it is struck out in either."""
+    plain = own = ""
+    has_struck = False
+    for run in element:
+        if run.tag.endswith("}t"):
+            plain += run.text or ""
+        elif run.tag.endswith("}r") and _is_struck(run):
+            has_struck = True
+        elif run.tag.endswith("}r"):
+            text = run.findtext("{*}t", "")
+            if text[:1].isdigit() and run.find(".//*[@val='superscript']") is not None:
+                text = f"^{text}"  # so that a footnote's mark joins no figure
+            plain += text
+            own += text if run.find("{*}rPr") is not None else ""  # a run with no font has that of its cell
+    if "_x" in plain:
+        plain = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), plain)
+    return plain.strip(), own.strip(), has_struck

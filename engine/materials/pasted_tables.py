@@ -1,0 +1,111 @@
+"""Tables that people paste into what they type: with Markdown's bars, or with the tabs of a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from engine.materials.files.found import Row
+from engine.materials.files.grids import column_names
+from engine.materials.files.headers import is_header
+from engine.record.sources import Material, digest_of
+from engine.text.plain import clip
+
+LEAST_ROWS = 3  # with any header
+MOST_TABLES = 10
+_RULE = re.compile(r"\s*\|?\s*:?-+:?\s*(?:[|+]\s*:?-+:?\s*)+\|?\s*")
+_BAR = re.compile(r"(?<!\\)\|")
+_MARKED = re.compile(r"(\*\*|`)(.+)\1")
+_PROSE = re.compile(r"```|:(\s|$)|[?!]$|^.{61}|( \S+){3}\.$")
+_NO_VALUE = ("", "-", "?", "n/a", "tbd")
+
+
+def pasted_tables(texts: Iterable[str]) -> list[Material]:
+    """Each is named by its content, so it is the same source wherever it is found again."""
+    tables = {}
+    for text in texts:
+        for mark, run in groupby(_with_trimmed_tabs(text.split("\n")), _parting_mark):
+            if not mark:
+                continue
+            lines = list(run)
+            rows = _by_tabs(lines) if mark == "\t" else _by_bars(lines)
+            if len(rows) < LEAST_ROWS:
+                continue
+            title = clip(" | ".join(rows[0]), 60)
+            if not is_header(rows[0], rows[1]) and not _is_rule(lines[1]):
+                rows.insert(0, column_names([""] * max(map(len, rows))))
+            if rows := _even(rows):
+                table = _as_material(title, rows)
+                tables[table.id] = table
+    return list(tables.values())[:MOST_TABLES]
+
+
+def _with_trimmed_tabs(lines: list[str]) -> Iterator[str]:
+    """Chat trims a row that has only its first cell down to a bare line. Between two rows, it gets a tab back."""
+    runs = [list(run) for _, run in groupby(lines, lambda line: "\t" in line)]
+    for index, run in enumerate(runs):
+        between = 0 < index < len(runs) - 1 and "\t" not in run[0]
+        if between and all(map(_may_be_a_cell, run)) and _goes_on(runs[index - 1], runs[index + 1][0]):
+            yield from (f"{line}\t" for line in run)
+        else:
+            yield from run
+
+
+def _may_be_a_cell(line: str) -> bool:
+    return bool(line.strip()) and not _parting_mark(line) and not _PROSE.search(line.strip())
+
+
+def _goes_on(above: list[str], below: str) -> bool:
+    """Not if `below` is indented code, or heads another table: it has words where the rows above have figures."""
+    if below.startswith("\t") or all(line.startswith("\t") for line in above[-2:]):
+        return False
+    last, row = _cells(above[-1]), _cells(below)
+    names = is_header(row) and any(cell.lower() not in _NO_VALUE for cell in row[1:])
+    return not names or (is_header(last) and (len(above) < LEAST_ROWS or len(row) <= len(_cells(above[0]))))
+
+
+def _cells(line: str) -> Row:
+    return [cell.strip() for cell in line.split("\t")]
+
+
+def _parting_mark(line: str) -> str:
+    if "|" in line and "\t" not in line.strip():
+        return "|"
+    if "\t" in line:
+        return "\t"
+    return "|" if _is_rule(line) else ""
+
+
+def _is_rule(line: str) -> bool:
+    """Markdown's line under a header."""
+    return bool(_RULE.fullmatch(line[:2_000]))
+
+
+def _by_tabs(lines: Iterable[str]) -> list[list[str]]:
+    rows = list(map(_cells, lines))
+    return rows if any(row[0] for row in rows[1:]) else []  # or else it is indented code
+
+
+def _by_bars(lines: list[str]) -> list[list[str]]:
+    ruled = [index for index, line in enumerate(lines) if index and _is_rule(line)]
+    kept = [line.strip() for index, line in enumerate(lines) if index not in ruled]
+    rows = [_BAR.split(line.removeprefix("|").removesuffix("|")) for line in kept]
+    rows = [[_MARKED.sub(r"\2", cell.strip()).replace("\\|", "|") for cell in row] for row in rows]
+    # With no rule under the header, only figures tell a table from a shell's pipes.
+    figures = all(any(re.fullmatch(r"\W{0,2}\d[\d.,]*\W?", cell) for cell in row) for row in rows[1:])
+    return rows if ruled or figures else []
+
+
+def _even(rows: list[list[str]]) -> list[list[str]]:
+    """A row may lack its last cells, which chat trims. None may have more than the header."""
+    if len(rows[0]) < 2 or any(len(row) > len(rows[0]) for row in rows):
+        return []
+    return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
+
+
+def _as_material(title: str, rows: list[list[str]]) -> Material:
+    written = io.StringIO()
+    csv.writer(written, lineterminator="\n").writerows(rows)
+    text = written.getvalue()
+    return Material(title, "pasted", text, id=f"P{digest_of(text)[:6]}", table=True)

@@ -1,0 +1,244 @@
+"""From the question to the verdict."""
+
+import secrets
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from engine.record.events.base import ENDED, FORMAT, BaseEvent, Moment, token
+from engine.record.options import Limits, Options, Person
+from engine.record.sections import Documents, Section
+from engine.record.sources import Source
+from engine.record.speakers import Failure, Lineup, SpeakerRef, Usage
+from engine.record.standing_facts import FactRef
+from engine.record.tool_results import Profile, ToolResult
+from engine.record.turns import Brief, Claim, FirstAnswer, Speech
+from engine.record.verdict import Verdict
+from engine.text.words import Text
+
+
+class Opened(BaseEvent):
+    during, then = ("new",), "open"
+    type: Literal["opened"] = "opened"
+    format: int = FORMAT
+    migrated: int = 0  # how many of the journal's events format 1 stored
+    id: str = Field(default_factory=lambda: secrets.token_hex(5))
+    workspace: str = "local"
+    channel: str = ""
+    thread: str = ""  # set when the debate is held inside an existing thread
+    parent_channel: str = ""  # the channel that `channel` is a thread of
+    private_thread: bool = False  # `channel` is a thread that not all in its parent can see
+    modes: list[str] = []  # those that the channel allowed when it was opened; empty: all
+    channel_searches: bool = False  # its settings had every mode search the web
+    asker: Person = Person(id="you")
+    first_asked: float = 0  # when the debate that it reopens was, since its "tomorrow" counts from then
+    by_a_guest: bool = False  # whose word decides nothing
+    question: str
+    language: str = "en"
+    options: Options = Options()
+    materials: list[Source] = []
+    links: list[str] = []
+    notes: list[Text] = []  # what could not be read, or was removed
+    attended: bool = False  # whether someone is there to answer questions
+    listening: Literal["", "replies", "mentions"] = ""  # what the channel message says is heard in its thread
+    parent: str = ""
+    parent_url: str = ""
+    similar_url: str = ""
+    seed: str = Field(default_factory=token)  # for draws
+    vote_key: str = Field(default_factory=token)  # for anonymous voters' aliases; an export holds it only sealed
+
+    @property
+    def home(self) -> str:
+        """The channel whose settings it follows."""
+        return self.parent_channel or self.channel
+
+    @property
+    def room(self) -> str:
+        """The channel whose readers it has. A private thread is a channel of its own."""
+        return self.channel if self.private_thread else self.home
+
+    @property
+    def wants_search(self) -> bool:
+        """Whether it searches the web whatever its mode."""
+        return self.channel_searches if self.options.search is None else self.options.search
+
+    def material_tokens(self, readers: Iterable[SpeakerRef]) -> int:
+        """About how much of its material goes into a prompt that all of these have room for."""
+        characters = sum(source.characters for source in self.materials if source.origin != "image")
+        return min([characters, *(reader.room for reader in readers)]) // 4
+
+
+class ModeChosen(BaseEvent):
+    during, then = ("open",), "running"
+    type: Literal["mode_chosen"] = "mode_chosen"
+    mode: str
+    version: int
+    rounds: int
+    lineup: Lineup
+    limits: Limits = Limits()
+    queue: str = ""
+    start_at: Moment = 0
+
+
+class Hastened(BaseEvent):
+    """Someone ended the wait for context."""
+
+    type: Literal["hastened"] = "hastened"
+
+
+class Delayed(BaseEvent):
+    """The debate waits: for its turn under a rate limit or a cap or, with a failure, for an outage to end."""
+
+    during = ("running", *ENDED)
+    type: Literal["delayed"] = "delayed"
+    failure: Failure | None = None
+    until: Moment = 0  # when it gives up
+    by_a_cap: bool = False
+
+
+class Recalled(BaseEvent):
+    """What the debate draws on that nobody typed for it. It refers to standing facts and past decisions."""
+
+    type: Literal["recalled"] = "recalled"
+    facts: list[FactRef] = []
+    decisions: list[Source] = []
+    can_search: bool = False  # there are more decisions, for speakers to search
+    brief: Brief | None = None  # of the debate that it reopens, if the team had changed it
+    places: list[str] = []  # the channels that all this came from
+    notes: list[Text] = []
+
+
+class StepTaken(BaseEvent):
+    """A model call, or anything else that a second run must not do again. A step's latest taking is what counts."""
+
+    during = ("running", "cancelled", *ENDED)  # calls under way at a cancel are paid for, so they are counted
+    type: Literal["step_taken"] = "step_taken"
+    step: str
+    fingerprint: str = ""  # of the data that went in
+    value: JsonValue = None
+    seat: Text = ""
+    speaker: str = ""
+    staff: bool = False
+    calls: list[Usage] = []
+    failure: Failure | None = None
+    interrupted: bool = False  # it has no result, and is here for its calls alone
+
+
+class SourcesRead(BaseEvent):
+    during = ("running", *ENDED)
+    type: Literal["sources_read"] = "sources_read"
+    step: str
+    fingerprint: str = ""
+    sources: list[Source] = []
+    queries: list[str] = []
+    notes: list[Text] = []
+
+
+class TableProfiled(BaseEvent):
+    during = ("running", *ENDED)
+    type: Literal["table_profiled"] = "table_profiled"
+    source: Source
+    profile: Profile
+
+
+class LookedUp(BaseEvent):
+    during = ("running", *ENDED)
+    type: Literal["looked_up"] = "looked_up"
+    request: str  # the key of the step that asked
+    seat: Text = ""
+    results: list[ToolResult]
+
+
+class FirstTake(BaseEvent):
+    """How the first answer to come in begins."""
+
+    type: Literal["first_take"] = "first_take"
+    text: str
+
+
+class Shown(BaseEvent):
+    """One reply that a mode puts in the thread. Whatever led up to it stands from then on."""
+
+    step: str
+    brief: Brief | None = None  # the brief from here on
+    speeches: list[Speech] = []
+    first_answers: list[FirstAnswer] = []
+    checked: list[Claim] = []  # earlier claims whose support check has come in since the last reply
+    ledger: list[Claim] = []  # earlier claims that this reply finds more evidence for
+    notices: list[Text] = []
+    documents: Documents = {}
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [*(claim for speech in self.speeches for claim in speech.claims), *self.ledger]
+
+    @property
+    def rows(self) -> list[Claim]:
+        """All that it adds to the ledger, or changes in it."""
+        return [*self.checked, *self.claims]
+
+
+class Briefed(Shown):
+    type: Literal["briefed"] = "briefed"
+    brief: Brief
+
+
+class RoundClosed(Shown):
+    """Round 0 comes before those that count."""
+
+    type: Literal["round_closed"] = "round_closed"
+    number: int
+    title: Text
+
+
+class Reported(Shown):
+    """Anything else that a mode has to show: a changed brief, an analysis, a scorecard."""
+
+    type: Literal["reported"] = "reported"
+    title: Text
+    sections: list[Section] = []
+
+
+class Ruled(BaseEvent):
+    then = "voting"
+    type: Literal["ruled"] = "ruled"
+    verdict: Verdict
+    documents: Documents = {}
+    checked: list[Claim] = []
+    brief: Brief | None = None  # if the team has changed it
+    heard: int = 0  # how many of the team's additions it took in
+    deadline: Moment
+
+
+class Finished(BaseEvent):
+    """The mode's scope stopped short of a verdict."""
+
+    then = "finished"
+    type: Literal["finished"] = "finished"
+
+
+class Failed(BaseEvent):
+    then = "failed"
+    type: Literal["failed"] = "failed"
+    failures: list[Failure]
+    replaceable: bool = False  # the moderator or judge failed, and another model could take the chair
+    absent: list[Text] = []  # the sides that have not been heard, and without which the asker may go on
+
+    @property
+    def final(self) -> bool:
+        """Whether Retry would only fail again, so that the debate has to start anew."""
+        return any(failure.kind in ("outdated", "diverged") for failure in self.failures)
+
+
+class Retried(BaseEvent):
+    during, then = ("failed",), "running"
+    type: Literal["retried"] = "retried"
+    chair: SpeakerRef | None = None
+    without_absent: bool = False  # the asker chose to go on without the sides that were not heard
+
+
+class Cancelled(BaseEvent):
+    during, then = ("open", "running", "failed"), "cancelled"
+    type: Literal["cancelled"] = "cancelled"
+    by: Person

@@ -1,0 +1,131 @@
+"""The brief. Only people's words reach the moderator who writes it."""
+
+from collections.abc import Sequence
+
+from engine.prompts import Block, fenced, joined, prompt
+from engine.record import events as ev
+from engine.record.brief_changes import author_of, lines_of
+from engine.record.speakers import SpeakerRef
+from engine.record.turns import Brief
+from engine.replay.floor import Floor
+from engine.replay.stage import both
+from engine.speakers.schema import Answer, Name, Sentence, line, several
+from engine.steps.findings import Sorted, sort
+from engine.steps.first_answers import answer_blind, who_answers
+from engine.steps.materials import read_materials
+from engine.steps.options import name_options, named_in, same_as
+from engine.steps.research import research_if_asked
+from engine.steps.seats import moderator
+from engine.steps.team_input import amended, as_said, hear, read_brought, sift, unheard
+from engine.text.plain import fold
+from engine.text.words import notice
+
+
+class BriefDraft(Answer):
+    decision: str = line("The decision to make, as one short, neutral question.", 140)
+    options: list[Name] = several("The options, each a name of one to five words.", 0, 4)
+    context: list[Sentence] = several("Facts that the team stated.", 0, 4)
+    constraints: list[Sentence] = several("Hard limits that the team stated.", 0, 3)
+    out_of_scope: list[Sentence] = several("What the team ruled out.", 0, 2)
+    criteria: list[Name] = several("What the choice should be judged by, most important first.", 1, 4)
+    assumptions: list[Sentence] = several("A missing fact that would change the answer, as an assumption.", 0, 1)
+    leaning: list[Sentence] = several("Any words that show which answer someone wants, copied exactly.", 0, 4)
+
+
+async def write_brief(
+    floor: Floor, first: Sequence[SpeakerRef] = (), *, positions: int = 2, own_research: bool = False
+) -> Brief:
+    """Posts a brief with at least this many positions. Meanwhile the models among `first` give their first answers.
+
+    Then it searches the web if that was asked for, unless the mode does its `own_research`.
+    """
+    await gather_input(floor)
+    if first:
+        draft, _ = await both(draft_brief(floor), answer_blind(floor, who_answers(floor, first)))
+    else:
+        draft = await draft_brief(floor)
+    brief = await settle_brief(floor, draft, positions)
+    if not own_research:
+        await research_if_asked(floor)
+    return brief
+
+
+async def gather_input(floor: Floor) -> None:
+    """Reads the material, and what the team added before the start. Chatter reaches no speaker."""
+    await read_materials(floor)
+    transcript, inherited = floor.transcript, floor.debate.recalled.brief or Brief(decision="")
+    news = await unheard(floor, "brief")
+    replies = await sort(floor, "early", [each for each in news if each.message], Brief(decision=""))
+    kept = {each.spoke.key: each for each in await sift(floor, "early", replies)}
+    heard = [kept.get(each.key, Sorted(each)) for each in news if each.key in kept or not each.message]
+    entered = {change.said for change in inherited.changes}
+    floor.early = [each.spoke for each in heard if each.spoke.key not in entered]
+    transcript.question = inherited.question or transcript.question
+    transcript.early = [*_inherited_lines(floor), *map(as_said, floor.early)]
+    transcript.material = joined(transcript.material, await read_brought(floor, "brief", heard), by="\n")
+
+
+def _inherited_lines(floor: Floor) -> list[Block]:
+    """What the team had added to the debate that this one reopens, as far as it still held."""
+    brief = floor.debate.recalled.brief
+    if brief is None:
+        return []
+    return [fenced("team", line, kind=kind) for kind, line in lines_of(brief) if author_of(brief, line)]
+
+
+def _inherit(draft: Brief, earlier: Brief) -> Brief:
+    """The draft with the facts as the team had corrected them, so that no old figure comes back."""
+    facts = earlier.model_dump(include={"question", "context", "constraints", "assumptions", "disputes"})
+    brief = Brief.model_validate(draft.model_dump() | facts)
+    brief.changes = [change.model_copy(update={"inherited": True}) for change in earlier.changes]
+    brief.options = [option for option in draft.options if not same_as(option, earlier.withdrawn)]
+    proposed = [option for option in earlier.choices if author_of(earlier, option)]
+    brief.proposed = [option for option in proposed if not same_as(option, brief.options)]
+    return brief
+
+
+async def draft_brief(floor: Floor) -> Brief:
+    if posted := floor.debate.last(ev.Briefed):
+        return posted.brief  # it stands, whoever has the chair by now
+    transcript, chair = floor.transcript, moderator(floor)
+    talk = [fenced("team", each.text[-6_000:]) for each in transcript.library.sources if each.origin == "chat"]
+    task = prompt("brief.write", attached=prompt("brief.attached") if transcript.material.text else Block())
+    blocks = [joined(transcript.standing, fenced("question", transcript.question)), *talk, *transcript.early, task]
+    if transcript.early:
+        blocks.append(prompt("team.early"))
+    draft = await floor.require("brief", chair, blocks, BriefDraft)
+    brief = Brief.model_validate(draft.model_dump())
+    if chair.speaker.weak:  # it invents constraints, which would then bind the debate
+        options = named_in(transcript.question) or draft.options
+        brief = Brief(decision=transcript.question, options=options, criteria=draft.criteria)
+    earlier = floor.debate.recalled.brief
+    return _inherit(brief, earlier) if earlier else brief
+
+
+async def settle_brief(floor: Floor, brief: Brief, positions: int = 2) -> Brief:
+    """Gives the draft what the team said before the start and its real options, and posts it."""
+    heard = await hear(floor, "brief", floor.early, brief)
+    floor.transcript.early = [as_said(each.spoke) for each in heard]
+    if posted := floor.debate.last(ev.Briefed):
+        floor.transcript.first_answers = list(posted.first_answers)
+    else:
+        brief = amended(floor, brief, heard)
+        brief.options = await name_options(floor, brief.choices, positions)
+        standing = [option for option in brief.proposed if option not in brief.withdrawn]
+        brief.proposed = [option for option in standing if not _has_a_side(option, brief.options)]
+        brief.withdrawn = []
+    await post_brief(floor, brief)
+    return brief
+
+
+def _has_a_side(proposed: str, sides: Sequence[str]) -> bool:
+    """A side may name it more fully."""
+    words = set(fold(proposed).split())
+    return any(words <= set(fold(side).split()) for side in sides)
+
+
+async def post_brief(floor: Floor, brief: Brief) -> None:
+    floor.transcript.brief = brief
+    if weak := floor.debate.weak_model:
+        floor.notices.append(notice("brief.weak", model=str(weak)))
+    await floor.post(ev.Briefed(step="brief", brief=brief, first_answers=floor.transcript.first_answers))

@@ -1,0 +1,153 @@
+"""Writing the answer again: once the team has said what only it knows, or has brought something after the verdict."""
+
+from collections.abc import Sequence
+
+from engine.prompts import Block, fenced, joined, prompt
+from engine.record import events as ev
+from engine.record.ballots import ballots
+from engine.record.decision_text import account
+from engine.record.sources import with_texts
+from engine.record.state import as_last_edited
+from engine.record.verdict import Verdict, Weighing
+from engine.replay.floor import Floor
+from engine.replay.stage import DebateFailed
+from engine.speakers.schema import Answer, Sentence, line, several
+from engine.steps.answer import check_answer
+from engine.steps.disputes import with_disputes
+from engine.steps.follow_up import recall
+from engine.steps.images import transcribed
+from engine.steps.lookups import require_looking
+from engine.steps.materials import lay_out, pasted_in
+from engine.steps.schemas import ProsAndCons
+from engine.steps.seats import moderator
+from engine.steps.team_input import amended, as_said, hear, read_brought
+from engine.text.words import Text, notice
+
+# Warnings about the old choice and its wording. Those about the debate, such as a missing side, still hold.
+SUPERSEDED = ("verdict.close_call", "verdict.split", "verdict.one_order", "check.sum", "check.no_source")
+STILL_WITHHELD = "(still withheld)"
+
+
+class Revision(Answer):
+    kind_of_step = "answer"
+    reasons: list[Sentence] = several("What decides it now, the main reason first, in under 25 words each.", 1, 3)
+    choice: str = line("The option that you now recommend.", 40)
+    decision: str = line("The recommendation, in one sentence that a team can act on.", 180)
+    conditions: list[Sentence] = several("What must stay true for the recommendation to hold.", 0, 2)
+    follow_ups: list[Sentence] = several("The next steps.", 0, 2)
+    answer: str = line("The whole answer, in Markdown.", 1_800)
+
+
+class LateRuling(Revision):
+    answer: str = line("The whole answer, in Markdown. Empty if it stands unchanged.", 1_800, optional=True)
+    options: list[ProsAndCons] = several("One entry for each option that is new, or whose merits have changed.", 0, 4)
+    outdated: list[int] = several("The numbers of the team's questions that should no longer be asked.", 0, 6)
+    remark: str = line("Why the news does or does not decide it, in at most 35 words. Do not say that it stands.", 240)
+
+
+async def revise(floor: Floor, asked: ev.RevisionAsked) -> None:
+    revised = ev.Revised(key=f"revised:{asked.key}", asked=asked.key)
+    try:
+        before, revised.verdict = floor.debate.verdict, await _for_the_teams_answers(floor, asked)
+        revised.turned_to = "" if before and before.choice == revised.verdict.choice else revised.verdict.choice
+    except DebateFailed as failed:
+        revised.failure = failed.failures[0]
+    await floor.journal.append(revised)
+
+
+async def weigh(floor: Floor) -> None:
+    """Rules on what people have said since the verdict. Once the vote has closed, the answer stays as it is."""
+    debate = floor.debate
+    news, heard = as_last_edited(debate.unweighed), len(debate.spoken)
+    key, closed = f"weighed:{len(debate.all(ev.Revised))}", debate.phase != "voting"
+    revised = ev.Revised(key=key, heard=heard)
+    try:
+        await _weigh(floor, revised, news)
+    except DebateFailed as failed:
+        revised = ev.Revised(key=key, heard=heard, failure=failed.failures[0])
+    if closed or debate.phase != "voting":
+        revised.after_the_close, revised.brief, revised.verdict = True, None, None
+    await floor.journal.append(revised)
+
+
+async def _for_the_teams_answers(floor: Floor, asked: ev.RevisionAsked) -> Verdict:
+    debate, say = floor.debate, floor.say
+    assert debate.verdict
+    await _recall_with_sources(floor)
+    told: list[Text] = [
+        notice("effect.answered", question=point.question, answer=point.choices[answer.choice])
+        for point in ballots(debate)[:-1]
+        for answer in asked.answers
+        if answer.ballot == point.id
+    ]
+    task = joined(fenced("team", "\n".join(map(say.text, told))), prompt("answer.revise"), prompt("answer.style"))
+    blocks, choices = floor.transcript.blocks(task), {"choice": _on_offer(floor, debate.verdict)}
+    revision = await require_looking(floor, asked.key, moderator(floor), blocks, Revision, choices)
+    return await _rewritten(floor, asked.key, debate.verdict, revision, told)
+
+
+async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpoke]) -> None:
+    debate, transcript, step = floor.debate, floor.transcript, revised.key
+    assert debate.verdict and debate.brief
+    heard = await hear(floor, step, news, debate.brief)
+    brief = amended(floor, debate.brief, heard)
+    revised.brief, revised.changes = brief, brief.changes[len(debate.brief.changes) :]
+    changed = {change.said for change in revised.changes if change.fate in ("holds", "disputed")}
+    heard = [each for each in heard if each.spoke.key in changed or each.brings_material or each.spoke.kind == "result"]
+    spoken = [each.spoke for each in heard]
+    revised.notices = floor.notices
+    if not spoken:
+        return
+
+    await _recall_with_sources(floor, but_for=news)
+    transcript.brief = brief
+    verdict = debate.verdict.model_copy(deep=True)
+    verdict.alternatives = list(dict.fromkeys([*verdict.alternatives, *brief.proposed]))
+    verdict.ruled_out = [option for option in verdict.ruled_out if option not in brief.proposed]
+    brought = await read_brought(floor, step, heard)
+
+    decided = fenced("passage", account(debate)) if debate.phase == "decided" else Block()
+    asked = [fenced("question", each.question, number=str(n)) for n, each in enumerate(verdict.unresolved, 1)]
+    task = joined(decided, *map(as_said, spoken), brought, prompt("team.weigh"), *asked, prompt("answer.style"))
+    options = [option for option in verdict.alternatives if option not in brief.withdrawn]
+    choices = {"choice": options if verdict.choice else [*options, STILL_WITHHELD], "option": options}
+    ruling = await require_looking(floor, step, moderator(floor), transcript.blocks(task), LateRuling, choices)
+    if ruling.choice == STILL_WITHHELD:
+        ruling.choice = ""
+    revised.remark, revised.turned_to = ruling.remark, ruling.choice if ruling.choice != verdict.choice else ""
+    if debate.phase != "voting":
+        return
+    for number, point in enumerate(verdict.unresolved, 1):
+        point.outdated |= number in ruling.outdated and not point.dispute
+    breaks = dict.fromkeys(verdict.barred, True) | {each.option: each.breaks_a_constraint for each in ruling.options}
+    verdict.barred = [option for option in breaks if breaks[option]]
+    weighed = [*verdict.options, *(Weighing.model_validate(each.model_dump()) for each in ruling.options)]
+    verdict.options = list({each.option: each for each in weighed}.values())
+    verdict.ruled_out = [option for option in verdict.ruled_out if option != ruling.choice]
+    if ruling.answer or revised.turned_to:
+        verdict = await _rewritten(floor, step, verdict, ruling, [])
+    revised.verdict = await with_disputes(floor, verdict)
+
+
+async def _recall_with_sources(floor: Floor, but_for: Sequence[ev.PersonSpoke] = ()) -> None:
+    debate = floor.debate
+    recall(floor, but_for)
+    sources = [each for each in debate.sources if not any(each in spoke.sources for spoke in but_for)]
+    brought = await transcribed(floor, with_texts(sources, await floor.journal.texts(sources)))
+    typed = [debate.question, *(each.text for each in as_last_edited(debate.spoken) if each not in but_for)]
+    await lay_out(floor, brought + pasted_in(floor, typed, brought, tell=False))
+
+
+def _on_offer(floor: Floor, verdict: Verdict) -> list[str]:
+    gone = [*verdict.ruled_out, *floor.transcript.brief.withdrawn]
+    return [option for option in verdict.alternatives if option not in gone]
+
+
+async def _rewritten(floor: Floor, step: str, old: Verdict, revision: Revision, effect: list[Text]) -> Verdict:
+    written = revision.model_dump(include=set(Revision.model_fields))
+    written["answer"] = revision.answer or "\n\n".join([revision.decision, *revision.reasons])
+    caveats = [each for each in old.caveats if isinstance(each, str) or each.key not in (*SUPERSEDED, "round.heard")]
+    outdated: dict[str, object] = {"close_call": [], "tally": {}, "extra": []}  # they speak of the question as it was
+    verdict = old.model_copy(update={**written, **outdated, "effect": effect, "caveats": caveats})
+    await check_answer(floor, f"{step}:repair", moderator(floor), verdict)
+    return verdict

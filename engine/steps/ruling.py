@@ -1,0 +1,161 @@
+"""From the transcript to a verdict. The judge rules; code keeps the ruling honest."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
+
+from engine.prompts import Block, joined, prompt
+from engine.record.verdict import Unresolved, Verdict
+from engine.replay.floor import Floor, Seat
+from engine.replay.stage import DebateFailed, at_once
+from engine.speakers.schema import A, Choices
+from engine.steps.checks import beside_the_support_check
+from engine.steps.options import course, same_as
+from engine.steps.rounds import require_every_side
+from engine.steps.schemas import Ruling
+from engine.steps.seats import judge
+from engine.steps.team_input import listen_before_ruling
+from engine.text.plain import fold
+from engine.text.words import notice
+
+R = TypeVar("R", bound=Ruling)
+T = TypeVar("T")
+MOST_BALLOTS = 3
+MOST_POSITIONS = 4  # on one ballot
+
+
+async def in_both_orders(
+    floor: Floor, seat: Seat, task: Block, kind: type[A], choices: Choices, choice_of: Callable[[A], str]
+) -> tuple[A, list[str]]:
+    """The ruling to show and, if the order of the sides changed the choice, both choices."""
+    if "ruling" not in floor.debate.steps:
+        require_every_side(floor, floor.transcript.speeches, people_too=True)
+
+    async def ask(step: str, reverse: bool) -> A | None:
+        ordered = {name: values[::-1] if reverse else values for name, values in choices.items()}
+        return await floor.ask(step, seat, floor.transcript.blocks(task, reverse=reverse), kind, ordered)
+
+    async def both_ways(step: str) -> list[A]:
+        answers = await at_once([ask(step, False), ask(f"{step}:reversed", True)])
+        if not any(answers):
+            raise DebateFailed(floor.failure(step), replaceable=True)
+        return [answer for answer in answers if answer]
+
+    rulings = await _with_every_check(floor, both_ways)
+    if len(rulings) == 1:
+        floor.notices.append(notice("verdict.one_order"))
+    picks = list(dict.fromkeys(map(choice_of, rulings)))
+    return (rulings[floor.draw("ruling", 2)], picks) if len(picks) > 1 else (rulings[0], [])
+
+
+async def rule(floor: Floor, seats: Sequence[Seat], kind: type[R], *additions: Block) -> tuple[R, Verdict]:
+    """Has the judge rule on assigned sides. `additions` are what the mode wants beyond the common ruling."""
+    await listen_before_ruling(floor)
+    options = floor.transcript.options
+    choices = {"choice": options, "option": options}
+    task = ruling_task(floor, *additions)
+    ruling, close_call = await in_both_orders(floor, judge(floor, seats), task, kind, choices, lambda r: r.choice)
+    return ruling, verdict_of(floor, ruling, seats, close_call)
+
+
+async def rule_once(floor: Floor, seats: Sequence[Seat], task: Block, kind: type[R], among: Sequence[str] = ()) -> R:
+    """For modes with no sides whose order could matter. The choice is one of `among`, or else any option."""
+    await listen_before_ruling(floor)
+    options = floor.transcript.options
+    choices = {"choice": among or options, "option": options}
+    return await _with_every_check(
+        floor, lambda step: floor.require(step, judge(floor, seats), floor.transcript.blocks(task), kind, choices)
+    )
+
+
+async def _with_every_check(floor: Floor, ruling: Callable[[str], Awaitable[T]]) -> T:
+    """The last round's support check runs beside the ruling, which is made again if that finds a contradiction."""
+    waiting = [claim for claim, _ in floor.transcript.unvouched]
+    ruled = await beside_the_support_check(floor, "ruling", ruling("ruling"))
+    if any(citing.status == "contradicted" for claim in waiting for citing in claim.citations):
+        return await ruling("ruling:checked")
+    return ruled
+
+
+def ruling_task(floor: Floor, *additions: Block) -> Block:
+    """First answers reply to the asker's leaning, so the judge reads them only where there is none."""
+    transcript, first = floor.transcript, Block()
+    if transcript.first_answers and not transcript.brief.leaning:
+        first = joined(prompt("judge.first_answers"), transcript.first_answer_blocks())
+    return joined(first, prompt("judge.rule"), prompt("judge.ballots"), *additions)
+
+
+def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: Sequence[str] = ()) -> Verdict:
+    speeches = floor.transcript.speeches
+    spoke = [seat for seat in seats if any(each.seat == seat.name and not each.failure for each in speeches)]
+    missing = [seat for seat in seats if any(each.seat == seat.name and each.failure for each in speeches)]
+    silent = {seat.option or floor.say.text(seat.name) for seat in seats if seat not in spoke}
+    silent -= {seat.option for seat in spoke}
+
+    verdict = Verdict.model_validate(ruling.model_dump(include=set(Ruling.model_fields)))
+    verdict.comparison = list({each.side: each for each in verdict.comparison if each.side not in silent}.values())
+    verdict.options = list({each.option: each for each in verdict.options}.values())
+    verdict.alternatives = floor.transcript.options
+    twins = _merge_twins(floor, ruling, verdict)
+    if set(close_call) <= {verdict.choice, *twins}:
+        close_call = ()
+    verdict.unresolved = _worth_a_vote(floor, verdict, silent)
+    live = {verdict.choice, *close_call, *(each.leads_to for point in verdict.unresolved for each in point.positions)}
+    live |= set(floor.transcript.brief.proposed)  # whoever proposed one may vote for it
+    if not judge(floor, ()).speaker.weak:  # or it would take options off the ballot at random
+        verdict.barred = [each.option for each in ruling.options if each.breaks_a_constraint]
+    barred = {*verdict.barred, *_given_up(floor), *twins}
+    verdict.ruled_out = [option for option in verdict.alternatives if option in barred - live]
+    verdict.agreed = [] if silent else ruling.agreed
+    verdict.review_in_days = min(max(ruling.review_in_days, 7), 365)
+    verdict.close_call = list(close_call)
+    verdict.missing = [seat.name for seat in missing]
+    if close_call:
+        verdict.caveats.append(notice("verdict.close_call", choices=" / ".join(close_call)))
+    for seat in missing:
+        verdict.caveats.append(notice("verdict.missing" if seat in spoke else "verdict.silent", seat=seat.name))
+    verdict.caveats += floor.notices
+    return verdict
+
+
+def _merge_twins(floor: Floor, ruling: Ruling, verdict: Verdict) -> set[str]:
+    """Speakers who write at once may each name the winning course anew. Two buttons for it would split its votes."""
+    transcript = floor.transcript
+    if judge(floor, ()).speaker.weak or verdict.choice not in transcript.options:  # it may be withheld
+        return set()
+    coined = set(transcript.options) - {*transcript.brief.choices, verdict.choice}
+    twins = {same_as(name, coined) for name in ruling.same_course} & coined
+    for point in verdict.unresolved:
+        for position in point.positions:
+            if same_as(position.leads_to, twins):
+                position.leads_to = verdict.choice
+    transcript.first_answers = [
+        answer.model_copy(update={"choice": verdict.choice}) if answer.choice in twins else answer
+        for answer in transcript.first_answers
+    ]
+    return twins
+
+
+def _given_up(floor: Floor) -> set[str]:
+    """Courses that a speaker brought up, and that nobody backs any more."""
+    transcript = floor.transcript
+    last = {floor.say.text(speech.seat): speech.backs for speech in transcript.speeches if speech.backs}
+    return set(transcript.options) - {*transcript.brief.choices, *last.values()}
+
+
+def _worth_a_vote(floor: Floor, verdict: Verdict, silent: set[str]) -> list[Unresolved]:
+    """The points whose answers lead different ways. Where one leads to a new course, that joins the alternatives."""
+    kept: list[Unresolved] = []
+    if judge(floor, ()).speaker.weak:  # its questions are noise
+        return kept
+    for point in verdict.unresolved:
+        # A side that never spoke disagreed with nobody.
+        by_side = {fold(each.side): each for each in point.positions if each.side not in silent}
+        point.positions = list(by_side.values())[:MOST_POSITIONS]
+        known = list(verdict.alternatives)
+        for position in point.positions:
+            position.leads_to = course(floor, position.leads_to or same_as(position.side, known), known)
+            known.append(position.leads_to)
+        if len({position.leads_to for position in point.positions}) > 1 and len(kept) < MOST_BALLOTS:
+            kept.append(point)
+            verdict.alternatives = [option for option in dict.fromkeys(known) if option]
+    return kept

@@ -1,0 +1,161 @@
+"""Carries out an erasure: in one debate, and then in every debate that drew on it.
+
+A journal's rewrite and what it makes others owe are one step, and what is owed makes their timers due. So a crash
+delays an erasure, and cannot lose it.
+"""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from engine.record import events as ev
+from engine.record.contributions import words_in
+from engine.record.decision_text import summary
+from engine.record.erasure import erased
+from engine.record.erasure.reach import Erasure, origins_of
+from engine.record.sources import Texts, keys_of, without_messages
+from engine.record.standing_facts import StandingFact
+from engine.record.state import Debate
+from engine.text.terms import terms
+from jobs.runtime import Runtime
+from jobs.storage import duties, keys, rewriting
+from jobs.storage.duties import Duty
+from jobs.worker.past_decisions import find_readable
+
+NEVER = 1e12  # a time after every event
+_READ_BY_OTHERS = (ev.Ruled, ev.Revised, ev.VoteCast, ev.Settled, ev.Reviewed)
+
+
+async def erase(runtime: Runtime, debate: Debate, erasure: Erasure) -> dict[str, Debate]:
+    """Returns the debates that it changed, as they now stand, by id."""
+    await runtime.store.upgrade(debate.workspace)
+    changed: dict[str, Debate] = {}
+    owing = await _erase_in(runtime, debate.workspace, debate.id, erasure, changed)
+    return await _spread(runtime, debate.workspace, owing, changed)
+
+
+async def delete(runtime: Runtime, workspace: str, debate_id: str) -> dict[str, Debate]:
+    """Erases a whole debate. Returns the other debates that this changed."""
+    await runtime.store.upgrade(workspace)
+    onward = Erasure(origins=[f"debate:{debate_id}"], gone=True)
+    if debate := await find_readable(runtime, workspace, debate_id):
+        onward.said = [spoke.key for spoke in debate.spoken] + keys_of(debate.opened.materials)
+        onward.terms = terms_in(summary(debate), *map(words_in, debate.spoken))
+    owing = await runtime.store.delete(workspace, debate_id, onward)
+    await runtime.leave_line(workspace, debate_id)
+    if workspace != keys.LOCAL:
+        await runtime.queues.wake(
+            [Duty(keys.delivery_queue(keys.platform_of(workspace)), workspace, debate_id, "deliver")]
+        )
+    return await _spread(runtime, workspace, owing, {})
+
+
+async def withdraw_fact(
+    runtime: Runtime, workspace: str, fact: StandingFact, remove: Callable[[], Awaitable[None]]
+) -> dict[str, Debate]:
+    """Removes a standing fact, and erases it from the debates that were told it."""
+    await runtime.store.upgrade(workspace)  # while their copies can still be traced to it
+    onward = Erasure(origins=[f"fact:{fact.id}"], gone=True, terms=terms_in(fact.text))
+    owe = partial(rewriting.run, runtime.connection, workspace, "", [], [["SET", keys.COMPACT, "1"]], onward)
+    await owe()  # before it is gone, since the person could not try again after a crash
+    await remove()
+    return await _spread(runtime, workspace, await owe() or [], {})
+
+
+async def erase_if_outdated(runtime: Runtime, debate: Debate, event: ev.Event, read_at: float) -> bool:
+    """Erases what an event has just drawn from other debates, if one of them has had an erasure since `read_at`.
+
+    That erasure could not know of this debate yet. Returns whether there was one.
+    """
+    for origin in origins_of(event):
+        kind, _, name = origin.partition(":")
+        if kind != "debate":
+            continue
+        other = await find_readable(runtime, debate.workspace, name)
+        if other is None or any(each.at > read_at for each in other.all(ev.Erased)):
+            await erase(runtime, debate, Erasure(origins=[origin], gone=other is None))
+            return True
+    return False
+
+
+async def settle(runtime: Runtime, workspace: str, debate_id: str, meta: dict[str, str]) -> None:
+    """Carries out what the debate owes, if whoever began it has not got so far."""
+    if rewriting.owed_in(meta):
+        await _spread(runtime, workspace, [debate_id], {})
+
+
+async def _spread(runtime: Runtime, workspace: str, owing: list[str], changed: dict[str, Debate]) -> dict[str, Debate]:
+    while owing:
+        debate_id = owing.pop()
+        for erasure in rewriting.owed_in(await runtime.store.meta(workspace, debate_id)):
+            owing += await _erase_in(runtime, workspace, debate_id, erasure, changed)
+            await rewriting.forget_owed(runtime.connection, workspace, debate_id, erasure)
+    await rewriting.compact(runtime.connection)
+    return changed
+
+
+async def _erase_in(
+    runtime: Runtime, workspace: str, debate_id: str, erasure: Erasure, changed: dict[str, Debate]
+) -> list[str]:
+    """Returns the ids of the debates that owe an erasure in their turn."""
+    while True:
+        debate = await find_readable(runtime, workspace, debate_id)
+        if debate is None or debate.find(ev.Erased, erasure.key):
+            return []
+        own, length = erasure.model_copy(), len(debate.events)
+        if erasure.origins and not _descends_from(debate, erasure):  # only its heirs carried these over
+            own.said = []
+        shortened_texts = await _shorten_conversations(runtime, debate, own)
+        if len(debate.events) != length:
+            continue
+        new = erased(debate, own)
+        if new is None:
+            return []
+        owing = await runtime.store.rewrite(debate, length, new, _onward(debate, new, own), shortened_texts)
+        if owing is not None:
+            changed[debate_id] = new
+            await runtime.queues.wake(duties.made_due(new, new.events[-1]))
+            return owing
+
+
+async def _shorten_conversations(runtime: Runtime, debate: Debate, erasure: Erasure) -> Texts:
+    """Notes in the erasure what is left of each conversation that it takes messages from, and returns those texts."""
+    erasure.shortened, texts = {}, {}
+    for source in debate.brought:
+        gone = [message for message in source.messages if message.key in erasure.said]
+        if 0 < len(gone) < len(source.messages) and source.key not in erasure.said:
+            whole = (await runtime.store.texts(debate, [source]))[source.digest]
+            shorter, text = without_messages(source, whole, erasure.said)
+            erasure.shortened[source.digest] = shorter
+            texts[shorter.digest] = text
+    return texts
+
+
+def _descends_from(debate: Debate, erasure: Erasure) -> bool:
+    return f"debate:{debate.opened.parent}" in erasure.origins
+
+
+def _onward(old: Debate, new: Debate, erasure: Erasure) -> Erasure | None:
+    """What those who drew on the debate must erase. None if nothing has changed that they could have read."""
+    said = [spoke.key for spoke in old.spoken if spoke.key in erasure.said and not spoke.withdrawn]
+    kept = {*keys_of(new.brought), *(f"source:{digest}" for digest in erasure.shortened)}
+    said += [key for key in keys_of(old.brought) if key not in kept]
+    before, after = _as_others_read(old), _as_others_read(new)
+    changed = [event for event in old.events if new.find(ev.BaseEvent, event.key) != event]
+    # Words that were replaced since are in neither summary, but were in an earlier one.
+    was_read = before != after or any(isinstance(event, _READ_BY_OTHERS) for event in changed)
+    if not (was_read or said):
+        return None
+    onward = Erasure(origins=[f"debate:{old.id}"], said=said, since=NEVER)
+    if was_read:
+        onward.since = min(event.at for event in changed)
+    onward.terms = sorted({*erasure.terms, *terms_in(before)} - set(terms_in(after)))
+    return onward
+
+
+def _as_others_read(debate: Debate) -> str:
+    changed_brief = debate.brief.model_dump_json() if debate.brief and debate.brief.changes else ""
+    return f"{summary(debate)} {changed_brief}"
+
+
+def terms_in(*texts: str) -> list[str]:
+    return sorted(set(terms(" ".join(texts))))
