@@ -3,11 +3,43 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 
+from pydantic import BaseModel, JsonValue
 from pydantic_core import to_json
 
 from engine.prompts import prompt
 from engine.record.speakers import SpeakerRef, Usage
 from engine.speakers.schema import Choices, Schema, without_choices, without_lengths
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    """A tool as a model is told of it."""
+
+    name: str
+    description: str
+    parameters: Schema
+
+
+class ToolCall(BaseModel):
+    id: str
+    tool: str
+    arguments: str  # JSON as the model wrote it, which may not be valid
+
+
+class ToolRequest(BaseModel):
+    """A reply that calls tools in place of answering. It is journalled as its step's value."""
+
+    tool_calls: list[ToolCall]
+    text: str = ""  # what the model said beside its calls
+    carried: JsonValue = None  # what its provider must be sent back unchanged, such as signed thinking
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """An earlier request for tools in this turn, with one result for each call."""
+
+    request: ToolRequest
+    results: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -26,6 +58,10 @@ class Request:
     choices: Choices = field(default_factory=dict)  # the enums in `schema` that belong to this debate
     web_search: bool = False  # the provider's search tool is run on the blocks, and the reply is its `Addresses`
     image: str = ""  # a data URL, for a speaker that sees
+    tools: tuple[ToolSpec, ...] = ()
+    may_call: bool = True  # False: the tools stay listed, so that a cache holds, but the reply has to be the answer
+    exchanges: tuple[Exchange, ...] = ()  # these follow the blocks
+    advice: str = ""  # comes last of all: why the previous try at this reply could not be used
 
     @property
     def system_with_schema(self) -> str:
@@ -51,6 +87,7 @@ class Request:
 class Reply:
     text: str
     usage: Usage
+    tool_request: ToolRequest | None = None  # if set, `text` is empty
 
 
 class SpeakerError(Exception):

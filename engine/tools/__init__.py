@@ -1,0 +1,1 @@
+"""The tools that speakers may call, and the loop that runs them."""
