@@ -1,25 +1,31 @@
-"""What speakers looked up, and what is known of the tables that they may query."""
+"""The results of tool calls, and what is known of the tables that tools may query."""
 
 from pydantic import BaseModel
 
 from engine.record.sources import Source, digest_of
+from engine.text.words import Text
 
 
 class ToolResult(BaseModel):
-    tool: str
-    query: str
+    """What one call of a tool gave. The loop fills in `tool` and `citable` from what the tool declares."""
+
+    tool: str = ""
+    query: str  # the call's arguments, as a person would read them
     title: str = ""  # of the material that it drew on
     result: str = ""
     remark: str = ""  # for models: why it failed, or how it was cut
     cut: bool = False
-    citable: bool = False  # its result came from the material
+    citable: bool = False
+    computed: bool = False  # `query` is code, and `result` is its output
+    links: list[str] = []  # the addresses that a search found
+    notes: list[Text] = []  # for the team
     debates: list[str] = []  # the past decisions in its result
     places: list[str] = []  # and the channels that those came from
     first_id: str = ""  # set if a deleted decision was cut from its result, since citations name it by this
 
     @property
     def id(self) -> str:
-        """Made from its content, so that it does not depend on which speaker was quicker."""
+        """The id by which it is cited. It is made from the content, so it does not depend on who was quicker."""
         return self.first_id or f"L{digest_of(self.tool + self.query + self.result)[:6]}"
 
     @property

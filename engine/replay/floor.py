@@ -29,6 +29,7 @@ from engine.speakers.schema import A, Addresses, Choices
 from engine.text.words import Text, Words
 
 Reader = Callable[[], Awaitable[Materials]]
+RESULTS_IN_THE_ROOM = 14
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,17 @@ class Floor:
         self.notices: list[Text] = []  # shown under the next reply
         self.checked: list[Claim] = []  # their rows go into the journal with the next reply, or with the verdict
         self.documents: Documents = {}  # filed with the next reply, or with the verdict
+
+    @property
+    def room(self) -> int:
+        """How many characters of material fit in a prompt. Everyone reads the same, so the smallest context decides."""
+        lineup = self.plan.lineup
+        return min(speaker.room for speaker in [*lineup.models, *lineup.named])
+
+    @property
+    def result_room(self) -> int:
+        """The most characters that one tool result may have."""
+        return max(self.room // RESULTS_IN_THE_ROOM, 1_000)
 
     def draw(self, name: str, count: int) -> int:
         """A number below `count`, fixed by the journalled seed."""

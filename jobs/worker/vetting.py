@@ -6,6 +6,7 @@ from engine.record.erasure import CLOSED
 from engine.record.erasure.reach import Erasure
 from engine.record.state import Debate
 from jobs.runtime import Runtime
+from jobs.worker import erasure
 
 
 async def vetted(runtime: Runtime, debate: Debate) -> Debate:
