@@ -14,10 +14,10 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from bot.app import bootstrap
 from bot.cli.running import FAILURE, runs
+from bot.eval import comparison_report
+from bot.eval.evaluation_report import plot, tables
 from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
-from bot.terminal import comparison_report
-from bot.terminal.evaluation_report import plot, tables
 from bot.terminal.screen import Screen
 from engine.evaluation.comparison import Comparison
 from engine.evaluation.decisions import QUESTION_FILES, Decision, read_decisions

@@ -6,8 +6,8 @@ import tempfile
 from html import escape
 from pathlib import Path
 
+from bot.eval.comparison_report import posts
 from bot.slack import blocks
-from bot.terminal.comparison_report import posts
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.speakers.devtools import attached
