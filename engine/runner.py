@@ -105,7 +105,7 @@ class MemoryJournal:
         self.debate, self._texts = debate, texts
 
     async def append(self, event: ev.Event, texts: Texts | None = None) -> None:
-        if not self.debate.find(ev.BaseEvent, event.key):
+        if not self.debate.find(ev.Event, event.key):
             self._texts |= texts or {}
             self.debate.apply(ev.EVENT.validate_json(event.model_dump_json()))  # as any other journal gives it back
 

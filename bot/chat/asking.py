@@ -6,7 +6,7 @@ from contextlib import suppress
 from bot.chat import subcommands
 from bot.views import forms
 from bot.views.actions import Action, Verb
-from bot.views.consent import consent_request
+from bot.views.drafts import consent_request
 from bot.views.help import short_help
 from bot.views.posts import Form, Post, Reply, plain
 from bot.views.words import words_for

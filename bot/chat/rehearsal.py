@@ -9,10 +9,10 @@ from PIL import Image, ImageDraw
 from bot.views import exports, forms
 from bot.views.actions import Action, Verb
 from bot.views.card import card
+from bot.views.channels import settings_form, settings_post
 from bot.views.direct import Direct, direct_post
 from bot.views.outcome import closed_post, confirm_close
 from bot.views.posts import File, Form, Post
-from bot.views.settings import settings_form, settings_post
 from bot.views.standing_facts import fact_form, facts_post
 from bot.views.thread import thread
 from bot.views.votes import voted_post

@@ -12,7 +12,7 @@ from bot.chat.handlers import HANDLERS, Click
 from bot.chat.seen import Readers
 from bot.chat.suggestions import weighs_two_options
 from bot.views.actions import Action, Verb
-from bot.views.consent import suggestion
+from bot.views.drafts import suggestion
 from bot.views.posts import Post, Reply, Values, first
 from bot.views.words import words_for
 from engine.text.parts import part

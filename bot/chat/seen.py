@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
-from bot.views.consent import SHOWN_WHOLE
+from bot.views.drafts import SHOWN_WHOLE
 from engine.record.options import LONGEST_CONTEXT, LONGEST_QUESTION, Person
 from engine.record.sources import MOST_LINKS
 from engine.text.plain import clip, language_of

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from bot.views import lists
+from bot.views.channels import settings_post
 from bot.views.erasure import confirm_deletion, contributions_post
 from bot.views.help import short_help
 from bot.views.posts import Post, plain
-from bot.views.settings import settings_post
 from bot.views.standing_facts import facts_post
 from bot.views.usage import usage_report
 from bot.views.words import words_for

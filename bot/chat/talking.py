@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.chat import asking, subcommands
 from bot.chat.command import parse
-from bot.views.consent import when_unsure, without_a_question
+from bot.views.drafts import when_unsure, without_a_question
 from bot.views.help import short_help
 from bot.views.posts import Post, Reply
 from bot.views.words import words_for

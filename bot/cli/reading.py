@@ -13,7 +13,7 @@ from bot.terminal.screen import Screen
 from bot.views import lists
 from bot.views.exports import FORMATS, export
 from bot.views.ledger import ledger
-from bot.views.story import story
+from bot.views.thread import story
 from bot.views.usage import usage_report
 from bot.views.words import words_for
 from engine.text.parts import bold, part

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import discord
 
 from bot.discord import modals, refusals, rendering
-from bot.views.consent import Portable
+from bot.views.drafts import Portable
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from engine.record.options import Person
 from engine.text.parts import part

@@ -6,7 +6,7 @@ from bot.terminal.screen import Screen
 from bot.views.card import first_take, outage_part, progress
 from bot.views.modes import mode_line, ranked_modes
 from bot.views.rounds import late_troubles
-from bot.views.story import told
+from bot.views.thread import told
 from bot.views.votes import ballot_parts, labels, points_away
 from bot.views.words import words_for
 from engine.modes import require

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bot.views.actions import Action, Verb
-from bot.views.buttons import MOST_BUTTONS, button, with_controls
-from bot.views.changes import listening_note
 from bot.views.modes import mode_line, mode_title, offered_modes
 from bot.views.outcome import outcome_parts
-from bot.views.posts import Button, Post, plain
-from bot.views.review import review_buttons
+from bot.views.posts import MOST_BUTTONS, Button, Post, button, plain, with_controls
+from bot.views.reviews import review_buttons
+from bot.views.team_input import listening_note
 from bot.views.votes import (
     REASONS_SHOWN,
     choice_buttons,

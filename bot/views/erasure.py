@@ -1,8 +1,7 @@
 """Withdrawing and deleting: what is offered, and what a person is told afterwards."""
 
 from bot.views.actions import Action, Verb
-from bot.views.buttons import MOST_BUTTONS
-from bot.views.posts import Button, Post
+from bot.views.posts import MOST_BUTTONS, Button, Post
 from bot.views.words import words_for
 from engine.record import events as ev
 from engine.record.contributions import Contribution

@@ -1,10 +1,12 @@
 """Posts and forms, described without any platform."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bot.views.actions import Action
+from bot.views.actions import Action, Verb
+from bot.views.words import words_for
+from engine.record.state import Debate
 from engine.text.parts import Part, part
 
 Values = dict[str, list[str]]
@@ -73,3 +75,21 @@ def plain(text: str) -> Post:
 
 def first(values: Values, name: str) -> str:
     return next(iter(values.get(name) or ()), "")
+
+
+MOST_BUTTONS = 5  # Slack's web client folds away any more
+
+
+def button(debate: Debate, label: str, verb: Verb, subject: str = "", *, primary: bool = False) -> Button:
+    """`label` is a key of the catalogue."""
+    return Button(words_for(debate)(label), Action(verb, debate.id, subject), primary)
+
+
+def with_controls(debate: Debate, parts: list[Part], buttons: list[Button], menu: Sequence[Button] = ()) -> Post:
+    """Buttons for which there is no room lead the menu."""
+    return Post(parts, buttons[:MOST_BUTTONS], [*buttons[MOST_BUTTONS:], *menu], words_for(debate)("button.more"))
+
+
+def export_menu(debate: Debate) -> list[Button]:
+    offered = {"html": True, "madr": debate.verdict, "json": True, "files": debate.documents}
+    return [button(debate, f"export.{name}", Verb.EXPORT, name) for name, possible in offered.items() if possible]

@@ -3,9 +3,8 @@
 from collections import Counter
 
 from bot.views.actions import Action, Verb
-from bot.views.buttons import button, with_controls
 from bot.views.erasure import withdraw_button
-from bot.views.posts import Button, Post
+from bot.views.posts import Button, Post, button, with_controls
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev

@@ -15,7 +15,7 @@ from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
 from engine.text.words import Text, notice
 
-E = TypeVar("E", bound=ev.BaseEvent)
+E = TypeVar("E", bound=ev.Event)
 _NOTHING_RECALLED = ev.Recalled()
 
 
@@ -81,11 +81,11 @@ class Debate:
     def find(self, kind: type[E], key: str) -> E | None:
         return event if isinstance(event := self._by_key.get(key), kind) else None
 
-    def after(self, event: ev.BaseEvent) -> list[ev.Event]:
+    def after(self, event: ev.Event) -> list[ev.Event]:
         position = next(index for index, each in enumerate(self.events) if each.key == event.key)
         return self.events[position + 1 :]
 
-    def since(self, mark: ev.BaseEvent | None, kind: type[E]) -> list[E]:
+    def since(self, mark: ev.Event | None, kind: type[E]) -> list[E]:
         """The events of this kind after the mark, or all of them if there is none."""
         if mark is None or not self.all(kind):
             return self.all(kind)

@@ -44,7 +44,7 @@ def require_owner(policy: Policy, actor: Actor, asker: Person) -> None:
         raise Refusal("refusal.not_owner", name=str(asker))
 
 
-def require_phase_for(debate: Debate, event: type[ev.BaseEvent]) -> None:
+def require_phase_for(debate: Debate, event: type[ev.Event]) -> None:
     if debate.phase not in event.during:
         raise WrongPhase(debate)
 

@@ -44,7 +44,7 @@ class Withdrawing:
     async def last_said(self, actor: Actor, debate: Debate) -> Contribution | None:
         """Their last contribution, unless they may have written or withdrawn something since. It is given once."""
         said = await self.said_by(actor, debate)
-        event = debate.find(ev.BaseEvent, said[-1].keys[-1]) if said else None
+        event = debate.find(ev.Event, said[-1].keys[-1]) if said else None
         if event is None or debate.since(event, ev.Erased):
             return None
         mark = f"last:{debate.id}:{event.key}"
@@ -62,7 +62,7 @@ class Withdrawing:
         """For a reply that was deleted, or made an aside. Returns whose it was, unless no debate here had it."""
         for held in await self._sharing_the_thread(debate):
             if keys := keys_of_reply(held, message):
-                last = held.find(ev.BaseEvent, keys[-1])
+                last = held.find(ev.Event, keys[-1])
                 assert isinstance(last, ev.PersonSpoke | ev.FollowUpAsked)
                 was_read = bool(reached_by(held, Erasure(said=keys)))
                 return last.by, Withdrawn(False, was_read, await self._erase(held, keys))

@@ -140,7 +140,7 @@ def _onward(old: Debate, new: Debate, erasure: Erasure) -> Erasure | None:
     kept = {*keys_of(new.brought), *(f"source:{digest}" for digest in erasure.shortened)}
     said += [key for key in keys_of(old.brought) if key not in kept]
     before, after = _as_others_read(old), _as_others_read(new)
-    changed = [event for event in old.events if new.find(ev.BaseEvent, event.key) != event]
+    changed = [event for event in old.events if new.find(ev.Event, event.key) != event]
     # Words that were replaced since are in neither summary, but were in an earlier one.
     was_read = before != after or any(isinstance(event, _READ_BY_OTHERS) for event in changed)
     if not (was_read or said):

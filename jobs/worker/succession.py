@@ -5,8 +5,8 @@ comes here, where the marks are worked out afresh: a crash delays a mark, and ca
 """
 
 from engine.record import events as ev
+from engine.record.decision import answer_to, challenges, course_of, stands
 from engine.record.state import Debate
-from engine.record.succession import answer_to, challenges, course_of, stands
 from engine.text.terms import likeness
 from engine.text.words import Refusal
 from jobs.runtime import Runtime

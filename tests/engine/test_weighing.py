@@ -4,8 +4,7 @@ import pytest
 
 from bot.views.direct import direct_messages
 from bot.views.exports.madr import madr
-from bot.views.story import told
-from bot.views.thread import thread
+from bot.views.thread import thread, told
 from bot.views.votes import ballot_post
 from engine.record import events as ev
 from engine.record.ballots import ballots, tally

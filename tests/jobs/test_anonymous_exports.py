@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from bot.views.story import story
+from bot.views.thread import story
 from engine.record import ballots
 from engine.record.options import DAY, Person
 from jobs.service import Actor

@@ -6,8 +6,7 @@ import pytest
 
 from bot.views.direct import direct_messages
 from bot.views.exports import export
-from bot.views.story import story
-from bot.views.thread import thread
+from bot.views.thread import story, thread
 from engine.record import events as ev
 from engine.record.result import result
 from engine.record.sources import digest_of

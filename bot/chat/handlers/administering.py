@@ -3,9 +3,9 @@
 from bot.chat.handlers.clicks import Click, on
 from bot.chat.subcommands import SUBCOMMANDS, offer_here
 from bot.views.actions import Verb
+from bot.views.channels import settings_form, settings_post, submitted_settings
 from bot.views.help import full_help
 from bot.views.posts import Reply
-from bot.views.settings import settings_form, settings_post, submitted_settings
 from bot.views.standing_facts import ERASE, REMOVE, WORKSPACE, fact_form, facts_post
 
 

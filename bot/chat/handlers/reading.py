@@ -9,7 +9,7 @@ from bot.views.actions import Action, Verb
 from bot.views.erasure import contributions_post, deleted_post, withdrawn_post
 from bot.views.ledger import ledger
 from bot.views.posts import Button, Post, Reply
-from bot.views.story import details
+from bot.views.thread import details
 from engine.record.state import Debate
 
 LEDGER_PAGE = 30

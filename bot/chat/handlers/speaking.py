@@ -3,7 +3,7 @@
 from bot.chat.handlers.clicks import Click, on_debate
 from bot.views import forms
 from bot.views.actions import Verb
-from bot.views.consent import reading_notes
+from bot.views.drafts import reading_notes
 from bot.views.erasure import withdraw_button
 from bot.views.posts import Post, Reply
 from engine.record import events as ev

@@ -5,10 +5,10 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from bot.views.changes import addition_parts, history, since_the_decision
 from bot.views.ledger import ledger
 from bot.views.outcome import answer_was_set_aside, outcome_parts
 from bot.views.rounds import shown_parts, title_of
+from bot.views.team_input import addition_parts, history, since_the_decision
 from bot.views.verdict import answer_parts, receipt_part
 from bot.views.votes import labels, reasons
 from bot.views.words import words_for

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from bot.views.changes import history, since_the_decision
 from bot.views.exports.transcript import front_matter
 from bot.views.outcome import answer_was_set_aside, follow_through, vote_parts
+from bot.views.team_input import history, since_the_decision
 from bot.views.verdict import receipt_part, warnings_of
 from bot.views.votes import ballot_parts, counts
 from bot.views.words import words_for

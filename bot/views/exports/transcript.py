@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 
 from bot.views.ledger import ledger
-from bot.views.story import story
+from bot.views.thread import story
 from bot.views.words import words_for
 from engine.record.state import Debate
 from engine.text.dates import day_of

@@ -6,13 +6,13 @@ from pydantic import JsonValue
 
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.decision import course_of
 from engine.record.erasure.reach import Erasure, is_chatter, is_erased
 from engine.record.options import Person
 from engine.record.sections import Paragraph
 from engine.record.sources import Source
 from engine.record.speakers import Failure
 from engine.record.state import Debate, answer_key
-from engine.record.succession import course_of
 from engine.record.turns import Brief, Change
 from engine.record.verdict import Verdict
 from engine.text.terms import terms

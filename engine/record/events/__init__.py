@@ -1,10 +1,18 @@
-"""Everything that can happen to a debate. These are stored: see docs/storage.md before changing one."""
+"""Everything that can happen to a debate. Every `Event` with a `type`, in any file of this folder, can be stored.
 
-from typing import Annotated
+Journals hold these types and field names, so changing one takes a migration.
+The imports below only give short names, such as `ev.Opened`. A new event works without one.
+"""
+
+import importlib
+import operator
+import pkgutil
+from functools import reduce
+from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
-from engine.record.events.base import ENDED, FORMAT, BaseEvent, Phase
+from engine.record.events.base import ENDED, FORMAT, Event, Phase
 from engine.record.events.debate import (
     Briefed,
     Cancelled,
@@ -62,112 +70,17 @@ from engine.record.events.team_input import (
     WrapUpAsked,
 )
 
-Event = (
-    Opened
-    | ModeChosen
-    | Hastened
-    | Delayed
-    | Recalled
-    | StepTaken
-    | SourcesRead
-    | TableProfiled
-    | LookedUp
-    | FirstTake
-    | Briefed
-    | RoundClosed
-    | Reported
-    | Reworded
-    | PersonSpoke
-    | Sifted
-    | PersonAsked
-    | PersonAnswered
-    | WrapUpAsked
-    | Ruled
-    | Finished
-    | Failed
-    | Retried
-    | Cancelled
-    | Followed
-    | VoteCast
-    | VotersLost
-    | RevisionAsked
-    | Revised
-    | Extended
-    | Reminded
-    | VoteClosed
-    | CloseUndone
-    | Settled
-    | Assigned
-    | Reviewed
-    | Confirmed
-    | Linked
-    | FollowUpAsked
-    | FollowUpAnswered
-    | Reopened
-    | ReviewAsked
-    | Reaffirmed
-    | Restarted
-    | Erased
-)
-EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
 
-__all__ = [
-    "ENDED",
-    "EVENT",
-    "FORMAT",
-    "Answer",
-    "Assigned",
-    "BaseEvent",
-    "Briefed",
-    "Cancelled",
-    "Challenge",
-    "CloseUndone",
-    "Confirmed",
-    "ContextKind",
-    "Delayed",
-    "Erased",
-    "Event",
-    "Extended",
-    "Failed",
-    "Finished",
-    "FirstTake",
-    "FollowUpAnswered",
-    "FollowUpAsked",
-    "Followed",
-    "Hastened",
-    "Linked",
-    "LookedUp",
-    "ModeChosen",
-    "Opened",
-    "PersonAnswered",
-    "PersonAsked",
-    "PersonSpoke",
-    "Phase",
-    "Progress",
-    "Reaffirmed",
-    "Recalled",
-    "Reminded",
-    "Reopened",
-    "Reported",
-    "Restarted",
-    "Retried",
-    "ReviewAsked",
-    "Reviewed",
-    "Revised",
-    "RevisionAsked",
-    "Reworded",
-    "RoundClosed",
-    "Ruled",
-    "Settled",
-    "Shown",
-    "Sifted",
-    "SourcesRead",
-    "StepTaken",
-    "TableProfiled",
-    "TeamAnswer",
-    "VoteCast",
-    "VoteClosed",
-    "VoteTerms",
-    "VotersLost",
-    "WrapUpAsked",
-]
+def _stored_kinds() -> list[type[Event]]:
+    kinds = []
+    for file in pkgutil.iter_modules(__path__):
+        module = importlib.import_module(f"{__name__}.{file.name}")
+        for each in vars(module).values():
+            if isinstance(each, type) and issubclass(each, Event) and "type" in each.model_fields:
+                kinds.append(each)
+    return kinds
+
+
+_ANY_KIND: Any = reduce(operator.or_, _stored_kinds())
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[_ANY_KIND, Field(discriminator="type")])
+"""Reads a stored event back."""

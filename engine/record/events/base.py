@@ -17,7 +17,7 @@ def token() -> str:
     return secrets.token_hex(8)
 
 
-class BaseEvent(BaseModel):
+class Event(BaseModel):
     """An event may be appended only `during` some phases, and may lead to another phase, `then`."""
 
     during: ClassVar[tuple[Phase, ...]] = ("running",)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from engine.record.events.base import ENDED, FORMAT, BaseEvent, Moment, token
+from engine.record.events.base import ENDED, FORMAT, Event, Moment, token
 from engine.record.options import Limits, Options, Person
 from engine.record.sections import Documents, Section
 from engine.record.sources import Source
@@ -18,7 +18,7 @@ from engine.record.verdict import Verdict
 from engine.text.words import Text
 
 
-class Opened(BaseEvent):
+class Opened(Event):
     during, then = ("new",), "open"
     type: Literal["opened"] = "opened"
     format: int = FORMAT
@@ -69,7 +69,7 @@ class Opened(BaseEvent):
         return min([characters, *(reader.room for reader in readers)]) // 4
 
 
-class ModeChosen(BaseEvent):
+class ModeChosen(Event):
     during, then = ("open",), "running"
     type: Literal["mode_chosen"] = "mode_chosen"
     mode: str
@@ -81,13 +81,13 @@ class ModeChosen(BaseEvent):
     start_at: Moment = 0
 
 
-class Hastened(BaseEvent):
+class Hastened(Event):
     """Someone ended the wait for context."""
 
     type: Literal["hastened"] = "hastened"
 
 
-class Delayed(BaseEvent):
+class Delayed(Event):
     """The debate waits: for its turn under a rate limit or a cap or, with a failure, for an outage to end."""
 
     during = ("running", *ENDED)
@@ -97,7 +97,7 @@ class Delayed(BaseEvent):
     by_a_cap: bool = False
 
 
-class Recalled(BaseEvent):
+class Recalled(Event):
     """What the debate draws on that nobody typed for it. It refers to standing facts and past decisions."""
 
     type: Literal["recalled"] = "recalled"
@@ -109,7 +109,7 @@ class Recalled(BaseEvent):
     notes: list[Text] = []
 
 
-class StepTaken(BaseEvent):
+class StepTaken(Event):
     """A model call, or anything else that a second run must not do again. A step's latest taking is what counts."""
 
     during = ("running", "cancelled", *ENDED)  # calls under way at a cancel are paid for, so they are counted
@@ -125,7 +125,7 @@ class StepTaken(BaseEvent):
     interrupted: bool = False  # it has no result, and is here for its calls alone
 
 
-class SourcesRead(BaseEvent):
+class SourcesRead(Event):
     during = ("running", *ENDED)
     type: Literal["sources_read"] = "sources_read"
     step: str
@@ -135,14 +135,14 @@ class SourcesRead(BaseEvent):
     notes: list[Text] = []
 
 
-class TableProfiled(BaseEvent):
+class TableProfiled(Event):
     during = ("running", *ENDED)
     type: Literal["table_profiled"] = "table_profiled"
     source: Source
     profile: Profile
 
 
-class LookedUp(BaseEvent):
+class LookedUp(Event):
     during = ("running", *ENDED)
     type: Literal["looked_up"] = "looked_up"
     request: str  # the key of the step that asked
@@ -150,14 +150,14 @@ class LookedUp(BaseEvent):
     results: list[ToolResult]
 
 
-class FirstTake(BaseEvent):
+class FirstTake(Event):
     """How the first answer to come in begins."""
 
     type: Literal["first_take"] = "first_take"
     text: str
 
 
-class Shown(BaseEvent):
+class Shown(Event):
     """One reply that a mode puts in the thread. Whatever led up to it stands from then on."""
 
     step: str
@@ -200,7 +200,7 @@ class Reported(Shown):
     sections: list[Section] = []
 
 
-class Ruled(BaseEvent):
+class Ruled(Event):
     then = "voting"
     type: Literal["ruled"] = "ruled"
     verdict: Verdict
@@ -211,14 +211,14 @@ class Ruled(BaseEvent):
     deadline: Moment
 
 
-class Finished(BaseEvent):
+class Finished(Event):
     """The mode's scope stopped short of a verdict."""
 
     then = "finished"
     type: Literal["finished"] = "finished"
 
 
-class Failed(BaseEvent):
+class Failed(Event):
     then = "failed"
     type: Literal["failed"] = "failed"
     failures: list[Failure]
@@ -231,14 +231,14 @@ class Failed(BaseEvent):
         return any(failure.kind in ("outdated", "diverged") for failure in self.failures)
 
 
-class Retried(BaseEvent):
+class Retried(Event):
     during, then = ("failed",), "running"
     type: Literal["retried"] = "retried"
     chair: SpeakerRef | None = None
     without_absent: bool = False  # the asker chose to go on without the sides that were not heard
 
 
-class Cancelled(BaseEvent):
+class Cancelled(Event):
     during, then = ("open", "running", "failed"), "cancelled"
     type: Literal["cancelled"] = "cancelled"
     by: Person

@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from engine.record.events.base import ENDED, BaseEvent, Moment
+from engine.record.events.base import ENDED, Event, Moment
 from engine.record.options import Person
 
 Progress = Literal["worked", "failed", "early", "not_done"]
 
 
-class VoteCast(BaseEvent):
+class VoteCast(Event):
     during = ("voting",)
     type: Literal["vote_cast"] = "vote_cast"
     ballot: str
@@ -21,26 +21,26 @@ class VoteCast(BaseEvent):
     advises: bool = False  # it is a guest's or an outsider's, and is shown apart
 
 
-class VotersLost(BaseEvent):
+class VotersLost(Event):
     """An import could not tell whose the anonymous votes are. Counting them would let their voters vote twice."""
 
     during = ()
     type: Literal["voters_lost"] = "voters_lost"
 
 
-class Extended(BaseEvent):
+class Extended(Event):
     during = ("voting",)
     type: Literal["extended"] = "extended"
     deadline: Moment
 
 
-class Reminded(BaseEvent):
+class Reminded(Event):
     during = ("voting",)
     type: Literal["reminded"] = "reminded"
     people: list[Person]
 
 
-class VoteClosed(BaseEvent):
+class VoteClosed(Event):
     during, then = ("voting",), "decided"
     type: Literal["vote_closed"] = "vote_closed"
     by: Person | None = None  # None: the deadline closed it
@@ -49,7 +49,7 @@ class VoteClosed(BaseEvent):
     present: int | None = None  # towards the quorum; an export sets it, for an import that cannot count them again
 
 
-class CloseUndone(BaseEvent):
+class CloseUndone(Event):
     """The vote is open again, and whatever was settled since the close no longer holds."""
 
     during, then = ("decided",), "voting"
@@ -60,7 +60,7 @@ class CloseUndone(BaseEvent):
     more_time: bool = False  # the old deadline had passed
 
 
-class Settled(BaseEvent):
+class Settled(Event):
     """The asker's last word: a closing sentence, and the choice when the vote gave none."""
 
     during = ("decided",)
@@ -70,7 +70,7 @@ class Settled(BaseEvent):
     sentence: str = ""
 
 
-class Reopened(BaseEvent):
+class Reopened(Event):
     during = ("failed", *ENDED)
     type: Literal["reopened"] = "reopened"
     by: Person
@@ -92,7 +92,7 @@ class Challenge(BaseModel):
     by: Person | None = None
 
 
-class Linked(BaseEvent):
+class Linked(Event):
     """How the decision stands to others on its question that chose otherwise. The latest one holds."""
 
     during = ("voting", "decided")
@@ -101,7 +101,7 @@ class Linked(BaseEvent):
     earlier: list[Challenge] = []
 
 
-class Confirmed(BaseEvent):
+class Confirmed(Event):
     """What the owner of an earlier decision, or an admin, says of this one."""
 
     during = ("decided",)
@@ -111,7 +111,7 @@ class Confirmed(BaseEvent):
     answer: Answer = "same"
 
 
-class Assigned(BaseEvent):
+class Assigned(Event):
     during = ("decided",)
     type: Literal["assigned"] = "assigned"
     by: Person
@@ -119,7 +119,7 @@ class Assigned(BaseEvent):
     due: Moment | None = None  # None: the date stays
 
 
-class Reviewed(BaseEvent):
+class Reviewed(Event):
     """Whether the decision was carried out, and whether it worked."""
 
     during = ("decided",)
@@ -129,12 +129,12 @@ class Reviewed(BaseEvent):
     note: str = ""
 
 
-class ReviewAsked(BaseEvent):
+class ReviewAsked(Event):
     during = ("decided",)
     type: Literal["review_asked"] = "review_asked"
 
 
-class Reaffirmed(BaseEvent):
+class Reaffirmed(Event):
     during = ("decided",)
     type: Literal["reaffirmed"] = "reaffirmed"
     by: Person

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from engine.record.events.base import BaseEvent
+from engine.record.events.base import Event
 
 
-class Restarted(BaseEvent):
+class Restarted(Event):
     """The verdict was removed while the vote was open, and is being written again."""
 
     during, then = (), "running"
@@ -23,7 +23,7 @@ class VoteTerms(BaseModel):
     earlier: set[str] = set()
 
 
-class Erased(BaseEvent):
+class Erased(Event):
     """Something was taken out of the journal. Whoever reads this event in a journal's tail must read all anew."""
 
     during = ()

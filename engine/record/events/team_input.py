@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from engine.record.events.base import ENDED, BaseEvent, Moment
+from engine.record.events.base import ENDED, Event, Moment
 from engine.record.options import Person
 from engine.record.sections import Section
 from engine.record.sources import Source
@@ -16,7 +16,7 @@ from engine.text.words import Text
 ContextKind = Literal["fact", "constraint", "option", "result"]
 
 
-class Reworded(BaseEvent):
+class Reworded(Event):
     """The asker changed the question, or named its options, before anything was argued."""
 
     during = ("open", "running")
@@ -28,7 +28,7 @@ class Reworded(BaseEvent):
     links: list[str] = []
 
 
-class PersonSpoke(BaseEvent):
+class PersonSpoke(Event):
     """Through a form, or in the thread. An edit has the `message` of the reply that it edits; a deletion is empty."""
 
     during = ("open", "running", "failed", *ENDED)
@@ -47,7 +47,7 @@ class PersonSpoke(BaseEvent):
     withdrawn: bool = False  # it only keeps its place, since steps count what they heard
 
 
-class Sifted(BaseEvent):
+class Sifted(Event):
     """Which replies the moderator took for chatter, so that no other model read them, and which it passed on."""
 
     during = ("running", *ENDED)
@@ -56,7 +56,7 @@ class Sifted(BaseEvent):
     passed_on: list[str] = []
 
 
-class PersonAsked(BaseEvent):
+class PersonAsked(Event):
     type: Literal["person_asked"] = "person_asked"
     step: str
     who: Person
@@ -68,17 +68,17 @@ class PersonAsked(BaseEvent):
     deadline: Moment
 
 
-class PersonAnswered(BaseEvent):
+class PersonAnswered(Event):
     type: Literal["person_answered"] = "person_answered"
     step: str
     values: list[str]  # empty: the turn was skipped
 
 
-class WrapUpAsked(BaseEvent):
+class WrapUpAsked(Event):
     type: Literal["wrap_up_asked"] = "wrap_up_asked"
 
 
-class Followed(BaseEvent):
+class Followed(Event):
     during = ("open", "running", "failed")
     type: Literal["followed"] = "followed"
     by: Person
@@ -89,7 +89,7 @@ class TeamAnswer(BaseModel):
     choice: str
 
 
-class RevisionAsked(BaseEvent):
+class RevisionAsked(Event):
     """The asker wants the answer written again, in the light of how the team answered its ballots."""
 
     during = ("voting",)
@@ -98,7 +98,7 @@ class RevisionAsked(BaseEvent):
     answers: list[TeamAnswer]
 
 
-class Revised(BaseEvent):
+class Revised(Event):
     """What came of a revision that was `asked` for, or of what the team said after the verdict.
 
     Options and points are only ever added, so every vote keeps its meaning.
@@ -118,7 +118,7 @@ class Revised(BaseEvent):
     turned_to: str = ""  # the option that the news speaks for, if not the one that was recommended
 
 
-class FollowUpAsked(BaseEvent):
+class FollowUpAsked(Event):
     """One that is asked while the debate runs is answered after the verdict."""
 
     during = ("running", *ENDED)
@@ -127,7 +127,7 @@ class FollowUpAsked(BaseEvent):
     text: str
 
 
-class FollowUpAnswered(BaseEvent):
+class FollowUpAnswered(Event):
     during = ENDED
     type: Literal["follow_up_answered"] = "follow_up_answered"
     asked: str

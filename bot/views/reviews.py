@@ -3,9 +3,8 @@
 from typing import get_args
 
 from bot.views.actions import Verb
-from bot.views.buttons import button, with_controls
 from bot.views.outcome import follow_through, outcome_title
-from bot.views.posts import Button, Post
+from bot.views.posts import Button, Post, button, with_controls
 from bot.views.words import words_for
 from engine.record import events as ev
 from engine.record.decision import decision
