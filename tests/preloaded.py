@@ -13,7 +13,7 @@ from engine.text.words import Words
 
 MODULES = [
     *(f"bot.cli.{place.partition(':')[0]}" for place, _ in COMMANDS.values()),
-    *("bot.app.doctor", "bot.app.serving", "bot.slack.platform", "bot.discord.platform"),
+    *("bot.app.doctor", "bot.app.server", "bot.slack.platform", "bot.discord.platform"),
     *("anthropic", "openai", "openai._vendor.httpx_aiohttp", "httpcore2", "anyio._backends._asyncio", "jinja2"),
 ]
 

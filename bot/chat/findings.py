@@ -1,9 +1,15 @@
 """One line of `moot doctor`."""
 
+import asyncio
 import traceback
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+import aiohttp
+
+from engine.network import Connector
 
 
 @dataclass(frozen=True)
@@ -18,3 +24,28 @@ def unforeseen(what: str, error: Exception) -> Finding:
     place = traceback.extract_tb(error.__traceback__)[-1]
     cause = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
     return Finding("fail", f"{what} could not be checked ({cause})", "If its settings are right, report this line.")
+
+
+PATIENCE = 10  # seconds
+
+
+async def why_no_greeting(url: str, greeting: Mapping[str, object]) -> str | None:
+    """Opens the socket, reads its first message and closes it. The reason never holds `url`, which may be a secret."""
+    try:
+        async with (
+            asyncio.timeout(PATIENCE),
+            aiohttp.ClientSession(connector=Connector()) as session,
+            session.ws_connect(url) as socket,
+        ):
+            first = await socket.receive_json()
+    except TimeoutError:
+        return f"it gave no answer in {PATIENCE} seconds"
+    except aiohttp.ClientResponseError as error:
+        return f"the answer was HTTP {error.status}, not a WebSocket"
+    except aiohttp.ClientSSLError:
+        return "its TLS certificate is not trusted"
+    except aiohttp.ClientError:
+        return "it cannot be reached"
+    except (TypeError, ValueError):
+        first = None
+    return None if isinstance(first, dict) and greeting.items() <= first.items() else "it opened, but sent no greeting"

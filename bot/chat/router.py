@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Mapping
 from functools import partial
 from weakref import WeakValueDictionary
 
-from bot.chat import asking, hearing, outage, stopping, subcommands, talking
+from bot.chat import debates, mentions, shutdown, subcommands, thread_replies
 from bot.chat.command import parse
 from bot.chat.handlers import HANDLERS, Click
-from bot.chat.seen import Readers
+from bot.chat.messages import Readers
 from bot.chat.suggestions import weighs_two_options
 from bot.views.actions import Action, Verb
 from bot.views.drafts import suggestion
@@ -43,7 +43,7 @@ log = logging.getLogger(__name__)
 async def answered(actor: Actor, work: Awaitable[Reply], typed: str = "") -> Reply:
     """The work's reply, or why it failed, with what the person typed so that it is not lost."""
     try:
-        async with stopping.while_there_is_time():
+        async with shutdown.while_there_is_time():
             return await work
     except Refusal as refusal:
         told = refusal.told(words_for(actor.person))
@@ -74,10 +74,10 @@ class Router:
     def __init__(self, service: Service, download: Download) -> None:
         self._service = service
         self._download = download
-        self._require_insider = service.workspaces.require_insider
-        self._require_admitted = service.admission.require
+        self._require_insider = service.access.require_insider
+        self._require_admitted = service.access.require_admitted
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._lookups = outage.ThreadLookups()
+        self._lookups = thread_replies.ThreadLookups()
 
     async def debate(self, actor: Actor, text: str, people: People, readers: Readers) -> Reply:
         """`/debate` with its options in the text."""
@@ -89,7 +89,7 @@ class Router:
             question, options = parse("help" if wants_help else text, people)
             proposal = Proposal(question=question, options=options)
             await readers(actor).add_linked(proposal)
-            return await asking.command(self._service, actor, proposal, self._download)
+            return await debates.command(self._service, actor, proposal, self._download)
 
         return await answered(actor, work(), text)
 
@@ -109,7 +109,7 @@ class Router:
             self._require_insider(actor)
             proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
             await readers(actor).add_linked(proposal)
-            return await asking.command(self._service, actor, proposal, self._download)
+            return await debates.command(self._service, actor, proposal, self._download)
 
         return await answered(actor, work(), question)
 
@@ -119,7 +119,7 @@ class Router:
         async def work() -> Reply:
             await self._require_admitted(actor)
             self._require_insider(actor)
-            return await asking.ask_consent(self._service, actor, proposal, self._download)
+            return await debates.ask_consent(self._service, actor, proposal, self._download)
 
         return await answered(actor, work())
 
@@ -139,28 +139,28 @@ class Router:
     ) -> str:
         """The id of the thread's debate, or nothing. It asks nothing of the platform."""
         find = partial(
-            self._service.finder.in_thread, workspace, channel, thread, search=addressed, ended_too=ended_too
+            self._service.debates.in_thread, workspace, channel, thread, search=addressed, ended_too=ended_too
         )
         return await self._lookups.debate(find, ours=ours, addressed=addressed)
 
-    async def replied(self, actor: Actor, written: hearing.Written) -> Reply:
+    async def replied(self, actor: Actor, written: thread_replies.Written) -> Reply:
         """A reply in a debate's thread, or a change to one."""
         text = written.reply.text
-        if written.debate != outage.UNKNOWN:
-            return await answered(actor, hearing.hear(self._service, self._download, actor, written), text)
+        if written.debate != thread_replies.UNKNOWN:
+            return await answered(actor, thread_replies.hear(self._service, self._download, actor, written), text)
         if written.previewed:
             return None
         say = words_for(actor.person)
         return with_text(actor, say("refusal.unheard" if written.mark else "refusal.not_erased"), text)
 
-    async def spoken_to(self, actor: Actor, remark: talking.Remark) -> Reply:
+    async def spoken_to(self, actor: Actor, remark: mentions.Remark) -> Reply:
         """A mention anywhere else, or a direct message."""
 
         async def work() -> Reply:
-            if not await self._service.workspaces.first_sight(actor):
+            if not await self._service.access.first_sight(actor):
                 return None
             await self._require_admitted(actor)
-            return await talking.answer(self._service, actor, remark, self._download)
+            return await mentions.answer(self._service, actor, remark, self._download)
 
         return await answered(actor, work(), remark.text)
 

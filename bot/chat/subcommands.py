@@ -41,26 +41,26 @@ async def answer(service: Service, actor: Actor, name: str, argument: str) -> Po
             return lists.search_results(say, await service.decisions.search(actor, argument))
         case "context":
             if not _NO_FACT.fullmatch(fold(argument)):  # a guess at a command gets the buttons for it
-                await service.standing.keep(actor, argument)
-            return facts_post(say, await service.standing.here(actor))
+                await service.standing_facts.save(actor, argument)
+            return facts_post(say, await service.standing_facts.here(actor))
         case "settings":
-            return settings_post(say, await service.administering.here(actor))
+            return settings_post(say, await service.channels.settings(actor))
         case "usage":
-            usage = await service.workspaces.usage(actor, argument)
+            usage = await service.usage.report(actor, argument)
             names = {channel: await actor.channels.name(channel) for channel in usage.by_channel}
             return usage_report(say, usage, names)
         case "delete":
             if not argument.strip():
                 raise Refusal("refusal.no_id")
-            doomed = await service.deleting.look_up(actor, argument)
-            return confirm_deletion(say, doomed, await service.deleting.drawing_on(actor, doomed.id))
+            doomed = await service.erasure.find_deletable(actor, argument)
+            return confirm_deletion(say, doomed, await service.erasure.count_drawing_on(actor, doomed.id))
         case "withdraw":
             if not argument.strip():
                 raise Refusal("refusal.no_id")
-            debate = await service.finder.look_up(actor, argument)
-            return contributions_post(say, debate, await service.withdrawing.said_by(actor, debate))
+            debate = await service.debates.find(actor, argument)
+            return contributions_post(say, debate, await service.erasure.said_by(actor, debate))
         case "suggest":
-            wanted = await service.workspaces.switch_suggestions(actor, argument)
+            wanted = await service.channels.switch_suggestions(actor, argument)
             return plain(say("told.suggest_on") if wanted else say("told.suggest_off"))
         case "help" | "":
             return short_help(say)
@@ -68,21 +68,21 @@ async def answer(service: Service, actor: Actor, name: str, argument: str) -> Po
 
 
 async def agenda(service: Service, actor: Actor) -> Post:
-    awaiting_vote = await service.finder.awaiting_vote(actor)
-    running = await service.finder.newest(actor, "running")
-    return lists.agenda(words_for(actor.person), awaiting_vote, running, await service.decisions.log(actor))
+    awaiting_vote = await service.debates.awaiting_vote(actor)
+    running = await service.debates.newest(actor, "running")
+    return lists.agenda(words_for(actor.person), awaiting_vote, running, await service.decisions.newest(actor))
 
 
 async def what_was_decided(service: Service, actor: Actor, question: str) -> Post:
     """Answers a plain question from the record, for the actor alone to see."""
-    return from_the_record(service, actor, await service.decisions.look_up(actor, question))
+    return from_the_record(service, actor, await service.decisions.find_with_verdict(actor, question))
 
 
 def from_the_record(service: Service, actor: Actor, found: Found) -> Post:
-    note = partial(service.withdrawing.note_post, actor.workspace, [debate.id for debate in found.debates])
+    note = partial(service.erasure.note_post, actor.workspace, [debate.id for debate in found.debates])
     return replace(lists.decisions(words_for(actor.person), found), on_posted=note)
 
 
 async def offer_here(service: Service, actor: Actor) -> Offer:
-    settings = await service.administering.here(actor)
+    settings = await service.channels.settings(actor)
     return replace(service.speakers.offer_in(actor.workspace), allowed=settings.modes, search_wanted=settings.search)

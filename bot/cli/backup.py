@@ -12,8 +12,7 @@ from typing import IO
 import click
 
 from bot.app import bootstrap, durability
-from bot.cli.running import FAILURE, runs
-from bot.cli.workspaces import name_the_others
+from bot.cli.command import FAILURE, name_the_others, runs
 from bot.local.user import local_actor
 from bot.settings.settings import Settings, SettingsError
 from engine.text.words import Refusal, Words

@@ -9,7 +9,7 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.chat import stopping
+from bot.chat import shutdown
 from bot.chat.router import Router, answered, typed_in
 from bot.discord import access, commands, messages, missed_replies, modals, rendering, replies
 from bot.discord.channels import DiscordChannels
@@ -72,7 +72,7 @@ class MootClient(discord.Client):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         """Buttons, menus and forms carry all that is needed in their id, so they work after any restart."""
-        stopping.hold()
+        shutdown.hold()
         data: Any = interaction.data or {}
         if not data.get("custom_id", "").startswith(rendering.PREFIX):
             return
@@ -95,7 +95,7 @@ class MootClient(discord.Client):
             await replies.clear_menu(interaction)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        await self._service.installations.remove(f"discord:{guild.id}")
+        await self._service.access.installations.remove(f"discord:{guild.id}")
 
     async def on_message(self, message: discord.Message) -> None:
         await self._conversation.written(message)

@@ -6,11 +6,11 @@ from functools import partial
 
 import discord
 
-from bot.chat import outage, stopping
-from bot.chat.hearing import Written
+from bot.chat import shutdown, thread_replies
+from bot.chat.mentions import Remark
+from bot.chat.messages import Seen
 from bot.chat.router import Router, answered
-from bot.chat.seen import Seen
-from bot.chat.talking import Remark
+from bot.chat.thread_replies import Written
 from bot.discord import messages, permissions, replies
 from bot.discord.entrance import Entrance
 from bot.discord.gathering import Gathering
@@ -40,7 +40,7 @@ class Conversation:
     async def written(self, message: discord.Message, *, edited: bool = False, previewed: bool = False) -> None:
         if message.author.bot or message.type not in BY_PEOPLE or not (bot := self._client.user):
             return
-        stopping.hold()
+        shutdown.hold()
         addressed = bool(messages.mentions_of(bot.id, message))
         text = messages.text_of(message, bot.id)
         server = message.guild.id if message.guild else None
@@ -51,7 +51,7 @@ class Conversation:
         async def work() -> Reply:
             if edited and not debate:
                 return None
-            if (addressed or not server) and debate != outage.UNKNOWN:
+            if (addressed or not server) and debate != thread_replies.UNKNOWN:
                 await self._entrance.admit(actor)
             if addressed and not message.content:
                 raise Refusal("refusal.discord_role")
@@ -76,7 +76,7 @@ class Conversation:
 
     async def deleted(self, server: int | None, channel: int, message: int) -> None:
         """Discord does not say whose it was."""
-        stopping.hold()
+        shutdown.hold()
         workspace = workspace_of(server, channel)
         thread = self._client.get_channel(channel)
         async with self._router.in_turn(str(message)):

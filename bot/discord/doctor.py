@@ -6,8 +6,7 @@ from typing import Any
 import discord
 from yarl import URL
 
-from bot.chat.findings import Finding
-from bot.chat.sockets import why_no_greeting
+from bot.chat.findings import Finding, why_no_greeting
 from bot.discord import access
 from bot.discord.permissions import INVITED_WITH, missing
 from bot.discord.refusals import UNANSWERED

@@ -17,10 +17,10 @@ class Entrance:
 
     def __init__(self, service: Service, client: discord.Client) -> None:
         self._service = service
-        service.admission.consult("discord", Members(client))
+        service.access.register_platform("discord", Members(client))
 
     async def admit(self, actor: Actor) -> None:
-        await self._service.admission.require(actor)
+        await self._service.access.require_admitted(actor)
 
     async def admit_debate(self, interaction: discord.Interaction, actor: Actor) -> None:
         await self.admit(actor)
@@ -33,7 +33,7 @@ class Entrance:
         if action.verb in PAID_FOR:
             _require_permissions(interaction)
         elif action.verb in OPENS_ANOTHER and interaction.guild:
-            debate = await self._service.finder.get(actor, action.target)
+            debate = await self._service.debates.get(actor, action.target)
             if channel := interaction.guild.get_channel(int(debate.opened.channel)):
                 permissions.require_for_a_debate(channel.permissions_for(interaction.guild.me), channel)
             else:  # it is held in place, in this thread

@@ -8,7 +8,7 @@ from typing import Any
 
 import discord
 
-from bot.chat.seen import THREAD_LIMIT, Reader, Seen, Thread
+from bot.chat.messages import THREAD_LIMIT, Reader, Seen, Thread
 from bot.discord.messages import attachment_of, names_of, unescape, without_bot
 from bot.discord.refusals import UNANSWERED
 from engine.record.options import Person

@@ -28,7 +28,7 @@ async def catch_up(client: discord.Client, service: Service, conversation: Conve
 async def _catch_up_on(thread: discord.Thread, service: Service, conversation: Conversation) -> None:
     if thread.parent is None or not thread.permissions_for(thread.guild.me).read_message_history:
         return  # its history would come back empty, as if every reply had been deleted
-    debates = await service.finder.all_in_thread(workspace_of(thread.guild.id, thread.id), "", str(thread.id))
+    debates = await service.debates.all_in_thread(workspace_of(thread.guild.id, thread.id), "", str(thread.id))
     if not debates:
         return
     since = max(discord.utils.utcnow() - LONGEST_ABSENCE, datetime.fromtimestamp(debates[0].opened.at, UTC))

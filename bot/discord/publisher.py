@@ -2,7 +2,7 @@
 
 import discord
 
-from bot.chat.publishing import ChatPublisher
+from bot.chat.publisher import ChatPublisher
 from bot.discord import rendering
 from bot.discord.channels import DiscordChannels
 from bot.discord.posting import Posting

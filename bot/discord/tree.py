@@ -3,11 +3,11 @@
 import discord
 from discord import app_commands
 
-from bot.chat import stopping
+from bot.chat import shutdown
 
 
 class CommandTree(app_commands.CommandTree[discord.Client]):
     async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
         """discord.py calls this in the command's own task, before the command is acknowledged."""
-        stopping.hold()
+        shutdown.hold()
         return True

@@ -15,7 +15,7 @@ from jobs.service import LOCAL, Listed, Service
 class DecisionLog:
     def __init__(self, service: Service) -> None:
         self._decisions = service.decisions
-        self._finder = service.finder
+        self._debates = service.debates
 
     async def decision_search(
         self,
@@ -32,11 +32,11 @@ class DecisionLog:
         """Find what was decided before, and how it turned out. Try it before you debate a question again."""
         actor = local_actor(workspace)
         # The client's model is no operator. It gets this folder's debates, or those of a chat's public channels.
-        audience = actor.everyone if workspace == LOCAL else self._finder.any_member(workspace)
+        audience = actor.everyone if workspace == LOCAL else self._debates.any_member(workspace)
         if query.strip():
-            found = await self._decisions.look_up(actor, query, limit, audience)
+            found = await self._decisions.find_with_verdict(actor, query, limit, audience)
         else:
-            found = await self._decisions.log(actor, limit, audience)
+            found = await self._decisions.newest(actor, limit, audience)
         answer: Json = {"decisions": [_decision(each) for each in found.listed]}
         if workspace != LOCAL and (found.incomplete or not found.listed):
             answer["note"] = "Only public channels are searched, which takes the platform's token to tell."

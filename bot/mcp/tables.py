@@ -60,15 +60,15 @@ class Tables:
 
     async def start(self, question: str, options: Options, materials: Materials, *, attended: bool) -> Debate:
         await self.ready()
-        starting = self.service.starting
-        new = starting.prepare(self.actor, question, options, materials, attended=attended)
-        debate = await starting.open(self.actor, new, self.queue)
+        debates = self.service.debates
+        new = debates.prepare(self.actor, question, options, materials, attended=attended)
+        debate = await debates.open(self.actor, new, self.queue)
         if debate.phase == "open":
-            await starting.start(debate, None, self.queue)
+            await debates.start(debate, None, self.queue)
         return debate
 
     async def newest(self, name: Literal["all", "running"]) -> Found:
-        return await self.service.finder.newest(self.actor, name, MOST_LISTED)
+        return await self.service.debates.newest(self.actor, name, MOST_LISTED)
 
     async def active(self) -> list[Debate]:
         return self.own(await self.newest("running"))
@@ -83,7 +83,7 @@ class Tables:
 
     async def find(self, session_id: str | None) -> Debate:
         if session_id:
-            return await self.service.finder.look_up(self.actor, session_id)
+            return await self.service.debates.find(self.actor, session_id)
         if len(active := await self.active()) != 1:
             raise Refusal("refusal.which_table", ids=", ".join(debate.id for debate in active) or "0")
         return active[0]
@@ -97,7 +97,7 @@ class Tables:
             if debate.awaited and not debate.all(ev.WrapUpAsked):
                 break
             await asyncio.sleep(0.1)
-            debate = await self.service.finder.get(self.actor, debate.id)
+            debate = await self.service.debates.get(self.actor, debate.id)
         return self.status(debate)
 
     def status(self, debate: Debate) -> Json:

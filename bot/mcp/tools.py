@@ -127,7 +127,7 @@ class Tools:
         if session_id:
             debate = await self._tables.find(session_id)
             for source in materials.sources:
-                await self._service.listening.add_context(
+                await self._service.team_input.add_context(
                     self._actor, debate, f"{source.title}: {source.text}"[:LONGEST_CONTEXT]
                 )
         return {
@@ -161,7 +161,7 @@ class Tools:
         """
         debate = await self._tables.find(session_id)
         if debate.phase == "failed":
-            await self._service.steering.retry(debate)
+            await self._service.controls.retry(debate)
         taken = len(turns_taken(debate))
         status = await self._tables.wait(debate, until=lambda now: len(turns_taken(now)) > taken)
         return status | {"latest_turn": _turn(debate, turns[-1]) if (turns := turns_taken(debate)) else None}
@@ -183,7 +183,7 @@ class Tools:
         asked = next(theirs, None)
         if asked is None:
             raise Refusal("refusal.not_your_turn", name=str(debate.awaited[0].who))
-        await self._service.steering.answer(self._actor, debate, asked.key, [content])
+        await self._service.controls.answer(self._actor, debate, asked.key, [content])
         return self._tables.status(debate)
 
     async def deliberation_history(self, session_id: SessionId = None) -> Json:
@@ -198,7 +198,7 @@ class Tools:
         """End a table now with a synthesis of what was said, and return it with the hand-off to implement from."""
         debate = await self._tables.find(session_id)
         if debate.phase == "running":
-            await self._service.steering.wrap_up(self._actor, debate)
+            await self._service.controls.wrap_up(self._actor, debate)
         return await self._tables.wait(debate)
 
     async def deliberation_list(self, limit: Annotated[int, Field(description="The most to list.")] = 20) -> Json:
@@ -223,7 +223,7 @@ class Tools:
         """Stop a table, or with no `session_id` all of this user's active tables. What was said stays on record."""
         debates = [await self._tables.find(session_id)] if session_id else await self._tables.active()
         for debate in debates:
-            await self._service.steering.cancel(self._actor, debate)
+            await self._service.controls.cancel(self._actor, debate)
         return {"reset": [debate.id for debate in debates]}
 
     async def deliberation_cli_config(

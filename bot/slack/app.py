@@ -15,7 +15,7 @@ from slack_bolt.listener.async_listener_start_handler import AsyncListenerStartH
 from slack_bolt.oauth.async_oauth_settings import AsyncOAuthSettings
 from slack_sdk.signature import SignatureVerifier
 
-from bot.chat import stopping
+from bot.chat import shutdown
 from bot.chat.router import Router
 from bot.settings.settings import Settings
 from bot.slack.api import SlackApi
@@ -69,7 +69,7 @@ class _Hold(AsyncListenerStartHandler):
     """Has the process wait for each listener. Bolt calls this in the listener's task, which nothing else awaits."""
 
     async def handle(self, request: object, response: object) -> None:
-        stopping.hold()
+        shutdown.hold()
 
 
 async def _forget_addresses(handler: AsyncSocketModeHandler) -> None:
@@ -84,14 +84,14 @@ class SlackFrontEnd:
         self._settings = settings
         self._api = api
         token = "" if settings.slack_oauth else settings.slack_bot_token
-        self._authorize = _Authorize(api, token, service.installations)
-        service.admission.consult("slack", BotToken(settings, api))
+        self._authorize = _Authorize(api, token, service.access.installations)
+        service.access.register_platform("slack", BotToken(settings, api))
         self._socket: AsyncSocketModeHandler | None = None
         oauth = None
         bolt_log = logging.getLogger("slack_bolt")
         bolt_log.setLevel(logging.ERROR)  # it warns that it ignores SLACK_BOT_TOKEN, which _Authorize uses
         if settings.slack_oauth:
-            store = OAuthStore(service.installations)
+            store = OAuthStore(service.access.installations)
             oauth = AsyncOAuthSettings(
                 client_id=settings.slack_client_id,
                 client_secret=settings.slack_client_secret,
@@ -110,7 +110,7 @@ class SlackFrontEnd:
             logger=bolt_log,
         )
         self._app.listener_runner.listener_start_handler = _Hold()
-        Listeners(Router(service, api.download), api, service.installations).attach(self._app)
+        Listeners(Router(service, api.download), api, service.access.installations).attach(self._app)
 
     def routes(self) -> list[web.RouteDef]:
         routes = []

@@ -7,8 +7,7 @@ from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from bot.chat.findings import Finding
-from bot.chat.sockets import why_no_greeting
+from bot.chat.findings import Finding, why_no_greeting
 from bot.settings.settings import Settings
 from bot.slack.api import Client, granted_scopes
 from bot.slack.errors import translated

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from bot.chat.seen import THREAD_LIMIT, Reader, Seen, Thread
+from bot.chat.messages import THREAD_LIMIT, Reader, Seen, Thread
 from bot.slack.api import SlackApi, patiently
 from bot.slack.directory import Directory
 from bot.slack.errors import PlatformError

@@ -8,10 +8,10 @@ from functools import partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
-from bot.chat.hearing import Written
+from bot.chat.mentions import Remark
 from bot.chat.router import Router
 from bot.chat.suggestions import weighs_two_options
-from bot.chat.talking import Remark
+from bot.chat.thread_replies import Written
 from bot.slack import blocks, modals
 from bot.slack.api import SlackApi
 from bot.slack.channels import SlackChannels

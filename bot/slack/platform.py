@@ -53,7 +53,7 @@ class Slack(Platform):
     async def _token_of(self, service: Service, workspace: str) -> str:
         if not self.settings.slack_oauth:
             return self.settings.slack_bot_token
-        if not (installed := await service.installations.find(workspace)):
+        if not (installed := await service.access.installations.find(workspace)):
             raise Blocked("blocked.token")
         return installed.token
 

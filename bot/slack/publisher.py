@@ -2,7 +2,7 @@
 
 from yarl import URL
 
-from bot.chat.publishing import ChatPublisher
+from bot.chat.publisher import ChatPublisher
 from bot.slack import blocks
 from bot.slack.api import SlackApi
 from bot.slack.channels import SlackChannels

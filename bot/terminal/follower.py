@@ -61,7 +61,7 @@ class Follower:
             with self._screen.spinner(progress(self.debate, words_for(self.debate)).text):
                 while len(self.debate.events) == length:
                     await asyncio.sleep(POLL_SECONDS)
-                    self.debate = await self._service.finder.reload(self.debate)
+                    self.debate = await self._service.debates.reload(self.debate)
         self.catch_up()
 
     async def vote(self) -> None:
@@ -77,12 +77,12 @@ class Follower:
         if away := points_away(debate):
             self._screen.show(away)
             if await self._screen.choose(say, [say("button.revise")], say("terminal.revise")):
-                await self._service.voting.revise(self._actor, debate)
+                await self._service.votes.revise(self._actor, debate)
                 async with self._service.workers.running(debate):
                     await self.follow()
         await self._vote_on(ballots.ballots(debate)[-1])
         if ballots.tally(debate, ballots.ballots(debate)[-1]).leaders:
-            await self._service.voting.close(self._actor, debate)
+            await self._service.votes.close(self._actor, debate)
             self.catch_up()
             self._screen.tell(say("terminal.decision", id=debate.id))
             if (decided := decision(debate)) and decided.awaits_agreement:
@@ -100,7 +100,7 @@ class Follower:
         ]
         for picked in await self._screen.choose(say, [*shown, say("button.other_vote")], say("terminal.vote")):
             if picked < len(choices):
-                await self._service.voting.vote(self._actor, self.debate, ballot.id, list(choices)[picked])
+                await self._service.votes.cast(self._actor, self.debate, ballot.id, list(choices)[picked])
             else:
                 await self._vote_with_a_comment(ballot, choices)
 
@@ -111,7 +111,7 @@ class Follower:
             condition = await screen.line(f"{say('terminal.condition')} > ") if choice in ballot.options else ""
             reason = await screen.line(f"{say('form.reason')} > ")
             try:
-                await self._service.voting.vote(
+                await self._service.votes.cast(
                     self._actor, self.debate, ballot.id, choice, reason or "", condition or ""
                 )
                 return
@@ -132,7 +132,7 @@ class Follower:
             )
             values = [asked.options[index] for index in picked]
         try:
-            await self._service.steering.answer(self._actor, self.debate, asked.key, values)
+            await self._service.controls.answer(self._actor, self.debate, asked.key, values)
         except Refusal as refusal:
             screen.tell(refusal.told(say))
 

@@ -20,22 +20,20 @@ from jobs.delivery.publisher import (
     Uncertain,
 )
 from jobs.limits.rates import Rate
+from jobs.service.access import Installations, Installed, Ownership
 from jobs.service.actor import Actor
-from jobs.service.admission import Ownership
-from jobs.service.allowances import Allowance
-from jobs.service.channel_settings import ModeNotAllowed
-from jobs.service.drafts import Attachment, Download, Draft, Proposal, Said
+from jobs.service.channels import ModeNotAllowed
+from jobs.service.drafts import Draft, Proposal, Said
+from jobs.service.erasure import Withdrawn
 from jobs.service.facade import Service
-from jobs.service.finder import Found, Listed
-from jobs.service.installations import Installations, Installed
-from jobs.service.listening import Files, ThreadReply, is_aside, listens
+from jobs.service.lists import Found, Listed
+from jobs.service.materials import Attachment, Download, Quoted
 from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, note_mention, read_options, read_value
-from jobs.service.quoting import Quoted
 from jobs.service.speakers import Offer
-from jobs.service.standing import MOST_FACT_CHARACTERS, MOST_FACTS
-from jobs.service.voting import LONGEST_REASON
-from jobs.service.withdrawing import Withdrawn
-from jobs.service.workspaces import MonthOfUsage
+from jobs.service.standing_facts import MOST_FACT_CHARACTERS, MOST_FACTS
+from jobs.service.team_input import Files, ThreadReply, is_aside, listens
+from jobs.service.usage import Allowance, MonthOfUsage
+from jobs.service.votes import LONGEST_REASON
 from jobs.storage.backup import Fault, Lost
 from jobs.storage.channels import ChannelSettings
 from jobs.storage.embedded import EmbeddedError

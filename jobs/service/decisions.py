@@ -1,15 +1,25 @@
 """The log of decisions, and searching it with a plain question."""
 
 from dataclasses import replace
+from typing import get_args
 
+from engine import clock
+from engine.record import events as ev
+from engine.record.decision import Decision, decision
+from engine.record.options import Person
 from engine.record.state import Debate, headline
+from engine.text.dates import day_of, read_date
 from engine.text.plain import clean, clip
 from engine.text.subjects import named_in, subject
 from engine.text.words import Refusal
 from jobs.audience import Audience
 from jobs.runtime import Runtime
+from jobs.service import rules
 from jobs.service.actor import Actor
-from jobs.service.finder import Finder, Found
+from jobs.service.lists import Found, read_visible, with_links
+from jobs.service.votes import LONGEST_REASON
+from jobs.storage.store import WrongPhase
+from jobs.worker.succession import mark_superseded
 
 LONGEST_QUERY = 300
 COMPARED = 20  # matches that are read, to tell those about the subject from those that only mention it
@@ -20,22 +30,24 @@ def _all_about(debate: Debate) -> str:
 
 
 class Decisions:
-    def __init__(self, runtime: Runtime, finder: Finder) -> None:
-        self._store = runtime.store
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
         self._indexes = runtime.indexes
-        self._finder = finder
 
-    async def log(self, actor: Actor, most: int = 10, audience: Audience | None = None) -> Found:
+    async def newest(self, actor: Actor, most: int = 10, audience: Audience | None = None) -> Found:
         """The newest debates whose vote has closed, of those that the `audience` may see: by default the actor."""
         entries = await self._indexes.newest(actor.workspace, "all", most)
         decided = await self._indexes.in_phase(actor.workspace, entries, "decided")
-        return await self._finder.among(actor.workspace, audience or actor.alone, decided, most)
+        found = await read_visible(self._runtime, actor.workspace, audience or actor.alone, decided, most)
+        return await with_links(self._runtime, found)
 
     async def search(self, actor: Actor, typed: str, most: int = 5) -> Found:
         """Debates in any phase. A question that names no subject gets the log."""
         return await self._search(actor, actor.alone, typed, most, with_verdict=False)
 
-    async def look_up(self, actor: Actor, question: str, most: int = 3, audience: Audience | None = None) -> Found:
+    async def find_with_verdict(
+        self, actor: Actor, question: str, most: int = 3, audience: Audience | None = None
+    ) -> Found:
         """Only debates that reached a verdict, and that the `audience` may see: by default the actor."""
         return await self._search(actor, audience or actor.alone, question, most, with_verdict=True)
 
@@ -45,13 +57,69 @@ class Decisions:
             raise Refusal("refusal.no_words")
         words = subject(asked)
         if not words and " " in asked:
-            return replace(await self.log(actor, most, audience), words=asked)
+            return replace(await self.newest(actor, most, audience), words=asked)
 
-        await self._store.upgrade(actor.workspace)
+        await self._runtime.store.upgrade(actor.workspace)
         entries = await self._indexes.search(actor.workspace, " ".join(words) or asked)
         if with_verdict:
             entries = await self._indexes.in_phase(actor.workspace, entries, "voting", "decided")
-        found = await self._finder.among(actor.workspace, audience, entries, max(most, COMPARED))
+        found = await read_visible(self._runtime, actor.workspace, audience, entries, max(most, COMPARED))
         ranked = sorted(found.listed, key=lambda each: -len(named_in(words, headline(each.debate))))
         whole = not ranked or len(named_in(words, _all_about(ranked[0].debate))) == len(words)
-        return replace(found, listed=ranked[:most], words=asked, in_part=not whole)
+        return await with_links(self._runtime, replace(found, listed=ranked[:most], words=asked, in_part=not whole))
+
+    def decision_for(self, actor: Actor, debate: Debate) -> Decision:
+        """The decision, for its owner, its asker or an admin."""
+        decided = decision(debate)
+        if decided is None:
+            raise WrongPhase(debate)
+        responsible = actor.person.id in (decided.owner.id, debate.opened.asker.id)
+        if not responsible and not rules.is_admin(self._runtime.policy, actor):
+            raise Refusal("refusal.not_responsible", name=str(decided.owner))
+        if not decided.outcome.course:
+            raise Refusal("refusal.no_course")
+        return decided
+
+    async def assign(self, actor: Actor, debate: Debate, owner: Person | None, typed_date: str) -> Decision:
+        """What is left empty stays as it is. A new date is asked about anew."""
+        decided = self.decision_for(actor, debate)
+        due = None
+        if typed_date.strip() not in ("", day_of(decided.due)):
+            due = read_date(typed_date, clock.now())
+        if owner is None or owner.id == decided.owner.id:
+            owner = decided.owner
+        if due or owner != decided.owner:
+            await self._runtime.append(debate, ev.Assigned(by=actor.person, owner=owner, due=due))
+        return decision(debate) or decided
+
+    async def review(self, actor: Actor, debate: Debate, progress: str, note: str = "") -> None:
+        """The latest answer is the one that shows."""
+        decided = self.decision_for(actor, debate)
+        known: dict[str, ev.Progress] = {each: each for each in get_args(ev.Progress)}
+        if progress not in known:
+            raise Refusal("refusal.choice", choices=list(known))
+        note = rules.checked_text(note, LONGEST_REASON, optional=True)
+        earlier = decided.review if decided.answered else None
+        if earlier and earlier.progress == progress and note in ("", earlier.note):
+            return
+        await self._runtime.append(debate, ev.Reviewed(by=actor.person, progress=known[progress], note=note))
+
+    async def answer_for_earlier(self, actor: Actor, debate: Debate, answer: ev.Answer, earlier_id: str = "") -> None:
+        """The word of an earlier decision's owner on `debate`, which chose otherwise. No id means all of them."""
+        await mark_superseded(self._runtime, debate)
+        decided = decision(debate)
+        concerned = [each.id for each in decided.earlier if earlier_id in ("", each.id)] if decided else []
+        if not concerned:
+            raise Refusal("refusal.supersedes_nothing")
+        for each in concerned:
+            earlier = decision(await self._runtime.store.load(debate.workspace, each))
+            if earlier is None:
+                raise Refusal("refusal.supersedes_nothing")
+            if not rules.is_admin(self._runtime.policy, actor) and actor.person.id != earlier.owner.id:
+                raise Refusal("refusal.not_its_owner", name=str(earlier.owner))
+        for each in concerned:
+            await self._runtime.append(debate, ev.Confirmed(by=actor.person, earlier=each, answer=answer))
+            await mark_superseded(self._runtime, debate)  # the terminal has no worker to do it
+
+    async def reaffirm(self, actor: Actor, debate: Debate) -> None:
+        await self._runtime.append(debate, ev.Reaffirmed(key=f"holds:{actor.person.id}", by=actor.person))

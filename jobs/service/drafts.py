@@ -1,37 +1,37 @@
 """Debates that start from a message. Other people's words and any files leave only after the asker confirms."""
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel, TypeAdapter
 from redis.exceptions import RedisError
 
-from engine.materials.files.limits import MOST_FILES, MOST_IMAGES, check_size
-from engine.materials.uploads import Upload, leave_out_images, read_uploads, require_sight
+from engine.materials.uploads import require_sight
 from engine.record.options import Options
 from engine.record.sources import Material, Materials
 from engine.record.state import Debate
 from engine.text.addresses import URL
-from engine.text.plain import clean, clip, language_of
+from engine.text.plain import clean, language_of
 from engine.text.secrets import redact
 from engine.text.words import Notice, Refusal, Words, notice
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor
-from jobs.service.quoting import Quoted, add_quoted, as_one_source, bracketed, byline
+from jobs.service.debates import Debates
+from jobs.service.materials import (
+    Attachment,
+    Download,
+    Quoted,
+    add_quoted,
+    as_one_source,
+    bracketed,
+    byline,
+    read_attachments,
+    say_reading,
+)
 from jobs.service.speakers import Speakers
-from jobs.service.starting import Starting
 
 _PLACE = ("channel", "thread", "parent", "private_thread")  # what a proposal keeps of its actor
 _FILES = TypeAdapter(Materials)
-
-
-class Attachment(BaseModel):
-    name: str
-    size: int
-    url: str
-    place: str = ""  # the channel of the linked message that it came with
-    by: str = ""  # the id of whoever posted it, if it is from a conversation
 
 
 class Said(BaseModel):
@@ -81,25 +81,21 @@ class Draft:
     files: Materials = field(default_factory=Materials)  # what came of reading its attachments
 
 
-Download = Callable[[str, Attachment], Awaitable[bytes]]
-"""Fetches a workspace's file, and raises a Refusal if it cannot."""
-
-
 class Drafts:
-    def __init__(self, runtime: Runtime, starting: Starting, speakers: Speakers) -> None:
+    def __init__(self, runtime: Runtime, debates: Debates, speakers: Speakers) -> None:
         self._stored = runtime.workspaces
-        self._starting = starting
+        self._debates = debates
         self._speakers = speakers
 
-    async def keep(self, actor: Actor, proposal: Proposal, download: Download) -> Draft:
+    async def save(self, actor: Actor, proposal: Proposal, download: Download) -> Draft:
         """Only the actor may confirm it. Its files are read now, so that they know what they confirm."""
-        draft = await self._keep(actor, proposal, owner=actor.person.id)
+        draft = await self._save(actor, proposal, owner=actor.person.id)
         await actor.brings_bot(actor.channel)  # its files can be read only from inside
         if not proposal.attachments:
             return draft
         await say_reading(actor, proposal.attachments)
         files = await read_attachments(actor.workspace, proposal.attachments, download)
-        opened = self._starting.prepare(actor, "draft", proposal.options).opened
+        opened = self._debates.prepare(actor, "draft", proposal.options).opened
         require_sight(files, self._speakers.lineup(opened).models, strict=False)
         await self._stored.keep_draft_files(actor.workspace, draft.id, _FILES.dump_json(files))
         return replace(draft, files=files)
@@ -110,9 +106,9 @@ class Drafts:
             return None
         if not await self._stored.first_sight(actor.workspace, actor.request):
             return None
-        return await self._keep(actor, Proposal(question=text), owner="")
+        return await self._save(actor, Proposal(question=text), owner="")
 
-    async def recall(self, actor: Actor, draft_id: str) -> Proposal:
+    async def find(self, actor: Actor, draft_id: str) -> Proposal:
         stored = await self._stored.draft(actor.workspace, draft_id)
         if stored is None:
             raise Refusal("refusal.draft_gone")
@@ -125,7 +121,7 @@ class Drafts:
         self, actor: Actor, draft_id: str, download: Download, *, question: str | None = None, mode: str = ""
     ) -> Debate:
         """Opens the debate. A `question` or `mode` takes the place of the draft's."""
-        proposal = await self.recall(actor, draft_id)
+        proposal = await self.find(actor, draft_id)
         if question is not None:
             proposal.question = question
         if mode:
@@ -136,15 +132,15 @@ class Drafts:
             files = await read_attachments(actor.workspace, proposal.attachments, download)
         materials = await _with_talk(files, proposal)
         there = replace(proposal.as_drafted(actor), request=draft_id)
-        new = self._starting.prepare(there, proposal.question, proposal.options, materials)
-        debate = await self._starting.open(there, new)
+        new = self._debates.prepare(there, proposal.question, proposal.options, materials)
+        debate = await self._debates.open(there, new)
         with suppress(RedisError):  # the debate is stored, and the draft expires
             await self._stored.drop_draft(actor.workspace, draft_id)
         return debate
 
-    async def _keep(self, actor: Actor, proposal: Proposal, owner: str) -> Draft:
+    async def _save(self, actor: Actor, proposal: Proposal, owner: str) -> Draft:
         # The question may still be missing, and the other checks should not wait for it.
-        providers = self._speakers.providers(self._starting.prepare(actor, "draft", proposal.options).opened)
+        providers = self._speakers.providers(self._debates.prepare(actor, "draft", proposal.options).opened)
         place = {name: getattr(actor, name) for name in _PLACE}
         kept = proposal.model_copy(deep=True, update={"owner": owner, **place})
         kept.question = redact(clean(kept.question))[0]
@@ -152,32 +148,6 @@ class Drafts:
         for said in written:
             said.text = redact(clean(said.text))[0]
         return Draft(await self._stored.keep_draft(actor.workspace, kept.model_dump_json()), kept, providers)
-
-
-async def read_attachments(workspace: str, attachments: list[Attachment], download: Download) -> Materials:
-    """One at a time, so that only one file's bytes are held."""
-    materials = Materials()
-    for number, attachment in enumerate(attachments, 1):
-        try:
-            if number > MOST_FILES:
-                raise Refusal("material.many_files", name=clip(attachment.name, 120), limit=MOST_FILES)
-            check_size(attachment.name, attachment.size)
-            read = await read_uploads([Upload(attachment.name, await download(workspace, attachment))])
-        except Refusal as refusal:
-            materials.notes.append(refusal.notice)
-        else:
-            for source in read.sources:
-                source.places = [attachment.place] if attachment.place else []
-                source.by = [attachment.by] if attachment.by else []
-            materials.sources += read.sources
-            materials.notes += read.notes
-    leave_out_images(materials, MOST_IMAGES)
-    return materials
-
-
-async def say_reading(actor: Actor, attachments: list[Attachment]) -> None:
-    if attachments:
-        await actor.meanwhile(notice("material.reading", names=clip(", ".join(each.name for each in attachments), 200)))
 
 
 async def _with_talk(materials: Materials, proposal: Proposal) -> Materials:

@@ -10,6 +10,7 @@ from engine.modes.options import Option, checked_options, typed_options
 from engine.record.options import DAY, LONGEST_WAIT, Options, Person
 from engine.text.plain import clip, fold
 from engine.text.words import Refusal
+from jobs.service.actor import Actor
 
 People = Mapping[str, Person]
 """Those whom a message mentions, by the `@name` that stands for each in its text."""
@@ -85,3 +86,16 @@ def read_options(typed: Mapping[str, str], people: People, **more: object) -> Op
         raise Refusal("refusal.unknown_option", name=clip(unknown[0], 40), options=known)
     values = {name: read_value(OPTIONS[name], text, people) for name, text in typed.items()}
     return checked_options(Options.model_validate(values | more))
+
+
+async def with_groups_expanded(actor: Actor, options: Options) -> Options:
+    """Whoever cannot read the channel is left out: they could not vote, and would be sent the question."""
+    if not any(each.group for each in options.voters):
+        return options
+    voters: dict[str, Person] = {}
+    for named in options.voters:
+        people = await actor.channels.readers_among(named, actor.channel) if named.group else [named]
+        if not people:
+            raise Refusal("refusal.group_empty", group=str(named))
+        voters |= {person.id: person for person in people}
+    return checked_options(options.model_copy(update={"voters": list(voters.values())}))

@@ -1,8 +1,11 @@
 """The checks that several parts of the service share."""
 
+import re
+
 from engine.record import events as ev
 from engine.record.options import LONGEST_CONTEXT, Person
 from engine.record.state import Debate
+from engine.steps.options import distinct
 from engine.text.plain import clean
 from engine.text.secrets import redact
 from engine.text.words import Refusal
@@ -14,6 +17,7 @@ from jobs.storage import keys
 from jobs.storage.store import WrongPhase
 
 MOST_FOLLOW_UPS = 50
+LONGEST_OPTION = 80
 
 
 def is_admin(policy: Policy, actor: Actor) -> bool:
@@ -75,3 +79,12 @@ def checked_text(text: str, limit: int = LONGEST_CONTEXT, *, optional: bool = Fa
     if not text and not optional:
         raise Refusal("refusal.no_text")
     return redact(text)[0]
+
+
+def checked_lines(typed: str) -> list[str]:
+    lines = checked_text(typed, optional=True).splitlines()
+    return [text for line in lines if (text := re.sub(r"^\s*([-*•]|\d[.)])\s+", "", line).strip())]
+
+
+def checked_choices(typed: str) -> list[str]:
+    return distinct(checked_text(line, LONGEST_OPTION) for line in checked_lines(typed))

@@ -8,7 +8,7 @@ from aiohttp import web
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot.app import doctor, serving
+from bot.app import doctor, server
 from bot.chat.findings import Finding
 from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
@@ -63,7 +63,7 @@ async def test_a_placeholder_for_a_key_is_named_wherever_it_would_be_used(load, 
     assert all(f"fail: {name} holds '…'" in said for name in names) and "ok: anthropic:claude-test answers" in said
     assert "SLACK_BOT_TOKEN holds" in await printed(doctor.rehearse(settings, "C1"))
     with pytest.raises(SettingsError, match="DISCORD_TOKEN holds"):
-        await serving.serve(settings)
+        await server.serve(settings)
     with pytest.raises(SettingsError, match="OPENAI_API_KEY holds"):
         speakers.models(settings, print, ["openai:gpt-test"])
     with pytest.raises(SettingsError, match="BRAVE_API_KEY holds"):

@@ -9,7 +9,7 @@ from bot.app.platforms import PLATFORMS
 ROOT = Path(__file__).parents[2]
 LOADED = """
 import sys
-import bot.cli, bot.app.doctor, bot.app.serving
+import bot.cli, bot.app.doctor, bot.app.server
 from bot.app.platforms import configured
 from bot.settings.settings import Settings
 print(*configured(Settings()), *(name for name in ("slack_sdk", "discord") if name in sys.modules))

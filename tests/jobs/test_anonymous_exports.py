@@ -21,7 +21,7 @@ async def voted(runtime, service, begin):
     runtime.secrets["slack"] = "xoxb-ours"
     debate = await begin(time.time() + DAY, anonymous=True, voters=[ANA.person, BO.person, CY.person])
     for actor, choice in ((BO, "1"), (ANA, "1"), (BO, "0"), (CY, "0")):
-        await service.voting.vote(actor, debate, "decision", choice)
+        await service.votes.cast(actor, debate, "decision", choice)
     return debate
 
 
@@ -52,19 +52,19 @@ async def test_nothing_in_an_export_turns_a_name_into_its_alias_or_tells_when_a_
 async def test_with_the_same_token_a_voter_changes_their_vote_after_an_import(runtime, service, voted):
     debate, report = await restored(runtime, service, voted, "xoxb-ours")
     assert counts(debate) == {"0": 2, "1": 1} and report.to_vote_again == []
-    await service.voting.vote(BO, debate, "decision", "1")
+    await service.votes.cast(BO, debate, "decision", "1")
     assert counts(debate) == {"0": 1, "1": 2}
 
 
 async def test_with_another_token_nobody_votes_twice_and_the_thread_asks_for_new_votes(runtime, service, voted):
     debate, report = await restored(runtime, service, voted, "xoxb-other")
-    await service.voting.vote(BO, debate, "decision", "1")
+    await service.votes.cast(BO, debate, "decision", "1")
     assert counts(debate) == {"1": 1} and report.to_vote_again == [debate.id]
     assert any("please vote again" in part.text for part in story(debate))
 
 
 async def test_a_closed_vote_keeps_its_outcome_under_any_token(runtime, service, voted):
-    await service.voting.close(ANA, voted)
+    await service.votes.close(ANA, voted)
     debate, report = await restored(runtime, service, voted, "")
     assert (ballots.outcome(debate).vote, ballots.outcome(debate).course) == ("carried", "REST")
     assert counts(debate) == {"0": 2, "1": 1} and report.to_vote_again == []

@@ -59,8 +59,8 @@ def ruled(runtime):
 def decided(ruled, service):
     async def decided(choice, parent=None):
         debate = await ruled((choice, "Something else"), parent)
-        await service.voting.vote(BO, debate, "decision", "0")
-        await service.voting.close(ANA, debate)
+        await service.votes.cast(BO, debate, "decision", "0")
+        await service.votes.close(ANA, debate)
         return debate
 
     return decided
@@ -88,11 +88,11 @@ def sent_to(debate, actor):
 async def test_an_undo_keeps_a_deadline_that_is_ahead_and_the_timer_comes_back_to_it(runtime, service, ruled):
     debate = await ruled()
     deadline = debate.deadline
-    await service.voting.close(ANA, debate)
+    await service.votes.close(ANA, debate)
     await tasks.perform(runtime, *duties.duty(debate, "timer"))
     assert await timer_due(runtime, debate) > deadline
 
-    await service.voting.undo_close(ANA, debate)
+    await service.votes.undo_close(ANA, debate)
     await do_timer(runtime, debate)
     assert debate.deadline == deadline and await timer_due(runtime, debate) == pytest.approx(deadline, abs=0.01)
 
@@ -101,8 +101,8 @@ async def test_an_undo_after_the_deadline_gives_a_day_and_one_more_reminder(runt
     debate = await ruled(left=-1, age=3 * DAY, voters=NAMED)
     await runtime.store.append(debate, ev.Reminded(key="reminded", people=NAMED))
     await timers.fire_due_timers(runtime, debate)
-    await service.voting.undo_close(ANA, debate)
-    await service.voting.vote(BO, debate, "decision", "0")
+    await service.votes.undo_close(ANA, debate)
+    await service.votes.cast(BO, debate, "decision", "0")
 
     undone = debate.last(ev.CloseUndone)
     reminder = timers.next_timer(debate)
@@ -114,26 +114,26 @@ async def test_an_undo_after_the_deadline_gives_a_day_and_one_more_reminder(runt
 
 async def test_what_the_asker_chose_before_an_undo_no_longer_holds(service, ruled):
     debate = await ruled()
-    await service.voting.close(ANA, debate)
-    await service.voting.settle(ANA, debate, "1", "My call.")
-    await service.voting.undo_close(ANA, debate)
-    await service.voting.close(ANA, debate)
+    await service.votes.close(ANA, debate)
+    await service.votes.settle(ANA, debate, "1", "My call.")
+    await service.votes.undo_close(ANA, debate)
+    await service.votes.close(ANA, debate)
     assert ballots.outcome(debate).choice == "" and "My call." not in account(debate)
 
 
 async def test_an_outcome_that_changes_back_is_news_again_and_one_that_stays_is_not(service, ruled):
     debate, sent = await ruled(), {}
     for choice, total in (("0", 1), ("0", 1), ("1", 2), ("0", 3)):
-        await service.voting.vote(BO, debate, "decision", choice)
-        await service.voting.close(ANA, debate)
+        await service.votes.cast(BO, debate, "decision", choice)
+        await service.votes.close(ANA, debate)
         sent |= sent_to(debate, BO)
         assert len(sent) == total
-        await service.voting.undo_close(ANA, debate)
+        await service.votes.undo_close(ANA, debate)
 
 
 async def test_someone_who_turns_up_after_the_outcome_is_not_told_of_it(service, decided):
     debate = await decided("REST")
-    await service.steering.ask_follow_up(CY, debate, "Why?")
+    await service.team_input.ask_follow_up(CY, debate, "Why?")
     assert sent_to(debate, CY) == {}
 
 
@@ -147,10 +147,10 @@ async def test_the_asker_hears_of_a_question_that_waits_for_them(runtime, begin)
 @pytest.mark.parametrize(("more", "result"), [(1, "carried"), (2, "more_wanted")])
 async def test_need_more_information_wins_only_by_outvoting_every_option(service, ruled, more, result):
     debate = await ruled()
-    await service.voting.vote(BO, debate, "decision", "0")
+    await service.votes.cast(BO, debate, "decision", "0")
     for actor in (CY, DI)[:more]:
-        await service.voting.vote(actor, debate, "decision", "more")
-    await service.voting.close(ANA, debate)
+        await service.votes.cast(actor, debate, "decision", "more")
+    await service.votes.close(ANA, debate)
     assert ballots.outcome(debate).vote == result
 
 
@@ -159,12 +159,12 @@ async def test_an_anonymous_vote_reads_the_same_whoever_voted_and_in_whatever_or
     for voters, cast in (((BO, CY, ANA), votes), ((DI, ANA, CY), votes[::-1])):
         debate = await ruled(anonymous=True, voters=NAMED)
         for actor, vote in zip(voters, cast, strict=True):
-            await service.voting.vote(actor, debate, "decision", *vote)
+            await service.votes.cast(actor, debate, "decision", *vote)
         await runtime.store.append(debate, timers.next_timer(debate).event)
         posts = [card(debate, service.speakers.offer_for), confirm_close(Wording(), debate)]
         shown = [each.text.partition("closes")[0] for post in posts for each in post.parts]
         shown += [f"{each.person} {each.words}" for each in direct_messages(debate)]
-        await service.voting.close(ANA, debate)
+        await service.votes.close(ANA, debate)
         shown += [f"{each.person} {each.words}" for each in direct_messages(debate)]
         shown += [export(debate, format_).data.decode() for format_ in FORMATS[:4]]
         seen.append("\n".join([*shown, account(debate)]).replace(debate.id, ""))
@@ -174,22 +174,22 @@ async def test_an_anonymous_vote_reads_the_same_whoever_voted_and_in_whatever_or
 
 async def test_the_turnout_of_one_or_two_anonymous_named_voters_is_not_told(service, ruled):
     debate = await ruled(anonymous=True, voters=[BO.person])
-    await service.voting.vote(BO, debate, "decision", "0")
+    await service.votes.cast(BO, debate, "decision", "0")
     assert "quorum 1 ·" in card(debate, service.speakers.offer_for).parts[-1].text
     assert list(sent_to(debate, ANA).values()) == ["direct.verdict"]
 
 
 async def test_a_new_date_moves_the_timer_and_is_asked_about_anew(runtime, service, decided):
-    debate, following = await decided("REST"), service.following_through
-    await following.assign(ANA, debate, CY.person, "today")
+    debate, decisions = await decided("REST"), service.decisions
+    await decisions.assign(ANA, debate, CY.person, "today")
     await do_timer(runtime, debate)
-    await following.review(CY, debate, "not_done", "No time.")
+    await decisions.review(CY, debate, "not_done", "No time.")
     assert standing(debate, Wording()) == "REST · Owner: cy · Not done"
     assert "cy reported: Not done. No time." in account(debate)
     with pytest.raises(Refusal, match="its close stands"):
-        await service.voting.undo_close(ANA, debate)
+        await service.votes.undo_close(ANA, debate)
 
-    due = (await following.assign(CY, debate, None, "in 2 weeks")).due
+    due = (await decisions.assign(CY, debate, None, "in 2 weeks")).due
     await do_timer(runtime, debate)
     assert await timer_due(runtime, debate) == due
     await runtime.store.append(debate, timers.next_timer(debate).event)
@@ -199,7 +199,7 @@ async def test_a_new_date_moves_the_timer_and_is_asked_about_anew(runtime, servi
 @pytest.mark.parametrize(("progress", "asked"), [("worked", False), ("early", True)])
 async def test_an_early_answer_spares_the_question_only_if_it_ends_the_matter(service, decided, progress, asked):
     debate = await decided("REST")
-    await service.following_through.review(ANA, debate, progress)
+    await service.decisions.review(ANA, debate, progress)
     assert bool(timers.next_timer(debate)) is asked
 
 
@@ -208,7 +208,7 @@ async def test_a_crash_between_the_two_journals_loses_neither_the_question_nor_t
 ):
     old = await decided("REST")
     new = await ruled(parent=old)
-    await service.voting.vote(BO, new, "decision", "1")
+    await service.votes.cast(BO, new, "decision", "1")
     await runtime.store.append(new, ballots.closing(new, ANA.person, await rivals_of(runtime, new)))  # and it dies
     await do_timer(runtime, new)
     assert [each.id for each in decision(old).later] == [new.id] and successor(old) is None
@@ -226,15 +226,15 @@ async def test_a_reversal_asks_about_the_decision_and_its_confirmation_alike(ser
     assert decision(first).later == []
     reversal = await decided("GraphQL", await ruled(parent=first))
     assert [each.id for each in decision(reversal).awaits_agreement] == [first.id, confirmed.id]
-    await service.voting.answer_for_earlier(ANA, reversal, "replaces")
+    await service.decisions.answer_for_earlier(ANA, reversal, "replaces")
     assert successor(first) == successor(confirmed) == reversal.id
 
 
 async def test_a_deferral_supersedes_nothing(service, ruled, decided):
     old = await decided("REST")
     new = await ruled(parent=old)
-    await service.voting.vote(BO, new, "decision", "defer")
-    await service.voting.close(ANA, new)
+    await service.votes.cast(BO, new, "decision", "defer")
+    await service.votes.close(ANA, new)
     assert successor(old) is None
 
 
@@ -243,15 +243,15 @@ async def test_the_owner_can_say_that_two_names_are_one_decision(service, decide
     new = await decided("PostgreSQL", old)
     assert successor(old) is None and "Awaits the owner" in standing(new, Wording())
     with pytest.raises(Refusal, match="Only ana, who owns"):
-        await service.voting.answer_for_earlier(BO, new, "same")
-    await service.voting.answer_for_earlier(ANA, new, "same")
+        await service.decisions.answer_for_earlier(BO, new, "same")
+    await service.decisions.answer_for_earlier(ANA, new, "same")
     assert successor(old) is None and "Awaits" not in standing(new, Wording())
 
 
 async def test_a_decision_that_the_owner_turns_down_is_rejected_and_never_reviewed(service, decided):
     old = await decided("REST")
     new = await decided("GraphQL", old)
-    await service.voting.answer_for_earlier(ANA, new, "kept")
+    await service.decisions.answer_for_earlier(ANA, new, "kept")
     assert b'status: "rejected"' in export(new, "madr").data and b'status: "accepted"' in export(old, "madr").data
     assert timers.next_timer(new) is None and "It does not hold." in account(new)
 
@@ -259,30 +259,30 @@ async def test_a_decision_that_the_owner_turns_down_is_rejected_and_never_review
 async def test_the_owners_word_holds_only_for_the_close_that_it_was_given_on(service, decided):
     old = await decided("REST")
     new = await decided("GraphQL", old)
-    await service.voting.answer_for_earlier(ANA, new, "replaces")
-    await service.voting.undo_close(ANA, new)
+    await service.decisions.answer_for_earlier(ANA, new, "replaces")
+    await service.votes.undo_close(ANA, new)
     assert successor(old) is None
-    await service.voting.close(ANA, new)
+    await service.votes.close(ANA, new)
     assert successor(old) is None and decision(new).awaits_agreement
 
 
 async def test_a_mark_goes_with_its_debate(runtime, service, decided, traces):
     old = await decided("REST")
     new = await decided("GraphQL", old)
-    await service.voting.answer_for_earlier(ANA, new, "replaces")
-    await service.deleting.delete(ANA, new.id)
-    old = await service.finder.get(ANA, old.id)
+    await service.decisions.answer_for_earlier(ANA, new, "replaces")
+    await service.erasure.delete(ANA, new.id)
+    old = await service.debates.get(ANA, old.id)
     assert successor(old) is None and new.id not in str(old.events) and await traces(new) == []
 
 
 async def test_an_export_keeps_an_undone_close_and_who_turned_messages_off(runtime, service, decided):
     debate = await decided("REST")
-    await service.voting.undo_close(ANA, debate)
-    await service.direct_messages.switch(BO, BO.workspace, wanted=False)
+    await service.votes.undo_close(ANA, debate)
+    await service.controls.set_direct_messages(BO, BO.workspace, wanted=False)
     lines = [line async for line in service.backup.export(pytest.fail)]
     await runtime.redis.flushall()
     await service.backup.restore(read_export(lines))
 
-    assert [each.id for each in (await service.finder.awaiting_vote(CY)).debates] == [debate.id]
-    assert await service.direct_messages.are_off(BO) and not await service.direct_messages.are_off(CY)
+    assert [each.id for each in (await service.debates.awaiting_vote(CY)).debates] == [debate.id]
+    assert await service.controls.is_muted(BO) and not await service.controls.is_muted(CY)
     assert not await muted.is_muted(runtime.connection, "slack:T2", "bo")

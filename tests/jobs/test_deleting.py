@@ -30,17 +30,17 @@ async def test_a_delete_that_dies_halfway_changes_nothing(runtime, service, begi
 
     with monkeypatch.context() as patch, pytest.raises(ConnectionError):
         patch.setattr(rewriting, "run", die)
-        await service.deleting.delete(OPERATOR, debate.id)
-    await service.voting.vote(OPERATOR, debate, "decision", "0")
+        await service.erasure.delete(OPERATOR, debate.id)
+    await service.votes.cast(OPERATOR, debate, "decision", "0")
     assert sorted(await traces(debate)) == sorted(before)
 
-    await service.deleting.delete(OPERATOR, debate.id)
+    await service.erasure.delete(OPERATOR, debate.id)
     assert await traces(debate) == []
 
 
 async def test_an_event_that_comes_in_during_a_delete_goes_with_it(runtime, service, begin, traces, monkeypatch):
     debate = await begin(deadline=time.time() + DAY)
-    await service.voting.close(OPERATOR, debate)
+    await service.votes.close(OPERATOR, debate)
     listing = deletion.commands
 
     async def overtaken(*arguments, **more):
@@ -49,13 +49,13 @@ async def test_an_event_that_comes_in_during_a_delete_goes_with_it(runtime, serv
         return commands
 
     monkeypatch.setattr(deletion, "commands", overtaken)
-    await service.deleting.delete(OPERATOR, debate.id)
+    await service.erasure.delete(OPERATOR, debate.id)
     assert await traces(debate) == []
 
 
 async def test_a_debate_deleted_as_it_starts_takes_no_place_in_line(runtime, service, begin, traces):
     debate = await begin()
-    await service.deleting.delete(OPERATOR, debate.id)
+    await service.erasure.delete(OPERATOR, debate.id)
     with pytest.raises(LeaseLost):
         await runtime.line(debate.workspace).join(debate.id)
     assert await traces(debate) == []
@@ -69,7 +69,7 @@ async def test_the_next_in_line_moves_up_after_a_delete(runtime, service, begin)
     await perform(runtime, *duties.duty(second, "run"))
     assert await runtime.redis.llen("rq:queue:moot") == 0
 
-    await service.deleting.delete(OPERATOR, first.id)
+    await service.erasure.delete(OPERATOR, first.id)
     assert await runtime.redis.zrange(LINE, 0, -1) == [second.id]
     assert await runtime.redis.llen("rq:queue:moot") == 1
 
@@ -93,7 +93,7 @@ async def test_a_half_deleted_debate_keeps_no_worker_busy_and_expires(runtime, s
 
     async with asyncio.timeout(10):
         await perform(runtime, *duties.duty(debate, purpose))
-        await service.finder.get(OPERATOR, debate.id)
+        await service.debates.get(OPERATOR, debate.id)
     assert await due_at(runtime, debate, purpose) is None
 
     runtime.policy.retention_days = 30

@@ -13,7 +13,7 @@ async def test_mentions_under_a_debate_with_no_verdict_are_limited_and_edits_cos
     await runtime.store.append(debate, ev.Finished())
 
     async def mention(number, text):
-        return await service.listening.hear(ana, debate, ThreadReply(str(number), text, addressed=True), None)
+        return await service.team_input.add_reply(ana, debate, ThreadReply(str(number), text, addressed=True), None)
 
     for number in range(MOST_FOLLOW_UPS):
         assert await mention(number, "Why?") and await mention(number, "Why not?")

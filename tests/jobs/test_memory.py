@@ -60,7 +60,7 @@ def model(runtime, models):
 @pytest.fixture
 def ask(service):
     async def ask(question, actor=ANA, **options):
-        return await service.starting.open(actor, service.starting.prepare(actor, question, Options(**options)))
+        return await service.debates.open(actor, service.debates.prepare(actor, question, Options(**options)))
 
     return ask
 
@@ -125,7 +125,7 @@ async def test_a_terminal_debate_and_an_mcp_search_see_only_their_own_folder(
         assert len(await past_of(runtime, await ask(ARCHIVE[2], local_actor()))) == 1
         found = await DecisionLog(service).decision_search("payment")
         assert [each["id"] for each in found["decisions"]] == [debate.id]
-    assert len((await service.decisions.log(local_actor())).listed) == 2
+    assert len((await service.decisions.newest(local_actor())).listed) == 2
 
 
 async def test_a_plain_question_finds_its_subject_and_nothing_else(service, decide):
@@ -164,7 +164,7 @@ async def test_what_the_release_stored_is_in_the_log_and_answers_a_plain_questio
     await FORMAT_1.restore_redis(runtime.redis)
     stored = FORMAT_1.debates["slack-decided"]
     reader = Actor(stored["workspace"], ANA.person, channels=AllPublic())
-    assert [each.id for each in (await service.decisions.log(reader)).debates] == [stored["id"]]
+    assert [each.id for each in (await service.decisions.newest(reader)).debates] == [stored["id"]]
     found = await service.decisions.search(reader, f"what did we decide about {stored['json']['question']}", 20)
     assert stored["id"] in [each.id for each in found.debates]
     assert await runtime.redis.keys(f"moot:{stored['workspace']}:term:*") == []
@@ -180,7 +180,9 @@ async def test_an_answer_has_the_outcome_and_when_said_aloud_only_what_the_chann
 
     _, line, closing = (await what_was_decided(service, reader, "what did we decide about CI?")).parts
     assert line.text.startswith(f"{ARCHIVE[0]} · Closed: No") and closing.text == "ana: Not before March."
-    assert (await service.decisions.look_up(reader, "what did we decide about CI?", audience=ANA.everyone)).listed == []
+    assert (
+        await service.decisions.find_with_verdict(reader, "what did we decide about CI?", audience=ANA.everyone)
+    ).listed == []
 
 
 @pytest.mark.parametrize(
@@ -211,61 +213,61 @@ async def test_a_reopened_debate_gets_its_parents_outcome_and_the_others_as_they
     second = await decide(ARCHIVE[2], hidden=True, close=False)
     await runtime.store.append(first, ev.Settled(by=ANA.person, sentence="Look again in May."))
 
-    parent, older = await past_of(runtime, await service.starting.reopen(ANA, second, ""))
+    parent, older = await past_of(runtime, await service.controls.reopen(ANA, second, ""))
     assert "has not decided yet" in parent and "Votes on" not in parent
     assert "The team decided: No" in older and "Look again in May." in older
 
 
 async def test_a_thread_follows_its_parent_channel(service, runtime, ask):
-    await service.administering.change(ANA, ChannelSettings(modes=["quick"], listening=False))
-    await service.standing.keep(ANA, "We are four.")
+    await service.channels.change_settings(ANA, ChannelSettings(modes=["quick"], listening=False))
+    await service.standing_facts.save(ANA, "We are four.")
     in_thread = replace(ANA, channel="T9", thread="T9", parent="C1")
     debate = await ask(ARCHIVE[0], in_thread)
     assert [ref.id for ref in (await past_decisions.recall(runtime, debate)).facts] == [
-        (await service.standing.here(ANA)).all[0].id
+        (await service.standing_facts.here(ANA)).all[0].id
     ]
-    settings = [await service.administering.of(LOCAL, channel) for channel in (debate.opened.home, "C2")]
+    settings = [await service.channels.settings_of(LOCAL, channel) for channel in (debate.opened.home, "C2")]
     assert [each.listening for each in settings] == [False, True]
     with pytest.raises(ModeNotAllowed):
-        await service.starting.start(debate, "self-debate")
+        await service.debates.start(debate, "self-debate")
 
 
 async def test_a_stopped_debate_does_not_start_again_in_a_mode_that_is_no_longer_allowed(service, runtime, ask):
     debate = await ask(ARCHIVE[0], mode="self-debate")
     await runtime.store.append(debate, ev.Failed(failures=[]))
-    await service.administering.change(ANA, ChannelSettings(modes=["quick"]))
+    await service.channels.change_settings(ANA, ChannelSettings(modes=["quick"]))
     with pytest.raises(ModeNotAllowed):
-        await service.starting.again(ANA, debate)
+        await service.controls.start_again(ANA, debate)
 
 
 @pytest.mark.parametrize("settings", [{"default_mode": "cross-model"}, {"modes": ["cross-model"]}])
 async def test_settings_that_no_debate_could_run_under_are_refused(service, settings):
     with pytest.raises(Refusal, match="two makers"):
-        await service.administering.change(ANA, ChannelSettings(**settings))
+        await service.channels.change_settings(ANA, ChannelSettings(**settings))
 
 
 async def test_facts_added_at_once_are_all_kept_up_to_the_limit(service):
-    adding = [service.standing.keep(ANA, f"Fact {number}.") for number in range(14)]
+    adding = [service.standing_facts.save(ANA, f"Fact {number}.") for number in range(14)]
     refused = [each for each in await asyncio.gather(*adding, return_exceptions=True) if each]
     assert [each.key for each in refused] == ["refusal.many_facts"] * 2
-    assert len((await service.standing.here(ANA)).all) == 12
+    assert len((await service.standing_facts.here(ANA)).all) == 12
 
 
 async def test_facts_and_settings_survive_an_export_and_a_released_export_has_the_defaults(service, runtime):
     actor = replace(ANA, workspace="slack:T1", channels=AllPublic())
     settings = ChannelSettings(default_mode="quick", modes=["quick"], others_pick=False, listening=False)
-    await service.administering.change(actor, settings)
-    await service.standing.keep(actor, "We are four.")
-    await service.standing.keep(actor, "예산은 월 500만 원입니다.", everywhere=True)
-    facts = await service.standing.here(actor)
+    await service.channels.change_settings(actor, settings)
+    await service.standing_facts.save(actor, "We are four.")
+    await service.standing_facts.save(actor, "예산은 월 500만 원입니다.", everywhere=True)
+    facts = await service.standing_facts.here(actor)
     exported = "\n".join([line async for line in service.backup.export(print)])
 
     await runtime.redis.flushall()
     await service.backup.restore(read_export(FORMAT_1.export_text().split("\n")))
-    assert await service.administering.here(actor) == ChannelSettings()
+    assert await service.channels.settings(actor) == ChannelSettings()
     await service.backup.restore(read_export(exported.split("\n")))
-    assert await service.administering.here(actor) == settings
-    assert await service.standing.here(actor) == facts and len(facts.all) == 2
+    assert await service.channels.settings(actor) == settings
+    assert await service.standing_facts.here(actor) == facts and len(facts.all) == 2
 
 
 async def test_a_decision_that_is_deleted_while_it_is_being_recalled_leaves_no_trace(runtime, ask, decide):
@@ -282,8 +284,8 @@ async def test_what_is_withdrawn_while_a_debate_is_being_reopened_is_not_carried
     first = await decide("Hosted or Own?")
     await runtime.store.append(first, ev.PersonSpoke(key="said", by=ANA.person, text="My secret."))
     as_read = Debate(first.opened, first.events[1:])
-    await service.withdrawing.withdraw(ANA, first, "said")
+    await service.erasure.withdraw(ANA, first, "said")
     with suppress(Refusal):  # it may be told to try again
-        await service.starting.reopen(ANA, as_read, "")
-    (second, _) = (await service.finder.newest(ANA, "all")).debates
+        await service.controls.reopen(ANA, as_read, "")
+    (second, _) = (await service.debates.newest(ANA, "all")).debates
     assert second.opened.parent == first.id and "secret" not in str(second.events)

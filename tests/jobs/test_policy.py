@@ -29,7 +29,7 @@ async def test_an_assistant_speaks_in_chat_only_where_the_policy_allows_it(runti
     runtime.policy.machine_speakers_in_chat = allowed
 
     def seated(workspace):
-        new = service.starting.prepare(Actor(workspace, Person(id="ana")), QUESTION, Options(speakers=["helper"]))
+        new = service.debates.prepare(Actor(workspace, Person(id="ana")), QUESTION, Options(speakers=["helper"]))
         return service.speakers.lineup(new.opened).named
 
     assert seated(LOCAL) == [assistant.ref]

@@ -43,24 +43,24 @@ def spoil(runtime):
 async def test_lists_and_search_go_on_past_it_and_name_it_in_its_channel(service, begin, spoil, how):
     good, bad = [await begin(deadline=time.time() + DAY) for _ in range(2)]
     await spoil(bad, how)
-    finder = service.finder
+    debates = service.debates
 
     for found in (
-        await finder.newest(COLLEAGUE, "all"),
-        await finder.awaiting_vote(COLLEAGUE),
+        await debates.newest(COLLEAGUE, "all"),
+        await debates.awaiting_vote(COLLEAGUE),
         await service.decisions.search(COLLEAGUE, "graphql"),
     ):
         listed, note = debate_list(Wording(), found)
         assert good.id in listed.text
         assert bad.id in note.text
         assert ("newer Moot" if how == "newer event" else "damaged") in note.text
-    assert (await finder.similar(good.opened)).id == good.id
+    assert (await debates.similar(good.opened)).id == good.id
 
     assert (await service.decisions.search(OUTSIDER, "graphql")).unreadable == []
     with pytest.raises(Refusal, match="There is no debate"):
-        await finder.look_up(OUTSIDER, bad.id)
+        await debates.find(OUTSIDER, bad.id)
     with pytest.raises(Unreadable, match=bad.id):
-        await finder.look_up(COLLEAGUE, bad.id)
+        await debates.find(COLLEAGUE, bad.id)
 
 
 async def test_retention_goes_on_past_it(runtime, begin, spoil, traces, caplog):
@@ -81,8 +81,8 @@ async def test_its_asker_or_else_an_admin_deletes_it_without_a_trace(runtime, se
     refused, allowed = (ASKER, ADMIN) if how == "no question" else (COLLEAGUE, ASKER)
 
     with pytest.raises(Refusal, match="Only"):
-        await service.deleting.delete(refused, bad.id)
-    await service.deleting.delete(allowed, (await service.deleting.look_up(allowed, bad.id)).id)
+        await service.erasure.delete(refused, bad.id)
+    await service.erasure.delete(allowed, (await service.erasure.find_deletable(allowed, bad.id)).id)
     assert await traces(bad) == []
 
 

@@ -29,7 +29,7 @@ async def admitted(service, *workspaces):
     found = []
     for workspace in workspaces:
         try:
-            await service.admission.require(Actor(workspace, Person(id="ana")))
+            await service.access.require_admitted(Actor(workspace, Person(id="ana")))
             found.append(workspace)
         except Refusal as refusal:
             assert f"`moot admit {workspace}`" in str(refusal)
@@ -96,30 +96,30 @@ async def test_a_workspace_with_debates_stays_admitted_once_they_are_deleted(run
 async def test_after_an_upgrade_the_next_to_install_is_not_the_first(runtime, service, earlier, expected):
     for workspace in earlier:
         await runtime.workspaces.keep_installation(workspace, Installed(token="xoxb").model_dump_json())
-    await service.installations.save("slack:T3", Installed(token="xoxb"))
+    await service.access.installations.save("slack:T3", Installed(token="xoxb"))
     assert await admitted(service, *earlier, "slack:T3") == expected
 
 
 async def test_uninstalling_ends_a_wait_and_gives_nobody_the_first_place(service):
     for workspace in ("slack:T1", "slack:T2"):
-        await service.installations.save(workspace, Installed(token="xoxb"), "Acme\n\x1bLtd")
-    assert await service.admission.waiting() == {"slack:T2": "Acme Ltd"}
+        await service.access.installations.save(workspace, Installed(token="xoxb"), "Acme\n\x1bLtd")
+    assert await service.access.waiting() == {"slack:T2": "Acme Ltd"}
     for workspace in ("slack:T1", "slack:T2"):
-        await service.installations.remove(workspace)
-    assert await service.admission.waiting() == {}
-    await service.installations.save("slack:T2", Installed(token="xoxb"))
+        await service.access.installations.remove(workspace)
+    assert await service.access.waiting() == {}
+    await service.access.installations.save("slack:T2", Installed(token="xoxb"))
     assert await admitted(service, "slack:T1", "slack:T2") == ["slack:T1"]
 
 
 async def test_an_export_keeps_who_is_admitted_shut_out_and_waiting(runtime, service, begin):
     await begin()
-    await service.admission.decide(["slack:T1"], "revoked")
-    await service.admission.decide(["2"], "admitted")
+    await service.access.set_status(["slack:T1"], "revoked")
+    await service.access.set_status(["2"], "admitted")
     assert await admitted(service, "discord:3") == []
     lines = [line async for line in service.backup.export(pytest.fail)]
     await runtime.redis.flushall()
 
     await service.backup.restore(read_export(lines))
-    assert list(await service.admission.waiting()) == ["discord:3"]
-    await service.installations.save("slack:T4", Installed(token="xoxb"))
+    assert list(await service.access.waiting()) == ["discord:3"]
+    await service.access.installations.save("slack:T4", Installed(token="xoxb"))
     assert await admitted(service, "slack:T1", "discord:2", "discord:3", "slack:T4") == ["discord:2"]

@@ -206,7 +206,7 @@ async def test_a_confirmed_debate_is_not_called_unsaved_for_a_draft_that_stays(s
         raise ResponseError("MISCONF Errors writing to the AOF file")
 
     service.speakers.use_models([engine.model("openai:gpt", base_url="http://127.0.0.1:1")])
-    draft = await service.drafts.keep(local_actor(), Proposal(question=QUESTION), None)
+    draft = await service.drafts.save(local_actor(), Proposal(question=QUESTION), None)
     monkeypatch.setattr(WorkspaceStore, "drop_draft", refuse)
     assert (await service.drafts.confirm(local_actor(), draft.id, None)).question == QUESTION
 

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from bot.chat.seen import Readers
+from bot.chat.messages import Readers
 from bot.views.actions import Action, Verb
 from bot.views.posts import Post, Reply, Values, first
 from bot.views.words import words_for
@@ -61,7 +61,7 @@ def on_debate(verb: Verb) -> Callable[[DebateHandler], Handler]:
 
     def register(handler: DebateHandler) -> Handler:
         async def with_debate(click: Click) -> Reply:
-            return await handler(click, await click.service.finder.get(click.actor, click.action.target))
+            return await handler(click, await click.service.debates.get(click.actor, click.action.target))
 
         return on(verb)(with_debate)
 

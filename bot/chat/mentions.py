@@ -1,0 +1,95 @@
+"""What is said to the bot outside a debate's thread: by a mention, or in a direct message."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from bot.chat import debates, subcommands
+from bot.chat.command import parse
+from bot.views.drafts import when_unsure, without_a_question
+from bot.views.help import short_help
+from bot.views.posts import Post, Reply
+from bot.views.words import words_for
+from engine import clock
+from engine.intent import Route
+from engine.text.plain import fold
+from jobs.service import Actor, Download, People, Proposal, Said, Service
+
+
+@dataclass(frozen=True)
+class Remark:
+    text: str  # without the mention
+    people: People
+    has_files: bool  # or a forward, a table or the like
+    direct: bool
+    gather: Callable[[], Awaitable[Proposal]]  # its files and its thread, in case it is to be debated
+    answer_aloud: Callable[[Post], Awaitable[None]]
+
+
+async def answer(service: Service, actor: Actor, remark: Remark, download: Download) -> Reply:
+    """Sends a remark where its writer wants it. Commands are taken literally, and a model routes all else."""
+    service.access.require_insider(actor)
+    say = words_for(actor.person)
+    words, options = parse(remark.text, remark.people)
+    if options.model_fields_set or not words:
+        route: Route = "debate"
+    elif fold(words) in subcommands.SUBCOMMANDS and not remark.has_files:
+        return await subcommands.answer(service, actor, words, "")
+    else:
+        route = await _route(service, actor, remark, words)
+
+    if route == "thanks":
+        return None
+    if route == "help":
+        return short_help(say)
+    if route == "record":
+        return await _look_up(service, actor, remark, words)
+
+    proposal = await remark.gather()
+    proposal.options = options
+    if remark.text:  # otherwise it may have a forwarded question
+        proposal.question = words
+    if route == "unsure":
+        return when_unsure(say, await service.drafts.save(actor, proposal, download), actor.workspace)
+    if route == "thread":
+        return await _debate_the_thread(service, actor, proposal, download)
+    if not proposal.question and not proposal.needs_consent:
+        return short_help(say)
+    if not proposal.question and not proposal.attachments:
+        proposal.question = _question_in(proposal.messages)
+    return await debates.begin(service, actor, proposal, download)
+
+
+async def _route(service: Service, actor: Actor, remark: Remark, words: str) -> Route:
+    route: Route = "help" if fold(words) in debates.HELP else await service.mentions.route(actor, words)
+    if route in ("thanks", "help") and remark.has_files:  # the model saw none of them, and cannot dismiss them
+        return "unsure"
+    return route
+
+
+async def _debate_the_thread(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Post:
+    """Proposes a question from the thread in place of words such as "settle this", which join the conversation."""
+    say = words_for(actor.person)
+    if not proposal.messages:
+        return without_a_question(say, await service.drafts.save(actor, proposal, download), actor.workspace)
+    request = Said(name=str(actor.person), text=proposal.question, by=actor.person.id, at=clock.now())
+    proposal.question = _question_in(proposal.messages)
+    proposal.messages.append(request)
+    return await debates.ask_consent(service, actor, proposal, download)
+
+
+def _question_in(messages: list[Said]) -> str:
+    """The first message with a question mark, or else the opening one. The asker sees it, and can write another."""
+    for said in messages:
+        if any(word.endswith(("?", "？")) for word in said.text.split()):
+            return said.text
+    return messages[0].text if messages else ""
+
+
+async def _look_up(service: Service, actor: Actor, remark: Remark, question: str) -> Reply:
+    """Aloud if there is something that the whole channel may see. Otherwise the asker gets what they may see."""
+    if not remark.direct:
+        found = await service.decisions.find_with_verdict(actor, question, audience=actor.everyone)
+        if found.listed:
+            await remark.answer_aloud(subcommands.from_the_record(service, actor, found))
+            return None
+    return await subcommands.what_was_decided(service, actor, question)

@@ -1,0 +1,149 @@
+"""What is written in a debate's thread: it goes to the debate once, and its writer learns what became of it."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from bot.chat import shutdown
+from bot.chat.debates import HELP
+from bot.views.erasure import offer_to_withdraw, withdrawn_post
+from bot.views.help import thread_help
+from bot.views.posts import Post, Reply, plain
+from bot.views.words import words_for
+from engine.record import events as ev
+from engine.record.contributions import words_in
+from engine.record.options import Person
+from engine.record.state import Debate
+from engine.text.parts import part
+from engine.text.plain import fold
+from engine.text.words import Refusal
+from jobs.service import Actor, Download, Service, StorageError, ThreadReply, Unreadable, is_aside
+
+
+@dataclass(frozen=True)
+class Written:
+    debate: str
+    reply: ThreadReply
+    changed: bool = False  # edited or deleted
+    mark: Callable[[bool], Awaitable[None]] | None = None  # puts 👀 on it or takes that off; None once it is deleted
+    read: Callable[[ThreadReply], Awaitable[ThreadReply]] | None = None  # adds all that it shows besides its words
+    previewed: bool = False  # nobody changed it, but a link in it got its preview
+    tell: Callable[[Person, Post], Awaitable[None]] | None = None  # where the platform does not say who deleted it
+
+
+async def hear(service: Service, download: Download, actor: Actor, written: Written) -> Reply:
+    if not written.previewed and not await _is_news(service, actor, written):
+        return None
+    if written.mark:  # a deletion is always honoured
+        await service.access.require_admitted(actor)
+    reply, say = written.reply, words_for(actor.person)
+    try:
+        debate = await service.debates.get(actor, written.debate)
+    except Unreadable:
+        if reply.addressed:
+            raise
+        return None
+
+    before = _last_heard(debate, reply)
+    if written.previewed and not (before and words_in(before)):
+        return None
+    would_hear = await service.team_input.accepts_reply(actor, debate, reply)
+    if written.read and written.mark and would_hear:
+        reply = await written.read(reply)
+    elif not written.changed and await service.team_input.is_first_ignored(actor, debate, reply):
+        return plain(say("told.not_listening"))
+    lost_its_mention = bool(before and before.addressed) and not would_hear
+    if written.changed and (reply.is_empty or is_aside(reply.text) or lost_its_mention):
+        return await _take_back(service, debate, written)
+
+    wish = "no"
+    if reply.addressed and would_hear and not (before or reply.attachments or reply.quoted or reply.notes):
+        if fold(reply.text) in ("", *HELP):
+            return thread_help(say)
+        wish = await service.mentions.withdrawal(actor, reply.text)
+        if wish == "last" and (last := await service.erasure.last_said(actor, debate)):
+            return withdrawn_post(say, await service.erasure.withdraw(actor, debate, last.keys[-1]))
+        if wish in ("last", "which"):
+            return offer_to_withdraw(say, debate, "withdraw.which")
+        if wish == "unknown" and not await service.erasure.said_by(actor, debate):
+            wish = "no"  # there is nothing to offer
+
+    taken = await service.team_input.add_reply(actor, debate, reply, download)
+    if not taken:
+        await service.erasure.note_ignored(actor, debate)
+    if written.mark and taken and not (before and words_in(before)):
+        await written.mark(True)
+    now = _last_heard(debate, reply)
+    if not taken or now is None or now is before or written.previewed:
+        return None
+    if wish == "unknown":
+        return offer_to_withdraw(say, debate, "withdraw.unsure")
+    parts = [part("text", say.text(note)) for note in now.notes]
+    if reply.addressed and "?" in reply.text and debate.phase not in ev.ENDED:
+        parts.append(part("text", say("told.with_verdict")))
+    return Post(parts) if parts else None
+
+
+async def _take_back(service: Service, debate: Debate, written: Written) -> Post | None:
+    """Erases a reply that was deleted or made an aside. Its writer is told if models had gone on from it."""
+    found = await service.erasure.withdraw_reply(debate, written.reply.id)
+    if found is None:
+        return None
+    if written.mark:
+        await written.mark(False)
+    writer, withdrawn = found
+    if not withdrawn.was_read:
+        return None
+    post = withdrawn_post(words_for(writer), withdrawn)
+    if written.tell is None:
+        return post
+    await written.tell(writer, post)
+    return None
+
+
+async def _is_news(service: Service, actor: Actor, written: Written) -> bool:
+    """A reply may come twice, or after its own edit or deletion."""
+    unseen = await service.access.first_sight(replace(actor, request=f"reply:{written.debate}:{written.reply.id}"))
+    return await service.access.first_sight(actor) if written.changed else unseen
+
+
+def _last_heard(debate: Debate, reply: ThreadReply) -> ev.PersonSpoke | None:
+    return next((each for each in reversed(debate.spoken) if each.message == reply.id), None)
+
+
+UNKNOWN = "unknown"  # in place of a debate's id, for a thread of Moot's whose debate could not be looked up
+KEPT_SECONDS = 300
+RETRY_SECONDS = 1
+log = logging.getLogger(__name__)
+
+
+class ThreadLookups:
+    def __init__(self) -> None:
+        self._line = asyncio.Lock()  # one of the waiting messages asks Redis at a time
+
+    async def debate(self, look_up: Callable[[], Awaitable[str]], *, ours: bool, addressed: bool) -> str:
+        """The id that `look_up` finds once Redis answers.
+
+        `ours` is whether the platform says that Moot began the thread. If the wait is in vain, only such a thread
+        gives UNKNOWN, so that nobody else hears of the outage.
+        """
+        with suppress(StorageError, TimeoutError, Refusal):
+            async with shutdown.while_there_is_time(), asyncio.timeout(KEPT_SECONDS):
+                if addressed and not ours:  # the next step tells its writer, who is waiting for an answer
+                    return await look_up()
+                return await self._patiently(look_up)
+        log.warning("a message's thread could not be looked up")
+        return UNKNOWN if ours else ""
+
+    async def _patiently(self, look_up: Callable[[], Awaitable[str]]) -> str:
+        if not self._line.locked():
+            with suppress(StorageError):
+                return await look_up()
+        log.warning("Redis is out of reach; a message in a thread is kept for it")
+        async with self._line:
+            while True:
+                with suppress(StorageError):
+                    return await look_up()
+                await asyncio.sleep(RETRY_SECONDS)

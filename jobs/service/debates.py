@@ -1,0 +1,281 @@
+"""Opening a debate, starting it, and opening it again."""
+
+import hashlib
+import logging
+from contextlib import suppress
+
+from redis.exceptions import RedisError
+
+from engine import clock
+from engine.modes import all_modes
+from engine.new_debate import NewDebate, open_debate, plan
+from engine.record import events as ev
+from engine.record.ballots import has_voted
+from engine.record.events import Opened
+from engine.record.options import Options
+from engine.record.sources import Materials
+from engine.record.state import Debate
+from engine.text.terms import likeness
+from engine.text.words import Refusal
+from jobs.audience import AnyMember, Audience, Everyone, Operator, Unanswered
+from jobs.delivery.cursor import card_of
+from jobs.delivery.publisher import Blocked, Throttled, Uncertain
+from jobs.runtime import Runtime
+from jobs.service import rules
+from jobs.service.actor import Actor
+from jobs.service.channels import require_allowed
+from jobs.service.lists import Found, read_visible, with_links
+from jobs.service.options import with_groups_expanded
+from jobs.storage import duties, keys
+from jobs.storage.channels import ChannelSettings
+from jobs.storage.duties import AT_ONCE, Lease
+from jobs.storage.fullness import what_is_full
+from jobs.storage.indexes import ListName
+from jobs.storage.parsing import Unreadable
+from jobs.storage.store import WrongPhase
+from jobs.worker.tasks import delivery
+from jobs.worker.timers import fire_due_timers
+
+SIMILAR_FROM = 0.4
+log = logging.getLogger(__name__)
+
+
+class Debates:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    async def get(self, actor: Actor, debate_id: str) -> Debate:
+        """For a click on one of the debate's own messages, which shows that the actor can see it."""
+        debate = await self._runtime.store.load(actor.workspace, debate_id)
+        try:
+            await fire_due_timers(self._runtime, debate)  # a deadline holds even if no worker has noticed it yet
+        except RedisError as error:
+            if not what_is_full(error):  # it can still be read or deleted, and no vote is stored either
+                raise
+        return debate
+
+    async def find(self, actor: Actor, typed_id: str) -> Debate:
+        """For an id that was typed. A debate out of sight is answered like one that does not exist."""
+        debate_id = typed_id.strip().lower()
+        out_of_sight = Refusal("refusal.no_debate", id=debate_id[:40])
+        try:
+            debate = await self.get(actor, debate_id)
+        except Unreadable:
+            entry = await self._runtime.indexes.entry_of(actor.workspace, debate_id)
+            if actor.operator or (entry and await actor.alone.sees(entry.channel)):
+                raise
+            raise out_of_sight from None
+        if not await actor.alone.sees(debate.opened.channel):
+            raise out_of_sight
+        return debate
+
+    async def reload(self, debate: Debate) -> Debate:
+        return await self._runtime.store.load(debate.workspace, debate.id)
+
+    async def link(self, debate: Debate) -> str:
+        """The address of the debate's channel message, if it has one."""
+        return await self._runtime.link(debate)
+
+    async def in_thread(self, workspace: str, channel: str, thread: str, *, search: bool, ended_too: bool) -> str:
+        """The id of the newest debate that is held there, or nothing. `search` also finds those of format 1."""
+        threads = self._runtime.threads
+        entries = await threads.held_in(workspace, channel, thread)
+        if search and not entries:
+            await threads.index(workspace, channel, thread)
+            entries = await threads.held_in(workspace, channel, thread)
+        if not ended_too:
+            entries = await self._runtime.indexes.in_phase(workspace, entries, "open", "running", "failed", "voting")
+        return entries[0].debate if entries else ""
+
+    async def all_in_thread(self, workspace: str, channel: str, thread: str) -> list[Debate]:
+        """The debates that are held there, the newest first."""
+        entries = await self._runtime.threads.held_in(workspace, channel, thread)
+        return (await read_visible(self._runtime, workspace, Operator(), entries, len(entries))).debates
+
+    async def newest(self, actor: Actor, name: ListName, most: int = 10) -> Found:
+        entries = await self._runtime.indexes.newest(actor.workspace, name, most)
+        found = await read_visible(self._runtime, actor.workspace, actor.alone, entries, most)
+        return await with_links(self._runtime, found)
+
+    async def awaiting_vote(self, actor: Actor, most: int = 10) -> Found:
+        entries = await self._runtime.indexes.newest(actor.workspace, "voting", most)
+        found = await read_visible(self._runtime, actor.workspace, actor.alone, entries, 50)
+        found.listed = [each for each in found.listed if not has_voted(each.debate, actor.person)][:most]
+        return await with_links(self._runtime, found)
+
+    def readers_of(self, actor: Actor, debate: Debate) -> Audience:
+        """Everyone in the debate's channel."""
+        return Everyone(actor.channels, debate.opened.channel, debate.opened.room)
+
+    def any_member(self, workspace: str) -> Audience:
+        """For a reader who is known only to be one of the team."""
+        return AnyMember(self._runtime.channels_of(workspace))
+
+    def prepare(
+        self,
+        actor: Actor,
+        question: str,
+        options: Options,
+        materials: Materials | None = None,
+        *,
+        attended: bool = True,
+    ) -> NewDebate:
+        """A debate that passed every check and is not stored yet. `attended`: someone can answer its questions."""
+        self._require_allowed_channel(actor)
+        new = open_debate(question, options, materials)
+        opened = new.opened
+        opened.key = "opened"
+        opened.workspace = actor.workspace
+        opened.channel = actor.channel
+        opened.thread = actor.thread
+        opened.parent_channel = actor.parent if actor.parent != actor.channel else ""
+        opened.private_thread = actor.private_thread
+        opened.asker = actor.person
+        opened.attended = attended
+        for source in opened.materials:
+            source.by = source.by or [actor.person.id]
+        if actor.request:
+            opened.id = hashlib.sha256(actor.request.encode()).hexdigest()[:10]
+        lineup = self._runtime.lineup(opened)
+        if options.mode or not lineup.models:
+            plan(opened, lineup, options.mode)
+        return new
+
+    async def open(self, actor: Actor, new: NewDebate, queue: str = keys.RUN_QUEUE) -> Debate:
+        """Stores the debate and posts its channel message. If it or its channel names a mode, it starts."""
+        opened = new.opened
+        debate = await self._runtime.store.find(opened.workspace, opened.id)
+        is_new = debate is None
+        if debate is None:
+            await self._follow_settings(opened)
+            debate = await self._create(actor, new)
+        try:
+            if is_new and debate.workspace != keys.LOCAL:
+                await self._post_card(debate)
+            if debate.options.mode:
+                with suppress(WrongPhase):  # a repeat of the request, or a worker, was quicker
+                    await self._runtime.start(debate, debate.options.mode, queue)
+        except RedisError:
+            # In chat a worker steps in for a debate that is stored. Whoever was told to ask again would pay twice.
+            if debate.workspace == keys.LOCAL:
+                raise
+        return debate
+
+    async def wait_for_card(self, debate: Debate) -> float | None:
+        """About how many seconds from now its channel message is due. None once it is posted."""
+        card = await card_of(self._runtime.connection, debate)
+        return None if card.id else max(card.send_at - clock.now(), 0)
+
+    async def start(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
+        """No mode means the recommended one."""
+        if debate.phase == "open":
+            settings = await self._runtime.channels.settings(debate.workspace, debate.opened.home)
+            mode = mode or next(iter(settings.modes), None)
+            if mode:
+                require_allowed(settings, mode)
+        await self._runtime.start(debate, mode, queue)
+
+    async def choose_mode(self, actor: Actor, debate: Debate, mode: str) -> None:
+        """For a click on the debate's channel message."""
+        if debate.phase != "open":
+            raise WrongPhase(debate)
+        settings = await self.settings_for(actor, debate)
+        if not settings.others_pick:
+            rules.require_owner(self._runtime.policy, actor, debate.opened.asker)
+        require_allowed(settings, mode)
+        await self._runtime.start(debate, mode)
+
+    async def settings_for(self, actor: Actor, debate: Debate) -> ChannelSettings:
+        """A journal of format 1 does not name the parent of the thread that it is held in, but a click there does."""
+        return await self._runtime.channels.settings(debate.workspace, actor.parent or debate.opened.home)
+
+    async def _follow_settings(self, opened: ev.Opened) -> None:
+        settings = await self._runtime.channels.settings(opened.workspace, opened.home)
+        opened.modes = settings.modes
+        opened.channel_searches = settings.search
+        default = all_modes().get(settings.default_mode)
+        if opened.options.mode:
+            require_allowed(settings, opened.options.mode)
+        elif default and not opened.parent:  # a reopened debate waits for what it carries over
+            lineup = self._runtime.lineup(opened)
+            if default.can_run(lineup):
+                plan(opened, lineup, default.name)
+                opened.options.mode = default.name
+
+    def _require_allowed_channel(self, actor: Actor) -> None:
+        allowed = self._runtime.policy.channels
+        if not allowed or actor.workspace == keys.LOCAL:
+            return
+        if actor.channel not in allowed and actor.parent not in allowed:
+            raise Refusal("refusal.channel")
+
+    async def _create(self, actor: Actor, new: NewDebate) -> Debate:
+        opened = new.opened
+        await actor.brings_bot(opened.channel)
+        opened.options = await with_groups_expanded(actor, opened.options)
+        await rules.count_against_hourly_limit(self._runtime, actor)
+        await self._runtime.families.recall()  # before the modes are offered
+        try:
+            opened.by_a_guest = await actor.is_guest()
+        except Unanswered:
+            if opened.options.voters:  # without any, it only words who has the last word
+                raise
+        if actor.workspace == keys.LOCAL:
+            return await self._runtime.store.create(opened, new.texts)
+        await self._choose_listening(actor, opened)
+        if not opened.parent and (similar := await self._similar(opened)):
+            opened.similar_url = await self._runtime.link(similar)
+        return await self._runtime.store.create(opened, new.texts)
+
+    async def _choose_listening(self, actor: Actor, opened: ev.Opened) -> None:
+        if not (await self._runtime.channels.settings(opened.workspace, opened.home)).listening:
+            return
+        hears_all = not opened.thread and await actor.channels.shows_replies(opened.channel)
+        opened.listening = "replies" if hears_all else "mentions"
+
+    async def _similar(self, opened: Opened) -> Debate | None:
+        """An earlier debate like this one. Only the same channel is searched: all its readers will see the link."""
+        entries = await self._runtime.indexes.search(opened.workspace, opened.question)
+        found = await read_visible(
+            self._runtime, opened.workspace, Operator(), [each for each in entries if each.channel == opened.channel], 5
+        )
+        for each in found.unreadable:
+            log.warning("not compared with a new question: %s", each, extra={"debate": each.id})
+        for debate in found.debates:
+            if debate.verdict and likeness(debate.question, opened.question) >= SIMILAR_FROM:
+                return debate
+        return None
+
+    async def _post_card(self, debate: Debate) -> None:
+        """Posted from here, not by a worker, so that the asker hears at once if the bot cannot post."""
+        runtime = self._runtime
+        blocked: Blocked | None = None
+        tried = False
+        is_left = False  # something, for a worker
+
+        async def post(lease: Lease) -> float | None:
+            nonlocal blocked, tried, is_left
+            is_left = tried  # someone has used the message already
+            if not tried:
+                tried = True
+                try:
+                    await (await delivery(runtime, debate, lease)).post_card()
+                    is_left = self._has_replies(debate)
+                except Blocked as error:
+                    blocked = error
+                except (Throttled, Uncertain):
+                    is_left = True
+            return AT_ONCE if is_left else None
+
+        duty = duties.duty(debate, "deliver")
+        await runtime.leases.hold(duty, post)
+        if blocked:
+            await runtime.delete(debate.workspace, debate.id)
+            raise Refusal(blocked.key, **blocked.values)
+        if is_left:
+            await runtime.queues.wake([duty])
+
+    def _has_replies(self, debate: Debate) -> bool:
+        """Whether there is more to post than the channel message, such as the rest of a long question."""
+        publisher = self._runtime.publishers[keys.platform_of(debate.workspace)]
+        return len(publisher.items(debate, "")) > 1

@@ -1,0 +1,144 @@
+"""Taking back what one said."""
+
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass
+
+from engine.record import events as ev
+from engine.record.contributions import Contribution, contributions, keys_of_reply, words_in
+from engine.record.erasure.reach import Erasure, reached_by
+from engine.record.options import DAY, Person
+from engine.record.sources import keys_of
+from engine.record.state import Debate
+from engine.text.words import Refusal
+from jobs.delivery.cursor import note_aside
+from jobs.runtime import Runtime
+from jobs.service import rules
+from jobs.service.actor import Actor
+from jobs.service.debates import Debates
+from jobs.storage.parsing import Unreadable
+from jobs.worker import erasure
+from jobs.worker.past_decisions import find_readable
+
+LONGEST_COMPARED = 20_000  # characters of a file, for words that an option may be named after
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    is_a_reply: bool  # which still stands in the thread, unless its writer has deleted it
+    was_read: bool  # by a model that went on to write
+    debates: list[Debate]  # those that it was taken out of, as they now stand
+
+
+class Erasures:
+    def __init__(self, runtime: Runtime, debates: Debates) -> None:
+        self._runtime = runtime
+        self._debates = debates
+
+    async def find_deletable(self, actor: Actor, typed_id: str) -> Debate | Unreadable:
+        """What a typed id would delete, if the actor may see it and delete it."""
+        return await self._deletable(actor, typed_id.strip().lower(), self._debates.find(actor, typed_id))
+
+    async def count_drawing_on(self, actor: Actor, debate_id: str) -> int:
+        """How many other debates drew on it, and would lose what their models wrote after that."""
+        await self._runtime.store.upgrade(actor.workspace)
+        origin, count = f"debate:{debate_id}", 0
+        for entry in await self._runtime.indexes.drawing_on(actor.workspace, origin):
+            other = await find_readable(self._runtime, actor.workspace, entry.debate)
+            count += bool(other and (other.opened.parent == debate_id or reached_by(other, Erasure(origins=[origin]))))
+        return count
+
+    async def delete(self, actor: Actor, debate_id: str) -> list[Debate]:
+        """For an id that `look_up` gave. Returns the other debates that it was taken out of."""
+        await self._deletable(actor, debate_id, self._runtime.store.load(actor.workspace, debate_id))
+        return list((await erasure.delete(self._runtime, actor.workspace, debate_id)).values())
+
+    async def _deletable(self, actor: Actor, debate_id: str, reading: Awaitable[Debate]) -> Debate | Unreadable:
+        policy = self._runtime.policy
+        try:
+            debate = await reading
+        except Unreadable as unreadable:
+            if unreadable.asker:
+                rules.require_owner(policy, actor, unreadable.asker)
+            else:
+                rules.require_admin(policy, actor)
+            return unreadable
+        except Refusal:
+            if actor.operator and await self._runtime.indexes.entry_of(actor.workspace, debate_id):
+                return Unreadable(debate_id)  # it is listed, and its journal is lost
+            raise
+        rules.require_owner(policy, actor, debate.opened.asker)
+        return debate
+
+    async def said_by(self, actor: Actor, debate: Debate) -> list[Contribution]:
+        """All that the actor can withdraw, the oldest first."""
+        conversations = [source for source in debate.brought if source.messages]
+        return contributions(debate, actor.person, await self._runtime.store.texts(debate, conversations))
+
+    async def note_ignored(self, actor: Actor, debate: Debate) -> None:
+        """For a message that the debate does not hold, so that "what I just wrote" is not taken for an earlier one."""
+        await self.last_said(actor, debate)
+
+    async def last_said(self, actor: Actor, debate: Debate) -> Contribution | None:
+        """Their last contribution, unless they may have written or withdrawn something since. It is given once."""
+        said = await self.said_by(actor, debate)
+        event = debate.find(ev.Event, said[-1].keys[-1]) if said else None
+        if event is None or debate.since(event, ev.Erased):
+            return None
+        mark = f"last:{debate.id}:{event.key}"
+        return said[-1] if await self._runtime.workspaces.first_sight(actor.workspace, mark, 90 * DAY) else None
+
+    async def withdraw(self, actor: Actor, debate: Debate, key: str) -> Withdrawn:
+        """`key` is that of any event of one of the actor's contributions."""
+        said = next((each for each in await self.said_by(actor, debate) if key in each.keys), None)
+        if said is None:
+            raise Refusal("refusal.withdrawn_already")
+        was_read = bool(reached_by(debate, Erasure(said=said.keys)))
+        return Withdrawn(bool(said.message), was_read, await self._erase(debate, said.keys, said.text))
+
+    async def withdraw_reply(self, debate: Debate, message: str) -> tuple[Person, Withdrawn] | None:
+        """For a reply that was deleted, or made an aside. Returns whose it was, unless no debate here had it."""
+        for held in await self._sharing_the_thread(debate):
+            if keys := keys_of_reply(held, message):
+                last = held.find(ev.Event, keys[-1])
+                assert isinstance(last, ev.PersonSpoke | ev.FollowUpAsked)
+                was_read = bool(reached_by(held, Erasure(said=keys)))
+                return last.by, Withdrawn(False, was_read, await self._erase(held, keys))
+        return None
+
+    async def note_post(self, workspace: str, debates: Sequence[str], channel: str, message: str) -> None:
+        """For something of these debates that a front end has posted, so that an erasure takes it down too."""
+        for debate_id in debates:
+            await note_aside(self._runtime.connection, workspace, debate_id, channel, message)
+
+    async def _sharing_the_thread(self, debate: Debate) -> list[Debate]:
+        """Several debates can be held in one thread, which is then the newest one's."""
+        opened = debate.opened
+        if not opened.thread:
+            return [debate]
+        return await self._debates.all_in_thread(opened.workspace, opened.channel, opened.thread)
+
+    async def _erase(self, debate: Debate, keys: list[str], text: str = "") -> list[Debate]:
+        """Also from the debates that it was carried over from."""
+        events = [event for event in debate.events if event.key in keys]
+        files = [source for spoke in debate.spoken if spoke.key in keys for source in spoke.sources]
+        files += [source for source in debate.opened.materials if source.key in keys]
+        texts = await self._runtime.store.texts(debate, files)
+        terms = erasure.terms_in(text, *map(words_in, events), *(each[:LONGEST_COMPARED] for each in texts.values()))
+        changed: dict[str, Debate] = {}
+        holder: Debate | None = debate
+        while holder:
+            own = _keys_in(holder, events) + [key for key in keys_of(holder.brought) if key in keys]
+            if not own:
+                break
+            changed |= await erasure.erase(self._runtime, holder, Erasure(said=own, terms=terms))
+            parent = holder.opened.parent
+            holder = await find_readable(self._runtime, debate.workspace, parent) if parent else None
+        return list(changed.values())
+
+
+def _keys_in(debate: Debate, events: list[ev.Event]) -> list[str]:
+    """Of those events, as this debate has them: a reply with all its edits, though only the last was carried over."""
+    found = [event.key for event in events if debate.find(type(event), event.key)]
+    for message in {event.message for event in events if isinstance(event, ev.PersonSpoke) and event.message}:
+        found += keys_of_reply(debate, message)
+    return list(dict.fromkeys(found))

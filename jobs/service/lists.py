@@ -1,0 +1,56 @@
+"""Lists of debates, cut down to those that the reader may see."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from engine.record.state import Debate
+from jobs.audience import Audience, Unanswered
+from jobs.runtime import Runtime
+from jobs.storage.indexes import IndexEntry
+from jobs.storage.parsing import Unreadable
+
+
+class Listed(NamedTuple):
+    debate: Debate
+    url: str = ""  # of its channel message, if it has one
+
+
+@dataclass
+class Found:
+    listed: list[Listed] = field(default_factory=list)
+    unreadable: list[Unreadable] = field(default_factory=list)
+    words: str = ""  # what a search looked for
+    in_part: bool = False  # not even the best match has all of those words
+    incomplete: bool = False  # the platform did not say whether the reader sees some channel
+
+    @property
+    def debates(self) -> list[Debate]:
+        return [each.debate for each in self.listed]
+
+
+async def read_visible(
+    runtime: Runtime, workspace: str, audience: Audience, entries: Iterable[IndexEntry], most: int
+) -> Found:
+    """Reads the first `most` of these debates that the audience may see, as they may see them."""
+    in_sight: dict[str, bool] = {}
+    found = Found()
+    for entry in entries:
+        if len(found.listed) == most:
+            break
+        try:
+            if entry.channel not in in_sight:
+                in_sight[entry.channel] = await audience.sees(entry.channel)
+            if in_sight[entry.channel] and (debate := await runtime.store.find(workspace, entry.debate)):
+                found.listed.append(Listed(await audience.view_of(debate)))
+        except Unanswered:
+            found.incomplete = True
+            audience = audience.unaided()  # a platform that is busy is not asked again
+        except Unreadable as error:
+            found.unreadable.append(error)
+    return found
+
+
+async def with_links(runtime: Runtime, found: Found) -> Found:
+    """Adds the address of each debate's channel message."""
+    return replace(found, listed=[Listed(debate, await runtime.link(debate)) for debate in found.debates])

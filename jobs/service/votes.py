@@ -1,0 +1,160 @@
+"""Casting votes, and what the asker may do with them."""
+
+from contextlib import suppress
+
+from engine import clock
+from engine.record import ballots
+from engine.record import events as ev
+from engine.record.ballots import closing
+from engine.record.decision import may_undo_close
+from engine.record.options import LONGEST_WAIT
+from engine.record.state import Debate
+from engine.text.words import Refusal, Words
+from jobs.runtime import Runtime
+from jobs.service import rules
+from jobs.service.actor import Actor
+from jobs.storage.schedule import deadline_after_undo
+from jobs.storage.store import MovedOn, WrongPhase
+from jobs.worker.succession import mark_superseded, rivals_of
+
+LONGEST_REASON = 500
+MOST_REVISIONS = 10
+
+
+class Votes:
+    """`open_ballot` and the `require_` methods let a front end refuse before a form is filled in."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    def open_ballot(self, debate: Debate, ballot_id: str) -> ballots.Ballot:
+        rules.require_phase_for(debate, ev.VoteCast)
+        return _ballot(debate, ballot_id)
+
+    async def cast(
+        self, actor: Actor, debate: Debate, ballot_id: str, choice: str, reason: str | None = None, condition: str = ""
+    ) -> list[str]:
+        """A person's last vote on a ballot is the one that counts. Returns what they had written that it replaces.
+
+        A `reason` of None is a bare click, which leaves a vote for the same choice as it is.
+        """
+        ballot = self.open_ballot(debate, ballot_id)
+        if choice not in (*ballot.offered, ballots.ABSTAIN, ballots.MORE):
+            raise Refusal("refusal.choice", choices=list(ballot.choices.values()))
+        advises = await rules.advises(actor, debate)
+        if advises and debate.options.anonymous:  # showing it apart would give them away
+            raise Refusal("refusal.anonymous_advice")
+        vote = ev.VoteCast(
+            advises=advises,
+            ballot=ballot.id,
+            voter=ballots.as_voter(debate, actor.person),
+            choice=choice,
+            reason=rules.checked_text(reason or "", LONGEST_REASON, optional=True),
+            condition=rules.checked_text(condition, LONGEST_REASON, optional=True),
+        )
+        if vote.condition and choice not in ballot.options:
+            raise Refusal("refusal.condition")
+        earlier = ballots.vote_of(debate, actor.person, ballot.id)
+        before = (earlier.condition, earlier.reason) if earlier else ()
+        written = (vote.condition, vote.reason)
+        if earlier and earlier.choice == choice and (reason is None or before == written):
+            if earlier.key not in ballots.tally(debate, ballot).earlier and earlier.advises == advises:
+                return []
+            vote.condition, vote.reason = written = earlier.condition, earlier.reason  # it is cast again as it was
+        await self._runtime.append(debate, vote)
+        return [text for text in before if text and text not in written]
+
+    async def revise(self, actor: Actor, debate: Debate) -> None:
+        """Has the answer written again, for the team's answers as they stand."""
+        self._require_owner(actor, debate)
+        rules.require_phase_for(debate, ev.RevisionAsked)
+        if debate.open_revisions:
+            raise Refusal("refusal.revising")
+        if not ballots.pointing_away(debate):
+            raise Refusal("refusal.nothing_to_revise")
+        if (earlier := len(debate.all(ev.RevisionAsked))) >= MOST_REVISIONS:
+            raise Refusal("refusal.many_additions", limit=MOST_REVISIONS)
+        asked = ev.RevisionAsked(key=f"revision:{earlier}", by=actor.person, answers=ballots.team_answers(debate))
+        await rules.count_against_hourly_limit(self._runtime, actor)
+        await self._runtime.append(debate, asked)
+
+    def require_may_close(self, actor: Actor, debate: Debate) -> None:
+        self._require_owner(actor, debate)
+        rules.require_phase_for(debate, ev.VoteClosed)
+        if debate.unweighed:  # it may bar the leading option
+            raise Refusal("refusal.still_weighing")
+
+    async def close(self, actor: Actor, debate: Debate) -> None:
+        self.require_may_close(actor, debate)
+        await self._require_a_say(actor, debate)
+        rivals = await rivals_of(self._runtime, debate)
+        while debate.phase != "decided":
+            self.require_may_close(actor, debate)
+            with suppress(MovedOn):  # a vote has just come in
+                await self._runtime.append(debate, closing(debate, actor.person, rivals), at_length=len(debate.events))
+        await mark_superseded(self._runtime, debate)  # the terminal has no worker to do it
+
+    async def undo_close(self, actor: Actor, debate: Debate) -> None:
+        """Opens the vote again, with every vote that was vote."""
+        self._require_owner(actor, debate)
+        outcome = ballots.outcome(debate)
+        if outcome is None:
+            raise WrongPhase(debate)
+        if not may_undo_close(debate):
+            raise Refusal("refusal.too_late_to_undo")
+        if debate.verdict and debate.verdict.answer == Words(debate.language)("erased.answer"):
+            raise Refusal("refusal.verdict_erased")
+        await self._require_a_say(actor, debate)
+        deadline = deadline_after_undo(debate, clock.now())
+        undone = ev.CloseUndone(
+            by=actor.person, choice=outcome.choice, deadline=deadline, more_time=deadline != debate.deadline
+        )
+        await self._change_outcome(debate, undone)
+
+    def require_may_extend(self, actor: Actor, debate: Debate) -> None:
+        self._require_owner(actor, debate)
+        rules.require_phase_for(debate, ev.Extended)
+
+    async def extend(self, actor: Actor, debate: Debate, seconds: float) -> None:
+        self.require_may_extend(actor, debate)
+        if debate.deadline + seconds > clock.now() + LONGEST_WAIT:
+            raise Refusal("refusal.long_duration")
+        await self._runtime.append(debate, ev.Extended(deadline=debate.deadline + seconds))
+
+    def require_may_settle(self, actor: Actor, debate: Debate) -> None:
+        self._require_owner(actor, debate)
+        rules.require_phase_for(debate, ev.Settled)
+
+    async def settle(self, actor: Actor, debate: Debate, choice: str, sentence: str) -> None:
+        """The closing sentence. The asker may choose only when the vote did not."""
+        self.require_may_settle(actor, debate)
+        outcome = ballots.outcome(debate)
+        if outcome is None:
+            raise WrongPhase(debate)
+        choices = _ballot(debate, ballots.DECISION).choices
+        if choice and outcome.choice:
+            raise Refusal("refusal.settled")
+        await self._require_a_say(actor, debate)
+        if choice and choice not in _ballot(debate, ballots.DECISION).offered:
+            raise Refusal("refusal.choice", choices=list(choices.values()))
+        sentence = rules.checked_text(sentence, LONGEST_REASON, optional=bool(choice))
+        await self._change_outcome(debate, ev.Settled(by=actor.person, choice=choice, sentence=sentence))
+
+    async def _change_outcome(self, debate: Debate, event: ev.Event) -> None:
+        await self._runtime.append(debate, event)
+        await mark_superseded(self._runtime, debate)  # the terminal has no worker to do it
+
+    async def _require_a_say(self, actor: Actor, debate: Debate) -> None:
+        """A guest may ask a question, and does not decide it."""
+        if not rules.is_admin(self._runtime.policy, actor) and await rules.advises(actor, debate):
+            raise Refusal("refusal.guest_decides")
+
+    def _require_owner(self, actor: Actor, debate: Debate) -> None:
+        rules.require_owner(self._runtime.policy, actor, debate.opened.asker)
+
+
+def _ballot(debate: Debate, ballot_id: str) -> ballots.Ballot:
+    for ballot in ballots.ballots(debate):
+        if ballot.id == ballot_id:
+            return ballot
+    raise WrongPhase(debate)
