@@ -35,7 +35,7 @@ class Platform(ABC):
         return {}
 
     async def rehearse(self, channel: str) -> AsyncIterator[Finding]:
-        """Tries `bot.chat.rehearsal.script()` in a real channel, with no Redis and no model, and deletes what it made.
+        """Tries each kind of post in a real channel, with no Redis and no model, and deletes what it made.
 
         It is cancelled if one finding takes too long, and must clean up then too.
         """

@@ -7,7 +7,7 @@ from typing import TypeVar
 import discord
 from discord.abc import GuildChannel
 
-from bot.discord.refusals import UNANSWERED
+from bot.discord.errors import UNANSWERED
 from engine.record.options import Person
 from engine.text.words import Refusal
 from jobs.service import Blocked, Channels, Throttled, Unanswered, Uncertain

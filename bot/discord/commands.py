@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import discord
 from discord import app_commands
 
+from bot.chat import shutdown
 from bot.chat.subcommands import OPTIONAL_ARGUMENTS, SUBCOMMANDS
-from bot.discord.rendering import short
+from bot.discord.renderer import short
 from bot.views.words import Wording
 from engine.modes import all_modes
 from engine.record.options import LONGEST_QUESTION
@@ -74,3 +75,10 @@ def moot_group(handle: Callable[[str, discord.Interaction, dict[str, Any]], Awai
         choices = {argument: ["on", "off"]} if argument == "switch" else {}
         group.add_command(_command(name, f"subcommand.{name}", parameters, partial(handle, name), choices))
     return group
+
+
+class CommandTree(app_commands.CommandTree[discord.Client]):
+    async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
+        """discord.py calls this in the command's own task, before the command is acknowledged."""
+        shutdown.hold()
+        return True

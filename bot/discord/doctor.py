@@ -1,15 +1,18 @@
 """Discord's checks for `moot doctor`."""
 
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from typing import Any
 
 import discord
+from discord.http import Route
 from yarl import URL
 
 from bot.chat.findings import Finding, why_no_greeting
-from bot.discord import access
-from bot.discord.permissions import INVITED_WITH, missing
-from bot.discord.refusals import UNANSWERED
+from bot.discord import api
+from bot.discord.access import INVITED_WITH, missing
+from bot.discord.errors import UNANSWERED
+from bot.settings.ids import Name
 from bot.settings.settings import Settings
 from engine.text.plain import clip
 
@@ -24,8 +27,8 @@ HELLO = 10  # the gateway's first opcode
 
 
 async def check(settings: Settings) -> AsyncIterator[Finding]:
-    access.point_at(settings)
-    async with access.rest_client() as client:
+    api.point_at(settings)
+    async with api.rest_client() as client:
         if failure := await sign_in(client, settings):
             yield failure
             return
@@ -121,3 +124,30 @@ async def _of_permissions(client: discord.Client) -> AsyncIterator[Finding]:
 def _grants(server: Any, permission: str) -> bool:
     granted = discord.Permissions(int(server["permissions"]))
     return granted.administrator or bool(getattr(granted, permission))
+
+
+async def look_up(settings: Settings, name: Name) -> dict[str, str]:
+    api.point_at(settings)
+    found: dict[str, str] = {}
+    async with api.rest_client() as client:
+        with suppress(discord.LoginFailure, *UNANSWERED):
+            await client.login(settings.discord_token)
+            async for guild in client.fetch_guilds(with_counts=False):
+                found |= await _in_server(client, guild, name)
+    return found
+
+
+async def _in_server(client: discord.Client, guild: discord.Guild, name: Name) -> dict[str, str]:
+    server = f"the Discord server {guild.name}"
+    if name.setting == "discord_servers":
+        return {str(guild.id): server} if name.is_one_of(guild.name) else {}
+    if name.setting == "channels":
+        channels = await guild.fetch_channels()
+        return {str(each.id): f"#{each.name} in {server}" for each in channels if name.is_one_of(each.name)}
+    search = Route("GET", "/guilds/{guild_id}/members/search", guild_id=guild.id)
+    found = {}
+    for member in await client.http.request(search, params={"query": name.bare, "limit": 100}):
+        user = member["user"]
+        if name.is_one_of(user["username"], user.get("global_name"), member.get("nick")) and not user.get("bot"):
+            found[user["id"]] = f"{user['username']} in {server}"
+    return found

@@ -3,8 +3,8 @@
 import discord
 
 from bot.chat.router import NEED_NO_ADMISSION
-from bot.discord import permissions
-from bot.discord.members import Members
+from bot.discord import access
+from bot.discord.access import Members
 from bot.views.actions import Action, Verb
 from jobs.service import Actor, Service
 
@@ -35,11 +35,11 @@ class Entrance:
         elif action.verb in OPENS_ANOTHER and interaction.guild:
             debate = await self._service.debates.get(actor, action.target)
             if channel := interaction.guild.get_channel(int(debate.opened.channel)):
-                permissions.require_for_a_debate(channel.permissions_for(interaction.guild.me), channel)
+                access.require_for_a_debate(channel.permissions_for(interaction.guild.me), channel)
             else:  # it is held in place, in this thread
                 _require_permissions(interaction)
 
 
 def _require_permissions(interaction: discord.Interaction) -> None:
     if interaction.guild_id:
-        permissions.require_for_a_debate(interaction.app_permissions, interaction.channel)
+        access.require_for_a_debate(interaction.app_permissions, interaction.channel)

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import discord
 
 from bot.chat.findings import Finding
-from bot.chat.rehearsal import NOTICE, Script, script
-from bot.discord import access, doctor, messages, modals, permissions, refusals, rendering
-from bot.discord.posting import Posting
+from bot.chat.rehearsal.samples import NOTICE, Script, script
+from bot.discord import access, api, doctor, errors, markup, renderer
+from bot.discord.publisher import Posting
 from bot.settings.settings import Settings
 from bot.views.posts import File, Form, Post
 from bot.views.words import Wording
@@ -31,7 +31,7 @@ class Failed(Exception):
         self.cause, self.cure = cause, cure
 
 
-FAILURES = (Failed, Blocked, Missing, Rejected, Throttled, Uncertain, Refusal, *refusals.UNANSWERED)
+FAILURES = (Failed, Blocked, Missing, Rejected, Throttled, Uncertain, Refusal, *errors.UNANSWERED)
 
 
 @dataclass
@@ -42,14 +42,14 @@ class Sent:
 
 
 async def rehearse(settings: Settings, channel_id: str) -> AsyncIterator[Finding]:
-    access.point_at(settings)
-    async with access.rest_client() as client:
+    api.point_at(settings)
+    async with api.rest_client() as client:
         if failure := await doctor.sign_in(client, settings):
             yield failure
             return
         try:
             channel = await client.fetch_channel(int(channel_id))
-        except refusals.UNANSWERED as error:
+        except errors.UNANSWERED as error:
             cure = "Check the id, that the bot is in that server, and that it has View Channel there."
             yield Finding("fail", f"Discord: open the channel: {_explained(error).cause}", cure)
             return
@@ -79,13 +79,13 @@ class Rehearsal:
         yield await _tried(f"permissions in #{self._channel.name}", self._check_permissions())
         (name, first), *later = script.cards.items()
         card = self._new(Place(f"discord:{self._channel.guild.id}", str(self._channel.id)))
-        yield await _tried(f"post the {name}", self._send(card, rendering.pages(first)[0].body))
+        yield await _tried(f"post the {name}", self._send(card, renderer.pages(first)[0].body))
         if not card.id:
             if (cleaned := await self.clean_up()).level != "ok":  # a post whose answer was lost may be there
                 yield cleaned
             return
         for name, post in later:
-            yield await _tried(f"edit it into the {name}", self._edit(card, rendering.pages(post)[0].body))
+            yield await _tried(f"edit it into the {name}", self._edit(card, renderer.pages(post)[0].body))
         yield await _tried("read the channel back", self._read_back(card))
         yield (opened := await _tried("open a thread", self._open_thread(card)))
         if opened.level == "ok":
@@ -97,7 +97,7 @@ class Rehearsal:
     async def _in_thread(self, place: Place, script: Script) -> AsyncIterator[Finding]:
         for name, post in script.replies.items():
             yield await _tried(f"post and edit the {name}", self._post_and_edit(place, post))
-        too_long = "\n".join([NOTICE] * (rendering.PLAIN_SIZE // len(NOTICE) + 1))
+        too_long = "\n".join([NOTICE] * (renderer.PLAIN_SIZE // len(NOTICE) + 1))
         yield await _tried("post the plain fallback with its file", self._send(self._new(place), {"plain": too_long}))
         if posted := [each for each in self._sent if each.place == place and each.id]:
             yield await _tried("read the thread back", self._read_back(posted[-1]))
@@ -109,7 +109,7 @@ class Rehearsal:
         return self._sent[-1]
 
     async def _check_permissions(self) -> None:
-        if lacking := await permissions.fetch_lacking(self._client, self._channel.id, permissions.BESIDES_POSTING):
+        if lacking := await access.fetch_lacking(self._client, self._channel.id, access.BESIDES_POSTING):
             raise Failed(f"the bot lacks {lacking}", "Grant them to the bot's role, in the channel's settings.")
 
     async def _send(self, sent: Sent, body: Body) -> None:
@@ -119,7 +119,7 @@ class Rehearsal:
         await self._posting.edit(sent.place, sent.id, sent.label, body)
 
     async def _post_and_edit(self, place: Place, post: Post) -> None:
-        for page in rendering.pages(post):
+        for page in renderer.pages(post):
             await self._send(sent := self._new(place), page.body)
             await self._edit(sent, page.body)
 
@@ -142,9 +142,9 @@ class Rehearsal:
         try:
             message = await thread.send(f"{NOTICE}\n{sent.label}", file=upload)
         except discord.Forbidden as error:
-            raise Failed(refusals.described(error), "Grant Send Messages in Threads and Attach Files.") from error
+            raise Failed(errors.described(error), "Grant Send Messages in Threads and Attach Files.") from error
         sent.id = str(message.id)
-        if await messages.download(sent.place.workspace, messages.attachment_of(message.attachments[0])) != file.data:
+        if await markup.download(sent.place.workspace, markup.attachment_of(message.attachments[0])) != file.data:
             raise Failed("it came back changed", "Check any proxy between Moot and Discord.")
 
     async def clean_up(self) -> Finding:
@@ -156,7 +156,7 @@ class Rehearsal:
             return replace(failure, advice=f"Delete the rehearsal's messages in #{self._channel.name} by hand.")
         if thread_is_gone:
             return Finding("ok", "Discord: delete what was posted")
-        with suppress(*refusals.UNANSWERED):
+        with suppress(*errors.UNANSWERED):
             await self._client.http.edit_channel(self._thread, archived=True)
         cure = "Deleting a thread takes Manage Threads, which Moot needs for nothing else."
         return Finding("warn", "Discord: the messages are deleted, and an empty thread named Rehearsal is left", cure)
@@ -165,7 +165,7 @@ class Rehearsal:
         try:
             if self._thread:
                 await self._client.http.delete_channel(self._thread)
-        except refusals.UNANSWERED as error:
+        except errors.UNANSWERED as error:
             return isinstance(error, discord.NotFound)
         return True
 
@@ -177,9 +177,9 @@ class Rehearsal:
 
 def _of_forms(forms: dict[str, Form]) -> Finding:
     for name, form in forms.items():
-        if limit := modals.over_limit(form):
+        if limit := renderer.over_limit(form):
             return Finding("fail", f"Discord: the {name} form breaks the limit of {limit}", "Report it as a bug.")
-        modals.modal(form)
+        renderer.modal(form)
     advice = "Discord judges a form only when someone opens it. Type /debate with no question to try one."
     return Finding("ok", f"Discord: {len(forms)} forms are within its documented limits", advice)
 
@@ -203,12 +203,12 @@ def _explained(error: Exception) -> Failed:
         return Failed("it is rate limited", "Wait a minute, and rehearse again.")
     if not isinstance(refusal, discord.HTTPException):
         return Failed("no answer came", "Check the network, and rehearse again.")
-    cause = refusals.described(refusal)
+    cause = errors.described(refusal)
     if refusal.status >= 500:
         return Failed(cause, "Discord is having trouble. Rehearse again later.")
     if refusal.status == 404:
         return Failed(cause, "Someone deleted it meanwhile. Rehearse again.")
-    blocked = error if isinstance(error, Blocked) else refusals.cause(refusal)
+    blocked = error if isinstance(error, Blocked) else errors.cause(refusal)
     if blocked.key == "blocked.discord_refused":
         return Failed(cause, "Look the code up among Discord's JSON error codes. If it is 50035, report it as a bug.")
     return Failed(cause, Wording()(blocked.key, **blocked.values))

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import discord
 
-from bot.discord import modals, refusals, rendering
+from bot.discord import errors, renderer
 from bot.views.drafts import Portable
 from bot.views.posts import Button, File, Form, Post, Reply, plain
 from engine.record.options import Person
@@ -44,7 +44,7 @@ async def to_interaction(interaction: discord.Interaction, say: Words, work: Awa
         if isinstance(answer, File):
             await follow_up(file=discord.File(io.BytesIO(answer.data), answer.name))
         elif answer:
-            for page in rendering.pages(answer):
+            for page in renderer.pages(answer):
                 await _send(follow_up, page)
     except discord.HTTPException as error:
         await follow_up(**_why(say, error))
@@ -59,7 +59,7 @@ async def clear_menu(interaction: discord.Interaction) -> None:
         return
     posted = interaction.client.get_partial_messageable(message.channel.id).get_partial_message(message.id)
     edit = interaction.edit_original_response if message.flags.ephemeral else posted.edit
-    with suppress(*refusals.UNANSWERED):  # the choice has been dealt with
+    with suppress(*errors.UNANSWERED):  # the choice has been dealt with
         await edit(allowed_mentions=discord.AllowedMentions.none())
 
 
@@ -67,7 +67,7 @@ async def to_message(message: discord.Message, post: Post) -> None:
     """Only an interaction can be answered privately. Buttons that work only in the channel go there, silently."""
     in_channel = _replying_to(message)
     with suppress(discord.Forbidden):  # it is in the log, and no way is left to tell them
-        for page in rendering.pages(post):
+        for page in renderer.pages(post):
             if page.body.get("buttons") and not isinstance(post, Portable):
                 await _send(in_channel, page)
                 continue
@@ -80,7 +80,7 @@ async def to_message(message: discord.Message, post: Post) -> None:
 async def aloud(message: discord.Message, post: Post) -> None:
     """For the whole channel. Where it cannot be posted, the one who asked still gets it."""
     try:
-        for page in rendering.pages(post):
+        for page in renderer.pages(post):
             posted = await _send(_replying_to(message), page)
             await post.on_posted(str(message.channel.id), str(posted.id))
     except discord.HTTPException:
@@ -89,21 +89,21 @@ async def aloud(message: discord.Message, post: Post) -> None:
 
 async def to_person(client: discord.Client, person: Person, post: Post) -> None:
     """For when there is no message to answer. Whoever refuses direct messages goes without."""
-    with suppress(*refusals.UNANSWERED):
+    with suppress(*errors.UNANSWERED):
         direct = await client.create_dm(discord.Object(int(person.id)))
-        for page in rendering.pages(post):
+        for page in renderer.pages(post):
             await _send(direct.send, page)
 
 
 async def to_thread(thread: discord.Thread, post: Post) -> None:
     """For someone who is not known by name."""
-    with suppress(*refusals.UNANSWERED):
-        await _send(partial(thread.send, silent=True), rendering.pages(post)[0])
+    with suppress(*errors.UNANSWERED):
+        await _send(partial(thread.send, silent=True), renderer.pages(post)[0])
 
 
 async def mark(bot: discord.abc.Snowflake, message: discord.Message, taken: bool) -> None:
     """The reply counts without it."""
-    with suppress(*refusals.UNANSWERED):
+    with suppress(*errors.UNANSWERED):
         if taken:
             await message.add_reaction(TAKEN_IN)
         else:
@@ -120,7 +120,7 @@ def _replying_to(message: discord.Message) -> Callable[..., Awaitable[discord.Me
 async def meanwhile(asked: discord.Interaction | discord.Message, say: Words, what: Notice) -> None:
     """A line on what is taking time. An interaction has to be deferred first."""
     arguments = _one_line(say.text(what))
-    with suppress(*refusals.UNANSWERED):  # the answer matters more
+    with suppress(*errors.UNANSWERED):  # the answer matters more
         if isinstance(asked, discord.Message):
             await _replying_to(asked)(delete_after=SHOWN_SECONDS, **arguments)
         else:
@@ -129,7 +129,7 @@ async def meanwhile(asked: discord.Interaction | discord.Message, say: Words, wh
 
 async def _open(interaction: discord.Interaction, say: Words, form: Form) -> None:
     try:
-        await interaction.response.send_modal(modals.modal(form))
+        await interaction.response.send_modal(renderer.modal(form))
     except discord.HTTPException as error:
         await interaction.response.send_message(ephemeral=True, **_why(say, error))
 
@@ -138,7 +138,7 @@ async def _send(send: Callable[..., Awaitable[T]], page: Page) -> T:
     try:
         return await _send_patiently(send, page.body)
     except discord.HTTPException as error:
-        if not refusals.is_about_the_message(error):
+        if not errors.is_about_the_message(error):
             raise
         return await _send_patiently(send, page.plain)
 
@@ -146,19 +146,19 @@ async def _send(send: Callable[..., Awaitable[T]], page: Page) -> T:
 async def _send_patiently(send: Callable[..., Awaitable[T]], body: Body) -> T:
     """discord.py gives up after five rate limits, and a worker that posts in the same channel can win every turn."""
     try:
-        return await send(**rendering.arguments(body))
+        return await send(**renderer.arguments(body))
     except discord.HTTPException as error:
         if error.status != 429:
             raise
         await asyncio.sleep(BACKLOG_SECONDS)
-        return await send(**rendering.arguments(body))
+        return await send(**renderer.arguments(body))
 
 
 def _why(say: Words, error: discord.HTTPException) -> dict[str, Any]:
-    cause = refusals.cause(error)
+    cause = errors.cause(error)
     return _one_line(say(cause.key, **cause.values))
 
 
 def _one_line(text: str) -> dict[str, Any]:
     """As the arguments of a send."""
-    return rendering.arguments(rendering.pages(plain(text))[0].body)
+    return renderer.arguments(renderer.pages(plain(text))[0].body)

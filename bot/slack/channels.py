@@ -1,14 +1,16 @@
 """Who can read a Slack channel."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from bot.slack.api import SlackApi, granted_scopes
-from bot.slack.directory import Directory, Profile, is_direct, is_public_channel
 from bot.slack.errors import PlatformError, code_of
+from bot.slack.markup import bare_mentions, with_names
 from engine.record.options import MOST_VOTERS, Person
 from engine.text.words import Refusal
 from jobs.service import Blocked, Channels, Throttled, Unanswered
@@ -16,6 +18,141 @@ from jobs.service import Blocked, Channels, Throttled, Unanswered
 PATIENCE_SECONDS = 8  # longer than a rate limit is waited out
 PROFILES_AT_ONCE = 20
 SHARED = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared")
+REMEMBER_SECONDS = 600
+LISTED_SECONDS = 60  # Slack lists a workspace's people about twenty times a minute
+MOST_REMEMBERED = 10_000
+MOST_NAMED = 20  # in one text
+
+
+def is_direct(channel: str) -> bool:
+    return channel.startswith("D")
+
+
+def is_public_channel(info: dict[str, Any]) -> bool:
+    return bool(info.get("is_channel") and not info.get("is_private"))
+
+
+def is_guest(user: dict[str, Any]) -> bool:
+    """Someone from another organisation is one too."""
+    return any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger"))
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str = ""
+    language: str = ""
+    guest: bool = False
+    full_member: bool = False  # of this workspace, which a colleague elsewhere in its Grid is not
+    admin: bool = False
+    can_vote: bool = True  # not a bot, and not deactivated
+    belongs_to: frozenset[str] = frozenset()  # the ids of their workspace and its Enterprise Grid; empty if unknown
+
+
+class Directory:
+    def __init__(self, api: SlackApi) -> None:
+        self._api = api
+        self._profiles: dict[tuple[str, str], tuple[float, asyncio.Task[Profile]]] = {}
+        self._listed: dict[str, tuple[float, dict[str, bool]]] = {}
+
+    async def profile(self, workspace: str, user: str) -> Profile:
+        """Quick, because a form must open within three seconds of its click; empty if Slack is slow."""
+        known = self._profiles.get((workspace, user))
+        if not known or known[0] < time.monotonic():
+            if len(self._profiles) >= MOST_REMEMBERED:
+                self._profiles.clear()
+            known = (time.monotonic() + REMEMBER_SECONDS, asyncio.create_task(self._glance(workspace, user)))
+            self._profiles[workspace, user] = known
+        return await known[1]
+
+    async def sure_profile(self, workspace: str, user: str) -> Profile:
+        """It waits for Slack, and raises if Slack does not say."""
+        profile = await self.profile(workspace, user)
+        return profile if profile.belongs_to else await self._look_up(workspace, user)
+
+    async def patient_profile(self, workspace: str, user: str) -> Profile:
+        """For when a wrong guess would be worse than a late answer. Empty if Slack does not say."""
+        with suppress(*PlatformError):
+            return await self._look_up(workspace, user)
+        return Profile()
+
+    async def _glance(self, workspace: str, user: str) -> Profile:
+        try:
+            async with asyncio.timeout(1):
+                return await self._look_up(workspace, user)
+        except (*PlatformError, TimeoutError):
+            self._profiles.pop((workspace, user), None)
+            return Profile()
+
+    async def _look_up(self, workspace: str, user: str) -> Profile:
+        found = (await self._api.call_patiently(workspace, "users_info", user=user, include_locale=True))["user"]
+        grid = found.get("enterprise_user", {})
+        ours = any(workspace.endswith(f":{team}") for team in [found.get("team_id"), *grid.get("teams", [])])
+        language = ""
+        if locale := found.get("locale"):
+            language = "ko" if locale.startswith("ko") else "en"
+        return Profile(
+            name=found.get("profile", {}).get("display_name") or found.get("name", ""),
+            language=language,
+            guest=is_guest(found),
+            full_member=ours and not is_guest(found),
+            admin=ours and any(found.get(flag) for flag in ("is_admin", "is_owner", "is_primary_owner")),
+            can_vote=not (found.get("is_bot") or found.get("deleted")),
+            belongs_to=frozenset(filter(None, [found.get("team_id"), grid.get("enterprise_id")])),
+        )
+
+    async def are_members(self, workspace: str, users: list[str]) -> bool:
+        """Whether none of them is a guest, by the list of all the workspace's people."""
+        until, is_member = self._listed.get(workspace, (0, {}))
+        if time.monotonic() > until or not is_member.keys() >= set(users):
+            people = await self._api.every(workspace, "users_list", "members")
+            is_member = {each["id"]: not is_guest(each) for each in people}
+            self._listed[workspace] = (time.monotonic() + LISTED_SECONDS, is_member)
+        return all(is_member.get(user) for user in users)
+
+    async def join(self, workspace: str, channel: str) -> bool:
+        """Whether the bot is in the channel afterwards. Raises a Refusal where it is plain that it cannot post."""
+        if is_direct(channel):
+            return False  # none can be joined, and only a post shows whether it is the bot's own
+        try:
+            info = (await self._api.call(workspace, "conversations_info", channel=channel))["channel"]
+            if info.get("is_member"):
+                return True
+        except PlatformError as error:
+            if code_of(error) == "channel_not_found":
+                raise Refusal("blocked.slack_invite") from error
+        try:
+            await self._api.call(workspace, "conversations_join", channel=channel)
+        except PlatformError:
+            return False  # it may still post there
+        return True
+
+    async def channel_name(self, workspace: str, channel: str) -> str:
+        if is_direct(channel):
+            return channel
+        try:
+            info = await self._api.call(workspace, "conversations_info", channel=channel)
+            return f"#{info['channel'].get('name', channel)}"
+        except PlatformError:
+            return channel
+
+    async def named(self, workspace: str, text: str) -> str:
+        """A message's text with names in its mentions, as a command's has them."""
+        bare = bare_mentions(text)[:MOST_NAMED]
+        names = await asyncio.gather(*(self._name_of(workspace, each) for each in bare))
+        return with_names(text, dict(zip(bare, names, strict=True)))
+
+    async def _name_of(self, workspace: str, mention: str) -> str:
+        """Nothing for a private channel, whose name is not for all who will read the debate."""
+        if mention.startswith("@"):
+            return (await self.profile(workspace, mention[1:])).name
+        with suppress(*PlatformError):
+            if group := mention.partition("^")[2]:
+                groups = (await self._api.call(workspace, "usergroups_list"))["usergroups"]
+                return next((each["handle"] for each in groups if each["id"] == group), "")
+            info = (await self._api.call(workspace, "conversations_info", channel=mention[1:]))["channel"]
+            if not info.get("is_private"):
+                return str(info.get("name", ""))
+        return ""
 
 
 class SlackChannels(Channels):

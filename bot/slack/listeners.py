@@ -3,8 +3,9 @@
 import hashlib
 import re
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
@@ -12,25 +13,74 @@ from bot.chat.mentions import Remark
 from bot.chat.router import Router
 from bot.chat.suggestions import weighs_two_options
 from bot.chat.thread_replies import Written
-from bot.slack import blocks, modals
+from bot.slack import renderer
+from bot.slack.access import Organisation, workspace_of
 from bot.slack.api import SlackApi
-from bot.slack.channels import SlackChannels
-from bot.slack.directory import Directory, is_direct
+from bot.slack.channels import Directory, SlackChannels, is_direct
 from bot.slack.errors import PlatformError
-from bot.slack.gathering import Gathering, attachment_of
-from bot.slack.installations import workspace_of
-from bot.slack.layout import Payload
 from bot.slack.manifest import SHORTCUT
-from bot.slack.markup import unescape
-from bot.slack.organisation import Organisation
+from bot.slack.markup import Payload, attachment_of, unescape, without_bot
+from bot.slack.reader import SlackReader
 from bot.slack.replies import Origin, aloud, mark, meanwhile, reply
-from bot.slack.typed import Typed
 from bot.views.posts import Post
 from bot.views.words import words_for
 from engine.record.options import Person
 from engine.text.parts import inline, part
 from engine.text.plain import language_of
 from jobs.service import Actor, Installations, ThreadReply
+
+BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
+
+
+@dataclass(frozen=True)
+class Typed:
+    message: Payload  # without the mention of the bot
+    addressed: bool
+    direct: bool
+    changed: bool
+    deleted: bool
+    previewed: bool  # only what Slack shows under it has changed
+
+    @classmethod
+    def of(cls, event: Payload, bot: str) -> Self | None:
+        """None for a bot's message, for Slack's own notes, and for a change that does not show."""
+        edited, deleted = (event.get("subtype") == each for each in ("message_changed", "message_deleted"))
+        previous = event.get("previous_message", {})
+        message = previous if deleted else event["message"] if edited else event
+        if message.get("bot_id") or not message.get("user") or message.get("subtype") not in BY_PEOPLE:
+            return None
+        content = _content({} if deleted else message)
+        previewed = edited and _typed(content) == _typed(_content(previous))
+        if previewed and content["attachments"] == previous.get("attachments", []):
+            return None
+        words = without_bot(content["text"], bot)
+        addressed = words != content["text"]
+        content["text"] = words
+        direct = event.get("channel_type") == "im"
+        return cls(message | content, addressed, direct, edited or deleted, deleted, previewed)
+
+    @property
+    def thread(self) -> str:
+        """The one that it replies in."""
+        thread: str = self.message.get("thread_ts", "")
+        return "" if thread == self.message["ts"] else thread
+
+    @property
+    def thread_by(self) -> str:
+        """Who wrote the thread's first message. A reply that also went to the channel has that message as `root`."""
+        user: str = self.message.get("parent_user_id") or self.message.get("root", {}).get("user", "")
+        return user
+
+
+def _content(message: Payload) -> Payload:
+    files = [file for file in message.get("files", []) if file.get("mode") != "tombstone"]  # that one was deleted
+    shown = {name: message.get(name, []) for name in ("blocks", "attachments")}
+    return {"text": message.get("text", ""), "files": files, **shown}
+
+
+def _typed(content: Payload) -> tuple[object, ...]:
+    tables = [each.get("rows") for each in content["blocks"] if "rows" in each]
+    return content["text"], content["files"], tables
 
 
 class Listeners:
@@ -43,8 +93,8 @@ class Listeners:
     def attach(self, app: AsyncApp) -> None:
         app.command("/debate")(self.debate)
         app.command("/moot")(self.moot)
-        app.action(re.compile(f"^{blocks.PREFIX}"))(self.click)
-        app.view(modals.CALLBACK)(self.submit)
+        app.action(re.compile(f"^{renderer.PREFIX}"))(self.click)
+        app.view(renderer.CALLBACK)(self.submit)
         app.message_shortcut(SHORTCUT)(self.shortcut)
         app.event("app_mention")(self.mention)
         app.event("message")(self.message)
@@ -55,7 +105,7 @@ class Listeners:
         await ack()
         text, people = unescape(body.get("text", ""))
         actor, origin = await self._who(context, body, text)
-        answer = await self._router.debate(actor, text, people, partial(self._gathering, context))
+        answer = await self._router.debate(actor, text, people, partial(self._reader, context))
         await reply(self._api, actor, origin, answer, body.get("trigger_id", ""))
 
     async def moot(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
@@ -69,25 +119,25 @@ class Listeners:
     async def click(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, action: Payload) -> None:
         await ack()
         actor, origin = await self._who(context, body)
-        chosen = (action.get("selected_option") or {}).get("value") or action["action_id"].removeprefix(blocks.PREFIX)
-        answer = await self._router.act(actor, chosen, partial(self._gathering, context))
+        chosen = (action.get("selected_option") or {}).get("value") or action["action_id"].removeprefix(renderer.PREFIX)
+        answer = await self._router.act(actor, chosen, partial(self._reader, context))
         await reply(self._api, actor, origin, answer, body.get("trigger_id", ""))
 
     async def submit(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, view: Payload) -> None:
         await ack()
         actor, origin = await self._who(context, body, origin=Origin.model_validate_json(view["private_metadata"]))
-        values = modals.submitted(view)
-        for name, user in modals.picked_users(view).items():
+        values = renderer.submitted(view)
+        for name, user in renderer.picked_users(view).items():
             values[name] = [user, (await self._directory.profile(actor.workspace, user)).name]
-        answer = await self._router.act(actor, origin.action, partial(self._gathering, context), values)
+        answer = await self._router.act(actor, origin.action, partial(self._reader, context), values)
         await reply(self._api, actor, origin, answer)
 
     async def shortcut(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
         await ack()
         message = body["message"]
         actor, origin = await self._who(context, body)
-        gathering = self._gathering(context, actor)
-        proposal = await gathering.around(message, await gathering.read(message), itself=True)
+        reader = self._reader(context, actor)
+        proposal = await reader.around(message, await reader.read(message), itself=True)
         await reply(self._api, actor, origin, await self._router.from_message(actor, proposal))
 
     async def mention(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
@@ -119,16 +169,16 @@ class Listeners:
         files = [attachment_of(file) for file in message["files"]]
         said = ThreadReply(message["ts"], text.strip(), files, typed.addressed)
         marking = None if typed.deleted else partial(mark, self._api, actor, said.id)
-        read = partial(self._gathering(context, actor).reply, message)
+        read = partial(self._reader(context, actor).reply, message)
         written = Written(debate, said, typed.changed, marking, read, typed.previewed)
         await reply(self._api, actor, origin, await self._router.replied(actor, written))
 
     async def _talk(self, context: AsyncBoltContext, body: Payload, typed: Typed) -> None:
         message = typed.message
         actor, origin = await self._who(context, body, unescape(message["text"])[0])
-        gathering = self._gathering(context, actor)
-        seen = await gathering.read(message)
-        gather = partial(gathering.around, message, seen, itself=False)
+        reader = self._reader(context, actor)
+        seen = await reader.read(message)
+        gather = partial(reader.around, message, seen, itself=False)
         post = partial(aloud, self._api, actor, origin, typed.thread or ("" if typed.direct else message["ts"]))
         answer = await self._router.spoken_to(
             actor, Remark(seen.words, seen.people, seen.brings_more, typed.direct, gather, post)
@@ -150,7 +200,7 @@ class Listeners:
             actor, _ = await self._who(context, body)
             agenda = await self._router.agenda(actor)
             parts = [part("text", inline(words_for(actor.person)("help.lead"))), *agenda.parts]
-            view = {"type": "home", "blocks": blocks.blocks_of(parts)}
+            view = {"type": "home", "blocks": renderer.blocks_of(parts)}
             with suppress(*PlatformError):  # it is logged, and nobody waits for an answer
                 await self._api.call(actor.workspace, "views_publish", user_id=actor.person.id, view=view)
 
@@ -158,8 +208,8 @@ class Listeners:
         if event["type"] == "app_uninstalled" or event.get("tokens", {}).get("bot"):
             await self._installations.remove(workspace_of(context.team_id))
 
-    def _gathering(self, context: AsyncBoltContext, actor: Actor) -> Gathering:
-        return Gathering(self._api, self._directory, actor, context.bot_user_id or "")
+    def _reader(self, context: AsyncBoltContext, actor: Actor) -> SlackReader:
+        return SlackReader(self._api, self._directory, actor, context.bot_user_id or "")
 
     async def _who(
         self, context: AsyncBoltContext, body: Payload, text: str = "", origin: Origin | None = None

@@ -4,8 +4,8 @@ import asyncio
 from contextlib import suppress
 
 from bot.slack.api import SlackApi
-from bot.slack.blocks import BLANK
 from bot.slack.errors import PlatformError
+from bot.slack.renderer import BLANK
 from engine import clock
 from jobs.service import Blocked, Body, Missing, Place, Rejected, Throttled
 

@@ -3,10 +3,9 @@
 from yarl import URL
 
 from bot.chat.publisher import ChatPublisher
-from bot.slack import blocks
+from bot.slack import renderer
 from bot.slack.api import SlackApi
-from bot.slack.channels import SlackChannels
-from bot.slack.directory import Directory
+from bot.slack.channels import Directory, SlackChannels
 from bot.slack.messages import Messages
 from bot.views.posts import Post
 from engine.record.state import Debate
@@ -24,7 +23,7 @@ class SlackPublisher(ChatPublisher):
         return SlackChannels(self.api, self._directory, workspace)
 
     def pages(self, post: Post) -> list[Page]:
-        return blocks.pages(post)
+        return renderer.pages(post)
 
     def link(self, debate: Debate, card: str) -> str:
         host = "slack-gov.com" if "slack-gov" in (URL(self.api.base_url).host or "") else "slack.com"

@@ -11,12 +11,12 @@ from functools import partial
 from typing import Any
 
 from bot.chat.findings import Finding
-from bot.chat.rehearsal import script
+from bot.chat.rehearsal.samples import script
 from bot.settings.settings import Settings
-from bot.slack import blocks, modals
+from bot.slack import renderer
 from bot.slack.api import SILENCE, SlackApi, patiently
 from bot.slack.errors import PlatformError, code_of
-from bot.slack.gathering import attachment_of
+from bot.slack.markup import attachment_of
 from bot.slack.messages import Messages
 from bot.views.posts import File, Post
 from bot.views.words import Wording
@@ -104,7 +104,7 @@ class Rehearsal:
         for name, post in (self._script.cards | self._script.replies).items():
             yield f"validate the {name}, formatted and plain", partial(self._validate_post, post)
         for name, form in self._script.forms.items():
-            view = modals.modal(form, Wording(), form.action.encode())
+            view = renderer.modal(form, Wording(), form.action.encode())
             yield f"validate the form: {name}", partial(self._validate, view=view)
 
     def _can_go_on(self, step: Step, error: Exception) -> bool:
@@ -131,7 +131,7 @@ class Rehearsal:
         self._thread = Place(WORKSPACE, self._channel.channel, await self._post(self._channel, post))
 
     async def _post(self, place: Place, post: Post) -> str:
-        (page,) = blocks.pages(post)
+        (page,) = renderer.pages(post)
         label = f"rehearsal-{secrets.token_hex(4)}"
         self._unanswered[label] = place
         try:
@@ -144,7 +144,7 @@ class Rehearsal:
         return message
 
     async def _edit(self, post: Post) -> None:
-        (page,) = blocks.pages(post)
+        (page,) = renderer.pages(post)
         card = self._thread.thread
         _, label = self._posted[card]
         await patiently(partial(self._messages.edit, self._channel, card, label, page.body), LONGEST_WAIT)
@@ -179,7 +179,7 @@ class Rehearsal:
             raise Failed("it came back changed", "Check any proxy between Moot and Slack.")
 
     async def _validate_post(self, post: Post) -> None:
-        for page in blocks.pages(post):
+        for page in renderer.pages(post):
             await self._validate(blocks=page.body["blocks"])
             await self._validate(blocks=page.plain["blocks"])
 

@@ -7,7 +7,7 @@ from functools import partial
 import aiohttp
 from pydantic import BaseModel
 
-from bot.slack import blocks, modals
+from bot.slack import renderer
 from bot.slack.api import SlackApi, patiently
 from bot.slack.errors import STALE_TRIGGER, PlatformError, code_of
 from bot.slack.messages import labelled
@@ -36,7 +36,7 @@ async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trig
         answer = await _upload(api, actor, origin, answer)
     if answer:
         send = partial(_privately, api, actor, origin)
-        for page in blocks.pages(answer):
+        for page in renderer.pages(answer):
             if not await send(page.body) and not await send(page.plain):
                 log.warning("a private answer could not be delivered")
 
@@ -46,7 +46,7 @@ async def aloud(api: SlackApi, actor: Actor, origin: Origin, thread: str, post: 
     where = {"channel": origin.channel, "thread_ts": thread or None}
     how = {"unfurl_links": False, "unfurl_media": False, "parse": "none", "metadata": labelled("answer")}
     try:
-        for page in blocks.pages(post):
+        for page in renderer.pages(post):
             posted = await api.call_patiently(actor.workspace, "chat_postMessage", **where, **how, **page.body)
             await post.on_posted(origin.channel, posted["ts"])
     except PlatformError:
@@ -69,7 +69,7 @@ async def _open(api: SlackApi, actor: Actor, origin: Origin, form: Form, trigger
     if not trigger:  # a mention has none
         return offer
     carried = origin.model_copy(update={"action": form.action.encode()})
-    view = modals.modal(form, say, carried.model_dump_json(), takes_files=api.may(actor.workspace, "files:read"))
+    view = renderer.modal(form, say, carried.model_dump_json(), takes_files=api.may(actor.workspace, "files:read"))
     try:
         await api.call(actor.workspace, "views_open", trigger_id=trigger, view=view)
     except (Throttled, Uncertain):

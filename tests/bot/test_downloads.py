@@ -5,9 +5,9 @@ from aiohttp import web
 from yarl import URL
 
 from bot.chat import downloads
-from bot.discord import messages
+from bot.discord import markup
 from bot.slack.api import SlackApi
-from bot.slack.gathering import attachment_of
+from bot.slack.markup import attachment_of
 from engine.materials.files.limits import LARGEST_FILE
 from engine.text.words import Refusal
 from jobs.service import Attachment
@@ -41,7 +41,7 @@ def fetch(platform, api):
     async def fetch(data):
         if platform.name == "slack":
             return await api.download("", attachment_of(platform.add_file("quote.pdf", data).described()))
-        return await messages.download("", Attachment(name="quote.pdf", size=1, url=platform.attach("q", data)["url"]))
+        return await markup.download("", Attachment(name="quote.pdf", size=1, url=platform.attach("q", data)["url"]))
 
     return fetch
 

@@ -4,7 +4,7 @@ import inspect
 import pkgutil
 
 import bot.views
-from bot.chat.rehearsal import script
+from bot.chat.rehearsal.samples import script
 from bot.views.posts import Form
 
 

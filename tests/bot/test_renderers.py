@@ -6,8 +6,8 @@ from discord.http import handle_message_parameters
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.discord import rendering
-from bot.slack import blocks, modals
+from bot.discord import renderer as discord_renderer
+from bot.slack import renderer as slack_renderer
 from bot.terminal.screen import Screen
 from bot.views.actions import Action
 from bot.views.posts import Button, Field, Form, Post
@@ -76,7 +76,7 @@ def letters(text):
 @given(TEXTS)
 def test_slack_accepts_any_text_and_shows_all_of_it(text):
     post = post_of(text)
-    pages = blocks.pages(post)
+    pages = slack_renderer.pages(post)
     for page in pages:
         slack_rules.check_message(require, page.body)
         slack_rules.check_message(require, page.plain)
@@ -86,7 +86,7 @@ def test_slack_accepts_any_text_and_shows_all_of_it(text):
 
 def on_discord(body, message=None):
     """Sends a page as discord.py would, or edits `message` into it."""
-    request = handle_message_parameters(**rendering.arguments(body, "label", editing=message is not None))
+    request = handle_message_parameters(**discord_renderer.arguments(body, "label", editing=message is not None))
     payload = request.payload or json.loads(request.multipart[0]["value"])
     discord_rules.check_message(require, payload, before=message and message.raw)
     files = {each.filename: each.fp.read() for each in request.files or ()}
@@ -96,7 +96,7 @@ def on_discord(body, message=None):
 @given(TEXTS)
 def test_discord_accepts_any_text_with_its_links_whole(text):
     post, shown = post_of(text), ""
-    for page in rendering.pages(post):
+    for page in discord_renderer.pages(post):
         on_discord(page.body, on_discord(page.plain))
         on_discord(page.plain, on_discord(page.body))
         shown += page.body["markdown"]
@@ -104,7 +104,7 @@ def test_discord_accepts_any_text_with_its_links_whole(text):
 
 
 def slack_shows(parts):
-    pages = blocks.pages(Post(parts))
+    pages = slack_renderer.pages(Post(parts))
     for page in pages:
         slack_rules.check_message(require, page.body)
         slack_rules.check_message(require, page.plain)
@@ -112,7 +112,7 @@ def slack_shows(parts):
 
 
 def discord_shows(parts):
-    pages = rendering.pages(Post(parts))
+    pages = discord_renderer.pages(Post(parts))
     for page in pages:
         on_discord(page.plain)
     return [on_discord(page.body).text for page in pages]
@@ -165,14 +165,14 @@ def test_any_tables_are_accepted_and_shown_whole(shows, tables):
 
 def test_slack_gives_each_table_a_message_and_shows_a_long_one_as_code():
     table = Part(kind="table", rows=[["Option", "Cost"], ["REST", "1"]])
-    pages = blocks.pages(Post([table, table, Part(kind="table", rows=[["a"]] * 101)]))
+    pages = slack_renderer.pages(Post([table, table, Part(kind="table", rows=[["a"]] * 101)]))
     assert [[block["type"] for block in page.body["blocks"]] for page in pages] == [["table"], ["table", "rich_text"]]
 
 
 def test_styles_show_and_paragraphs_are_an_empty_line_apart():
     post = Post([part("text", Span(text="One", style="italic")), part("text", Span(text="Two", style="strike"))])
-    assert rendering.pages(post)[0].body["markdown"] == "*One*\n\n~~Two~~"
-    (block,) = blocks.pages(post)[0].body["blocks"]
+    assert discord_renderer.pages(post)[0].body["markdown"] == "*One*\n\n~~Two~~"
+    (block,) = slack_renderer.pages(post)[0].body["blocks"]
     shown = [(each["text"], each.get("style")) for section in block["elements"] for each in section["elements"]]
     assert shown == [("One", {"italic": True}), ("\n\n", None), ("Two", {"strike": True})]
 
@@ -183,7 +183,7 @@ def test_the_terminal_numbers_and_nests_a_list(capsys):
 
 
 def test_a_long_plain_fallback_shows_its_file_until_the_page_is_blanked():
-    (page,) = rendering.pages(Post([part("text", "🙂" * 600)], [Button("REST", Action.decode("vote:1:a"))]))
+    (page,) = discord_renderer.pages(Post([part("text", "🙂" * 600)], [Button("REST", Action.decode("vote:1:a"))]))
     message = on_discord(page.plain)
     assert message.files == {"post.txt": "🙂".encode() * 600} and list(message.buttons) == ["REST"]
 
@@ -192,7 +192,7 @@ def test_a_long_plain_fallback_shows_its_file_until_the_page_is_blanked():
 
 
 def test_blockkit_catches_an_oversized_message():
-    (page,) = blocks.pages(post_of("REST"))
+    (page,) = slack_renderer.pages(post_of("REST"))
     slack_rules.check_message(require, page.body)
 
     menu = page.body["blocks"][-1]["accessory"]
@@ -202,7 +202,7 @@ def test_blockkit_catches_an_oversized_message():
 
 
 def test_blockkit_catches_an_oversized_modal():
-    view = modals.modal(
+    view = slack_renderer.modal(
         Form(Action.decode("context:1"), "Add context", [Field("text", "What is new?")], "All see it."),
         Wording("en"),
         "{}",
@@ -215,7 +215,7 @@ def test_blockkit_catches_an_oversized_modal():
 
 
 def test_blockkit_catches_an_oversized_home_view():
-    view = {"type": "home", "blocks": blocks.blocks_of([part("note", "Nothing awaits you.")])}
+    view = {"type": "home", "blocks": slack_renderer.blocks_of([part("note", "Nothing awaits you.")])}
     slack_rules.check_view(require, view)
 
     view["blocks"][0]["elements"][0]["text"] = "x" * 3_001

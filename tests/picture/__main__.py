@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from bot.eval.comparison_report import posts
-from bot.slack import blocks
+from bot.slack import renderer
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.speakers.devtools import attached
@@ -58,7 +58,7 @@ def drawn(node):
 
 async def main(folder):
     opened, *later = map(ev.EVENT.validate_json, (HERE / "debate.jsonl").read_text().splitlines())
-    messages = [page.body for post in posts(Debate(opened, later)) for page in blocks.pages(post)]
+    messages = [page.body for post in posts(Debate(opened, later)) for page in renderer.pages(post)]
     articles = "".join(f"<article>{''.join(map(drawn, each['blocks']))}</article>" for each in messages)
     async with Chrome(folder / "chrome") as chrome:
         (page := folder / "thread.html").write_text(

@@ -1,8 +1,8 @@
 import pytest
 from discord.http import Route
 
-from bot.discord import access
-from bot.discord.posting import Posting
+from bot.discord import api
+from bot.discord.publisher import Posting
 from tests.standins.discord_gateway import TOKEN
 
 
@@ -16,7 +16,7 @@ def discord(discord):
 async def client(discord, monkeypatch):
     """discord.py in this process, signed in to the stand-in."""
     monkeypatch.setattr(Route, "BASE", discord.env["DISCORD_API_URL"])
-    async with access.rest_client() as client:
+    async with api.rest_client() as client:
         await client.login(TOKEN)
         yield client
 

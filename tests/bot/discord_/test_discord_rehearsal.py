@@ -5,8 +5,8 @@ import pytest
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot.chat.rehearsal import script
-from bot.discord import modals
+from bot.chat.rehearsal.samples import script
+from bot.discord import renderer
 from bot.discord.rehearsal import rehearse
 from bot.settings.settings import Settings
 from tests.standins import discord_permissions as may
@@ -106,5 +106,5 @@ async def test_it_cleans_up_when_it_is_cancelled(discord, team, monkeypatch):
 
 def test_a_form_over_a_limit_is_noticed():
     form = script().forms["question"]
-    assert modals.over_limit(form) == ""
-    assert modals.over_limit(replace(form, fields=form.fields * 3)) == "1 to 5 fields"
+    assert renderer.over_limit(form) == ""
+    assert renderer.over_limit(replace(form, fields=form.fields * 3)) == "1 to 5 fields"

@@ -2,7 +2,7 @@ import pytest
 import simcord
 
 import engine
-from bot.discord.app import MootClient
+from bot.discord.platform import MootClient
 from bot.discord.publisher import DiscordPublisher
 from jobs.limits.roster import Roster
 from jobs.runtime import Runtime

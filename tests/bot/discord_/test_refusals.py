@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from bot.discord.posting import Posting
+from bot.discord.publisher import Posting
 from jobs.service import Blocked, Place, Rejected, Throttled
 from tests.standins import discord_permissions as may
 from tests.standins.discord_payloads import PRIVATE_THREAD

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bot.discord.members import Members
+from bot.discord.access import Members
 from engine.text.words import Refusal
 from tests.standins.discord_gateway import PRIVILEGED
 from tests.standins.discord_payloads import ACCEPTED, INVITED, OWNER

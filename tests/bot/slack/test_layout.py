@@ -1,5 +1,4 @@
-from bot.slack.layout import Layout
-from bot.slack.markup import unescape
+from bot.slack.markup import Layout, unescape
 
 
 def text(words, **style):

@@ -1,8 +1,8 @@
 import pytest
 
 from bot.slack.api import SlackApi
-from bot.slack.blocks import BLANK
 from bot.slack.messages import Messages
+from bot.slack.renderer import BLANK
 from engine import clock
 from jobs.service import Place
 from tests.standins.chat import Message

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bot.chat.rehearsal import NOTICE, script
+from bot.chat.rehearsal.samples import NOTICE, script
 from bot.settings.settings import Settings
 from bot.slack.rehearsal import rehearse
 from tests.standins.loopback import until

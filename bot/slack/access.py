@@ -1,14 +1,17 @@
 """The service's installations, as Bolt's OAuth flow wants them, and which workspace is the operator's own."""
 
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
+from slack_bolt.async_app import AsyncBoltContext
 from slack_sdk.oauth.installation_store import Installation
 from slack_sdk.oauth.installation_store.async_installation_store import AsyncInstallationStore
 from slack_sdk.oauth.state_store.async_state_store import AsyncOAuthStateStore
 
 from bot.settings.settings import Settings
 from bot.slack.api import SlackApi
+from bot.slack.channels import Profile
 from bot.slack.doctor import FAILURES
 from jobs.service import Installations, Installed, Ownership
 
@@ -52,3 +55,28 @@ class OAuthStore(AsyncInstallationStore, AsyncOAuthStateStore):
 
     async def async_consume(self, state: str) -> bool:
         return await self._installations.consume_state(state)
+
+
+@dataclass(frozen=True)
+class Organisation:
+    team: str  # the workspace that the request is served for
+    ids: frozenset[str]  # of the workspace, and of its Enterprise Grid
+
+    @classmethod
+    def serving(cls, context: AsyncBoltContext) -> Self:
+        """The one whose token answers. A payload from a shared channel may name the sender's workspace instead."""
+        installed = context.authorize_result
+        assert installed and installed.team_id
+        in_our_grid = installed.enterprise_id and context.enterprise_id == installed.enterprise_id
+        team = context.team_id if in_our_grid and context.team_id else installed.team_id
+        return cls(team, frozenset(filter(None, [team, installed.team_id, installed.enterprise_id])))
+
+    def has(self, profile: Profile, body: dict[str, Any]) -> bool:
+        """By the sender's profile, and by the payload where Slack gave none."""
+        return bool(self.ids & (profile.belongs_to or {_team_of_sender(body)}))
+
+
+def _team_of_sender(body: dict[str, Any]) -> str:
+    event = body.get("event", {})
+    named = event.get("user_team") or event.get("team") or body.get("user", {}).get("team_id")
+    return str(named or body.get("team_id"))

@@ -1,7 +1,9 @@
 """Messages, their edits and their deletions: heard by a debate, answered, or given an offer."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import discord
@@ -11,17 +13,21 @@ from bot.chat.mentions import Remark
 from bot.chat.messages import Seen
 from bot.chat.router import Router, answered
 from bot.chat.thread_replies import Written
-from bot.discord import messages, permissions, replies
+from bot.discord import access, markup, replies
 from bot.discord.entrance import Entrance
-from bot.discord.gathering import Gathering
+from bot.discord.errors import UNANSWERED
+from bot.discord.reader import DiscordReader
 from bot.views.posts import Post, Reply
 from bot.views.words import words_for
+from engine.record.contributions import replies_on_record
 from engine.record.options import Person
 from engine.text.plain import language_of
 from engine.text.words import Refusal
-from jobs.service import Actor, Proposal, ThreadReply
+from jobs.service import SEEN_SECONDS, Actor, Proposal, Service, StorageError, ThreadReply
 
 BY_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
+LONGEST_ABSENCE = timedelta(seconds=SEEN_SECONDS - 300)
+log = logging.getLogger(__name__)
 
 
 def workspace_of(server: int | None, channel: int) -> str:
@@ -41,12 +47,12 @@ class Conversation:
         if message.author.bot or message.type not in BY_PEOPLE or not (bot := self._client.user):
             return
         shutdown.hold()
-        addressed = bool(messages.mentions_of(bot.id, message))
-        text = messages.text_of(message, bot.id)
+        addressed = bool(markup.mentions_of(bot.id, message))
+        text = markup.text_of(message, bot.id)
         server = message.guild.id if message.guild else None
         actor = self._actor_at(message.author, message.channel, server, language_of(text), message.id)
         actor = replace(actor, meanwhile=partial(replies.meanwhile, message, words_for(actor.person)))
-        reply = ThreadReply(str(message.id), text, list(map(messages.attachment_of, message.attachments)), addressed)
+        reply = ThreadReply(str(message.id), text, list(map(markup.attachment_of, message.attachments)), addressed)
 
         async def work() -> Reply:
             if edited and not debate:
@@ -57,13 +63,13 @@ class Conversation:
                 raise Refusal("refusal.discord_role")
             if server and not addressed and not debate:
                 return await self._router.overheard(actor, text)
-            gathering = Gathering(self._client, actor, message.guild)
+            reader = DiscordReader(self._client, actor, message.guild)
             if debate:
                 writer = replace(actor, request=f"{actor.request}:{message.edited_at}")
-                mark, read = partial(replies.mark, bot, message), partial(gathering.reply, message)
+                mark, read = partial(replies.mark, bot, message), partial(reader.reply, message)
                 return await self._router.replied(writer, Written(debate, reply, edited, mark, read, previewed))
-            seen = await gathering.read(message)
-            gather, aloud = partial(_gather, gathering, message, seen), partial(replies.aloud, message)
+            seen = await reader.read(message)
+            gather, aloud = partial(_gather, reader, message, seen), partial(replies.aloud, message)
             remark = Remark(seen.words, seen.people, seen.brings_more, not server, gather, aloud)
             return await self._router.spoken_to(actor, remark)
 
@@ -104,7 +110,39 @@ class Conversation:
         )
 
 
-async def _gather(gathering: Gathering, message: discord.Message, seen: Seen) -> Proposal:
+async def _gather(reader: DiscordReader, message: discord.Message, seen: Seen) -> Proposal:
     if message.guild:
-        permissions.require_for_a_debate(message.channel.permissions_for(message.guild.me), message.channel)
-    return await gathering.around(message, seen, itself=False)
+        access.require_for_a_debate(message.channel.permissions_for(message.guild.me), message.channel)
+    return await reader.around(message, seen, itself=False)
+
+
+# The service remembers for a little longer which replies it has seen, so none is heard twice.
+
+
+async def catch_up(client: discord.Client, service: Service, conversation: Conversation) -> None:
+    for guild in client.guilds:
+        for thread in guild.threads:
+            try:
+                await _catch_up_on(thread, service, conversation)
+            except (*UNANSWERED, StorageError, Refusal):
+                log.warning("a thread could not be read for replies that were missed")
+
+
+async def _catch_up_on(thread: discord.Thread, service: Service, conversation: Conversation) -> None:
+    if thread.parent is None or not thread.permissions_for(thread.guild.me).read_message_history:
+        return  # its history would come back empty, as if every reply had been deleted
+    debates = await service.debates.all_in_thread(workspace_of(thread.guild.id, thread.id), "", str(thread.id))
+    if not debates:
+        return
+    since = max(discord.utils.utcnow() - LONGEST_ABSENCE, datetime.fromtimestamp(debates[0].opened.at, UTC))
+    first_new = discord.utils.time_snowflake(since)
+    # A reply that is older than the thread was carried over from another.
+    unfound = {int(each) for debate in debates for each in replies_on_record(debate) if int(each) > thread.id}
+    if not unfound and (thread.last_message_id or 0) < first_new:
+        return
+    async for message in thread.history(limit=None, after=discord.Object(min([first_new, *unfound]) - 1)):
+        unfound.discard(message.id)
+        if (message.edited_at or message.created_at) >= since and (message.content or message.attachments):
+            await conversation.written(message, edited=bool(message.edited_at))
+    for deleted in unfound:
+        await conversation.deleted(thread.guild.id, thread.id, deleted)

@@ -9,8 +9,8 @@ from typing import Any
 import discord
 
 from bot.chat.messages import THREAD_LIMIT, Reader, Seen, Thread
-from bot.discord.messages import attachment_of, names_of, unescape, without_bot
-from bot.discord.refusals import UNANSWERED
+from bot.discord.errors import UNANSWERED
+from bot.discord.markup import attachment_of, names_of, unescape, without_bot
 from engine.record.options import Person
 from jobs.service import Actor, Attachment, Proposal, ThreadReply
 
@@ -19,7 +19,7 @@ _NOT_FOUND = (*UNANSWERED, discord.InvalidData)
 _POSTS = ("default", "reply", "chat_input_command", "context_menu_command")  # the rest are Discord's own notes
 
 
-class Gathering(Reader[discord.Message]):
+class DiscordReader(Reader[discord.Message]):
     permalink = re.compile(
         r"https://(?:\w+\.)?discord(?:app)?\.com/channels/(?:\d+|@me)/(?P<channel>\d+)/(?P<message>\d+)", re.ASCII
     )

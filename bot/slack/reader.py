@@ -7,10 +7,9 @@ from typing import Any
 
 from bot.chat.messages import THREAD_LIMIT, Reader, Seen, Thread
 from bot.slack.api import SlackApi, patiently
-from bot.slack.directory import Directory
+from bot.slack.channels import Directory
 from bot.slack.errors import PlatformError
-from bot.slack.layout import Layout, Payload
-from bot.slack.markup import unescape, without_bot
+from bot.slack.markup import Layout, Payload, attachment_of, unescape, without_bot
 from bot.slack.messages import EVENT_TYPE
 from jobs.service import Actor, Attachment, Missing, Proposal, is_aside
 
@@ -18,7 +17,7 @@ PAGE_SIZE = 999  # the most that Slack allows
 MOST_PAGES = 10  # of about fifty requests a minute for the whole workspace
 
 
-class Gathering(Reader[Payload]):
+class SlackReader(Reader[Payload]):
     permalink = re.compile(
         r"https?://[\w.:-]+/archives/(?P<channel>[CDG]\w+)/p(?P<message>\d{16})(?:\?(?P<query>[\w=&.%-]*\w))?", re.ASCII
     )
@@ -145,12 +144,6 @@ class Gathering(Reader[Payload]):
             with suppress(*PlatformError):
                 file = (await self._api.call_patiently(self._actor.workspace, "files_info", file=file["id"]))["file"]
         return attachment_of(file)
-
-
-def attachment_of(file: Payload) -> Attachment:
-    """A PDF's `url_private` leads to another host, and a file that is kept outside Slack has no other address."""
-    url = file.get("url_private_download") or file.get("url_private", "")
-    return Attachment(name=file.get("name", "file"), size=file.get("size", 0), url=url)
 
 
 def _time_of(message: Payload) -> float | None:

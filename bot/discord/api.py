@@ -1,0 +1,35 @@
+"""Reaching Discord."""
+
+from typing import Any
+
+import discord
+import yarl
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+
+from bot.discord.errors import logging_trace
+from bot.settings.settings import Settings
+from engine.network import Connector
+
+LONGEST_WAIT = 30  # discord.py sits out a shorter rate limit, and allows no lower figure
+
+
+def point_at(settings: Settings) -> None:
+    """discord.py keeps both addresses on classes."""
+    Route.BASE = settings.discord_api_url.rstrip("/")
+    DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.discord_gateway_url)
+
+
+def client_options() -> dict[str, Any]:
+    """What every client is made with."""
+    return {
+        "allowed_mentions": discord.AllowedMentions.none(),
+        "max_ratelimit_timeout": LONGEST_WAIT,
+        "http_trace": logging_trace(),
+        "connector": Connector(),
+    }
+
+
+def rest_client() -> discord.Client:
+    """For `login()` without `connect()`: it opens no gateway connection."""
+    return discord.Client(intents=discord.Intents.none(), **client_options())
