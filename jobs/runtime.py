@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,19 +19,16 @@ from engine.record.state import Debate
 from jobs.audience import Audience, Channels, Everyone
 from jobs.delivery.cursor import card_of
 from jobs.delivery.publisher import Publisher
-from jobs.limits.families import Families
 from jobs.limits.line import Line
 from jobs.limits.policy import Policy
-from jobs.limits.roster import Roster
-from jobs.scheduling import cancelling
-from jobs.scheduling.crew import Crew
-from jobs.scheduling.leases import Leases
-from jobs.scheduling.queues import Queues
+from jobs.limits.roster import Families, Roster
 from jobs.storage import keys
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Connection
 from jobs.storage.duties import Duty
 from jobs.storage.indexes import Indexes
+from jobs.storage.leases import Leases
+from jobs.storage.queues import Crew, Queues
 from jobs.storage.store import Store, WrongPhase
 from jobs.storage.threads import Threads
 from jobs.storage.workspaces import WorkspaceStore
@@ -139,10 +136,23 @@ class Runtime:
     async def close(self) -> None:
         if self.background:
             _, unfinished = await asyncio.wait(self.background, timeout=3)
-            await cancelling.end(unfinished)
+            await cancel_all(unfinished)
         for publisher in self.publishers.values():
             await publisher.close()
         await self.roster.close()
         await self.leases.close()
         self.queues.close()
         await self.connection.close()
+
+
+TIDY_SECONDS = 1.5
+
+
+async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:
+    """A cancelled task journals its calls and releases its lease. If Redis is away, each of those is cancelled too."""
+    pending, seconds = set(tasks), TIDY_SECONDS
+    while pending:
+        for task in pending:
+            task.cancel()
+        _, pending = await asyncio.wait(pending, timeout=seconds)
+        seconds = 0.1

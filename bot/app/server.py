@@ -18,8 +18,7 @@ from bot.chat.platform import FrontEnd, Platform
 from bot.chat.shutdown import Requests
 from bot.settings.ids import names_in
 from bot.settings.settings import Settings, SettingsError
-from jobs.runtime import Runtime
-from jobs.scheduling import cancelling
+from jobs.runtime import Runtime, cancel_all
 from jobs.service import Service
 from jobs.storage.keys import shared_queues
 from jobs.worker.process import working
@@ -101,7 +100,7 @@ async def serve(settings: Settings) -> None:
         tasks = [asyncio.create_task(_keep_up(name, run, state)) for name, run in front_ends.items()]
         await runtime.stopping.wait()
         await _answer_the_last(requests, runner)
-        await cancelling.end(tasks)  # discord.py can lose a cancellation while it reconnects
+        await cancel_all(tasks)  # discord.py can lose a cancellation while it reconnects
         await requests.finish(1)  # any that came as the sockets closed
 
 

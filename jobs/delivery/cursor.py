@@ -7,10 +7,10 @@ from pydantic_core import to_json
 
 from engine.record.state import Debate
 from jobs.delivery.publisher import CARD
-from jobs.scheduling.leases import LEASE_SECONDS
 from jobs.storage import keys, threads
 from jobs.storage.connection import Connection
 from jobs.storage.duties import Lease, LeaseLost
+from jobs.storage.leases import LEASE_SECONDS
 
 # The two entries that are not pages.
 THREAD = "thread"  # its id is the thread's

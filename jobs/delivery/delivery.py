@@ -14,12 +14,11 @@ from engine import clock
 from engine.record import events as ev
 from engine.record.erasure import FOR_SHOW
 from engine.record.state import Debate
-from jobs.delivery import taking_down
+from jobs.delivery import erasure
 from jobs.delivery.cursor import ASIDE, ERASURE, THREAD, Cursor, Posted, item_of, page_key
 from jobs.delivery.lanes import OUT_OF_SIGHT, CardLane, DirectLane, Lane, ThreadLane
-from jobs.delivery.message import Context
+from jobs.delivery.message import Context, Deleted, Later, Result, Stuck, ThreadGone
 from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Publisher
-from jobs.delivery.results import Deleted, Later, Result, Stuck, ThreadGone
 from jobs.delivery.tracks import Track, Work, next_try, quiet_for, result_of
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE, LeaseLost
@@ -42,24 +41,25 @@ class Delivery:
         `refresh` gives the debate as it now stands. It is polled while a lane is busy, so that the others can go on
         with what was appended meanwhile.
         """
-        context, erasure = self._context(), _last_erasure(self.debate)
-        must_erase = erasure != self.cursor[ERASURE].id
-        if must_erase and (again_at := await _try(context, taking_down.in_the_channel(context, _list_items(context)))):
+        context = self._context()
+        last_erasure = _last_erasure(self.debate)
+        must_erase = last_erasure != self.cursor[ERASURE].id
+        if must_erase and (again_at := await _try(context, erasure.in_the_channel(context, _list_items(context)))):
             return again_at
         due = [await _Pass(context).run(refresh), await self._tell_who_was_left_out(context)]
         if must_erase:
-            due.append(await _try(context, taking_down.in_direct_messages(context, _list_items(context))))
+            due.append(await _try(context, erasure.in_direct_messages(context, _list_items(context))))
             if due[-1] is None:
-                await self.cursor.write({ERASURE: Posted(id=erasure)})
+                await self.cursor.write({ERASURE: Posted(id=last_erasure)})
         return min((at for at in due if at is not None), default=None)
 
     async def take_down(self) -> float | None:
         """Removes every post, for a debate that was deleted. Returns when to come back, if any is left."""
         context = self._context()
         due = [
-            await _try(context, taking_down.in_the_channel(context, [])),
-            await _try(context, taking_down.thread_name(context)),
-            await _try(context, taking_down.in_direct_messages(context, [])),
+            await _try(context, erasure.in_the_channel(context, [])),
+            await _try(context, erasure.thread_name(context)),
+            await _try(context, erasure.in_direct_messages(context, [])),
         ]
         return min((at for at in due if at is not None), default=None)
 
@@ -67,7 +67,7 @@ class Delivery:
         """Posts nothing, for when the platform does not say who would read it. Returns when to try again, if ever."""
         context, blocked = self._context(), Blocked("blocked.readers_unknown")
         if _last_erasure(self.debate) != self.cursor[ERASURE].id:
-            await _try(context, taking_down.in_direct_messages(context, _list_items(context)))
+            await _try(context, erasure.in_direct_messages(context, _list_items(context)))
         alert = self.publisher.alert(self.debate, blocked)
         if quiet_for(self.debate) > ALERT_AFTER_SECONDS and not self.cursor.is_complete(alert.key):
             await _try(context, DirectLane(context, alert.user).post([alert]))

@@ -7,10 +7,9 @@ from contextlib import suppress
 from engine import clock
 from jobs.audience import OnePerson, Unanswered
 from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, THREAD, Posted, State, item_of, page_key
-from jobs.delivery.message import Context, Message
+from jobs.delivery.message import Context, Deleted, Done, Later, Message
 from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected, Throttled, Uncertain
-from jobs.delivery.results import Deleted, Done, Later
-from jobs.storage.muted import is_muted
+from jobs.storage.workspaces import is_muted
 
 BLANK = Page({}, {})
 OUT_OF_SIGHT = "out of sight"  # why a direct message was skipped

@@ -26,7 +26,6 @@ from jobs import metrics
 from jobs.audience import Channels
 from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, Cursor, Posted, State
 from jobs.delivery.publisher import Blocked, Body, Missing, Page, Place, Publisher, Rejected, Throttled
-from jobs.delivery.results import Done, Later
 from jobs.limits import rates
 from jobs.storage.connection import Connection
 
@@ -38,6 +37,36 @@ UNNOTICED_SECONDS = 2  # if a channel message has to wait longer, its asker is t
 IN_FLIGHT_SECONDS = 3
 PLAIN_AFTER = 6  # tries: the message itself may be what the platform chokes on
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Done:
+    """Nothing is left to do."""
+
+
+@dataclass(frozen=True)
+class Later:
+    at: float
+
+
+@dataclass(frozen=True)
+class Deleted:
+    """Someone deleted a message, which is unsent again."""
+
+
+@dataclass(frozen=True)
+class ThreadGone:
+    card: str  # the channel message that stood when the work began
+
+
+@dataclass(frozen=True)
+class Stuck:
+    """Only a person can lift this."""
+
+    blocked: Blocked
+
+
+Result = Done | Later | Deleted | ThreadGone | Stuck
 
 
 class Booked(Throttled):

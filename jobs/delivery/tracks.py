@@ -11,9 +11,8 @@ from engine.record.options import DAY
 from engine.record.state import Debate
 from jobs.delivery.cursor import item_of
 from jobs.delivery.lanes import Lane
-from jobs.delivery.message import Booked, Context
+from jobs.delivery.message import Booked, Context, Deleted, Done, Later, Result, Stuck, ThreadGone
 from jobs.delivery.publisher import Blocked, Item, Missing, Throttled, Uncertain
-from jobs.delivery.results import Deleted, Done, Later, Result, Stuck, ThreadGone
 
 GIVE_UP_AFTER = 7 * DAY
 MOST_FRESH_STARTS = 3  # a channel that takes messages and no replies must not be flooded

@@ -13,8 +13,7 @@ from redis.exceptions import RedisError
 from engine import clock
 from engine.record.speakers import OWN_CAP, SHARED_CAP, Failure
 from engine.replay.stage import DebateFailed
-from jobs.limits import defaults
-from jobs.limits.policy import Caps, Policy
+from jobs.limits.policy import Caps, Policy, chat_caps, unpriced_tokens
 from jobs.storage import keys
 from jobs.storage.connection import Connection
 from jobs.storage.usage import UNPRICED, answered_in, periods
@@ -50,7 +49,7 @@ def caps_on(policy: Policy, workspace: str) -> list[Cap]:
     caps = _caps_in(policy, policy, own, shared=False)
     caps += _caps_in(policy, policy.deployment, keys.SPENT, shared=True)
     if workspace != keys.LOCAL:
-        for cap in _caps_in(policy, defaults.chat_caps(policy), keys.CHAT_SPENT, shared=True):
+        for cap in _caps_in(policy, chat_caps(policy), keys.CHAT_SPENT, shared=True):
             caps.append(cap._replace(by_default=True))
     return caps
 
@@ -66,7 +65,7 @@ def _caps_in(policy: Policy, table: Caps, spent: str, *, shared: bool) -> list[C
             caps.append(Cap(f"{name}_tokens", shared, spent, period, "tokens", tokens))
         if dollars:
             caps.append(Cap(f"{name}_spend", shared, spent, period, "microdollars", dollars * 1e6))
-        if dollars and (unpriced := defaults.unpriced_tokens(policy, name, dollars)):
+        if dollars and (unpriced := unpriced_tokens(policy, name, dollars)):
             caps.append(Cap(f"{name}_unpriced", shared, spent, period, UNPRICED, unpriced))
     return caps
 

@@ -3,15 +3,18 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from engine.record import events as ev
 from engine.record.events import Opened
 from engine.record.options import Person
 from engine.record.speakers import Lineup, SpeakerRef
 from engine.speakers.base import Speaker
+from engine.speakers.families import maker_of
 from engine.speakers.person import PersonSpeaker
 from engine.text.plain import clip, fold
 from engine.text.words import Refusal
 from jobs.limits.policy import Policy
 from jobs.storage import keys
+from jobs.storage.connection import Connection
 
 
 @dataclass
@@ -66,3 +69,27 @@ def _resolve(text: str, available: list[SpeakerRef], asker: Person) -> SpeakerRe
 
 def _names_of(ref: SpeakerRef) -> set[str]:
     return {fold(ref.name), fold(ref.name.partition(":")[2]), fold(ref.label)}
+
+
+class Families:
+    def __init__(self, connection: Connection, roster: Roster) -> None:
+        self._redis = connection.redis
+        self._models = {model.ref.name: model.ref for model in roster.models if not model.family_is_set}
+
+    async def learn(self, speaker: str, reported: str) -> None:
+        ref, maker = self._models.get(speaker), maker_of(reported)
+        if ref and maker and ref.family != maker:
+            ref.family = maker
+            await self._redis.hset(keys.FAMILIES, speaker, maker)
+
+    async def note(self, step: ev.StepTaken) -> None:
+        for call in step.calls:
+            await self.learn(step.speaker, call.model)
+
+    async def recall(self) -> None:
+        """Takes up what other processes have learnt."""
+        if not self._models:
+            return
+        for speaker, maker in (await self._redis.hgetall(keys.FAMILIES)).items():
+            if speaker in self._models:
+                self._models[speaker].family = maker

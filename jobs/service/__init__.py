@@ -36,11 +36,11 @@ from jobs.service.usage import Allowance, MonthOfUsage
 from jobs.service.votes import LONGEST_REASON
 from jobs.storage.backup import Fault, Lost
 from jobs.storage.channels import ChannelSettings
+from jobs.storage.connection import trouble_behind, what_is_full
 from jobs.storage.embedded import EmbeddedError
 from jobs.storage.export_file import BadExport, checked_export
-from jobs.storage.fullness import trouble_behind, what_is_full
+from jobs.storage.journal_lines import Unreadable
 from jobs.storage.keys import LOCAL
-from jobs.storage.parsing import Unreadable
 from jobs.storage.workspaces import SEEN_SECONDS
 from jobs.worker.standing_facts import FactsHere
 

@@ -15,7 +15,7 @@ from engine.text.words import Refusal
 from jobs.runtime import Runtime
 from jobs.service.actor import Actor
 from jobs.storage import keys
-from jobs.storage.admissions import NOBODY, AdmissionStore, Applicant, Status
+from jobs.storage.workspaces import NOBODY, AdmissionStore, Applicant, Status
 
 _IDS = {"slack": r"T[A-Z0-9]+", "discord": r"[0-9]+"}
 

@@ -20,8 +20,9 @@ from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.service.channels import require_allowed
 from jobs.service.debates import Debates
-from jobs.storage import keys, muted
+from jobs.storage import keys
 from jobs.storage.store import MovedOn, WrongPhase
+from jobs.storage.workspaces import is_muted, set_muted
 from jobs.worker import erasure
 
 LONGEST_ANSWER = 40_000
@@ -160,13 +161,13 @@ class Controls:
         await self._runtime.append(debate, ev.Followed(key=f"follow:{actor.person.id}", by=actor.person))
 
     async def is_muted(self, actor: Actor) -> bool:
-        return await muted.is_muted(self._runtime.connection, actor.workspace, actor.person.id)
+        return await is_muted(self._runtime.connection, actor.workspace, actor.person.id)
 
     async def set_direct_messages(self, actor: Actor, workspace: str, *, wanted: bool) -> None:
         """The workspace is named, because a click in a direct message need not come from it."""
         if keys.platform_of(workspace) != keys.platform_of(actor.workspace):
             raise Refusal("refusal.old_button")
-        await muted.switch(self._runtime.connection, workspace, actor.person.id, muted=not wanted)
+        await set_muted(self._runtime.connection, workspace, actor.person.id, muted=not wanted)
 
     async def _as_owner(self, actor: Actor, debate: Debate, event: ev.Event) -> None:
         rules.require_owner(self._runtime.policy, actor, debate.opened.asker)

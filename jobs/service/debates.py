@@ -28,10 +28,10 @@ from jobs.service.lists import Found, read_visible, with_links
 from jobs.service.options import with_groups_expanded
 from jobs.storage import duties, keys
 from jobs.storage.channels import ChannelSettings
+from jobs.storage.connection import what_is_full
 from jobs.storage.duties import AT_ONCE, Lease
-from jobs.storage.fullness import what_is_full
 from jobs.storage.indexes import ListName
-from jobs.storage.parsing import Unreadable
+from jobs.storage.journal_lines import Unreadable
 from jobs.storage.store import WrongPhase
 from jobs.worker.tasks import delivery
 from jobs.worker.timers import fire_due_timers

@@ -15,7 +15,7 @@ from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.service.debates import Debates
-from jobs.storage.parsing import Unreadable
+from jobs.storage.journal_lines import Unreadable
 from jobs.worker import erasure
 from jobs.worker.past_decisions import find_readable
 

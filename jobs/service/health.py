@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from redis.exceptions import RedisError
 
 from jobs.runtime import Runtime
-from jobs.scheduling.queues import Backlog
-from jobs.storage import keys, outages
-from jobs.storage.fullness import Full, what_is_full
+from jobs.storage import keys
+from jobs.storage.connection import Full, what_is_full
+from jobs.storage.queues import Backlog
+from jobs.storage.usage import awaited_speakers
 
 PATIENCE = 1  # seconds for each question to Redis
 DISTANT_SECONDS = 0.01
@@ -73,7 +74,7 @@ async def examine(runtime: Runtime, platforms: list[str]) -> Health:
             workers = await runtime.crew.alive()
             health.workers = None if health.full else len(workers)
             health.unserved = [name for name in platforms if not any(name in each.platforms for each in workers)]
-            health.awaited = await outages.awaited(runtime.connection)
+            health.awaited = await awaited_speakers(runtime.connection)
             memory = await runtime.redis.info("memory")  # last, since some hosts refuse it
             health.memory_used = memory["used_memory"] / memory["maxmemory"] if memory.get("maxmemory") else 0
     except (RedisError, TimeoutError):

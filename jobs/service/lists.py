@@ -8,7 +8,7 @@ from engine.record.state import Debate
 from jobs.audience import Audience, Unanswered
 from jobs.runtime import Runtime
 from jobs.storage.indexes import IndexEntry
-from jobs.storage.parsing import Unreadable
+from jobs.storage.journal_lines import Unreadable
 
 
 class Listed(NamedTuple):

@@ -13,7 +13,7 @@ from engine.text.words import Refusal, Words
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
-from jobs.storage.schedule import deadline_after_undo
+from jobs.storage.duties import deadline_after_undo
 from jobs.storage.store import MovedOn, WrongPhase
 from jobs.worker.succession import mark_superseded, rivals_of
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from engine.record.events import Opened
 from engine.record.state import Debate
 from jobs.runtime import Runtime
-from jobs.scheduling.crew import Equipment
 from jobs.storage import keys
+from jobs.storage.queues import Equipment
 from jobs.worker.equipment import platforms_of
 from jobs.worker.process import working
 

@@ -37,11 +37,3 @@ async def found_newer(connection: Connection, store: Store, duty: Duty) -> float
     if length:
         await store.if_unchanged(duty.workspace, duty.debate, length, [["HSETNX", duty.meta, _NEWER_SINCE, str(now)]])
     return float(await connection.redis.hget(duty.meta, _NEWER_SINCE) or now)
-
-
-def half_deleted(debate: Debate, meta: dict[str, str]) -> bool:
-    """Stored data may hold a journal that a deletion closed to appends and never removed.
-
-    `meta` must be read before the journal, or a cancellation between the two would look the same.
-    """
-    return meta.get("phase") == "cancelled" and debate.phase != "cancelled"

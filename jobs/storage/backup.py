@@ -13,13 +13,12 @@ from engine.record.sources import Texts
 from engine.record.state import Debate
 from engine.text.words import Refusal
 from jobs.storage import duties, indexes, keys, migrations, texts, threads, usage
-from jobs.storage.admissions import AdmissionStore
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.export_file import Entry, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
 from jobs.storage.indexes import IndexEntry, Indexes
-from jobs.storage.parsing import Unreadable, is_outdated, read_journal
-from jobs.storage.workspaces import WorkspaceStore
+from jobs.storage.journal_lines import Unreadable, is_outdated, read_journal
+from jobs.storage.workspaces import AdmissionStore, WorkspaceStore
 
 
 class Lost(Refusal):

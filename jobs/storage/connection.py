@@ -5,13 +5,12 @@ import hashlib
 import time
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from redis.exceptions import ConnectionError, NoScriptError, RedisError, TimeoutError
+from redis.exceptions import ConnectionError, NoScriptError, RedisError, ResponseError, TimeoutError
 
 from engine import clock
 from jobs.storage import pools
-from jobs.storage.fullness import what_is_full
 
 Command = list[str]
 """A Redis command that a script runs along with others."""
@@ -103,3 +102,27 @@ class Connection:
         if self._sending:
             self._sending.cancel()
         await self.redis.aclose()
+
+
+Full = Literal["disk", "memory"]
+
+
+class Trouble(NamedTuple):
+    for_the_log: str
+    refusal: str  # the key of what a person is told
+
+
+def what_is_full(error: object) -> Full | None:
+    """By its words, since a script's or a transaction's error is wrapped in another."""
+    if isinstance(error, ResponseError) and "MISCONF" in str(error):
+        return "disk"
+    if isinstance(error, ResponseError) and "> 'maxmemory'" in str(error):
+        return "memory"
+    return None
+
+
+def trouble_behind(error: Exception) -> Trouble:
+    """For a command that Redis refused, or did not answer."""
+    if full := what_is_full(error):
+        return Trouble(f"Redis's {full} is full", f"refusal.{full}_full")
+    return Trouble("Redis is out of reach", "refusal.storage")

@@ -9,7 +9,7 @@ from jobs.storage import duties, indexes, keys, threads
 from jobs.storage.connection import Command, Connection
 from jobs.storage.duties import AT_ONCE, Duty, Purpose
 from jobs.storage.indexes import IndexEntry, Indexes
-from jobs.storage.parsing import Unreadable, read_journal
+from jobs.storage.journal_lines import Unreadable, read_journal
 
 DELETED = "deleted"
 
@@ -81,3 +81,11 @@ async def _search_for_traces(
         if score is not None:
             removals.append(["ZREM", key, entry.member])
     return removals
+
+
+def half_deleted(debate: Debate, meta: dict[str, str]) -> bool:
+    """Stored data may hold a journal that a deletion closed to appends and never removed.
+
+    `meta` must be read before the journal, or a cancellation between the two would look the same.
+    """
+    return meta.get("phase") == "cancelled" and debate.phase != "cancelled"

@@ -13,9 +13,9 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from engine.record import events as ev
 from engine.record.sources import Texts
 from engine.record.state import Debate
-from jobs.storage.admissions import Applicant
 from jobs.storage.channels import ChannelSettings, Facts
-from jobs.storage.parsing import Unreadable, fields_of, read_journal
+from jobs.storage.journal_lines import Unreadable, fields_of, read_journal
+from jobs.storage.workspaces import Applicant
 
 _DEBATE_LINE = re.compile(r'\s*\{\s*"kind":\s*"debate"')
 _FIRST_ID = re.compile(r'"id":\s*"(\w+)"')

@@ -13,11 +13,11 @@ from engine.record.standing_facts import EVERYWHERE
 from engine.record.state import Debate
 from engine.record.writer import Writer
 from engine.text.plain import clip
-from jobs.storage import indexes, keys, rewriting, texts
+from jobs.storage import indexes, keys, rewrites, texts
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.indexes import Indexes
-from jobs.storage.parsing import Unreadable, fields_of, read_journal
+from jobs.storage.journal_lines import Unreadable, fields_of, read_journal
 
 BEGUN = "begun"  # in place of its format, for a workspace that has had some journals migrated
 _OPENED = re.compile(r"An earlier debate of this team, opened (.{16}) UTC")
@@ -53,7 +53,7 @@ async def commands(connection: Connection, debate: Debate, lines: Sequence[str])
     workspace = debate.workspace
     new_indexes = [each for each in indexes.rebuilt(new.debate) if ":drawing-on:" in each[1] or ":word:" in each[1]]
     return [
-        *rewriting.journal(new.debate, new.lines),
+        *rewrites.journal(new.debate, new.lines),
         *new_indexes,
         ["HSET", keys.UPGRADED, workspace, BEGUN],
         *texts.keep(workspace, debate.id, new.added),

@@ -14,13 +14,12 @@ from engine.record.erasure.reach import Erasure
 from engine.record.sources import Source, Texts
 from engine.record.state import Debate
 from engine.text.words import Refusal
-from jobs.storage import deletion, duties, indexes, keys, migrations, outages, rewriting, texts, usage
+from jobs.storage import deletion, duties, indexes, keys, migrations, rewrites, texts, usage
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
-from jobs.storage.duties import AT_ONCE, Duty, Lease, LeaseLost
+from jobs.storage.duties import AT_ONCE, HEAD_START_SECONDS, Duty, Lease, LeaseLost
 from jobs.storage.indexes import Indexes
-from jobs.storage.parsing import Unreadable, fields_of, is_outdated, read_journal, read_more
-from jobs.storage.schedule import HEAD_START_SECONDS
+from jobs.storage.journal_lines import Unreadable, fields_of, is_outdated, read_journal, read_more
 from jobs.storage.workspaces import SEEN_SECONDS
 
 
@@ -135,7 +134,7 @@ class Store:
             lines = await self._lines(workspace, debate_id)
             commands = await deletion.commands(self._connection, workspace, debate_id, lines, posts_too=bool(onward))
             commands += [["SET", keys.COMPACT, "1"]] if lines else []
-            owing = await rewriting.run(self._connection, workspace, debate_id, lines, commands, onward)
+            owing = await rewrites.run(self._connection, workspace, debate_id, lines, commands, onward)
         self._known.pop((workspace, debate_id), None)
         return owing
 
@@ -155,7 +154,7 @@ class Store:
         commands = [
             *indexes.removal(old),
             *indexes.rebuilt(new),
-            *rewriting.journal(new, [event.model_dump_json() for event in new.events]),
+            *rewrites.journal(new, [event.model_dump_json() for event in new.events]),
             *await texts.removal(self._connection, workspace, old.id, unused),
             *texts.keep(workspace, old.id, added),
             ["HSET", meta, "phase", new.phase],
@@ -163,7 +162,7 @@ class Store:
             *duties.mark(duties.made_due(new, mark)),
             ["SET", keys.COMPACT, "1"],
         ]
-        return await rewriting.run(self._connection, workspace, old.id, read, commands, onward)
+        return await rewrites.run(self._connection, workspace, old.id, read, commands, onward)
 
     async def upgrade(self, workspace: str) -> None:
         """Migrates a workspace's journals, once. Until then a search would miss them, and an erasure their copies."""
@@ -181,7 +180,7 @@ class Store:
             if await redis.hget(keys.UPGRADED, workspace) == migrations.BEGUN:
                 await migrations.drop_the_old_index(self._connection, workspace)
             done = [["HSET", keys.UPGRADED, workspace, str(ev.FORMAT)]]
-            await rewriting.run(self._connection, workspace, "", [], done)  # unlike a bare write, it works when full
+            await rewrites.run(self._connection, workspace, "", [], done)  # unlike a bare write, it works when full
 
     async def _count_anyway(self, debate: Debate, step: ev.StepTaken) -> None:
         """Calls that no journal takes were paid for all the same, as when a debate is erased under its worker."""
@@ -190,7 +189,7 @@ class Store:
 
     async def _migrate(self, debate: Debate, lines: list[str]) -> None:
         commands = await migrations.commands(self._connection, debate, lines)
-        await rewriting.run(self._connection, debate.workspace, debate.id, lines, commands)
+        await rewrites.run(self._connection, debate.workspace, debate.id, lines, commands)
 
     async def meta(self, workspace: str, debate_id: str) -> dict[str, str]:
         flat = await self._connection.script("read", [keys.of_debate(workspace, debate_id, "meta")])
@@ -211,7 +210,7 @@ class Store:
     ) -> tuple[str, list[str]]:
         line = event.model_dump_json()
         ev.EVENT.validate_json(line)  # what could not be read back is never stored
-        commands = indexes.update(debate, event) + usage.count(debate, event) + outages.update(event)
+        commands = indexes.update(debate, event) + usage.count(debate, event) + usage.note_outage(event)
         commands += duties.mark(owed)
         commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, beside or {})
         script = self._connection.patient_script if lease else self._connection.script

@@ -6,7 +6,7 @@ from engine.record.state import Debate
 from jobs.storage import keys
 from jobs.storage.connection import Command, Connection
 from jobs.storage.indexes import IndexEntry
-from jobs.storage.parsing import fields_of
+from jobs.storage.journal_lines import fields_of
 
 POSTS = ("card/0", "thread")  # the cursor's entries whose id is a thread's: one takes its channel message's id
 

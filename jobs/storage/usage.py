@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from engine import clock
 from engine.record import events as ev
 from engine.record.speakers import Usage
 from engine.record.state import Debate
@@ -98,3 +99,16 @@ async def by_channel(connection: Connection, workspace: str, month: str) -> dict
         channel, _, unit = name.rpartition("|")
         rows[channel][unit] = int(amount)
     return rows
+
+
+def note_outage(event: ev.Event) -> list[Command]:
+    if isinstance(event, ev.Delayed) and event.failure:
+        return [["ZADD", keys.OUTAGES, "GT", str(event.until), event.failure.speaker]]
+    if isinstance(event, ev.StepTaken) and event.calls and not (event.failure or event.interrupted):
+        return [["ZREM", keys.OUTAGES, event.speaker]]
+    return []
+
+
+async def awaited_speakers(connection: Connection) -> list[str]:
+    """Each is named until it answers any debate, or the last wait for it ends."""
+    return sorted(await connection.redis.zrangebyscore(keys.OUTAGES, clock.now(), "+inf"))

@@ -8,8 +8,8 @@ from engine.record import events as ev
 from engine.record.speakers import Failure
 from engine.record.state import Debate
 from jobs.runtime import Runtime
-from jobs.scheduling.crew import Equipment
 from jobs.storage import keys
+from jobs.storage.queues import Equipment
 from jobs.worker.journal import LeasedJournal
 
 ABSENT = "not_configured"

@@ -4,21 +4,27 @@ A journal's rewrite and what it makes others owe are one step, and what is owed 
 delays an erasure, and cannot lose it.
 """
 
+import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from engine import clock
 from engine.record import events as ev
 from engine.record.contributions import words_in
 from engine.record.decision_text import summary
-from engine.record.erasure import erased
+from engine.record.erasure import CLOSED, erased
 from engine.record.erasure.reach import Erasure, origins_of
+from engine.record.options import DAY
 from engine.record.sources import Texts, keys_of, without_messages
 from engine.record.standing_facts import StandingFact
 from engine.record.state import Debate
 from engine.text.terms import terms
 from jobs.runtime import Runtime
-from jobs.storage import duties, keys, rewriting
+from jobs.storage import duties, keys, rewrites
+from jobs.storage.deletion import half_deleted
 from jobs.storage.duties import Duty
+from jobs.storage.journal_lines import Unreadable
 from jobs.worker.past_decisions import find_readable
 
 NEVER = 1e12  # a time after every event
@@ -55,7 +61,7 @@ async def withdraw_fact(
     """Removes a standing fact, and erases it from the debates that were told it."""
     await runtime.store.upgrade(workspace)  # while their copies can still be traced to it
     onward = Erasure(origins=[f"fact:{fact.id}"], gone=True, terms=terms_in(fact.text))
-    owe = partial(rewriting.run, runtime.connection, workspace, "", [], [["SET", keys.COMPACT, "1"]], onward)
+    owe = partial(rewrites.run, runtime.connection, workspace, "", [], [["SET", keys.COMPACT, "1"]], onward)
     await owe()  # before it is gone, since the person could not try again after a crash
     await remove()
     return await _spread(runtime, workspace, await owe() or [], {})
@@ -79,17 +85,17 @@ async def erase_if_outdated(runtime: Runtime, debate: Debate, event: ev.Event, r
 
 async def settle(runtime: Runtime, workspace: str, debate_id: str, meta: dict[str, str]) -> None:
     """Carries out what the debate owes, if whoever began it has not got so far."""
-    if rewriting.owed_in(meta):
+    if rewrites.owed_in(meta):
         await _spread(runtime, workspace, [debate_id], {})
 
 
 async def _spread(runtime: Runtime, workspace: str, owing: list[str], changed: dict[str, Debate]) -> dict[str, Debate]:
     while owing:
         debate_id = owing.pop()
-        for erasure in rewriting.owed_in(await runtime.store.meta(workspace, debate_id)):
+        for erasure in rewrites.owed_in(await runtime.store.meta(workspace, debate_id)):
             owing += await _erase_in(runtime, workspace, debate_id, erasure, changed)
-            await rewriting.forget_owed(runtime.connection, workspace, debate_id, erasure)
-    await rewriting.compact(runtime.connection)
+            await rewrites.forget_owed(runtime.connection, workspace, debate_id, erasure)
+    await rewrites.compact(runtime.connection)
     return changed
 
 
@@ -159,3 +165,45 @@ def _as_others_read(debate: Debate) -> str:
 
 def terms_in(*texts: str) -> list[str]:
     return sorted(set(terms(" ".join(texts))))
+
+
+log = logging.getLogger(__name__)
+
+
+async def delete_expired(runtime: Runtime) -> None:
+    """Deletes the debates that were opened before the retention period, unless they are still under way."""
+    days = runtime.policy.retention_days
+    if days is None:
+        return
+    for workspace in await runtime.workspaces.names():
+        for entry in await runtime.indexes.oldest_first(workspace, until=clock.now() - days * DAY):
+            try:
+                if not await _under_way(runtime, workspace, entry.debate):
+                    await runtime.delete(workspace, entry.debate)
+            except Unreadable as unreadable:
+                log.warning("retention passed over a debate: %s", unreadable, extra={"debate": entry.debate})
+
+
+async def _under_way(runtime: Runtime, workspace: str, debate_id: str) -> bool:
+    meta = await runtime.store.meta(workspace, debate_id)
+    debate = await runtime.store.find(workspace, debate_id)
+    if debate is None or half_deleted(debate, meta):
+        return False
+    return debate.phase in ("running", "voting")
+
+
+async def vetted(runtime: Runtime, debate: Debate) -> Debate:
+    """The debate as its channel may be shown it now. Raises Unanswered if the platform does not say.
+
+    One that is still open is written again without what they may no longer see. A closed one stays as it is stored.
+    """
+    if not debate.places:
+        return debate
+    audience = runtime.readers_of(debate)
+    if debate.phase in CLOSED:
+        return await audience.view_of(debate)
+    if hidden := await audience.blind_to(debate.places):
+        hidden_places = Erasure(origins=[f"place:{place}" for place in hidden])
+        await asyncio.shield(erase(runtime, debate, hidden_places))
+        return await runtime.store.load(debate.workspace, debate.id)  # someone else may have erased it first
+    return debate

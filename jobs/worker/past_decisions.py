@@ -16,7 +16,7 @@ from engine.text.words import notice
 from jobs.audience import Audience
 from jobs.runtime import Runtime
 from jobs.storage.indexes import IndexEntry
-from jobs.storage.parsing import Unreadable
+from jobs.storage.journal_lines import Unreadable
 from jobs.worker.standing_facts import facts_for
 
 MOST_PAST = 3

@@ -20,7 +20,7 @@ from jobs.limits.shares import Share
 from jobs.runtime import Runtime
 from jobs.storage import attempts, keys
 from jobs.storage.duties import AT_ONCE, LeaseLost
-from jobs.storage.parsing import Unreadable
+from jobs.storage.journal_lines import Unreadable
 from jobs.storage.store import WrongPhase
 from jobs.worker import past_decisions
 from jobs.worker.journal import LeasedJournal

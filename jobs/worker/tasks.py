@@ -14,16 +14,15 @@ from jobs.delivery.cursor import Cursor
 from jobs.delivery.delivery import Delivery
 from jobs.runtime import Runtime
 from jobs.storage import attempts, keys
-from jobs.storage.deletion import what_is_left
-from jobs.storage.duties import Duty, Lease, LeaseLost
-from jobs.storage.parsing import Unreadable
-from jobs.storage.schedule import HEAD_START_SECONDS
+from jobs.storage.deletion import half_deleted, what_is_left
+from jobs.storage.duties import HEAD_START_SECONDS, Duty, Lease, LeaseLost
+from jobs.storage.journal_lines import Unreadable
 from jobs.worker import erasure
 from jobs.worker.equipment import leave_if_lacking
+from jobs.worker.erasure import vetted
 from jobs.worker.journal import LeasedJournal
 from jobs.worker.runs import run_in_turn
 from jobs.worker.timers import fire_due_timers
-from jobs.worker.vetting import vetted
 
 AFTER_A_FAULT_SECONDS = 30
 UPGRADE_SECONDS = DAY  # how long a newer Moot's duties are kept for a worker that can do them
@@ -78,7 +77,7 @@ async def _run(runtime: Runtime, lease: Lease) -> float | None:
     debate = await _debate_of(runtime, duty)
     if debate is None:
         return None
-    if attempts.half_deleted(debate, meta):
+    if half_deleted(debate, meta):
         await runtime.leave_line(duty.workspace, duty.debate)
         return None
     journal = LeasedJournal(runtime, debate, lease, deliver=lambda owed: runtime.spawn(perform(runtime, *owed)))

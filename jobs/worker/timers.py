@@ -10,7 +10,7 @@ from engine.record.decision import decision
 from engine.record.state import Debate
 from engine.text.words import Refusal
 from jobs.runtime import Runtime
-from jobs.storage.schedule import STEP_IN_SECONDS, reminder_at, starts_unasked
+from jobs.storage.duties import STEP_IN_SECONDS, reminder_at, starts_unasked
 from jobs.storage.store import MovedOn, WrongPhase
 from jobs.worker.equipment import HAND_ON_SECONDS, another_is_fitter
 from jobs.worker.succession import mark_superseded, rivals_of

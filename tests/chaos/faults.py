@@ -4,7 +4,7 @@ import asyncio
 import signal
 import time
 
-from jobs.scheduling.leases import LEASE_SECONDS
+from jobs.storage.leases import LEASE_SECONDS
 from tests.deployment import full_disk, full_memory
 from tests.standins.loopback import until
 

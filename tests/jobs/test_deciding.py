@@ -19,9 +19,10 @@ from engine.record.turns import Brief
 from engine.record.verdict import Verdict
 from engine.text.words import Refusal
 from jobs.service import Actor
-from jobs.storage import duties, keys, muted
+from jobs.storage import duties, keys
 from jobs.storage.export_file import read_export
 from jobs.storage.store import Store
+from jobs.storage.workspaces import is_muted
 from jobs.worker import tasks, timers
 from jobs.worker.succession import rivals_of
 
@@ -285,4 +286,4 @@ async def test_an_export_keeps_an_undone_close_and_who_turned_messages_off(runti
 
     assert [each.id for each in (await service.debates.awaiting_vote(CY)).debates] == [debate.id]
     assert await service.controls.is_muted(BO) and not await service.controls.is_muted(CY)
-    assert not await muted.is_muted(runtime.connection, "slack:T2", "bo")
+    assert not await is_muted(runtime.connection, "slack:T2", "bo")

@@ -7,9 +7,9 @@ from redis.exceptions import ConnectionError
 from engine.record import events as ev
 from engine.record.options import DAY, Person
 from jobs.service import Actor
-from jobs.storage import deletion, duties, keys, rewriting
+from jobs.storage import deletion, duties, keys, rewrites
 from jobs.storage.duties import LeaseLost
-from jobs.worker.retention import delete_expired
+from jobs.worker.erasure import delete_expired
 from jobs.worker.tasks import perform
 
 OPERATOR = Actor("slack:T1", Person(id="root"), "C1", operator=True)
@@ -29,7 +29,7 @@ async def test_a_delete_that_dies_halfway_changes_nothing(runtime, service, begi
         raise ConnectionError
 
     with monkeypatch.context() as patch, pytest.raises(ConnectionError):
-        patch.setattr(rewriting, "run", die)
+        patch.setattr(rewrites, "run", die)
         await service.erasure.delete(OPERATOR, debate.id)
     await service.votes.cast(OPERATOR, debate, "decision", "0")
     assert sorted(await traces(debate)) == sorted(before)

@@ -14,7 +14,7 @@ from engine.text.words import Refusal
 from jobs.storage import duties, keys, usage
 from jobs.storage.duties import Lease, LeaseLost
 from jobs.storage.store import Store, WrongPhase
-from jobs.worker import retention, timers
+from jobs.worker import erasure, timers
 
 ANA = Person(id="ana")
 
@@ -100,7 +100,7 @@ async def test_retention_deletes_old_debates_but_none_under_way(runtime, begin):
     for debate in (old, recent):
         await runtime.store.append(debate, ev.Cancelled(by=ANA))
     runtime.policy.retention_days = 30
-    await retention.delete_expired(runtime)
+    await erasure.delete_expired(runtime)
     assert [bool(await runtime.store.find(each.workspace, each.id)) for each in (old, voting, recent)] == [
         False,
         True,

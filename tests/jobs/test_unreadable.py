@@ -15,7 +15,7 @@ from jobs.storage import duties, keys
 from jobs.storage.export_file import read_export
 from jobs.storage.store import Store
 from jobs.worker import tasks
-from jobs.worker.retention import delete_expired
+from jobs.worker.erasure import delete_expired
 
 ASKER = Actor("slack:T1", Person(id="you"), "C1")
 COLLEAGUE = Actor("slack:T1", Person(id="bo"), "C1")

@@ -13,13 +13,13 @@ from redis.exceptions import ConnectionError, ResponseError
 
 import engine
 from bot.local.user import local_actor
-from jobs.scheduling.leases import LEASE_SECONDS
 from jobs.service import Proposal
 from jobs.storage import embedded
 from jobs.storage.backup import Backup
 from jobs.storage.connection import Connection
 from jobs.storage.embedded import EmbeddedError, EmbeddedRedis
 from jobs.storage.export_file import ExportedDebate, read_export
+from jobs.storage.leases import LEASE_SECONDS
 from jobs.storage.workspaces import WorkspaceStore
 from tests.bot.test_mcp import connected
 from tests.deployment import full_disk, full_memory, redis_with_a_disk_that_fills

@@ -10,7 +10,7 @@ import engine
 from engine import clock
 from engine.record import events as ev
 from engine.record.options import Options
-from jobs.scheduling.crew import Equipment
+from jobs.storage.queues import Equipment
 from jobs.worker.timers import fire_due_timers
 from tests.standins.loopback import until
 

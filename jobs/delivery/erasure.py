@@ -4,9 +4,8 @@ from contextlib import suppress
 
 from engine.text.words import Words
 from jobs.delivery.cursor import ERASURE, THREAD, Posted, State, item_of
-from jobs.delivery.message import Context, Message
+from jobs.delivery.message import Context, Done, Message
 from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Place, Rejected
-from jobs.delivery.results import Done
 
 
 async def in_the_channel(context: Context, items: list[Item]) -> Done:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from pydantic import BaseModel
 from redis.exceptions import RedisError
 from rq import Queue
 from rq.registry import FinishedJobRegistry
@@ -109,3 +110,37 @@ def _job_id(member: str) -> str:
     """The sweep knows a duty's job by its beginning, and `backlog` its age by its end. RQ needs each to be new."""
     duty = hashlib.sha1(member.encode(), usedforsecurity=False).hexdigest()
     return f"{duty}_{secrets.token_hex(4)}_{int(clock.now())}"
+
+
+ANNOUNCED_SECONDS = 12  # a worker that has not announced itself again by then is taken for dead
+
+
+class Equipment(BaseModel):
+    worker: str = ""
+    speakers: list[str]
+    platforms: list[str]
+
+    def lacks(self, needed: "Equipment") -> list[str]:
+        return [name for name in [*needed.platforms, *needed.speakers] if name not in (*self.platforms, *self.speakers)]
+
+
+class Crew:
+    def __init__(self, connection: Connection) -> None:
+        self._redis = connection.redis
+
+    async def announce(self, equipment: Equipment) -> None:
+        await self._redis.zadd(keys.WORKERS, {equipment.model_dump_json(): clock.now() + ANNOUNCED_SECONDS})
+
+    async def withdraw(self, equipment: Equipment) -> None:
+        await self._redis.zrem(keys.WORKERS, equipment.model_dump_json())
+
+    async def drop_the_dead(self) -> None:
+        await self._redis.zremrangebyscore(keys.WORKERS, "-inf", clock.now())
+
+    async def alive(self) -> list[Equipment]:
+        announced = await self._redis.zrangebyscore(keys.WORKERS, clock.now(), "+inf")
+        return [Equipment.model_validate_json(each) for each in announced]
+
+    async def has(self, needed: Equipment) -> bool:
+        """Whether any one worker has all of it."""
+        return any(not worker.lacks(needed) for worker in await self.alive())

@@ -1,1 +1,0 @@
-"""Leases and queues: who does a duty, and when."""
