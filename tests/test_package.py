@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from engine.record.options import Limits
 from jobs.limits.policy import Policy
 
 ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")]
 
 
 def help_page():
@@ -41,10 +43,31 @@ def test_every_setting_is_documented():
     assert [name for name in names if not re.search(rf"\b{name}\b", page)] == []
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 def test_every_link_between_pages_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+    for page in PAGES:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            assert not anchor or anchor in anchors_of(target), (page.name, path, anchor)
+
+
+def test_every_page_that_the_source_names_exists():
+    for folder in ("bot", "jobs", "engine"):
+        for source in (ROOT / folder).rglob("*.py"):
+            for page in re.findall(r"docs/\w+\.md", source.read_text()):
+                assert (ROOT / page).exists(), (source, page)
+
+
+def test_every_example_of_moot_toml_is_valid():
+    examples = [each for page in PAGES for each in re.findall(r"```toml\n(.*?)```", page.read_text(), re.DOTALL)]
+    assert examples
+    for example in examples:
+        Config(**tomllib.loads(example))
 
 
 async def test_the_wheel_has_every_file_and_runs_outside_the_checkout(terminal, tmp_path):

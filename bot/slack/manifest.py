@@ -1,4 +1,4 @@
-"""The Slack app's manifest. docs/slack.md gives the reason for each scope."""
+"""The Slack app's manifest. docs/setup.md gives the reason for each scope."""
 
 from typing import Any
 

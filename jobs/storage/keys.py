@@ -1,4 +1,21 @@
-"""Every name in Redis. docs/storage.md describes what each holds."""
+"""Names Moot's keys in Redis. The names are part of the stored format.
+
+A workspace is `slack:TEAM`, `discord:SERVER`, `discord:dm-CHANNEL`, or `local`. Its keys begin with `moot:WORKSPACE:`.
+
+    debate:ID:log                  the journal, a list of JSON events
+    debate:ID:texts                each source's text by its digest, a long one in pieces
+    debate:ID:meta                 the phase, the leases, the count of runs that never ended, and owed erasures
+    debate:ID:keys                 the keys of its events, so that a repeated append writes nothing
+    debate:ID:posted               the delivery cursor: each post's message id
+    all, running, voting, word:*   lists of debates, and the search index
+    drawing-on:ORIGIN              the debates that drew on a debate, a standing fact or a channel
+    thread:ID                      the debates that are held in a thread
+    facts, settings                standing facts and settings, by channel; `*` is the whole workspace
+    line                           the debates that run or wait to, in order
+    usage:MONTH, spent, spent:*    usage by channel, totals for the caps, and what is set aside under them
+    suggest, muted, installation   channels with offers, people who turned direct messages off, a Slack OAuth token
+    draft:*, seen:ID               requests that await confirmation, and events already handled; these expire
+"""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""`python -m tests.bench [MEASURE…]`. docs/performance.md has the method and the figures."""
+"""`python -m tests.bench [MEASURE…]`. docs/developing.md has the method and the figures."""
 
 import resource
 import sys

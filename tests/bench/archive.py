@@ -1,4 +1,7 @@
-"""List, search and vote as the archive grows tenfold, all of it in one workspace."""
+"""List, search and vote as the archive grows tenfold, all of it in one workspace.
+
+Each figure is the median of 60 tries, from the request to the private answer.
+"""
 
 import asyncio
 import random

@@ -1,4 +1,8 @@
-"""What prompts cost under each provider's caching rules, with 20 pages of material."""
+"""What prompts cost under each provider's caching rules, with 20 pages of material.
+
+The stand-in bills by which prefixes match, the least that is cached, and the surcharge on a write. Calls that run at
+once cannot read each other's cache. Four characters count as a token.
+"""
 
 import asyncio
 import random

@@ -1,4 +1,7 @@
-"""Many debates with Redis 20 ms away. Run by itself, it is the relay that puts Redis there."""
+"""Many debates with Redis 20 ms away. Run by itself, it is the relay that puts Redis there.
+
+One worker runs them, against the same run with a local Redis. Its core is the limit in both.
+"""
 
 import asyncio
 import sys

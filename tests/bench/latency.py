@@ -1,4 +1,7 @@
-"""One debate, from the click to its first take and to its verdict."""
+"""One debate, from the click to its first take and to its verdict.
+
+Each figure is the median of three tries. The baselines are one call, and the seven calls that wait for one another.
+"""
 
 import time
 from statistics import median

@@ -1,4 +1,8 @@
-"""A thousand debates at once: time, memory, CPU and acknowledgements."""
+"""A thousand debates at once: time, memory, CPU and acknowledgements.
+
+Each debate has its own channel, and the time includes the clicks. Slack has a worker for each core, and Discord one.
+CPU is the workers' own, with the journal and delivery. Memory is their peak resident size.
+"""
 
 import asyncio
 import gc

@@ -1,4 +1,4 @@
-"""`python -m tests.chaos [DEBATES] [SEED]`. docs/performance.md has the method and the figures."""
+"""`python -m tests.chaos [DEBATES] [SEED]`. docs/developing.md has the method and the figures."""
 
 import asyncio
 import sys

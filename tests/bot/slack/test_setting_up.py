@@ -123,7 +123,7 @@ async def test_over_http_the_request_url_is_verified_and_then_events_arrive(depl
 async def test_the_manifest_has_the_address_and_the_docs_give_each_scope_a_reason(terminal):
     app = json.loads((await terminal.run("manifest", "--url", "https://moot.example/")).out)
     assert app["settings"]["interactivity"]["request_url"] == "https://moot.example/slack/events"
-    docs = (Path(__file__).parents[3] / "docs/slack.md").read_text()
+    docs = (Path(__file__).parents[3] / "docs/setup.md").read_text()
     assert all(f"`{scope}`" in docs for scope in app["oauth_config"]["scopes"]["bot"])
 
 
