@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.materials.passages import scores, split
-from engine.prompts import prompt
+from engine.prompts import Prompts
 from engine.record.sources import Material
 from engine.record.tool_results import ToolResult
 from engine.text.plain import clip
@@ -22,6 +22,7 @@ _HEADING = re.compile(
     r"|\d{1,3}(?P<sub>\.\d{1,2})?\.? [A-Z].{2,60}(?<![.,;]))$",
     re.MULTILINE,
 )
+_prompts = Prompts(__file__, "prompts.md")
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def _best(tool: str, query: str, passages: list[str], titled: list[tuple[str, st
     score = scores([text for _, text in titled], query)
     hits = sorted((index for index, each in enumerate(score) if each), key=lambda index: -score[index])
     if not hits:
-        return ToolResult(tool=tool, query=query, remark=prompt("lookups.no_hits").text)
+        return ToolResult(tool=tool, query=query, remark=_prompts("no_hits").text)
     kept: list[int] = []
     for index in hits:
         if kept and len(passages[index]) > room:
@@ -108,7 +109,7 @@ def _best(tool: str, query: str, passages: list[str], titled: list[tuple[str, st
         query=query,
         title=clip(", ".join(dict.fromkeys(titled[index][0] for index in kept)), 120),
         result="\n\n".join(passages[index] for index in kept),
-        remark=prompt("lookups.hits_cut", count=len(kept), of=len(hits)).text if cut else "",
+        remark=_prompts("hits_cut", count=len(kept), of=len(hits)).text if cut else "",
         cut=cut,
         citable=True,
     )
@@ -119,7 +120,7 @@ def read(source: Material, query: str, room: int) -> ToolResult:
     pages, wanted = pages_of(source.text), re.findall(r"\b\d{1,5}(?:\.\d+)?", query)
     numbers = [page.number for page in pages]
     if not wanted or wanted[0] not in numbers:
-        why = prompt("lookups.no_page", first=str(pages[0]), last=str(pages[-1]))
+        why = _prompts("no_page", first=str(pages[0]), last=str(pages[-1]))
         return ToolResult(tool="read", query=query, title=source.title, remark=why.text)
     first, *rest = pages[numbers.index(wanted[0]) :]
     asked = [first, *(page for page in rest if int(float(page.number)) <= float(wanted[-1]))]
@@ -135,7 +136,7 @@ def read(source: Material, query: str, room: int) -> ToolResult:
         query=query,
         title=f"{source.title}, p. {first.number}" if first.unit == "page" else source.title,
         result="\n\n".join(kept),
-        remark=prompt("lookups.pages_cut", next=str(asked[len(kept)])).text if cut else "",
+        remark=_prompts("pages_cut", next=str(asked[len(kept)])).text if cut else "",
         cut=cut,
         citable=True,
     )

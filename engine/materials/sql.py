@@ -1,37 +1,34 @@
-"""Profiles and queries over tables, each batch in a locked child process of its own."""
+"""Profiles and queries tables. The work is done by DuckDB, in a child process."""
 
 import asyncio
 import csv
 import io
 import json
-import os
 import re
-import signal
-import subprocess
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-import psutil
-
-from engine.prompts import prompt
+from engine.materials.children import Limits, run_child
+from engine.prompts import Prompts
 from engine.record.sources import Material
 from engine.record.tool_results import Column, Profile, ToolResult
 from engine.text.plain import clean, clip
 
-AT_A_TIME = 2
+AT_A_TIME = 2  # children with tables, and as many again without
 QUERY_SECONDS = 20
 PROCESS_SECONDS = 120  # with the loading of its tables
 MEMORY = 2**30
 MOST_ROWS = 100
+
+Json = dict[str, Any]
 _PIECE = 2**20
-_INHERITED = ("PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE", "HOME", "LD_LIBRARY_PATH")  # and so no key
-_watchers = ThreadPoolExecutor(AT_A_TIME, "sql")
+_WITH_TABLES = ThreadPoolExecutor(AT_A_TIME, "moot-tables")
+_WITHOUT_TABLES = ThreadPoolExecutor(AT_A_TIME, "moot-sums")  # so that a sum waits for no large table
+_prompts = Prompts(__file__, "prompts.md")
 
 
 @dataclass(frozen=True)
@@ -41,89 +38,90 @@ class Table:
 
 
 async def profile(source: Material, *, sample: bool) -> Profile:
-    (found,) = await _ask([Table(source)], [])
-    if "error" in found:
-        return Profile(text=prompt("lookups.unloaded", why=clean(found["error"]), start=source.text[:2_000]).text)
-    text = prompt("lookups.sampled", profile=found["text"], rows=found["sample"]).text if sample else found["text"]
+    """Works out how to read each column, and describes the table for models."""
+    answers, trouble = await ask_child("sql_process", [Table(source)], {})
+    if trouble:
+        return Profile(text=_prompts("unloaded", why=trouble, start=source.text[:2_000]).text)
+    (found,) = answers
+    text = _prompts("sampled", profile=found["text"], rows=found["sample"]).text if sample else found["text"]
     return Profile(text=clean(text), columns=found["columns"])
 
 
 def with_bars(table: str) -> str:
-    """Commas between cells could be taken for those within numbers."""
+    """Rewrites CSV with bars between cells, since commas could be taken for those within numbers."""
     return "\n".join(" | ".join(" ".join(cell.split()) for cell in row) for row in csv.reader(io.StringIO(table)))
 
 
+def named_in(code: str, tables: Iterable[Table]) -> list[Table]:
+    """The tables whose ids stand in the code. Only those are loaded."""
+    words = set(re.findall(r"\w+", code.lower()))
+    return [table for table in tables if table.source.id.lower() in words]
+
+
+def titled(language: str, tables: Sequence[Table]) -> str:
+    """The title of a result that was computed from the tables."""
+    titles = ", ".join(table.source.title for table in tables)
+    return clip(f"{language}: {titles}", 120) if titles else language
+
+
+def failed(query: str, why: str) -> ToolResult:
+    return ToolResult(query=query, remark=_prompts("failed", why=clean(why)).text, computed=True)
+
+
 async def run_queries(tables: Sequence[Table], queries: Sequence[str], room: int) -> list[ToolResult]:
-    """Each result has at most `room` characters."""
+    """Runs the queries in one child, which loads each table once. Each result has at most `room` characters."""
     if not queries:
         return []
-    words = set(re.findall(r"\w+", " ".join(queries).lower()))
-    named = [table for table in tables if table.source.id.lower() in words]
-    answers = await _ask(named, queries)
-    return [_as_look_up(query, answer, named, room) for query, answer in zip(queries, answers, strict=True)]
+    job = {"queries": queries, "rows": MOST_ROWS}
+    answers, trouble = await ask_child("sql_process", named_in(" ".join(queries), tables), job)
+    results = [_result(query, answer, tables, room) for query, answer in zip(queries, answers, strict=False)]
+    for query in queries[len(answers) :]:
+        # Another query, or its table, may have stopped the child. A query fails only when it does so alone.
+        results += await run_queries(tables, [query], room) if len(queries) > 1 else [failed(query, trouble)]
+    return [result.model_copy(update={"tool": "sql", "citable": bool(result.result)}) for result in results]
 
 
-def _as_look_up(query: str, answer: dict[str, Any], tables: Sequence[Table], room: int) -> ToolResult:
+def _result(query: str, answer: Json, tables: Sequence[Table], room: int) -> ToolResult:
     if "error" in answer:
-        return ToolResult(tool="sql", query=query, remark=prompt("lookups.failed", why=clean(answer["error"])).text)
+        return failed(query, answer["error"])
     kept: list[str] = []
     for row in answer["rows"][:MOST_ROWS]:
         if len(row) >= room:
             break
         kept.append(clean(row))
         room -= len(row) + 1
-    titles = [table.source.title for table in tables if table.source.id in answer["tables"]]
-    cut, remarks = len(kept) < len(answer["rows"]), []
-    if cut:
-        remarks.append(prompt("lookups.rows_cut", count=len(kept)).text)
-    if not titles:
-        remarks.append(prompt("lookups.constants").text)
+    cut = len(kept) < len(answer["rows"])
     return ToolResult(
-        tool="sql",
         query=query,
-        title=clip(f"SQL: {', '.join(titles)}", 120),
+        title=titled("SQL", [table for table in tables if table.source.id in answer["tables"]]),
         result="\n".join(kept) if answer["rows"] else "(no rows)",
-        remark=" ".join(remarks),
+        remark=_prompts("rows_cut", count=len(kept)).text if cut else "",
         cut=cut,
-        citable=bool(titles),
+        computed=True,
     )
 
 
-async def _ask(tables: Sequence[Table], queries: Sequence[str]) -> list[dict[str, Any]]:
-    return await asyncio.get_running_loop().run_in_executor(_watchers, _in_a_child, tables, queries)
+async def ask_child(module: str, tables: Sequence[Table], job: Json) -> tuple[list[Json], str]:
+    """Has a module of this folder do the job over the tables. Returns its answers, and why it stopped early, if so."""
+    threads = _WITH_TABLES if tables else _WITHOUT_TABLES
+    return await asyncio.get_running_loop().run_in_executor(threads, _ask_child, module, tables, job)
 
 
-def _in_a_child(tables: Sequence[Table], queries: Sequence[str]) -> list[dict[str, Any]]:
-    """An answer for each query or, with no queries, a profile. Its files have no names, so none outlasts a crash."""
+def _ask_child(module: str, tables: Sequence[Table], job: Json) -> tuple[list[Json], str]:
     with ExitStack() as stack:
-        given, written, *copies = (stack.enter_context(TemporaryFile()) for _ in range(len(tables) + 2))
-        job = {
-            "tables": [_written(table, copy) for table, copy in zip(tables, copies, strict=True)],
-            "queries": queries,
-            "rows": MOST_ROWS,
-            "memory": MEMORY,
-            "query_seconds": QUERY_SECONDS,
-            "seconds": PROCESS_SECONDS,
-        }
-        given.write(json.dumps(job).encode())
-        given.seek(0)
-        child = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("sql_process.py"))],
-            stdin=given,
-            stdout=written,
-            stderr=subprocess.DEVNULL,
-            pass_fds=[copy.fileno() for copy in copies],
-            env={key: os.environ[key] for key in _INHERITED if key in os.environ},
-        )
-        trouble = _watch(child)
-        written.seek(0)
-        answers = [json.loads(line) for line in written.read().split(b"\n")[:-1]]
-    # A child that ends by itself with answers missing has said why in its last line.
-    unanswered = answers[-1] if answers and not child.returncode else {"error": trouble}
-    return answers + [unanswered] * ((len(queries) or 1) - len(answers))
+        files = [stack.enter_context(TemporaryFile()) for _ in tables]  # nameless, so none outlasts a crash
+        written = [_written(table, file) for table, file in zip(tables, files, strict=True)]
+        given = json.dumps(job | {"tables": written, "memory": MEMORY, "query_seconds": QUERY_SECONDS})
+        limits = Limits(MEMORY, PROCESS_SECONDS)
+        output, trouble = run_child(f"{__package__}.{module}", given.encode(), limits, [f.fileno() for f in files])
+    answers = [json.loads(line) for line in output.split(b"\n")[:-1]]
+    if answers and "stopped" in answers[-1]:
+        return answers[:-1], clean(answers[-1]["stopped"])
+    return answers, _prompts(f"stopped_by_{trouble}").text if trouble else ""
 
 
-def _written(table: Table, file: IO[bytes]) -> dict[str, Any]:
+def _written(table: Table, file: IO[bytes]) -> Json:
+    """Writes the table to the file, and describes it for the child."""
     text = table.source.text
     for start in range(0, len(text), _PIECE):  # encoding it all at once would hold up the event loop
         file.write(text[start : start + _PIECE].encode())
@@ -135,15 +133,3 @@ def _written(table: Table, file: IO[bytes]) -> dict[str, Any]:
         "numerals": table.source.numerals,
         "possible_totals": table.source.possible_totals,
     }
-
-
-def _watch(child: subprocess.Popen[bytes]) -> str:
-    """Waits for its end, and says what may have caused it. Memory is watched because macOS enforces no limit on it."""
-    while child.poll() is None:
-        with suppress(psutil.Error, subprocess.TimeoutExpired):
-            if psutil.Process(child.pid).memory_info().rss > MEMORY:
-                child.kill()
-                child.wait()
-                return "The batch needed too much memory."
-            child.wait(0.02)
-    return "The batch took too long." if child.returncode == -signal.SIGALRM else "The database stopped."

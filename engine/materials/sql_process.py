@@ -1,4 +1,4 @@
-"""The child process that profiles and queries tables. It is run as a script, so it imports nothing of Moot's.
+"""The child process that profiles and queries tables.
 
 Its job comes on standard input, and it writes one line of JSON for each answer.
 """
@@ -7,7 +7,6 @@ import csv
 import json
 import os
 import re
-import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -103,10 +102,6 @@ def load(database: Connection, name: str, path: str, width: int) -> None:
     dialect = """header = true, auto_detect = false, delim = ',', quote = '"', escape = '"'"""
     source = f"read_csv(?, columns = {columns}, {dialect}, null_padding = true, parallel = false)"
     database.execute(f"CREATE TABLE {quoted('raw ' + name)} AS SELECT {cells} FROM {source}", [path])
-
-
-def lock(database: Connection) -> None:
-    database.execute("SET enable_external_access = false; SET lock_configuration = true")
 
 
 def convert(database: Connection, name: str, columns: list[Json]) -> None:
@@ -228,31 +223,8 @@ def shown(value: object, longest: int = LONGEST_CELL) -> str:
     return text if len(text) <= longest else f"{text[:longest]}… (cut)"
 
 
-def answer(database: Connection, query: str, job: Json) -> Json:
-    timer = threading.Timer(job["query_seconds"], database.interrupt)
-    timer.start()
-    try:
-        statements = database.extract_statements(query)
-        if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-            return {"error": "Only one SELECT statement can be run."}
-        cursor = database.execute(statements[0])
-        names = [shown(column[0], 60) for column in cursor.description]
-        rows = cursor.fetchmany(job["rows"] + 1)
-        ((tree,),) = database.execute("SELECT json_serialize_sql(?)", [query]).fetchall()
-    except duckdb.InterruptException:
-        return {"error": f"It took longer than {job['query_seconds']} seconds."}
-    except duckdb.Error as error:
-        return {"error": str(error)[:600]}
-    finally:
-        timer.cancel()
-    named, shadowed = (set(re.findall(rf'"{key}":"(\w+)"', tree.lower())) for key in ("table_name", "key"))
-    return {
-        "rows": [" | ".join(f"{name}: {shown(cell)}" for name, cell in zip(names, row, strict=True)) for row in rows],
-        "tables": [table["name"] for table in job["tables"] if table["name"].lower() in named - shadowed],
-    }
-
-
-def work(job: Json) -> Iterator[Json]:
+def open_tables(job: Json) -> tuple[Connection, dict[str, list[str]]]:
+    """Loads the job's tables as text, and shuts the database off from files. Also returns each table's header."""
     settings: Json = {
         "threads": 1,
         "memory_limit": f"{job['memory'] * 3 // 4}B",
@@ -266,25 +238,71 @@ def work(job: Json) -> Iterator[Json]:
     headers = {table["name"]: header(table["path"]) for table in job["tables"]}
     for table in job["tables"]:
         load(database, table["name"], table["path"], len(headers[table["name"]]))
-    lock(database)
+    database.execute("SET enable_external_access = false; SET lock_configuration = true")
+    return database, headers
+
+
+class Database:
+    """The job's tables, ready to be queried."""
+
+    def __init__(self, job: Json) -> None:
+        self._connection, _ = open_tables(job)
+        self._names = [table["name"] for table in job["tables"]]
+        for table in job["tables"]:
+            convert(self._connection, table["name"], table["columns"])
+
+    def select(self, query: str, most_rows: int, seconds: float) -> tuple[list[str], list[tuple[Any, ...]]]:
+        """Returns the query's column names and first rows. Raises ValueError for a query that is at fault."""
+        timer = threading.Timer(seconds, self._connection.interrupt)
+        timer.start()
+        try:
+            statements = self._connection.extract_statements(query)
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                raise ValueError("Only one SELECT statement can be run.")
+            cursor = self._connection.execute(statements[0])
+            return [column[0] for column in cursor.description], cursor.fetchmany(most_rows)
+        except duckdb.InterruptException:
+            raise ValueError(f"It took longer than {seconds:.0f} seconds.") from None
+        except (duckdb.OutOfMemoryException, duckdb.FatalException, duckdb.InternalException):
+            raise  # another query may be at fault
+        except duckdb.Error as error:
+            raise ValueError(str(error)[:600]) from None
+        finally:
+            timer.cancel()
+
+    def tables_in(self, query: str) -> list[str]:
+        """The names of the tables that the query reads."""
+        ((tree,),) = self._connection.execute("SELECT lower(json_serialize_sql(?))", [query]).fetchall()
+        read = set(re.findall(r'"table_name":"(\w+)"', tree)) - set(re.findall(r'"key":"(\w+)"', tree))
+        return [name for name in self._names if name.lower() in read]
+
+
+def answer(database: Database, query: str, job: Json) -> Json:
+    try:
+        names, rows = database.select(query, job["rows"] + 1, job["query_seconds"])
+    except ValueError as error:
+        return {"error": str(error)}
+    lines = []
+    for row in rows:
+        lines.append(" | ".join(f"{shown(name, 60)}: {shown(cell)}" for name, cell in zip(names, row, strict=True)))
+    return {"rows": lines, "tables": database.tables_in(query)}
+
+
+def answers(job: Json) -> Iterator[Json]:
+    """An answer for each of the job's queries or, if it has none, a profile of each table."""
+    if "queries" in job:
+        database = Database(job)
+        for query in job["queries"]:
+            yield answer(database, query, job)
+        return
+    connection, headers = open_tables(job)
     for table in job["tables"]:
-        if table["columns"]:
-            convert(database, table["name"], table["columns"])
-        else:
-            yield profile(database, table["name"], headers[table["name"]], table["numerals"], table["possible_totals"])
-    for query in job["queries"]:
-        yield answer(database, query, job)
+        yield profile(connection, table["name"], headers[table["name"]], table["numerals"], table["possible_totals"])
 
 
 def main() -> None:
-    job = json.load(sys.stdin)
-    signal.alarm(job["seconds"])  # it ends even if its parent has died
     try:
-        for line in work(job):
+        for line in answers(json.load(sys.stdin)):
             print(json.dumps(line), flush=True)
     except (duckdb.Error, csv.Error) as error:
-        print(json.dumps({"error": str(error).partition("\n")[0][:200]}))
-
-
-if __name__ == "__main__":
-    main()
+        print(json.dumps({"stopped": str(error).partition("\n")[0][:200]}))

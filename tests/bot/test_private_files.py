@@ -17,7 +17,7 @@ LOOK_UP = """
 import asyncio
 from engine.materials import sql
 from engine.record.sources import Material
-table = sql.Table(Material("pay", "file", "name,salary\\nAna,90000\\n", id="S1", table=True))
+table = sql.Table(Material("pay", "file", "name,salary\\nAna,90000\\n", id="S1", table=True), [sql.Column(name="name")])
 asyncio.run(sql.run_queries([table], ["SELECT sum(hash(range)) FROM S1, range(1000000000000)"], 1000))
 """
 ASSISTANTS_TURN = """

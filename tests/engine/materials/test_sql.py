@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 
 import pytest
 
@@ -122,9 +123,9 @@ async def test_a_result_is_exact_and_says_when_it_was_cut(table):
     assert wide.cut and len(wide.result) <= 1_000
 
 
-async def test_a_query_that_reads_no_table_cannot_be_cited(table):
+async def test_a_result_is_titled_only_by_the_tables_that_its_query_read(table):
     queries = ["SELECT 79798 AS cost", "WITH S1 AS (SELECT 5) FROM S1", "SELECT 'FROM S1'"]
-    assert all(each.result and not each.citable for each in await sql.run_queries([table], queries, 1_000))
+    assert all(each.result and each.title == "SQL" for each in await sql.run_queries([table], queries, 1_000))
 
 
 async def test_a_query_reaches_no_file_server_or_setting_and_changes_nothing(table, tmp_path, web):
@@ -152,11 +153,17 @@ async def test_an_endless_query_is_stopped_and_the_next_one_runs(table, monkeypa
     assert "took longer" in endless.remark and plain.result == "n: 299"
 
 
-async def test_a_greedy_query_is_stopped_and_earlier_results_are_kept(table, monkeypatch):
+async def test_a_greedy_query_is_stopped_and_the_others_in_its_batch_are_answered(table, monkeypatch):
     monkeypatch.setattr(sql, "MEMORY", 250 * 2**20)
     queries = ["SELECT max(n) AS n FROM S1", "SELECT repeat('x', 300000000 + n::INT) FROM S1 WHERE n < 2"]
-    plain, greedy = await sql.run_queries([table], queries, 1_000)
-    assert plain.result == "n: 299" and "memory" in greedy.remark.lower()
+    before, greedy, after = await sql.run_queries([table], [*queries, queries[0]], 1_000)
+    assert before.result == after.result == "n: 299" and "memory" in greedy.remark.lower()
+
+
+async def test_a_table_that_cannot_be_loaded_fails_only_the_queries_that_name_it(table):
+    broken = sql.Table(replace(material(["a", "b"], [1, 2, 3]), id="S2"), table.columns)
+    failed, plain = await sql.run_queries([table, broken], ["FROM S2", "SELECT max(n) AS n FROM S1"], 1_000)
+    assert failed.remark.startswith("It failed") and plain.result == "n: 299"
 
 
 @pytest.mark.parametrize(
