@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from engine.speakers.base import Request
-from engine.speakers.endpoint import Endpoint
+from engine.speakers.endpoint import Endpoint, Server
 from engine.speakers.families import family_of
 
 LOWERED_SECONDS = 3_600
@@ -31,15 +31,29 @@ class Abilities(BaseModel):
     stream_usage: bool = True
     no_store: bool = False
     images: bool = False
+    # "native" shows the answer's schema in the prompt while tools are listed: a server that enforces a schema from the
+    # first token never lets the model call a tool. "json" describes the tools in the prompt too.
+    tools: Literal["native_with_schema", "native", "json"] = "native"
+
+    def for_request(self, request: Request) -> "Abilities":
+        """Returns these abilities with `output` lowered to a form that leaves room for the request's tools."""
+        if not request.tools or self.tools == "native_with_schema" or self.output == "text":
+            return self
+        return self.model_copy(update={"output": "json" if self.tools == "json" else "text"})
 
 
 _EFFORT = r"reasoning[_.]effort|\beffort\b|does not support thinking|thinking.level|output_config(?!\.)"
 _NEXT_EFFORT = {"max": "xhigh", "xhigh": "high"}  # many models that take an effort lack these
 # How a server that takes schemas objects to a particular one.
 _SCHEMA = r"invalid schema|format\.schema|schema is too complex|grammar is too large|too many states|(min|max)Items"
+_TOOLS = r"\btools\b|\btool.(choice|call|use)|function.call"
+_TOOLS_WITH_SCHEMA = rf"^(?=.*({_TOOLS}))(?=.*(response.(format|mime)|json.(mode|schema)|output.(config|format)))"
 
 # An ability, its value, the words by which an error names the parameter that it sends, and the next value down.
 _STEPS_DOWN: tuple[tuple[str, object, str, object], ...] = (
+    ("tools", "native_with_schema", _TOOLS_WITH_SCHEMA, "native"),
+    ("tools", "native_with_schema", _TOOLS, "json"),
+    ("tools", "native", _TOOLS, "json"),
     ("effort", True, _EFFORT, False),
     ("cache", "breakpoints", r"prompt_cache_(breakpoint|options|key)", "key"),
     ("cache", "key", r"prompt_cache_key", "none"),
@@ -75,8 +89,18 @@ def declared(endpoint: Endpoint, model: str, overrides: Mapping[str, Any]) -> Ab
         generation = version if version and "gpt" in model.lower() else (0, 0)
         can = {"no_store": True, "cache": "breakpoints" if generation >= (5, 6) else "key"}
         can["effort"] = generation >= (5, 0) or bool(re.match(r"o\d", model)) or (server == "azure" and family != "gpt")
+    can["tools"] = _tools(server, model)
     can["images"] = bool(_SEES.search(model)) and not _BLIND.search(model)
     return Abilities.model_validate(can | dict(overrides))
+
+
+def _tools(server: Server, model: str) -> str:
+    family = family_of(model)
+    if server in ("openai", "azure") and family == "gpt" and (_version(model) or (0, 0)) >= (5, 4):
+        return "json"  # Chat Completions gives these models native tools only with their reasoning turned off
+    if server in ("openai", "anthropic") or family == "claude" or (family == "gpt" and "oss" not in model):
+        return "native_with_schema"
+    return "native"
 
 
 class Lowerings:
@@ -94,7 +118,7 @@ class Lowerings:
 
     def keep(self, request: Request, sent: Abilities, accepted: Abilities, objections: str) -> None:
         """Keeps a lower form that has worked, unless only this request's schema or level of effort was to blame."""
-        if request.schema and accepted.output == "schema":
+        if request.schema and accepted.for_request(request).output == "schema":
             self._proven.add("output")
         if request.effort and accepted.effort:
             self._proven.add("effort")

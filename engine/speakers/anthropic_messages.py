@@ -1,6 +1,7 @@
 """Anthropic's Messages API."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -9,15 +10,22 @@ from pydantic_core import from_json, to_json
 from engine.record.speakers import Usage
 from engine.speakers.abilities import Abilities
 from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json
-from engine.speakers.base import Reply, Request, SpeakerError
-from engine.speakers.endpoint import priced, spoken
+from engine.speakers.base import Reply, Request, SpeakerError, ToolCall
+from engine.speakers.endpoint import priced
 from engine.speakers.errors import refusal
+from engine.speakers.replies import reply_to
 from engine.text.plain import clean
 
 _STOPS = {
     "max_tokens": "cut_off",
     "model_context_window_exceeded": "too_long",
     "schema_enforcement_failed": "malformed",
+}
+_DELTA_FIELDS = {
+    "text_delta": "text",
+    "thinking_delta": "thinking",
+    "signature_delta": "signature",
+    "input_json_delta": "partial_json",
 }
 
 
@@ -26,6 +34,15 @@ def _transformed(schema: bytes) -> dict[str, Any]:
     import anthropic
 
     return anthropic.transform_schema(from_json(schema))
+
+
+def _finish_call(block: Json) -> ToolCall:
+    """Moves a `tool_use` block's streamed JSON into its `input`, if that is an object, and returns the call."""
+    arguments = block.pop("partial_json", "") or to_json(block["input"]).decode()
+    with suppress(ValueError):
+        if isinstance(parsed := from_json(arguments), dict):
+            block["input"] = parsed
+    return ToolCall(id=block["id"], tool=block["name"], arguments=arguments)
 
 
 class AnthropicSpeaker(ApiSpeaker):
@@ -49,31 +66,53 @@ class AnthropicSpeaker(ApiSpeaker):
         held = bool(request.schema) and can.output == "schema"
         if held:  # each new schema is compiled first, so what differs from debate to debate goes in the prompt
             request = request.with_choices_in_prompt()
-        blocks: list[Json] = [{"type": "text", "text": block} for block in request.blocks]
-        for index in request.marks if can.cache == "cache_control" else ():
-            blocks[index]["cache_control"] = {"type": "ephemeral"}
         body: Json = {
             "model": self._model,
             "max_tokens": request.max_tokens,
-            "system": self._system(request, with_schema=not held),
-            "messages": [{"role": "user", "content": blocks}],
+            "system": self._system(request, can, with_schema=not held),
+            "messages": self._messages(self._arranged(request, can), can),
             "stream": can.stream,
         }
+        if request.tools and can.tools != "json":
+            body["tools"] = [
+                {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+                for tool in request.tools
+            ]
+            body["tool_choice"] = {"type": "auto" if request.may_call else "none"}
         config: Json = {}
         if can.effort and request.effort:
             config["effort"] = request.effort
         if held:
             config["format"] = {"type": "json_schema", "schema": _transformed(to_json(request.schema))}
-        if request.image:
-            media_type, _, data = request.image.removeprefix("data:").partition(";base64,")
-            blocks.insert(0, {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}})
         if config:
             body["output_config"] = config
         return body
 
+    def _messages(self, request: Request, can: Abilities) -> list[Json]:
+        content: list[Json] = [{"type": "text", "text": block} for block in request.blocks]
+        markable = list(content)
+        if request.image:
+            media_type, _, data = request.image.removeprefix("data:").partition(";base64,")
+            content.insert(0, {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}})
+        messages = [{"role": "user", "content": content}]
+        for exchange in request.exchanges:
+            content = [
+                {"type": "tool_result", "tool_use_id": call.id, "content": result}
+                for call, result in zip(exchange.request.tool_calls, exchange.results, strict=True)
+            ]
+            markable.append(content[-1])
+            messages += [self._carried(exchange), {"role": "user", "content": content}]
+        content += [{"type": "text", "text": text} for text in request.closing]
+        # A change of `tool_choice` voids the cached messages, so a forced last call would write them in vain.
+        forced = bool(request.exchanges) and not request.may_call
+        if can.cache == "cache_control" and not forced:
+            for index in request.marks:
+                markable[index]["cache_control"] = {"type": "ephemeral"}
+        return messages
+
     async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
         message: Json = {}
-        pieces: list[str] = []
+        blocks: dict[int, Json] = {}
         async for event in events:
             match event.get("type", "message"):
                 case "message" | "message_start":
@@ -81,9 +120,12 @@ class AnthropicSpeaker(ApiSpeaker):
                     for name, value in priced(self._endpoint, self._price, self._usage(message)):
                         if name != "interrupted":
                             setattr(so_far, name, value)
-                    pieces += [block["text"] for block in message["content"] if block["type"] == "text"]
-                case "content_block_delta" if event["delta"]["type"] == "text_delta":
-                    pieces.append(event["delta"]["text"])
+                    blocks = dict(enumerate(message["content"]))
+                case "content_block_start":
+                    blocks[event["index"]] = event["content_block"]
+                case "content_block_delta" if name := _DELTA_FIELDS.get(event["delta"]["type"], ""):
+                    block = blocks[event["index"]]
+                    block[name] = (block.get(name) or "") + event["delta"][name]
                 case "message_delta":
                     message |= event["delta"]
                     message["usage"] |= {name: count for name, count in event["usage"].items() if count is not None}
@@ -95,7 +137,11 @@ class AnthropicSpeaker(ApiSpeaker):
             raise refusal(details.get("category"), details.get("explanation"), usage=usage)
         if kind := _STOPS.get(message["stop_reason"]):
             raise SpeakerError(kind, usage=usage)
-        return Reply(spoken("".join(pieces), usage), usage)
+        text = "".join(block["text"] for block in blocks.values() if block["type"] == "text")
+        calls = [_finish_call(block) for block in blocks.values() if block["type"] == "tool_use"]
+        # The API sends blank text blocks, and refuses them when they come back.
+        content = [block for block in blocks.values() if block["type"] != "text" or block["text"].strip()]
+        return reply_to(request, text, usage, self._tool_request(calls, {"role": "assistant", "content": content}))
 
     def _usage(self, message: Json) -> Usage:
         counts = message["usage"]

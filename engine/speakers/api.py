@@ -1,6 +1,7 @@
 """What the two model APIs share: a streamed call, made again in a lower form if the server objects to it."""
 
 import asyncio
+import re
 import ssl
 import time
 from abc import abstractmethod
@@ -14,10 +15,9 @@ from typing import Any
 import httpx2
 from pydantic_core import from_json, to_json
 
-from engine.prompts import Prompts
 from engine.record.speakers import SpeakerRef, Usage
 from engine.speakers.abilities import Abilities, Lowerings, declared, lower_effort, lowered
-from engine.speakers.base import Reply, Request, Speaker, SpeakerError
+from engine.speakers.base import Exchange, Reply, Request, Speaker, SpeakerError, ToolCall, ToolRequest, speaker_prompt
 from engine.speakers.endpoint import Endpoint, Price, priced
 from engine.speakers.errors import error_for
 from engine.speakers.families import family_of
@@ -31,7 +31,9 @@ CONNECT_SECONDS = 15
 CONNECTIONS = httpx2.Limits(max_connections=8_000)
 BETWEEN_IMPORTS = 0.05  # seconds for one SDK's first calls to leave, since importing the next starves the event loop
 _IMPORTING = ThreadPoolExecutor(1, "moot-import")
-prompt = Prompts(__file__, "prompts.md")
+MOST_MARKS = 4  # for the cache, in one request
+# How servers refuse an earlier exchange. Claude, for one, refuses its thinking once the prompt before it has changed.
+_BAD_EXCHANGE = re.compile(r"signature|thinking`? block|reasoning_content|after role 'tool'", re.IGNORECASE)
 
 
 class ApiSpeaker(Speaker):
@@ -71,19 +73,22 @@ class ApiSpeaker(Speaker):
         first = can = self._abilities.current()
         objections = ""
         while True:
-            body = self._body(request, can)
+            body = self._body(request, can.for_request(request))
             try:
                 reply = await self._call(request, self._path, body, self._reply)
             except SpeakerError as error:
                 # A server that wants no key works without one, so only a refusal shows that it is missing.
                 if error.kind == "bad_key" and self._endpoint.key_variable and not self._endpoint.api_key:
                     raise SpeakerError("no_key", self._endpoint.key_variable) from error
+                if _BAD_EXCHANGE.search(error.blames) and any(map(self._carried, request.exchanges)):
+                    request = replace(request, exchanges=tuple(map(_without_carried, request.exchanges)))
+                    continue
                 objections += error.blames
                 if can.effort and (effort := lower_effort(request.effort, error.blames)):
                     request = replace(request, effort=effort)
                     continue
                 lower = lowered(can, error.blames)
-                while lower and self._body(request, lower) == body:  # it was not sent, so it is not to blame
+                while lower and self._body(request, lower.for_request(request)) == body:  # it was never sent
                     lower = lowered(lower, error.blames)
                 if lower is None:
                     raise
@@ -92,11 +97,42 @@ class ApiSpeaker(Speaker):
                 self._abilities.keep(request, first, can, objections)
                 return reply
 
-    def _system(self, request: Request, *, with_schema: bool) -> str:
-        system = request.system_with_schema if with_schema else request.system
+    def _carried(self, exchange: Exchange) -> Json:
+        """Returns the assistant's message of an exchange, if this speaker made the calls natively."""
+        carried: Any = exchange.request.carried
+        return carried["message"] if isinstance(carried, dict) and carried.get("speaker") == self.ref.name else {}
+
+    def _tool_request(self, calls: list[ToolCall], message: Json) -> ToolRequest | None:
+        if not calls:
+            return None
+        return ToolRequest(tool_calls=calls, carried={"speaker": self.ref.name, "message": message})
+
+    def _arranged(self, request: Request, can: Abilities) -> Request:
+        """Moves the exchanges that cannot be sent natively into the blocks, as text, and marks the latest two.
+
+        In the result, marks count on from the blocks through the exchanges. A turn's first call gets no new mark:
+        most turns call no tool, and writing to a cache costs extra.
+        """
+        exchanges = request.exchanges
+        if not exchanges:
+            return request
+        as_text = len(exchanges)
+        while as_text and request.tools and can.tools != "json" and self._carried(exchanges[as_text - 1]):
+            as_text -= 1
+        last = len(request.blocks) + len(exchanges) - 1
+        marks = list(request.marks)
+        if len(exchanges) > 1:
+            marks.append(last - 1)  # written by the previous call
+        if request.offers_tools:
+            marks.append(last)
+        blocks = (*request.blocks, *map(Exchange.as_text, exchanges[:as_text]))
+        return replace(request, blocks=blocks, exchanges=exchanges[as_text:], marks=tuple(marks[-MOST_MARKS:]))
+
+    def _system(self, request: Request, can: Abilities, *, with_schema: bool) -> str:
+        system = request.system_text(with_schema=with_schema, with_tools=can.tools == "json")
         # Held to a schema, Claude can work a thing out only in its thinking, which it often skips unless it is asked.
         if self._is_claude and request.schema and request.effort != "low":
-            return f"{system}\n\n{prompt('think')}"
+            return f"{system}\n\n{speaker_prompt('think')}"
         return system
 
     def cost(self, read: int, written: int) -> float | None:
@@ -163,6 +199,10 @@ class ApiSpeaker(Speaker):
             raise SpeakerError("not_an_api") from error
         finally:
             await response.aclose()
+
+
+def _without_carried(exchange: Exchange) -> Exchange:
+    return replace(exchange, request=exchange.request.model_copy(update={"carried": None}))
 
 
 def _unanswered(error: BaseException) -> SpeakerError:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from engine.record.speakers import SpeakerRef, Usage
 from engine.speakers.base import Reply, Request, Speaker, SpeakerError
-from engine.speakers.endpoint import spoken
+from engine.speakers.replies import reply_to
 from engine.speakers.schema import LONGEST_REPLY
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
@@ -59,7 +59,7 @@ class AssistantSpeaker(Speaker):
         if code:
             last_line = (errors.strip() or output.strip() or f"exit code {code}").splitlines()[-1]
             raise SpeakerError("program", clip(redact(last_line)[0], 200))
-        return Reply(spoken(output, Usage()), Usage())
+        return reply_to(request, output, Usage())
 
     async def _run(self, prompt_file: IO[bytes], folder: str) -> tuple[int, str, str]:
         path = f"/dev/fd/{prompt_file.fileno()}"

@@ -1,14 +1,18 @@
 """The one interface of all speakers."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel, JsonValue
 from pydantic_core import to_json
 
-from engine.prompts import prompt
+from engine.prompts import Prompts, prompt
 from engine.record.speakers import SpeakerRef, Usage
 from engine.speakers.schema import Choices, Schema, without_choices, without_lengths
+
+speaker_prompt = Prompts(__file__, "prompts.md")
+_RESULT_TAG = re.compile(r"<(?=\s*/?\s*tool_result)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,13 @@ class Exchange:
     request: ToolRequest
     results: tuple[str, ...]
 
+    def as_text(self) -> str:
+        parts = []
+        for call, result in zip(self.request.tool_calls, self.results, strict=True):
+            fenced = _RESULT_TAG.sub("‹", result)
+            parts.append(speaker_prompt("tool_result", tool=call.tool, arguments=call.arguments, result=fenced).text)
+        return "\n\n".join(parts)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -64,11 +75,23 @@ class Request:
     advice: str = ""  # comes last of all: why the previous try at this reply could not be used
 
     @property
-    def system_with_schema(self) -> str:
-        """For a speaker that cannot be handed a schema apart from its prompt."""
-        if not self.schema:
-            return self.system
-        return f"{self.system}\n\n{prompt('common.format', schema=to_json(without_lengths(self.schema)).decode())}"
+    def offers_tools(self) -> bool:
+        return bool(self.tools) and self.may_call
+
+    @property
+    def closing(self) -> tuple[str, ...]:
+        """The texts that follow the blocks and the exchanges."""
+        no_more = speaker_prompt("no_more_tools").text if self.tools and not self.may_call else ""
+        return tuple(text for text in (no_more, self.advice) if text)
+
+    def system_text(self, *, with_schema: bool, with_tools: bool) -> str:
+        """Returns the system prompt, followed by what the speaker cannot be handed apart from it."""
+        parts = [self.system]
+        if with_schema and self.schema:
+            parts.append(prompt("common.format", schema=to_json(without_lengths(self.schema)).decode()).text)
+        if with_tools and self.tools:
+            parts.append(speaker_prompt("tools", tools="\n".join(to_json(tool).decode() for tool in self.tools)).text)
+        return "\n\n".join(parts)
 
     def with_choices_in_prompt(self) -> "Request":
         """The same request, with this debate's enums listed after the task and not held in the schema."""
@@ -80,7 +103,8 @@ class Request:
 
     def as_text(self) -> str:
         """The whole request, for a speaker that takes one prompt and no schema."""
-        return "\n\n".join([self.system_with_schema, *self.blocks])
+        system = self.system_text(with_schema=True, with_tools=True)
+        return "\n\n".join([system, *self.blocks, *map(Exchange.as_text, self.exchanges), *self.closing])
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import hashlib
 import os
 import tempfile
 import tomllib
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from pydantic import BaseModel, ConfigDict
 from engine.record.speakers import SpeakerRef, Usage
 from engine.speakers.base import NeedsPerson, Reply, Request, Speaker
 from engine.speakers.devtools import DevToolsError, Page, Tab, attached, list_tabs
-from engine.speakers.endpoint import spoken
+from engine.speakers.replies import reply_to
 
 _FOCUS = """(input) => {
   const box = document.querySelector(input);
@@ -61,16 +62,15 @@ class TabSpeaker(Speaker):
     async def speak(self, request: Request) -> Reply:
         from filelock import AsyncFileLock
 
-        prompt = request.as_text()
         name = hashlib.sha256(f"{os.getuid()} {self._chrome_url} {self.site.url}".encode()).hexdigest()[:16]
         try:
             async with AsyncFileLock(Path(tempfile.gettempdir(), f"moot-tab-{name}.lock")):  # one prompt at a time
                 if not (tab := next(filter(self.site.shows_in, await list_tabs(self._chrome_url)), None)):
                     raise DevToolsError("no such tab")
                 async with attached(tab) as page:
-                    return Reply(spoken(await self._converse(page, prompt), Usage()), Usage())
+                    return reply_to(request, await self._converse(page, request.as_text()), Usage())
         except DevToolsError:
-            raise NeedsPerson(paste=prompt) from None
+            raise NeedsPerson(paste=replace(request, tools=()).as_text()) from None
 
     async def _converse(self, page: Page, prompt: str) -> str:
         site = self.site

@@ -8,8 +8,6 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel
 
 from engine.record.speakers import Usage
-from engine.speakers.base import SpeakerError
-from engine.speakers.thinking import without_thinking
 
 Server = Literal["openai", "anthropic", "azure", "gemini", "openrouter", "deepseek", "ollama", "vllm", "other"]
 _HOSTS: dict[str, Server] = {
@@ -83,10 +81,3 @@ def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
         return usage
     usage.cost = float(known.total_price)
     return usage
-
-
-def spoken(text: str, usage: Usage) -> str:
-    """A reply without its thinking. An empty one is a failure."""
-    if not (answer := without_thinking(text)):
-        raise SpeakerError("empty", usage=usage)
-    return answer

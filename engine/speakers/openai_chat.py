@@ -2,14 +2,16 @@
 
 import hashlib
 from collections.abc import AsyncIterator
+from dataclasses import asdict
 from typing import Any
 
 from engine.record.speakers import Usage
 from engine.speakers.abilities import Abilities
 from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json
-from engine.speakers.base import Reply, Request, SpeakerError
-from engine.speakers.endpoint import priced, spoken
+from engine.speakers.base import Reply, Request, SpeakerError, ToolCall
+from engine.speakers.endpoint import priced
 from engine.speakers.errors import error_for, refusal
+from engine.speakers.replies import call_id, reply_to
 from engine.speakers.schema import Choices, Schema, without_counts, without_lengths
 from engine.speakers.truncation import cut_by_ollama, fewest_tokens, fills_a_window
 from engine.text.plain import clean
@@ -51,9 +53,11 @@ class OpenAISpeaker(ApiSpeaker):
             request = request.with_choices_in_prompt()
         # Compatible servers may enforce a schema without showing it to the model, or ignore it altogether.
         shown = can.output == "schema" and self._endpoint.server in ("openai", "azure")
-        system = self._system(request, with_schema=not shown)
-        messages = [{"role": "system", "content": system}, {"role": "user", "content": _content(request, can)}]
-        body: Json = {"model": self._model, "messages": messages}
+        system = {"role": "system", "content": self._system(request, can, with_schema=not shown)}
+        body: Json = {"model": self._model, "messages": [system, *self._messages(self._arranged(request, can), can)]}
+        if request.tools and can.tools != "json":
+            body["tools"] = [{"type": "function", "function": asdict(tool)} for tool in request.tools]
+            body["tool_choice"] = "auto" if request.may_call else "none"
         if can.stream:
             body["stream"] = True
         if can.stream and can.stream_usage:
@@ -75,8 +79,22 @@ class OpenAISpeaker(ApiSpeaker):
             body["response_format"] = {"type": "json_object"}
         return body
 
+    def _messages(self, request: Request, can: Abilities) -> list[Json]:
+        marks = dict.fromkeys(request.marks, _MARKS[can.cache]) if can.cache in _MARKS else {}
+        texts = request.blocks if request.exchanges else (*request.blocks, *request.closing)
+        messages: list[Json] = [{"role": "user", "content": _content(texts, marks, request.image)}]
+        for index, exchange in enumerate(request.exchanges, len(request.blocks)):
+            messages.append(self._carried(exchange))
+            for call, result in zip(exchange.request.tool_calls, exchange.results, strict=True):
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+            if index in marks and exchange.results[-1]:
+                messages[-1]["content"] = [{"type": "text", "text": exchange.results[-1]} | marks[index]]
+        if request.exchanges and request.closing:
+            messages.append({"role": "user", "content": "\n\n".join(request.closing)})
+        return messages
+
     async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
-        pieces: list[str] = []
+        deltas: list[Json] = []
         objection = ""
         model, counts, finish = self._model, Json(), ""
         async for event in events:
@@ -85,7 +103,7 @@ class OpenAISpeaker(ApiSpeaker):
                 if choice.get("error"):
                     raise error_for(200, choice, {})
                 said = choice.get("delta") or choice.get("message") or {}
-                pieces.append(_text(said.get("content")))
+                deltas.append(said)
                 objection += said.get("refusal") or ""
                 finish = finish or choice.get("finish_reason") or ("stop" if "message" in choice else "")
         if finish in _UNFINISHED:
@@ -97,7 +115,15 @@ class OpenAISpeaker(ApiSpeaker):
             raise SpeakerError("cut_off", usage=usage)
         if usage.input_tokens and self._was_cut(request, usage.input_tokens):
             raise SpeakerError("truncated", f"{usage.input_tokens:,}", usage=usage)
-        return Reply(spoken("".join(pieces), usage), usage)
+        text = "".join(_text(delta.get("content")) for delta in deltas)
+        if not (written := _tool_calls(request, deltas)):
+            return reply_to(request, text, usage)
+        calls = [
+            ToolCall(id=call["id"], tool=call["function"]["name"], arguments=call["function"]["arguments"])
+            for call in written
+        ]
+        message = {"role": "assistant", "content": text or None, "tool_calls": written} | _reasoning(deltas)
+        return reply_to(request, text, usage, self._tool_request(calls, message))
 
     def _usage(self, model: str, counts: Json) -> Usage:
         if (read := counts.get("prompt_tokens")) is None:
@@ -122,16 +148,54 @@ class OpenAISpeaker(ApiSpeaker):
         return fills_a_window(read) and read < fewest_tokens(request.as_text()) * 0.9
 
 
-def _content(request: Request, can: Abilities) -> str | list[Json]:
-    if request.image:
-        text = {"type": "text", "text": "\n\n".join(request.blocks)}
-        return [text, {"type": "image_url", "image_url": {"url": request.image}}]
-    if not request.marks or can.cache not in _MARKS:
-        return "\n\n".join(request.blocks)
-    parts: list[Json] = [{"type": "text", "text": f"{block}\n\n"} for block in request.blocks]
-    for index in request.marks:
-        parts[index] |= _MARKS[can.cache]
-    return parts
+def _content(texts: tuple[str, ...], marks: dict[int, Any], image: str) -> str | list[Json]:
+    if image:
+        return [{"type": "text", "text": "\n\n".join(texts)}, {"type": "image_url", "image_url": {"url": image}}]
+    if not marks:
+        return "\n\n".join(texts)
+    return [{"type": "text", "text": f"{text}\n\n"} | marks.get(index, {}) for index, text in enumerate(texts)]
+
+
+def _tool_calls(request: Request, deltas: list[Json]) -> list[Json]:
+    """Joins the pieces of streamed calls. Gemini sends each call whole, with no index or with the same one."""
+    calls: list[Json] = []
+    by_index: dict[int | None, Json] = {}
+    for delta in deltas:
+        for piece in delta.get("tool_calls") or ():
+            function = piece.get("function") or {}
+            index = piece.get("index")
+            call = by_index.get(index)
+            if call is None or (
+                function.get("name") and (index is None or (piece.get("id") or call["id"]) != call["id"])
+            ):
+                id_ = piece.get("id") or call_id(request, len(calls))
+                call = by_index[index] = {"id": id_, "type": "function", "function": {"name": "", "arguments": ""}}
+                calls.append(call)
+            call["function"]["name"] = function.get("name") or call["function"]["name"]
+            call["function"]["arguments"] += function.get("arguments") or ""
+            if piece.get("extra_content"):  # Gemini's thought signature
+                call["extra_content"] = piece["extra_content"]
+    for call in calls:
+        call["function"]["arguments"] = call["function"]["arguments"] or "{}"
+    return calls
+
+
+def _reasoning(deltas: list[Json]) -> Json:
+    """Collects the reasoning that must come back with tool calls: DeepSeek's text, even if empty, and OpenRouter's."""
+    fields: Json = {}
+    details: list[Json] = []
+    for delta in deltas:
+        if delta.get("reasoning_content") is not None:
+            fields["reasoning_content"] = fields.get("reasoning_content", "") + delta["reasoning_content"]
+        for piece in delta.get("reasoning_details") or ():
+            last = details[-1] if details else {}
+            if piece.get("type") == last.get("type") == "reasoning.text" and not last.get("signature"):
+                details[-1] = last | piece | {"text": (last.get("text") or "") + (piece.get("text") or "")}
+            else:
+                details.append(piece)
+    if details:
+        fields["reasoning_details"] = details
+    return fields
 
 
 def _text(content: str | list[Json] | None) -> str:

@@ -33,17 +33,21 @@ class Caches:
 
     def anthropic(self, body):
         """A marked block is looked for, and so are the twenty before it. Any change in `output_config` is a miss."""
-        blocks = body["messages"][0]["content"]
+        blocks = [block for message in body["messages"] for block in message["content"]]
         marks = [index for index, block in enumerate(blocks) if "cache_control" in block]
         sought = {index for mark in marks for index in range(max(mark - 20, 0), mark + 1)}
-        front = [body["model"], body.get("output_config"), body["system"]]
-        return self._bill(front, [block.get("text", "") for block in blocks], sought, marks)
+        front = [body["model"], body.get("output_config"), body["system"], *_tools(body)]
+        return self._bill(front, list(map(_text, blocks)), sought, marks)
 
     def openai(self, body):
         """From GPT-5.6 a prefix matches at breakpoints alone, and the prompt's end is one unless that is turned off."""
-        system, content = (message["content"] for message in body["messages"])
-        parts = content if isinstance(content, list) else [{"text": content}]
-        front, texts = [body["model"], body.get("response_format"), system], [part.get("text", "") for part in parts]
+        system, *messages = body["messages"]
+        parts = []
+        for message in messages:
+            content = json.dumps(message["tool_calls"]) if "tool_calls" in message else message["content"]
+            parts += content if isinstance(content, list) else [{"text": content}]
+        front = [body["model"], body.get("response_format"), system["content"], *_tools(body)[:1]]
+        texts = list(map(_text, parts))
         if not has_breakpoints(body["model"]):
             return self._automatic(front, "".join(texts))
         marks = [index for index, part in enumerate(parts) if "prompt_cache_breakpoint" in part]
@@ -73,6 +77,15 @@ class Caches:
                 bill.entries[key] = tokens - bill.read - bill.written
                 bill.written = tokens - bill.read
         return bill
+
+
+def _tools(body):
+    """A change of tools is a miss. So is a change of `tool_choice`, at Anthropic."""
+    return [body["tools"], body.get("tool_choice")] if "tools" in body else []
+
+
+def _text(block):
+    return json.dumps(block["input"]) if "input" in block else block.get("text") or block.get("content", "")
 
 
 def has_breakpoints(model):

@@ -23,6 +23,7 @@ _OPENAI_CODES = {401: "invalid_api_key", 404: "model_not_found", 429: "rate_limi
 _GEMINI_STATUSES = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED", 503: "UNAVAILABLE"}
 _GEMINI_FIELDS = (
     "model messages stream stream_options max_tokens max_completion_tokens reasoning_effort response_format"
+    " tools tool_choice"
 )
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 VLLM_WINDOW = 8_192
@@ -69,7 +70,7 @@ def workspace_objection(workspace, headers):
 
 def images_in(body):
     """The media type and the bytes of each, from either API."""
-    content, found = body["messages"][-1]["content"], []
+    content, found = next(each for each in body["messages"] if each["role"] == "user")["content"], []
     for part in content if isinstance(content, list) else ():
         if part["type"] == "image":
             found.append((part["source"]["media_type"], part["source"]["data"]))
@@ -95,12 +96,13 @@ def _claude_schema_objection(held):
 
 
 def anthropic_objection(body, headers):
-    config, blocks = body.get("output_config", {}), body["messages"][0]["content"]
+    config = body.get("output_config", {})
+    blocks = [block for message in body["messages"] for block in message["content"]]
     if "temperature" in body or "max_tokens" not in body or "anthropic-version" not in headers:
         return "Invalid request."
     if objection := _claude_schema_objection(config.get("format")) or _image_objection(body):
         return objection
-    texts = [block["text"] for block in blocks if block["type"] != "image"]
+    texts = [block["text"] for block in blocks if block["type"] == "text"]
     if sum("cache_control" in block for block in blocks) > 4 or not all(map(str.strip, texts)):
         return "Invalid content blocks."
     if "effort" in config and ("haiku-4" in body["model"] or config["effort"] not in EFFORTS):

@@ -5,11 +5,11 @@ import itertools
 import json
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from tests.standins import model_replies, model_routing, model_rules, model_search
+from tests.standins import model_replies, model_routing, model_rules, model_search, model_tools
 from tests.standins.loopback import Server
 from tests.standins.model_caches import Bill, Caches
 
@@ -28,6 +28,21 @@ class Call:
     reported: str
     reply: str = ""
     event_characters: int = 0
+    tool_calls: list = field(default_factory=list)  # that it made natively: each an id, a name and JSON
+
+    @property
+    def tools(self):
+        """The names of the tools that were listed, natively or in the prompt."""
+        return model_tools.names_in(self.body, self.prompt)
+
+    @property
+    def may_call(self):
+        return bool(self.tools) and not model_tools.forbidden(self.body, self.prompt)
+
+    @property
+    def results(self):
+        """The texts of the tools' results so far in this turn."""
+        return model_tools.results_in(self.body, self.prompt)
 
     def _task(self, attribute):
         match = re.search(rf'<task [^>]*?\b{attribute}="([^"]*)"', self.prompt)
@@ -57,8 +72,8 @@ class Call:
         hasty = "sonnet-5-5" in self.model and "format" in config and config.get("effort") in ("low", "medium")
         return not hasty or self.body["system"].splitlines()[-1].startswith("Think")
 
-    def asks_for(self, field):
-        return field in self.schema.get("properties", {})
+    def asks_for(self, name):
+        return name in self.schema.get("properties", {})
 
 
 @dataclass
@@ -75,14 +90,11 @@ class Rule:
     thinking: int = 0  # tokens
     text: object = None  # the reply to a call that has no schema
     message: dict = None  # replace OpenAI's whole message
+    calls: object = None  # of tools, in place of the reply
     stop: str = ""
     delay: float = 0
     gate: asyncio.Event = None
     hits: int = 0
-
-
-def _text(part):
-    return part.get("text", "")
 
 
 def _with_choices(schema, prompt):
@@ -145,6 +157,10 @@ class Models(Server):
         self.rules.append(rule := Rule(when, times, **effect))
         return rule
 
+    def use_tools(self, when, calls, times=1):
+        """Calls that match, and may call tools, do so. `calls` lists (name, arguments), or is a function."""
+        return self.rule(lambda call: call.may_call and when(call), times, calls=calls)
+
     def hold(self, when):
         """Calls that match wait until the rule's gate is set."""
         return self.rule(when, gate=asyncio.Event())
@@ -155,14 +171,13 @@ class Models(Server):
     def in_round(self, number):
         return [call for call in self.calls if call.round == number]
 
-    def asked_for(self, field):
-        return [call for call in self.calls if call.asks_for(field)]
+    def asked_for(self, name):
+        return [call for call in self.calls if call.asks_for(name)]
 
     async def _openai(self, request):
         body = await request.json()
         wanted = body.get("response_format", {}).get("json_schema", {})
-        system, content = (message["content"] for message in body["messages"])
-        prompt = "\n\n".join([system, content if isinstance(content, str) else "".join(map(_text, content))])
+        prompt = model_tools.prompt_of(body)
         as_served = body | {"model": self.behind.get(body["model"], body["model"])}
         bills = self.remember and self.server in ("openai", "azure")
         bill = self.caches.openai(as_served) if bills else Bill(len(prompt) // 4)
@@ -171,16 +186,18 @@ class Models(Server):
         schema = wanted.get("schema")
         call = self._call(body, wanted.get("name", ""), schema and _with_choices(schema, prompt), prompt, bill)
         objection = model_rules.chat_objection(self.server, as_served, bill.tokens)
+        objection = objection or model_tools.chat_objection(self.server, as_served)
         return await self._respond(request, self.server, call, objection)
 
     async def _anthropic(self, request):
         body = await request.json()
-        schema, blocks = body.get("output_config", {}).get("format", {}).get("schema"), body["messages"][0]["content"]
-        prompt = "\n\n".join([body["system"], *map(_text, blocks)])
+        schema = body.get("output_config", {}).get("format", {}).get("schema")
+        prompt = model_tools.prompt_of(body)
         objection = self.workspace and model_rules.workspace_objection(self.workspace, request.headers)
         objection = objection or model_rules.anthropic_objection(body, request.headers)
-        if "tools" in body:
+        if any("type" in tool for tool in body.get("tools", ())):
             return self._search("anthropic", body, prompt, objection or model_search.anthropic_objection(body))
+        objection = objection or model_tools.anthropic_objection(body)
         bill = self.caches.anthropic(body) if self.remember else Bill(len(prompt) // 4)
         call = self._call(body, "", schema and _with_choices(schema, prompt), prompt, bill)
         return await self._respond(request, "anthropic", call, objection)
@@ -258,9 +275,11 @@ class Models(Server):
     async def _answer(self, call):
         """Gives the call its reply, and returns the rule that says how that is sent."""
         reply, prose, manner = self.invent(call), f"Some take n{next(self._serial)}.\n\nSome prose.", Rule(None, 0)
+        wanted = None
         for rule in list(self.rules):
-            if rule.hits < rule.times and rule.when(call):
+            if rule.hits < rule.times and not (wanted and rule.calls) and rule.when(call):
                 rule.hits += 1
+                wanted = (rule.calls(call) if callable(rule.calls) else rule.calls) or wanted
                 await (rule.gate.wait() if rule.gate else asyncio.sleep(rule.delay))
                 prose = (rule.text(call) if callable(rule.text) else rule.text) or prose
                 reply |= (rule.fields(call) if callable(rule.fields) else rule.fields) or {}
@@ -271,7 +290,16 @@ class Models(Server):
             await asyncio.sleep(self.delay)
             self.answered += 1
             call.reply = json.dumps(reply, ensure_ascii=False) if call.schema else prose
+            if wanted and model_tools.can_call(self.server, call.body):
+                self._call_tools(call, wanted)
         return manner
+
+    def _call_tools(self, call, wanted):
+        if "tools" in call.body:
+            call.reply = ""
+            call.tool_calls = [(f"call_{next(self._serial)}", name, json.dumps(given)) for name, given in wanted]
+        else:
+            call.reply = json.dumps({"tool_calls": [{"name": name, "arguments": given} for name, given in wanted]})
 
     def invent(self, call):
         reply = self._fill(call.schema, "") if call.schema else {}

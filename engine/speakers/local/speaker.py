@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.record.speakers import SpeakerRef
 from engine.speakers.abilities import Abilities
-from engine.speakers.base import Reply, Request, Speaker, SpeakerError
+from engine.speakers.base import Reply, Request, Speaker, SpeakerError, ToolSpec
 from engine.speakers.endpoint import Endpoint, Price
 from engine.speakers.families import family_of
 from engine.speakers.local.weights import Weights
@@ -28,15 +28,32 @@ class _Llama(OpenAISpeaker):
 
         return reshape(request.schema, bound)
 
+    def _body(self, request: Request, can: Abilities) -> dict[str, Any]:
+        body = super()._body(request, can)
+        if request.schema and request.tools:  # unlike the hosted APIs, it can enforce a choice of two schemas
+            forms = [self._schema(request), *([_calls_schema(request.tools)] if request.may_call else [])]
+            held = {"name": request.name, "schema": {"anyOf": forms}}
+            body["response_format"] = {"type": "json_schema", "json_schema": held}
+        return body
+
+
+def _calls_schema(tools: tuple[ToolSpec, ...]) -> Schema:
+    def holding(**fields: Schema) -> Schema:
+        return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+    call = holding(name={"enum": [tool.name for tool in tools]}, arguments={"type": "object"})
+    return holding(tool_calls={"type": "array", "items": call, "minItems": 1, "maxItems": 4})
+
 
 class _OneSentence(Answer):
     answer: str = line("The answer.", 400)
 
 
 class _TinyLlama(_Llama):
-    """The fallback model parrots a schema that it is shown, and rambles. It gets one sentence a field."""
+    """The fallback model parrots a schema that it is shown, and rambles. It gets one sentence a field, and no tools."""
 
     async def speak(self, request: Request) -> Reply:
+        request = replace(request, tools=())
         if request.schema:
             return await super().speak(request)
         reply = await super().speak(replace(request, schema=schema_for(_OneSentence, {})))
@@ -103,7 +120,7 @@ class LocalSpeaker(Speaker):
             if said.startswith(b"address "):
                 endpoint = Endpoint(name="local", base_url=f"{said.split()[1].decode()}/v1", api_key=key, direct=True)
                 kind = _TinyLlama if weights.weak else _Llama
-                return process, kind(endpoint, weights.name, Price(input=0, output=0))
+                return process, kind(endpoint, weights.name, Price(input=0, output=0), {"tools": "json"})
         raise SpeakerError("program", f"llama.cpp could not load {weights.path.name}")
 
     async def close(self) -> None:
