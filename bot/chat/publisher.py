@@ -1,23 +1,30 @@
 """The half of a publisher that is the same on every platform: which posts there are."""
 
+import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TypeVar
 
 from bot.views.card import card
 from bot.views.posts import Post
 from bot.views.thread import thread
 from bot.views.words import words_for
+from engine.record.events import Opened
 from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.parts import link, part
 from engine.text.plain import clip
-from jobs.service import ALERT, CARD, Blocked, Item, Page, Service
+from jobs.service import ALERT, CARD, Blocked, Item, Offer, Page, Publisher, Throttled
+
+T = TypeVar("T")
+Offers = Callable[[Opened], Offer]
+PATIENCE = 5  # seconds that a person is kept waiting for a rate limit
 
 
-class ChatPublisher(ABC):
-    def __init__(self, service: Service) -> None:
-        self._service = service
+class ChatPublisher(Publisher, ABC):
+    def __init__(self, offer_for: Offers) -> None:
+        self._offer_for = offer_for
 
     @abstractmethod
     def pages(self, post: Post) -> list[Page]: ...
@@ -41,4 +48,17 @@ class ChatPublisher(ABC):
         return self.pages(post())
 
     def _card(self, debate: Debate) -> Post:
-        return card(debate, self._service.speakers.offer_for)
+        return card(debate, self._offer_for)
+
+
+async def patiently(request: Callable[[], Awaitable[T]], seconds: float = PATIENCE) -> T:
+    """Makes a request, and repeats it after each rate limit until it has waited `seconds` in all."""
+    while True:
+        try:
+            return await request()
+        except Throttled as throttled:
+            wait = max(throttled.seconds, 1)
+            if wait > seconds:
+                raise
+        seconds -= wait
+        await asyncio.sleep(wait)

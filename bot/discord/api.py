@@ -2,14 +2,18 @@
 
 from typing import Any
 
+import aiohttp
 import discord
 import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
+from bot.chat import downloads
 from bot.discord.errors import logging_trace
 from bot.settings.settings import Settings
 from engine.network import Connector
+from engine.text.words import Refusal
+from jobs.service import Attachment
 
 LONGEST_WAIT = 30  # discord.py sits out a shorter rate limit, and allows no lower figure
 
@@ -33,3 +37,12 @@ def client_options() -> dict[str, Any]:
 def rest_client() -> discord.Client:
     """For `login()` without `connect()`: it opens no gateway connection."""
     return discord.Client(intents=discord.Intents.none(), **client_options())
+
+
+async def download(workspace: str, attachment: Attachment) -> bytes:
+    session = aiohttp.ClientSession(connector=Connector(), timeout=downloads.until_silence(), raise_for_status=True)
+    try:
+        async with session, session.get(attachment.url) as response:
+            return await downloads.receive(response, attachment.name)
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise Refusal("material.undownloaded", name=attachment.name) from error

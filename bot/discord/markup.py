@@ -4,13 +4,9 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-import aiohttp
 import discord
 
-from bot.chat import downloads
-from engine.network import Connector
 from engine.record.options import GROUP, Person
-from engine.text.words import Refusal
 from jobs.service import Attachment, note_mention
 
 
@@ -63,12 +59,3 @@ def text_of(message: discord.Message, bot: int) -> str:
 
 def attachment_of(file: discord.Attachment) -> Attachment:
     return Attachment(name=file.filename, size=file.size, url=file.url)
-
-
-async def download(workspace: str, attachment: Attachment) -> bytes:
-    session = aiohttp.ClientSession(connector=Connector(), timeout=downloads.until_silence(), raise_for_status=True)
-    try:
-        async with session, session.get(attachment.url) as response:
-            return await downloads.receive(response, attachment.name)
-    except (aiohttp.ClientError, TimeoutError) as error:
-        raise Refusal("material.undownloaded", name=attachment.name) from error

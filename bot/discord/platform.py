@@ -21,7 +21,6 @@ from bot.discord.entrance import Entrance
 from bot.discord.listeners import Conversation, workspace_of
 from bot.discord.publisher import DiscordPublisher
 from bot.discord.reader import DiscordReader
-from bot.discord.rehearsal import rehearse
 from bot.settings.ids import Name
 from bot.views.posts import Reply
 from bot.views.words import words_for
@@ -35,7 +34,7 @@ class MootClient(discord.Client):
         intents = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=message_content)
         super().__init__(intents=intents, max_messages=None, guild_ready_timeout=0.5, **api.client_options())
         self.connected = False  # `is_ready` stays true while discord.py tries to connect again, which it does forever
-        self._router = Router(service, markup.download)
+        self._router = Router(service, api.download)
         self._entrance = Entrance(service, self)
         self._conversation = Conversation(self, self._router, self._entrance, self._actor_at)
         self._service = service
@@ -192,7 +191,7 @@ class Discord(Platform):
 
     def publisher(self, service: Service) -> Publisher:
         api.point_at(self.settings)
-        return DiscordPublisher(service, api.rest_client(), self.settings.discord_token)
+        return DiscordPublisher(service.speakers.offer_for, api.rest_client(), self.settings.discord_token)
 
     def front_end(self, service: Service, app: web.Application) -> FrontEnd:
         async def run(ready: Callable[[], None]) -> None:
@@ -211,10 +210,10 @@ class Discord(Platform):
         return doctor.check(self.settings)
 
     async def look_up(self, name: Name) -> dict[str, str]:
-        return await doctor.look_up(self.settings, name)
+        return await doctor.ids_named(self.settings, name)
 
     def rehearse(self, channel: str) -> AsyncIterator[Finding]:
-        return rehearse(self.settings, channel)
+        return doctor.DiscordRehearsal.run(self.settings, channel)
 
 
 PLATFORM = Discord

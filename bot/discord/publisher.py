@@ -9,24 +9,44 @@ from datetime import UTC, datetime
 import aiohttp
 import discord
 
-from bot.chat.publisher import ChatPublisher
+from bot.chat.publisher import ChatPublisher, Offers
 from bot.discord import access, errors, renderer
 from bot.discord.channels import DiscordChannels
 from bot.views.posts import Post
 from engine.network import Connector
 from engine.record.state import Debate
-from jobs.service import Blocked, Body, Channels, Missing, Page, Place, Rate, Rejected, Service, Throttled, Uncertain
+from jobs.service import Blocked, Body, Channels, Missing, Page, Place, Rate, Rejected, Throttled, Uncertain
 
 CLOCK_SLACK = 120
 PAUSE_SECONDS = 60
 
 
-class Posting:
-    def __init__(self, client: discord.Client, token: str) -> None:
+class DiscordPublisher(ChatPublisher):
+    def __init__(self, offer_for: Offers, client: discord.Client, token: str) -> None:
+        super().__init__(offer_for)
         self._client = client
         self._token = token
         self._signing_in = asyncio.Lock()
         self._token_refused_until = 0.0  # Discord bans an address that is refused too often
+
+    def channels(self, workspace: str) -> Channels:
+        return DiscordChannels(self._client, workspace, sign_in=self._require_sign_in)
+
+    def pages(self, post: Post) -> list[Page]:
+        return renderer.pages(post)
+
+    def link(self, debate: Debate, card: str) -> str:
+        guild = debate.workspace.partition(":")[2]
+        return f"https://discord.com/channels/{guild if guild.isdigit() else '@me'}/{debate.opened.channel}/{card}"
+
+    def rates(self, place: Place, editing: bool) -> list[Rate]:
+        # discord.py keeps these too, but for its own process only.
+        where = f"discord:{'edits' if editing else 'posts'}:{place.thread or place.channel or place.user}"
+        return [
+            Rate(where, 1, burst=5),
+            Rate(f"{place.workspace}:all", 1 / 15, burst=10),
+            Rate("discord:all", 1 / 35, burst=10),
+        ]
 
     async def open_thread(self, debate: Debate, card: str) -> str:
         opened = debate.opened
@@ -155,31 +175,6 @@ class Posting:
                 await self._client.http.close()
                 self._client.http.connector = Connector()
             raise
-
-
-class DiscordPublisher(ChatPublisher, Posting):
-    def __init__(self, service: Service, client: discord.Client, token: str) -> None:
-        ChatPublisher.__init__(self, service)
-        Posting.__init__(self, client, token)
-
-    def channels(self, workspace: str) -> Channels:
-        return DiscordChannels(self._client, workspace, sign_in=self._require_sign_in)
-
-    def pages(self, post: Post) -> list[Page]:
-        return renderer.pages(post)
-
-    def link(self, debate: Debate, card: str) -> str:
-        guild = debate.workspace.partition(":")[2]
-        return f"https://discord.com/channels/{guild if guild.isdigit() else '@me'}/{debate.opened.channel}/{card}"
-
-    def rates(self, place: Place, editing: bool) -> list[Rate]:
-        # discord.py keeps these too, but for its own process only.
-        where = f"discord:{'edits' if editing else 'posts'}:{place.thread or place.channel or place.user}"
-        return [
-            Rate(where, 1, burst=5),
-            Rate(f"{place.workspace}:all", 1 / 15, burst=10),
-            Rate("discord:all", 1 / 35, burst=10),
-        ]
 
 
 def _to_upload(files: list[discord.File] | None) -> list[str]:

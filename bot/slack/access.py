@@ -12,7 +12,7 @@ from slack_sdk.oauth.state_store.async_state_store import AsyncOAuthStateStore
 from bot.settings.settings import Settings
 from bot.slack.api import SlackApi
 from bot.slack.channels import Profile
-from bot.slack.doctor import FAILURES
+from bot.slack.errors import SDK_ERRORS
 from jobs.service import Installations, Installed, Ownership
 
 
@@ -32,7 +32,7 @@ class BotToken(Ownership):
         if not self._settings.slack_oauth:
             return True  # that token answers every request
         if self._settings.slack_bot_token and not self._workspace:
-            with suppress(*FAILURES):  # beside OAuth it may be a stale one
+            with suppress(*SDK_ERRORS):  # beside OAuth it may be a stale one
                 who = await self._api.client(self._settings.slack_bot_token).auth_test()
                 self._workspace = workspace_of(who["team_id"])
         return workspace == self._workspace

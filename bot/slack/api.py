@@ -1,10 +1,9 @@
 """Slack's Web API for any workspace, with its errors in the terms of a `Publisher`."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import aiohttp
 from pydantic_core import to_json
@@ -14,13 +13,12 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
 from bot.chat import downloads
+from bot.chat.publisher import patiently
 from bot.slack.errors import Cause, translated
 from engine.network import Connector, tls
 from engine.text.words import Refusal
-from jobs.service import Attachment, Blocked, Throttled, Uncertain
+from jobs.service import Attachment, Blocked, Uncertain
 
-T = TypeVar("T")
-PATIENCE = 5  # seconds that a person is kept waiting for a rate limit
 SILENCE = 20  # seconds that a request may take
 DOMAINS = (".slack.com", ".slack-files.com", ".slack-gov.com")
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -34,19 +32,6 @@ class Client(AsyncWebClient):
             return await super().api_call(api_method, **arguments)
         except (AttributeError, UnicodeDecodeError) as error:  # the SDK takes any body for a JSON object
             raise SlackRequestError(f"{api_method} was answered by something that is not Slack's API") from error
-
-
-async def patiently(request: Callable[[], Awaitable[T]], seconds: float = PATIENCE) -> T:
-    """Waits out rate limits, for so many seconds in all."""
-    while True:
-        try:
-            return await request()
-        except Throttled as throttled:
-            wait = max(throttled.seconds, 1)
-            if wait > seconds:
-                raise
-        seconds -= wait
-        await asyncio.sleep(wait)
 
 
 def granted_scopes(answer: AsyncSlackResponse) -> list[str]:

@@ -1,22 +1,32 @@
 """Slack's checks for `moot doctor`."""
 
-from collections.abc import AsyncIterator
+import asyncio
+import json
+from collections.abc import AsyncIterator, Iterator
+from functools import partial
+from typing import Any
 
-import aiohttp
 from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
 from bot.chat.findings import Finding, why_no_greeting
+from bot.chat.publisher import patiently
+from bot.chat.rehearsal import LONGEST_WAIT, REPORT, WORKSPACE, Failed, Rehearsal, Sent, Step
+from bot.chat.rehearsal.samples import OFFER
 from bot.settings.ids import Name
 from bot.settings.settings import Settings
-from bot.slack.api import Client, SlackApi, granted_scopes
-from bot.slack.errors import PlatformError, translated
+from bot.slack import renderer
+from bot.slack.api import SILENCE, Client, SlackApi, granted_scopes
+from bot.slack.errors import SDK_ERRORS, PlatformError, code_of, translated
 from bot.slack.manifest import NEEDED
+from bot.slack.markup import attachment_of
+from bot.slack.publisher import SlackPublisher
+from bot.views.posts import File, Post
+from bot.views.words import Wording
 from engine.network import proxy_for, tls
-from jobs.service import Blocked
+from jobs.service import Attachment, Blocked, Missing, Throttled, Uncertain
 
-FAILURES = (SlackApiError, SlackRequestError, aiohttp.ClientError, TimeoutError)
 REINSTALL = "Update the app with `moot manifest`, and install it again."
 VERIFY = "No mention or reply arrives until that URL is verified under Event Subscriptions, while `moot serve` runs."
 WOULD_ADD = {
@@ -35,7 +45,7 @@ WOULD_ADD = {
     "app_mentions:read": "answering @Moot",
     "reactions:write": "a reaction on each reply that a debate takes in",
 }
-WORKSPACE = "doctor"  # there is one token, so any name will do
+SHARING_SECONDS = 5  # that Slack may take to show an uploaded file
 
 
 async def check(settings: Settings) -> AsyncIterator[Finding]:
@@ -57,7 +67,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
         return
     try:
         who = await client.auth_test()
-    except FAILURES as error:
+    except SDK_ERRORS as error:
         cure = "Copy the Bot User OAuth Token (xoxb-…) from OAuth & Permissions."
         yield _refused(error, settings, "SLACK_BOT_TOKEN", cure)
         return
@@ -74,7 +84,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
 async def _socket_mode(client: AsyncWebClient, settings: Settings) -> Finding:
     try:
         address = (await client.apps_connections_open(app_token=settings.slack_app_token))["url"]
-    except FAILURES as error:
+    except SDK_ERRORS as error:
         return _refused(error, settings, "SLACK_APP_TOKEN", "Make an app-level token (xapp-…) with connections:write.")
     if why := await why_no_greeting(address, {"type": "hello"}):
         advice = f"Let WebSockets through to {URL(address).host}: check the firewall and HTTPS_PROXY."
@@ -114,12 +124,12 @@ async def _read_back(client: AsyncWebClient) -> Finding:
             f"Slack: the bot cannot read back ({translated(error)[1].code}), so a lost answer can double a post",
             REINSTALL,
         )
-    except FAILURES:
+    except SDK_ERRORS:
         return Finding("warn", "Slack: reading back got no answer", "Check the network, and run this again.")
     return Finding("ok", "Slack: the bot can read its posts back")
 
 
-async def look_up(settings: Settings, name: Name) -> dict[str, str]:
+async def ids_named(settings: Settings, name: Name) -> dict[str, str]:
     if settings.slack_oauth or name.setting == "discord_servers":
         return {}
 
@@ -145,3 +155,110 @@ async def _channels(api: SlackApi, name: Name) -> dict[str, str]:
     kinds = "public_channel,private_channel"
     channels = await api.every(WORKSPACE, "conversations_list", "channels", types=kinds, exclude_archived=True)
     return {each["id"]: f"#{each['name']} in Slack" for each in channels if name.is_one_of(each["name"])}
+
+
+class SlackRehearsal(Rehearsal):
+    name = "Slack"
+    publisher: SlackPublisher
+    errors = PlatformError
+    cure_if_not_found = REPORT
+    cure_if_not_downloaded = (
+        "Check that the network lets Moot reach files.slack.com, files-origin.slack.com and slack-files.com."
+    )
+
+    def __init__(self, settings: Settings, channel: str) -> None:
+        super().__init__(settings, channel)
+        self._api = SlackApi.with_token(settings.slack_api_url, settings.slack_bot_token)
+        self.publisher = SlackPublisher(lambda _: OFFER, self._api)
+
+    def first_steps(self) -> Iterator[Step]:
+        yield Step("be in the channel", self._join)
+
+    def last_steps(self) -> Iterator[Step]:
+        for name, post in (self.samples.cards | self.samples.replies).items():
+            yield Step(f"validate the {name}, formatted and plain", partial(self._validate_post, post))
+        for name, form in self.samples.forms.items():
+            view = renderer.modal(form, Wording(), form.action.encode())
+            yield Step(f"validate the form: {name}", partial(self._validate, view=view))
+
+    async def find(self, sent: Sent) -> str | None:
+        """Reads back without the publisher, whose `find` would hide a missing scope."""
+        return await self.publisher.messages.read_back(sent.place, sent.label, self.began)
+
+    async def upload(self, sent: Sent, file: File) -> Attachment:
+        where = {"channel": sent.place.channel, "thread_ts": sent.place.thread}
+        uploaded = await self._call("files_upload_v2", filename=file.name, content=file.data, **where)
+        sent.id = uploaded["file"]["id"]
+        return attachment_of((await self._call("files_info", file=sent.id))["file"])
+
+    async def download(self, attachment: Attachment) -> bytes:
+        return await self._api.download(WORKSPACE, attachment)
+
+    async def delete(self, sent: Sent) -> None:
+        """Deletes a message, or a file and the message that shows it, which would outlive the file."""
+        try:
+            if sent.id.startswith("F"):
+                for message in await self._messages_showing(sent.id):
+                    await self.publisher.remove(sent.place, message)
+        finally:
+            await super().delete(sent)
+
+    def explain(self, error: Exception) -> Failed:
+        code = code_of(error)
+        if code.endswith("TimeoutError"):
+            return Failed(f"Slack gave no answer in {SILENCE} seconds", _cure(error), stops=True)
+        if code.endswith("Error"):  # the name of an exception, and none of Slack's codes
+            return Failed(f"no answer came from Slack ({error.__cause__})", _cure(error))
+        return Failed(str(error.__cause__ or "the message is gone"), _cure(error))
+
+    async def _call(self, method: str, /, **arguments: Any) -> Any:
+        return await patiently(partial(self._api.call, WORKSPACE, method, **arguments), LONGEST_WAIT)
+
+    async def _join(self) -> None:
+        if not self.settings.slack_bot_token:
+            cure = "For this command, set it to the bot token of the channel's workspace."
+            raise Failed("a rehearsal needs SLACK_BOT_TOKEN", cure, stops=True)
+        try:
+            info = await self._call("conversations_info", channel=self.channel.channel)
+            if not info["channel"].get("is_member"):
+                await self._call("conversations_join", channel=self.channel.channel)
+        except Throttled:
+            raise
+        except PlatformError as error:
+            failed = self.explain(error)
+            # A bot that may not join can still post, if the channel and the token are right.
+            failed.stops = not isinstance(error, Blocked) or error.key in ("blocked.slack_invite", "blocked.token")
+            raise failed from error
+
+    async def _messages_showing(self, file: str) -> list[str]:
+        for _ in range(SHARING_SECONDS):
+            shares = (await self._call("files_info", file=file))["file"].get("shares", {})
+            if found := [each["ts"] for kind in shares.values() for each in kind.get(self.channel.channel, [])]:
+                return found
+            await asyncio.sleep(1)
+        return []
+
+    async def _validate_post(self, post: Post) -> None:
+        for page in renderer.pages(post):
+            await self._validate(blocks=page.body["blocks"])
+            await self._validate(blocks=page.plain["blocks"])
+
+    async def _validate(self, **surface: object) -> None:
+        # The SDK's own method puts all this in the address, which has a limit.
+        fields = {name: json.dumps(value) for name, value in surface.items()}
+        await self._call("api_call", api_method="blocks.validate", data=fields)
+
+
+def _cure(error: Exception) -> str:
+    match error:
+        case Blocked(key="blocked.slack_invite"):
+            return "Check the channel's id. In a private channel, type /invite @Moot."
+        case Blocked(key="blocked.slack_scope"):
+            return f"The app lacks {error.values['scope']}. Update it with `moot manifest`, and install it again."
+        case Blocked():
+            return Wording()(error.key, **error.values)
+        case Uncertain():
+            return "Check the network, SLACK_API_URL and Slack's status, and rehearse again."
+        case Missing():
+            return "Someone deleted a message of the rehearsal. Rehearse again."
+    return REPORT

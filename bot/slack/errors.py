@@ -4,11 +4,13 @@ import logging
 import re
 from typing import Any
 
-from slack_sdk.errors import SlackApiError
+import aiohttp
+from slack_sdk.errors import SlackApiError, SlackRequestError
 
 from jobs.service import Blocked, Missing, Rejected, Throttled, Uncertain
 
 PlatformError = (Blocked, Missing, Rejected, Throttled, Uncertain)
+SDK_ERRORS = (SlackApiError, SlackRequestError, aiohttp.ClientError, TimeoutError)  # before they are translated
 PAUSE_SECONDS = 10  # where Slack names no wait
 log = logging.getLogger(__name__)
 

@@ -22,7 +22,7 @@ from bot.chat.platform import FrontEnd, Platform
 from bot.chat.router import Router
 from bot.settings.ids import Name
 from bot.settings.settings import Settings
-from bot.slack import doctor, rehearsal
+from bot.slack import doctor
 from bot.slack.access import BotToken, OAuthStore, workspace_of
 from bot.slack.api import SlackApi
 from bot.slack.listeners import Listeners
@@ -183,7 +183,7 @@ class Slack(Platform):
 
     def publisher(self, service: Service) -> Publisher:
         self._api = SlackApi(self.settings.slack_api_url, partial(self._token_of, service))
-        return SlackPublisher(service, self._api)
+        return SlackPublisher(service.speakers.offer_for, self._api)
 
     def front_end(self, service: Service, app: web.Application) -> FrontEnd:
         self._front_end = SlackFrontEnd(self.settings, service, self._api)
@@ -202,10 +202,10 @@ class Slack(Platform):
         return doctor.check(self.settings)
 
     async def look_up(self, name: Name) -> dict[str, str]:
-        return await doctor.look_up(self.settings, name)
+        return await doctor.ids_named(self.settings, name)
 
     def rehearse(self, channel: str) -> AsyncIterator[Finding]:
-        return rehearsal.rehearse(self.settings, channel)
+        return doctor.SlackRehearsal.run(self.settings, channel)
 
     def missing_settings(self) -> str | None:
         if self.settings.slack_app_token or self.settings.slack_signing_secret:

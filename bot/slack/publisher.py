@@ -2,21 +2,21 @@
 
 from yarl import URL
 
-from bot.chat.publisher import ChatPublisher
+from bot.chat.publisher import ChatPublisher, Offers
 from bot.slack import renderer
 from bot.slack.api import SlackApi
 from bot.slack.channels import Directory, SlackChannels
 from bot.slack.messages import Messages
 from bot.views.posts import Post
 from engine.record.state import Debate
-from jobs.service import Body, Channels, Page, Place, Rate, Service
+from jobs.service import Body, Channels, Page, Place, Rate
 
 
 class SlackPublisher(ChatPublisher):
-    def __init__(self, service: Service, api: SlackApi) -> None:
-        super().__init__(service)
+    def __init__(self, offer_for: Offers, api: SlackApi) -> None:
+        super().__init__(offer_for)
         self.api = api
-        self._messages = Messages(api)
+        self.messages = Messages(api)
         self._directory = Directory(api)
 
     def channels(self, workspace: str) -> Channels:
@@ -41,19 +41,19 @@ class SlackPublisher(ChatPublisher):
         return card
 
     async def send(self, place: Place, label: str, body: Body) -> str:
-        return await self._messages.send(place, label, body)
+        return await self.messages.send(place, label, body)
 
     async def edit(self, place: Place, message: str, label: str, body: Body) -> None:
-        await self._messages.edit(place, message, label, body)
+        await self.messages.edit(place, message, label, body)
 
     async def remove(self, place: Place, message: str) -> None:
-        await self._messages.delete(place, message)
+        await self.messages.delete(place, message)
 
     async def rename_thread(self, place: Place, name: str) -> None:
         """Slack's threads have no names."""
 
     async def find(self, place: Place, label: str, since: float, bookmark: str) -> str | None:
-        return await self._messages.find(place, label, since, bookmark)
+        return await self.messages.find(place, label, since, bookmark)
 
     async def close(self) -> None:
         await self.api.session.close()

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from bot.chat.messages import THREAD_LIMIT, Reader, Seen, Thread
-from bot.slack.api import SlackApi, patiently
+from bot.chat.publisher import patiently
+from bot.slack.api import SlackApi
 from bot.slack.channels import Directory
 from bot.slack.errors import PlatformError
 from bot.slack.markup import Layout, Payload, attachment_of, unescape, without_bot

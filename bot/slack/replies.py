@@ -7,8 +7,9 @@ from functools import partial
 import aiohttp
 from pydantic import BaseModel
 
+from bot.chat.publisher import patiently
 from bot.slack import renderer
-from bot.slack.api import SlackApi, patiently
+from bot.slack.api import SlackApi
 from bot.slack.errors import STALE_TRIGGER, PlatformError, code_of
 from bot.slack.messages import labelled
 from bot.views.posts import Button, File, Form, Post, Reply, plain

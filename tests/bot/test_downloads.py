@@ -5,7 +5,7 @@ from aiohttp import web
 from yarl import URL
 
 from bot.chat import downloads
-from bot.discord import markup
+from bot.discord import api as discord_api
 from bot.slack.api import SlackApi
 from bot.slack.markup import attachment_of
 from engine.materials.files.limits import LARGEST_FILE
@@ -41,7 +41,9 @@ def fetch(platform, api):
     async def fetch(data):
         if platform.name == "slack":
             return await api.download("", attachment_of(platform.add_file("quote.pdf", data).described()))
-        return await markup.download("", Attachment(name="quote.pdf", size=1, url=platform.attach("q", data)["url"]))
+        return await discord_api.download(
+            "", Attachment(name="quote.pdf", size=1, url=platform.attach("q", data)["url"])
+        )
 
     return fetch
 

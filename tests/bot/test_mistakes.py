@@ -12,7 +12,7 @@ from bot.app import doctor, server
 from bot.chat.findings import Finding
 from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
-from bot.slack import api, rehearsal
+from bot.slack import api
 from tests.standins.loopback import Server
 from tests.standins.slack import APP_TOKEN
 
@@ -109,7 +109,7 @@ async def test_a_silence_in_the_middle_stops_it_too_and_it_tidies_up(load, slack
 
     monkeypatch.setattr(api.Client, "chat_update", unanswered)
     channel = (await slack.new_team()).channel
-    *_, failure, tidied = (await printed(rehearsal.rehearse(load(slack), channel))).splitlines()
+    *_, failure, tidied, _ = (await printed(doctor.rehearse(load(slack), channel))).splitlines()
     assert "stops here" in failure and "can delete" in tidied and slack.messages[channel] == []
     assert slack.calls["chat.postMessage"] == 1
 

@@ -57,7 +57,7 @@ GET /orders?limit=20
 
 
 @dataclass(frozen=True)
-class Script:
+class Samples:
     """Posts and forms by the name that a finding gives them."""
 
     cards: dict[str, Post]  # the channel message: post the first, and edit it into each of the others
@@ -66,7 +66,7 @@ class Script:
     files: dict[str, File]
 
 
-def script() -> Script:
+def samples() -> Samples:
     opened = ev.Opened(id="rehearsal", question="Rehearsal: REST or GraphQL for the partner API?", asker=ASKER)
     brief = Brief(decision=opened.question, options=OPTIONS, constraints=["It ships in March."])
     briefed = ev.Briefed(step="brief", brief=brief)
@@ -81,7 +81,9 @@ def script() -> Script:
     failed = ev.Failed(failures=[Failure(kind="timeout", speaker="first")], replaceable=True)
 
     running = Debate(opened, [plan(opened, OFFER.lineup, "cross-model"), briefed, first_round])
-    asking, voting, stopped = _then(running, asked), _then(running, ruled, vote), _then(running, failed)
+    asking = _then(running, asked)
+    voting = _then(running, ruled, vote)
+    stopped = _then(running, failed)
     decided = _then(voting, closed)
     cards = {
         "running card": running,
@@ -103,7 +105,7 @@ def script() -> Script:
     }
     shown = {"mode choice": card(Debate(opened), lambda _: OFFER), **_private_posts(voting, decided, vote)}
     shown |= {name: card(debate, lambda _: OFFER) for name, debate in cards.items()}
-    return Script(
+    return Samples(
         cards={name: _marked(post) for name, post in shown.items()},
         replies={name: _marked(_reply(debate, key)) for name, (debate, key) in replies.items()},
         forms=_forms(decided, asked, vote),
@@ -167,7 +169,9 @@ def _private_posts(voting: Debate, decided: Debate, vote: ev.VoteCast) -> dict[s
 
 
 def _forms(debate: Debate, asked: ev.PersonAsked, vote: ev.VoteCast) -> dict[str, Form]:
-    say, last, decided = words_for(debate), ballots.ballots(debate)[-1], decision(debate)
+    say = words_for(debate)
+    last = ballots.ballots(debate)[-1]
+    decided = decision(debate)
     assert decided
     unowned = replace(decided, owner=Person(id=""))  # the asker's id is none that a platform knows
     several = asked.model_copy(update={"form": "choices", "options": ["Partners", "Our own apps"]})

@@ -2,7 +2,7 @@ import pytest
 from discord.http import Route
 
 from bot.discord import api
-from bot.discord.publisher import Posting
+from bot.discord.publisher import DiscordPublisher
 from tests.standins.discord_gateway import TOKEN
 
 
@@ -22,5 +22,5 @@ async def client(discord, monkeypatch):
 
 
 @pytest.fixture
-def posting(client):
-    return Posting(client, TOKEN)
+def publisher(client):
+    return DiscordPublisher(None, client, TOKEN)

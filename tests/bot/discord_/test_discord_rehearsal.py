@@ -5,9 +5,9 @@ import pytest
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot.chat.rehearsal.samples import script
+from bot.chat.rehearsal.samples import samples
 from bot.discord import renderer
-from bot.discord.rehearsal import rehearse
+from bot.discord.doctor import DiscordRehearsal
 from bot.settings.settings import Settings
 from tests.standins import discord_permissions as may
 from tests.standins.discord_rest import Problem
@@ -38,12 +38,12 @@ async def test_it_tries_each_kind_of_message_and_leaves_none(discord, team, rehe
     ran = await rehearsed()
     assert ran.code == 0, ran.out + ran.err
     for done in (
-        *script().cards,
-        *script().replies,
+        *samples().cards,
+        *samples().replies,
         "read the thread back",
-        "upload an export",
-        "upload a PDF",
-        f"{len(script().forms)} forms",
+        "upload and download an export",
+        "upload and download a PDF",
+        f"{len(samples().forms)} forms",
     ):
         assert any(line.startswith("✓") and done in line for line in ran.out.splitlines()), done
     assert left_over(discord) == [] and discord.messages[team.channel] == [theirs]
@@ -60,7 +60,7 @@ async def test_it_names_each_cause_and_cure_and_still_cleans_up(discord, team, r
         "code 50035, BASE_TYPE_INVALID at /components/0",
         "Grant Read Message History",
         "in this channel: Attach Files.",
-        "✓ Discord: delete what was posted",
+        "✓ Discord: can delete what it posted",
     ):
         assert told in ran.out
     assert left_over(discord) == [] and list(discord.channels) == [team.channel]
@@ -68,7 +68,7 @@ async def test_it_names_each_cause_and_cure_and_still_cleans_up(discord, team, r
 
 async def test_a_post_whose_answer_was_lost_is_deleted_too(discord, rehearsed):
     discord.fail_once("lose the answer")
-    assert failures(await rehearsed()) == ["✗ Discord: post the mode choice: no answer came"]
+    assert failures(await rehearsed()) == ["✗ Discord: cannot post the mode choice: no answer came"]
     assert left_over(discord) == []
 
 
@@ -94,7 +94,7 @@ async def test_it_cleans_up_when_it_is_cancelled(discord, team, monkeypatch):
     settings = Settings(**{name.lower(): value for name, value in discord.env.items()})
 
     async def run():
-        return [finding async for finding in rehearse(settings, team.channel)]
+        return [finding async for finding in DiscordRehearsal.run(settings, team.channel)]
 
     running = asyncio.create_task(run())
     await until(lambda: len(left_over(discord)) > 2)
@@ -105,6 +105,6 @@ async def test_it_cleans_up_when_it_is_cancelled(discord, team, monkeypatch):
 
 
 def test_a_form_over_a_limit_is_noticed():
-    form = script().forms["question"]
+    form = samples().forms["question"]
     assert renderer.over_limit(form) == ""
     assert renderer.over_limit(replace(form, fields=form.fields * 3)) == "1 to 5 fields"

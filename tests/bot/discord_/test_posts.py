@@ -110,7 +110,7 @@ async def test_a_second_opinion_from_simcord(redis, models):
     roster = Roster([engine.model("openai:gpt-test", api_key=KEY, base_url=f"{models.url}/v1")])
     runtime = Runtime(Connection(redis.url), roster)
     bot = MootClient(Service(runtime))
-    runtime.publishers["discord"] = DiscordPublisher(Service(runtime), bot, "unused")
+    runtime.publishers["discord"] = DiscordPublisher(Service(runtime).speakers.offer_for, bot, "unused")
     async with working(runtime, shared_queues(runtime.publishers), 4), simcord.run(bot) as env:
         channel = env.create_guild().create_text_channel("general")
         runtime.policy.discord_servers.append(str(env.guild.id))

@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from bot.chat.rehearsal.samples import NOTICE, script
+from bot.chat.rehearsal.samples import NOTICE, samples
 from bot.settings.settings import Settings
-from bot.slack.rehearsal import rehearse
+from bot.slack.doctor import SlackRehearsal
 from tests.standins.loopback import until
 from tests.standins.slack import TOKEN
 from tests.standins.slack_methods import REFUSED_BLOCK
@@ -29,11 +29,13 @@ async def test_every_kind_of_message_is_tried_and_deleted(doctor, slack, channel
     ran = await doctor(channel)
     assert ran.code == 0 and all(line.startswith("✓") for line in ran.out.splitlines()), ran.out + ran.err
 
-    sample = script()
-    assert all(name in ran.out for name in [*sample.cards, *sample.replies, *sample.forms, "thread back"])
+    sample = samples()
+    assert all(
+        name in ran.out for name in [*sample.cards, *sample.replies, *sample.forms, "thread back", "plain fallback"]
+    )
     assert "can upload and download a PDF" in ran.out
     card, *replies = posted
-    assert "Outcome: REST" in card.text and [each.thread for each in replies] == [card.id] * len(sample.replies)
+    assert "Outcome: REST" in card.text and [each.thread for each in replies] == [card.id] * (len(sample.replies) + 1)
     assert all(NOTICE in each.text for each in posted)
     assert len(slack.validated) == 2 * len(sample.cards | sample.replies) + len(sample.forms)
     assert slack.messages[channel] == [] and slack.files == {} and models.calls == []
@@ -52,7 +54,7 @@ async def test_each_failure_has_its_cause_and_cure_and_the_rest_goes_on(doctor, 
         f"form: question: blocks.validate: invalid_view at {REFUSED_BLOCK}",
         "A Slack admin can change that",
         "Check the network",
-        "✓ Slack: can post the round",
+        "✓ Slack: can post and edit the round",
     ):
         assert line in ran.out
     assert slack.messages[channel] == []
@@ -68,7 +70,7 @@ async def test_what_cannot_be_deleted_is_reported(doctor, slack, channel):
 async def test_a_rehearsal_that_is_cut_short_cleans_up(slack, channel):
     async def attend():
         settings = Settings(slack_bot_token=TOKEN, slack_api_url=slack.env["SLACK_API_URL"])
-        return [finding async for finding in rehearse(settings, channel)]
+        return [finding async for finding in SlackRehearsal.run(settings, channel)]
 
     slack.retry_after = 9
     slack.refuse("chat.postMessage", "ratelimited", when=lambda body: body["text"].startswith("Verdict"))

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from bot.discord.publisher import Posting
+from bot.discord.publisher import DiscordPublisher
 from jobs.service import Blocked, Place, Rejected, Throttled
 from tests.standins import discord_permissions as may
 from tests.standins.discord_payloads import PRIVATE_THREAD
@@ -29,12 +29,12 @@ def refuse(discord, ending, problem, when=lambda call: True):
         (may.ATTACH | may.SEND, LONG, "Attach Files"),
     ],
 )
-async def test_only_the_permission_that_is_missing_is_named(discord, posting, denied, body, named):
+async def test_only_the_permission_that_is_missing_is_named(discord, publisher, denied, body, named):
     team = await discord.new_team()
     thread = discord.add_thread(team.channel, discord.snowflake(), "talk")["id"]
     await team.overwrite(deny=denied)
     with pytest.raises(Blocked) as blocked:
-        await posting.send(Place(team.workspace, team.channel, thread), "label", body)
+        await publisher.send(Place(team.workspace, team.channel, thread), "label", body)
     assert blocked.value.values == {"permissions": named}
 
 
@@ -49,36 +49,37 @@ async def test_only_the_permission_that_is_missing_is_named(discord, posting, de
         (Problem(403, 40004), Blocked, "blocked.discord_refused"),
     ],
 )
-async def test_a_refusal_is_classed_by_its_code_and_logged(discord, posting, caplog, problem, meaning, told):
+async def test_a_refusal_is_classed_by_its_code_and_logged(discord, publisher, caplog, problem, meaning, told):
     team = await discord.new_team()
     refuse(discord, "/messages", problem)
     with pytest.raises(meaning, match=told):
-        await posting.send(Place(team.workspace, team.channel), "label", SHORT)
+        await publisher.send(Place(team.workspace, team.channel), "label", SHORT)
     assert f"POST /channels/{team.channel}/messages: status {problem.status}, code {problem.code}" in caplog.text
 
 
 async def test_a_refused_token_is_not_tried_for_every_post(discord, client):
-    team, posting = await discord.new_team(), Posting(client, "unused")
+    team = await discord.new_team()
+    publisher = DiscordPublisher(None, client, "unused")
     refuse(discord, "/messages", Problem(401))
     for _ in range(3):
         with pytest.raises(Blocked, match=r"blocked\.token"):
-            await posting.send(Place(team.workspace, team.channel), "label", SHORT)
+            await publisher.send(Place(team.workspace, team.channel), "label", SHORT)
     assert len(discord.called("POST", "/messages")) == 1
 
 
-async def test_reading_back_goes_on_where_a_rate_limit_stopped_it(discord, posting):
+async def test_reading_back_goes_on_where_a_rate_limit_stopped_it(discord, publisher):
     team, began = await discord.new_team(), time.time()
     place = Place(team.workspace, team.channel)
     chatter = [(await team.say("bo", "Hello"))[0] for _ in range(130)]
-    posted = await posting.send(place, "label", SHORT)
+    posted = await publisher.send(place, "label", SHORT)
     refuse(discord, "/messages", Problem(429, wait=45), lambda call: call.query["after"] == chatter[99].id)
     with pytest.raises(Throttled) as stopped:
-        await posting.find(place, "label", began)
+        await publisher.find(place, "label", began)
     assert stopped.value.seconds == 45
 
     discord.before_call.clear()
     discord.calls.clear()
-    assert await posting.find(place, "label", began, stopped.value.bookmark) == posted
+    assert await publisher.find(place, "label", began, stopped.value.bookmark) == posted
     assert [call.query["after"] for call in discord.calls] == [chatter[99].id]
 
 

@@ -4,7 +4,7 @@ import inspect
 import pkgutil
 
 import bot.views
-from bot.chat.rehearsal.samples import script
+from bot.chat.rehearsal.samples import samples
 from bot.views.posts import Form
 
 
@@ -13,6 +13,6 @@ def test_every_form_has_a_sample():
     functions = {function for module in modules for _, function in inspect.getmembers(module, inspect.isfunction)}
     forms = [each for each in functions if each.__annotations__.get("return") is Form]
     with cProfile.Profile() as profile:
-        script()
+        samples()
     called = {entry.code for entry in profile.getstats()}
     assert len(forms) > 10 and [each.__name__ for each in forms if each.__code__ not in called] == []
