@@ -3,11 +3,12 @@
 import asyncio
 
 from bot.terminal.screen import Screen
-from bot.views.card import first_take, outage_part, progress
+from bot.views.card import progress
 from bot.views.modes import mode_line, ranked_modes
+from bot.views.post_kinds import kind_of
 from bot.views.rounds import late_troubles
-from bot.views.thread import told
-from bot.views.votes import ballot_parts, labels, points_away
+from bot.views.thread import ballots_after
+from bot.views.votes import labels, points_away
 from bot.views.words import words_for
 from engine.modes import require
 from engine.record import ballots
@@ -37,12 +38,10 @@ class Follower:
         news = [event for event in debate.events if event.key not in self._shown]
         self.skip_to_now()
         for event in news:
-            parts = first_take(debate) if isinstance(event, ev.FirstTake) else told(debate, event)
-            if isinstance(event, ev.Delayed) and event in debate.outages.values():
-                parts = [outage_part(debate, event)]
-            parts = late_troubles(debate, event, earlier) + parts
-            if isinstance(event, ev.Ruled) and not self._attended:  # otherwise they are asked one by one
-                parts += [each for ballot in ballots.ballots(debate) for each in ballot_parts(debate, ballot)]
+            kind = kind_of(event)
+            parts = late_troubles(debate, event, earlier) + (kind.terminal or kind.parts)(debate, event)
+            if not self._attended:  # otherwise they are asked one by one
+                parts += ballots_after(debate, event)
             if parts and headed:
                 self._screen.show([part("note", f"[{debate.id}] {debate.question}")])
             self._screen.show(parts)

@@ -7,8 +7,9 @@ from bot.views.actions import Action, Verb
 from bot.views.modes import mode_line, mode_title, offered_modes
 from bot.views.outcome import outcome_parts
 from bot.views.posts import MOST_BUTTONS, Button, Post, button, plain, with_controls
-from bot.views.reviews import review_buttons
+from bot.views.reviews import progress_buttons
 from bot.views.team_input import listening_note
+from bot.views.verdict import ways_on
 from bot.views.votes import (
     REASONS_SHOWN,
     choice_buttons,
@@ -34,6 +35,7 @@ from engine.text.words import Words
 from jobs.service import ModeNotAllowed, Offer
 
 QUESTION_SHOWN = 600  # the thread has the rest
+_OUTAGE_STATES = {"rate_limited": "card.busy", "not_configured": "card.not_set_up"}
 
 
 def card(debate: Debate, offer_for: Callable[[ev.Opened], Offer]) -> Post:
@@ -59,7 +61,7 @@ def progress(debate: Debate, say: Words) -> Part:
     if awaited := debate.awaited:
         return part("text", say.spans("card.awaiting", name=str(awaited[0].who), until=moment(awaited[0].deadline)))
     if waited_for := [each for each in debate.outages.values() if each.until > debate.events[-1].at]:
-        return outage_part(debate, waited_for[0])
+        return _outage(debate, waited_for[0])
     if isinstance(last := debate.events[-1], ev.Delayed) and last.by_a_cap:
         return part("text", say("card.capped"))
     if not debate.steps and debate.start_at:
@@ -78,29 +80,23 @@ def progress(debate: Debate, say: Words) -> Part:
     return part("text", say("card.round", number=done + 1, of=debate.plan.rounds))
 
 
-def outage_part(debate: Debate, outage: ev.Delayed) -> Part:
-    say = words_for(debate)
-    assert outage.failure
-    state = say(
-        {"rate_limited": "card.busy", "not_configured": "card.not_set_up"}.get(outage.failure.kind, "card.down")
-    )
-    waiting = say.spans("card.outage", speaker=outage.failure.speaker, state=state, until=moment(outage.until))
-    return part("text", waiting)
-
-
-def first_take(debate: Debate) -> list[Part]:
+def first_take_parts(debate: Debate, take: ev.FirstTake) -> list[Part]:
     label = words_for(debate)("card.first_take")
-    return [part("text", bold(f"{label}:"), " ", inline(take.text)) for take in debate.all(ev.FirstTake)]
+    return [part("text", bold(f"{label}:"), " ", inline(take.text))]
 
 
-def ways_on(debate: Debate, failed: ev.Failed) -> list[Button]:
-    """The buttons that take a stopped debate further."""
-    if failed.final:
-        return [button(debate, "button.again", Verb.AGAIN, primary=True)]
-    buttons = [button(debate, "button.retry", Verb.RETRY, primary=True)]
-    if failed.absent:
-        buttons.append(button(debate, "button.go_on", Verb.GO_ON))
-    return buttons
+def outage_parts(debate: Debate, delayed: ev.Delayed) -> list[Part]:
+    """Says which provider the debate waits for, unless that has answered again."""
+    return [_outage(debate, delayed)] if delayed in debate.outages.values() else []
+
+
+def _outage(debate: Debate, outage: ev.Delayed) -> Part:
+    assert outage.failure
+    say = words_for(debate)
+    state = say(_OUTAGE_STATES.get(outage.failure.kind, "card.down"))
+    return part(
+        "text", say.spans("card.outage", speaker=outage.failure.speaker, state=state, until=moment(outage.until))
+    )
 
 
 def _heading(debate: Debate) -> list[Part]:
@@ -127,11 +123,9 @@ def _mode_choice(debate: Debate, offer: Offer) -> Post:
     modes = offered_modes(offer)
     few = len(modes) < MOST_BUTTONS
     for mode in modes:
-        action, title, line = (
-            Action(Verb.MODE, debate.id, mode.name),
-            mode_title(say, mode),
-            mode_line(say, mode, offer),
-        )
+        action = Action(Verb.MODE, debate.id, mode.name)
+        title = mode_title(say, mode)
+        line = mode_line(say, mode, offer)
         best = mode == modes[0]
         if (mode.everyday or best or few) and mode.can_run(offer.lineup):
             parts.append(part("bullet", bold(title), f", {say('vote.recommended')}" if best else "", f": {line}"))
@@ -160,7 +154,8 @@ def _running(debate: Debate) -> Post:
     if (mode := all_modes().get(debate.plan.mode)) and mode.open_ended and not debate.all(ev.WrapUpAsked):
         buttons.append(button(debate, "button.wrap_up", Verb.WRAP_UP))
     buttons.append(button(debate, "button.cancel", Verb.CANCEL))
-    return with_controls(debate, [*first_take(debate), progress(debate, words_for(debate))], buttons)
+    takes = [each for take in debate.all(ev.FirstTake) for each in first_take_parts(debate, take)]
+    return with_controls(debate, [*takes, progress(debate, words_for(debate))], buttons)
 
 
 def _stopped(debate: Debate) -> Post:
@@ -187,7 +182,7 @@ def _decision(debate: Debate) -> Post:
         if outcome and outcome.overruled:  # the outcome names what the models had recommended
             parts = []
         parts += [*unheeded, *outcome_parts(debate, brief=True, most_reasons=REASONS_SHOWN)]
-        if answers := review_buttons(debate):  # its thread may be archived by then
+        if answers := progress_buttons(debate):  # its thread may be archived by then
             parts.append(part("text", bold(say("after.done"))))
         return Post(parts, answers)
 

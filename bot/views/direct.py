@@ -9,7 +9,7 @@ from bot.views.posts import Button, Post
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
-from engine.record.decision import Decision, decision
+from engine.record.decision import decision
 from engine.record.options import Person
 from engine.record.sources import digest_of
 from engine.record.state import Debate
@@ -34,17 +34,6 @@ class Direct:
         return f"{DIRECT}{self.occasion}:{self.person.id}"
 
 
-def direct_messages(debate: Debate) -> Iterator[Direct]:
-    """One that has become untrue before it was sent is left out."""
-    decided, all_voted = decision(debate), _last_awaited_vote(debate)
-    for event in debate.events[debate.opened.migrated :]:  # what an earlier release stored is no news
-        yield from _of_the_debate(debate, event)
-        if event is all_voted:
-            yield Direct("all_voted", debate.opened.asker, "direct.all_voted")
-        if decided:
-            yield from _of_the_decision(debate, decided, event)
-
-
 def direct_post(debate: Debate, message: Direct, url: str) -> Post:
     say = words_for(message.person, otherwise=debate.language)
     text = say.spans(message.words, debate=link(clip(debate.corrected_question, 150), url), **message.values)
@@ -59,43 +48,117 @@ def muted_post(say: Words, workspace: str) -> Post:
     return Post([part("text", say("told.muted"))], [unmute])
 
 
-def _of_the_debate(debate: Debate, event: ev.Event) -> Iterator[Direct]:
-    asker = debate.opened.asker
-    match event:
-        case ev.PersonAsked() if event in debate.awaited:
-            yield Direct(f"turn:{event.key}", event.who, "direct.turn")
-        case ev.Failed() if event is debate.failed:
-            yield Direct(f"failed:{event.key}", asker, "direct.failed")
-        case ev.Finished():
-            for person in _once_each([asker, *debate.followers]):
-                yield Direct("verdict", person, "direct.finished")
-        case ev.Ruled():
-            yield from _verdict(debate, event)
-        case ev.Revised(turned_to=option) if option:
-            yield from _turned(debate, event)
-        case ev.Revised() if debate.phase == "voting":
-            yield from _uncounted(debate, event)
-        case ev.Erased() if debate.phase == "voting" and event is debate.last(ev.Erased):
-            yield from _without_an_option(debate)
-        case ev.Reminded() if debate.phase == "voting":
-            words = "direct.reminder_to_all" if debate.options.anonymous else "direct.reminder"
-            for person in event.people:
-                yield Direct(f"reminder:{event.key}", person, words, {"when": moment(debate.deadline)})
+def your_turn(debate: Debate, asked: ev.PersonAsked) -> Iterator[Direct]:
+    if asked in debate.awaited:
+        yield Direct(f"turn:{asked.key}", asked.who, "direct.turn")
 
 
-def _verdict(debate: Debate, ruled: ev.Ruled) -> Iterator[Direct]:
+def failed(debate: Debate, event: ev.Failed) -> Iterator[Direct]:
+    if event is debate.failed:
+        yield Direct(f"failed:{event.key}", debate.opened.asker, "direct.failed")
+
+
+def finished(debate: Debate, event: ev.Finished) -> Iterator[Direct]:
+    for person in _once_each([debate.opened.asker, *debate.followers]):
+        yield Direct("verdict", person, "direct.finished")
+
+
+def ruled(debate: Debate, event: ev.Ruled) -> Iterator[Direct]:
+    """Tells the asker and the followers of the verdict, and asks the named voters to vote."""
     named = {person.id for person in debate.options.voters if debate.phase == "voting"}
     for person in _once_each([debate.opened.asker, *debate.followers, *debate.options.voters]):
         words = "direct.vote" if person.id in named else "direct.verdict"
-        yield Direct(f"verdict:{ruled.key}", person, words, {"when": moment(debate.deadline)})
+        yield Direct(f"verdict:{event.key}", person, words, {"when": moment(debate.deadline)})
+
+
+def revised(debate: Debate, event: ev.Revised) -> Iterator[Direct]:
+    if event.turned_to:
+        yield from _turned(debate, event)
+    elif debate.phase == "voting":
+        yield from _uncounted(debate, event)
+
+
+def reminded(debate: Debate, event: ev.Reminded) -> Iterator[Direct]:
+    if debate.phase != "voting":
+        return
+    words = "direct.reminder_to_all" if debate.options.anonymous else "direct.reminder"
+    for person in event.people:
+        yield Direct(f"reminder:{event.key}", person, words, {"when": moment(debate.deadline)})
+
+
+def option_erased(debate: Debate, event: ev.Erased) -> Iterator[Direct]:
+    """Asks for a new vote from those whose option an erasure took off the ballot."""
+    if debate.phase != "voting" or debate.options.anonymous or event is not debate.last(ev.Erased):
+        return
+    ballot = ballots.ballots(debate)[-1]
+    for vote in ballots.tally(debate, ballot).uncounted:
+        if vote.choice in ballot.gone:
+            yield Direct(f"uncounted:{vote.key}", vote.voter, "direct.option_gone")
+
+
+def decided(debate: Debate, event: ev.VoteClosed | ev.Settled) -> Iterator[Direct]:
+    """Tells those who took part of the outcome or, if there is none, the asker to choose.
+
+    An outcome that is undone and then reached again has the same occasion, so nobody hears of it twice.
+    """
+    outcome = ballots.outcome(debate)
+    if outcome is None or event is not (outcome.chosen or debate.closed):
+        return
+    history = [*(undone.choice for undone in debate.all(ev.CloseUndone)), outcome.choice]
+    if outcome.choice:
+        occasion = f"outcome:{_count_changes(filter(None, history))}"
+        words = "direct.outcome_if" if outcome.conditions else "direct.outcome"
+        people = _took_part(debate, until=event)
+    else:
+        occasion = f"settle:{_count_changes(history)}"
+        words = "direct.settle"
+        people = [debate.opened.asker]
+    for person in people:
+        if event.by is None or person.id != event.by.id:
+            yield Direct(occasion, person, words, {"choice": outcome.course or notice("outcome.deferred")})
+
+
+def assigned(debate: Debate, event: ev.Assigned) -> Iterator[Direct]:
+    """Tells the decision's present owner that someone else gave it to them."""
+    if event is not _handed_over(debate) or event.by.id == event.owner.id:
+        return
+    if made := decision(debate):
+        yield Direct(
+            f"owner:{event.key}", event.owner, "direct.owner", {"name": str(event.by), "date": day_of(made.due)}
+        )
+
+
+def review_due(debate: Debate, event: ev.ReviewAsked) -> Iterator[Direct]:
+    made = decision(debate)
+    if made is None or event is not made.asked or not made.awaits_answer:
+        return
+    if not debate.since(event, ev.Assigned):  # a new owner has just had a message
+        yield Direct(f"review:{event.key}", made.owner, "direct.review", {"choice": made.outcome.course})
+
+
+def challenged(debate: Debate, event: ev.Linked) -> Iterator[Direct]:
+    """Tells those who made the decision that a later debate chose otherwise, and again if that one replaces theirs."""
+    made = decision(debate)
+    if made is None or event is not debate.last(ev.Linked):
+        return
+    assert debate.closed
+    makers = _once_each([made.owner, *_took_part(debate, until=debate.closed)])
+    for later in made.later:
+        occasion = f"{later.id}:{digest_of(later.choice)[:6]}"
+        values: dict[str, object] = {"choice": later.choice, "name": str(later.by or made.owner)}
+        for person in makers:
+            if later.answer is None:
+                words = "direct.agree" if person.id == made.owner.id else "direct.challenged"
+                yield Direct(f"challenged:{occasion}", person, words, values)
+            elif later.answer == "replaces" and later.by and later.by.id != person.id:
+                yield Direct(f"superseded:{occasion}", person, "direct.superseded", values)
 
 
 def _turned(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
     """Those who voted on the old recommendation hear of the new one. After the close, only the asker does."""
     asked = debate.find(ev.RevisionAsked, revised.asked)
-    people, words = [debate.opened.asker], "direct.would_turn"
-    if revised.verdict:
-        people, words = _took_part(debate, until=revised), "direct.turned"
+    people = _took_part(debate, until=revised) if revised.verdict else [debate.opened.asker]
+    words = "direct.turned" if revised.verdict else "direct.would_turn"
     for person in people:
         if not (asked and asked.by.id == person.id):
             yield Direct(f"turned:{revised.key}", person, words, {"choice": revised.turned_to})
@@ -113,15 +176,7 @@ def _uncounted(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
             )
 
 
-def _without_an_option(debate: Debate) -> Iterator[Direct]:
-    """Those whose option went with an erasure."""
-    ballot = ballots.ballots(debate)[-1]
-    for vote in ballots.tally(debate, ballot).uncounted:
-        if vote.choice in ballot.gone and not debate.options.anonymous:
-            yield Direct(f"uncounted:{vote.key}", vote.voter, "direct.option_gone")
-
-
-def _last_awaited_vote(debate: Debate) -> ev.VoteCast | None:
+def last_awaited_vote(debate: Debate) -> ev.VoteCast | None:
     """The vote with which all named voters had voted, if the asker is to hear of it."""
     if debate.phase != "voting" or not debate.options.voters or ballots.turnout_is_secret(debate):
         return None
@@ -136,51 +191,7 @@ def _last_awaited_vote(debate: Debate) -> ev.VoteCast | None:
     return None
 
 
-def _of_the_decision(debate: Debate, decided: Decision, event: ev.Event) -> Iterator[Direct]:
-    outcome = decided.outcome
-    match event:
-        case ev.VoteClosed() | ev.Settled() if event is (outcome.chosen or debate.closed):
-            for message in _outcome(debate, outcome, event):
-                if event.by is None or message.person.id != event.by.id:
-                    yield message
-        case ev.Linked() if event is debate.last(ev.Linked):
-            yield from _challenged(debate, decided)
-        case ev.Assigned() if event is _handed_over(debate) and event.by.id != event.owner.id:
-            values: dict[str, object] = {"name": str(event.by), "date": day_of(decided.due)}
-            yield Direct(f"owner:{event.key}", event.owner, "direct.owner", values)
-        case ev.ReviewAsked() if event is decided.asked and decided.awaits_answer:
-            if not debate.since(event, ev.Assigned):  # a new owner has just had a message
-                yield Direct(f"review:{event.key}", decided.owner, "direct.review", {"choice": outcome.course})
-
-
-def _challenged(debate: Debate, decided: Decision) -> Iterator[Direct]:
-    """The owner is asked, and all who made the decision hear of the other one, and again if it replaces theirs."""
-    assert debate.closed
-    makers = _once_each([decided.owner, *_took_part(debate, until=debate.closed)])
-    for later in decided.later:
-        occasion = f"{later.id}:{digest_of(later.choice)[:6]}"
-        values: dict[str, object] = {"choice": later.choice, "name": str(later.by or decided.owner)}
-        for person in makers:
-            if later.answer is None:
-                words = "direct.agree" if person.id == decided.owner.id else "direct.challenged"
-                yield Direct(f"challenged:{occasion}", person, words, values)
-            elif later.answer == "replaces" and later.by and later.by.id != person.id:
-                yield Direct(f"superseded:{occasion}", person, "direct.superseded", values)
-
-
-def _outcome(debate: Debate, outcome: ballots.Outcome, event: ev.Event) -> Iterator[Direct]:
-    """It is news only if it differs from the outcome that was last undone."""
-    history = [*(undone.choice for undone in debate.all(ev.CloseUndone)), outcome.choice]
-    if not outcome.choice:
-        yield Direct(f"settle:{_runs(history)}", debate.opened.asker, "direct.settle")
-        return
-    occasion = f"outcome:{_runs(filter(None, history))}"
-    words = "direct.outcome_if" if outcome.conditions else "direct.outcome"
-    for person in _took_part(debate, until=event):
-        yield Direct(occasion, person, words, {"choice": outcome.course or notice("outcome.deferred")})
-
-
-def _runs(choices: Iterable[str]) -> int:
+def _count_changes(choices: Iterable[str]) -> int:
     return sum(1 for _ in groupby(choices))
 
 

@@ -4,7 +4,7 @@ from typing import get_args
 
 from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post, button
-from bot.views.votes import counts, reasons, still_to_vote, uncounted_parts
+from bot.views.votes import REASONS_SHOWN, counts, reasons, still_to_vote, uncounted_parts
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
@@ -53,7 +53,7 @@ def undone_post(say: Words, debate: Debate) -> Post:
     return Post(parts)
 
 
-def close_parts(debate: Debate, closed: ev.VoteClosed, most_reasons: int | None) -> list[Part]:
+def close_parts(debate: Debate, closed: ev.VoteClosed, most_reasons: int | None = REASONS_SHOWN) -> list[Part]:
     """The outcome; or one line, for a close that was undone."""
     say = words_for(debate)
     how = say("outcome.closed_by", name=str(closed.by)) if closed.by else say("outcome.deadline")
@@ -65,9 +65,10 @@ def close_parts(debate: Debate, closed: ev.VoteClosed, most_reasons: int | None)
     return [part("text", " ".join(told))]
 
 
-def outcome_buttons(debate: Debate) -> list[Button]:
+def close_buttons(debate: Debate, closed: ev.VoteClosed) -> list[Button]:
     decided = decision(debate)
-    assert decided
+    if decided is None or closed is not debate.closed:
+        return []
     buttons = [button(debate, "button.sentence" if decided.outcome.choice else "button.decide", Verb.SETTLE)]
     if decided.outcome.course:
         buttons += [button(debate, "button.assign", Verb.ASSIGN), button(debate, "button.review", Verb.REVIEW)]
@@ -101,7 +102,7 @@ def vote_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None 
     say, outcome, verdict = words_for(debate), ballots.outcome(debate), debate.verdict
     assert outcome and verdict
     *points, ballot = ballots.ballots(debate)
-    parts = [outcome_title(debate), *succession_parts(debate), *_why_undecided(say, debate, outcome)]
+    parts = [outcome_title(debate), *_succession_parts(debate), *_why_undecided(say, debate, outcome)]
     if outcome.overruled:
         parts.append(part("text", say("outcome.overruled", choice=verdict.choice)))
     if outcome.last_word:
@@ -154,10 +155,10 @@ def _why_undecided(say: Words, debate: Debate, outcome: ballots.Outcome) -> list
     return [part("text", f"{why} {say('outcome.rests_with', name=last_word(debate, say))}")]
 
 
-def was_asked(debate: Debate, later: str) -> bool:
-    """False for a mark from before owners were asked."""
-    marks = [each for linked in debate.all(ev.Linked) for each in linked.later if each.id == later]
-    return any(each.answer is None or each.by for each in marks)
+def challengers(debate: Debate) -> list[str]:
+    """Lists the ids of the later debates about which this decision's owner is asked, or has answered."""
+    marks = [each for linked in debate.all(ev.Linked) for each in linked.later]
+    return list(dict.fromkeys(each.id for each in marks if each.answer is None or each.by))
 
 
 def challenge_post(debate: Debate, later: str) -> Post:
@@ -177,7 +178,7 @@ def challenge_post(debate: Debate, later: str) -> Post:
     )
 
 
-def succession_parts(debate: Debate) -> list[Part]:
+def _succession_parts(debate: Debate) -> list[Part]:
     say, decided = words_for(debate), decision(debate)
     assert decided
     marks = {

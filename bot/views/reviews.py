@@ -4,13 +4,13 @@ from typing import get_args
 
 from bot.views.actions import Verb
 from bot.views.outcome import follow_through, outcome_title
-from bot.views.posts import Button, Post, button, with_controls
+from bot.views.posts import Button, button
 from bot.views.words import words_for
 from engine.record import events as ev
 from engine.record.decision import decision
 from engine.record.state import Debate
 from engine.text.dates import day_of
-from engine.text.parts import Part, part, section
+from engine.text.parts import Part, link, part, section
 
 
 def review_parts(debate: Debate, asked: ev.ReviewAsked) -> list[Part]:
@@ -29,21 +29,30 @@ def review_parts(debate: Debate, asked: ev.ReviewAsked) -> list[Part]:
     return [heading, outcome_title(debate), *section(say("after.premises"), premises), *follow_through(debate)]
 
 
-def review_post(debate: Debate, asked: ev.ReviewAsked) -> Post:
-    parts, decided = review_parts(debate, asked), decision(debate)
+def review_buttons(debate: Debate, asked: ev.ReviewAsked) -> list[Button]:
+    decided = decision(debate)
     assert decided
-    again = button(debate, "button.reopen", Verb.REOPEN)
     if asked is not decided.asked or decided.is_set_aside:
-        return Post(parts)
+        return []
+    again = button(debate, "button.reopen", Verb.REOPEN)
     if not decided.outcome.course:
-        return Post(parts, [button(debate, "button.holds", Verb.REAFFIRM), again])
+        return [button(debate, "button.holds", Verb.REAFFIRM), again]
     more = [button(debate, "button.review", Verb.REVIEW), button(debate, "button.assign", Verb.ASSIGN)]
-    return with_controls(debate, parts, [*review_buttons(debate), again, *more])
+    return [*progress_buttons(debate), again, *more]
 
 
-def review_buttons(debate: Debate) -> list[Button]:
+def progress_buttons(debate: Debate) -> list[Button]:
     """The answers, while one is awaited."""
     decided = decision(debate)
     if decided is None or not decided.awaits_answer:
         return []
     return [button(debate, f"progress.{progress}", Verb.REVIEW, progress) for progress in get_args(ev.Progress)]
+
+
+def reaffirmed_parts(debate: Debate, reaffirmed: ev.Reaffirmed) -> list[Part]:
+    return [part("text", words_for(debate)("after.holds", name=str(reaffirmed.by)))]
+
+
+def reopened_parts(debate: Debate, reopened: ev.Reopened) -> list[Part]:
+    child = link(reopened.child, reopened.url)
+    return [part("text", words_for(debate).spans("after.reopened", name=str(reopened.by), debate=child))]

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from bot.views.actions import Verb
+from bot.views.posts import Button, button
 from bot.views.standing_facts import remembered
 from bot.views.words import words_for
 from engine.modes import all_modes
 from engine.record import brief_changes
 from engine.record import events as ev
-from engine.record.sections import Claims, Section
+from engine.record.sections import Claims
 from engine.record.state import Debate
 from engine.record.turns import Brief, Citing, Claim, Speech, all_agree
 from engine.record.writer import Writer
@@ -15,37 +17,94 @@ from engine.replay.transcript import LEFT_OUT
 from engine.text.parts import Bit, Part, bold, inline, part, prose, section
 from engine.text.plain import clip
 from engine.text.prose import first_sentences, from_markdown
-from engine.text.words import Text
+from engine.text.words import Text, notice
 
 ROUND_WORDS = 120
 POINT_WORDS = 30  # what speakers are asked to keep their first point under, so one that does is never cut
 WORD = 7  # characters, for scripts that are written without spaces
-ASIDE = ("check.failed", "verdict.nothing_new", "verdict.ended_early")
-"""Notices that are no news to someone catching up."""
+MINOR_NOTICES = ("check.failed", "verdict.nothing_new", "verdict.ended_early")
+"""The notices that the thread leaves to Details."""
 
 
-def title_of(debate: Debate, shown: ev.Shown) -> str:
+def brief_parts(debate: Debate, briefed: ev.Briefed) -> list[Part]:
+    parts = _short_brief(debate, _current(debate, briefed)) + remembered(debate, whole=False)
+    return _framed(debate, briefed, notice("brief.title"), parts, whole=False)
+
+
+def whole_brief_parts(debate: Debate, briefed: ev.Briefed) -> list[Part]:
     say = words_for(debate)
-    return say.text(shown.title) if isinstance(shown, ev.RoundClosed | ev.Reported) else say("brief.title")
+    brief = _current(debate, briefed)
+    parts = [
+        *_short_brief(debate, brief),
+        *section(say("brief.as_asked"), [debate.question] if debate.question != brief.decision else []),
+        *section(say("brief.as_corrected"), [brief.question] if brief.question not in ("", brief.decision) else []),
+        *section(say("brief.context"), brief.context),
+        *section(say("brief.out_of_scope"), brief.out_of_scope),
+        *section(say("brief.criteria"), [" · ".join(brief.criteria)]),
+        *remembered(debate, whole=True),
+    ]
+    return _framed(debate, briefed, notice("brief.title"), parts, whole=True)
 
 
-def shown_parts(debate: Debate, shown: ev.Shown, *, whole: bool) -> list[Part]:
-    """What stands under its title. `whole` adds what the thread has no room for."""
-    say, writer = words_for(debate), Writer(debate)
-    speeches = debate.as_checked(shown.speeches)
-    if isinstance(shown, ev.Briefed):
-        brief = debate.brief if debate.brief and debate.brief.changes else shown.brief
-        parts = _whole_brief(debate, brief) if whole else _short_brief(debate, brief)
-        parts += remembered(debate, whole=whole)
-    elif isinstance(shown, ev.Reported):
-        parts = writer.sections(shown.sections) if whole else _short_report(debate, shown.sections)
-    elif whole:
-        parts = [each for speech in speeches for each in writer.speech(speech)]
-    else:
-        parts = _short_round(debate, speeches)
-    for answer in shown.first_answers if whole else ():
-        parts += [part("text", bold(say("brief.first_answer", speaker=answer.speaker))), *from_markdown(answer.text)]
-    return parts + [part("note", say.text(each)) for each in (shown.notices if whole else news(shown.notices))]
+def brief_buttons(debate: Debate, briefed: ev.Briefed) -> list[Button]:
+    details = button(debate, "button.details", Verb.DETAILS, briefed.key)
+    return [details, button(debate, "button.correct", Verb.CORRECT)]
+
+
+def brief_was_changed(debate: Debate, briefed: ev.Briefed) -> bool:
+    return bool(debate.brief and debate.brief.changes)
+
+
+def round_parts(debate: Debate, closed: ev.RoundClosed) -> list[Part]:
+    """Sums up each speech. When all agree, the side that held comes first, and the others only say that they yield."""
+    say = words_for(debate)
+    writer = Writer(debate)
+    speeches = debate.as_checked(closed.speeches)
+    settled = all_agree(speeches) and not all(speech.gave_way for speech in speeches)
+    parts = []
+    for speech in sorted(speeches, key=lambda speech: settled and speech.gave_way):
+        who = say("round.yields", seat=speech.seat) if settled and speech.gave_way else writer.speaker(speech)
+        parts += _short_speech(debate, speech, who, ROUND_WORDS // len(speeches))
+    return _framed(debate, closed, closed.title, parts, whole=False)
+
+
+def whole_round_parts(debate: Debate, closed: ev.RoundClosed) -> list[Part]:
+    writer = Writer(debate)
+    parts = [each for speech in debate.as_checked(closed.speeches) for each in writer.speech(speech)]
+    return _framed(debate, closed, closed.title, parts, whole=True)
+
+
+def round_buttons(debate: Debate, shown: ev.Shown) -> list[Button]:
+    buttons = []
+    if shown.speeches or shown.ledger:
+        label = "button.whole_round" if shown.speeches else "button.details"
+        buttons.append(button(debate, label, Verb.DETAILS, shown.key))
+    if any(claim.test for claim in shown.claims):
+        buttons.append(button(debate, "button.result", Verb.RESULT))
+    return buttons
+
+
+def was_contradicted_later(debate: Debate, closed: ev.RoundClosed) -> bool:
+    """Whether a support check that came in after the round found a source against one of its claims."""
+    own = {claim.id for claim in closed.claims}
+    holders: list[ev.Shown | ev.Ruled] = [*debate.shown, *debate.all(ev.Ruled)]
+    checked = [claim for holder in holders if holder is not closed for claim in holder.checked]
+    return any(citing.status == "contradicted" for claim in checked if claim.id in own for citing in claim.citations)
+
+
+def report_parts(debate: Debate, reported: ev.Reported) -> list[Part]:
+    """Writes a mode's report. Of each list of claims it keeps two that are contradicted or ask for a test."""
+    sections = []
+    for one in reported.sections:
+        if isinstance(one, Claims):
+            telling = [claim for claim in one.claims if claim.status == "contradicted" or claim.test]
+            one = Claims(claims=telling[:2])
+        sections.append(one)
+    return _framed(debate, reported, reported.title, Writer(debate).sections(sections), whole=False)
+
+
+def whole_report_parts(debate: Debate, reported: ev.Reported) -> list[Part]:
+    return _framed(debate, reported, reported.title, Writer(debate).sections(reported.sections), whole=True)
 
 
 def late_troubles(debate: Debate, event: ev.Event, earlier: Sequence[ev.Event]) -> list[Part]:
@@ -54,17 +113,30 @@ def late_troubles(debate: Debate, event: ev.Event, earlier: Sequence[ev.Event]) 
         return []
     speeches = [speech for shown in earlier if isinstance(shown, ev.Shown) for speech in shown.speeches]
     made_in = {claim.id: speech for speech in speeches for claim in speech.claims}
-    troubles = [
-        _opposite(debate, made_in[claim.id], citing)
-        for claim in event.checked
-        for citing in claim.citations
-        if claim.id in made_in and citing.status == "contradicted"
-    ]
+    troubles = []
+    for claim in event.checked:
+        for citing in claim.citations:
+            if claim.id in made_in and citing.status == "contradicted":
+                troubles.append(_opposite(debate, made_in[claim.id], citing))
     return _warnings(troubles)
 
 
 def news(notices: list[Text]) -> list[Text]:
-    return [each for each in notices if isinstance(each, str) or each.key not in ASIDE]
+    return [each for each in notices if isinstance(each, str) or each.key not in MINOR_NOTICES]
+
+
+def _framed(debate: Debate, shown: ev.Shown, title: Text, body: list[Part], *, whole: bool) -> list[Part]:
+    """Puts the title above a post's body, and its notices below. `whole` adds the first answers and every notice."""
+    say = words_for(debate)
+    parts = [part("heading", say.text(title)), *body]
+    for answer in shown.first_answers if whole else ():
+        parts += [part("text", bold(say("brief.first_answer", speaker=answer.speaker))), *from_markdown(answer.text)]
+    notices = shown.notices if whole else news(shown.notices)
+    return parts + [part("note", say.text(each)) for each in notices]
+
+
+def _current(debate: Debate, briefed: ev.Briefed) -> Brief:
+    return debate.brief if debate.brief and debate.brief.changes else briefed.brief
 
 
 def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
@@ -79,39 +151,6 @@ def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
         *section(say("brief.assumed"), [f"{each} {invite}" for each in brief.assumptions if each]),
         *(part("note", clip(say.text(brief_changes.told(each)), 400)) for each in corrections[-3:]),
     ]
-
-
-def _whole_brief(debate: Debate, brief: Brief) -> list[Part]:
-    say, question = words_for(debate), debate.question
-    return [
-        *_short_brief(debate, brief),
-        *section(say("brief.as_asked"), [question] if question != brief.decision else []),
-        *section(say("brief.as_corrected"), [brief.question] if brief.question not in ("", brief.decision) else []),
-        *section(say("brief.context"), brief.context),
-        *section(say("brief.out_of_scope"), brief.out_of_scope),
-        *section(say("brief.criteria"), [" · ".join(brief.criteria)]),
-    ]
-
-
-def _short_report(debate: Debate, sections: list[Section]) -> list[Part]:
-    """Of the claims in it, only those in trouble, or that ask for a test."""
-    writer, parts = Writer(debate), []
-    for one in sections:
-        if isinstance(one, Claims):
-            telling = [claim for claim in one.claims if claim.status == "contradicted" or claim.test]
-            one = Claims(claims=telling[:2])
-        parts += writer.sections([one])
-    return parts
-
-
-def _short_round(debate: Debate, speeches: list[Speech]) -> list[Part]:
-    """When all agree, the side that held comes first, and the others need not say to whom they gave way."""
-    say, writer, parts = words_for(debate), Writer(debate), []
-    settled = all_agree(speeches) and not all(speech.gave_way for speech in speeches)
-    for speech in sorted(speeches, key=lambda speech: settled and speech.gave_way):
-        who = say("round.yields", seat=speech.seat) if settled and speech.gave_way else writer.speaker(speech)
-        parts += _short_speech(debate, speech, who, ROUND_WORDS // len(speeches))
-    return parts
 
 
 def _short_speech(debate: Debate, speech: Speech, who: str, words: int) -> list[Part]:

@@ -2,13 +2,17 @@
 
 from itertools import pairwise
 
+from bot.views.actions import Action, Verb
+from bot.views.erasure import withdraw_button
+from bot.views.posts import Button, button
 from bot.views.verdict import answer_parts
 from bot.views.words import words_for
 from engine.record import brief_changes
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.record.turns import Brief, Change
-from engine.text.parts import Part, bold, inline, part, prose, section
+from engine.record.writer import Writer
+from engine.text.parts import Part, bold, inline, moment, part, prose, section
 from engine.text.plain import clip
 from engine.text.words import Words
 from jobs.service import listens
@@ -32,6 +36,59 @@ def addition_parts(debate: Debate, spoke: ev.PersonSpoke) -> list[Part]:
         return prose("text", say(key, name=str(spoke.by), old=spoke.replaces, new=spoke.text))
     lead = say(f"added.{spoke.kind}", name=str(spoke.by), claim=spoke.claim or "–")
     return prose("text", " ".join([spoke.text, *(f"({each.title})" for each in spoke.sources)]), bold(lead), " ")
+
+
+def spoke_parts(debate: Debate, spoke: ev.PersonSpoke) -> list[Part]:
+    return addition_parts(debate, spoke) if spoke in debate.additions else []
+
+
+def spoke_buttons(debate: Debate, spoke: ev.PersonSpoke) -> list[Button]:
+    return [withdraw_button(words_for(debate), debate)]
+
+
+def needs_a_post(debate: Debate, spoke: ev.PersonSpoke) -> bool:
+    """True for context from a form. A reply is in the thread already, and a correction is posted with its effect."""
+    return not (spoke.message or spoke.replaces or spoke.withdrawn)
+
+
+def question_parts(debate: Debate, asked: ev.PersonAsked) -> list[Part]:
+    """Puts a question to a person or, once it is no longer open, says what came of it."""
+    if asked not in debate.awaited:
+        return [_answered(debate, asked)]
+    say = words_for(debate)
+    parts = [*Writer(debate).sections(asked.recap), part("text", bold(f"{asked.who}: {say.text(asked.question)}"))]
+    if asked.form == "choice":
+        parts += [part("bullet", f"{number}. {option}") for number, option in enumerate(asked.options, 1)]
+    return [*parts, part("note", say.spans("ask.until", when=moment(asked.deadline)))]
+
+
+def question_buttons(debate: Debate, asked: ev.PersonAsked) -> list[Button]:
+    if asked not in debate.awaited:
+        return []
+    if asked.form == "choice":
+        buttons = [
+            Button(f"{index + 1}. {clip(option, 28)}", Action(Verb.PICK, debate.id, asked.key, str(index)))
+            for index, option in enumerate(asked.options)
+        ]
+    else:
+        buttons = [button(debate, "button.answer", Verb.ANSWER, asked.key, primary=True)]
+    if asked.paste:
+        buttons.append(button(debate, "button.prompt", Verb.PROMPT, asked.key))
+    return [*buttons, button(debate, "button.skip", Verb.SKIP, asked.key)]
+
+
+def _answered(debate: Debate, asked: ev.PersonAsked) -> Part:
+    say, answer = words_for(debate), debate.answer_to(asked)
+    if not answer or not answer.values:
+        return part("note", say("ask.unanswered", name=str(asked.who)))
+    chosen = "" if asked.form == "text" else f" {', '.join(answer.values)}"
+    return part("note", say("ask.answered", name=str(asked.who)), chosen)
+
+
+def follow_up_parts(debate: Debate, answered: ev.FollowUpAnswered) -> list[Part]:
+    asked = debate.find(ev.FollowUpAsked, answered.asked)
+    question = prose("quote", asked.text, f"{asked.by}: ") if asked else []
+    return question + Writer(debate).sections(answered.sections)
 
 
 def history(say: Words, brief: Brief) -> list[Part]:
@@ -62,7 +119,7 @@ def revision_parts(debate: Debate, revised: ev.Revised) -> list[Part]:
         return [part("text", say(key, why=revised.failure.told(say)))]
     parts = [part("bullet", inline(_short(say, change))) for change in revised.changes]
     parts += [part("note", say.text(each)) for each in revised.notices]
-    if revised.verdict and rewrote(debate, revised):
+    if revised.verdict and _rewrote(debate, revised):
         remark = prose("text", revised.remark)
         return [part("heading", say("verdict.revised")), *parts, *remark, *answer_parts(debate, revised.verdict)]
     if revised.turned_to:
@@ -73,7 +130,15 @@ def revision_parts(debate: Debate, revised: ev.Revised) -> list[Part]:
     return parts
 
 
-def rewrote(debate: Debate, revised: ev.Revised) -> bool:
+def revision_buttons(debate: Debate, revised: ev.Revised) -> list[Button]:
+    if revised.failure and not revised.asked:
+        return [button(debate, "button.retry", Verb.WEIGH)]
+    if _rewrote(debate, revised):
+        return [button(debate, "button.details", Verb.DETAILS, revised.key)]
+    return []
+
+
+def _rewrote(debate: Debate, revised: ev.Revised) -> bool:
     """Whether it gave another answer than the one before it."""
     for before, after in pairwise(debate.verdicts):
         if after is revised.verdict:

@@ -1,13 +1,17 @@
 """The verdict, and what it cost."""
 
+from bot.views.actions import Action, Verb
+from bot.views.posts import Button, button
 from bot.views.rounds import news
 from bot.views.words import words_for
+from engine.modes import all_modes
 from engine.record import events as ev
 from engine.record.receipt import Receipt, receipt
 from engine.record.state import Debate
 from engine.record.verdict import Verdict
 from engine.record.writer import Writer
 from engine.text.parts import Part, part, prose
+from engine.text.plain import clip
 from engine.text.prose import from_markdown
 from engine.text.words import Text, Words
 
@@ -33,14 +37,15 @@ def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
     return parts + [part("text", f"⚠ {say.text(each)}") for each in warnings]
 
 
-def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool) -> list[Part]:
+def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool = False) -> list[Part]:
     say = words_for(debate)
-    parts = answer_parts(debate, ruled.verdict)
+    parts = [part("heading", say("verdict.title"))]
+    if debate.answer_was_revised:
+        parts.append(part("text", f"⚠ {say('verdict.superseded')}"))
+    parts += answer_parts(debate, ruled.verdict)
     unheard = [each for each in debate.spoken[ruled.heard :] if not (each.to_weigh or each.withdrawn)]
     if late := [str(each.by) for each in unheard if each.at <= ruled.at]:
         parts.append(part("text", f"⚠ {say('verdict.late', names=late)}"))
-    if debate.answer_was_revised:
-        parts.insert(0, part("text", f"⚠ {say('verdict.superseded')}"))
     if not ruled.verdict.answer:
         return [*parts, receipt_part(debate)]
     return [*parts, *verdict_details(debate, ruled.verdict)] if whole else [*parts, _cost(debate)]
@@ -49,6 +54,60 @@ def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool) -> list[Part]
 def verdict_details(debate: Debate, verdict: Verdict) -> list[Part]:
     heading = part("heading", words_for(debate)("verdict.details"))
     return [heading, *Writer(debate).verdict(verdict), receipt_part(debate)]
+
+
+def latest_details(debate: Debate, event: ev.Event) -> list[Part]:
+    """Writes out the verdict as it stands now, whichever post's button was pressed."""
+    return verdict_details(debate, debate.verdict) if debate.verdict else []
+
+
+def verdict_buttons(debate: Debate, ruled: ev.Ruled) -> list[Button]:
+    return [button(debate, "button.details", Verb.DETAILS, ruled.key), *result_buttons(debate, ruled)]
+
+
+def result_buttons(debate: Debate, event: ev.Event) -> list[Button]:
+    buttons = [
+        button(debate, "button.ask", Verb.ASK),
+        button(debate, "button.reopen", Verb.REOPEN),
+        button(debate, "button.evidence", Verb.EVIDENCE),
+    ]
+    if (mode := all_modes().get(debate.plan.mode)) and mode.offers_full_debate:
+        buttons.insert(0, button(debate, "button.full_debate", Verb.DEEPEN, primary=True))
+    return buttons
+
+
+def finished_parts(debate: Debate, finished: ev.Finished) -> list[Part]:
+    return [part("text", words_for(debate)("card.finished")), receipt_part(debate)]
+
+
+def failure_parts(debate: Debate, failed: ev.Failed) -> list[Part]:
+    say = words_for(debate)
+    causes = [part("text", cause) for cause in dict.fromkeys(failure.told(say) for failure in failed.failures)]
+    if failed.absent:
+        causes.append(part("text", say("card.absent", sides=[say.text(side) for side in failed.absent])))
+    kept = say("card.kept_final") if failed.final else say("card.kept")
+    return [part("heading", say("card.failed")), *causes, part("text", kept), receipt_part(debate)]
+
+
+def failure_buttons(debate: Debate, failed: ev.Failed) -> list[Button]:
+    """Offers the ways to go on, and each model that could take over from a failed moderator or judge."""
+    buttons = ways_on(debate, failed)
+    out = {failure.speaker for failure in failed.failures}
+    for index, model in enumerate(debate.plan.lineup.models[:6]):
+        if failed.replaceable and str(model) not in out:
+            label = words_for(debate)("button.chair", model=clip(str(model), 50))
+            buttons.append(Button(label, Action(Verb.RETRY, debate.id, str(index))))
+    return buttons
+
+
+def ways_on(debate: Debate, failed: ev.Failed) -> list[Button]:
+    """The buttons that take a stopped debate further."""
+    if failed.final:
+        return [button(debate, "button.again", Verb.AGAIN, primary=True)]
+    buttons = [button(debate, "button.retry", Verb.RETRY, primary=True)]
+    if failed.absent:
+        buttons.append(button(debate, "button.go_on", Verb.GO_ON))
+    return buttons
 
 
 def _cost(debate: Debate) -> Part:

@@ -1,6 +1,7 @@
 """Ballots. As posts they stay small however many vote."""
 
 from collections import Counter
+from itertools import pairwise
 
 from bot.views.actions import Action, Verb
 from bot.views.erasure import withdraw_button
@@ -144,6 +145,24 @@ def _stances(say: Words, ballot: Ballot) -> list[Part]:
             follows = f"{course}. {follows}"
         parts += prose("bullet", follows, answer, " → ")
     return parts
+
+
+def first_ballots(debate: Debate, ruled: ev.Ruled) -> list[Ballot]:
+    """Lists the ballots that the verdict opened: its unresolved points, then the decision."""
+    *points, decision = ballots.ballots(debate)
+    return [*points[: len(ruled.verdict.unresolved)], decision]
+
+
+def added_ballots(debate: Debate, revised: ev.Revised) -> list[Ballot]:
+    """Lists the ballots on the points that a revised verdict added. It never takes one away."""
+    for before, after in pairwise(debate.verdicts):
+        if after is revised.verdict:
+            return ballots.ballots(debate)[:-1][len(before.unresolved) : len(after.unresolved)]
+    return []
+
+
+def voters_lost_parts(debate: Debate, lost: ev.VotersLost) -> list[Part]:
+    return [part("text", words_for(debate)("vote.voters_lost"))] if debate.phase == "voting" else []
 
 
 def ballot_post(debate: Debate, ballot: Ballot) -> Post:

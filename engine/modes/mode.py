@@ -25,6 +25,7 @@ class Mode:
     most_rounds: int = 3
     fixed_rounds: bool = False
     open_ended: bool = False  # it can be ended early, with a synthesis
+    offers_full_debate: bool = False  # its verdict has a button that takes the question on to a full debate
     keeps_its_form: bool = False  # it goes on even when the sides agree
     options: type[BaseModel] | None = None  # its own: a Literal is a choice, a bool a flag, a str a text to bring
     version: int = 2  # raise it when a half-run debate's steps would no longer fit the function

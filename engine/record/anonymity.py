@@ -23,8 +23,8 @@ def for_export(debate: Debate, secret: str) -> list[ev.Event]:
             in_no_order = sorted(votes, key=lambda vote: vote.voter.id)  # but for one voter's own
             events[since + 1 : since + 1] = [vote.model_copy(update={"at": events[since].at}) for vote in in_no_order]
             votes, since = [], len(events)
-        if event and event is debate.closed:
-            event = event.model_copy(update={"present": ballots.quorum(debate)[0]})
+        if debate.closed and event is debate.closed:
+            event = debate.closed.model_copy(update={"present": ballots.quorum(debate)[0]})
         if event:
             events.append(event)
     return events

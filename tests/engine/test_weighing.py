@@ -2,9 +2,9 @@
 
 import pytest
 
-from bot.views.direct import direct_messages
 from bot.views.exports.madr import madr
-from bot.views.thread import thread, told
+from bot.views.team_input import revision_parts
+from bot.views.thread import direct_messages, thread
 from bot.views.votes import ballot_post
 from engine.record import events as ev
 from engine.record.ballots import ballots, tally
@@ -28,7 +28,7 @@ def hear(chamber, debate):
         say(debate, who, text, **more)
         await chamber.run(debate)
         assert not debate.busy
-        return "\n".join(part.text for part in told(debate, debate.last(ev.Revised)))
+        return "\n".join(part.text for part in revision_parts(debate, debate.last(ev.Revised)))
 
     return hear
 

@@ -5,9 +5,9 @@ import time
 import pytest
 
 from bot.views.card import card
-from bot.views.direct import direct_messages
 from bot.views.exports import FORMATS, export
 from bot.views.outcome import confirm_close
+from bot.views.thread import direct_messages
 from bot.views.words import Wording
 from engine.record import ballots
 from engine.record import events as ev

@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from bot.views.direct import direct_messages
 from bot.views.exports import export
-from bot.views.thread import story, thread
+from bot.views.thread import direct_messages, story, thread
 from engine.record import events as ev
 from engine.record.result import result
 from engine.record.sources import digest_of

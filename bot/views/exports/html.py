@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from bot.views.ledger import ledger
 from bot.views.outcome import answer_was_set_aside, outcome_parts
-from bot.views.rounds import shown_parts, title_of
+from bot.views.post_kinds import kind_of
 from bot.views.team_input import addition_parts, history, since_the_decision
+from bot.views.thread import other_posts
 from bot.views.verdict import answer_parts, receipt_part
 from bot.views.votes import labels, reasons
 from bot.views.words import words_for
@@ -53,7 +54,7 @@ def html_report(debate: Debate) -> str:
         scores=verdict.scores if verdict else {},
         votes=[] if ballots.sealed(debate) else [_vote(debate, ballot) for ballot in ballots.ballots(debate)[::-1]],
         sealed=ballots.sealed(debate),
-        added=_from_the_team(debate),
+        added=_from_the_team(debate) + other_posts(debate),
         record=_record(debate),
         receipt=[receipt_part(debate)],
     )
@@ -81,7 +82,10 @@ def _from_the_team(debate: Debate) -> list[Part]:
 def _record(debate: Debate) -> list[tuple[str, list[Part]]]:
     """What the page folds away, each under its title."""
     say = words_for(debate)
-    folded = [(title_of(debate, each), shown_parts(debate, each, whole=True)) for each in debate.shown]
+    folded = []
+    for shown in debate.shown:
+        heading, *body = kind_of(shown).details(debate, shown)
+        folded.append((heading.text, body))
     if debate.verdict and debate.verdict.answer:
         folded.append((say("verdict.details"), Writer(debate).verdict(debate.verdict)))
     if (ruled := debate.last(ev.Ruled)) and debate.answer_was_revised:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from bot.views.exports.transcript import front_matter
 from bot.views.outcome import answer_was_set_aside, follow_through, vote_parts
 from bot.views.team_input import history, since_the_decision
+from bot.views.thread import other_posts
 from bot.views.verdict import receipt_part, warnings_of
 from bot.views.votes import ballot_parts, counts
 from bot.views.words import words_for
@@ -135,7 +136,7 @@ def _confirmation(debate: Debate, verdict: Verdict, as_advised: bool) -> str:
 def _more(debate: Debate) -> list[Part]:
     parts = [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
     parts += section(words_for(debate)("record.again"), [each.child for each in debate.all(ev.Reopened)])
-    return [*parts, *since_the_decision(debate), receipt_part(debate)]
+    return [*parts, *since_the_decision(debate), *other_posts(debate), receipt_part(debate)]
 
 
 def _list(items: Iterable[str]) -> str:
