@@ -32,12 +32,12 @@ async def begin(service: Service, actor: Actor, proposal: Proposal, download: Do
     if not proposal.question.strip() and not proposal.options.model_fields_set:
         return await question_form(service, actor, Action(Verb.NEW))
     debate = await service.debates.open(actor, service.debates.prepare(actor, proposal.question, proposal.options))
-    return await word_of_a_wait(service, actor, debate)
+    return await explain_wait(service, actor, debate)
 
 
-async def word_of_a_wait(service: Service, actor: Actor, debate: Debate) -> Post | None:
+async def explain_wait(service: Service, actor: Actor, debate: Debate) -> Post | None:
     """For someone who will see nothing happen for a while, and who would otherwise ask again."""
-    if unattended := await word_of_no_worker(service, actor, debate):
+    if unattended := await warn_of_no_worker(service, actor, debate):
         return unattended
     try:
         seconds = await service.debates.wait_for_card(debate)
@@ -49,7 +49,7 @@ async def word_of_a_wait(service: Service, actor: Actor, debate: Debate) -> Post
     return plain(say("told.in_line", seconds=math.ceil(seconds)) if seconds > 1 else say("told.on_its_way"))
 
 
-async def word_of_no_worker(service: Service, actor: Actor, debate: Debate) -> Post | None:
+async def warn_of_no_worker(service: Service, actor: Actor, debate: Debate) -> Post | None:
     with suppress(StorageError):
         if await service.workers.missing_for(debate):
             return plain(words_for(actor.person)("told.no_worker"))

@@ -16,7 +16,7 @@ from jobs.service import Actor, Download, People, Proposal, Said, Service
 
 
 @dataclass(frozen=True)
-class Remark:
+class Mention:
     text: str  # without the mention
     people: People
     has_files: bool  # or a forward, a table or the like
@@ -25,28 +25,28 @@ class Remark:
     answer_aloud: Callable[[Post], Awaitable[None]]
 
 
-async def answer(service: Service, actor: Actor, remark: Remark, download: Download) -> Reply:
-    """Sends a remark where its writer wants it. Commands are taken literally, and a model routes all else."""
+async def answer(service: Service, actor: Actor, mention: Mention, download: Download) -> Reply:
+    """Sends a mention where its writer wants it. Commands are taken literally, and a model routes all else."""
     service.access.require_insider(actor)
     say = words_for(actor.person)
-    words, options = parse(remark.text, remark.people)
+    words, options = parse(mention.text, mention.people)
     if options.model_fields_set or not words:
         route: Route = "debate"
-    elif fold(words) in subcommands.SUBCOMMANDS and not remark.has_files:
+    elif fold(words) in subcommands.SUBCOMMANDS and not mention.has_files:
         return await subcommands.answer(service, actor, words, "")
     else:
-        route = await _route(service, actor, remark, words)
+        route = await _route(service, actor, mention, words)
 
     if route == "thanks":
         return None
     if route == "help":
         return short_help(say)
     if route == "record":
-        return await _look_up(service, actor, remark, words)
+        return await _look_up(service, actor, mention, words)
 
-    proposal = await remark.gather()
+    proposal = await mention.gather()
     proposal.options = options
-    if remark.text:  # otherwise it may have a forwarded question
+    if mention.text:  # otherwise it may have a forwarded question
         proposal.question = words
     if route == "unsure":
         return when_unsure(say, await service.drafts.save(actor, proposal, download), actor.workspace)
@@ -59,9 +59,9 @@ async def answer(service: Service, actor: Actor, remark: Remark, download: Downl
     return await debates.begin(service, actor, proposal, download)
 
 
-async def _route(service: Service, actor: Actor, remark: Remark, words: str) -> Route:
+async def _route(service: Service, actor: Actor, mention: Mention, words: str) -> Route:
     route: Route = "help" if fold(words) in debates.HELP else await service.mentions.route(actor, words)
-    if route in ("thanks", "help") and remark.has_files:  # the model saw none of them, and cannot dismiss them
+    if route in ("thanks", "help") and mention.has_files:  # the model saw none of them, and cannot dismiss them
         return "unsure"
     return route
 
@@ -85,11 +85,11 @@ def _question_in(messages: list[Said]) -> str:
     return messages[0].text if messages else ""
 
 
-async def _look_up(service: Service, actor: Actor, remark: Remark, question: str) -> Reply:
+async def _look_up(service: Service, actor: Actor, mention: Mention, question: str) -> Reply:
     """Aloud if there is something that the whole channel may see. Otherwise the asker gets what they may see."""
-    if not remark.direct:
+    if not mention.direct:
         found = await service.decisions.find_with_verdict(actor, question, audience=actor.everyone)
         if found.listed:
-            await remark.answer_aloud(subcommands.from_the_record(service, actor, found))
+            await mention.answer_aloud(subcommands.from_the_record(service, actor, found))
             return None
     return await subcommands.what_was_decided(service, actor, question)

@@ -77,7 +77,7 @@ class Router:
         self._require_insider = service.access.require_insider
         self._require_admitted = service.access.require_admitted
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._lookups = thread_replies.ThreadLookups()
+        self._threads = thread_replies.ThreadFinder()
 
     async def debate(self, actor: Actor, text: str, people: People, readers: Readers) -> Reply:
         """`/debate` with its options in the text."""
@@ -141,30 +141,30 @@ class Router:
         find = partial(
             self._service.debates.in_thread, workspace, channel, thread, search=addressed, ended_too=ended_too
         )
-        return await self._lookups.debate(find, ours=ours, addressed=addressed)
+        return await self._threads.debate(find, ours=ours, addressed=addressed)
 
-    async def replied(self, actor: Actor, written: thread_replies.Written) -> Reply:
+    async def thread_reply(self, actor: Actor, event: thread_replies.ReplyEvent) -> Reply:
         """A reply in a debate's thread, or a change to one."""
-        text = written.reply.text
-        if written.debate != thread_replies.UNKNOWN:
-            return await answered(actor, thread_replies.hear(self._service, self._download, actor, written), text)
-        if written.previewed:
+        text = event.reply.text
+        if event.debate != thread_replies.UNKNOWN:
+            return await answered(actor, thread_replies.handle(self._service, self._download, actor, event), text)
+        if event.previewed:
             return None
         say = words_for(actor.person)
-        return with_text(actor, say("refusal.unheard" if written.mark else "refusal.not_erased"), text)
+        return with_text(actor, say("refusal.unheard" if event.mark else "refusal.not_erased"), text)
 
-    async def spoken_to(self, actor: Actor, remark: mentions.Remark) -> Reply:
+    async def mention(self, actor: Actor, mention: mentions.Mention) -> Reply:
         """A mention anywhere else, or a direct message."""
 
         async def work() -> Reply:
             if not await self._service.access.first_sight(actor):
                 return None
             await self._require_admitted(actor)
-            return await mentions.answer(self._service, actor, remark, self._download)
+            return await mentions.answer(self._service, actor, mention, self._download)
 
-        return await answered(actor, work(), remark.text)
+        return await answered(actor, work(), mention.text)
 
-    async def overheard(self, actor: Actor, text: str) -> Post | None:
+    async def suggest(self, actor: Actor, text: str) -> Post | None:
         if not weighs_two_options(text):
             return None
         try:
@@ -176,7 +176,7 @@ class Router:
             return None  # nobody asked, so nobody is told
         return suggestion(words_for(actor.person), draft) if draft else None
 
-    async def moot(self, actor: Actor, name: str, argument: str) -> Reply:
+    async def subcommand(self, actor: Actor, name: str, argument: str) -> Reply:
         async def work() -> Reply:
             if fold(name) not in ("withdraw", "delete"):
                 await self._require_admitted(actor)
@@ -188,7 +188,7 @@ class Router:
     async def agenda(self, actor: Actor) -> Post:
         return await subcommands.agenda(self._service, actor)
 
-    async def act(self, actor: Actor, encoded: str, readers: Readers, values: Values | None = None) -> Reply:
+    async def click(self, actor: Actor, encoded: str, readers: Readers, values: Values | None = None) -> Reply:
         """A click, or with `values` a submitted form."""
 
         async def work() -> Reply:

@@ -23,7 +23,7 @@ from jobs.service import Actor, Download, Service, StorageError, ThreadReply, Un
 
 
 @dataclass(frozen=True)
-class Written:
+class ReplyEvent:
     debate: str
     reply: ThreadReply
     changed: bool = False  # edited or deleted
@@ -33,30 +33,30 @@ class Written:
     tell: Callable[[Person, Post], Awaitable[None]] | None = None  # where the platform does not say who deleted it
 
 
-async def hear(service: Service, download: Download, actor: Actor, written: Written) -> Reply:
-    if not written.previewed and not await _is_news(service, actor, written):
+async def handle(service: Service, download: Download, actor: Actor, event: ReplyEvent) -> Reply:
+    if not event.previewed and not await _is_news(service, actor, event):
         return None
-    if written.mark:  # a deletion is always honoured
+    if event.mark:  # a deletion is always honoured
         await service.access.require_admitted(actor)
-    reply, say = written.reply, words_for(actor.person)
+    reply, say = event.reply, words_for(actor.person)
     try:
-        debate = await service.debates.get(actor, written.debate)
+        debate = await service.debates.get(actor, event.debate)
     except Unreadable:
         if reply.addressed:
             raise
         return None
 
     before = _last_heard(debate, reply)
-    if written.previewed and not (before and words_in(before)):
+    if event.previewed and not (before and words_in(before)):
         return None
     would_hear = await service.team_input.accepts_reply(actor, debate, reply)
-    if written.read and written.mark and would_hear:
-        reply = await written.read(reply)
-    elif not written.changed and await service.team_input.is_first_ignored(actor, debate, reply):
+    if event.read and event.mark and would_hear:
+        reply = await event.read(reply)
+    elif not event.changed and await service.team_input.is_first_ignored(actor, debate, reply):
         return plain(say("told.not_listening"))
     lost_its_mention = bool(before and before.addressed) and not would_hear
-    if written.changed and (reply.is_empty or is_aside(reply.text) or lost_its_mention):
-        return await _take_back(service, debate, written)
+    if event.changed and (reply.is_empty or is_aside(reply.text) or lost_its_mention):
+        return await _take_back(service, debate, event)
 
     wish = "no"
     if reply.addressed and would_hear and not (before or reply.attachments or reply.quoted or reply.notes):
@@ -73,10 +73,10 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
     taken = await service.team_input.add_reply(actor, debate, reply, download)
     if not taken:
         await service.erasure.note_ignored(actor, debate)
-    if written.mark and taken and not (before and words_in(before)):
-        await written.mark(True)
+    if event.mark and taken and not (before and words_in(before)):
+        await event.mark(True)
     now = _last_heard(debate, reply)
-    if not taken or now is None or now is before or written.previewed:
+    if not taken or now is None or now is before or event.previewed:
         return None
     if wish == "unknown":
         return offer_to_withdraw(say, debate, "withdraw.unsure")
@@ -86,27 +86,27 @@ async def hear(service: Service, download: Download, actor: Actor, written: Writ
     return Post(parts) if parts else None
 
 
-async def _take_back(service: Service, debate: Debate, written: Written) -> Post | None:
+async def _take_back(service: Service, debate: Debate, event: ReplyEvent) -> Post | None:
     """Erases a reply that was deleted or made an aside. Its writer is told if models had gone on from it."""
-    found = await service.erasure.withdraw_reply(debate, written.reply.id)
+    found = await service.erasure.withdraw_reply(debate, event.reply.id)
     if found is None:
         return None
-    if written.mark:
-        await written.mark(False)
+    if event.mark:
+        await event.mark(False)
     writer, withdrawn = found
     if not withdrawn.was_read:
         return None
     post = withdrawn_post(words_for(writer), withdrawn)
-    if written.tell is None:
+    if event.tell is None:
         return post
-    await written.tell(writer, post)
+    await event.tell(writer, post)
     return None
 
 
-async def _is_news(service: Service, actor: Actor, written: Written) -> bool:
+async def _is_news(service: Service, actor: Actor, event: ReplyEvent) -> bool:
     """A reply may come twice, or after its own edit or deletion."""
-    unseen = await service.access.first_sight(replace(actor, request=f"reply:{written.debate}:{written.reply.id}"))
-    return await service.access.first_sight(actor) if written.changed else unseen
+    unseen = await service.access.first_sight(replace(actor, request=f"reply:{event.debate}:{event.reply.id}"))
+    return await service.access.first_sight(actor) if event.changed else unseen
 
 
 def _last_heard(debate: Debate, reply: ThreadReply) -> ev.PersonSpoke | None:
@@ -119,12 +119,12 @@ RETRY_SECONDS = 1
 log = logging.getLogger(__name__)
 
 
-class ThreadLookups:
+class ThreadFinder:
     def __init__(self) -> None:
         self._line = asyncio.Lock()  # one of the waiting messages asks Redis at a time
 
-    async def debate(self, look_up: Callable[[], Awaitable[str]], *, ours: bool, addressed: bool) -> str:
-        """The id that `look_up` finds once Redis answers.
+    async def debate(self, find: Callable[[], Awaitable[str]], *, ours: bool, addressed: bool) -> str:
+        """The id that `find` finds once Redis answers.
 
         `ours` is whether the platform says that Moot began the thread. If the wait is in vain, only such a thread
         gives UNKNOWN, so that nobody else hears of the outage.
@@ -132,18 +132,18 @@ class ThreadLookups:
         with suppress(StorageError, TimeoutError, Refusal):
             async with shutdown.while_there_is_time(), asyncio.timeout(KEPT_SECONDS):
                 if addressed and not ours:  # the next step tells its writer, who is waiting for an answer
-                    return await look_up()
-                return await self._patiently(look_up)
+                    return await find()
+                return await self._patiently(find)
         log.warning("a message's thread could not be looked up")
         return UNKNOWN if ours else ""
 
-    async def _patiently(self, look_up: Callable[[], Awaitable[str]]) -> str:
+    async def _patiently(self, find: Callable[[], Awaitable[str]]) -> str:
         if not self._line.locked():
             with suppress(StorageError):
-                return await look_up()
+                return await find()
         log.warning("Redis is out of reach; a message in a thread is kept for it")
         async with self._line:
             while True:
                 with suppress(StorageError):
-                    return await look_up()
+                    return await find()
                 await asyncio.sleep(RETRY_SECONDS)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from functools import wraps
-from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
 import click
@@ -14,7 +13,6 @@ import uvloop
 from bot.app import bootstrap
 from bot.app.logs import start_logging
 from bot.app.signals import until_terminated
-from bot.local.archive import create_private
 from bot.local.user import local_actor
 from bot.settings.settings import Settings, SettingsError
 from bot.terminal.screen import Screen
@@ -62,14 +60,6 @@ def _about_redis(error: StorageError) -> str:
     if what_is_full(error):
         return Words()(trouble_behind(error).refusal)
     return f"Redis cannot be used: {redact(str(error))[0]} Check REDIS_URL, or unset it for the embedded one."
-
-
-def write_new(path: Path, data: bytes) -> None:
-    """Never over an existing file."""
-    try:
-        create_private(path, data)
-    except FileExistsError:
-        raise Refusal("refusal.exists", path=str(path)) from None
 
 
 MOST_NAMED = 20

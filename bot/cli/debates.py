@@ -10,16 +10,16 @@ from typing import Any
 import click
 
 from bot.app import bootstrap, durability
-from bot.cli.command import FAILURE, in_workspace, runs, workspace_option, write_new
+from bot.cli.command import FAILURE, in_workspace, runs, workspace_option
 from bot.local.archive import archive
+from bot.local.files import read_upload, write_new
 from bot.local.user import local_actor
 from bot.settings.settings import Settings
 from bot.terminal.follower import Follower, ask_mode
 from bot.terminal.screen import Screen
 from bot.views.exports.transcript import transcript
 from bot.views.words import Wording, words_for
-from engine.materials.files.limits import check_size
-from engine.materials.uploads import Upload, extract, read_uploads, require_sight
+from engine.materials.uploads import extract, read_uploads, require_sight
 from engine.new_debate import checked_question
 from engine.record import events as ev
 from engine.record.result import result
@@ -114,11 +114,6 @@ async def _session(settings: Settings, as_json: bool = False, out: Path | None =
         yield Session(settings, service, Screen(stderr=as_json), as_json)
 
 
-def _upload(path: Path) -> Upload:
-    check_size(path.name, path.stat().st_size)
-    return Upload(path.name, path.read_bytes())
-
-
 @click.command()
 @click.argument("question", nargs=-1, required=True)
 @debate_options
@@ -140,11 +135,11 @@ async def run(
     **typed: str | bool | None,
 ) -> int | None:
     asked = checked_question(" ".join(question))
-    brought = extract(arguments.name, _upload(arguments).data)[0] if arguments else ""
+    brought = extract(arguments.name, read_upload(arguments).data)[0] if arguments else ""
     options = read_options(
         {name: str(value) for name, value in typed.items() if value not in (None, False)}, {}, arguments=brought
     )
-    materials = await read_uploads(map(_upload, files))
+    materials = await read_uploads(map(read_upload, files))
     if bad := [url for url in urls if not URL.match(url.strip().lower())]:
         raise Refusal("material.not_web", name=clip(bad[0], 120))
     materials.links += [url.strip() for url in urls]
@@ -218,7 +213,7 @@ async def add(
     elif constraint:
         kind = "constraint"
     actor = local_actor()
-    brought = Files(len(files), await read_uploads(map(_upload, files)))
+    brought = Files(len(files), await read_uploads(map(read_upload, files)))
     async with bootstrap.service(settings) as service:
         debate = await service.debates.find(actor, debate_id)
         confirmation = await service.team_input.add_context(actor, debate, text, kind, result_of, brought)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from bot.cli.command import in_workspace, name_the_others, runs, workspace_option, write_new
+from bot.cli.command import in_workspace, name_the_others, runs, workspace_option
+from bot.local.files import write_new
 from bot.settings.settings import Settings
 from bot.terminal.follower import Follower
 from bot.terminal.screen import Screen

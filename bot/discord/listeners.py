@@ -9,10 +9,10 @@ from functools import partial
 import discord
 
 from bot.chat import shutdown, thread_replies
-from bot.chat.mentions import Remark
+from bot.chat.mentions import Mention
 from bot.chat.messages import Seen
 from bot.chat.router import Router, answered
-from bot.chat.thread_replies import Written
+from bot.chat.thread_replies import ReplyEvent
 from bot.discord import access, markup, replies
 from bot.discord.entrance import Entrance
 from bot.discord.errors import UNANSWERED
@@ -62,16 +62,16 @@ class Conversation:
             if addressed and not message.content:
                 raise Refusal("refusal.discord_role")
             if server and not addressed and not debate:
-                return await self._router.overheard(actor, text)
+                return await self._router.suggest(actor, text)
             reader = DiscordReader(self._client, actor, message.guild)
             if debate:
                 writer = replace(actor, request=f"{actor.request}:{message.edited_at}")
                 mark, read = partial(replies.mark, bot, message), partial(reader.reply, message)
-                return await self._router.replied(writer, Written(debate, reply, edited, mark, read, previewed))
+                return await self._router.thread_reply(writer, ReplyEvent(debate, reply, edited, mark, read, previewed))
             seen = await reader.read(message)
             gather, aloud = partial(_gather, reader, message, seen), partial(replies.aloud, message)
-            remark = Remark(seen.words, seen.people, seen.brings_more, not server, gather, aloud)
-            return await self._router.spoken_to(actor, remark)
+            remark = Mention(seen.words, seen.people, seen.brings_more, not server, gather, aloud)
+            return await self._router.mention(actor, remark)
 
         async with self._router.in_turn(reply.id):
             debate = await self._debate_of(message, actor, reply) if server or addressed or edited else ""
@@ -91,8 +91,8 @@ class Conversation:
                 return
             actor = Actor(workspace, Person(id=""), str(channel), request=f"discord:{message}:deleted")
             tell = partial(replies.to_person, self._client)
-            gone = Written(debate, ThreadReply(str(message)), changed=True, tell=tell)
-            failure = await self._router.replied(actor, gone)
+            gone = ReplyEvent(debate, ThreadReply(str(message)), changed=True, tell=tell)
+            failure = await self._router.thread_reply(actor, gone)
         if isinstance(failure, Post) and isinstance(thread, discord.Thread):
             await replies.to_thread(thread, failure)
 

@@ -92,7 +92,9 @@ class MootClient(discord.Client):
 
         async def work(actor: Actor) -> Reply:
             await self._entrance.admit_click(interaction, actor, action)
-            return await self._router.act(actor, action, partial(DiscordReader, self, guild=interaction.guild), values)
+            return await self._router.click(
+                actor, action, partial(DiscordReader, self, guild=interaction.guild), values
+            )
 
         typed = typed_in(values)
         await self._answer(interaction, work, typed.strip())
@@ -144,7 +146,7 @@ class MootClient(discord.Client):
                 await self._entrance.admit_debate(interaction, actor)
                 if interaction.guild_id and not self.intents.message_content:
                     raise Refusal("refusal.discord_intent")
-            return await self._router.moot(actor, name, argument)
+            return await self._router.subcommand(actor, name, argument)
 
         await interaction.response.defer(ephemeral=True, thinking=True)
         await self._answer(interaction, work)

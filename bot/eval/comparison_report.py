@@ -5,7 +5,7 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from bot.eval.evaluation_report import shown
+from bot.eval.accuracy_report import shown
 from bot.views.card import card
 from bot.views.posts import Post
 from bot.views.thread import thread

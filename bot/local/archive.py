@@ -1,12 +1,12 @@
 """The archive of finished tables on this machine's disk."""
 
 import glob
-import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from bot.local.files import create_private
 from bot.settings.settings import Settings
 from bot.views.exports.transcript import transcript
 from engine.record.state import Debate
@@ -65,11 +65,3 @@ def _write_unless_there(path: Path, text: str) -> None:
     """A note that is there already may have been edited."""
     with suppress(FileExistsError):
         create_private(path, text.encode())
-
-
-def create_private(path: Path, data: bytes) -> None:
-    """Writes a new file, in a private folder if there is none yet. Raises FileExistsError if the file is there."""
-    with suppress(FileExistsError):  # if a file has the folder's name, opening says so
-        path.parent.mkdir(mode=0o700, parents=True)
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(data)

@@ -7,10 +7,10 @@ from typing import Annotated
 from pydantic import Field
 
 from bot.local.archive import archive_paths
+from bot.local.files import read_upload
 from bot.mcp.tables import LONGEST_WAIT, Json, Tables, turns_taken
 from bot.settings import speakers
 from bot.views.words import words_for
-from engine.materials.files.limits import check_size
 from engine.materials.uploads import Upload, read_uploads
 from engine.modes import all_modes
 from engine.record import events as ev
@@ -258,10 +258,7 @@ def _turn(debate: Debate, step: ev.StepTaken) -> Json:
 
 
 def _project_files() -> list[Upload]:
-    paths = [path for name in PROJECT_FILES if (path := Path(name)).is_file()]
-    for path in paths:
-        check_size(path.name, path.stat().st_size)
-    return [Upload(path.name, path.read_bytes()) for path in paths]
+    return [read_upload(Path(name)) for name in PROJECT_FILES if Path(name).is_file()]
 
 
 async def _materials(context: str, files: list[Upload] | None = None) -> Materials:

@@ -9,10 +9,10 @@ from typing import Self
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
-from bot.chat.mentions import Remark
+from bot.chat.mentions import Mention
 from bot.chat.router import Router
 from bot.chat.suggestions import weighs_two_options
-from bot.chat.thread_replies import Written
+from bot.chat.thread_replies import ReplyEvent
 from bot.slack import renderer
 from bot.slack.access import Organisation, workspace_of
 from bot.slack.api import SlackApi
@@ -113,14 +113,14 @@ class Listeners:
         text, _ = unescape(body.get("text", ""))
         actor, origin = await self._who(context, body, text)
         name, argument = [*text.split(maxsplit=1), "", ""][:2]
-        answer = await self._router.moot(actor, name, argument)
+        answer = await self._router.subcommand(actor, name, argument)
         await reply(self._api, actor, origin, answer)
 
     async def click(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, action: Payload) -> None:
         await ack()
         actor, origin = await self._who(context, body)
         chosen = (action.get("selected_option") or {}).get("value") or action["action_id"].removeprefix(renderer.PREFIX)
-        answer = await self._router.act(actor, chosen, partial(self._reader, context))
+        answer = await self._router.click(actor, chosen, partial(self._reader, context))
         await reply(self._api, actor, origin, answer, body.get("trigger_id", ""))
 
     async def submit(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, view: Payload) -> None:
@@ -129,7 +129,7 @@ class Listeners:
         values = renderer.submitted(view)
         for name, user in renderer.picked_users(view).items():
             values[name] = [user, (await self._directory.profile(actor.workspace, user)).name]
-        answer = await self._router.act(actor, origin.action, partial(self._reader, context), values)
+        answer = await self._router.click(actor, origin.action, partial(self._reader, context), values)
         await reply(self._api, actor, origin, answer)
 
     async def shortcut(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
@@ -170,8 +170,8 @@ class Listeners:
         said = ThreadReply(message["ts"], text.strip(), files, typed.addressed)
         marking = None if typed.deleted else partial(mark, self._api, actor, said.id)
         read = partial(self._reader(context, actor).reply, message)
-        written = Written(debate, said, typed.changed, marking, read, typed.previewed)
-        await reply(self._api, actor, origin, await self._router.replied(actor, written))
+        written = ReplyEvent(debate, said, typed.changed, marking, read, typed.previewed)
+        await reply(self._api, actor, origin, await self._router.thread_reply(actor, written))
 
     async def _talk(self, context: AsyncBoltContext, body: Payload, typed: Typed) -> None:
         message = typed.message
@@ -180,8 +180,8 @@ class Listeners:
         seen = await reader.read(message)
         gather = partial(reader.around, message, seen, itself=False)
         post = partial(aloud, self._api, actor, origin, typed.thread or ("" if typed.direct else message["ts"]))
-        answer = await self._router.spoken_to(
-            actor, Remark(seen.words, seen.people, seen.brings_more, typed.direct, gather, post)
+        answer = await self._router.mention(
+            actor, Mention(seen.words, seen.people, seen.brings_more, typed.direct, gather, post)
         )
         if typed.direct and isinstance(answer, Post):  # it is private already, and there it stays
             await post(answer)
@@ -193,7 +193,7 @@ class Listeners:
         if weighs_two_options(text):
             actor, origin = await self._who(context, body, text)
             named, _ = unescape(await self._directory.named(actor.workspace, event["text"]))
-            await reply(self._api, actor, origin, await self._router.overheard(actor, named))
+            await reply(self._api, actor, origin, await self._router.suggest(actor, named))
 
     async def home(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
         if event.get("tab") == "home":

@@ -223,7 +223,7 @@ class Debates:
         if actor.workspace == keys.LOCAL:
             return await self._runtime.store.create(opened, new.texts)
         await self._choose_listening(actor, opened)
-        if not opened.parent and (similar := await self._similar(opened)):
+        if not opened.parent and (similar := await self.similar(opened)):
             opened.similar_url = await self._runtime.link(similar)
         return await self._runtime.store.create(opened, new.texts)
 
@@ -233,7 +233,7 @@ class Debates:
         hears_all = not opened.thread and await actor.channels.shows_replies(opened.channel)
         opened.listening = "replies" if hears_all else "mentions"
 
-    async def _similar(self, opened: Opened) -> Debate | None:
+    async def similar(self, opened: Opened) -> Debate | None:
         """An earlier debate like this one. Only the same channel is searched: all its readers will see the link."""
         entries = await self._runtime.indexes.search(opened.workspace, opened.question)
         found = await read_visible(

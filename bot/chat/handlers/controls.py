@@ -84,7 +84,7 @@ async def _give_answer(click: Click, debate: Debate, given: list[str]) -> None:
 @on_debate(Verb.AGAIN)
 async def start_again(click: Click, debate: Debate) -> Reply:
     child = await click.service.controls.start_again(click.actor, debate)
-    if unattended := await debates.word_of_no_worker(click.service, click.actor, child):
+    if unattended := await debates.warn_of_no_worker(click.service, click.actor, child):
         return unattended
     return click.told("told.again", debate=link(child.id, await click.service.debates.link(child)))
 

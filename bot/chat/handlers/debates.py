@@ -47,4 +47,4 @@ async def choose_mode(click: Click, debate: Debate) -> Reply:
         await click.service.debates.choose_mode(click.actor, debate, click.action.subject)
     except ModeNotAllowed as refusal:
         return allowed_instead(click.say, debate, refusal)
-    return await debates.word_of_no_worker(click.service, click.actor, debate)
+    return await debates.warn_of_no_worker(click.service, click.actor, debate)

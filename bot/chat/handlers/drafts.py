@@ -42,7 +42,7 @@ async def _confirm(click: Click, question: str | None = None, mode: str = "") ->
         proposal.options.mode = mode or proposal.options.mode
         return await _ask_consent_again(click, proposal.as_drafted(actor), proposal)
     debate = await click.service.drafts.confirm(actor, draft, click.download, question=question, mode=mode)
-    if waiting := await debates.word_of_a_wait(click.service, actor, debate):
+    if waiting := await debates.explain_wait(click.service, actor, debate):
         return waiting
     return None if actor.workspace == click.actor.workspace else click.told("told.started")
 
