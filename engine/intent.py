@@ -1,14 +1,14 @@
 """Asks a model what someone who wrote to Moot wants. The model sees their own words, and nothing else."""
 
+from functools import partial
 from typing import Literal
 
 from engine.prompts import fenced, prompt
 from engine.record.options import Limits
 from engine.record.speakers import Usage
 from engine.replay.calls import Attempt, Cover, Gate, call
-from engine.replay.forms import Form
 from engine.speakers.base import Request, Speaker
-from engine.speakers.schema import A, Answer
+from engine.speakers.schema import A, Answer, read_reply, schema_for
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
@@ -38,7 +38,7 @@ def request_for(kind: type[Answer], text: str, limits: Limits) -> Request:
     return Request(
         system=prompt("routing.system").text,
         blocks=(message.text, prompt(_PROMPTS[kind]).text),
-        schema=Form(kind, {}).schema,
+        schema=schema_for(kind, {}),
         name=kind.__name__,
         max_tokens=limits.reply_tokens,
         effort=limits.effort_for(kind.kind_of_step),
@@ -53,7 +53,7 @@ async def sort_message(
     Calls are added to `paid` even if this is cancelled.
     """
     request = request_for(kind, text, limits)
-    read = Form(kind, {}).read
+    read = partial(read_reply, kind, choices={})
     return await call(
         speaker, request, read, gate, limits.call_seconds, repair=False, can_wait=True, paid=paid, cover=cover
     )

@@ -31,7 +31,7 @@ from jobs.service import Found, Service, StorageError
 LONGEST_WAIT = 25  # clients commonly give up after 60 seconds, some after 30
 MOST_LISTED = 200
 # A step that has a round's number and a seat's letter. Format 1 had the round's name between them.
-_TURN = re.compile(r"r?\d+:(?:[\w.]+:)?[A-Z](?::looked\d+)?")
+_TURN = re.compile(r"r?\d+:(?:[\w.]+:)?[A-Z](?::tools\d+)?")
 Json = dict[str, Any]
 log = logging.getLogger(__name__)
 
@@ -170,10 +170,6 @@ def _status_name(debate: Debate) -> str:
 
 
 def turns_taken(debate: Debate) -> list[ev.StepTaken]:
-    """The speeches in rounds, failed ones included. First answers and requests for look-ups are none."""
-    turns = []
-    for step in debate.steps.values():
-        asks_for_look_ups = isinstance(step.value, dict) and step.value.get("look_ups")
-        if _TURN.fullmatch(step.step) and not asks_for_look_ups:
-            turns.append(step)
+    """The speeches in rounds, failed ones included. First answers and calls of tools do not count."""
+    turns = [step for step in debate.steps.values() if _TURN.fullmatch(step.step) and not step.calls_tools]
     return sorted(turns, key=lambda step: step.at)

@@ -1,4 +1,4 @@
-"""The ledger, the references and the look-ups, for whoever asks."""
+"""The ledger, the references and the tool calls, for whoever asks."""
 
 from engine.record import events as ev
 from engine.record.sources import Source, transcription_step
@@ -28,9 +28,9 @@ def ledger(debate: Debate, say: Words) -> list[Part]:
         parts.append(part("heading", say("verdict.references")))
         parts += [part("bullet", f"{source.id} ", link(source.title, source.url)) for source in debate.sources]
     parts += [shown for source in debate.sources for shown in _transcription(debate, source, say)]
-    if look_ups := [each for each in debate.look_ups if each.result]:
-        parts.append(part("heading", say("ledger.look_ups")))
-        parts += [shown for each in look_ups for shown in _look_up(each, say)]
+    if results := [each for each in debate.tool_results if each.result]:
+        parts.append(part("heading", say("ledger.tool_calls")))
+        parts += [shown for each in results for shown in _tool_call(each, say)]
     queries = [query for read in debate.all(ev.SourcesRead) for query in read.queries]
     return parts + section(say("ledger.searches"), queries)
 
@@ -43,16 +43,16 @@ def _transcription(debate: Debate, source: Source, say: Words) -> list[Part]:
     return [part("text", say("ledger.transcribed", title=source.title)), part("code", str(step.value["text"]))]
 
 
-def _look_up(look_up: ToolResult, say: Words) -> list[Part]:
-    if look_up.tool != "sql":
-        told = say(f"ledger.{look_up.tool}", title=look_up.title, query=clip(look_up.query, 200))
-        return [part("bullet", f"{look_up.id} {told}")]
-    rows = look_up.result.split("\n")
+def _tool_call(result: ToolResult, say: Words) -> list[Part]:
+    """Shows code with its output, and any other call in a line."""
+    if not result.computed:
+        return [part("bullet", f"{result.id} {result.title} ({clip(result.query, 200)})")]
+    rows = result.result.split("\n")
     parts = [
-        part("bullet", f"{look_up.id} {look_up.title if look_up.citable else say('ledger.constants')}"),
-        part("code", look_up.query),
+        part("bullet", f"{result.id} {result.title}"),
+        part("code", result.query),
         part("code", "\n".join(rows[:ROWS_SHOWN])),
     ]
-    if look_up.cut or len(rows) > ROWS_SHOWN:
+    if result.cut or len(rows) > ROWS_SHOWN:
         parts.append(part("note", say("ledger.more_rows")))
     return parts

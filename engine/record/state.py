@@ -121,7 +121,7 @@ class Debate:
     @property
     def places(self) -> set[str]:
         """The channels that it drew on. Whoever is shown what its models wrote must be able to see them all."""
-        drawing: list[ev.Event] = [self.opened, self.recalled, *self.all(ev.LookedUp), *self.spoken]
+        drawing: list[ev.Event] = [self.opened, self.recalled, *self.all(ev.ToolRan), *self.spoken]
         return {place for event in drawing for place in places_of(event)} - {self.opened.channel}
 
     @property
@@ -221,22 +221,20 @@ class Debate:
 
     @property
     def derived(self) -> list[Source]:
-        """Sources that Moot made from others: tables that were pasted, and the results of look-ups."""
+        """Sources that Moot made from others: tables that were pasted, and the results of tools."""
         pasted = [each.source for each in self.all(ev.TableProfiled) if each.source.origin == "pasted"]
-        results = [result.source for each in self.all(ev.LookedUp) for result in each.results if result.citable]
+        results = [each.result.source for each in self.all(ev.ToolRan) if each.result.citable]
         return list({source.id: source for source in [*pasted, *results]}.values())
 
     @property
-    def look_ups(self) -> list[ToolResult]:
-        """Those on record, each once: their request stands, and a reply or a verdict has come since."""
-        if not self.all(ev.LookedUp):
+    def tool_results(self) -> list[ToolResult]:
+        """The results on record, each once: the step that asked still stands, and a reply or verdict has come since."""
+        if not self.all(ev.ToolRan):
             return []
         standing = {step.key for step in self.steps.values()}
         posted = [place for place, each in enumerate(self.events) if isinstance(each, ev.Shown | ev.Ruled | ev.Revised)]
-        made = [each for each in self.events[: max(posted, default=0)] if isinstance(each, ev.LookedUp)]
-        return list(
-            {result.id: result for each in made if each.request in standing for result in each.results}.values()
-        )
+        made = [each for each in self.events[: max(posted, default=0)] if isinstance(each, ev.ToolRan)]
+        return list({each.result.id: each.result for each in made if each.request in standing}.values())
 
     def _sources_with(self, spoken: list[ev.PersonSpoke]) -> dict[str, Source]:
         holders: list[ev.SourcesRead | ev.PersonSpoke] = [*self.all(ev.SourcesRead), *spoken]
@@ -315,8 +313,8 @@ def places_of(event: ev.Event) -> list[str]:
             return [place for source in sources for place in source.places]
         case ev.Recalled():
             return event.places
-        case ev.LookedUp():
-            return [place for result in event.results for place in result.places]
+        case ev.ToolRan():
+            return event.result.places
     return []
 
 

@@ -8,10 +8,9 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Generic
 
-from engine.prompts import Block, prompt
+from engine.prompts import prompt
 from engine.record.speakers import Failure, Usage
-from engine.replay.forms import Misasked
-from engine.speakers.base import Request, Speaker, SpeakerError
+from engine.speakers.base import Reply, Request, Speaker, SpeakerError, ToolRequest
 from engine.speakers.schema import A
 from engine.text.plain import clean, clip
 
@@ -54,6 +53,7 @@ class Gate:
 @dataclass
 class Attempt(Generic[A]):
     answer: A | None = None
+    tool_request: ToolRequest | None = None  # in place of an answer
     failure: Failure | None = None
     calls: list[Usage] = field(default_factory=list)
     pause: float = 0  # that the provider last asked for
@@ -88,7 +88,10 @@ async def call(
             attempt.failure, attempt.pause = Failure(kind="rate_limited", speaker=str(speaker.ref)), closed
             return attempt
         try:
-            attempt.answer = await _once(speaker, request, read, attempt.calls)
+            reply = await _once(speaker, request, attempt.calls)
+            attempt.tool_request = reply.tool_request
+            if not reply.tool_request:
+                attempt.answer = _read(reply.text, read)
             return attempt
         except SpeakerError as error:
             group = "paid" if error.kind in PAID_TWICE else error.kind
@@ -105,16 +108,13 @@ async def call(
                 await gate.back_off(speaker, pause)
             elif group == "paid":
                 advice = prompt(f"common.{error.kind if request.schema else 'no_prose'}", problem=error.detail)
-                if isinstance(error.__cause__, Misasked):
-                    advice = Block(str(error.__cause__))
                 room = request.max_tokens * (2 if error.kind == "cut_off" else 1)
-                blocks = (*request.blocks[:-1], f"{request.blocks[-1]}\n\n{advice}")
-                request = replace(request, blocks=blocks, max_tokens=room)
+                request = replace(request, advice=advice.text, max_tokens=room)
             else:
                 await asyncio.sleep(pause)
 
 
-async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], calls: list[Usage]) -> A:
+async def _once(speaker: Speaker, request: Request, calls: list[Usage]) -> Reply:
     try:
         async with asyncio.timeout(request.silence * (LONGEST_STREAM if speaker.streams else 1)):
             reply = await speaker.speak(request)
@@ -133,9 +133,14 @@ async def _once(speaker: Speaker, request: Request, read: Callable[[str], A], ca
             written = request.max_tokens if error.kind == "cut_off" else 0
             calls.append(_with_a_guess(error.usage, speaker, request, written))
         raise
-    calls.append(_with_a_guess(reply.usage, speaker, request, _tokens_in(reply.text)))
+    written_text = reply.tool_request.model_dump_json() if reply.tool_request else reply.text
+    calls.append(_with_a_guess(reply.usage, speaker, request, _tokens_in(written_text)))
+    return reply
+
+
+def _read(text: str, read: Callable[[str], A]) -> A:
     try:
-        return read(reply.text)
+        return read(text)
     except ValueError as error:
         raise SpeakerError("malformed", clip(str(error), 300)) from error
 

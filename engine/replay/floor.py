@@ -12,20 +12,20 @@ from pydantic import JsonValue, ValidationError
 from engine import clock
 from engine.prompts import Block, fingerprint, joined, prompt, today
 from engine.record import events as ev
-from engine.record.sections import Documents, Section
+from engine.record.sections import Documents
 from engine.record.sources import Materials, for_storage, with_texts
 from engine.record.speakers import Failure, SpeakerRef
 from engine.record.turns import Claim
 from engine.replay import outages
 from engine.replay.cache_marks import CacheMarks
 from engine.replay.calls import Attempt, call
-from engine.replay.forms import Form
 from engine.replay.people import Question, already_asked, hear
 from engine.replay.playback import Playback, diverged
 from engine.replay.stage import DebateFailed, Journal, Stage, Waiting
+from engine.replay.task import Task
 from engine.replay.transcript import Transcript
-from engine.speakers.base import NeedsPerson, Request
-from engine.speakers.schema import A, Addresses, Choices
+from engine.speakers.base import NeedsPerson, Request, ToolRequest
+from engine.speakers.schema import A, Addresses, Choices, schema_for
 from engine.text.words import Text, Words
 
 Reader = Callable[[], Awaitable[Materials]]
@@ -56,7 +56,7 @@ class Floor:
         self.playback = Playback(self.debate, self.debate.shown if from_the_top else ())
         self._marks = CacheMarks()
         self.every_seat_is_a_side = False  # for a mode whose point is that another family is heard
-        self.chains: dict[str, list[str]] = {}  # for a step that may ask for look-ups: it, and those that follow on
+        self.chains: dict[str, list[str]] = {}  # for a step with tools: its id, and those of the steps after it
         self.early: list[ev.PersonSpoke] = []  # what came before the start, and has yet to enter the brief
         self.notices: list[Text] = []  # shown under the next reply
         self.checked: list[Claim] = []  # their rows go into the journal with the next reply, or with the verdict
@@ -87,50 +87,30 @@ class Floor:
         return value
 
     async def ask(
-        self,
-        step: str,
-        seat: Seat,
-        blocks: Sequence[Block],
-        kind: type[A],
-        choices: Choices | None = None,
-        *,
-        repair: bool = True,
-        again: bool = False,
-        cue: Text = "",
-        recap: Sequence[Section] = (),
-        image: str = "",
+        self, step: str, seat: Seat, blocks: Sequence[Block], kind: type[A], choices: Choices | None = None
     ) -> A | None:
-        """The seat's answer, or None if it failed. A person sees `cue` and `recap` in place of the prompt.
+        """Returns the seat's answer, or None if it failed. The seat gets no tools."""
+        return await self.answer(step, seat, Task(blocks, kind, choices or {}))
 
-        `again` says that the seat is due to be asked for the same kind of answer, with a prompt that begins alike.
-        """
-        form = Form(kind, choices or {})
-        answer: A | None = await self.ask_in(
-            form, step, seat, blocks, repair=repair, again=again, cue=cue, recap=recap, image=image
-        )
-        return answer
+    async def answer(self, step: str, seat: Seat, task: Task[A]) -> A | None:
+        """Like `ask`, for a task that needs more than blocks and a type."""
+        reply = await self.take(step, seat, task)
+        if isinstance(reply, ToolRequest):
+            raise diverged()
+        return reply
 
-    async def ask_in(
-        self,
-        form: Form[A],
-        step: str,
-        seat: Seat,
-        blocks: Sequence[Block],
-        *,
-        repair: bool,
-        again: bool,
-        cue: Text,
-        recap: Sequence[Section],
-        image: str = "",
-    ) -> Any:
-        """Whatever the form reads in the seat's reply, or None if it failed."""
-        kind, choices = form.kind, form.choices
-        texts = tuple(block.text for block in blocks if block.text)
-        marks = self._marks.place((seat.letter, kind, repr(choices)), texts, again=again)
-        mark = fingerprint(blocks, choices)
+    async def take(self, step: str, seat: Seat, task: Task[A]) -> A | ToolRequest | None:
+        """Returns the seat's answer, its request for tools, or None if it failed."""
+        texts = tuple(block.text for block in task.blocks if block.text)
+        marks = self._marks.place((seat.letter, task.kind, repr(task.choices)), texts, again=task.again)
+        mark = fingerprint(task.blocks, task.choices, *(exchange.results for exchange in task.exchanges))
         if taken := self.playback.step(step, mark):
+            if taken.failure:
+                return None
             with suppress(ValidationError):  # an upgrade changed the type
-                return None if taken.failure else form.restore(taken.value)
+                if taken.calls_tools:
+                    return ToolRequest.model_validate(taken.value)
+                return task.kind.model_validate(taken.value)
         self.playback.require_free()
         taking = ev.StepTaken(
             step=step, fingerprint=mark, seat=seat.name, speaker=str(seat.speaker), staff=not seat.letter
@@ -140,14 +120,12 @@ class Floor:
         paste = asked.paste if asked else ""
         if not asked and seat.speaker.kind != "person":
             try:
-                request = self._request(seat, texts, form, marks)
-                if image:  # whoever only writes out a picture is not to remark on its dates
-                    request = replace(request, image=image, system=seat.manner)
-                return await self._by_machine(taking, seat, request, form, repair)
+                return await self._by_machine(taking, seat, self._request(seat, task, texts, marks), task)
             except NeedsPerson as need:
                 paste = need.paste
-        question = Question.for_turn(seat.name, seat.speaker, cue, recap, paste)
-        return await self._keep(taking, _read_typed(await hear(self.journal, step, question), seat, form))
+        question = Question.for_turn(seat.name, seat.speaker, task.cue, task.recap, paste)
+        typed = await hear(self.journal, step, question)
+        return await self._keep(taking, _read_typed(typed, seat, task))
 
     async def require(
         self, step: str, seat: Seat, blocks: Sequence[Block], kind: type[A], choices: Choices | None = None
@@ -158,7 +136,7 @@ class Floor:
         return answer
 
     def takings(self, step: str) -> list[ev.StepTaken]:
-        """The step's requests for look-ups, if it made any, and last its reply."""
+        """Returns the step's requests for tools, if it made any, and last its reply."""
         return [self.debate.steps[each] for each in self.chains.get(step, [step])]
 
     def failure(self, step: str) -> Failure:
@@ -205,25 +183,30 @@ class Floor:
         self.playback.require_free()
         await self.journal.append(reply)
 
-    def _request(self, seat: Seat, texts: tuple[str, ...], form: Form[A], marks: tuple[int, ...]) -> Request:
-        kind, choices = form.kind, form.choices
-        manner = seat.manner or prompt("common.speaker" if seat.letter else "common.chair").text
+    def _request(self, seat: Seat, task: Task[A], texts: tuple[str, ...], marks: tuple[int, ...]) -> Request:
+        system = seat.manner or prompt("common.speaker" if seat.letter else "common.chair").text
+        if not task.image:  # whoever only writes out a picture is not to remark on its dates
+            system += f"\n\n{today(self.debate.opened.first_asked or self.debate.opened.at)}"
         return Request(
-            system=f"{manner}\n\n{today(self.debate.opened.first_asked or self.debate.opened.at)}",
+            system=system,
             blocks=texts,
-            schema=form.schema,
-            name=kind.__name__,
+            schema=schema_for(task.kind, task.choices),
+            name=task.kind.__name__,
             seat=self.say.text(seat.name),
             max_tokens=self.plan.limits.reply_tokens,
-            effort=self.plan.limits.effort_for(kind.kind_of_step),
+            effort=self.plan.limits.effort_for(task.kind.kind_of_step),
             marks=marks,
-            choices=choices,
-            web_search=kind is Addresses,
+            choices=task.choices,
+            web_search=task.kind is Addresses,
+            image=task.image,
+            tools=task.tools,
+            may_call=task.may_call,
+            exchanges=task.exchanges,
         )
 
     async def _by_machine(
-        self, taking: ev.StepTaken, seat: Seat, request: Request, form: Form[A], repair: bool
-    ) -> A | None:
+        self, taking: ev.StepTaken, seat: Seat, request: Request, task: Task[A]
+    ) -> A | ToolRequest | None:
         speaker, gate = self.stage.speakers.get(seat.speaker.name), self.stage.gate
         if speaker is None:
             absent: Attempt[A] = Attempt(failure=Failure(kind="not_configured", speaker=taking.speaker))
@@ -235,10 +218,10 @@ class Floor:
                 attempt = await call(
                     speaker,
                     request,
-                    form.read,
+                    task.read,
                     gate,
                     seconds,
-                    repair=repair,
+                    repair=task.repair,
                     can_wait=can_wait,
                     paid=taking.calls,
                     cover=cover,
@@ -252,20 +235,22 @@ class Floor:
                 raise
             return await self._keep(taking, attempt)
 
-    async def _keep(self, taking: ev.StepTaken, attempt: Attempt[A]) -> A | None:
-        taking.at, taking.failure = clock.now(), attempt.failure
-        if attempt.answer:
-            taking.value = attempt.answer.model_dump(mode="json")
+    async def _keep(self, taking: ev.StepTaken, attempt: Attempt[A]) -> A | ToolRequest | None:
+        reply = attempt.tool_request or attempt.answer
+        taking.at = clock.now()
+        taking.failure = attempt.failure
+        if reply:
+            taking.value = reply.model_dump(mode="json")
         await self.journal.append(taking)
-        return attempt.answer
+        return reply
 
 
-def _read_typed(values: list[str], seat: Seat, form: Form[A]) -> Attempt[A]:
+def _read_typed(values: list[str], seat: Seat, task: Task[A]) -> Attempt[A]:
     """A turn that a person typed, or carried over from a chat site."""
     if not values:
         return Attempt(failure=Failure(kind="skipped", speaker=str(seat.speaker)))
     with suppress(ValueError):
-        return Attempt(answer=form.read(values[0]))
+        return Attempt(answer=task.read(values[0]))
     with suppress(ValueError):
-        return Attempt(answer=form.kind.from_prose(values[0], form.choices))
+        return Attempt(answer=task.kind.from_prose(values[0], task.choices))
     return Attempt(failure=Failure(kind="malformed", speaker=str(seat.speaker)))

@@ -43,14 +43,15 @@ def _claim_text(claim: Claim) -> str:
     return "\n".join(lines)
 
 
-def look_up_blocks(look_ups: Iterable[ToolResult]) -> Block:
+def result_block(result: ToolResult) -> Block:
+    """Returns a tool's result as a model reads it: a source if it can be cited, and then any remark."""
     blocks = []
-    for each in look_ups:
-        blocks.append(fenced("passage", f"{each.query}\n\n{each.remark}".strip(), look_up=each.tool))
-        if each.citable:
-            blocks.append(fenced("source", each.result, id=each.id, title=each.title))
-        elif each.result:
-            blocks.append(fenced("passage", each.result, role="its result"))
+    if result.citable:
+        blocks.append(fenced("source", result.result, id=result.id, title=result.title))
+    elif result.result:
+        blocks.append(fenced("passage", result.result))
+    if result.remark or not blocks:
+        blocks.append(fenced("passage", result.remark, role="remark"))
     return joined(*blocks, by="\n")
 
 
@@ -77,8 +78,9 @@ class Transcript:
         self.library = Library()
         self.tables: dict[str, Table] = {}  # by id: what can be queried
         self.cut_short: dict[str, Material] = {}  # by id: what can be searched and read
-        self.look_ups: dict[str, ToolResult] = {}  # by id: those that everyone sees
-        self.unshared: dict[str, list[ToolResult]] = {}  # by step: those that only their askers have seen
+        self.results: dict[str, ToolResult] = {}  # by id: the tool results that everyone sees
+        self.unshared: dict[str, list[ToolResult]] = {}  # by step: those that only their callers have seen
+        self.has_private_results = False  # some speaker has called a private tool
         self.heard = 0  # how many of the team's additions are in it
         self.early: list[Block] = []  # those that came before the brief
         self.overtaken = False  # the team has added something since the first answers
@@ -110,17 +112,22 @@ class Transcript:
             for name, value in row.model_copy(deep=True):
                 setattr(claims[row.id], name, value)
 
-    def share_look_ups(self) -> None:
-        """Call it once all who spoke at the same time are done. They go by step, not by who was quicker."""
+    def share_results(self) -> None:
+        """Shows everyone the tool results of those who have just spoken, in the order of their steps."""
         made = [each for step in sorted(self.unshared) for each in self.unshared.pop(step)]
-        self.add_look_ups(made)
+        self.add_results(made)
 
-    def add_look_ups(self, made: Iterable[ToolResult]) -> None:
-        fresh = {each.id: each for each in made if each.citable and each.id not in self.look_ups}
-        if fresh:
-            self.look_ups |= fresh
-            self.library.sources += [Material(each.title, "lookup", each.result, id=each.id) for each in fresh.values()]
-            self.entries.append(joined(prompt("lookups.shared"), look_up_blocks(fresh.values()), by="\n"))
+    def add_results(self, made: Iterable[ToolResult]) -> None:
+        """Makes the citable ones among these results sources, and shows them with their calls."""
+        fresh = {each.id: each for each in made if each.citable and each.id not in self.results}
+        if not fresh:
+            return
+        self.results |= fresh
+        blocks = [prompt("tools.shared")]
+        for each in fresh.values():
+            self.library.sources.append(Material(each.title, "lookup", each.result, id=each.id))
+            blocks += [fenced("passage", each.query, tool=each.tool), result_block(each)]
+        self.entries.append(joined(*blocks, by="\n"))
 
     def as_asked(self, task: Block) -> list[Block]:
         """A prompt with no brief and no debate: only what the team typed and brought, its leaning included."""
@@ -133,7 +140,7 @@ class Transcript:
 
     def blocks(self, task: Block, *, reverse: bool = False, rounds: bool = True) -> list[Block]:
         """A prompt. `reverse` turns the order of options and sides around; without `rounds` it is blind."""
-        blocks = [self._neutral(reverse)]
+        blocks = [joined(self.neutral_question(reverse), self.material)]
         for entry in self.entries:
             if isinstance(entry, Block):
                 blocks.append(entry)
@@ -149,8 +156,8 @@ class Transcript:
         """Hides who spoke. Other names of models may be the debate's matter, and so they stay."""
         return without_own_name(text)
 
-    def _neutral(self, reverse: bool) -> Block:
-        """The brief and all that the team typed and brought, less the words that show what they hope to hear."""
+    def neutral_question(self, reverse: bool = False) -> Block:
+        """Returns the brief and all that the team typed, less the words that show what they hope to hear."""
         question = fenced("question", self.brief.question or self.question)
         rest = joined(self.standing, *self.early, self.conversation)
         typed = joined(question, rest).text
@@ -159,7 +166,7 @@ class Transcript:
             question = Block()  # the moderator saw a leaning, and did not say where
         leanings = [each for each in found if each]
         context = [without(leanings, Block(line)).text for line in self.brief.context]  # some may be as typed
-        return joined(self._brief(context, reverse), without(leanings, joined(question, rest)), self.material)
+        return joined(self._brief(context, reverse), without(leanings, joined(question, rest)))
 
     def _turn(self, number: int, speech: Speech) -> Block:
         claims = [claim for claim in speech.claims if claim.sorting not in (*LEFT_OUT, HELD)]

@@ -13,11 +13,11 @@ from engine.record.turns import FirstAnswer
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
 from engine.speakers.schema import Answer, Sentence, line, several
-from engine.steps.lookups import require_looking
 from engine.steps.options import same_as
 from engine.steps.seats import judge
 from engine.text.plain import clip
 from engine.text.words import Notice, Text, notice
+from engine.tools.loop import require_with_tools
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
 _QUOTED = re.compile(r'“([^“”\n]{1,400})”|"([^"\n]{1,400})"')
@@ -50,7 +50,7 @@ async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict, *, 
         prompt("team.overtaken") if first and (transcript.overtaken or transcript.changed_brief) else Block(),
         prompt("answer.style"),
     )
-    final = await require_looking(floor, "answer", writer, transcript.blocks(task), FinalAnswer)
+    final = await require_with_tools(floor, "answer", writer, transcript.blocks(task), FinalAnswer)
     start = first[final.start - 1] if 0 < final.start <= len(first) else None
     standing = start.text if start and start.choice in ("", verdict.choice) else ""
     verdict.answer = final.answer or standing or "\n\n".join([verdict.decision, *verdict.reasons])

@@ -17,6 +17,7 @@ from engine.steps.seats import moderator
 from engine.text.words import notice
 
 T = TypeVar("T")
+_TOKEN = re.compile(r"\w+(?:\.\d+)?")
 Quoted = tuple[Claim, list[str]]
 """A claim, and the text around each of its quotations that was found."""
 
@@ -73,9 +74,7 @@ async def _read(floor: Floor, step: str, waiting: list[Quoted]) -> list[Reading]
     wanted = step in floor.debate.steps if floor.playback.behind_thread else not chair.speaker.weak
     if wanted:
         claims = joined(*(_shown(floor, number, *each) for number, each in enumerate(waiting, 1)))
-        task = prompt("evidence.support")
-        if any(_query(floor, citing) for claim, _ in waiting for citing in _found(claim)):
-            task = joined(task, prompt("lookups.support"))
+        task = _with_the_code(floor, waiting, prompt("evidence.support"))
         answer = await floor.ask(step, chair, [claims, task], Readings)
     if not answer and notice("check.failed") not in floor.notices:
         floor.notices.append(notice("check.failed"))
@@ -85,12 +84,20 @@ async def _read(floor: Floor, step: str, waiting: list[Quoted]) -> list[Reading]
 def _shown(floor: Floor, number: int, claim: Claim, passages: list[str]) -> Block:
     blocks = [fenced("claim", floor.transcript.unnamed(claim.text), number=str(number))]
     for place, (citing, passage) in enumerate(zip(_found(claim), passages, strict=True), 1):
-        blocks.append(fenced("passage", citing.quote, quotation=str(place)))
+        output_of = citing.source if _code_behind(floor, citing) else ""
+        blocks.append(fenced("passage", citing.quote, quotation=str(place), output_of=output_of))
         blocks.append(fenced("passage", passage, role="surroundings"))
-        if query := _query(floor, citing):
-            blocks.append(fenced("passage", query, role="the query whose result that is"))
     blocks += [fenced("passage", each.written, role="a sum that code confirmed") for each in claim.sums if each.right]
     return joined(*blocks, by="\n")
+
+
+def _with_the_code(floor: Floor, waiting: list[Quoted], task: Block) -> Block:
+    """Puts before the task each piece of code whose output is quoted, once, and the inputs that the team typed."""
+    quoted = {citing.source: _code_behind(floor, citing) for claim, _ in waiting for citing in _found(claim)}
+    blocks = [fenced("passage", code, code_of=source) for source, code in quoted.items() if code]
+    if not blocks:
+        return task
+    return joined(floor.transcript.neutral_question(), *blocks, task, prompt("evidence.support_by_code"))
 
 
 def _mark(floor: Floor, waiting: list[Quoted], readings: list[Reading]) -> None:
@@ -99,22 +106,22 @@ def _mark(floor: Floor, waiting: list[Quoted], readings: list[Reading]) -> None:
         findings = {each.finding for each in own}
         against = [citing for place, citing in enumerate(found, 1) if own and place == own[0].against] or found
         for citing in found:
-            if findings == {"supports"} and not _echoes(citing.quote, _query(floor, citing)):
+            if findings == {"supports"} and not _echoes(citing.quote, _code_behind(floor, citing)):
                 citing.status = "checked"
             elif findings == {"contradicts"} and citing in against:
                 citing.status = "contradicted"
         _settle(claim)
 
 
-def _query(floor: Floor, citing: Citing) -> str:
-    """The SQL behind the quoted source, if there is any."""
-    look_up = floor.transcript.look_ups.get(citing.source)
-    return look_up.query if look_up and look_up.tool == "sql" else ""
+def _code_behind(floor: Floor, citing: Citing) -> str:
+    """Returns the code whose output is the quoted source, if there is any."""
+    result = floor.transcript.results.get(citing.source)
+    return result.query if result and result.computed else ""
 
 
-def _echoes(quote: str, query: str) -> bool:
-    """Whether all that is quoted was typed into the query, and so proves nothing."""
-    return bool(query) and set(re.findall(r"\w+", quote.lower())) <= set(re.findall(r"\w+", query.lower()))
+def _echoes(quote: str, code: str) -> bool:
+    """Whether all that is quoted was typed into the code, and so proves nothing."""
+    return bool(code) and set(_TOKEN.findall(quote.lower())) <= set(_TOKEN.findall(code.lower()))
 
 
 def _found(claim: Claim) -> list[Citing]:

@@ -8,11 +8,12 @@ from engine.record.speakers import SpeakerRef
 from engine.record.turns import FirstAnswer
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
+from engine.replay.task import Task
 from engine.speakers.schema import Prose
-from engine.steps.lookups import ask_looking
 from engine.steps.seats import fill, one_per_family
 from engine.text.prose import opening_line
 from engine.text.words import notice
+from engine.tools.loop import ask_with_tools
 
 MOST_FAMILIES = 3
 
@@ -28,7 +29,7 @@ async def answer_blind(floor: Floor, speakers: Sequence[SpeakerRef]) -> None:
     async def answer(number: int, speaker: SpeakerRef) -> FirstAnswer | None:
         seat = Seat(notice("seat.first", number=number), speaker, str(number), manner=prompt("answer.manner").text)
         blocks = floor.transcript.as_asked(prompt("answer.first"))
-        reply = await ask_looking(floor, f"first:{number}", seat, blocks, Prose)
+        reply = await ask_with_tools(floor, f"first:{number}", seat, Task(blocks, Prose))
         if reply is None:
             floor.notices.append(notice("brief.no_first", why=floor.failure(f"first:{number}").notice))
             return None
@@ -37,7 +38,7 @@ async def answer_blind(floor: Floor, speakers: Sequence[SpeakerRef]) -> None:
 
     answers = await at_once(answer(number, speaker) for number, speaker in enumerate(speakers, 1))
     floor.transcript.first_answers = [each for each in answers if each]
-    floor.transcript.share_look_ups()
+    floor.transcript.share_results()
 
 
 async def show_first_take(floor: Floor, answer: str) -> None:

@@ -46,7 +46,7 @@ def recall(floor: Floor, but_for: Sequence[ev.PersonSpoke] = ()) -> None:
     """Fills the transcript from the journal of a debate that has ended."""
     debate, transcript = floor.debate, floor.transcript
     transcript.brief = debate.brief or transcript.brief
-    transcript.add_look_ups(debate.look_ups)
+    transcript.add_results(debate.tool_results)
     for closed in debate.rounds:
         transcript.entries.append(Heard(closed.number, [speech.model_copy(deep=True) for speech in closed.speeches]))
     transcript.restore(debate.claims.values())

@@ -11,6 +11,7 @@ from engine.prompts import Block, fenced, joined, prompt
 from engine.record.sources import Material, Texts, digest_of, transcription_step
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import at_once
+from engine.replay.task import Task
 from engine.speakers.schema import Prose
 from engine.text.plain import clip
 from engine.text.secrets import redact
@@ -118,4 +119,4 @@ async def _transcribe(floor: Floor, seat: Seat, url: str, own_text: str) -> Tran
     task = prompt("evidence.transcribe")
     if own_text:
         task = joined(fenced("passage", own_text), task, prompt("evidence.transcribe_page"))
-    return await floor.ask(_step(url), seat, [Block(task.text, (digest_of(url),))], Whole, image=url)
+    return await floor.answer(_step(url), seat, Task([Block(task.text, (digest_of(url),))], Whole, image=url))

@@ -22,12 +22,6 @@ LONGEST_WHOLE_TABLE = 20_000  # characters
 OUTLINES_IN_THE_ROOM = 12
 
 
-def room(floor: Floor) -> int:
-    """Everyone reads the same passages, so the smallest context decides."""
-    lineup = floor.plan.lineup
-    return min(speaker.room for speaker in [*lineup.models, *lineup.named])
-
-
 async def read_materials(floor: Floor) -> None:
     debate, opened = floor.debate, floor.debate.opened
     floor.notices += [*opened.notes, *debate.recalled.notes]
@@ -81,7 +75,7 @@ def _share(shown: str, source: Material) -> int:
 async def lay_out(floor: Floor, sources: Sequence[Material]) -> list[str]:
     """Puts these at the head of every prompt. Returns how much of each is shown."""
     transcript = floor.transcript
-    blocks, shown = await present(floor, sources, transcript.question, room(floor))
+    blocks, shown = await present(floor, sources, transcript.question, floor.room)
     talk = [block for block, source in zip(blocks, sources, strict=True) if source.origin == "chat"]
     transcript.conversation = joined(*talk, by="\n")
     transcript.material = joined(*(block for block in blocks if block not in talk), by="\n")

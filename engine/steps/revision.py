@@ -16,12 +16,12 @@ from engine.steps.answer import check_answer
 from engine.steps.disputes import with_disputes
 from engine.steps.follow_up import recall
 from engine.steps.images import transcribed
-from engine.steps.lookups import require_looking
 from engine.steps.materials import lay_out, pasted_in
 from engine.steps.schemas import ProsAndCons
 from engine.steps.seats import moderator
 from engine.steps.team_input import amended, as_said, hear, read_brought
 from engine.text.words import Text, notice
+from engine.tools.loop import require_with_tools
 
 # Warnings about the old choice and its wording. Those about the debate, such as a missing side, still hold.
 SUPERSEDED = ("verdict.close_call", "verdict.split", "verdict.one_order", "check.sum", "check.no_source")
@@ -82,7 +82,7 @@ async def _for_the_teams_answers(floor: Floor, asked: ev.RevisionAsked) -> Verdi
     ]
     task = joined(fenced("team", "\n".join(map(say.text, told))), prompt("answer.revise"), prompt("answer.style"))
     blocks, choices = floor.transcript.blocks(task), {"choice": _on_offer(floor, debate.verdict)}
-    revision = await require_looking(floor, asked.key, moderator(floor), blocks, Revision, choices)
+    revision = await require_with_tools(floor, asked.key, moderator(floor), blocks, Revision, choices)
     return await _rewritten(floor, asked.key, debate.verdict, revision, told)
 
 
@@ -111,7 +111,7 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     task = joined(decided, *map(as_said, spoken), brought, prompt("team.weigh"), *asked, prompt("answer.style"))
     options = [option for option in verdict.alternatives if option not in brief.withdrawn]
     choices = {"choice": options if verdict.choice else [*options, STILL_WITHHELD], "option": options}
-    ruling = await require_looking(floor, step, moderator(floor), transcript.blocks(task), LateRuling, choices)
+    ruling = await require_with_tools(floor, step, moderator(floor), transcript.blocks(task), LateRuling, choices)
     if ruling.choice == STILL_WITHHELD:
         ruling.choice = ""
     revised.remark, revised.turned_to = ruling.remark, ruling.choice if ruling.choice != verdict.choice else ""

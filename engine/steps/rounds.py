@@ -10,16 +10,17 @@ from engine.record.sections import Section, Speeches
 from engine.record.turns import FirstAnswer, Speech
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import DebateFailed, at_once
+from engine.replay.task import Task
 from engine.replay.transcript import Heard
 from engine.speakers.schema import Choices
 from engine.steps.checks import beside_the_support_check, check_by_code
 from engine.steps.first_answers import show_first_take
-from engine.steps.lookups import ask_looking
 from engine.steps.options import course, same_as
 from engine.steps.schemas import Spoken, Turn
 from engine.steps.team_input import listen
 from engine.text.terms import likeness
 from engine.text.words import Notice, notice
+from engine.tools.loop import ask_with_tools
 
 
 @dataclass(frozen=True)
@@ -63,19 +64,8 @@ async def take_turn(
     if "choice" in choices:
         cue = notice("ask.cue", round=cue, options=choices["choice"])
     again = round_.recurs and round_.number < floor.plan.rounds
-    turn = await ask_looking(
-        floor,
-        step,
-        seat,
-        blocks,
-        round_.shape,
-        choices,
-        cue=cue,
-        recap=recap,
-        repair=repair,
-        again=again,
-        most_calls=most_calls,
-    )
+    task = Task(blocks, round_.shape, choices, repair=repair, again=again, cue=cue, recap=recap)
+    turn = await ask_with_tools(floor, step, seat, task, most_replies=most_calls)
     if turn is None:
         return Speech(seat=seat.name, speaker=str(seat.speaker), failure=floor.failure(step), assigned=seat.option)
     return numbered(floor, round_, seat, turn.speech(seat.name, str(seat.speaker)))
@@ -155,7 +145,7 @@ async def enter(floor: Floor, round_: Round, speeches: list[Speech]) -> None:
     for speech in speeches:  # those who spoke at once may have spelt one new course in two ways
         speech.backs = course(floor, speech.backs, known)
         known.append(speech.backs)
-    floor.transcript.share_look_ups()
+    floor.transcript.share_results()
     await check_by_code(floor, [claim for speech in speeches for claim in speech.claims])
     floor.transcript.entries.append(Heard(round_.number, speeches))
 

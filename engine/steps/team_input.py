@@ -13,7 +13,7 @@ from engine.record.turns import Brief, Change
 from engine.replay.floor import Floor
 from engine.steps.findings import Sorted, sort
 from engine.steps.images import transcribed
-from engine.steps.materials import fetch_all, name_what_was_read, pasted_in, present, room
+from engine.steps.materials import fetch_all, name_what_was_read, pasted_in, present
 from engine.steps.options import same_as
 from engine.text.addresses import URL
 from engine.text.dates import weekday_of
@@ -132,7 +132,7 @@ async def read_brought(floor: Floor, step: str, heard: Sequence[Sorted]) -> Bloc
     fresh = [source for source in sources if source.id not in {each.id for each in known}]
     fresh += pasted_in(floor, [each.text for each in news], fresh)
     query = " ".join([floor.transcript.question, *(each.text for each in news)])
-    blocks, shown = await present(floor, fresh, query, room(floor) // 3)
+    blocks, shown = await present(floor, fresh, query, floor.room // 3)
     name_what_was_read(floor, fresh, shown)
     return joined(*blocks, by="\n")
 

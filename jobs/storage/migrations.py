@@ -40,7 +40,7 @@ async def upgrade(connection: Connection, debate: Debate, lines: Sequence[str], 
     if opened.get("standing"):
         facts = await ChannelStore(connection).facts(debate.workspace, [EVERYWHERE])
         originals.workspace_facts = {fact.id for fact in facts[EVERYWHERE]}
-    used = copies if debate.all(ev.LookedUp) else [each for each in copies if each in opened["materials"]]
+    used = copies if debate.all(ev.ToolRan) else [each for each in copies if each in opened["materials"]]
     for copy in used:
         await _trace(connection, debate.workspace, copy, originals)
     upgraded_lines, added = upgraded(lines, originals)

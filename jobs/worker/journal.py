@@ -59,7 +59,7 @@ class LeasedJournal:
     async def append(self, event: ev.Event, texts: Texts | None = None) -> None:
         runtime = self._runtime
         due = await runtime.store.append(self.debate, event, self.lease, beside=texts)
-        if isinstance(event, ev.Recalled | ev.LookedUp):
+        if isinstance(event, ev.Recalled | ev.ToolRan):
             checking = erasure.erase_if_outdated(runtime, self.debate, event, self._began)
             if await asyncio.shield(checking):
                 raise LeaseLost

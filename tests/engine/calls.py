@@ -2,7 +2,11 @@
 
 
 def first_answer(call):
-    return not call.schema
+    return not call.schema and not researching(call)
+
+
+def researching(call):
+    return "web_search" in call.tools
 
 
 def briefing(call):
@@ -45,12 +49,12 @@ def weighing(call):
     return call.asks_for("remark")
 
 
-def may_look(call):
-    return "look-ups run for you" in call.prompt
+def may_call(call):
+    return call.may_call and "python" in call.tools
 
 
-def may_look_first(call):
-    return may_look(call) and "your own look-ups" not in call.prompt
+def may_call_first(call):
+    return may_call(call) and not call.results
 
 
 def made(models, step):

@@ -74,7 +74,7 @@ async def test_a_first_answers_look_up_is_its_own_until_all_are_in_and_is_no_fir
 async def test_a_figure_from_a_query_is_checked_and_evidence_shows_the_query(chamber, models):
     looks(models, claudes(lambda call: call.round == 1))
     debate = await chamber.hold("cross-model", tables=[USAGE])
-    (look_up,) = debate.look_ups
+    (look_up,) = debate.tool_results
     assert [call.model for call in models.in_round(1) if "hours: 504" in call.prompt] == ["claude-test"]
     assert all("hours: 504" in call.prompt for call in models.in_round(2))
     assert len({json.dumps(call.schema) for call in made(models, speaking) if call.model == "claude-test"}) == 1
@@ -115,7 +115,7 @@ async def test_a_turn_that_fails_after_its_look_up_is_retried_without_repeating_
     debate = await chamber.hold("cross-model", tables=[USAGE], rounds=1)
     assert debate.failed.failures[0].kind == "no_credit"
     debate.apply(ev.Retried())
-    assert (await chamber.run(debate)).verdict and len(debate.all(ev.LookedUp)) == 2
+    assert (await chamber.run(debate)).verdict and len(debate.all(ev.ToolRan)) == 2
 
 
 async def test_a_weak_model_is_offered_none(chamber, models):
@@ -138,7 +138,7 @@ async def test_a_table_that_nobody_can_see_whole_or_query_is_named(chamber, rows
 async def test_look_ups_stay_within_the_budget_of_a_cross_check(chamber, models, calls):
     looks(models, lambda call: speaking(call) and may_look(call))
     debate = await chamber.hold("cross-check", tables=[USAGE], limits={"cross_check_calls": calls})
-    assert debate.verdict and len(made(models, speaking)) <= calls and bool(debate.look_ups) == (calls == 8)
+    assert debate.verdict and len(made(models, speaking)) <= calls and bool(debate.tool_results) == (calls == 8)
 
 
 async def test_a_table_pasted_into_the_question_can_be_queried(chamber, models):
@@ -158,7 +158,7 @@ async def test_a_late_ruling_sees_earlier_look_ups_and_queries_a_table_pasted_in
     debate.apply(ev.PersonSpoke(by=ANA, message="m1", to_weigh=True, text="day | gpus\nThu | 30\nFri | 41"))
     await chamber.run(debate)
     assert all(each in made(models, weighing)[-1].prompt for each in ("hours: 504", "peak: 41"))
-    assert len(debate.look_ups) == 2 and not debate.last(ev.Revised).failure
+    assert len(debate.tool_results) == 2 and not debate.last(ev.Revised).failure
 
 
 async def test_past_decisions_are_shown_only_to_a_speaker_who_searches_them(chamber, models):
@@ -186,7 +186,7 @@ async def test_the_flat_rate_is_priced_by_a_query_over_100_000_rows(chamber, mod
     query = f"SELECT sum(charge) AS now, sum(7.4 + 1.9 * {extra}) AS flat FROM S1 WHERE status = 'delivered'"
     looks(models, claudes(first_answer), query)
     debate = await chamber.hold("cross-model", tables=[large("flat-rate/parcels.csv")], rounds=1)
-    assert debate.look_ups[0].result == "now: 839424.8 | flat: 868105.3"
+    assert debate.tool_results[0].result == "now: 839424.8 | flat: 868105.3"
     assert "100,000 rows" in models.calls[-1].prompt and max(len(call.prompt) for call in models.calls) < 15_000
 
 

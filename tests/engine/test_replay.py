@@ -142,14 +142,14 @@ async def test_cut_at_any_event_a_debate_repeats_no_look_up_and_cites_the_same_r
     chamber.speaker(CLAUDE).ref.room = 4_000
     long = "\n\n".join([*SOURCES, *(f"Note {number} is about the office and its plants." for number in range(200))])
     whole = await chamber.hold(mode, sources=[long], tables=["day,calls\nMon,5\nTue,7\n"], rounds=1)
-    assert {each.tool for each in whole.look_ups} == {"search", "sql"}
+    assert {each.tool for each in whole.tool_results} == {"search", "sql"}
     assert any(each.source.startswith("L") for claim in whole.claims.values() for each in claim.citations)
     for length in range(3, len(whole.events)):
         resumed, before = copied(whole, length), len(models.calls)
         paid = receipt(resumed).calls
         await chamber.run(resumed)
         assert paid + len(models.calls) - before == receipt(whole).calls
-        assert len(resumed.all(ev.LookedUp)) == len(whole.all(ev.LookedUp))
+        assert len(resumed.all(ev.ToolRan)) == len(whole.all(ev.ToolRan))
         assert resumed.citable == whole.citable
         assert_one_story(resumed, models)
 

@@ -13,8 +13,8 @@ from engine.prompts import fenced, prompt
 from engine.replay.calls import Gate, call
 from engine.speakers.base import Request, Speaker
 from engine.speakers.schema import Addresses
-from engine.steps.searching import REFUSALS, why_refused
 from engine.text.words import Refusal, Words
+from engine.tools.web import REFUSALS, why_refused
 
 QUERY = "history of parliamentary debate"
 TOOL_SECONDS = 60

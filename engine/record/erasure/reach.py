@@ -10,7 +10,7 @@ from engine.record.sources import Source
 from engine.record.state import Debate, places_of
 
 _BY_MODELS = (
-    *(ev.Recalled, ev.StepTaken, ev.SourcesRead, ev.TableProfiled, ev.LookedUp, ev.Sifted, ev.FirstTake, ev.Shown),
+    *(ev.Recalled, ev.StepTaken, ev.SourcesRead, ev.TableProfiled, ev.ToolRan, ev.Sifted, ev.FirstTake, ev.Shown),
     *(ev.PersonAsked, ev.Ruled, ev.Revised, ev.RevisionAsked, ev.FollowUpAnswered, ev.Failed, ev.Restarted),
 )
 
@@ -37,8 +37,8 @@ def origins_of(event: ev.Event) -> list[str]:
         case ev.Recalled():
             facts = [fact.id for fact in event.facts]
             debates = [source.debate for source in event.decisions]
-        case ev.LookedUp():
-            debates = [each for result in event.results for each in result.debates]
+        case ev.ToolRan():
+            debates = event.result.debates
         case ev.Reopened():
             debates = [event.child]
         case ev.Linked():
@@ -60,7 +60,7 @@ def reached_by(debate: Debate, erasure: Erasure) -> set[str]:
     for place, event in enumerate(debate.events):
         if event.key in erasure.said or _brings_an_erased_source(event, erasure):
             readers = _readers_of(debate, event, debate.events[place + 1 :])
-        elif isinstance(event, ev.Recalled | ev.LookedUp) and set(origins_of(event)) & set(erasure.origins):
+        elif isinstance(event, ev.Recalled | ev.ToolRan) and set(origins_of(event)) & set(erasure.origins):
             readers = _readers_since(erasure.since, debate.events[place:])
         else:
             continue
@@ -76,8 +76,8 @@ def _brings_an_erased_source(event: ev.Event, erasure: Erasure) -> bool:
 
 
 def _readers_since(since: float, events: list[ev.Event]) -> list[ev.Event]:
-    """A look-up's result is fixed when it is made. What is recalled is read afresh by every run."""
-    if isinstance(events[0], ev.LookedUp) and events[0].at < since:
+    """A tool's result is fixed when it is made. What is recalled is read afresh by every run."""
+    if isinstance(events[0], ev.ToolRan) and events[0].at < since:
         return []
     return list(dropwhile(lambda event: event.at < since, events))
 

@@ -21,7 +21,6 @@ from engine.record.events.debate import (
     Finished,
     FirstTake,
     Hastened,
-    LookedUp,
     ModeChosen,
     Opened,
     Recalled,
@@ -33,6 +32,7 @@ from engine.record.events.debate import (
     SourcesRead,
     StepTaken,
     TableProfiled,
+    ToolRan,
 )
 from engine.record.events.decision import (
     Answer,

@@ -124,6 +124,11 @@ class StepTaken(Event):
     failure: Failure | None = None
     interrupted: bool = False  # it has no result, and is here for its calls alone
 
+    @property
+    def calls_tools(self) -> bool:
+        """Whether the model called tools in place of answering."""
+        return isinstance(self.value, dict) and "tool_calls" in self.value
+
 
 class SourcesRead(Event):
     during = ("running", *ENDED)
@@ -142,12 +147,14 @@ class TableProfiled(Event):
     profile: Profile
 
 
-class LookedUp(Event):
+class ToolRan(Event):
+    """One call of a tool. Its result stands for as long as the step that made the call does."""
+
     during = ("running", *ENDED)
-    type: Literal["looked_up"] = "looked_up"
+    type: Literal["tool_ran"] = "tool_ran"
     request: str  # the key of the step that asked
     seat: Text = ""
-    results: list[ToolResult]
+    result: ToolResult
 
 
 class FirstTake(Event):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from engine.record.ballots import alias
 from engine.record.events.base import token
 from engine.record.migration.format_1 import Json
+from engine.record.migration.look_ups import as_tool_calls
 from engine.record.sources import REFERENCE, Texts
 from engine.record.standing_facts import EVERYWHERE
 from engine.record.tool_results import ToolResult
@@ -41,7 +42,7 @@ def from_format_2(events: list[Json], originals: Originals) -> list[Json]:
                 later = event.pop("superseded_by")
                 event["later"] = [later | {"answer": "replaces"}] if later else []
                 event["earlier"] = [each | {"answer": "replaces"} for each in event.pop("supersedes")]
-    return upgraded + _agreements(events)
+    return as_tool_calls(upgraded) + _agreements(events)
 
 
 def _recalled(opened: Json, originals: Originals) -> Json | None:
