@@ -12,9 +12,9 @@ def now() -> float:
 
 
 def follow(told: float, asked_at: float) -> None:
-    """`told` is what the shared clock has just said, to a question that was put at `asked_at`.
+    """Sets this clock by the shared one, which said `told` when it was asked at `asked_at`.
 
-    The answer took some of that while to arrive, so this clock moves only if it is further out than that explains.
+    The answer took a while to arrive, so this clock moves only if it is further out than that explains.
     """
     global _ahead
     _ahead += max(told - now(), 0) + min(told - asked_at, 0)

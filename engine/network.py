@@ -1,4 +1,4 @@
-"""The way out: the proxy and the certificate authorities that the environment names."""
+"""Gives connections the proxy and the certificate authorities that the environment names."""
 
 import ssl
 from functools import cache

@@ -55,7 +55,7 @@ def open_debate(question: str, options: Options, materials: Materials | None = N
 
 
 def plan(opened: Opened, lineup: Lineup, name: str | None, limits: Limits | None = None) -> ModeChosen:
-    """Raises a Refusal that names what the mode lacks."""
+    """Chooses the mode, seats and limits. Raises a Refusal that names what the mode lacks."""
     if not lineup.models:
         raise Refusal("refusal.no_models")
     mode, options = find_mode(name) if name else recommended(lineup), opened.options

@@ -1,4 +1,4 @@
-"""Running a debate as far as it will go."""
+"""Runs a debate as far as it will go."""
 
 from collections.abc import Mapping, Sequence
 
@@ -46,7 +46,7 @@ async def advance(journal: Journal, stage: Stage) -> float | None:
 
 
 def _cannot_take_over(debate: Debate, chair: str) -> list[Failure]:
-    """The other models whose last call failed for good. A plain Retry says that something may have been mended."""
+    """Returns the lasting failures of the other models since the last plain Retry. They cannot take the chair."""
     latest: dict[str, Failure | None] = {}
     for event in debate.events:
         match event:
@@ -59,7 +59,7 @@ def _cannot_take_over(debate: Debate, chair: str) -> list[Failure]:
 
 
 async def _afterwards(journal: Journal, stage: Stage) -> None:
-    """What people have brought or asked since the verdict. Questions come last, so that their answers are current."""
+    """Deals with what people have added or asked since the verdict. Questions come last, so answers are current."""
     debate = journal.debate
     if debate.unweighed:
         await weigh(Floor(journal, stage, from_the_top=False))
@@ -92,7 +92,7 @@ async def _run_mode(journal: Journal, stage: Stage) -> ev.Ruled | ev.Finished:
 
 
 async def _version_begun(floor: Floor, mode: Mode) -> JsonValue:
-    """The version of the mode that took the first step. A debate that waited through an upgrade takes today's."""
+    """Returns the version of the mode that took the first step. A debate that has not begun takes today's."""
     steps = floor.debate.steps
     if not steps and floor.plan.version != mode.version:
         await floor.remember("version", mode.version)

@@ -19,7 +19,7 @@ def all_modes() -> dict[str, Mode]:
 
 
 def find_mode(name: str) -> Mode:
-    """The mode of this name, however its case and dashes were typed."""
+    """Finds the mode of this name, however its case and dashes were typed."""
     for mode in all_modes().values():
         if mode.name.replace("-", "") == re.sub(r"[\W_]", "", fold(name)):
             return mode

@@ -40,7 +40,7 @@ async def agent_teams(floor: Floor) -> Verdict:
 
 
 async def _advocated(floor: Floor, options: list[str]) -> int:
-    """Which option the advocate defends: the plan that the team put up, or one drawn by lot if there is none."""
+    """Picks the option that the advocate defends: the plan that the team put up, or else one drawn by lot."""
     drawn = floor.draw("advocate", len(options))
     if floor.playback.behind_thread and "plan" not in floor.debate.steps:
         return drawn  # its rounds were begun by a release that always drew

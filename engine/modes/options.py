@@ -39,7 +39,7 @@ _COMMON = (
 
 @cache
 def all_options() -> dict[str, Option]:
-    """Every mode accepts them all, and passes over those that are not its own."""
+    """Returns the options by name. Every mode accepts them all, and ignores those that are another mode's."""
     options = list(_COMMON)
     for mode in all_modes().values():
         for name, declared in mode.options.model_fields.items() if mode.options else ():
@@ -51,12 +51,12 @@ def all_options() -> dict[str, Option]:
 
 
 def typed_options() -> dict[str, Option]:
-    """Those that fit in a command. A text comes from a file."""
+    """Returns the options that fit in a command. A text comes from a file instead."""
     return {name: option for name, option in all_options().items() if option.kind != "text"}
 
 
 def checked_options(options: Options) -> Options:
-    """With the mode under its own name and texts cleaned. Raises a Refusal for a value out of range."""
+    """Returns the options with the mode under its own name and texts cleaned. Refuses a value out of range."""
     checked = options.model_copy()
     for name, option in all_options().items():
         if (value := getattr(options, name, None)) is None:

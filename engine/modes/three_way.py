@@ -62,7 +62,7 @@ def _between_sides(point: Unresolved, options: list[str]) -> bool:
 
 
 async def _prepared(floor: Floor, seat: Seat) -> Seat:
-    """Its notes are its own: they go into its charge, not into the transcript."""
+    """Has the seat prepare its attack. Its notes go into its own charge, where no other seat reads them."""
     if seat.speaker.kind == "person":
         return seat
     blocks = floor.transcript.blocks(prompt("prepare", who=seat.charge))

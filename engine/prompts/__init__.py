@@ -36,14 +36,14 @@ def joined(*blocks: Block, by: str = "\n\n") -> Block:
 
 
 def tagged(tag: str, block: Block, **attributes: str) -> Block:
-    """Moot's own text between tags. Material needs `fenced`."""
+    """Puts Moot's own text between tags. For material, use `fenced`."""
     given = {name: _UNQUOTABLE.sub(" ", value) for name, value in attributes.items() if value}
     named = "".join(f' {name}="{value}"' for name, value in given.items())
     return Block(f"<{tag}{named}>\n{block.text}\n</{tag}>", (*block.data, *given.values()))
 
 
 def fenced(tag: str, material: str | Block, **attributes: str) -> Block:
-    """Material between tags that it cannot close or forge."""
+    """Puts material between tags that it cannot close or forge."""
     data = material.data if isinstance(material, Block) else (material,)
     return tagged(tag, Block(_OUR_TAGS.sub("‹", str(material)), data), **attributes)
 
@@ -76,11 +76,11 @@ def _shared(file: str) -> Prompts:
 
 
 def prompt(name: str, /, **values: Block | str | int) -> Block:
-    """One of the prompts that modes share, named as `file.section`."""
+    """Returns one of the prompts that modes share, named as `file.section`."""
     file, section = name.split(".")
     return _shared(file)(section, **values)
 
 
 def today(asked_at: float) -> str:
-    """For a system prompt, which no fingerprint covers, so that a debate can go on the next day."""
+    """Tells the date. It goes in the system prompt, which no fingerprint covers, so a debate can go on the next day."""
     return prompt("common.today", today=weekday_of(clock.now()), asked=weekday_of(asked_at)).text

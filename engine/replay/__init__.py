@@ -1,1 +1,1 @@
-"""The floor, its calls, and the transcript that models read."""
+"""Runs the steps of a debate so that they can be replayed from its journal."""

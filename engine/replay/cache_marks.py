@@ -1,4 +1,4 @@
-"""Which prefixes of a prompt are marked for a provider's cache. Writing one costs extra, so it must be read again."""
+"""Chooses which prefixes of a prompt a provider should cache. Writing one costs extra, so it must be read again."""
 
 from collections.abc import Hashable, Sequence
 
@@ -8,7 +8,7 @@ class CacheMarks:
         self._written: dict[Hashable, tuple[str, ...]] = {}
 
     def place(self, reader: Hashable, blocks: Sequence[str], *, again: bool) -> tuple[int, ...]:
-        """`reader` stands for a seat and its schema. `again`: its next prompt begins as this one, up to the task."""
+        """Returns the blocks to mark. `reader` stands for a seat and its schema, and `again` says that it will speak again."""
         front, before = tuple(blocks[:-1]), self._written.get(reader, ())
         marks = set()
         if before and front[: len(before)] == before:

@@ -1,4 +1,4 @@
-"""One step's calls to a speaker: retries, one repair, and the gate that all calls pass."""
+"""Makes one step's calls to a speaker, with retries and one repair."""
 
 import asyncio
 import random
@@ -35,7 +35,7 @@ class Gate:
     comes_back = False  # whether a run that stops to wait will be taken up again
 
     def admit(self, step: str) -> AbstractAsyncContextManager[Cover]:
-        """Held around a step, until it is journalled."""
+        """Returns a context to hold around a step, until the step is journalled."""
         return nullcontext(uncapped)
 
     async def pace(self, speaker: Speaker, *, can_wait: bool = False) -> float:
@@ -43,10 +43,10 @@ class Gate:
         return 0
 
     async def close_for(self, speaker: Speaker, seconds: float) -> None:
-        """The provider asked for a long pause, which this caller will spend elsewhere."""
+        """Notes that the provider asked for a long pause, which this caller will spend elsewhere."""
 
     async def back_off(self, speaker: Speaker, seconds: float) -> None:
-        """The provider asked for a pause."""
+        """Waits, because the provider asked for a pause."""
         await asyncio.sleep(seconds)
 
 
@@ -75,9 +75,9 @@ async def call(
     paid: list[Usage] | None = None,
     cover: Cover = uncapped,
 ) -> Attempt[A]:
-    """An answer or a failure. Calls are added to `paid` as they go, so that it is right even if this is cancelled.
+    """Calls the speaker until it answers or fails. Each call is added to `paid` at once, in case this is cancelled.
 
-    With `can_wait`, the caller will come back after an outage, so this gives up sooner than pause for long.
+    With `can_wait`, the caller will come back after an outage, so this gives up rather than pause for long.
     """
     request = replace(request, silence=seconds * speaker.patience)
     attempt: Attempt[A] = Attempt(calls=[] if paid is None else paid)
@@ -146,7 +146,7 @@ def _read(text: str, read: Callable[[str], A]) -> A:
 
 
 def _with_a_guess(usage: Usage, speaker: Speaker, request: Request, written: int = 0) -> Usage:
-    """Guesses what was not reported, for the caps. Or a server that reports nothing could bill without limit."""
+    """Guesses the tokens that were not reported, so that a server that reports none still counts against the caps."""
     read = usage.input_tokens or _tokens_in(request.as_text())
     written = usage.output_tokens or written
     reported = (usage.input_tokens or 0) + (usage.output_tokens or 0)

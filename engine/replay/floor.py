@@ -1,4 +1,4 @@
-"""The floor: a mode's only way to act. Whatever the journal holds and may stand is returned, not done again."""
+"""The floor, through which a mode takes every step. A step that the journal holds is returned, not taken again."""
 
 import asyncio
 import hashlib
@@ -46,7 +46,7 @@ class Seat:
 
 
 class Floor:
-    """Step ids are stored, so they are never made from the name of a prompt."""
+    """Takes a mode's steps, and journals them. Step ids are stored, so never make one from the name of a prompt."""
 
     def __init__(self, journal: Journal, stage: Stage, *, from_the_top: bool = True) -> None:
         self.journal, self.stage, self.debate = journal, stage, journal.debate
@@ -74,11 +74,11 @@ class Floor:
         return max(self.room // RESULTS_IN_THE_ROOM, 1_000)
 
     def draw(self, name: str, count: int) -> int:
-        """A number below `count`, fixed by the journalled seed."""
+        """Returns a number below `count`, which the journalled seed fixes."""
         return int.from_bytes(hashlib.sha256(f"{self.debate.opened.seed}:{name}".encode()).digest()) % count
 
     async def remember(self, step: str, value: JsonValue) -> Any:
-        """The value that this step had when later ones built on it. Until one does, it may still change."""
+        """Journals a value that may differ between runs. Once a later step has built on it, returns the old value."""
         taken = self.debate.steps.get(step)
         if taken and (self.playback.behind_thread or taken.value == value or self.playback.built_on(taken)):
             return taken.value
@@ -130,7 +130,7 @@ class Floor:
     async def require(
         self, step: str, seat: Seat, blocks: Sequence[Block], kind: type[A], choices: Choices | None = None
     ) -> A:
-        """An answer from the chair that the debate cannot do without."""
+        """Like `ask`, for an answer from the chair that the debate cannot do without."""
         if (answer := await self.ask(step, seat, blocks, kind, choices)) is None:
             raise DebateFailed(self.failure(step), replaceable=True)
         return answer
@@ -145,7 +145,7 @@ class Floor:
         return failure
 
     async def ask_person(self, step: str, question: Question) -> list[str]:
-        """Their answer; empty when nobody can be asked or time ran out. Until then it raises Waiting."""
+        """Returns their answer, which is empty if nobody can be asked or time ran out. Until then it raises Waiting."""
         mark = fingerprint([], question.options)
         if not (taken := self.playback.step(step, mark)):
             self.playback.require_free()
@@ -158,7 +158,7 @@ class Floor:
         return list(map(str, taken.value))
 
     async def read(self, step: str, wanted: Sequence[str], reader: Reader, *, search: bool = False) -> Materials:
-        """The pages behind the addresses, or with `search` the queries, in `wanted`."""
+        """Runs the reader once, and journals the pages. `wanted` holds their addresses or, with `search`, the queries."""
         mark = fingerprint([], wanted)
         if read := self.playback.reading(step, mark):
             texts = await self.journal.texts(read.sources)
@@ -246,7 +246,7 @@ class Floor:
 
 
 def _read_typed(values: list[str], seat: Seat, task: Task[A]) -> Attempt[A]:
-    """A turn that a person typed, or carried over from a chat site."""
+    """Reads a turn that a person typed, or carried over from a chat site."""
     if not values:
         return Attempt(failure=Failure(kind="skipped", speaker=str(seat.speaker)))
     with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""Cutting out the words that show which answer someone hopes for."""
+"""Cuts out the words that show which answer someone hopes for."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ RETOLD = 0.5  # how alike a sentence must be to count as the one that the modera
 
 
 def find_leaning(copied: str, typed: str) -> re.Pattern[str] | None:
-    """Where the moderator's copy stands in what people typed, if it can be found."""
+    """Finds the moderator's copy of those words in what people typed."""
     exact = _pattern(copied)
     if len(copied.split()) <= A_NAME and (alone := _as_a_sentence(exact)).search(typed):
         return alone  # a closing "Postgres?" must not take that name out of every other sentence
@@ -23,7 +23,7 @@ def find_leaning(copied: str, typed: str) -> re.Pattern[str] | None:
 
 
 def without(leanings: Sequence[re.Pattern[str]], block: Block) -> Block:
-    """All matches are found before any is cut, because they may overlap."""
+    """Cuts the leanings out of the block. All matches are found first, because they may overlap."""
     kept, position = [], 0
     for start, end in sorted(match.span() for pattern in leanings for match in pattern.finditer(block.text)):
         if start >= position:

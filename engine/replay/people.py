@@ -1,4 +1,4 @@
-"""Asking a person, which ends the run until they answer or their time is up."""
+"""Asks a person a question, which ends the run until they answer or their time is up."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Question:
 
 
 async def hear(journal: Journal, step: str, question: Question) -> list[str]:
-    """The answer; empty when nobody can be asked or time ran out. Until then it raises Waiting."""
+    """Returns the answer, which is empty if nobody can be asked or time ran out. Until then it raises Waiting."""
     debate = journal.debate
     if not debate.opened.attended:
         return []
@@ -58,7 +58,7 @@ async def hear(journal: Journal, step: str, question: Question) -> list[str]:
 
 
 def already_asked(debate: Debate, step: str, options: Sequence[str] = ()) -> ev.PersonAsked | None:
-    """An answer outlives a retry, so that nobody types a thing twice. A skipped question is put again."""
+    """Finds the question if it was put before, so that nobody types an answer twice. A skipped one is put again."""
     for asked in reversed(debate.all(ev.PersonAsked)):
         if asked.step == step and asked.options == list(options):
             answer = debate.answer_to(asked)

@@ -22,7 +22,7 @@ class Playback:
         return bool(self._ahead)
 
     def step(self, step: str, fingerprint: str) -> ev.StepTaken | None:
-        """The journalled step, if it stands."""
+        """Returns the journalled step, if it may still be used."""
         taken = self._debate.steps.get(step)
         return taken if taken and self._stands(taken, fingerprint) else None
 
@@ -37,14 +37,14 @@ class Playback:
         return any(isinstance(each, ev.Shown | ev.PersonAsked) or each.key in standing for each in later)
 
     def require_free(self) -> None:
-        """To be called before anything new is done."""
+        """Raises unless this run may do something new."""
         if self._debate.phase == "cancelled":
             raise DebateCancelled
         if self._ahead:
             raise diverged()
 
     def pass_reply(self, reply: ev.Shown) -> ev.Shown:
-        """The thread's next reply, which has to be this one."""
+        """Returns the thread's next reply, and raises if that is not this one."""
         posted = self._ahead.popleft()
         if _substance(posted) != _substance(reply):
             raise diverged()
@@ -59,6 +59,6 @@ def diverged() -> DebateFailed:
 
 
 def _substance(reply: ev.Shown) -> object:
-    """Who said what. Marks are left out: a later release may check the same words better."""
+    """Returns who said what. Marks are left out, since a later release may check the same words better."""
     said = [(each.speaker, each.headline, [(claim.id, claim.text) for claim in each.claims]) for each in reply.speeches]
     return reply.step, said

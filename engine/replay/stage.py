@@ -72,6 +72,6 @@ async def at_once(work: Iterable[Awaitable[T]]) -> list[T]:
 
 
 async def both(one: Awaitable[T], other: Awaitable[U]) -> tuple[T, U]:
-    """`at_once` for two kinds of work."""
+    """Does two different kinds of work at once, as `at_once` does."""
     results: list[Any] = await at_once([one, other])
     return results[0], results[1]

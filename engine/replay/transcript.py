@@ -20,7 +20,7 @@ HELD = "unclear"
 
 
 def _one_line(text: str) -> str:
-    """Only code starts a line in a turn, so a speaker cannot forge another point or a check's result."""
+    """Joins the text into one line, so that a speaker cannot forge another point or a check's result."""
     return " ".join(text.split())
 
 
@@ -97,7 +97,7 @@ class Transcript:
 
     @property
     def options(self) -> list[str]:
-        """The brief's, and any better ones that speakers have backed since."""
+        """The brief's options, and any better ones that speakers have backed since."""
         backed = [each.backs for each in self.speeches if each.backs and each.backs not in self.brief.withdrawn]
         return list(dict.fromkeys([*self.brief.choices, *backed]))
 
@@ -130,7 +130,7 @@ class Transcript:
         self.entries.append(joined(*blocks, by="\n"))
 
     def as_asked(self, task: Block) -> list[Block]:
-        """A prompt with no brief and no debate: only what the team typed and brought, its leaning included."""
+        """Builds a prompt with no brief and no debate: only what the team typed and brought, its leaning included."""
         asked = joined(self.standing, fenced("question", self.question), *self.early)
         return [joined(self.conversation, self.material), asked, task]
 
@@ -139,7 +139,7 @@ class Transcript:
         return joined(*(fenced("answer", text, number=str(number)) for number, text in enumerate(texts, 1)))
 
     def blocks(self, task: Block, *, reverse: bool = False, rounds: bool = True) -> list[Block]:
-        """A prompt. `reverse` turns the order of options and sides around; without `rounds` it is blind."""
+        """Builds a prompt. `reverse` turns the order of options and sides around; without `rounds` it has no turns."""
         blocks = [joined(self.neutral_question(reverse), self.material)]
         for entry in self.entries:
             if isinstance(entry, Block):

@@ -34,7 +34,7 @@ class Answer(BaseModel):
 class Prose(Answer):
     """A reply in the speaker's own form. It is asked for with no schema."""
 
-    kind_of_step = "first"
+    kind_of_step: ClassVar[StepKind] = "first"
     text: str = Field(min_length=1)
 
 

@@ -1,1 +1,1 @@
-"""What modes are written in."""
+"""The steps that modes are built from: the brief, first answers, rounds, team input, the ruling and the answer."""

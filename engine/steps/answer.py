@@ -1,4 +1,4 @@
-"""The answer in prose: the best first answer, changed only where the debate showed that it must be."""
+"""Writes the answer that the team reads, and checks its sums and quotations."""
 
 import re
 from collections.abc import Sequence
@@ -60,7 +60,7 @@ async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict, *, 
 
 
 async def check_answer(floor: Floor, step: str, writer: Seat, verdict: Verdict) -> None:
-    """Checks its sums and quotations, with one repair. What is still wrong after that becomes a warning."""
+    """Checks the answer's sums and quotations, with one repair. What is still wrong after that becomes a warning."""
     if not (troubles := await _troubles(floor, verdict.answer, ())):
         return
     found = fenced("passage", "\n".join(map(floor.say.text, troubles)))

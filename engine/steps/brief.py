@@ -1,4 +1,4 @@
-"""The brief. Only people's words reach the moderator who writes it."""
+"""Writes and posts the brief. The moderator who writes it sees only people's words, and no file or page."""
 
 from collections.abc import Sequence
 
@@ -35,9 +35,9 @@ class BriefDraft(Answer):
 async def write_brief(
     floor: Floor, first: Sequence[SpeakerRef] = (), *, positions: int = 2, own_research: bool = False
 ) -> Brief:
-    """Posts a brief with at least this many positions. Meanwhile the models among `first` give their first answers.
+    """Posts a brief with at least this many options, while the models in `first` give their first answers.
 
-    Then it searches the web if that was asked for, unless the mode does its `own_research`.
+    Then it searches the web if the asker wanted that, unless the mode does its `own_research`.
     """
     await gather_input(floor)
     if first:
@@ -66,7 +66,7 @@ async def gather_input(floor: Floor) -> None:
 
 
 def _inherited_lines(floor: Floor) -> list[Block]:
-    """What the team had added to the debate that this one reopens, as far as it still held."""
+    """Returns what the team had added to the debate that this one reopens, as far as it still held."""
     brief = floor.debate.recalled.brief
     if brief is None:
         return []
@@ -74,7 +74,7 @@ def _inherited_lines(floor: Floor) -> list[Block]:
 
 
 def _inherit(draft: Brief, earlier: Brief) -> Brief:
-    """The draft with the facts as the team had corrected them, so that no old figure comes back."""
+    """Gives the draft the facts as the team had corrected them, so that no old figure comes back."""
     facts = earlier.model_dump(include={"question", "context", "constraints", "assumptions", "disputes"})
     brief = Brief.model_validate(draft.model_dump() | facts)
     brief.changes = [change.model_copy(update={"inherited": True}) for change in earlier.changes]
@@ -119,7 +119,7 @@ async def settle_brief(floor: Floor, brief: Brief, positions: int = 2) -> Brief:
 
 
 def _has_a_side(proposed: str, sides: Sequence[str]) -> bool:
-    """A side may name it more fully."""
+    """Whether a side argues the proposed option, perhaps under a longer name."""
     words = set(fold(proposed).split())
     return any(words <= set(fold(side).split()) for side in sides)
 

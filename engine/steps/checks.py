@@ -33,7 +33,7 @@ class Readings(Answer):
 
 
 async def check_by_code(floor: Floor, claims: Sequence[Claim]) -> None:
-    """Claims with a quotation that is really in a source then wait for the support check."""
+    """Finds quotations and recomputes sums. A claim whose quotation was found then waits for the support check."""
     library = floor.transcript.library
     quoted = [(each.source, each.quote) for claim in claims for each in claim.citations if library.sources]
     findings = await aside(library.sources, lambda: {each: library.find(*each) for each in quoted}) if quoted else {}
@@ -52,13 +52,13 @@ async def check_by_code(floor: Floor, claims: Sequence[Claim]) -> None:
 
 
 async def check_support(floor: Floor, step: str) -> None:
-    """One call for all the claims that wait for it."""
+    """Asks a model, in one call, whether the quotations bear out the claims that wait for this check."""
     waiting, floor.transcript.unvouched = floor.transcript.unvouched, []
     _mark(floor, waiting, await _read(floor, step, waiting))
 
 
 async def beside_the_support_check(floor: Floor, step: str, work: Awaitable[T]) -> T:
-    """The marks are made only once the work is done, so that none of its prompts depends on which was quicker."""
+    """Does the work while the support check runs. Marks are set afterwards, so no prompt depends on timing."""
     waiting, floor.transcript.unvouched = floor.transcript.unvouched, []
     done, readings = await both(work, _read(floor, step, waiting))
     _mark(floor, waiting, readings)

@@ -1,4 +1,4 @@
-"""A fact on which two people disagree becomes an unresolved point."""
+"""Turns each fact on which two people disagree into an unresolved point."""
 
 from engine.prompts import fenced, joined, prompt
 from engine.record.turns import Dispute

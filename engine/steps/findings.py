@@ -46,7 +46,7 @@ class Sorted:
 
     @property
     def brings_material(self) -> bool:
-        """The moderator has not seen it, and so cannot dismiss it."""
+        """Whether it has a file, link or table. The moderator has not seen those, and so cannot dismiss them."""
         return bool(self.spoke.sources or self.links or pasted_tables([self.spoke.text]))
 
     @property
@@ -55,7 +55,7 @@ class Sorted:
 
 
 async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
-    """One call for all that needs it. Whatever the moderator cannot sort is kept as it was typed."""
+    """Sorts these messages in one call. A message that the moderator cannot sort is kept as it was typed."""
     step, chair, lines = f"{step}:sorted", moderator(floor), lines_of(brief)
     unsorted = [each for each in news if each.text and each.kind in ("fact", "constraint") and not each.replaces]
     wanted = step in floor.debate.steps if floor.playback.behind_thread else not chair.speaker.weak
@@ -84,7 +84,7 @@ async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: B
 
 
 def _as_an_edit(floor: Floor, brief: Brief, heard: Sorted) -> Sorted:
-    """A reply that is edited after it was used corrects the one line that it had entered."""
+    """Makes a reply that was edited after it was used correct the one line that it had entered."""
     versions = {each.key for each in floor.debate.spoken if each.message and each.message == heard.spoke.message}
     holding = [text for _, text in lines_of(brief)]
     entered = [change.new for change in brief.changes if change.said in versions and change.new in holding]

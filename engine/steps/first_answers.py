@@ -1,4 +1,4 @@
-"""Blind answers in prose, before there is a brief or a side."""
+"""Asks for first answers: each model answers the question alone, before there is a brief or a side."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ MOST_FAMILIES = 3
 
 
 def who_answers(floor: Floor, speakers: Sequence[SpeakerRef]) -> list[SpeakerRef]:
-    """One model of each family among these speakers, or one model twice."""
+    """Picks one model of each family among these speakers, or one model twice."""
     models = [each for each in speakers if each.kind == "model"] or floor.plan.lineup.models[:1]
     families = one_per_family(models)[:MOST_FAMILIES]
     return families if len(families) > 1 else fill(families, 2)

@@ -1,4 +1,4 @@
-"""Answering a question about a finished debate, from its record alone."""
+"""Answers a question about a finished debate, from its record alone."""
 
 from collections.abc import Sequence
 

@@ -28,9 +28,9 @@ class Transcription(Prose):
 
 
 async def transcribed(floor: Floor, sources: Sequence[Material]) -> list[Material]:
-    """The sources, with each image's transcription in its place. One that could not be made leaves a notice.
+    """Returns the sources with each image replaced by its transcription. One that failed leaves a notice.
 
-    The transcription of a document's page takes the place of that page's text.
+    The transcription of a document's page replaces that page's text.
     """
     images = [source for source in sources if source.origin == "image"]
     if not images:
@@ -50,7 +50,7 @@ async def transcribed(floor: Floor, sources: Sequence[Material]) -> list[Materia
 
 
 async def _read_all(floor: Floor, images: Sequence[Material], documents: Texts) -> dict[str, str]:
-    """The transcriptions that can be used, by their images' URLs."""
+    """Returns the usable transcriptions, by their images' URLs."""
     seer = next((model for model in floor.plan.lineup.models if model.sees), None)
     if seer is None:
         if whole := [image.title for image in images if not image.page]:
@@ -77,7 +77,7 @@ async def _read_all(floor: Floor, images: Sequence[Material], documents: Texts) 
 
 
 def _own_text(image: Material, documents: Texts) -> str:
-    """What the file says on that page, less the first line, which warns that nobody has looked."""
+    """Returns the text that the file holds for the image's page, less the warning in its first line."""
     if not (page := image.page):
         return ""
     return documents[page.document][page.start : page.end].partition("\n")[2]
@@ -95,7 +95,7 @@ def _with_pages(document: Material, images: Sequence[Material], written: dict[st
 
 
 def _figures(text: str) -> set[str]:
-    """Its runs of two digits or more. A single one is as likely to be a mark or a page's number."""
+    """Finds runs of two digits or more. A single digit is as likely to be a mark or a page's number."""
     return set(re.findall(r"\d{2,}", text))
 
 

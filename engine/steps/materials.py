@@ -38,7 +38,7 @@ async def read_materials(floor: Floor) -> None:
 def pasted_in(
     floor: Floor, typed: Sequence[str], sources: Sequence[Material] = (), *, tell: bool = True
 ) -> list[Material]:
-    """The tables, not known yet, in what people typed and in the conversations among these sources."""
+    """Returns the new tables in what people typed, and in the conversations among these sources."""
     texts = [*typed, *(source.text for source in sources if source.origin in ("chat", "quoted"))]
     known = {source.id for source in floor.transcript.library.sources}
     tables = [table for table in pasted_tables(texts) if table.id not in known]
@@ -73,7 +73,7 @@ def _share(shown: str, source: Material) -> int:
 
 
 async def lay_out(floor: Floor, sources: Sequence[Material]) -> list[str]:
-    """Puts these at the head of every prompt. Returns how much of each is shown."""
+    """Puts these sources at the head of every prompt. Returns the part of each that is shown."""
     transcript = floor.transcript
     blocks, shown = await present(floor, sources, transcript.question, floor.room)
     talk = [block for block, source in zip(blocks, sources, strict=True) if source.origin == "chat"]
@@ -83,7 +83,7 @@ async def lay_out(floor: Floor, sources: Sequence[Material]) -> list[str]:
 
 
 async def fetch_all(floor: Floor, urls: Sequence[str]) -> Materials:
-    """The pages that could be read, and a note for each that could not."""
+    """Reads these links. Each that cannot be read leaves a note."""
     read = await asyncio.gather(*(read_link(floor.stage.fetcher, floor.stage.github, url) for url in urls))
     pages = [page for each in read for page in each.sources]
     return Materials(pages, notes=[note for each in read for note in each.notes])
@@ -110,7 +110,7 @@ async def present(
 
 
 async def _described(floor: Floor, table: Material, longest: int) -> Material:
-    """Makes the table one that can be queried. Its profile stands in for it wherever text is shown or searched."""
+    """Makes the table available to SQL, and returns it with its profile as its text."""
     small = len(table.text) <= longest
     source = floor.debate.citable.get(table.id) or for_storage([table])[0][0].model_copy(update={"id": table.id})
     key = f"table:{table.id}:{source.digest}:{'whole' if small else 'sampled'}"

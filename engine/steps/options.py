@@ -1,4 +1,4 @@
-"""The options of a debate, each under its real name."""
+"""Names the options of a debate, and matches what models call them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -24,7 +24,7 @@ class Positions(Answer):
 
 
 async def name_options(floor: Floor, drafted: list[str], positions: int) -> list[str]:
-    """At least this many, from the asker's and the first answers'. Notes on each first answer which one it chose."""
+    """Returns at least `positions` options, from the asker's and the first answers'. Notes each answer's choice."""
     transcript, chair, given = floor.transcript, moderator(floor), distinct(floor.options.choices)
     options, picks = given or distinct(drafted), list[str]()
     brought = joined(transcript.conversation, transcript.material)
@@ -51,13 +51,14 @@ async def name_options(floor: Floor, drafted: list[str], positions: int) -> list
 
 
 def course(floor: Floor, name: str, known: Sequence[str]) -> str:
-    """The known option that a model means, or else a new one. Where the options were fixed, there are no new ones."""
+    """Returns the known option that a model means, or else a new one. If the options were fixed, no new one is made."""
     if floor.options.choices:
         return same_as(name, known)
     return same_as(name, known) or "".join(distinct([name]))
 
 
 def same_as(name: str, options: Iterable[str]) -> str:
+    """Returns the option with this name, ignoring case and quotation marks, or an empty string."""
     return next((option for option in options if _bare(option) == _bare(name)), "")
 
 
@@ -67,7 +68,7 @@ def distinct(options: Iterable[str]) -> list[str]:
 
 
 def named_in(question: str) -> list[str]:
-    """The words around an "or", for when the moderator could not name the options."""
+    """Returns the words around an "or". It serves when the moderator could not name the options."""
     match = _EITHER.search(question)
     options = distinct([word.strip("?!,.“”„\"'") for word in ", ".join(match.groups()).split(", ")]) if match else []
     return options if len(options) > 1 else []

@@ -1,4 +1,4 @@
-"""Writing the answer again: once the team has said what only it knows, or has brought something after the verdict."""
+"""Writes the answer again after the verdict: for the team's answers on the ballots, or for what someone has added."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Rounds: who hears what before speaking, and the reply that closes each."""
+"""Holds a round: decides who hears what before speaking, and posts the reply that closes it."""
 
 import math
 from collections.abc import Sequence
@@ -25,7 +25,10 @@ from engine.tools.loop import ask_with_tools
 
 @dataclass(frozen=True)
 class Round:
-    """`name` is its title under [round]. Keep `kinds` the same through a mode: it is in the schema."""
+    """One round of a mode. `name` is its title under [round] in the words.
+
+    Keep `kinds` the same through a mode: they are in the schema, and a changed schema spoils the cache.
+    """
 
     number: int
     name: str
@@ -58,7 +61,7 @@ async def take_turn(
     repair: bool = True,
     most_calls: float = math.inf,
 ) -> Speech:
-    """One seat's turn, not yet checked."""
+    """Asks one seat for its turn. The turn's claims are not checked yet."""
     step, choices = f"{round_.step}:{seat.letter}", {"kind": round_.kinds, **round_.choices}
     cue = round_.title
     if "choice" in choices:
@@ -80,7 +83,7 @@ async def first_turn(
     repair: bool = True,
     most_calls: float = math.inf,
 ) -> tuple[Speech, FirstAnswer | None]:
-    """For modes whose first round is their first answers. Its shape has the prose in a field `answer`."""
+    """Takes a turn that is also a first answer. The round's shape holds the prose in a field `answer`."""
     speech = await take_turn(floor, round_, seat, blocks, repair=repair, most_calls=most_calls)
     if speech.failure:
         return speech, None
@@ -106,7 +109,7 @@ def numbered(floor: Floor, round_: Round, seat: Seat, speech: Speech) -> Speech:
 
 
 async def speak_together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
-    """All speak at once, each seeing every earlier round and none of this one. The round is left to be closed."""
+    """Has all seats speak at once, each seeing only the earlier rounds. The caller closes the round."""
     await listen(floor, round_.step)
     turns = at_once(take_turn(floor, round_, seat, floor.transcript.blocks(round_.task(seat))) for seat in seats)
     speeches = await beside_the_support_check(floor, f"{round_.step}:earlier", turns)
@@ -115,13 +118,14 @@ async def speak_together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> 
 
 
 async def together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
+    """Holds and posts a round in which all seats speak at once."""
     speeches = await speak_together(floor, round_, seats)
     await close(floor, round_, speeches)
     return speeches
 
 
 async def in_order(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
-    """One after another. Code checks each turn before the next speaker sees it."""
+    """Holds and posts a round in which the seats speak one after another, each seeing the checked turns before it."""
 
     async def turns() -> list[Speech]:
         speeches: list[Speech] = []
@@ -160,7 +164,7 @@ async def close(floor: Floor, round_: Round, speeches: list[Speech], first: Sequ
 
 
 def require_a_speaker(floor: Floor, speeches: list[Speech]) -> None:
-    """A round in which no model could speak fails the debate, so that Retry asks again."""
+    """Fails the debate if no model could speak in this round, so that Retry asks again."""
     failures = [speech.failure for speech in speeches if speech.failure]
     spoken_before = any(not speech.failure for speech in floor.transcript.speeches)
     no_outage = len(speeches) == 1 or all(each.kind == "skipped" for each in failures)

@@ -1,4 +1,4 @@
-"""From the transcript to a verdict. The judge rules; code keeps the ruling honest."""
+"""Has the judge rule, and turns the ruling into a verdict."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
@@ -26,7 +26,7 @@ MOST_POSITIONS = 4  # on one ballot
 async def in_both_orders(
     floor: Floor, seat: Seat, task: Block, kind: type[A], choices: Choices, choice_of: Callable[[A], str]
 ) -> tuple[A, list[str]]:
-    """The ruling to show and, if the order of the sides changed the choice, both choices."""
+    """Asks for a ruling with the sides in each order. Returns the one to show, and both choices if they differ."""
     if "ruling" not in floor.debate.steps:
         require_every_side(floor, floor.transcript.speeches, people_too=True)
 
@@ -58,7 +58,7 @@ async def rule(floor: Floor, seats: Sequence[Seat], kind: type[R], *additions: B
 
 
 async def rule_once(floor: Floor, seats: Sequence[Seat], task: Block, kind: type[R], among: Sequence[str] = ()) -> R:
-    """For modes with no sides whose order could matter. The choice is one of `among`, or else any option."""
+    """Asks for one ruling, in a mode whose sides have no order. The choice is one of `among`, or else any option."""
     await listen_before_ruling(floor)
     options = floor.transcript.options
     choices = {"choice": among or options, "option": options}
@@ -68,7 +68,7 @@ async def rule_once(floor: Floor, seats: Sequence[Seat], task: Block, kind: type
 
 
 async def _with_every_check(floor: Floor, ruling: Callable[[str], Awaitable[T]]) -> T:
-    """The last round's support check runs beside the ruling, which is made again if that finds a contradiction."""
+    """Rules while the last round's support check runs, and rules again if that check finds a contradiction."""
     waiting = [claim for claim, _ in floor.transcript.unvouched]
     ruled = await beside_the_support_check(floor, "ruling", ruling("ruling"))
     if any(citing.status == "contradicted" for claim in waiting for citing in claim.citations):
@@ -77,7 +77,7 @@ async def _with_every_check(floor: Floor, ruling: Callable[[str], Awaitable[T]])
 
 
 def ruling_task(floor: Floor, *additions: Block) -> Block:
-    """First answers reply to the asker's leaning, so the judge reads them only where there is none."""
+    """Builds the judge's task. First answers reply to the asker's leaning, so they are left out if there is one."""
     transcript, first = floor.transcript, Block()
     if transcript.first_answers and not transcript.brief.leaning:
         first = joined(prompt("judge.first_answers"), transcript.first_answer_blocks())
@@ -85,6 +85,7 @@ def ruling_task(floor: Floor, *additions: Block) -> Block:
 
 
 def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: Sequence[str] = ()) -> Verdict:
+    """Turns a ruling into a verdict: settles which options are on the ballot, and adds the warnings."""
     speeches = floor.transcript.speeches
     spoke = [seat for seat in seats if any(each.seat == seat.name and not each.failure for each in speeches)]
     missing = [seat for seat in seats if any(each.seat == seat.name and each.failure for each in speeches)]
@@ -118,7 +119,7 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
 
 
 def _merge_twins(floor: Floor, ruling: Ruling, verdict: Verdict) -> set[str]:
-    """Speakers who write at once may each name the winning course anew. Two buttons for it would split its votes."""
+    """Merges other names for the winning course into the choice, since two buttons for it would split its votes."""
     transcript = floor.transcript
     if judge(floor, ()).speaker.weak or verdict.choice not in transcript.options:  # it may be withheld
         return set()
@@ -136,14 +137,14 @@ def _merge_twins(floor: Floor, ruling: Ruling, verdict: Verdict) -> set[str]:
 
 
 def _given_up(floor: Floor) -> set[str]:
-    """Courses that a speaker brought up, and that nobody backs any more."""
+    """Returns the courses that a speaker brought up, and that nobody backs any more."""
     transcript = floor.transcript
     last = {floor.say.text(speech.seat): speech.backs for speech in transcript.speeches if speech.backs}
     return set(transcript.options) - {*transcript.brief.choices, *last.values()}
 
 
 def _worth_a_vote(floor: Floor, verdict: Verdict, silent: set[str]) -> list[Unresolved]:
-    """The points whose answers lead different ways. Where one leads to a new course, that joins the alternatives."""
+    """Keeps the points whose answers lead different ways. A new course that one leads to becomes an option."""
     kept: list[Unresolved] = []
     if judge(floor, ()).speaker.weak:  # its questions are noise
         return kept

@@ -1,4 +1,4 @@
-"""What speakers and the judge fill in. These types are never stored as they are."""
+"""The types that speakers and the judge fill in. Their field descriptions are part of the prompts."""
 
 import re
 from typing import ClassVar, Self
@@ -42,7 +42,7 @@ class Spoken(Answer):
 
 
 def paragraphs_of(text: str) -> list[str]:
-    """A person's paragraphs or list items, with code blocks kept whole."""
+    """Splits what a person typed into paragraphs or list items, keeping code blocks whole."""
     pieces = re.findall(r"```.*?```|[^\n]+", text, re.DOTALL)
     return [line for piece in pieces if (line := re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", piece).strip())] or [text]
 

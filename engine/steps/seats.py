@@ -1,4 +1,4 @@
-"""Who sits where."""
+"""Assigns speakers to seats."""
 
 from collections.abc import Sequence
 from itertools import chain, cycle, islice, zip_longest
@@ -11,7 +11,7 @@ from engine.text.words import notice
 
 
 def by_family(speakers: Sequence[SpeakerRef]) -> list[SpeakerRef]:
-    """The first of each family, then the second of each, and so on."""
+    """Orders speakers so that families take turns: the first of each, then the second of each."""
     families: dict[str, list[SpeakerRef]] = {}
     for speaker in speakers:
         families.setdefault(speaker.family, []).append(speaker)
@@ -27,7 +27,7 @@ def fill(speakers: Sequence[SpeakerRef], count: int) -> list[SpeakerRef]:
 
 
 def sides(floor: Floor, speakers: Sequence[SpeakerRef], options: Sequence[str]) -> list[Seat]:
-    """A side for each option. A draw decides who gets which, so that no model always argues the first."""
+    """Makes a seat for each option. A draw decides who gets which, so that no model always argues the first."""
     seated = fill(speakers, len(options))
     shift = floor.draw("sides", len(options))
     return [
@@ -37,7 +37,7 @@ def sides(floor: Floor, speakers: Sequence[SpeakerRef], options: Sequence[str]) 
 
 
 def panel(floor: Floor, speakers: Sequence[SpeakerRef]) -> list[Seat]:
-    """Seats with no assigned side."""
+    """Makes seats that have no assigned side."""
     seats = []
     for letter, speaker in zip(ascii_uppercase, speakers, strict=False):
         name = notice("seat.speaker", letter=letter)
@@ -51,7 +51,7 @@ def moderator(floor: Floor) -> Seat:
 
 
 def judge(floor: Floor, seats: Sequence[Seat]) -> Seat:
-    """Of a family that did not argue, where there is one. A weak model is never added for variety."""
+    """Seats a judge of a family that did not argue, if there is one that is not weak."""
     models, argued = floor.plan.lineup.models, {seat.speaker.family for seat in seats}
     outsider = next((model for model in models if model.family not in argued and not model.weak), models[0])
     return Seat(notice("seat.judge"), floor.debate.chair or outsider)

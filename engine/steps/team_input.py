@@ -1,4 +1,4 @@
-"""Taking in what the team says: into the brief, before the speakers, and on record."""
+"""Takes what the team says into the brief, the transcript and the record."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -36,7 +36,7 @@ async def listen(floor: Floor, step: str) -> None:
 
 
 async def listen_before_ruling(floor: Floor) -> None:
-    """That includes what came in while an earlier run's judge was at work."""
+    """Brings in all that the team has said, also while an earlier run's judge was at work."""
     await listen(floor, "ruling")
     for number in count():
         if f"late{number}:heard" not in floor.debate.steps:
@@ -45,7 +45,7 @@ async def listen_before_ruling(floor: Floor) -> None:
 
 
 async def note_latecomers(floor: Floor) -> bool:
-    """Whether the mode should be run again, so that its judge hears them. Only steps that they change are repeated."""
+    """Notes whether someone spoke during the ruling. If so, the mode is run again and repeats the steps they change."""
     said, steps = len(floor.debate.spoken), floor.debate.steps
     unused = [step for number in range(MOST_LATE_HEARINGS) if (step := f"late{number}:heard") not in steps]
     if said == floor.transcript.heard or not unused:
@@ -55,13 +55,14 @@ async def note_latecomers(floor: Floor) -> bool:
 
 
 async def unheard(floor: Floor, step: str) -> list[ev.PersonSpoke]:
+    """Returns what people have said that this run has not taken in yet."""
     spoken, before = floor.debate.spoken, floor.transcript.heard
     floor.transcript.heard = max(before, await floor.remember(f"{step}:heard", len(spoken)))
     return as_last_edited(spoken[before : floor.transcript.heard])
 
 
 async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> tuple[list[Change], list[str]]:
-    """Returns what it changed in the brief, and whose words it took in."""
+    """Adds the news to the brief and the transcript. Returns the changes, and the names of those who spoke."""
     transcript = floor.transcript
     heard = await hear(floor, step, news, transcript.brief)
     earlier = len(transcript.brief.changes)
@@ -75,7 +76,7 @@ async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> tu
 
 
 async def hear(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
-    """The news less the chatter. A question that was put to the bot is noted, to be answered."""
+    """Sorts the news and drops the chatter. A question that was put to Moot is noted, to be answered."""
     heard = await sift(floor, step, await sort(floor, step, news, brief))
     # "Why not X?" about a new option is answered by the ruling on it.
     questions = [each.spoke for each in heard if each.asks and each.spoke.addressed and not _proposes(each, brief)]
@@ -115,7 +116,7 @@ def amended(floor: Floor, brief: Brief, heard: Sequence[Sorted]) -> Brief:
 
 
 async def read_brought(floor: Floor, step: str, heard: Sequence[Sorted]) -> Block:
-    """The files that came with these messages, and the pages that they offer."""
+    """Reads the files and links that came with these messages, and returns them for a prompt."""
     news = [each.spoke for each in heard]
     known = floor.transcript.library.sources
     files = {source.id: source for each in news for source in each.sources}

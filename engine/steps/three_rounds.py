@@ -17,7 +17,7 @@ Order = Callable[[Floor, Round, Sequence[Seat]], Awaitable[list[Speech]]]
 
 
 async def argue(floor: Floor, order: Order, seats: Sequence[Seat]) -> None:
-    """Opening, rebuttal and closing; fewer when asked for, when the sides agree, or when a round brings nothing new."""
+    """Holds the opening, the rebuttal and the closing. It stops early if the sides agree or repeat themselves."""
     for round_ in (OPENING, REBUTTAL, CLOSING)[: floor.plan.rounds]:
         speeches = await order(floor, round_, seats)
         if all_agree(speeches):

@@ -24,7 +24,7 @@ class Tool(Generic[Arguments]):
     """Something that a speaker can call. It only reads.
 
     `run` returns a result with only a remark, or raises ValueError, to tell the model why its call failed.
-    A tool that is both private and reaches the web is offered to nobody, so a new one is closed until it says otherwise.
+    A tool that is private and reaches the web is offered to nobody, so a new one is closed until it says otherwise.
     """
 
     name: str

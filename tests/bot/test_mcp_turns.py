@@ -1,12 +1,12 @@
 """What an MCP client is told of the turns that were taken."""
 
 from tests.bot.test_mcp import QUESTION, connected
-from tests.engine.calls import may_look_first, speaking
+from tests.engine.calls import may_call_first, speaking
 
 
 async def test_a_seat_is_a_string_and_only_speeches_count_as_turns(terminal, models):
-    request = {"look_ups": [{"tool": "sql", "source": "", "query": "SELECT 1"}]}
-    asked = models.rule(lambda call: speaking(call) and may_look_first(call), fields=request)
+    request = [("sql", {"query": "SELECT 1"})]
+    asked = models.use_tools(lambda call: speaking(call) and may_call_first(call), request)
     table = "api\tcalls\nREST\t4\nGraphQL\t5"
     async with connected(terminal) as call:
         started = await call("start", topic=f"{QUESTION}\n{table}", speakers=["gpt-test", "client"])

@@ -1,6 +1,5 @@
 """A debate tells one story, wherever it is cut and whichever step fails."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -19,7 +18,7 @@ from engine.replay.floor import Floor
 from engine.runner import MemoryJournal
 from engine.speakers.person import PersonSpeaker
 from engine.steps import three_rounds
-from tests.engine.calls import answering, first_answer, judging, may_look_first, repairing
+from tests.engine.calls import answering, first_answer, judging, may_call_first, repairing
 
 ANA = Person(id="ana")
 SOURCES = ["Median latency is 1.5 s under load.", "Most partners sync once a night."]
@@ -128,21 +127,20 @@ async def test_cut_at_any_event_a_debate_that_ends_early_on_a_new_course_gives_t
 
 
 @pytest.mark.parametrize("mode", ["cross-model", "cross-check"])
-async def test_cut_at_any_event_a_debate_repeats_no_look_up_and_cites_the_same_results(chamber, models, mode):
+async def test_cut_at_any_event_a_debate_repeats_no_tool_call_and_cites_the_same_results(chamber, models, mode):
     def wanted(call):
         words = {"claude-test": "latency", "gpt-test": "partners"}[call.model]
-        search = {"tool": "search", "source": "", "query": f"{words} {call.round}"}
-        query = {"tool": "sql", "source": "", "query": "SELECT sum(calls) AS calls FROM S2"}
+        search = ("search_documents", {"words": f"{words} {call.round}"})
+        query = ("sql", {"query": "SELECT sum(calls) AS calls FROM S2"})
         return (
             [query, search] if call.model == "gpt-test" and "<answer" not in call.prompt and not call.side else [search]
         )
 
-    models.rule(may_look_first, text=lambda call: json.dumps({"look_ups": wanted(call)}))
-    models.rule(may_look_first, fields=lambda call: {"look_ups": wanted(call)})
+    models.use_tools(may_call_first, wanted, times=float("inf"))
     chamber.speaker(CLAUDE).ref.room = 4_000
     long = "\n\n".join([*SOURCES, *(f"Note {number} is about the office and its plants." for number in range(200))])
     whole = await chamber.hold(mode, sources=[long], tables=["day,calls\nMon,5\nTue,7\n"], rounds=1)
-    assert {each.tool for each in whole.tool_results} == {"search", "sql"}
+    assert {each.tool for each in whole.tool_results} == {"search_documents", "sql"}
     assert any(each.source.startswith("L") for claim in whole.claims.values() for each in claim.citations)
     for length in range(3, len(whole.events)):
         resumed, before = copied(whole, length), len(models.calls)

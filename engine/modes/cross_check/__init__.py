@@ -44,7 +44,7 @@ class CheckedRuling(Ruling):
 
 @dataclass
 class Budget:
-    """Set before the start and never raised."""
+    """The calls and the time that participants may use. It is set before the start and never raised."""
 
     floor: Floor
     calls: int
@@ -52,7 +52,7 @@ class Budget:
     steered: set[tuple[str, str]] = field(default_factory=set)
 
     async def speak(self, round_: Round, tasks: list[Task]) -> list[Speech]:
-        """Blind turns from as many of these seats as the budget still pays for."""
+        """Takes blind turns from as many of these seats as the budget still pays for."""
         floor, paid = self.floor, tasks[: self.calls]
         repair = self.calls >= 2 * len(paid)
         await listen(floor, round_.step)
@@ -138,7 +138,7 @@ async def _why_stop(
 
 
 def _what_to_ask(floor: Floor, seats: list[Seat], sorting: Sorting, budget: Budget) -> list[Task]:
-    """At most one task a seat: a steer back to the question, a challenge, or a request to explain a link."""
+    """Gives each seat at most one task: a steer back to the question, a challenge, or a request to explain."""
     claims = floor.transcript.claims
     asks: dict[str, Block] = {}  # by the seat's letter, with which its claims' ids begin
     for miss in sorting.missed_the_question:

@@ -38,7 +38,7 @@ def file_document(floor: Floor, name: str, title: str, *sections: Section) -> No
 
 
 def as_read(floor: Floor, sections: list[Section]) -> str:
-    """Sections as the speakers read them."""
+    """Writes sections out as the speakers read them."""
     return markdown(Writer(floor.debate).sections(sections))
 
 
@@ -130,7 +130,7 @@ async def cases(floor: Floor, seats: list[Seat]) -> None:
 
 
 async def cross_examine(floor: Floor, pro: Seat, con: Seat) -> None:
-    """The questions of step 2 were written blind; each side puts its final three once it has read the other."""
+    """Holds the questions, the replies and the rebuttals. Each side puts its questions after reading the other."""
     exchanges = []
     for round_ in (QUESTIONS, ANSWERS, REBUTTALS):
         speeches = await speak_together(floor, round_, [pro, con])
@@ -164,7 +164,7 @@ def _brought_case(floor: Floor, seat: Seat, text: str) -> Speech:
 
 
 def _by_side(text: str) -> dict[str, str]:
-    """Text under "Pro:" and "Con:" headings, by seat letter."""
+    """Splits a text at its "Pro:" and "Con:" headings. Returns the parts by seat letter."""
     pieces, found = _HEADING.split(text), dict[str, str]()
     for name, body in zip(pieces[1::2], pieces[2::2], strict=True):
         letter = "A" if name.lower() in ("pro", "찬성") else "B"

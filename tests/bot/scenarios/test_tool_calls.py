@@ -1,17 +1,17 @@
 import re
 
-from tests.engine.calls import may_look_first, speaking
+from tests.engine.calls import may_call_first, speaking
 
 
 async def test_a_pasted_table_is_queried_and_evidence_shows_the_query(team, ai):
     def wanted(call):
         name = re.search(r"Table (P\w+)", call.prompt)[1]
-        return {"look_ups": [{"tool": "sql", "source": "", "query": f"SELECT sum(cost) AS spent FROM {name}"}]}
+        return [("sql", {"query": f"SELECT sum(cost) AS spent FROM {name}"})]
 
-    ai.rule(lambda call: speaking(call) and may_look_first(call), fields=wanted)
+    ai.use_tools(lambda call: speaking(call) and may_call_first(call), wanted, times=3)
     card = await team.ask("ana", "REST or GraphQL?\nmonth | cost\nMay | $1,200\nJune | (300)", mode="quick")
     verdict = await team.sees(card, "Verdict")
-    shown = await (await team.click("bo", verdict, "Evidence")).told("Look-ups")
+    shown = await (await team.click("bo", verdict, "Evidence")).told("Tool calls")
     assert "SELECT sum(cost) AS spent" in shown.text and "spent: 900" in shown.text
 
 
