@@ -8,7 +8,7 @@ class CacheMarks:
         self._written: dict[Hashable, tuple[str, ...]] = {}
 
     def place(self, reader: Hashable, blocks: Sequence[str], *, again: bool) -> tuple[int, ...]:
-        """Returns the blocks to mark. `reader` stands for a seat and its schema, and `again` says that it will speak again."""
+        """Returns the blocks to mark. `reader` is a seat with its schema; `again` says that it will speak again."""
         front, before = tuple(blocks[:-1]), self._written.get(reader, ())
         marks = set()
         if before and front[: len(before)] == before:

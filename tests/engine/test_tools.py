@@ -64,7 +64,7 @@ async def test_an_offer_that_nobody_takes_costs_no_call(chamber, models):
     assert "total 21" in models.calls[-1].prompt and "Wed | 12" in models.calls[-1].prompt
 
 
-async def test_a_first_answers_tool_call_is_its_own_until_all_are_in_and_is_no_first_take(chamber, models):
+async def test_a_first_answers_tool_call_is_its_own_until_all_are_in(chamber, models):
     uses(models, claudes(first_answer))
     uses(
         models, lambda call: first_answer(call) and call.model == "gpt-test" and may_call_first(call), "FROM S1 LIMIT 1"
@@ -146,9 +146,7 @@ async def test_a_call_that_cannot_be_run_is_told_why_and_the_debate_goes_on(cham
         ({"private": False}, {"research"}),
     ],
 )
-async def test_who_is_offered_a_tool_follows_from_what_it_declares(
-    chamber, models, web, monkeypatch, facts, offered_to
-):
+async def test_what_a_tool_declares_decides_who_gets_it(chamber, models, web, monkeypatch, facts, offered_to):
     async def run(floor, arguments):
         return ToolResult(query="")
 
