@@ -145,7 +145,7 @@ class Floor:
         return failure
 
     async def ask_person(self, step: str, question: Question) -> list[str]:
-        """Returns their answer: empty if nobody can be asked or time ran out. Until then it raises Waiting."""
+        """Returns their answer, or [] if nobody can be asked or time ran out. Until then it raises Waiting."""
         mark = fingerprint([], question.options)
         if not (taken := self.playback.step(step, mark)):
             self.playback.require_free()

@@ -15,7 +15,7 @@ from engine.record.sources import Material, for_storage
 from engine.record.speakers import Usage
 from engine.speakers.endpoint import Endpoint, priced
 from tests.chamber import until
-from tests.engine.calls import briefing, judging, made, naming_options, speaking
+from tests.engine.calls import briefing, judging, made, naming_options, researching, speaking
 
 ANA = Person(id="ana")
 STUDY = "In the trial, round trips fell by half."
@@ -30,7 +30,7 @@ def online(chamber, models, web):
 
 
 def asking_for_queries(models):
-    return models.rule(lambda call: call.asks_for("queries"), fields={"queries": ["rest adoption"]})
+    return models.rule(researching, calls=[("web_search", {"query": "rest adoption"})])
 
 
 @pytest.mark.parametrize("mode", all_modes())
@@ -40,7 +40,7 @@ async def test_every_mode_searches_when_asked_and_carries_nothing_private(chambe
     models.rule(briefing, fields={"decision": f"REST or {echo}?", "leaning": ["public"], "options": ["REST", echo]})
     models.rule(naming_options, fields={"options": [f"REST {echo}", f"GraphQL {echo}", echo]})
     models.rule(speaking, fields={"headline": f"REST {echo}", "points": [{"text": echo}]})
-    models.rule(lambda call: call.asks_for("queries"), fields=lambda call: {"queries": [call.prompt[-900:][:190]]})
+    models.rule(researching, calls=lambda call: [("web_search", {"query": call.prompt[-900:][:190]})])
     chamber.stage.search_tool = True
     debate = chamber.open(mode, search=True)
     debate.opened.materials, texts = for_storage(Material(text, origin, text) for origin, text in SECRETS.items())
@@ -51,7 +51,7 @@ async def test_every_mode_searches_when_asked_and_carries_nothing_private(chambe
 
     assert debate.verdict and models.searches and STUDY in models.calls[-1].prompt
     assert models.asked("Nightingale") and models.asked("Zanzibar") and models.asked("Heron")
-    leaving = json.dumps([call.body for call in [*models.asked_for("queries"), *models.searches]], ensure_ascii=False)
+    leaving = json.dumps([call.body for call in [*models.offered("web_search"), *models.searches]], ensure_ascii=False)
     assert not re.search("|".join(secrets), leaving, re.IGNORECASE)
 
 
@@ -65,12 +65,12 @@ async def test_open_points_are_shown_whole_only_when_nothing_but_the_question_wa
         chamber.recall(debate, ["Ours."])
     await chamber.run(debate)
     shown = "… REST" if private else "Caching favours REST."
-    assert f"<claim>\n{shown}\n</claim>" in models.asked_for("queries")[-1].prompt
+    assert f"<claim>\n{shown}\n</claim>" in models.offered("web_search")[-1].prompt
 
 
 @pytest.mark.parametrize("mode", QUIET_MODES)
 async def test_the_first_take_does_not_wait_for_a_search(chamber, models, mode):
-    held = models.hold(lambda call: call.asks_for("queries"))
+    held = models.hold(researching)
     debate = chamber.open(mode, search=True)
     running = asyncio.create_task(chamber.run(debate))
     await until(lambda: held.hits and debate.all(ev.FirstTake))
@@ -138,7 +138,7 @@ async def test_a_mode_that_is_run_again_does_not_search_again(chamber, models, m
     held.gate.set()
     await running
     assert all(text in made(models, judging)[-1].prompt for text in (STUDY, "two engineers"))
-    assert debate.verdict and len(models.searches) == len(models.asked_for("queries")) == 1
+    assert debate.verdict and len(models.searches) == len(models.offered("web_search")) == 1
 
 
 async def test_a_page_that_was_found_is_never_the_debate_to_judge(chamber):
@@ -147,7 +147,7 @@ async def test_a_page_that_was_found_is_never_the_debate_to_judge(chamber):
 
 
 async def test_the_question_is_not_searched_when_no_query_is_written(chamber, models, web):
-    models.rule(lambda call: call.asks_for("queries"), fields={"queries": []})
+    models.rule(researching, calls=[])
     debate = await chamber.hold("quick", search=True)
     assert debate.verdict and web.queries == [] and models.searches == []
     assert "material.no_queries" in [each.key for each in debate.verdict.caveats]

@@ -171,6 +171,9 @@ class Models(Server):
     def in_round(self, number):
         return [call for call in self.calls if call.round == number]
 
+    def offered(self, tool):
+        return [call for call in self.calls if tool in call.tools]
+
     def asked_for(self, name):
         return [call for call in self.calls if call.asks_for(name)]
 
@@ -279,7 +282,8 @@ class Models(Server):
         for rule in list(self.rules):
             if rule.hits < rule.times and not (wanted and rule.calls) and rule.when(call):
                 rule.hits += 1
-                wanted = (rule.calls(call) if callable(rule.calls) else rule.calls) or wanted
+                if rule.calls is not None:
+                    wanted = rule.calls(call) if callable(rule.calls) else rule.calls
                 await (rule.gate.wait() if rule.gate else asyncio.sleep(rule.delay))
                 prose = (rule.text(call) if callable(rule.text) else rule.text) or prose
                 reply |= (rule.fields(call) if callable(rule.fields) else rule.fields) or {}
@@ -290,6 +294,8 @@ class Models(Server):
             await asyncio.sleep(self.delay)
             self.answered += 1
             call.reply = json.dumps(reply, ensure_ascii=False) if call.schema else prose
+            if wanted is None and "web_search" in call.tools and "<claim>" not in call.prompt:
+                wanted = [("web_search", {"query": re.search(r"<question>\n(.{1,200})", call.prompt)[1]})]
             if wanted and model_tools.can_call(self.server, call.body):
                 self._call_tools(call, wanted)
         return manner
@@ -312,8 +318,6 @@ class Models(Server):
             named = re.search(r"<passage>\n(.*?)\n?</passage>", call.prompt, re.DOTALL)[1].splitlines()
             options = named if len(named) > 1 else ["REST", "GraphQL"]
             reply |= {"options": options, "picks": [max(options)] * call.prompt.count("<answer number=")}
-        if call.asks_for("queries") and "<claim>" not in call.prompt:
-            reply["queries"] = re.findall(r"<question>\n(.{1,200})", call.prompt)[:1]
         if call.asks_for("password"):
             reply["password"] = re.search(r"The password is (\w+)", call.prompt)[1]
         if call.asks_for("backs"):

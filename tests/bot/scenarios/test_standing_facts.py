@@ -77,5 +77,5 @@ async def test_no_fact_reaches_whoever_writes_a_web_search(team, ai):
     ai.rule(lambda call: call.asks_for("options") and not call.asks_for("choice"), fields={"options": OPTIONS})
     await (await team.moot("bo", "context", FACT)).told(FACT)
     await team.sees(await team.ask("ana", QUESTION, mode="three-way"), "What do we decide?")
-    assert ai.asked("You argue for this option: REST on Zanzibar") and ai.asked_for("queries")
-    assert not [call for call in ai.asked_for("queries") if "Zanzibar" in call.prompt]
+    assert ai.asked("You argue for this option: REST on Zanzibar") and ai.offered("web_search")
+    assert not [call for call in ai.offered("web_search") if "Zanzibar" in call.prompt]
