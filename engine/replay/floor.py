@@ -158,7 +158,7 @@ class Floor:
         return list(map(str, taken.value))
 
     async def read(self, step: str, wanted: Sequence[str], reader: Reader, *, search: bool = False) -> Materials:
-        """Runs the reader once, and journals the pages. `wanted` holds their addresses or, with `search`, the queries."""
+        """Runs the reader once, and journals the pages. `wanted` holds addresses or, with `search`, queries."""
         mark = fingerprint([], wanted)
         if read := self.playback.reading(step, mark):
             texts = await self.journal.texts(read.sources)

@@ -103,7 +103,7 @@ async def present(
         if len(text) < len(source.text):
             floor.transcript.cut_short[source.id] = source
             headings = await aside([source], outline, source.text, len(text) // OUTLINES_IN_THE_ROOM)
-            unseen = prompt("lookups.unseen", id=source.id, share=_share(text, source))
+            unseen = prompt("evidence.unseen", id=source.id, share=_share(text, source))
             block = joined(unseen, fenced("passage", headings, outline_of=source.id), block, by="\n")
         blocks.append(block)
     return blocks, shown
@@ -121,5 +121,5 @@ async def _described(floor: Floor, table: Material, longest: int) -> Material:
     if profiled.profile.columns:
         floor.transcript.tables[table.id] = sql.Table(table, profiled.profile.columns)
         if small:
-            text = prompt("lookups.whole", profile=text, rows=sql.with_bars(table.text)).text
+            text = prompt("evidence.whole", profile=text, rows=sql.with_bars(table.text)).text
     return replace(table, text=text)

@@ -100,8 +100,8 @@ async def test_a_figure_that_was_typed_into_a_query_is_not_checked(chamber, mode
 
 async def test_a_failed_query_can_be_mended_until_the_budget_is_spent(chamber, models):
     three = [("sql", {"query": TOTAL})] * 3
-    models.use_tools(lambda call: first_answer(call) and call.model == "claude-test", three, times=9)
     uses(models, claudes(first_answer), "SELECT sum(gpu) FROM S1")
+    models.use_tools(lambda call: first_answer(call) and call.model == "claude-test", three, times=9)
     debate = await chamber.hold("cross-model", tables=[USAGE], rounds=1)
     _, mending, *_, closed = [call for call in made(models, first_answer) if call.model == "claude-test"]
     assert "It failed" in mending.results[0] and mending.may_call
