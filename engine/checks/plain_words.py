@@ -46,7 +46,7 @@ _UNFINISHED = re.compile(
 _WRAPPED_WIDTH = 60
 
 # What a faithful quotation may leave out: an item's number or ornament, and a footnote mark.
-_ASIDE = re.compile(
+_MARK = re.compile(
     rf"""^(?:{_ORDINAL.replace(" ", "[ ]")}|>[ ]|[✓☐✨⚡⭐]|(?![👎🚫🔴🛑🟥📉])[\U0001f300-\U0001faff])
     |\[\^\w{{1,20}}\]
     |(?:(?<=[.,;\]\ ])|(?<=[^\W\d]{{4}}))\[\d{{1,3}}\]
@@ -64,8 +64,8 @@ def wording(text: str) -> str:
     return _unwrapped(_EMPHASIS.sub("", _LINE_BREAK_TAG.sub(" ", text))).casefold()
 
 
-def without_asides(worded: str) -> str:
-    return _ASIDE.sub("", worded)
+def without_marks(worded: str) -> str:
+    return _MARK.sub("", worded)
 
 
 def _unwrapped(text: str) -> str:

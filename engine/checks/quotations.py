@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from engine.checks.plain_words import without_asides, wording
+from engine.checks.plain_words import without_marks, wording
 from engine.record.sources import Material
 from engine.text.plain import CJK
 
@@ -72,11 +72,11 @@ class Quotable:
         tokens = [_token(match) for match in _TOKEN.finditer(wording(quote))]
         if len(tokens) < 2:
             return None
-        return self._whole.locate(tokens) or self._without_asides.locate(tokens)
+        return self._whole.locate(tokens) or self._without_marks.locate(tokens)
 
     @cached_property
-    def _without_asides(self) -> "_Index":
-        text = without_asides(self._whole.text)
+    def _without_marks(self) -> "_Index":
+        text = without_marks(self._whole.text)
         return self._whole if text == self._whole.text else _Index(text)
 
 

@@ -15,7 +15,7 @@ import httpx2
 
 from engine.materials.files.formats import plain_text
 from engine.materials.files.limits import MIB, is_table
-from engine.materials.sign_in_pages import wall_in
+from engine.materials.sign_in_pages import obstacle_in
 from engine.materials.uploads import read_linked, short_name
 from engine.network import proxy_for, tls
 from engine.record.sources import Material, Materials
@@ -84,10 +84,10 @@ class Fetcher:
             read = await read_linked(called, fetched.body, url, response.charset_encoding, html=is_html)
         except Refusal as refused:
             if refused.notice.key == "material.no_text":
-                await _refuse_a_wall(name, fetched, html, "")
+                await _refuse_if_blocked(name, fetched, html, "")
             raise
         first = read.sources[0]
-        await _refuse_a_wall(name, fetched, html, first.text)
+        await _refuse_if_blocked(name, fetched, html, first.text)
         first.title = _title(html) or first.title
         return read
 
@@ -152,9 +152,9 @@ def _markup(fetched: Fetched) -> str:
         return ""
 
 
-async def _refuse_a_wall(name: str, fetched: Fetched, html: str, text: str) -> None:
-    if html and (wall := await asyncio.to_thread(wall_in, html, text, fetched.asked.path, fetched.url.path)):
-        raise Refusal(f"material.{wall}", name=name)
+async def _refuse_if_blocked(name: str, fetched: Fetched, html: str, text: str) -> None:
+    if html and (obstacle := await asyncio.to_thread(obstacle_in, html, text, fetched.asked.path, fetched.url.path)):
+        raise Refusal(f"material.{obstacle}", name=name)
 
 
 def _title(html: str) -> str:

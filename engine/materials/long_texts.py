@@ -1,8 +1,11 @@
 """Finding one's way in long material: its pages, its outline, search and reading."""
 
+import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 from engine.materials.passages import scores, split
 from engine.prompts import Prompts
@@ -140,3 +143,15 @@ def read(source: Material, query: str, room: int) -> ToolResult:
         cut=cut,
         citable=True,
     )
+
+
+T = TypeVar("T")
+LONG = 100_000  # characters
+# Threads share the interpreter. More of them would finish no sooner, and would leave other debates less of it.
+_FOR_LONG_TEXTS = ThreadPoolExecutor(1, "moot-long-texts")
+
+
+async def in_thread(sources: Iterable[Material], work: Callable[..., T], *arguments: object) -> T:
+    """On a thread. Work on long `sources` takes turns, and work on short ones does not wait for it."""
+    is_long = sum(len(source.text) for source in sources) > LONG
+    return await asyncio.get_running_loop().run_in_executor(_FOR_LONG_TEXTS if is_long else None, work, *arguments)

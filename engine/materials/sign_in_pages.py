@@ -3,8 +3,8 @@
 import re
 from typing import Any, Literal
 
-Wall = Literal["sign_in", "scripts"]
-LONGEST_WALL = 5_000  # characters of text, with its header and footer; a page with more has something to say
+Obstacle = Literal["sign_in", "scripts"]
+LONGEST_OBSTACLE = 5_000  # characters of text, with its header and footer; a page with more has something to say
 LONGEST_FORM = 1_500  # without them
 FEW_LINES = 300
 FEW_WORDS = 25
@@ -28,9 +28,9 @@ _NEEDS_SCRIPTS = re.compile(
 _AROUND = "//script|//style|//noscript|//template|//nav|//header|//footer|//aside|//dialog|/html/head"
 
 
-def wall_in(html: str, text: str, asked: str, reached: str) -> Wall | None:
+def obstacle_in(html: str, text: str, asked: str, reached: str) -> Obstacle | None:
     """`text` is what was extracted from the page, which was `reached` from the path that was `asked` for."""
-    if len(text) > LONGEST_WALL:
+    if len(text) > LONGEST_OBSTACLE:
         return None
     from engine.materials.files.pages import page_of
 

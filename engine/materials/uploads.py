@@ -10,7 +10,7 @@ from pathlib import PurePath
 from engine.materials.files.child import Order, parse_in_child
 from engine.materials.files.formats import is_page, kind_of, parse, plain_text
 from engine.materials.files.limits import MOST_FILES, MOST_IMAGES, check_size
-from engine.materials.sign_in_pages import LONGEST_WALL, wall_in
+from engine.materials.sign_in_pages import LONGEST_OBSTACLE, obstacle_in
 from engine.record.sources import Material, Materials
 from engine.record.speakers import SpeakerRef
 from engine.text.plain import clean, clip, ranges
@@ -35,7 +35,7 @@ async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Mat
             if count > MOST_FILES:
                 raise Refusal("material.many_files", name=name, limit=MOST_FILES)
             read = await _read(name, upload.data)
-            await asyncio.to_thread(_refuse_a_wall, name, upload.data, read)
+            await asyncio.to_thread(_refuse_if_blocked, name, upload.data, read)
         except Refusal as refusal:
             if strict:
                 raise
@@ -129,13 +129,13 @@ async def _read(name: str, data: bytes, charset: str | None = None, html: bool =
     return await asyncio.wrap_future(parse_in_child(Order(name=name, charset=charset, html=html), data))
 
 
-def _refuse_a_wall(name: str, data: bytes, read: Materials) -> None:
+def _refuse_if_blocked(name: str, data: bytes, read: Materials) -> None:
     """A download that needed a sign-in is saved under the name of the file that was wanted."""
     text = read.sources[0].text
-    if len(text) > LONGEST_WALL or kind_of(data) != "text" or not is_page(name, html := plain_text(data)):
+    if len(text) > LONGEST_OBSTACLE or kind_of(data) != "text" or not is_page(name, html := plain_text(data)):
         return
-    if wall := wall_in(html, text, "", ""):
-        raise Refusal("material.saved_sign_in" if wall == "sign_in" else "material.scripts", name=name)
+    if obstacle := obstacle_in(html, text, "", ""):
+        raise Refusal("material.saved_sign_in" if obstacle == "sign_in" else "material.scripts", name=name)
 
 
 def _is_small_text(data: bytes) -> bool:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from engine.checks.quotations import Quotable
 from engine.checks.sums import recompute
-from engine.materials.text_thread import aside
+from engine.materials.long_texts import in_thread
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record.turns import FirstAnswer
 from engine.record.verdict import Verdict
@@ -80,7 +80,7 @@ async def _troubles(floor: Floor, answer: str, own_words: Sequence[str]) -> list
         quote = match[1] or match[2]
         if len(quote.split()) < SHORTEST_QUOTATION or same_as(quote, own_words) or typed.locate(quote):
             continue
-        if not await aside(library.sources, library.find, "", quote):
+        if not await in_thread(library.sources, library.find, "", quote):
             troubles.append(notice("check.no_source", quote=clip(quote, 160)))
     return troubles
 

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from pydantic import Field
 
 from engine.checks.sums import recompute
-from engine.materials.text_thread import aside
+from engine.materials.long_texts import in_thread
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record.turns import Citing, Claim
 from engine.replay.floor import Floor
@@ -36,7 +36,9 @@ async def check_by_code(floor: Floor, claims: Sequence[Claim]) -> None:
     """Finds quotations and recomputes sums. A claim whose quotation was found then waits for the support check."""
     library = floor.transcript.library
     quoted = [(each.source, each.quote) for claim in claims for each in claim.citations if library.sources]
-    findings = await aside(library.sources, lambda: {each: library.find(*each) for each in quoted}) if quoted else {}
+    findings = (
+        await in_thread(library.sources, lambda: {each: library.find(*each) for each in quoted}) if quoted else {}
+    )
     for claim in claims:
         claim.sums, passages = recompute(claim.text), []
         for citing in claim.citations:

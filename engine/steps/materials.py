@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from engine.materials import sql
 from engine.materials.links import read_link
-from engine.materials.long_texts import outline
+from engine.materials.long_texts import in_thread, outline
 from engine.materials.passages import select
 from engine.materials.pasted_tables import pasted_tables
 from engine.materials.tables import without_totals
-from engine.materials.text_thread import aside
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
 from engine.record.sources import Material, Materials, for_storage, with_texts
@@ -96,13 +95,13 @@ async def present(
     longest = min(LONGEST_WHOLE_TABLE, characters // max(2, len(sources)))
     quotable = [await _described(floor, each, longest) if each.table else each for each in sources]
     floor.transcript.library.sources += quotable
-    shown = await aside(quotable, select, quotable, query, characters)
+    shown = await in_thread(quotable, select, quotable, query, characters)
     blocks = []
     for source, text in zip(quotable, shown, strict=True):
         block = fenced("source", text, id=source.id, title=source.title)
         if len(text) < len(source.text):
             floor.transcript.cut_short[source.id] = source
-            headings = await aside([source], outline, source.text, len(text) // OUTLINES_IN_THE_ROOM)
+            headings = await in_thread([source], outline, source.text, len(text) // OUTLINES_IN_THE_ROOM)
             unseen = prompt("evidence.unseen", id=source.id, share=_share(text, source))
             block = joined(unseen, fenced("passage", headings, outline_of=source.id), block, by="\n")
         blocks.append(block)

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, zip_longest
 
+from engine.materials.long_texts import in_thread
 from engine.materials.passages import select
-from engine.materials.text_thread import aside
 from engine.prompts import fenced, joined, prompt
 from engine.record import events as ev
 from engine.record.sections import References
@@ -148,7 +148,7 @@ async def _read_pages(floor: Floor, results: Sequence[ToolResult]) -> Materials:
     pages = [page for page in fetched if page]
     for page in pages:
         page.origin = "search"
-        (page.text,) = await aside([page], select, [page], " ".join(each.query for each in results), KEPT_OF_A_PAGE)
+        (page.text,) = await in_thread([page], select, [page], " ".join(each.query for each in results), KEPT_OF_A_PAGE)
     texts = {each.text for each in known}
     fresh = {page.text: page for page in pages if page.text not in texts}  # a mirror is no second source
     return Materials(list(fresh.values()), notes=notes)

@@ -3,7 +3,6 @@
 from pydantic import BaseModel, Field
 
 from engine.materials import long_texts
-from engine.materials.text_thread import aside
 from engine.prompts import prompt
 from engine.record.sources import Material
 from engine.record.tool_results import ToolResult
@@ -23,14 +22,14 @@ class Read(BaseModel):
 
 async def search(floor: Floor, arguments: Search) -> ToolResult:
     sources = _named(floor, arguments.source)
-    return await aside(sources, long_texts.search, sources, arguments.words, floor.result_room)
+    return await long_texts.in_thread(sources, long_texts.search, sources, arguments.words, floor.result_room)
 
 
 async def read(floor: Floor, arguments: Read) -> ToolResult:
     sources = _named(floor, arguments.source)
     if len(sources) > 1:
         raise ValueError(prompt("tools.which_source", sources=", ".join(floor.transcript.cut_short)))
-    return await aside(sources, long_texts.read, sources[0], str(arguments.pages), floor.result_room)
+    return await long_texts.in_thread(sources, long_texts.read, sources[0], str(arguments.pages), floor.result_room)
 
 
 def _named(floor: Floor, name: str) -> list[Material]:

@@ -3,7 +3,6 @@
 from pydantic import BaseModel
 
 from engine.materials import long_texts
-from engine.materials.text_thread import aside
 from engine.prompts import prompt
 from engine.record.tool_results import ToolResult
 from engine.replay.floor import Floor
@@ -17,7 +16,9 @@ class Search(BaseModel):
 async def search(floor: Floor, arguments: Search) -> ToolResult:
     """Searches the decisions that this debate's readers may see, and notes which of them the result holds."""
     decisions = await floor.stage.past_decisions()
-    result = await aside(decisions, long_texts.search_decisions, decisions, arguments.words, floor.result_room)
+    result = await long_texts.in_thread(
+        decisions, long_texts.search_decisions, decisions, arguments.words, floor.result_room
+    )
     found = [each for each in decisions if each.text[: floor.result_room] in result.result]
     result.debates = [each.id for each in found]
     result.places = sorted({place for each in found for place in each.places})
