@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.erasure.reach import is_unknown
 from engine.record.erasure.remains import GAP
 from engine.record.options import Person
 from engine.record.sources import Texts, messages_in
@@ -63,6 +64,9 @@ def words_in(event: ev.Event) -> str:
             texts = [text]
         case ev.PersonAnswered():
             texts = event.values
+        case _ if is_unknown(event) and hasattr(event, "by"):
+            fields = event.model_dump(exclude={"at", "key", "type", "by"})
+            texts = [str(value) for value in fields.values() if value and isinstance(value, str | list | dict)]
         case _:
             texts = []
     return " ".join(filter(None, texts))

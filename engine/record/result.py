@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from engine.record import ballots as voting
 from engine.record import events as ev
@@ -11,47 +11,16 @@ from engine.record.receipt import Receipt, receipt
 from engine.record.sources import transcription_step
 from engine.record.state import Debate
 from engine.record.turns import Brief, Citing, Claim, Speech
-from engine.record.verdict import Position, Unresolved, Verdict
+from engine.record.verdict import Verdict
 from engine.record.writer import Writer
 from engine.text.dates import day_of
-from engine.text.parts import Part
-from engine.text.words import Text, Words, notice
-
-# Where the record has notices and sections, these have the text and spans that were released.
-# What only Moot's own views need is left out.
-
-
-class TurnResult(Speech):
-    seat: str
-    assigned: str = Field("", exclude=True)
-    backs: str = Field("", exclude=True)
+from engine.text.words import Notice, Text, Words, notice
 
 
 class RoundResult(BaseModel):
     number: int
     title: str
-    turns: list[TurnResult]
-
-
-class PositionResult(Position):
-    stance: str
-    leads_to: str = Field("", exclude=True)
-
-
-class UnresolvedResult(Unresolved):
-    positions: list[PositionResult]  # type: ignore[assignment]
-    dispute: str = Field("", exclude=True)
-    outdated: bool = Field(False, exclude=True)
-
-
-class VerdictResult(Verdict):
-    effect: list[Text] = Field([], exclude=True)
-    ruled_out: list[str] = Field([], exclude=True)
-    barred: list[str] = Field([], exclude=True)
-    unresolved: list[UnresolvedResult]  # type: ignore[assignment]
-    missing: list[str]  # type: ignore[assignment]
-    caveats: list[str]  # type: ignore[assignment]
-    extra: list[Part]  # type: ignore[assignment]
+    turns: list[Speech]
 
 
 class CitationResult(Citing):
@@ -63,7 +32,7 @@ class CitationResult(Citing):
 class Result(BaseModel):
     """`status` is `voting`, `decided` or `finished` for a debate that ran to its end."""
 
-    format: int = 1  # of this document, not of the journal
+    format: int = 2  # of this document, not of the journal
     id: str
     question: str
     mode: str | None
@@ -71,7 +40,7 @@ class Result(BaseModel):
     brief: Brief | None
     context: list[dict[str, str]]
     rounds: list[RoundResult]
-    verdict: VerdictResult | None
+    verdict: Verdict | None
     citations: list[CitationResult]
     ledger: list[Claim]
     sources: list[dict[str, str]]
@@ -85,17 +54,6 @@ class Result(BaseModel):
 
 def result(debate: Debate) -> Result:
     say = Words(debate.language)
-    notes = [
-        *debate.opened.notes,
-        *debate.recalled.notes,
-        *(note for read in debate.all(ev.SourcesRead) for note in read.notes),
-    ]
-    notes += [note for spoke in debate.additions for note in spoke.notes]
-    for source in debate.sources:
-        if (step := debate.steps.get(transcription_step(source.digest))) and step.failure:
-            notes.append(notice("material.untranscribed", name=source.title, why=step.failure.notice))
-    for shown in debate.shown:
-        notes += [each for each in shown.notices if getattr(each, "key", "") == "material.figures_differ"]
     failures = debate.failed.failures if debate.failed else []
     return Result(
         id=debate.id,
@@ -111,7 +69,7 @@ def result(debate: Debate) -> Result:
         citations=_citations(debate),
         ledger=list(debate.claims.values()),
         sources=[each.model_dump(include={"id", "title", "url", "origin"}) for each in debate.sources + debate.derived],
-        notes=[say.text(note) for note in notes],
+        notes=[say.text(note) for note in _notes(debate)],
         documents=Writer(debate).documents(),
         ballots=[_ballot(say, debate, ballot) for ballot in voting.ballots(debate)],
         outcome=_outcome(say, debate),
@@ -120,24 +78,41 @@ def result(debate: Debate) -> Result:
     )
 
 
+def _notes(debate: Debate) -> list[Text]:
+    """Collects what Moot noted about the materials, such as what it could not read."""
+    notes = [
+        *debate.opened.notes,
+        *debate.recalled.notes,
+        *(note for read in debate.all(ev.SourcesRead) for note in read.notes),
+    ]
+    notes += [note for spoke in debate.additions for note in spoke.notes]
+    for source in debate.sources:
+        if (step := debate.steps.get(transcription_step(source.digest))) and step.failure:
+            notes.append(notice("material.untranscribed", name=source.title, why=step.failure.notice))
+    for shown in debate.shown:
+        notes += [each for each in shown.notices if getattr(each, "key", "") == "material.figures_differ"]
+    return notes
+
+
 def _round(say: Words, debate: Debate, closed: ev.RoundClosed) -> RoundResult:
-    speeches = debate.as_checked(closed.speeches)
-    turns = [TurnResult.model_validate(dict(each) | {"seat": say.text(each.seat)}) for each in speeches]
+    turns = _in_words(say, debate.as_checked(closed.speeches))
     return RoundResult(number=closed.number, title=say.text(closed.title), turns=turns)
 
 
-def _verdict(say: Words, debate: Debate, verdict: Verdict) -> VerdictResult:
-    unresolved = []
-    for point in verdict.unresolved:
-        positions = [dict(each) | {"stance": say.text(each.stance)} for each in point.positions]
-        unresolved.append(dict(point) | {"positions": positions})
-    written = {
-        "unresolved": unresolved,
-        "missing": [say.text(seat) for seat in verdict.missing],
-        "caveats": [say.text(caveat) for caveat in debate.caveats(verdict)],
-        "extra": Writer(debate).sections(verdict.extra),
-    }
-    return VerdictResult.model_validate(dict(verdict) | written)
+def _verdict(say: Words, debate: Debate, verdict: Verdict) -> Verdict:
+    written: Verdict = _in_words(say, verdict.model_copy(update={"caveats": debate.caveats(verdict)}))
+    return written
+
+
+def _in_words(say: Words, value: object) -> Any:
+    """Copies a value, with every notice in it written out as a sentence."""
+    if isinstance(value, Notice):
+        return say.text(value)
+    if isinstance(value, BaseModel):
+        return value.model_copy(update={name: _in_words(say, field) for name, field in value})
+    if isinstance(value, list):
+        return [_in_words(say, each) for each in value]
+    return value
 
 
 def _citations(debate: Debate) -> list[CitationResult]:

@@ -191,9 +191,12 @@ class Debate:
     def unweighed(self) -> list[ev.PersonSpoke]:
         """What people have said since the verdict, or too late for it, and that is owed a ruling."""
         ruled = self.last(ev.Ruled)
-        revisions = [each for each in self.all(ev.Revised) if not (each.after_the_close and self.phase == "voting")]
+        retried = {each.failed for each in self.all(ev.RevisionRetried)}
+        revisions = [each for each in self.all(ev.Revised) if each.key not in retried]
+        if self.phase == "voting":  # a close was undone, so what came after it is weighed anew
+            revisions = [each for each in revisions if not each.after_the_close]
         if ruled is None or any(each.heard == len(self.spoken) for each in revisions):
-            return []  # what could not be weighed is tried again with whatever comes next
+            return []  # what could not be weighed waits for Retry, or for the next addition
         weighed = max([ruled.heard, *(each.heard for each in revisions if not each.failure)])
         return [each for each in self.spoken[weighed:] if each.to_weigh]
 

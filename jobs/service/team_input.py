@@ -204,13 +204,14 @@ class TeamInput:
         return bool(text)
 
     async def weigh_again(self, actor: Actor, debate: Debate) -> None:
-        """After a failure. A deletion of nothing is news enough to have all that is unweighed taken up."""
+        """Retries the ruling on what the team added, after that failed."""
         last = debate.last(ev.Revised)
-        if not (last and last.failure and last.heard == len(debate.spoken)):
+        if not (last and last.failure and last.heard == len(debate.spoken)) or debate.since(last, ev.RevisionRetried):
             raise Refusal("refusal.weighed")
         await rules.count_against_hourly_limit(self._runtime, actor)
-        nudge = ev.PersonSpoke(key=f"again:{last.key}", by=actor.person, text="", message=last.key, to_weigh=True)
-        await self._runtime.append(debate, nudge)
+        await self._runtime.append(
+            debate, ev.RevisionRetried(key=f"again:{last.key}", by=actor.person, failed=last.key)
+        )
 
     async def _still_listens(self, debate: Debate) -> bool:
         settings = await self._runtime.channels.settings(debate.workspace, debate.opened.home)

@@ -21,6 +21,7 @@ _WAKES_THE_MODE = (
     ev.Retried,
     ev.FollowUpAsked,
     ev.RevisionAsked,
+    ev.RevisionRetried,
     ev.Cancelled,
 )
 _WAKES_THE_TIMER = (ev.CloseUndone, ev.Settled, ev.Assigned, ev.Reviewed, ev.Confirmed, ev.Linked)

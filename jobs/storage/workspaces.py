@@ -47,10 +47,10 @@ class WorkspaceStore:
 
     async def keep_draft_files(self, workspace: str, draft_id: str, files: bytes) -> None:
         """Apart from the draft, which a form needs at once."""
-        await self._redis.set(keys.of_workspace(workspace, f"draft:{draft_id}:files"), files, ex=DRAFT_SECONDS)
+        await self._redis.set(keys.of_workspace(workspace, f"draft:{draft_id}:materials"), files, ex=DRAFT_SECONDS)
 
     async def draft_files(self, workspace: str, draft_id: str) -> str | None:
-        files: str | None = await self._redis.get(keys.of_workspace(workspace, f"draft:{draft_id}:files"))
+        files: str | None = await self._redis.get(keys.of_workspace(workspace, f"draft:{draft_id}:materials"))
         return files
 
     async def keep_installation(self, workspace: str, installation: str) -> None:

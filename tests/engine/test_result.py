@@ -1,4 +1,6 @@
-"""The prose answer is an addition: the JSON verdict keeps every field that was released."""
+"""The JSON result has the whole verdict, with Moot's own notices written out."""
+
+import json
 
 import pytest
 
@@ -17,20 +19,24 @@ RULED = {
     "options": [{"option": "REST", "pros": ["Simple"], "cons": ["Chatty"]}],
 }
 COMPUTED = {"choice", "alternatives", "unresolved", "close_call", "missing", "caveats", "tally", "scores", "extra"}
+COMPUTED |= {"effect", "ruled_out", "barred"}
 
 
 @pytest.mark.parametrize("mode", all_modes())
-async def test_the_released_fields_of_a_verdict_stay_filled_beside_the_answer(chamber, models, mode):
+async def test_the_fields_of_a_verdict_are_filled_beside_the_answer(chamber, models, mode):
     models.rule(judging, fields=RULED | {"summary": "It is cheap to run."})
     models.rule(answering, fields={"answer": "Build it.\n\nIt is cheap to run."})
     document = result(await chamber.hold(mode)).model_dump(mode="json")
+    assert '"values":' not in json.dumps(document), "a notice was left as a key and its values"
     verdict = document["verdict"]
     assert verdict.keys() == {"answer", *RULED, *COMPUTED}
     assert verdict["answer"] == "Build it.\n\nIt is cheap to run."
     assert {name: verdict[name] for name in RULED} == RULED
     assert verdict["alternatives"] == document["brief"]["options"] and verdict["choice"] in verdict["alternatives"]
     (point,) = verdict["unresolved"]
-    assert point.keys() == {"question", "positions", "settle"}
-    assert [position.keys() for position in point["positions"]] == [{"side", "stance"}] * len(verdict["alternatives"])
+    assert point.keys() == {"question", "positions", "settle", "dispute", "outdated"}
+    assert [position.keys() for position in point["positions"]] == [{"side", "stance", "leads_to"}] * len(
+        verdict["alternatives"]
+    )
     assert (bool(verdict["tally"]), bool(verdict["scores"])) == (mode == "quick", mode == "formal")
     assert bool(verdict["extra"]) == (mode in ("quick", "self-debate", "three-way", "cross-check"))

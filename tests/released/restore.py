@@ -7,6 +7,8 @@ import time
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from engine.record.result import result
+from engine.record.writer import Writer
 from tests.standins import discord_rules, slack_rules
 from tests.standins.chat import Message
 from tests.standins.discord_team import DiscordTeam
@@ -104,3 +106,12 @@ def assert_kept(now, then, where="result"):
             assert_kept(*pair, f"{where}[{place}]")
     else:
         assert now == then, where
+
+
+def assert_same_result(debate, then, where):
+    """The result has all that the release gave, which wrote a verdict's `extra` sections out as spans."""
+    now = result(debate)
+    document = now.model_dump(mode="json") | {"format": then["format"]}
+    if now.verdict:
+        document["verdict"]["extra"] = [each.model_dump() for each in Writer(debate).sections(now.verdict.extra)]
+    assert_kept(document, then, where)

@@ -11,7 +11,7 @@ from engine.record.result import result
 from engine.record.sources import digest_of
 from engine.text.parts import Part
 from jobs.storage.store import Store
-from tests.released.restore import FORMAT_1, assert_kept
+from tests.released.restore import FORMAT_1, assert_kept, assert_same_result
 from tests.standins import discord_rules
 from tests.standins.loopback import until
 
@@ -24,7 +24,7 @@ def texts(messages):
 async def assert_all_open_whole(redis):
     for name, stored in FORMAT_1.debates.items():
         debate = await Store(redis.connection).load(stored["workspace"], stored["id"])
-        assert_kept(result(debate).model_dump(mode="json"), stored["json"], name)
+        assert_same_result(debate, stored["json"], name)
         texts = await redis.store.texts(debate, debate.sources)
         assert all(digest_of(texts[source.digest]) == source.digest for source in debate.sources)
         assert debate.opened.format == ev.FORMAT and export(debate, "html").data

@@ -1,14 +1,16 @@
 """What the release that wrote format 2 stored opens whole, and the copies that it held become references."""
 
+import json
 from copy import deepcopy
 
 import pytest
 
 from bot.views.exports import export
 from engine.record import events as ev
+from engine.record.migration import Originals, upgraded
 from engine.record.result import result
 from jobs.storage.store import Store
-from tests.released.restore import FORMAT_2, assert_kept
+from tests.released.restore import FORMAT_2, assert_kept, assert_same_result
 
 DEBATES = FORMAT_2.debates
 
@@ -31,7 +33,7 @@ async def load(redis, name):
 async def assert_all_open_whole(redis):
     for name, stored in DEBATES.items():
         debate = await load(redis, name)
-        assert_kept(result(debate).model_dump(mode="json"), as_it_should_open(stored), name)
+        assert_same_result(debate, as_it_should_open(stored), name)
         assert debate.opened.format == ev.FORMAT and export(debate, "html").data
         if name != "terminal" and debate.mode:
             assert [fact.text for fact in debate.standing] == ["We are four engineers in Zanzibar."]
@@ -103,3 +105,19 @@ async def test_old_threads_go_on_and_nothing_is_posted_again(deploy, redis, mode
     await team.shows(cards["superseding"], "ana: So.")
     assert "Supersedes" in cards["superseding"].text and "Superseded by" in cards["superseded"].text
     assert team.thread(cards["superseded"]) == before["superseded"] and team.direct("bo") == told
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence"),
+    [("en", "Costs is a hidden sheet, and was read too."), ("ko", "Costs은(는) 숨긴 시트이며 함께 읽었습니다.")],
+)
+def test_a_notice_that_moot_no_longer_has_is_kept_as_its_sentence(language, sentence):
+    lines = map(json.loads, FORMAT_2.export_text().splitlines())
+    events = next(line["events"] for line in lines if line.get("events"))
+    current = {"key": "material.thread_unread", "values": {}}
+    events[0] |= {
+        "language": language,
+        "notes": [{"key": "material.hidden_sheet", "values": {"name": "Costs"}}, current],
+    }
+    journal, _ = upgraded([json.dumps(event) for event in events], Originals())
+    assert json.loads(journal[0])["notes"] == [sentence, current]

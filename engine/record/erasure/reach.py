@@ -12,7 +12,16 @@ from engine.record.state import Debate, places_of
 _BY_MODELS = (
     *(ev.Recalled, ev.StepTaken, ev.SourcesRead, ev.TableProfiled, ev.ToolRan, ev.Sifted, ev.FirstTake, ev.Shown),
     *(ev.PersonAsked, ev.Ruled, ev.Revised, ev.RevisionAsked, ev.FollowUpAnswered, ev.Failed, ev.Restarted),
+    ev.RevisionRetried,  # it goes with the failure that it names
 )
+"""The events that may repeat what came before them."""
+_REPEAT_NOTHING = (
+    *(ev.Opened, ev.ModeChosen, ev.Hastened, ev.Delayed, ev.Finished, ev.Retried, ev.Cancelled, ev.Erased),
+    *(ev.Reworded, ev.PersonSpoke, ev.PersonAnswered, ev.WrapUpAsked, ev.Followed, ev.FollowUpAsked),
+    *(ev.VoteCast, ev.VotersLost, ev.Extended, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),
+    *(ev.Assigned, ev.Reviewed, ev.ReviewAsked, ev.Reaffirmed, ev.Reopened, ev.Linked, ev.Confirmed),
+)
+"""The events that hold no words but their author's own, or that `remains` clears field by field."""
 
 
 class Erasure(BaseModel):
@@ -54,9 +63,14 @@ def is_erased(source: Source, erasure: Erasure) -> bool:
     return any(f"place:{each}" in erasure.origins for each in source.places)
 
 
+def is_unknown(event: ev.Event) -> bool:
+    """Whether neither list above has the event. Erasure then assumes the worst of it, and removes it whole."""
+    return not isinstance(event, _BY_MODELS + _REPEAT_NOTHING)
+
+
 def reached_by(debate: Debate, erasure: Erasure) -> set[str]:
     """The keys of the events that may repeat the words."""
-    reached = set()
+    reached = {each.key for each in debate.events if erasure.origins and is_unknown(each)}
     for place, event in enumerate(debate.events):
         if event.key in erasure.said or _brings_an_erased_source(event, erasure):
             readers = _readers_of(debate, event, debate.events[place + 1 :])
@@ -65,6 +79,7 @@ def reached_by(debate: Debate, erasure: Erasure) -> set[str]:
         else:
             continue
         reached |= {each.key for each in readers if isinstance(each, _BY_MODELS)}
+        reached |= {each.key for each in debate.events[place:] if is_unknown(each)}
     return reached
 
 

@@ -64,6 +64,7 @@ from engine.record.events.team_input import (
     PersonSpoke,
     Revised,
     RevisionAsked,
+    RevisionRetried,
     Reworded,
     Sifted,
     TeamAnswer,

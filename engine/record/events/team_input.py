@@ -118,6 +118,15 @@ class Revised(Event):
     turned_to: str = ""  # the option that the news speaks for, if not the one that was recommended
 
 
+class RevisionRetried(Event):
+    """Someone pressed Retry after what the team had added could not be weighed."""
+
+    during = ("voting", "decided")
+    type: Literal["revision_retried"] = "revision_retried"
+    by: Person
+    failed: str  # the key of the `Revised` that holds the failure
+
+
 class FollowUpAsked(Event):
     """One that is asked while the debate runs is answered after the verdict."""
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 from engine.record.ballots import alias
 from engine.record.events.base import token
@@ -10,7 +11,11 @@ from engine.record.migration.look_ups import as_tool_calls
 from engine.record.sources import REFERENCE, Texts
 from engine.record.standing_facts import EVERYWHERE
 from engine.record.tool_results import ToolResult
-from engine.text.words import Words
+from engine.text.words import Notice, Words, catalogue
+
+
+class _RetiredWords(Words):
+    packages: ClassVar[tuple[str, ...]] = (*Words.packages, "engine.record.migration")
 
 
 @dataclass
@@ -24,6 +29,7 @@ class Originals:
 
 
 def from_format_2(events: list[Json], originals: Originals) -> list[Json]:
+    events = _without_retired_notices(events, _RetiredWords(events[0]["language"]))
     opened = events[0]
     opened |= {"format": 3, "vote_key": token()}
     recalled = _recalled(opened, originals)
@@ -43,6 +49,17 @@ def from_format_2(events: list[Json], originals: Originals) -> list[Json]:
                 event["later"] = [later | {"answer": "replaces"}] if later else []
                 event["earlier"] = [each | {"answer": "replaces"} for each in event.pop("supersedes")]
     return as_tool_calls(upgraded) + _agreements(events)
+
+
+def _without_retired_notices(value: Any, say: Words) -> Any:
+    """Copies stored JSON, with each notice that Moot no longer has written out as a sentence."""
+    if isinstance(value, list):
+        return [_without_retired_notices(each, say) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if value.keys() == {"key", "values"} and value["key"] in catalogue("engine.record.migration"):
+        return say.text(Notice.model_validate(value))
+    return {name: _without_retired_notices(each, say) for name, each in value.items()}
 
 
 def _recalled(opened: Json, originals: Originals) -> Json | None:
