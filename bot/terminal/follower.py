@@ -1,4 +1,4 @@
-"""Following a debate in the terminal: its thread as it grows, its questions, and its vote."""
+"""Follows a debate in the terminal: shows its thread as it grows, asks its questions, and takes the vote."""
 
 import asyncio
 
@@ -50,7 +50,7 @@ class Follower:
         self._shown = {event.key for event in self.debate.events}
 
     async def follow(self) -> None:
-        """Until nothing more will happen by itself."""
+        """Shows the debate, and asks its questions, until no worker has more to do."""
         while self.debate.busy:
             self.catch_up()
             if self._attended and self.debate.awaited:
@@ -64,7 +64,7 @@ class Follower:
         self.catch_up()
 
     async def vote(self) -> None:
-        """A vote on the decision closes the vote: in a terminal there is one voter."""
+        """Asks each ballot in turn. A vote on the decision closes the vote, since a terminal has one voter."""
         debate = self.debate
         say = words_for(debate)
         if not self._attended or debate.phase != "voting":
@@ -104,7 +104,8 @@ class Follower:
                 await self._vote_with_a_comment(ballot, choices)
 
     async def _vote_with_a_comment(self, ballot: ballots.Ballot, choices: dict[str, str]) -> None:
-        say, screen = words_for(self.debate), self._screen
+        say = words_for(self.debate)
+        screen = self._screen
         while picked := await screen.choose(say, list(choices.values()), say("terminal.vote")):
             choice = list(choices)[picked[0]]
             condition = await screen.line(f"{say('terminal.condition')} > ") if choice in ballot.options else ""
@@ -137,7 +138,7 @@ class Follower:
 
 
 async def ask_mode(service: Service, debate: Debate, screen: Screen) -> str | None:
-    """None for the recommended one."""
+    """Asks which mode to use. Returns None for the recommended one."""
     say = words_for(debate)
     offer = service.speakers.offer_for(debate.opened)
     lineup = offer.lineup

@@ -1,4 +1,4 @@
-"""Posts on a terminal, and a person's answers from it."""
+"""Prints posts on a terminal, and reads a person's answers."""
 
 import asyncio
 import sys
@@ -68,11 +68,11 @@ class Screen:
         self.console.print(Text(clean(text), style="dim"), soft_wrap=True)
 
     def spinner(self, text: str) -> AbstractContextManager[object]:
-        """Nothing, unless a terminal shows it."""
+        """Shows a spinner while the block runs, if the output is a terminal."""
         return self.console.status(Text(text)) if self.console.is_terminal else nullcontext()
 
     async def line(self, prompt: str = "> ") -> str | None:
-        """None at the end of input. Read on a thread that cannot hold up an exit."""
+        """Reads a line, or None at the end of input. It reads on a thread that cannot hold up an exit."""
         self.console.print(prompt, end="")
         loop = asyncio.get_running_loop()
         typed: asyncio.Future[bytes] = loop.create_future()
@@ -99,7 +99,7 @@ class Screen:
         return "\n".join(lines).strip()
 
     async def choose(self, say: Words, labels: Sequence[str], hint: str, *, several: bool = False) -> list[int]:
-        """The positions picked, by number or by name. None of them, for Enter alone."""
+        """Asks for a choice by number or by name, and returns the positions picked. Enter alone picks none."""
         for number, label in enumerate(labels, 1):
             self.console.print(f"  {number}. {clean(label)}")
         names = {fold(label.partition(": ")[0]): index for index, label in enumerate(labels)}

@@ -61,6 +61,8 @@ class Verb(StrEnum):
 
 @dataclass(frozen=True)
 class Action:
+    """What a click asks for, and of which debate. A button holds it encoded."""
+
     verb: Verb
     target: str = ""  # the id of a debate, a draft or a standing fact
     subject: str = ""  # a mode, ballot id, event key, format, page, workspace or the like; it may hold colons
@@ -74,7 +76,7 @@ class Action:
 
     @classmethod
     def decode(cls, text: str) -> Self:
-        """Raises a Refusal for a verb that this version does not know."""
+        """Reads a button's value. Raises a Refusal for a verb that this version does not know."""
         name, _, rest = text.partition(":")
         try:
             verb = Verb(name)

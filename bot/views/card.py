@@ -1,4 +1,4 @@
-"""The one message that a debate has in its channel."""
+"""The card: the one message that a debate has in its channel, which is edited as the debate goes on."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -54,6 +54,7 @@ def card(debate: Debate, offer_for: Callable[[ev.Opened], Offer]) -> Post:
 
 
 def progress(debate: Debate, say: Words) -> Part:
+    """Says in one line what the debate is doing or waiting for."""
     if debate.open_revisions:
         return part("text", say("card.revising"))
     if debate.unweighed:
@@ -100,7 +101,8 @@ def _outage(debate: Debate, outage: ev.Delayed) -> Part:
 
 
 def _heading(debate: Debate) -> list[Part]:
-    say, opened = words_for(debate), debate.opened
+    say = words_for(debate)
+    opened = debate.opened
     question = debate.brief.decision if debate.brief else debate.question  # the brief's words show no leaning
     facts = [say("card.asked", name=clip(str(opened.asker), 80)), debate.mode, debate.id]
     parts = [
@@ -119,7 +121,10 @@ def _about_to_start(debate: Debate, mode: str) -> Post:
 
 
 def _mode_choice(debate: Debate, offer: Offer) -> Post:
-    say, parts, buttons, menu = words_for(debate), [], [], []
+    say = words_for(debate)
+    parts = []
+    buttons = []
+    menu = []
     modes = offered_modes(offer)
     few = len(modes) < MOST_BUTTONS
     for mode in modes:
@@ -141,7 +146,7 @@ def _mode_choice(debate: Debate, offer: Offer) -> Post:
 
 
 def allowed_instead(say: Words, debate: Debate, refusal: ModeNotAllowed) -> Post:
-    """For a channel message that was posted before the channel's modes changed."""
+    """Offers the modes that the channel allows now, to someone who picked one that it no longer does."""
     modes = [mode for mode in all_modes().values() if mode.name in refusal.allowed]
     buttons = [Button(mode_title(say, mode), Action(Verb.MODE, debate.id, mode.name)) for mode in modes]
     return with_controls(debate, [part("text", refusal.told(say))], buttons)
@@ -169,7 +174,8 @@ def _stopped(debate: Debate) -> Post:
 
 
 def _decision(debate: Debate) -> Post:
-    say, verdict = words_for(debate), debate.verdict
+    say = words_for(debate)
+    verdict = debate.verdict
     assert verdict
     parts = [part("text", bold(f"{say('card.recommendation')}:"), " ", inline(_recommendation(debate, verdict)))]
     if debate.weak_model:
@@ -202,7 +208,7 @@ def _decision(debate: Debate) -> Post:
 
 
 def _recommendation(debate: Debate, verdict: Verdict) -> str:
-    """With its main reason. A side of a motion, or a choice with no answer in prose, says little by itself."""
+    """Writes the recommended option with its main reason or, where that says too little, with the decision."""
     if verdict.answer and verdict.choice and verdict.reasons and not verdict.scores:
         return f"{verdict.choice.rstrip('.')}. {first_sentences(verdict.reasons[0], 240)}"
     return clip(Writer(debate).recommendation(verdict), 280)

@@ -1,4 +1,4 @@
-"""Direct messages: who hears of what. Nobody hears of what they did themselves, or twice of one thing."""
+"""Direct messages: who is told of each event. Nobody is told of what they did themselves, or twice of one thing."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ from jobs.service import DIRECT
 
 @dataclass(frozen=True)
 class Direct:
-    """A person gets one message for each `occasion`, which names it for good."""
+    """One direct message. A person gets at most one for each `occasion`."""
 
     occasion: str
     person: Person
@@ -155,7 +155,7 @@ def challenged(debate: Debate, event: ev.Linked) -> Iterator[Direct]:
 
 
 def _turned(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
-    """Those who voted on the old recommendation hear of the new one. After the close, only the asker does."""
+    """Tells those who took part that the recommendation changed. After the close, tells only the asker."""
     asked = debate.find(ev.RevisionAsked, revised.asked)
     people = _took_part(debate, until=revised) if revised.verdict else [debate.opened.asker]
     words = "direct.turned" if revised.verdict else "direct.would_turn"
@@ -165,7 +165,7 @@ def _turned(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
 
 
 def _uncounted(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
-    """Those whose vote no longer counts are asked for another, unless a new recommendation has told them so."""
+    """Asks for a new vote from those whose vote no longer counts, unless a new recommendation has told them."""
     if debate.options.anonymous or revised is not debate.last(ev.Revised):
         return
     ballot = ballots.ballots(debate)[-1]
@@ -177,7 +177,7 @@ def _uncounted(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
 
 
 def last_awaited_vote(debate: Debate) -> ev.VoteCast | None:
-    """The vote with which all named voters had voted, if the asker is to hear of it."""
+    """Finds the vote with which all named voters had voted, if the asker is to be told of it."""
     if debate.phase != "voting" or not debate.options.voters or ballots.turnout_is_secret(debate):
         return None
     awaited = {ballots.as_voter(debate, person).id for person in debate.options.voters}
@@ -196,7 +196,7 @@ def _count_changes(choices: Iterable[str]) -> int:
 
 
 def _took_part(debate: Debate, until: ev.Event) -> list[Person]:
-    """An anonymous vote is under an alias, which is never traced back: it makes nobody a recipient."""
+    """Lists who was named or acted before `until`. An anonymous vote is never traced to its voter."""
     people = [debate.opened.asker, *debate.options.voters]
     for event in debate.events:
         if event is until:
@@ -211,16 +211,18 @@ def _took_part(debate: Debate, until: ev.Event) -> list[Person]:
 
 
 def _handed_over(debate: Debate) -> ev.Assigned | None:
-    """The event that gave the decision to its present owner."""
-    owner, handed = debate.opened.asker, None
+    """Finds the event that gave the decision to its present owner."""
+    owner = debate.opened.asker
+    handed = None
     for assigned in debate.all(ev.Assigned):
         if assigned.owner.id != owner.id:
-            owner, handed = assigned.owner, assigned
+            owner = assigned.owner
+            handed = assigned
     return handed
 
 
 def _once_each(people: Iterable[Person]) -> list[Person]:
-    """Someone who was only mentioned has no language on record, so any other sighting of them is preferred."""
+    """Lists each person once, preferring an entry that has their language."""
     found: dict[str, Person] = {}
     for person in people:
         if person.language or person.id not in found:

@@ -1,4 +1,4 @@
-"""Asking before other people's words, or any file, leave for a model."""
+"""Shows a draft debate, and asks for consent before other people's words or any file go to a model."""
 
 from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post
@@ -14,7 +14,7 @@ SHOWN_WHOLE = 300  # characters of a question, when the asker confirms it
 
 
 class Portable(Post):
-    """Its buttons name their workspace, so they work in a direct message too."""
+    """A post whose buttons name their workspace, so that they work in a direct message too."""
 
 
 def consent_request(say: Words, draft: Draft) -> Post:
@@ -31,7 +31,7 @@ def consent_request(say: Words, draft: Draft) -> Post:
 
 
 def when_unsure(say: Words, draft: Draft, workspace: str) -> Portable:
-    """Lets the writer say where their message goes: to a debate, or to the record."""
+    """Asks whether a message is a question to debate, or a search of past decisions."""
     buttons = []
     if _can_be_debated(draft.proposal.question):
         buttons.append(Button(say("button.debate_it"), Action(Verb.CONFIRM, draft.id, workspace)))
@@ -80,12 +80,12 @@ def _what_would_go(say: Words, draft: Draft) -> list[Part]:
 
 
 def reading_notes(say: Words, files: Materials) -> list[Part]:
-    """What could not be read, and what was changed."""
+    """Says what could not be read in the files, and what was changed."""
     return [part("note", say.text(note)) for note in files.notes]
 
 
 def suggestion(say: Words, draft: Draft) -> Post:
-    """A quiet offer to debate a message. No model has seen the message."""
+    """Offers to debate a message. No model has seen the message."""
     offer = part("note", say("consent.offer", providers=", ".join(draft.providers)))
     return Post([offer], [Button(say("button.debate_it"), Action(Verb.CONFIRM, draft.id))])
 

@@ -19,14 +19,15 @@ def withdraw_button(say: Words, debate: Debate) -> Button:
 
 
 def offer_to_withdraw(say: Words, debate: Debate, why: str) -> Post:
-    """It holds none of their words, since on Discord an answer to a message can be public."""
+    """Offers the Withdraw button. It quotes nothing, since on Discord such an answer can be public."""
     return Post([part("text", say(why))], [withdraw_button(say, debate)])
 
 
 def contributions_post(say: Words, debate: Debate, said: list[Contribution], most: int = MOST_OFFERED) -> Post:
     if not said:
         raise Refusal("refusal.nothing_to_withdraw")
-    parts, buttons = [part("text", say("withdraw.lead"))], []
+    parts = [part("text", say("withdraw.lead"))]
+    buttons = []
     for number, each in enumerate(said[-most:], 1):
         parts.append(part("bullet", f"{number}. {clip(each.text, 200)}"))
         buttons.append(Button(say("button.erase", number=number), Action(Verb.WITHDRAW, debate.id, each.keys[-1])))
@@ -63,7 +64,7 @@ def deleted_post(say: Words, others: int, *, has_posts: bool = True) -> Post:
 
 
 def erasure_parts(debate: Debate, erased: ev.Erased) -> list[Part]:
-    """For the thread. It does not say who withdrew what."""
+    """Tells the thread that models' posts were removed, without saying who withdrew what."""
     if not erased.by_models_too:
         return []
     return [part("note", words_for(debate)("withdraw.again" if erased.written_again else "withdraw.stands"))]

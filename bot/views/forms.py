@@ -1,4 +1,4 @@
-"""The forms."""
+"""The forms that a debate's buttons open."""
 
 from typing import get_args
 
@@ -55,7 +55,7 @@ def correction(say: Words, debate: Debate) -> Form:
 
 
 def _named(say: Words, debate: Debate) -> str:
-    """Only votes can be anonymous, which people easily miss."""
+    """Says that what is typed is shown with its writer's name, even if the vote is anonymous."""
     return " ".join([say("readers.named"), *([say("readers.not_anonymous")] if debate.options.anonymous else [])])
 
 
@@ -86,7 +86,7 @@ def answer(say: Words, debate: Debate, asked: PersonAsked) -> Form:
 
 
 def ballot(say: Words, debate: Debate, ballot: ballots.Ballot, mine: VoteCast | None) -> Form:
-    """It opens on the person's vote as it stands."""
+    """Builds the form for a vote with a comment, filled with the person's present vote."""
     question = say.text(ballot.question)
     choices = {choice: label for choice, label in labels(say, ballot).items() if choice not in ballot.gone}
     chosen = mine.choice if mine and mine.choice in choices else ""
@@ -141,6 +141,6 @@ def settle(say: Words, debate: Debate, undecided: bool) -> Form:
 
 
 def text(say: Words, debate: Debate, verb: Verb) -> Form:
-    """One box, for the action `verb`."""
+    """Builds a form with one text box, for the action `verb`."""
     readers = say("readers.channel") if verb is Verb.EXTEND else _named(say, debate)
     return Form(Action(verb, debate.id), say(f"button.{verb}"), [Field("text", say(f"form.{verb}"))], readers)

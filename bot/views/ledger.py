@@ -36,7 +36,7 @@ def ledger(debate: Debate, say: Words) -> list[Part]:
 
 
 def _transcription(debate: Debate, source: Source, say: Words) -> list[Part]:
-    """So that a person can check what a model read in an image."""
+    """Shows what a model read in an image, so that a person can check it."""
     step = debate.steps.get(transcription_step(source.digest))
     if not (step and isinstance(step.value, dict)):
         return []

@@ -57,7 +57,7 @@ def search_results(say: Words, found: Found) -> Post:
 
 
 def decisions(say: Words, found: Found) -> Post:
-    """The answer to "what did we decide?": each debate's line, then its closing sentence or its recommendation."""
+    """Answers "what did we decide?" with each debate's line, then its closing sentence or its recommendation."""
     parts = [part("note", say("list.nearest"))] if found.in_part else []
     for listed in found.listed:
         parts += debate_list(say, Found([listed]))

@@ -8,12 +8,12 @@ from jobs.service import Offer
 
 
 def ranked_modes(lineup: Lineup) -> list[Mode]:
-    """Those that can run come first, and the recommended one before them."""
+    """Lists the modes: the recommended one, the others that can run, then the rest."""
     return sorted(all_modes().values(), key=lambda mode: not mode.can_run(lineup))
 
 
 def offered_modes(offer: Offer) -> list[Mode]:
-    """Ranked, and only those that the channel allows."""
+    """Lists, in rank, the modes that the channel allows."""
     return [mode for mode in ranked_modes(offer.lineup) if not offer.allowed or mode.name in offer.allowed]
 
 

@@ -1,4 +1,4 @@
-"""Closing the vote, its outcome, and where the decision stands since."""
+"""Closing the vote, its outcome, and how the decision stands to others on the same question."""
 
 from typing import get_args
 
@@ -17,7 +17,7 @@ from engine.text.words import Words
 
 
 def foreseen(debate: Debate) -> str:
-    """Stands for what a close would give, so that a confirmation holds only for the outcome that it showed."""
+    """Returns the choice that closing now would give, so that a confirmation holds only for the outcome it showed."""
     outcome = ballots.outcome_if_closed(debate)
     return outcome.choice if outcome else ""
 
@@ -36,8 +36,9 @@ def confirm_close(say: Words, debate: Debate) -> Post:
 
 
 def closed_post(say: Words, debate: Debate) -> Post:
-    """For the one who closed it."""
-    outcome, buttons = ballots.outcome(debate), []
+    """Tells the person who closed the vote, and offers their next steps."""
+    outcome = ballots.outcome(debate)
+    buttons = []
     if outcome and not outcome.choice:
         buttons.append(Button(say("button.decide"), Action(Verb.SETTLE, debate.id), True))
     if may_undo_close(debate):
@@ -46,7 +47,7 @@ def closed_post(say: Words, debate: Debate) -> Post:
 
 
 def undone_post(say: Words, debate: Debate) -> Post:
-    """For the one who undid the close."""
+    """Tells the person who undid the close when the vote now ends."""
     parts = [part("text", say.spans("told.undone", when=moment(debate.deadline)))]
     if debate.options.hidden:
         parts.append(part("text", say("outcome.seen")))
@@ -54,7 +55,7 @@ def undone_post(say: Words, debate: Debate) -> Post:
 
 
 def close_parts(debate: Debate, closed: ev.VoteClosed, most_reasons: int | None = REASONS_SHOWN) -> list[Part]:
-    """The outcome; or one line, for a close that was undone."""
+    """Writes the outcome, or one line for a close that was undone."""
     say = words_for(debate)
     how = say("outcome.closed_by", name=str(closed.by)) if closed.by else say("outcome.deadline")
     if closed is debate.closed:
@@ -78,14 +79,15 @@ def close_buttons(debate: Debate, closed: ev.VoteClosed) -> list[Button]:
 
 
 def outcome_title(debate: Debate) -> Part:
-    say, outcome = words_for(debate), ballots.outcome(debate)
+    say = words_for(debate)
+    outcome = ballots.outcome(debate)
     assert outcome
     title = f"{say('outcome.title')}: {_label(say, outcome)}"
     return part("text", bold(title), f" ({counts(debate, ballots.ballots(debate)[-1])})")
 
 
 def answer_was_set_aside(debate: Debate) -> bool:
-    """The vote closed on something else or on nothing, or the decision no longer holds."""
+    """Whether the team chose something else than the models, or nothing, or its decision no longer holds."""
     decided = decision(debate)
     if decided is None or debate.verdict is None:
         return False
@@ -98,8 +100,10 @@ def outcome_parts(debate: Debate, *, brief: bool = False, most_reasons: int | No
 
 
 def vote_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None = None) -> list[Part]:
-    """What was decided, and how."""
-    say, outcome, verdict = words_for(debate), ballots.outcome(debate), debate.verdict
+    """Writes what was decided, and how the votes fell."""
+    say = words_for(debate)
+    outcome = ballots.outcome(debate)
+    verdict = debate.verdict
     assert outcome and verdict
     *points, ballot = ballots.ballots(debate)
     parts = [outcome_title(debate), *_succession_parts(debate), *_why_undecided(say, debate, outcome)]
@@ -119,17 +123,19 @@ def vote_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None 
             lead = say(f"outcome.{title}", count=f"{len(votes):,}")
             parts.append(part("text", f"{lead} {clip(', '.join(names), 200)}".rstrip()))
             parts += reasons(debate, ballot, votes, most_reasons)
-    if aside := reasons(debate, ballot, outcome.aside, most_reasons):
-        parts += [part("text", say("outcome.aside" if outcome.choice else "outcome.comments")), *aside]
+    if neutral := reasons(debate, ballot, outcome.neutral, most_reasons):
+        parts += [part("text", say("outcome.neutral" if outcome.choice else "outcome.comments")), *neutral]
     return parts
 
 
 def follow_through(debate: Debate) -> list[Part]:
-    """Who owns the decision, and how it went."""
-    say, decided = words_for(debate), decision(debate)
+    """Writes who owns the decision, and how it went."""
+    say = words_for(debate)
+    decided = decision(debate)
     if decided is None or not decided.outcome.course:
         return []
-    parts, facts = [], [say("decision.owner", name=str(decided.owner))]
+    parts = []
+    facts = [say("decision.owner", name=str(decided.owner))]
     if review := decided.review:
         went = bold(say(f"progress.{review.progress}"))
         note = f": {review.note}" if review.note else ""
@@ -162,8 +168,9 @@ def challengers(debate: Debate) -> list[str]:
 
 
 def challenge_post(debate: Debate, later: str) -> Post:
-    """In the earlier decision's thread."""
-    say, decided = words_for(debate), decision(debate)
+    """Asks, in the earlier decision's thread, whether a later one replaces it."""
+    say = words_for(debate)
+    decided = decision(debate)
     mark = next((each for each in decided.later if each.id == later), None) if decided else None
     if decided is None or mark is None:
         return Post([part("note", say("challenge.over"))])
@@ -179,7 +186,8 @@ def challenge_post(debate: Debate, later: str) -> Post:
 
 
 def _succession_parts(debate: Debate) -> list[Part]:
-    say, decided = words_for(debate), decision(debate)
+    say = words_for(debate)
+    decided = decision(debate)
     assert decided
     marks = {
         "decision.superseded_by": [decided.superseded_by] if decided.superseded_by else [],

@@ -10,7 +10,7 @@ Size = Callable[[Part], int]
 def paginate(
     parts: Sequence[Part], size: Size, limit: int, most_parts: int = 1_000, most_tables: int = 1_000
 ) -> list[list[Part]]:
-    """`size` is what a part costs on the platform, once rendered."""
+    """Splits parts into pages of at most `limit`. `size` is what a part takes on the platform, once rendered."""
     pages: list[list[Part]] = [[]]
     used = 0
     for piece, cost in (each for part in parts for each in _pieces(part, size, limit)):
@@ -25,7 +25,7 @@ def paginate(
 
 
 def plain_text(page: Sequence[Part]) -> str:
-    """A page without formatting, for when a platform refuses the formatted one."""
+    """Writes a page without formatting, for when a platform refuses the formatted one."""
     text = ""
     for part in page:
         text += "\n\n" if part.kind == "text" else "\n"
@@ -60,7 +60,8 @@ def _halves(part: Part) -> list[Part]:
 def _cut(spans: list[Span]) -> tuple[list[Span], list[Span]]:
     if middle := len(spans) // 2:
         return spans[:middle], spans[middle:]
-    span, text = spans[0], spans[0].text
+    span = spans[0]
+    text = spans[0].text
     breaks = (text.rfind(mark, len(text) // 4, len(text) * 3 // 4) for mark in ("\n", ". ", " "))
     cut = next((at + 1 for at in breaks if at > 0), len(text) // 2)
     return [span.model_copy(update={"text": text[:cut]})], [span.model_copy(update={"text": text[cut:]})]

@@ -1,4 +1,4 @@
-"""Posts and forms, described without any platform."""
+"""Posts, buttons and forms, described without any platform."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -9,12 +9,13 @@ from bot.views.words import words_for
 from engine.record.state import Debate
 from engine.text.parts import Part, part
 
+MOST_BUTTONS = 5  # Slack's web client folds away any more
 Values = dict[str, list[str]]
 """A submitted form. A person who was picked comes as their id, then their name, and a file as an Attachment's JSON."""
 
 
 OnPosted = Callable[[str, str], Awaitable[None]]
-"""Is told the channel and the id of a message or file, if that was posted where it lasts."""
+"""A callback that is given the channel and the id of a message or file, if that was posted where it stays."""
 
 
 async def _unnoted(channel: str, message: str) -> None:
@@ -77,16 +78,13 @@ def first(values: Values, name: str) -> str:
     return next(iter(values.get(name) or ()), "")
 
 
-MOST_BUTTONS = 5  # Slack's web client folds away any more
-
-
 def button(debate: Debate, label: str, verb: Verb, subject: str = "", *, primary: bool = False) -> Button:
-    """`label` is a key of the catalogue."""
+    """Makes a button for the debate. `label` is a key in words.toml."""
     return Button(words_for(debate)(label), Action(verb, debate.id, subject), primary)
 
 
 def with_controls(debate: Debate, parts: list[Part], buttons: list[Button], menu: Sequence[Button] = ()) -> Post:
-    """Buttons for which there is no room lead the menu."""
+    """Makes a post with buttons and a menu. Buttons for which there is no room go first in the menu."""
     return Post(parts, buttons[:MOST_BUTTONS], [*buttons[MOST_BUTTONS:], *menu], words_for(debate)("button.more"))
 
 

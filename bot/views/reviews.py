@@ -1,4 +1,4 @@
-"""The question that is put on a decision's date."""
+"""The review of a decision: the question on its date, and what people answer."""
 
 from typing import get_args
 
@@ -14,7 +14,9 @@ from engine.text.parts import Part, link, part, section
 
 
 def review_parts(debate: Debate, asked: ev.ReviewAsked) -> list[Part]:
-    say, decided, verdict = words_for(debate), decision(debate), debate.verdict
+    say = words_for(debate)
+    decided = decision(debate)
+    verdict = debate.verdict
     assert decided and verdict
     outcome = decided.outcome
     if asked is not decided.asked:
@@ -42,7 +44,7 @@ def review_buttons(debate: Debate, asked: ev.ReviewAsked) -> list[Button]:
 
 
 def progress_buttons(debate: Debate) -> list[Button]:
-    """The answers, while one is awaited."""
+    """Offers the answers to "how did it go?", while one is awaited."""
     decided = decision(debate)
     if decided is None or not decided.awaits_answer:
         return []

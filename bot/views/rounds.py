@@ -108,7 +108,7 @@ def whole_report_parts(debate: Debate, reported: ev.Reported) -> list[Part]:
 
 
 def late_troubles(debate: Debate, event: ev.Event, earlier: Sequence[ev.Event]) -> list[Part]:
-    """What the support check in `event` found against `earlier` rounds, for a screen that cannot edit them."""
+    """Warns of `earlier` claims that a check in `event` contradicted, on a screen that cannot edit them."""
     if not isinstance(event, ev.Shown | ev.Ruled):
         return []
     speeches = [speech for shown in earlier if isinstance(shown, ev.Shown) for speech in shown.speeches]
@@ -122,6 +122,7 @@ def late_troubles(debate: Debate, event: ev.Event, earlier: Sequence[ev.Event]) 
 
 
 def news(notices: list[Text]) -> list[Text]:
+    """Drops the notices that the thread leaves to Details."""
     return [each for each in notices if isinstance(each, str) or each.key not in MINOR_NOTICES]
 
 
@@ -140,7 +141,8 @@ def _current(debate: Debate, briefed: ev.Briefed) -> Brief:
 
 
 def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
-    say, mode = words_for(debate), all_modes().get(debate.plan.mode)
+    say = words_for(debate)
+    mode = all_modes().get(debate.plan.mode)
     options = say("brief.sides") if mode and mode.assigns_sides and not brief.proposed else say("brief.options")
     invite = say("brief.invite_reply" if debate.opened.listening == "replies" else "brief.invite")
     corrections = [change for change in brief.changes if change.old and not change.inherited]
@@ -154,7 +156,7 @@ def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
 
 
 def _short_speech(debate: Debate, speech: Speech, who: str, words: int) -> list[Part]:
-    """Its position and, as far as so many words allow, its strongest point."""
+    """Writes a speech's position and, if `words` allow, its strongest point."""
     writer = Writer(debate)
     if speech.failure:
         return writer.speech(speech)
@@ -170,13 +172,13 @@ def _short_speech(debate: Debate, speech: Speech, who: str, words: int) -> list[
 
 
 def _within(text: str, words: int) -> str:
-    """Whole sentences, where they fit. Code waits behind the button."""
+    """Cuts text to about so many words, at the end of a sentence and before any code."""
     before_code = text.partition("```")[0].strip() or text.replace("```", "")
     return first_sentences(before_code, min(len(" ".join(before_code.split()[:words])) + 1, 2 * WORD * words))
 
 
 def _sources(writer: Writer, claim: Claim) -> list[Bit]:
-    """A quotation that was found is just its source's name."""
+    """Names the sources in which the claim's quotations were found."""
     found = dict.fromkeys(citing.source for citing in claim.citations if citing.found)
     names = [bit for source in found for bit in (", ", writer.source(source))]
     return [" (", *names[1:], ")"] if names else []
@@ -194,7 +196,8 @@ def _troubles(debate: Debate, speech: Speech, claim: Claim) -> list[str]:
 
 
 def _opposite(debate: Debate, speech: Speech, citing: Citing) -> str:
-    source, quote = clip(debate.citable[citing.source].title, 50), clip(citing.quote, 160)
+    source = clip(debate.citable[citing.source].title, 50)
+    quote = clip(citing.quote, 160)
     return words_for(debate)("trouble.opposite", source=source, seat=speech.seat, quote=quote)
 
 

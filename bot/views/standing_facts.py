@@ -10,7 +10,10 @@ from engine.text.plain import clip
 from engine.text.words import Words
 from jobs.service import MOST_FACT_CHARACTERS, MOST_FACTS, FactsHere
 
-CHANNEL, WORKSPACE, REMOVE, ERASE = "channel", "workspace", "remove", "erase"
+CHANNEL = "channel"
+WORKSPACE = "workspace"
+REMOVE = "remove"
+ERASE = "erase"
 FACTS_IN_THREAD = 4  # Details has the rest
 
 
@@ -42,8 +45,9 @@ def fact_form(say: Words, fact: StandingFact | None = None, everywhere: bool = F
 
 
 def remembered(debate: Debate, *, whole: bool) -> list[Part]:
-    """What a brief names that nobody typed for this debate."""
-    say, parts = words_for(debate), []
+    """Lists, under a brief, the standing facts and past decisions that the debate was given."""
+    say = words_for(debate)
+    parts = []
     if facts := debate.standing:
         shown = facts if whole else facts[:FACTS_IN_THREAD]
         parts.append(part("text", bold(say("standing.title"))))

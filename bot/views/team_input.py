@@ -1,4 +1,4 @@
-"""What the team has changed in a debate, and what came of it."""
+"""Posts about team input: what people added or were asked, and what came of it."""
 
 from itertools import pairwise
 
@@ -21,7 +21,7 @@ LONGEST_SHOWN = 400  # the reply itself stands just above
 
 
 def listening_note(debate: Debate) -> list[Part]:
-    """Tells people, before they write, who will read it."""
+    """Tells people, before they write in the thread, that Moot reads it."""
     if listens(debate):
         return [part("note", words_for(debate)("card.listening"))]
     if debate.opened.listening == "mentions" and debate.phase in ("open", "running", "voting"):
@@ -78,7 +78,8 @@ def question_buttons(debate: Debate, asked: ev.PersonAsked) -> list[Button]:
 
 
 def _answered(debate: Debate, asked: ev.PersonAsked) -> Part:
-    say, answer = words_for(debate), debate.answer_to(asked)
+    say = words_for(debate)
+    answer = debate.answer_to(asked)
     if not answer or not answer.values:
         return part("note", say("ask.unanswered", name=str(asked.who)))
     chosen = "" if asked.form == "text" else f" {', '.join(answer.values)}"
@@ -92,7 +93,7 @@ def follow_up_parts(debate: Debate, answered: ev.FollowUpAnswered) -> list[Part]
 
 
 def history(say: Words, brief: Brief) -> list[Part]:
-    """Who changed what, and the facts that the team still disputes."""
+    """Lists who changed what in the brief, and the facts that the team still disputes."""
     disputed = [
         " / ".join(say("change.says", name=str(claim.by), new=claim.new) for claim in dispute.claims)
         for dispute in brief.disputes
@@ -104,7 +105,7 @@ def history(say: Words, brief: Brief) -> list[Part]:
 
 
 def since_the_decision(debate: Debate) -> list[Part]:
-    """What people said once the vote had closed, which the decision did not take in."""
+    """Lists what people said after the vote closed, which the decision did not take in."""
     closed = debate.closed
     later = [each for each in debate.all(ev.Revised) if closed and each.after_the_close and each.at > closed.at]
     parts = [each for revised in later for each in revision_parts(debate, revised)]
@@ -112,7 +113,7 @@ def since_the_decision(debate: Debate) -> list[Part]:
 
 
 def revision_parts(debate: Debate, revised: ev.Revised) -> list[Part]:
-    """Nothing, for replies that brought nothing."""
+    """Writes what new input did to the brief and the answer. Empty if it added nothing."""
     say = words_for(debate)
     if revised.failure:
         key = "verdict.not_revised" if revised.asked else "verdict.not_weighed"
@@ -139,7 +140,7 @@ def revision_buttons(debate: Debate, revised: ev.Revised) -> list[Button]:
 
 
 def _rewrote(debate: Debate, revised: ev.Revised) -> bool:
-    """Whether it gave another answer than the one before it."""
+    """Whether the revision gave another answer than the one before it."""
     for before, after in pairwise(debate.verdicts):
         if after is revised.verdict:
             return bool(revised.asked) or before.answer != after.answer

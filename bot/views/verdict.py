@@ -1,4 +1,4 @@
-"""The verdict, and what it cost."""
+"""How a debate ends: its verdict or its failure, and what it cost."""
 
 from bot.views.actions import Action, Verb
 from bot.views.posts import Button, button
@@ -23,7 +23,7 @@ def warnings_of(debate: Debate, verdict: Verdict) -> list[Text]:
 
 
 def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
-    """The answer, one line on what the debate did, and any warning."""
+    """Writes the answer, one line on what the debate changed, and any warning."""
     say = words_for(debate)
     if not verdict.answer:
         return Writer(debate).verdict(verdict)
@@ -101,7 +101,7 @@ def failure_buttons(debate: Debate, failed: ev.Failed) -> list[Button]:
 
 
 def ways_on(debate: Debate, failed: ev.Failed) -> list[Button]:
-    """The buttons that take a stopped debate further."""
+    """Offers the buttons that take a stopped debate further."""
     if failed.final:
         return [button(debate, "button.again", Verb.AGAIN, primary=True)]
     buttons = [button(debate, "button.retry", Verb.RETRY, primary=True)]
@@ -111,7 +111,8 @@ def ways_on(debate: Debate, failed: ev.Failed) -> list[Button]:
 
 
 def _cost(debate: Debate) -> Part:
-    say, spent = words_for(debate), receipt(debate)
+    say = words_for(debate)
+    spent = receipt(debate)
     return part("note", say("receipt.cost", calls=spent.calls, cost=_dollars(say, spent)))
 
 
@@ -122,7 +123,8 @@ def _dollars(say: Words, spent: Receipt) -> str:
 
 
 def receipt_part(debate: Debate) -> Part:
-    say, spent = words_for(debate), receipt(debate)
+    say = words_for(debate)
+    spent = receipt(debate)
     facts = [
         spent.mode or "",
         say("receipt.rounds", run=spent.rounds_run, allowed=spent.rounds_allowed),
@@ -130,7 +132,8 @@ def receipt_part(debate: Debate) -> Part:
         say("receipt.tokens", read=f"{spent.input_tokens:,}", written=f"{spent.output_tokens:,}"),
     ]
     if spent.cache_read_tokens or spent.cache_write_tokens:
-        read, written = f"{spent.cache_read_tokens:,}", f"{spent.cache_write_tokens:,}"
+        read = f"{spent.cache_read_tokens:,}"
+        written = f"{spent.cache_write_tokens:,}"
         facts.append(say("receipt.cached", read=read, written=written))
     if spent.thinking_tokens:
         facts.append(say("receipt.thinking", count=f"{spent.thinking_tokens:,}"))

@@ -1,4 +1,4 @@
-"""Ballots. As posts they stay small however many vote."""
+"""The ballots' posts and tallies. They stay short however many people vote."""
 
 from collections import Counter
 from itertools import pairwise
@@ -28,15 +28,16 @@ def labels(say: Words, ballot: Ballot) -> dict[str, str]:
 
 
 def _look_alike(ballot: Ballot) -> list[str]:
-    """All of the ballot's options if any two would read the same on a button, and otherwise none."""
+    """Returns all of the ballot's options if two would read the same on a button, so that they get numbers."""
     options = {choice: clip(label, SURELY_SHOWN) for choice, label in ballot.choices.items() if isinstance(label, str)}
     return list(options) if len(set(options.values())) < len(options) else []
 
 
 def numbered_options(debate: Debate, ballot: Ballot) -> list[Part]:
-    """What each number on the decision's buttons stands for."""
+    """Says what each number on the decision's buttons stands for."""
     say = words_for(debate)
-    named, parts = labels(say, ballot), []
+    named = labels(say, ballot)
+    parts = []
     for choice in _look_alike(ballot):
         stance = f": {say.text(ballot.stances[choice])}" if choice in ballot.stances else ""
         parts.append(part("text", bold(named[choice]), stance))
@@ -52,16 +53,19 @@ def choice_buttons(debate: Debate, ballot: Ballot) -> list[Button]:
 
 
 def other_ways_to_vote(debate: Debate) -> list[Button]:
-    """For the menu of the decision's ballot."""
+    """Offers Abstain and Need more information, for the menu of the decision's ballot."""
     say = words_for(debate)
     return [Button(say(f"vote.{choice}"), Action(Verb.VOTE, debate.id, DECISION, choice)) for choice in (ABSTAIN, MORE)]
 
 
 def counts(debate: Debate, ballot: Ballot) -> str:
-    say, count = words_for(debate), ballots.tally(debate, ballot)
+    """Writes the tally in one line or, while it is sealed, only how many have voted."""
+    say = words_for(debate)
+    count = ballots.tally(debate, ballot)
     if ballots.sealed(debate):
         return say("vote.sealed", count=f"{len(debate.votes[ballot.id]):,}")
-    cast, in_full = [], _look_alike(ballot)
+    cast = []
+    in_full = _look_alike(ballot)
     for choice, label in labels(say, ballot).items():
         shown = f"{label}:" if choice in in_full else clip(label, LONGEST_LABEL)
         if conditional := count.conditional[choice]:
@@ -82,8 +86,9 @@ def _totals(named: dict[str, str], votes: list[ev.VoteCast]) -> str:
 
 
 def uncounted_parts(debate: Debate, ballot: Ballot) -> list[Part]:
-    """Which earlier votes do not count, and why."""
-    say, parts = words_for(debate), []
+    """Says which earlier votes do not count, and why."""
+    say = words_for(debate)
+    parts = []
     uncounted = [] if ballots.sealed(debate) else ballots.tally(debate, ballot).uncounted
     named = labels(say, ballot)
     for choice in sorted({vote.choice for vote in uncounted}):
@@ -96,7 +101,8 @@ def uncounted_parts(debate: Debate, ballot: Ballot) -> list[Part]:
 
 
 def vote_state(debate: Debate) -> Part:
-    say, (present, needed) = words_for(debate), ballots.quorum(debate)
+    say = words_for(debate)
+    present, needed = ballots.quorum(debate)
     facts = [counts(debate, ballots.ballots(debate)[-1])]
     if ballots.turnout_is_secret(debate):
         facts.append(say("vote.quorum_needed", needed=needed))
@@ -134,9 +140,11 @@ def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None
 
 
 def _stances(say: Words, ballot: Ballot) -> list[Part]:
-    named, parts = labels(say, ballot), []
+    named = labels(say, ballot)
+    parts = []
     for choice, stance in ballot.stances.items():
-        answer, follows = bold(named[choice]), say.text(stance)
+        answer = bold(named[choice])
+        follows = say.text(stance)
         if UNKNOWN not in ballot.choices:
             parts += prose("bullet", follows, answer, ": ")
             continue
@@ -177,7 +185,7 @@ def ballot_post(debate: Debate, ballot: Ballot) -> Post:
 
 
 def voted_post(say: Words, debate: Debate, ballot: Ballot, vote: ev.VoteCast, replaced: list[str]) -> Post:
-    """What the voter alone sees. It hands back what they had written, so that a changed vote loses nothing."""
+    """Confirms a vote to its voter, and gives back any comment that it replaced."""
     parts = [part("text", say("told.voted", choice=labels(say, ballot)[vote.choice]))]
     if vote.advises:
         parts.append(part("text", say("told.advises")))
@@ -194,8 +202,9 @@ def voted_post(say: Words, debate: Debate, ballot: Ballot, vote: ev.VoteCast, re
 
 
 def points_away(debate: Debate) -> list[Part]:
-    """Says so when the team has answered a ballot in a way that speaks for another course."""
-    say, parts = words_for(debate), []
+    """Warns when the team's answer on an unresolved point speaks for another option than the verdict's."""
+    say = words_for(debate)
+    parts = []
     for ballot, choice in ballots.pointing_away(debate):
         answered = f"{say.text(ballot.question)} {say.text(ballot.choices[choice])} → {ballot.leads_to[choice]}"
         parts.append(part("text", bold(f"⚠ {say('card.points_away')}:"), " ", inline(answered)))
@@ -203,10 +212,11 @@ def points_away(debate: Debate) -> list[Part]:
 
 
 def reasons(debate: Debate, ballot: Ballot, votes: list[ev.VoteCast], most: int | None = None) -> list[Part]:
-    """What the voters wrote, conditions first."""
+    """Quotes what the voters wrote, conditions first."""
     say = words_for(debate)
     given = sorted((vote for vote in votes if vote.reason or vote.condition), key=lambda vote: not vote.condition)
-    named, parts = labels(say, ballot), []
+    named = labels(say, ballot)
+    parts = []
     for vote in given[:most]:
         voter = say("vote.someone") if debate.options.anonymous else vote.voter
         parts.append(part("quote", f"{voter} ({clip(named[vote.choice], LONGEST_LABEL)}): ", _comment(say, vote)))

@@ -12,5 +12,5 @@ class Wording(Words):
 
 
 def words_for(reader: Debate | Person, otherwise: str = "en") -> Wording:
-    """A debate's language for what everyone sees, a person's for what they alone see."""
+    """Returns the words in a debate's language, for what all see, or in a person's, for what they alone see."""
     return Wording(reader.language or otherwise)

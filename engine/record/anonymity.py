@@ -1,4 +1,4 @@
-"""An anonymous vote as an export holds it, which gives no voter away, and as an import takes it back."""
+"""Hides who cast an anonymous vote when a debate is exported, and restores the votes on import."""
 
 from engine.record import ballots
 from engine.record import events as ev
@@ -10,7 +10,7 @@ _TURNING_POINTS = (ev.Ruled, ev.Revised, ev.VoteClosed, ev.CloseUndone, ev.Voter
 
 
 def for_export(debate: Debate, secret: str) -> list[ev.Event]:
-    """Its events, without the votes' times and order. Only whoever has `secret` can tell whose an alias is."""
+    """Returns the events without the votes' times and order. Only `secret` ties an alias to its voter."""
     opened = debate.opened
     events: list[ev.Event] = [debate.events[0].model_copy(update={"vote_key": _sealed(opened, secret)})]
     votes: list[ev.VoteCast] = []
@@ -22,7 +22,8 @@ def for_export(debate: Debate, secret: str) -> list[ev.Event]:
         if event is None or isinstance(event, _TURNING_POINTS):
             in_no_order = sorted(votes, key=lambda vote: vote.voter.id)  # but for one voter's own
             events[since + 1 : since + 1] = [vote.model_copy(update={"at": events[since].at}) for vote in in_no_order]
-            votes, since = [], len(events)
+            votes = []
+            since = len(events)
         if debate.closed and event is debate.closed:
             event = debate.closed.model_copy(update={"present": ballots.quorum(debate)[0]})
         if event:
@@ -31,7 +32,7 @@ def for_export(debate: Debate, secret: str) -> list[ev.Event]:
 
 
 def from_export(debate: Debate, secret: str) -> list[ev.Event]:
-    """Its events, with the key unsealed. Under another secret there is a new key, and the voters are lost."""
+    """Returns the events with the vote key unsealed. Under another secret the voters can no longer be told."""
     opened = debate.opened
     key = _masked(opened.vote_key.removeprefix(SEALED).partition(":")[0], opened, secret)
     lost = []
@@ -48,6 +49,6 @@ def _sealed(opened: ev.Opened, secret: str) -> str:
 
 
 def _masked(key: str, opened: ev.Opened, secret: str) -> str:
-    """Masking it twice gives it back."""
+    """Masks the key with the secret. Masking it a second time gives it back."""
     mask = ballots.alias(secret, f"mask:{opened.seed}")
     return f"{int(key or '0', 16) ^ int(mask, 16):016x}"

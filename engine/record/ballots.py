@@ -14,13 +14,18 @@ from engine.record.verdict import Unresolved
 from engine.text.words import Text, notice
 
 DECISION = "decision"
-DEFER, ABSTAIN, MORE, UNKNOWN = "defer", "abstain", "more", "unknown"
+DEFER = "defer"
+ABSTAIN = "abstain"
+MORE = "more"
+UNKNOWN = "unknown"
 FEWEST_TO_HIDE_AMONG = 3
 VoteResult = Literal["carried", "tie", "no_quorum", "no_votes", "more_wanted"]
 
 
 @dataclass(frozen=True)
 class Ballot:
+    """One question that the team votes on: an unresolved point, or the decision itself."""
+
     id: str
     question: Text
     choices: dict[str, Text]  # id to label
@@ -36,12 +41,14 @@ class Ballot:
 
     @property
     def options(self) -> list[str]:
-        """The choices that a "Yes, if…" can be for."""
+        """The choices that a "Yes, if…" vote can be for."""
         return [choice for choice in self.offered if self.id == DECISION and choice != DEFER]
 
 
 @dataclass(frozen=True)
 class Tally:
+    """The votes on one ballot, sorted by whether they count."""
+
     ballot: Ballot
     votes: list[VoteCast]  # those that count
     counts: Counter[str]
@@ -51,7 +58,7 @@ class Tally:
 
     @property
     def leaders(self) -> list[str]:
-        """Abstentions and requests for more information count towards the quorum, never towards a choice."""
+        """The choices with the most votes. Abstentions and requests for more information never lead."""
         most = max(self.counts[choice] for choice in self.ballot.choices)
         return [choice for choice in self.ballot.choices if most and self.counts[choice] == most]
 
@@ -63,6 +70,8 @@ class Tally:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What the vote on the decision came to."""
+
     vote: VoteResult
     choice: str  # empty while it rests with the asker
     label: Text
@@ -70,13 +79,13 @@ class Outcome:
     support: list[VoteCast]
     dissent: list[VoteCast]
     earlier: list[VoteCast]  # for another option, from before the options or constraints changed
-    aside: list[VoteCast]  # those who took no side; every vote, while there is no choice
+    neutral: list[VoteCast]  # those who took no side; every vote, while there is no choice
     chosen: Settled | None  # the asker's choice, where the vote gave none
     last_word: Settled | None  # the closing sentence
 
     @property
     def course(self) -> str:
-        """What is to be done. Empty if the decision is deferred, or still to be made."""
+        """The option that was chosen. Empty if the decision is deferred, or still to be made."""
         return self.label if isinstance(self.label, str) else ""
 
     @property
@@ -85,10 +94,11 @@ class Outcome:
 
 
 def ballots(debate: Debate) -> list[Ballot]:
-    """One for each unresolved point, then the decision's own."""
+    """Lists a ballot for each unresolved point, then the decision's own. Empty until there is a verdict."""
     if debate.verdict is None:
         return []
-    options, offered = options_in_place(debate), _offered(debate)
+    options = options_in_place(debate)
+    offered = _offered(debate)
     gone = frozenset(str(index) for index, option in enumerate(options) if option not in offered)
     choices: dict[str, Text] = {str(index): option for index, option in enumerate(options)}
     withdrawn = debate.brief.withdrawn if debate.brief else []
@@ -106,7 +116,7 @@ def ballots(debate: Debate) -> list[Ballot]:
 
 
 def options_in_place(debate: Debate) -> list[str]:
-    """The options of the decision's ballot. Votes name one by its place, so a later verdict only adds to them."""
+    """Lists the decision's options in ballot order. Votes name one by position, so none ever moves."""
     erased = debate.last(ev.Erased)
     return list(dict.fromkeys([*(erased.options if erased else ()), *_offered(debate)]))
 
@@ -128,7 +138,7 @@ def _on_point(ballot_id: str, point: Unresolved) -> Ballot:
 
 
 def team_answers(debate: Debate) -> list[TeamAnswer]:
-    """On each point, the answer that has more votes than any other. Sealed votes give none."""
+    """Lists the answer that leads on each unresolved point. Ties and sealed votes give none."""
     found = []
     for ballot in [] if sealed(debate) else ballots(debate)[:-1]:
         counts = Counter(vote.choice for vote in tally(debate, ballot).votes if vote.choice in ballot.leads_to)
@@ -139,8 +149,9 @@ def team_answers(debate: Debate) -> list[TeamAnswer]:
 
 
 def pointing_away(debate: Debate) -> list[tuple[Ballot, str]]:
-    """The team's answers that speak for another course, unless the verdict was already revised for just these."""
-    answers, by_id = team_answers(debate), {ballot.id: ballot for ballot in ballots(debate)}
+    """Lists the team's answers that speak against the verdict, unless it was already revised for them."""
+    answers = team_answers(debate)
+    by_id = {ballot.id: ballot for ballot in ballots(debate)}
     revised = next((each for each in reversed(debate.all(Revised)) if each.verdict and each.asked), None)
     asked = debate.find(RevisionAsked, revised.asked) if revised else None
     if debate.verdict is None or (asked and asked.answers == answers):
@@ -169,18 +180,18 @@ def tally(debate: Debate, ballot: Ballot) -> Tally:
 
 
 def closing(debate: Debate, by: Person | None, rivals: list[str]) -> ev.VoteClosed:
-    """The event that closes the vote as it stands."""
+    """Builds the event that closes the vote as it stands."""
     uncounted = [vote.key for ballot in ballots(debate) for vote in tally(debate, ballot).uncounted]
     return ev.VoteClosed(by=by, uncounted=uncounted, rivals=rivals)
 
 
 def sealed(debate: Debate) -> bool:
-    """Whether tallies must stay out of sight for now."""
+    """Whether the vote is hidden and still open, so that no tally may be shown."""
     return debate.options.hidden and debate.phase == "voting"
 
 
 def as_voter(debate: Debate, person: Person) -> Person:
-    """How a person appears in the votes: under an alias when they are anonymous."""
+    """Returns the person as their votes name them: under an alias if the vote is anonymous."""
     if not debate.options.anonymous:
         return person
     return Person(id=alias(debate.opened.vote_key, alias(debate.opened.seed, person.id)))
@@ -201,7 +212,7 @@ def has_voted(debate: Debate, person: Person) -> bool:
 
 
 def still_to_vote(debate: Debate) -> list[Person]:
-    """Nobody is named in an anonymous vote."""
+    """Lists the named voters who have not voted, unless the vote is anonymous."""
     return [] if debate.options.anonymous else _absent(debate)
 
 
@@ -211,12 +222,12 @@ def _absent(debate: Debate) -> list[Person]:
 
 
 def turnout_is_secret(debate: Debate) -> bool:
-    """Whether to say how many of the named voters have voted would all but name an anonymous one."""
+    """Whether the named voters are so few that the turnout would give an anonymous one away."""
     return debate.options.anonymous and 0 < len(debate.options.voters) < FEWEST_TO_HIDE_AMONG
 
 
 def quorum(debate: Debate) -> tuple[int, int]:
-    """How many count as present, and how many are needed (0 without a quorum)."""
+    """Returns how many count as present, and how many are needed (0 without a quorum)."""
     named = debate.options.voters
     if debate.closed and debate.closed.present is not None:
         present = debate.closed.present
@@ -234,7 +245,7 @@ def outcome(debate: Debate) -> Outcome | None:
 
 
 def outcome_if_closed(debate: Debate) -> Outcome | None:
-    """What closing the vote now would give, unless that is sealed."""
+    """Returns the outcome that closing the vote now would give. None while the vote is sealed."""
     if debate.phase != "voting" or sealed(debate):
         return None
     return _outcome(debate, [])
@@ -257,7 +268,7 @@ def _outcome(debate: Debate, settled: list[Settled]) -> Outcome:
         support=[vote for vote in count.votes if vote.choice == choice],
         dissent=[vote for vote in others if vote.key not in count.earlier],
         earlier=[vote for vote in others if vote.key in count.earlier] + count.uncounted,
-        aside=[vote for vote in count.votes if vote.choice not in sides],
+        neutral=[vote for vote in count.votes if vote.choice not in sides],
         chosen=chosen,
         last_word=next((each for each in reversed(settled) if each.sentence), None),
     )

@@ -1,4 +1,4 @@
-"""How the team's words change a brief: what replaces what, and who has the last word."""
+"""Applies the team's additions and corrections to a brief, and settles whose word holds when they conflict."""
 
 from engine.record.options import Person
 from engine.record.turns import Brief, Change, Dispute
@@ -10,7 +10,7 @@ MOST_CLAIMS = 3  # in one dispute
 
 
 def amend(brief: Brief, change: Change, asker: Person, question: str) -> None:
-    """Enters the change, and notes its fate on it. One that says nothing new is left out."""
+    """Applies the change to the brief, and sets its `fate`. A change that says nothing new is left out."""
     _aim_at_what_holds(brief, change)
     known = [*brief.choices, *brief.context, *brief.constraints]
     repeats = fold(change.new) == fold(change.old) and change.old not in brief.assumptions
@@ -27,7 +27,7 @@ def amend(brief: Brief, change: Change, asker: Person, question: str) -> None:
 
 
 def lines_of(brief: Brief) -> list[tuple[str, str]]:
-    """Every line that a person may correct, with its kind."""
+    """Lists every line that a person may correct, with its kind."""
     lists = {
         "option": brief.choices,
         "fact": brief.context,
@@ -39,13 +39,13 @@ def lines_of(brief: Brief) -> list[tuple[str, str]]:
 
 
 def author_of(brief: Brief, line: str) -> Person | None:
-    """Who put it in the brief, unless the moderator did."""
+    """Finds the person who put the line in the brief. None if the moderator did."""
     entered = _entry_of(brief, line)
     return entered.by if entered else None
 
 
 def told(change: Change) -> Notice:
-    """The change as one sentence."""
+    """Describes the change in one sentence."""
     what: str = change.fate
     if change.fate == "holds":
         what = change.kind if not change.old else "corrected" if change.new else "removed"
@@ -62,7 +62,7 @@ def _lines(dispute: Dispute) -> list[str]:
 
 
 def _aim_at_what_holds(brief: Brief, change: Change) -> None:
-    """Replies that were sorted together name the same old line, which the first of them has replaced by now."""
+    """Points the change at a line's replacement, if an earlier reply has just replaced that line."""
     holding = {line for _, line in lines_of(brief)}
     for earlier in brief.changes:
         if change.old and change.old not in holding and earlier.old == change.old and earlier.fate == "holds":
@@ -98,7 +98,8 @@ def _amend_facts(brief: Brief, change: Change, asker: Person, question: str) -> 
         if change.old in lines:
             lines.remove(change.old)
     if contested and change.new and change.kind == "fact" and not (binding and change.by.id == asker.id):
-        change.fate, doubt = "disputed", f"{change.wrong_words} / {change.right_words} (?)"
+        change.fate = "disputed"
+        doubt = f"{change.wrong_words} / {change.right_words} (?)"
         first = contested.model_copy(update={"right_words": change.wrong_words})
         brief.disputes.append(Dispute(claims=[first, change], wording=doubt))
         _reword(brief, question, change.wrong_words, doubt)
@@ -110,11 +111,12 @@ def _amend_facts(brief: Brief, change: Change, asker: Person, question: str) -> 
 
 
 def _amend_dispute(brief: Brief, dispute: Dispute, change: Change) -> None:
-    """A person can take back or change only their own claim. It ends when one claim is left."""
+    """Changes or takes back the person's own claim in a dispute, and ends the dispute if one claim is left."""
     others = [claim for claim in dispute.claims if claim.by.id != change.by.id]
     stands_alone = change.new and fold(change.new) not in [fold(claim.new) for claim in others]
     if stands_alone and len(others) < MOST_CLAIMS:
-        change.fate, dispute.claims = "disputed", [*others, change]
+        change.fate = "disputed"
+        dispute.claims = [*others, change]
     elif len(others) == len(dispute.claims):
         change.old = change.new = ""  # taking a side is for the ballot
     elif len(others) > 1:
@@ -126,6 +128,7 @@ def _amend_dispute(brief: Brief, dispute: Dispute, change: Change) -> None:
 
 
 def _reword(brief: Brief, question: str, wrong: str, right: str) -> None:
-    """Only words that stand in the question once, so that nothing else is changed with them."""
+    """Corrects words of the question, but only if they stand in it exactly once."""
     if wrong and question.count(wrong) == 1:
-        brief.question, brief.decision = question.replace(wrong, right), brief.decision.replace(wrong, right)
+        brief.question = question.replace(wrong, right)
+        brief.decision = brief.decision.replace(wrong, right)

@@ -1,4 +1,4 @@
-"""What each person has said in a debate, as things that they can withdraw."""
+"""Lists what a person has said in a debate, so that they can withdraw it."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from engine.record.state import Debate, answer_key
 
 @dataclass
 class Contribution:
-    """One thing that a person said. A reply is one with all its edits."""
+    """One thing that a person said. A reply and its edits count as one."""
 
     keys: list[str] = field(default_factory=list)  # as an erasure names them
     text: str = ""  # as it last stood, with the names of its files
@@ -21,7 +21,7 @@ class Contribution:
 
 
 def contributions(debate: Debate, person: Person, conversations: Texts) -> list[Contribution]:
-    """The oldest first. `conversations` has the texts of the debated conversations."""
+    """Lists what the person said, oldest first. `conversations` has the texts of the debated conversations."""
     found: dict[str, Contribution] = {}
     for source in debate.opened.materials:
         if person.id in (source.by or [debate.opened.asker.id]):
@@ -44,17 +44,17 @@ def contributions(debate: Debate, person: Person, conversations: Texts) -> list[
 
 
 def keys_of_reply(debate: Debate, message: str) -> list[str]:
-    """The events that hold words of that reply."""
+    """Lists the keys of the events that hold words of a thread reply."""
     return [event.key for event in debate.events if _message_of(event) == message and words_in(event)]
 
 
 def replies_on_record(debate: Debate) -> set[str]:
-    """The platform's ids of the replies whose words it holds."""
+    """Returns the platform's ids of the thread replies whose words the journal holds."""
     return {_message_of(event) for event in debate.events if words_in(event)} - {""}
 
 
 def words_in(event: ev.Event) -> str:
-    """What a person wrote in it."""
+    """Returns what a person wrote in the event."""
     match event:
         case ev.PersonSpoke(withdrawn=False):
             texts = [event.text or event.replaces, *(f"({source.title})" for source in event.sources)]

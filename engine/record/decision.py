@@ -1,4 +1,4 @@
-"""What becomes of a decision: its owner and date, how it went, and whether it still holds."""
+"""What becomes of a decision: its owner and date, how it went, and whether a later one supersedes it."""
 
 from dataclasses import dataclass
 
@@ -13,6 +13,8 @@ from engine.text.words import Words
 
 @dataclass(frozen=True)
 class Decision:
+    """A closed vote's outcome, with all that has happened to it since."""
+
     outcome: ballots.Outcome
     owner: Person
     due: float
@@ -54,8 +56,9 @@ class Decision:
 
 
 def decision(debate: Debate) -> Decision | None:
-    """None until the vote has closed."""
-    outcome, closed = ballots.outcome(debate), debate.closed
+    """Works out the debate's decision. None until the vote has closed."""
+    outcome = ballots.outcome(debate)
+    closed = debate.closed
     if outcome is None or closed is None:
         return None
     assigned = debate.last(ev.Assigned)
@@ -77,24 +80,24 @@ def decision(debate: Debate) -> Decision | None:
 
 
 def review_date(debate: Debate, closed_at: float) -> float:
-    """The date that a decision has until someone sets another."""
+    """Returns the date on which to review a decision, unless someone sets another."""
     assert debate.verdict
     return closed_at + debate.verdict.review_in_days * DAY
 
 
 def may_undo_close(debate: Debate) -> bool:
-    """Once more has been built on a decision, the way to change it is to debate it again."""
+    """Whether the vote can be reopened: not once the decision is up for review, or was superseded."""
     decided = decision(debate)
     return decided is not None and not (debate.all(ev.ReviewAsked) or decided.review or decided.superseded_by)
 
 
 def last_word(debate: Debate, say: Words) -> str:
-    """Who decides when the vote does not."""
+    """Names who decides when the vote does not."""
     return say("decision.an_admin") if debate.opened.by_a_guest else str(debate.opened.asker)
 
 
 def standing(debate: Debate, say: Words) -> str:
-    """One line for lists: what was decided, who owns it, and how it went. Empty until the vote has closed."""
+    """Writes one line for lists: what was decided, who owns it, and how it went. Empty until the vote closes."""
     decided = decision(debate)
     if decided is None:
         return ""
@@ -115,6 +118,7 @@ def standing(debate: Debate, say: Words) -> str:
 
 
 def course_of(debate: Debate) -> str:
+    """Returns the option that the team chose, if it has chosen one."""
     outcome = ballots.outcome(debate)
     return outcome.course if outcome else ""
 
@@ -126,12 +130,12 @@ def stands(debate: Debate) -> bool:
 
 
 def challenges(later: Debate, earlier: Debate) -> bool:
-    """Whether the later one chose otherwise. Only a person can tell if two names mean one course."""
+    """Whether the later debate chose an option of another name than the earlier one did."""
     courses = {fold(course_of(later)), fold(course_of(earlier))}
     return bool(later.closed and earlier.id in later.closed.rivals) and len(courses) == 2 and "" not in courses
 
 
 def answer_to(later: Debate, earlier: str) -> ev.Confirmed | None:
-    """The last word of the earlier decision's owner. Undoing the later one's close voids it."""
+    """Finds what the earlier decision's owner last said of the later one, since that was closed."""
     answers = [each for each in later.since(later.closed, ev.Confirmed) if each.earlier == earlier]
     return answers[-1] if answers else None

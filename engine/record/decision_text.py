@@ -1,4 +1,4 @@
-"""What the team decided, in words that a model may read: no sealed vote, and no voter's name."""
+"""Describes what the team decided for a model to read, without sealed votes or voters' names."""
 
 from engine.record import ballots
 from engine.record.decision import Decision, decision
@@ -10,7 +10,7 @@ from engine.text.plain import clip
 from engine.text.words import Words
 
 MOST_COMMENTS = 20
-_ASIDE = {ballots.ABSTAIN: "Abstain", ballots.MORE: "Need more information"}
+_NEUTRAL = {ballots.ABSTAIN: "Abstain", ballots.MORE: "Need more information"}
 _UNDECIDED = {
     "tie": "The vote was a tie.",
     "no_quorum": "The vote missed its quorum.",
@@ -20,7 +20,7 @@ _UNDECIDED = {
 
 
 def summary(debate: Debate) -> str:
-    """The debate as a later one reads it."""
+    """Describes the debate for a later one: its question, its verdict and its decision."""
     lines = [
         f"An earlier debate of this team, opened {moment(debate.opened.at).text}. Things may have changed since.",
         f"Question: {clip(debate.corrected_question, 500)}",
@@ -33,7 +33,9 @@ def summary(debate: Debate) -> str:
 
 
 def account(debate: Debate) -> str:
-    say, lines = Words(debate.language), []
+    """Describes the votes, the outcome, and what has become of the decision."""
+    say = Words(debate.language)
+    lines = []
     if not ballots.sealed(debate):
         for ballot in ballots.ballots(debate):
             lines += _votes(say, ballots.tally(debate, ballot))
@@ -45,7 +47,7 @@ def account(debate: Debate) -> str:
 
 
 def _votes(say: Words, count: ballots.Tally) -> list[str]:
-    labels = _ASIDE | {choice: say.text(label) for choice, label in count.ballot.choices.items()}
+    labels = _NEUTRAL | {choice: say.text(label) for choice, label in count.ballot.choices.items()}
     cast = sorted(f"{labels[choice]} {number}" for choice, number in count.counts.items())
     lines = [f"Votes on “{say.text(count.ballot.question)}”: {', '.join(cast) or 'none'}"]
     for title, votes in (("Advice from guests and outsiders", count.advice), ("Outdated votes", count.uncounted)):

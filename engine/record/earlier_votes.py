@@ -1,4 +1,4 @@
-"""Votes that were cast before the options or the constraints changed."""
+"""Finds the votes that were cast before the options or the constraints changed."""
 
 from collections.abc import Collection, Mapping
 
@@ -8,7 +8,7 @@ from engine.text.words import Text
 
 
 def overtaken_votes(debate: Debate, choices: Mapping[str, Text], gone: Collection[str]) -> tuple[set[str], set[str]]:
-    """The keys of the earlier votes on the decision, and of those among them that cannot carry their option.
+    """Returns the keys of the earlier votes on the decision, and of those among them that no longer count.
 
     Someone who votes for an option after it was barred knows that, so their vote counts.
     """
@@ -24,14 +24,15 @@ def overtaken_votes(debate: Debate, choices: Mapping[str, Text], gone: Collectio
 
 
 def terms_of_the_vote(debate: Debate) -> ev.VoteTerms:
-    """As the voters last saw them."""
+    """Returns the vote's options and bars as the voters last saw them."""
     terms, before_an_erasure = _follow(debate)
     return before_an_erasure or terms
 
 
 def _follow(debate: Debate) -> tuple[ev.VoteTerms, ev.VoteTerms | None]:
-    """The terms as they stand, and those from before an erasure whose verdict has yet to be written again."""
-    terms, erased = ev.VoteTerms(), None
+    """Returns the terms now, and those from before an erasure whose verdict is yet to be written again."""
+    terms = ev.VoteTerms()
+    erased = None
     cast: set[str] = set()
     for event in debate.events:
         if isinstance(event, ev.VoteCast) and event.ballot == "decision":
@@ -43,7 +44,8 @@ def _follow(debate: Debate) -> tuple[ev.VoteTerms, ev.VoteTerms | None]:
             out = {*(event.verdict.barred if event.verdict else terms.ruled_out)}
             out.update(event.brief.withdrawn if event.brief else ())
             is_new = options != erased.options if erased else _changes_the_terms(event)
-            last, erased = erased or terms, None
+            last = erased or terms
+            erased = None
             terms = ev.VoteTerms(
                 options=options,
                 ruled_out={option: last.ruled_out.get(option, set(cast)) for option in out},
@@ -53,7 +55,7 @@ def _follow(debate: Debate) -> tuple[ev.VoteTerms, ev.VoteTerms | None]:
 
 
 def lost_votes(debate: Debate) -> set[str]:
-    """The keys of the anonymous votes that an import could not tie to their voters."""
+    """Returns the keys of the anonymous votes that an import could not tie to their voters."""
     lost = debate.last(ev.VotersLost)
     if lost is None:
         return set()

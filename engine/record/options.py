@@ -38,7 +38,7 @@ class Person(BaseModel):
 
 
 class Options(BaseModel):
-    """Durations are in seconds. The options that modes declare for themselves are kept as extra fields."""
+    """What the asker chose. Durations are in seconds, and a mode's own options are kept as extra fields."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -65,6 +65,6 @@ class Limits(BaseModel):
     effort: dict[StepKind, Effort] = {}
 
     def effort_for(self, kind: StepKind) -> str:
-        """Empty where it is left to the model."""
+        """Returns the reasoning effort for this kind of step. Empty where it is left to the model."""
         effort = self.effort.get(kind, EFFORTS[kind])
         return "" if effort == "default" else effort

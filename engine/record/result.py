@@ -30,7 +30,7 @@ class CitationResult(Citing):
 
 
 class Result(BaseModel):
-    """`status` is `voting`, `decided` or `finished` for a debate that ran to its end."""
+    """A whole debate. `status` is `voting`, `decided` or `finished` for one that ran to its end."""
 
     format: int = 2  # of this document, not of the journal
     id: str
@@ -116,7 +116,8 @@ def _in_words(say: Words, value: object) -> Any:
 
 
 def _citations(debate: Debate) -> list[CitationResult]:
-    sources, citations = debate.citable, []
+    sources = debate.citable
+    citations = []
     for claim in debate.claims.values():
         for citing in claim.citations:
             where = sources[citing.source].model_dump(include={"title", "url"}) if citing.found else {}

@@ -16,7 +16,7 @@ class Paragraph(BaseModel):
 
 
 class Listing(BaseModel):
-    """It shows as nothing when it has no items."""
+    """A titled list. One without items is not shown."""
 
     type: Literal["listing"] = "listing"
     title: Text
@@ -46,7 +46,7 @@ class References(BaseModel):
 
 
 class Kept(BaseModel):
-    """What format 1 stored only as rendered text, word for word. Nothing new is written in this shape."""
+    """Text that was stored already rendered, and is shown word for word. Only the migration from format 1 makes one."""
 
     type: Literal["kept"] = "kept"
     parts: list[Part]
@@ -64,7 +64,7 @@ class Document(BaseModel):
 
 
 Documents = dict[str, Document | str]
-"""By file name. A string is Markdown that format 1 stored."""
+"""A mode's files, by name. A string is one that was stored as Markdown."""
 
 
 def listing(title: Text, *items: Text, short: bool = False) -> Listing:

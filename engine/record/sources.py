@@ -1,4 +1,4 @@
-"""What a debate may quote."""
+"""Sources: the files, pages and conversations that a debate may quote."""
 
 import hashlib
 from collections.abc import Collection, Iterable
@@ -13,7 +13,7 @@ MOST_LINKS = 8
 BETWEEN = "\n\n"
 REFERENCE = "debate:"  # before a debate's id, in place of a digest
 Origin = Literal["chat", "quoted", "file", "link", "search", "decision", "image", "pasted", "lookup"]
-"""An image's text is a data URL, which `engine.steps.images` turns into words."""
+"""Where a source came from. An image's text is a data URL, which `engine.steps.images` turns into words."""
 Numerals = Literal["number", "doubtful", "unknown"]
 """What a file's reader found in a column: numbers with a decimal point, a mark that has two readings, or neither."""
 Texts = dict[str, str]
@@ -21,7 +21,7 @@ Texts = dict[str, str]
 
 
 class Message(BaseModel):
-    """Whose one message of a conversation is. The messages stand in the text in order, with BETWEEN between them."""
+    """Who wrote one message of a conversation, and its length. BETWEEN parts the messages in the source's text."""
 
     key: str
     by: str  # a person's id
@@ -40,6 +40,8 @@ class PagePlace:
 
 
 class Source(BaseModel):
+    """What the journal keeps of a source. Its text is stored beside the journal, under `digest`."""
+
     id: str
     title: str
     url: str = ""
@@ -61,7 +63,7 @@ class Source(BaseModel):
 
     @property
     def keys(self) -> list[str]:
-        """Its own, and those of its messages. A page's picture goes when its document does."""
+        """The keys by which an erasure can name it: its own, its messages', and a page's document's."""
         document = [f"source:{self.page.document}"] if self.page else []
         return [self.key, *document, *(message.key for message in self.messages)]
 
@@ -108,8 +110,9 @@ def transcription_step(digest: str) -> str:
 
 
 def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Source], Texts]:
-    """Numbers the materials, following on from `after` earlier ones, and parts them from their texts."""
-    sources, texts = [], {}
+    """Splits materials into sources and texts, and numbers the sources on from `after`."""
+    sources = []
+    texts = {}
     for number, each in enumerate(materials, after + 1):
         source = Source(
             id=f"S{number}",
@@ -133,7 +136,7 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
 
 
 def for_reply(materials: Iterable[Material]) -> tuple[list[Source], Texts]:
-    """Replies come in beside the debate's own reading, so their files are named by content and not by count."""
+    """Splits a reply's files into sources and texts. Their ids come from their content, so that none clash."""
     sources, texts = for_storage(materials)
     for source in sources:
         source.id = f"T{source.digest[:5]}"
@@ -162,13 +165,14 @@ def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
 
 
 def keys_of(sources: Iterable[Source]) -> list[str]:
-    """By which an erasure names them and their messages."""
+    """Lists the keys by which an erasure names these sources and their messages."""
     return [key for source in sources for key in source.keys]
 
 
 def messages_in(source: Source, text: str) -> list[tuple[Message, str]]:
-    """Each message of a conversation, with its text."""
-    found, start = [], 0
+    """Splits a conversation's text into its messages."""
+    found = []
+    start = 0
     for message in source.messages:
         found.append((message, text[start : start + message.characters]))
         start += message.characters + len(BETWEEN)

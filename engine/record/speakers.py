@@ -57,7 +57,7 @@ class Usage(BaseModel):
 
 
 class Failure(BaseModel):
-    """`kind` names an entry under [failure] in the catalogue."""
+    """Why a call or a debate failed. `kind` names an entry under [failure] in words.toml."""
 
     kind: str
     speaker: str = ""

@@ -1,4 +1,4 @@
-"""What a team has said once, for every debate in a channel or a workspace."""
+"""Standing facts: what a team has said once, for every debate in a channel or a workspace."""
 
 import secrets
 
@@ -18,7 +18,7 @@ class StandingFact(BaseModel):
 
 
 class FactRef(BaseModel):
-    """What a debate keeps of a standing fact. It finds the fact for as long as that is unchanged."""
+    """A debate's reference to a standing fact. It no longer finds the fact once that is changed."""
 
     id: str
     revision: int = 0

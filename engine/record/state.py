@@ -1,4 +1,4 @@
-"""A debate as its journal tells it."""
+"""The state of a debate, computed from its events."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -20,10 +20,15 @@ _NOTHING_RECALLED = ev.Recalled()
 
 
 class Debate:
+    """A debate's events, and the answers that can be read from them."""
+
     def __init__(self, opened: ev.Opened, later: Iterable[ev.Event] = ()) -> None:
         self.opened = opened
-        self.id, self.workspace, self.question = opened.id, opened.workspace, opened.question
-        self.options, self.language = opened.options, opened.language
+        self.id = opened.id
+        self.workspace = opened.workspace
+        self.question = opened.question
+        self.options = opened.options
+        self.language = opened.language
         self.phase: ev.Phase = "new"
         self.events: list[ev.Event] = []
         self.steps: dict[str, ev.StepTaken] = {}
@@ -61,7 +66,8 @@ class Debate:
                     name: step for name, step in self.steps.items() if not (step.failure and name in self._unposted)
                 }
             case ev.Reworded():
-                self.question, self.language = event.question, event.language
+                self.question = event.question
+                self.language = event.language
                 self.options = self.options.model_copy(update={"choices": event.choices})
                 anew = {"question": self.question, "language": self.language, "options": self.options}
                 self.opened = self.opened.model_copy(update={**anew, "links": event.links})
@@ -86,14 +92,14 @@ class Debate:
         return self.events[position + 1 :]
 
     def since(self, mark: ev.Event | None, kind: type[E]) -> list[E]:
-        """The events of this kind after the mark, or all of them if there is none."""
+        """Lists the events of this kind after `mark`, or all of them if there is no mark."""
         if mark is None or not self.all(kind):
             return self.all(kind)
         return [each for each in self.after(mark) if isinstance(each, kind)]
 
     @property
     def corrected_question(self) -> str:
-        """With what the team has corrected in it."""
+        """The question, with the team's corrections."""
         return (self.brief and self.brief.question) or self.question
 
     @property
@@ -110,23 +116,23 @@ class Debate:
 
     @property
     def materials(self) -> list[Source]:
-        """What it begins with: what the asker brought, and past decisions."""
+        """The sources that it begins with: what the asker brought, and past decisions."""
         return [*self.opened.materials, *self.recalled.decisions]
 
     @property
     def brought(self) -> list[Source]:
-        """What people brought: with the question, and with what they said since."""
+        """The sources that people brought, with the question or since."""
         return [*self.opened.materials, *(source for spoke in self.spoken for source in spoke.sources)]
 
     @property
     def places(self) -> set[str]:
-        """The channels that it drew on. Whoever is shown what its models wrote must be able to see them all."""
+        """The other channels that it drew on. Whoever reads what its models wrote must be able to see them all."""
         drawing: list[ev.Event] = [self.opened, self.recalled, *self.all(ev.ToolRan), *self.spoken]
         return {place for event in drawing for place in places_of(event)} - {self.opened.channel}
 
     @property
     def weak_model(self) -> SpeakerRef | None:
-        """The tiny model, if it had a seat. Nothing should rest on such a debate."""
+        """The tiny built-in model, if it had a seat. No decision should rest on such a debate."""
         if not self.mode:
             return None
         return next((each for each in [*self.plan.lineup.models, *self.plan.lineup.named] if each.weak), None)
@@ -155,7 +161,7 @@ class Debate:
 
     @property
     def verdict(self) -> Verdict | None:
-        """As it stands after any revision."""
+        """The latest verdict, after any revision."""
         return verdicts[-1] if (verdicts := self.verdicts) else None
 
     @property
@@ -164,7 +170,7 @@ class Debate:
         return [holder.verdict for holder in holders if holder.verdict]
 
     def caveats(self, verdict: Verdict) -> list[Text]:
-        """The warnings that go with one of its verdicts, wherever that is shown."""
+        """Lists the warnings that go with one of its verdicts, wherever that is shown."""
         weak = [notice("brief.weak", model=str(self.weak_model))] if self.weak_model else []
         return [*weak, *verdict.caveats]
 
@@ -179,7 +185,7 @@ class Debate:
 
     @property
     def additions(self) -> list[ev.PersonSpoke]:
-        """What belongs on record: all that came through forms, and the replies that brought something."""
+        """The team's input that is shown: all that came through forms, and the replies that added something."""
         holders: list[Brief | ev.Revised] = [*filter(None, [self.brief]), *self.all(ev.Revised)]
         entered = {change.said for holder in holders for change in holder.changes}
         used = {each.message for each in self.spoken if each.key in entered}
@@ -189,7 +195,7 @@ class Debate:
 
     @property
     def unweighed(self) -> list[ev.PersonSpoke]:
-        """What people have said since the verdict, or too late for it, and that is owed a ruling."""
+        """What people said after the verdict, or too late for it, that the moderator has yet to weigh."""
         ruled = self.last(ev.Ruled)
         retried = {each.failed for each in self.all(ev.RevisionRetried)}
         revisions = [each for each in self.all(ev.Revised) if each.key not in retried]
@@ -210,7 +216,7 @@ class Debate:
 
     @property
     def closed(self) -> ev.VoteClosed | None:
-        """The close that holds."""
+        """The event that closed the vote, unless that was undone."""
         return self.last(ev.VoteClosed) if self.phase == "decided" else None
 
     @property
@@ -219,7 +225,7 @@ class Debate:
 
     @property
     def citable(self) -> dict[str, Source]:
-        """By id. The file of a deleted reply is among them, since it may have been quoted before that."""
+        """Every source that a claim may cite, by id. A deleted reply's file stays, since it may be quoted."""
         return self._sources_with(self.spoken) | {source.id: source for source in self.derived}
 
     @property
@@ -251,7 +257,7 @@ class Debate:
         return rows | {claim.id: claim for ruled in self.all(ev.Ruled) for claim in ruled.checked}
 
     def as_checked(self, speeches: Iterable[Speech]) -> list[Speech]:
-        """With the support checks that came in after their round was posted."""
+        """Updates speeches with the support checks that came in after their round was posted."""
         holders: list[ev.Shown | ev.Ruled] = [*self.shown, *self.all(ev.Ruled)]
         later = {claim.id: claim for holder in holders for claim in holder.checked}
         return [
@@ -290,7 +296,7 @@ class Debate:
 
     @property
     def busy(self) -> bool:
-        """Whether more will happen with nobody's doing."""
+        """Whether a worker has more to do on it."""
         return self.phase == "running" or bool(self.open_follow_ups or self.open_revisions or self.unweighed)
 
     @property
@@ -299,18 +305,18 @@ class Debate:
 
 
 def as_last_edited(spoken: Iterable[ev.PersonSpoke]) -> list[ev.PersonSpoke]:
-    """Each reply once, and none that was deleted."""
+    """Keeps the last edit of each reply, and drops the replies that were deleted."""
     latest = {each.message or each.key: each for each in spoken}
     return [each for each in latest.values() if each.text or each.sources or each.replaces]
 
 
 def headline(debate: Debate) -> str:
-    """Its question and its options."""
+    """Joins the debate's question and its options."""
     return " ".join([debate.question, *(debate.verdict.alternatives if debate.verdict else ())])
 
 
 def places_of(event: ev.Event) -> list[str]:
-    """The channels from which the event brings something into its debate."""
+    """Lists the channels from which the event brings something into its debate."""
     match event:
         case ev.Opened(materials=sources) | ev.PersonSpoke(sources=sources):
             return [place for source in sources for place in source.places]
@@ -322,5 +328,5 @@ def places_of(event: ev.Event) -> list[str]:
 
 
 def answer_key(asked: ev.PersonAsked) -> str:
-    """A late answer and the timeout share this key, so only one of them is recorded."""
+    """Returns the key for a question's answer. A late answer and the timeout share it, so only one is stored."""
     return f"answer:{asked.key}"

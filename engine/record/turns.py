@@ -1,4 +1,4 @@
-"""The brief and the turns, as they stand on record."""
+"""The brief, the speeches and their claims, as the journal stores them."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -34,11 +34,13 @@ class Dispute(BaseModel):
 
     @property
     def key(self) -> str:
-        """It changes with the claims."""
+        """Identifies the dispute, and changes when its claims do."""
         return "+".join(claim.said for claim in self.claims)
 
 
 class Brief(BaseModel):
+    """What is to be decided, among which options, and on what facts and constraints."""
+
     decision: str
     options: list[str] = []
     context: list[str] = []
@@ -76,7 +78,7 @@ class Sum(BaseModel):
 
 
 class Claim(BaseModel):
-    """A point on record: one row of the ledger."""
+    """One point that a speaker made, with its evidence. It is a row of the ledger."""
 
     id: str
     kind: str

@@ -1,4 +1,4 @@
-"""The verdict, as it stands on record."""
+"""The verdict, as the journal stores it."""
 
 from pydantic import BaseModel
 
@@ -28,6 +28,8 @@ class Position(BaseModel):
 
 
 class Unresolved(BaseModel):
+    """A point that the debate left open, and that the team votes on."""
+
     question: str
     positions: list[Position] = []
     settle: str = ""
@@ -36,7 +38,7 @@ class Unresolved(BaseModel):
 
 
 class Verdict(BaseModel):
-    """`choice` is one of `alternatives`, or empty when the verdict is withheld."""
+    """What the judge recommends, and why. `choice` is one of `alternatives`, or empty if it is withheld."""
 
     answer: str = ""  # Markdown; verdicts of format 1 have none
     effect: list[Text] = []  # what the debate did to the first answers

@@ -1,4 +1,4 @@
-"""Writes out what the JSON result holds as text or spans: a verdict's `extra`, and a mode's documents."""
+"""Writes speeches, claims, verdicts and a mode's documents out in full. The short forms are in `bot/views/`."""
 
 from collections.abc import Iterable
 
@@ -18,10 +18,11 @@ _KINDS: dict[str, PartKind] = {"quotation": "quote", "aside": "note"}
 
 
 class Writer:
-    """It leaves nothing out. The thread's short forms are in `bot/views/`."""
+    """Writes parts of one debate, in its language unless `say` gives another."""
 
     def __init__(self, debate: Debate, say: Words | None = None) -> None:
-        self._debate, self._say = debate, say or Words(debate.language)
+        self._debate = debate
+        self._say = say or Words(debate.language)
         self._sources = debate.citable
 
     def documents(self) -> dict[str, str]:
@@ -38,8 +39,9 @@ class Writer:
         return parts + [each for claim in speech.claims for each in self.claim(claim)]
 
     def speaker(self, speech: Speech) -> str:
-        """Its seat, and where it stands."""
-        say, seat = self._say, self._say.text(speech.seat)
+        """Names a speech's seat, and where it stands."""
+        say = self._say
+        seat = self._say.text(speech.seat)
         if speech.gave_way:
             return say("round.gave_way", seat=seat, option=speech.backs)
         stance = say(f"stance.{speech.stance}") if speech.stance else speech.choice
@@ -70,7 +72,7 @@ class Writer:
         return f"{verdict.choice or self._say('verdict.withheld')}: {verdict.decision}"
 
     def verdict(self, verdict: Verdict) -> list[Part]:
-        """Its fields, as against its answer in prose."""
+        """Writes the verdict's fields, without its answer in prose."""
         say = self._say
         parts = prose("text", self.recommendation(verdict), strong=True)
         parts += [part("text", f"⚠ {say.text(caveat)}") for caveat in self._debate.caveats(verdict)]
@@ -90,7 +92,8 @@ class Writer:
         return [*parts, part("text", say("verdict.review", days=verdict.review_in_days))]
 
     def _pros_and_cons(self, verdict: Verdict) -> list[Part]:
-        say, parts = self._say, []
+        say = self._say
+        parts = []
         for each in verdict.options:
             parts.append(part("bullet", inline(each.option, strong=True)))
             for label, points in ((say("verdict.pro"), each.pros), (say("verdict.con"), each.cons)):
@@ -102,7 +105,8 @@ class Writer:
         if isinstance(document, str):
             return document
         parts = self.sections(document.sections)
-        ruled, verdict = self._debate.last(ev.Ruled), self._debate.verdict
+        ruled = self._debate.last(ev.Ruled)
+        verdict = self._debate.verdict
         if ruled and document.ends_in_verdict:
             parts += self.verdict(ruled.verdict)
         if ruled and verdict and self._debate.answer_was_revised and document in ruled.documents.values():

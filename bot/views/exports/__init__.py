@@ -1,4 +1,4 @@
-"""A debate as a file."""
+"""Exports a debate as a file, in one of several formats."""
 
 import io
 import zipfile

@@ -1,4 +1,4 @@
-"""One self-contained page: no script, and nothing to fetch."""
+"""The HTML report: one self-contained page, with no script and nothing to fetch."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -42,7 +42,8 @@ def _template() -> "Template":
 
 
 def html_report(debate: Debate) -> str:
-    say, verdict = words_for(debate), debate.verdict
+    say = words_for(debate)
+    verdict = debate.verdict
     return _template().render(
         debate=debate,
         say=say,
@@ -61,7 +62,9 @@ def html_report(debate: Debate) -> str:
 
 
 def _vote(debate: Debate, ballot: ballots.Ballot) -> _Vote:
-    say, count, bars = words_for(debate), ballots.tally(debate, ballot), []
+    say = words_for(debate)
+    count = ballots.tally(debate, ballot)
+    bars = []
     for choice, label in labels(say, ballot).items():
         if choice in ballot.stances:
             label = f"{label}: {say.text(ballot.stances[choice])}"
@@ -80,7 +83,7 @@ def _from_the_team(debate: Debate) -> list[Part]:
 
 
 def _record(debate: Debate) -> list[tuple[str, list[Part]]]:
-    """What the page folds away, each under its title."""
+    """Lists the sections that the page folds away, each with its title."""
     say = words_for(debate)
     folded = []
     for shown in debate.shown:

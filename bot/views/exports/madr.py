@@ -25,7 +25,9 @@ from engine.text.words import Words
 
 
 def madr(debate: Debate) -> str:
-    verdict, brief, outcome = debate.verdict, debate.brief, ballots.outcome(debate)
+    verdict = debate.verdict
+    brief = debate.brief
+    outcome = ballots.outcome(debate)
     assert verdict and brief
     accepted = outcome.course if outcome else ""
     as_advised = not outcome or outcome.label in ("", verdict.choice)
@@ -86,7 +88,8 @@ def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> list[Part]:
 def _revision(debate: Debate, verdict: Verdict) -> list[Part]:
     if not debate.answer_was_revised:
         return []
-    say, first = words_for(debate), debate.verdicts[0].choice
+    say = words_for(debate)
+    first = debate.verdicts[0].choice
     since = next(
         each
         for each in debate.all(ev.Revised)
@@ -99,8 +102,9 @@ def _revision(debate: Debate, verdict: Verdict) -> list[Part]:
 
 
 def _context(debate: Debate, brief: Brief) -> list[Part]:
-    """Only what holds. What it replaced stands under the changes, as such."""
-    say, parts = words_for(debate), prose("text", brief.question or debate.question)
+    """Writes the question, its facts and its sources. What was corrected stands apart, under the changes."""
+    say = words_for(debate)
+    parts = prose("text", brief.question or debate.question)
     entered = {change.said for change in brief.changes}
     for fact in brief.context if brief.changes else ():
         parts += prose("bullet", fact)
@@ -114,7 +118,8 @@ def _context(debate: Debate, brief: Brief) -> list[Part]:
 
 
 def _options(say: Words, verdict: Verdict) -> str:
-    weighed, lines = {each.option: each for each in verdict.options}, []
+    weighed = {each.option: each for each in verdict.options}
+    lines = []
     for option in verdict.alternatives:
         lines.append(f"* {escape(option)}")
         if weighing := weighed.get(option):
@@ -124,8 +129,9 @@ def _options(say: Words, verdict: Verdict) -> str:
 
 
 def _confirmation(debate: Debate, verdict: Verdict, as_advised: bool) -> str:
-    """The conditions and next steps belong to the recommendation, and mean nothing for another choice."""
-    say, parts = words_for(debate), []
+    """Writes how the decision is followed up. The models' conditions are given only if the team took their advice."""
+    say = words_for(debate)
+    parts = []
     if as_advised:
         parts += section(say("verdict.conditions"), verdict.conditions)
         parts += section(say("verdict.follow_ups"), verdict.follow_ups)

@@ -12,7 +12,7 @@ from engine.text.markdown import markdown
 
 
 def front_matter(fields: Mapping[str, object]) -> str:
-    """YAML whose values are written as JSON, so that no text can break out of one."""
+    """Writes YAML front matter. Its values are JSON, so that no text can break out of one."""
     return (
         "---\n"
         + "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields.items())

@@ -24,7 +24,7 @@ _OF_THE_VOTE = (
 
 
 def erased(debate: Debate, erasure: Erasure) -> Debate | None:
-    """The debate without those words. None if it has nothing of them, and no run can have them in hand.
+    """Returns the debate without the erased words. None if neither it nor a run of it can hold them.
 
     Until the vote has closed, what is removed is written again. After that, the outcome stays as it is.
     """
@@ -32,7 +32,7 @@ def erased(debate: Debate, erasure: Erasure) -> Debate | None:
 
 
 def without_what_was_drawn(debate: Debate, places: Collection[str]) -> Debate:
-    """The debate for readers who may not see those channels. It is for showing, and is never stored."""
+    """Returns the debate without what came from these channels, to be shown and never stored."""
     erasure = Erasure(key=FOR_SHOW, origins=[f"place:{place}" for place in places])
     shown = _rewritten(debate, erasure, again=debate.verdict is None) or debate
     if mark := shown.find(ev.Erased, erasure.key):

@@ -1,4 +1,4 @@
-"""How far some words have reached in a journal: which events were written by a model that had read them."""
+"""Finds the events that may repeat some erased words, because a model wrote them after reading those."""
 
 from itertools import dropwhile
 
@@ -37,7 +37,7 @@ class Erasure(BaseModel):
 
 
 def origins_of(event: ev.Event) -> list[str]:
-    """What the event draws on or names: `debate:ID`, `fact:ID` or `place:CHANNEL`."""
+    """Lists what the event draws on or names, as `debate:ID`, `fact:ID` or `place:CHANNEL`."""
     facts: list[str] = []
     debates: list[str] = []
     match event:
@@ -57,7 +57,7 @@ def origins_of(event: ev.Event) -> list[str]:
 
 
 def is_erased(source: Source, erasure: Erasure) -> bool:
-    """Wholly, or in part."""
+    """Whether the erasure takes all or part of the source."""
     if any(key in erasure.said for key in source.keys):
         return True
     return any(f"place:{each}" in erasure.origins for each in source.places)
@@ -69,7 +69,7 @@ def is_unknown(event: ev.Event) -> bool:
 
 
 def reached_by(debate: Debate, erasure: Erasure) -> set[str]:
-    """The keys of the events that may repeat the words."""
+    """Returns the keys of the events that may repeat the erased words."""
     reached = {each.key for each in debate.events if erasure.origins and is_unknown(each)}
     for place, event in enumerate(debate.events):
         if event.key in erasure.said or _brings_an_erased_source(event, erasure):
@@ -91,13 +91,14 @@ def _brings_an_erased_source(event: ev.Event, erasure: Erasure) -> bool:
 
 
 def _readers_since(since: float, events: list[ev.Event]) -> list[ev.Event]:
-    """A tool's result is fixed when it is made. What is recalled is read afresh by every run."""
+    """Drops the events from before the words existed. A tool's result from before then never gains them."""
     if isinstance(events[0], ev.ToolRan) and events[0].at < since:
         return []
     return list(dropwhile(lambda event: event.at < since, events))
 
 
 def _readers_of(debate: Debate, event: ev.Event, later: list[ev.Event]) -> list[ev.Event]:
+    """Picks, from the later events, those whose writers may have read this one."""
     match event:
         case ev.PersonSpoke():
             return _readers_of_an_addition(debate, event, later)
@@ -125,13 +126,13 @@ def _readers_of_an_addition(debate: Debate, spoke: ev.PersonSpoke, later: list[e
 
 
 def is_chatter(debate: Debate, spoke: ev.PersonSpoke) -> bool:
-    """Whether only the moderator read it, and only to pass it over."""
+    """Whether the moderator judged the reply to be chatter, so that no other model read it."""
     sifted = debate.all(ev.Sifted)
     return any(spoke.key in each.chatter for each in sifted) and all(spoke.key not in each.passed_on for each in sifted)
 
 
 def _readers_of_the_vote(debate: Debate, later: list[ev.Event]) -> list[ev.Event]:
-    """Comments are read for a follow-up question, and for a ruling on what comes after the close."""
+    """Picks the events that read votes' comments: follow-up answers, and rulings after the close."""
     late = tuple(f"{each.key}:" for each in debate.all(ev.Revised) if each.after_the_close)
     readers = []
     for event in later:
@@ -142,7 +143,7 @@ def _readers_of_the_vote(debate: Debate, later: list[ev.Event]) -> list[ev.Event
 
 
 def _answers(event: ev.Event) -> str:
-    """The key of the follow-up question that it answers, if it does."""
+    """Returns the key of the follow-up question that the event answers, if any."""
     if isinstance(event, ev.FollowUpAnswered):
         return event.asked
     if isinstance(event, ev.StepTaken) and event.step.startswith("follow-up:"):

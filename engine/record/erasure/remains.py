@@ -24,7 +24,7 @@ NO_BALLOT = "erased"
 
 
 def without_the_words(debate: Debate, event: ev.Event, erasure: Erasure) -> ev.Event | None:
-    """The event, less whatever of the erased words it holds itself."""
+    """Removes the erased words that the event holds itself. None if nothing of it is left."""
     if event.key in erasure.said:
         return _unsaid(debate, event)
     gone = {origin.removeprefix("debate:") for origin in erasure.origins} if erasure.gone else set()
@@ -55,13 +55,14 @@ def _kept(sources: list[Source], erasure: Erasure) -> list[Source]:
 
 
 def _unquoted(finding: JsonValue) -> JsonValue:
-    """What the moderator wrote of chatter is used nowhere, and may repeat it."""
+    """Blanks the moderator's notes on a reply that was chatter, since they may repeat it."""
     if isinstance(finding, dict) and finding["sort"] == "chatter":
         return finding | {"line": "", "wrong_words": "", "right_words": ""}
     return finding
 
 
 def _unsaid(debate: Debate, event: ev.Event) -> ev.Event | None:
+    """Empties an event that its author withdrew. None if nothing needs it to keep its place."""
     match event:
         case ev.PersonSpoke():
             text = GAP if is_chatter(debate, event) else ""  # the moderator's findings count it among the messages
@@ -79,7 +80,7 @@ def _unsaid(debate: Debate, event: ev.Event) -> ev.Event | None:
 
 
 class Remains:
-    """Is given a journal's events in order. `again`: what is removed will be written again."""
+    """Decides what is kept of each event. Give it the events in order. With `again`, models will write anew."""
 
     def __init__(self, debate: Debate, erasure: Erasure, untouched: Sequence[ev.Event], *, again: bool) -> None:
         self._debate = debate
@@ -96,7 +97,7 @@ class Remains:
         self._verdict: Verdict | None = None
 
     def label(self, option: str) -> str:
-        """An option loses its name if that has a word which only the erased ones had, unless the team chose it."""
+        """Renames an option whose name has a word that only the erased text had, unless the team chose it."""
         if option == course_of(self._debate) or self._telling.isdisjoint(terms(option)):
             return option
         number = f"{len(self._debate.all(ev.Erased)) + 1}.{len(self._labels) + 1}"
@@ -110,7 +111,7 @@ class Remains:
 
     @property
     def options_to_argue(self) -> list[str]:
-        """The options of a brief that was removed, if people have voted and a choice is left."""
+        """The options of a removed brief, if people have voted on them and two or more are left."""
         brief = self._debate.brief
         if self._brief or not brief or not self._debate.all(ev.VoteCast):
             return []
@@ -118,7 +119,7 @@ class Remains:
         return kept if len(kept) > 1 else []
 
     def pass_on(self, event: ev.Event) -> ev.Event | None:
-        """For an event that no erased word has reached. It goes only if it answers a question that is gone."""
+        """Keeps an event that no erased word has reached, unless it answers a question that is gone."""
         if isinstance(event, ev.Shown | ev.Ruled | ev.Revised):
             self._brief = event.brief or self._brief
         match event:
@@ -134,7 +135,7 @@ class Remains:
         return None if event.key in self._dropped else event
 
     def of(self, event: ev.Event) -> ev.Event | None:
-        """For an event that may repeat the erased words."""
+        """Returns what may be kept of an event that may repeat the erased words."""
         match event:
             case ev.StepTaken() if event.calls:
                 paid = {name: getattr(event, name) for name in ("at", "key", "speaker", "staff", "calls")}
@@ -150,14 +151,14 @@ class Remains:
         return None if self._again else self._for_the_record(event)
 
     def _question(self, asked: ev.PersonAsked) -> ev.PersonAsked | None:
-        """A turn that a person typed is kept, so that they need not type it again."""
+        """Keeps, without its wording, a question whose answer a person typed, so that they need not retype it."""
         if asked.form == "text" and not asked.paste and self._debate.answer_to(asked):
             return asked.model_copy(update={"question": notice("erased.seat"), "recap": []})
         self._dropped.add(answer_key(asked))
         return None
 
     def _for_the_record(self, event: ev.Event) -> ev.Event | None:
-        """Enough for the decision to stand as it was made."""
+        """Strips an event of a closed debate to what its decision needs in order to stand."""
         blank = {"at": event.at, "key": event.key}
         match event:
             case ev.SourcesRead(step="links"):
@@ -193,7 +194,7 @@ class Remains:
         return bare
 
     def _as_typed(self, changes: list[Change]) -> list[Change]:
-        """What other people added, in their own words in place of the moderator's."""
+        """Rewrites the remaining changes in their authors' own words, in place of the moderator's."""
         typed: dict[tuple[str, str], Change] = {}
         for change in changes:
             if spoke := self._said.get(change.said):
@@ -202,7 +203,8 @@ class Remains:
         return [change for change in typed.values() if change.new]
 
     def _bare_verdict(self, verdict: Verdict) -> Verdict:
-        before, removed = self._verdict, self._say("erased.answer")
+        before = self._verdict
+        removed = self._say("erased.answer")
         if before and (before.choice, before.answer) == (verdict.choice, verdict.answer):
             bare = before.model_copy()
         else:
@@ -216,7 +218,7 @@ class Remains:
 
 
 def _names_and_words(events: Sequence[ev.Event]) -> str:
-    """The options that these events name, and what people typed in them."""
+    """Joins the options that these events name, and what people typed in them."""
     texts = []
     for event in events:
         match event:

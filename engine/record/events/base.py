@@ -18,7 +18,7 @@ def token() -> str:
 
 
 class Event(BaseModel):
-    """An event may be appended only `during` some phases, and may lead to another phase, `then`."""
+    """One entry in a debate's journal. It may be appended `during` some phases, and `then` may begin another."""
 
     during: ClassVar[tuple[Phase, ...]] = ("running",)
     then: ClassVar[Phase | None] = None

@@ -1,4 +1,4 @@
-"""From the question to the verdict."""
+"""The events from the question to the verdict."""
 
 import secrets
 from collections.abc import Iterable
@@ -19,7 +19,10 @@ from engine.text.words import Text
 
 
 class Opened(Event):
-    during, then = ("new",), "open"
+    """Someone asked a question. Every journal begins with this."""
+
+    during = ("new",)
+    then = "open"
     type: Literal["opened"] = "opened"
     format: int = FORMAT
     migrated: int = 0  # how many of the journal's events format 1 stored
@@ -55,7 +58,7 @@ class Opened(Event):
 
     @property
     def room(self) -> str:
-        """The channel whose readers it has. A private thread is a channel of its own."""
+        """The channel whose members can read the debate. A private thread is a channel of its own."""
         return self.channel if self.private_thread else self.home
 
     @property
@@ -64,13 +67,16 @@ class Opened(Event):
         return self.channel_searches if self.options.search is None else self.options.search
 
     def material_tokens(self, readers: Iterable[SpeakerRef]) -> int:
-        """About how much of its material goes into a prompt that all of these have room for."""
+        """Estimates the tokens of its materials that fit in a prompt for all of these speakers."""
         characters = sum(source.characters for source in self.materials if source.origin != "image")
         return min([characters, *(reader.room for reader in readers)]) // 4
 
 
 class ModeChosen(Event):
-    during, then = ("open",), "running"
+    """The mode, speakers and limits were fixed, and the debate may run."""
+
+    during = ("open",)
+    then = "running"
     type: Literal["mode_chosen"] = "mode_chosen"
     mode: str
     version: int
@@ -98,7 +104,7 @@ class Delayed(Event):
 
 
 class Recalled(Event):
-    """What the debate draws on that nobody typed for it. It refers to standing facts and past decisions."""
+    """The debate was given standing facts and past decisions. It refers to them, and holds no copies."""
 
     type: Literal["recalled"] = "recalled"
     facts: list[FactRef] = []
@@ -110,7 +116,7 @@ class Recalled(Event):
 
 
 class StepTaken(Event):
-    """A model call, or anything else that a second run must not do again. A step's latest taking is what counts."""
+    """A model was called, or something else was done that a replay must not repeat. A step's last one counts."""
 
     during = ("running", "cancelled", *ENDED)  # calls under way at a cancel are paid for, so they are counted
     type: Literal["step_taken"] = "step_taken"
@@ -131,6 +137,8 @@ class StepTaken(Event):
 
 
 class SourcesRead(Event):
+    """Links were fetched, or the web was searched."""
+
     during = ("running", *ENDED)
     type: Literal["sources_read"] = "sources_read"
     step: str
@@ -158,14 +166,14 @@ class ToolRan(Event):
 
 
 class FirstTake(Event):
-    """How the first answer to come in begins."""
+    """The first answer came in. It holds how that begins."""
 
     type: Literal["first_take"] = "first_take"
     text: str
 
 
 class Shown(Event):
-    """One reply that a mode puts in the thread. Whatever led up to it stands from then on."""
+    """The base of the events that a mode posts in the thread. The steps before one are never taken again."""
 
     step: str
     brief: Brief | None = None  # the brief from here on
@@ -182,7 +190,7 @@ class Shown(Event):
 
     @property
     def rows(self) -> list[Claim]:
-        """All that it adds to the ledger, or changes in it."""
+        """The claims that it adds to the ledger, or changes there."""
         return [*self.checked, *self.claims]
 
 
@@ -192,7 +200,7 @@ class Briefed(Shown):
 
 
 class RoundClosed(Shown):
-    """Round 0 comes before those that count."""
+    """A round's speeches are in. Round 0 is preparation, and is not counted."""
 
     type: Literal["round_closed"] = "round_closed"
     number: int
@@ -200,7 +208,7 @@ class RoundClosed(Shown):
 
 
 class Reported(Shown):
-    """Anything else that a mode has to show: a changed brief, an analysis, a scorecard."""
+    """A mode posted something other than a round: a changed brief, an analysis, a scorecard."""
 
     type: Literal["reported"] = "reported"
     title: Text
@@ -208,6 +216,8 @@ class Reported(Shown):
 
 
 class Ruled(Event):
+    """The verdict is in, and the vote opens."""
+
     then = "voting"
     type: Literal["ruled"] = "ruled"
     verdict: Verdict
@@ -219,7 +229,7 @@ class Ruled(Event):
 
 
 class Finished(Event):
-    """The mode's scope stopped short of a verdict."""
+    """The debate ended without a verdict, because its mode's scope has none."""
 
     then = "finished"
     type: Literal["finished"] = "finished"
@@ -239,13 +249,15 @@ class Failed(Event):
 
 
 class Retried(Event):
-    during, then = ("failed",), "running"
+    during = ("failed",)
+    then = "running"
     type: Literal["retried"] = "retried"
     chair: SpeakerRef | None = None
     without_absent: bool = False  # the asker chose to go on without the sides that were not heard
 
 
 class Cancelled(Event):
-    during, then = ("open", "running", "failed"), "cancelled"
+    during = ("open", "running", "failed")
+    then = "cancelled"
     type: Literal["cancelled"] = "cancelled"
     by: Person

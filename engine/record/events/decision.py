@@ -1,4 +1,4 @@
-"""The vote, and what becomes of the decision."""
+"""The events of the vote, and of what becomes of the decision."""
 
 from typing import Literal
 
@@ -41,7 +41,8 @@ class Reminded(Event):
 
 
 class VoteClosed(Event):
-    during, then = ("voting",), "decided"
+    during = ("voting",)
+    then = "decided"
     type: Literal["vote_closed"] = "vote_closed"
     by: Person | None = None  # None: the deadline closed it
     uncounted: list[str] = []  # the keys of earlier votes that could not carry their option
@@ -52,7 +53,8 @@ class VoteClosed(Event):
 class CloseUndone(Event):
     """The vote is open again, and whatever was settled since the close no longer holds."""
 
-    during, then = ("decided",), "voting"
+    during = ("decided",)
+    then = "voting"
     type: Literal["close_undone"] = "close_undone"
     by: Person
     choice: str  # the outcome that it takes back; empty if there was none yet
@@ -61,7 +63,7 @@ class CloseUndone(Event):
 
 
 class Settled(Event):
-    """The asker's last word: a closing sentence, and the choice when the vote gave none."""
+    """The asker wrote a closing sentence, or made the choice that the vote did not."""
 
     during = ("decided",)
     type: Literal["settled"] = "settled"
@@ -71,6 +73,8 @@ class Settled(Event):
 
 
 class Reopened(Event):
+    """The question was taken up again in a new debate, `child`."""
+
     during = ("failed", *ENDED)
     type: Literal["reopened"] = "reopened"
     by: Person
@@ -83,7 +87,7 @@ Answer = Literal["replaces", "kept", "same"]
 
 
 class Challenge(BaseModel):
-    """Another debate of the same question, what it decided, and the word of the earlier decision's owner."""
+    """Another debate that decided the same question otherwise, and what the earlier decision's owner said of it."""
 
     id: str
     choice: str
@@ -93,7 +97,7 @@ class Challenge(BaseModel):
 
 
 class Linked(Event):
-    """How the decision stands to others on its question that chose otherwise. The latest one holds."""
+    """Other debates decided the same question otherwise. Each of these events replaces the one before."""
 
     during = ("voting", "decided")
     type: Literal["linked"] = "linked"
@@ -102,7 +106,7 @@ class Linked(Event):
 
 
 class Confirmed(Event):
-    """What the owner of an earlier decision, or an admin, says of this one."""
+    """The owner of an earlier decision, or an admin, said whether this one replaces it."""
 
     during = ("decided",)
     type: Literal["confirmed"] = "confirmed"
@@ -120,7 +124,7 @@ class Assigned(Event):
 
 
 class Reviewed(Event):
-    """Whether the decision was carried out, and whether it worked."""
+    """Someone reported whether the decision was carried out, and whether it worked."""
 
     during = ("decided",)
     type: Literal["reviewed"] = "reviewed"
@@ -135,6 +139,8 @@ class ReviewAsked(Event):
 
 
 class Reaffirmed(Event):
+    """Someone said at the review that the outcome still holds."""
+
     during = ("decided",)
     type: Literal["reaffirmed"] = "reaffirmed"
     by: Person

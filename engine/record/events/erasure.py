@@ -1,4 +1,4 @@
-"""What an erasure leaves in a journal. These are written with the whole journal, and never appended."""
+"""The events that an erasure leaves. They are written with the whole journal, and never appended."""
 
 from typing import Literal
 
@@ -10,7 +10,8 @@ from engine.record.events.base import Event
 class Restarted(Event):
     """The verdict was removed while the vote was open, and is being written again."""
 
-    during, then = (), "running"
+    during = ()
+    then = "running"
     type: Literal["restarted"] = "restarted"
     choices: list[str] = []  # the options to argue, so that the votes on them keep their meaning
 
@@ -24,7 +25,7 @@ class VoteTerms(BaseModel):
 
 
 class Erased(Event):
-    """Something was taken out of the journal. Whoever reads this event in a journal's tail must read all anew."""
+    """Something was taken out of the journal. A process that has read its earlier events must read them again."""
 
     during = ()
     type: Literal["erased"] = "erased"

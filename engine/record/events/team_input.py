@@ -1,4 +1,4 @@
-"""What people say and ask, and what comes of it."""
+"""The events of what people say and ask, and of what comes of it."""
 
 from typing import Literal
 
@@ -29,7 +29,7 @@ class Reworded(Event):
 
 
 class PersonSpoke(Event):
-    """Through a form, or in the thread. An edit has the `message` of the reply that it edits; a deletion is empty."""
+    """Someone added context, in a form or a reply. An edit has its reply's `message`, and a deletion no text."""
 
     during = ("open", "running", "failed", *ENDED)
     type: Literal["person_spoke"] = "person_spoke"
@@ -48,7 +48,7 @@ class PersonSpoke(Event):
 
 
 class Sifted(Event):
-    """Which replies the moderator took for chatter, so that no other model read them, and which it passed on."""
+    """The moderator sorted replies into chatter, which no other model reads, and those that it passed on."""
 
     during = ("running", *ENDED)
     type: Literal["sifted"] = "sifted"
@@ -57,6 +57,8 @@ class Sifted(Event):
 
 
 class PersonAsked(Event):
+    """The debate waits for a person's choice or turn."""
+
     type: Literal["person_asked"] = "person_asked"
     step: str
     who: Person
@@ -79,6 +81,8 @@ class WrapUpAsked(Event):
 
 
 class Followed(Event):
+    """Someone asked for a direct message when the verdict is in."""
+
     during = ("open", "running", "failed")
     type: Literal["followed"] = "followed"
     by: Person
@@ -99,7 +103,7 @@ class RevisionAsked(Event):
 
 
 class Revised(Event):
-    """What came of a revision that was `asked` for, or of what the team said after the verdict.
+    """The moderator revised the answer as `asked`, or weighed what the team said after the verdict.
 
     Options and points are only ever added, so every vote keeps its meaning.
     """
@@ -128,7 +132,7 @@ class RevisionRetried(Event):
 
 
 class FollowUpAsked(Event):
-    """One that is asked while the debate runs is answered after the verdict."""
+    """Someone asked a follow-up question. If the debate is still running, it is answered after the verdict."""
 
     during = ("running", *ENDED)
     type: Literal["follow_up_asked"] = "follow_up_asked"

@@ -1,4 +1,4 @@
-"""From the journals of earlier formats to today's. Every event keeps its key, by which its post is known."""
+"""Migrates journals of earlier formats. Every event keeps its key, so that nothing is posted again."""
 
 import json
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ __all__ = ["Originals", "upgraded"]
 
 
 def upgraded(journal: Sequence[str], originals: Originals) -> tuple[list[str], Texts]:
-    """The journal in today's format, and the texts to add beside it. Raises ValueError if it is damaged."""
+    """Returns the journal in today's format, and texts to store beside it. Raises ValueError if it is damaged."""
     texts: Texts = {}
     try:
         events = [json.loads(line) for line in journal]

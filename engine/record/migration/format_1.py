@@ -1,4 +1,4 @@
-"""From format 1 to format 2."""
+"""Migrates a journal from format 1, which held sources' texts and rendered posts, to format 2."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ Json = dict[str, Any]
 
 
 def from_format_1(journal: list[Json]) -> tuple[list[Json], Texts]:
-    """The journal in format 2, and the texts that now stand beside it."""
+    """Returns the journal in format 2, and the texts that now stand beside it."""
     upgrade = _FromFormat1()
     events = [upgrade.event(event) for event in journal]
     events[0]["migrated"] = len(events)
@@ -16,7 +16,7 @@ def from_format_1(journal: list[Json]) -> tuple[list[Json], Texts]:
 
 
 class _FromFormat1:
-    """Format 1 held sources' texts and rendered posts. Sentences that it had translated stay as plain strings."""
+    """Converts events one by one, in order, and collects the sources' texts."""
 
     def __init__(self) -> None:
         self.texts: Texts = {}
@@ -45,19 +45,21 @@ class _FromFormat1:
     def _set_texts_aside(self, sources: list[Json]) -> None:
         for source in sources:
             text = source.pop("text")
-            source["digest"], source["characters"] = digest_of(text), len(text)
+            source["digest"] = digest_of(text)
+            source["characters"] = len(text)
             self.texts[source["digest"]] = text
 
 
 def _retype_reply(event: Json) -> None:
-    """Briefs and speeches were stored as data too, so of their posts only the notes underneath need keeping."""
+    """Turns a stored post into a brief, a round or a report. Only a report's text has to be kept whole."""
     parts = event.pop("parts")
     if event["speeches"] or event["step"] == "brief":
         event["type"] = "round_closed" if event["speeches"] else "briefed"
         notes = [part for part in parts if part["kind"] == "note"]
         event["notices"] = ["".join(span["text"] for span in note["spans"]) for note in notes]
     else:
-        event["type"], event["sections"] = "reported", _kept(parts)
+        event["type"] = "reported"
+        event["sections"] = _kept(parts)
 
 
 def _kept(parts: list[Json]) -> list[Json]:

@@ -1,4 +1,4 @@
-"""From format 2, which held copies of standing facts and of other debates, to format 3, which refers to them."""
+"""Migrates a journal from format 2, which copied facts and other debates, to format 3, which refers to them."""
 
 import re
 from dataclasses import dataclass, field
@@ -99,7 +99,7 @@ def _refer(result: Json, originals: Originals) -> None:
 
 
 def _agreements(events: list[Json]) -> list[Json]:
-    """A decision that had superseded another still does, although nobody was asked."""
+    """Adds the owners' agreement to what was superseded before Moot asked for it, so that it stays superseded."""
     closes = [each for each in events if each["type"] in ("vote_closed", "close_undone")]
     links = [each for each in events if each["type"] == "linked"]
     if not links or not closes or closes[-1]["type"] != "vote_closed":
