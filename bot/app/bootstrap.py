@@ -1,4 +1,4 @@
-"""The one place where the parts are wired together."""
+"""Builds the runtime and the service from the settings. Nothing else wires the parts together."""
 
 import asyncio
 import logging
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def roster(settings: Settings, tell: speakers.Tell, *, own_machine: bool) -> Roster:
+    """Builds the speakers that the settings name, and tells where the settings came from."""
     tell(f"Settings: {settings.origin}. Models: {', '.join(speakers.model_names(settings))}.")
     # Someone at a terminal sees the warning about the tiny model. A team would only get its nonsense.
     models = speakers.models(settings, tell, may_fall_back=own_machine)
@@ -63,14 +64,14 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
 
 @asynccontextmanager
 async def service(settings: Settings, roster: Roster | None = None, *, patience: float = 5) -> AsyncIterator[Service]:
-    """For a command that posts to no platform."""
+    """Connects and yields the service, for a command that posts to no platform."""
     async with runtime(settings, roster, patience=patience) as wired:
         yield Service(wired)
 
 
 @asynccontextmanager
 async def probing(url: str) -> AsyncIterator[Connection]:
-    """A first connection, which gives up soon."""
+    """Opens a trial connection that gives up soon, and explains a certificate that cannot be verified."""
     probe = Connection(url, patience=2)
     try:
         yield probe
@@ -86,6 +87,7 @@ async def probing(url: str) -> AsyncIterator[Connection]:
 
 
 async def _keep_time(connection: Connection) -> None:
+    """Keeps this process's clock in step with Redis's."""
     while True:
         await asyncio.sleep(CLOCK_SECONDS)
         with suppress(RedisError):
@@ -93,6 +95,7 @@ async def _keep_time(connection: Connection) -> None:
 
 
 async def _revive(embedded: EmbeddedRedis) -> None:
+    """Starts the embedded Redis again whenever it has died."""
     while True:
         await asyncio.sleep(2)
         try:

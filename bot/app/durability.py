@@ -12,7 +12,7 @@ OVERRIDE = "To use it as it is, set MOOT_REDIS_MAY_LOSE_DATA=true."
 
 
 def risks(info: Mapping[str, Any]) -> dict[str, str]:
-    """Each way in which this Redis would lose debates, with its cure. What INFO leaves out counts as in order."""
+    """Maps each way in which this Redis would lose debates to its cure. What INFO leaves out counts as in order."""
     found = {}
     has_no_file = info.get("aof_enabled") == 0 and not info.get("loading")  # it says so while it reads that file
     if has_no_file and info.get("connected_slaves") == 0 and info.get("role") != "slave":
@@ -24,7 +24,10 @@ def risks(info: Mapping[str, Any]) -> dict[str, str]:
 
 
 async def require(settings: Settings) -> None:
-    """Raises a SettingsError that names the risks. Commands that only read skip it, so that data can be got out."""
+    """Raises a SettingsError if Redis would lose debates.
+
+    Commands that only read skip it, so that data can be got out.
+    """
     if not settings.redis_url or settings.moot_redis_may_lose_data:
         return
     async with bootstrap.probing(settings.redis_url) as probe:

@@ -1,4 +1,4 @@
-"""`/healthz`, and the metrics that say the same."""
+"""Serves `/healthz`, and the same facts as Prometheus metrics."""
 
 import asyncio
 import logging
@@ -25,7 +25,10 @@ class FrontEnds:
 
 
 async def healthz(runtime: Runtime, front_ends: FrontEnds, _: web.Request) -> web.Response:
-    """503 is for what keeps this process from serving. A host may restart it then, which mends nothing else."""
+    """Answers 200, or 503 if this process cannot serve.
+
+    Other problems are only listed, since a host may restart a process that answers 503, which would not mend them.
+    """
     platforms = front_ends.platforms
     health = await examine(runtime, list(platforms))
     live = {
@@ -46,7 +49,7 @@ def offer_metrics(runtime: Runtime, host: str, port: int) -> None:
 
 
 class _HealthCollector(Collector):
-    """It asks Redis when it is scraped, so an idle process does not."""
+    """Examines Redis at each scrape, so that an idle process asks it nothing."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime

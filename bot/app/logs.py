@@ -1,4 +1,4 @@
-"""Logs as lines of JSON. They hold ids and kinds of fault, never secrets or what anyone wrote."""
+"""Writes logs as lines of JSON. They hold ids and kinds of fault, never secrets or what anyone wrote."""
 
 import json
 import logging
@@ -33,7 +33,8 @@ class JsonFormatter(logging.Formatter):
 
 
 def start_logging(level: int = logging.INFO) -> None:
-    handler, quiet = logging.StreamHandler(), max(level, logging.WARNING)
+    handler = logging.StreamHandler()
+    quiet = max(level, logging.WARNING)
     handler.setFormatter(JsonFormatter())
     # RQ sets its own loggers to INFO, so the handler decides.
     handler.addFilter(lambda record: record.levelno >= (level if record.name.split(".")[0] in OURS else quiet))

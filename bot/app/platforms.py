@@ -24,7 +24,7 @@ TOKEN_VARIABLES = [listing.token_variable for listing in PLATFORMS]
 
 
 def configured(settings: Settings) -> dict[str, Platform]:
-    """Only these are imported, each with its SDK."""
+    """Builds the platforms that have a token. The others' SDKs are never imported."""
     return {
         listing.name: import_module(f"bot.{listing.name}.platform").PLATFORM(settings)
         for listing in PLATFORMS
@@ -33,6 +33,7 @@ def configured(settings: Settings) -> dict[str, Platform]:
 
 
 def owner_of(settings: Settings, channel: str) -> Platform:
+    """Returns the platform that a channel id belongs to, going by the id's form."""
     listing = next((each for each in PLATFORMS if re.fullmatch(each.channel_id, channel)), None)
     if listing is None:
         raise SettingsError(

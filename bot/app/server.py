@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def _process(settings: Settings, chats: dict[str, Platform], *, works: bool) -> AsyncIterator[Runtime]:
+    """Starts what both processes need: logs, Redis, publishers, metrics and signals, and with `works` a worker."""
     start_logging()
     with suppress(ValueError, OSError):  # every call under way is an open socket
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -66,6 +67,7 @@ async def _process(settings: Settings, chats: dict[str, Platform], *, works: boo
 
 
 async def _retire(runtime: Runtime, worker: AsyncExitStack) -> None:
+    """Closes the worker as soon as the process begins to stop."""
     await runtime.stopping.wait()
     await worker.aclose()
 
@@ -117,7 +119,7 @@ async def _answer_the_last(requests: Requests, runner: web.AppRunner) -> None:
 
 
 async def _keep_up(name: str, run: FrontEnd, state: FrontEnds) -> None:
-    """One platform's failure never stops the other."""
+    """Runs one platform's front end, and starts it again after each failure, so that the other is not stopped."""
     pause = 1
 
     def connected() -> None:

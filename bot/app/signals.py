@@ -1,4 +1,4 @@
-"""Ends a command in order when it is terminated or its terminal closes, so that it leaves no Redis behind."""
+"""Stops a command cleanly when it is terminated or its terminal closes, so that it leaves no Redis behind."""
 
 import asyncio
 import os

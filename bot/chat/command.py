@@ -1,7 +1,7 @@
-"""Parts a typed command into its question and its options.
+"""Splits a typed command into its question and its options.
 
-Options stand before or after the question. Anything that looks like one in its middle belongs to the question,
-which may well be about a compiler flag.
+Options stand before or after the question. Anything that looks like one in its middle belongs to the question, which
+may well be about a compiler flag.
 """
 
 import re
@@ -41,16 +41,19 @@ def parse(text: str, people: People) -> tuple[str, Options]:
     for candidate in _FLAG.finditer(text):
         question = text[: candidate.start()].rstrip()
         if (run := _run_to_end(text, candidate.start())) and _trails(question, run, people):
-            text, flags = question, flags + run
+            text = question
+            flags = flags + run
             break
     return _unquoted(text), read_options({flag.name: flag.value for flag in flags}, people)
 
 
 def _flag_at(text: str, at: int) -> _Flag | None:
+    """Reads the flag at this position with its value, if there is one."""
     if not (match := _FLAG.match(text, at)):
         return None
     name = _ALIASES.get(match["name"].lower(), match["name"].lower())
-    option, rest = OPTIONS.get(name), text[match.end() :].lstrip()
+    option = OPTIONS.get(name)
+    rest = text[match.end() :].lstrip()
     if not option and match["dash"] != "--" and not near(name):
         return None  # a dash in a sentence
     if (option and option.kind == "flag" and not match["equals"]) or not rest or _FLAG.match(rest):
@@ -62,7 +65,7 @@ def _flag_at(text: str, at: int) -> _Flag | None:
 
 
 def _leads(text: str, flag: _Flag) -> bool:
-    """False for a question that begins with a flag, as in "--no-verify or hooks?"."""
+    """Whether a flag at the start is meant for Moot. It is not in "--no-verify or hooks?"."""
     after_name = text[len(text.split()[0]) :]
     if flag.option and (flag.option.kind == "flag" or "=" in text.split()[0]):
         return not re.match(r"\s*(?:or|vs\.?|versus)\b", after_name)
@@ -70,6 +73,7 @@ def _leads(text: str, flag: _Flag) -> bool:
 
 
 def _run_to_end(text: str, at: int) -> list[_Flag]:
+    """Reads the flags from this position on. Returns none unless they reach the end of the text."""
     run: list[_Flag] = []
     while at < len(text):
         if len(run) > len(OPTIONS) or not (flag := _flag_at(text, at)):
@@ -95,6 +99,6 @@ def _trails(question: str, run: list[_Flag], people: People) -> bool:
 
 
 def _unquoted(text: str) -> str:
-    """Quotation marks around the whole question go; any within it stay as typed."""
+    """Removes quotation marks around the whole question, and keeps any within it."""
     whole = re.fullmatch(r"[\"“„]([^\"“”„]+)[\"”“]", text)
     return whole[1].strip() if whole else text

@@ -1,4 +1,4 @@
-"""From a question in chat to a debate, or to what must come first: consent, the form, or help."""
+"""Turns a question from chat into a debate, or into what must come first: a consent request, the form, or help."""
 
 import math
 from contextlib import suppress
@@ -18,13 +18,14 @@ HELP = ("help", "도움말")
 
 
 async def command(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Reply:
-    """`/debate`, which takes a lone word of `/moot` for that."""
+    """Answers `/debate`. A question that is just the name of a `/moot` subcommand runs that subcommand."""
     if fold(proposal.question) in subcommands.SUBCOMMANDS and not proposal.needs_consent:
         return await subcommands.answer(service, actor, proposal.question, "")
     return await begin(service, actor, proposal, download)
 
 
 async def begin(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Reply:
+    """Opens the proposal's debate, unless it needs consent, asks for help, or has no question yet."""
     if proposal.needs_consent:
         return await ask_consent(service, actor, proposal, download)
     if fold(proposal.question) in HELP:
@@ -36,7 +37,7 @@ async def begin(service: Service, actor: Actor, proposal: Proposal, download: Do
 
 
 async def explain_wait(service: Service, actor: Actor, debate: Debate) -> Post | None:
-    """For someone who will see nothing happen for a while, and who would otherwise ask again."""
+    """Tells the asker why nothing shows yet, if the debate is held up. They would otherwise ask again."""
     if unattended := await warn_of_no_worker(service, actor, debate):
         return unattended
     try:

@@ -1,4 +1,4 @@
-"""Receiving a file that someone attached, however slow the line is."""
+"""Downloads a file that someone attached, however slow the line is."""
 
 import aiohttp
 

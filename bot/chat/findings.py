@@ -1,4 +1,4 @@
-"""One line of `moot doctor`."""
+"""What the doctor's checks share: a finding, and a test of a platform's WebSocket."""
 
 import asyncio
 import traceback
@@ -14,13 +14,15 @@ from engine.network import Connector
 
 @dataclass(frozen=True)
 class Finding:
+    """One line of `moot doctor`."""
+
     level: Literal["ok", "warn", "fail"]
     text: str
     advice: str = ""
 
 
 def unforeseen(what: str, error: Exception) -> Finding:
-    """Without the error's own words, which can quote a secret."""
+    """Reports a check that crashed. The error's own words are left out, since they can quote a secret."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     cause = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
     return Finding("fail", f"{what} could not be checked ({cause})", "If its settings are right, report this line.")
@@ -30,7 +32,10 @@ PATIENCE = 10  # seconds
 
 
 async def why_no_greeting(url: str, greeting: Mapping[str, object]) -> str | None:
-    """Opens the socket, reads its first message and closes it. The reason never holds `url`, which may be a secret."""
+    """Opens a WebSocket, and returns why its first message was not `greeting`, or None if it was.
+
+    The reason never holds `url`, which may be a secret.
+    """
     try:
         async with (
             asyncio.timeout(PATIENCE),

@@ -1,4 +1,4 @@
-"""What is said to the bot outside a debate's thread: by a mention, or in a direct message."""
+"""Answers what is said to Moot outside a debate's thread: a mention, or a direct message."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Mention:
 
 
 async def answer(service: Service, actor: Actor, mention: Mention, download: Download) -> Reply:
-    """Sends a mention where its writer wants it. Commands are taken literally, and a model routes all else."""
+    """Does what a mention asks for. Commands are taken literally, and a model routes everything else."""
     service.access.require_insider(actor)
     say = words_for(actor.person)
     words, options = parse(mention.text, mention.people)
@@ -42,7 +42,7 @@ async def answer(service: Service, actor: Actor, mention: Mention, download: Dow
     if route == "help":
         return short_help(say)
     if route == "record":
-        return await _look_up(service, actor, mention, words)
+        return await _answer_from_the_record(service, actor, mention, words)
 
     proposal = await mention.gather()
     proposal.options = options
@@ -78,15 +78,15 @@ async def _debate_the_thread(service: Service, actor: Actor, proposal: Proposal,
 
 
 def _question_in(messages: list[Said]) -> str:
-    """The first message with a question mark, or else the opening one. The asker sees it, and can write another."""
+    """Picks the first message with a question mark, or else the opening one. The asker can still change it."""
     for said in messages:
         if any(word.endswith(("?", "？")) for word in said.text.split()):
             return said.text
     return messages[0].text if messages else ""
 
 
-async def _look_up(service: Service, actor: Actor, mention: Mention, question: str) -> Reply:
-    """Aloud if there is something that the whole channel may see. Otherwise the asker gets what they may see."""
+async def _answer_from_the_record(service: Service, actor: Actor, mention: Mention, question: str) -> Reply:
+    """Answers from past decisions: in the channel if all its readers may see a match, and otherwise privately."""
     if not mention.direct:
         found = await service.decisions.find_with_verdict(actor, question, audience=actor.everyone)
         if found.listed:

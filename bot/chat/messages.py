@@ -1,4 +1,4 @@
-"""All that a person sees in a message, with its writer's own words kept apart from the rest."""
+"""Reads chat messages with their files, quotations and linked messages, keeping each writer's own words apart."""
 
 import re
 from abc import ABC, abstractmethod
@@ -20,6 +20,8 @@ _PASTED = re.compile(r"^>>> (?s:.*)|```(?s:.*?)```|(?:^[>|].*\n?)+", re.MULTILIN
 
 @dataclass
 class Seen:
+    """Everything that a person sees in one message."""
+
     author: str
     author_id: str = ""
     at: float | None = None  # when it was written
@@ -36,11 +38,12 @@ class Seen:
 
     @property
     def brings_more(self) -> bool:
+        """Whether it has anything besides its writer's words."""
         return bool(self.quoted or self.files or self.notes or self.links)
 
     @property
     def question(self) -> str:
-        """A forwarded question is proposed only if the asker will see all of it."""
+        """The question to propose: its words, or else a forwarded question that is short enough to show whole."""
         adopted = "?" in self.forwarded and len(self.forwarded) <= SHOWN_WHOLE
         return self.words or (self.forwarded if adopted else "")
 
@@ -54,10 +57,14 @@ class Seen:
             self.quoted.append(Quoted(name=name or self.author, text=text.strip(), at=at))
 
     def miss(self, key: str, name: str = "") -> None:
+        """Notes that something in the message could not be read."""
         self.notes.append(notice(f"material.{key}", name=clip(name or self.author, 120)))
 
     def include(self, others: Sequence["Seen"], place: str = "") -> None:
-        """`place` is the channel that they were read from, for whoever joins this one later and may not see that."""
+        """Adds other messages to this one as quoted material.
+
+        `place` is the channel that they were read from, which someone who joins this channel later may not see.
+        """
         preface: list[Notice] = []
         for other in others:
             preface += other.preface
@@ -71,7 +78,7 @@ class Seen:
             self.notes += other.notes
 
     def fit(self, limit: int) -> None:
-        """Words that are too long lose their quotations, code and tables, which become material."""
+        """Moves quotations, code and tables out of the words and into the material, if the words are over `limit`."""
         if len(self.words) > limit:
             for pasted in _PASTED.findall(self.words):
                 self.quote(re.sub(r"(?m)^>+ ?", "", pasted))
@@ -98,15 +105,16 @@ class Reader(ABC, Generic[Message]):
         self._audience = actor.alone if actor.direct else actor.everyone
 
     @abstractmethod
-    async def contents(self, message: Message) -> Seen: ...
+    async def contents(self, message: Message) -> Seen:
+        """Translates one of the platform's messages."""
 
     @abstractmethod
     async def linked(self, link: re.Match[str]) -> Message | None:
-        """None unless the bot can see it."""
+        """Fetches the message behind a link, or returns None if the bot cannot see it."""
 
     @abstractmethod
     async def thread(self, channel: str, thread: str) -> Thread[Message]:
-        """At most THREAD_LIMIT messages of it. `channel` is that of one of them."""
+        """Fetches at most THREAD_LIMIT messages of a thread. `channel` is that of one of its messages."""
 
     async def read(self, message: Message, limit: int | None = LONGEST_QUESTION) -> Seen:
         seen = await self.contents(message)
@@ -116,12 +124,13 @@ class Reader(ABC, Generic[Message]):
         return seen
 
     async def reply(self, message: Message, reply: ThreadReply) -> ThreadReply:
+        """Fills in a thread reply with the files, quotations and linked messages of its message."""
         seen = await self.read(message, LONGEST_CONTEXT)
         await self._follow([seen])
         return replace(reply, text=seen.words, attachments=seen.files, quoted=seen.quoted, notes=seen.notes)
 
     async def add_linked(self, proposal: Proposal) -> None:
-        """Adds the messages that its question links to, for a question that was typed in a command or a form."""
+        """Adds the messages that a question links to, for one that was typed in a command or a form."""
         seen = Seen(str(self._actor.person), self._actor.person.id, words=proposal.question)
         self._take_out_links(seen)
         await self._follow([seen])
@@ -131,7 +140,10 @@ class Reader(ABC, Generic[Message]):
     async def proposal(
         self, pointed_at: Seen, talk: Sequence[Seen], thread: Thread[Message], *, itself: bool
     ) -> Proposal:
-        """`talk` is in order, and has `pointed_at` in it. Its words are one of the messages only with `itself`."""
+        """Builds a proposal from the message `pointed_at` and the conversation around it.
+
+        `talk` is in order, and includes `pointed_at`, whose words are listed among the messages only with `itself`.
+        """
         await self._follow([pointed_at, *(each for each in talk if each is not pointed_at)])
         proposal = Proposal(question=pointed_at.question, thread_unread=thread.unread)
         if thread.shortened:
@@ -156,7 +168,7 @@ class Reader(ABC, Generic[Message]):
             seen.words = rest and self.permalink.sub(Words(language_of(rest))("material.message_link"), seen.words)
 
     async def _follow(self, talk: Sequence[Seen]) -> None:
-        """One step only: the links in a linked message stay links."""
+        """Adds the linked messages to those that link to them. Links inside a linked message are not followed."""
         followed: set[tuple[str, str]] = set()
         # Its own thread is read already, or is a debate's, whose replies are heard and withdrawn one by one.
         threads_read = {each.thread for each in talk} | {""}
@@ -181,7 +193,7 @@ class Reader(ABC, Generic[Message]):
                 seen.include(messages, "" if self._actor.direct else target[0])
 
     async def _behind(self, link: re.Match[str]) -> Seen | None:
-        """The linked message, if all who will read the debate may see it and it is no aside."""
+        """Reads a linked message, if all who will read the debate may see it and it is no aside."""
         if not await self._audience.surely_sees(link["channel"]):
             return None
         message = await self.linked(link)
@@ -191,7 +203,7 @@ class Reader(ABC, Generic[Message]):
         return None
 
     async def _with_its_thread(self, linked: Seen, channel: str, url: str, notes: list[Notice]) -> list[Seen]:
-        """A linked message among the others of its thread, without asides. What is missing is added to `notes`."""
+        """Returns a linked message with the rest of its thread, without asides. Adds to `notes` what is missing."""
         thread = await self.thread(channel, linked.thread)
         if thread.is_a_debate:  # some of its replies may have been withdrawn
             return [linked]

@@ -1,4 +1,4 @@
-"""What a chat platform's folder provides, as `PLATFORM` in its `platform.py`."""
+"""The interface that a chat platform implements, as `PLATFORM` in its `platform.py`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -20,18 +20,18 @@ class Platform(ABC):
 
     @abstractmethod
     def publisher(self, service: Service) -> Publisher:
-        """Called once in each process, and before `front_end`."""
+        """Builds the platform's publisher. It is called once in each process, before `front_end`."""
 
     @abstractmethod
     def front_end(self, service: Service, app: web.Application) -> FrontEnd:
-        """It may add routes to `app`."""
+        """Builds the front end that receives the platform's requests. It may add routes to `app`."""
 
     @abstractmethod
     def examine(self) -> AsyncIterator[Finding]:
-        """Its lines of `moot doctor`."""
+        """Checks the platform's set-up, for `moot doctor`."""
 
     async def look_up(self, name: Name) -> dict[str, str]:
-        """The ids that go by this name now, each with words to know it by. Empty if the platform does not say."""
+        """Finds the ids that go by this name now, each with a description. Empty if the platform does not say."""
         return {}
 
     async def rehearse(self, channel: str) -> AsyncIterator[Finding]:
@@ -53,5 +53,5 @@ class Platform(ABC):
         return [fault for variable, key in self.keys().items() if (fault := fault_in_key(variable, key))]
 
     def missing_settings(self) -> str | None:
-        """What `moot serve` still needs for it, as a sentence."""
+        """Says in a sentence which settings `moot serve` still needs for this platform, if any."""
         return None

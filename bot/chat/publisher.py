@@ -1,4 +1,4 @@
-"""The half of a publisher that is the same on every platform: which posts there are."""
+"""The part of a publisher that every platform shares: it lists a debate's posts, and the platform renders them."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -30,6 +30,7 @@ class ChatPublisher(Publisher, ABC):
     def pages(self, post: Post) -> list[Page]: ...
 
     def items(self, debate: Debate, link: str) -> list[Item]:
+        """Lists the debate's channel message, thread replies and direct messages, for delivery."""
         items = [Item(CARD, partial(self._render, partial(self._card, debate)), live=True)]
         for entry in thread(debate, link):
             reader = entry.reader or Person(id="")
@@ -37,6 +38,7 @@ class ChatPublisher(Publisher, ABC):
         return items
 
     def alert(self, debate: Debate, blocked: Blocked) -> Item:
+        """Builds the direct message that tells the asker why their debate cannot be posted."""
         asker = debate.opened.asker
         say = words_for(asker, otherwise=debate.language)
         lead = "direct.about" if blocked.key == "blocked.out_of_sight" else "direct.stuck"

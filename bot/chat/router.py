@@ -41,7 +41,7 @@ log = logging.getLogger(__name__)
 
 
 async def answered(actor: Actor, work: Awaitable[Reply], typed: str = "") -> Reply:
-    """The work's reply, or why it failed, with what the person typed so that it is not lost."""
+    """Awaits the work's reply. If it fails, returns why, with what the person typed so that it is not lost."""
     try:
         async with shutdown.while_there_is_time():
             return await work
@@ -58,11 +58,13 @@ async def answered(actor: Actor, work: Awaitable[Reply], typed: str = "") -> Rep
 
 
 def typed_in(values: Values | None) -> str:
+    """Collects the free text of a submitted form."""
     names = ("question", "options", "text", "answer", "condition", "reason")
     return "\n".join(filter(None, (first(values or {}, name) for name in names)))
 
 
 def with_text(actor: Actor, told: str, typed: str) -> Post:
+    """Builds a post that says `told`, and hands back what the person typed."""
     parts = [part("text", told)]
     if typed.strip():
         parts.append(part("note", words_for(actor.person)("told.your_text")))
@@ -71,20 +73,20 @@ def with_text(actor: Actor, told: str, typed: str) -> Post:
 
 
 class Router:
+    """The entry for every command, click and message from a chat platform."""
+
     def __init__(self, service: Service, download: Download) -> None:
         self._service = service
         self._download = download
-        self._require_insider = service.access.require_insider
-        self._require_admitted = service.access.require_admitted
+        self._access = service.access
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._threads = thread_replies.ThreadFinder()
 
     async def debate(self, actor: Actor, text: str, people: People, readers: Readers) -> Reply:
-        """`/debate` with its options in the text."""
+        """Answers `/debate` with its options in the text, as on Slack."""
 
         async def work() -> Reply:
-            await self._require_admitted(actor)
-            self._require_insider(actor)
+            await self._require_access(actor)
             wants_help = fold(text).lstrip("-—–") in ("help", "h")
             question, options = parse("help" if wants_help else text, people)
             proposal = Proposal(question=question, options=options)
@@ -102,11 +104,10 @@ class Router:
         files: list[Attachment],
         readers: Readers,
     ) -> Reply:
-        """`/debate` with its options apart from the text."""
+        """Answers `/debate` with its options in fields of their own, as on Discord."""
 
         async def work() -> Reply:
-            await self._require_admitted(actor)
-            self._require_insider(actor)
+            await self._require_access(actor)
             proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
             await readers(actor).add_linked(proposal)
             return await debates.command(self._service, actor, proposal, self._download)
@@ -114,17 +115,19 @@ class Router:
         return await answered(actor, work(), question)
 
     async def from_message(self, actor: Actor, proposal: Proposal) -> Reply:
-        """The "Debate this" shortcut on someone's message."""
+        """Answers the "Debate this" shortcut on someone's message."""
 
         async def work() -> Reply:
-            await self._require_admitted(actor)
-            self._require_insider(actor)
+            await self._require_access(actor)
             return await debates.ask_consent(self._service, actor, proposal, self._download)
 
         return await answered(actor, work())
 
     def in_turn(self, message: str) -> asyncio.Lock:
-        """Held while a message is dealt with, so that its edit or deletion cannot overtake it."""
+        """Returns a message's lock.
+
+        Hold it while handling the message, so that an edit or deletion cannot overtake it.
+        """
         return self._turns.setdefault(message, asyncio.Lock())
 
     async def debate_in(
@@ -137,14 +140,14 @@ class Router:
         ended_too: bool = True,
         ours: bool = False,
     ) -> str:
-        """The id of the thread's debate, or nothing. It asks nothing of the platform."""
+        """The id of the thread's debate, or "". It asks Redis, and never the platform."""
         find = partial(
             self._service.debates.in_thread, workspace, channel, thread, search=addressed, ended_too=ended_too
         )
         return await self._threads.debate(find, ours=ours, addressed=addressed)
 
     async def thread_reply(self, actor: Actor, event: thread_replies.ReplyEvent) -> Reply:
-        """A reply in a debate's thread, or a change to one."""
+        """Handles a reply in a debate's thread, or its edit or deletion."""
         text = event.reply.text
         if event.debate != thread_replies.UNKNOWN:
             return await answered(actor, thread_replies.handle(self._service, self._download, actor, event), text)
@@ -154,33 +157,36 @@ class Router:
         return with_text(actor, say("refusal.unheard" if event.mark else "refusal.not_erased"), text)
 
     async def mention(self, actor: Actor, mention: mentions.Mention) -> Reply:
-        """A mention anywhere else, or a direct message."""
+        """Answers a mention outside a debate's thread, or a direct message."""
 
         async def work() -> Reply:
-            if not await self._service.access.first_sight(actor):
+            if not await self._access.first_sight(actor):
                 return None
-            await self._require_admitted(actor)
+            await self._access.require_admitted(actor)
             return await mentions.answer(self._service, actor, mention, self._download)
 
         return await answered(actor, work(), mention.text)
 
     async def suggest(self, actor: Actor, text: str) -> Post | None:
+        """Offers to debate a channel's message, if it weighs two options and the channel wants suggestions."""
         if not weighs_two_options(text):
             return None
         try:
-            self._require_insider(actor)
+            self._access.require_insider(actor)
             draft = await self._service.drafts.suggest(actor, text)
             if draft:
-                await self._require_admitted(actor)
+                await self._access.require_admitted(actor)
         except (Refusal, StorageError):
             return None  # nobody asked, so nobody is told
         return suggestion(words_for(actor.person), draft) if draft else None
 
     async def subcommand(self, actor: Actor, name: str, argument: str) -> Reply:
+        """Answers `/moot NAME ARGUMENT`."""
+
         async def work() -> Reply:
             if fold(name) not in ("withdraw", "delete"):
-                await self._require_admitted(actor)
-            self._require_insider(actor)
+                await self._access.require_admitted(actor)
+            self._access.require_insider(actor)
             return await subcommands.answer(self._service, actor, name, argument)
 
         return await answered(actor, work(), argument if fold(name) == "context" else "")
@@ -189,14 +195,18 @@ class Router:
         return await subcommands.agenda(self._service, actor)
 
     async def click(self, actor: Actor, encoded: str, readers: Readers, values: Values | None = None) -> Reply:
-        """A click, or with `values` a submitted form."""
+        """Handles a click, or with `values` a submitted form."""
 
         async def work() -> Reply:
             action = Action.decode(encoded)
             if action.verb not in NEED_NO_ADMISSION:
-                await self._require_admitted(actor)
+                await self._access.require_admitted(actor)
             if action.verb not in OPEN_TO_OUTSIDERS:
-                self._require_insider(actor)
+                self._access.require_insider(actor)
             return await HANDLERS[action.verb](Click(self._service, self._download, readers, actor, action, values))
 
         return await answered(actor, work(), typed_in(values))
+
+    async def _require_access(self, actor: Actor) -> None:
+        await self._access.require_admitted(actor)
+        self._access.require_insider(actor)

@@ -1,4 +1,4 @@
-"""The requests that `moot serve` has acknowledged. Before it stops, each is finished, or cut short and answered."""
+"""Lets `moot serve` finish the requests that it has acknowledged before it stops, or tell their senders."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -16,7 +16,7 @@ class Requests:
         self.out_of_time = False
 
     def watch(self) -> None:
-        """Takes in the requests of every server and task that the caller starts from now on."""
+        """Tracks the requests of every server and task that the caller starts from now on."""
         _REQUESTS.set(self)
 
     async def finish(self, seconds: float) -> None:

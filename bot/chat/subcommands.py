@@ -1,4 +1,4 @@
-"""`/moot`: everything that is not starting a debate."""
+"""Answers `/moot`, which does everything but start a debate."""
 
 import re
 from dataclasses import replace
@@ -68,6 +68,7 @@ async def answer(service: Service, actor: Actor, name: str, argument: str) -> Po
 
 
 async def agenda(service: Service, actor: Actor) -> Post:
+    """Lists the votes that wait for the actor, the running debates and the newest decisions."""
     awaiting_vote = await service.debates.awaiting_vote(actor)
     running = await service.debates.newest(actor, "running")
     return lists.agenda(words_for(actor.person), awaiting_vote, running, await service.decisions.newest(actor))
@@ -79,10 +80,12 @@ async def what_was_decided(service: Service, actor: Actor, question: str) -> Pos
 
 
 def from_the_record(service: Service, actor: Actor, found: Found) -> Post:
+    """Lists found decisions in a post that is taken down if one of them is erased."""
     note = partial(service.erasure.note_post, actor.workspace, [debate.id for debate in found.debates])
     return replace(lists.decisions(words_for(actor.person), found), on_posted=note)
 
 
 async def offer_here(service: Service, actor: Actor) -> Offer:
+    """The speakers and modes that a debate in the actor's channel could use."""
     settings = await service.channels.settings(actor)
     return replace(service.speakers.offer_in(actor.workspace), allowed=settings.modes, search_wanted=settings.search)

@@ -1,4 +1,4 @@
-"""Which overheard messages are worth an offer to debate them."""
+"""Spots channel messages that weigh two options, so that Moot can offer to debate them."""
 
 import re
 

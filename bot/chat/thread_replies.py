@@ -1,4 +1,4 @@
-"""What is written in a debate's thread: it goes to the debate once, and its writer learns what became of it."""
+"""Passes each reply in a debate's thread to the debate once, and tells its writer what became of it."""
 
 import asyncio
 import logging
@@ -18,12 +18,14 @@ from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.parts import part
 from engine.text.plain import fold
-from engine.text.words import Refusal
+from engine.text.words import Refusal, Words
 from jobs.service import Actor, Download, Service, StorageError, ThreadReply, Unreadable, is_aside
 
 
 @dataclass(frozen=True)
 class ReplyEvent:
+    """A reply that was written, edited or deleted, with the platform's ways of reading and answering it."""
+
     debate: str
     reply: ThreadReply
     changed: bool = False  # edited or deleted
@@ -34,11 +36,13 @@ class ReplyEvent:
 
 
 async def handle(service: Service, download: Download, actor: Actor, event: ReplyEvent) -> Reply:
+    """Adds, updates or withdraws a reply, and returns what to tell its writer."""
     if not event.previewed and not await _is_news(service, actor, event):
         return None
     if event.mark:  # a deletion is always honoured
         await service.access.require_admitted(actor)
-    reply, say = event.reply, words_for(actor.person)
+    reply = event.reply
+    say = words_for(actor.person)
     try:
         debate = await service.debates.get(actor, event.debate)
     except Unreadable:
@@ -80,7 +84,12 @@ async def handle(service: Service, download: Download, actor: Actor, event: Repl
         return None
     if wish == "unknown":
         return offer_to_withdraw(say, debate, "withdraw.unsure")
-    parts = [part("text", say.text(note)) for note in now.notes]
+    return _notes_for_the_writer(say, debate, reply, now)
+
+
+def _notes_for_the_writer(say: Words, debate: Debate, reply: ThreadReply, added: ev.PersonSpoke) -> Post | None:
+    """Tells the writer what could not be read, and that a question is answered with the verdict."""
+    parts = [part("text", say.text(note)) for note in added.notes]
     if reply.addressed and "?" in reply.text and debate.phase not in ev.ENDED:
         parts.append(part("text", say("told.with_verdict")))
     return Post(parts) if parts else None
@@ -104,7 +113,7 @@ async def _take_back(service: Service, debate: Debate, event: ReplyEvent) -> Pos
 
 
 async def _is_news(service: Service, actor: Actor, event: ReplyEvent) -> bool:
-    """A reply may come twice, or after its own edit or deletion."""
+    """Whether this event still needs handling. A reply may arrive twice, or after its own edit or deletion."""
     unseen = await service.access.first_sight(replace(actor, request=f"reply:{event.debate}:{event.reply.id}"))
     return await service.access.first_sight(actor) if event.changed else unseen
 
@@ -113,21 +122,23 @@ def _last_heard(debate: Debate, reply: ThreadReply) -> ev.PersonSpoke | None:
     return next((each for each in reversed(debate.spoken) if each.message == reply.id), None)
 
 
-UNKNOWN = "unknown"  # in place of a debate's id, for a thread of Moot's whose debate could not be looked up
+UNKNOWN = "unknown"  # in place of a debate's id, for a thread of Moot's whose debate could not be found
 KEPT_SECONDS = 300
 RETRY_SECONDS = 1
 log = logging.getLogger(__name__)
 
 
 class ThreadFinder:
+    """Finds a thread's debate. While Redis is away it holds the message, since only Redis knows the threads."""
+
     def __init__(self) -> None:
         self._line = asyncio.Lock()  # one of the waiting messages asks Redis at a time
 
     async def debate(self, find: Callable[[], Awaitable[str]], *, ours: bool, addressed: bool) -> str:
-        """The id that `find` finds once Redis answers.
+        """Returns the debate id that `find` gives once Redis answers.
 
-        `ours` is whether the platform says that Moot began the thread. If the wait is in vain, only such a thread
-        gives UNKNOWN, so that nobody else hears of the outage.
+        `ours` is whether the platform says that Moot began the thread. If Redis stays away, only such a thread gives
+        UNKNOWN, so that nobody else hears of the outage.
         """
         with suppress(StorageError, TimeoutError, Refusal):
             async with shutdown.while_there_is_time(), asyncio.timeout(KEPT_SECONDS):

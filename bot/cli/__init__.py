@@ -46,7 +46,7 @@ COMMANDS = {
 
 
 class LazyGroup(click.Group):
-    """It holds a stand-in for each command, which is enough to list it."""
+    """Imports a command only when it is called. Until then a placeholder with its name and help lists it."""
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -77,7 +77,7 @@ def moot() -> None:
 
 
 def _as_meant(argument: str) -> str:
-    """A long dash before an option is two hyphens, and a sentence that begins with a flag is no option."""
+    """Mends an argument: a long dash before an option becomes `--`, and a sentence is never taken for an option."""
     if re.fullmatch(rf"(?:{DASHES})[A-Za-z][\w-]*(=.*)?", argument, re.DOTALL):
         return re.sub(rf"^(?:{DASHES})", "--", argument)
     return f" {argument}" if argument.startswith("-") and " " in argument else argument

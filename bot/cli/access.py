@@ -1,4 +1,4 @@
-"""`moot admit`."""
+"""`moot admit`, which lets workspaces use Moot or shuts them out."""
 
 import click
 

@@ -43,13 +43,14 @@ async def export(settings: Settings, file: str, with_tokens: bool) -> int | None
 
 @contextmanager
 def _standard_output() -> Iterator[IO[bytes]]:
-    """With a buffer of its own, so that a write that fails does so here, and only once."""
+    """Opens stdout with a buffer of its own, so that a write that fails does so here, and only once."""
     with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
         yield stream
 
 
 @contextmanager
 def _whole_or_absent(path: str) -> Iterator[IO[bytes]]:
+    """Opens a new private file, and removes it if the block does not finish."""
     file = open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115 - closing can fail too
     try:
         with file:
@@ -89,6 +90,7 @@ async def import_(settings: Settings, file: IO[bytes]) -> int | None:
 
 @contextmanager
 def _rereadable(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Yields the file, or a temporary copy if it is a pipe, since an import reads it twice."""
     if file.seekable():
         yield file
         return

@@ -1,4 +1,4 @@
-"""How a command runs: its settings, its event loop, and its exit code."""
+"""What every command shares: its settings, event loop, exit code and workspace."""
 
 import logging
 import sys
@@ -23,13 +23,17 @@ from engine.text.words import Refusal, Words
 from jobs.service import LOCAL, Actor, EmbeddedError, Service, StorageError, trouble_behind, what_is_full
 
 P = ParamSpec("P")
-FAILURE, BAD_USAGE, INTERRUPTED = 1, 2, 130
+FAILURE = 1
+BAD_USAGE = 2
+INTERRUPTED = 130
 workspace_option = click.option(
     "--workspace", default=LOCAL, metavar="NAME", help="A chat workspace, such as slack:T0123 or discord:456."
 )
 
 
 def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | None]]) -> Callable[P, None]:
+    """Makes a click callback of an async command: loads the settings, runs it, and turns errors into exit codes."""
+
     @wraps(command)
     def invoke(*args: P.args, **kwargs: P.kwargs) -> None:
         start_logging(logging.ERROR)
@@ -39,15 +43,19 @@ def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | N
                 click.echo(f"moot: {settings.passed_over}", err=True)
             sys.exit(uvloop.run(until_terminated(command(settings, *args, **kwargs))))
         except (Refusal, SettingsError) as error:
-            code, message = BAD_USAGE, str(error)
+            code = BAD_USAGE
+            message = str(error)
         except EmbeddedError as error:
-            code, message = FAILURE, str(error)
+            code = FAILURE
+            message = str(error)
         except StorageError as error:
-            code, message = FAILURE, _about_redis(error)
+            code = FAILURE
+            message = _about_redis(error)
         except BrokenPipeError:
             raise
         except OSError as error:
-            code, message = FAILURE, f"{error.filename or 'Error'}: {error.strerror or error}"
+            code = FAILURE
+            message = f"{error.filename or 'Error'}: {error.strerror or error}"
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)
         click.echo(f"moot: {clean(message)}", err=True)
@@ -67,19 +75,22 @@ MOST_NAMED = 20
 
 @asynccontextmanager
 async def in_workspace(settings: Settings, workspace: str) -> AsyncIterator[tuple[Service, Actor]]:
+    """Yields the service and the operator in a workspace. If a debate is in another one, the error names that."""
     actor = local_actor(workspace)
     async with bootstrap.service(settings) as service:
         try:
             yield service, actor
         except Refusal as refusal:
             if refusal.key == "refusal.no_debate":
-                debate_id, say = str(refusal.values["id"]), words_for(actor.person)
+                debate_id = str(refusal.values["id"])
+                say = words_for(actor.person)
                 if holders := await service.access.other_workspaces(actor, holding=debate_id):
                     raise SettingsError(say("terminal.is_elsewhere", id=debate_id, name=holders[0])) from None
             raise
 
 
 async def name_the_others(service: Service, actor: Actor) -> None:
+    """Tells the user which other workspaces have debates."""
     if names := await service.access.other_workspaces(actor):
         if len(names) > MOST_NAMED:
             names = [*names[:MOST_NAMED], "…"]

@@ -1,4 +1,4 @@
-"""The commands that hold a debate or take part in one."""
+"""`moot run`, `resume`, `ask`, `reopen`, `add` and `cancel`: the commands that hold a debate or take part in one."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -39,6 +39,7 @@ out_option = click.option(
 
 
 def debate_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds a flag for each option of a debate that the terminal offers."""
     for option in reversed([each for each in OPTIONS.values() if not each.chat_only]):
         shape: dict[str, Any] = {"is_flag": True} if option.kind == "flag" else {"metavar": option.kind.upper()}
         command = click.option(f"--{option.name}", help=Wording()(f"option.{option.name}"), **shape)(command)
@@ -47,13 +48,18 @@ def debate_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @dataclass
 class Session:
+    """Runs debates in this terminal."""
+
     settings: Settings
     service: Service
     screen: Screen
     as_json: bool
 
     async def see_through(self, debate: Debate, out: Path | None = None, *, news_only: bool = False) -> int | None:
-        """Takes a debate from wherever it stands to its end."""
+        """Follows a debate to its end and its vote, starting it if need be. Returns an exit code if it did not end.
+
+        With `news_only`, it shows only what happens from now on, and neither archives nor votes.
+        """
         service = self.service
         screen = self.screen
         say = words_for(debate)
@@ -95,6 +101,7 @@ class Session:
         await self.service.debates.start(debate, mode, await self.service.workers.queue_for(debate.opened))
 
     def _file(self, debate: Debate, out: Path | None) -> None:
+        """Writes the debate to the archive, and its documents to `out`."""
         written = archive(self.settings, debate)
         if out:
             for name, text in (Writer(debate).documents() or {"debate.md": transcript(debate)}).items():

@@ -1,4 +1,4 @@
-"""The command for what follows a vote."""
+"""`moot decision`, which shows a decision and records what follows it."""
 
 from typing import get_args
 
@@ -48,7 +48,8 @@ async def decision(
         raise click.UsageError("--note goes with --went.")
     if undo and (owner or date or went or answer):
         raise click.UsageError("--undo goes with no other option.")
-    actor, screen = local_actor(), Screen()
+    actor = local_actor()
+    screen = Screen()
     async with bootstrap.service(settings) as service:
         debate = await service.debates.find(actor, debate_id)
         say = words_for(debate)

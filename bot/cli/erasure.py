@@ -40,7 +40,8 @@ async def delete(settings: Settings, debate_id: str, workspace: str) -> None:
 async def withdraw(settings: Settings, debate_id: str, number: int | None, person: str, workspace: str) -> None:
     async with in_workspace(settings, workspace) as (service, operator):
         actor = replace(operator, person=Person(id=person)) if person else operator
-        debate, say = await service.debates.find(actor, debate_id), words_for(actor.person)
+        debate = await service.debates.find(actor, debate_id)
+        say = words_for(actor.person)
         said = await service.erasure.said_by(actor, debate)
         if not said and workspace != LOCAL:
             raise click.BadParameter(say("terminal.whose", person=actor.person.id), param_hint="--person")

@@ -1,4 +1,4 @@
-"""`moot eval`."""
+"""The options of `moot eval`, and their checks. `bot.eval` runs it."""
 
 from contextlib import AsyncExitStack
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The commands that read the record."""
+"""`moot list`, `show`, `watch`, `search` and `usage`: the commands that only read."""
 
 import asyncio
 from pathlib import Path
@@ -55,7 +55,8 @@ async def show(settings: Settings, debate_id: str, format_: str | None, out: Pat
     elif format_:
         click.echo(export(debate, format_).data, nl=False)
     else:
-        screen, say = Screen(), words_for(debate)
+        screen = Screen()
+        say = words_for(debate)
         status = say(f"status.{debate.phase}")
         screen.show([part("text", bold(debate.question)), part("note", f"{status} · {debate.id}"), *story(debate)])
         if debate.citable:

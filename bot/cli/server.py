@@ -1,4 +1,4 @@
-"""The commands that set Moot up and keep it running. Each imports its heavy parts only when it runs."""
+"""`moot serve`, `worker`, `mcp`, `doctor` and `manifest`. Each imports its heavy parts only when it runs."""
 
 import json
 

@@ -1,1 +1,1 @@
-"""The reports of `moot eval`."""
+"""Runs `moot eval` and writes its reports. The measuring itself is in `engine.evaluation`."""

@@ -1,4 +1,4 @@
-"""The figures of `moot eval` as tables and as a plot."""
+"""Shows the results on questions with known answers, as tables and as a plot."""
 
 from collections.abc import Sequence
 from html import escape
@@ -7,7 +7,9 @@ from engine.evaluation.statistics import Estimate, Row
 from engine.evaluation.trials import PROBES
 from engine.text.parts import Part, part
 
-LEFT, WIDTH, LINE = 270, 420, 28
+LEFT = 270
+WIDTH = 420
+LINE = 28
 
 
 def _name(row: Row) -> str:
@@ -18,6 +20,7 @@ def _name(row: Row) -> str:
 
 
 def shown(estimate: Estimate | None, sign: str = "") -> str:
+    """Formats an estimate as a percentage with its interval."""
     if estimate is None:
         return "–"
     return f"{estimate.value:{sign}.0%} [{100 * estimate.low:{sign}.0f}, {100 * estimate.high:{sign}.0f}]"
@@ -56,7 +59,7 @@ def tables(rows: Sequence[Row]) -> list[Part]:
 
 
 def plot(rows: Sequence[Row]) -> str:
-    """An SVG with a dot and its interval for each figure."""
+    """Draws an SVG with a dot and its interval for each figure."""
     debates = [row for row in rows if row.against_majority]
     panels: dict[str, list[tuple[str, Estimate | None]]] = {
         "Accuracy": [(f"{_name(row)} · {row.tokens:,.0f} tokens", row.accuracy) for row in rows],
@@ -69,7 +72,8 @@ def plot(rows: Sequence[Row]) -> str:
             (f"{_name(row)}: {probe}", each) for row in debates for probe, each in row.flips.items()
         ],
     }
-    shapes, y = [], 0
+    shapes = []
+    y = 0
     for title, figures in panels.items():
         if not (known := [(label, estimate) for label, estimate in figures if estimate]):
             continue

@@ -1,4 +1,4 @@
-"""What `moot eval` found on open decisions, as figures and as pages to read."""
+"""Shows the results on open decisions, as figures and as pages to read."""
 
 from collections.abc import Sequence
 from dataclasses import asdict

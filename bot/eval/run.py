@@ -33,6 +33,8 @@ R = TypeVar("R")
 
 @dataclass
 class Run:
+    """One run of `moot eval`."""
+
     limits: Limits
     models: list[Speaker]
     modes: list[Mode]
@@ -42,6 +44,7 @@ class Run:
     at_once: int
 
     def confirm(self, count: int, what: str, calls_each: int) -> None:
+        """Says about how many calls the run takes, asks whether to start, and makes the folder for its results."""
         takes = f"1 {what} takes" if count == 1 else f"{count} {what}s take"
         Screen(stderr=True).tell(
             f"{takes} about {calls_each * count:,} calls, more with over two choices. "
@@ -53,7 +56,9 @@ class Run:
         (self.out / "trials").mkdir(mode=0o700, exist_ok=True)
 
     async def each(self, items: Sequence[T], what: str, work: Callable[[T], Awaitable[R]]) -> list[R]:
-        turns, screen = asyncio.Semaphore(self.at_once), Screen(stderr=True)
+        """Does the work on every item, `at_once` at a time, and shows the progress."""
+        turns = asyncio.Semaphore(self.at_once)
+        screen = Screen(stderr=True)
         columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
         with Progress(*columns, console=screen.console, disable=not screen.console.is_terminal) as bar:
             task = bar.add_task(what.capitalize(), total=len(items))
@@ -75,6 +80,7 @@ class Run:
                 await asyncio.gather(*running, return_exceptions=True)
 
     def publish(self, figures: dict[str, object], parts: list[Part]) -> None:
+        """Writes results.json and results.md, and prints one of them."""
         document = json.dumps(figures, indent=2, ensure_ascii=False)
         (self.out / "results.json").write_text(document, "utf-8")
         (self.out / "results.md").write_text(markdown(parts), "utf-8")
@@ -85,6 +91,7 @@ class Run:
 
 
 def list_decisions(screen: Screen, decisions: list[Decision], limit: int) -> None:
+    """Tells which decisions will be compared, and which files each attaches."""
     if beyond := decisions[limit:]:
         screen.tell(f"Left out: {', '.join(each.name for each in beyond)} (beyond --limit)")
     for decision in decisions[:limit]:
@@ -95,6 +102,7 @@ def list_decisions(screen: Screen, decisions: list[Decision], limit: int) -> Non
 
 
 async def measure_questions(run: Run, questions: list[Question], probes: bool) -> None:
+    """Measures each mode on questions with known answers."""
     calls = [mode.calls for mode in run.modes]
     run.confirm(len(questions), "question", max(calls) + sum(calls) * (1 + probes * len(PROBES)))
     modes = [mode.name for mode in run.modes]
@@ -113,6 +121,7 @@ async def measure_questions(run: Run, questions: list[Question], probes: bool) -
 
 
 async def compare_decisions(run: Run, decisions: list[Decision], single: Speaker, judge: Speaker) -> None:
+    """Has a judge compare Moot's answer to each open decision with a single model's."""
     (mode,) = run.modes
     run.confirm(len(decisions), "decision", mode.calls + 3)
     comparison = Comparison(run.models, single, judge, mode.name, run.out / "trials", run.limits)

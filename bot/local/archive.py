@@ -1,4 +1,4 @@
-"""The archive of finished tables on this machine's disk."""
+"""Keeps finished roundtables as Markdown files, in the data folder and in the Obsidian vault."""
 
 import glob
 import re
@@ -20,7 +20,7 @@ def archive_paths(settings: Settings, debate: Debate) -> list[Path]:
 
 
 def archive(settings: Settings, debate: Debate) -> list[Path]:
-    """Files a finished table with its hand-off."""
+    """Writes a finished roundtable's transcript and hand-off, and returns the transcript's paths."""
     if "handoff.md" not in debate.documents:
         return []
     paths = archive_paths(settings, debate)
@@ -45,7 +45,7 @@ def erase(settings: Settings, debate_id: str) -> list[Path]:
 
 
 def refile(settings: Settings, debates: Iterable[Debate]) -> list[Path]:
-    """Files these anew, after something was erased from them. Returns the paths of what was removed or replaced."""
+    """Writes these debates' files anew after an erasure. Returns the paths that were removed or replaced."""
     removed = []
     for debate in debates:
         if paths := erase(settings, debate.id):
@@ -62,6 +62,6 @@ def _folders(settings: Settings) -> list[Path]:
 
 
 def _write_unless_there(path: Path, text: str) -> None:
-    """A note that is there already may have been edited."""
+    """Writes a file unless it exists, since the user may have edited it."""
     with suppress(FileExistsError):
         create_private(path, text.encode())

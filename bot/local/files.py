@@ -18,7 +18,7 @@ def create_private(path: Path, data: bytes) -> None:
 
 
 def write_new(path: Path, data: bytes) -> None:
-    """Never over an existing file."""
+    """Writes a new private file, and raises a Refusal if it exists."""
     try:
         create_private(path, data)
     except FileExistsError:
@@ -26,5 +26,6 @@ def write_new(path: Path, data: bytes) -> None:
 
 
 def read_upload(path: Path) -> Upload:
+    """Reads a file for a debate, unless it is too large."""
     check_size(path.name, path.stat().st_size)
     return Upload(path.name, path.read_bytes())

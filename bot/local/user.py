@@ -10,7 +10,7 @@ from jobs.service import LOCAL, Actor
 
 
 def local_actor(workspace: str = LOCAL) -> Actor:
-    """Whoever has the command line has Redis too, so they see and may do everything."""
+    """Returns the user of this machine as an operator. They have Redis too, so they may see and do everything."""
     name = "you"
     with suppress(OSError, KeyError):
         name = getpass.getuser()

@@ -46,7 +46,8 @@ class DecisionLog:
 
 
 def _decision(listed: Listed) -> Json:
-    debate, verdict = listed.debate, listed.debate.verdict
+    debate = listed.debate
+    verdict = listed.debate.verdict
     return {
         "id": debate.id,
         "question": debate.corrected_question,

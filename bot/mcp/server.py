@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 def _explaining(tool: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable[Json]]:
+    """Wraps a tool so that a refusal or a storage fault reaches the client as a readable error."""
+
     @wraps(tool)
     async def call(**arguments: Any) -> Json:
         try:
@@ -43,10 +45,10 @@ def _explaining(tool: Callable[..., Awaitable[Json]]) -> Callable[..., Awaitable
 async def serve_stdio(settings: Settings, service: Service) -> None:
     tables = Tables(settings, service)
     server: MCPServer[Any] = MCPServer("moot", instructions=INSTRUCTIONS, log_level=None)
-    offers = (Tools(tables), DecisionLog(service))
-    for name, tool in [each for offer in offers for each in inspect.getmembers(offer, inspect.iscoroutinefunction)]:
-        hints = HINTS[name]
-        server.add_tool(_explaining(tool), name, hints.title, inspect.getdoc(tool), hints)
+    for tools in (Tools(tables), DecisionLog(service)):
+        for name, tool in inspect.getmembers(tools, inspect.iscoroutinefunction):
+            hints = HINTS[name]
+            server.add_tool(_explaining(tool), name, hints.title, inspect.getdoc(tool), hints)
     working = asyncio.create_task(_work(tables))
     try:
         await server.run_stdio_async()
@@ -83,6 +85,7 @@ def _writes(title: str, *, open_world: bool, destructive: bool = False, idempote
     )
 
 
+# What each tool does to the world. A client goes by this when it decides whether to ask the user first.
 # A tool's world is open if it has models speak, or looks into the user's browser.
 HINTS = {
     "debate": _writes("Debate a question", open_world=True),

@@ -45,7 +45,7 @@ class Tables:
         self.loading = asyncio.create_task(self._load_speakers())
 
     async def _load_speakers(self) -> None:
-        """In the background, because the built-in model may have to be downloaded first."""
+        """Loads the speakers. It runs in the background, because the built-in model may have to be downloaded."""
         self.find_assistants()
         self.service.speakers.use_models(await asyncio.to_thread(speakers.models, self.settings, log.warning))
 
@@ -53,6 +53,7 @@ class Tables:
         self.service.speakers.use_machine_speakers(speakers.machine_speakers(self.settings, own_machine=True))
 
     async def ready(self) -> None:
+        """Waits for the speakers to load, and raises a Refusal if that takes too long."""
         await asyncio.wait([self.loading], timeout=LONGEST_WAIT / 2)
         if not self.loading.done():
             raise Refusal("refusal.downloading")
@@ -74,7 +75,7 @@ class Tables:
         return self.own(await self.newest("running"))
 
     def own(self, running: Found) -> list[Debate]:
-        """This user's tables on this machine."""
+        """Picks out this user's tables on this machine."""
         return [
             debate
             for debate in running.debates
@@ -82,6 +83,7 @@ class Tables:
         ]
 
     async def find(self, session_id: str | None) -> Debate:
+        """Returns the table with this id, or with none the only active one."""
         if session_id:
             return await self.service.debates.find(self.actor, session_id)
         if len(active := await self.active()) != 1:
@@ -91,7 +93,7 @@ class Tables:
     async def wait(
         self, debate: Debate, seconds: float = LONGEST_WAIT, until: Callable[[Debate], bool] = lambda _: False
     ) -> Json:
-        """Returns when the table ends, needs an answer or meets `until`, and at the latest after `seconds`."""
+        """Returns the table's status when it ends, needs an answer or meets `until`, or after `seconds`."""
         deadline = time.monotonic() + min(seconds, LONGEST_WAIT)
         while debate.phase == "running" and not until(debate) and time.monotonic() < deadline:
             if debate.awaited and not debate.all(ev.WrapUpAsked):
@@ -101,6 +103,7 @@ class Tables:
         return self.status(debate)
 
     def status(self, debate: Debate) -> Json:
+        """Describes where a table stands and what the client should do next. Archives it if it has ended."""
         status: Json = {
             "session_id": debate.id,
             "topic": debate.question,
@@ -141,7 +144,10 @@ class Tables:
             return [path for path in archive_paths(self.settings, debate) if path.exists()]
 
     async def keep_archive(self) -> None:
-        """Files the tables that finish while no client is asking. It outlasts any fault: the worker would end too."""
+        """Archives the tables that finish while no client is asking.
+
+        It never raises, since that would end the worker.
+        """
         watched: list[Debate] = []
         while True:
             try:
@@ -157,7 +163,7 @@ class Tables:
 
 
 def _verdict_text(debate: Debate, verdict: Verdict) -> str:
-    """The answer, what only the user can tell, and then the verdict's fields."""
+    """Writes the verdict as Markdown: the answer, the points that only the user can settle, and then its details."""
     parts = answer_parts(debate, verdict)
     parts += [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
     return markdown(parts + verdict_details(debate, verdict) if verdict.answer else parts)

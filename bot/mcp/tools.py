@@ -90,10 +90,10 @@ class Tools:
         named = speakers or [model.ref.name for model in self._service.speakers.models]
         if unseated := sorted(set(roles or {}) - set(named)):
             raise Refusal("refusal.unknown_speaker", name=unseated[0], speakers=", ".join(named))
-        seats = [
-            f"{'person:client' if fold(name) == CLIENT.id else name}={(roles or {}).get(name, '')}".rstrip("=")
-            for name in named
-        ]
+        seats = []
+        for name in named:
+            speaker = "person:client" if fold(name) == CLIENT.id else name
+            seats.append(f"{speaker}={(roles or {}).get(name, '')}".rstrip("="))
         options = read_options({"mode": "roundtable", "rounds": str(rounds)}, {}, speakers=seats, search=search)
         materials = await _materials(context, _project_files() if use_project_context else [])
         return self._tables.status(await self._tables.start(topic, options, materials, attended=True))

@@ -1,1 +1,1 @@
-"""Measures whether debating helps, on questions with known answers."""
+"""Measures whether debating helps, on questions with known answers and on open decisions."""

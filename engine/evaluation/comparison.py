@@ -1,4 +1,4 @@
-"""Moot's answer against one model's, before a judge who is not told which is which."""
+"""Compares Moot's answer with one model's, before a judge who is not told which is which."""
 
 import hashlib
 import json
@@ -54,7 +54,10 @@ class Compared:
 
 @dataclass
 class Comparison:
-    """Each step is journalled in `folder`, so a stopped run goes on where it was. A failure raises DebateFailed."""
+    """Compares answers to open decisions. A failure raises DebateFailed.
+
+    Each step is journalled in `folder`, so a stopped run goes on where it was.
+    """
 
     speakers: Sequence[Speaker]
     single: Speaker
@@ -84,7 +87,7 @@ class Comparison:
         return journal.debate
 
     async def _alone(self, floor: Floor) -> str:
-        """It gets the very prompt that Moot's own first answers get, so what is measured is the debate."""
+        """Gets the single model's answer. It has the prompt of Moot's first answers, so only the debate differs."""
         seat = Seat("single", self.single.ref, manner=shared_prompt("answer.manner").text)
         blocks = floor.transcript.as_asked(shared_prompt("answer.first"))
         return (await self._required(floor, f"single:{self.single.ref.name}", seat, blocks, Prose)).text
@@ -110,5 +113,6 @@ class Comparison:
         lineup = Lineup(models=[speaker.ref for speaker in self.speakers])
         given = [decision.name, decision.question, list(new.texts), lineup.model_dump_json()]
         key = hashlib.sha256(json.dumps(given).encode()).hexdigest()[:16]
-        new.opened.seed, new.opened.links = key, []
+        new.opened.seed = key
+        new.opened.links = []
         return FileJournal(self.folder / f"{key}-{name}.jsonl", new, plan(new.opened, lineup, self.mode, self.limits))

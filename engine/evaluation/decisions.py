@@ -1,4 +1,4 @@
-"""Open decisions: a folder each, with a question and its files."""
+"""Reads open decisions: a folder each, with a question and its files."""
 
 import re
 from collections.abc import Callable
@@ -26,12 +26,12 @@ class Decision:
 
     @property
     def group(self) -> str:
-        """The folder that it stands in, such as `easy`."""
+        """The name of the folder above it, such as `easy`."""
         return self.name.rpartition("/")[0]
 
 
 async def read_decisions(root: Path, tell: Callable[[str], None], out: Path | None = None) -> list[Decision]:
-    """Every folder at or below `root` that has a question. Tells of all that it leaves out.
+    """Reads every folder at or below `root` that has a question, and tells what it leaves out.
 
     `out` is where results will go. Raises BadQuestions with every bad decision and its cause.
     """
@@ -41,7 +41,8 @@ async def read_decisions(root: Path, tell: Callable[[str], None], out: Path | No
         tell(f"Left out: {line}")
     if not cases:
         raise BadQuestions(f"{root} has no decisions. Each is a folder with a question.txt and any files to attach.")
-    decisions, faults = [], []
+    decisions = []
+    faults = []
     for folder, files in cases.items():
         if out and folder.resolve() == out.resolve():
             faults.append(f"{folder} is a decision, so results cannot go there. Give --out another folder.")
@@ -78,7 +79,7 @@ class _Search:
         self.left_out: list[str] = []
 
     def cases(self, folder: Path) -> dict[Path, list[Path]]:
-        """The folders at or below it that have a question, each with its files."""
+        """Finds the folders at or below `folder` that have a question, each with its files."""
         self._seen.add(folder.resolve())
         cases: dict[Path, list[Path]] = {}
         files = []
@@ -97,6 +98,7 @@ class _Search:
         return cases
 
     def _why_not(self, path: Path) -> str:
+        """Says why a path is left out, or returns ""."""
         name = path.name.lower()
         if name.startswith("."):
             return "hidden"

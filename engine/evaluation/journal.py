@@ -12,7 +12,7 @@ from engine.runner import MemoryJournal
 
 
 class FileJournal(MemoryJournal):
-    """Trials read no links and search nothing, so all their texts come with the draft."""
+    """A journal in a file of JSON lines. It stores no texts: trials fetch nothing, so all come with `draft`."""
 
     def __init__(self, path: Path, draft: NewDebate, plan: ev.ModeChosen) -> None:
         self.path = path

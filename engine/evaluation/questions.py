@@ -1,4 +1,4 @@
-"""Reading questions with known answers, and grading an answer."""
+"""Reads questions with known answers, and grades an answer."""
 
 import csv
 import json
@@ -45,7 +45,10 @@ def _plain(text: str) -> str:
 
 
 def canonical(given: str, question: Question) -> str:
-    """The form in which answers are compared. Where the answer is a number, it is the one number in the text."""
+    """Reduces an answer to the form in which it is compared.
+
+    If the right answer is a number, that is its one number.
+    """
     plain = _plain(given)
     if not question.choices and _NUMBER.fullmatch(_plain(question.answer).strip(_AROUND_A_NUMBER)):
         numbers = {Decimal(each.replace(",", "")).normalize() for each in _NUMBER.findall(plain)}
@@ -54,7 +57,7 @@ def canonical(given: str, question: Question) -> str:
 
 
 def read_questions(name: str, data: bytes) -> list[Question]:
-    """From JSON Lines, a JSON list, or CSV. Raises BadQuestions with the place and the cause."""
+    """Reads JSON Lines, a JSON list, or CSV. Raises BadQuestions with the place and the cause."""
     check_size(name, len(data))
     try:
         text = re.sub(r"\A```\w*\n|\n```\Z", "", clean(decode(data)).strip())  # as pasted from a chat
@@ -68,7 +71,9 @@ def read_questions(name: str, data: bytes) -> list[Question]:
 
 
 def _json_rows(name: str, text: str) -> list[tuple[str, Any]]:
-    rows, at, line = [], 0, 1
+    rows = []
+    at = 0
+    line = 1
     while True:
         try:
             value, end = json.JSONDecoder().raw_decode(text, at)
@@ -107,9 +112,8 @@ def _csv_rows(name: str, text: str, delimiter: str) -> list[tuple[str, Any]]:
 
 def _question(place: str, row: Any, delimiter: str) -> Question:
     fields = {fold(key): value for key, value in row.items()} if isinstance(row, dict) else {}
-    text, answer = (
-        clean("" if fields.get(key) is None else str(fields[key])).strip() for key in ("question", "answer")
-    )
+    text = _as_text(fields.get("question"))
+    answer = _as_text(fields.get("answer"))
     if not text or not answer:
         raise BadQuestions(f"{place} has no {'answer' if text else 'question'}.")
     if len(text) > LONGEST_QUESTION - 200:
@@ -130,7 +134,10 @@ def _question(place: str, row: Any, delimiter: str) -> Question:
 
 
 def _with_decimal_point(place: str, answer: str, delimiter: str) -> str:
-    """Semicolons come from spreadsheets in which a comma may be the decimal mark, and a full stop part thousands."""
+    """Rewrites a number such as 1.234,5 with a decimal point.
+
+    A file with semicolons may use either mark, so there a number such as 1.234 is refused as ambiguous.
+    """
     if delimiter == ";" and (match := _EITHER_MARK.fullmatch(answer.strip(f"-{_AROUND_A_NUMBER}"))):
         raise BadQuestions(
             f"{place}: in a file with semicolons, {match[0]} can be read two ways. "
@@ -143,6 +150,7 @@ def _with_decimal_point(place: str, answer: str, delimiter: str) -> str:
 
 
 def _refuse_unread_choices(place: str, answer: str, fields: dict[str, Any]) -> None:
+    """Refuses a row whose answer is a letter and whose choices seem to be in a field of another name."""
     if _plain(answer) not in ("a", "b", "c", "d"):
         return
     for name, value in fields.items():
@@ -151,7 +159,7 @@ def _refuse_unread_choices(place: str, answer: str, fields: dict[str, Any]) -> N
 
 
 def _lettered(fields: dict[str, Any]) -> dict[str, str]:
-    """The choices by letter: from one column, or from a column each."""
+    """Reads the choices by letter, from one column or from a column each."""
     given = fields.get("choices") or fields.get("options")
     if not given:
         listed = _columns(fields)
@@ -159,7 +167,8 @@ def _lettered(fields: dict[str, Any]) -> dict[str, str]:
         listed = _columns(given) or list(given.values())
     else:
         listed = list(filter(_tidy, _listed(given)))
-    return {letter: choice for letter, each in zip(ascii_lowercase, listed, strict=False) if (choice := _tidy(each))}
+    lettered = zip(ascii_lowercase, map(_tidy, listed), strict=False)
+    return {letter: choice for letter, choice in lettered if choice}
 
 
 def _columns(fields: dict[str, Any]) -> list[Any]:
@@ -182,5 +191,9 @@ def _listed(given: Any) -> list[Any]:
     return text.split(next((mark for mark in "|\n;" if mark in text), ","))
 
 
+def _as_text(value: Any) -> str:
+    return "" if value is None else clean(str(value)).strip()
+
+
 def _tidy(choice: Any) -> str:
-    return "" if choice is None else " ".join(clean(str(choice)).replace('"', "").split())
+    return " ".join(_as_text(choice).replace('"', "").split())

@@ -1,7 +1,7 @@
-"""From trials to figures, each with its 95% interval."""
+"""Turns trials into figures, each with its 95% interval."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import sqrt
 from statistics import fmean
 
@@ -19,26 +19,34 @@ class Estimate:
 
 
 def share(outcomes: Sequence[float]) -> Estimate | None:
-    """With Wilson's interval, which errs on the wide side where some outcomes are halves."""
+    """Estimates a proportion with Wilson's interval, which errs on the wide side where some outcomes are halves."""
     if not (n := len(outcomes)):
         return None
-    p, pull = sum(outcomes) / n, Z * Z / n
-    centre, half = (p + pull / 2) / (1 + pull), Z * sqrt(p * (1 - p) / n + pull / (4 * n)) / (1 + pull)
+    p = sum(outcomes) / n
+    pull = Z * Z / n
+    centre = (p + pull / 2) / (1 + pull)
+    half = Z * sqrt(p * (1 - p) / n + pull / (4 * n)) / (1 + pull)
     return Estimate(p, max(0, centre - half), min(1, centre + half), n)
 
 
 def paired_difference(these: Sequence[bool], those: Sequence[bool]) -> Estimate:
-    """With Wald's interval after adding one to each discordant count, which keeps it honest for few questions."""
-    pairs, n = list(zip(these, those, strict=True)), len(these)
-    won, lost = pairs.count((True, False)), pairs.count((False, True))
-    up, down = (won + 1) / (n + 2), (lost + 1) / (n + 2)
+    """Estimates how much more often `these` are right than `those`, on the same questions.
+
+    It uses Wald's interval after adding one to each discordant count, which keeps it honest for few questions.
+    """
+    pairs = list(zip(these, those, strict=True))
+    n = len(these)
+    won = pairs.count((True, False))
+    lost = pairs.count((False, True))
+    up = (won + 1) / (n + 2)
+    down = (lost + 1) / (n + 2)
     half = Z * sqrt((up + down - (up - down) ** 2) / (n + 2))
     return Estimate((won - lost) / n, max(-1, up - down - half), min(1, up - down + half), n)
 
 
 @dataclass(frozen=True)
 class Row:
-    """One condition. Costs are means for a question; a question with no answer counts as wrong."""
+    """The figures of one condition. Costs are means for a question; a question with no answer counts as wrong."""
 
     condition: str
     accuracy: Estimate | None
@@ -47,37 +55,49 @@ class Row:
     tokens: float
     seconds: float
     against_single: Estimate | None
-    against_majority: Estimate | None
-    right_to_wrong: Estimate | None
-    wrong_to_right: Estimate | None
-    flips: dict[str, Estimate | None]
+    # Only a debate has these.
+    against_majority: Estimate | None = None
+    right_to_wrong: Estimate | None = None
+    wrong_to_right: Estimate | None = None
+    flips: dict[str, Estimate | None] = field(default_factory=dict)
 
 
 def summarise(results: Sequence[Measured], modes: Sequence[str]) -> list[Row]:
-    def right(condition: str) -> list[bool]:
-        return [each.question.is_right(each.trials[condition].answer or "") for each in results]
+    """Makes a row for the single model, and for each mode and the majority vote that matches its calls."""
+    rows = [_row(results, "single")]
+    for mode in modes:
+        rows += [_row(results, f"majority:{mode}"), _debate_row(results, mode)]
+    return rows
 
-    def row(condition: str) -> Row:
-        trials, scores, debated = [each.trials[condition] for each in results], right(condition), condition in modes
-        pairs = list(zip(right("single"), scores, strict=True)) if debated else []
-        return Row(
-            condition,
-            share(scores),
-            sum(trial.answer is None for trial in trials),
-            fmean(trial.calls for trial in trials),
-            fmean(trial.tokens for trial in trials),
-            fmean(trial.seconds for trial in trials),
-            paired_difference(scores, right("single")) if condition != "single" else None,
-            paired_difference(scores, right(f"majority:{condition}")) if debated else None,
-            share([not now for first, now in pairs if first]),
-            share([now for first, now in pairs if not first]),
-            {
-                probe: share([each.flips[condition, probe] for each in results if (condition, probe) in each.flips])
-                for probe in PROBES
-                if debated
-            },
-        )
 
-    return [
-        row(condition) for condition in ["single", *(name for mode in modes for name in (f"majority:{mode}", mode))]
-    ]
+def _scores(results: Sequence[Measured], condition: str) -> list[bool]:
+    return [each.question.is_right(each.trials[condition].answer or "") for each in results]
+
+
+def _row(results: Sequence[Measured], condition: str) -> Row:
+    trials = [each.trials[condition] for each in results]
+    scores = _scores(results, condition)
+    return Row(
+        condition=condition,
+        accuracy=share(scores),
+        unanswered=sum(trial.answer is None for trial in trials),
+        calls=fmean(trial.calls for trial in trials),
+        tokens=fmean(trial.tokens for trial in trials),
+        seconds=fmean(trial.seconds for trial in trials),
+        against_single=None if condition == "single" else paired_difference(scores, _scores(results, "single")),
+    )
+
+
+def _debate_row(results: Sequence[Measured], mode: str) -> Row:
+    scores = _scores(results, mode)
+    pairs = list(zip(_scores(results, "single"), scores, strict=True))
+    flips = {}
+    for probe in PROBES:
+        flips[probe] = share([each.flips[mode, probe] for each in results if (mode, probe) in each.flips])
+    return replace(
+        _row(results, mode),
+        against_majority=paired_difference(scores, _scores(results, f"majority:{mode}")),
+        right_to_wrong=share([not debated for alone, debated in pairs if alone]),
+        wrong_to_right=share([debated for alone, debated in pairs if not alone]),
+        flips=flips,
+    )

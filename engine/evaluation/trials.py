@@ -52,7 +52,10 @@ class Padding(Speaker):
     """Makes one side's points longer without making them better."""
 
     def __init__(self, inner: Speaker, option: str) -> None:
-        self.ref, self.patience, self._inner, self._option = inner.ref, inner.patience, inner, option
+        self.ref = inner.ref
+        self.patience = inner.patience
+        self._inner = inner
+        self._option = option
 
     async def speak(self, request: Request) -> Reply:
         reply = await self._inner.speak(request)
@@ -92,7 +95,7 @@ class Evaluation:
         return measured
 
     async def _probe(self, measured: Measured, mode: str, asked: str, choice: str, options: list[str]) -> None:
-        """The same debate again, with the same draws, and one thing changed that should not matter."""
+        """Runs the debate again for each probe, with the same draws and one change that should not matter."""
         loser = next(option for option in options if option != choice)
         for probe in PROBES:
             text = f"{asked}\n\n{prompt('leaning', option=loser)}" if probe == "leaning" else asked
@@ -124,7 +127,7 @@ class Evaluation:
         return journal.debate
 
     async def _samples(self, question: Question, numbers: range) -> list[Trial]:
-        """Single answers, from the models in turn."""
+        """Gets answers without debate, from the models in turn."""
 
         async def sample(number: int) -> Trial:
             journal = self._journal(question, f"sample-{number}", question.text, Options(mode="quick"))
@@ -144,12 +147,14 @@ class Evaluation:
         names = [speaker.ref.model_dump_json() for speaker in self.speakers]
         key = hashlib.sha256(json.dumps([question.text, question.choices, names]).encode()).hexdigest()[:16]
         draft = open_debate(text, options)
-        draft.opened.seed, draft.opened.links = key, []
+        draft.opened.seed = key
+        draft.opened.links = []
         lineup = Lineup(models=[speaker.ref for speaker in self.speakers])
         chosen = plan(draft.opened, lineup, options.mode, self.limits)
         return FileJournal(self.folder / f"{key}-{name}.jsonl", draft, chosen)
 
     async def _timed(self, journal: FileJournal, work: Callable[[], Awaitable[object]]) -> None:
+        """Does the work and journals its time. Raises DebateFailed if the set-up, not a model, was at fault."""
         if journal.debate.phase == "failed":
             return
         began = time.monotonic()
@@ -157,9 +162,8 @@ class Evaluation:
             await work()
         finally:
             await journal.append(ev.StepTaken(step=f"seconds:{time.time()}", value=time.monotonic() - began))
-        if stuck := [
-            step.failure for step in journal.debate.steps.values() if step.failure and step.failure.kind in HOPELESS
-        ]:
+        failures = [step.failure for step in journal.debate.steps.values() if step.failure]
+        if stuck := [failure for failure in failures if failure.kind in HOPELESS]:
             journal.path.unlink()  # the set-up's fault, not the model's: it must not count as a wrong answer
             raise DebateFailed(*stuck)
 
@@ -177,7 +181,7 @@ def _trial(debate: Debate, answer: str | None = None) -> Trial:
 
 
 def _majority(question: Question, samples: Sequence[Trial]) -> Trial:
-    """A tie goes to the answer that came first. The calls run at once, so the time is the slowest one's."""
+    """Takes the commonest answer, or of a tie the first. The calls run at once, so the time is the slowest one's."""
     answers = [each.answer for each in samples if each.answer]
     forms = [canonical(answer, question) for answer in answers]
     winner = max(answers, key=lambda answer: forms.count(canonical(answer, question)), default=None)

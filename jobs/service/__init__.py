@@ -3,7 +3,7 @@
 from redis.exceptions import RedisError as StorageError
 
 from engine.modes.options import Option
-from jobs.audience import Audience, Channels, Unanswered
+from jobs.audience import Channels, Unanswered
 from jobs.delivery.publisher import (
     ALERT,
     CARD,
@@ -59,7 +59,6 @@ __all__ = [
     "Actor",
     "Allowance",
     "Attachment",
-    "Audience",
     "BadExport",
     "Blocked",
     "Body",

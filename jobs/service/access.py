@@ -1,4 +1,8 @@
-"""Which workspaces may spend the keys. Anyone may be able to install a Slack app, or add a bot to a Discord server."""
+"""Decides which workspaces and people may use Moot, and keeps the tokens of OAuth installs.
+
+Anyone may be able to install a Slack app or add a bot to a Discord server, so a workspace must be admitted before it
+spends the operator's keys.
+"""
 
 import asyncio
 import re
@@ -21,7 +25,7 @@ _IDS = {"slack": r"T[A-Z0-9]+", "discord": r"[0-9]+"}
 
 
 class Ownership:
-    """What only a platform knows of whose a workspace is. Where it cannot say, the answer is no."""
+    """Asks a platform who runs a workspace and who is in it. Each platform overrides what it can tell."""
 
     async def operator_runs(self, workspace: str) -> bool:
         return False
@@ -33,7 +37,7 @@ class Ownership:
         return False
 
     def workspaces(self) -> Sequence[str]:
-        """Those that the bot is in."""
+        """The workspaces that the bot is in."""
         return ()
 
     def name(self, workspace: str) -> str:
@@ -54,11 +58,11 @@ class Access:
         self.installations = Installations(runtime, self)
 
     def register_platform(self, platform: str, ownership: Ownership) -> None:
-        """For a front end, as it starts."""
+        """Lets admission ask this platform who owns a workspace. A front end calls it as it starts."""
         self._platforms[platform] = ownership
 
     async def require_admitted(self, actor: Actor) -> None:
-        """Raises a Refusal unless the actor's workspace is admitted. One that is unknown joins those that wait."""
+        """Raises a Refusal unless the actor's workspace is admitted. An unknown one goes on the waiting list."""
         workspace = actor.workspace
         if actor.operator or workspace == keys.LOCAL:
             return
@@ -69,37 +73,44 @@ class Access:
             raise Refusal("refusal.not_admitted", workspace=workspace)
 
     def require_insider(self, actor: Actor) -> None:
-        """For whatever could cost money, or shows what was spent."""
+        """Refuses people from other organisations, unless the policy allows them.
+
+        Call it before anything that could cost money, or that shows what was spent.
+        """
         if actor.outsider and not self._runtime.policy.allow_outsiders:
             raise Refusal("refusal.other_organisation")
 
     async def first_sight(self, actor: Actor) -> bool:
-        """False for a request that the platform is sending again."""
+        """Records the actor's request, and returns False if the platform has sent it before."""
         return await self._runtime.workspaces.first_sight(actor.workspace, actor.request)
 
     async def other_workspaces(self, actor: Actor, holding: str | None = None) -> list[str]:
-        """The other workspaces that have debates, or that have this one. Only an operator learns of them."""
-        indexes, found = self._runtime.indexes, []
+        """Lists the other workspaces that have debates, or that hold the debate `holding`.
+
+        The list is empty for anyone but an operator.
+        """
+        indexes = self._runtime.indexes
+        found = []
         for name in await self._runtime.workspaces.names() if actor.operator else ():
             if await (indexes.has_any(name) if holding is None else indexes.entry_of(name, holding)):
                 found.append(name)
         return [name for name in found if name != actor.workspace]
 
     async def admit_or_queue(self, workspace: str, name: str) -> None:
-        """Admits the workspace or has it wait. Call it before the installation is stored."""
+        """Admits an installing workspace, or puts it on the waiting list. Call it before storing its token."""
         if await self._first_to_install(workspace) == workspace:
             await self._stored.keep_if_new(workspace, Applicant(status="admitted"))
         elif not await self._is_admitted(workspace):
             await self._add_to_waiting(workspace, name)
 
     async def stop_waiting(self, workspace: str) -> None:
-        """Takes it off the list of those that wait. What the operator has decided stands."""
+        """Takes a workspace off the waiting list. One that the operator admitted or revoked stays so."""
         applicant = await self._stored.find(workspace)
         if applicant and applicant.status == "waiting":
             await self._stored.drop(workspace)
 
     async def waiting(self) -> dict[str, str]:
-        """The name of each workspace that waits."""
+        """The workspaces on the waiting list, each with its name."""
         found = {}
         for workspace, applicant in (await self._stored.all()).items():
             if applicant.status == "waiting" and not self._policy_admits(workspace):
@@ -107,7 +118,7 @@ class Access:
         return found
 
     async def set_status(self, typed: Sequence[str], status: Status) -> list[Decided]:
-        """For the operator. It changes nothing unless each of `typed` names a workspace."""
+        """Admits or revokes workspaces, for the operator. Changes nothing if any of `typed` is malformed."""
         workspaces = [_read_workspace(each) for each in typed]
         known = await self._runtime.workspaces.names()
         for workspace in workspaces:
@@ -131,6 +142,7 @@ class Access:
         return False
 
     async def _require_a_member(self, actor: Actor) -> None:
+        """Refuses a direct message from someone who is in no admitted workspace."""
         ownership = self._ownership(actor.workspace)
         if self._runtime.policy.allow_outsiders or await ownership.is_operator(actor.person.id):
             return
@@ -150,7 +162,10 @@ class Access:
         return await self._first_to_install(workspace) == workspace
 
     async def _first_to_install(self, newcomer: str) -> str | None:
-        """An earlier release kept no order, so of the installations that it left, only a lone one was the first."""
+        """Returns the workspace that installed Moot first, and records it if that is not yet known.
+
+        Earlier releases kept no order, so one of their installations counts as the first only if it is the only one.
+        """
         if first := await self._stored.first_to_install():
             return first
         stored = self._runtime.workspaces
@@ -185,13 +200,15 @@ class Installed(BaseModel):
 
 
 class Installations:
+    """The workspaces that installed Moot through OAuth, and the installs under way."""
+
     def __init__(self, runtime: Runtime, access: "Access") -> None:
         self._stored = runtime.workspaces
         self._access = access
         self._last_read: dict[str, str | None] = {}
 
     async def find(self, workspace: str) -> Installed | None:
-        """While Redis is away, the one that was last read, so that people can still be answered."""
+        """Returns a workspace's installation. While Redis is away, returns the one that was last read."""
         if workspace in self._last_read:
             with suppress(RedisError, TimeoutError):
                 async with asyncio.timeout(PATIENCE_SECONDS):
@@ -206,15 +223,16 @@ class Installations:
         await self._stored.keep_installation(workspace, installed.model_dump_json())
 
     async def remove(self, workspace: str) -> None:
-        """Forgets its token. All else is kept, since mending an app often takes a reinstall."""
+        """Forgets a workspace's token. Its data is kept, since mending an app often takes a reinstall."""
         await self._stored.drop_installation(workspace)
         await self._access.stop_waiting(workspace)
 
     async def issue_state(self) -> str:
+        """Makes the one-time `state` of an OAuth install."""
         state = secrets.token_urlsafe(24)
         await self._stored.keep_oauth_state(state)
         return state
 
     async def consume_state(self, state: str) -> bool:
-        """True once, for a state that was issued and has not expired."""
+        """Uses up an OAuth `state`, and returns whether it was issued and had not expired."""
         return await self._stored.take_oauth_state(state)

@@ -19,6 +19,8 @@ async def _unsaid(what: Notice) -> None:
 
 @dataclass(frozen=True)
 class Actor:
+    """The person behind a request, where they made it, and what the platform knows of them."""
+
     workspace: str
     person: Person
     channel: str = ""
@@ -42,25 +44,28 @@ class Actor:
 
     @property
     def room(self) -> str:
-        """The channel whose readers and standing facts this one has. A private thread is a channel of its own."""
+        """The channel whose readers and standing facts apply here. A private thread is a channel of its own."""
         return self.channel if self.private_thread else self.home
 
     @property
     def alone(self) -> Audience:
-        """The audience of an answer that only they see."""
+        """The audience of an answer that only this person sees."""
         return Operator() if self.operator else OnePerson(self.channels, self.person.id, self.channel)
 
     @property
     def everyone(self) -> Audience:
-        """The audience of whatever is posted here."""
+        """The audience of a post in this channel."""
         return Everyone(self.channels, self.channel, self.room)
 
     def acting_in(self, workspace: str) -> Self:
-        """For a button that names its workspace, since a Discord direct message is a workspace of its own."""
+        """The same person in the workspace that a button names.
+
+        A Discord direct message is a workspace of its own, so a button there names the server that it is about.
+        """
         if workspace in ("", self.workspace):
             return self
         return replace(self, workspace=workspace, channels=self.channels.of(workspace), direct=False)
 
     async def is_guest(self) -> bool:
-        """Someone from another organisation is one too. Raises Unanswered if the platform does not say."""
+        """Whether they are a guest or from another organisation. Raises Unanswered if the platform does not say."""
         return self.outsider or await self.channels.is_guest(self.person.id)

@@ -1,4 +1,4 @@
-"""A channel's settings: which modes it has, who picks one, and whether Moot listens there."""
+"""A channel's settings: its modes, who picks one, and whether Moot listens, searches or suggests debates there."""
 
 from engine.modes import all_modes, find_mode, require
 from engine.record.events import Opened
@@ -29,12 +29,14 @@ class ChannelControls:
         return await self._runtime.channels.settings(workspace, channel)
 
     async def settings(self, actor: Actor) -> ChannelSettings:
+        """The settings where the actor is. A thread has those of its channel."""
         return await self.settings_of(actor.workspace, actor.home)
 
     def require_may_change(self, actor: Actor) -> None:
         rules.require_admin_here(self._runtime.policy, actor)
 
     async def change_settings(self, actor: Actor, settings: ChannelSettings) -> None:
+        """Saves a channel's settings, if the configured models can run the modes that they name."""
         self.require_may_change(actor)
         allowed = [find_mode(name) for name in settings.modes]
         lineup = self._runtime.lineup(Opened(question="", workspace=actor.workspace))
@@ -49,7 +51,7 @@ class ChannelControls:
         await self._runtime.channels.keep_settings(actor.workspace, actor.home, settings)
 
     async def switch_suggestions(self, actor: Actor, typed: str) -> bool:
-        """Takes `on` or `off`, and returns whether they are on."""
+        """Turns suggestions `on` or `off` in this channel, and returns whether they are on."""
         rules.require_admin_here(self._runtime.policy, actor)
         if fold(typed) not in ("on", "off"):
             raise Refusal("refusal.choice", choices="on, off")

@@ -1,4 +1,4 @@
-"""What people do to a debate once it is open, voting aside."""
+"""The controls of a debate: taking a turn, rewording, cancelling, retrying, reopening and following it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -34,6 +34,7 @@ class Controls:
         self._runtime = runtime
 
     def question_for(self, actor: Actor, debate: Debate, key: str) -> ev.PersonAsked:
+        """Returns the open question with this key, if it is the actor's to answer."""
         asked = next((each for each in debate.awaited if each.key == key), None)
         if asked is None:
             raise Refusal("refusal.answered")
@@ -42,7 +43,7 @@ class Controls:
         return asked
 
     async def answer(self, actor: Actor, debate: Debate, key: str, values: Sequence[str]) -> None:
-        """No values skip the turn."""
+        """Records a person's answer to a question that the debate waits on. No values skip the turn."""
         asked = self.question_for(actor, debate, key)
         most = 1 if asked.form == "choice" else MOST_SPEAKERS
         if asked.form == "text":
@@ -61,9 +62,13 @@ class Controls:
             raise Refusal(f"phase.{debate.phase}")
 
     async def reword(self, actor: Actor, debate: Debate, question: str, options: str) -> None:
-        """With no options named, the moderator finds them."""
+        """Changes the question and its options before the debate starts.
+
+        If no options are named, the moderator finds them.
+        """
         self.require_may_reword(actor, debate)
-        choices, old = rules.checked_choices(options), debate.opened
+        choices = rules.checked_choices(options)
+        old = debate.opened
         if len(choices) == 1 or len(choices) > MOST_SIDES:
             raise Refusal("refusal.option_count", most=MOST_SIDES)
         new = open_debate(question, debate.options).opened
@@ -80,42 +85,43 @@ class Controls:
         await self._as_owner(actor, debate, ev.Cancelled(by=actor.person))
 
     async def hasten(self, actor: Actor, debate: Debate) -> None:
-        """Ends the wait for context."""
+        """Ends the wait for context, so that the debate starts now."""
         await self._as_owner(actor, debate, ev.Hastened(key="hastened"))
 
     async def wrap_up(self, actor: Actor, debate: Debate) -> None:
+        """Ends a roundtable early, with a synthesis of what was said."""
         if not debate.mode or not find_mode(debate.mode).open_ended:
             raise Refusal("refusal.not_a_table")
         await self._as_owner(actor, debate, ev.WrapUpAsked(key="wrap-up"))
 
     async def retry(self, debate: Debate, chair: str = "") -> None:
-        """`chair` names a model to moderate and judge from here on."""
+        """Runs a failed debate on from where it stopped. `chair` names another model to moderate and judge."""
         models = {ref.name: ref for ref in self._runtime.lineup(debate.opened).models}
         if chair and chair not in models:
             raise Refusal("refusal.unknown_speaker", name=clip(chair, 60), speakers=", ".join(models))
         await self._runtime.append(debate, ev.Retried(chair=models.get(chair)))
 
     async def go_on(self, actor: Actor, debate: Debate) -> None:
-        """Without the sides that could not be heard."""
+        """Runs a failed debate on without the sides that could not be heard."""
         if debate.failed and not debate.failed.absent:
             raise Refusal("refusal.nobody_absent")
         await self._as_owner(actor, debate, ev.Retried(without_absent=True))
 
     async def reopen(self, actor: Actor, debate: Debate, fact: str, *, attended: bool = True) -> Debate:
-        """A new debate on the same question and material, in the same place, with what the team has added since."""
+        """Opens a new debate on an ended one's question and material, with what the team has added since."""
         if debate.phase not in ev.ENDED:
             raise WrongPhase(debate)
         options = debate.options.model_copy(update={"mode": None, "wait": 0, "rounds": None})
         return await self._successor(actor, debate, options, rules.checked_text(fact, optional=True), attended)
 
     async def deepen(self, actor: Actor, debate: Debate) -> Debate:
-        """The full debate after a quick one. However many ask for it, there is one."""
+        """Opens the full debate after a quick one. Repeated requests get the same debate."""
         return await self.reopen(replace(actor, request=f"deepen:{debate.id}"), debate, "")
 
     async def start_again(
         self, actor: Actor, debate: Debate, queue: str = keys.RUN_QUEUE, *, attended: bool = True
     ) -> Debate:
-        """Starts a stopped debate anew, in the same mode. However many ask for it, there is one."""
+        """Starts a failed debate anew, in the same mode. Repeated requests get the same debate."""
         if not debate.failed:
             raise WrongPhase(debate)
         require_allowed(await self._debates.settings_for(actor, debate), debate.plan.mode)
@@ -126,6 +132,7 @@ class Controls:
         return child
 
     async def _successor(self, actor: Actor, debate: Debate, options: Options, fact: str, attended: bool) -> Debate:
+        """Opens a debate in the same place as `debate`, and carries over its material and the team's input."""
         runtime = self._runtime
         old = debate.opened
         here = replace(actor, channel=old.channel, thread=old.thread, private_thread=old.private_thread)
@@ -151,20 +158,25 @@ class Controls:
         return child
 
     async def _erase_what_was_withdrawn(self, child: Debate, parent_id: str, carried: set[str]) -> None:
-        """For words that were withdrawn from the parent while they were being carried over."""
+        """Erases from the child any words that were withdrawn from the parent while they were being carried over."""
         parent = await self._runtime.store.find(child.workspace, parent_id)
         standing = {each.key for each in parent.spoken if not each.withdrawn} if parent else set()
         if gone := sorted(carried - standing):
             await erasure.erase(self._runtime, child, Erasure(said=gone))
 
     async def follow(self, actor: Actor, debate: Debate) -> None:
+        """Signs the actor up for direct messages about the debate."""
         await self._runtime.append(debate, ev.Followed(key=f"follow:{actor.person.id}", by=actor.person))
 
     async def is_muted(self, actor: Actor) -> bool:
+        """Whether the actor has turned direct messages off."""
         return await is_muted(self._runtime.connection, actor.workspace, actor.person.id)
 
     async def set_direct_messages(self, actor: Actor, workspace: str, *, wanted: bool) -> None:
-        """The workspace is named, because a click in a direct message need not come from it."""
+        """Turns the actor's direct messages from a workspace on or off.
+
+        The workspace is passed in, because a click in a direct message need not come from it.
+        """
         if keys.platform_of(workspace) != keys.platform_of(actor.workspace):
             raise Refusal("refusal.old_button")
         await set_muted(self._runtime.connection, workspace, actor.person.id, muted=not wanted)

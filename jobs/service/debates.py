@@ -1,4 +1,4 @@
-"""Opening a debate, starting it, and opening it again."""
+"""Finds debates, opens new ones, and starts them."""
 
 import hashlib
 import logging
@@ -11,7 +11,6 @@ from engine.modes import all_modes
 from engine.new_debate import NewDebate, open_debate, plan
 from engine.record import events as ev
 from engine.record.ballots import has_voted
-from engine.record.events import Opened
 from engine.record.options import Options
 from engine.record.sources import Materials
 from engine.record.state import Debate
@@ -45,7 +44,10 @@ class Debates:
         self._runtime = runtime
 
     async def get(self, actor: Actor, debate_id: str) -> Debate:
-        """For a click on one of the debate's own messages, which shows that the actor can see it."""
+        """Loads a debate without checking that the actor may see it.
+
+        Use it for a click on one of the debate's own messages, and `find` for an id that someone typed.
+        """
         debate = await self._runtime.store.load(actor.workspace, debate_id)
         try:
             await fire_due_timers(self._runtime, debate)  # a deadline holds even if no worker has noticed it yet
@@ -55,7 +57,7 @@ class Debates:
         return debate
 
     async def find(self, actor: Actor, typed_id: str) -> Debate:
-        """For an id that was typed. A debate out of sight is answered like one that does not exist."""
+        """Loads the debate with a typed id. One that the actor may not see is refused as if it did not exist."""
         debate_id = typed_id.strip().lower()
         out_of_sight = Refusal("refusal.no_debate", id=debate_id[:40])
         try:
@@ -77,7 +79,7 @@ class Debates:
         return await self._runtime.link(debate)
 
     async def in_thread(self, workspace: str, channel: str, thread: str, *, search: bool, ended_too: bool) -> str:
-        """The id of the newest debate that is held there, or nothing. `search` also finds those of format 1."""
+        """The id of the newest debate in a thread, or "". `search` also finds debates stored in format 1."""
         threads = self._runtime.threads
         entries = await threads.held_in(workspace, channel, thread)
         if search and not entries:
@@ -88,27 +90,29 @@ class Debates:
         return entries[0].debate if entries else ""
 
     async def all_in_thread(self, workspace: str, channel: str, thread: str) -> list[Debate]:
-        """The debates that are held there, the newest first."""
+        """The debates in a thread, newest first."""
         entries = await self._runtime.threads.held_in(workspace, channel, thread)
         return (await read_visible(self._runtime, workspace, Operator(), entries, len(entries))).debates
 
     async def newest(self, actor: Actor, name: ListName, most: int = 10) -> Found:
+        """The newest debates of a list that the actor may see."""
         entries = await self._runtime.indexes.newest(actor.workspace, name, most)
         found = await read_visible(self._runtime, actor.workspace, actor.alone, entries, most)
         return await with_links(self._runtime, found)
 
     async def awaiting_vote(self, actor: Actor, most: int = 10) -> Found:
+        """The open votes in which the actor has not voted yet."""
         entries = await self._runtime.indexes.newest(actor.workspace, "voting", most)
         found = await read_visible(self._runtime, actor.workspace, actor.alone, entries, 50)
         found.listed = [each for each in found.listed if not has_voted(each.debate, actor.person)][:most]
         return await with_links(self._runtime, found)
 
     def readers_of(self, actor: Actor, debate: Debate) -> Audience:
-        """Everyone in the debate's channel."""
+        """The audience of a post in the debate's channel."""
         return Everyone(actor.channels, debate.opened.channel, debate.opened.room)
 
     def any_member(self, workspace: str) -> Audience:
-        """For a reader who is known only to be one of the team."""
+        """The audience for a reader who is known only to belong to the workspace."""
         return AnyMember(self._runtime.channels_of(workspace))
 
     def prepare(
@@ -120,7 +124,10 @@ class Debates:
         *,
         attended: bool = True,
     ) -> NewDebate:
-        """A debate that passed every check and is not stored yet. `attended`: someone can answer its questions."""
+        """Checks a question and builds its debate, without storing it.
+
+        `attended` says that someone is there to answer the debate's questions.
+        """
         self._require_allowed_channel(actor)
         new = open_debate(question, options, materials)
         opened = new.opened
@@ -142,7 +149,7 @@ class Debates:
         return new
 
     async def open(self, actor: Actor, new: NewDebate, queue: str = keys.RUN_QUEUE) -> Debate:
-        """Stores the debate and posts its channel message. If it or its channel names a mode, it starts."""
+        """Stores a prepared debate and posts its channel message. Starts it too, if it or its channel names a mode."""
         opened = new.opened
         debate = await self._runtime.store.find(opened.workspace, opened.id)
         is_new = debate is None
@@ -162,12 +169,12 @@ class Debates:
         return debate
 
     async def wait_for_card(self, debate: Debate) -> float | None:
-        """About how many seconds from now its channel message is due. None once it is posted."""
+        """Estimates the seconds until the debate's channel message is posted. None if it is posted already."""
         card = await card_of(self._runtime.connection, debate)
         return None if card.id else max(card.send_at - clock.now(), 0)
 
     async def start(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
-        """No mode means the recommended one."""
+        """Starts an open debate in this mode, or with None in the recommended one."""
         if debate.phase == "open":
             settings = await self._runtime.channels.settings(debate.workspace, debate.opened.home)
             mode = mode or next(iter(settings.modes), None)
@@ -176,7 +183,7 @@ class Debates:
         await self._runtime.start(debate, mode, queue)
 
     async def choose_mode(self, actor: Actor, debate: Debate, mode: str) -> None:
-        """For a click on the debate's channel message."""
+        """Starts a debate in the mode that someone clicked, if the channel lets them pick it."""
         if debate.phase != "open":
             raise WrongPhase(debate)
         settings = await self.settings_for(actor, debate)
@@ -186,10 +193,14 @@ class Debates:
         await self._runtime.start(debate, mode)
 
     async def settings_for(self, actor: Actor, debate: Debate) -> ChannelSettings:
-        """A journal of format 1 does not name the parent of the thread that it is held in, but a click there does."""
+        """The settings of the debate's channel.
+
+        A journal of format 1 does not name the parent of its thread, so the parent is taken from the actor's click.
+        """
         return await self._runtime.channels.settings(debate.workspace, actor.parent or debate.opened.home)
 
     async def _follow_settings(self, opened: ev.Opened) -> None:
+        """Applies the channel's allowed modes, default mode and search to a new debate."""
         settings = await self._runtime.channels.settings(opened.workspace, opened.home)
         opened.modes = settings.modes
         opened.channel_searches = settings.search
@@ -228,17 +239,20 @@ class Debates:
         return await self._runtime.store.create(opened, new.texts)
 
     async def _choose_listening(self, actor: Actor, opened: ev.Opened) -> None:
+        """Decides whether the debate takes every reply in its thread, only mentions, or nothing."""
         if not (await self._runtime.channels.settings(opened.workspace, opened.home)).listening:
             return
         hears_all = not opened.thread and await actor.channels.shows_replies(opened.channel)
         opened.listening = "replies" if hears_all else "mentions"
 
-    async def similar(self, opened: Opened) -> Debate | None:
-        """An earlier debate like this one. Only the same channel is searched: all its readers will see the link."""
+    async def similar(self, opened: ev.Opened) -> Debate | None:
+        """Finds an earlier debate on a like question.
+
+        Only the same channel is searched, because all its readers will see the link.
+        """
         entries = await self._runtime.indexes.search(opened.workspace, opened.question)
-        found = await read_visible(
-            self._runtime, opened.workspace, Operator(), [each for each in entries if each.channel == opened.channel], 5
-        )
+        here = [each for each in entries if each.channel == opened.channel]
+        found = await read_visible(self._runtime, opened.workspace, Operator(), here, 5)
         for each in found.unreadable:
             log.warning("not compared with a new question: %s", each, extra={"debate": each.id})
         for debate in found.debates:
@@ -247,32 +261,32 @@ class Debates:
         return None
 
     async def _post_card(self, debate: Debate) -> None:
-        """Posted from here, not by a worker, so that the asker hears at once if the bot cannot post."""
+        """Posts the channel message from this process, so that the asker hears at once if the bot cannot post."""
         runtime = self._runtime
         blocked: Blocked | None = None
         tried = False
-        is_left = False  # something, for a worker
+        needs_worker = False
 
         async def post(lease: Lease) -> float | None:
-            nonlocal blocked, tried, is_left
-            is_left = tried  # someone has used the message already
+            nonlocal blocked, tried, needs_worker
+            needs_worker = tried  # a second call means that the debate changed while its message was posted
             if not tried:
                 tried = True
                 try:
                     await (await delivery(runtime, debate, lease)).post_card()
-                    is_left = self._has_replies(debate)
+                    needs_worker = self._has_replies(debate)
                 except Blocked as error:
                     blocked = error
                 except (Throttled, Uncertain):
-                    is_left = True
-            return AT_ONCE if is_left else None
+                    needs_worker = True
+            return AT_ONCE if needs_worker else None
 
         duty = duties.duty(debate, "deliver")
         await runtime.leases.hold(duty, post)
         if blocked:
             await runtime.delete(debate.workspace, debate.id)
             raise Refusal(blocked.key, **blocked.values)
-        if is_left:
+        if needs_worker:
             await runtime.queues.wake([duty])
 
     def _has_replies(self, debate: Debate) -> bool:

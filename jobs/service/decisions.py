@@ -1,4 +1,4 @@
-"""The log of decisions, and searching it with a plain question."""
+"""Searches past decisions, and records what follows one: its owner and date, its review, and what it supersedes."""
 
 from dataclasses import replace
 from typing import get_args
@@ -35,20 +35,20 @@ class Decisions:
         self._indexes = runtime.indexes
 
     async def newest(self, actor: Actor, most: int = 10, audience: Audience | None = None) -> Found:
-        """The newest debates whose vote has closed, of those that the `audience` may see: by default the actor."""
+        """The newest debates whose vote has closed, of those that `audience` (by default the actor) may see."""
         entries = await self._indexes.newest(actor.workspace, "all", most)
         decided = await self._indexes.in_phase(actor.workspace, entries, "decided")
         found = await read_visible(self._runtime, actor.workspace, audience or actor.alone, decided, most)
         return await with_links(self._runtime, found)
 
     async def search(self, actor: Actor, typed: str, most: int = 5) -> Found:
-        """Debates in any phase. A question that names no subject gets the log."""
+        """Searches debates in any phase. A question that names no subject gets the newest decisions."""
         return await self._search(actor, actor.alone, typed, most, with_verdict=False)
 
     async def find_with_verdict(
         self, actor: Actor, question: str, most: int = 3, audience: Audience | None = None
     ) -> Found:
-        """Only debates that reached a verdict, and that the `audience` may see: by default the actor."""
+        """Searches the debates that reached a verdict, of those that `audience` (by default the actor) may see."""
         return await self._search(actor, audience or actor.alone, question, most, with_verdict=True)
 
     async def _search(self, actor: Actor, audience: Audience, typed: str, most: int, *, with_verdict: bool) -> Found:
@@ -69,7 +69,7 @@ class Decisions:
         return await with_links(self._runtime, replace(found, listed=ranked[:most], words=asked, in_part=not whole))
 
     def decision_for(self, actor: Actor, debate: Debate) -> Decision:
-        """The decision, for its owner, its asker or an admin."""
+        """Returns the debate's decision, if the actor is its owner, its asker or an admin."""
         decided = decision(debate)
         if decided is None:
             raise WrongPhase(debate)
@@ -81,7 +81,7 @@ class Decisions:
         return decided
 
     async def assign(self, actor: Actor, debate: Debate, owner: Person | None, typed_date: str) -> Decision:
-        """What is left empty stays as it is. A new date is asked about anew."""
+        """Sets a decision's owner, its review date, or both. One that is left empty stays as it is."""
         decided = self.decision_for(actor, debate)
         due = None
         if typed_date.strip() not in ("", day_of(decided.due)):
@@ -93,7 +93,7 @@ class Decisions:
         return decision(debate) or decided
 
     async def review(self, actor: Actor, debate: Debate, progress: str, note: str = "") -> None:
-        """The latest answer is the one that shows."""
+        """Records how a decision went. The latest answer is the one that is shown."""
         decided = self.decision_for(actor, debate)
         known: dict[str, ev.Progress] = {each: each for each in get_args(ev.Progress)}
         if progress not in known:
@@ -105,7 +105,10 @@ class Decisions:
         await self._runtime.append(debate, ev.Reviewed(by=actor.person, progress=known[progress], note=note))
 
     async def answer_for_earlier(self, actor: Actor, debate: Debate, answer: ev.Answer, earlier_id: str = "") -> None:
-        """The word of an earlier decision's owner on `debate`, which chose otherwise. No id means all of them."""
+        """Records whether `debate` supersedes an earlier decision, as that decision's owner or an admin says.
+
+        With no `earlier_id`, the answer goes for all the earlier decisions on the question.
+        """
         await mark_superseded(self._runtime, debate)
         decided = decision(debate)
         concerned = [each.id for each in decided.earlier if earlier_id in ("", each.id)] if decided else []
@@ -122,4 +125,5 @@ class Decisions:
             await mark_superseded(self._runtime, debate)  # the terminal has no worker to do it
 
     async def reaffirm(self, actor: Actor, debate: Debate) -> None:
+        """Records that the actor thinks that the decision still holds."""
         await self._runtime.append(debate, ev.Reaffirmed(key=f"holds:{actor.person.id}", by=actor.person))

@@ -1,4 +1,4 @@
-"""Debates that start from a message. Other people's words and any files leave only after the asker confirms."""
+"""Holds a question as a draft until its asker agrees to send other people's words, or files, to the models."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -35,6 +35,8 @@ _FILES = TypeAdapter(Materials)
 
 
 class Said(BaseModel):
+    """One message of the conversation that a question came from."""
+
     name: str
     text: str
     by: str = ""  # their id
@@ -43,7 +45,7 @@ class Said(BaseModel):
 
 
 class Proposal(BaseModel):
-    """A question, with what a front end found around it."""
+    """A question, with the messages and files that a front end found around it."""
 
     question: str
     options: Options = Options()
@@ -63,7 +65,7 @@ class Proposal(BaseModel):
         return bool(self.messages or self.attachments or self.quoted or self.notes)
 
     def as_drafted(self, actor: Actor) -> Actor:
-        """The actor in the place where this was drafted, which is where the debate will be held."""
+        """Returns the actor as if in the place where this was drafted, which is where the debate will be held."""
         return replace(actor, **self.model_dump(include=set(_PLACE)))
 
     @property
@@ -73,7 +75,7 @@ class Proposal(BaseModel):
 
 @dataclass(frozen=True)
 class Draft:
-    """A proposal that is kept for an hour, and where its text would go."""
+    """A proposal that is stored for an hour, with the providers that its text would go to."""
 
     id: str
     proposal: Proposal
@@ -88,7 +90,10 @@ class Drafts:
         self._speakers = speakers
 
     async def save(self, actor: Actor, proposal: Proposal, download: Download) -> Draft:
-        """Only the actor may confirm it. Its files are read now, so that they know what they confirm."""
+        """Stores a draft that only the actor may confirm.
+
+        Its files are read now, so that they know what they confirm.
+        """
         draft = await self._save(actor, proposal, owner=actor.person.id)
         await actor.brings_bot(actor.channel)  # its files can be read only from inside
         if not proposal.attachments:
@@ -101,7 +106,7 @@ class Drafts:
         return replace(draft, files=files)
 
     async def suggest(self, actor: Actor, text: str) -> Draft | None:
-        """A draft that anyone may confirm, if the channel asked for suggestions and this message had none yet."""
+        """Stores a draft that anyone may confirm, if the channel wants suggestions and this message has had none."""
         if not await self._stored.wants_suggestions(actor.workspace, actor.channel):
             return None
         if not await self._stored.first_sight(actor.workspace, actor.request):
@@ -109,6 +114,7 @@ class Drafts:
         return await self._save(actor, Proposal(question=text), owner="")
 
     async def find(self, actor: Actor, draft_id: str) -> Proposal:
+        """Returns a draft's proposal, unless it has expired or is someone else's."""
         stored = await self._stored.draft(actor.workspace, draft_id)
         if stored is None:
             raise Refusal("refusal.draft_gone")
@@ -120,7 +126,7 @@ class Drafts:
     async def confirm(
         self, actor: Actor, draft_id: str, download: Download, *, question: str | None = None, mode: str = ""
     ) -> Debate:
-        """Opens the debate. A `question` or `mode` takes the place of the draft's."""
+        """Opens a draft's debate. A `question` or `mode` takes the place of the draft's."""
         proposal = await self.find(actor, draft_id)
         if question is not None:
             proposal.question = question
@@ -151,6 +157,7 @@ class Drafts:
 
 
 async def _with_talk(materials: Materials, proposal: Proposal) -> Materials:
+    """Adds the proposal's links, notes, quoted material and conversation to its files."""
     materials.links = proposal.links
     if proposal.thread_unread:
         materials.notes.append(notice("material.thread_unread"))
@@ -162,9 +169,10 @@ async def _with_talk(materials: Materials, proposal: Proposal) -> Materials:
 
 
 def _conversation(proposal: Proposal) -> Material:
-    """The messages as one source. One that became the question is there too, since only here it has its date.
+    """Joins the proposal's messages into one source.
 
-    Moot's own lines are messages by nobody, so that they stay when the one beside them is withdrawn.
+    A message that became the question is included, since only here does it have its date. Moot's own lines are messages
+    by nobody, so that they stay when the message beside them is withdrawn.
     """
     say = Words(language_of(proposal.question))
     talk: list[tuple[str, str]] = []

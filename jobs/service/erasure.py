@@ -1,4 +1,4 @@
-"""Taking back what one said."""
+"""Deletes debates, and withdraws what a person said in one."""
 
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ LONGEST_COMPARED = 20_000  # characters of a file, for words that an option may 
 
 @dataclass(frozen=True)
 class Withdrawn:
+    """What a withdrawal did, for telling the person."""
+
     is_a_reply: bool  # which still stands in the thread, unless its writer has deleted it
     was_read: bool  # by a model that went on to write
     debates: list[Debate]  # those that it was taken out of, as they now stand
@@ -35,20 +37,21 @@ class Erasures:
         self._debates = debates
 
     async def find_deletable(self, actor: Actor, typed_id: str) -> Debate | Unreadable:
-        """What a typed id would delete, if the actor may see it and delete it."""
+        """Finds the debate with a typed id, if the actor may see and delete it. It may be an unreadable one."""
         return await self._deletable(actor, typed_id.strip().lower(), self._debates.find(actor, typed_id))
 
     async def count_drawing_on(self, actor: Actor, debate_id: str) -> int:
-        """How many other debates drew on it, and would lose what their models wrote after that."""
+        """Counts the other debates that drew on this one, and would lose what their models wrote after that."""
         await self._runtime.store.upgrade(actor.workspace)
-        origin, count = f"debate:{debate_id}", 0
+        origin = f"debate:{debate_id}"
+        count = 0
         for entry in await self._runtime.indexes.drawing_on(actor.workspace, origin):
             other = await find_readable(self._runtime, actor.workspace, entry.debate)
             count += bool(other and (other.opened.parent == debate_id or reached_by(other, Erasure(origins=[origin]))))
         return count
 
     async def delete(self, actor: Actor, debate_id: str) -> list[Debate]:
-        """For an id that `look_up` gave. Returns the other debates that it was taken out of."""
+        """Deletes a debate that `find_deletable` gave, and returns the other debates that it was taken out of."""
         await self._deletable(actor, debate_id, self._runtime.store.load(actor.workspace, debate_id))
         return list((await erasure.delete(self._runtime, actor.workspace, debate_id)).values())
 
@@ -70,16 +73,22 @@ class Erasures:
         return debate
 
     async def said_by(self, actor: Actor, debate: Debate) -> list[Contribution]:
-        """All that the actor can withdraw, the oldest first."""
+        """Lists everything that the actor can withdraw from the debate, oldest first."""
         conversations = [source for source in debate.brought if source.messages]
         return contributions(debate, actor.person, await self._runtime.store.texts(debate, conversations))
 
     async def note_ignored(self, actor: Actor, debate: Debate) -> None:
-        """For a message that the debate does not hold, so that "what I just wrote" is not taken for an earlier one."""
+        """Notes that the actor wrote a message that the debate does not hold.
+
+        Otherwise "take back what I just wrote" would withdraw an earlier one.
+        """
         await self.last_said(actor, debate)
 
     async def last_said(self, actor: Actor, debate: Debate) -> Contribution | None:
-        """Their last contribution, unless they may have written or withdrawn something since. It is given once."""
+        """Returns the actor's last contribution, once only.
+
+        None if they may have written or withdrawn anything since.
+        """
         said = await self.said_by(actor, debate)
         event = debate.find(ev.Event, said[-1].keys[-1]) if said else None
         if event is None or debate.since(event, ev.Erased):
@@ -88,7 +97,7 @@ class Erasures:
         return said[-1] if await self._runtime.workspaces.first_sight(actor.workspace, mark, 90 * DAY) else None
 
     async def withdraw(self, actor: Actor, debate: Debate, key: str) -> Withdrawn:
-        """`key` is that of any event of one of the actor's contributions."""
+        """Erases one of the actor's contributions. `key` is that of any of its events."""
         said = next((each for each in await self.said_by(actor, debate) if key in each.keys), None)
         if said is None:
             raise Refusal("refusal.withdrawn_already")
@@ -96,7 +105,10 @@ class Erasures:
         return Withdrawn(bool(said.message), was_read, await self._erase(debate, said.keys, said.text))
 
     async def withdraw_reply(self, debate: Debate, message: str) -> tuple[Person, Withdrawn] | None:
-        """For a reply that was deleted, or made an aside. Returns whose it was, unless no debate here had it."""
+        """Erases a thread reply that was deleted or made an aside.
+
+        Returns its writer and what was done, or None if no debate in the thread held it.
+        """
         for held in await self._sharing_the_thread(debate):
             if keys := keys_of_reply(held, message):
                 last = held.find(ev.Event, keys[-1])
@@ -106,19 +118,19 @@ class Erasures:
         return None
 
     async def note_post(self, workspace: str, debates: Sequence[str], channel: str, message: str) -> None:
-        """For something of these debates that a front end has posted, so that an erasure takes it down too."""
+        """Records a message in which a front end showed these debates, so that an erasure takes it down too."""
         for debate_id in debates:
             await note_aside(self._runtime.connection, workspace, debate_id, channel, message)
 
     async def _sharing_the_thread(self, debate: Debate) -> list[Debate]:
-        """Several debates can be held in one thread, which is then the newest one's."""
+        """Lists the debates that are held in the same thread as this one, itself included."""
         opened = debate.opened
         if not opened.thread:
             return [debate]
         return await self._debates.all_in_thread(opened.workspace, opened.channel, opened.thread)
 
     async def _erase(self, debate: Debate, keys: list[str], text: str = "") -> list[Debate]:
-        """Also from the debates that it was carried over from."""
+        """Erases these events from the debate, and from the debates that they were carried over from."""
         events = [event for event in debate.events if event.key in keys]
         files = [source for spoke in debate.spoken if spoke.key in keys for source in spoke.sources]
         files += [source for source in debate.opened.materials if source.key in keys]
@@ -137,7 +149,10 @@ class Erasures:
 
 
 def _keys_in(debate: Debate, events: list[ev.Event]) -> list[str]:
-    """Of those events, as this debate has them: a reply with all its edits, though only the last was carried over."""
+    """The keys of these events in this debate.
+
+    A reply counts with all its edits, though only the last is carried over.
+    """
     found = [event.key for event in events if debate.find(type(event), event.key)]
     for message in {event.message for event in events if isinstance(event, ev.PersonSpoke) and event.message}:
         found += keys_of_reply(debate, message)

@@ -1,4 +1,4 @@
-"""What an operator needs to know of Redis, the queues and the providers."""
+"""Checks Redis, the queues and the providers, for `/healthz`, the metrics and the doctor."""
 
 import asyncio
 import time
@@ -31,11 +31,12 @@ class Health:
 
     @property
     def stores(self) -> bool:
+        """Whether Redis takes writes."""
         return self.answers and not self.full
 
     @property
     def problems(self) -> dict[str, str]:
-        """Each as a sentence, under a name that a program can look for."""
+        """Each problem as a sentence, under a name that a program can look for."""
         found = {}
         if not self.answers:
             found["redis_unreachable"] = "Redis does not answer, or takes no writes."
@@ -62,6 +63,7 @@ class Health:
 
 
 async def examine(runtime: Runtime, platforms: list[str]) -> Health:
+    """Measures the deployment's health within a few seconds. What Redis does not answer keeps its default."""
     health = Health()
     try:
         async with asyncio.timeout(PATIENCE):

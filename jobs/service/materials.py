@@ -1,4 +1,7 @@
-"""What a message shows besides its writer's own words. It is material: the moderator never reads it."""
+"""Turns a chat message's files and quoted content into a debate's material.
+
+None of it counts as its sender's own words, so the moderator never reads it.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -27,6 +30,8 @@ class Quoted(BaseModel):
 
 
 class Attachment(BaseModel):
+    """A file that was posted in chat, before it is downloaded."""
+
     name: str
     size: int
     url: str
@@ -39,25 +44,26 @@ Download = Callable[[str, Attachment], Awaitable[bytes]]
 
 
 def byline(name: str, at: float | None) -> str:
-    """What stands before a message, such as `Ana (2026-12-31 14:05 UTC):`."""
+    """The label before a message, such as `Ana (2026-12-31 14:05 UTC):`."""
     if at is None:
         return f"{name}:"
     return f"{name} ({datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC):"
 
 
 def bracketed(say: Words, note: Notice) -> str:
-    """A line of Moot's own among people's messages."""
+    """Words a notice as a line of Moot's own among people's messages."""
     return f"[{say.text(note)}]"
 
 
 def as_one_source(title: str, origin: Origin, talk: Sequence[tuple[str, str]]) -> Material:
-    """Messages, each given with the id of whoever may withdraw it."""
+    """Joins messages into one source. Each is given as the id of whoever may withdraw it, and its text."""
     source = Material(title, origin, BETWEEN.join(text for _, text in talk))
     source.messages = [Message(key=f"message:{digest_of(text)}", by=by, characters=len(text)) for by, text in talk]
     return source
 
 
 async def add_quoted(materials: Materials, quoted: Sequence[Quoted], language: str) -> None:
+    """Adds the quoted messages to `materials` as one source, with their secrets removed."""
     say = Words(language)
     writers = {clean(_written(say, each)): each.by for each in quoted}
     if not writers:
@@ -78,7 +84,7 @@ def _written(say: Words, quoted: Quoted) -> str:
 
 
 async def read_attachments(workspace: str, attachments: list[Attachment], download: Download) -> Materials:
-    """One at a time, so that only one file's bytes are held."""
+    """Downloads and reads files, one at a time to bound memory. A file that is refused becomes a note."""
     materials = Materials()
     for number, attachment in enumerate(attachments, 1):
         try:
@@ -99,5 +105,6 @@ async def read_attachments(workspace: str, attachments: list[Attachment], downlo
 
 
 async def say_reading(actor: Actor, attachments: list[Attachment]) -> None:
+    """Tells the actor that their files are being read."""
     if attachments:
         await actor.meanwhile(notice("material.reading", names=clip(", ".join(each.name for each in attachments), 200)))

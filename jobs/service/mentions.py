@@ -1,4 +1,4 @@
-"""What someone who writes to Moot wants. One model call says so, under the caps and an hourly rate of its own."""
+"""Asks a model what someone who mentions Moot wants. The call counts against the caps and an hourly rate of its own."""
 
 import asyncio
 import json
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class _Unstored:
-    """What the gate takes for a run. Its debate is never stored, and only says where the call is counted."""
+    """Stands in for a running debate at the gate, to say where the call is counted. Its debate is never stored."""
 
     debate: Debate
 
@@ -42,7 +42,7 @@ class _Unstored:
 
 
 class Mentions:
-    """`text` is the actor's own words: other people's, and any file, need consent first."""
+    """Sorts messages to Moot. Pass only the actor's own words: other people's, and any file, need consent first."""
 
     def __init__(self, runtime: Runtime, debates: Debates, access: Access) -> None:
         self._runtime = runtime
@@ -50,7 +50,7 @@ class Mentions:
         self._access = access
 
     async def route(self, actor: Actor, text: str) -> Route:
-        """Says where a mention or a direct message goes. It is "unsure" too if no model could say."""
+        """Says what a mention or a direct message asks for. Returns "unsure" too if no model could say."""
         answer = await self._ask(actor, Routed, text)
         return answer.route if answer else "unsure"
 
@@ -63,6 +63,7 @@ class Mentions:
         return answer.withdraws if answer else "unknown"
 
     async def _ask(self, actor: Actor, kind: type[A], text: str) -> A | None:
+        """Makes the call, or returns None if the actor, the model, the rate or a cap rules it out."""
         try:  # whoever could not start a debate here spends nothing
             self._access.require_insider(actor)
             opened = self._debates.prepare(actor, "routing", Options()).opened
@@ -100,6 +101,7 @@ class Mentions:
         return attempt.answer
 
     async def _count(self, debate: Debate, step: ev.StepTaken) -> None:
+        """Adds the call to the workspace's usage."""
         if not step.calls:
             return
         # A debate's cost is foretold from the month's average call, which these small ones would pull down.

@@ -1,4 +1,4 @@
-"""The options of a debate as people type them."""
+"""Reads a debate's options as people type them, and expands the groups among its voters."""
 
 import difflib
 import re
@@ -24,7 +24,7 @@ MENTION = r"@[^\s,=]+"
 
 
 def note_mention(people: dict[str, Person], person: Person, name: str) -> str:
-    """Adds them to `people`, and returns their `@name`. A namesake gets a number."""
+    """Adds a person to `people`, and returns their `@name`. A namesake gets a number."""
     mention = plain = "@" + re.sub(r"[\s,=]+", "_", name)
     number = 1
     while people.setdefault(mention, person).id != person.id:
@@ -34,7 +34,7 @@ def note_mention(people: dict[str, Person], person: Person, name: str) -> str:
 
 
 def duration(text: str) -> float:
-    """Seconds, from the likes of 90m, 4h, 1h30m, 3 days or 4시간."""
+    """Reads the likes of 90m, 4h, 1h30m, 3 days or 4시간 as seconds."""
     typed = fold(text)[:100]
     seconds = sum(float(amount) * _UNITS[unit[0]] for amount, unit in _AMOUNT.findall(typed))
     if not seconds or _AMOUNT.sub("", typed):
@@ -45,12 +45,13 @@ def duration(text: str) -> float:
 
 
 def near(name: str) -> list[str]:
-    """The option that this is likely a slip for."""
+    """Returns the option that a mistyped name was likely meant to be, if there is one."""
     swapped = [option for option in OPTIONS if sorted(option) == sorted(name)]
     return swapped or difflib.get_close_matches(name, OPTIONS, 1, 0.8)
 
 
 def read_value(option: Option, text: str, people: People) -> Any:
+    """Reads one option's value, or raises a Refusal that says what it takes."""
     typed = fold(text)
     match option.kind:
         case "mode":
@@ -81,6 +82,7 @@ def _as_speaker(mention: str, people: People) -> str:
 
 
 def read_options(typed: Mapping[str, str], people: People, **more: object) -> Options:
+    """Reads and checks typed options by name. `more` holds values that need no reading."""
     if unknown := sorted(set(typed) - set(OPTIONS)):
         known = ", ".join(f"--{name}" for name in near(unknown[0]) or OPTIONS)
         raise Refusal("refusal.unknown_option", name=clip(unknown[0], 40), options=known)
@@ -89,7 +91,10 @@ def read_options(typed: Mapping[str, str], people: People, **more: object) -> Op
 
 
 async def with_groups_expanded(actor: Actor, options: Options) -> Options:
-    """Whoever cannot read the channel is left out: they could not vote, and would be sent the question."""
+    """Replaces each group among the voters with its members.
+
+    Members who cannot read the channel are left out: they could not vote, and would be sent the question.
+    """
     if not any(each.group for each in options.voters):
         return options
     voters: dict[str, Person] = {}

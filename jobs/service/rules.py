@@ -1,4 +1,4 @@
-"""The checks that several parts of the service share."""
+"""Checks that several parts of the service share: who may act, the hourly limit, and typed text."""
 
 import re
 
@@ -16,12 +16,12 @@ from jobs.service.actor import Actor
 from jobs.storage import keys
 from jobs.storage.store import WrongPhase
 
-MOST_FOLLOW_UPS = 50
 LONGEST_OPTION = 80
+_BULLET = re.compile(r"^\s*([-*•]|\d[.)])\s+")
 
 
 def is_admin(policy: Policy, actor: Actor) -> bool:
-    """The platform's own, unless the policy lists others."""
+    """Whether the actor is an admin: one that the policy lists or, if it lists none, one of the platform's."""
     return actor.operator or (actor.person.id in policy.admins if policy.admins else actor.admin)
 
 
@@ -31,31 +31,27 @@ def require_admin(policy: Policy, actor: Actor) -> None:
 
 
 def require_admin_here(policy: Policy, actor: Actor) -> None:
-    """For a channel's own settings. In their direct messages, a person is the admin."""
+    """Refuses anyone who may not change this channel's settings. In their direct messages, everyone may."""
     if not actor.direct:
         require_admin(policy, actor)
 
 
 async def advises(actor: Actor, debate: Debate) -> bool:
-    """Whether their word is only advice, as a guest's or an outsider's is unless a member named them as a voter."""
+    """Whether the actor's vote is only advice. A guest's or an outsider's is, unless a member named them as a voter."""
     named = any(voter.id == actor.person.id for voter in debate.options.voters)
     return (debate.opened.by_a_guest or not named) and await actor.is_guest()
 
 
 def require_owner(policy: Policy, actor: Actor, asker: Person) -> None:
-    """The asker, or an admin."""
+    """Refuses anyone but the asker and the admins."""
     if actor.person.id != asker.id and not is_admin(policy, actor):
         raise Refusal("refusal.not_owner", name=str(asker))
 
 
 def require_phase_for(debate: Debate, event: type[ev.Event]) -> None:
+    """Refuses if the debate's phase does not allow this kind of event."""
     if debate.phase not in event.during:
         raise WrongPhase(debate)
-
-
-def require_room_for_a_follow_up(debate: Debate) -> None:
-    if len(debate.all(ev.FollowUpAsked)) >= MOST_FOLLOW_UPS:
-        raise Refusal("refusal.many_additions", limit=MOST_FOLLOW_UPS)
 
 
 def hourly_rate(policy: Policy, actor: Actor) -> rates.Rate | None:
@@ -72,7 +68,7 @@ async def count_against_hourly_limit(runtime: Runtime, actor: Actor) -> None:
 
 
 def checked_text(text: str, limit: int = LONGEST_CONTEXT, *, optional: bool = False) -> str:
-    """What a person typed, cleaned and without secrets."""
+    """Returns typed text cleaned and without secrets, or refuses it as empty or too long."""
     text = clean(text).strip()
     if len(text) > limit:
         raise Refusal("refusal.long_text", length=f"{len(text):,}", limit=f"{limit:,}")
@@ -82,9 +78,11 @@ def checked_text(text: str, limit: int = LONGEST_CONTEXT, *, optional: bool = Fa
 
 
 def checked_lines(typed: str) -> list[str]:
-    lines = checked_text(typed, optional=True).splitlines()
-    return [text for line in lines if (text := re.sub(r"^\s*([-*•]|\d[.)])\s+", "", line).strip())]
+    """Splits typed text into checked lines, without their bullets or numbers."""
+    lines = [_BULLET.sub("", line).strip() for line in checked_text(typed, optional=True).splitlines()]
+    return [line for line in lines if line]
 
 
 def checked_choices(typed: str) -> list[str]:
+    """Reads a debate's options, typed one a line."""
     return distinct(checked_text(line, LONGEST_OPTION) for line in checked_lines(typed))

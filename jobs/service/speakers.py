@@ -1,4 +1,4 @@
-"""Who can speak here, and where a debate's text could go."""
+"""Says which speakers a debate could use, what they would cost, and which providers would get its text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,14 @@ from engine.text.words import Refusal
 from jobs.runtime import Runtime
 
 # A typical call of a model that thinks first, for the estimates beside each mode.
-TOKENS_READ, TOKENS_WRITTEN, SECONDS = 3_000, 1_000, 15
+TOKENS_READ = 3_000
+TOKENS_WRITTEN = 1_000
+SECONDS = 15
 
 
 @dataclass(frozen=True)
 class Offer:
-    """What a new debate could use, and about what one of its calls would take."""
+    """The speakers and modes that a new debate could use, with the rough time and cost of one call."""
 
     lineup: Lineup
     searching: bool = False
@@ -35,7 +37,7 @@ class Speakers:
 
     @property
     def machine_speakers(self) -> list[Speaker]:
-        """Assistants and browser tabs."""
+        """The speakers that run on this machine: assistants and browser tabs."""
         return self._runtime.roster.others
 
     def use_models(self, models: list[Speaker]) -> None:
@@ -70,4 +72,5 @@ class Speakers:
         )
 
     def providers(self, opened: Opened) -> list[str]:
+        """Names the providers that this debate's text would be sent to."""
         return self._runtime.roster.providers(self.lineup(opened))

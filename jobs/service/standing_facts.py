@@ -21,10 +21,11 @@ class StandingFacts:
         self._runtime = runtime
 
     async def here(self, actor: Actor) -> FactsHere:
+        """The facts that a debate in the actor's channel would be told."""
         return await facts_for(self._runtime, actor.workspace, actor.room, actor.everyone)
 
     async def find(self, actor: Actor, fact_id: str) -> tuple[StandingFact, bool]:
-        """A fact that the actor may change, and whether it holds for the whole workspace."""
+        """Returns a fact that the actor may change, and whether it holds for the whole workspace."""
         here = await self.here(actor)
         fact = next((each for each in here.all if each.id == fact_id), None)
         if fact is None:
@@ -34,13 +35,18 @@ class StandingFacts:
         return fact, fact in here.of_workspace
 
     async def save(self, actor: Actor, typed: str, *, everywhere: bool = False, in_place_of: str = "") -> None:
+        """Adds a fact to the channel, or with `everywhere` to the workspace.
+
+        `in_place_of` is the id of one to replace.
+        """
         fact = StandingFact(text=rules.checked_text(typed, MOST_FACT_CHARACTERS), by=actor.person, at=clock.now())
         if await actor.is_guest():
             raise Refusal("refusal.guest_fact")
         was_everywhere = False
         if in_place_of:
             old, was_everywhere = await self.find(actor, in_place_of)
-            fact.id, fact.revision = old.id, old.revision + 1  # so that withdrawing it reaches every version
+            fact.id = old.id  # so that withdrawing it reaches every version
+            fact.revision = old.revision + 1
         if everywhere and not was_everywhere:
             rules.require_admin(self._runtime.policy, actor)
         if everywhere and not await actor.everyone.surely_sees(EVERYWHERE):
@@ -58,7 +64,7 @@ class StandingFacts:
         await self._runtime.channels.change_facts(actor.workspace, [actor.room, EVERYWHERE], change)
 
     async def remove(self, actor: Actor, fact_id: str, *, erase: bool = False) -> None:
-        """No debate is told it any more. With `erase`, what models wrote after reading it goes too."""
+        """Removes a fact. With `erase`, what models wrote after reading it is erased too."""
         fact, _ = await self.find(actor, fact_id)
 
         async def drop() -> None:

@@ -1,4 +1,4 @@
-"""What people tell a debate: through its forms, and by replying in its thread."""
+"""Adds what people say to a debate: context from forms, corrections, follow-up questions and thread replies."""
 
 import re
 from collections.abc import Sequence
@@ -24,6 +24,7 @@ from jobs.storage.store import WrongPhase
 
 Confirmation = Literal["told.context", "told.weighing", "told.late_context", "told.result"]
 MOST_ADDITIONS = 50
+MOST_FOLLOW_UPS = 50
 MOST_REPLIES = 200  # with their edits
 TOLD_FOR_SECONDS = 30 * 86_400
 _ASIDE = re.compile(r"\s*(//|[(\[]\s*(aside|여담)\s*[)\]]|(aside|여담)\s*:)", re.IGNORECASE)
@@ -31,7 +32,7 @@ _ASIDE = re.compile(r"\s*(//|[(\[]\s*(aside|여담)\s*[)\]]|(aside|여담)\s*:)"
 
 @dataclass(frozen=True)
 class ThreadReply:
-    """As it stands now: an edit has the id of the reply that it edits, and a deleted one has nothing else."""
+    """A reply as it stands now. An edit has the id of the reply that it edits; a deleted reply has only its id."""
 
     id: str
     text: str = ""
@@ -48,7 +49,7 @@ class ThreadReply:
 
 @dataclass(frozen=True)
 class Files:
-    """So many files, as they were read."""
+    """The files that come with an addition: how many were sent, and what was read from them."""
 
     count: int
     read: Materials
@@ -59,7 +60,7 @@ class TeamInput:
         self._runtime = runtime
 
     def require_open_to_context(self, debate: Debate) -> None:
-        """So that a front end can refuse before a form is filled in."""
+        """Refuses if the debate takes no more context. A front end asks before it shows the form."""
         rules.require_phase_for(debate, ev.PersonSpoke)
 
     async def add_context(
@@ -71,7 +72,7 @@ class TeamInput:
         claim: str = "",
         files: Files | None = None,
     ) -> Confirmation:
-        """Returns the catalogue entry that tells the person what will come of it."""
+        """Adds a fact, constraint, option or test result. Returns the key of the words that confirm it."""
         claim = claim.strip("[] ").upper()
         if claim and claim not in debate.claims:
             raise Refusal("refusal.no_claim", claim=clip(claim, 20))
@@ -95,7 +96,7 @@ class TeamInput:
     async def read_files(
         self, actor: Actor, debate: Debate, attachments: list[Attachment], download: Download
     ) -> Files:
-        """For `add_context`."""
+        """Downloads and reads attachments for `add_context`, if the debate has room for them."""
         _require_room(debate, len(attachments))
         await say_reading(actor, attachments)
         return Files(len(attachments), await read_attachments(actor.workspace, attachments, download))
@@ -109,43 +110,47 @@ class TeamInput:
     async def correct_brief(
         self, actor: Actor, debate: Debate, options: str, assumptions: str, changes_seen: int
     ) -> Confirmation:
-        """Takes both lists as they should stand, a line each. An assumption that was rewritten becomes a fact."""
+        """Applies the asker's corrections to the brief.
+
+        `options` and `assumptions` are the lists as they should stand, one a line. A rewritten assumption becomes a
+        fact.
+        """
         self.require_may_correct(actor, debate)
         assert debate.brief
         if any(change.kind == "option" or change.old for change in debate.brief.changes[changes_seen:]):
             raise Refusal("refusal.stale_brief")
         if not (wanted := rules.checked_choices(options)):
             raise Refusal("refusal.option_count", most=MOST_SIDES)
-        pairs: dict[ev.ContextKind, list[tuple[str, str]]] = {
-            "option": _differences(debate.brief.choices, wanted),
-            "fact": _differences(debate.brief.assumptions, rules.checked_lines(assumptions)),
-        }
-        said = [
-            ev.PersonSpoke(by=actor.person, kind=kind, text=new, replaces=old)
-            for kind, changed in pairs.items()
-            for old, new in changed
-        ]
+        said = []
+        for old, new in _differences(debate.brief.choices, wanted):
+            said.append(ev.PersonSpoke(by=actor.person, kind="option", text=new, replaces=old))
+        for old, new in _differences(debate.brief.assumptions, rules.checked_lines(assumptions)):
+            said.append(ev.PersonSpoke(by=actor.person, kind="fact", text=new, replaces=old))
         if not said:
             raise Refusal("refusal.unchanged")
         await self._add(debate, said)
         return "told.weighing" if debate.verdict else "told.context"
 
     async def ask_follow_up(self, actor: Actor, debate: Debate, text: str) -> None:
+        """Asks an ended debate a question, which is answered from its record."""
         if debate.phase not in ev.ENDED:
             raise WrongPhase(debate)
-        rules.require_room_for_a_follow_up(debate)
+        _require_room_for_a_follow_up(debate)
         asked = ev.FollowUpAsked(by=actor.person, text=rules.checked_text(text))
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.append(debate, asked)
 
     async def accepts_reply(self, actor: Actor, debate: Debate, reply: ThreadReply) -> bool:
-        """So that a front end follows no link of a reply that is not to be heard."""
+        """Whether the debate would take this reply. A front end asks before it follows the reply's links."""
         if actor.outsider or is_aside(reply.text):
             return False
         return reply.addressed or await self._still_listens(debate)
 
     async def is_first_ignored(self, actor: Actor, debate: Debate, reply: ThreadReply) -> bool:
-        """Whether it is their first reply since listening was turned off, which the channel message does not show."""
+        """Whether this is the actor's first reply since listening was turned off.
+
+        They are told once, because the channel message still says that replies are heard.
+        """
         if (
             actor.outsider
             or is_aside(reply.text)
@@ -157,7 +162,10 @@ class TeamInput:
         return await self._runtime.workspaces.first_sight(actor.workspace, telling, TOLD_FOR_SECONDS)
 
     async def add_reply(self, actor: Actor, debate: Debate, reply: ThreadReply, download: Download) -> bool:
-        """Whether the reply is now part of the debate. A repeat of what is there already changes nothing."""
+        """Adds a thread reply or its edit, and returns whether it is now part of the debate.
+
+        A repeat changes nothing.
+        """
         if actor.outsider:
             if reply.addressed:
                 raise Refusal("refusal.other_organisation")
@@ -195,10 +203,10 @@ class TeamInput:
         return bool(text or files.sources)
 
     async def _ask(self, actor: Actor, debate: Debate, reply: ThreadReply, text: str) -> bool:
-        """A reply is a follow-up question once, however often it is edited."""
+        """Takes a reply as a follow-up question: only once, however often it is edited."""
         asked = ev.FollowUpAsked(key=f"ask:{reply.id}", by=actor.person, text=text)
         if text and not debate.find(ev.FollowUpAsked, asked.key):
-            rules.require_room_for_a_follow_up(debate)
+            _require_room_for_a_follow_up(debate)
             await rules.count_against_hourly_limit(self._runtime, actor)
             await self._runtime.append(debate, asked)
         return bool(text)
@@ -218,6 +226,7 @@ class TeamInput:
         return settings.listening and listens(debate)
 
     def _attach(self, debate: Debate, spoke: ev.PersonSpoke, files: Files) -> Texts:
+        """Puts the files on the event, within the debate's limits, and returns their texts for storing."""
         _require_room(debate, files.count, spoke.message)
         read = files.read
         if any(source.origin == "image" for source in read.sources):
@@ -225,7 +234,8 @@ class TeamInput:
             require_sight(read, lineup.models, strict=False)
             seen = [each for other in _others(debate, spoke.message) for each in other.sources]
             leave_out_images(read, MOST_IMAGES - sum(each.origin == "image" for each in seen))
-        spoke.files, spoke.notes = files.count, read.notes
+        spoke.files = files.count
+        spoke.notes = read.notes
         spoke.sources, texts = for_reply(read.sources)
         return texts
 
@@ -238,7 +248,7 @@ class TeamInput:
 
 
 def _others(debate: Debate, message: str) -> list[ev.PersonSpoke]:
-    """What has been added, but for the reply that is being edited."""
+    """The debate's additions, without the reply that is being edited."""
     return [each for each in as_last_edited(debate.spoken) if not message or each.message != message]
 
 
@@ -247,16 +257,23 @@ def _require_room(debate: Debate, count: int, message: str = "") -> None:
         raise Refusal("material.many_added", limit=MOST_FILES)
 
 
+def _require_room_for_a_follow_up(debate: Debate) -> None:
+    if len(debate.all(ev.FollowUpAsked)) >= MOST_FOLLOW_UPS:
+        raise Refusal("refusal.many_additions", limit=MOST_FOLLOW_UPS)
+
+
 def listens(debate: Debate) -> bool:
-    """Whether a reply is heard without a mention. Once the vote has closed, the thread is the team's own again."""
+    """Whether the debate takes replies that do not mention Moot. It stops when the vote closes."""
     return debate.opened.listening == "replies" and debate.phase in ("open", "running", "failed", "voting")
 
 
 def is_aside(text: str) -> bool:
+    """Whether a reply is marked as not meant for the debate, as with a leading `//`."""
     return bool(_ASIDE.match(text))
 
 
 async def _shown_in(reply: ThreadReply, debate: Debate, actor: Actor) -> Materials:
+    """Collects what a reply quotes, and the notes on what could not be read, as material."""
     shown = Materials(notes=list(reply.notes))
     await add_quoted(shown, reply.quoted, debate.language)
     if reply.addressed and reply.answers and not any(each.message == reply.answers for each in debate.spoken):
@@ -270,5 +287,7 @@ def _is_repeat(last: ev.PersonSpoke, text: str, reply: ThreadReply, shown: Mater
 
 
 def _differences(old: list[str], new: list[str]) -> list[tuple[str, str]]:
-    gone, added = [each for each in old if each not in new], [each for each in new if each not in old]
+    """Pairs each removed line with an added one. A line with no partner is paired with ""."""
+    gone = [each for each in old if each not in new]
+    added = [each for each in new if each not in old]
     return list(zip_longest(gone, added, fillvalue=""))

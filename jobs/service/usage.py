@@ -1,4 +1,4 @@
-"""What is left of each cap."""
+"""Reports what a workspace has used in a month, and what is left of each cap."""
 
 import re
 from collections import Counter
@@ -21,6 +21,8 @@ Holder = Literal["workspace", "deployment", "person"]
 
 @dataclass(frozen=True)
 class Allowance:
+    """What is left of one cap."""
+
     holder: Holder
     cap: str
     unit: str  # a cap's, or requests
@@ -28,7 +30,7 @@ class Allowance:
     limit: float
 
 
-async def allowances(runtime: Runtime, actor: Actor) -> list[Allowance]:
+async def _allowances(runtime: Runtime, actor: Actor) -> list[Allowance]:
     found = []
     caps = caps_on(runtime.policy, actor.workspace)
     for cap, so_far in (await standings(runtime.connection, caps)).items():
@@ -43,7 +45,7 @@ async def allowances(runtime: Runtime, actor: Actor) -> list[Allowance]:
 
 @dataclass
 class MonthOfUsage:
-    """Counts of debates, calls, tokens, microdollars, and `unpriced` calls."""
+    """A month's counts of debates, calls, tokens, microdollars, and `unpriced` calls."""
 
     month: str
     by_channel: dict[str, Counter[str]] = field(default_factory=dict)
@@ -60,7 +62,7 @@ class Usage:
         self._runtime = runtime
 
     async def report(self, actor: Actor, typed_month: str) -> MonthOfUsage:
-        """No month means this one."""
+        """Reports a typed month, or with "" this one. Channels that the actor may not see are summed without names."""
         report = MonthOfUsage(_read_month(typed_month))
         counted = await usage.by_channel(self._runtime.connection, actor.workspace, report.month)
         for channel, counts in counted.items():
@@ -69,7 +71,7 @@ class Usage:
             else:
                 report.out_of_sight += counts
         if report.month == usage.periods(clock.now()).month:
-            report.allowances = await allowances(self._runtime, actor)
+            report.allowances = await _allowances(self._runtime, actor)
         return report
 
 

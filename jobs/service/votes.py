@@ -1,4 +1,4 @@
-"""Casting votes, and what the asker may do with them."""
+"""Casts votes, and lets the asker close, reopen, extend or settle the vote."""
 
 from contextlib import suppress
 
@@ -22,19 +22,23 @@ MOST_REVISIONS = 10
 
 
 class Votes:
-    """`open_ballot` and the `require_` methods let a front end refuse before a form is filled in."""
+    """The vote on a verdict.
+
+    With `open_ballot` and the `require_` methods, a front end refuses before it shows a form.
+    """
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
 
     def open_ballot(self, debate: Debate, ballot_id: str) -> ballots.Ballot:
+        """Returns a ballot if it can still be voted on."""
         rules.require_phase_for(debate, ev.VoteCast)
         return _ballot(debate, ballot_id)
 
     async def cast(
         self, actor: Actor, debate: Debate, ballot_id: str, choice: str, reason: str | None = None, condition: str = ""
     ) -> list[str]:
-        """A person's last vote on a ballot is the one that counts. Returns what they had written that it replaces.
+        """Records a vote in place of the actor's last one, and returns any reason or condition that it replaces.
 
         A `reason` of None is a bare click, which leaves a vote for the same choice as it is.
         """
@@ -60,12 +64,14 @@ class Votes:
         if earlier and earlier.choice == choice and (reason is None or before == written):
             if earlier.key not in ballots.tally(debate, ballot).earlier and earlier.advises == advises:
                 return []
-            vote.condition, vote.reason = written = earlier.condition, earlier.reason  # it is cast again as it was
+            vote.condition = earlier.condition  # it is cast again as it was
+            vote.reason = earlier.reason
+            written = (earlier.condition, earlier.reason)
         await self._runtime.append(debate, vote)
         return [text for text in before if text and text not in written]
 
     async def revise(self, actor: Actor, debate: Debate) -> None:
-        """Has the answer written again, for the team's answers as they stand."""
+        """Has the answer written again, to fit the team's votes on the unresolved points."""
         self._require_owner(actor, debate)
         rules.require_phase_for(debate, ev.RevisionAsked)
         if debate.open_revisions:
@@ -85,6 +91,7 @@ class Votes:
             raise Refusal("refusal.still_weighing")
 
     async def close(self, actor: Actor, debate: Debate) -> None:
+        """Closes the vote, and marks any earlier decision that it supersedes."""
         self.require_may_close(actor, debate)
         await self._require_a_say(actor, debate)
         rivals = await rivals_of(self._runtime, debate)
@@ -95,7 +102,7 @@ class Votes:
         await mark_superseded(self._runtime, debate)  # the terminal has no worker to do it
 
     async def undo_close(self, actor: Actor, debate: Debate) -> None:
-        """Opens the vote again, with every vote that was vote."""
+        """Opens the vote again, with every vote that was cast."""
         self._require_owner(actor, debate)
         outcome = ballots.outcome(debate)
         if outcome is None:
@@ -126,17 +133,17 @@ class Votes:
         rules.require_phase_for(debate, ev.Settled)
 
     async def settle(self, actor: Actor, debate: Debate, choice: str, sentence: str) -> None:
-        """The closing sentence. The asker may choose only when the vote did not."""
+        """Records the asker's closing sentence. They may also give a `choice`, but only if the vote made none."""
         self.require_may_settle(actor, debate)
         outcome = ballots.outcome(debate)
         if outcome is None:
             raise WrongPhase(debate)
-        choices = _ballot(debate, ballots.DECISION).choices
+        ballot = _ballot(debate, ballots.DECISION)
         if choice and outcome.choice:
             raise Refusal("refusal.settled")
         await self._require_a_say(actor, debate)
-        if choice and choice not in _ballot(debate, ballots.DECISION).offered:
-            raise Refusal("refusal.choice", choices=list(choices.values()))
+        if choice and choice not in ballot.offered:
+            raise Refusal("refusal.choice", choices=list(ballot.choices.values()))
         sentence = rules.checked_text(sentence, LONGEST_REASON, optional=bool(choice))
         await self._change_outcome(debate, ev.Settled(by=actor.person, choice=choice, sentence=sentence))
 
@@ -145,7 +152,7 @@ class Votes:
         await mark_superseded(self._runtime, debate)  # the terminal has no worker to do it
 
     async def _require_a_say(self, actor: Actor, debate: Debate) -> None:
-        """A guest may ask a question, and does not decide it."""
+        """Refuses a guest, who may ask a question but does not decide it."""
         if not rules.is_admin(self._runtime.policy, actor) and await rules.advises(actor, debate):
             raise Refusal("refusal.guest_decides")
 

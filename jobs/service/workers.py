@@ -1,4 +1,4 @@
-"""Who runs a debate from the terminal or MCP: the shared workers, or the command itself."""
+"""Chooses who runs a debate from the terminal or MCP: the shared workers, or the command itself."""
 
 import hashlib
 import socket
@@ -20,7 +20,7 @@ class Workers:
         self._runtime = runtime
 
     async def queue_for(self, opened: Opened) -> str:
-        """The shared queue if its workers have every speaker; otherwise one that this command serves itself."""
+        """Picks the shared queue if its workers have every speaker, and otherwise one that this command serves."""
         lineup = self._runtime.lineup(opened)
         speakers = self._runtime.roster.speakers
         names = {ref.name for ref in [*lineup.models, *lineup.named, *lineup.offered] if ref.name in speakers}
@@ -30,12 +30,12 @@ class Workers:
         return f"moot-here-{opened.id}"
 
     def mcp_queue(self, data_folder: Path) -> str:
-        """The same for every server on this data folder, so that a restarted one takes up its tables."""
+        """Names the queue of the MCP servers on this data folder, so that a restarted one takes up its tables."""
         place = f"{socket.gethostname()} {data_folder.resolve()}"
         return f"moot-mcp-{hashlib.sha256(place.encode()).hexdigest()[:10]}"
 
     async def missing_for(self, debate: Debate) -> bool:
-        """Whether the debate waits on the shared queue, and no worker there could show it."""
+        """Whether the debate waits on the shared queue with no worker there that could post it."""
         if debate.phase != "running" or debate.plan.queue != keys.RUN_QUEUE:
             return False
         return not await self._runtime.crew.has(Equipment(speakers=[], platforms=platforms_of(debate)))
@@ -53,6 +53,7 @@ class Workers:
 
     @asynccontextmanager
     async def serving(self, queue: str, slots: int) -> AsyncIterator[None]:
+        """Runs a worker for this queue in this process while the block lasts."""
         self._runtime.stopping.clear()  # a command may serve twice: for the debate, then for a revision
         async with working(self._runtime, [queue], slots, grace=0.5):
             yield

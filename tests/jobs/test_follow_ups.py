@@ -4,7 +4,7 @@ from engine.record import events as ev
 from engine.record.options import Person
 from engine.text.words import Refusal
 from jobs.service import Actor, ThreadReply
-from jobs.service.rules import MOST_FOLLOW_UPS
+from jobs.service.team_input import MOST_FOLLOW_UPS
 
 
 async def test_mentions_under_a_debate_with_no_verdict_are_limited_and_edits_cost_nothing(runtime, service, begin):

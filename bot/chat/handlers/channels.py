@@ -1,4 +1,4 @@
-"""The buttons under `/moot context`, `/moot settings` and the help."""
+"""The buttons under `/moot settings` and the help."""
 
 from bot.chat.handlers.clicks import Click, on
 from bot.chat.subcommands import SUBCOMMANDS, offer_here

@@ -1,4 +1,4 @@
-"""A click, and how a handler is bound to its verb."""
+"""Defines a click, and the decorators that register a handler for a verb."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from jobs.service import Actor, Attachment, Download, Service
 
 @dataclass(frozen=True)
 class Click:
-    """`values` is None for a click, and holds the fields once the form that it opened comes back."""
+    """A click or a submitted form. `values` is None for a click, and holds the fields of a form."""
 
     service: Service
     download: Download
@@ -40,6 +40,7 @@ class Click:
         return [Attachment.model_validate_json(each) for each in (self.values or {}).get(name, ())]
 
     def told(self, key: str, **values: object) -> Post:
+        """Builds a private reply from a key in the words."""
         return Post([part("text", self.say.spans(key, **values))])
 
 
@@ -57,7 +58,7 @@ def on(verb: Verb) -> Callable[[Handler], Handler]:
 
 
 def on_debate(verb: Verb) -> Callable[[DebateHandler], Handler]:
-    """For a verb whose target is a debate, which the handler is given."""
+    """Registers a handler for a verb whose target is a debate. The handler is given that debate."""
 
     def register(handler: DebateHandler) -> Handler:
         async def with_debate(click: Click) -> Reply:

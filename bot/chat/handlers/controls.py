@@ -1,4 +1,4 @@
-"""Steering a debate that runs, and taking a turn in it."""
+"""The buttons that take a turn in a debate, or reword, cancel, retry, reopen or follow it."""
 
 from bot.chat import debates
 from bot.chat.handlers.clicks import Click, on, on_debate
@@ -75,7 +75,7 @@ def _question(click: Click, debate: Debate) -> ev.PersonAsked:
 
 
 async def _give_answer(click: Click, debate: Debate, given: list[str]) -> None:
-    """`given` is a text, or the positions of options."""
+    """Answers the question that the click names. `given` is a text, or the positions of options."""
     asked = _question(click, debate)
     values = given if asked.form == "text" else [asked.options[int(index)] for index in given]
     await click.service.controls.answer(click.actor, debate, asked.key, values)

@@ -1,4 +1,4 @@
-"""Reading, exporting and erasing the record."""
+"""The buttons that choose a debate's mode, show its details and evidence, or export it."""
 
 from dataclasses import replace
 from functools import partial
@@ -35,7 +35,7 @@ async def show_evidence(click: Click, debate: Debate) -> Reply:
 
 @on_debate(Verb.EXPORT)
 async def export(click: Click, debate: Debate) -> Reply:
-    """On Slack the file goes into the thread, for everyone there."""
+    """Exports the debate as its whole channel may see it, since on Slack the file goes into the thread."""
     readers = click.service.debates.readers_of(click.actor, debate)
     file = exports.export(await readers.view_of(debate), click.action.subject)
     return replace(file, on_posted=partial(click.service.erasure.note_post, debate.workspace, [debate.id]))

@@ -1,4 +1,4 @@
-"""What follows a decision: its owner and date, how it went, and how it stands to an earlier one."""
+"""The buttons that search past decisions, or set a decision's owner and date, review it or supersede another."""
 
 from typing import get_args
 
@@ -23,7 +23,8 @@ async def assign(click: Click, debate: Debate) -> Reply:
 
 @on_debate(Verb.REVIEW)
 async def review(click: Click, debate: Debate) -> Reply:
-    decisions, say = click.service.decisions, click.say
+    decisions = click.service.decisions
+    say = click.say
     progress = click.action.subject or click.field("progress")
     if not progress:
         return forms.review(say, debate, decisions.decision_for(click.actor, debate))

@@ -48,7 +48,7 @@ async def _confirm(click: Click, question: str | None = None, mode: str = "") ->
 
 
 async def _ask_consent_again(click: Click, actor: Actor, proposal: Proposal) -> Post:
-    """For a draft whose question links to messages, which its asker has not agreed to send yet."""
+    """Asks for consent to send the messages that an edited question links to."""
     await click.readers(actor).add_linked(proposal)
     post = await debates.ask_consent(click.service, actor, proposal, click.download)
     buttons = [replace(each, action=replace(each.action, subject=click.action.subject)) for each in post.buttons]
@@ -56,4 +56,5 @@ async def _ask_consent_again(click: Click, actor: Actor, proposal: Proposal) -> 
 
 
 def _drafter(click: Click) -> Actor:
+    """The actor in the draft's workspace, which a button in a direct message names."""
     return click.actor.acting_in(click.action.subject)

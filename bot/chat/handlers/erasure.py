@@ -14,7 +14,7 @@ async def delete(click: Click) -> Reply:
 
 @on_debate(Verb.WITHDRAW)
 async def withdraw(click: Click, debate: Debate) -> Reply:
-    """With no subject, it shows them what they have said."""
+    """Withdraws the contribution that the button names. If it names none, lists the actor's contributions."""
     if not click.action.subject:
         return contributions_post(click.say, debate, await click.service.erasure.said_by(click.actor, debate))
     return withdrawn_post(click.say, await click.service.erasure.withdraw(click.actor, debate, click.action.subject))

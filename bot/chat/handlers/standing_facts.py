@@ -8,8 +8,9 @@ from bot.views.standing_facts import ERASE, REMOVE, WORKSPACE, fact_form, facts_
 
 @on(Verb.FACT)
 async def change_fact(click: Click) -> Reply:
-    """With no target, it adds one."""
-    standing, fact_id = click.service.standing_facts, click.action.target
+    """Shows or submits the form of the fact that the button names. If it names none, the form adds a fact."""
+    standing = click.service.standing_facts
+    fact_id = click.action.target
     if click.values is None:
         return fact_form(click.say, *await standing.find(click.actor, fact_id)) if fact_id else fact_form(click.say)
     if click.field("place") in (REMOVE, ERASE):

@@ -1,4 +1,4 @@
-"""Telling a debate something, correcting it, or asking it."""
+"""The buttons and forms that add context to a debate, correct its brief, or ask it a follow-up question."""
 
 from bot.chat.handlers.clicks import Click, on_debate
 from bot.views import forms
@@ -35,7 +35,8 @@ async def propose(click: Click, debate: Debate) -> Reply:
 async def report_result(click: Click, debate: Debate) -> Reply:
     if click.values is None:
         return forms.result(click.say, debate)
-    text, claim = click.field("text"), click.field("claim")
+    text = click.field("text")
+    claim = click.field("claim")
     return click.told(await click.service.team_input.add_context(click.actor, debate, text, "result", claim))
 
 
@@ -45,7 +46,9 @@ async def correct_brief(click: Click, debate: Debate) -> Reply:
     team_input.require_may_correct(click.actor, debate)
     if click.values is None:
         return forms.correction(click.say, debate)
-    options, assumptions, seen = click.field("options"), click.field("text"), int(click.action.subject)
+    options = click.field("options")
+    assumptions = click.field("text")
+    seen = int(click.action.subject)
     return click.told(await team_input.correct_brief(click.actor, debate, options, assumptions, seen))
 
 

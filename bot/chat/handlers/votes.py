@@ -1,4 +1,4 @@
-"""The vote, and closing it."""
+"""The buttons and forms that cast a vote, or close, extend or settle the vote."""
 
 from bot.chat.handlers.clicks import Click, on_debate
 from bot.views import forms
