@@ -35,6 +35,8 @@ async def test_another_organisation_is_refused_on_every_way_in(deploy, slack, mo
 
     assert QUESTION in (await (await team.debate("outsider", QUESTION, mode="quick")).told(REFUSED)).text
     await (await team.moot("outsider", "usage")).told(REFUSED)
+    for needs_no_admission in ("delete", "withdraw"):
+        await (await team.moot("outsider", needs_no_admission, "any")).told(REFUSED)
     message, mention = await team.say("outsider", f"{team.at('moot')} {QUESTION} --mode quick")
     await mention.told(REFUSED)
     unheard, _ = await team.say("outsider", "Our price is final.", under=card)
