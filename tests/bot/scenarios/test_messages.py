@@ -5,8 +5,8 @@ from itertools import chain
 
 import pytest
 
-from tests.bot.scenarios.test_administering import change
-from tests.bot.scenarios.test_following_through import id_of
+from tests.bot.scenarios.test_channels import change
+from tests.bot.scenarios.test_decisions import id_of
 from tests.standins.loopback import until
 
 ASKED = "Alder or Birch, given this? --mode quick"

@@ -1,4 +1,4 @@
-from tests.bot.scenarios.test_administering import QUESTION, change
+from tests.bot.scenarios.test_channels import QUESTION, change
 
 STUDY = "In the trial, round trips fell by half."
 

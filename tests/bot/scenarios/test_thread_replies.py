@@ -5,8 +5,8 @@ import pytest
 from engine.record.state import as_last_edited
 from jobs.storage.backup import Backup
 from jobs.storage.export_file import read_export
-from tests.bot.scenarios.test_administering import change
-from tests.bot.scenarios.test_following_through import decide, id_of
+from tests.bot.scenarios.test_channels import change
+from tests.bot.scenarios.test_decisions import decide, id_of
 from tests.standins import discord_payloads
 from tests.standins import discord_permissions as may
 from tests.standins.loopback import until

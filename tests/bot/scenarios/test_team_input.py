@@ -2,8 +2,8 @@
 
 import re
 
-from tests.bot.scenarios.test_following_through import exported
-from tests.bot.scenarios.test_talking import posted
+from tests.bot.scenarios.test_decisions import exported
+from tests.bot.scenarios.test_mentions import posted
 from tests.engine.calls import answering, briefing, judging, sorting, weighing
 
 QUESTION = "Jenkins or Buildkite for our CI? We have two engineers."

@@ -1,7 +1,7 @@
 """Mentions of the bot, and direct messages to it."""
 
 from engine.record import events as ev
-from tests.bot.scenarios.test_following_through import decide, id_of
+from tests.bot.scenarios.test_decisions import decide, id_of
 from tests.bot.scenarios.test_messages import verdict
 from tests.engine.calls import judging
 from tests.standins.chat import says
