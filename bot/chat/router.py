@@ -144,7 +144,7 @@ class Router:
         find = partial(
             self._service.debates.in_thread, workspace, channel, thread, search=addressed, ended_too=ended_too
         )
-        return await self._threads.debate(find, ours=ours, addressed=addressed)
+        return await self._threads.debate(thread, find, ours=ours, addressed=addressed)
 
     async def thread_reply(self, actor: Actor, event: thread_replies.ReplyEvent) -> Reply:
         """Handles a reply in a debate's thread, or its edit or deletion."""

@@ -5,6 +5,8 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from weakref import WeakValueDictionary
 
 from bot.chat import shutdown
 from bot.chat.debates import HELP
@@ -124,31 +126,46 @@ def _last_heard(debate: Debate, reply: ThreadReply) -> ev.PersonSpoke | None:
 
 UNKNOWN = "unknown"  # in place of a debate's id, for a thread of Moot's whose debate could not be found
 KEPT_SECONDS = 300
+MENTION_SECONDS = 15
 RETRY_SECONDS = 1
+CONFIRM_SECONDS = 0.2
+FindDebate = Callable[[], Awaitable[str | None]]
 log = logging.getLogger(__name__)
 
 
 class ThreadFinder:
-    """Finds a thread's debate. While Redis is away it holds the message, since only Redis knows the threads."""
+    """Finds a thread's debate. It waits while Redis is away, and while a channel message's id is not stored yet."""
 
     def __init__(self) -> None:
         self._line = asyncio.Lock()  # one of the waiting messages asks Redis at a time
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()  # by thread
 
-    async def debate(self, find: Callable[[], Awaitable[str]], *, ours: bool, addressed: bool) -> str:
-        """Returns the debate id that `find` gives once Redis answers.
+    async def debate(self, thread: str, find: FindDebate, *, ours: bool, addressed: bool) -> str:
+        """Returns the debate id that `find` gives, once it can tell.
 
-        `ours` is whether the platform says that Moot began the thread. If Redis stays away, only such a thread gives
-        UNKNOWN, so that nobody else hears of the outage.
+        `ours` is whether the platform says that Moot began the thread. If the wait is in vain, only such a thread
+        gives UNKNOWN, so that nobody else hears of the outage.
         """
+        is_a_mention = addressed and not ours  # its writer is waiting for an answer, which the next step gives
+        ask = find if is_a_mention else partial(self._patiently, find)
         with suppress(StorageError, TimeoutError, Refusal):
-            async with shutdown.while_there_is_time(), asyncio.timeout(KEPT_SECONDS):
-                if addressed and not ours:  # the next step tells its writer, who is waiting for an answer
-                    return await find()
-                return await self._patiently(find)
+            async with (
+                shutdown.while_there_is_time(),
+                asyncio.timeout(MENTION_SECONDS if is_a_mention else KEPT_SECONDS),
+            ):
+                debate = await ask()
+                return await self._once_confirmed(thread, ask) if debate is None else debate
         log.warning("a message's thread could not be looked up")
         return UNKNOWN if ours else ""
 
-    async def _patiently(self, find: Callable[[], Awaitable[str]]) -> str:
+    async def _once_confirmed(self, thread: str, find: FindDebate) -> str:
+        log.info("a channel message's id is not stored yet; a message in a thread is kept for it")
+        async with self._turns.setdefault(thread, asyncio.Lock()):  # so that a thread's messages keep their order
+            while (debate := await find()) is None:
+                await asyncio.sleep(CONFIRM_SECONDS)
+        return debate
+
+    async def _patiently(self, find: FindDebate) -> str | None:
         if not self._line.locked():
             with suppress(StorageError):
                 return await find()

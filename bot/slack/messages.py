@@ -7,7 +7,7 @@ from bot.slack.api import SlackApi
 from bot.slack.errors import PlatformError
 from bot.slack.renderer import BLANK
 from engine import clock
-from jobs.service import Blocked, Body, Missing, Place, Rejected, Throttled
+from jobs.service import Blocked, Body, Missing, Place, Rejected, Throttled, Uncertain
 
 EVENT_TYPE = "moot_post"
 CLOCK_SLACK = 120
@@ -16,12 +16,19 @@ CLOCK_SLACK = 120
 class Messages:
     def __init__(self, api: SlackApi) -> None:
         self._api = api
+        self._under_way: dict[str, asyncio.Task[str]] = {}  # by label
 
     async def send(self, place: Place, label: str, body: Body) -> str:
-        # Shielded, because the lane is stopped as soon as another notices that the thread is gone.
-        if message := await asyncio.shield(self._post(place, label, body)):
-            return message
-        raise Missing
+        """Posts a message. The request goes on if its caller is cancelled, since Slack may have it already."""
+
+        def ended(task: asyncio.Task[str]) -> None:
+            self._under_way.pop(label, None)
+            if not task.cancelled():
+                task.exception()  # or asyncio logs it when the caller has left
+
+        self._under_way[label] = request = asyncio.create_task(self._post(place, label, body))
+        request.add_done_callback(ended)
+        return await asyncio.shield(request)
 
     async def edit(self, place: Place, message: str, label: str, body: Body) -> None:
         await self._api.call(
@@ -44,7 +51,9 @@ class Messages:
                 await self._api.call_patiently(place.workspace, "chat_delete", channel=channel, ts=message)
 
     async def find(self, place: Place, label: str, since: float, bookmark: str = "") -> str | None:
-        """Where the thread is gone, a reply that landed in the channel is taken back."""
+        """Looks for a post of unknown fate. If its thread is gone and it landed in the channel, it is deleted."""
+        if label in self._under_way:
+            await asyncio.wait([self._under_way[label]])  # or it could land just after the search
         try:
             return await self.read_back(place, label, since, bookmark)
         except (Blocked, Rejected):
@@ -80,8 +89,8 @@ class Messages:
                 return None
             bookmark = messages[-1]["ts"]
 
-    async def _post(self, place: Place, label: str, body: Body) -> str | None:
-        """None if the thread is gone. Slack then puts the reply in the channel, from where it is taken back."""
+    async def _post(self, place: Place, label: str, body: Body) -> str:
+        """Raises Missing if the thread is gone. Slack then puts the reply in the channel, where it is deleted."""
         response = await self._api.call(
             place.workspace,
             "chat_postMessage",
@@ -94,9 +103,11 @@ class Messages:
             **body,
         )
         if place.thread and not response["message"].get("thread_ts"):
-            with suppress(*PlatformError):
+            try:
                 await self.delete(place, response["ts"])
-            return None
+            except PlatformError as error:
+                raise Uncertain from error  # it is still up, so it must be looked for
+            raise Missing
         return str(response["ts"])
 
     async def _direct_channel(self, place: Place) -> str:

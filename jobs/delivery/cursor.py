@@ -1,5 +1,6 @@
 """What has been posted of a debate."""
 
+import hashlib
 from enum import Enum, auto
 
 from pydantic import BaseModel
@@ -16,6 +17,7 @@ from jobs.storage.leases import LEASE_SECONDS
 THREAD = "thread"  # its id is the thread's
 ERASURE = "erasure"  # its id is the key of the last erasure that the posts have caught up with
 ASIDE = "aside:"  # before the id of something that a front end posted about the debate, such as an export
+STRAY = "stray:"  # before the label of a reply that may have landed in the channel, because its thread was gone
 
 
 def page_key(item: str, number: int) -> str:
@@ -99,6 +101,22 @@ class Cursor:
             number += 1
         return False
 
+    def label(self, key: str) -> str:
+        """The mark that a message carries on the platform, by which it can be found."""
+        if key.startswith(STRAY):
+            return item_of(key).removeprefix(STRAY)
+        copy = f"{key}#{self[key].copy_number}"
+        return f"{self._debate.id}-{hashlib.sha256(copy.encode()).hexdigest()[:8]}"
+
+    async def note_strays(self, replies: list[str]) -> None:
+        """Notes which of a lost thread's replies are of unknown fate, to be looked for in the channel."""
+        strays = {}
+        for key in replies:
+            if self[key].state is State.SENDING:
+                stray = Posted(since=self[key].since, channel=self._debate.opened.channel)
+                strays[page_key(STRAY + self.label(key), 0)] = stray
+        await self.write(strays)
+
     async def forget(self, gone: list[str]) -> None:
         """Makes these messages unsent again, under new labels."""
         await self.write({key: Posted(copy_number=self[key].copy_number + 1) for key in gone})
@@ -116,7 +134,8 @@ class Cursor:
             raise LeaseLost
 
     def _thread_ids(self) -> set[str]:
-        return {self[key].id for key in threads.POSTS}
+        card = threads.UNCONFIRMED if self.card.state is State.SENDING else self.card.id
+        return {card, self[THREAD].id}
 
 
 async def card_of(connection: Connection, debate: Debate) -> Posted:

@@ -15,10 +15,10 @@ from engine.record import events as ev
 from engine.record.erasure import FOR_SHOW
 from engine.record.state import Debate
 from jobs.delivery import erasure
-from jobs.delivery.cursor import ASIDE, ERASURE, THREAD, Cursor, Posted, item_of, page_key
+from jobs.delivery.cursor import ASIDE, ERASURE, STRAY, THREAD, Cursor, Posted, State, item_of, page_key
 from jobs.delivery.lanes import OUT_OF_SIGHT, CardLane, DirectLane, Lane, ThreadLane
-from jobs.delivery.message import Context, Deleted, Later, Result, Stuck, ThreadGone
-from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Publisher
+from jobs.delivery.message import Context, Deleted, Done, Later, Message, Result, Stuck, ThreadGone
+from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Place, Publisher
 from jobs.delivery.tracks import Track, Work, next_try, quiet_for, result_of
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE, LeaseLost
@@ -46,7 +46,11 @@ class Delivery:
         must_erase = last_erasure != self.cursor[ERASURE].id
         if must_erase and (again_at := await _try(context, erasure.in_the_channel(context, _list_items(context)))):
             return again_at
-        due = [await _Pass(context).run(refresh), await self._tell_who_was_left_out(context)]
+        due = [
+            await _Pass(context).run(refresh),
+            await self._tell_who_was_left_out(context),
+            await _try(context, _remove_strays(context)),
+        ]
         if must_erase:
             due.append(await _try(context, erasure.in_direct_messages(context, _list_items(context))))
             if due[-1] is None:
@@ -106,6 +110,14 @@ async def _try(context: Context, work: Awaitable[Result]) -> float | None:
     """Returns when to try it again, if that is called for."""
     then = next_try(context, await result_of(context, [], work))
     return then.at if isinstance(then, Later) else None
+
+
+async def _remove_strays(context: Context) -> Done:
+    """Deletes the replies that landed in the channel because their thread was gone."""
+    for key, entry in list(context.cursor.entries.items()):
+        if key.startswith(STRAY) and entry.state is not State.UNSENT:
+            await Message(context, Place(context.debate.workspace, entry.channel), key).remove()
+    return Done()
 
 
 def _last_erasure(debate: Debate) -> str:
@@ -273,8 +285,8 @@ class _Pass:
         # Stopped first: an edit that ended later would write the old message back into the cursor.
         await self._stop([track for track in self._busy if track.lane in lanes])
         lost = [key for key in self._cursor.entries if item_of(key) not in kept]
-        lost = [key for key in lost if key != ERASURE and not key.startswith((ASIDE, DIRECT, ALERT))]
-        await self._thread_lane.leave([key for key in lost if item_of(key) != CARD])
+        lost = [key for key in lost if key != ERASURE and not key.startswith((ASIDE, STRAY, DIRECT, ALERT))]
+        await self._cursor.note_strays([key for key in lost if item_of(key) != CARD])
         await self._cursor.forget(lost)
 
     async def _stop(self, tracks: list[Track]) -> None:

@@ -2,13 +2,12 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from contextlib import suppress
 
 from engine import clock
 from jobs.audience import OnePerson, Unanswered
 from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, THREAD, Posted, State, item_of, page_key
 from jobs.delivery.message import Context, Deleted, Done, Later, Message
-from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected, Throttled, Uncertain
+from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected, Uncertain
 from jobs.storage.workspaces import is_muted
 
 BLANK = Page({}, {})
@@ -115,13 +114,6 @@ class ThreadLane(Lane):
     async def _place(self) -> Place:
         thread = self._opened.thread or self._cursor[THREAD].id or await self._open()
         return Place(self._opened.workspace, self._opened.channel, thread)
-
-    async def leave(self, keys: list[str]) -> None:
-        """Looks once more for replies of unknown fate, so that the publisher can take back one that went astray."""
-        for key in keys:
-            if self._cursor[key].state is State.SENDING:
-                with suppress(Blocked, Missing, Rejected, Throttled, Uncertain):
-                    await Message(self._context, await self._place(), key).withdraw()
 
     async def _open(self) -> str:
         if not self._cursor.card.id:

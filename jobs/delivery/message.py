@@ -110,7 +110,7 @@ class Message:
         request = partial(self._publisher.send, self._place, self._label)
         try:
             message = await self._request(request, body, page.plain, editing=False)
-        except (Throttled, Blocked):
+        except (Throttled, Blocked, Rejected, Missing):
             await self._become(before)  # this request is known to have posted nothing
             raise
         metrics.POSTS.labels("sent").inc()
@@ -178,11 +178,10 @@ class Message:
 
     @property
     def _label(self) -> str:
-        copy = f"{self.key}#{self._entry.copy_number}"
-        return f"{self._debate.id}-{hashlib.sha256(copy.encode()).hexdigest()[:8]}"
+        return self._cursor.label(self.key)
 
     async def _become(self, entry: Posted) -> None:
-        entry = entry.model_copy(update={"copy_number": self._entry.copy_number})
+        entry = entry.model_copy(update={"copy_number": self._entry.copy_number, "channel": self._entry.channel})
         await self._cursor.write({self.key: entry})
 
     async def _change(self, **fields: object) -> None:

@@ -78,10 +78,18 @@ class Debates:
         """The address of the debate's channel message, if it has one."""
         return await self._runtime.link(debate)
 
-    async def in_thread(self, workspace: str, channel: str, thread: str, *, search: bool, ended_too: bool) -> str:
-        """The id of the newest debate in a thread, or "". `search` also finds debates stored in format 1."""
+    async def in_thread(
+        self, workspace: str, channel: str, thread: str, *, search: bool, ended_too: bool
+    ) -> str | None:
+        """The id of the newest debate in a thread, or "". `search` also finds debates stored in format 1.
+
+        None while that cannot be told, because the thread may hang from a channel message whose id is not stored yet.
+        """
         threads = self._runtime.threads
+        unconfirmed = await threads.has_unconfirmed(workspace, channel)  # first, or it could fall between the reads
         entries = await threads.held_in(workspace, channel, thread)
+        if unconfirmed and not entries:
+            return None
         if search and not entries:
             await threads.index(workspace, channel, thread)
             entries = await threads.held_in(workspace, channel, thread)

@@ -29,7 +29,10 @@ class WorkspaceStore:
         return bool(await self._redis.sismember(keys.of_workspace(workspace, "suggest"), channel))
 
     async def first_sight(self, workspace: str, request: str, seconds: int = SEEN_SECONDS) -> bool:
-        return bool(await self._redis.set(keys.of_workspace(workspace, f"seen:{request}"), 1, nx=True, ex=seconds))
+        """True for the first call that names this request, also if Redis's answer was lost and it was asked again."""
+        key = keys.of_workspace(workspace, f"seen:{request}")
+        token = secrets.token_hex(8)
+        return bool(await self._redis.set(key, token, nx=True, ex=seconds) or await self._redis.get(key) == token)
 
     async def keep_draft(self, workspace: str, draft: str) -> str:
         """Returns its id."""

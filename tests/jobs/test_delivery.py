@@ -499,7 +499,8 @@ async def test_a_fresh_start_is_not_undone_by_an_edit_under_way(courier, chat):
     assert (chat.thread, chat.shown("cy")) == (["one", "two"], ["told"])
 
 
-async def test_a_channel_message_deleted_with_its_thread_is_replaced_once(courier, chat):
+async def test_a_channel_message_deleted_with_its_thread_is_replaced_once(courier, chat, monkeypatch):
+    monkeypatch.setattr("jobs.delivery.message.IN_FLIGHT_SECONDS", 0)  # the held reply is then looked for at once
     await lose_the_thread(courier, chat)
     chat.places["channel"].clear()
     chat.on("send two", send := Gate())

@@ -1,6 +1,7 @@
 """What the stand-ins for Slack and Discord share, so that one suite of scenarios can drive both."""
 
 import asyncio
+import json
 import random
 import time
 from collections import defaultdict
@@ -63,12 +64,23 @@ class Refused(Exception):
     """What the real service would refuse."""
 
 
+@dataclass(eq=False)
+class Hold:
+    """Keeps one post waiting until `gate` is set: its "request" before it lands, or its "answer" afterwards."""
+
+    what: str
+    text: str
+    reached: bool = False
+    gate: asyncio.Event = field(default_factory=asyncio.Event)
+
+
 class Platform(Server):
     def __init__(self):
         self.messages, self.teams, self.requests = defaultdict(list), {}, {}
         self.violations = []  # limits broken, and pings
         self.faults = []  # each takes a post, and returns "lose the answer", "429", "500", "refuse" or None
         self.on_post = lambda message: None
+        self.holds = []
         self.file_pauses = []  # seconds before each piece of a file, as on a slow line
         self._buckets = {}
 
@@ -91,6 +103,19 @@ class Platform(Server):
                 return how
 
         self.faults.append(fault)
+
+    def hold(self, what, text):
+        """Holds the next post that has this text."""
+        self.holds.append(hold := Hold(what, text))
+        return hold
+
+    async def wait_if_held(self, what, body):
+        for hold in self.holds:
+            if hold.what == what and hold.text in json.dumps(body, ensure_ascii=False):
+                self.holds.remove(hold)
+                hold.reached = True
+                await hold.gate.wait()
+                return
 
     def fail_at_random(self, seed, rate):
         draws = random.Random(seed)

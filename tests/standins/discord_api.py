@@ -231,6 +231,7 @@ class Discord(Gateway, Rest, Platform):
     @route("POST", CHANNEL + "/messages")
     async def create_message(self, call, channel):
         body = call.body
+        await self.wait_if_held("request", body)
         self._channel(channel, self._to_send_in(channel) | (may.ATTACH if call.files else 0))
         if channel in self.closed_dms:
             raise Problem(403, 50007)
@@ -254,6 +255,7 @@ class Discord(Gateway, Rest, Platform):
                 asked.replies.append(message)
         if fault:
             raise Problem(500) if fault == "500" else Refused(fault)
+        await self.wait_if_held("answer", body)
         return payloads.message(message)
 
     @route("PATCH", MESSAGE)

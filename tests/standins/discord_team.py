@@ -17,6 +17,8 @@ IN_GUILD, IN_BOT_DM = 0, 1
 
 
 class DiscordTeam(Team):
+    waits_for_the_bots_thread = True
+
     """Whoever is named is in the server, until they leave it."""
 
     def __init__(self, platform, guild, *, ours=False):
@@ -257,7 +259,8 @@ class DiscordTeam(Team):
     async def _thread_under(self, message, user, at=None):
         """A new thread begins with a reference to the message."""
         discord = self.platform
-        if message.author == "bot" and re.search("(Replies|Mention me) in the thread", message.text):
+        names_a_thread = message.author == "bot" and re.search("(Replies|Mention me) in the thread", message.text)
+        if names_a_thread and self.waits_for_the_bots_thread:
             await until(lambda: message.id in discord.channels)  # they wait for the one that it names
         if message.id not in discord.channels:
             thread = discord.add_thread(message.channel, message.id, "talk")

@@ -216,6 +216,8 @@ class Slack(Methods, Platform):
         sent = await request.json() if request.content_type == "application/json" else await request.post()
         body = {**request.query, **sent}
         self.calls[method] += 1
+        if method == "chat.postMessage":
+            await self.wait_if_held("request", body)
         broken = len(self.violations)
         try:
             self._admit(method, _token_of(request), body)
@@ -224,6 +226,8 @@ class Slack(Methods, Platform):
             if str(refusal) == "lose the answer":
                 return hang_up(request)
             return self._error(method, body, "invalid_arguments" if self.violations[broken:] else str(refusal))
+        if method == "chat.postMessage":
+            await self.wait_if_held("answer", body)
         await asyncio.sleep(0)
         return web.json_response({"ok": True, **answer}, headers={"x-oauth-scopes": ",".join(self.scopes)})
 

@@ -40,7 +40,14 @@ async def world(tmp_path_factory):
 @pytest.fixture(params=["slack", "discord"])
 async def team(request, world):
     platform, logged = getattr(world, request.param), len(world.moot.logs)
-    for stale in (world.models.rules, world.models.calls, world.web.pages, platform.faults, platform.violations):
+    for stale in (
+        world.models.rules,
+        world.models.calls,
+        world.web.pages,
+        platform.faults,
+        platform.holds,
+        platform.violations,
+    ):
         stale.clear()
     yield (team := await platform.new_team())
     for entry in await Indexes(world.redis.connection).oldest_first(team.workspace):

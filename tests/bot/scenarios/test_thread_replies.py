@@ -14,6 +14,7 @@ from tests.standins.loopback import until
 QUESTION = "REST or GraphQL for our public API?"
 NOTICE = "Replies in the thread, with their files and links, go to the models"
 BROKEN_IMAGE = b"\x89PNG\r\n\x1a\n\x00\x00"
+KEPT = "id is not stored yet"
 
 
 @pytest.fixture
@@ -168,3 +169,31 @@ async def test_in_somebody_elses_thread_only_mentions_count(team, heard):
     await team.say("cy", "Between us.", under=theirs)
     await team.tell("cy", theirs, f"{team.at('moot')} We are three.")
     assert await heard(card) == ["We are three."] and "Mention me" in card.text
+
+
+async def test_replies_written_before_the_platform_has_confirmed_the_channel_message_are_heard(team, world):
+    team.waits_for_the_bots_thread = False
+    logged = world.moot.logs.count(KEPT)
+    answer = team.platform.hold("answer", "Alder or Birch?")
+    card = await team.ask("ana", "Alder or Birch?")
+    first, _ = await team.say("bo", "We are three.", under=card)
+    second, _ = await team.say("cy", "We are in Oslo.", under=card)
+    await until(lambda: world.moot.logs.count(KEPT) == logged + 2)
+    answer.gate.set()
+    await until(lambda: first.reactions == second.reactions == {"👀"})
+    debate = await world.redis.store.load(team.workspace, id_of(card))
+    assert {each.text for each in debate.spoken} == {"We are three.", "We are in Oslo."}
+
+
+async def test_a_reply_under_a_channel_message_whose_answer_was_lost_is_heard(team, world, monkeypatch):
+    logged = world.moot.logs.count(KEPT)
+
+    def until_the_reply_is_kept(body):
+        return "internal_error" if world.moot.logs.count(KEPT) == logged else None
+
+    monkeypatch.setitem(world.slack.refusals, "conversations.history", until_the_reply_is_kept)
+    team.waits_for_the_bots_thread = False
+    team.platform.fail_once("lose the answer", lambda message: "Alder or Birch?" in message.text)
+    card = await team.ask("ana", "Alder or Birch?")
+    await team.tell("bo", card, "We are three.")
+    assert team.cards() == [card]

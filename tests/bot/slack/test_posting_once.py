@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from bot.slack.api import SlackApi
@@ -14,6 +16,10 @@ WHOLE = ["Brief", "Round 1", "Verdict", "Will pa", "What do"]
 
 def headings(team, card):
     return [heading[:7] for heading in team.headings(card)]
+
+
+def in_the_channel(slack, team):
+    return [each for each in slack.messages[team.channel] if not each.thread]
 
 
 def chatter(slack, channel, thread=""):
@@ -37,7 +43,40 @@ async def test_a_deleted_channel_message_gives_one_new_thread(slack, team, model
     await team.sees(new, "What do we decide?")
     await team.shows(new, "Recommendation")
     assert headings(team, new) == WHOLE
-    assert [each for each in slack.messages[team.channel] if not each.thread] == [new]
+    await until(lambda: in_the_channel(slack, team) == [new], explain=lambda: in_the_channel(slack, team))
+
+
+async def test_a_reply_that_lands_in_the_channel_after_the_new_thread_is_deleted(slack, team, models):
+    verdict = slack.hold("request", "Verdict")
+    ruling = models.hold(lambda call: call.asks_for("unresolved"))
+    old = await team.ask("ana", QUESTION, mode="quick")
+    await team.sees(old, "Round 1")
+    ruling.gate.set()
+    await until(lambda: verdict.reached)
+    await team.shows(old, "Vote:")
+    team.delete(old)
+    await team.click("bo", old, "REST")  # the edit that follows finds it deleted
+    (new,) = await until(team.cards)
+    await team.sees(new, "What do we decide?")
+
+    slack.fail_once("lose the answer", lambda message: message.text.startswith("Verdict"))
+    verdict.gate.set()
+    await until(lambda: not slack.faults)
+    await until(lambda: in_the_channel(slack, team) == [new], explain=lambda: in_the_channel(slack, team))
+    assert headings(team, new) == WHOLE
+
+
+async def test_a_reply_in_the_channel_is_deleted_although_slack_fails_at_first(slack, team, models):
+    verdict = slack.hold("request", "Verdict")
+    old = await team.ask("ana", QUESTION, mode="quick")
+    await until(lambda: verdict.reached)
+    slack.refuse("chat.delete", "internal_error", times=3)
+    team.delete(old)
+    verdict.gate.set()
+    (new,) = await until(team.cards)
+    await team.sees(new, "What do we decide?")
+    await until(lambda: in_the_channel(slack, team) == [new], explain=lambda: in_the_channel(slack, team))
+    assert slack.calls["chat.delete"] == 4
 
 
 async def test_reading_a_thread_back_resumes_after_each_429(slack, team, models):
@@ -70,3 +109,18 @@ async def test_a_post_is_found_by_a_machine_whose_own_clock_is_slow(slack, monke
         messages = Messages(api)
         posted = await messages.send(channel, "card", BLANK)
         assert await messages.find(channel, "card", since) == posted
+
+
+async def test_a_post_whose_sender_was_stopped_is_looked_for_only_once_it_has_landed(slack):
+    channel, since = Place("any", (await slack.new_team()).channel), clock.now()
+    api = SlackApi.with_token(slack.env["SLACK_API_URL"], slack.env["SLACK_BOT_TOKEN"])
+    async with api.session:
+        messages = Messages(api)
+        post = slack.hold("request", "card")
+        sending = asyncio.create_task(messages.send(channel, "card", BLANK))
+        await until(lambda: post.reached)
+        sending.cancel()
+        finding = asyncio.create_task(messages.find(channel, "card", since))
+        assert await messages.find(channel, "another", since) is None  # a search that began later has ended
+        post.gate.set()
+        assert await finding == slack.messages[channel.channel][0].id
