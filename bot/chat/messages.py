@@ -116,6 +116,10 @@ class Reader(ABC, Generic[Message]):
     async def thread(self, channel: str, thread: str) -> Thread[Message]:
         """Fetches at most THREAD_LIMIT messages of a thread. `channel` is that of one of its messages."""
 
+    @abstractmethod
+    async def conversation(self, message: Message, seen: Seen) -> Thread[Message]:
+        """Fetches the message's thread, with the message in it. What cannot be read is noted in `seen`."""
+
     async def read(self, message: Message, limit: int | None = LONGEST_QUESTION) -> Seen:
         seen = await self.contents(message)
         self._take_out_links(seen)
@@ -137,13 +141,13 @@ class Reader(ABC, Generic[Message]):
         proposal.question = seen.words
         _add_material(proposal, seen)
 
-    async def proposal(
-        self, pointed_at: Seen, talk: Sequence[Seen], thread: Thread[Message], *, itself: bool
-    ) -> Proposal:
-        """Builds a proposal from the message `pointed_at` and the conversation around it.
+    async def around(self, message: Message, pointed_at: Seen, *, itself: bool) -> Proposal:
+        """Builds a proposal from a message and the conversation around it.
 
-        `talk` is in order, and includes `pointed_at`, whose words are listed among the messages only with `itself`.
+        `pointed_at` is the message as it was read. Its words are listed among the messages only with `itself`.
         """
+        thread = await self.conversation(message, pointed_at)
+        talk = [pointed_at if each is message else await self.read(each, None) for each in thread.messages]
         await self._follow([pointed_at, *(each for each in talk if each is not pointed_at)])
         proposal = Proposal(question=pointed_at.question, thread_unread=thread.unread)
         if thread.shortened:

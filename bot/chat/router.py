@@ -2,22 +2,22 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from weakref import WeakValueDictionary
 
 from bot.chat import debates, mentions, shutdown, subcommands, thread_replies
 from bot.chat.command import parse
 from bot.chat.handlers import HANDLERS, Click
-from bot.chat.messages import Readers
+from bot.chat.messages import Message, Reader, Readers, Seen
 from bot.chat.suggestions import weighs_two_options
 from bot.views.actions import Action, Verb
 from bot.views.drafts import suggestion
-from bot.views.posts import Post, Reply, Values, first
+from bot.views.posts import Button, Form, Post, Reply, Values, first
 from bot.views.words import words_for
 from engine.text.parts import part
 from engine.text.plain import clean, fold
-from engine.text.words import Refusal
+from engine.text.words import Refusal, Words
 from jobs.service import (
     Actor,
     Attachment,
@@ -37,6 +37,7 @@ OPEN_TO_OUTSIDERS = (
     *(Verb.ANSWER, Verb.PICK, Verb.SKIP, Verb.PROMPT),  # a turn that the asker gave them
 )
 NEED_NO_ADMISSION = (Verb.MUTE, Verb.UNMUTE, Verb.WITHDRAW, Verb.DELETE)
+Check = Callable[[], None]  # a platform's own condition, which raises a Refusal
 log = logging.getLogger(__name__)
 
 
@@ -70,6 +71,11 @@ def with_text(actor: Actor, told: str, typed: str) -> Post:
         parts.append(part("note", words_for(actor.person)("told.your_text")))
         parts.append(part("code", clean(typed)[:HANDED_BACK]))
     return Post(parts)
+
+
+def form_offer(say: Words, form: Form) -> Post:
+    """A button that opens the form, for when the platform does not let it open at once."""
+    return Post([part("text", say("told.open_form"))], [Button(form.title, form.action)])
 
 
 class Router:
@@ -114,11 +120,12 @@ class Router:
 
         return await answered(actor, work(), question)
 
-    async def from_message(self, actor: Actor, proposal: Proposal) -> Reply:
+    async def from_message(self, actor: Actor, reader: Reader[Message], message: Message) -> Reply:
         """Answers the "Debate this" shortcut on someone's message."""
 
         async def work() -> Reply:
             await self._require_access(actor)
+            proposal = await reader.around(message, await reader.read(message), itself=True)
             return await debates.ask_consent(self._service, actor, proposal, self._download)
 
         return await answered(actor, work())
@@ -156,16 +163,33 @@ class Router:
         say = words_for(actor.person)
         return with_text(actor, say("refusal.unheard" if event.mark else "refusal.not_erased"), text)
 
-    async def mention(self, actor: Actor, mention: mentions.Mention) -> Reply:
-        """Answers a mention outside a debate's thread, or a direct message."""
+    async def mention(
+        self,
+        actor: Actor,
+        text: str,
+        reader: Reader[Message],
+        message: Message,
+        aloud: Callable[[Post], Awaitable[None]],
+        check: Check | None = None,
+    ) -> Reply:
+        """Answers a mention outside a debate's thread, or a direct message. `check` runs if it is to be debated."""
+
+        async def gather(seen: Seen) -> Proposal:
+            if check:
+                check()
+            return await reader.around(message, seen, itself=False)
 
         async def work() -> Reply:
+            await self._access.require_admitted(actor)
             if not await self._access.first_sight(actor):
                 return None
-            await self._access.require_admitted(actor)
-            return await mentions.answer(self._service, actor, mention, self._download)
+            seen = await reader.read(message)
+            proposal = partial(gather, seen)
+            read = mentions.Mention(seen.words, seen.people, seen.brings_more, actor.direct, proposal, aloud)
+            # Unlike `text`, these words have names in their mentions.
+            return await answered(actor, mentions.answer(self._service, actor, read, self._download), seen.words)
 
-        return await answered(actor, work(), mention.text)
+        return await answered(actor, work(), text)
 
     async def suggest(self, actor: Actor, text: str) -> Post | None:
         """Offers to debate a channel's message, if it weighs two options and the channel wants suggestions."""
@@ -180,13 +204,15 @@ class Router:
             return None  # nobody asked, so nobody is told
         return suggestion(words_for(actor.person), draft) if draft else None
 
-    async def subcommand(self, actor: Actor, name: str, argument: str) -> Reply:
-        """Answers `/moot NAME ARGUMENT`."""
+    async def subcommand(self, actor: Actor, name: str, argument: str, check: Check | None = None) -> Reply:
+        """Answers `/moot NAME ARGUMENT`. `check` runs once the workspace is known to be admitted."""
 
         async def work() -> Reply:
             if fold(name) not in ("withdraw", "delete"):
                 await self._access.require_admitted(actor)
             self._access.require_insider(actor)
+            if check:
+                check()
             return await subcommands.answer(self._service, actor, name, argument)
 
         return await answered(actor, work(), argument if fold(name) == "context" else "")

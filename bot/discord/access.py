@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import discord
 
@@ -94,7 +94,7 @@ def _server_of(workspace: str) -> int:
     return int(workspace.removeprefix("discord:"))
 
 
-def needed_in(channel: object) -> list[str]:
+def _needed_in(channel: object) -> list[str]:
     """What a debate cannot do without."""
     if isinstance(channel, discord.Thread):
         return ["view_channel", "send_messages_in_threads"]
@@ -109,8 +109,8 @@ def missing(granted: discord.Permissions, needed: list[str]) -> str:
     return ", ".join(name.replace("_", " ").title().replace(" In ", " in ") for name in lacking)
 
 
-def require_for_a_debate(granted: discord.Permissions, channel: object) -> None:
-    if lacking := missing(granted, needed_in(channel)):
+def _require(granted: discord.Permissions, channel: object) -> None:
+    if lacking := missing(granted, _needed_in(channel)):
         raise Refusal("blocked.discord", permissions=lacking)
 
 
@@ -128,3 +128,15 @@ async def fetch_lacking(client: discord.Client, channel_id: int, also: list[str]
     granted = discord.abc.GuildChannel.permissions_for(room, await guild.fetch_member(client.user.id))  # type: ignore[arg-type]
     send = "send_messages_in_threads" if isinstance(channel, discord.Thread) else "send_messages"
     return missing(granted, [send, *also])
+
+
+def require_here(interaction: discord.Interaction) -> None:
+    """Raises a Refusal if the bot could not hold a debate where the interaction came from."""
+    if interaction.guild_id:
+        _require(interaction.app_permissions, interaction.channel)
+
+
+def require_in(channel: Any) -> None:
+    """Raises a Refusal if the bot could not hold a debate in this channel."""
+    if guild := getattr(channel, "guild", None):
+        _require(channel.permissions_for(guild.me), channel)

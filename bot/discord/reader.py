@@ -12,7 +12,7 @@ from bot.chat.messages import THREAD_LIMIT, Reader, Seen, Thread
 from bot.discord.errors import UNANSWERED
 from bot.discord.markup import attachment_of, names_of, unescape, without_bot
 from engine.record.options import Person
-from jobs.service import Actor, Attachment, Proposal, ThreadReply
+from jobs.service import Actor, Attachment, ThreadReply
 
 MOST_LOOKED_UP = 20  # people, in one request
 _NOT_FOUND = (*UNANSWERED, discord.InvalidData)
@@ -31,8 +31,7 @@ class DiscordReader(Reader[discord.Message]):
         self._names = {str(role.id): role.name for role in guild.roles} if guild else {}
         self._looked_up = 0
 
-    async def around(self, message: discord.Message, seen: Seen, *, itself: bool) -> Proposal:
-        """`seen` is the message, as it was read."""
+    async def conversation(self, message: discord.Message, seen: Seen) -> Thread[discord.Message]:
         thread: Thread[discord.Message] = Thread()
         if isinstance(message.channel, discord.Thread):
             thread = await self.thread(str(message.channel.id), seen.thread)
@@ -40,8 +39,8 @@ class DiscordReader(Reader[discord.Message]):
         if answered := await self._answered(message, seen):
             found[answered.id] = answered
         found[message.id] = message
-        talk = [seen if each is message else await self.read(each, None) for _, each in sorted(found.items())]
-        return await self.proposal(seen, talk, thread, itself=itself)
+        thread.messages = [found[each] for each in sorted(found)]
+        return thread
 
     async def thread(self, channel: str, thread: str) -> Thread[discord.Message]:
         """Without the Message Content intent, a thread cannot be read."""

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 import discord
 
+from bot.chat.router import form_offer
 from bot.discord import errors, renderer
 from bot.views.drafts import Portable
-from bot.views.posts import Button, File, Form, Post, Reply, plain
+from bot.views.posts import File, Form, Post, Reply, plain
 from engine.record.options import Person
-from engine.text.parts import part
 from engine.text.words import Notice, Words
 from jobs.service import Body, Page
 
@@ -36,7 +36,7 @@ async def to_interaction(interaction: discord.Interaction, say: Words, work: Awa
         await interaction.response.defer(ephemeral=True, thinking=thinking)
     answer = await task
     if isinstance(answer, Form):
-        answer = Post([part("text", say("told.open_form"))], [Button(answer.title, answer.action)])
+        answer = form_offer(say, answer)
     if answer is None and thinking:
         answer = plain(say("told.started"))  # or "Moot is thinking" would stay
     follow_up = partial(interaction.followup.send, ephemeral=True)

@@ -9,7 +9,6 @@ from typing import Self
 
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
-from bot.chat.mentions import Mention
 from bot.chat.router import Router
 from bot.chat.suggestions import weighs_two_options
 from bot.chat.thread_replies import ReplyEvent
@@ -134,11 +133,9 @@ class Listeners:
 
     async def shortcut(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
         await ack()
-        message = body["message"]
         actor, origin = await self._who(context, body)
-        reader = self._reader(context, actor)
-        proposal = await reader.around(message, await reader.read(message), itself=True)
-        await reply(self._api, actor, origin, await self._router.from_message(actor, proposal))
+        answer = await self._router.from_message(actor, self._reader(context, actor), body["message"])
+        await reply(self._api, actor, origin, answer)
 
     async def mention(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
         if not event.get("edited"):  # an edit comes as a message event too
@@ -154,15 +151,15 @@ class Listeners:
                 workspace, channel, typed.thread, addressed=typed.addressed, ours=typed.thread_by == context.bot_user_id
             )
             if debate:
-                await self._hear(context, body, typed, debate)
+                await self._thread_reply(context, body, typed, debate)
             elif typed.changed:
                 return
             elif typed.direct or event["type"] == "app_mention":
-                await self._talk(context, body, typed)
+                await self._mention(context, body, typed)
             elif not typed.addressed and not event.get("subtype"):
-                await self._offer(context, body, event)
+                await self._suggest(context, body, event)
 
-    async def _hear(self, context: AsyncBoltContext, body: Payload, typed: Typed, debate: str) -> None:
+    async def _thread_reply(self, context: AsyncBoltContext, body: Payload, typed: Typed, debate: str) -> None:
         message = typed.message
         text, _ = unescape(message["text"])
         actor, origin = await self._who(context, body, text)
@@ -173,22 +170,18 @@ class Listeners:
         written = ReplyEvent(debate, said, typed.changed, marking, read, typed.previewed)
         await reply(self._api, actor, origin, await self._router.thread_reply(actor, written))
 
-    async def _talk(self, context: AsyncBoltContext, body: Payload, typed: Typed) -> None:
+    async def _mention(self, context: AsyncBoltContext, body: Payload, typed: Typed) -> None:
         message = typed.message
-        actor, origin = await self._who(context, body, unescape(message["text"])[0])
-        reader = self._reader(context, actor)
-        seen = await reader.read(message)
-        gather = partial(reader.around, message, seen, itself=False)
+        text, _ = unescape(message["text"])
+        actor, origin = await self._who(context, body, text)
         post = partial(aloud, self._api, actor, origin, typed.thread or ("" if typed.direct else message["ts"]))
-        answer = await self._router.mention(
-            actor, Mention(seen.words, seen.people, seen.brings_more, typed.direct, gather, post)
-        )
+        answer = await self._router.mention(actor, text.strip(), self._reader(context, actor), message, post)
         if typed.direct and isinstance(answer, Post):  # it is private already, and there it stays
             await post(answer)
         else:
             await reply(self._api, actor, origin, answer)
 
-    async def _offer(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
+    async def _suggest(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
         text, _ = unescape(event.get("text", ""))
         if weighs_two_options(text):
             actor, origin = await self._who(context, body, text)

@@ -12,7 +12,7 @@ from bot.slack.channels import Directory
 from bot.slack.errors import PlatformError
 from bot.slack.markup import Layout, Payload, attachment_of, unescape, without_bot
 from bot.slack.messages import EVENT_TYPE
-from jobs.service import Actor, Attachment, Missing, Proposal, is_aside
+from jobs.service import Actor, Attachment, Missing, is_aside
 
 PAGE_SIZE = 999  # the most that Slack allows
 MOST_PAGES = 10  # of about fifty requests a minute for the whole workspace
@@ -30,15 +30,11 @@ class SlackReader(Reader[Payload]):
         self._bot = bot
         self._unfurled: dict[tuple[str, str], Payload] = {}
 
-    async def around(self, message: Payload, seen: Seen, *, itself: bool) -> Proposal:
-        """`seen` is the message, as it was read."""
-        thread: Thread[Payload] = Thread()
-        if seen.thread:
-            thread = await self.thread(self._actor.channel, seen.thread)
+    async def conversation(self, message: Payload, seen: Seen) -> Thread[Payload]:
+        thread = await self.thread(self._actor.channel, seen.thread) if seen.thread else Thread()
         others = [each for each in thread.messages if each["ts"] != message["ts"]]
-        in_order = sorted([*others, message], key=lambda each: float(each["ts"]))
-        talk = [seen if each is message else await self.read(each, None) for each in in_order]
-        return await self.proposal(seen, talk, thread, itself=itself)
+        thread.messages = sorted([*others, message], key=lambda each: float(each["ts"]))
+        return thread
 
     async def thread(self, channel: str, thread: str) -> Thread[Payload]:
         """Slack gives the oldest messages first, so the newest are reached only through all the pages."""

@@ -8,13 +8,13 @@ import aiohttp
 from pydantic import BaseModel
 
 from bot.chat.publisher import patiently
+from bot.chat.router import form_offer
 from bot.slack import renderer
 from bot.slack.api import SlackApi
 from bot.slack.errors import STALE_TRIGGER, PlatformError, code_of
 from bot.slack.messages import labelled
-from bot.views.posts import Button, File, Form, Post, Reply, plain
+from bot.views.posts import File, Form, Post, Reply, plain
 from bot.views.words import words_for
-from engine.text.parts import part
 from engine.text.words import Notice, Words
 from jobs.service import Actor, Blocked, Body, Throttled, Uncertain
 
@@ -66,7 +66,7 @@ async def meanwhile(api: SlackApi, actor: Actor, origin: Origin, what: Notice) -
 
 async def _open(api: SlackApi, actor: Actor, origin: Origin, form: Form, trigger: str) -> Post | None:
     say = words_for(actor.person)
-    offer = Post([part("text", say("told.open_form"))], [Button(form.title, form.action)])
+    offer = form_offer(say, form)
     if not trigger:  # a mention has none
         return offer
     carried = origin.model_copy(update={"action": form.action.encode()})

@@ -65,6 +65,21 @@ async def test_another_server_and_a_stranger_are_refused_on_every_way_in(deploy,
     assert sum(each.ids == {"guild_id": other.id, "user_id": OWNER["id"]} for each in discord.calls) == 1
 
 
+async def test_nothing_is_read_or_stored_for_a_server_that_waits(deploy, redis, discord, models):
+    await (await deploy(discord, models, REDIS_URL=redis.url)).serve()
+    other = await discord.new_team(ours=False)
+    await (await other.debate("eve", QUESTION)).told(REFUSED)  # it joins those that wait
+    linked, _ = await other.say("eve", "We are three.")
+    question = f"{QUESTION} https://discord.com/channels/{other.id}/{other.channel}/{linked.id}"
+    said, _ = await other.say("eve", question)
+    await (await other.debate_this("eve", said)).told(REFUSED)
+    await (await other.debate("eve", question)).told(REFUSED)
+    await other.say("eve", f"{other.at('moot')} {question}")
+    await until(lambda: other.direct("eve"))
+    assert discord.called("GET", "/messages/{message_id}") == [] and models.calls == []
+    assert await redis.client.keys(f"*{other.id}*") == [] and await redis.client.keys("*seen*") == []
+
+
 async def test_a_server_is_allowed_by_its_team_its_debates_or_the_list(deploy, redis, discord, models):
     listed, joined, invited = [await discord.new_team(ours=False) for _ in range(3)]
     discord.developers = {joined.user_id("dev"): ACCEPTED, invited.user_id("guest"): INVITED}
