@@ -1,4 +1,4 @@
-"""Who owns the application, and which servers they run. Asking for one member at a time needs no privileged intent."""
+"""Which servers the operator runs, who is in them, and what the bot may do in a channel."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -20,9 +20,10 @@ INVITED_WITH = discord.Permissions(
 
 
 class Members(Ownership):
-    """The operator is the application's owner, or any member of the team that owns it.
+    """Asks Discord who the operator is and who is in a server. Raises a Refusal if Discord does not answer.
 
-    Its methods raise a Refusal if Discord does not answer.
+    The operator is the application's owner, or any member of the team that owns it.
+    Asking for one member at a time needs no privileged intent.
     """
 
     def __init__(self, client: discord.Client, remember: float = REMEMBER_SECONDS) -> None:
@@ -73,7 +74,7 @@ class Members(Ownership):
             return None
 
     async def _recall(self, answers: dict[str, asyncio.Future[T]], key: str, ask: Callable[[], Awaitable[T]]) -> T:
-        """Those who ask together share one request. A failure is not remembered."""
+        """Returns a remembered answer, or asks. Callers share one request, and a failure is not remembered."""
 
         def expire(answer: asyncio.Future[T]) -> None:
             if answer.cancelled() or answer.exception():
@@ -95,7 +96,7 @@ def _server_of(workspace: str) -> int:
 
 
 def _needed_in(channel: object) -> list[str]:
-    """What a debate cannot do without."""
+    """The permissions that a debate needs in this kind of channel."""
     if isinstance(channel, discord.Thread):
         return ["view_channel", "send_messages_in_threads"]
     if isinstance(channel, discord.TextChannel):
@@ -104,7 +105,7 @@ def _needed_in(channel: object) -> list[str]:
 
 
 def missing(granted: discord.Permissions, needed: list[str]) -> str:
-    """As Discord's settings name them."""
+    """Lists the needed permissions that are not granted, as Discord's settings name them."""
     lacking = [name for name in needed if not getattr(granted, name)]
     return ", ".join(name.replace("_", " ").title().replace(" In ", " in ") for name in lacking)
 
@@ -115,7 +116,7 @@ def _require(granted: discord.Permissions, channel: object) -> None:
 
 
 async def fetch_lacking(client: discord.Client, channel_id: int, also: list[str]) -> str:
-    """For a client with no gateway, and so no cache: what the bot lacks to send there, and of `also`."""
+    """Lists what the bot lacks to send in a channel, and of `also`. It asks Discord, and needs no cache."""
     try:
         channel = await client.fetch_channel(channel_id)
     except discord.Forbidden:

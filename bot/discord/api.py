@@ -1,4 +1,4 @@
-"""Reaching Discord."""
+"""Makes Discord clients, and downloads attached files."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ LONGEST_WAIT = 30  # discord.py sits out a shorter rate limit, and allows no low
 
 
 def point_at(settings: Settings) -> None:
-    """discord.py keeps both addresses on classes."""
+    """Sets the API's and the gateway's addresses for the whole process, as discord.py keeps them on classes."""
     Route.BASE = settings.discord_api_url.rstrip("/")
     DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.discord_gateway_url)
 
@@ -35,7 +35,7 @@ def client_options() -> dict[str, Any]:
 
 
 def rest_client() -> discord.Client:
-    """For `login()` without `connect()`: it opens no gateway connection."""
+    """Makes a client that opens no gateway connection, for `login()` without `connect()`."""
     return discord.Client(intents=discord.Intents.none(), **client_options())
 
 

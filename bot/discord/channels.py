@@ -1,4 +1,4 @@
-"""Who can read a Discord channel. A front end's client has most of it in its cache, and a worker's asks."""
+"""Asks who can read a Discord channel: from the gateway's cache if there is one, and otherwise over REST."""
 
 from collections.abc import Awaitable, Callable, Hashable
 from functools import partial
@@ -18,7 +18,7 @@ MOST_MEMBERS = 10_000  # Discord cannot list a role, so the whole server is look
 
 
 class DiscordChannels(Channels):
-    """Of one workspace. `known` is the member who has just acted, whom Discord has described already."""
+    """Says who can read the channels of one server. `known` is a member whom Discord has just described."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class DiscordChannels(Channels):
         return str(found.parent_id) if isinstance(found, discord.Thread) and not found.is_private() else channel
 
     async def is_public(self, channel: str) -> bool:
-        """Everyone can read its history, and no role or person is shut out."""
+        """Whether everyone can read its history, and no role or person is shut out."""
         found = await self._channel(await self.room_of(channel))
         if not isinstance(found, GuildChannel) or getattr(found, "nsfw", False) or _shuts_anyone_out(found):
             return False
@@ -52,7 +52,7 @@ class DiscordChannels(Channels):
         return granted.view_channel and granted.read_message_history
 
     async def has_only_members(self, channel: str) -> bool:
-        """Discord lets guests into voice channels alone."""
+        """Whether no guest can be there. Discord lets guests into voice channels alone."""
         found = await self._channel(channel)
         if found is None and self._server.isdigit():
             raise Unanswered
@@ -100,7 +100,7 @@ class DiscordChannels(Channels):
         return granted.view_channel
 
     async def _holders(self, guild: discord.Guild, role: Person) -> list[discord.Member]:
-        """Not by `fetch_members`, which wants the intent on the gateway too. Discord wants it only on the Bot page."""
+        """Lists the members who have a role. `fetch_members` would need the intent on the gateway too."""
         holders = []
         after = None
         for _ in range(MOST_MEMBERS // PAGE + 1):
@@ -131,7 +131,7 @@ class DiscordChannels(Channels):
         return self._client.get_guild(number) or await self._ask("server", partial(self._client.fetch_guild, number))
 
     async def _channel(self, channel: str) -> GuildChannel | discord.Thread | None:
-        """None unless it is one of this server's, and the bot can see it."""
+        """Finds a channel or thread of this server, or returns None if the bot cannot see it."""
         guild = await self._guild()
         if guild is None:
             return None
@@ -139,7 +139,7 @@ class DiscordChannels(Channels):
         return cached or await self._ask(("channel", channel), partial(guild.fetch_channel, int(channel)))
 
     async def _ask(self, question: Hashable, request: Callable[[], Awaitable[T]]) -> T | None:
-        """None if it is not there, or not for the bot to see."""
+        """Makes a request once. Returns None if the thing does not exist, or the bot may not see it."""
         try:
             if self._sign_in:
                 await self._sign_in()

@@ -79,6 +79,6 @@ def moot_group(handle: Callable[[str, discord.Interaction, dict[str, Any]], Awai
 
 class CommandTree(app_commands.CommandTree[discord.Client]):
     async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
-        """discord.py calls this in the command's own task, before the command is acknowledged."""
+        """Keeps the process from stopping while a command runs. discord.py calls it in the command's task."""
         shutdown.hold()
         return True

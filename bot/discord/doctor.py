@@ -1,4 +1,4 @@
-"""Discord's checks for `moot doctor`."""
+"""Discord's part of `moot doctor`: its checks, the ids behind names in the policy, and the rehearsal."""
 
 import io
 from collections.abc import AsyncIterator, Iterator
@@ -51,7 +51,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _gateway(settings: Settings) -> Finding:
-    """It does not identify, so it starts no session and is sent no events."""
+    """Checks that the gateway greets. It does not identify, so it starts no session and is sent no events."""
     address = URL(settings.discord_gateway_url).with_query(v=10, encoding="json")
     if why := await why_no_greeting(str(address), {"op": HELLO}):
         advice = f"Let WebSockets through to {address.host}: check DISCORD_GATEWAY_URL, the firewall and HTTPS_PROXY."
@@ -60,7 +60,7 @@ async def _gateway(settings: Settings) -> Finding:
 
 
 async def _sign_in(client: discord.Client, settings: Settings) -> Finding | None:
-    """Why it failed, if it did."""
+    """Signs the client in. Returns why that failed, or None."""
     try:
         await client.login(settings.discord_token)
     except discord.LoginFailure:
@@ -135,6 +135,7 @@ def _grants(server: Any, permission: str) -> bool:
 
 
 async def ids_named(settings: Settings, name: Name) -> dict[str, str]:
+    """The ids of the servers, channels or people that have this name, each with a description."""
     api.point_at(settings)
     found: dict[str, str] = {}
     async with api.rest_client() as client:

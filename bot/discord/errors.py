@@ -1,4 +1,4 @@
-"""Discord's refusals: their line in the log, and what each one means."""
+"""Logs Discord's errors, and says what each one means for Moot."""
 
 import logging
 import re
@@ -12,7 +12,10 @@ from jobs.service import Blocked
 
 UNANSWERED = (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, OSError)
 """All that a request can raise."""
-UNKNOWN_MEMBER, ARCHIVED, HAS_THREAD, LOCKED = 10007, 50083, 160004, 160005
+UNKNOWN_MEMBER = 10007
+ARCHIVED = 50083
+HAS_THREAD = 160004
+LOCKED = 160005
 NO_PERMISSION = (50001, 50013)
 FILTERED = (200000, 200001, 240000)
 NO_UPLOAD = (40005, 400001)
@@ -21,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def logging_trace() -> aiohttp.TraceConfig:
-    """It sees every request of a client, also those that discord.py repeats without a word."""
+    """Makes a trace that logs every refused request, also those that discord.py silently repeats."""
     trace = aiohttp.TraceConfig()
     trace.on_request_end.append(_log_refusal)
     return trace
@@ -44,13 +47,13 @@ def described(error: discord.HTTPException) -> str:
 
 
 def reason(error: discord.HTTPException) -> str:
-    """For the asker: Discord's name for it, its code and the field at fault."""
+    """Describes an error for the asker: Discord's name for it, its code and the field at fault."""
     name = error.text.partition("\n")[0][:100]
     return ", ".join([name, f"code {error.code}", *_pointers(getattr(error, "_errors", None))])
 
 
 def _described(response: Any, code: int, errors: Any) -> str:
-    """Without Discord's own words, which can quote what was sent."""
+    """Describes an error for the operator, without Discord's own words, which can quote what was sent."""
     route = _TOKEN.sub(r"\1/{token}", re.sub(r"^.*/v\d+(?=/)", "", response.url.path))
     return ", ".join([f"{response.method} {route}: status {response.status}", f"code {code}", *_pointers(errors)])
 
@@ -73,7 +76,7 @@ def is_about_the_message(error: discord.HTTPException) -> bool:
 
 
 def cause(error: discord.HTTPException) -> Blocked:
-    """What a person is told, unless a permission is found to be missing."""
+    """Turns an error into the Blocked that tells a person what is wrong."""
     if error.status == 401:
         return Blocked("blocked.token")
     if error.code in (ARCHIVED, LOCKED):

@@ -1,4 +1,4 @@
-"""Messages, their edits and their deletions: heard by a debate, answered, or given an offer."""
+"""Turns Discord's commands, clicks and messages into calls on the router."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -106,6 +106,7 @@ class Listeners:
             await replies.clear_menu(interaction)
 
     async def message(self, message: discord.Message, *, edited: bool = False, previewed: bool = False) -> None:
+        """Handles a new or edited message: a thread reply, a mention, or something that may be worth a debate."""
         if message.author.bot or message.type not in BY_PEOPLE or not (bot := self._client.user):
             return
         shutdown.hold()
@@ -140,7 +141,7 @@ class Listeners:
             await replies.to_message(message, answer)
 
     async def deleted(self, server: int | None, channel: int, message: int) -> None:
-        """Discord does not say whose it was."""
+        """Withdraws a deleted reply from its debate. Discord does not say whose it was."""
         shutdown.hold()
         workspace = workspace_of(server, channel)
         thread = self._client.get_channel(channel)

@@ -1,4 +1,4 @@
-"""What people wrote in Discord, as the shared code reads it."""
+"""Turns Discord's markup back into plain text."""
 
 import re
 from datetime import UTC, datetime
@@ -11,7 +11,7 @@ from jobs.service import Attachment, note_mention
 
 
 def unescape(text: str, names: dict[str, str], people: dict[str, Person]) -> str:
-    """Mentions as `@name`. The people and roles mentioned are added to `people`."""
+    """Writes mentions as `@name`, and adds the people and roles that are mentioned to `people`."""
 
     def restore(match: re.Match[str]) -> str:
         name = re.sub(r"[\s,=]+", "_", names.get(match["id"], "")) or match["id"]
@@ -34,7 +34,7 @@ def names_in(data: Any) -> dict[str, str]:
 
 
 def mentions_of(bot: int, message: discord.Message) -> list[str]:
-    """How a message calls on the bot, if it does. Discord's picker also offers its role, under the same name."""
+    """The markup in a message that mentions the bot or its role, which Discord offers under the same name."""
     written = [f"<@{bot}>", f"<@!{bot}>"] if bot in message.raw_mentions else []
     written += [role.mention for role in message.role_mentions if role.tags and role.tags.bot_id == bot]
     return written
@@ -53,7 +53,7 @@ def without_bot(message: discord.Message, bot: int) -> str:
 
 
 def text_of(message: discord.Message, bot: int) -> str:
-    """Its words alone, with nothing asked of Discord."""
+    """A message's plain text without the bot's mention. It asks nothing of Discord."""
     return unescape(without_bot(message, bot), names_of(message), {}).strip()
 
 

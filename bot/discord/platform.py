@@ -1,4 +1,4 @@
-"""Discord, as `bot.app` wires it."""
+"""Connects Moot to Discord's gateway, and passes its events to the listeners."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable

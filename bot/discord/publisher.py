@@ -1,4 +1,4 @@
-"""A debate's messages in Discord: how they look, where they are, and how fast they may be sent."""
+"""Posts, edits, finds and deletes a debate's messages in Discord, over REST."""
 
 import asyncio
 import time
@@ -128,6 +128,7 @@ class DiscordPublisher(ChatPublisher):
 
     @asynccontextmanager
     async def _calling(self, place: Place, *also_needed: str) -> AsyncIterator[None]:
+        """Signs in if need be, and turns the block's errors into those that a `Publisher` raises."""
         try:
             async with self._signing_in:
                 if time.monotonic() < self._token_refused_until:

@@ -14,7 +14,7 @@ from bot.discord.markup import attachment_of, names_of, unescape, without_bot
 from engine.record.options import Person
 from jobs.service import Actor, Attachment, ThreadReply
 
-MOST_LOOKED_UP = 20  # people, in one request
+MOST_FETCHED = 20  # people, in one request
 _NOT_FOUND = (*UNANSWERED, discord.InvalidData)
 _POSTS = ("default", "reply", "chat_input_command", "context_menu_command")  # the rest are Discord's own notes
 
@@ -29,7 +29,7 @@ class DiscordReader(Reader[discord.Message]):
         self._client = client
         self._guild = guild
         self._names = {str(role.id): role.name for role in guild.roles} if guild else {}
-        self._looked_up = 0
+        self._fetched = 0
 
     async def conversation(self, message: discord.Message, seen: Seen) -> Thread[discord.Message]:
         thread: Thread[discord.Message] = Thread()
@@ -43,7 +43,7 @@ class DiscordReader(Reader[discord.Message]):
         return thread
 
     async def thread(self, channel: str, thread: str) -> Thread[discord.Message]:
-        """Without the Message Content intent, a thread cannot be read."""
+        """Reads a thread, which takes the Message Content intent."""
         if self._client.intents.message_content:
             with suppress(*_NOT_FOUND):
                 found = await self._channel(thread)
@@ -53,8 +53,12 @@ class DiscordReader(Reader[discord.Message]):
         return Thread(unread=True)
 
     async def reply(self, message: discord.Message, reply: ThreadReply) -> ThreadReply:
-        """A person's message that it answers is not brought in: it was heard already, or is not to be."""
-        reply, seen = await super().reply(message, reply), Seen(message.author.display_name)
+        """Reads a thread reply, and another app's message if it answers one.
+
+        A person's message that it answers is only referred to: the debate has it already, or must not have it.
+        """
+        reply = await super().reply(message, reply)
+        seen = Seen(message.author.display_name)
         answered = await self._answered(message, seen)
         if answered and not answered.author.bot:
             return replace(reply, answers=str(answered.id))
@@ -98,7 +102,7 @@ class DiscordReader(Reader[discord.Message]):
         return None
 
     def _hides_its_past(self, channel: Any) -> bool:
-        """Someone who reads a thread may be denied the history of its parent."""
+        """Whether anyone is denied the history of this other channel, or of this other thread's parent."""
         room = getattr(channel, "parent", channel)
         if str(channel.id) == self._actor.channel or not isinstance(room, discord.abc.GuildChannel):
             return False
@@ -108,7 +112,7 @@ class DiscordReader(Reader[discord.Message]):
         return self._client.get_channel(int(channel)) or await self._client.fetch_channel(int(channel))
 
     async def _history(self, thread: discord.Thread) -> Thread[discord.Message]:
-        """Takes three requests at most, however long the thread is."""
+        """Reads a thread's first message and its newest ones, in three requests at most."""
         history = [each async for each in thread.history(limit=THREAD_LIMIT)][::-1]
         read: Thread[discord.Message] = Thread(unread=not history)  # without the permission, it comes back empty
         if len(history) == THREAD_LIMIT:
@@ -126,7 +130,7 @@ class DiscordReader(Reader[discord.Message]):
         return read
 
     async def _answered(self, message: discord.Message, seen: Seen) -> discord.Message | None:
-        """What a reply answers, or a thread began from. If that cannot be read, `seen` gets a note."""
+        """Finds the message that a reply answers, or that a thread began from. Notes a failure in `seen`."""
         reference = message.reference
         if not reference or message.type.name not in ("reply", "thread_starter_message"):
             return None
@@ -156,10 +160,10 @@ class DiscordReader(Reader[discord.Message]):
         seen.quote_other(" ".join(f":{sticker.name}:" for sticker in message.stickers), "", at)
 
     async def _plain(self, text: str, people: dict[str, Person] | None = None) -> str:
-        """A private channel is not named: its name is not for all who will read the debate."""
+        """Turns markup into plain text with names. A channel is named only if all readers can see it."""
         for user in dict.fromkeys(re.findall(r"<@!?(\d+)>", text)):
-            if user not in self._names and self._looked_up < MOST_LOOKED_UP:
-                self._looked_up += 1
+            if user not in self._names and self._fetched < MOST_FETCHED:
+                self._fetched += 1
                 with suppress(*UNANSWERED):
                     self._names[user] = (await self._client.fetch_user(int(user))).name
         for number in set(re.findall(r"<#(\d+)>", text)):
@@ -170,7 +174,7 @@ class DiscordReader(Reader[discord.Message]):
 
 
 def _thread_of(message: discord.Message) -> str:
-    """A thread that began from a message has that message's id."""
+    """The id of the thread that a message is in or began. A thread has its first message's id."""
     if isinstance(message.channel, discord.Thread):
         return str(message.channel.id)
     return str(message.id) if message.flags.has_thread else ""

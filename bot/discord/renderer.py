@@ -1,4 +1,4 @@
-"""Posts as Discord messages: Components v2, with one text of Markdown in which all text is escaped."""
+"""Renders posts as Components v2 with escaped Markdown, and forms as modals, and reads a submitted modal."""
 
 import hashlib
 import io
@@ -35,7 +35,7 @@ def escape(text: str) -> str:
 
 
 def _units(text: str) -> int:
-    """Discord counts in UTF-16 units."""
+    """The length of a text in UTF-16 units, as Discord counts it."""
     return len(text.encode("utf-16-le")) // 2
 
 
@@ -72,7 +72,7 @@ def _span(span: Span) -> str:
 
 
 def _merged(spans: list[Span]) -> list[Span]:
-    """Neighbours of one style as one span, so that what they spell together is escaped too."""
+    """Joins neighbouring spans of one style, so that what they spell together is escaped too."""
     merged: list[Span] = []
     for span in spans:
         if merged and merged[-1].style == span.style and not span.ref:
@@ -119,7 +119,10 @@ def _follows(earlier: Part, later: Part) -> bool:
 
 
 def _markdown(parts: list[Part]) -> str:
-    """Discord numbers a list from its first item, so an empty line ends it before an item that does not follow on."""
+    """Renders parts as Markdown.
+
+    Discord numbers a list from its first item, so an empty line ends it before an item that does not follow on.
+    """
     lines = []
     open_lists: list[Part] = []  # the latest item of each, outermost first
     for part in parts:
@@ -155,7 +158,7 @@ def pages(post: Post) -> list[Page]:
 
 
 def arguments(body: Body, label: str = "", *, editing: bool = False) -> dict[str, Any]:
-    """For discord.py's `send` and `edit`."""
+    """Turns a page's body into the arguments of discord.py's `send` or `edit`."""
     view, files = _layout(body, _component_id(label) if label else None)
     view.stop()  # clicks are routed by their id, in any process, so discord.py need not keep the view
     sent: dict[str, Any] = {"view": view, "allowed_mentions": discord.AllowedMentions.none()}
@@ -168,7 +171,7 @@ def arguments(body: Body, label: str = "", *, editing: bool = False) -> dict[str
 
 
 def has_label(message: discord.Message, label: str) -> bool:
-    """A message that is not Components v2 has its label in an embed's footer, or at the end of its content."""
+    """Whether a message carries this label: as a component's id, in an embed's footer, or ending its text."""
     if not message.flags.components_v2:
         return message.content.endswith(label) or any(embed.footer.text == label for embed in message.embeds)
     components = list(message.components)
@@ -179,13 +182,13 @@ def has_label(message: discord.Message, label: str) -> bool:
 
 
 def _component_id(label: str) -> int:
-    """History returns ids, though not nonces, and shows them to nobody. Discord's own count up from 1."""
+    """Turns a label into a component's id, which history returns and nobody sees. Discord's own start at 1."""
     digest = int.from_bytes(hashlib.sha256(label.encode()).digest())
     return 1_000 + digest % 2_000_000_000  # within 32 signed bits
 
 
 def _layout(body: Body, text_id: int | None) -> tuple[ui.LayoutView, list[discord.File]]:
-    """The plain fallback is Components v2 too, because no edit can turn a message back."""
+    """Builds a message's components and files. The plain fallback is Components v2 too: no edit can undo that."""
     view = ui.LayoutView(timeout=None)
     if "plain" not in body:
         text: ui.TextDisplay[ui.LayoutView] = ui.TextDisplay(body.get("markdown") or "…", id=text_id)
@@ -273,7 +276,7 @@ def modal(form: Form) -> discord.ui.Modal:
 
 
 def over_limit(form: Form) -> str:
-    """The first of Discord's limits that its modal breaks, among those that no shortening can keep."""
+    """Names the first of Discord's limits that the form breaks and that shortening cannot mend, if any."""
     options = [field.options for field in form.fields if field.kind in ("choice", "choices")]
     kept = {
         "1 to 5 fields": 1 <= len(form.fields) + bool(form.readers) <= 5,

@@ -1,4 +1,4 @@
-"""Showing a reply to the one person who acted."""
+"""Shows the answer to one person's request, usually to them alone."""
 
 import asyncio
 import io
@@ -25,7 +25,7 @@ TAKEN_IN = "👀"
 
 
 async def to_interaction(interaction: discord.Interaction, say: Words, work: Awaitable[Reply]) -> None:
-    """Acknowledges in time, however long the work takes."""
+    """Answers an interaction privately, and acknowledges it in time however long the work takes."""
     task = asyncio.ensure_future(work)
     await asyncio.wait([task], timeout=FORM_SECONDS)
     thinking = interaction.type is discord.InteractionType.application_command or interaction.message is None
@@ -64,7 +64,10 @@ async def clear_menu(interaction: discord.Interaction) -> None:
 
 
 async def to_message(message: discord.Message, post: Post) -> None:
-    """Only an interaction can be answered privately. Buttons that work only in the channel go there, silently."""
+    """Answers a message by direct message, since only an interaction can be answered privately in place.
+
+    A post whose buttons work only in the channel goes there, silently.
+    """
     in_channel = _replying_to(message)
     with suppress(discord.Forbidden):  # it is in the log, and no way is left to tell them
         for page in renderer.pages(post):
@@ -78,7 +81,7 @@ async def to_message(message: discord.Message, post: Post) -> None:
 
 
 async def aloud(message: discord.Message, post: Post) -> None:
-    """For the whole channel. Where it cannot be posted, the one who asked still gets it."""
+    """Posts an answer for the whole channel, or privately if that fails."""
     try:
         for page in renderer.pages(post):
             posted = await _send(_replying_to(message), page)
@@ -88,7 +91,7 @@ async def aloud(message: discord.Message, post: Post) -> None:
 
 
 async def to_person(client: discord.Client, person: Person, post: Post) -> None:
-    """For when there is no message to answer. Whoever refuses direct messages goes without."""
+    """Sends a direct message, unless the person refuses those."""
     with suppress(*errors.UNANSWERED):
         direct = await client.create_dm(discord.Object(int(person.id)))
         for page in renderer.pages(post):
@@ -96,13 +99,13 @@ async def to_person(client: discord.Client, person: Person, post: Post) -> None:
 
 
 async def to_thread(thread: discord.Thread, post: Post) -> None:
-    """For someone who is not known by name."""
+    """Posts silently in a thread, for when Discord does not say who acted."""
     with suppress(*errors.UNANSWERED):
         await _send(partial(thread.send, silent=True), renderer.pages(post)[0])
 
 
 async def mark(bot: discord.abc.Snowflake, message: discord.Message, taken: bool) -> None:
-    """The reply counts without it."""
+    """Puts 👀 on a thread reply, or takes it off. A failure is ignored."""
     with suppress(*errors.UNANSWERED):
         if taken:
             await message.add_reaction(TAKEN_IN)
@@ -118,7 +121,7 @@ def _replying_to(message: discord.Message) -> Callable[..., Awaitable[discord.Me
 
 
 async def meanwhile(asked: discord.Interaction | discord.Message, say: Words, what: Notice) -> None:
-    """A line on what is taking time. An interaction has to be deferred first."""
+    """Tells the person what they are waiting for. An interaction has to be deferred first."""
     arguments = _one_line(say.text(what))
     with suppress(*errors.UNANSWERED):  # the answer matters more
         if isinstance(asked, discord.Message):
@@ -135,6 +138,7 @@ async def _open(interaction: discord.Interaction, say: Words, form: Form) -> Non
 
 
 async def _send(send: Callable[..., Awaitable[T]], page: Page) -> T:
+    """Sends a page, or its plain form if Discord refuses the first."""
     try:
         return await _send_patiently(send, page.body)
     except discord.HTTPException as error:
@@ -144,7 +148,10 @@ async def _send(send: Callable[..., Awaitable[T]], page: Page) -> T:
 
 
 async def _send_patiently(send: Callable[..., Awaitable[T]], body: Body) -> T:
-    """discord.py gives up after five rate limits, and a worker that posts in the same channel can win every turn."""
+    """Sends a message, and once more after a pause if it is rate limited.
+
+    discord.py gives up after five rate limits, and a worker that posts in the same channel can win every turn.
+    """
     try:
         return await send(**renderer.arguments(body))
     except discord.HTTPException as error:
@@ -160,5 +167,5 @@ def _why(say: Words, error: discord.HTTPException) -> dict[str, Any]:
 
 
 def _one_line(text: str) -> dict[str, Any]:
-    """As the arguments of a send."""
+    """The arguments that send one line of text."""
     return renderer.arguments(renderer.pages(plain(text))[0].body)

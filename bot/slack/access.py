@@ -1,4 +1,4 @@
-"""The service's installations, as Bolt's OAuth flow wants them, and which workspace is the operator's own."""
+"""Which workspaces have installed Moot, which is the operator's own, and who is from another organisation."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ def workspace_of(team_id: str | None) -> str:
 
 
 class BotToken(Ownership):
-    """The operator runs the workspace that SLACK_BOT_TOKEN belongs to."""
+    """Knows the operator's workspace as the one that SLACK_BOT_TOKEN belongs to."""
 
     def __init__(self, settings: Settings, api: SlackApi) -> None:
         self._settings = settings
@@ -39,6 +39,8 @@ class BotToken(Ownership):
 
 
 class OAuthStore(AsyncInstallationStore, AsyncOAuthStateStore):
+    """Lets Bolt's OAuth flow keep its installations and states in the service."""
+
     def __init__(self, installations: Installations) -> None:
         self._installations = installations
 
@@ -59,12 +61,14 @@ class OAuthStore(AsyncInstallationStore, AsyncOAuthStateStore):
 
 @dataclass(frozen=True)
 class Organisation:
+    """The team that a request is served for, as opposed to another organisation in a shared channel."""
+
     team: str  # the workspace that the request is served for
     ids: frozenset[str]  # of the workspace, and of its Enterprise Grid
 
     @classmethod
     def serving(cls, context: AsyncBoltContext) -> Self:
-        """The one whose token answers. A payload from a shared channel may name the sender's workspace instead."""
+        """Finds the team whose token answers, since a shared channel's payload may name the sender's instead."""
         installed = context.authorize_result
         assert installed and installed.team_id
         in_our_grid = installed.enterprise_id and context.enterprise_id == installed.enterprise_id
@@ -72,7 +76,7 @@ class Organisation:
         return cls(team, frozenset(filter(None, [team, installed.team_id, installed.enterprise_id])))
 
     def has(self, profile: Profile, body: dict[str, Any]) -> bool:
-        """By the sender's profile, and by the payload where Slack gave none."""
+        """Whether the sender belongs to it, by their profile, or by the payload if Slack gave no profile."""
         return bool(self.ids & (profile.belongs_to or {_team_of_sender(body)}))
 
 

@@ -1,4 +1,4 @@
-"""Slack's Web API for any workspace, with its errors in the terms of a `Publisher`."""
+"""Calls Slack's Web API and downloads files, for any workspace. Failures are raised as a `Publisher`'s errors."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -35,7 +35,7 @@ class Client(AsyncWebClient):
 
 
 def granted_scopes(answer: AsyncSlackResponse) -> list[str]:
-    """Slack names the token's scopes in the headers of each answer."""
+    """The token's scopes, which Slack lists in the headers of each answer."""
     headers = {name.lower(): value for name, value in answer.headers.items()}
     return str(headers.get("x-oauth-scopes", "")).replace(" ", "").split(",")
 
@@ -54,7 +54,7 @@ class SlackApi:
 
     @classmethod
     def with_token(cls, base_url: str, token: str) -> Self:
-        """For one workspace, under whatever name its callers give it."""
+        """Makes an API that uses this token for every workspace."""
 
         async def token_of(workspace: str) -> str:
             return token
@@ -66,7 +66,7 @@ class SlackApi:
         return Client(token, base_url=self.base_url, session=self.session, ssl=tls(), retry_handlers=[])
 
     async def call(self, workspace: str, method: str, /, **arguments: Any) -> Any:
-        """`method` is the SDK's name for it, such as `chat_postMessage`."""
+        """Makes one request. `method` is the SDK's name for it, such as `chat_postMessage`."""
         client = self.client(await self._token_of(workspace))
         try:
             answer = await getattr(client, method)(**arguments)
@@ -83,10 +83,11 @@ class SlackApi:
         raise failure from cause
 
     async def call_patiently(self, workspace: str, method: str, /, **arguments: Any) -> Any:
+        """Makes a request, and waits out a short rate limit."""
         return await patiently(lambda: self.call(workspace, method, **arguments))
 
     async def every(self, workspace: str, method: str, key: str, /, **arguments: Any) -> list[Any]:
-        """What stands under `key` on all of the method's pages."""
+        """Reads all pages of a method's answer, and joins their lists under `key`."""
         found: list[Any] = []
         cursor = None
         while True:
@@ -96,7 +97,7 @@ class SlackApi:
                 return found
 
     async def call_as_member(self, workspace: str, channel: str, method: str, /, **arguments: Any) -> Any:
-        """For what only a member may do, in a public channel that the bot has left or never joined."""
+        """Makes a request, and if the bot is not in the channel, joins it and tries again."""
         try:
             return await self.call(workspace, method, **arguments)
         except Blocked as blocked:
@@ -117,7 +118,10 @@ class SlackApi:
         return url.scheme == "https" and f".{url.host}".endswith(DOMAINS)
 
     async def download(self, workspace: str, attachment: Attachment) -> bytes:
-        """Follows redirects itself, because aiohttp drops the token at another host, and a Grid's files need it."""
+        """Downloads an attached file, or raises a Refusal.
+
+        It follows redirects itself, because aiohttp drops the token at another host, and a Grid's files need it.
+        """
         unreadable = Refusal("material.undownloaded", name=attachment.name)
         headers = {"Authorization": f"Bearer {await self._token_of(workspace)}"}
         get = partial(self.session.get, headers=headers, allow_redirects=False, timeout=downloads.until_silence())
@@ -140,7 +144,7 @@ class SlackApi:
 
 
 async def _file_in(response: aiohttp.ClientResponse, attachment: Attachment) -> bytes:
-    """Slack's sign-in page comes with status 200 too. A web page that is the file has the file's size."""
+    """Reads a file from the response, and refuses Slack's sign-in page, which comes with status 200 too."""
     data = await downloads.receive(response, attachment.name)
     if response.content_type == "text/html" and len(data) != attachment.size:
         raise Refusal("material.slack_sign_in", name=attachment.name)

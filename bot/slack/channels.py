@@ -1,4 +1,4 @@
-"""Who can read a Slack channel."""
+"""Asks Slack who people are, and who can read a channel."""
 
 import asyncio
 import time
@@ -33,7 +33,7 @@ def is_public_channel(info: dict[str, Any]) -> bool:
 
 
 def is_guest(user: dict[str, Any]) -> bool:
-    """Someone from another organisation is one too."""
+    """Whether the user is a guest, or from another organisation."""
     return any(user.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "is_stranger"))
 
 
@@ -49,41 +49,43 @@ class Profile:
 
 
 class Directory:
+    """Fetches people's profiles and channels' names, and remembers the profiles for a while."""
+
     def __init__(self, api: SlackApi) -> None:
         self._api = api
         self._profiles: dict[tuple[str, str], tuple[float, asyncio.Task[Profile]]] = {}
         self._listed: dict[str, tuple[float, dict[str, bool]]] = {}
 
     async def profile(self, workspace: str, user: str) -> Profile:
-        """Quick, because a form must open within three seconds of its click; empty if Slack is slow."""
+        """Returns a profile within a second, or an empty one, since a form must open within three seconds."""
         known = self._profiles.get((workspace, user))
         if not known or known[0] < time.monotonic():
             if len(self._profiles) >= MOST_REMEMBERED:
                 self._profiles.clear()
-            known = (time.monotonic() + REMEMBER_SECONDS, asyncio.create_task(self._glance(workspace, user)))
+            known = (time.monotonic() + REMEMBER_SECONDS, asyncio.create_task(self._fetch_quickly(workspace, user)))
             self._profiles[workspace, user] = known
         return await known[1]
 
     async def sure_profile(self, workspace: str, user: str) -> Profile:
-        """It waits for Slack, and raises if Slack does not say."""
+        """Returns a profile however long Slack takes, and raises if Slack does not give one."""
         profile = await self.profile(workspace, user)
-        return profile if profile.belongs_to else await self._look_up(workspace, user)
+        return profile if profile.belongs_to else await self._fetch(workspace, user)
 
     async def patient_profile(self, workspace: str, user: str) -> Profile:
-        """For when a wrong guess would be worse than a late answer. Empty if Slack does not say."""
+        """Returns a fresh profile however long Slack takes, or an empty one if Slack does not give one."""
         with suppress(*PlatformError):
-            return await self._look_up(workspace, user)
+            return await self._fetch(workspace, user)
         return Profile()
 
-    async def _glance(self, workspace: str, user: str) -> Profile:
+    async def _fetch_quickly(self, workspace: str, user: str) -> Profile:
         try:
             async with asyncio.timeout(1):
-                return await self._look_up(workspace, user)
+                return await self._fetch(workspace, user)
         except (*PlatformError, TimeoutError):
             self._profiles.pop((workspace, user), None)
             return Profile()
 
-    async def _look_up(self, workspace: str, user: str) -> Profile:
+    async def _fetch(self, workspace: str, user: str) -> Profile:
         found = (await self._api.call_patiently(workspace, "users_info", user=user, include_locale=True))["user"]
         grid = found.get("enterprise_user", {})
         ours = any(workspace.endswith(f":{team}") for team in [found.get("team_id"), *grid.get("teams", [])])
@@ -110,7 +112,7 @@ class Directory:
         return all(is_member.get(user) for user in users)
 
     async def join(self, workspace: str, channel: str) -> bool:
-        """Whether the bot is in the channel afterwards. Raises a Refusal where it is plain that it cannot post."""
+        """Joins the channel if it can, and returns whether the bot is in it. Refuses where it surely cannot post."""
         if is_direct(channel):
             return False  # none can be joined, and only a post shows whether it is the bot's own
         try:
@@ -136,13 +138,13 @@ class Directory:
             return channel
 
     async def named(self, workspace: str, text: str) -> str:
-        """A message's text with names in its mentions, as a command's has them."""
+        """Adds names to the mentions in a message's text, which Slack gives as bare ids."""
         bare = bare_mentions(text)[:MOST_NAMED]
         names = await asyncio.gather(*(self._name_of(workspace, each) for each in bare))
         return with_names(text, dict(zip(bare, names, strict=True)))
 
     async def _name_of(self, workspace: str, mention: str) -> str:
-        """Nothing for a private channel, whose name is not for all who will read the debate."""
+        """The name behind a mention. A private channel gets none, since not all readers may know its name."""
         if mention.startswith("@"):
             return (await self.profile(workspace, mention[1:])).name
         with suppress(*PlatformError):
@@ -156,7 +158,7 @@ class Directory:
 
 
 class SlackChannels(Channels):
-    """Of one workspace."""
+    """Says who can read the channels of one workspace."""
 
     def __init__(self, api: SlackApi, directory: Directory, workspace: str) -> None:
         super().__init__()
@@ -192,14 +194,14 @@ class SlackChannels(Channels):
                 return bool(opened["channel"]["id"] == channel)
             if likely and person in await self._members(channel):
                 return True
-            if is_public_channel(await self._info(channel)) and (await self._standing_of(person)).full_member:
+            if is_public_channel(await self._info(channel)) and (await self._membership_of(person)).full_member:
                 return True
             return person in await self._members(channel)
         return False
 
     async def is_guest(self, person: str) -> bool:
         try:
-            return (await self._standing_of(person)).guest
+            return (await self._membership_of(person)).guest
         except PlatformError as error:
             if isinstance(error, Blocked):
                 raise Unanswered(error.key, **error.values) from error
@@ -207,9 +209,9 @@ class SlackChannels(Channels):
 
     async def is_full_member(self, person: str) -> bool:
         async with _in_time():
-            return (await self._standing_of(person)).full_member
+            return (await self._membership_of(person)).full_member
 
-    async def _standing_of(self, person: str) -> Profile:
+    async def _membership_of(self, person: str) -> Profile:
         try:
             return await self._directory.sure_profile(self._workspace, person)
         except Throttled:  # as when hundreds vote at once
@@ -219,7 +221,8 @@ class SlackChannels(Channels):
     async def shows_replies(self, channel: str) -> bool:
         try:
             if is_direct(channel):
-                answer, scope = await self._api.call_patiently(self._workspace, "auth_test"), "im:history"
+                answer = await self._api.call_patiently(self._workspace, "auth_test")
+                scope = "im:history"
             else:
                 answer = await self._api.call_patiently(self._workspace, "conversations_info", channel=channel)
                 if not answer["channel"].get("is_member"):

@@ -1,4 +1,4 @@
-"""Slack's checks for `moot doctor`."""
+"""Slack's part of `moot doctor`: its checks, the ids behind names in the policy, and the rehearsal."""
 
 import asyncio
 import json
@@ -130,6 +130,7 @@ async def _read_back(client: AsyncWebClient) -> Finding:
 
 
 async def ids_named(settings: Settings, name: Name) -> dict[str, str]:
+    """The ids of the people or channels that have this name, each with a description."""
     if settings.slack_oauth or name.setting == "discord_servers":
         return {}
 

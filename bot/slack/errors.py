@@ -87,10 +87,12 @@ REJECTED = STALE_TRIGGER | _codes("""
 
 
 class Cause(Exception):
-    """Why a request failed, without anything that it held. It is the `__cause__` of its translation."""
+    """The method and the code of a failed request, without its contents. It is the `__cause__` of what is raised."""
 
     def __init__(self, method: str, code: str, pointers: tuple[str, ...] = ()) -> None:
-        self.method, self.code, self.pointers = method, code, pointers
+        self.method = method
+        self.code = code
+        self.pointers = pointers
 
     def __str__(self) -> str:
         where = f" at {', '.join(self.pointers)}" if self.pointers else ""
@@ -102,6 +104,7 @@ def code_of(error: Exception) -> str:
 
 
 def translated(error: SlackApiError) -> tuple[Exception, Cause]:
+    """Turns an SDK error into one of a `Publisher`'s errors, and its cause."""
     response = error.response
     data = getattr(response, "data", None)
     answer = data if isinstance(data, dict) else {}
@@ -125,7 +128,7 @@ def translated(error: SlackApiError) -> tuple[Exception, Cause]:
 
 
 def _pointers(answer: dict[str, Any]) -> tuple[str, ...]:
-    """`blocks.validate` gives them as fields, and other methods inside their messages."""
+    """Up to three JSON pointers to what Slack refused. Most methods give them only inside their messages."""
     found = []
     for issue in [*answer.get("errors", []), *answer.get("response_metadata", {}).get("messages", [])]:
         if isinstance(issue, str):

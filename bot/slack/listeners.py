@@ -33,6 +33,8 @@ BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
 
 @dataclass(frozen=True)
 class Typed:
+    """A person's message as it now stands, whichever event told of it."""
+
     message: Payload  # without the mention of the bot
     addressed: bool
     direct: bool
@@ -42,10 +44,13 @@ class Typed:
 
     @classmethod
     def of(cls, event: Payload, bot: str) -> Self | None:
-        """None for a bot's message, for Slack's own notes, and for a change that does not show."""
-        edited, deleted = (event.get("subtype") == each for each in ("message_changed", "message_deleted"))
+        """Reads an event. Returns None for a bot's message, Slack's own notes, and a change that does not show."""
+        edited = event.get("subtype") == "message_changed"
+        deleted = event.get("subtype") == "message_deleted"
         previous = event.get("previous_message", {})
-        message = previous if deleted else event["message"] if edited else event
+        message = event["message"] if edited else event
+        if deleted:
+            message = previous
         if message.get("bot_id") or not message.get("user") or message.get("subtype") not in BY_PEOPLE:
             return None
         content = _content({} if deleted else message)
@@ -60,7 +65,7 @@ class Typed:
 
     @property
     def thread(self) -> str:
-        """The one that it replies in."""
+        """The thread that the message replies in, or nothing."""
         thread: str = self.message.get("thread_ts", "")
         return "" if thread == self.message["ts"] else thread
 
@@ -144,7 +149,8 @@ class Listeners:
     async def message(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
         if not (typed := Typed.of(event, context.bot_user_id or "")):
             return
-        workspace, channel = workspace_of(Organisation.serving(context).team), event["channel"]
+        workspace = workspace_of(Organisation.serving(context).team)
+        channel = event["channel"]
         body = body | {"event": typed.message}
         async with self._router.in_turn(f"{channel}:{typed.message['ts']}"):
             debate = typed.thread and await self._router.debate_in(

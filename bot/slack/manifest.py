@@ -32,7 +32,7 @@ EVENTS = (
 
 
 def manifest(base_url: str | None) -> dict[str, Any]:
-    """For HTTP at `base_url`, or for Socket Mode without one."""
+    """The manifest for HTTP at `base_url`, or for Socket Mode if there is none."""
     base = (base_url or "").rstrip("/")
 
     def at(field: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What Slack makes of typed text, undone."""
+"""Turns Slack's blocks, attachments and markup back into plain text."""
 
 import re
 from collections.abc import Mapping
@@ -45,7 +45,8 @@ def unescape(text: str) -> tuple[str, dict[str, Person]]:
     people: dict[str, Person] = {}
 
     def restore(match: re.Match[str]) -> str:
-        target, shown = match[1], match[2] or ""
+        target = match[1]
+        shown = match[2] or ""
         if target[0] == "@":
             return note_mention(people, Person(id=target[1:], name=shown), shown or target[1:])
         if target.startswith("!subteam^"):
@@ -67,7 +68,7 @@ def unescape(text: str) -> tuple[str, dict[str, Person]]:
 
 
 class Layout:
-    """It keeps the names of what it could not turn into text."""
+    """Turns blocks and legacy attachments into the markup of a message's `text`, and notes what it cannot."""
 
     def __init__(self) -> None:
         self.pictures: list[str] = []
@@ -80,7 +81,8 @@ class Layout:
         blocks = list(attachment.get("blocks", []))
         for each in attachment.get("message_blocks", []):
             blocks += each.get("message", {}).get("blocks", [])
-        title, link = attachment.get("title", ""), attachment.get("title_link")
+        title = attachment.get("title", "")
+        link = attachment.get("title_link")
         lines = [
             attachment.get("pretext", ""),
             f"{title} ({link})" if title and link else title,
@@ -165,6 +167,6 @@ def _joined(texts: list[Any], by: str) -> str:
 
 
 def attachment_of(file: Payload) -> Attachment:
-    """A PDF's `url_private` leads to another host, and a file that is kept outside Slack has no other address."""
+    """Turns Slack's file into an Attachment. It prefers the download address: a PDF's other one redirects."""
     url = file.get("url_private_download") or file.get("url_private", "")
     return Attachment(name=file.get("name", "file"), size=file.get("size", 0), url=url)

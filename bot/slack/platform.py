@@ -1,4 +1,4 @@
-"""Slack, as `bot.app` wires it."""
+"""Connects Moot to Slack: the Bolt app, over HTTP or Socket Mode, for one workspace or many."""
 
 import asyncio
 import logging
@@ -36,7 +36,7 @@ PING_SECONDS = 5  # also the SDK's pause between two tries to connect
 
 
 class _Authorize(AsyncAuthorize):
-    """Its result names the workspace that the token belongs to. Without `token`, each workspace has its own."""
+    """Finds the bot token for a request: `token` if there is one, and otherwise the workspace's own."""
 
     def __init__(self, api: SlackApi, token: str, installations: Installations) -> None:
         self._api = api
@@ -72,14 +72,14 @@ class _Authorize(AsyncAuthorize):
 
 
 class _Hold(AsyncListenerStartHandler):
-    """Has the process wait for each listener. Bolt calls this in the listener's task, which nothing else awaits."""
+    """Keeps the process from stopping while a listener runs. Bolt calls it in the listener's own task."""
 
     async def handle(self, request: object, response: object) -> None:
         shutdown.hold()
 
 
 async def _forget_addresses(handler: AsyncSocketModeHandler) -> None:
-    """An address is good for one try. The SDK would use it for every later one, and asks anew only if it has none."""
+    """Keeps clearing the socket's address, which is good for one try, so that the SDK asks for a new one."""
     while True:
         await asyncio.sleep(1)
         handler.client.wss_uri = None
@@ -153,7 +153,7 @@ class SlackFrontEnd:
             await handler.close_async()
 
     async def is_connected(self) -> bool:
-        """Over HTTP there is no connection to lose."""
+        """Whether the socket is open. Always true over HTTP."""
         return self._socket is None or await self._socket.client.is_connected()
 
     async def _events(self, request: web.Request) -> web.Response:

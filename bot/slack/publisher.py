@@ -50,7 +50,7 @@ class SlackPublisher(ChatPublisher):
         await self.messages.delete(place, message)
 
     async def rename_thread(self, place: Place, name: str) -> None:
-        """Slack's threads have no names."""
+        """Does nothing, because Slack's threads have no names."""
 
     async def find(self, place: Place, label: str, since: float, bookmark: str) -> str | None:
         return await self.messages.find(place, label, since, bookmark)

@@ -37,10 +37,11 @@ class SlackReader(Reader[Payload]):
         return thread
 
     async def thread(self, channel: str, thread: str) -> Thread[Payload]:
-        """Slack gives the oldest messages first, so the newest are reached only through all the pages."""
+        """Reads a thread through all its pages, because Slack gives the oldest messages first."""
         found: dict[str, Payload] = {}  # by time, since each page repeats the first message
         cursor = None
-        unread, is_a_debate = True, False
+        unread = True
+        is_a_debate = False
         with suppress(*PlatformError):
             for _ in range(MOST_PAGES):
                 page = await self._replies(channel, ts=thread, limit=PAGE_SIZE, cursor=cursor)
@@ -60,7 +61,8 @@ class SlackReader(Reader[Payload]):
         seen = Seen(await self._author_of(message), message.get("user", ""), _time_of(message))
         seen.id = message.get("ts", "")
         seen.thread = message.get("thread_ts", "")
-        blocks, text = message.get("blocks") or [], message.get("text", "")
+        blocks = message.get("blocks") or []
+        text = message.get("text", "")
         if _is_by_a_bot(message):
             seen.quote(await self._plain(layout.blocks(blocks) or text))
         else:
@@ -78,8 +80,9 @@ class SlackReader(Reader[Payload]):
         return seen
 
     async def linked(self, link: re.Match[str]) -> Payload | None:
-        """Where the bot may not read the message, Slack's preview of it will do."""
-        channel, digits = link["channel"], link["message"]
+        """Fetches a linked message, or uses Slack's preview of it if the bot may not read it."""
+        channel = link["channel"]
+        digits = link["message"]
         ts = f"{digits[:10]}.{digits[10:]}"
         named = re.search(r"thread_ts=([\d.]+)", link["query"] or "")
         thread = named[1] if named else ts
@@ -136,7 +139,7 @@ class SlackReader(Reader[Payload]):
         return [await self._attachment(file) for file in message.get("files") or []]
 
     async def _attachment(self, file: Payload) -> Attachment:
-        """One without an address is named in the thread as not read."""
+        """Turns a file into an Attachment. One that is left without an address is later named as not read."""
         if file.get("file_access") == "check_file_info":  # in a channel shared with another organisation
             with suppress(*PlatformError):
                 file = (await self._api.call_patiently(self._actor.workspace, "files_info", file=file["id"]))["file"]
@@ -144,7 +147,7 @@ class SlackReader(Reader[Payload]):
 
 
 def _time_of(message: Payload) -> float | None:
-    """Only a time in Slack's own form counts, because an app may put anything in an attachment."""
+    """When a message was written, if its `ts` has Slack's form. An app may put anything in an attachment's."""
     ts = str(message.get("ts", ""))
     return float(ts) if re.fullmatch(r"[0-9]{10}(\.[0-9]+)?", ts) else None
 

@@ -1,4 +1,7 @@
-"""Posts as Block Kit. Text goes in `rich_text` and `plain_text` only, where Slack parses nothing and nothing pings."""
+"""Renders posts as Block Kit and forms as modals, and reads a submitted modal.
+
+Text goes in `rich_text` and `plain_text` only, where Slack parses nothing and nothing pings.
+"""
 
 from typing import Any
 
@@ -17,7 +20,8 @@ Block = dict[str, Any]
 PAGE_SIZE = 9_000  # all blocks together fail near 13,200 characters, and the controls need some of that
 MOST_PARTS = 43  # of 50 blocks; the controls take the rest
 MOST_IN_A_MENU = 5
-MOST_ROWS, MOST_COLUMNS = 100, 20
+MOST_ROWS = 100
+MOST_COLUMNS = 20
 DEEPEST_LIST = 8
 PREFIX = "moot:"
 CALLBACK = "moot_form"
@@ -32,12 +36,12 @@ def option(text: str, value: str) -> Block:
 
 
 def inert(text: str) -> str:
-    """For top-level `text`, which Slack does parse."""
+    """Escapes a message's top-level `text`, which Slack does parse."""
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@\u2060")
 
 
 def _bare(text: str) -> Block:
-    """Still `rich_text`, because an edit may not replace that with another kind of block."""
+    """One block of unformatted text. It is `rich_text`, since an edit may not replace that with another kind."""
     section = {"type": "rich_text_section", "elements": [{"type": "text", "text": text}]}
     return {"type": "rich_text", "elements": [section]}
 
@@ -115,7 +119,7 @@ def _join(elements: list[Block], element: Block) -> None:
 
 
 def blocks_of(parts: list[Part]) -> list[Block]:
-    """Running text shares a block, with lists and quotations set close and an empty line before each paragraph."""
+    """Renders parts as blocks. Paragraphs, lists and quotations that follow each other share one block."""
     blocks: list[Block] = []
     for part in parts:
         block = _block(part)
@@ -147,7 +151,7 @@ def _menu_option(button: Button) -> Block:
 
 
 def _menu(title: str, buttons: list[Button]) -> Block:
-    """An overflow menu, beside what it offers. A select would keep its choice, and send nothing for the same again."""
+    """Renders an overflow menu beside its options' names. A select would not send the same choice twice."""
     names = " · ".join(clip(each.label.partition(": ")[0], 30) for each in buttons)
     overflow = {"type": "overflow", "action_id": f"{PREFIX}menu", "options": [_menu_option(each) for each in buttons]}
     return {"type": "section", "text": label(f"{title}: {names}", 200), "accessory": overflow}
@@ -226,7 +230,7 @@ def _note(text: str) -> Block:
 
 
 def modal(form: Form, say: Words, metadata: str, *, takes_files: bool = True) -> Block:
-    """Slack refuses a file input from an app without `files:read`, so a note then stands in its place."""
+    """Renders a form. Without `takes_files`, a note replaces the file input, which needs `files:read`."""
     blocks = [_note(form.readers)] if form.readers else []
     for field in form.fields:
         blocks.append(_input(field) if takes_files or field.kind != "files" else _note(say("form.files_scope")))
@@ -253,6 +257,6 @@ def submitted(view: dict[str, Any]) -> Values:
 
 
 def picked_users(view: dict[str, Any]) -> dict[str, str]:
-    """By field. Slack sends their ids alone."""
+    """The id of the person who was picked in each field."""
     states = {name: inputs["value"] for name, inputs in view["state"]["values"].items()}
     return {name: state["selected_user"] for name, state in states.items() if state.get("selected_user")}

@@ -1,4 +1,4 @@
-"""Answers to one person's request. Most are for their eyes alone."""
+"""Shows the answer to one person's request, usually to them alone."""
 
 import logging
 from contextlib import suppress
@@ -31,6 +31,7 @@ class Origin(BaseModel):
 
 
 async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trigger: str = "") -> None:
+    """Opens a form, uploads a file, or sends a post privately."""
     if isinstance(answer, Form):
         answer = await _open(api, actor, origin, answer, trigger)
     elif isinstance(answer, File):
@@ -43,7 +44,7 @@ async def reply(api: SlackApi, actor: Actor, origin: Origin, answer: Reply, trig
 
 
 async def aloud(api: SlackApi, actor: Actor, origin: Origin, thread: str, post: Post) -> None:
-    """For the whole channel. Where it cannot be posted, the one who asked still gets it."""
+    """Posts an answer for the whole channel, or privately if that fails."""
     where = {"channel": origin.channel, "thread_ts": thread or None}
     how = {"unfurl_links": False, "unfurl_media": False, "parse": "none", "metadata": labelled("answer")}
     try:
@@ -55,16 +56,19 @@ async def aloud(api: SlackApi, actor: Actor, origin: Origin, thread: str, post: 
 
 
 async def mark(api: SlackApi, actor: Actor, message: str, taken: bool) -> None:
+    """Puts 👀 on a thread reply, or takes it off."""
     method = "reactions_add" if taken else "reactions_remove"
     with suppress(*PlatformError):  # the reply counts without it
         await api.call_patiently(actor.workspace, method, channel=actor.channel, timestamp=message, name="eyes")
 
 
 async def meanwhile(api: SlackApi, actor: Actor, origin: Origin, what: Notice) -> None:
+    """Tells the person privately what they are waiting for."""
     await reply(api, actor, origin, plain(words_for(actor.person).text(what)))
 
 
 async def _open(api: SlackApi, actor: Actor, origin: Origin, form: Form, trigger: str) -> Post | None:
+    """Opens a form. If it cannot, it returns a button that opens it, or the reason."""
     say = words_for(actor.person)
     offer = form_offer(say, form)
     if not trigger:  # a mention has none
@@ -109,7 +113,7 @@ def _why(say: Words, error: Exception) -> str:
 
 
 async def _privately(api: SlackApi, actor: Actor, origin: Origin, body: Body) -> bool:
-    """By the first way that works: the response URL expires, and the bot may be absent from the channel."""
+    """Sends a private message by the response URL, or else in the channel, or else as a direct message."""
     thread = {"thread_ts": origin.thread} if origin.thread else {}
     if origin.response_url:
         # Without `replace_original`, the answer would overwrite the message that was clicked.
@@ -119,7 +123,8 @@ async def _privately(api: SlackApi, actor: Actor, origin: Origin, body: Body) ->
                 if response.ok:
                     return True
                 log.warning("a request to Slack failed: response_url: status %s", response.status)
-    workspace, user = actor.workspace, actor.person.id
+    workspace = actor.workspace
+    user = actor.person.id
     with suppress(*PlatformError):
         await api.call_patiently(workspace, "chat_postEphemeral", channel=origin.channel, user=user, **thread, **body)
         return True

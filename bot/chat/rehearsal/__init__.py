@@ -166,7 +166,7 @@ class Rehearsal(ABC):
             log.error("the rehearsal may have left messages in %s; delete them by hand", self.channel.channel)
 
     def _steps(self) -> Iterator[Step]:
-        """Each step is made only after the one before it has run."""
+        """Yields the steps in order. It is lazy, because later steps use what earlier ones posted."""
         yield from self.first_steps()
         (name, first), *later = self.samples.cards.items()
         yield Step(f"post the {name}", partial(self._post_card, first), needed=True)

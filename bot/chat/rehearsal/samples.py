@@ -1,4 +1,4 @@
-"""What `moot doctor --rehearse` shows a platform: each kind of post and form, from a debate that never took place."""
+"""The samples that a rehearsal posts: each kind of post, form and file, from a debate that never took place."""
 
 import io
 import time
@@ -114,7 +114,7 @@ def samples() -> Samples:
 
 
 def _pdf() -> File:
-    """A PDF is tried apart, because Slack serves it by another route than other files."""
+    """Makes a one-page PDF, which is tried apart because Slack serves PDFs by another route than other files."""
     page = Image.new("L", (600, 60), "white")
     ImageDraw.Draw(page).text((20, 20), NOTICE, fill="black")
     file = io.BytesIO()
@@ -155,7 +155,7 @@ def _marked(post: Post) -> Post:
 
 
 def _private_posts(voting: Debate, decided: Debate, vote: ev.VoteCast) -> dict[str, Post]:
-    """A rehearsal has nobody to send these to, so the channel message shows them."""
+    """The posts that only one person would see. A rehearsal shows them in the channel message."""
     say = words_for(voting)
     told = Direct("outcome", ASKER, "direct.outcome", {"choice": OPTIONS[0]})
     return {
