@@ -9,18 +9,16 @@ from string import ascii_lowercase
 from typing import Any
 
 from engine.materials.files.limits import check_size
-from engine.materials.tables import likeliest_delimiter, table_rows
+from engine.materials.files.separated import rows_with_header
 from engine.record.options import LONGEST_QUESTION
 from engine.steps.options import MOST_SIDES
+from engine.text.numbers import CURRENCIES, SPACES, in_thousands, plain_digits
 from engine.text.plain import clean, decode, fold
 
-_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?")
-_EITHER_MARK = re.compile(r"([1-9]\d{0,2})[.,](\d{3})")
-# As in 12,5 or 1.234,5 or 1 234.
-_CONTINENTAL = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,})|\d{1,3}([.\s]\d{3})+,\d+|\d{1,3}(\s\d{3})+)")
+_NUMBER = re.compile(rf"(?<![\w.])-?(?:{in_thousands(',')}|\d+)(?:\.\d+)?")
+_UNITS = f"{CURRENCIES}%{SPACES}"
 _CHOICE_COLUMN = re.compile(r"(?:(?:option|choice|answer)[ _-]?)?([a-j])|(?:option|choice)[ _-]?(\d)")
 _NOT_SPACE = re.compile(r"\S")
-_AROUND_A_NUMBER = "$€£₩% \u00a0\u202f"
 _TRUTH = {"true": "yes", "false": "no"}
 _TYPOGRAPHY = str.maketrans("“”‘’–—−", "\"\"''---")
 
@@ -50,7 +48,7 @@ def canonical(given: str, question: Question) -> str:
     If the right answer is a number, that is its one number.
     """
     plain = _plain(given)
-    if not question.choices and _NUMBER.fullmatch(_plain(question.answer).strip(_AROUND_A_NUMBER)):
+    if not question.choices and _NUMBER.fullmatch(_plain(question.answer).strip(_UNITS)):
         numbers = {Decimal(each.replace(",", "")).normalize() for each in _NUMBER.findall(plain)}
         return f"{numbers.pop():f}" if len(numbers) == 1 else plain
     return plain
@@ -63,8 +61,7 @@ def read_questions(name: str, data: bytes) -> list[Question]:
         text = re.sub(r"\A```\w*\n|\n```\Z", "", clean(decode(data)).strip())  # as pasted from a chat
     except ValueError:
         raise BadQuestions(f"{name} is not a text file. Save it as CSV or JSON Lines.") from None
-    delimiter = "" if text[:1] in ("{", "[") else likeliest_delimiter(text)
-    rows = _csv_rows(name, text, delimiter) if delimiter else _json_rows(name, text)
+    rows, delimiter = (_json_rows(name, text), "") if text[:1] in ("{", "[") else _csv_rows(name, text)
     if not (questions := [_question(f"{name}, {place}", row, delimiter) for place, row in rows]):
         raise BadQuestions(f"{name} has no questions.")
     return questions
@@ -89,25 +86,25 @@ def _json_rows(name: str, text: str) -> list[tuple[str, Any]]:
         at = following.start()
 
 
-def _csv_rows(name: str, text: str, delimiter: str) -> list[tuple[str, Any]]:
+def _csv_rows(name: str, text: str) -> tuple[list[tuple[str, Any]], str]:
+    """The rows by their places, and the file's delimiter."""
     try:
-        rows = table_rows(text, delimiter)
+        rows, delimiter = rows_with_header(text, lambda row: {"question", "answer"} <= set(map(fold, row)))
     except csv.Error:  # a cell of enormous length
         raise BadQuestions(f"{name} has a cell that does not end. Look for an unclosed quotation mark.") from None
-    header = next((index for index, row in enumerate(rows[:20]) if {"question", "answer"} <= set(map(fold, row))), None)
-    if header is None:
+    if not rows:
         raise BadQuestions(f"{name} needs a header row with the columns `question` and `answer`.")
-    columns = list(map(fold, rows[header]))
+    columns = list(map(fold, rows[0]))
     if columns.count("question") + columns.count("answer") > 2:
         raise BadQuestions(f"{name} has two columns named `question` or `answer`. Keep one of each.")
     found = []
-    for number, row in enumerate((row for row in rows[header + 1 :] if row != rows[header]), 1):
+    for number, row in enumerate((row for row in rows[1:] if row != rows[0]), 1):
         if any(row[len(columns) :]):
             raise BadQuestions(
                 f"{name}, question {number} has more cells than the header. Put text with commas in quotation marks."
             )
         found.append((f"question {number}", dict(zip(columns, row, strict=False))))
-    return found
+    return found, delimiter
 
 
 def _question(place: str, row: Any, delimiter: str) -> Question:
@@ -138,15 +135,16 @@ def _with_decimal_point(place: str, answer: str, delimiter: str) -> str:
 
     A file with semicolons may use either mark, so there a number such as 1.234 is refused as ambiguous.
     """
-    if delimiter == ";" and (match := _EITHER_MARK.fullmatch(answer.strip(f"-{_AROUND_A_NUMBER}"))):
+    number = answer.strip(f"-{_UNITS}")
+    with_point = plain_digits(number, ".")
+    with_comma = plain_digits(number, ",")
+    if delimiter == ";" and with_point and with_comma and with_point != with_comma:
+        fraction, whole = sorted((with_point, with_comma), key=Decimal)
         raise BadQuestions(
-            f"{place}: in a file with semicolons, {match[0]} can be read two ways. "
-            f"Write {match[1]}{match[2]} for the whole number, or {match[1]}.{match[2]}0 for the fraction."
+            f"{place}: in a file with semicolons, {number} can be read two ways. "
+            f"Write {whole} for the whole number, or {fraction}0 for the fraction."
         )
-    number = answer.strip(_AROUND_A_NUMBER)
-    if _CONTINENTAL.fullmatch(number):
-        return answer.replace(number, re.sub(r"[.\s]", "", number).replace(",", "."))
-    return answer
+    return answer.replace(number, with_point or with_comma or number)
 
 
 def _refuse_unread_choices(place: str, answer: str, fields: dict[str, Any]) -> None:

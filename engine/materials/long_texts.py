@@ -13,7 +13,7 @@ from engine.record.sources import Material
 from engine.record.tool_results import ToolResult
 from engine.text.plain import clip
 
-LONGEST_PAGE = 3_000  # characters: a longer one is parted, so that a look-up can show any of it
+LONGEST_PAGE = 3_000  # characters: a longer one is parted, so that a tool can show any of it
 # A bare "Page 3" is no mark: it is as likely to stand at the foot of its page as at the head.
 _PAGE_MARK = re.compile(
     r"^(?:\[|-{3} |<!-- |#+ )(?:page|slide) (\d{1,4})(?: of \d+)?(?:(?:, [\w ]{1,40})?\]| -{2,3}>?)?$",
@@ -25,6 +25,10 @@ _HEADING = re.compile(
     r"|\d{1,3}(?P<sub>\.\d{1,2})?\.? [A-Z].{2,60}(?<![.,;]))$",
     re.MULTILINE,
 )
+T = TypeVar("T")
+LONG = 100_000  # characters
+# Threads share the interpreter. More of them would finish no sooner, and would leave other debates less of it.
+_FOR_LONG_TEXTS = ThreadPoolExecutor(1, "moot-long-texts")
 _prompts = Prompts(__file__, "prompts.md")
 
 
@@ -87,19 +91,19 @@ def _level(heading: re.Match[str]) -> int:
 def search(sources: Sequence[Material], query: str, room: int) -> ToolResult:
     places = [(each, page, text) for each in sources for page in pages_of(each.text) for text in split(page.text)]
     passages = [f"[{source.id}, {page}] {text.strip()}" for source, page, text in places]
-    return _best("search", query, passages, [(source.title, text) for source, _, text in places], room)
+    return _best(query, passages, [(source.title, text) for source, _, text in places], room)
 
 
 def search_decisions(decisions: Sequence[Material], query: str, room: int) -> ToolResult:
     passages = [each.text[:room] for each in decisions]
-    return _best("decisions", query, passages, [(each.title, each.text) for each in decisions], room)
+    return _best(query, passages, [(each.title, each.text) for each in decisions], room)
 
 
-def _best(tool: str, query: str, passages: list[str], titled: list[tuple[str, str]], room: int) -> ToolResult:
+def _best(query: str, passages: list[str], titled: list[tuple[str, str]], room: int) -> ToolResult:
     score = scores([text for _, text in titled], query)
     hits = sorted((index for index, each in enumerate(score) if each), key=lambda index: -score[index])
     if not hits:
-        return ToolResult(tool=tool, query=query, remark=_prompts("no_hits").text)
+        return ToolResult(query=query, remark=_prompts("no_hits").text)
     kept: list[int] = []
     for index in hits:
         if kept and len(passages[index]) > room:
@@ -108,13 +112,11 @@ def _best(tool: str, query: str, passages: list[str], titled: list[tuple[str, st
         room -= len(passages[index]) + 2
     cut = len(kept) < len(hits)
     return ToolResult(
-        tool=tool,
         query=query,
         title=clip(", ".join(dict.fromkeys(titled[index][0] for index in kept)), 120),
         result="\n\n".join(passages[index] for index in kept),
         remark=_prompts("hits_cut", count=len(kept), of=len(hits)).text if cut else "",
         cut=cut,
-        citable=True,
     )
 
 
@@ -124,7 +126,7 @@ def read(source: Material, query: str, room: int) -> ToolResult:
     numbers = [page.number for page in pages]
     if not wanted or wanted[0] not in numbers:
         why = _prompts("no_page", first=str(pages[0]), last=str(pages[-1]))
-        return ToolResult(tool="read", query=query, title=source.title, remark=why.text)
+        return ToolResult(query=query, title=source.title, remark=why.text)
     first, *rest = pages[numbers.index(wanted[0]) :]
     asked = [first, *(page for page in rest if int(float(page.number)) <= float(wanted[-1]))]
     kept: list[str] = []
@@ -135,20 +137,12 @@ def read(source: Material, query: str, room: int) -> ToolResult:
         room -= len(kept[-1])
     cut = len(kept) < len(asked)
     return ToolResult(
-        tool="read",
         query=query,
         title=f"{source.title}, p. {first.number}" if first.unit == "page" else source.title,
         result="\n\n".join(kept),
         remark=_prompts("pages_cut", next=str(asked[len(kept)])).text if cut else "",
         cut=cut,
-        citable=True,
     )
-
-
-T = TypeVar("T")
-LONG = 100_000  # characters
-# Threads share the interpreter. More of them would finish no sooner, and would leave other debates less of it.
-_FOR_LONG_TEXTS = ThreadPoolExecutor(1, "moot-long-texts")
 
 
 async def in_thread(sources: Iterable[Material], work: Callable[..., T], *arguments: object) -> T:

@@ -4,13 +4,16 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from engine.materials.files.found import Row
 from engine.materials.files.grids import column_names
-from engine.materials.files.headers import is_header
+from engine.materials.files.headers import has_figure, is_header
+from engine.materials.files.totals import find_totals, named
 from engine.record.sources import Material, digest_of
 from engine.text.plain import clip
+from engine.text.words import Text
 
 LEAST_ROWS = 3  # with any header
 MOST_TABLES = 10
@@ -39,6 +42,18 @@ def pasted_tables(texts: Iterable[str]) -> list[Material]:
                 table = _as_material(title, rows)
                 tables[table.id] = table
     return list(tables.values())[:MOST_TABLES]
+
+
+def without_totals(table: Material) -> tuple[Material, list[Text]]:
+    """Takes the rows of totals out of a pasted table, and returns notes on them. The message still has them."""
+    try:
+        header, *rows = csv.reader(io.StringIO(table.text))
+    except csv.Error:  # a cell of enormous length
+        return table, []
+    totals = find_totals([row for row in rows if any(row)])
+    if totals.apart:
+        table = replace(table, text=_as_csv([header, *totals.kept]))
+    return replace(table, possible_totals=named(totals.doubtful)), totals.notes(table.title)
 
 
 def _with_trimmed_tabs(lines: list[str]) -> Iterator[str]:
@@ -93,7 +108,7 @@ def _by_bars(lines: list[str]) -> list[list[str]]:
     rows = [_BAR.split(line.removeprefix("|").removesuffix("|")) for line in kept]
     rows = [[_MARKED.sub(r"\2", cell.strip()).replace("\\|", "|") for cell in row] for row in rows]
     # With no rule under the header, only figures tell a table from a shell's pipes.
-    figures = all(any(re.fullmatch(r"\W{0,2}\d[\d.,]*\W?", cell) for cell in row) for row in rows[1:])
+    figures = all(map(has_figure, rows[1:]))
     return rows if ruled or figures else []
 
 
@@ -104,8 +119,12 @@ def _even(rows: list[list[str]]) -> list[list[str]]:
     return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
 
 
-def _as_material(title: str, rows: list[list[str]]) -> Material:
+def _as_material(title: str, rows: list[Row]) -> Material:
+    text = _as_csv(rows)
+    return Material(title, "pasted", text, id=f"P{digest_of(text)[:6]}", table=True)
+
+
+def _as_csv(rows: list[Row]) -> str:
     written = io.StringIO()
     csv.writer(written, lineterminator="\n").writerows(rows)
-    text = written.getvalue()
-    return Material(title, "pasted", text, id=f"P{digest_of(text)[:6]}", table=True)
+    return written.getvalue()

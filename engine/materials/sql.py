@@ -70,15 +70,13 @@ def failed(query: str, why: str) -> ToolResult:
 
 async def run_queries(tables: Sequence[Table], queries: Sequence[str], room: int) -> list[ToolResult]:
     """Runs the queries in one child, which loads each table once. Each result has at most `room` characters."""
-    if not queries:
-        return []
     job = {"queries": queries, "rows": MOST_ROWS}
     answers, trouble = await ask_child("sql_process", named_in(" ".join(queries), tables), job)
     results = [_result(query, answer, tables, room) for query, answer in zip(queries, answers, strict=False)]
     for query in queries[len(answers) :]:
         # Another query, or its table, may have stopped the child. A query fails only when it does so alone.
         results += await run_queries(tables, [query], room) if len(queries) > 1 else [failed(query, trouble)]
-    return [result.model_copy(update={"tool": "sql", "citable": bool(result.result)}) for result in results]
+    return results
 
 
 def _result(query: str, answer: Json, tables: Sequence[Table], room: int) -> ToolResult:

@@ -18,12 +18,15 @@ from typing import Any
 
 import duckdb
 
+from engine.text.numbers import CURRENCIES, SPACES, in_thousands
+
 Connection = duckdb.DuckDBPyConnection
 Json = dict[str, Any]
 SAMPLE = 8
 LISTED = 12  # a column with no more values than this has them all listed
 LONGEST_CELL = 300
-_UNITS = "[$€£¥₩원%]"
+_CURRENCY = f"[{CURRENCIES}]"
+_UNITS = f"[{CURRENCIES}%]"
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,8 @@ class Reading:
 
 
 def _amount(digits: str, bare: str, note: str = "") -> Reading:
-    unit = rf"[$€£¥₩] ?{digits}|{digits}(?: ?{_UNITS})?"
-    pattern = rf"(?:[-−+] ?)?(?:{unit})|[$€£¥₩] ?[-−+]{digits}|\((?:{unit})\)|[$€£¥₩] ?\({digits}\)"
+    unit = rf"{_CURRENCY} ?{digits}|{digits}(?: ?{_UNITS})?"
+    pattern = rf"(?:[-−+] ?)?(?:{unit})|{_CURRENCY} ?[-−+]{digits}|\((?:{unit})\)|{_CURRENCY} ?\({digits}\)"
     value = f"(CASE WHEN regexp_matches(cell, '[-−(]') THEN -1 ELSE 1 END) * TRY_CAST({bare} AS DOUBLE)"
     return Reading(pattern, value, "DOUBLE", note)
 
@@ -55,12 +58,12 @@ READINGS = {
     "whole": Reading(rf"-?{_WHOLE}", "TRY_CAST(cell AS BIGINT)", "BIGINT"),
     "plain": Reading(rf"-?{_WHOLE}(?:\.\d+)?(?:[eE][-+]\d\d?)?", "TRY_CAST(cell AS DOUBLE)", "DOUBLE"),
     "point": _amount(
-        rf"(?:(?:{_WHOLE}|[1-9]\d{{0,2}}(?:,\d{{3}}){{1,4}})(?:\.\d+)?|\.\d+)",
+        rf"(?:(?:{_WHOLE}|{in_thousands(',')})(?:\.\d+)?|\.\d+)",
         "regexp_replace(cell, '[^0-9.]', '', 'g')",
         "any commas part thousands, and brackets mean minus",
     ),
     "comma": _amount(
-        rf"(?:{_WHOLE}|[1-9]\d{{0,2}}(?:[. \x{{a0}}\x{{202f}}]\d{{3}}){{1,4}})(?:,\d+)?",
+        rf"(?:{_WHOLE}|{in_thousands('.' + SPACES)})(?:,\d+)?",
         "replace(regexp_replace(cell, '[^0-9,]', '', 'g'), ',', '.')",
         "written with decimal commas",
     ),

@@ -8,8 +8,7 @@ from engine.materials import sql
 from engine.materials.links import read_link
 from engine.materials.long_texts import in_thread, outline
 from engine.materials.passages import select
-from engine.materials.pasted_tables import pasted_tables
-from engine.materials.tables import without_totals
+from engine.materials.pasted_tables import pasted_tables, without_totals
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
 from engine.record.sources import Material, Materials, for_storage, with_texts

@@ -2,17 +2,12 @@
 
 import gc
 import os
-import resource
-import subprocess
 import sys
-import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 
-import psutil
 from pydantic import BaseModel, TypeAdapter
 
+from engine.materials.children import Limits, run_child
 from engine.materials.files import limits
 from engine.materials.files.formats import parse
 from engine.record.sources import Materials
@@ -41,56 +36,25 @@ def parse_in_child(order: Order, data: bytes) -> Future[Materials]:
 
 
 def _run(order: Order, data: bytes) -> Materials:
-    # Not multiprocessing, which would import the caller's main module again. The child gets none of the keys.
-    command = [sys.executable, "-P", "-m", __name__]
-    paths = os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), *sys.path]))
-    pipe = subprocess.PIPE
-    with (
-        subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env={"PYTHONPATH": paths}
-        ) as child,
-        ThreadPoolExecutor(1) as beside,
-    ):
-        watching = beside.submit(_watch, child, order)
-        output, _ = child.communicate(order.model_dump_json().encode() + b"\n" + data)
-        watching.result()
-    if child.returncode:
-        raise Refusal("material.unreadable", name=order.name)
+    allowed = Limits(limits.MEMORY, order.seconds * PATIENCE, cpu_seconds=order.seconds)
+    output, trouble = run_child(__name__, order.model_dump_json().encode() + b"\n" + data, allowed)
+    if trouble == "memory":
+        raise Refusal("material.heavy", name=order.name, limit=limits.MEMORY // limits.MIB)
+    if trouble:
+        raise Refusal("material.slow" if trouble == "time" else "material.unreadable", name=order.name)
     outcome = _OUTCOME.validate_json(output)
     if isinstance(outcome, Notice):
         raise Refusal(outcome.key, **outcome.values)
     return outcome
 
 
-def _watch(child: subprocess.Popen[bytes], order: Order) -> None:
-    """From outside, because macOS does not enforce a process's own limit on memory."""
-    deadline = time.monotonic() + order.seconds * PATIENCE
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(child.pid)
-        while child.returncode is None:
-            if process.memory_info().rss > limits.MEMORY:
-                child.kill()
-                raise Refusal("material.heavy", name=order.name, limit=limits.MEMORY // limits.MIB)
-            if sum(process.cpu_times()[:2]) > order.seconds or time.monotonic() > deadline:
-                child.kill()
-                raise Refusal("material.slow", name=order.name)
-            time.sleep(0.05)
-
-
 def main() -> None:
     os.nice(5)
     gc.disable()  # it would walk a million rows again and again
     order = Order.model_validate_json(sys.stdin.buffer.readline())
-    seconds = int(order.seconds) * 2
-    with suppress(ValueError):  # the host's own limit is lower
-        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))  # in case the parent dies
     outcome: Notice | Materials
     try:
         outcome = parse(order.name, sys.stdin.buffer.read(), order.charset, order.html)
     except Refusal as refusal:
         outcome = refusal.notice
     sys.stdout.buffer.write(_OUTCOME.dump_json(outcome))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,20 +1,9 @@
 """Numbers in a table that were typed with a decimal comma, marks for thousands, or another sign for minus."""
 
-import re
 from collections.abc import Sequence
 
 from engine.record.sources import Numerals
-
-_SPACES = " \u00a0\u202f'’"
-_AROUND_A_NUMBER = f"$€£¥₩₹원円%()+-{_SPACES}"
-_FORMS = {
-    ".": re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:(?:[,{_SPACES}]\d{{3}})+|(?:,\d\d)+,\d{{3}})|\d+)(?:\.\d+)?"),
-    ",": re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:[.{_SPACES}]\d{{3}})+|\d+)(?:,\d+)?"),
-}
-_PLAIN = {".": str.maketrans("", "", f",{_SPACES}"), ",": str.maketrans(",", ".", f".{_SPACES}")}
-_NARROW = str.maketrans("０１２３４５６７８９．，－−", "0123456789.,--")
-# Without decimals or thousands, (1) and 65- are as likely to be labels.
-_NEGATIVE = re.compile(r"\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-")
+from engine.text.numbers import AROUND_A_NUMBER, MARKS, plain_digits, value_of, with_plain_sign
 
 
 class Exact(str):
@@ -30,16 +19,8 @@ def with_unit(cell: str) -> str:
     return f"{cell.before}{cell} {cell.after}".replace(" %", "%").strip()
 
 
-def value_of(cell: str, mark: str) -> float | None:
-    """Its value under this decimal mark, whatever currency or sign stands around it."""
-    signed = _signed(cell)
-    if not _FORMS[mark].fullmatch(digits := signed.strip(_AROUND_A_NUMBER)):
-        return None
-    return float(digits.translate(_PLAIN[mark])) * (-1 if "-" in signed or "(" in signed else 1)
-
-
 def is_number(cell: str) -> bool:
-    return isinstance(cell, Exact) or any(value_of(cell, mark) is not None for mark in _FORMS)
+    return isinstance(cell, Exact) or any(value_of(cell, mark) is not None for mark in MARKS)
 
 
 def plain_numbers(rows: Sequence[list[str]], delimiter: str) -> tuple[list[int], list[Numerals]]:
@@ -70,19 +51,12 @@ def plain_numbers(rows: Sequence[list[str]], delimiter: str) -> tuple[list[int],
 def _survey(rows: Sequence[list[str]], index: int) -> tuple[str, set[str], bool]:
     """The decimal marks that fit all its typed numbers, the marks that they have, and whether they have units."""
     typed = {cell for row in rows if type(cell := row[index]) is str}
-    numerals = [_signed(cell) for cell in typed if any(map(str.isdigit, cell))]  # n/a is no evidence
-    for around in ("", _AROUND_A_NUMBER) if numerals else ():
+    numerals = [with_plain_sign(cell) for cell in typed if any(map(str.isdigit, cell))]  # n/a is no evidence
+    for around in ("", AROUND_A_NUMBER) if numerals else ():
         bare = [cell.strip(around) for cell in numerals]
-        if marks := "".join(mark for mark, form in _FORMS.items() if all(map(form.fullmatch, bare))):
-            return marks, set(_FORMS).intersection("".join(bare)), bool(around)
+        if marks := "".join(mark for mark in MARKS if all(plain_digits(cell, mark) for cell in bare)):
+            return marks, set(MARKS).intersection("".join(bare)), bool(around)
     return "", set(), False
-
-
-def _signed(cell: str) -> str:
-    if not cell.isascii():
-        cell = cell.translate(_NARROW)
-    negative = _NEGATIVE.fullmatch(cell) if cell.endswith((")", "-")) else None
-    return f"-{negative[1] or negative[2]}" if negative else cell
 
 
 def _rewrite(rows: Sequence[list[str]], column: int, mark: str) -> bool:
@@ -91,6 +65,8 @@ def _rewrite(rows: Sequence[list[str]], column: int, mark: str) -> bool:
         cell = row[column]
         if isinstance(cell, Exact) or (cell.isascii() and cell.isdigit()):
             continue
-        if (plain := _signed(cell).translate(_PLAIN[mark])) != cell and _FORMS[mark].fullmatch(_signed(cell)):
-            row[column], changed = plain, True
+        plain = plain_digits(with_plain_sign(cell), mark)
+        if plain and plain != cell:
+            row[column] = plain
+            changed = True
     return changed

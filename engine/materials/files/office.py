@@ -1,15 +1,14 @@
 """Word, PowerPoint, OpenDocument, RTF and EPUB. Each becomes HTML, and is read as a page."""
 
-import io
 import posixpath
 import re
-import zipfile
 from urllib.parse import unquote
 
 import anydoc
 
 from engine.materials.files.found import Found
-from engine.materials.files.ooxml import Package, slides_html, word_html
+from engine.materials.files.ooxml import slides_html, word_html
+from engine.materials.files.package import Package
 from engine.materials.files.pages import page_of, page_text
 from engine.text.plain import clean, decode
 from engine.text.words import Refusal
@@ -29,7 +28,7 @@ def add_document(found: Found, data: bytes, form: anydoc.Format | None) -> None:
 
 def _book_html(found: Found, data: bytes) -> str:
     """An EPUB's chapters in their order, and the style sheets that they link to."""
-    package, archive = Package(data), zipfile.ZipFile(io.BytesIO(data))
+    package = Package(data)
 
     def beside(part: str, link: str) -> str:
         return posixpath.normpath(posixpath.join(posixpath.dirname(part), unquote(link)))
@@ -38,18 +37,20 @@ def _book_html(found: Found, data: bytes) -> str:
     book = package.read(main)
     items = {each.get("id"): each for each in book.iter("item")}
     locks = "META-INF/encryption.xml"
-    locked = package.read(locks).xpath("//CipherReference/@URI") if locks in archive.NameToInfo else []
+    locked = package.read(locks).xpath("//CipherReference/@URI") if locks in package else []
     pieces, sheets = [], []
     for item in dict.fromkeys(items[each.get("idref")] for each in book.iter("itemref")):
         part = beside(main, item.get("href"))
         if part in map(unquote, locked):
             raise Refusal("material.locked", name=found.name)
-        markup = "<img>" if item.get("media-type", "").startswith("image/") else clean(decode(archive.read(part)))
+        markup = (
+            "<img>" if item.get("media-type", "").startswith("image/") else clean(decode(package.archive.read(part)))
+        )
         # In HTML, an element such as <title/> would stay open and take in the rest.
         markup = re.sub(r"<(?!br\b)(\w+)(\s[^<>]*)?/>", r"<\1\2></\1>", markup)
         sheets += [beside(part, link) for link in page_of(markup).xpath("//link[@rel='stylesheet']/@href")]
         pieces.append(re.sub(r"</?link\b[^<>]*>", "", markup))  # their sheets follow
-    styles = [archive.read(sheet) for sheet in dict.fromkeys(sheets) if sheet in archive.NameToInfo]
+    styles = [package.archive.read(sheet) for sheet in dict.fromkeys(sheets) if sheet in package]
     return "<hr>".join(pieces + [f"<style>{clean(each.decode(errors='replace'))}</style>" for each in styles])
 
 

@@ -3,17 +3,13 @@
 Each library that was tried loses a clause's number, a form's answer or a symbol, and does not say so.
 """
 
-import io
-import posixpath
 import re
-import zipfile
 from html import escape
 from typing import Any
 
-from lxml import etree
-
 from engine.materials.files.clause_numbers import ClauseNumbers, setting
 from engine.materials.files.found import KEPT_SPACE, Found
+from engine.materials.files.package import Package
 
 _UNSHOWN = re.compile(r"del|moveFrom|Fallback|rt|\w+Pr")
 _ON = ("on", "1", "true")
@@ -37,49 +33,18 @@ _HTML = {
 }
 
 
-class Package:
-    """The XML parts of a file, without their namespaces, which differ between the standard's editions."""
-
-    def __init__(self, data: bytes) -> None:
-        self._archive = zipfile.ZipFile(io.BytesIO(data))
-        self.notes: set[str] = set()  # on what its parts were found to hold
-
-    def read(self, part: str) -> Any:
-        root = etree.fromstring(self._archive.read(part), etree.XMLParser(resolve_entities=False, remove_comments=True))
-        for element in root.iter(etree.Element):
-            element.tag = element.tag.rpartition("}")[2]
-            element.attrib.update({key.partition("}")[2]: value for key, value in element.items() if "}" in key})
-        return root
-
-    def links(self, part: str, kind: str = "") -> dict[str, str]:
-        """The parts and addresses that a part points to, by their ids."""
-        folder, name = posixpath.split(part)
-        listing = posixpath.join(folder, "_rels", f"{name}.rels")
-        links = {}
-        for link in self.read(listing) if listing in self._archive.NameToInfo else ():
-            target = link.get("Target", "")
-            if link.get("TargetMode") != "External":
-                target = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
-            if link.get("Type", "").endswith(kind):
-                links[link.get("Id")] = target
-        return links
-
-    def related(self, part: str, kind: str) -> list[str]:
-        return list(self.links(part, f"/{kind}").values())
-
-
 def word_html(found: Found, data: bytes) -> str:
     package = Package(data)
     (main,) = package.related("", "officeDocument")
-    styles = {each.get("styleId"): each for part in package.related(main, "styles") for each in package.read(part)}
-    numbers = ClauseNumbers([each for part in package.related(main, "numbering") for each in package.read(part)])
+    styles = {each.get("styleId"): each for each in package.read_related(main, "styles")}
+    numbers = ClauseNumbers(package.read_related(main, "numbering"))
     writer = _Writer(package, styles, numbers)
     pieces = [writer.part(main)]
     for kind in ("footnotes", "endnotes", "comments"):
         pieces += [writer.part(part) for part in package.related(main, kind)]
     for part, label in _headers_and_footers(package, main).items():
         pieces.append(_labelled(label, writer.part(part)))
-    for key in sorted(package.notes):
+    for key in sorted(writer.notes):
         found.note(key)
     return "".join(dict.fromkeys(pieces))  # sections repeat their headers
 
@@ -110,9 +75,11 @@ def slides_html(found: Found, data: bytes) -> str:
     (main,) = package.related("", "officeDocument")
     deck = package.read(main)
     parts = package.links(main)
-    people = package.related(main, "commentAuthors") + package.related(main, "authors")
-    authors = {each.get("id"): each.get("name") for part in people for each in package.read(part)}
-    pieces, hidden = [], []
+    people = package.read_related(main, "commentAuthors") + package.read_related(main, "authors")
+    authors = {each.get("id"): each.get("name") for each in people}
+    pieces = []
+    hidden = []
+    notes: set[str] = set()
     for number, listed in enumerate(deck.iterfind("sldIdLst/sldId"), 1):
         part = parts[listed.get("id")]
         if package.read(part).get("show") in ("0", "false"):
@@ -121,12 +88,13 @@ def slides_html(found: Found, data: bytes) -> str:
         writer = _Writer(package, {}, ClauseNumbers([]), deck.find("sldSz"))
         writer.authors = authors
         pieces += [f"<p>[Slide {number}]</p>", *map(writer.part, [part, *package.related(part, "comments")])]
+        notes |= writer.notes
     if hidden:
         found.note("material.hidden_slides", slides=", ".join(hidden))
-    notes = [each for part in package.related(main, "slide") for each in package.related(part, "notesSlide")]
-    if any(package.read(part).xpath("//sp[.//ph/@type='body']//t[normalize-space()]") for part in notes):
-        package.notes.add("material.speaker_notes")
-    for key in sorted(package.notes):
+    spoken = [each for part in package.related(main, "slide") for each in package.related(part, "notesSlide")]
+    if any(package.read(part).xpath("//sp[.//ph/@type='body']//t[normalize-space()]") for part in spoken):
+        notes.add("material.speaker_notes")
+    for key in sorted(notes):
         found.note(key)
     return "".join(pieces)
 
@@ -141,6 +109,7 @@ class _Writer:
         self._marks: dict[tuple[str, str], int] = {}  # the numbers of footnotes and endnotes
         self._comments: dict[str, int] = {}  # their numbers
         self._due = ""
+        self.notes: set[str] = set()  # on what the parts were found to hold
         self.authors: dict[str, str] = {}  # of a deck's comments, by their ids
 
     def part(self, name: str) -> str:
@@ -148,7 +117,7 @@ class _Writer:
         root = self._package.read(name)
         changes = root.iter("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel")
         if any(each.getparent().tag != "path" for each in changes):  # a drawing's outline has moves too
-            self._package.notes.add("material.tracked_changes")
+            self.notes.add("material.tracked_changes")
         markup = self._element(root)
         self._links = outer
         return markup
@@ -210,9 +179,9 @@ class _Writer:
             case "sp" if links := element.xpath("*/cNvPr/hlinkClick/@id"):
                 return _linked(self._inside(element), self._links.get(links[0], ""))
             case "cxnSp" | "cNvCnPr" | "custGeom" | "line":  # a line or an arrow between shapes
-                self._package.notes.add("material.diagrams")
+                self.notes.add("material.diagrams")
             case "prstGeom" if "Arrow" in element.get("prst", ""):
-                self._package.notes.add("material.diagrams")
+                self.notes.add("material.diagrams")
             case "pic":
                 described = element.xpath("string(*/cNvPr/@descr | ../../../docPr/@descr)")
                 return f'<img title="{escape(described)}">'
@@ -222,10 +191,10 @@ class _Writer:
                 chart = self._package.read(self._links[element.get("id")])
                 if chart.find(".//ser//pt") is None:
                     return "<img title=chart>" + _chart(chart)
-                self._package.notes.add("material.diagrams")
+                self.notes.add("material.diagrams")
                 return "<div>[Chart]</div>" + _chart(chart)
             case "relIds":  # SmartArt
-                self._package.notes.add("material.diagrams")
+                self.notes.add("material.diagrams")
                 return "<div>[Diagram]</div>" + self._inside(self._package.read(self._links[element.get("dm")]))
             case "nary":
                 return escape(setting([element], "naryPr/chr") or "∫") + self._inside(element)

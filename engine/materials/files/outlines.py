@@ -3,9 +3,10 @@
 from itertools import takewhile
 
 from engine.materials.files.found import Row
-from engine.materials.files.numerals import Exact, is_number, value_of
+from engine.materials.files.numerals import Exact, is_number
 from engine.materials.files.totals import PossibleSummary, Summary, equal
 from engine.materials.files.xlsx import Declared, Sheet
+from engine.text.numbers import value_of
 
 
 def mark_summaries(sheet: Sheet) -> None:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from engine.materials.files.found import Found, Row
@@ -12,8 +13,8 @@ from engine.materials.files.limits import LONGEST_TEXT
 from engine.text.secret_columns import hide_in_rows
 from engine.text.words import Refusal
 
-DELIMITERS = ",;\t|"
-STATED = re.compile(r"\A\"?sep=(.)\"?\n")
+_DELIMITERS = ",;\t|"
+_STATED = re.compile(r"\A\"?sep=(.)\"?\n")
 _LINE = re.compile(r".*\n|.+")
 _BARE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 SAMPLE_ROWS = 500
@@ -21,9 +22,8 @@ SAMPLE_ROWS = 500
 
 def add_csv(found: Found, text: str) -> None:
     """As a table where only one reading fits, and otherwise as it is."""
-    stated = STATED.match(text)
-    body = STATED.sub("", text)
-    delimiter = stated[1] if stated else _certain_delimiter(body)
+    body, delimiters = _body_and_delimiters(text)
+    delimiter = _certain_delimiter(body) if len(delimiters) > 1 else delimiters
     if delimiter and (grid := _grid(body, delimiter)):
         hidden = hide_in_rows(grid)
         found.note_secrets(hidden)
@@ -37,11 +37,37 @@ def add_csv(found: Found, text: str) -> None:
     found.text(text)
 
 
+def rows_with_header(text: str, is_wanted: Callable[[Row], bool]) -> tuple[list[Row], str]:
+    """Reads CSV whose header is known. Returns the filled rows from that header on, and the delimiter that shows it.
+
+    There are no rows if no delimiter does. Raises csv.Error for a cell of enormous length.
+    """
+    body, delimiters = _body_and_delimiters(text)
+    for delimiter in delimiters:
+        start = islice(filter(any, _rows(body[:20_000], delimiter)), MOST_TITLE_ROWS)
+        for titles, row in enumerate(start):
+            if is_wanted(row):
+                return list(filter(any, _rows(body, delimiter)))[titles:], delimiter
+    return [], ""
+
+
+def _body_and_delimiters(text: str) -> tuple[str, str]:
+    """The text without any `sep=` line, and the delimiters that it may have."""
+    stated = _STATED.match(text)
+    return (text[stated.end() :], stated[1]) if stated else (text, _DELIMITERS)
+
+
+def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
+    lines = (line[0] for line in _LINE.finditer(text))
+    for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
+        yield list(map(str.strip, row))
+
+
 def _certain_delimiter(text: str) -> str:
     """The one that parts more rows alike than any other does."""
-    if not any(delimiter in text for delimiter in DELIMITERS):
+    if not any(delimiter in text for delimiter in _DELIMITERS):
         return ","  # one column
-    parted = {each: [row for row in _grid(text, each, SAMPLE_ROWS) if any(row[1:])] for each in DELIMITERS}
+    parted = {each: [row for row in _grid(text, each, SAMPLE_ROWS) if any(row[1:])] for each in _DELIMITERS}
     most = max(map(len, parted.values()))
     best = [each for each, rows in parted.items() if len(rows) == most > 1]
     if "\t" in best:  # nobody types one into a cell
@@ -55,10 +81,8 @@ def _certain_delimiter(text: str) -> str:
 
 def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
     """Empty, unless the delimiter parts every row alike, but for titles above and notes below."""
-    lines = (line[0] for line in _LINE.finditer(text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        rows = [list(map(str.strip, row)) for row in islice(reader, most)]
+        rows = list(islice(_rows(text, delimiter, strict=True), most))
     except csv.Error:
         return []
     widths = Counter(len(row) for row in rows if any(row))

@@ -9,7 +9,7 @@ from typing import Literal
 
 from engine.materials.files.found import Row
 from engine.materials.files.headers import COVERED
-from engine.materials.files.numerals import value_of
+from engine.text.numbers import value_of
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 from engine.text.words import Text, notice

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import zipfile
 from bisect import bisect_left
 from itertools import compress, count
 
@@ -15,8 +14,9 @@ from engine.materials.files.limits import LARGEST_TABLE, MOST_SHEETS, MOST_TABLE
 from engine.materials.files.number_formats import duration, plain_number
 from engine.materials.files.numerals import is_number
 from engine.materials.files.outlines import mark_summaries
+from engine.materials.files.package import Package
 from engine.materials.files.totals import listed
-from engine.materials.files.xlsx import Declared, Sheet, Xlsx, letters, related
+from engine.materials.files.xlsx import Declared, Sheet, Xlsx, letters
 from engine.text.plain import clean, clip
 from engine.text.secret_columns import hide_in_rows
 from engine.text.words import Refusal
@@ -40,9 +40,7 @@ class ValuesOnly:
 
 
 def add_workbook(found: Found, data: bytes) -> None:
-    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
-    path = related(archive, "").get("officeDocument", [""])[0] if archive else ""
-    book = Xlsx(archive, path) if archive and path.lower().endswith(".xml") else ValuesOnly(found, data)
+    book = _open(found, data)
     names = [name for name, visible in book.visible.items() if visible]
     if hidden := [name for name in book.visible if name not in names]:
         found.note("material.unseen_sheets", sheets=listed(hidden))
@@ -67,6 +65,15 @@ def add_workbook(found: Found, data: bytes) -> None:
         if sum(len(source.text) for source in found.materials.sources) > LARGEST_TABLE:
             raise Refusal("material.too_long", name=found.name, limit=f"{LARGEST_TABLE:,}")
     found.text("\n".join(comments), "comments")
+
+
+def _open(found: Found, data: bytes) -> Xlsx | ValuesOnly:
+    if data.startswith(b"PK"):
+        package = Package(data)
+        for part in package.related("", "officeDocument"):
+            if part in package and part.lower().endswith(".xml"):
+                return Xlsx(package, part)
+    return ValuesOnly(found, data)
 
 
 def _cut(table: Declared, sheet: Sheet, grid: list[Row], numbers: list[int], columns: list[int]) -> list[Row]:

@@ -1,9 +1,7 @@
 """Reads XLSX a row at a time. No library that tells what is hidden or struck out is quick enough for long sheets."""
 
 import datetime
-import posixpath
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,6 +10,7 @@ from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
 
 from engine.materials.files.found import Row
 from engine.materials.files.number_formats import BUILT_IN, writer_for
+from engine.materials.files.package import Package
 
 Place = tuple[int, int]  # a row and a column, from 0
 _TRUE = ("1", "true")
@@ -45,18 +44,19 @@ class Sheet:
 
 
 class Xlsx:
-    def __init__(self, archive: zipfile.ZipFile, path: str) -> None:
-        self._archive = archive
-        book, parts = self._tree(path), related(archive, path)
-        people = [person for each in self._trees(parts, "person") for person in each]
+    def __init__(self, package: Package, part: str) -> None:
+        self._package = package
+        book = fromstring(package.archive.read(part))
+        people = [person for each in self._trees(part, "person") for person in each]
         self._people = {person.get("id"): person.get("displayName", "") for person in people}
         sheets = book.findall("{*}sheets/{*}sheet")
         self.visible = {each.attrib["name"]: each.get("state", "visible") == "visible" for each in sheets}
         ids = ((each.get("name"), value) for each in sheets for key, value in each.items() if key.endswith("}id"))
-        self._paths = {name: parts[part][0] for name, part in ids if part in parts}
+        links = package.links(part)
+        self._paths = {name: links[link] for name, link in ids if link in links}
         from_1904 = any(each.get("date1904") in _TRUE for each in book.iterfind("{*}workbookPr"))
         epoch = datetime.datetime(1904, 1, 1) if from_1904 else datetime.datetime(1899, 12, 30)
-        styles = next(self._trees(parts, "styles"), Element("none"))
+        styles = next(iter(self._trees(part, "styles")), Element("none"))
         formats = styles.iterfind("{*}numFmts/{*}numFmt")
         codes = BUILT_IN | {int(each.attrib["numFmtId"]): each.get("formatCode", "") for each in formats}
         struck = {number for number, font in enumerate(styles.iterfind("{*}fonts//{*}font")) if _is_struck(font)}
@@ -70,12 +70,15 @@ class Xlsx:
             for alignment in style.iterfind("{*}alignment[@indent]"):
                 if alignment.get("horizontal") != "right":
                     self._indents[str(number)] = int(alignment.attrib["indent"])
-        strings = self._streamed(parts["sharedStrings"][0], "*", Element("")) if "sharedStrings" in parts else ()
-        self._strings = list(map(_string, strings))
+        shared = self._related(part, "sharedStrings")
+        self._strings = list(map(_string, self._streamed(shared[0], "*", Element("")))) if shared else []
 
     def sheet(self, name: str) -> Sheet:
-        sheet, root, number = Sheet(), Element(""), -1
-        for element in self._streamed(self._paths[name], "*/{*}sheetData", root):
+        part = self._paths[name]
+        sheet = Sheet()
+        root = Element("")
+        number = -1
+        for element in self._streamed(part, "*/{*}sheetData", root):
             number = int(element.get("r", number + 2)) - 1
             self._add_row(sheet, number, element)
         for columns in root.iterfind("*/{*}cols/{*}col"):
@@ -85,23 +88,22 @@ class Xlsx:
             sheet.merges.append(_corners(merge))
         rules = root.iterfind("*/{*}conditionalFormatting/*")
         sheet.notes["material.struck_by_rule"] = sum(rule.get("dxfId") in self._striking_rules for rule in rules)
-        parts = related(self._archive, self._paths[name])
-        sheet.notes["material.pictures"] = sum(map(len, self._trees(parts, "drawing")))
-        sheet.tables = [*map(_defined, self._trees(parts, "table")), *map(_pivot, self._trees(parts, "pivotTable"))]
+        sheet.notes["material.pictures"] = sum(map(len, self._trees(part, "drawing")))
+        sheet.tables = [*map(_defined, self._trees(part, "table")), *map(_pivot, self._trees(part, "pivotTable"))]
         sheet.tables.sort(key=lambda table: (table.rows.start, table.columns.start))
         printed = [each.text or "" for each in root.iterfind("*/{*}headerFooter/*")]
         sheet.notes["material.printed_lines"] = sum(map(bool, printed))
-        for address, author, text in self._comments(parts):
+        for address, author, text in self._comments(part):
             row, column = _place(address)
             if row not in sheet.hidden_rows and column not in sheet.hidden_columns:
                 sheet.comments.append(" ".join(f"{address}{f' ({author})' if author else ''}: {text}".split()))
         return sheet
 
-    def _comments(self, parts: dict[str, list[str]]) -> Iterator[tuple[str, str, str]]:
+    def _comments(self, part: str) -> Iterator[tuple[str, str, str]]:
         """Each with its cell and its author. A thread also has a plain copy for older programs, which is left out."""
-        threads = [each for tree in self._trees(parts, "threadedComment") for each in tree.iterfind("*[@ref]")]
+        threads = [each for tree in self._trees(part, "threadedComment") for each in tree.iterfind("*[@ref]")]
         threaded = {each.get("ref") for each in threads}
-        for tree in self._trees(parts, "comments"):
+        for tree in self._trees(part, "comments"):
             authors = {str(at): each.text or "" for at, each in enumerate(tree.iterfind("{*}authors/*"))}
             for each in tree.iterfind("{*}commentList/*"):
                 if each.get("ref") not in threaded:
@@ -154,17 +156,17 @@ class Xlsx:
         if row or is_hidden:
             sheet.rows[number] = row
 
-    def _tree(self, path: str) -> Element:
-        return fromstring(self._archive.read(path))
+    def _related(self, part: str, kind: str) -> list[str]:
+        return [each for each in self._package.related(part, kind) if each in self._package]
 
-    def _trees(self, parts: dict[str, list[str]], kind: str) -> Iterator[Element]:
-        return map(self._tree, parts.get(kind, []))
+    def _trees(self, part: str, kind: str) -> list[Element]:
+        return [fromstring(self._package.archive.read(each)) for each in self._related(part, kind)]
 
     def _streamed(self, path: str, parent: str, root: Element) -> Iterator[Element]:
         """Parses a part into `root`, but takes out and yields each child of `parent`, so that they never pile up."""
         builder = TreeBuilder()
         top, parser = builder.start("", {}), XMLParser(target=builder)
-        with self._archive.open(path) as stream:
+        with self._package.archive.open(path) as stream:
             while piece := stream.read(2**14):
                 parser.feed(piece)
                 if (children := top.find(parent)) is not None:
@@ -173,19 +175,6 @@ class Xlsx:
         parser.close()
         root.extend(top)
         yield from top.iterfind(f"{parent}/*")
-
-
-def related(archive: zipfile.ZipFile, path: str) -> dict[str, list[str]]:
-    """The paths of the parts that this one points to, by their ids and by their kinds. The package itself is ""."""
-    folder, name = posixpath.split(path)
-    names = {each.lower(): each for each in archive.namelist()}
-    listing = names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
-    parts: dict[str, list[str]] = {}
-    for each in fromstring(archive.read(listing)) if listing else ():
-        target = posixpath.normpath(posixpath.join(folder, each.attrib["Target"])).lstrip("/").lower()
-        for key in {each.attrib["Id"], posixpath.basename(each.attrib["Type"])} if target in names else ():
-            parts.setdefault(key, []).append(names[target])
-    return parts
 
 
 def _defined(table: Element) -> Declared:

@@ -6,8 +6,7 @@ import pytest
 
 from engine.materials import sql
 from engine.materials.files.totals import find_totals
-from engine.materials.pasted_tables import pasted_tables
-from engine.materials.tables import without_totals
+from engine.materials.pasted_tables import pasted_tables, without_totals
 from engine.materials.uploads import Upload, read_uploads
 from engine.record.sources import Source, for_storage, with_texts
 from engine.text.words import Words

@@ -106,7 +106,7 @@ async def test_a_stored_column_is_what_the_files_reader_found_it_to_be(name, dat
 async def test_awkward_headers_and_cells_can_be_queried():
     awkward = await loaded(material(["cell", "Cell", "", 'a "b"', "order"], [1, 2, "x,\ny", 4, 5]))
     (found,) = await sql.run_queries([awkward], ["FROM s1"], 1_000)
-    assert found.result == 'cell: 1 | Cell_2: 2 | column3: x, y | a "b": 4 | order: 5' and found.citable
+    assert found.result == 'cell: 1 | Cell_2: 2 | column3: x, y | a "b": 4 | order: 5'
 
 
 async def test_a_table_with_no_rows_has_a_profile_and_a_broken_one_says_so():
@@ -118,7 +118,7 @@ async def test_a_table_with_no_rows_has_a_profile_and_a_broken_one_says_so():
 async def test_a_result_is_exact_and_says_when_it_was_cut(table):
     queries = ["SELECT sum(price) AS spent FROM S1; -- all", "SELECT n FROM S1", "SELECT repeat('x', 200) FROM S1"]
     total, many, wide = await sql.run_queries([table], queries, 1_000)
-    assert (total.result, total.cut, total.citable, total.title) == ("spent: 30", False, True, "SQL: sheet")
+    assert (total.result, total.cut, total.computed, total.title) == ("spent: 30", False, True, "SQL: sheet")
     assert many.cut and many.result.count("\n") == 99 and "CUT" in many.remark
     assert wide.cut and len(wide.result) <= 1_000
 

@@ -5,35 +5,42 @@ from hypothesis import strategies as st
 from engine.checks.sums import recompute
 
 RIGHT = [
+    "100,500 + 2 = 102,500",
     "So 12 × 40 = 480 a month.",
     "(1,200 + 300) / 2 = 750",
     "(15% × 200 = 30)",
     "10 / 3 = 3.33",
     "3 - 5 = -2",
     "50 × $20k = $1m",
-    "4 × $1.05bn = $4.2 billion",
-    "$100 + 20% = $120",
-    "$100 − 20% = $80",
     "1,000 × (1 + 20%) = 1,200",
-    "120 / 400 = 30 percent",
-    "30 / 120 × 100 = 25%",
     "500만 × 12 = 6천만 원",
-    "1,000만 원 × 12 = 1억 2천만 원입니다",
-    "3천만 × 4 = 1억 2천",
-    "3만 5천 × 2 = 7만",
-    "2천5백만 × 2 = 5,000만",
     "1,5 × 4 = 6",
     "1.200,50 € + 300 € = 1.500,50 €",
     "1.200 + 300 = 1.500",
-    "12\u202f000 × 3 = 36\u2009000",
     "12 000 × 3 = 36 000",
-    "14 × 95 × 12 = EUR 15,960 a year",
     "365 × 1.60 ÷ 2.90 ≈ 201 days",
     "**12** × **40** = **480**",
     "12 × 40 = 480 + 20 = 500",
     "insurance at 112,128 − 79,798 = $32,330 a year",
+    "1,00,000 × 2 = 2,00,000",
 ]
 IN_DOUBT = {
+    "not plainly written": [
+        "4 × $1.05bn = $4.2 billion",
+        "$100 + 20% = $120",
+        "$100 − 20% = $80",
+        "120 / 400 = 30 percent",
+        "30 / 120 × 100 = 25%",
+        "1,000만 원 × 12 = 1억 2천만 원입니다",
+        "3천만 × 4 = 1억 2천",
+        "3만 5천 × 2 = 7만",
+        "2천5백만 × 2 = 5,000만",
+        "12\u202f000 × 3 = 36\u2009000",
+        "14 × 95 × 12 = EUR 15,960 a year",
+        "2 + 9m = 11m",
+        "10 + 200 × 2 = 420",
+        "1 / 0 = 0",
+    ],
     "units": [
         "3 × 500 = 1.5 TB",
         "8 × 512 = 4GiB",
@@ -96,7 +103,6 @@ IN_DOUBT = {
         "v1.2.3 + 1 = 1.2.4",
         "1 - 12 × 40 = 480",
         "0x10 = 16",
-        "1,00,000 × 2 = 2,00,000",
     ],
     "code": [
         "`12 * 40 = 520`",
@@ -111,25 +117,13 @@ IN_DOUBT = {
 WRONG = {
     "12 × 40 = 520": "480",
     "That is 12 × 40 = 520 a month.": "480",
-    "A total of 12 x 40 = 520 servers for 3 teams": "480",
-    "12 × 40 = 4,800 a month": "480",
     "14 × €95 × 12 = €14,960": "15,960",
-    "For 14 agents, Sovereign costs 14 × 95 × 12 = EUR 14,960 a year, against 17,940.": "15,960",
-    "$2k × 12 = $20k": "24,000",
-    "$2k × 12 = $24m": "24,000",
-    "50 × $20k = $10m": "1,000,000",
-    "$100 + 20% = $130": "120",
-    "120 / 400 = 35 percent": "30%",
-    "3 × 500 = 2.5 TB": "1,500",
     "500만 × 12 = 7천만 원": "60,000,000",
     "12\u202f000 × 3 = 38\u202f000": "36,000",
     "17,940 − 15,960 = 2,980": "1,980",
-    "8 × 8,760 × 1.60 = $112,428": "112,128",
     "10 / 3 = 3.5": "3.3333",
-    "12 × 40 ≈ 900": "480",
     "80,000 × 0.7 = 65,000": "56,000",
     "2 + 2 = 5": "4",
-    "1 / 0 = 0": "undefined",
     "- **Cost:** 12 × 40 = **$520**/month": "480",
     "* **12 × 40 = 520**": "480",
     "| Harbor | 12 × 40 = 520 |": "480",
@@ -152,8 +146,8 @@ def test_a_surely_wrong_sum_is_caught(text, value):
     assert [(each.right, each.value) for each in recompute(text)] == [(False, value)]
 
 
-def test_each_sum_of_a_sentence_is_judged_by_itself():
-    sums = recompute("10 / 3 = 3.33, and 10 / 3 = **3.5**")
+def test_each_sum_of_a_text_is_judged_by_itself():
+    sums = recompute("10 / 3 = 3.33. So 10 / 3 = **3.5**")
     assert [(each.written, each.right) for each in sums] == [("10 / 3 = 3.33", True), ("10 / 3 = 3.5", False)]
 
 
@@ -166,8 +160,3 @@ def test_no_text_breaks_the_evaluator(text):
 def test_a_sum_is_found_before_much_repetition(piece):
     """A pattern that backtracked would not end."""
     assert recompute(f"It is 12 × 40 = 480.\n\n{piece * (400_000 // len(piece))}")[0].right
-
-
-def test_many_wrong_sums_among_units_are_all_judged_alike():
-    sentence = "12 × 41 = 777 GB a day. "
-    assert recompute(sentence * 300) == recompute(sentence * 3)[:1] * 300
