@@ -85,7 +85,8 @@ def _tools(body):
 
 
 def _text(block):
-    return json.dumps(block["input"]) if "input" in block else block.get("text") or block.get("content", "")
+    content = block.get("text") or block.get("content") or block.get("input", "")
+    return content if isinstance(content, str) else json.dumps(content)
 
 
 def has_breakpoints(model):
