@@ -18,8 +18,7 @@ from engine.record.options import LONGEST_CONTEXT, Person
 from engine.record.result import result
 from engine.record.sources import Materials
 from engine.record.state import Debate
-from engine.speakers.browser import TabSpeaker
-from engine.speakers.devtools import DevToolsError, list_tabs
+from engine.speakers.browser import DevToolsError, TabSpeaker, list_tabs
 from engine.text.plain import fold
 from engine.text.words import Refusal, Words
 from jobs.service import Found, read_options

@@ -23,7 +23,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from bot.settings import folder, ids, network
+from bot.settings import environment, ids
 from engine.materials.github.api import PUBLIC_API
 from engine.materials.github.links import REPOSITORY
 from engine.record.options import Limits
@@ -235,7 +235,7 @@ class Settings(BaseSettings):
             text = _read(path)
             read = dotenv_values(stream=io.StringIO(text))
             dotenv = {name.lower(): value.strip("“”‘’") for name, value in read.items() if value}
-        passed_over = folder.foreign_addresses(dotenv, cls.model_fields)
+        passed_over = environment.foreign_addresses(dotenv, cls.model_fields)
         for name in passed_over:
             del dotenv[name]
         settings = _validated(cls, {name: value for name, value in dotenv.items() if name in cls.model_fields}, "")
@@ -246,8 +246,8 @@ class Settings(BaseSettings):
                 "Set REDIS_URL, as `heroku addons:create heroku-redis:premium-0` does."
             )
         try:
-            folder.require_understood(text, dotenv, cls.model_fields)
-            network.export(dotenv)
+            environment.require_understood(text, dotenv, cls.model_fields)
+            environment.export_network(dotenv)
         except ValueError as error:
             raise SettingsError(str(error)) from None
         path = (settings.moot_config or Path("moot.toml")).expanduser().resolve()

@@ -11,7 +11,7 @@ from engine.record.standing_facts import StandingFact
 from engine.record.tool_results import ToolResult
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.replay.leanings import find_leaning, without
-from engine.speakers.anonymity import without_own_name
+from engine.speakers.model_names import without_own_name
 from engine.text.dates import weekday_of
 from engine.text.words import Words
 

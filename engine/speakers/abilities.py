@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from engine.speakers.base import Request
 from engine.speakers.endpoint import Endpoint, Server
-from engine.speakers.families import family_of
+from engine.speakers.model_names import family_of
 
 LOWERED_SECONDS = 3_600
 _SEES = re.compile(

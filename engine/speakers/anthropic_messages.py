@@ -47,7 +47,7 @@ def _finish_call(block: Json) -> ToolCall:
 
 class AnthropicSpeaker(ApiSpeaker):
     slow_to_load = True  # three times OpenAI's
-    _path = "/v1/messages"
+    _path = _search_path = "/v1/messages"
     _sdk_name = "anthropic"
 
     def _new_client(self) -> Any:
@@ -142,6 +142,27 @@ class AnthropicSpeaker(ApiSpeaker):
         # The API sends blank text blocks, and refuses them when they come back.
         content = [block for block in blocks.values() if block["type"] != "text" or block["text"].strip()]
         return reply_to(request, text, usage, self._tool_request(calls, {"role": "assistant", "content": content}))
+
+    def _search_body(self, request: Request) -> Json:
+        # Called directly, the tool needs no code execution, and its results are in the reply.
+        tool = {"type": "web_search_20260318", "name": "web_search", "max_uses": 1, "allowed_callers": ["direct"]}
+        body = {
+            "model": self._model,
+            "max_tokens": request.max_tokens,
+            "system": request.system,
+            "messages": [{"role": "user", "content": [{"type": "text", "text": block} for block in request.blocks]}],
+            "tools": [tool],
+        }
+        if request.effort:
+            body["output_config"] = {"effort": request.effort}
+        return body
+
+    def _found(self, whole: Json) -> tuple[list[str] | None, Usage]:
+        usage = self._usage(whole)
+        usage.searches = (whole["usage"].get("server_tool_use") or {}).get("web_search_requests") or 0
+        results = [block["content"] for block in whole["content"] if block["type"] == "web_search_tool_result"]
+        urls = [hit["url"] for hits in results if isinstance(hits, list) for hit in hits]  # an error is no list
+        return urls if results else None, usage
 
     def _usage(self, message: Json) -> Usage:
         counts = message["usage"]

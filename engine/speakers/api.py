@@ -20,9 +20,8 @@ from engine.speakers.abilities import Abilities, Lowerings, declared, lower_effo
 from engine.speakers.base import Exchange, Reply, Request, Speaker, SpeakerError, ToolCall, ToolRequest, speaker_prompt
 from engine.speakers.endpoint import Endpoint, Price, priced
 from engine.speakers.errors import error_for
-from engine.speakers.families import family_of
+from engine.speakers.model_names import family_of
 from engine.speakers.schema import Addresses
-from engine.speakers.web_search import TOOLS
 from engine.text.plain import clean
 
 Json = dict[str, Any]
@@ -41,6 +40,7 @@ class ApiSpeaker(Speaker):
 
     streams = True
     _path: str
+    _search_path: str
     _sdk_name: str
     _sdk: Any = None
     _client: Any = None
@@ -65,6 +65,13 @@ class ApiSpeaker(Speaker):
     @abstractmethod
     async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
         """From the events of a stream, or from one whole reply. `so_far` gets what is billed even if that breaks."""
+
+    @abstractmethod
+    def _search_body(self, request: Request) -> Json: ...
+
+    @abstractmethod
+    def _found(self, whole: Json) -> tuple[list[str] | None, Usage]:
+        """Returns the addresses in a reply of the provider's search tool, or None if it shows no search."""
 
     async def speak(self, request: Request) -> Reply:
         await self.warm_up()
@@ -167,19 +174,18 @@ class ApiSpeaker(Speaker):
         return response
 
     async def _search(self, request: Request) -> Reply:
-        tool = TOOLS[self._endpoint.api]
-
         async def read(_: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
             (whole,) = [event async for event in events]
-            urls, usage = tool.found(whole)
+            urls, usage = self._found(whole)
             usage.model = clean(whole.get("model") or self._model)
             usage = priced(self._endpoint, self._price, usage)
             if urls is None:
                 raise SpeakerError("no_search", usage=usage)
             return Reply(Addresses(urls=urls).model_dump_json(), usage)
 
-        effort = request.effort if self._abilities.current().effort else ""
-        return await self._call(request, tool.path, tool.body(self._model, request, effort), read)
+        if not self._abilities.current().effort:
+            request = replace(request, effort="")
+        return await self._call(request, self._search_path, self._search_body(request), read)
 
     async def _call(self, request: Request, path: str, body: Json, read: Reader) -> Reply:
         timeout = httpx2.Timeout(request.silence, connect=min(CONNECT_SECONDS, request.silence))

@@ -1,6 +1,7 @@
 """OpenAI, and any server that speaks Chat Completions."""
 
 import hashlib
+import re
 from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import Any
@@ -13,7 +14,6 @@ from engine.speakers.endpoint import priced
 from engine.speakers.errors import error_for, refusal
 from engine.speakers.replies import call_id, reply_to
 from engine.speakers.schema import Choices, Schema, without_counts, without_lengths
-from engine.speakers.truncation import cut_by_ollama, fewest_tokens, fills_a_window
 from engine.text.plain import clean
 
 _MARKS = {
@@ -23,9 +23,19 @@ _MARKS = {
 _UNFINISHED = ("", "error", "abort", "insufficient_system_resource")  # the last two are vLLM's and DeepSeek's
 _ESCAPED = frozenset('"\\\n\r\t')  # OpenAI refuses a strict enum whose value needs an escape
 
+# About as much as the thriftiest tokeniser takes as one token.
+_LONGEST_TOKEN = re.compile(
+    r"[\u0e00-\u0eff]{1,4}"  # Thai and Lao
+    r"|[\u3040-\u9fff\uac00-\ud7af]{1,2}"  # Chinese, Japanese and Korean
+    r"|[0-9]{1,3}"
+    r"|[!-/:-@\[-`{-~]+"  # punctuation
+    r"|[^\s!-@\[-`{-~]{1,10}"  # letters of any other script
+)
+
 
 class OpenAISpeaker(ApiSpeaker):
     _path = "/chat/completions"
+    _search_path = "/responses"
     _sdk_name = "openai"
 
     def _new_client(self) -> Any:
@@ -142,6 +152,35 @@ class OpenAISpeaker(ApiSpeaker):
             return usage.model_copy(update={"cost": float(counts["cost"])})
         return priced(self._endpoint, self._price, usage)
 
+    def _search_body(self, request: Request) -> Json:
+        body = {
+            "model": self._model,
+            "instructions": request.system,
+            "input": "\n\n".join(request.blocks),
+            "tools": [{"type": "web_search", "search_context_size": "low"}],
+            "tool_choice": "required",
+            "max_tool_calls": 1,
+            "include": ["web_search_call.action.sources"],
+            "max_output_tokens": request.max_tokens,
+            "store": False,
+        }
+        if request.effort:
+            body["reasoning"] = {"effort": request.effort}
+        return body
+
+    def _found(self, whole: Json) -> tuple[list[str] | None, Usage]:
+        actions = [item.get("action") or {} for item in whole["output"] if item["type"] == "web_search_call"]
+        counts = whole.get("usage") or {}
+        usage = Usage(
+            input_tokens=counts.get("input_tokens"),
+            output_tokens=counts.get("output_tokens"),
+            cache_read_tokens=(counts.get("input_tokens_details") or {}).get("cached_tokens") or 0,
+            thinking_tokens=(counts.get("output_tokens_details") or {}).get("reasoning_tokens") or 0,
+            searches=sum(action.get("type") == "search" for action in actions),
+        )
+        urls = [source["url"] for action in actions for source in action.get("sources") or () if source.get("url")]
+        return urls if actions else None, usage
+
     def _was_cut(self, request: Request, read: int) -> bool:
         if self._endpoint.server == "ollama":
             return cut_by_ollama(request.as_text(), read)
@@ -202,3 +241,23 @@ def _text(content: str | list[Json] | None) -> str:
     if isinstance(content, list):
         return "".join(item.get("text", "") for item in content if item.get("type") == "text")
     return content or ""
+
+
+def fills_a_window(read: int) -> bool:
+    """Whether so many tokens are, near enough, a usual window or half of one."""
+    return read > 2_000 and min(read % 1_024, -read % 1_024) <= 8
+
+
+def fewest_tokens(text: str) -> int:
+    return len(_LONGEST_TOKEN.findall(text))
+
+
+def cut_by_ollama(text: str, read: int) -> bool:
+    """The more the count of tokens that were read looks like a cut, the less short of the text it need fall."""
+    fewest = fewest_tokens(text)
+    if not fills_a_window(read):
+        return read < fewest * 0.7
+    # Half a window and two tokens is exactly what a cut leaves. Many open models take each digit as a token.
+    if read % 1_024 == 2 and read < sum(map(text.count, "0123456789")):
+        return True
+    return read < max(fewest, len(text) / 4.5)

@@ -7,11 +7,34 @@ from pydantic import BaseModel, JsonValue
 
 from engine.record.speakers import Usage
 from engine.speakers.base import Reply, Request, SpeakerError, ToolCall, ToolRequest
-from engine.speakers.thinking import without_thinking
 from engine.text.plain import clean
 
-_OPENING = re.compile(r'\{\s*"tool_calls"\s*:\s*\[\s*\{')
+_WRITTEN_CALLS = re.compile(r'\{\s*"tool_calls"\s*:\s*\[\s*\{')
 _FENCE = re.compile(r"\s*(```\w*\s*)?")
+
+_OPENING = (
+    r"<(?:think|thinking|thought|seed:think)>|\[THINK\]|◁think▷|<\|channel>"
+    r"|(?:<\|start\|>assistant)?<\|channel\|>analysis"
+)
+_CLOSING = (
+    r"</(?:think|thinking|thought|seed:think)>|\[/THINK\]|◁/think▷|<channel\|>"
+    r"|<\|channel\|>final(?: ?<\|constrain\|>\w+)?<\|message\|>"
+)
+# A reply may be about these markers. They then stand in a JSON string, in code or in quotation marks.
+_QUOTED = (
+    r'[:,\[]\s*+"(?:[^"\\\n]|\\.)*+"(?=\s*+[,}\]])'
+    r"|(?<!`)`[^`\n]++`(?!`)"
+    rf"""|["'“](?:{_OPENING}|{_CLOSING})["'”]"""
+)
+_FENCED = r"(?P<fence>```|~~~)[\w+-]{0,20}+\r?\n(?s:(?!(?P=fence)).)*+(?P=fence)(?!\w)"
+_IN_A_SENTENCE = rf"""(?<=[\w,] )(?:{_CLOSING})(?!\s*+(?:\{{|```)|\n\n)|(?<![}}\n])(?:{_CLOSING})(?=[.,;)]| [a-z])"""
+_MARKER = re.compile(f"{_FENCED}|{_QUOTED}|{_IN_A_SENTENCE}|(?P<opening>{_OPENING})|(?P<closing>{_CLOSING})")
+# Quotation marks in thinking need not pair up, so only those right around a marker count.
+_THINKING = re.compile(
+    rf"""\s*+(?:{_OPENING})(?:(?:(?<!`)`|["“])(?:{_CLOSING})[`"”](?=[\s.,;)])|(?!{_CLOSING}).)*+(?:{_CLOSING})?""",
+    re.DOTALL,
+)
+_DRAFT = re.compile(r'\{\s*+"')
 
 
 class _WrittenCall(BaseModel):
@@ -38,7 +61,7 @@ def reply_to(request: Request, said: str, usage: Usage, native: ToolRequest | No
 
 def _written_request(request: Request, text: str) -> ToolRequest | None:
     """Reads `{"tool_calls": […]}` from a reply, past fences and chatter."""
-    if not (opening := _OPENING.search(text)):
+    if not (opening := _WRITTEN_CALLS.search(text)):
         return None
     # Prose may be about tool calls, so there the object counts only if it opens the reply, or ends it after an offer.
     may_be_quoted = not request.schema and not _FENCE.fullmatch(text, 0, opening.start())
@@ -61,3 +84,34 @@ def _written_request(request: Request, text: str) -> ToolRequest | None:
 def call_id(request: Request, number: int) -> str:
     """Makes up an id, unique within the turn, for a call that came without one."""
     return f"call_{len(request.exchanges)}_{number}"
+
+
+def without_thinking(text: str) -> str:
+    """The reply after the thinking. A server may have put the opening marker in the prompt, and send only the closing.
+
+    Once the reply has begun, markers are part of it, unless they hold a draft of JSON.
+    """
+    kept: list[str] = []
+    start = at = _after_thinking(text, 0)
+    opened: int | None = None
+    while marker := _MARKER.search(text, at):
+        at = marker.end()
+        if marker["opening"] and opened is None:
+            opened = marker.start()
+        elif marker["closing"] and opened is None:
+            kept.clear()
+            start = at = _after_thinking(text, at)
+        elif opened is not None and re.fullmatch(_CLOSING, marker[0]):
+            if _DRAFT.search(text, opened, at):
+                kept.append(text[start:opened])
+                start = at = _after_thinking(text, at)
+            opened = None
+    cut_off = opened is not None and re.match(rf"(?s)(?:{_OPENING})(?! \w).*?{_DRAFT.pattern}", text[opened:])
+    kept.append(text[start:opened] if cut_off else text[start:])
+    return "".join(kept).strip()
+
+
+def _after_thinking(text: str, start: int) -> int:
+    while thinking := _THINKING.match(text, start):
+        start = thinking.end()
+    return start

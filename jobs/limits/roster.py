@@ -8,7 +8,7 @@ from engine.record.events import Opened
 from engine.record.options import Person
 from engine.record.speakers import Lineup, SpeakerRef
 from engine.speakers.base import Speaker
-from engine.speakers.families import maker_of
+from engine.speakers.model_names import maker_of
 from engine.speakers.person import PersonSpeaker
 from engine.text.plain import clip, fold
 from engine.text.words import Refusal

@@ -2,7 +2,7 @@ import pytest
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from bot.app.doctor import policy
+from bot.app.doctor.settings import BY_HAND, check_policy
 from bot.settings.ids import names_in
 from bot.settings.settings import Config, Settings
 
@@ -46,10 +46,10 @@ async def test_the_doctor_fails_on_each_name_and_offers_the_id(platform, monkeyp
     lists = {"admins": ["@Ana", "@nobody", "U1"], "channels": [f"#{room}"], "discord_servers": ["Test"]}
     settings._config = Config(policy=lists)
 
-    ana, nobody, channel, server = found = [finding async for finding in policy.check(settings)]
+    ana, nobody, channel, server = found = [finding async for finding in check_policy(settings)]
     assert {finding.level for finding in found} == {"fail"} and '"@Ana"' in ana.text
     assert f'"{team.user_id("ana")}"' in ana.advice and team.user_id("anabel") not in ana.advice
-    assert nobody.advice == policy.BY_HAND["admins"] and f'"{team.channel}"' in channel.advice
+    assert nobody.advice == BY_HAND["admins"] and f'"{team.channel}"' in channel.advice
     assert (f'"{team.id}"' in server.advice) == (platform.name == "discord")
 
 

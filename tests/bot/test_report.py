@@ -1,7 +1,7 @@
 from bot.views.exports import export
 from engine.record import events as ev
 from engine.record.options import Person
-from engine.speakers.devtools import attached
+from engine.speakers.browser import attached
 
 HOSTILE = "<img src=x onerror=\"document.title='owned'\"></svg><script>document.title='owned'</script>"
 

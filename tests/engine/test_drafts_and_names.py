@@ -6,11 +6,10 @@ import pytest
 
 from engine.record.speakers import Usage
 from engine.record.state import Debate
-from engine.speakers.anonymity import without_own_name
 from engine.speakers.endpoint import Endpoint, Price, priced
-from engine.speakers.families import family_of
+from engine.speakers.model_names import family_of, without_own_name
+from engine.speakers.replies import without_thinking
 from engine.speakers.schema import read_reply
-from engine.speakers.thinking import without_thinking
 from engine.steps.schemas import Turn
 from tests.engine.calls import first_answer, judging, made, naming_options, speaking
 

@@ -9,13 +9,13 @@ import trustme
 from aiohttp import web as server
 from ddgs.engines.duckduckgo import Duckduckgo
 
-from bot.settings import network
+from bot.settings import environment
 from engine.materials import search_engines
 from engine.materials.fetch import Fetcher
 from engine.materials.github.api import GitHub
 from engine.materials.links import read_link
 from engine.network import tls
-from engine.speakers import devtools
+from engine.speakers import browser
 from engine.speakers.base import Request
 from engine.speakers.endpoint import Endpoint
 from engine.speakers.local import weights
@@ -64,7 +64,9 @@ async def behind(proxy):
 def in_this_process(proxy, tmp_path, monkeypatch):
     for name in ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy", "SSL_CERT_FILE"):
         monkeypatch.setenv(name, "")
-    network.export({"https_proxy": proxy.url, "http_proxy": proxy.url, "ssl_cert_file": str(tmp_path / "ca.pem")})
+    environment.export_network(
+        {"https_proxy": proxy.url, "http_proxy": proxy.url, "ssl_cert_file": str(tmp_path / "ca.pem")}
+    )
     tls.cache_clear()
     yield
     tls.cache_clear()
@@ -199,6 +201,6 @@ async def test_a_direct_endpoint_such_as_the_built_in_models_passes_the_proxy_by
 
 async def test_chrome_is_never_reached_through_the_proxy(chrome, in_this_process, proxy):
     await chrome.open(f"{chrome.url}/chat.html")
-    async with devtools.attached((await devtools.list_tabs(chrome.address))[0]) as page:
+    async with browser.attached((await browser.list_tabs(chrome.address))[0]) as page:
         assert await page.call("() => 6 * 7") == 42
     assert proxy.asked == []

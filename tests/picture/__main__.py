@@ -10,7 +10,7 @@ from bot.eval.comparison_report import posts
 from bot.slack import renderer
 from engine.record import events as ev
 from engine.record.state import Debate
-from engine.speakers.devtools import attached
+from engine.speakers.browser import attached
 from tests.standins.chrome import Chrome
 
 HERE, WIDTH = Path(__file__).parent, 1_260

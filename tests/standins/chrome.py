@@ -10,7 +10,7 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from engine.speakers.devtools import Tab, attached, list_tabs
+from engine.speakers.browser import Tab, attached, list_tabs
 from tests.standins.loopback import Server, until
 
 EXTENSION = Path(__file__).parent / "extension"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from tests.standins import model_replies, model_routing, model_rules, model_search, model_tools
+from tests.standins import model_replies, model_routing, model_rules, model_tools
 from tests.standins.loopback import Server
 from tests.standins.model_caches import Bill, Caches
 
@@ -199,7 +199,7 @@ class Models(Server):
         objection = self.workspace and model_rules.workspace_objection(self.workspace, request.headers)
         objection = objection or model_rules.anthropic_objection(body, request.headers)
         if any("type" in tool for tool in body.get("tools", ())):
-            return self._search("anthropic", body, prompt, objection or model_search.anthropic_objection(body))
+            return self._search("anthropic", body, prompt, objection or model_tools.search_objection(body))
         objection = objection or model_tools.anthropic_objection(body)
         bill = self.caches.anthropic(body) if self.remember else Bill(len(prompt) // 4)
         call = self._call(body, "", schema and _with_choices(schema, prompt), prompt, bill)
@@ -224,7 +224,7 @@ class Models(Server):
             raise web.HTTPNotFound
         if self.search_tool == "ignored":
             return web.json_response(model_replies.anthropic_reply(call, Rule(None, 0)))
-        reply = model_search.anthropic_reply if server == "anthropic" else model_search.openai_reply
+        reply = model_tools.anthropic_search if server == "anthropic" else model_tools.openai_search
         return web.json_response(reply(call, self.found))
 
     def _call(self, body, name, schema, prompt, bill):

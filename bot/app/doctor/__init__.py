@@ -7,7 +7,8 @@ from collections.abc import AsyncIterator, Mapping
 from redis.exceptions import RedisError
 
 from bot.app import platforms
-from bot.app.doctor import extras, models, policy, spelling, storage, web
+from bot.app.doctor import models, storage, web
+from bot.app.doctor.settings import check_policy, check_spelling
 from bot.chat.findings import Finding, unforeseen
 from bot.chat.platform import Platform
 from bot.settings.settings import Settings, SettingsError
@@ -21,15 +22,15 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
     yield Finding("ok", f"Settings: {settings.origin}")
     chats = platforms.configured(settings)
     checks = [
-        _in_time("The settings", spelling.check(settings)),
+        _in_time("The settings", check_spelling(settings)),
         _in_time("Redis", storage.check(settings)),
         _in_time("The models", models.check(settings), None),  # each has a limit of its own
         *(_of_platform(platform, platform.examine()) for platform in chats.values()),
         _in_time("The settings", _servable(settings, chats)),
-        _in_time("The look-up of a name in the policy", policy.check(settings)),
+        _in_time("The search for a name in the policy", check_policy(settings)),
         _in_time("Web search", web.search(settings), web.TOOL_SECONDS),
         _in_time("GitHub", web.github(settings)),
-        _in_time("Chrome", extras.machine_speakers(settings)),
+        _in_time("Chrome", models.machine_speakers(settings)),
     ]
     for check in checks:
         async for finding in check:

@@ -11,7 +11,8 @@ from bot.settings.settings import Settings, SettingsError
 from engine.record.speakers import Failure
 from engine.replay.calls import Attempt, Gate, call
 from engine.speakers.base import Request, Speaker
-from engine.speakers.families import maker_of
+from engine.speakers.browser import DevToolsError, list_tabs
+from engine.speakers.model_names import maker_of
 from engine.speakers.schema import A, Answer, Choices, read_reply, schema_for
 from engine.steps.schemas import Ruling
 from engine.text.words import Words
@@ -144,3 +145,17 @@ def _cure(settings: Settings, model: Speaker, failure: Failure) -> str:
             "and run this again. Or choose another model in MOOT_MODELS."
         )
     return f"It is at {address}." if failure.kind in ("unreachable", "not_an_api", "no_model", "certificate") else ""
+
+
+async def machine_speakers(settings: Settings) -> AsyncIterator[Finding]:
+    found = {speaker.ref.name for speaker in speakers.machine_speakers(settings, own_machine=False)}
+    for name in settings.config.enabled_assistants:
+        if f"cli:{name}" in found:
+            yield Finding("ok", f"Assistant {name} is on PATH")
+        else:
+            yield Finding("fail", f"Assistant {name} is not on PATH")
+    if address := settings.config.chrome_url:
+        try:
+            yield Finding("ok", f"Chrome has {len(await list_tabs(address))} tabs")
+        except DevToolsError as error:
+            yield Finding("warn", str(error), "Start it with --remote-debugging-port and --user-data-dir.")

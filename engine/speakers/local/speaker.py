@@ -11,8 +11,8 @@ from engine.record.speakers import SpeakerRef
 from engine.speakers.abilities import Abilities
 from engine.speakers.base import Reply, Request, Speaker, SpeakerError, ToolSpec
 from engine.speakers.endpoint import Endpoint, Price
-from engine.speakers.families import family_of
 from engine.speakers.local.weights import Weights
+from engine.speakers.model_names import family_of
 from engine.speakers.openai_chat import OpenAISpeaker
 from engine.speakers.schema import Answer, Schema, line, read_reply, reshape, schema_for
 

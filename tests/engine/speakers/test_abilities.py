@@ -9,8 +9,8 @@ from engine.speakers import abilities
 from engine.speakers.base import Request
 from engine.speakers.endpoint import Endpoint
 from engine.speakers.hosted import connect
+from engine.speakers.openai_chat import cut_by_ollama
 from engine.speakers.schema import read_reply, schema_for
-from engine.speakers.truncation import cut_by_ollama
 from tests.engine.calls import answering, briefing, first_answer, judging, made, speaking
 from tests.standins.model_rules import gemini_quota
 from tests.standins.models import KEY

@@ -3,9 +3,12 @@
 import io
 import os
 import re
+import ssl
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from dotenv.parser import parse_stream
 
@@ -74,3 +77,31 @@ def require_understood(text: str, dotenv: Mapping[str, str], settings: Collectio
                 mistakes.append(f".env: {name.upper()} is not a setting. Did you mean {nearest.upper()}?")
     if mistakes:
         raise ValueError("\n".join(mistakes))
+
+
+def export_network(dotenv: Mapping[str, str]) -> None:
+    """`dotenv` has its names in lower case. Raises a ValueError that names a bad setting."""
+    for name in ("https_proxy", "http_proxy", "no_proxy"):
+        if value := (os.environ.get(name) or os.environ.get(name.upper()) or dotenv.get(name, "")).strip():
+            os.environ[name] = os.environ[name.upper()] = value if name == "no_proxy" else _proxy(name, value)
+    if file := os.environ.get("SSL_CERT_FILE") or dotenv.get("ssl_cert_file"):
+        os.environ["SSL_CERT_FILE"] = _authorities(Path(file).expanduser().resolve())
+
+
+def _proxy(name: str, value: str) -> str:
+    url = value if "://" in value else f"http://{value}"
+    with suppress(ValueError):
+        address = urlsplit(url)
+        if address.scheme in ("http", "https") and address.hostname and address.port != 0:
+            return url
+    raise ValueError(f"{name.upper()}: it should look like http://HOST:PORT.")  # the value may hold a password
+
+
+def _authorities(path: Path) -> str:
+    try:
+        ssl.create_default_context(cafile=path)
+    except ssl.SSLError:
+        raise ValueError(f"SSL_CERT_FILE: {path} holds no certificate in PEM form.") from None
+    except OSError as error:
+        raise ValueError(f"SSL_CERT_FILE: {path} cannot be read: {error.strerror}.") from None
+    return str(path)

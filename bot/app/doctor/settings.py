@@ -6,15 +6,23 @@ from difflib import get_close_matches
 
 from dotenv.parser import parse_stream
 
+from bot.app import platforms
 from bot.chat.findings import Finding
-from bot.settings import folder, speakers
+from bot.settings import environment, speakers
+from bot.settings.ids import names_in
 from bot.settings.settings import Settings
 
 VARIABLES = [*map(str.upper, Settings.model_fields), "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE"]
 NEAR = 0.8  # `.env` may serve other programs too, so only a close likeness counts
 
+BY_HAND = {
+    "admins": "Put the person's id in its place: Copy member ID in Slack, or Copy User ID in Discord's Developer Mode.",
+    "channels": "Put the channel's id or its link in its place.",
+    "discord_servers": "Put the server's id in its place, or the link of one of its channels.",
+}
 
-async def check(settings: Settings) -> AsyncIterator[Finding]:
+
+async def check_spelling(settings: Settings) -> AsyncIterator[Finding]:
     for finding in (*_of_dotenv(settings), *_of_config(settings)):
         yield finding
 
@@ -22,7 +30,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
 def _of_dotenv(settings: Settings) -> Iterator[Finding]:
     """No line is quoted, since it may hold a secret."""
     known = [*VARIABLES, *(each.api_key_env.upper() for each in settings.config.endpoints.values())]
-    for number, words in folder.unreadable_lines(settings.dotenv_text):
+    for number, words in environment.unreadable_lines(settings.dotenv_text):
         name = next((word for word in map(str.upper, words) if word in known), "NAME")
         yield Finding("warn", f".env: line {number} cannot be read, and is ignored", f"Write it as {name}=value.")
     for line in parse_stream(io.StringIO(settings.dotenv_text)):
@@ -64,3 +72,13 @@ def _unmatched(where: str, given: Iterable[str], kind: str, known: Collection[st
             (nearest,) = get_close_matches(name, known, 1, 0)
             unmatched = f'moot.toml: "{name}" in {where} matches no {kind} in use'
             yield Finding("warn", unmatched, f'The nearest is "{nearest}".')
+
+
+async def check_policy(settings: Settings) -> AsyncIterator[Finding]:
+    for name in names_in(settings.config.policy):
+        found: dict[str, str] = {}
+        for platform in platforms.configured(settings).values():
+            found |= await platform.look_up(name)
+        offered = " or ".join(f'"{id_}" ({known_as})' for id_, known_as in found.items())
+        advice = f"Put {offered} in its place, once you have checked it: names can be changed."
+        yield Finding("fail", f"Settings: {name}", advice if found else BY_HAND[name.setting])
