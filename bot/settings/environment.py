@@ -1,4 +1,7 @@
-"""What the `.env` of the current folder may set. It can be another app's, whose servers must not get Moot's data."""
+"""Checks what `.env` sets, and passes the proxy and the certificate authority on to libraries.
+
+The `.env` of the current folder can be another app's, whose servers must not get Moot's data.
+"""
 
 import io
 import os
@@ -28,7 +31,7 @@ ADDRESSES = {
 
 
 def foreign_addresses(dotenv: Mapping[str, str], settings: Collection[str]) -> list[str]:
-    """The addresses in `dotenv` that Moot must pass over. All names are in lower case."""
+    """Returns the addresses in `dotenv` that may be another app's, and must be ignored. Names are in lower case."""
     if _is_moots(dotenv, settings):
         return []
     environment = {name.lower(): value for name, value in os.environ.items() if value}
@@ -51,7 +54,7 @@ def _is_moots(dotenv: Mapping[str, str], settings: Collection[str]) -> bool:
 
 
 def unreadable_lines(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The number and the words, in lower case, of each line that sets nothing."""
+    """Yields the number and the lower-case words of each line that sets nothing."""
     for line in parse_stream(io.StringIO(text)):
         if line.error or (line.key and line.value is None):
             written = line.original.string
@@ -80,7 +83,10 @@ def require_understood(text: str, dotenv: Mapping[str, str], settings: Collectio
 
 
 def export_network(dotenv: Mapping[str, str]) -> None:
-    """`dotenv` has its names in lower case. Raises a ValueError that names a bad setting."""
+    """Puts the proxy and the certificate authority in the environment, where libraries look for them.
+
+    `dotenv` has its names in lower case. Raises a ValueError that names a bad setting.
+    """
     for name in ("https_proxy", "http_proxy", "no_proxy"):
         if value := (os.environ.get(name) or os.environ.get(name.upper()) or dotenv.get(name, "")).strip():
             os.environ[name] = os.environ[name.upper()] = value if name == "no_proxy" else _proxy(name, value)

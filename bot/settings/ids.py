@@ -1,4 +1,4 @@
-"""The policy's lists of ids. A name never stands for one, because whoever takes the name would take its rights."""
+"""Reads the policy's lists of ids. Names are not accepted, because whoever took a name would take its rights."""
 
 import re
 from typing import Literal, NamedTuple, get_args
@@ -25,7 +25,7 @@ _FORMS: dict[IdList, list[str]] = {
 
 
 class Name(NamedTuple):
-    """An entry that is no id, and so matches nothing."""
+    """An entry of one of those lists that is not an id, and so matches nothing."""
 
     setting: IdList
     entry: str
@@ -42,12 +42,13 @@ class Name(NamedTuple):
 
 
 def with_plain_ids(policy: Policy) -> Policy:
-    """Pasted mentions and links become ids. Names stay, since an empty list would let everyone in."""
+    """Turns pasted mentions and links into ids. Names are kept, since an empty list would let everyone in."""
     lists = {name: [_id_in(name, entry) or entry for entry in getattr(policy, name)] for name in get_args(IdList)}
     return policy.model_copy(update=lists)
 
 
 def names_in(policy: Policy) -> list[Name]:
+    """Returns the entries of the policy's lists that are not ids."""
     return [
         Name(name, entry) for name in get_args(IdList) for entry in getattr(policy, name) if not _id_in(name, entry)
     ]

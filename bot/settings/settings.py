@@ -1,4 +1,4 @@
-"""Settings, from the environment, `.env` and `moot.toml`. docs/settings.md explains each."""
+"""Loads the settings from the environment, `.env` and `moot.toml`. docs/settings.md explains each."""
 
 import io
 import math
@@ -73,7 +73,7 @@ class LimitsConfig(Limits, _Table):
 
 
 class Config(_Table):
-    """moot.toml."""
+    """The contents of moot.toml."""
 
     endpoints: dict[str, EndpointConfig] = {}
     models: dict[str, ModelConfig] = {}
@@ -176,7 +176,7 @@ class Settings(BaseSettings):
 
     @model_validator(mode="after")
     def _accept_self_signed(self) -> Self:
-        """In the URL, where every client finds it. A host that rotates REDIS_URL would undo an operator's own edit."""
+        """Turns off certificate checks in the Redis URL. A host that rotates the URL would undo an edit by hand."""
         if self.moot_redis_self_signed and self.redis_url.startswith("rediss://"):
             self.redis_url += f"{'&' if '?' in self.redis_url else '?'}ssl_cert_reqs=none"
         return self
@@ -195,7 +195,7 @@ class Settings(BaseSettings):
 
     @property
     def host(self) -> str:
-        """Where `moot serve` listens: on loopback, unless Slack, an installer's browser or Heroku must reach it."""
+        """Returns where to listen: loopback, unless Slack, an installer's browser or Heroku must reach it."""
         slack_calls = self.slack and (self.slack_oauth or not self.slack_app_token)
         return self.moot_host or ("0.0.0.0" if slack_calls or "DYNO" in os.environ else LOOPBACK)
 
@@ -205,7 +205,7 @@ class Settings(BaseSettings):
 
     @property
     def passed_over(self) -> str:
-        """A sentence on the addresses in `.env` that are not used, if there are any."""
+        """Returns a sentence that names the ignored addresses in `.env`, if there are any."""
         if not self._passed_over:
             return ""
         names = ", ".join(self._passed_over).upper()
@@ -263,7 +263,7 @@ class Settings(BaseSettings):
 
 
 def fault_in_key(variable: str, key: str) -> str | None:
-    """As a sentence. Keys and tokens go in HTTP headers, which take only printable ASCII."""
+    """Returns a sentence on why a key cannot be sent, if it cannot: HTTP headers take only printable ASCII."""
     if odd := re.search(r"[^ -~]", key):
         return f"{variable} holds {odd[0]!r}, which no key or token has. Copy the whole value again."
     return None

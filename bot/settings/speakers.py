@@ -1,4 +1,4 @@
-"""From settings to the speakers and the search provider."""
+"""Builds the speakers and the search provider that the settings name."""
 
 import json
 import re
@@ -48,14 +48,14 @@ def endpoints(settings: Settings) -> dict[str, Endpoint]:
 
 
 def workspace_setting(endpoint: Endpoint) -> str:
-    """Where an operator names the Anthropic workspace of this endpoint."""
+    """Names the setting that holds this endpoint's Anthropic workspace."""
     if endpoint.name == "anthropic" and endpoint.key_variable == "ANTHROPIC_API_KEY":
         return "ANTHROPIC_WORKSPACE_ID"
     return f"workspace_id under [endpoints.{endpoint.name}] in moot.toml"
 
 
 def model_names(settings: Settings) -> list[str]:
-    """The first moderates."""
+    """Returns the names in MOOT_MODELS, or the defaults for the keys that are set. The first moderates."""
     named = [name for name in re.split(r"[,;\s]+", settings.moot_models) if name]
     return (
         list(dict.fromkeys(named))
@@ -67,7 +67,10 @@ def model_names(settings: Settings) -> list[str]:
 def models(
     settings: Settings, tell: Tell, names: Sequence[str] = (), given: str = "MOOT_MODELS", *, may_fall_back: bool = True
 ) -> list[Speaker]:
-    """Those named by the flag `given`, or else those of MOOT_MODELS. May download the built-in model, telling of it."""
+    """Builds the speakers for `names`, which came from the flag `given`, or else for MOOT_MODELS.
+
+    It may download the built-in model, and says so through `tell`.
+    """
     found = []
     known = endpoints(settings)
     for name in names or model_names(settings):
@@ -117,7 +120,7 @@ def all_assistants(settings: Settings) -> dict[str, Assistant]:
 
 
 def enabled_assistants(settings: Settings, *, own_machine: bool) -> list[str]:
-    """On the user's own machine, the list that they last gave through MCP comes first."""
+    """Returns the assistants that may speak. On the user's own machine, a list chosen through MCP comes first."""
     chosen = settings.moot_data_dir / "assistants.json"
     if own_machine and chosen.exists():
         return json.loads(chosen.read_text()) or list(all_assistants(settings))
@@ -125,13 +128,14 @@ def enabled_assistants(settings: Settings, *, own_machine: bool) -> list[str]:
 
 
 def choose_assistants(settings: Settings, names: list[str]) -> None:
-    """No names: every one that is installed."""
+    """Saves which assistants may speak on this machine. An empty list means every one that is installed."""
     _require_known(settings, names)
     settings.moot_data_dir.mkdir(parents=True, exist_ok=True)
     (settings.moot_data_dir / "assistants.json").write_text(json.dumps(names))
 
 
 def machine_speakers(settings: Settings, *, own_machine: bool) -> list[Speaker]:
+    """Builds the speakers for this machine's assistants and browser tabs."""
     config = settings.config
     known = all_assistants(settings)
     _require_known(settings, config.enabled_assistants)

@@ -1,4 +1,4 @@
-"""What a model can do on its server: declared beforehand, and lowered for a while if the server objects."""
+"""Declares which API features each model supports, and turns one off for an hour when its server objects to it."""
 
 import logging
 import re
@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 
 class Abilities(BaseModel):
+    """The API features that are used with one model. An operator overrides them with `can` in moot.toml."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     output: Literal["schema", "json", "text"] = "schema"
@@ -69,7 +71,10 @@ _STEPS_DOWN: tuple[tuple[str, object, str, object], ...] = (
 
 
 def declared(endpoint: Endpoint, model: str, overrides: Mapping[str, Any]) -> Abilities:
-    server, family, version = endpoint.server, family_of(model), _version(model)
+    """Returns what a model is known to support on this endpoint, with the operator's overrides."""
+    server = endpoint.server
+    family = family_of(model)
+    version = _version(model)
     can: dict[str, Any] = {}
     if endpoint.api == "anthropic":
         can = {"cache": "cache_control", "token_limit": "none"}  # that API always takes `max_tokens`
@@ -104,10 +109,11 @@ def _tools(server: Server, model: str) -> str:
 
 
 class Lowerings:
-    """The abilities of one model that its server has objected to."""
+    """Remembers which of a model's abilities its server has objected to."""
 
     def __init__(self, speaker: str, abilities: Abilities) -> None:
-        self._speaker, self._declared = speaker, abilities
+        self._speaker = speaker
+        self._declared = abilities
         self._lowered: dict[str, tuple[object, float]] = {}
         self._proven: set[str] = set()  # abilities whose parameter has worked, with some value
 
@@ -117,7 +123,7 @@ class Lowerings:
         return self._declared.model_copy(update=standing) if standing else self._declared
 
     def keep(self, request: Request, sent: Abilities, accepted: Abilities, objections: str) -> None:
-        """Keeps a lower form that has worked, unless only this request's schema or level of effort was to blame."""
+        """Remembers the lowered abilities that were accepted, unless only this request's schema or effort was bad."""
         if request.schema and accepted.for_request(request).output == "schema":
             self._proven.add("output")
         if request.effort and accepted.effort:
@@ -135,7 +141,7 @@ class Lowerings:
 
 
 def lowered(can: Abilities, error: str) -> Abilities | None:
-    """One step down, if the error names a parameter that these abilities send."""
+    """Returns the abilities with one of them lowered, if the error names the parameter that it sends."""
     for name, value, words, lower in _STEPS_DOWN:
         if getattr(can, name) == value and re.search(words, error, re.IGNORECASE):
             return can.model_copy(update={name: lower})
@@ -143,12 +149,12 @@ def lowered(can: Abilities, error: str) -> Abilities | None:
 
 
 def lower_effort(effort: str, error: str) -> str | None:
-    """The next level down, if the error is about effort and the model may just lack this level."""
+    """Returns the next lower level of effort, if the error is about effort and the model may lack this level."""
     return _NEXT_EFFORT.get(effort) if re.search(_EFFORT, error, re.IGNORECASE) else None
 
 
 def _with_a_bad_value(request: Request, objections: str) -> set[str]:
-    """The abilities whose parameter the server knows, since it objected to what was in it."""
+    """Returns the abilities whose parameter the server knows, since it objected only to the value."""
     words = {"output": _SCHEMA, "effort": rf"\b{re.escape(request.effort)}\b"}
     return {name for name, pattern in words.items() if re.search(pattern, objections, re.IGNORECASE)}
 

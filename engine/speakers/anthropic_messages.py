@@ -1,4 +1,4 @@
-"""Anthropic's Messages API."""
+"""Calls models through Anthropic's Messages API."""
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -166,7 +166,8 @@ class AnthropicSpeaker(ApiSpeaker):
 
     def _usage(self, message: Json) -> Usage:
         counts = message["usage"]
-        cached, stored = counts.get("cache_read_input_tokens") or 0, counts.get("cache_creation_input_tokens") or 0
+        cached = counts.get("cache_read_input_tokens") or 0
+        stored = counts.get("cache_creation_input_tokens") or 0
         return Usage(
             model=clean(message.get("model") or self._model),
             input_tokens=counts["input_tokens"] + cached + stored,

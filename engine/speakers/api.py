@@ -1,4 +1,4 @@
-"""What the two model APIs share: a streamed call, made again in a lower form if the server objects to it."""
+"""Makes a streamed call to either model API, and repeats it with fewer features if the server objects."""
 
 import asyncio
 import re
@@ -36,7 +36,10 @@ _BAD_EXCHANGE = re.compile(r"signature|thinking`? block|reasoning_content|after 
 
 
 class ApiSpeaker(Speaker):
-    """Its SDK takes a second or two to import, so that waits for the first call, and other calls go on meanwhile."""
+    """A speaker behind a model API. A subclass writes the request's body and reads the reply's events.
+
+    Its SDK takes a second or two to import, so that is done in a thread, at the first call.
+    """
 
     streams = True
     _path: str
@@ -51,7 +54,10 @@ class ApiSpeaker(Speaker):
     ) -> None:
         abilities = declared(endpoint, model, can or {})
         self.ref = SpeakerRef(name=f"{endpoint.name}:{model}", family=family_of(model), sees=abilities.images)
-        self.provider, self._endpoint, self._model, self._price = endpoint.name, endpoint, model, price
+        self.provider = endpoint.name
+        self._endpoint = endpoint
+        self._model = model
+        self._price = price
         self._abilities = Lowerings(self.ref.name, abilities)
         self._is_claude = family_of(model) == "claude"
         self.may_search = endpoint.server in ("anthropic", "openai", "other") and not endpoint.direct
@@ -64,7 +70,7 @@ class ApiSpeaker(Speaker):
 
     @abstractmethod
     async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
-        """From the events of a stream, or from one whole reply. `so_far` gets what is billed even if that breaks."""
+        """Reads a stream's events, or one whole reply. Notes in `so_far` what is billed even if the stream breaks."""
 
     @abstractmethod
     def _search_body(self, request: Request) -> Json: ...
@@ -80,7 +86,7 @@ class ApiSpeaker(Speaker):
         first = can = self._abilities.current()
         objections = ""
         while True:
-            body = self._body(request, can.for_request(request))
+            body = self._fitted_body(request, can)
             try:
                 reply = await self._call(request, self._path, body, self._reply)
             except SpeakerError as error:
@@ -95,7 +101,7 @@ class ApiSpeaker(Speaker):
                     request = replace(request, effort=effort)
                     continue
                 lower = lowered(can, error.blames)
-                while lower and self._body(request, lower.for_request(request)) == body:  # it was never sent
+                while lower and self._fitted_body(request, lower) == body:  # what was not sent is not to blame
                     lower = lowered(lower, error.blames)
                 if lower is None:
                     raise
@@ -103,6 +109,13 @@ class ApiSpeaker(Speaker):
             else:
                 self._abilities.keep(request, first, can, objections)
                 return reply
+
+    def _fitted_body(self, request: Request, can: Abilities) -> Json:
+        """Builds the body. Where tools rule out an enforced schema, a second try gives up the tools for the schema."""
+        fitted = can.for_request(request)
+        if request.advice and request.schema and can.output == "schema" and fitted.output != "schema":
+            return self._body(replace(request, tools=()), can)
+        return self._body(request, fitted)
 
     def _carried(self, exchange: Exchange) -> Json:
         """Returns the assistant's message of an exchange, if this speaker made the calls natively."""
@@ -162,7 +175,7 @@ class ApiSpeaker(Speaker):
             await self._client.close()
 
     async def _send(self, path: str, body: Json, timeout: httpx2.Timeout) -> httpx2.Response:
-        """The response with its body unread. An error status raises SpeakerError."""
+        """Posts the body and returns the response unread. An error status raises SpeakerError."""
         try:
             response: httpx2.Response = await self._client.post(
                 path, content=to_json(body), cast_to=httpx2.Response, options={"timeout": timeout}, stream=True
@@ -174,6 +187,8 @@ class ApiSpeaker(Speaker):
         return response
 
     async def _search(self, request: Request) -> Reply:
+        """Runs the provider's own search tool, and replies with only the addresses that it found."""
+
         async def read(_: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
             (whole,) = [event async for event in events]
             urls, usage = self._found(whole)
@@ -212,7 +227,7 @@ def _without_carried(exchange: Exchange) -> Exchange:
 
 
 def _unanswered(error: BaseException) -> SpeakerError:
-    """Why a request got no response at all."""
+    """Returns the error for a request that got no response: a bad certificate, a timeout or no connection."""
     cause: BaseException | None = error
     silent = False
     while cause:

@@ -1,4 +1,4 @@
-"""A command-line assistant as a speaker."""
+"""Runs a command-line assistant as a speaker."""
 
 import asyncio
 import contextlib
@@ -25,6 +25,8 @@ INHERITED = re.compile(r"PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TMPDIR|XDG_\w+|SSL_C
 
 
 class Assistant(BaseModel):
+    """How to start an assistant: an entry of assistants.toml, or of [assistants] in moot.toml."""
+
     model_config = ConfigDict(extra="forbid")
 
     command: list[str] = Field(min_length=1)
@@ -46,7 +48,8 @@ class AssistantSpeaker(Speaker):
 
     def __init__(self, name: str, assistant: Assistant) -> None:
         self.ref = SpeakerRef(name=f"cli:{name}", family=assistant.family, kind="assistant")
-        self.provider, self._assistant = self.ref.name, assistant
+        self.provider = self.ref.name
+        self._assistant = assistant
 
     async def speak(self, request: Request) -> Reply:
         # Several assistants read the file that "@path" names into the prompt.

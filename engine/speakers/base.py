@@ -1,4 +1,4 @@
-"""The one interface of all speakers."""
+"""The interface that all speakers share: a `Request` goes in, and a `Reply` or a `SpeakerError` comes out."""
 
 import re
 from abc import ABC, abstractmethod
@@ -17,7 +17,7 @@ _RESULT_TAG = re.compile(r"<(?=\s*/?\s*tool_result)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class ToolSpec:
-    """A tool as a model is told of it."""
+    """A tool's name, description and JSON Schema of arguments, as a model is shown them."""
 
     name: str
     description: str
@@ -55,7 +55,7 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Request:
-    """`blocks` run from the most lasting to the task at hand, so that providers can cache the front."""
+    """One call to a speaker. `blocks` go from the most stable to the task, so that providers can cache the front."""
 
     system: str
     blocks: tuple[str, ...]
@@ -80,7 +80,7 @@ class Request:
 
     @property
     def closing(self) -> tuple[str, ...]:
-        """The texts that follow the blocks and the exchanges."""
+        """Returns the texts that follow the blocks and the exchanges."""
         no_more = speaker_prompt("no_more_tools").text if self.tools and not self.may_call else ""
         return tuple(text for text in (no_more, self.advice) if text)
 
@@ -94,7 +94,7 @@ class Request:
         return "\n\n".join(parts)
 
     def with_choices_in_prompt(self) -> "Request":
-        """The same request, with this debate's enums listed after the task and not held in the schema."""
+        """Returns the same request with this debate's enums moved from the schema to the end of the task."""
         schema, choices = without_choices(self.schema, self.choices)
         task = self.blocks[-1]
         for name, values in choices.items():
@@ -102,7 +102,7 @@ class Request:
         return replace(self, schema=schema, blocks=(*self.blocks[:-1], task), choices={})
 
     def as_text(self) -> str:
-        """The whole request, for a speaker that takes one prompt and no schema."""
+        """Returns the whole request as one text, for a speaker that takes one prompt and no schema."""
         system = self.system_text(with_schema=True, with_tools=True)
         return "\n\n".join([system, *self.blocks, *map(Exchange.as_text, self.exchanges), *self.closing])
 
@@ -121,19 +121,25 @@ class SpeakerError(Exception):
         self, kind: str, detail: str = "", *, wait: float = 0, usage: Usage | None = None, blames: str = ""
     ) -> None:
         super().__init__(f"{kind}: {detail}" if detail else kind)
-        self.kind, self.detail, self.wait, self.usage = kind, detail, wait, usage
+        self.kind = kind
+        self.detail = detail
+        self.wait = wait
+        self.usage = usage
         self.blames = blames  # the server's whole objection, in which a parameter may be named
 
 
 class NeedsPerson(Exception):
-    """The turn has to come from a person, who may have to carry `paste` to a chat site."""
+    """Raised when a person has to take the turn, perhaps by carrying the prompt `paste` to a chat site."""
 
     def __init__(self, paste: str = "") -> None:
         self.paste = paste
 
 
 class Speaker(ABC):
-    """Subclass it and set `ref`. `provider` says where prompts go, and which speakers share a rate limit."""
+    """Anything that can take a turn. Subclass it and set `ref`.
+
+    `provider` says where prompts go, and which speakers share a rate limit.
+    """
 
     ref: SpeakerRef
     provider: str = ""
@@ -148,11 +154,11 @@ class Speaker(ABC):
     async def speak(self, request: Request) -> Reply: ...
 
     def cost(self, read: int, written: int) -> float | None:
-        """What a call of so many tokens costs in US dollars, if its price is known."""
+        """Returns the cost in US dollars of a call with so many tokens, if the price is known."""
         return None
 
     async def warm_up(self) -> None:  # noqa: B027 - most speakers load nothing
-        """Loads now what its first call would otherwise wait for."""
+        """Loads in advance whatever the first call would have to wait for."""
 
     async def close(self) -> None:  # noqa: B027 - most speakers hold nothing
         """Releases connections and processes."""

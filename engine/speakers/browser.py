@@ -1,4 +1,7 @@
-"""A chat tab or side panel in the user's own Chrome as a speaker."""
+"""Uses a chat tab or side panel in the user's own Chrome as a speaker.
+
+It talks the DevTools protocol itself, because automation libraries attach to every tab.
+"""
 
 import asyncio
 import hashlib
@@ -48,7 +51,7 @@ class Tab:
 
 
 async def list_tabs(address: str) -> list[Tab]:
-    """Tabs and extension panels, without attaching to any."""
+    """Lists Chrome's tabs and extension panels, without attaching to any."""
     try:
         async with (
             aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=5), raise_for_status=True) as session,
@@ -63,7 +66,8 @@ async def list_tabs(address: str) -> list[Tab]:
 
 class Page:
     def __init__(self, socket: aiohttp.ClientWebSocketResponse) -> None:
-        self._socket, self._ids = socket, count(1)
+        self._socket = socket
+        self._ids = count(1)
 
     async def send(self, method: str, **params: Any) -> Any:
         call = next(self._ids)
@@ -91,6 +95,8 @@ async def attached(tab: Tab) -> AsyncIterator[Page]:
 
 
 class Site(BaseModel):
+    """A chat site's address and CSS selectors: an entry of sites.toml, or of [sites] in moot.toml."""
+
     model_config = ConfigDict(extra="forbid")
 
     url: str
@@ -116,7 +122,9 @@ class TabSpeaker(Speaker):
 
     def __init__(self, name: str, site: Site, chrome_url: str) -> None:
         self.ref = SpeakerRef(name=f"tab:{name}", family=site.family, kind="tab", room=20_000)
-        self.provider, self.site, self._chrome_url = site.url, site, chrome_url
+        self.provider = site.url
+        self.site = site
+        self._chrome_url = chrome_url
 
     async def speak(self, request: Request) -> Reply:
         from filelock import AsyncFileLock
@@ -132,6 +140,7 @@ class TabSpeaker(Speaker):
             raise NeedsPerson(paste=replace(request, tools=()).as_text()) from None
 
     async def _converse(self, page: Page, prompt: str) -> str:
+        """Types the prompt into the page, sends it, and returns the reply once it has stopped changing."""
         site = self.site
         await page.send("Emulation.setFocusEmulationEnabled", enabled=True)  # works without raising the tab
         while (state := await page.call(_STATE, site.reply, site.busy))[2]:
@@ -145,11 +154,14 @@ class TabSpeaker(Speaker):
                 await page.send(
                     "Input.dispatchKeyEvent", type=kind, key="Enter", code="Enter", windowsVirtualKeyCode=13
                 )
-        before, previous, still = state[:2], "", 0.0
+        before = state[:2]
+        previous = ""
+        still = 0.0
         while True:
             await asyncio.sleep(POLL)
             replies, text, busy = await page.call(_STATE, site.reply, site.busy)
-            still, previous = (still + POLL if text == previous and not busy else 0), text
+            still = still + POLL if text == previous and not busy else 0
+            previous = text
             if [replies, text] != before and text.strip() and still >= (0.5 if site.busy else 3):
                 return str(text)
             if still >= FIRST_SIGN_SECONDS:

@@ -1,4 +1,4 @@
-"""Where a model is served, and what a call there costs."""
+"""Describes where a model is served, and works out what a call there costs."""
 
 import re
 from functools import cached_property
@@ -33,7 +33,7 @@ class Endpoint(BaseModel):
 
     @cached_property
     def server(self) -> Server:
-        """As declared, or else by its address, or else by its name."""
+        """Returns the kind of server: as declared, or else guessed from its address, or else from its name."""
         if self.kind or not self.base_url:
             return self.kind or self.api
         host = urlsplit(self.base_url).netloc.lower()
@@ -43,7 +43,7 @@ class Endpoint(BaseModel):
 
 
 class Price(BaseModel):
-    """US dollars for a million tokens."""
+    """A model's prices, in US dollars for a million tokens."""
 
     input: float
     output: float
@@ -53,10 +53,13 @@ class Price(BaseModel):
 
 
 def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
-    """Fills in its cost, if the price is known."""
-    read, written, model = usage.input_tokens or 0, usage.output_tokens or 0, usage.model
+    """Fills in the usage's cost, if the price is known, and returns the usage."""
+    read = usage.input_tokens or 0
+    written = usage.output_tokens or 0
+    model = usage.model
     if price:
-        cached, stored = usage.cache_read_tokens, usage.cache_write_tokens
+        cached = usage.cache_read_tokens
+        stored = usage.cache_write_tokens
         prompt = (read - cached - stored) * price.input
         prompt += cached * (price.input if price.cache_read is None else price.cache_read)
         prompt += stored * (price.input if price.cache_write is None else price.cache_write)

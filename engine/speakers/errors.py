@@ -1,4 +1,4 @@
-"""What a model server's error means. Codes decide; words are read only where a server gives no code."""
+"""Classifies a model server's errors, by their codes where there are any, and otherwise by their words."""
 
 import re
 import time
@@ -61,9 +61,10 @@ _BY_WORDS = (
 
 
 def error_for(status: int, body: Any, headers: Mapping[str, str]) -> SpeakerError:
-    """`status` is 200 for an error that stands inside a reply."""
+    """Returns the SpeakerError for a server's error. `status` is 200 for an error inside a reply."""
     error = _unwrapped(body)
-    message, codes = _message(error), _codes(error)
+    message = _message(error)
+    codes = _codes(error)
     if status == 200:
         unnumbered = 400 if "invalid_request_error" in codes else 500
         status = error["code"] if isinstance(error.get("code"), int) else unnumbered
@@ -85,12 +86,12 @@ def error_for(status: int, body: Any, headers: Mapping[str, str]) -> SpeakerErro
 
 
 def refusal(*causes: str | None, usage: Usage | None = None) -> SpeakerError:
-    """A model's or a filter's refusal, with whatever the server gave as its cause."""
+    """Returns the error for a model's or a filter's refusal, with the cause that the server gave."""
     return SpeakerError("refused", _quotable(": ".join(filter(None, causes))), usage=usage)
 
 
 def wait_asked(headers: Mapping[str, str]) -> float:
-    """In seconds, or 0."""
+    """Returns how many seconds the headers ask to wait before a retry, or 0."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", value := headers.get(name, "")):
             return float(value) * unit
@@ -100,7 +101,7 @@ def wait_asked(headers: Mapping[str, str]) -> float:
 
 
 def _unwrapped(body: Any) -> dict[str, Any]:
-    """Gemini wraps its error in an array, LM Studio gives a string, and older vLLM has no wrapper."""
+    """Returns a body's error object. Gemini wraps it in an array, LM Studio sends a string, and old vLLM no wrapper."""
     if isinstance(body, list) and body:
         body = body[0]
     if isinstance(body, dict):
@@ -109,7 +110,7 @@ def _unwrapped(body: Any) -> dict[str, Any]:
 
 
 def _message(error: dict[str, Any]) -> str:
-    """OpenRouter's own message says only that the provider failed. The provider's comes beside it."""
+    """Returns an error's message. From OpenRouter that is the upstream provider's, since its own says little."""
     message = str(error.get("message") or "")
     with suppress(ValueError, LookupError, TypeError):
         return str(_unwrapped(from_json(error["metadata"]["raw"]))["message"])
@@ -121,7 +122,7 @@ def _quotable(message: str) -> str:
 
 
 def _google_detail(error: dict[str, Any], name: str) -> dict[str, Any]:
-    """The detail of this type in one of Google's errors. Empty if it has none."""
+    """Returns the detail of this type in one of Google's errors, or an empty one."""
     details = error.get("details")
     for detail in details if isinstance(details, list) else ():
         if isinstance(detail, dict) and detail.get("@type") == f"type.googleapis.com/google.rpc.{name}":

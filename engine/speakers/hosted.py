@@ -1,4 +1,4 @@
-"""From `provider:model` to a speaker."""
+"""Makes the speaker for a model that is served through an API."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,7 +16,7 @@ DEFAULT_MODELS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6.2-sol"}
 def connect(
     endpoint: Endpoint, model: str, price: Price | None = None, can: Mapping[str, Any] | None = None
 ) -> Speaker:
-    """`can` overrides what the model is declared able to do."""
+    """Returns the speaker for a model at an endpoint. `can` overrides the model's declared abilities."""
     try:
         httpx2.URL(endpoint.base_url or "")
     except httpx2.InvalidURL as error:  # now, and not once other speakers have been paid
@@ -26,7 +26,7 @@ def connect(
 
 
 def model(name: str, *, api_key: str = "", base_url: str | None = None, workspace_id: str = "") -> Speaker:
-    """A hosted model, named as `anthropic:MODEL` or `openai:MODEL`. Close it when done."""
+    """Returns the speaker for `anthropic:MODEL` or `openai:MODEL`. Close it when done."""
     provider, _, model_id = name.partition(":")
     if provider not in DEFAULT_MODELS or not model_id:
         raise ValueError(f"{name!r} should look like anthropic:MODEL or openai:MODEL")

@@ -1,4 +1,4 @@
-"""Who made a model, whoever hosts it."""
+"""Tells a model's maker from its name, and hides the name when a model gives it as its own."""
 
 import re
 
@@ -43,7 +43,7 @@ _OWN_NAME = re.compile(
 
 
 def maker_of(model: str) -> str | None:
-    """The first maker that the model's own name has. Later ones are its teachers, and a path names its host."""
+    """Returns the first maker in a model's own name. Later ones are its teachers, and a path names its host."""
     for part in reversed(model.lower().split("/")):
         if found := _MAKER.search(part):
             return found.lastgroup
@@ -51,13 +51,13 @@ def maker_of(model: str) -> str | None:
 
 
 def family_of(model: str) -> str:
-    """The maker. An unknown model is named for the first word of its id."""
+    """Returns a model's maker or, if that is unknown, the first word of its id."""
     name = model.lower()
     return maker_of(name) or re.split(r"[-_:.\d]", name.rsplit("/", 1)[-1])[0] or name
 
 
 def without_own_name(text: str) -> str:
-    """Hides a name where the speaker gives it as its own."""
+    """Hides a name that the speaker gives as its own: models favour answers that they take for theirs."""
     if not has_any(text, _KNOWN_AS):  # spares most texts the patterns
         return text
     return _OWN_NAME.sub(lambda said: re.sub(_WHO, MASK, said[0]), text)

@@ -1,4 +1,4 @@
-"""OpenAI, and any server that speaks Chat Completions."""
+"""Calls models through Chat Completions, at OpenAI or at any compatible server."""
 
 import hashlib
 import re
@@ -106,9 +106,12 @@ class OpenAISpeaker(ApiSpeaker):
     async def _reply(self, request: Request, events: AsyncIterator[Json], so_far: Usage) -> Reply:
         deltas: list[Json] = []
         objection = ""
-        model, counts, finish = self._model, Json(), ""
+        model = self._model
+        counts = Json()
+        finish = ""
         async for event in events:
-            model, counts = event.get("model") or model, event.get("usage") or counts
+            model = event.get("model") or model
+            counts = event.get("usage") or counts
             for choice in event["choices"] if "usage" not in event else event.get("choices") or ():
                 if choice.get("error"):
                     raise error_for(200, choice, {})
@@ -138,7 +141,8 @@ class OpenAISpeaker(ApiSpeaker):
     def _usage(self, model: str, counts: Json) -> Usage:
         if (read := counts.get("prompt_tokens")) is None:
             return Usage(model=model)
-        written, cache = counts.get("completion_tokens") or 0, counts.get("prompt_tokens_details") or {}
+        written = counts.get("completion_tokens") or 0
+        cache = counts.get("prompt_tokens_details") or {}
         left_out = max((counts.get("total_tokens") or 0) - read - written, 0)  # Gemini's thinking
         usage = Usage(
             model=model,
@@ -182,6 +186,7 @@ class OpenAISpeaker(ApiSpeaker):
         return urls if actions else None, usage
 
     def _was_cut(self, request: Request, read: int) -> bool:
+        """Says whether the server silently cut the prompt, as Ollama does: to its window, or to half of it."""
         if self._endpoint.server == "ollama":
             return cut_by_ollama(request.as_text(), read)
         return fills_a_window(read) and read < fewest_tokens(request.as_text()) * 0.9
@@ -244,16 +249,17 @@ def _text(content: str | list[Json] | None) -> str:
 
 
 def fills_a_window(read: int) -> bool:
-    """Whether so many tokens are, near enough, a usual window or half of one."""
+    """Says whether a count of tokens is very near a usual context window, or half of one."""
     return read > 2_000 and min(read % 1_024, -read % 1_024) <= 8
 
 
 def fewest_tokens(text: str) -> int:
+    """Estimates the fewest tokens that any tokeniser makes of the text."""
     return len(_LONGEST_TOKEN.findall(text))
 
 
 def cut_by_ollama(text: str, read: int) -> bool:
-    """The more the count of tokens that were read looks like a cut, the less short of the text it need fall."""
+    """Says whether Ollama read too few tokens for the text. A count that looks like a window is doubted sooner."""
     fewest = fewest_tokens(text)
     if not fills_a_window(read):
         return read < fewest * 0.7

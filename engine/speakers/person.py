@@ -1,4 +1,4 @@
-"""A person at the table."""
+"""Seats a person as a speaker. Each of their turns raises `NeedsPerson`, and the debate waits for them."""
 
 from engine.record.options import Person
 from engine.record.speakers import SpeakerRef

@@ -87,9 +87,9 @@ def call_id(request: Request, number: int) -> str:
 
 
 def without_thinking(text: str) -> str:
-    """The reply after the thinking. A server may have put the opening marker in the prompt, and send only the closing.
+    """Removes a model's thinking from its reply, so that a draft in it cannot pass for the answer.
 
-    Once the reply has begun, markers are part of it, unless they hold a draft of JSON.
+    A server may send only the closing marker. Once the answer has begun, markers are kept unless they hold JSON.
     """
     kept: list[str] = []
     start = at = _after_thinking(text, 0)

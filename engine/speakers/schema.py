@@ -1,4 +1,4 @@
-"""What models are asked to return: its JSON Schema, and the reading of a reply."""
+"""Builds the JSON Schema of an answer, and reads the answer from a reply."""
 
 import json
 import re
@@ -21,25 +21,25 @@ MOST_FALSE_STARTS = 5
 
 
 class Answer(BaseModel):
-    """Anything that a speaker returns. `kind_of_step` chooses the reasoning effort that it gets."""
+    """The base of everything that a speaker is asked to return. `kind_of_step` chooses the reasoning effort."""
 
     kind_of_step: ClassVar[StepKind] = "chore"
 
     @classmethod
     def from_prose(cls, text: str, choices: Choices) -> Self:
-        """The same from a person's own words. Types that only models fill raise ValueError."""
+        """Builds this answer from a person's own words. Types that only models fill raise ValueError."""
         raise ValueError("the reply is not in the requested form")
 
 
 class Prose(Answer):
-    """A reply in the speaker's own form. It is asked for with no schema."""
+    """A reply in free text, which is asked for without a schema."""
 
     kind_of_step: ClassVar[StepKind] = "first"
     text: str = Field(min_length=1)
 
 
 class Addresses(Answer):
-    """What a provider's search tool found."""
+    """The URLs that a provider's search tool found."""
 
     urls: list[str]
 
@@ -48,7 +48,7 @@ A = TypeVar("A", bound=Answer)
 
 
 def line(about: str, chars: int = 200, *, optional: bool = False) -> Any:
-    """A text field. Its length is a wish: a slightly long turn is not a failed turn."""
+    """Declares a text field. The model is told its length, but a longer text is still accepted."""
     wish: Schema = {"maxLength": chars}
     if optional:
         return Field("", description=about, json_schema_extra=wish)
@@ -56,12 +56,12 @@ def line(about: str, chars: int = 200, *, optional: bool = False) -> Any:
 
 
 def several(about: str, least: int, most: int) -> Any:
-    """A list field whose counts are wishes too."""
+    """Declares a list field. The model is told its counts, but other counts are still accepted."""
     return Field([], description=about, json_schema_extra={"minItems": least, "maxItems": most})
 
 
 def reshape(schema: Schema, change: Callable[[str, Schema], Schema], name: str = "") -> Schema:
-    """A copy of an inlined schema, with `change(field name, node)` applied to every node."""
+    """Copies a schema that has no references, applying `change(field name, node)` to every node."""
     node = dict(schema)
     if "properties" in node:
         node["properties"] = {key: reshape(child, change, key) for key, child in node["properties"].items()}
@@ -89,7 +89,7 @@ def _strict(kind: type[Answer]) -> Schema:
 
 
 def schema_for(kind: type[Answer], choices: Choices) -> Schema:
-    """A schema with no references and every field required, as the strictest API wants it. Prose has none."""
+    """Returns an answer's schema in the strictest form: no references, and every field required. Prose has none."""
     if issubclass(kind, Prose):
         return {}
 
@@ -103,7 +103,7 @@ def schema_for(kind: type[Answer], choices: Choices) -> Schema:
 
 
 def without_choices(schema: Schema, choices: Choices) -> tuple[Schema, Choices]:
-    """The schema less these enums, and those of them that it had."""
+    """Removes these enums from a schema, and returns it with the enums that were removed."""
     taken: dict[str, Sequence[str]] = {}
 
     def free(name: str, node: Schema) -> Schema:
@@ -115,7 +115,7 @@ def without_choices(schema: Schema, choices: Choices) -> tuple[Schema, Choices]:
 
 
 def without_lengths(schema: Schema) -> Schema:
-    """Lengths moved into descriptions: a server that enforced them would cut a sentence in half."""
+    """Moves limits on length into descriptions: a server that enforced them would cut a sentence in half."""
 
     def loosen(_: str, node: Schema) -> Schema:
         node.pop("minLength", None)
@@ -127,7 +127,7 @@ def without_lengths(schema: Schema) -> Schema:
 
 
 def without_counts(schema: Schema) -> Schema:
-    """The limits of lists moved into descriptions, for a model whose server refuses them."""
+    """Moves the limits of lists into descriptions, for a model whose server refuses them."""
 
     def loosen(_: str, node: Schema) -> Schema:
         limits = [f"{key}: {node.pop(key)}" for key in ("minItems", "maxItems") if key in node]

@@ -1,4 +1,4 @@
-"""Providers' prompt caches, by their published rules. A token is four characters."""
+"""Simulates the providers' prompt caches, by their published rules. A token is four characters."""
 
 import hashlib
 import json
@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass, field
 
 SHORTEST = 1_024
-READ, WRITE = 0.1, 1.25
+READ = 0.1
+WRITE = 1.25
 
 
 @dataclass
@@ -18,21 +19,22 @@ class Bill:
 
     @property
     def paid(self):
-        """In tokens at the plain price."""
+        """Returns the cost, in tokens at the plain price."""
         return self.tokens - self.read - self.written + READ * self.read + WRITE * self.written
 
 
 class Caches:
     def __init__(self):
-        self.stored, self.used = {}, set()
+        self.stored = {}
+        self.used = set()
 
     @property
     def never_read(self):
-        """How many tokens were written at a surcharge, to no end."""
+        """Counts the tokens that were written at a surcharge and never read."""
         return sum(paid for key, paid in self.stored.items() if key not in self.used)
 
     def anthropic(self, body):
-        """A marked block is looked for, and so are the twenty before it. Any change in `output_config` is a miss."""
+        """Bills a request to Anthropic, which looks at each marked block and the twenty before it."""
         blocks = [block for message in body["messages"] for block in message["content"]]
         marks = [index for index, block in enumerate(blocks) if "cache_control" in block]
         sought = {index for mark in marks for index in range(max(mark - 20, 0), mark + 1)}
@@ -40,7 +42,7 @@ class Caches:
         return self._bill(front, list(map(_text, blocks)), sought, marks)
 
     def openai(self, body):
-        """From GPT-5.6 a prefix matches at breakpoints alone, and the prompt's end is one unless that is turned off."""
+        """Bills a request to OpenAI. From GPT-5.6, a prefix matches only at breakpoints; by default the end is one."""
         system, *messages = body["messages"]
         parts = []
         for message in messages:
@@ -56,15 +58,18 @@ class Caches:
         return self._bill([*front, body.get("prompt_cache_key")], texts, marks, marks[-4:])
 
     def _automatic(self, front, text):
-        """Earlier models keep every prefix, in steps of 128 tokens, at no charge."""
+        """Bills an earlier model, which caches every prefix in steps of 128 tokens at no charge."""
         steps = [text[start : start + 512] for start in range(0, len(text), 512)]
         bill = self._bill(front, steps, range(len(steps)), range(len(steps) - 1))
-        bill.written, bill.entries = 0, dict.fromkeys(bill.entries, 0)
+        bill.written = 0
+        bill.entries = dict.fromkeys(bill.entries, 0)
         return bill
 
     def _bill(self, front, texts, sought, marks):
         opening = json.dumps(front, ensure_ascii=False)
-        digest, length, prefixes = hashlib.sha256(opening.encode()), len(opening), []
+        digest = hashlib.sha256(opening.encode())
+        length = len(opening)
+        prefixes = []
         for text in texts:
             digest.update(text.encode())
             length += len(text)
@@ -80,7 +85,7 @@ class Caches:
 
 
 def _tools(body):
-    """A change of tools is a miss. So is a change of `tool_choice`, at Anthropic."""
+    """Returns the tools, whose change voids a cache, and `tool_choice`, whose change does so at Anthropic."""
     return [body["tools"], body.get("tool_choice")] if "tools" in body else []
 
 

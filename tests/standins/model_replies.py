@@ -1,4 +1,4 @@
-"""A reply as each API sends it: whole, or as the events of a stream."""
+"""Builds a reply as each API sends it: whole, or as the events of a stream."""
 
 from pydantic_core import from_json, to_json
 
@@ -9,7 +9,8 @@ PIECES = 3
 
 
 def anthropic_reply(call, rule):
-    bill, written = call.bill, _written(call) + rule.thinking
+    bill = call.bill
+    written = _written(call) + rule.thinking
     usage = {
         "input_tokens": bill.tokens - bill.read - bill.written,
         "cache_read_input_tokens": bill.read,
@@ -117,7 +118,8 @@ def event(data):
 
 
 def _chat_usage(server, call, thinking):
-    bill, written = call.bill, _written(call)
+    bill = call.bill
+    written = _written(call)
     read = bill.tokens
     usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written + thinking}
     if server in ("openai", "azure", "openrouter"):
@@ -128,7 +130,7 @@ def _chat_usage(server, call, thinking):
 
 
 def read_by_ollama(prompt, context):
-    """A prompt that overflows the context is cut to half of it. As in Qwen, each digit is a token."""
+    """Counts the tokens that Ollama reads: half its context, if the prompt overflows. Each digit is a token."""
     dense = sum(character.isdigit() or character == "," for character in prompt)
     wide = sum(not character.isascii() for character in prompt)
     tokens = dense + wide * 3 // 4 + (len(prompt) - dense - wide) // 4

@@ -1,4 +1,4 @@
-"""How the stand-in model routes a message. It knows the scenarios' phrases, and a test sets any other with a rule."""
+"""Routes a chat message for the stand-in model, by the scenarios' phrases. Tests set other routes with a rule."""
 
 import re
 
@@ -16,7 +16,7 @@ WITHDRAWALS = {
 
 
 def routing(call):
-    """The fields of the reply to a routing call, and none for any other call."""
+    """Returns the fields of the reply to a routing call, and none for any other call."""
     if call.asks_for("route"):
         return {"route": _first_match(ROUTES, call) or "unsure"}
     if call.asks_for("withdraws"):

@@ -42,7 +42,7 @@ def error_body(server, status, message, code=None):
 
 
 def gemini_quota(period, seconds):
-    """The error for a spent quota. A day's comes with a short wait too, and neither with a Retry-After."""
+    """Builds Gemini's error for a spent quota. Even a day's has a short wait, and there is no Retry-After."""
     violation = {"quotaId": f"GenerateRequestsPer{period}PerProjectPerModel-FreeTier", "quotaValue": "20"}
     body = error_body("gemini", 429, "You exceeded your current quota, please check your plan and billing details.")
     body[0]["error"]["details"] = [
@@ -53,12 +53,12 @@ def gemini_quota(period, seconds):
 
 
 def invites_a_refusal(schema):
-    """Claude may take a field of such a name for an attempt to extract its thinking."""
+    """Says whether a field has a name that Claude may take for an attempt to extract its thinking."""
     return any(_ASKING_FOR_THOUGHTS & set(name.split("_")) for node in _objects(schema) for name in node["properties"])
 
 
 def workspace_objection(workspace, headers):
-    """For a key that is not scoped to a workspace."""
+    """Checks the workspace header, which a key that is not scoped to a workspace needs."""
     if "anthropic-workspace-id" not in headers:
         return (
             "This API key is not scoped to a workspace, so this request must include the anthropic-workspace-id header."
@@ -69,8 +69,9 @@ def workspace_objection(workspace, headers):
 
 
 def images_in(body):
-    """The media type and the bytes of each, from either API."""
-    content, found = next(each for each in body["messages"] if each["role"] == "user")["content"], []
+    """Returns the media type and the bytes of each image in a request to either API."""
+    content = next(each for each in body["messages"] if each["role"] == "user")["content"]
+    found = []
     for part in content if isinstance(content, list) else ():
         if part["type"] == "image":
             found.append((part["source"]["media_type"], part["source"]["data"]))
@@ -111,7 +112,8 @@ def anthropic_objection(body, headers):
 
 
 def chat_objection(server, body, tokens):
-    model, sent = body["model"], json.dumps(body)
+    model = body["model"]
+    sent = json.dumps(body)
     if objection := _image_objection(body):
         return objection
     if "stream_options" in body and not body.get("stream"):

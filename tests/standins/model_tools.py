@@ -1,4 +1,4 @@
-"""Tools in the model APIs: what a request offers and holds, and what each server refuses."""
+"""Reads the tools and results in a request, refuses what each server refuses, and plays the providers' search tools."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ _NAME = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 
 
 def prompt_of(body):
-    """All the text of a request to either API, with the tools' results and without the model's own messages."""
+    """Returns the text of a request to either API, with the tools' results and without the model's own messages."""
     texts = [body["system"]] if "system" in body else []
     for message in body["messages"]:
         if message["role"] != "assistant":
@@ -49,14 +49,14 @@ def results_in(body, prompt):
 
 
 def can_call(server, body):
-    """An enforced schema leaves no way to write a call as JSON. At Ollama and vLLM it silences native calls too."""
+    """Says whether a call can be made. An enforced schema bars one in JSON, and at Ollama and vLLM a native one too."""
     if "tools" in body:
         return not (server in ("ollama", "vllm") and "response_format" in body)
     return "json_schema" not in body.get("response_format", {}) and "format" not in body.get("output_config", {})
 
 
 def signature(body, earlier):
-    """Claude binds its thinking to the system prompt, the tools and the earlier messages, but not to cache marks."""
+    """Signs Claude's thinking, which is bound to the system prompt, the tools and the earlier messages."""
     blocks = [block | {"cache_control": None} for message in earlier for block in message["content"]]
     return hashlib.sha256(json.dumps([body["system"], body.get("tools"), blocks], sort_keys=True).encode()).hexdigest()
 

@@ -32,7 +32,7 @@ class Call:
 
     @property
     def tools(self):
-        """The names of the tools that were listed, natively or in the prompt."""
+        """Returns the names of the tools that were listed, natively or in the prompt."""
         return model_tools.names_in(self.body, self.prompt)
 
     @property
@@ -41,7 +41,7 @@ class Call:
 
     @property
     def results(self):
-        """The texts of the tools' results so far in this turn."""
+        """Returns the texts of the tools' results so far in this turn."""
         return model_tools.results_in(self.body, self.prompt)
 
     def _task(self, attribute):
@@ -54,7 +54,7 @@ class Call:
 
     @property
     def round(self):
-        """The number of the round that this is a turn in, if it is one."""
+        """Returns the number of the round, if this call is a turn in one."""
         return int(number) if (number := self._task("round")) else None
 
     @property
@@ -67,7 +67,7 @@ class Call:
 
     @property
     def thinks(self):
-        """With a schema, at low or medium effort, Sonnet 5.5 thinks only if its system prompt asks it to."""
+        """Says whether the model thinks. With a schema, below high effort, Sonnet 5.5 does so only if asked."""
         config = self.body.get("output_config", {})
         hasty = "sonnet-5-5" in self.model and "format" in config and config.get("effort") in ("low", "medium")
         return not hasty or self.body["system"].splitlines()[-1].startswith("Think")
@@ -98,7 +98,7 @@ class Rule:
 
 
 def _with_choices(schema, prompt):
-    """The schema as a model understands it, with the values that the prompt allows in its fields."""
+    """Returns the schema with the enums that the prompt lists put back in its fields."""
     allowed = {
         name: json.loads(values) for name, values in re.findall(r"Every `(\w+)` is exactly one of: (.*)", prompt)
     }
@@ -117,7 +117,7 @@ def _with_choices(schema, prompt):
 
 
 def _engaging(call):
-    """As a capable model would, a point quotes the latest source and answers the latest point before it."""
+    """Makes a point quote the latest source and answer the latest point, as a capable model would."""
     earlier = re.findall(r"^\[([A-Z]\d+\.\d+)\]", call.prompt, re.MULTILINE)
     sources = re.findall(r'<source id="(\w+)"[^>]*>\n(.*?)\n</source>', call.prompt, re.DOTALL)
     citations = [{"source": name, "quote": text.splitlines()[-1][:200]} for name, text in sources[-1:]]
@@ -126,14 +126,20 @@ def _engaging(call):
 
 class Models(Server):
     def __init__(self, delay=0, server="openai"):
-        self.server, self.caches = server, Caches()
+        self.server = server
+        self.caches = Caches()
         self.workspace = ""  # that requests to Anthropic must name, as with a key that is scoped to none
         self.ollama_context = 4_096
         self.behind = {}  # the models that deployments or aliases stand for
-        self.delay, self.calls, self.rules, self.remember = delay, [], [], True
-        self.answered, self._serial = 0, itertools.count(1)
+        self.delay = delay
+        self.calls = []
+        self.rules = []
+        self.remember = True
+        self.answered = 0
+        self._serial = itertools.count(1)
         self.event_characters = 0  # of a reply in each event of its stream; 0 makes three events
-        self.searches, self.found = [], []  # the calls to a search tool, and the addresses that it gives
+        self.searches = []
+        self.found = []  # the calls to a search tool, and the addresses that it gives
         self.search_tool = "works"  # or "disabled", "down", or as on a compatible server "absent" or "ignored"
 
     def routes(self):
@@ -158,11 +164,11 @@ class Models(Server):
         return rule
 
     def use_tools(self, when, calls, times=1):
-        """Calls that match, and may call tools, do so. `calls` lists (name, arguments), or is a function."""
+        """Makes matching calls that may call tools do so. `calls` lists (name, arguments), or is a function."""
         return self.rule(lambda call: call.may_call and when(call), times, calls=calls)
 
     def hold(self, when):
-        """Calls that match wait until the rule's gate is set."""
+        """Makes the calls that match wait until the rule's gate is set."""
         return self.rule(when, gate=asyncio.Event())
 
     def asked(self, text):
@@ -277,7 +283,9 @@ class Models(Server):
 
     async def _answer(self, call):
         """Gives the call its reply, and returns the rule that says how that is sent."""
-        reply, prose, manner = self.invent(call), f"Some take n{next(self._serial)}.\n\nSome prose.", Rule(None, 0)
+        reply = self.invent(call)
+        prose = f"Some take n{next(self._serial)}.\n\nSome prose."
+        manner = Rule(None, 0)
         wanted = None
         for rule in list(self.rules):
             if rule.hits < rule.times and not (wanted and rule.calls) and rule.when(call):

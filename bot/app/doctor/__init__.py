@@ -1,4 +1,4 @@
-"""`moot doctor`: tries each part for real."""
+"""`moot doctor`: tries each part of the set-up for real, and reports what it finds."""
 
 import asyncio
 from collections import Counter
@@ -62,7 +62,7 @@ async def _of_platform(platform: Platform, findings: AsyncIterator[Finding]) -> 
 async def _in_time(
     what: str, findings: AsyncIterator[Finding], seconds: float | None = PATIENCE
 ) -> AsyncIterator[Finding]:
-    """The findings, ending in a failure if their check hangs or cannot go on."""
+    """Yields a check's findings, and then a failure if the check hangs or raises."""
     try:
         while finding := await asyncio.wait_for(anext(findings, None), seconds):
             yield finding

@@ -1,4 +1,4 @@
-"""Whether each model answers, gives a ruling, and reads a prompt as long as a debate's."""
+"""Checks that each model answers, rules and reads a long prompt, and that assistants and tabs can be reached."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -17,7 +17,8 @@ from engine.speakers.schema import A, Answer, Choices, read_reply, schema_for
 from engine.steps.schemas import Ruling
 from engine.text.words import Words
 
-SHORT_SECONDS, LONG_SECONDS = 30, 90
+SHORT_SECONDS = 30
+LONG_SECONDS = 90
 PASSWORD = "marigold"
 ASKING = "Reply with the password that stands at the very start."
 OPTIONS = ("Tea", "Coffee")
@@ -71,7 +72,7 @@ async def _examine(settings: Settings, model: Speaker) -> list[Finding]:
 
 
 async def _ruling(settings: Settings, model: Speaker) -> Finding:
-    """A server that takes a small schema may still refuse one as large as a ruling's."""
+    """Asks for a ruling, since a server that takes a small schema may still refuse one so large."""
     choices = {"choice": OPTIONS, "option": OPTIONS}
     attempt = await _ask(settings, model, (CASE, RULING), Ruling, choices, LONG_SECONDS)
     if attempt.failure:
@@ -126,7 +127,7 @@ async def _ask(
 
 
 def _cure(settings: Settings, model: Speaker, failure: Failure) -> str:
-    """What an operator needs beyond the failure's own words, which are also shown in chat."""
+    """Returns advice for the operator. It may name settings and addresses, unlike the failure, which chat shows."""
     if not (endpoint := speakers.endpoints(settings).get(model.provider)):
         return ""
     # A workspace that the key may not use is a 404, like a model that does not exist.

@@ -1,4 +1,4 @@
-"""Settings that load, but can never take effect. They are warnings, and stop no other command."""
+"""Finds settings that load but can never take effect: misspelt names, and names where the policy needs ids."""
 
 import io
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator
@@ -28,7 +28,7 @@ async def check_spelling(settings: Settings) -> AsyncIterator[Finding]:
 
 
 def _of_dotenv(settings: Settings) -> Iterator[Finding]:
-    """No line is quoted, since it may hold a secret."""
+    """Warns of unreadable lines and misspelt names in `.env`. No line is quoted, since it may hold a secret."""
     known = [*VARIABLES, *(each.api_key_env.upper() for each in settings.config.endpoints.values())]
     for number, words in environment.unreadable_lines(settings.dotenv_text):
         name = next((word for word in map(str.upper, words) if word in known), "NAME")
@@ -41,7 +41,8 @@ def _of_dotenv(settings: Settings) -> Iterator[Finding]:
 
 
 def _of_config(settings: Settings) -> Iterator[Finding]:
-    config, names = settings.config, speakers.model_names(settings)
+    config = settings.config
+    names = speakers.model_names(settings)
     seated = [_as_seated(name) for name in names]
     yield from _unmatched("[policy] models", config.policy.models, "model", seated)
     yield from _unmatched("[models]", config.models, "model", names)
@@ -51,7 +52,7 @@ def _of_config(settings: Settings) -> Iterator[Finding]:
 
 
 def _as_seated(name: str) -> str:
-    """The name that a model of MOOT_MODELS has in a debate."""
+    """Returns the name that a model of MOOT_MODELS has in a debate."""
     if name.lower() in ("local", "local:tiny"):
         return "local"
     provider, _, model = name.partition(":")
@@ -75,6 +76,7 @@ def _unmatched(where: str, given: Iterable[str], kind: str, known: Collection[st
 
 
 async def check_policy(settings: Settings) -> AsyncIterator[Finding]:
+    """Fails on each name in the policy's lists of ids, and offers the id that the platform has for it."""
     for name in names_in(settings.config.policy):
         found: dict[str, str] = {}
         for platform in platforms.configured(settings).values():

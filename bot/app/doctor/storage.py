@@ -1,4 +1,4 @@
-"""Whether Redis can keep debates."""
+"""Checks that Redis can keep debates."""
 
 from collections.abc import AsyncIterator
 from typing import Any
@@ -33,7 +33,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _is_a_cluster(settings: Settings) -> bool:
-    """By what it does with two keys of different slots, since a proxy before a cluster may not own up to it."""
+    """Detects a cluster by asking for two keys of different slots, since a proxy may hide the cluster mode."""
     try:
         async with bootstrap.probing(settings.redis_url) as probe:
             await probe.redis.exists("moot:a", "moot:b")

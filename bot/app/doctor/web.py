@@ -1,4 +1,4 @@
-"""Whether web search finds pages, and GitHub takes the token."""
+"""Checks that web search finds pages, and that GitHub accepts the token."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -42,7 +42,7 @@ async def search(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _by_tool(settings: Settings, model: Speaker) -> tuple[Finding, bool]:
-    """Also whether the tool was refused."""
+    """Tries the provider's search tool. Returns the finding, and whether the tool was refused."""
     limits = settings.config.limits
     request = Request(
         prompt("evidence.search").text,
@@ -55,7 +55,8 @@ async def _by_tool(settings: Settings, model: Speaker) -> tuple[Finding, bool]:
     )
     read = Addresses.model_validate_json
     attempt = await call(model, request, read, Gate(), TOOL_SECONDS, repair=False, can_wait=True)
-    tool, failure = f"Web search: the search tool of {model.ref}", attempt.failure
+    tool = f"Web search: the search tool of {model.ref}"
+    failure = attempt.failure
     if failure and failure.kind in REFUSALS:
         advice = "Debates use DuckDuckGo instead. Enable the tool at the provider, or set MOOT_SEARCH."
         return Finding("warn", f"{tool} was refused: {Words().text(why_refused(failure))}", advice), True
@@ -89,7 +90,7 @@ async def github(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _try_token(server: GitHub, name: str) -> Finding:
-    """Each kind of link needs a permission of its own."""
+    """Reads a repository's issues, pull requests and commits, since each needs a permission of its own."""
     repository = Repository(server, Fetcher(), name, name)
     try:
         for path in ("/issues?per_page=1", "/pulls?per_page=1", "/commits?per_page=1"):

@@ -1,4 +1,4 @@
-"""The fallback model is published as safetensors; llama.cpp reads GGUF."""
+"""Converts the fallback model from safetensors, as it is published, to the GGUF that llama.cpp reads."""
 
 import json
 from pathlib import Path
@@ -29,7 +29,8 @@ def convert(files: dict[str, Path], target: Path) -> None:
 
 def _add_tokenizer(writer: gguf.GGUFWriter, files: dict[str, Path], config: dict[str, int]) -> None:
     tokenizer = json.loads(files["tokenizer.json"].read_bytes())
-    vocabulary, special = tokenizer["model"]["vocab"], {token["content"] for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"]
+    special = {token["content"] for token in tokenizer["added_tokens"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")

@@ -1,4 +1,4 @@
-"""llama.cpp's server as a child process. It reads its key from stdin, prints its address, and ends with stdin."""
+"""Runs llama.cpp's server as a child process. It reads its key from stdin, prints its address, and ends with stdin."""
 
 import os
 import sys
@@ -8,9 +8,14 @@ import xllamacpp
 
 def serve(path: str, name: str, context: int) -> None:
     params = xllamacpp.CommonParams()
-    params.model.path, params.model_alias = path, {name}
-    params.n_ctx, params.n_parallel, params.cache_ram_mib = context, 1, 1024
-    params.hostnames, params.port, params.ui = ["127.0.0.1"], 0, False
+    params.model.path = path
+    params.model_alias = {name}
+    params.n_ctx = context
+    params.n_parallel = 1
+    params.cache_ram_mib = 1024
+    params.hostnames = ["127.0.0.1"]
+    params.port = 0
+    params.ui = False
     params.api_keys = [key] if (key := sys.stdin.readline().strip()) else []
     params.verbosity = 1
     params.sampling.penalty_repeat = 1.1

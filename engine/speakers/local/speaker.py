@@ -1,4 +1,4 @@
-"""The built-in model as a speaker. Its server starts with the first call."""
+"""Runs the built-in model as a speaker. Its server starts with the first call."""
 
 import asyncio
 import secrets
@@ -18,7 +18,7 @@ from engine.speakers.schema import Answer, Schema, line, read_reply, reshape, sc
 
 
 class _Llama(OpenAISpeaker):
-    """llama.cpp enforces lengths, which is what keeps a small model from running on for ever."""
+    """Calls llama.cpp with the schema's lengths enforced, which keeps a small model from running on for ever."""
 
     def _schema(self, request: Request) -> Schema:
         def bound(_: str, node: Schema) -> Schema:
@@ -50,7 +50,7 @@ class _OneSentence(Answer):
 
 
 class _TinyLlama(_Llama):
-    """The fallback model parrots a schema that it is shown, and rambles. It gets one sentence a field, and no tools."""
+    """Asks the fallback model for one sentence a field, since it rambles. It is shown no schema and no tools."""
 
     async def speak(self, request: Request) -> Reply:
         request = replace(request, tools=())
@@ -105,7 +105,8 @@ class LocalSpeaker(Speaker):
         return 0
 
     async def _start(self) -> tuple[asyncio.subprocess.Process, Speaker]:
-        weights, key = self._weights, secrets.token_hex(16)
+        weights = self._weights
+        key = secrets.token_hex(16)
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", str(Path(__file__).with_name("server.py"))),
             *(str(weights.path), weights.name, "8192" if weights.weak else "16384"),
@@ -125,6 +126,7 @@ class LocalSpeaker(Speaker):
 
     async def close(self) -> None:
         if self._running:
-            (process, client), self._running = self._running, None
+            process, client = self._running
+            self._running = None
             await client.close()
             await process.communicate(b"")

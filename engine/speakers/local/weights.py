@@ -1,4 +1,4 @@
-"""Getting the built-in model's weights."""
+"""Finds or downloads the built-in model's weights."""
 
 import os
 from collections.abc import Callable
@@ -37,7 +37,7 @@ class WeightsError(Exception):
 
 
 def obtain(folder: Path, tell: Callable[[str], None], own: Path | None = None, *, may_fall_back: bool) -> Weights:
-    """The best weights to be had, downloading them if need be. `own` is the operator's GGUF file."""
+    """Returns the best weights available, downloading them if need be. `own` is the operator's GGUF file."""
     _require_runtime()
     if own:
         if not own.is_file():

@@ -65,14 +65,14 @@ async def test_a_model_calls_tools_twice_and_then_answers(models, speaker_at, se
     speaker = speaker_at(server, model, stream=stream)
     models.use_tools(lambda call: True, lambda call: [SUM] if call.results else [SUM, ("python", {})], times=9)
     request = await exchanged(speaker, await exchanged(speaker, OFFER, "480", "No code."), "481")
-    reply = await speaker.speak(replace(request, may_call=False, advice="Be brief."))
+    reply = await speaker.speak(replace(request, may_call=False))
 
     first = request.exchanges[0].request.tool_calls
     assert [(call.tool, json.loads(call.arguments)) for call in first] == [SUM, ("python", {})]
     assert read_reply(Solo, reply.text, CHOICES).choice == "REST"
     _, _, last = models.calls
     assert (last.tools, last.may_call, last.results) == (["python"], False, ["480", "No code.", "481"])
-    assert last.prompt.strip().endswith("Be brief.")
+    assert last.prompt.strip().endswith("Give your answer.")
     native = (server, model) in NATIVE
     assert [message["role"] for message in last.body["messages"]].count("assistant") == 2 * native
 
@@ -86,6 +86,17 @@ async def test_an_exchange_from_elsewhere_gives_a_valid_request(models, speaker_
     request = await exchanged(speaker, replace(OFFER, exchanges=(Exchange(old, ("17",)),)), "480")
     assert (await speaker.speak(request)).text
     assert [call.results for call in models.calls] == [["17"], ["17", "480"]]
+
+
+@pytest.mark.parametrize(("server", "model"), [*NATIVE, IN_JSON])
+async def test_a_second_try_ends_with_the_advice_and_has_its_schema_enforced(models, speaker_at, server, model):
+    speaker = speaker_at(server, model)
+    models.use_tools(lambda call: True, [SUM])
+    assert (await speaker.speak(replace(await exchanged(speaker, OFFER, "480"), advice="Be brief."))).text
+    _, last = models.calls
+    assert last.results == ["480"] and last.prompt.strip().endswith("Be brief.")
+    enforced = '"json_schema"' in json.dumps(last.body)
+    assert enforced == (server != "deepseek")  # it takes no schema at all
 
 
 async def test_thinking_that_was_bound_to_another_prompt_is_left_out(models, speaker_at, caplog):
