@@ -46,6 +46,8 @@ class OpenAISpeaker(ApiSpeaker):
             api_key=endpoint.api_key or "none",
             base_url=endpoint.base_url or "https://api.openai.com/v1",
             max_retries=0,
+            # The built-in model's server hangs up after each stream, which would fail a call that follows at once.
+            default_headers={"Connection": "close"} if endpoint.direct else None,
             http_client=openai.DefaultAioHttpClient(limits=CONNECTIONS, trust_env=not endpoint.direct),
         )
 

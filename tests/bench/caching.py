@@ -8,8 +8,10 @@ import asyncio
 import random
 
 from engine.modes import all_modes
+from engine.speakers.endpoint import Endpoint
+from engine.speakers.hosted import connect
 from tests.chamber import Chamber
-from tests.standins.models import Models
+from tests.standins.models import KEY, Models
 
 PAGES, WORDS_A_PAGE = 20, 500
 CLAUDE, GPT, OLDER_GPT = "anthropic:claude-sonnet-5-5", "openai:gpt-6.2-sol", "openai:gpt-5.5"
@@ -21,6 +23,9 @@ def material():
 
 
 async def debated(chamber, mode, seated=(CLAUDE, GPT), **options):
+    openai_itself = Endpoint(name="openai", base_url=f"{chamber.models.url}/v1", api_key=KEY, kind="openai")
+    for name in (GPT, OLDER_GPT):
+        chamber.stage.speakers.setdefault(name, connect(openai_itself, name.removeprefix("openai:")))
     debate = await chamber.hold(mode, models=seated, sources=[material()], **options)
     assert debate.verdict
     return debate

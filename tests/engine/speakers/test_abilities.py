@@ -159,8 +159,9 @@ async def test_anthropic_gets_the_same_schemas_in_every_debate(chamber, models):
     assert len(schemas) == 1 and 'exactly one of: ["Kafka","SQS"]' in "".join(call.prompt for call in models.calls)
 
 
-@pytest.mark.parametrize("model", ["anthropic:claude-sonnet-5-5", "openai:gpt-6.2-sol"])
-async def test_a_bad_request_that_names_no_parameter_changes_nothing(chamber, models, caplog, model):
+@pytest.mark.parametrize("model", ["anthropic:claude-sonnet-5-5", "there:gpt-6.2-sol"])
+async def test_a_bad_request_that_names_no_parameter_changes_nothing(chamber, models, served, caplog, model):
+    served("openai", "gpt-6.2-sol")
     await chamber.hold("self-debate", models=(model,))
     before = [sorted(call.body) for call in models.calls]
     models.rule(speaking, 1, status=400, error="Could not process the request.")
@@ -171,12 +172,12 @@ async def test_a_bad_request_that_names_no_parameter_changes_nothing(chamber, mo
     assert "cache" in json.dumps(made(models, speaking)[0].body["messages"])
 
 
-async def test_a_downgrade_is_logged_and_expires(chamber, models, caplog, monkeypatch):
-    seated = ("openai:gpt-6.2-sol",)
+async def test_a_downgrade_is_logged_and_expires(chamber, models, served, caplog, monkeypatch):
+    seated = served("openai", "gpt-6.2-sol")
     objection = models.rule(lambda call: "reasoning_effort" in call.body, status=400, error="No 'reasoning_effort'.")
     await chamber.hold("quick", models=seated)
     assert "reasoning_effort" not in models.calls[-1].body and "response_format" in models.calls[-1].body
-    assert caplog.messages == ["openai:gpt-6.2-sol objects to a parameter, so for an hour it has effort = False"]
+    assert caplog.messages == ["there:gpt-6.2-sol objects to a parameter, so for an hour it has effort = False"]
 
     models.rules.remove(objection)
     an_hour_on = abilities.monotonic() + abilities.LOWERED_SECONDS
