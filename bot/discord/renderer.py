@@ -1,4 +1,7 @@
-"""Renders posts as Components v2 with escaped Markdown, and forms as modals, and reads a submitted modal."""
+"""Renders posts as Components v2 with escaped Markdown, and forms as modals, and reads a submitted modal.
+
+Posts are not embeds, because people who turn link previews off see no embed.
+"""
 
 import hashlib
 import io

@@ -82,6 +82,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _socket_mode(client: AsyncWebClient, settings: Settings) -> Finding:
+    """Connects until Slack's greeting. Slack shares events among connections, so a running bot may miss one."""
     try:
         address = (await client.apps_connections_open(app_token=settings.slack_app_token))["url"]
     except SDK_ERRORS as error:

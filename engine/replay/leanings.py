@@ -1,4 +1,4 @@
-"""Cuts out the words that show which answer someone hopes for."""
+"""Cuts out the words that show which answer someone hopes for, because models yield to them."""
 
 import re
 from collections.abc import Sequence

@@ -65,7 +65,7 @@ class AssistantSpeaker(Speaker):
         return reply_to(request, output, Usage())
 
     async def _run(self, prompt_file: IO[bytes], folder: str) -> tuple[int, str, str]:
-        path = f"/dev/fd/{prompt_file.fileno()}"
+        path = f"/dev/fd/{prompt_file.fileno()}"  # the file has no name, so no copy of the prompt is left on disk
         command = [path if word == "{prompt_file}" else word for word in self._assistant.command]
         environment = {name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)}
         # Files, not pipes: a child that outlives the assistant would hold a pipe open.

@@ -1,4 +1,8 @@
-"""Takes credentials out of text before it is stored or sent. It knows them by their shapes and their names."""
+"""Takes credentials out of text before it is stored or sent. It knows them by their shapes and their names.
+
+The rules are Moot's own, because `detect-secrets` lacks the model providers' keys, has patterns that take quadratic
+time, and adds 0.2 s to every command.
+"""
 
 import re
 from collections.abc import Callable

@@ -47,7 +47,7 @@ class Queues:
             log.warning("not enqueued; the sweep will")
 
     async def sweep(self, queue: str, most: int) -> None:
-        """Enqueues what is due, unowned and not enqueued yet."""
+        """Enqueues what is due, unowned and not enqueued yet. RQ alone takes minutes to notice a dead worker."""
         await self._claim(queue, most, "")
 
     async def next_due(self, queues: Sequence[str]) -> dict[str, float]:
