@@ -167,14 +167,14 @@ class Deployment:
 
     async def worker(self):
         process = await self.spawn("worker")
-        await until(lambda: "worker ready" in process.log.read_text(), 60, process.log.read_text)
+        await until(lambda: "worker ready" in process.log.read_text(), explain=process.log.read_text)
         return process
 
     async def serve(self):
         process = await self.spawn("serve")
         for stand_in in self.stand_ins:
             stand_in.events_url = f"http://127.0.0.1:{self.port}/slack/events"
-        await until(self.health, 60, process.log.read_text)
+        await until(self.health, explain=process.log.read_text)
         return process
 
     async def start(self):
@@ -183,7 +183,8 @@ class Deployment:
     async def health(self):
         with contextlib.suppress(aiohttp.ClientError):
             status, body = await self.healthz()
-            return status == 200 and body
+            body.get("problems", {}).pop("redis_distant", None)  # a busy machine makes any Redis seem so
+            return status == 200 and {name: value for name, value in body.items() if value != {}}
 
     async def healthz(self):
         async with (

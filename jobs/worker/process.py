@@ -40,6 +40,8 @@ async def working(
         yield
     finally:
         runtime.stopping.set()
+        if worker.in_flight and grace:
+            log.info("handing over %d jobs, once their calls have ended", len(worker.in_flight))
         await cancel_all(running)
         if worker.in_flight:
             await asyncio.wait(list(worker.in_flight), timeout=grace)

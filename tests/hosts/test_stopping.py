@@ -8,6 +8,7 @@ import pytest
 
 from bot.app.signals import endings
 from jobs.storage.embedded import EmbeddedRedis
+from tests.bot.scenarios.steps import id_of
 from tests.operating.test_admission import OAUTH, install
 from tests.standins.discord_api import Discord
 from tests.standins.loopback import until
@@ -106,10 +107,10 @@ async def test_a_command_that_was_acknowledged_is_stored_before_the_process_ends
     assert [QUESTION in card.text for card in team.cards()] == [True]
 
 
-async def test_what_happened_in_a_discord_thread_during_a_restart_is_taken_in_once(deploy, discord, models):
+async def test_what_happened_in_a_discord_thread_during_a_restart_is_taken_in_once(deploy, redis, discord, models):
     discord.privileged_allowed = True
-    moot = await deploy(discord, models, config="discord_message_content = true")
-    server = await moot.serve()
+    moot = await deploy(discord, models, REDIS_URL=redis.url, config="discord_message_content = true")
+    server, _ = await moot.start()
     team = await discord.new_team()
     card = await team.ask("ana", QUESTION)
     _, regretted, reworded = [await team.tell("bo", card, text) for text in ("Twelve.", "My dad.", "My pay.")]
@@ -121,6 +122,11 @@ async def test_what_happened_in_a_discord_thread_during_a_restart_is_taken_in_on
 
     await moot.serve()
     await until(lambda: missed.reactions == {"👀"})
+
+    async def is_erased():
+        return "My dad" not in str((await redis.store.load(team.workspace, id_of(card))).spoken)
+
+    await until(is_erased)
     await team.shows(card, "Context added so far: 2")
     await team.click("ana", card, "Quick answer")
     await team.sees(card, "Verdict")
@@ -208,6 +214,7 @@ async def test_a_reply_outlasts_an_outage_that_is_longer_than_a_commands_patienc
 
 async def test_a_reply_that_cannot_be_kept_any_longer_goes_back_to_its_writer(outage):
     server, written = outage
+    await until(lambda: server.log.read_text().count("is kept for it") >= 4)
     server.terminate()
     assert await server.wait() == 0
     for team, _, request, _ in written:

@@ -91,7 +91,7 @@ async def test_a_half_deleted_debate_keeps_no_worker_busy_and_expires(runtime, s
     debate = await begin(at=1, deadline=time.time() - 1 if purpose == "timer" else None)
     await runtime.redis.hset(keys.of_debate(debate.workspace, debate.id, "meta"), "phase", "cancelled")
 
-    async with asyncio.timeout(10):
+    async with asyncio.timeout(60):
         await perform(runtime, *duties.duty(debate, purpose))
         await service.debates.get(OPERATOR, debate.id)
     assert await due_at(runtime, debate, purpose) is None

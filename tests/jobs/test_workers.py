@@ -54,7 +54,7 @@ async def test_sigterm_lets_calls_under_way_reach_the_journal(deploy, redis, mod
     card = await (team := await slack.new_team()).ask("ana", QUESTION, mode="cross-model")
     await until(lambda: opening.hits == 2)
     first.terminate()
-    await asyncio.sleep(1.5)
+    await until(lambda: "handing over" in first.log.read_text())
     opening.gate.set()
     assert await first.wait() == 0 and len(models.calls) == 6
     await moot.worker()
@@ -73,11 +73,13 @@ async def test_a_busy_workspace_waits_in_line_and_a_quiet_one_does_not(deploy, r
     busy, quiet = await slack.new_team(), await slack.new_team()
     cards = [await busy.ask("ana", f"Busy question {n}?", await busy.new_channel(), mode="quick") for n in range(6)]
     await quiet.sees(await quiet.ask("bo", QUESTION, mode="quick"), "Verdict")
-    assert slow.hits == 2 * 3 and "Waiting for its turn" in cards[-1].text
+    await busy.shows(cards[-1], "Waiting for its turn")
+    await until(lambda: slow.hits >= 2 * 3)
+    assert slow.hits == 2 * 3
 
     slow.gate.set()
     for card in cards:
-        await busy.sees(card, "Verdict", seconds=25)
+        await busy.sees(card, "Verdict")
     async with aiohttp.ClientSession() as session, session.get(f"http://127.0.0.1:{port}/metrics") as response:
         assert 'moot_debates_total{phase="voting"} 7.0' in await response.text()
     assert '"debate": "' in moot.logs and not any(text in moot.logs for text in ("Busy question", "xoxb", "test-key"))

@@ -102,8 +102,9 @@ async def test_a_worker_whose_lease_lapsed_while_redis_was_full_keeps_its_paid_r
     async with full_memory(redis.client):
         opening.gate.set()
         await asyncio.sleep(LEASE_SECONDS + 1)
+        await until(lambda: "Redis's memory is full" in moot.logs)
     await team.sees(card, "What do we decide?")
-    assert len(models.calls) == 13 and "Redis's memory is full" in moot.logs
+    assert len(models.calls) == 13
 
 
 @on_linux

@@ -25,7 +25,15 @@ async def test_a_distant_redis_and_a_provider_that_is_down_show_until_they_end(d
         models.rule(lambda call: call.model == "gpt-test", status=529, headers={"Retry-After": "4"})
         card = await (team := await slack.new_team()).ask("ana", QUESTION, mode="quick")
         await team.shows(card, "Waiting for openai:gpt-test")
-        problems, metrics = (await until(moot.health))["problems"], await moot.metrics(port)
+
+        async def during_a_wait():
+            """Between two waits the provider is tried again, and is not reported."""
+            problems, metrics = await moot.problems(), await moot.metrics(port)
+            is_reported = "provider_down" in problems and 'moot_provider_down{speaker="openai:gpt-test"}' in metrics
+            return is_reported and (problems, metrics)
+
+        problems, metrics = await until(during_a_wait)
+        assert await moot.health()
         assert set(problems) == {"redis_distant", "provider_down"} and "gpt-test" in problems["provider_down"]
         assert metrics["moot_redis_round_trip_seconds"] >= 0.02 and metrics["moot_workers"] == 1
         assert metrics['moot_provider_down{speaker="openai:gpt-test"}'] == 1

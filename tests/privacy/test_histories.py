@@ -26,7 +26,7 @@ LENGTH = 24
 async def settled(history):
     for _ in range(2):
         await asyncio.sleep(0.15)
-        await until(history.is_quiet, 90)
+        await until(history.is_quiet)
 
 
 def on_disk(redis):
@@ -61,7 +61,7 @@ async def test_no_planted_word_reaches_a_reader_who_may_not_see_it(deploy, model
             witness.check()
             assert not [text for text in witness.what_stands() if planted_in(text) & witness.erased], witness.erased
             if move in ("withdraw", "delete", "erase_a_fact"):
-                await until(lambda: not left_on_disk(redis, witness), 10, lambda: left_on_disk(redis, witness))
+                await until(lambda: not left_on_disk(redis, witness), explain=lambda: left_on_disk(redis, witness))
         await history.go_on()
         await settled(history)
         witness.check()

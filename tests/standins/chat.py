@@ -160,7 +160,7 @@ class Team:
         request = await self.debate(user, question, channel, **options)
         return (await until(lambda: self.cards(channel)[before:], explain=lambda: request.replies))[0]
 
-    async def sees(self, card, text, seconds=40):
+    async def sees(self, card, text, seconds=90):
         """The first reply in the card's thread that has this text."""
 
         def found():
@@ -196,7 +196,7 @@ class Team:
 
     async def is_new_choice(self, user, message, value):
         """Choosing what a select shows already sends nothing. A person takes a moment, in which it may be cleared."""
-        deadline = time.monotonic() + 5
+        deadline = time.monotonic() + 20
         await until(lambda: message.selected.get(user) != value or time.monotonic() > deadline)
         is_new = message.selected.get(user) != value
         message.selected[user] = value

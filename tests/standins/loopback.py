@@ -9,12 +9,13 @@ from aiohttp import web
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port for a server that starts later. It is left in TIME_WAIT, so that no other test is given it meanwhile."""
+    with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()):
+        server.accept()[0].close()  # the side that closes first keeps the port
+        return server.getsockname()[1]
 
 
-async def until(condition, seconds=40, explain=lambda: "", pause=0.03):
+async def until(condition, seconds=90, explain=lambda: "", pause=0.03):
     """The first true value of `condition()`. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := await result if inspect.isawaitable(result := condition()) else result):

@@ -7,8 +7,10 @@ import pytest
 
 from jobs.storage import keys
 from jobs.storage.indexes import Indexes
+from tests.bot.scenarios.steps import no_debate_is_run
 from tests.deployment import ADMINS, Deployment, RedisServer
 from tests.standins.discord_api import Discord
+from tests.standins.loopback import until
 from tests.standins.models import Models
 from tests.standins.slack import Slack
 from tests.standins.web import Web
@@ -37,6 +39,19 @@ async def world(tmp_path_factory):
         yield world
 
 
+async def end_debates(world, team):
+    """Deletes the test's debates and waits for their runs to end, so that no call of theirs reaches the next test."""
+    redis = world.redis
+    direct = [name async for name in redis.client.sscan_iter(keys.WORKSPACES, "discord:dm-*")]
+    for workspace in (team.workspace, *direct):
+        for entry in await Indexes(redis.connection).oldest_first(workspace):
+            await redis.store.delete(workspace, entry.debate)
+    for rule in world.models.rules:
+        if rule.gate:
+            rule.gate.set()
+    await until(lambda: no_debate_is_run(world))
+
+
 @pytest.fixture(params=["slack", "discord"])
 async def team(request, world):
     platform, logged = getattr(world, request.param), len(world.moot.logs)
@@ -50,9 +65,7 @@ async def team(request, world):
     ):
         stale.clear()
     yield (team := await platform.new_team())
-    for entry in await Indexes(world.redis.connection).oldest_first(team.workspace):
-        await world.redis.store.delete(team.workspace, entry.debate)  # or its calls and posts would reach the next test
-    await world.redis.client.delete(keys.due(keys.RUN_QUEUE))  # and so would those of a debate in a direct message
+    await end_debates(world, team)
     assert platform.violations == []
     assert '"level": "error"' not in world.moot.logs[logged:], world.moot.logs[logged:]
 

@@ -56,3 +56,7 @@ async def keep_for_the_workspace(team, text):
     shown = await (await team.moot("admin", "context")).told("Standing facts")
     kept = await team.fill("admin", shown, "Add a fact", text=text, place="The whole workspace")
     assert "Standing facts" in (await kept.told(text)).text  # a refusal would hand the text back too
+
+
+async def no_debate_is_run(world):
+    return not await world.redis.client.zcard("rq:wip:moot")

@@ -29,7 +29,7 @@ async def test_a_default_mode_starts_a_question_at_once_unless_it_names_another(
     for options, mode in (({}, "quick"), ({"mode": "self-debate"}, "self-debate")):
         card = await team.ask("ana", QUESTION, **options)
         await team.sees(card, "What do we decide?")
-        assert f"Asked by ana · {mode}" in card.text
+        await team.shows(card, f"Asked by ana · {mode}")
     await team.shows(await team.ask("ana", QUESTION, await team.new_channel()), "Full debate (cross-model)")
 
 

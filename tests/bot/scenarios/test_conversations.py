@@ -133,7 +133,7 @@ async def test_a_form_that_was_closed_opens_again_from_the_menu(team):
     shown = (card.text, list(card.buttons))
     for _ in range(2):
         chosen = await team.click("bo", card, "Add context")
-        await until(lambda chosen=chosen: chosen.form, 5)
+        await until(lambda chosen=chosen: chosen.form)
     assert (card.text, list(card.buttons)) == shown
 
 

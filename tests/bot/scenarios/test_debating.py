@@ -4,6 +4,7 @@ import re
 import pytest
 
 from engine.modes import all_modes
+from tests.bot.scenarios.steps import no_debate_is_run
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -42,17 +43,18 @@ async def test_two_clicks_start_one_debate(team, ai):
     assert await until(lambda: [len(click.replies) for click in clicks].count(1) == 1)
 
 
-async def test_each_round_arrives_when_ready_and_cancel_stops_the_rest(team, ai):
+async def test_each_round_arrives_when_ready_and_cancel_stops_the_rest(team, ai, world):
     rebuttal = ai.hold(lambda call: call.round == 2)
     card = await team.ask("ana", QUESTION, mode="cross-model")
     await team.shows(card, "Round 2 of 3")
+    await team.sees(card, "Round 1: Opening")
     await until(lambda: rebuttal.hits == 2)  # both sides are asked at once
 
     await (await team.click("bo", card, "Cancel")).told("Only ana")
     await team.click("admin", card, "Cancel")
     await team.shows(card, "Cancelled by admin")
     rebuttal.gate.set()
-    await asyncio.sleep(0.5)
+    await until(lambda: no_debate_is_run(world))
     assert team.headings(card) == ["Brief", "Round 1: Opening"] and not ai.in_round(3)
 
 

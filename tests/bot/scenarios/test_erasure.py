@@ -54,7 +54,7 @@ async def test_deleting_a_reply_after_the_decision_erases_it_and_leaves_the_outc
     await gone_from(team, card, "zq1x")
     await team.sees(card, "and its outcome, stand")
     await (await team.click("ana", outcome, "Undo the close")).told("verdict was erased")
-    assert "Outcome: GraphQL" in card.text
+    await team.shows(card, "Outcome: GraphQL")
     assert not [file for file in team.platform.files.values() if b"zq1x" in getattr(file, "data", b"")]
     for label in ("Report", "Data", "Decision record"):
         assert "zq1x" not in (record := await exported(team, outcome, label)) and "zq2x" in record
@@ -110,7 +110,7 @@ async def test_deleting_a_debate_takes_it_out_of_those_that_drew_on_it_and_says_
     assert "Later debates that drew on it: 1" in (await delete(team, first)).text
     await gone_from(team, second, "zq1x")
     assert "Hosted" not in (record := await exported(team, outcome, "Report")) and "zq1x" not in record
-    assert "Outcome: Mac" in second.text
+    await team.shows(second, "Outcome: Mac")
 
 
 async def test_what_is_withdrawn_from_a_debate_goes_from_the_one_that_it_was_carried_over_from(team, ai):

@@ -50,7 +50,7 @@ async def test_a_followers_failing_direct_message_holds_up_nothing_else(team, ai
     assert team.direct("cy") == []
 
     team.platform.faults.clear()
-    await until(lambda: team.direct("cy")[1:], seconds=90)
+    await until(lambda: team.direct("cy")[1:])
     assert [len(team.direct(user)) for user in ("cy", "di")] == [2, 2]  # the verdict, and the outcome
 
 

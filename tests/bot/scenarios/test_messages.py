@@ -33,7 +33,7 @@ async def confirmed(team, ai, consent):
 async def verdict(team):
     """Waited for, so that no call of this debate lands in the next test."""
     began, channels = time.time(), team.platform.messages.values()
-    await until(lambda: any(each.at > began and "What do we decide?" in each.text for each in chain(*channels)), 40)
+    await until(lambda: any(each.at > began and "What do we decide?" in each.text for each in chain(*channels)))
 
 
 async def test_a_long_forward_and_its_file_are_material_and_people_have_names(team, ai):

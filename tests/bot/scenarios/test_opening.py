@@ -1,10 +1,17 @@
+from tests.standins.loopback import until
+
 QUESTION = "REST or GraphQL for our public API?"
 
 
-async def test_the_rest_of_a_long_question_is_in_the_thread_before_a_mode_is_chosen(team, ai):
+async def test_the_rest_of_a_long_question_is_in_the_thread_before_a_mode_is_chosen(deploy, redis, platform, models):
+    moot = await deploy(platform, models, REDIS_URL=redis.url)
+    await moot.serve()
+    team = await platform.new_team()
     card = await team.ask("ana", f"{'We have many partners. ' * 40}{QUESTION}")
-    await team.sees(card, QUESTION, seconds=8)
-    assert ai.calls == []
+    await until(lambda: redis.client.llen(f"rq:queue:moot-{platform.name}"))  # at once: no worker is there to sweep
+    await moot.worker()
+    await team.sees(card, QUESTION)
+    assert models.calls == []
 
 
 async def test_a_debate_that_is_reopened_twice_hears_both_facts(team, ai):

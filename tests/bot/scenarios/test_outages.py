@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.bot.scenarios.steps import no_debate_is_run
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -15,17 +16,15 @@ async def test_an_outage_is_shown_and_waited_out_with_no_worker_held(team, ai, w
     outage = ai.rule(turns_of_gpt, status=503)
     card = await team.ask("ana", QUESTION, mode="cross-model")
     await team.shows(card, "Waiting for openai:gpt-test, which is down or overloaded")
-
-    async def no_debate_is_run():
-        return not await world.redis.client.zcard("rq:wip:moot")
-
-    await until(no_debate_is_run)
+    await team.sees(card, "Brief")
+    await until(lambda: no_debate_is_run(world))
     assert team.headings(card) == ["Brief"]
 
     ai.rules.remove(outage)
     await team.sees(card, "What do we decide?")
     assert team.headings(card)[:5] == ["Brief", "Round 1: Opening", "Round 2: Rebuttal", "Round 3: Closing", "Verdict"]
     assert len([call for call in ai.in_round(1) if call.model == "claude-test"]) == 1
+    await team.shows(card, "Recommendation")
     assert "Waiting" not in card.text and "gpt-test kept failing" not in team.transcript(card)
 
 

@@ -42,8 +42,13 @@ async def test_replies_files_edits_and_deletions_reach_the_debate_and_asides_do_
     await team.take_back(salary)
     await team.edit(second_thought, "// Di may leave.")
     await until(lambda: not second_thought.reactions)
+
+    async def all_is_taken_in():
+        return sorted(await heard(card)) == ["", "Acme quoted $900."]
+
+    await until(all_is_taken_in)
     await team.shows(card, "added so far: 2")
-    assert price.reactions and not aside.reactions and sorted(await heard(card)) == ["", "Acme quoted $900."]
+    assert price.reactions and not aside.reactions
 
     await team.click("ana", card, "Quick answer")
     await team.sees(card, "Verdict")

@@ -73,8 +73,10 @@ async def test_votes_from_before_a_constraint_do_not_carry_the_option_that_it_ba
     for user in ("bo", "cy"):
         await (await team.click(user, card, "REST")).told("Your vote")
     forbids_rest(ai)
+    weighing = ai.hold(lambda call: call.asks_for("remark"))
     await team.tell("di", card, "Legal forbids REST.")
     await (await team.click("ana", card, "Close the vote")).told("is being weighed")
+    weighing.gate.set()
     await team.shows(card, "Earlier votes that do not count: REST 2 (breaks a hard constraint)")
     await written_to(team, "bo", "unless its option has been ruled out")
 
