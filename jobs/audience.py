@@ -1,6 +1,6 @@
-"""The one rule of who sees what: nobody learns through Moot what they could not see where it was said.
+"""Decides who may see what: nobody learns through Moot what they could not see where it was said.
 
-It is asked at the moment of use, so an `Audience` is made for one request, post or prompt, and is never kept.
+The rule is asked at the moment of use, so an `Audience` is made for one request, post or prompt, and is never kept.
 """
 
 import asyncio
@@ -28,23 +28,23 @@ class Unanswered(Refusal):
 
 
 class Channels:
-    """What a platform can say of a workspace's channels and people. Its methods may raise Unanswered.
+    """Answers questions about a workspace's channels and people. Its methods may raise Unanswered.
 
-    These are the answers where there is no platform, as in the terminal.
+    Each platform subclasses it. This class gives the answers for the terminal, which has no platform.
     """
 
     def __init__(self) -> None:
         self._asked: dict[Hashable, tuple[float, asyncio.Future[Any]]] = {}
 
     def of(self, workspace: str) -> "Channels":
-        """The same for another of the platform's workspaces."""
+        """The `Channels` of another workspace on the same platform."""
         return Channels()
 
     async def name(self, channel: str) -> str:
         return channel
 
     async def room_of(self, channel: str) -> str:
-        """The channel whose readers it has: for a public thread, its parent."""
+        """The channel that decides who can read this one: a public thread's parent, or else the channel itself."""
         return channel
 
     async def is_public(self, channel: str) -> bool:
@@ -52,30 +52,30 @@ class Channels:
         return False
 
     async def has_only_members(self, channel: str) -> bool:
-        """Whether it is free of guests and other organisations."""
+        """Whether the channel has no guests and nobody from another organisation."""
         return False
 
     async def is_reader(self, person: str, channel: str, *, likely: bool = False) -> bool:
-        """Whether they can read it. `likely` says that they are expected to be in it, which may save a request."""
+        """Whether the person can read the channel. `likely` says that they probably can, which may save a request."""
         return False
 
     async def is_guest(self, person: str) -> bool:
         return False
 
     async def is_full_member(self, person: str) -> bool:
-        """Whether they belong to this very workspace, and so can read its public channels."""
+        """Whether the person is a full member of this workspace, and so can read its public channels."""
         return not await self.is_guest(person)
 
     async def shows_replies(self, channel: str) -> bool:
-        """Whether the bot gets the replies in its threads, with no mention."""
+        """Whether the bot receives replies in the channel's threads without being mentioned."""
         return False
 
     async def readers_among(self, group: Person, channel: str) -> list[Person]:
-        """The group's people who can read it, without bots. Raises a Refusal if they cannot be listed."""
+        """The people in a group who can read the channel, without bots. Raises a Refusal if they cannot be listed."""
         raise Refusal("refusal.group_unlisted", group=str(group))
 
     async def _once(self, question: Hashable, ask: Callable[[], Awaitable[T]]) -> T:
-        """Those who ask this object the same within a moment share one request."""
+        """Calls `ask`, or shares the answer if the same question was asked within FRESH_SECONDS."""
         if question not in self._asked or self._asked[question][0] < time.monotonic():
             asking = asyncio.ensure_future(ask())
             asking.add_done_callback(lambda done: done.cancelled() or done.exception())  # its askers may have left
@@ -85,42 +85,45 @@ class Channels:
 
 
 class _Silent(Channels):
+    """Gives the most restrictive answers, without asking any platform."""
+
     async def is_guest(self, person: str) -> bool:
         return True
 
 
 @dataclass(frozen=True)
 class Audience(ABC):
-    """Those who will read something. A place is a channel, or EVERYWHERE for the workspace's standing facts."""
+    """The people who will read something. A place is a channel, or EVERYWHERE for the workspace's standing facts."""
 
     channels: Channels = field(default_factory=Channels)
 
     @abstractmethod
     async def sees(self, place: str) -> bool:
-        """Raises Unanswered if the platform does not say."""
+        """Whether they may see what was said in a place. Raises Unanswered if the platform does not say."""
 
     async def surely_sees(self, *places: str) -> bool:
-        """Where the platform does not say, the answer is no."""
+        """Whether they may see all these places. False if the platform does not say."""
         try:
             return not await self.blind_to(places)
         except Unanswered:
             return False
 
     def unaided(self) -> "Audience":
-        """The same audience, which sees only what it does without a word from the platform."""
+        """The same audience, limited to what it is known to see without asking the platform."""
         return replace(self, channels=_Silent())
 
     async def blind_to(self, places: Iterable[str]) -> list[str]:
+        """The places that they may not see."""
         return [place for place in sorted(places) if not await self.sees(place)]
 
     async def view_of(self, debate: Debate) -> Debate:
-        """A debate in a channel that they see, less what its models wrote after reading what they may not."""
+        """The debate without what its models wrote after reading something that this audience may not see."""
         hidden = await self.blind_to(debate.places)
         return without_what_was_drawn(debate, hidden) if hidden else debate
 
 
 class Operator(Audience):
-    """Whoever has the command line has Redis too."""
+    """The person at the command line, who sees everything because they can read Redis anyway."""
 
     async def sees(self, place: str) -> bool:
         return True
@@ -150,6 +153,8 @@ class Everyone(Audience):
 
 @dataclass(frozen=True)
 class OnePerson(Audience):
+    """One person, who sees the channels that they can read."""
+
     person: str = ""
     here: str | None = None  # where they are acting from
     expected: bool = False  # to be in the channels that are asked about

@@ -13,6 +13,7 @@ POSTS = Counter("moot_posts", "Messages posted, or refused for good.", ["result"
 
 
 def observe(event: ev.Event) -> None:
+    """Counts an event that was just stored."""
     if event.then:
         DEBATES.labels(event.then).inc()
     if isinstance(event, ev.StepTaken):

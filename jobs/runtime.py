@@ -1,4 +1,4 @@
-"""What one process works with."""
+"""The connections, stores and settings that one process works with."""
 
 import asyncio
 import logging
@@ -33,11 +33,14 @@ from jobs.storage.store import Store, WrongPhase
 from jobs.storage.threads import Threads
 from jobs.storage.workspaces import WorkspaceStore
 
+TIDY_SECONDS = 1.5
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Runtime:
+    """Built once in each process, and shared by its service and its worker."""
+
     connection: Connection
     roster: Roster = field(default_factory=Roster)
     policy: Policy = field(default_factory=Policy)
@@ -68,11 +71,11 @@ class Runtime:
     async def append(
         self, debate: Debate, event: ev.Event, *, at_length: int | None = None, beside: Texts | None = None
     ) -> None:
-        """For events that need no lease: stores one, and enqueues what it makes due."""
+        """Stores an event that needs no lease, and enqueues the duties that it makes due."""
         await self.queues.wake(await self.store.append(debate, event, at_length=at_length, beside=beside))
 
     async def start(self, debate: Debate, mode: str | None, queue: str = keys.RUN_QUEUE) -> None:
-        """Journals the mode with today's seats and limits. No mode means the recommended one."""
+        """Starts an open debate in this mode, or in the recommended one, with the current speakers and limits."""
         if debate.phase != "open":
             raise WrongPhase(debate)
         await self.families.recall()
@@ -80,7 +83,7 @@ class Runtime:
         await self.append(debate, chosen.model_copy(update={"queue": queue}))
 
     async def delete(self, workspace: str, debate_id: str) -> None:
-        """Drops what is stored of the debate. `jobs.worker.erasure` also reaches its posts and other debates."""
+        """Deletes what is stored of the debate. To reach its posts and other debates too, use `jobs.worker.erasure`."""
         await self.store.delete(workspace, debate_id)
         await self.leave_line(workspace, debate_id)
 
@@ -110,13 +113,13 @@ class Runtime:
         return publisher.link(debate, card.id) if card.id else ""
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
-        """Runs work that nobody waits for."""
+        """Runs work in the background, and logs its failure."""
         task = asyncio.create_task(work)
         self.background.add(task)
         task.add_done_callback(self._ended)
 
     def come_back(self, when: float | None, duty: Duty, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        """Comes back to a duty without a trip through the queue. It replaces any earlier plan for that duty."""
+        """Runs `work` at `when` in this process, without the queue. It replaces any earlier plan for that duty."""
 
         def begin() -> None:
             del self._returns[duty]
@@ -145,12 +148,14 @@ class Runtime:
         await self.connection.close()
 
 
-TIDY_SECONDS = 1.5
-
-
 async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:
-    """A cancelled task journals its calls and releases its lease. If Redis is away, each of those is cancelled too."""
-    pending, seconds = set(tasks), TIDY_SECONDS
+    """Cancels the tasks and waits until they have ended.
+
+    A cancelled task still journals its calls and releases its lease. If Redis is away that hangs, so it is cancelled
+    again.
+    """
+    pending = set(tasks)
+    seconds = TIDY_SECONDS
     while pending:
         for task in pending:
             task.cancel()

@@ -1,4 +1,4 @@
-"""What has been posted of a debate."""
+"""The record of which of a debate's messages have been posted."""
 
 import hashlib
 from enum import Enum, auto
@@ -13,7 +13,6 @@ from jobs.storage.connection import Connection
 from jobs.storage.duties import Lease, LeaseLost
 from jobs.storage.leases import LEASE_SECONDS
 
-# The two entries that are not pages.
 THREAD = "thread"  # its id is the thread's
 ERASURE = "erasure"  # its id is the key of the last erasure that the posts have caught up with
 ASIDE = "aside:"  # before the id of something that a front end posted about the debate, such as an export
@@ -74,8 +73,12 @@ _NOTHING = Posted()
 
 
 class Cursor:
+    """A debate's `Posted` entries by key, for the holder of its delivery lease."""
+
     def __init__(self, connection: Connection, debate: Debate, lease: Lease, entries: dict[str, Posted]) -> None:
-        self._connection, self._lease, self.entries = connection, lease, entries
+        self._connection = connection
+        self._lease = lease
+        self.entries = entries
         self._debate = debate
         self._key = keys.of_debate(debate.workspace, debate.id, "posted")
 
@@ -122,7 +125,7 @@ class Cursor:
         await self.write({key: Posted(copy_number=self[key].copy_number + 1) for key in gone})
 
     async def write(self, changes: dict[str, Posted]) -> None:
-        """Raises LeaseLost for a worker that no longer owns the delivery."""
+        """Stores these entries and updates the thread index. Raises LeaseLost if another owns the delivery now."""
         before = self._thread_ids()
         self.entries |= changes  # first, because the write reaches Redis even if its caller is cancelled
         indexing = to_json(threads.update(self._debate, before, self._thread_ids())).decode()

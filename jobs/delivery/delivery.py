@@ -36,7 +36,7 @@ class Delivery:
     cursor: Cursor
 
     async def catch_up(self, refresh: Refresh | None = None) -> float | None:
-        """Returns when to come back, if anything is left.
+        """Posts and edits whatever is out of date. Returns when to come back, if anything is left.
 
         `refresh` gives the debate as it now stands. It is polled while a lane is busy, so that the others can go on
         with what was appended meanwhile.
@@ -68,8 +68,12 @@ class Delivery:
         return min((at for at in due if at is not None), default=None)
 
     async def hold_back(self) -> float | None:
-        """Posts nothing, for when the platform does not say who would read it. Returns when to try again, if ever."""
-        context, blocked = self._context(), Blocked("blocked.readers_unknown")
+        """Stands in for `catch_up` while the platform does not say who can read the channel.
+
+        It posts nothing there, and tells the asker if that lasts. Returns when to try again, if ever.
+        """
+        context = self._context()
+        blocked = Blocked("blocked.readers_unknown")
         if _last_erasure(self.debate) != self.cursor[ERASURE].id:
             await _try(context, erasure.in_direct_messages(context, _list_items(context)))
         alert = self.publisher.alert(self.debate, blocked)
@@ -82,7 +86,7 @@ class Delivery:
         return not all(self.cursor.is_complete(item.key) for item in self.publisher.items(debate, ""))
 
     async def _tell_who_was_left_out(self, context: Context) -> float | None:
-        """Tells the asker, once for each new one, who gets no direct messages because they cannot see the channel."""
+        """Tells the asker who gets no direct messages because they cannot see the channel, again if the list grows."""
         skipped = {item_of(key) for key, entry in self.cursor.entries.items() if entry.refusal == OUT_OF_SIGHT}
         names = {item.user: item.name for item in _list_items(context) if item.key in skipped} if skipped else {}
         asker = self.debate.opened.asker.id
@@ -93,7 +97,7 @@ class Delivery:
         return await _try(context, DirectLane(context, asker).post([replace(alert, urgent=False)]))
 
     async def post_card(self) -> None:
-        """Raises Blocked, Throttled or Uncertain."""
+        """Posts the channel message, and opens its thread. Raises Blocked, Throttled or Uncertain."""
         if not self.cursor.is_complete(CARD):
             context = self._context()
             await CardLane(context).post(_list_items(context)[:1])
@@ -107,7 +111,7 @@ class Delivery:
 
 
 async def _try(context: Context, work: Awaitable[Result]) -> float | None:
-    """Returns when to try it again, if that is called for."""
+    """Does the work, and returns when to try it again, if it has to be."""
     then = next_try(context, await result_of(context, [], work))
     return then.at if isinstance(then, Later) else None
 
@@ -242,7 +246,7 @@ class _Pass:
         return next((skipped[item.key] for item in self._items if item.key in skipped and not item.user), None)
 
     def _alert(self, blocked: Blocked) -> None:
-        """An alert has a lane to itself, so that it waits for none of the asker's other messages."""
+        """Plans an alert for the asker. It has a lane to itself, so that it waits for none of their other messages."""
         if blocked.key not in self._alerts:
             alert = self._context.publisher.alert(self._context.debate, blocked)
             self._alerts[blocked.key] = (DirectLane(self._context, alert.user), alert)
@@ -274,7 +278,7 @@ class _Pass:
             self._card_is_stuck = isinstance(result, Stuck)
 
     async def _start_afresh(self, gone: ThreadGone) -> None:
-        """The debate is posted anew from its journal, under a new channel message."""
+        """Forgets the channel message and its thread, so that both are posted anew from the journal."""
         kept = {item.key for item in self._items if item.user}
         kept |= {alert.key for _, alert in self._alerts.values()}
         lanes: list[Lane] = [self._thread_lane]

@@ -10,7 +10,8 @@ from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing,
 
 async def in_the_channel(context: Context, items: list[Item]) -> Done:
     """Removes the posts that are not among the items any more, and has the others edited."""
-    cursor, opened = context.cursor, context.debate.opened
+    cursor = context.cursor
+    opened = context.debate.opened
     standing = {item.key for item in items}
     thread = opened.thread or cursor[THREAD].id
     stale = {}
@@ -28,7 +29,10 @@ async def in_the_channel(context: Context, items: list[Item]) -> Done:
 
 
 async def in_direct_messages(context: Context, items: list[Item]) -> Done:
-    """One that would now read otherwise is removed and not sent again, since its reader may have left the channel."""
+    """Removes the direct messages that would now read differently.
+
+    They are not sent again, since their reader may have left the channel.
+    """
     standing = {item.key: item for item in items}
     for key in _sent(context, direct=True):
         message = Message(context, Place(context.debate.workspace, user=_reader_of(context, key)), key)
@@ -43,8 +47,9 @@ async def in_direct_messages(context: Context, items: list[Item]) -> Done:
 
 
 async def thread_name(context: Context) -> Done:
-    """For a deleted debate, whose thread may be named after its question."""
-    opened, thread = context.debate.opened, context.cursor[THREAD].id
+    """Renames a deleted debate's thread, which may be named after its question."""
+    opened = context.debate.opened
+    thread = context.cursor[THREAD].id
     if thread and thread != opened.channel:
         with suppress(Missing, Rejected):
             name = Words(opened.language)("erased.debate")

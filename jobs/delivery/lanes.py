@@ -15,6 +15,8 @@ OUT_OF_SIGHT = "out of sight"  # why a direct message was skipped
 
 
 class Lane(ABC):
+    """Posts and edits items in one place, in order."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
         self._cursor = context.cursor
@@ -26,7 +28,7 @@ class Lane(ABC):
 
     @abstractmethod
     async def _send(self, message: Message, page: Page, *, last: bool) -> None:
-        """Leaves the message posted or skipped, or raises."""
+        """Sends a message so that it ends up posted or skipped, or raises."""
 
     async def post(self, items: list[Item]) -> Done:
         """Posts the items in order. A failure is raised, so that nothing overtakes the item that met it."""
@@ -76,7 +78,7 @@ class Lane(ABC):
         return Done()
 
     async def _blank(self, message: Message) -> Done | Later | Deleted:
-        """A post that shrank leaves its spare pages blank."""
+        """Blanks a page that a post no longer needs because it shrank."""
         if message.state is State.SENDING:
             await message.withdraw()
         if message.state is State.POSTED:
@@ -94,7 +96,7 @@ class Lane(ABC):
 
 
 class CardLane(Lane):
-    """The channel message is never skipped, because the thread hangs from it."""
+    """Posts the channel message. It is never skipped, because the thread hangs from it."""
 
     async def _place(self) -> Place:
         return Place(self._opened.workspace, self._opened.channel, self._opened.thread)
@@ -109,7 +111,7 @@ class CardLane(Lane):
 
 
 class ThreadLane(Lane):
-    """A refused post is skipped. A locked thread raises Blocked, and a deleted one Missing."""
+    """Posts the thread's replies. A refused one is skipped. A locked thread raises Blocked, a deleted one Missing."""
 
     async def _place(self) -> Place:
         thread = self._opened.thread or self._cursor[THREAD].id or await self._open()
@@ -133,7 +135,7 @@ class ThreadLane(Lane):
 
 
 class DirectLane(Lane):
-    """One person's messages. Whoever cannot be written to goes without."""
+    """Posts one person's direct messages. Those that cannot be sent are skipped."""
 
     def __init__(self, context: Context, user: str) -> None:
         super().__init__(context)
@@ -143,7 +145,7 @@ class DirectLane(Lane):
         return Place(self._opened.workspace, user=self._user)
 
     async def _post_pages(self, place: Place, item: Item) -> None:
-        """What is skipped is skipped for good, so that turning messages on, or joining, brings no backlog."""
+        """Posts the item if the person wants it and may see it. Otherwise it is skipped, to leave no backlog."""
         if item.urgent:
             await super()._post_pages(place, item)
         elif await is_muted(self._context.connection, place.workspace, self._user):

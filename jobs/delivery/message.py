@@ -46,6 +46,8 @@ class Done:
 
 @dataclass(frozen=True)
 class Later:
+    """The work is to be tried again at this time."""
+
     at: float
 
 
@@ -56,12 +58,14 @@ class Deleted:
 
 @dataclass(frozen=True)
 class ThreadGone:
+    """The thread, or the channel message that it hung from, was deleted."""
+
     card: str  # the channel message that stood when the work began
 
 
 @dataclass(frozen=True)
 class Stuck:
-    """Only a person can lift this."""
+    """The bot may not post, until a person changes that."""
 
     blocked: Blocked
 
@@ -70,7 +74,7 @@ Result = Done | Later | Deleted | ThreadGone | Stuck
 
 
 class Booked(Throttled):
-    """The message has its slot, so many seconds from now."""
+    """The message has booked a slot under the rate limit, so many seconds from now."""
 
 
 @dataclass
@@ -98,7 +102,7 @@ class Message:
         return self._entry.state
 
     async def send(self, page: Page, *, last: bool) -> None:
-        """From UNSENT or SENDING to POSTED."""
+        """Posts the message. If an earlier request's fate is unknown, it looks for that post first."""
         if self.state is State.SENDING and await self._read_back(last=last):
             return
         await self._wait_for_rate()
@@ -122,7 +126,7 @@ class Message:
         await self._become(Posted(skipped=True, refusal=str(refusal), last=last))
 
     async def withdraw(self) -> None:
-        """From SENDING to POSTED or UNSENT, for a page that is no longer needed."""
+        """Settles the fate of a page that is no longer needed: POSTED if it is found, and otherwise UNSENT."""
         if not await self._read_back(last=True):
             await self._become(Posted())
 
@@ -133,7 +137,7 @@ class Message:
         await self._cursor.forget([self.key])
 
     async def remove(self) -> None:
-        """From SENDING or POSTED to UNSENT. A message that may not be deleted is made blank."""
+        """Deletes the message, which makes it UNSENT. One that may not be deleted is made blank."""
         if self.state is State.SENDING and clock.now() < self._entry.since + IN_FLIGHT_SECONDS:
             raise Throttled(IN_FLIGHT_SECONDS)  # it may not have landed yet
         with suppress(Missing):
@@ -188,6 +192,7 @@ class Message:
         await self._cursor.write({self.key: self._entry.model_copy(update=fields)})
 
     async def _read_back(self, *, last: bool) -> bool:
+        """Looks for the message on the platform, and notes it as POSTED if it is there."""
         try:
             found = await self._publisher.find(self._place, self._label, self._entry.since, self._entry.bookmark)
         except Throttled as throttled:
@@ -218,12 +223,13 @@ class Message:
             await asyncio.sleep(wait)
 
     async def _book_edit(self) -> None:
-        """It keeps its place in line, and what is sent then is the state as it is by then."""
+        """Books an edit's slot under the rate limit. When that comes, the newest state is sent."""
         wait = await rates.book(self._connection, self._publisher.rates(self._place, True)[:1])
         if wait:
             await self._change(edit_at=clock.now() + wait)
 
     async def _request(self, request: Callable[[Body], Awaitable[T]], body: Body, plain: Body, *, editing: bool) -> T:
+        """Sends the body, or the plain form if the platform rejects it. A rate limit pauses all processes."""
         try:
             try:
                 return await request(body)

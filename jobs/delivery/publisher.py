@@ -1,4 +1,4 @@
-"""All that `jobs` knows of chat."""
+"""The interface to a chat platform, which is all that `jobs` knows of chat."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -31,9 +31,7 @@ class Item:
     live: bool = False
     user: str = ""
     name: str = ""  # of that user
-    urgent: bool = (
-        False  # sent even to someone who has turned direct messages off, or who cannot be seen in the channel
-    )
+    urgent: bool = False  # sent even to someone who has turned direct messages off, or is not in the channel
 
 
 @dataclass(frozen=True)
@@ -66,24 +64,25 @@ class Blocked(Exception):
     """The bot may not post there. `key` and `values` name the catalogue entry that says how to fix it."""
 
     def __init__(self, key: str, **values: str) -> None:
-        self.key, self.values = key, values
+        self.key = key
+        self.values = values
 
 
 class Publisher(Protocol):
-    """Methods that reach the platform raise the five exceptions above."""
+    """Renders and sends a debate's posts. Methods that reach the platform raise the five exceptions above."""
 
     def items(self, debate: Debate, link: str) -> Sequence[Item]: ...
 
     def link(self, debate: Debate, card: str) -> str: ...
 
     def channels(self, workspace: str) -> Channels:
-        """A new one for each use, since it may share its answers for a moment."""
+        """A new `Channels` for each use, since it keeps its answers for a moment."""
 
     def rates(self, place: Place, editing: bool) -> list[Rate]:
         """The limits that a request counts against, the narrowest first."""
 
     async def open_thread(self, debate: Debate, card: str) -> str:
-        """Safe to repeat."""
+        """Opens the thread under the channel message, and returns its id. Safe to repeat."""
 
     async def send(self, place: Place, label: str, body: Body) -> str:
         """Posts a message that `find` can know by its label, and returns its id."""
@@ -94,7 +93,7 @@ class Publisher(Protocol):
         """Deletes one of the bot's messages or files. One that is gone already is no fault."""
 
     async def rename_thread(self, place: Place, name: str) -> None:
-        """Where threads have names."""
+        """Renames the thread, on a platform whose threads have names."""
 
     async def find(self, place: Place, label: str, since: float, bookmark: str) -> str | None:
         """The id of the message with this label. None if there is none, or if the bot may not look.

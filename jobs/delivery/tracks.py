@@ -1,4 +1,7 @@
-"""A track is work in a lane that waits for no other: its new posts in order, or the edits of one live post."""
+"""Runs a lane's work in tracks, and decides when to try again.
+
+A track is work that waits for no other: a lane's new posts in order, or the edits of one live post.
+"""
 
 import logging
 import random
@@ -81,4 +84,5 @@ def _backoff(context: Context, items: list[Item]) -> float:
 
 
 def quiet_for(debate: Debate) -> float:
+    """The seconds since the debate's last event."""
     return clock.now() - debate.events[-1].at

@@ -20,7 +20,8 @@ from jobs.storage.usage import UNPRICED, answered_in, periods
 
 Amounts = dict[str, int]
 """By unit: tokens, microdollars, or tokens of no known price."""
-DEAR_READ, DEAR_WRITTEN = 5, 25  # microdollars a token, for a price that may come only with the reply
+DEAR_READ = 5  # microdollars a token, for a price that may come only with the reply
+DEAR_WRITTEN = 25
 
 
 class Cap(NamedTuple):
@@ -38,6 +39,8 @@ class Cap(NamedTuple):
 
 
 class Standing(NamedTuple):
+    """How much of a cap is used, and the month's average cost of a call and of a token."""
+
     used: int
     calls: int  # of the month, that the averages rest on. Those that were cut off say nothing.
     a_call: float
@@ -99,9 +102,10 @@ def at_a_dear_price(read: int, written: int) -> int:
 
 @dataclass
 class Hold:
-    """It replaces any earlier hold of the same `id`, such as a dead worker's, and lapses after `seconds`.
+    """An amount set aside under the caps for work that is under way. It lapses after `seconds`.
 
-    Only its `owner` can set or drop it, since the worker that it was taken from may yet wake up and try.
+    It replaces any earlier hold of the same `id`, such as a dead worker's. Only its `owner` can set or drop it, since
+    the worker that it was taken from may yet wake up and try.
     """
 
     connection: Connection
@@ -113,9 +117,10 @@ class Hold:
     owner: str = ""
 
     async def take(self, paid: Amounts, coming: Amounts, *, must_fit: bool) -> bool:
-        """False while other holds leave no room: for `coming` if it `must_fit`, or else for anything at all.
+        """Sets `coming` aside, or returns False while other holds leave no room. Raises DebateFailed if a cap is met.
 
-        Raises DebateFailed if a cap is met. Only the caps in the units of `coming` are asked.
+        With `must_fit` there must be room for all of it, and otherwise for anything at all. Only the caps in the units
+        of `coming` are asked.
         """
         caps = [cap for cap in caps_on(self.policy, self.workspace) if cap.unit in coming]
         checks = [
@@ -128,11 +133,11 @@ class Hold:
         return answer == "ok"
 
     async def set(self, paid: Amounts, coming: Amounts) -> None:
-        """Whatever the caps say."""
+        """Sets the amounts aside without checking the caps."""
         await self._script(self.seconds, paid, coming, [])
 
     async def drop(self) -> None:
-        """It does not wait for Redis, since a worker that is stopping comes here."""
+        """Frees the amounts. It waits only a second for Redis, since a stopping worker calls it."""
         with suppress(RedisError, TimeoutError):
             async with asyncio.timeout(1):
                 await self._script(0, {}, {}, [])

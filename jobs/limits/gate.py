@@ -1,4 +1,4 @@
-"""The gate that workers share: providers' rate limits, and the caps of each workspace and of the deployment."""
+"""Holds each model call to its provider's rate limit, and to the caps of its workspace and of the deployment."""
 
 import asyncio
 import math
@@ -34,7 +34,7 @@ class Owner(Protocol):
     debate: Debate
 
     async def delayed(self, *, by_a_cap: bool = False) -> None:
-        """Lets people see that the debate waits."""
+        """Journals that the debate is waiting, so that people see it."""
 
     async def confirm(self) -> None:
         """Raises if the debate is no longer this worker's."""
@@ -61,7 +61,10 @@ class SharedGate(Gate):
 
     @asynccontextmanager
     async def admit(self, step: str) -> AsyncIterator[Cover]:
-        """A call goes out only while a cap would still have room if every call under way cost all that it can."""
+        """Gives a step the function that sets aside the most that each of its calls can cost.
+
+        A call goes out only while a cap would still have room if every call under way cost all that it can.
+        """
         self._hand_over_if_stopping()
         if not self._capped:
             yield uncapped
@@ -73,7 +76,8 @@ class SharedGate(Gate):
         async def cover(speaker: Speaker, request: Request, earlier: Sequence[Usage]) -> None:
             nonlocal granted
             granted = None
-            paid, most = amounts_of(earlier), await self._most(speaker, request)
+            paid = amounts_of(earlier)
+            most = await self._most(speaker, request)
             while not await hold.take(paid, most, must_fit=False):
                 await asyncio.sleep(0.25)
                 self._hand_over_if_stopping()
@@ -116,7 +120,7 @@ class SharedGate(Gate):
         return rates.Rate(f"provider:{speaker.provider}", 60 / per_minute, max(1, int(per_minute / 60)))
 
     async def _most(self, speaker: Speaker, request: Request) -> Amounts:
-        """What the call can cost. Prose has four bytes a token; two allow for figures and a cache's surcharge."""
+        """The most a call can cost. Prose has four bytes a token; two allow for figures and a cache's surcharge."""
         read = len(request.as_text().encode()) // 2
         read += IMAGE_TOKENS * bool(request.image) + SEARCH_TOKENS * request.web_search
         tokens = read + request.max_tokens
@@ -137,5 +141,5 @@ class SharedGate(Gate):
 
 
 def _closed(speaker: Speaker) -> str:
-    """While this key lasts, a long wait is the provider's doing and not the operator's own limit."""
+    """The key that exists while a long wait is the provider's doing, and not the operator's own limit."""
     return keys.rate(f"provider:{speaker.provider}:closed")

@@ -1,4 +1,4 @@
-"""Each workspace has a line, of which only the front runs, so that a busy one cannot take every slot."""
+"""Makes a workspace's debates wait in line, so that a busy workspace cannot take every slot."""
 
 from jobs.limits.policy import Policy
 from jobs.storage import keys
@@ -14,7 +14,7 @@ class Line:
         self._key = keys.of_workspace(workspace, "line")
 
     async def join(self, debate_id: str) -> bool:
-        """Whether it is the debate's turn. Raises LeaseLost if the debate has just been deleted."""
+        """Puts the debate in line, and returns whether it may run. Raises LeaseLost if it has just been deleted."""
         if self._workspace == keys.LOCAL:
             return True
         log = keys.of_debate(self._workspace, debate_id, "log")
@@ -24,7 +24,7 @@ class Line:
         return place < self._front
 
     async def leave(self, debate_id: str) -> list[Duty]:
-        """Returns the runs whose turn has come."""
+        """Takes the debate out of the line, and returns the runs whose turn has come."""
         return await self._move_up(debate_id)
 
     async def drop_deleted(self) -> list[Duty]:

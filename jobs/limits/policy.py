@@ -1,4 +1,4 @@
-"""What an operator allows. Caps and rates apply to each workspace by itself, but for those under `deployment`."""
+"""The operator's policy, and the default caps. Caps and rates apply to each workspace, except under `deployment`."""
 
 import math
 from typing import Annotated
@@ -8,6 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveFloat, Posi
 _INF_LIFTS_IT = BeforeValidator(lambda value: None if value == math.inf else value)  # TOML has no null
 Count = Annotated[PositiveInt | None, _INF_LIFTS_IT]
 Dollars = Annotated[PositiveFloat | None, _INF_LIFTS_IT]
+CHAT_USD = {"daily": 25, "monthly": 300}  # on all chat workspaces together
+TOKENS_A_DOLLAR = 200_000  # for calls of no known price: $5 a million is about a mid-priced model's rate in a debate
 
 
 class Caps(BaseModel):
@@ -19,7 +21,7 @@ class Caps(BaseModel):
     monthly_usd: Dollars = None
 
     def lifts(self, setting: str) -> bool:
-        """Whether the operator wrote `inf` for it."""
+        """Whether the operator lifted this cap by writing `inf`."""
         return setting in self.model_fields_set and getattr(self, setting) is None
 
 
@@ -37,12 +39,8 @@ class Policy(Caps):
     deployment: Caps = Caps()  # on all workspaces together
 
 
-CHAT_USD = {"daily": 25, "monthly": 300}  # on all chat workspaces together
-TOKENS_A_DOLLAR = 200_000  # for calls of no known price: $5 a million is about a mid-priced model's rate in a debate
-
-
 def chat_caps(policy: Policy) -> Caps:
-    """The default caps on chat that this policy leaves standing. They grow with the highest cap that it states."""
+    """The default caps on chat that the policy does not replace. They grow with the highest cap that it states."""
     growth = max(1, _times_the_default(policy), _times_the_default(policy.deployment))
     standing = {}
     for period, dollars in CHAT_USD.items():

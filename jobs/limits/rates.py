@@ -16,7 +16,7 @@ class Rate:
 
 
 async def book(connection: Connection, rates: Sequence[Rate], within: float = 1e9, *, patient: bool = False) -> float:
-    """Seconds until the request may go. Its slot is booked only if that is `within` so many."""
+    """Books a request's slot if one is free `within` so many seconds. Returns the seconds until that slot."""
     shapes = [number for rate in rates for number in (rate.interval, rate.burst)]
     script = connection.patient_script if patient else connection.script
     return float(await script("pace", [keys.rate(rate.name) for rate in rates], within, *shapes))
@@ -30,4 +30,5 @@ async def left(connection: Connection, rate: Rate) -> int:
 
 
 async def pause(connection: Connection, rate: Rate, seconds: float) -> None:
+    """Lets no request go for so many seconds."""
     await connection.script("pause", [keys.rate(rate.name)], seconds, rate.interval * (rate.burst - 1))

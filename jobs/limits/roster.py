@@ -27,6 +27,7 @@ class Roster:
         return {speaker.ref.name: speaker for speaker in [*self.models, *self.others]}
 
     def lineup(self, opened: Opened, policy: Policy) -> Lineup:
+        """The speakers that a debate may use, and those that its asker named."""
         models = [each.ref for each in self.models]
         others = [each.ref for each in self.others]
         if opened.workspace != keys.LOCAL:
@@ -37,13 +38,13 @@ class Roster:
         return Lineup(models=models, named=named, offered=[*others, PersonSpeaker(opened.asker).ref])
 
     def providers(self, lineup: Lineup) -> list[str]:
-        """Where a debate's text could go."""
+        """The providers that a debate's text could be sent to."""
         speakers = self.speakers
         used = [speakers[ref.name] for ref in [*lineup.models, *lineup.named] if ref.name in speakers]
         return list(dict.fromkeys(f"{speaker.provider} ({speaker.ref})" for speaker in used))
 
     async def warm_up(self) -> None:
-        """The quickest first, since any one of them can give the first take."""
+        """Prepares the models, the quickest first, since any one of them can give the first take."""
         await asyncio.gather(*(each.warm_up() for each in sorted(self.models, key=lambda each: each.slow_to_load)))
 
     async def close(self) -> None:
@@ -72,12 +73,15 @@ def _names_of(ref: SpeakerRef) -> set[str]:
 
 
 class Families:
+    """Learns from replies who made each model, which an alias does not say, and shares that among processes."""
+
     def __init__(self, connection: Connection, roster: Roster) -> None:
         self._redis = connection.redis
         self._models = {model.ref.name: model.ref for model in roster.models if not model.family_is_set}
 
     async def learn(self, speaker: str, reported: str) -> None:
-        ref, maker = self._models.get(speaker), maker_of(reported)
+        ref = self._models.get(speaker)
+        maker = maker_of(reported)
         if ref and maker and ref.family != maker:
             ref.family = maker
             await self._redis.hset(keys.FAMILIES, speaker, maker)
@@ -87,7 +91,7 @@ class Families:
             await self.learn(step.speaker, call.model)
 
     async def recall(self) -> None:
-        """Takes up what other processes have learnt."""
+        """Loads what other processes have learnt."""
         if not self._models:
             return
         for speaker, maker in (await self._redis.hgetall(keys.FAMILIES)).items():

@@ -1,4 +1,4 @@
-"""A debate begins only if the caps have room for all of it, so that what they pay for reaches a verdict."""
+"""Lets a debate begin only if the caps have room for all of it, so that what they pay for reaches a verdict."""
 
 import math
 from collections.abc import AsyncIterator, Mapping
@@ -26,7 +26,7 @@ WAIT_SECONDS = RENEW_SECONDS = 3
 
 
 def likely_calls(plan: ev.ModeChosen) -> int:
-    """A mode counts its calls for two speakers and its default rounds."""
+    """How many calls the plan will make. A mode states its count for two speakers and its default rounds."""
     if (mode := all_modes().get(plan.mode)) is None:
         return 0
     speakers = max(len(plan.lineup.debaters), 2)
@@ -34,6 +34,8 @@ def likely_calls(plan: ev.ModeChosen) -> int:
 
 
 class Share:
+    """The part of the caps that is set aside for one debate."""
+
     def __init__(self, connection: Connection, policy: Policy, debate: Debate, speakers: Mapping[str, Speaker]) -> None:
         self._connection = connection
         self._debate = debate
@@ -44,7 +46,10 @@ class Share:
 
     @asynccontextmanager
     async def held(self, owner: Owner) -> AsyncIterator[None]:
-        """Raises Waiting while other debates may yet need what is left, and DebateFailed if too little is."""
+        """Sets the share aside for the block.
+
+        Raises Waiting while other debates may yet need what is left, and DebateFailed if too little is left.
+        """
         debate = self._debate
         if not self._capped or debate.phase != "running" or clock.now() < debate.start_at:
             yield
@@ -94,12 +99,12 @@ class Share:
         return coming
 
     def _likely_cost(self, cap: Cap, so_far: Standing) -> float:
-        """Of a call: the month's average, within what this debate's calls can cost."""
+        """What a call probably costs: the month's average, within what this debate's calls can cost."""
         least, most = self._bounds(cap)
         return min(max(so_far.a_call, least), most)
 
     def _cautious_cost(self, cap: Cap, so_far: Standing) -> float:
-        """With little to go by, nearer the most that a call can cost."""
+        """The likely cost of a call, moved towards the most that it can cost while the month has few calls."""
         likely = self._likely_cost(cap, so_far)
         _, most = self._bounds(cap)
         if most == math.inf:  # no price is known beforehand
@@ -116,14 +121,14 @@ class Share:
         return self._debate.opened.material_tokens(each.ref for each in self._speakers)
 
     def _bounds(self, cap: Cap) -> tuple[float, float]:
-        """For a call that only reads the material, and for one that also fills the limit on replies."""
+        """The least and the most that a call can cost, in the cap's unit."""
         if cap.unit == "microdollars":
             return self._price_bounds
         return self._material, self._material + PROMPT_TOKENS + self._debate.plan.limits.reply_tokens
 
     @cached_property
     def _price_bounds(self) -> tuple[float, float]:
-        """In microdollars. The second is infinite if a speaker has no known price."""
+        """The least and the most that a call can cost, in microdollars. The most is infinite if a price is unknown."""
         longest = self._debate.plan.limits.reply_tokens
         least = [each.cost(self._material, 0) or 0 for each in self._speakers]
         most = [each.cost(self._material + PROMPT_TOKENS, longest) for each in self._speakers]

@@ -1,1 +1,1 @@
-"""The journals in Redis, with their indexes and migrations."""
+"""Everything that is kept in Redis: journals, their indexes, leases, queues and counters."""

@@ -1,4 +1,4 @@
-"""What a debate's meta hash remembers of duties that came to nothing, so that they are not tried for ever."""
+"""Counts a debate's failed attempts at a duty, so that it is not tried for ever."""
 
 from engine import clock
 from engine.record.state import Debate
@@ -13,7 +13,7 @@ _NEWER_SINCE = "newer_since"
 
 
 def unended_runs(debate: Debate, meta: dict[str, str]) -> int:
-    """Runs that were begun and never ended since the journal last grew."""
+    """How many runs were begun and never ended since the journal last grew."""
     if meta.get(_LENGTH) != str(len(debate.events)):
         return 0
     return int(meta[_RUNS])
@@ -31,7 +31,7 @@ async def end_run(connection: Connection, debate: Debate) -> None:
 
 
 async def found_newer(connection: Connection, store: Store, duty: Duty) -> float:
-    """Notes that a worker is too old for the debate. Returns when one first was."""
+    """Notes that this worker is too old to read the debate. Returns when that first happened."""
     now = clock.now()
     length = await connection.redis.llen(keys.of_debate(duty.workspace, duty.debate, "log"))
     if length:

@@ -1,4 +1,4 @@
-"""Everything stored, as lines of JSON, and back. Indexes and duties are rebuilt from the journals."""
+"""Exports everything stored as lines of JSON, and imports it. Indexes and duties are rebuilt from the journals."""
 
 import json
 from collections import defaultdict
@@ -29,7 +29,7 @@ class Lost(Refusal):
 
 
 class Unlisted(Refusal):
-    """Debates that are whole, and that their workspace's list has lost."""
+    """Debates that are intact, but missing from their workspace's list."""
 
     def __init__(self, workspace: str, count: int) -> None:
         super().__init__("unreadable.unlisted", workspace=workspace, count=count)
@@ -49,14 +49,14 @@ class Restored:
 
 class Backup:
     def __init__(self, connection: Connection, secrets: Mapping[str, str]) -> None:
-        """`secrets` are by platform. An export's anonymous votes can be tied to their voters only with the same."""
+        """`secrets` holds a key for each platform. An import needs the same to tie anonymous votes to voters."""
         self._connection = connection
         self._secrets = secrets
         self._redis = connection.redis
         self._channels = ChannelStore(connection)
 
     async def export(self, report: Report, *, tokens: bool = False) -> AsyncIterator[str]:
-        """A debate that cannot be read is exported as it is, and reported. One that is lost is reported too."""
+        """Yields the lines of an export. It reports lost debates, and unreadable ones, which it exports as they are."""
         yield Header().model_dump_json()
         journals = await self._journals()
         for workspace in sorted({*await WorkspaceStore(self._connection).names(), *journals}):
@@ -73,7 +73,7 @@ class Backup:
         yield Footer().model_dump_json()
 
     async def restore(self, entries: Iterable[Entry]) -> Restored:
-        """One at a time. Nothing is overwritten."""
+        """Imports the entries one at a time. Nothing is overwritten."""
         restored = Restored()
         for entry in entries:
             match entry:
@@ -86,7 +86,7 @@ class Backup:
         return restored
 
     async def _journals(self) -> defaultdict[str, set[str]]:
-        """Their ids, by workspace. The lists alone cannot be trusted, since Redis may have evicted one."""
+        """The ids of all journals, by workspace. It scans for them, since Redis may have evicted a list."""
         found = defaultdict(set)
         async for key in self._redis.scan_iter(keys.of_debate("*", "*", "log"), count=5_000):
             workspace, debate_id = keys.debate_in(key)
@@ -117,7 +117,9 @@ class Backup:
         return debate_line(journal, posted, beside)
 
     async def _restore_debate(self, exported: ExportedDebate, restored: Restored) -> None:
-        debate, journal, beside = exported.debate, exported.journal, exported.texts
+        debate = exported.debate
+        journal = exported.journal
+        beside = exported.texts
         try:
             if is_outdated(journal):
                 debate, journal, beside = await self._upgraded(debate, journal, beside)
@@ -180,6 +182,7 @@ class Backup:
 
 
 def _rebuild(exported: ExportedDebate) -> list[Command]:
+    """The commands that store an exported debate with its indexes and duties."""
     opened = exported.debate.opened
     debate = Debate(opened)
 

@@ -46,7 +46,7 @@ class ChannelStore:
         return _read_facts(channels, await self._redis.hmget(keys.of_workspace(workspace, "facts"), channels))
 
     async def facts_of(self, debate: Debate) -> list[StandingFact]:
-        """Those that the debate refers to, unless they have been changed or removed since."""
+        """The standing facts that the debate refers to, except those that were changed or removed since."""
         if not debate.recalled.facts:
             return []
         places = list(dict.fromkeys([EVERYWHERE, debate.opened.home, debate.opened.room]))
@@ -59,7 +59,7 @@ class ChannelStore:
         return {channel: _FACTS.validate_json(each) for channel, each in stored.items()}
 
     async def change_facts(self, workspace: str, channels: Sequence[str], change: Callable[[Facts], None]) -> None:
-        """`change` alters them in place, or raises. It is called again if someone else changed them meanwhile."""
+        """Lets `change` alter the facts in place, and stores them. It is called again after a concurrent change."""
         key = keys.of_workspace(workspace, "facts")
 
         async def attempt(pipe: Pipeline) -> None:
@@ -76,7 +76,7 @@ class ChannelStore:
         await self._redis.transaction(attempt, key)
 
     async def restore(self, workspace: str, settings: dict[str, ChannelSettings], facts: Facts) -> None:
-        """Nothing is overwritten."""
+        """Imports settings and facts. Nothing is overwritten."""
         async with self._redis.pipeline() as pipe:
             for channel, each in settings.items():
                 pipe.hsetnx(keys.of_workspace(workspace, "settings"), channel, each.model_dump_json())

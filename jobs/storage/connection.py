@@ -1,4 +1,4 @@
-"""Connections to Redis, and the scripts that run in it."""
+"""The connection to Redis, the Lua scripts that run in it, and what its errors mean."""
 
 import asyncio
 import hashlib
@@ -19,17 +19,18 @@ PAID_PATIENCE = 300  # seconds for which a paid reply waits for Redis to restart
 PAID_RETRY_SECONDS = 1
 _CLOCK = "local time = redis.call('TIME')\nlocal now = time[1] + time[2] / 1e6\n"
 _Call = tuple[str, tuple[str | float, ...], asyncio.Future[Any]]
+Full = Literal["disk", "memory"]
 
 
 @cache
 def _script(name: str) -> tuple[str, str]:
-    """Its source, and the digest that Redis knows it by."""
+    """A script's source, and the digest that Redis knows it by."""
     source = _CLOCK + (files("jobs.storage") / "lua" / f"{name}.lua").read_text("utf-8")
     return source, hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest()
 
 
 class Connection:
-    """Commands are retried for `patience` seconds, so every write that goes through here must be safe to repeat."""
+    """A Redis client that retries commands for `patience` seconds, so every write must be safe to repeat."""
 
     def __init__(self, url: str, patience: float = 5, size: int = pools.CONNECTIONS - pools.SET_ASIDE) -> None:
         self.url = url
@@ -52,7 +53,7 @@ class Connection:
     async def patient_script(
         self, name: str, keys: list[str], *args: str | float, seconds: float = PAID_PATIENCE
     ) -> Any:
-        """Outwaits a Redis that is full or away, in any process. For work that was paid for or sent."""
+        """Runs a script, retrying for `seconds` while Redis is full or away. For results that were paid for or sent."""
         until = time.monotonic() + seconds
         while True:
             try:
@@ -64,18 +65,20 @@ class Connection:
             await asyncio.sleep(PAID_RETRY_SECONDS)
 
     async def set_clock(self) -> None:
-        """Has this process go by the server's time."""
+        """Sets this process's clock to the Redis server's time."""
         asked_at = clock.now()
         seconds, microseconds = await self.redis.time()
         clock.follow(seconds + microseconds / 1e6, asked_at)
 
     async def _send_all(self) -> None:
         while self._waiting:
-            batch, self._waiting = self._waiting[:LARGEST_BATCH], self._waiting[LARGEST_BATCH:]
+            batch = self._waiting[:LARGEST_BATCH]
+            self._waiting = self._waiting[LARGEST_BATCH:]
             try:
                 results = await self._send(batch)
             except Exception as error:
-                batch, self._waiting = batch + self._waiting, []  # they have waited as long
+                batch += self._waiting  # they have waited as long
+                self._waiting = []
                 results = [error] * len(batch)
             for (_, _, answer), result in zip(batch, results, strict=True):
                 if answer.cancelled():
@@ -104,16 +107,16 @@ class Connection:
         await self.redis.aclose()
 
 
-Full = Literal["disk", "memory"]
-
-
 class Trouble(NamedTuple):
     for_the_log: str
     refusal: str  # the key of what a person is told
 
 
 def what_is_full(error: object) -> Full | None:
-    """By its words, since a script's or a transaction's error is wrapped in another."""
+    """Whether the error says that Redis's disk or memory is full. A full Redis answers reads and refuses writes.
+
+    It goes by the error's text, since a script's or a transaction's error is wrapped in another.
+    """
     if isinstance(error, ResponseError) and "MISCONF" in str(error):
         return "disk"
     if isinstance(error, ResponseError) and "> 'maxmemory'" in str(error):
@@ -122,7 +125,7 @@ def what_is_full(error: object) -> Full | None:
 
 
 def trouble_behind(error: Exception) -> Trouble:
-    """For a command that Redis refused, or did not answer."""
+    """Describes why Redis refused a command or did not answer, for the log and for a person."""
     if full := what_is_full(error):
         return Trouble(f"Redis's {full} is full", f"refusal.{full}_full")
     return Trouble("Redis is out of reach", "refusal.storage")

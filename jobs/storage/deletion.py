@@ -17,7 +17,10 @@ DELETED = "deleted"
 async def commands(
     connection: Connection, workspace: str, debate_id: str, journal: list[str], *, posts_too: bool = False
 ) -> list[Command]:
-    """With `posts_too`, the delivery cursor stays, as the list of posts that a worker has yet to take down."""
+    """The commands that delete a debate.
+
+    With `posts_too` the delivery cursor stays, as the list of posts that a worker has yet to take down.
+    """
     posted = await connection.redis.hgetall(keys.of_debate(workspace, debate_id, "posted"))
     names = keys.all_of_debate(workspace, debate_id)
     removals = [["ZREM", keys.of_workspace(workspace, "line"), debate_id]]
@@ -38,7 +41,7 @@ async def commands(
 
 
 def _left_for_its_posts(debate: Debate) -> list[Command]:
-    """Where the posts are, and none of its words."""
+    """The commands that keep where a deleted debate's posts are, without any of its words."""
     place = debate.opened.model_dump(include={"id", "workspace", "channel", "thread", "language"})
     bare = ev.Opened(**place, question="", asker=Person(id=debate.opened.asker.id))
     duty = duties.duty(debate, "deliver")
@@ -46,7 +49,7 @@ def _left_for_its_posts(debate: Debate) -> list[Command]:
 
 
 def what_is_left(meta: dict[str, str]) -> Debate | None:
-    """Of a deleted debate whose posts are still up: an empty one in the same place."""
+    """An empty debate in the same channel, if this one was deleted and its posts are still up."""
     return Debate(ev.Opened.model_validate_json(meta[DELETED])) if DELETED in meta else None
 
 
@@ -62,7 +65,7 @@ def _traces(debate: Debate) -> list[Command]:
 async def _search_for_traces(
     connection: Connection, workspace: str, debate_id: str, entry: IndexEntry | None
 ) -> list[Command]:
-    """With no journal to say which queues and indexes hold the debate, all of them are looked at."""
+    """Finds an unreadable debate in the queues and indexes by searching all of them."""
     redis = connection.redis
     owed = [Duty("", workspace, debate_id, purpose).member for purpose in get_args(Purpose)]
     removals = [["ZREM", key, *owed] async for key in redis.scan_iter(keys.due("*"), count=1_000)]
@@ -84,7 +87,7 @@ async def _search_for_traces(
 
 
 def half_deleted(debate: Debate, meta: dict[str, str]) -> bool:
-    """Stored data may hold a journal that a deletion closed to appends and never removed.
+    """Whether a deletion by an earlier version closed the journal to appends and never removed it.
 
     `meta` must be read before the journal, or a cancellation between the two would look the same.
     """

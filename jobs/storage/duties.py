@@ -1,4 +1,4 @@
-"""What a debate is owed (a run, a delivery, a timer), which events make it due, and the lease to do it under."""
+"""The duties that a debate is owed (a run, a delivery, a timer), which events make them due, and when."""
 
 import secrets
 import time
@@ -26,6 +26,10 @@ _WAKES_THE_MODE = (
 )
 _WAKES_THE_TIMER = (ev.CloseUndone, ev.Settled, ev.Assigned, ev.Reviewed, ev.Confirmed, ev.Linked)
 _UNSEEN = (ev.Recalled, ev.Sifted, ev.StepTaken, ev.SourcesRead, ev.Followed)
+# The front end posts and starts a new debate itself, to tell the asker if it cannot. Workers step in if it dies.
+STEP_IN_SECONDS = 10
+AFTERTHOUGHT_SECONDS = 5  # between a reply after the verdict and its weighing, for an edit or a second line
+HEAD_START_SECONDS = 3  # for a worker that does a duty itself, before the sweep hands it to the queue
 
 
 class Duty(NamedTuple):
@@ -51,6 +55,8 @@ class LeaseLost(Exception):
 
 @dataclass(eq=False)
 class Lease:
+    """One process's exclusive right to do a duty. It lapses unless it is renewed."""
+
     duty: Duty
     token: str = field(default_factory=lambda: secrets.token_hex(8))
     lost: bool = False
@@ -100,6 +106,7 @@ def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
 
 
 def mark(owed: dict[Duty, float]) -> list[Command]:
+    """The commands that mark these duties as due."""
     commands = []
     for each, at in owed.items():
         commands.append(["ZADD", keys.due(each.queue), "LT", str(at), each.member])
@@ -107,21 +114,16 @@ def mark(owed: dict[Duty, float]) -> list[Command]:
     return commands
 
 
-# The front end posts and starts a new debate itself, to tell the asker if it cannot. Workers step in if it dies.
-STEP_IN_SECONDS = 10
-AFTERTHOUGHT_SECONDS = 5  # between a reply after the verdict and its weighing, for an edit or a second line
-HEAD_START_SECONDS = 3  # for a worker that does a duty itself, before the sweep hands it to the queue
-
-
 def reminder_at(opened: float, deadline: float) -> float:
-    """A day before the deadline, or halfway through a shorter vote."""
+    """When voters are reminded: a day before the deadline, or halfway through a shorter vote."""
     return max(deadline - DAY, (opened + deadline) / 2)
 
 
 def deadline_after_undo(debate: Debate, now: float) -> float:
-    """The old one if it is still ahead. Otherwise a day more, or less for a vote that was shorter."""
+    """The deadline of a reopened vote: the old one if it is still ahead, or else up to a day from now."""
     return debate.deadline if debate.deadline > now else now + min(debate.options.vote, DAY)
 
 
 def starts_unasked(debate: Debate) -> bool:
+    """Whether the debate starts without a click, because it was opened in chat with a mode."""
     return bool(debate.options.mode) and debate.workspace != keys.LOCAL

@@ -1,4 +1,4 @@
-"""A Redis of Moot's own, shared by every command that uses one data folder and stopped by the last to leave."""
+"""Runs a Redis of Moot's own. Commands that use one data folder share it, and the last to leave stops it."""
 
 import fcntl
 import hashlib
@@ -42,6 +42,7 @@ class EmbeddedRedis:
 
     @contextmanager
     def running(self) -> Iterator[str]:
+        """Keeps the server running during the block, and gives its URL."""
         with _writing():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             users = (self.folder / "users.lock").open("a")
@@ -92,7 +93,10 @@ class EmbeddedRedis:
             return not _locked(lock)
 
     def _start_unless_running(self, *, again: bool) -> bool:
-        """The server inherits a lock, which therefore lasts as long as it does: two on one folder would corrupt it."""
+        """Starts a server if none has the folder, and returns whether it did.
+
+        The server inherits a file lock, which therefore lasts as long as it does: two on one folder would corrupt it.
+        """
         with _writing(), (self.folder / "server.lock").open("a") as lock:
             if not _locked(lock):
                 return False
@@ -144,7 +148,7 @@ class EmbeddedRedis:
             self._socket.parent.rmdir()
 
     def _binary(self) -> str:
-        """A server that can read the folder. An older one may open newer data as empty, without an error."""
+        """Finds a server that can read the folder. An older one may open newer data as empty, without an error."""
         record = self.folder / "written-by"
         wrote = _version(record.read_text()) if record.exists() else None
         candidates = [shutil.which("redis-server"), shutil.which("valkey-server")]
@@ -202,5 +206,5 @@ def _version(said: str) -> tuple[bool, tuple[int, ...]]:
 
 
 def _reads(found: tuple[bool, tuple[int, ...]], wrote: tuple[bool, tuple[int, ...]]) -> bool:
-    """Valkey forked from Redis 7.2, and reads what Redis wrote up to then."""
+    """Whether the `found` server reads the data of the one that `wrote`. Valkey reads Redis's up to 7.2."""
     return found[1] >= wrote[1] if found[0] == wrote[0] else found[0] and wrote[1] <= (7, 2)

@@ -80,7 +80,7 @@ def debate_line(journal: list[str], posted: dict[str, str], texts: Texts) -> str
 
 
 def unreadable_line(debate_id: str, journal: list[str], posted: dict[str, str], texts: Texts) -> str:
-    """Nothing is lost: an entry that is no JSON object is kept as a string."""
+    """The line for an unreadable debate. An entry that is no JSON object is kept as a string, so nothing is lost."""
     events = [line if fields_of(line) and "\n" not in line else json.dumps(line) for line in journal]
     named = f'"kind":"debate","id":{json.dumps(debate_id)}'
     return f'{{{named},"events":[{",".join(events)}],{_beside(posted, texts)}}}'
@@ -91,7 +91,7 @@ def _beside(posted: dict[str, str], texts: Texts) -> str:
 
 
 def checked_export(file: IO[bytes]) -> Iterator[Entry]:
-    """Reads the file twice, a line at a time: now to check it, raising BadExport, and again for its entries."""
+    """Checks the whole file, raising BadExport, and then returns its entries. It reads a line at a time."""
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
     lines = io.TextIOWrapper(file, encoding)
@@ -105,7 +105,7 @@ def checked_export(file: IO[bytes]) -> Iterator[Entry]:
 
 
 def read_export(lines: Iterable[str]) -> Iterator[Entry]:
-    """Raises BadExport where it turns out to be no export, or cut short, but not for a bad debate."""
+    """Yields an export's entries. Raises BadExport if it is no export or is cut short, but not for a bad debate."""
     for line in _body(lines):
         yield _read_debate(line) if isinstance(line, _UnreadDebate) else line
 

@@ -21,7 +21,7 @@ PARTICLES = "은는이가을를의에로도과와"
 
 
 class IndexEntry(NamedTuple):
-    """It holds the channel, so that visibility is checked without loading journals."""
+    """A debate in an index. It names the channel, so that visibility is checked without loading the journal."""
 
     channel: str
     debate: str
@@ -79,6 +79,7 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
 
 
 def update(debate: Debate, event: ev.Event) -> list[Command]:
+    """The commands that bring the indexes up to date with an event."""
     member = IndexEntry.of(debate).member
     commands = []
     if event.then:
@@ -92,12 +93,12 @@ def update(debate: Debate, event: ev.Event) -> list[Command]:
 
 
 def rebuilt(debate: Debate) -> list[Command]:
-    """Puts the debate in every index that its journal calls for."""
+    """The commands that put the debate in every index that its journal calls for."""
     return [command for event in debate.events for command in update(debate, event)]
 
 
 def removal(debate: Debate) -> list[Command]:
-    """Takes it out of them."""
+    """The commands that take the debate out of every index."""
     found = {key for event in debate.events for key in joined(debate, event)}
     return [["ZREM", key, IndexEntry.of(debate).member] for key in found]
 
@@ -107,7 +108,7 @@ def _term_names(text: str) -> list[str]:
 
 
 def _spellings(term: str) -> list[str]:
-    """A Korean word of one syllable is indexed together with its particle."""
+    """The forms under which a term may be indexed. A Korean word of one syllable is indexed with its particle."""
     return [term, *(term + particle for particle in PARTICLES)] if re.fullmatch("[가-힣]", term) else [term]
 
 
@@ -136,7 +137,7 @@ class Indexes:
         ]
 
     async def entry_of(self, workspace: str, debate_id: str) -> IndexEntry | None:
-        """Reads the whole list, so it is for debates whose journal cannot say where they are held."""
+        """Finds a debate's entry by reading the whole list. For debates whose journal cannot be read."""
         pattern = f"*|{keys.escaped(debate_id)}"
         async for member, _ in self._redis.zscan_iter(keys.of_workspace(workspace, "all"), pattern, count=1_000):
             return IndexEntry.read(member)
@@ -149,9 +150,10 @@ class Indexes:
             return [entry for entry, phase in zip(entries, await pipe.execute(), strict=True) if phase in phases]
 
     async def search(self, workspace: str, words: str, at_least: int | None = None) -> list[IndexEntry]:
-        """Entries with `at_least` so many of the terms, the best first.
+        """Finds the debates that have `at_least` so many of the query's terms, the best first.
 
-        Without it they need half of the terms, and more than half the weight of the best. A rare term weighs more.
+        Without `at_least` they need half of the terms, and more than half the weight of the best. A rare term weighs
+        more.
         """
         wanted = list(dict.fromkeys(terms(words)))[:MOST_QUERY_TERMS]
         term_of = {keys.of_workspace(workspace, f"word:{each}"): term for term in wanted for each in _spellings(term)}

@@ -1,4 +1,4 @@
-"""From stored lines of JSON to a debate, or to what can still be said of one that cannot be read."""
+"""Parses a journal's stored lines into a debate, or says why they cannot be read."""
 
 import json
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class Unreadable(Refusal):
 
 
 def read_journal(debate_id: str, lines: Sequence[str]) -> Debate:
-    """Raises Unreadable, whatever is wrong with the lines."""
+    """Parses a journal. Raises Unreadable, whatever is wrong with the lines."""
     try:
         if is_outdated(lines):
             lines, _ = upgraded(lines, Originals())
@@ -37,6 +37,7 @@ def read_journal(debate_id: str, lines: Sequence[str]) -> Debate:
 
 
 def is_outdated(lines: Sequence[str]) -> bool:
+    """Whether the journal is stored in an earlier format."""
     return fields_of(lines[0]).get("format") in (1, 2)
 
 

@@ -1,21 +1,4 @@
-"""Names Moot's keys in Redis. The names are part of the stored format.
-
-A workspace is `slack:TEAM`, `discord:SERVER`, `discord:dm-CHANNEL`, or `local`. Its keys begin with `moot:WORKSPACE:`.
-
-    debate:ID:log                  the journal, a list of JSON events
-    debate:ID:texts                each source's text by its digest, a long one in pieces
-    debate:ID:meta                 the phase, the leases, the count of runs that never ended, and owed erasures
-    debate:ID:keys                 the keys of its events, so that a repeated append writes nothing
-    debate:ID:posted               the delivery cursor: each post's message id
-    all, running, voting, word:*   lists of debates, and the search index
-    drawing-on:ORIGIN              the debates that drew on a debate, a standing fact or a channel
-    thread:ID                      the debates that are held in a thread
-    facts, settings                standing facts and settings, by channel; `*` is the whole workspace
-    line                           the debates that run or wait to, in order
-    usage:MONTH, spent, spent:*    usage by channel, totals for the caps, and what is set aside under them
-    suggest, muted, installation   channels with offers, people who turned direct messages off, a Slack OAuth token
-    draft:*, seen:ID               requests that await confirmation, and events already handled; these expire
-"""
+"""The name of every key in Redis."""
 
 import re
 from collections.abc import Iterable
@@ -43,7 +26,7 @@ def platform_of(workspace: str) -> str:
 
 
 def budget_of(workspace: str) -> str:
-    """Whose caps a workspace spends. Each Discord direct message is a workspace, and all of them share one budget."""
+    """The workspace whose caps this one spends. All Discord direct messages share one budget."""
     return "discord:dm" if workspace.startswith("discord:dm-") else workspace
 
 
@@ -52,7 +35,7 @@ def delivery_queue(platform: str) -> str:
 
 
 def shared_queues(platforms: Iterable[str]) -> list[str]:
-    """Those of `moot worker`, the most urgent first."""
+    """The queues that `moot worker` serves, the most urgent first."""
     return [*map(delivery_queue, platforms), TIMER_QUEUE, RUN_QUEUE]
 
 
@@ -65,7 +48,7 @@ def of_debate(workspace: str, debate: str, name: DebateKey) -> str:
 
 
 def debate_in(key: str) -> tuple[str, str]:
-    """The workspace and the id that `of_debate` was given."""
+    """The workspace and the debate id in a key that `of_debate` made."""
     workspace, _, rest = key.removeprefix("moot:").rpartition(":debate:")
     return workspace, rest.partition(":")[0]
 
@@ -75,7 +58,7 @@ def of_thread(workspace: str, thread: str) -> str:
 
 
 def drawing_on(workspace: str, origin: str) -> str:
-    """The debates that draw on, or name, another debate or a standing fact."""
+    """The key of the debates that draw on, or name, another debate or a standing fact."""
     return of_workspace(workspace, f"drawing-on:{origin}")
 
 
@@ -84,7 +67,7 @@ def all_of_debate(workspace: str, debate: str) -> list[str]:
 
 
 def holds(spent: str, pool: str) -> tuple[str, str]:
-    """Beside the counts of a budget: when each hold lapses, and its amounts."""
+    """The keys of a budget's holds: when each lapses, and its amounts."""
     return f"{spent}:{pool}:lapses", f"{spent}:{pool}:held"
 
 
@@ -101,5 +84,5 @@ def oauth_state(state: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """For use in a SCAN pattern."""
+    """Escapes text for a SCAN pattern."""
     return re.sub(r"[\\*?\[\]]", r"\\\g<0>", text)

@@ -1,4 +1,4 @@
-"""One owner at a time for each duty of a debate."""
+"""Leases, which give each duty of a debate one owner at a time."""
 
 import asyncio
 import logging
@@ -38,7 +38,8 @@ class Leases:
     async def hold(self, duty: Duty, work: Work) -> bool:
         """Does the work under the duty's lease, again if it was marked meanwhile. False if another holds it."""
         lease = Lease(duty)
-        names, who = _names(lease), _who(lease)
+        names = _names(lease)
+        who = _who(lease)
         marks = await self._connection.script("acquire", names, *who, LEASE_SECONDS)
         if marks < 0:
             return False
@@ -59,12 +60,12 @@ class Leases:
         return True
 
     async def confirm(self, lease: Lease) -> None:
-        """Before something that cannot be undone. It asks Redis only if the process was held up."""
+        """Raises LeaseLost unless the lease still holds. It asks Redis only if the last renewal is overdue."""
         if time.monotonic() - lease.renewed_at > LEASE_SECONDS / 2 and await self._renew([lease]):
             raise LeaseLost
 
     async def _renew(self, leases: list[Lease]) -> list[Lease]:
-        """Returns those that are lost."""
+        """Renews the leases, and returns those that are lost."""
         names = [name for lease in leases for name in _names(lease)]
         owners = [word for lease in leases for word in _who(lease)]
         asked_at = time.monotonic()

@@ -1,4 +1,4 @@
-"""Brings a journal of an earlier format up to today's. It looks up what the journal's copies were made from."""
+"""Migrates a journal from an earlier format, and finds the debates and facts of which it holds copies."""
 
 import re
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class Upgrade:
 
 
 async def upgrade(connection: Connection, debate: Debate, lines: Sequence[str], beside: Texts | None = None) -> Upgrade:
-    """`debate` is the journal as `read_journal` gives it. Its texts are in Redis, unless they are given `beside` it."""
+    """Works out the journal in the current format. Its texts are read from Redis unless they are given `beside` it."""
     opened = fields_of(lines[0])
     copies = [each for each in [*opened["materials"], *opened.get("archive", ())] if each["origin"] == "decision"]
     digests = [each["digest"] for each in copies]
@@ -48,7 +48,7 @@ async def upgrade(connection: Connection, debate: Debate, lines: Sequence[str], 
 
 
 async def commands(connection: Connection, debate: Debate, lines: Sequence[str]) -> list[Command]:
-    """Every event keeps its key, so the duties and posts stay as they are."""
+    """The commands that migrate a journal. Every event keeps its key, so the duties and posts stay as they are."""
     new = await upgrade(connection, debate, lines)
     workspace = debate.workspace
     new_indexes = [each for each in indexes.rebuilt(new.debate) if ":drawing-on:" in each[1] or ":word:" in each[1]]
@@ -62,14 +62,14 @@ async def commands(connection: Connection, debate: Debate, lines: Sequence[str])
 
 
 async def drop_the_old_index(connection: Connection, workspace: str) -> None:
-    """Formats 1 and 2 cut words in another way, and kept them under other keys."""
+    """Deletes the search index of formats 1 and 2, which split words differently and used other keys."""
     pattern = keys.of_workspace(keys.escaped(workspace), "term:*")
     if old := [key async for key in connection.redis.scan_iter(pattern, count=10_000)]:
         await connection.redis.unlink(*old)
 
 
 async def _trace(connection: Connection, workspace: str, copy: dict[str, Any], originals: Originals) -> None:
-    """A copy names no id. It has the minute in which its debate was opened, and the question."""
+    """Finds the debate that a copy was made from, by its question and the minute in which it was opened."""
     found = _OPENED.match(originals.copies.get(copy["digest"], ""))
     if not found:
         return

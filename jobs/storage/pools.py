@@ -27,7 +27,10 @@ _SOCKETS: dict[str, Any] = {"protocol": 2, "socket_timeout": 10, "socket_connect
 
 
 def _demoted(error: ResponseError) -> bool:
-    """Redis 6.2 wraps a script's error in one of its own. A blocked read is ended with UNBLOCKED."""
+    """Whether the error says that the server is no longer the primary.
+
+    Redis 6.2 wraps a script's error in one of its own. A blocked read is ended with UNBLOCKED.
+    """
     return isinstance(error, ReadOnlyError) or bool(re.search(r"-READONLY |^UNBLOCKED |^Link with MASTER", str(error)))
 
 
@@ -106,7 +109,7 @@ def async_client(url: str, size: int, patience: float) -> redis.asyncio.Redis:
 
 
 def rq_client(url: str, size: int) -> redis.Redis:
-    """It tries once more, and waits no longer: the sweep makes up for a job that is lost, and a lease for a double."""
+    """A synchronous client for RQ, which retries once: the sweep makes up for a lost job, and a lease for a double."""
     pool = redis.BlockingConnectionPool.from_url(
         url, max_connections=size, retry=Retry(NoBackoff(), 1, (ConnectionError,)), **_SOCKETS
     )

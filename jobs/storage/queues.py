@@ -1,4 +1,4 @@
-"""From what is due to RQ jobs."""
+"""Turns due duties into RQ jobs, and lists the workers that can take them."""
 
 import asyncio
 import hashlib
@@ -21,8 +21,9 @@ from jobs.storage import keys, pools
 from jobs.storage.connection import Connection
 from jobs.storage.duties import Duty
 
-TASK = "jobs.worker.tasks.perform"
+TASK = "jobs.worker.tasks.perform"  # jobs that a released version queued name it too
 POSTPONE_SECONDS = 4  # a job that is by then neither begun nor in the queue is taken for lost
+ANNOUNCED_SECONDS = 12  # a worker that has not announced itself again by then is taken for dead
 log = logging.getLogger(__name__)
 
 
@@ -76,7 +77,7 @@ class Queues:
             await asyncio.get_running_loop().run_in_executor(self._thread, self._enqueue)
 
     def _enqueue(self) -> None:
-        """All that has been claimed by now, in one round trip."""
+        """Enqueues all that has been claimed by now, in one round trip."""
         claimed = [self._claimed.popleft() for _ in range(len(self._claimed))]
         with self._redis.pipeline() as pipe:
             for queue, member in claimed:
@@ -93,7 +94,7 @@ class Queues:
             pipe.execute()
 
     async def forget(self, queue: str) -> None:
-        """Takes a passing queue out of `rq info`. Enqueueing lists it again."""
+        """Takes a temporary queue out of `rq info`. Enqueueing lists it again."""
         await self._connection.redis.srem(Queue.redis_queues_keys, _list_of(queue))
         await self._connection.redis.delete(FinishedJobRegistry.key_template.format(queue))
 
@@ -107,15 +108,14 @@ def _list_of(queue: str) -> str:
 
 
 def _job_id(member: str) -> str:
-    """The sweep knows a duty's job by its beginning, and `backlog` its age by its end. RQ needs each to be new."""
+    """A new job id. It begins with the duty's digest, for the sweep, and ends with the time, for `backlog`."""
     duty = hashlib.sha1(member.encode(), usedforsecurity=False).hexdigest()
     return f"{duty}_{secrets.token_hex(4)}_{int(clock.now())}"
 
 
-ANNOUNCED_SECONDS = 12  # a worker that has not announced itself again by then is taken for dead
-
-
 class Equipment(BaseModel):
+    """The speakers and platforms that a worker has, or that a debate needs."""
+
     worker: str = ""
     speakers: list[str]
     platforms: list[str]
@@ -125,6 +125,8 @@ class Equipment(BaseModel):
 
 
 class Crew:
+    """The living workers on the shared queues, each with its equipment."""
+
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
 
@@ -142,5 +144,5 @@ class Crew:
         return [Equipment.model_validate_json(each) for each in announced]
 
     async def has(self, needed: Equipment) -> bool:
-        """Whether any one worker has all of it."""
+        """Whether any one worker has all that is needed."""
         return any(not worker.lacks(needed) for worker in await self.alive())

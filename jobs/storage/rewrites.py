@@ -1,4 +1,4 @@
-"""Writing a journal anew, which only a migration and an erasure do, and clearing the old one off Redis's disk."""
+"""Rewrites a journal for a migration or an erasure, and clears the old one off Redis's disk."""
 
 import asyncio
 import hashlib
@@ -43,7 +43,7 @@ async def run(
 
 
 def journal(debate: Debate, lines: Sequence[str]) -> list[Command]:
-    """The commands that put these lines in place of the debate's journal. `debate` is what they tell."""
+    """The commands that replace the debate's journal with these lines. `debate` is the lines, parsed."""
     log = keys.of_debate(debate.workspace, debate.id, "log")
     seen = keys.of_debate(debate.workspace, debate.id, "keys")
     commands = [["DEL", log, seen], *(["RPUSH", log, line] for line in lines)]
@@ -51,11 +51,12 @@ def journal(debate: Debate, lines: Sequence[str]) -> list[Command]:
 
 
 def owed_in(meta: dict[str, str]) -> list[Erasure]:
+    """The erasures that a debate has yet to carry out."""
     return [Erasure.model_validate_json(each) for name, each in meta.items() if name.startswith(OWED)]
 
 
 async def forget_owed(connection: Connection, workspace: str, debate_id: str, erasure: Erasure) -> None:
-    """It holds some of the erased words, so Redis's file has to be rewritten after it has gone."""
+    """Removes the note of an owed erasure. It holds some of the erased words, so Redis's file is rewritten too."""
     meta = keys.of_debate(workspace, debate_id, "meta")
     await run(connection, workspace, "", [], [["HDEL", meta, OWED + erasure.key], ["SET", keys.COMPACT, "1"]])
 

@@ -1,4 +1,4 @@
-"""The journals in Redis."""
+"""Reads, appends to and deletes the debates' journals."""
 
 import asyncio
 import json
@@ -35,9 +35,9 @@ class MovedOn(Exception):
 
 
 class Store:
-    """A journal only grows until something is erased, so a debate in memory is brought up to date, not read again.
+    """The journals in Redis. Any method that reads one may raise Unreadable.
 
-    Whatever reads a journal may raise Unreadable.
+    A journal only grows until something is erased, so a debate in memory is brought up to date, not read again.
     """
 
     def __init__(self, connection: Connection) -> None:
@@ -48,7 +48,7 @@ class Store:
         self._upgrading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def find(self, workspace: str, debate_id: str) -> Debate | None:
-        """After an erasure it gives another object than before."""
+        """The debate as it now stands, or None. After an erasure it is a new object."""
         if debate := await self._read(workspace, debate_id):
             debate.standing = await self._channels.facts_of(debate)
         return debate
@@ -73,6 +73,7 @@ class Store:
         return debate
 
     async def load(self, workspace: str, debate_id: str) -> Debate:
+        """Like `find`, but raises a Refusal if there is no such debate."""
         debate = await self.find(workspace, debate_id)
         if debate is None:
             raise Refusal("refusal.no_debate", id=debate_id[:40])
@@ -82,7 +83,7 @@ class Store:
         return await texts.load(self._connection, debate.workspace, debate.id, [source.digest for source in sources])
 
     async def create(self, opened: ev.Opened, beside: Texts | None = None) -> Debate:
-        """Opening the same id twice gives the first debate back."""
+        """Stores a new debate. If its id exists already, that debate is returned."""
         debate = Debate(opened)
         await self._write(debate, opened, duties.made_due(debate, opened), beside)
         return await self.load(opened.workspace, opened.id)
@@ -125,9 +126,10 @@ class Store:
         return bool(await self._connection.script("if_unchanged", [log], length, to_json(commands).decode()))
 
     async def delete(self, workspace: str, debate_id: str, onward: Erasure | None = None) -> list[str]:
-        """Removes a debate in one step, whether or not it can be read.
+        """Deletes a debate in one step, whether or not it can be read.
 
-        With `onward`, its posts are to be taken down, and the debates that drew on it owe that erasure: their ids.
+        With `onward`, its posts are to be taken down, and the debates that drew on it owe that erasure. Returns their
+        ids.
         """
         owing = None
         while owing is None:  # an event that comes in meanwhile may put it in more lists
@@ -141,11 +143,12 @@ class Store:
     async def rewrite(
         self, old: Debate, length: int, new: Debate, onward: Erasure | None, added: Texts
     ) -> list[str] | None:
-        """Puts what an erasure has left in place of the `length` events of `old`. None if they have changed since.
+        """Replaces the `length` events of `old` with what an erasure has left of them.
 
-        Returns the ids of the debates that now owe `onward`.
+        Returns the ids of the debates that now owe `onward`, or None if the journal has changed since it was read.
         """
-        workspace, mark = old.workspace, new.events[-1]
+        workspace = old.workspace
+        mark = new.events[-1]
         read = await self._lines(workspace, old.id)
         if len(read) != length or not _has_key(read[-1], old.events[length - 1].key):
             return None
@@ -183,7 +186,7 @@ class Store:
             await rewrites.run(self._connection, workspace, "", [], done)  # unlike a bare write, it works when full
 
     async def _count_anyway(self, debate: Debate, step: ev.StepTaken) -> None:
-        """Calls that no journal takes were paid for all the same, as when a debate is erased under its worker."""
+        """Counts the cost of calls that could not be journalled, as when a debate is erased while it runs."""
         counted = keys.of_workspace(debate.workspace, f"seen:{step.key}")
         await self._connection.script("once", [counted], SEEN_SECONDS, to_json(usage.count(debate, step)).decode())
 
@@ -230,7 +233,7 @@ class Store:
         return outcome, tail
 
     def _catch_up(self, debate: Debate, start: int, tail: list[str]) -> bool:
-        """`tail` is the journal from `start` on. False if it is no longer the journal that `debate` was read from."""
+        """Applies `tail`, the journal from `start` on, to `debate`. False if the journal was rewritten or deleted."""
         news = tail[len(debate.events) - start :]
         if not tail or not _has_key(tail[0], debate.events[start].key) or any(map(_is_an_erasure, news)):
             self._known.pop((debate.workspace, debate.id), None)

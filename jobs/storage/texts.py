@@ -1,4 +1,4 @@
-"""The texts of a debate's sources, which stand beside its journal.
+"""Stores the texts of a debate's sources, beside its journal.
 
 A long one is written and read in pieces, so that Redis serves others in between.
 """
@@ -20,7 +20,8 @@ def keep(workspace: str, debate_id: str, texts: Texts) -> list[Command]:
 
 async def send_ahead(connection: Connection, workspace: str, debate_id: str, texts: Texts) -> list[Command]:
     """Writes the pieces of long texts. Returns the commands that keep all the texts, to be run with their event."""
-    key, log = keys.of_debate(workspace, debate_id, "texts"), keys.of_debate(workspace, debate_id, "log")
+    key = keys.of_debate(workspace, debate_id, "texts")
+    log = keys.of_debate(workspace, debate_id, "log")
     fields = {}
     for digest, text in texts.items():
         if len(text) <= PIECE:
@@ -37,7 +38,8 @@ async def send_ahead(connection: Connection, workspace: str, debate_id: str, tex
 async def load(connection: Connection, workspace: str, debate_id: str, digests: Sequence[str]) -> Texts:
     if not digests:
         return {}
-    key, texts = keys.of_debate(workspace, debate_id, "texts"), {}
+    key = keys.of_debate(workspace, debate_id, "texts")
+    texts = {}
     found = await connection.redis.hmget(key, [field for each in digests for field in (each, f"{each}:pieces")])
     for digest, whole, count in zip(digests, found[::2], found[1::2], strict=True):
         if whole is not None:

@@ -1,4 +1,4 @@
-"""Which debate a thread belongs to. The index follows the ids in the delivery cursor."""
+"""The index from a thread to its debate. It follows the ids in the delivery cursor."""
 
 from collections.abc import Mapping
 
@@ -37,7 +37,7 @@ class Threads:
         self._redis = connection.redis
 
     async def held_in(self, workspace: str, channel: str, thread: str) -> list[IndexEntry]:
-        """The newest first. `channel` may be empty where a thread's id is unique without it."""
+        """The debates in a thread, the newest first. `channel` may be empty if the thread's id is unique."""
         entries = map(IndexEntry.read, await self._redis.zrevrange(keys.of_thread(workspace, thread), 0, -1))
         return [each for each in entries if not channel or each.channel in (channel, thread)]
 
@@ -48,7 +48,7 @@ class Threads:
         return any(not channel or IndexEntry.read(each).channel == channel for each in members)
 
     async def index(self, workspace: str, channel: str, thread: str) -> None:
-        """For a thread from before the index. It reads the workspace's whole list, and the channel's cursors."""
+        """Indexes a thread that is older than the index. It reads the workspace's list and the channel's cursors."""
         listed = await self._redis.zrange(keys.of_workspace(workspace, "all"), 0, -1, withscores=True)
         opened_at = {IndexEntry.read(member): at for member, at in listed}
         near = [each for each in opened_at if each.channel in (channel, thread)]

@@ -1,4 +1,4 @@
-"""The counters behind `/moot usage` and the caps."""
+"""The counters behind `/moot usage` and the caps, and the list of speakers whose provider is down."""
 
 import json
 from collections import Counter, defaultdict
@@ -27,7 +27,10 @@ def periods(at: float) -> Periods:
 
 
 def count(debate: Debate, event: ev.Event) -> list[Command]:
-    """A channel's row has what was reported. The totals have what the caps count, and what their averages rest on."""
+    """The commands that count an event's usage.
+
+    A channel's row has what providers reported. The totals have what the caps count, and what their averages rest on.
+    """
     day, month = periods(event.at)
     if isinstance(event, ev.ModeChosen):
         reported = {"debates": 1}
@@ -48,18 +51,18 @@ def count(debate: Debate, event: ev.Event) -> list[Command]:
 
 
 def answered_in(month: str) -> str:
-    """The row for the month's calls that were not cut off."""
+    """The name of the row for the month's calls that were not cut off."""
     return f"{month} answered"
 
 
 async def restore(connection: Connection, workspace: str, name: str, counts: dict[str, int]) -> None:
-    """Nothing is overwritten. What the workspace spent counts towards the caps that it shares with others."""
+    """Imports counters without overwriting any. What the workspace spent also counts towards the shared caps."""
     names = _totals(workspace) if name == "spent" else [keys.of_workspace(workspace, name)]
     await connection.script("restore_counts", names, json.dumps({row: str(count) for row, count in counts.items()}))
 
 
 def amounts_of(calls: Sequence[Usage]) -> dict[str, int]:
-    """What the caps count, in their units."""
+    """What these calls cost, in each unit that a cap can count."""
     unpriced = [call for call in calls if call.cost is None and not call.guessed_cost]
     return {
         "tokens": _tokens_counted(calls),
@@ -102,6 +105,7 @@ async def by_channel(connection: Connection, workspace: str, month: str) -> dict
 
 
 def note_outage(event: ev.Event) -> list[Command]:
+    """The commands that note that a speaker's provider is down, or has answered again."""
     if isinstance(event, ev.Delayed) and event.failure:
         return [["ZADD", keys.OUTAGES, "GT", str(event.until), event.failure.speaker]]
     if isinstance(event, ev.StepTaken) and event.calls and not (event.failure or event.interrupted):
@@ -110,5 +114,5 @@ def note_outage(event: ev.Event) -> list[Command]:
 
 
 async def awaited_speakers(connection: Connection) -> list[str]:
-    """Each is named until it answers any debate, or the last wait for it ends."""
+    """The speakers that debates are waiting for. Each is listed until it answers, or the last wait for it ends."""
     return sorted(await connection.redis.zrangebyscore(keys.OUTAGES, clock.now(), "+inf"))

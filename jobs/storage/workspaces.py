@@ -1,4 +1,4 @@
-"""What a workspace keeps besides its debates: channels that want suggestions, drafts, and its installation."""
+"""What a workspace keeps besides its debates: drafts, its installation and admission, and people's choices."""
 
 import secrets
 from typing import Literal
@@ -11,6 +11,8 @@ from jobs.storage.connection import Connection
 DRAFT_SECONDS = 3_600
 SEEN_SECONDS = 3_600
 OAUTH_STATE_SECONDS = 600
+Status = Literal["admitted", "waiting", "revoked"]
+NOBODY = "-"  # in place of the first workspace to install, where that cannot be told
 
 
 class WorkspaceStore:
@@ -35,7 +37,7 @@ class WorkspaceStore:
         return bool(await self._redis.set(key, token, nx=True, ex=seconds) or await self._redis.get(key) == token)
 
     async def keep_draft(self, workspace: str, draft: str) -> str:
-        """Returns its id."""
+        """Stores a draft for an hour, and returns its id."""
         draft_id = secrets.token_hex(8)
         await self._redis.set(keys.of_workspace(workspace, f"draft:{draft_id}"), draft, ex=DRAFT_SECONDS)
         return draft_id
@@ -49,7 +51,7 @@ class WorkspaceStore:
         await self._redis.delete(draft, f"{draft}:files")
 
     async def keep_draft_files(self, workspace: str, draft_id: str, files: bytes) -> None:
-        """Apart from the draft, which a form needs at once."""
+        """Stores a draft's files under a key of their own, so that a form can load the draft quickly."""
         await self._redis.set(keys.of_workspace(workspace, f"draft:{draft_id}:materials"), files, ex=DRAFT_SECONDS)
 
     async def draft_files(self, workspace: str, draft_id: str) -> str | None:
@@ -74,16 +76,14 @@ class WorkspaceStore:
         return bool(await self._redis.delete(keys.oauth_state(state)))
 
 
-Status = Literal["admitted", "waiting", "revoked"]
-NOBODY = "-"  # in place of the first workspace to install, where that cannot be told
-
-
 class Applicant(BaseModel):
     status: Status
     name: str = ""  # as its platform gave it
 
 
 class AdmissionStore:
+    """Which workspaces the operator has admitted or shut out, and which are waiting."""
+
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
 
@@ -111,11 +111,14 @@ class AdmissionStore:
         return first
 
     async def keep_first_to_install(self, workspace: str) -> None:
-        """Only the first call counts."""
+        """Notes the first workspace to install Moot. Later calls change nothing."""
         await self._redis.set(keys.FIRST_INSTALL, workspace, nx=True)
 
     async def restore(self, workspace: str, applicant: Applicant | None) -> None:
-        """Keeps what the operator has decided since the export. The next workspace to install is not the first."""
+        """Imports a workspace's admission, unless the operator has decided on it since the export.
+
+        After an import, the next workspace to install does not count as the first.
+        """
         if applicant is None:
             return
         present = await self.find(workspace)
@@ -126,6 +129,7 @@ class AdmissionStore:
 
 
 async def set_muted(connection: Connection, workspace: str, person: str, *, muted: bool) -> None:
+    """Turns a person's direct messages off or on."""
     change = connection.redis.sadd if muted else connection.redis.srem
     await change(keys.of_workspace(workspace, "muted"), person)
 

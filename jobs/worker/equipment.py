@@ -1,4 +1,4 @@
-"""A worker pays for a debate only if it can seat every speaker, and show the team what they say."""
+"""Leaves a debate to another worker if this one lacks one of its speakers, or its platform's token."""
 
 import logging
 from functools import lru_cache
@@ -27,7 +27,7 @@ def platforms_of(debate: Debate) -> list[str]:
 
 
 async def another_is_fitter(runtime: Runtime, debate: Debate) -> bool:
-    """Whether another worker could show the debate, where this one could not or has fewer speakers."""
+    """Whether another worker can post the debate, while this one cannot or has fewer speakers."""
     shown = Equipment(speakers=[], platforms=platforms_of(debate))
     able = [worker for worker in await runtime.crew.alive() if not worker.lacks(shown)]
     own = equipment_of(runtime)
@@ -35,7 +35,7 @@ async def another_is_fitter(runtime: Runtime, debate: Debate) -> bool:
 
 
 async def leave_if_lacking(runtime: Runtime, journal: LeasedJournal) -> float | None:
-    """Returns when the run is next due, unless this worker is to go on with it."""
+    """Returns when to try the run again if this worker lacks something for it, or None if it can go on."""
     debate = journal.debate
     if debate.plan.queue != keys.RUN_QUEUE or not debate.busy:
         return None
@@ -66,7 +66,7 @@ def _needed_for(debate: Debate) -> Equipment:
 
 
 async def _waits_for(speaker: str, journal: LeasedJournal) -> bool:
-    """As for a provider that is down, and then the debate stops.
+    """Whether the debate waits for a speaker that no worker has. It waits as long as for an outage, and then stops.
 
     The speaker may be gone for good. So a question after the verdict does not wait, and nor does a second try.
     """

@@ -1,7 +1,7 @@
-"""Carries out an erasure: in one debate, and then in every debate that drew on it.
+"""Erases from debates: on request, when the retention period ends, and when a channel's readers change.
 
-A journal's rewrite and what it makes others owe are one step, and what is owed makes their timers due. So a crash
-delays an erasure, and cannot lose it.
+An erasure is carried out in one debate, and then in every debate that drew on it. A journal's rewrite and what it makes
+others owe are one step, and what is owed makes their timers due. So a crash delays an erasure, and cannot lose it.
 """
 
 import asyncio
@@ -29,10 +29,11 @@ from jobs.worker.past_decisions import find_readable
 
 NEVER = 1e12  # a time after every event
 _READ_BY_OTHERS = (ev.Ruled, ev.Revised, ev.VoteCast, ev.Settled, ev.Reviewed)
+log = logging.getLogger(__name__)
 
 
 async def erase(runtime: Runtime, debate: Debate, erasure: Erasure) -> dict[str, Debate]:
-    """Returns the debates that it changed, as they now stand, by id."""
+    """Carries out an erasure, beginning in this debate. Returns the debates that it changed, by id."""
     await runtime.store.upgrade(debate.workspace)
     changed: dict[str, Debate] = {}
     owing = await _erase_in(runtime, debate.workspace, debate.id, erasure, changed)
@@ -84,7 +85,7 @@ async def erase_if_outdated(runtime: Runtime, debate: Debate, event: ev.Event, r
 
 
 async def settle(runtime: Runtime, workspace: str, debate_id: str, meta: dict[str, str]) -> None:
-    """Carries out what the debate owes, if whoever began it has not got so far."""
+    """Carries out the erasures that the debate still owes, as after a crash."""
     if rewrites.owed_in(meta):
         await _spread(runtime, workspace, [debate_id], {})
 
@@ -102,12 +103,13 @@ async def _spread(runtime: Runtime, workspace: str, owing: list[str], changed: d
 async def _erase_in(
     runtime: Runtime, workspace: str, debate_id: str, erasure: Erasure, changed: dict[str, Debate]
 ) -> list[str]:
-    """Returns the ids of the debates that owe an erasure in their turn."""
+    """Carries out an erasure in one debate. Returns the ids of the debates that owe one in their turn."""
     while True:
         debate = await find_readable(runtime, workspace, debate_id)
         if debate is None or debate.find(ev.Erased, erasure.key):
             return []
-        own, length = erasure.model_copy(), len(debate.events)
+        own = erasure.model_copy()
+        length = len(debate.events)
         if erasure.origins and not _descends_from(debate, erasure):  # only its heirs carried these over
             own.said = []
         shortened_texts = await _shorten_conversations(runtime, debate, own)
@@ -125,7 +127,8 @@ async def _erase_in(
 
 async def _shorten_conversations(runtime: Runtime, debate: Debate, erasure: Erasure) -> Texts:
     """Notes in the erasure what is left of each conversation that it takes messages from, and returns those texts."""
-    erasure.shortened, texts = {}, {}
+    erasure.shortened = {}
+    texts = {}
     for source in debate.brought:
         gone = [message for message in source.messages if message.key in erasure.said]
         if 0 < len(gone) < len(source.messages) and source.key not in erasure.said:
@@ -141,11 +144,12 @@ def _descends_from(debate: Debate, erasure: Erasure) -> bool:
 
 
 def _onward(old: Debate, new: Debate, erasure: Erasure) -> Erasure | None:
-    """What those who drew on the debate must erase. None if nothing has changed that they could have read."""
+    """The erasure that debates which drew on this one now owe. None if nothing changed that they could have read."""
     said = [spoke.key for spoke in old.spoken if spoke.key in erasure.said and not spoke.withdrawn]
     kept = {*keys_of(new.brought), *(f"source:{digest}" for digest in erasure.shortened)}
     said += [key for key in keys_of(old.brought) if key not in kept]
-    before, after = _as_others_read(old), _as_others_read(new)
+    before = _as_others_read(old)
+    after = _as_others_read(new)
     changed = [event for event in old.events if new.find(ev.Event, event.key) != event]
     # Words that were replaced since are in neither summary, but were in an earlier one.
     was_read = before != after or any(isinstance(event, _READ_BY_OTHERS) for event in changed)
@@ -165,9 +169,6 @@ def _as_others_read(debate: Debate) -> str:
 
 def terms_in(*texts: str) -> list[str]:
     return sorted(set(terms(" ".join(texts))))
-
-
-log = logging.getLogger(__name__)
 
 
 async def delete_expired(runtime: Runtime) -> None:
@@ -193,9 +194,10 @@ async def _under_way(runtime: Runtime, workspace: str, debate_id: str) -> bool:
 
 
 async def vetted(runtime: Runtime, debate: Debate) -> Debate:
-    """The debate as its channel may be shown it now. Raises Unanswered if the platform does not say.
+    """The debate as its channel may be shown it now. Raises Unanswered if the platform does not say who is there.
 
-    One that is still open is written again without what they may no longer see. A closed one stays as it is stored.
+    It is asked before each prompt and post, since people join channels while a debate runs. An open debate is written
+    again without what they may no longer see. A closed one stays as it is stored.
     """
     if not debate.places:
         return debate

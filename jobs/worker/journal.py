@@ -1,4 +1,4 @@
-"""A debate's journal as the worker that holds its lease writes it."""
+"""The journal that a worker gives the engine to write to, under the lease of the debate's run."""
 
 import asyncio
 import logging
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 class LeasedJournal:
-    """`deliver` takes up a delivery beside the debate, without a trip through the queue."""
+    """Appends a run's events, and starts what follows from them. `deliver` starts a delivery without the queue."""
 
     def __init__(self, runtime: Runtime, debate: Debate, lease: Lease, deliver: Callable[[Duty], None]) -> None:
         self.debate = debate
@@ -47,7 +47,8 @@ class LeasedJournal:
 
     async def recall(self) -> None:
         """Gives a debate that is about to begin its standing facts and past decisions."""
-        runtime, debate = self._runtime, self.debate
+        runtime = self._runtime
+        debate = self.debate
         if debate.phase != "running" or debate.steps or debate.all(ev.Recalled) or clock.now() < debate.start_at:
             return
         if recalled := await past_decisions.recall(runtime, debate):
@@ -80,7 +81,7 @@ class LeasedJournal:
             log.info("debate is %s", event.then, extra={"debate": self.debate.id})
 
     async def confirm(self) -> None:
-        """Before each call: the debate is still this worker's, and its readers may see all that the prompt holds."""
+        """Checks before a call that this worker still owns the debate, and that its readers may see the prompt."""
         async with self._vetting:
             if time.monotonic() > self._vetted_until:
                 await self._vet()

@@ -27,9 +27,11 @@ log = logging.getLogger(__name__)
 
 
 async def recall(runtime: Runtime, debate: Debate) -> ev.Recalled | None:
-    """For a debate that is about to take its first step. None if there is nothing to recall."""
+    """Finds the standing facts and past decisions for a debate that is about to begin. None if there are none."""
     await runtime.store.upgrade(debate.workspace)
-    recalled, audience, opened = ev.Recalled(), runtime.readers_of(debate), debate.opened
+    recalled = ev.Recalled()
+    audience = runtime.readers_of(debate)
+    opened = debate.opened
     facts, past, can_search = await asyncio.gather(
         facts_for(runtime, debate.workspace, opened.room, audience),
         _past_decisions(runtime, debate, audience),
@@ -42,7 +44,8 @@ async def recall(runtime: Runtime, debate: Debate) -> ev.Recalled | None:
     for number, other in enumerate(past, 1):
         places |= _places_of(other)
         source = Source(id=f"D{number}", title=_title_of(other), origin="decision", digest=REFERENCE + other.id)
-        source.url, source.characters = await runtime.link(other), len(summary(other))
+        source.url = await runtime.link(other)
+        source.characters = len(summary(other))
         recalled.decisions.append(source)
         is_reopened = other.id == opened.parent and other.question == debate.question
         if is_reopened and other.brief and other.brief.changes:
@@ -52,8 +55,9 @@ async def recall(runtime: Runtime, debate: Debate) -> ev.Recalled | None:
 
 
 async def searchable(runtime: Runtime, debate: Debate) -> list[Material]:
-    """The decisions for speakers to search, besides those that they are shown."""
-    audience, found = runtime.readers_of(debate), []
+    """The past decisions that speakers may search, besides those that they are shown."""
+    audience = runtime.readers_of(debate)
+    found = []
     shown = {source.debate for source in debate.recalled.decisions}
     entries = [each for each in await _candidates(runtime, debate) if each.debate not in shown]
     for other in await asyncio.gather(*(_drawable(runtime, debate, each, audience) for each in entries)):
@@ -70,6 +74,7 @@ async def text_of(runtime: Runtime, debate: Debate, source: Source) -> str:
 
 
 async def find_readable(runtime: Runtime, workspace: str, debate_id: str) -> Debate | None:
+    """The debate, or None if it is gone or cannot be read."""
     try:
         return await runtime.store.find(workspace, debate_id)
     except Unreadable as unreadable:
@@ -79,14 +84,15 @@ async def find_readable(runtime: Runtime, workspace: str, debate_id: str) -> Deb
 
 async def _candidates(runtime: Runtime, debate: Debate) -> list[IndexEntry]:
     """Decided debates: first those that share a word with the question, then the newest."""
-    indexes, workspace = runtime.indexes, debate.workspace
+    indexes = runtime.indexes
+    workspace = debate.workspace
     near = await indexes.search(workspace, " ".join(topic(debate.question)), at_least=1)
     entries = list(dict.fromkeys([*near[:MOST_COMPARED], *await indexes.newest(workspace, "all", MOST_SEARCHABLE)]))
     return (await indexes.in_phase(workspace, entries, "decided"))[: 2 * MOST_SEARCHABLE]
 
 
 async def _can_search(runtime: Runtime, debate: Debate, audience: Audience) -> set[str]:
-    """The ids of a few decisions that its readers may see: more than it will be shown, if there are so many."""
+    """The ids of a few decisions that the readers may see: enough to tell whether there are more than are shown."""
     found: set[str] = set()
     for entry in sorted(await _candidates(runtime, debate), key=lambda entry: entry.channel != debate.opened.channel):
         if len(found) <= MOST_PAST and await audience.surely_sees(entry.channel):
@@ -136,7 +142,7 @@ def _is_decided(debate: Debate) -> bool:
 
 
 def _is_related(words: list[str], debate: Debate) -> bool:
-    """The team chose something, and the two share at least half the topic of the shorter question."""
+    """Whether the debate reached a decision, and shares at least half the topic of the shorter question."""
     shared = len(named_in(words, headline(debate)))
     is_near = shared >= LEAST_SHARED and 2 * shared >= min(len(words), len(topic(debate.question)))
     return is_near and _is_decided(debate)

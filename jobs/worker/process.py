@@ -22,6 +22,8 @@ from jobs.worker.tasks import perform
 
 GRACE_SECONDS = 22  # hosts commonly allow 30 after SIGTERM
 RETENTION_SECONDS = 3_600
+SHORTEST_REST = 0.5
+LONGEST_REST = 5  # less than a lease, so that every lease is seen before it lapses
 log = logging.getLogger(__name__)
 
 
@@ -29,7 +31,7 @@ log = logging.getLogger(__name__)
 async def working(
     runtime: Runtime, queues: Sequence[str], slots: int, grace: float = GRACE_SECONDS
 ) -> AsyncIterator[None]:
-    """Works until the block ends. Calls under way then get `grace` seconds to reach the journal."""
+    """Runs a worker until the block ends. Calls under way then get `grace` seconds to reach the journal."""
     worker = ManyJobsWorker(runtime.connection.url, queues, slots, partial(perform, runtime))
     equipment = equipment_of(runtime, worker.name) if keys.RUN_QUEUE in queues else None
     chores = [worker.keep_alive(), worker.take_jobs(), Sweeper(runtime, worker, equipment).keep_sweeping()]
@@ -56,6 +58,7 @@ async def working(
 
 
 async def _tidy_up(runtime: Runtime) -> None:
+    """Migrates, applies retention and forgets dead workers, once an hour."""
     while True:
         try:
             for workspace in await runtime.workspaces.names():
@@ -68,12 +71,11 @@ async def _tidy_up(runtime: Runtime) -> None:
         await asyncio.sleep(RETENTION_SECONDS)
 
 
-SHORTEST_REST = 0.5
-LONGEST_REST = 5  # less than a lease, so that every lease is seen before it lapses
-
-
 class Sweeper:
-    """A worker on the shared queues has `equipment` to announce, and rests longer, since it runs day and night."""
+    """Enqueues the duties that are due and that nobody is doing, such as those of a worker that has died.
+
+    A worker on the shared queues has `equipment` to announce, and rests longer, since it runs day and night.
+    """
 
     def __init__(self, runtime: Runtime, worker: ManyJobsWorker, equipment: Equipment | None) -> None:
         self._runtime = runtime
@@ -94,8 +96,9 @@ class Sweeper:
             await self._rest(next_at)
 
     async def _sweep(self) -> float:
-        """Returns when the next duty falls due."""
-        runtime, began = self._runtime, time.monotonic()
+        """Sweeps each queue once, and returns when the next duty falls due."""
+        runtime = self._runtime
+        began = time.monotonic()
         async with asyncio.timeout(LONGEST_REST):  # commands are retried for minutes, in silence
             if self._equipment:
                 await runtime.crew.announce(self._equipment)
@@ -112,7 +115,7 @@ class Sweeper:
         return min(due.values())
 
     async def _rest(self, until: float) -> None:
-        """A job's end cuts it short, since whatever brought that job may have made other duties due."""
+        """Waits for the next sweep. A job's end cuts it short, since other duties may have become due with that job."""
         await asyncio.sleep(SHORTEST_REST)
         if self._equipment:
             with suppress(TimeoutError):

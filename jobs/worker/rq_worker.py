@@ -63,7 +63,7 @@ class ManyJobsWorker(SimpleWorker):
         return self._slots - self._busy[queue]
 
     async def take_jobs(self) -> None:
-        """Until it is cancelled. A job that is lost here is swept again; a worker that is lost here is not."""
+        """Takes and starts jobs until it is cancelled. It outlasts any error, since the sweep replaces a lost job."""
         while True:
             try:
                 await self._take_some()
@@ -101,7 +101,8 @@ class ManyJobsWorker(SimpleWorker):
         seconds = BLOCK_SECONDS if len(with_room) == len(self.queues) else 0.25  # a full one may soon have room
         if not (popped := await self._popping.blpop(list(with_room), seconds)):
             return
-        queue, job_ids = with_room[popped[0]], [popped[1]]
+        queue = with_room[popped[0]]
+        job_ids = [popped[1]]
         if more := min(self.room(queue.name), MOST_AT_ONCE) - 1:
             job_ids += await self._popping.lpop(queue.key, more) or []
         for taken in await self._on_thread(self._record_starts, queue, job_ids):
@@ -146,7 +147,7 @@ class ManyJobsWorker(SimpleWorker):
             pipe.execute()
 
     def _record_success(self, job: Job, execution: Execution, pipe: Pipeline) -> None:
-        """What `handle_job_success` does for a job that has no dependents and does not repeat."""
+        """Records a success as RQ's `handle_job_success` does, for a job that has no dependents and does not repeat."""
         assert job.started_at and job.ended_at
         self.increment_successful_job_count(pipe)
         self.increment_total_working_time(job.ended_at - job.started_at, pipe)

@@ -1,4 +1,4 @@
-"""The duty to run a debate's mode: in its turn, as far as it goes, and not again and again if it kills its worker."""
+"""Runs a debate's mode when its turn comes, and gives up on one that keeps killing its worker."""
 
 import asyncio
 import logging
@@ -50,7 +50,7 @@ RunResult = Ended | HandedOver | Waits
 
 
 async def run_in_turn(runtime: Runtime, journal: LeasedJournal, unended_runs: int) -> float | None:
-    """Returns when the run is next due, if ever."""
+    """Runs the debate if it is at the front of its line. Returns when the run is next due, if ever."""
     debate = journal.debate
     line = runtime.line(debate.workspace)
     if not await line.join(debate.id) and debate.phase == "running":
@@ -65,6 +65,7 @@ async def run_in_turn(runtime: Runtime, journal: LeasedJournal, unended_runs: in
 
 
 async def _run_counted(runtime: Runtime, journal: LeasedJournal, unended_runs: int) -> RunResult:
+    """Runs the debate, and counts the attempt until it has ended."""
     debate = journal.debate
     if unended_runs >= MOST_UNENDED_RUNS:
         log.error("given up after %d runs that never ended", unended_runs, extra={"debate": debate.id})
@@ -125,6 +126,7 @@ async def _advance(journal: LeasedJournal, stage: Stage, share: Share) -> RunRes
 
 
 async def _fail(journal: LeasedJournal, failure: Failure) -> None:
+    """Journals a failure for the debate, and for each request that is waiting for an answer from it."""
     debate = journal.debate
     with suppress(WrongPhase):  # it has its verdict, and a follow-up is what failed
         await journal.append(ev.Failed(failures=[failure]))

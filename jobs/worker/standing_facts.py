@@ -19,6 +19,7 @@ class FactsHere:
 
 
 async def facts_for(runtime: Runtime, workspace: str, room: str, audience: Audience) -> FactsHere:
+    """The facts of the channel, and those of the workspace if the audience may see them."""
     facts = await runtime.channels.facts(workspace, [room, EVERYWHERE])
     if facts[EVERYWHERE] and not await audience.surely_sees(EVERYWHERE):
         return FactsHere(facts[room], [], withheld=True)

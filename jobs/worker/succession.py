@@ -1,7 +1,7 @@
-"""Finds the decisions that a new one may reverse, and keeps the marks between them true.
+"""Finds the decisions that a new one may reverse, and keeps the marks between them up to date.
 
-No append spans two journals. So each event that can change an outcome also makes its debate's timer due, and that
-comes here, where the marks are worked out afresh: a crash delays a mark, and cannot lose it.
+No append spans two journals. So each event that can change an outcome also makes its debate's timer due, and the timer
+works out the marks afresh here: a crash delays a mark, and cannot lose it.
 """
 
 from engine.record import events as ev
@@ -18,7 +18,7 @@ MOST_COMPARED = 20
 
 
 async def rivals_of(runtime: Runtime, debate: Debate) -> list[str]:
-    """The ids of the decisions that stand on its question in its channel: reopened ones, and those typed anew."""
+    """The ids of the standing decisions on the same question in the same channel, reopened or typed anew."""
     await runtime.store.upgrade(debate.workspace)
     found = await _family(runtime, debate)
     entries = await runtime.indexes.search(debate.workspace, debate.question)
@@ -31,6 +31,7 @@ async def rivals_of(runtime: Runtime, debate: Debate) -> list[str]:
 
 
 async def mark_superseded(runtime: Runtime, debate: Debate) -> None:
+    """Brings the marks up to date on this debate, and on those that it challenges or is challenged by."""
     others = await _neighbours(runtime, debate)
     for other in others.values():
         await _mark(runtime, other, await _neighbours(runtime, other) | {debate.id: debate})
@@ -45,7 +46,8 @@ async def _neighbours(runtime: Runtime, debate: Debate) -> dict[str, Debate]:
 
 
 async def _mark(runtime: Runtime, debate: Debate, others: dict[str, Debate]) -> None:
-    stored, length = debate.last(ev.Linked) or ev.Linked(), len(debate.events)
+    stored = debate.last(ev.Linked) or ev.Linked()
+    length = len(debate.events)
     urls = {each.id: each.url for each in (*stored.earlier, *stored.later)}
     linked = ev.Linked()
     for other in sorted(others.values(), key=lambda other: other.opened.at):
@@ -54,7 +56,8 @@ async def _mark(runtime: Runtime, debate: Debate, others: dict[str, Debate]) -> 
                 url = await runtime.link(other) or urls.get(other.id, "")
                 marks.append(ev.Challenge(id=other.id, choice=course_of(other), url=url))
                 if answer := answer_to(later, earlier.id):
-                    marks[-1].answer, marks[-1].by = answer.answer, answer.by
+                    marks[-1].answer = answer.answer
+                    marks[-1].by = answer.by
     if (linked.earlier, linked.later) == (stored.earlier, stored.later):
         return
     try:  # this makes a timer due too, which puts it right if an outcome changed after it was read
@@ -67,14 +70,13 @@ async def _mark(runtime: Runtime, debate: Debate, others: dict[str, Debate]) -> 
 
 async def _family(runtime: Runtime, debate: Debate) -> dict[str, Debate]:
     """The debates that reopen one another, this one among them."""
-    family, unread = {}, [debate.id]
+    family = {}
+    unread = [debate.id]
     while unread:
         debate_id = unread.pop()
-        if (
-            debate_id
-            and debate_id not in family
-            and (found := await find_readable(runtime, debate.workspace, debate_id))
-        ):
+        if not debate_id or debate_id in family:
+            continue
+        if found := await find_readable(runtime, debate.workspace, debate_id):
             family[debate_id] = found
             unread += [found.opened.parent, *(each.child for each in found.all(ev.Reopened))]
     return family

@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 
 async def perform(runtime: Runtime, *duty: str) -> None:
+    """Does one duty under its lease. Queued jobs name this function by its path, so it must not move."""
     owed = Duty(*duty)
     with metrics.JOBS.labels(owed.purpose).track_inprogress():
         await runtime.leases.hold(owed, partial(_work, runtime))
@@ -42,7 +43,7 @@ async def delivery(runtime: Runtime, debate: Debate, lease: Lease) -> Delivery:
 
 
 async def _work(runtime: Runtime, lease: Lease) -> float | None:
-    """Returns when the duty is next due, if ever."""
+    """Does the duty, and returns when it is next due, if ever."""
     duty = lease.duty
     try:
         if duty.purpose == "run":
@@ -100,7 +101,7 @@ async def _post(runtime: Runtime, debate: Debate, lease: Lease) -> float | None:
     delivering = await delivery(runtime, debate, lease)
 
     async def current() -> Debate | None:
-        """As the channel may be shown it. Edits during a vote bring no new words, so the platform is not asked."""
+        """The debate as the channel may be shown it. A vote's edits bring no new words, so they are not vetted."""
         found = await runtime.store.find(debate.workspace, debate.id)
         if found is None or not found.places:
             return found
@@ -131,6 +132,7 @@ async def _take_down(runtime: Runtime, lease: Lease) -> float | None:
 
 
 async def _set_aside(runtime: Runtime, duty: Duty, unreadable: Unreadable) -> float | None:
+    """Puts off the duty of a debate that a newer Moot wrote, and drops that of a damaged one."""
     log.warning("%s not done: %s", duty.purpose, unreadable, extra={"debate": duty.debate})
     if duty.purpose == "run":
         await runtime.leave_line(duty.workspace, duty.debate)

@@ -32,7 +32,7 @@ def next_timer(debate: Debate) -> Timer | None:
 
 
 def _reminder(debate: Debate) -> Timer | None:
-    """One for the vote, and one more whenever an undo gives it a new deadline."""
+    """The reminder that is still to come: one for the vote, and one more for each undo that gives it more time."""
     renewed = next((each for each in reversed(debate.all(ev.CloseUndone)) if each.more_time), None)
     if not debate.options.voters or debate.since(renewed, ev.Reminded) or clock.now() >= debate.deadline:
         return None

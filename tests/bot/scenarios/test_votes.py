@@ -1,6 +1,7 @@
 import asyncio
 import json
 
+from tests.bot.scenarios.steps import written_to
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -52,10 +53,10 @@ async def test_a_tie_goes_to_the_asker(team):
 
 
 async def test_named_voters_get_one_reminder_and_a_missed_quorum_is_reported(team):
-    card, ballot = await vote_open(team, voters=" ".join(map(team.at, ("bo", "cy", "di"))), vote="14s")
+    card, ballot = await vote_open(team, voters=" ".join(map(team.at, ("bo", "cy", "di"))), vote="30s")
     await (await team.click("bo", ballot, "REST")).told("Your vote")
     await team.sees(card, "The quorum was missed: 1 of 2.")
-    await until(lambda: "rests with you" in team.direct("ana")[-1].text)
+    await written_to(team, "ana", "rests with you")
     reminders = [sum("still missing" in each.text for each in team.direct(user)) for user in ("bo", "cy", "di")]
     assert reminders == [0, 1, 1]
 
@@ -174,4 +175,4 @@ async def test_when_most_need_more_information_it_goes_to_the_asker(team):
     await team.close_vote("admin", card)
     outcome = await team.sees(card, "More people need more information than back any option. It goes to ana.")
     assert "Outcome: Undecided" in outcome.text
-    await until(lambda: "rests with you" in team.direct("ana")[-1].text)
+    await written_to(team, "ana", "rests with you")
