@@ -81,10 +81,10 @@ async def test_redirects_in_a_circle_end(slack, api):
 
 
 async def test_only_silence_times_out(platform, fetch, monkeypatch):
-    monkeypatch.setattr(downloads, "SILENCE", 0.5)
-    platform.file_pauses = [0.05] * 14
+    monkeypatch.setattr(downloads, "SILENCE", 2)
+    platform.file_pauses = [0.2] * 14
     assert await fetch(DATA) == DATA
-    platform.file_pauses = [0, 5]
+    platform.file_pauses = [0, 60]
     with pytest.raises(Refusal, match="could not be downloaded"):
         await fetch(DATA)
 

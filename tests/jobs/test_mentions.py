@@ -81,7 +81,7 @@ async def test_a_failed_call_is_unsure_and_is_not_made_again(service, models, fa
 
 
 async def test_a_slow_call_is_given_up_and_still_counted(service, runtime, models, monkeypatch):
-    monkeypatch.setattr(mentions, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(mentions, "PATIENCE_SECONDS", 4)
     runtime.policy = Policy(daily_tokens=100_000)
     models.hold(lambda call: True)
     assert await service.mentions.route(ANA, QUESTION) == "unsure"

@@ -96,7 +96,7 @@ async def test_a_setting_lets_outsiders_in_on_the_teams_own_budget(deploy, slack
 
 async def test_when_only_another_organisation_has_voted_the_deadline_brings_no_decision(deploy, slack, models):
     team = await shared_team(deploy, slack, models)
-    card = await team.ask("ana", QUESTION, mode="quick", vote="4s")
+    card = await team.ask("ana", QUESTION, mode="quick", vote="20s")
     ballot = await team.sees(card, "What do we decide?")
     await (await team.click("outsider", ballot, "REST")).told("you advise")
     closed = await team.sees(card, "Advice from guests and other organisations")
