@@ -92,10 +92,14 @@ async def test_a_deleted_debate_reaches_no_model_through_debates_that_were_opene
         await team.click("ana", card, "Quick answer")
         await team.sees(card, "What do we decide?")
     assert not ai.asked("Layoffs") and not ai.asked("Hosted")
-    posts = [*team.platform.messages[team.channel], *team.thread(first), *team.direct("bo"), *team.direct("ana")]
-    assert not [each for each in posts if "Hosted" in each.text or "Layoffs" in each.text]
+
+    def left():
+        posts = [*team.platform.messages[team.channel], *team.thread(first), *team.direct("bo"), *team.direct("ana")]
+        return [each.text for each in posts if "Hosted" in each.text or "Layoffs" in each.text]
+
+    await until(lambda: not left(), explain=left)
     if team.platform.name == "discord":
-        assert team.platform.channels[first.id]["name"] == "A deleted debate"
+        await until(lambda: team.platform.channels[first.id]["name"] == "A deleted debate")
 
 
 async def test_deleting_a_debate_takes_it_out_of_those_that_drew_on_it_and_says_so_first(team, ai):
