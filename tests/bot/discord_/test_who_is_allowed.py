@@ -66,7 +66,8 @@ async def test_another_server_and_a_stranger_are_refused_on_every_way_in(deploy,
 
 
 async def test_nothing_is_read_or_stored_for_a_server_that_waits(deploy, redis, discord, models):
-    await (await deploy(discord, models, REDIS_URL=redis.url)).serve()
+    moot = await deploy(discord, models, REDIS_URL=redis.url)
+    await moot.serve()
     other = await discord.new_team(ours=False)
     await (await other.debate("eve", QUESTION)).told(REFUSED)  # it joins those that wait
     linked, _ = await other.say("eve", "We are three.")
@@ -78,6 +79,11 @@ async def test_nothing_is_read_or_stored_for_a_server_that_waits(deploy, redis, 
     await until(lambda: other.direct("eve"))
     assert discord.called("GET", "/messages/{message_id}") == [] and models.calls == []
     assert await redis.client.keys(f"*{other.id}*") == [] and await redis.client.keys("*seen*") == []
+
+    await moot.run("admit", other.workspace)
+    await other.say("eve", f"{other.at('moot')} {question}")
+    await until(lambda: discord.called("GET", "/messages/{message_id}"))
+    assert await redis.client.keys("*seen*")
 
 
 async def test_a_server_is_allowed_by_its_team_its_debates_or_the_list(deploy, redis, discord, models):

@@ -60,6 +60,13 @@ async def test_each_failure_has_its_cause_and_cure_and_the_rest_goes_on(doctor, 
     assert slack.messages[channel] == []
 
 
+async def test_a_scope_that_reading_back_needs_is_named(doctor, slack, channel):
+    slack.scopes = set(slack.scopes) - {"channels:history"}
+    ran = await doctor(channel)
+    assert ran.out.count("✗ Slack") == ran.out.count("The app lacks channels:history") == 2, ran.out + ran.err
+    assert slack.messages[channel] == []
+
+
 async def test_what_cannot_be_deleted_is_reported(doctor, slack, channel):
     slack.refuse("chat.delete", "cant_delete_message", times=1)
     ran = await doctor(channel)
