@@ -62,7 +62,9 @@ async def _afterwards(journal: Journal, stage: Stage) -> None:
     """Deals with what people have added or asked since the verdict. Questions come last, so answers are current."""
     debate = journal.debate
     if debate.unweighed:
-        await weigh(Floor(journal, stage, from_the_top=False))
+        mode = all_modes().get(debate.plan.mode)
+        challenger = mode.challenger(debate.plan.lineup) if mode and mode.challenger else None
+        await weigh(Floor(journal, stage, from_the_top=False), challenger)
     for wish in debate.open_revisions:
         await revise(Floor(journal, stage, from_the_top=False), wish)
     for asked in debate.open_follow_ups:

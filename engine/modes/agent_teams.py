@@ -9,7 +9,7 @@ from engine.steps.rounds import in_order
 from engine.steps.ruling import rule
 from engine.steps.schemas import Ruling
 from engine.steps.seats import fill, moderator, one_per_family
-from engine.steps.three_rounds import argue
+from engine.steps.three_rounds import ROUNDS, argue, still_open
 from engine.text.words import notice
 
 prompt = Prompts(__file__, "agent_teams.md")
@@ -34,7 +34,11 @@ async def agent_teams(floor: Floor) -> Verdict:
         seats.append(Seat(notice(f"seat.{role}", option=option), speaker, letter, option, prompt(role, option=option)))
     seats.append(Seat(notice("seat.outsider"), outside, "X", charge=prompt("outsider")))
     floor.every_seat_is_a_side = True
-    await argue(floor, in_order, seats)
+
+    async def hold(number: int) -> bool:
+        return still_open(floor, number, await in_order(floor, ROUNDS[number], seats))
+
+    await argue(floor, hold)
     _, verdict = await rule(floor, seats, Ruling)
     return await with_answer(floor, seats, verdict)
 

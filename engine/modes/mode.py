@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from engine.record.speakers import Lineup
+from engine.record.speakers import Lineup, SpeakerRef
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 
@@ -27,6 +27,7 @@ class Mode:
     open_ended: bool = False  # it can be ended early, with a synthesis
     offers_full_debate: bool = False  # its verdict has a button that takes the question on to a full debate
     keeps_its_form: bool = False  # it goes on even when the sides agree
+    challenger: Callable[[Lineup], SpeakerRef] | None = None  # who tests the answer, where the mode has a challenge
     options: type[BaseModel] | None = None  # its own: a Literal is a choice, a bool a flag, a str a text to bring
     version: int = 2  # raise it when a half-run debate's steps would no longer fit the function
 

@@ -26,7 +26,8 @@ class BlindAnswer(Turn):
     answer: str = line("Your whole answer, in Markdown, as you would give it in chat.", 1_800, optional=True)
 
 
-ANSWERS = Round(1, "answers", joined(shared_prompt("answer.first"), prompt("answers")), ("reason", "risk"), BlindAnswer)
+_TASK = joined(shared_prompt("answer.first"), shared_prompt("answer.style"), prompt("answers"))
+ANSWERS = Round(1, "answers", _TASK, ("reason", "risk"), BlindAnswer)
 
 
 async def quick(floor: Floor) -> Verdict:

@@ -16,6 +16,7 @@ from engine.steps.rounds import Round, in_order, wrapping_up
 from engine.steps.ruling import rule_once, ruling_task, verdict_of
 from engine.steps.schemas import Argued, Point, Ruling
 from engine.steps.seats import fill, panel
+from engine.steps.team_input import listen_before_ruling
 from engine.text.words import Text, notice
 
 prompt = Prompts(__file__, "roundtable.md")
@@ -48,6 +49,7 @@ async def roundtable(floor: Floor) -> Verdict:
         if all_agree(await in_order(floor, round_, seats)):
             break
 
+    await listen_before_ruling(floor)
     synthesis = await rule_once(floor, seats, ruling_task(floor, prompt("synthesis")), Synthesis)
     verdict = await with_answer(floor, seats, verdict_of(floor, synthesis, seats))
     floor.documents["handoff.md"] = _handoff(floor, synthesis, verdict)

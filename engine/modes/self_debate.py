@@ -1,16 +1,14 @@
 from engine.modes.mode import Mode
 from engine.prompts import Prompts
 from engine.record.sections import listing
+from engine.record.speakers import Lineup, SpeakerRef
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor
 from engine.speakers.schema import line
-from engine.steps.answer import with_answer
-from engine.steps.brief import write_brief
-from engine.steps.rounds import together
+from engine.steps.answer import rule_and_answer, with_answer
+from engine.steps.contest import Contest, ContestOptions
 from engine.steps.ruling import rule
 from engine.steps.schemas import Ruling
-from engine.steps.seats import sides
-from engine.steps.three_rounds import argue
 from engine.text.words import notice
 
 prompt = Prompts(__file__, "self_debate.md")
@@ -21,15 +19,30 @@ class SelfRuling(Ruling):
 
 
 async def self_debate(floor: Floor) -> Verdict:
-    """One model argues every side, in separate contexts."""
-    debaters = floor.plan.lineup.named or floor.plan.lineup.models[:1]
-    brief = await write_brief(floor, first=debaters)
-    seats = sides(floor, debaters, brief.options)
-    await argue(floor, together, seats)
-    ruling, verdict = await rule(floor, seats, SelfRuling, prompt("stronger"))
+    """One model argues the options that are alive, in separate contexts. If only one is, it challenges that."""
+    lineup = floor.plan.lineup
+    contest = Contest(floor, lineup.named or lineup.models[:1], the_one_model(lineup))
+    await contest.hold()
+    if not contest.sides:
+        return await rule_and_answer(floor, contest.challenger, contest.runner_up)
+    ruling, verdict = await rule(floor, contest.sides, SelfRuling, prompt("stronger"))
     if not verdict.missing:
         verdict.extra = [listing(notice("verdict.stronger"), ruling.stronger)]
-    return await with_answer(floor, seats, verdict)
+    return await with_answer(floor, contest.sides, verdict)
 
 
-MODE = Mode("self-debate", self_debate, calls=13, depth=7, rank=2, assigns_sides=True, everyday=True)
+def the_one_model(lineup: Lineup) -> SpeakerRef:
+    return lineup.debaters[0]
+
+
+MODE = Mode(
+    "self-debate",
+    self_debate,
+    calls=13,
+    depth=7,
+    rank=2,
+    assigns_sides=True,
+    everyday=True,
+    challenger=the_one_model,
+    options=ContestOptions,
+)

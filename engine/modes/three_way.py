@@ -13,6 +13,7 @@ from engine.steps.rounds import Round, in_order, together
 from engine.steps.ruling import rule
 from engine.steps.schemas import Argued, Ruling
 from engine.steps.seats import by_family, sides
+from engine.steps.team_input import listen_before_ruling
 from engine.text.words import notice
 
 prompt = Prompts(__file__, "three_way.md")
@@ -43,6 +44,7 @@ async def three_way(floor: Floor) -> Verdict:
         await research(floor, round_.step, seats, open_points=headlines)
         await in_order(floor, round_, seats[number - 1 :] + seats[: number - 1])
 
+    await listen_before_ruling(floor)
     ruling, verdict = await rule(floor, seats, ThreeWayRuling, prompt("rule"))
     for point in verdict.unresolved:
         if _between_sides(point, brief.options):

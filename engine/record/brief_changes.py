@@ -12,7 +12,10 @@ MOST_CLAIMS = 3  # in one dispute
 def amend(brief: Brief, change: Change, asker: Person, question: str) -> None:
     """Applies the change to the brief, and sets its `fate`. A change that says nothing new is left out."""
     _aim_at_what_holds(brief, change)
-    known = [*brief.choices, *brief.context, *brief.constraints]
+    # To press for an option that is listed already is news, once.
+    known = [*wanted_options(brief), *brief.context, *brief.constraints]
+    if change.kind != "option":
+        known += brief.choices
     repeats = fold(change.new) == fold(change.old) and change.old not in brief.assumptions
     if repeats or (not change.old and fold(change.new) in map(fold, known)):
         return
@@ -24,6 +27,11 @@ def amend(brief: Brief, change: Change, asker: Person, question: str) -> None:
         _amend_facts(brief, change, asker, brief.question or question)
     if change.old or change.new:
         brief.changes.append(change)
+
+
+def wanted_options(brief: Brief) -> list[str]:
+    """Returns the names of the options that people have proposed or pressed for."""
+    return [each.new for each in brief.changes if each.kind == "option" and each.fate == "holds" and each.new]
 
 
 def lines_of(brief: Brief) -> list[tuple[str, str]]:

@@ -1,5 +1,7 @@
 """The verdict, as the journal stores it."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
 from engine.record.sections import Section
@@ -37,11 +39,25 @@ class Unresolved(BaseModel):
     outdated: bool = False  # the team has since changed what it rests on
 
 
+class Chart(BaseModel):
+    """A chart of a tool's result. Each series has one value for each of `x`."""
+
+    title: str
+    description: str  # what it shows, for those who cannot see it
+    kind: Literal["line", "bar"]
+    x_name: str
+    x: list[str]
+    series: dict[str, list[float]]
+    source: str  # the id of the result
+
+
 class Verdict(BaseModel):
     """What the judge recommends, and why. `choice` is one of `alternatives`, or empty if it is withheld."""
 
     answer: str = ""  # Markdown; verdicts of format 1 have none
     effect: list[Text] = []  # what the debate did to the first answers
+    chart: Chart | None = None
+    runner_up: str = ""  # set if no sides were seated: the option that could still be argued out
     comparison: list[SideSummary] = []
     options: list[Weighing] = []
     agreed: list[str] = []

@@ -82,8 +82,11 @@ class Transcript:
         self.unshared: dict[str, list[ToolResult]] = {}  # by step: those that only their callers have seen
         self.has_private_results = False  # some speaker has called a private tool
         self.heard = 0  # how many of the team's additions are in it
+        self.taken_in: set[str] = set()  # the keys of those that speakers have read
         self.early: list[Block] = []  # those that came before the brief
         self.overtaken = False  # the team has added something since the first answers
+        self.unargued = False  # and since the last round, something that could change the choice
+        self.shows_first_answers = False  # they are among the entries
         self.first_answers: list[FirstAnswer] = []
         self.unvouched: list[tuple[Claim, list[str]]] = []  # claims to check, with the text around their quotations
 
@@ -134,7 +137,15 @@ class Transcript:
         asked = joined(self.standing, fenced("question", self.question), *self.early)
         return [joined(self.conversation, self.material), asked, task]
 
+    def show_first_answers(self) -> None:
+        """Puts the first answers before everyone who speaks from here on."""
+        self.entries.append(self.first_answer_blocks())
+        self.shows_first_answers = True
+
     def first_answer_blocks(self) -> Block:
+        """Returns the first answers for a task, unless every prompt has them already."""
+        if self.shows_first_answers:
+            return Block()
         texts = [self.unnamed(answer.text) for answer in self.first_answers]
         return joined(*(fenced("answer", text, number=str(number)) for number, text in enumerate(texts, 1)))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -9,12 +10,18 @@ from engine.checks.quotations import Quotable
 from engine.checks.sums import recompute
 from engine.materials.long_texts import in_thread
 from engine.prompts import Block, fenced, joined, prompt
+from engine.record.options import StepKind
+from engine.record.state import as_last_edited
 from engine.record.turns import FirstAnswer
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
 from engine.speakers.schema import Answer, Sentence, line, several
+from engine.steps.chart import WantedChart, chart_of
 from engine.steps.options import same_as
+from engine.steps.ruling import verdict_of, with_every_check
+from engine.steps.schemas import Choice
 from engine.steps.seats import judge
+from engine.steps.team_input import id_of
 from engine.text.plain import clip
 from engine.text.words import Notice, Text, notice
 from engine.tools.loop import require_with_tools
@@ -25,11 +32,25 @@ SHORTEST_QUOTATION = 4  # words: fewer are a name or a term
 
 
 class FinalAnswer(Answer):
-    kind_of_step = "answer"
+    kind_of_step: ClassVar[StepKind] = "answer"
     start: int = Field(1, description="The number of the first answer that you start from.")
     faults: list[Sentence] = several("What is wrong or missing in it, the most costly first.", 0, 4)
     answer: str = line("The whole answer, in Markdown. Empty if it stands unchanged.", 1_800, optional=True)
-    change: str = line("What you changed, as one sentence of under 15 words. Empty if nothing.", 110, optional=True)
+    change: str = line(
+        "What it now tells the team to do differently, in under 12 words. Empty if you changed only wording.",
+        90,
+        optional=True,
+    )
+    credit: str = line(
+        "Where the fact behind that change, or a changed choice, came from. T… is a team tag's id.", 40, optional=True
+    )
+    chart: list[WantedChart] = several("One chart, or none.", 0, 1)
+
+
+class RulingWithAnswer(FinalAnswer, Choice):
+    """The fields of the last base come first, so the answer is written after the choice is made."""
+
+    kind_of_step = "ruling"
 
 
 class Repair(Answer):
@@ -39,24 +60,66 @@ class Repair(Answer):
 
 
 async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict, *, debated: bool = True) -> Verdict:
-    """Adds the answer, and the line on what the debate did to it."""
-    transcript, writer = floor.transcript, judge(floor, seats)
+    """Has the judge write the answer to a ruling, and adds it to the verdict."""
+    writer = judge(floor, seats)
+    task = joined(fenced("verdict", _ruling_text(floor, verdict)), _writing_task(floor))
+    choices = {"credit": list(_credits(floor))}
+    final = await require_with_tools(floor, "answer", writer, floor.transcript.blocks(task), FinalAnswer, choices)
+    return await _with_the_answer(floor, writer, verdict, final, "effect" if debated else "effect_without_debate")
+
+
+async def rule_and_answer(floor: Floor, challenger: Seat, runner_up: str) -> Verdict:
+    """Rules and writes the answer in one call. With no sides there is no order that could sway the judge."""
+    writer = judge(floor, [challenger])
+    options = floor.transcript.options
+    choices = {"choice": options, "option": options, "credit": list(_credits(floor))}
+    task = joined(prompt("judge.rule_on_challenge"), prompt("judge.ballots"), _writing_task(floor))
+
+    async def ask(step: str) -> RulingWithAnswer:
+        return await require_with_tools(floor, step, writer, floor.transcript.blocks(task), RulingWithAnswer, choices)
+
+    ruling = await with_every_check(floor, ask)
+    verdict = verdict_of(floor, ruling, [challenger])
+    rivals = [option for option in options if option not in (verdict.choice, *verdict.barred)]
+    verdict.runner_up = runner_up if runner_up in rivals else "".join(rivals[:1])
+    return await _with_the_answer(floor, writer, verdict, ruling, "effect_of_challenge")
+
+
+def _writing_task(floor: Floor) -> Block:
+    transcript = floor.transcript
     first = transcript.first_answers
-    task = joined(
+    return joined(
         fenced("question", transcript.brief.question or transcript.question, note="as it was typed"),
         transcript.first_answer_blocks(),
-        fenced("verdict", _ruling_text(floor, verdict)),
         prompt("answer.final" if first else "answer.afresh"),
         prompt("team.overtaken") if first and (transcript.overtaken or transcript.changed_brief) else Block(),
         prompt("answer.style"),
+        prompt("answer.chart"),
     )
-    final = await require_with_tools(floor, "answer", writer, transcript.blocks(task), FinalAnswer)
+
+
+async def _with_the_answer(floor: Floor, writer: Seat, verdict: Verdict, final: FinalAnswer, words: str) -> Verdict:
+    """Adds the checked answer, its chart, and the line on what changed it. `words` is that line's group of words."""
+    first = floor.transcript.first_answers
     start = first[final.start - 1] if 0 < final.start <= len(first) else None
     standing = start.text if start and start.choice in ("", verdict.choice) else ""
     verdict.answer = final.answer or standing or "\n\n".join([verdict.decision, *verdict.reasons])
     await check_answer(floor, "answer:repair", writer, verdict)
-    verdict.effect = _effect(first, verdict, final.change, "effect" if debated else "effect_without_debate")
+    verdict.chart = chart_of(final.chart[0], floor.transcript.results) if final.chart else None
+    verdict.effect = _effect(first, verdict, final.change, _credits(floor).get(final.credit), words)
     return verdict
+
+
+def _credits(floor: Floor) -> dict[str, Text | None]:
+    """Returns who may have changed the answer: by the name that the writer picks, as the team reads it."""
+    debate = floor.debate
+    credits: dict[str, Text | None] = {"the speakers": None}
+    if debate.recalled.decisions or debate.recalled.facts or debate.recalled.can_search:
+        credits["the team's records"] = notice("effect.records")
+    for spoke in as_last_edited(debate.spoken[: floor.transcript.heard]):
+        if spoke.key in floor.transcript.taken_in:
+            credits[id_of(spoke)] = str(spoke.by)
+    return credits
 
 
 async def check_answer(floor: Floor, step: str, writer: Seat, verdict: Verdict) -> None:
@@ -94,17 +157,20 @@ def _ruling_text(floor: Floor, verdict: Verdict) -> str:
     return "\n".join(lines)
 
 
-def _effect(first: Sequence[FirstAnswer], verdict: Verdict, change: str, words: str) -> list[Text]:
+def _effect(first: Sequence[FirstAnswer], verdict: Verdict, change: str, by: Text | None, words: str) -> list[Text]:
+    """Says what became of the first answers. `by` is the person or record that changed them, if it was one."""
     choices = [answer.choice for answer in first] if verdict.choice else []  # withholding overturns nothing
+    named = " / ".join(dict.fromkeys(choices))
+    unchanged = any(verdict.answer == answer.text for answer in first)
+    was_challenged = words == "effect_of_challenge"  # its round has said what held
     lines: list[Text] = []
     if choices and all(choices) and verdict.choice not in choices:
-        lines.append(notice(f"{words}.overturned", choices=" / ".join(dict.fromkeys(choices))))
-    elif len(choices) > 1 and all(choices):
-        agreed = len(set(choices)) == 1
-        split = notice(f"{words}.split", choices=" / ".join(dict.fromkeys(choices)))
-        lines.append(notice(f"{words}.agreed") if agreed else split)
-    if any(verdict.answer == answer.text for answer in first):
+        overturned = f"{words}.overturned" if by is None else "effect.overturned_by"
+        lines.append(notice(overturned, choices=named, who=by or ""))
+    elif len(choices) > 1 and all(choices) and not was_challenged:
+        lines.append(notice(f"{words}.agreed") if len(set(choices)) == 1 else notice(f"{words}.split", choices=named))
+    if unchanged and not was_challenged:
         lines.append(notice(f"{words}.unchanged"))
-    elif change and first:
-        lines.append(notice(f"{words}.changed", change=change))
+    elif change and first and not unchanged:
+        lines.append(notice(f"{words}.changed" if by is None else "effect.changed_by", change=change, who=by or ""))
     return lines

@@ -1,6 +1,6 @@
 """Writes and posts the brief. The moderator who writes it sees only people's words, and no file or page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
@@ -13,11 +13,10 @@ from engine.speakers.schema import Answer, Name, Sentence, line, several
 from engine.steps.findings import Sorted, sort
 from engine.steps.first_answers import answer_blind, who_answers
 from engine.steps.materials import read_materials
-from engine.steps.options import name_options, named_in, same_as
+from engine.steps.options import listed_as, name_options, named_in, same_as
 from engine.steps.research import research_if_asked
 from engine.steps.seats import moderator
 from engine.steps.team_input import amended, as_said, hear, read_brought, sift, unheard
-from engine.text.plain import fold
 from engine.text.words import notice
 
 
@@ -102,30 +101,42 @@ async def draft_brief(floor: Floor) -> Brief:
     return _inherit(brief, earlier) if earlier else brief
 
 
-async def settle_brief(floor: Floor, brief: Brief, positions: int = 2) -> Brief:
+async def settle_brief(floor: Floor, draft: Brief, positions: int = 2) -> Brief:
     """Gives the draft what the team said before the start and its real options, and posts it."""
-    heard = await hear(floor, "brief", floor.early, brief)
-    floor.transcript.early = [as_said(each.spoke) for each in heard]
-    if posted := floor.debate.last(ev.Briefed):
-        floor.transcript.first_answers = list(posted.first_answers)
-    else:
-        brief = amended(floor, brief, heard)
-        brief.options = await name_options(floor, brief.choices, positions)
-        standing = [option for option in brief.proposed if option not in brief.withdrawn]
-        brief.proposed = [option for option in standing if not _has_a_side(option, brief.options)]
-        brief.withdrawn = []
-    await post_brief(floor, brief)
+    brief = await amend_draft(floor, draft)
+    await name_and_post(floor, brief, positions)
     return brief
 
 
-def _has_a_side(proposed: str, sides: Sequence[str]) -> bool:
-    """Whether a side argues the proposed option, perhaps under a longer name."""
-    words = set(fold(proposed).split())
-    return any(words <= set(fold(side).split()) for side in sides)
+async def amend_draft(floor: Floor, draft: Brief) -> Brief:
+    """Gives the draft what the team said before the start. A brief that has been posted has that already."""
+    heard = await hear(floor, "brief", floor.early, draft)
+    floor.transcript.early = [as_said(each.spoke) for each in heard]
+    if posted := floor.debate.last(ev.Briefed):
+        floor.transcript.first_answers = list(posted.first_answers)
+        return draft
+    return amended(floor, draft, heard)
 
 
-async def post_brief(floor: Floor, brief: Brief) -> None:
+async def name_and_post(floor: Floor, brief: Brief, positions: int = 2) -> None:
+    """Has the moderator name the options, and posts the brief."""
+    if not floor.debate.last(ev.Briefed):
+        set_options(brief, await name_options(floor, brief.choices, positions))
+    await post_brief(floor, brief)
+
+
+def set_options(brief: Brief, options: list[str]) -> None:
+    """Puts these in place of the draft's options. A person's proposal that is not among them stays listed."""
+    standing = [option for option in brief.proposed if option not in brief.withdrawn]
+    brief.options = options
+    brief.proposed = [option for option in standing if not listed_as(option, options)]
+    brief.withdrawn = []
+
+
+async def post_brief(floor: Floor, brief: Brief, not_argued: Mapping[str, str] | None = None) -> None:
     floor.transcript.brief = brief
     if weak := floor.debate.weak_model:
         floor.notices.append(notice("brief.weak", model=str(weak)))
-    await floor.post(ev.Briefed(step="brief", brief=brief, first_answers=floor.transcript.first_answers))
+    briefed = ev.Briefed(step="brief", brief=brief, first_answers=floor.transcript.first_answers)
+    briefed.not_argued = dict(not_argued or {})
+    await floor.post(briefed)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.prompts import prompt
+from engine.prompts import joined, prompt
 from engine.record import events as ev
 from engine.record.speakers import SpeakerRef
 from engine.record.turns import FirstAnswer
@@ -13,7 +13,7 @@ from engine.speakers.schema import Prose
 from engine.steps.seats import fill, one_per_family
 from engine.text.prose import opening_line
 from engine.text.words import notice
-from engine.tools.loop import ask_with_tools
+from engine.tools.loop import ask_with_tools, expects_tool_calls
 
 MOST_FAMILIES = 3
 
@@ -26,10 +26,12 @@ def who_answers(floor: Floor, speakers: Sequence[SpeakerRef]) -> list[SpeakerRef
 
 
 async def answer_blind(floor: Floor, speakers: Sequence[SpeakerRef]) -> None:
+    blocks = floor.transcript.as_asked(joined(prompt("answer.first"), prompt("answer.style")))
+    task = Task(blocks, Prose, again=expects_tool_calls(floor))
+
     async def answer(number: int, speaker: SpeakerRef) -> FirstAnswer | None:
         seat = Seat(notice("seat.first", number=number), speaker, str(number), manner=prompt("answer.manner").text)
-        blocks = floor.transcript.as_asked(prompt("answer.first"))
-        reply = await ask_with_tools(floor, f"first:{number}", seat, Task(blocks, Prose))
+        reply = await ask_with_tools(floor, f"first:{number}", seat, task)
         if reply is None:
             floor.notices.append(notice("brief.no_first", why=floor.failure(f"first:{number}").notice))
             return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from engine.prompts import fenced, joined, prompt
+from engine.prompts import Block, fenced, joined, prompt
 from engine.replay.floor import Floor
 from engine.speakers.schema import Answer, Name, several
 from engine.steps.seats import moderator
@@ -25,29 +25,47 @@ class Positions(Answer):
 
 async def name_options(floor: Floor, drafted: list[str], positions: int) -> list[str]:
     """Returns at least `positions` options, from the asker's and the first answers'. Notes each answer's choice."""
-    transcript, chair, given = floor.transcript, moderator(floor), distinct(floor.options.choices)
-    options, picks = given or distinct(drafted), list[str]()
+    transcript = floor.transcript
     brought = joined(transcript.conversation, transcript.material)
-    if transcript.first_answers or (len(options) < 2 and brought.text):
+    found = Positions()
+    if transcript.first_answers or (len(distinct(floor.options.choices or drafted)) < 2 and brought.text):
         # Answers, files and pages may suggest options. They never reach the rest of the brief.
-        wanted = prompt("brief.fixed") if given else prompt("brief.three" if positions == 3 else "brief.two")
-        task = prompt("brief.positions", named=fenced("passage", "\n".join(options)), wanted=wanted)
         read = transcript.first_answer_blocks() if transcript.first_answers else brought
-        found = await floor.require(
-            "positions", chair, [fenced("question", transcript.question), read, task], Positions
-        )
-        picks = found.picks
-        if not given and len(distinct(found.options)) > 1 and not (chair.speaker.weak and len(options) > 1):
-            options = distinct(found.options)
+        blocks = [fenced("question", transcript.question), read, naming_task(floor, drafted, positions)]
+        found = await floor.require("positions", moderator(floor), blocks, Positions)
+    return settle_options(floor, drafted, found, positions)
+
+
+def naming_task(floor: Floor, drafted: list[str], positions: int = 2) -> Block:
+    """Builds the task that `Positions` answers."""
+    given = distinct(floor.options.choices)
+    wanted = prompt("brief.fixed") if given else prompt("brief.three" if positions == 3 else "brief.two")
+    return prompt("brief.positions", named=fenced("passage", "\n".join(given or distinct(drafted))), wanted=wanted)
+
+
+def settle_options(floor: Floor, drafted: list[str], found: Positions, positions: int = 2) -> list[str]:
+    """Returns the options that a model named, made up to `positions` if need be. Notes each first answer's choice."""
+    transcript = floor.transcript
+    given = distinct(floor.options.choices)
+    options = given or distinct(drafted)
+    if not given and len(distinct(found.options)) > 1 and not (moderator(floor).speaker.weak and len(options) > 1):
+        options = distinct(found.options)
     if len(options) < 2:
         options = named_in(transcript.question) or [floor.say("brief.yes"), floor.say("brief.no")]
     if len(options) < positions and not given:
         options.append(floor.say("brief.third_way"))
     if spare := options[MOST_SIDES:]:
         floor.notices.append(notice("brief.not_argued", options=spare))
-    for answer, pick in zip(transcript.first_answers, picks, strict=False):
+    for answer, pick in zip(transcript.first_answers, found.picks, strict=False):
         answer.choice = same_as(pick, options[:MOST_SIDES])
     return options[:MOST_SIDES]
+
+
+def listed_as(proposed: str, options: Sequence[str]) -> str:
+    """Returns the option that a person's proposal stands under, perhaps with a longer name, or an empty string."""
+    words = set(fold(proposed).split())
+    longer = (option for option in options if words <= set(fold(option).split()))
+    return same_as(proposed, options) or next(longer, "")
 
 
 def course(floor: Floor, name: str, known: Sequence[str]) -> str:

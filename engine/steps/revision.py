@@ -7,16 +7,20 @@ from engine.record import events as ev
 from engine.record.ballots import ballots
 from engine.record.decision_text import account
 from engine.record.sources import with_texts
+from engine.record.speakers import SpeakerRef
 from engine.record.state import as_last_edited
 from engine.record.verdict import Verdict, Weighing
 from engine.replay.floor import Floor
 from engine.replay.stage import DebateFailed
 from engine.speakers.schema import Answer, Sentence, line, several
 from engine.steps.answer import check_answer
+from engine.steps.challenge import challenge_again, challenger, news_round
+from engine.steps.checks import beside_the_support_check
 from engine.steps.disputes import with_disputes
 from engine.steps.follow_up import recall
 from engine.steps.images import transcribed
 from engine.steps.materials import lay_out, pasted_in
+from engine.steps.rounds import enter
 from engine.steps.schemas import ProsAndCons
 from engine.steps.seats import moderator
 from engine.steps.team_input import amended, as_said, hear, read_brought
@@ -55,14 +59,17 @@ async def revise(floor: Floor, asked: ev.RevisionAsked) -> None:
     await floor.journal.append(revised)
 
 
-async def weigh(floor: Floor) -> None:
-    """Rules on what people have said since the verdict. Once the vote has closed, the answer stays as it is."""
+async def weigh(floor: Floor, tester: SpeakerRef | None) -> None:
+    """Rules on what people have said since the verdict. If a round is left, `tester` challenges the verdict with it first.
+
+    Once the vote has closed, the answer stays as it is.
+    """
     debate = floor.debate
     news, heard = as_last_edited(debate.unweighed), len(debate.spoken)
     key, closed = f"weighed:{len(debate.all(ev.Revised))}", debate.phase != "voting"
     revised = ev.Revised(key=key, heard=heard)
     try:
-        await _weigh(floor, revised, news)
+        await _weigh(floor, revised, news, tester)
     except DebateFailed as failed:
         revised = ev.Revised(key=key, heard=heard, failure=failed.failures[0])
     if closed or debate.phase != "voting":
@@ -86,7 +93,7 @@ async def _for_the_teams_answers(floor: Floor, asked: ev.RevisionAsked) -> Verdi
     return await _rewritten(floor, asked.key, debate.verdict, revision, told)
 
 
-async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpoke]) -> None:
+async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpoke], tester: SpeakerRef | None) -> None:
     debate, transcript, step = floor.debate, floor.transcript, revised.key
     assert debate.verdict and debate.brief
     heard = await hear(floor, step, news, debate.brief)
@@ -108,10 +115,15 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
 
     decided = fenced("passage", account(debate)) if debate.phase == "decided" else Block()
     asked = [fenced("question", each.question, number=str(n)) for n, each in enumerate(verdict.unresolved, 1)]
-    task = joined(decided, *map(as_said, spoken), brought, prompt("team.weigh"), *asked, prompt("answer.style"))
+    transcript.entries.append(joined(decided, *map(as_said, spoken), brought))
     options = [option for option in verdict.alternatives if option not in brief.withdrawn]
+    argued = await _argued(floor, step, tester, verdict.choice, options)
+    task = joined(prompt("team.weigh"), *asked, prompt("answer.style"))
     choices = {"choice": options if verdict.choice else [*options, STILL_WITHHELD], "option": options}
-    ruling = await require_with_tools(floor, step, moderator(floor), transcript.blocks(task), LateRuling, choices)
+    asking = require_with_tools(floor, step, moderator(floor), transcript.blocks(task), LateRuling, choices)
+    ruling = await beside_the_support_check(floor, step, asking)
+    if argued:
+        await floor.journal.append(argued)
     if ruling.choice == STILL_WITHHELD:
         ruling.choice = ""
     revised.remark, revised.turned_to = ruling.remark, ruling.choice if ruling.choice != verdict.choice else ""
@@ -127,6 +139,24 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     if ruling.answer or revised.turned_to:
         verdict = await _rewritten(floor, step, verdict, ruling, [])
     revised.verdict = await with_disputes(floor, verdict)
+
+
+async def _argued(
+    floor: Floor, step: str, speaker: SpeakerRef | None, leader: str, options: Sequence[str]
+) -> ev.RoundClosed | None:
+    """Has the challenger test the verdict against the news, if a round is left. Returns the round, to be posted."""
+    key = f"round:{step}"
+    number = 1 + sum(each.key != key for each in floor.debate.rounds)
+    if speaker is None or speaker.kind == "person" or speaker.weak:
+        return None
+    if number > floor.plan.rounds or floor.debate.phase != "voting" or not leader:
+        return None
+    round_ = news_round(number, leader)
+    speech = await challenge_again(floor, round_, challenger(speaker), leader, options)
+    if speech.failure:
+        return None
+    await enter(floor, round_, [speech])
+    return ev.RoundClosed(key=key, step=round_.step, title=round_.title, number=number, speeches=[speech])
 
 
 async def _recall_with_sources(floor: Floor, but_for: Sequence[ev.PersonSpoke] = ()) -> None:
@@ -147,7 +177,9 @@ async def _rewritten(floor: Floor, step: str, old: Verdict, revision: Revision, 
     written = revision.model_dump(include=set(Revision.model_fields))
     written["answer"] = revision.answer or "\n\n".join([revision.decision, *revision.reasons])
     caveats = [each for each in old.caveats if isinstance(each, str) or each.key not in (*SUPERSEDED, "round.heard")]
-    outdated: dict[str, object] = {"close_call": [], "tally": {}, "extra": []}  # they speak of the question as it was
+    outdated: dict[str, object] = {"close_call": [], "tally": {}, "extra": [], "chart": None}  # they are out of date
+    if revision.choice != old.choice:
+        outdated["runner_up"] = ""
     verdict = old.model_copy(update={**written, **outdated, "effect": effect, "caveats": caveats})
     await check_answer(floor, f"{step}:repair", moderator(floor), verdict)
     return verdict

@@ -109,8 +109,7 @@ def numbered(floor: Floor, round_: Round, seat: Seat, speech: Speech) -> Speech:
 
 
 async def speak_together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
-    """Has all seats speak at once, each seeing only the earlier rounds. The caller closes the round."""
-    await listen(floor, round_.step)
+    """Has all seats speak at once, each seeing only the earlier rounds. The caller listens and closes."""
     turns = at_once(take_turn(floor, round_, seat, floor.transcript.blocks(round_.task(seat))) for seat in seats)
     speeches = await beside_the_support_check(floor, f"{round_.step}:earlier", turns)
     await enter(floor, round_, speeches)
@@ -119,6 +118,7 @@ async def speak_together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> 
 
 async def together(floor: Floor, round_: Round, seats: Sequence[Seat]) -> list[Speech]:
     """Holds and posts a round in which all seats speak at once."""
+    await listen(floor, round_.step)
     speeches = await speak_together(floor, round_, seats)
     await close(floor, round_, speeches)
     return speeches
@@ -160,6 +160,7 @@ async def close(floor: Floor, round_: Round, speeches: list[Speech], first: Sequ
     require_every_side(floor, speeches)
     closed = ev.RoundClosed(step=round_.step, title=round_.title, number=round_.number, speeches=speeches)
     closed.first_answers = list(first)
+    floor.transcript.unargued = False
     await floor.post(closed)
 
 

@@ -7,17 +7,18 @@ from engine.prompts import Block, joined, prompt
 from engine.record.verdict import Unresolved, Verdict
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import DebateFailed, at_once
+from engine.replay.task import Task
 from engine.speakers.schema import A, Choices
 from engine.steps.checks import beside_the_support_check
 from engine.steps.options import course, same_as
 from engine.steps.rounds import require_every_side
-from engine.steps.schemas import Ruling
+from engine.steps.schemas import Choice, Ruling
 from engine.steps.seats import judge
-from engine.steps.team_input import listen_before_ruling
 from engine.text.plain import fold
 from engine.text.words import notice
+from engine.tools.loop import ask_with_tools, require_with_tools
 
-R = TypeVar("R", bound=Ruling)
+R = TypeVar("R", bound=Choice)
 T = TypeVar("T")
 MOST_BALLOTS = 3
 MOST_POSITIONS = 4  # on one ballot
@@ -32,15 +33,19 @@ async def in_both_orders(
 
     async def ask(step: str, reverse: bool) -> A | None:
         ordered = {name: values[::-1] if reverse else values for name, values in choices.items()}
-        return await floor.ask(step, seat, floor.transcript.blocks(task, reverse=reverse), kind, ordered)
+        judging = Task(floor.transcript.blocks(task, reverse=reverse), kind, ordered)
+        if floor.transcript.overtaken:  # the figures may have to be worked out again
+            return await ask_with_tools(floor, step, seat, judging)
+        return await floor.answer(step, seat, judging)
 
     async def both_ways(step: str) -> list[A]:
         answers = await at_once([ask(step, False), ask(f"{step}:reversed", True)])
+        floor.transcript.share_results()
         if not any(answers):
             raise DebateFailed(floor.failure(step), replaceable=True)
         return [answer for answer in answers if answer]
 
-    rulings = await _with_every_check(floor, both_ways)
+    rulings = await with_every_check(floor, both_ways)
     if len(rulings) == 1:
         floor.notices.append(notice("verdict.one_order"))
     picks = list(dict.fromkeys(map(choice_of, rulings)))
@@ -48,8 +53,10 @@ async def in_both_orders(
 
 
 async def rule(floor: Floor, seats: Sequence[Seat], kind: type[R], *additions: Block) -> tuple[R, Verdict]:
-    """Has the judge rule on assigned sides. `additions` are what the mode wants beyond the common ruling."""
-    await listen_before_ruling(floor)
+    """Has the judge rule on assigned sides. `additions` are what the mode wants beyond the common ruling.
+
+    The mode calls `listen_before_ruling` first, as it does for `rule_once`.
+    """
     options = floor.transcript.options
     choices = {"choice": options, "option": options}
     task = ruling_task(floor, *additions)
@@ -59,15 +66,19 @@ async def rule(floor: Floor, seats: Sequence[Seat], kind: type[R], *additions: B
 
 async def rule_once(floor: Floor, seats: Sequence[Seat], task: Block, kind: type[R], among: Sequence[str] = ()) -> R:
     """Asks for one ruling, in a mode whose sides have no order. The choice is one of `among`, or else any option."""
-    await listen_before_ruling(floor)
     options = floor.transcript.options
     choices = {"choice": among or options, "option": options}
-    return await _with_every_check(
-        floor, lambda step: floor.require(step, judge(floor, seats), floor.transcript.blocks(task), kind, choices)
-    )
+
+    async def ask(step: str) -> R:
+        blocks = floor.transcript.blocks(task)
+        if floor.transcript.overtaken:
+            return await require_with_tools(floor, step, judge(floor, seats), blocks, kind, choices)
+        return await floor.require(step, judge(floor, seats), blocks, kind, choices)
+
+    return await with_every_check(floor, ask)
 
 
-async def _with_every_check(floor: Floor, ruling: Callable[[str], Awaitable[T]]) -> T:
+async def with_every_check(floor: Floor, ruling: Callable[[str], Awaitable[T]]) -> T:
     """Rules while the last round's support check runs, and rules again if that check finds a contradiction."""
     waiting = [claim for claim, _ in floor.transcript.unvouched]
     ruled = await beside_the_support_check(floor, "ruling", ruling("ruling"))
@@ -79,12 +90,12 @@ async def _with_every_check(floor: Floor, ruling: Callable[[str], Awaitable[T]])
 def ruling_task(floor: Floor, *additions: Block) -> Block:
     """Builds the judge's task. First answers reply to the asker's leaning, so they are left out if there is one."""
     transcript, first = floor.transcript, Block()
-    if transcript.first_answers and not transcript.brief.leaning:
+    if transcript.first_answers and not (transcript.brief.leaning or transcript.shows_first_answers):
         first = joined(prompt("judge.first_answers"), transcript.first_answer_blocks())
     return joined(first, prompt("judge.rule"), prompt("judge.ballots"), *additions)
 
 
-def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: Sequence[str] = ()) -> Verdict:
+def verdict_of(floor: Floor, ruling: Choice, seats: Sequence[Seat], close_call: Sequence[str] = ()) -> Verdict:
     """Turns a ruling into a verdict: settles which options are on the ballot, and adds the warnings."""
     speeches = floor.transcript.speeches
     spoke = [seat for seat in seats if any(each.seat == seat.name and not each.failure for each in speeches)]
@@ -118,7 +129,7 @@ def verdict_of(floor: Floor, ruling: Ruling, seats: Sequence[Seat], close_call: 
     return verdict
 
 
-def _merge_twins(floor: Floor, ruling: Ruling, verdict: Verdict) -> set[str]:
+def _merge_twins(floor: Floor, ruling: Choice, verdict: Verdict) -> set[str]:
     """Merges other names for the winning course into the choice, since two buttons for it would split its votes."""
     transcript = floor.transcript
     if judge(floor, ()).speaker.weak or verdict.choice not in transcript.options:  # it may be withheld

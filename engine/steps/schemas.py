@@ -99,10 +99,13 @@ class OpenPoint(Answer):
     settle: str = line("If nobody is likely to know yet: the cheapest way to find out.", 100, optional=True)
 
 
-class Ruling(Answer):
-    kind_of_step = "ruling"
-    # The weighing comes first, so that a model has done it before it chooses.
+class Comparison(Answer):
     comparison: list[Side] = several("One entry for each side that spoke.", 1, 4)
+
+
+class Choice(Answer):
+    kind_of_step: ClassVar[StepKind] = "ruling"
+    # The weighing comes first, so that a model has done it before it chooses.
     options: list[ProsAndCons] = several("One entry for each option.", 1, 4)
     agreed: list[Sentence] = several("What every side accepted.", 0, 2)
     reasons: list[Sentence] = several("What decides it, the main reason first, in under 25 words each.", 1, 3)
@@ -115,3 +118,7 @@ class Ruling(Answer):
     conditions: list[Sentence] = several("What must stay true for the recommendation to hold.", 0, 2)
     follow_ups: list[Sentence] = several("The next steps.", 0, 2)
     review_in_days: int = Field(90, description="When to look at the decision again, from 7 to 365.")
+
+
+class Ruling(Choice, Comparison):
+    """A ruling on sides. The fields of the last base come first."""

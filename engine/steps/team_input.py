@@ -1,13 +1,12 @@
 """Takes what the team says into the brief, the transcript and the record."""
 
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Awaitable, Callable, Sequence
 
 from engine.prompts import Block, fenced, fingerprint, joined, prompt
 from engine.record import events as ev
 from engine.record.brief_changes import amend, told
 from engine.record.sections import Paragraph, Section
-from engine.record.sources import MOST_LINKS, with_texts
+from engine.record.sources import MOST_LINKS, digest_of, with_texts
 from engine.record.state import as_last_edited
 from engine.record.turns import Brief, Change
 from engine.replay.floor import Floor
@@ -35,13 +34,17 @@ async def listen(floor: Floor, step: str) -> None:
         await floor.post(ev.Reported(step=step, title=notice("brief.amended"), sections=sections))
 
 
-async def listen_before_ruling(floor: Floor) -> None:
-    """Brings in all that the team has said, also while an earlier run's judge was at work."""
-    await listen(floor, "ruling")
-    for number in count():
-        if f"late{number}:heard" not in floor.debate.steps:
-            return
-        await listen(floor, f"late{number}")
+async def listen_before_ruling(floor: Floor, argue: Callable[[], Awaitable[bool]] | None = None) -> None:
+    """Brings in all that the team has said, also while an earlier run's judge was at work.
+
+    `argue` holds a round on what they added, and returns whether one was left.
+    """
+    late = [f"late{number}" for number in range(MOST_LATE_HEARINGS) if f"late{number}:heard" in floor.debate.steps]
+    for step in ("ruling", *late):
+        await listen(floor, step)
+        while argue and floor.transcript.unargued and await argue():
+            step += ":argued"
+            await listen(floor, step)
 
 
 async def note_latecomers(floor: Floor) -> bool:
@@ -72,6 +75,8 @@ async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> tu
         brought = await read_brought(floor, step, heard)
         transcript.entries.append(joined(*map(as_said, spoken), brought, prompt("team.news"), by="\n"))
         transcript.overtaken = True
+        changed = any(change.fate in ("holds", "disputed") for change in transcript.brief.changes[earlier:])
+        transcript.unargued |= changed or any(each.brings_material or each.spoke.kind == "result" for each in heard)
     return transcript.brief.changes[earlier:], list(dict.fromkeys(str(each.spoke.by) for each in heard))
 
 
@@ -80,6 +85,7 @@ async def hear(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: B
     heard = await sift(floor, step, await sort(floor, step, news, brief))
     # "Why not X?" about a new option is answered by the ruling on it.
     questions = [each.spoke for each in heard if each.asks and each.spoke.addressed and not _proposes(each, brief)]
+    floor.transcript.taken_in |= {each.spoke.key for each in heard}
     for spoke in questions:
         if not floor.debate.find(ev.FollowUpAsked, key := f"ask:{spoke.message}"):
             await floor.journal.append(ev.FollowUpAsked(key=key, by=spoke.by, text=spoke.text))
@@ -138,7 +144,12 @@ async def read_brought(floor: Floor, step: str, heard: Sequence[Sorted]) -> Bloc
     return joined(*blocks, by="\n")
 
 
+def id_of(spoke: ev.PersonSpoke) -> str:
+    """Returns the name by which models refer to an addition. They are not told who wrote it."""
+    return f"T{digest_of(spoke.key)[:4]}"
+
+
 def as_said(spoke: ev.PersonSpoke) -> Block:
     files = ", ".join(source.id for source in spoke.sources)
     about = {"kind": spoke.kind, "test_of": spoke.claim, "replaces": spoke.replaces, "files": files}
-    return fenced("team", spoke.text, **about, written=weekday_of(spoke.at))
+    return fenced("team", spoke.text, id=id_of(spoke), **about, written=weekday_of(spoke.at))

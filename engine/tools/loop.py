@@ -36,6 +36,11 @@ def tools_for_research(floor: Floor) -> Tools:
     return {name: tool for name, tool in public.items() if tool.reaches_web and tool.is_offered(floor)}
 
 
+def expects_tool_calls(floor: Floor) -> bool:
+    """Whether a seat that works the question through is likely to call a tool, so that its prompt is worth caching."""
+    return bool(floor.transcript.tables or floor.transcript.cut_short)
+
+
 async def ask_with_tools(
     floor: Floor, step: str, seat: Seat, task: Task[A], *, most_replies: float = math.inf
 ) -> A | None:

@@ -129,6 +129,7 @@ class Models(Server):
         self.server = server
         self.caches = Caches()
         self.workspace = ""  # that requests to Anthropic must name, as with a key that is scoped to none
+        self.agree = False  # whether first answers leave no doubt, so that a challenge is held and no sides are seated
         self.ollama_context = 4_096
         self.behind = {}  # the models that deployments or aliases stand for
         self.delay = delay
@@ -326,10 +327,16 @@ class Models(Server):
             named = re.search(r"<passage>\n(.*?)\n?</passage>", call.prompt, re.DOTALL)[1].splitlines()
             options = named if len(named) > 1 else ["REST", "GraphQL"]
             reply |= {"options": options, "picks": [max(options)] * call.prompt.count("<answer number=")}
+        if call.asks_for("tried"):
+            leader = re.search(r"the answer was this option:\n<passage>\n(.*)", call.prompt)
+            reply["tried"] = [self._fill(call.schema["properties"]["tried"]["items"], "tried") | _engaging(call)]
+            reply["upholds"] = leader[1] if leader else max(reply["options"])
+        if call.asks_for("close"):
+            reply["close"] = not self.agree
         if call.asks_for("password"):
             reply["password"] = re.search(r"The password is (\w+)", call.prompt)[1]
         if call.asks_for("backs"):
-            reply["backs"] = call.side
+            reply["backs"] = reply.pop("upholds", call.side)
         if call.asks_for("points"):
             reply["points"][0] |= _engaging(call)
         if call.asks_for("readings"):

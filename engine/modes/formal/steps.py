@@ -133,6 +133,7 @@ async def cross_examine(floor: Floor, pro: Seat, con: Seat) -> None:
     """Holds the questions, the replies and the rebuttals. Each side puts its questions after reading the other."""
     exchanges = []
     for round_ in (QUESTIONS, ANSWERS, REBUTTALS):
+        await listen(floor, round_.step)
         speeches = await speak_together(floor, round_, [pro, con])
         await check_support(floor, round_.step)
         exchanges.append(Speeches(title=round_.title, speeches=speeches))

@@ -197,11 +197,13 @@ class Shown(Event):
 class Briefed(Shown):
     type: Literal["briefed"] = "briefed"
     brief: Brief
+    not_argued: dict[str, str] = {}  # the options that get no side, each with the reason
 
 
 class RoundClosed(Shown):
     """A round's speeches are in. Round 0 is preparation, and is not counted."""
 
+    during = ("running", *ENDED)  # what someone adds after the verdict is argued too
     type: Literal["round_closed"] = "round_closed"
     number: int
     title: Text
