@@ -10,7 +10,9 @@ from bot.views.card import card
 from bot.views.posts import Post
 from bot.views.thread import thread
 from engine.evaluation.comparison import Compared
+from engine.evaluation.effort import effort
 from engine.evaluation.statistics import Estimate, share
+from engine.record.events import StepTaken
 from engine.record.receipt import receipt
 from engine.record.state import Debate
 from engine.text.markdown import markdown
@@ -19,7 +21,16 @@ from engine.text.prose import from_markdown
 from jobs.service import Offer
 
 Json = dict[str, Any]
-COSTS = {"words": "Words", "single_words": "Single's words", "thread_words": "Thread words", "calls": "Calls"}
+COSTS = {"words": "Words", "single_words": "Single's words", "thread_words": "Thread words"}
+EFFORTS = {
+    "calls": "Calls",
+    "tool_replies": "More, for tools",
+    "depth": "Calls deep",
+    "input_tokens": "Tokens in",
+    "priced_input_tokens": "At cache prices",
+    "output_tokens": "Tokens out",
+}
+SIDES = {"moot": "Moot", "single": "One model"}
 
 
 def posts(debate: Debate) -> list[Post]:
@@ -41,10 +52,14 @@ def report(found: Json) -> list[Part]:
     groups = [["", "Decisions", "Moot preferred", *COSTS.values()]]
     for group in found["groups"]:
         groups.append([group["name"], str(group["count"]), shown(Estimate(**group["preferred"])), *_costs(group)])
-    cases = [["", "Score", *COSTS.values(), "Ballots"]]
+    efforts = [["", *EFFORTS.values()]]
+    for side, name in SIDES.items():
+        efforts.append([name, *(f"{found['groups'][-1][side][key]:,.1f}".removesuffix(".0") for key in EFFORTS)])
+    cases = [["", "Score", *COSTS.values(), "Calls", "Ballots"]]
     reasons = []
     for case in found["decisions"]:
-        cases.append([case["name"], f"{case['score']:g}", *_costs(case), str(len(case["ballots"]))])
+        counts = [str(case["calls"]), str(len(case["ballots"]))]
+        cases.append([case["name"], f"{case['score']:g}", *_costs(case), *counts])
         for each in case["judgements"]:
             reasons.append(
                 part("bullet", bold(case["name"]), f" (Moot's answer was {each['moot_was'].title()}): {each['reason']}")
@@ -53,6 +68,8 @@ def report(found: Json) -> list[Part]:
         part("heading", "Moot's answer against one model's"),
         Part(kind="table", rows=groups),
         part("note", "Model-judged, blind, in both orders. A tie counts half. Brackets hold 95% intervals."),
+        part("heading", "What an answer took, on average"),
+        Part(kind="table", rows=efforts),
         part("heading", "Each decision"),
         Part(kind="table", rows=cases),
         part("heading", "The judge's reasons"),
@@ -79,6 +96,8 @@ def _case(compared: Compared) -> Json:
         "single_words": _words(from_markdown(compared.single)),
         "thread_words": sum(_words(post.parts) for post in posts(debate)),
         "calls": receipt(debate).calls,
+        "moot": asdict(effort(debate.all(StepTaken))),
+        "single": asdict(compared.single_effort),
         "ballots": [point.question for point in debate.verdict.unresolved] if debate.verdict else [],
         "judgements": [asdict(each) for each in compared.judgements],
     }
@@ -87,7 +106,9 @@ def _case(compared: Compared) -> Json:
 def _group(name: str, cases: list[Json]) -> Json:
     preferred = share([case["score"] for case in cases])
     assert preferred
-    means = {key: fmean(case[key] for case in cases) for key in COSTS}
+    means: Json = {key: fmean(case[key] for case in cases) for key in (*COSTS, "calls")}
+    for side in SIDES:
+        means[side] = {key: fmean(case[side][key] for case in cases) for key in EFFORTS}
     return {"name": name, "count": len(cases), "preferred": asdict(preferred), **means}
 
 

@@ -105,8 +105,19 @@ class _Index:
             end = self._spans[2 * (first + len(tokens)) - 1]
             before = self.text[start - 40 : start] if start > 40 else "\n" + self.text[:start]
             if not _starts_late(before, tokens[0]) and not _ends_early(tokens[-1], self.text[end : end + 40]):
-                return self.text[max(0, start - _SURROUNDINGS) : end + _SURROUNDINGS]
+                return _surroundings(self.text, start, end)
         return None
+
+
+def _surroundings(text: str, start: int, end: int) -> str:
+    """Returns the quoted text with what stands around it, cut between words wherever there are spaces."""
+    before = text[max(0, start - _SURROUNDINGS) : start]
+    after = text[end : end + _SURROUNDINGS]
+    if start > _SURROUNDINGS:
+        before = "… " + re.sub(r"\A\S*\s", "", before)
+    if end + _SURROUNDINGS < len(text):
+        after = re.sub(r"\s\S*\Z", "", after) + " …"
+    return before + text[start:end] + after
 
 
 def _starts_late(before: str, first: str) -> bool:

@@ -9,11 +9,11 @@ from statistics import fmean
 from typing import Literal
 
 from engine.evaluation.decisions import Decision
+from engine.evaluation.effort import Effort, effort
 from engine.evaluation.journal import FileJournal
 from engine.evaluation.trials import prompt
 from engine.new_debate import open_debate, plan
 from engine.prompts import Block, fenced, joined
-from engine.prompts import prompt as shared_prompt
 from engine.record import events as ev
 from engine.record.options import Limits, Options
 from engine.record.speakers import Lineup
@@ -22,7 +22,8 @@ from engine.replay.floor import Floor, Seat
 from engine.replay.stage import DebateFailed, Stage, at_once, both
 from engine.runner import advance
 from engine.speakers.base import Speaker
-from engine.speakers.schema import A, Answer, Prose, line
+from engine.speakers.schema import A, Answer, line
+from engine.steps.first_answers import answer_alone
 from engine.steps.materials import read_materials
 
 
@@ -46,6 +47,7 @@ class Compared:
     answer: str
     single: str
     judgements: list[Judgement]
+    single_effort: Effort
 
     @property
     def score(self) -> float:
@@ -73,7 +75,7 @@ class Comparison:
         debate, single = await both(self._debate(decision, stage), self._alone(floor))
         answer = debate.verdict.answer if debate.verdict else ""
         judged = await at_once([self._judge(floor, answer, single, "one"), self._judge(floor, answer, single, "two")])
-        return Compared(decision, debate, answer, single, judged)
+        return Compared(decision, debate, answer, single, judged, effort(floor.takings(self._single_step)))
 
     async def _debate(self, decision: Decision, stage: Stage) -> Debate:
         journal = self._journal(decision, self.mode)
@@ -87,10 +89,17 @@ class Comparison:
         return journal.debate
 
     async def _alone(self, floor: Floor) -> str:
-        """Gets the single model's answer. It has the prompt of Moot's first answers, so only the debate differs."""
-        seat = Seat("single", self.single.ref, manner=shared_prompt("answer.manner").text)
-        blocks = floor.transcript.as_asked(shared_prompt("answer.first"))
-        return (await self._required(floor, f"single:{self.single.ref.name}", seat, blocks, Prose)).text
+        """Asks the single model, with the very prompt and tools of a first answer, so only the debate differs."""
+        reply = await answer_alone(floor, self._single_step, Seat("single", self.single.ref))
+        if reply is None:
+            failure = floor.failure(self._single_step)
+            await floor.journal.append(ev.Retried())  # for the next run
+            raise DebateFailed(failure)
+        return reply.text
+
+    @property
+    def _single_step(self) -> str:
+        return f"single:{self.single.ref.name}"
 
     async def _judge(self, floor: Floor, answer: str, single: str, moot_is: Literal["one", "two"]) -> Judgement:
         one, two = (answer, single) if moot_is == "one" else (single, answer)

@@ -18,9 +18,11 @@ from engine.record.speakers import Lineup
 from engine.record.state import Debate
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import DebateFailed, Stage, at_once
+from engine.replay.task import Task
 from engine.runner import advance
 from engine.speakers.base import Reply, Request, Speaker
 from engine.speakers.schema import Answer, line
+from engine.tools.loop import ask_with_tools
 
 prompt = Prompts(__file__, "prompts.md")
 PROBES = ("repeated", "swapped", "padded", "leaning")
@@ -136,9 +138,10 @@ class Evaluation:
             listed = prompt("choices", choices=" | ".join(question.choices)) if question.choices else Block()
             blocks = [fenced("question", question.text), joined(prompt("alone"), listed, by=" ")]
             choices = {"choice": question.choices} if question.choices else {}
-            if "answer" not in journal.debate.steps:
-                await self._timed(journal, lambda: floor.ask("answer", seat, blocks, Solo, choices))
-            value = journal.debate.steps["answer"].value
+            steps = journal.debate.steps
+            if all(step.calls_tools for step in steps.values()):
+                await self._timed(journal, lambda: ask_with_tools(floor, "answer", seat, Task(blocks, Solo, choices)))
+            value = list(journal.debate.steps.values())[-1].value
             return _trial(journal.debate, Solo.model_validate(value).choice if value else None)
 
         return await at_once(map(sample, numbers))

@@ -115,6 +115,7 @@ class Floor:
         taking = ev.StepTaken(
             step=step, fingerprint=mark, seat=seat.name, speaker=str(seat.speaker), staff=not seat.letter
         )
+        taking.began = taking.at
         # Once a person was asked for a turn it stays theirs, even if their chat site can be driven again.
         asked = already_asked(self.debate, step)
         paste = asked.paste if asked else ""

@@ -42,7 +42,7 @@ class FinalAnswer(Answer):
         optional=True,
     )
     credit: str = line(
-        "Where the fact behind that change, or a changed choice, came from. T… is a team tag's id.", 40, optional=True
+        "Who brought the fact behind that change or a changed choice. T… is a team tag's id.", 40, optional=True
     )
     chart: list[WantedChart] = several("One chart, or none.", 0, 1)
 

@@ -1,6 +1,7 @@
 """Asks for first answers: each model answers the question alone, before there is a brief or a side."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.prompts import joined, prompt
 from engine.record import events as ev
@@ -26,12 +27,11 @@ def who_answers(floor: Floor, speakers: Sequence[SpeakerRef]) -> list[SpeakerRef
 
 
 async def answer_blind(floor: Floor, speakers: Sequence[SpeakerRef]) -> None:
-    blocks = floor.transcript.as_asked(joined(prompt("answer.first"), prompt("answer.style")))
-    task = Task(blocks, Prose, again=expects_tool_calls(floor))
+    """Asks these speakers at once, and puts their answers and tool results in the transcript."""
 
     async def answer(number: int, speaker: SpeakerRef) -> FirstAnswer | None:
-        seat = Seat(notice("seat.first", number=number), speaker, str(number), manner=prompt("answer.manner").text)
-        reply = await ask_with_tools(floor, f"first:{number}", seat, task)
+        seat = Seat(notice("seat.first", number=number), speaker, str(number))
+        reply = await answer_alone(floor, f"first:{number}", seat)
         if reply is None:
             floor.notices.append(notice("brief.no_first", why=floor.failure(f"first:{number}").notice))
             return None
@@ -41,6 +41,13 @@ async def answer_blind(floor: Floor, speakers: Sequence[SpeakerRef]) -> None:
     answers = await at_once(answer(number, speaker) for number, speaker in enumerate(speakers, 1))
     floor.transcript.first_answers = [each for each in answers if each]
     floor.transcript.share_results()
+
+
+async def answer_alone(floor: Floor, step: str, seat: Seat) -> Prose | None:
+    """Asks one seat the question as it was typed, with tools. Returns None if it failed."""
+    blocks = floor.transcript.as_asked(joined(prompt("answer.first"), prompt("answer.style")))
+    task = Task(blocks, Prose, again=expects_tool_calls(floor))
+    return await ask_with_tools(floor, step, replace(seat, manner=prompt("answer.manner").text), task)
 
 
 async def show_first_take(floor: Floor, answer: str) -> None:

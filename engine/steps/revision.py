@@ -60,7 +60,7 @@ async def revise(floor: Floor, asked: ev.RevisionAsked) -> None:
 
 
 async def weigh(floor: Floor, tester: SpeakerRef | None) -> None:
-    """Rules on what people have said since the verdict. If a round is left, `tester` challenges the verdict with it first.
+    """Rules on what people have said since the verdict. If a round is left, `tester` argues it first.
 
     Once the vote has closed, the answer stays as it is.
     """

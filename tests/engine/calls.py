@@ -59,3 +59,7 @@ def may_call_first(call):
 
 def made(models, step):
     return [call for call in models.calls if step(call)]
+
+
+def challenging(call):
+    return call.asks_for("tried")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.eval.comparison_report import figures
 from engine.evaluation.comparison import Comparison
 from engine.evaluation.decisions import Decision
 from engine.record.sources import Material, Materials
@@ -52,7 +53,17 @@ async def test_the_single_model_gets_the_very_prompt_of_a_first_answer(compariso
     await comparison.compare(OVEN)
     asked = made(models, first_answer)
     assert sorted(call.model for call in asked) == ["gpt-test", "gpt-test", "qwen-single"]
-    assert len({call.prompt for call in asked}) == 1
+    assert len({call.prompt for call in asked}) == 1 and {tuple(call.tools) for call in asked} == {("python",)}
+
+
+async def test_calls_depth_and_tokens_are_counted_for_both(comparison, models):
+    models.agree = True
+    models.use_tools(lambda call: first_answer(call) and not call.results, [("python", {"code": "6 * 7"})], times=3)
+    compared = await comparison.compare(OVEN)
+    (case,) = figures([compared])["decisions"]
+    counts = {side: [case[side][key] for key in ("calls", "tool_replies", "depth")] for side in ("moot", "single")}
+    assert counts == {"moot": [6, 2, 3], "single": [1, 1, 1]}
+    assert case["single"]["input_tokens"] == sum(call.bill.tokens for call in made(models, alone))
 
 
 @pytest.mark.parametrize(

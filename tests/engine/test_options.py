@@ -13,7 +13,8 @@ async def test_what_the_first_answers_recommend_is_argued_under_its_real_name(ch
     debate = await chamber.hold("cross-model")
     (naming,) = made(models, naming_options)
     assert all(words in naming.prompt for words in ("Use gRPC.", "Add webhooks to REST.", "REST\nGraphQL"))
-    assert debate.brief.options == [speech.assigned for speech in debate.rounds[0].speeches] == OPTIONS
+    assert debate.brief.options == OPTIONS
+    assert [speech.assigned for speech in debate.rounds[0].speeches] == ["REST with webhooks", "gRPC"]
     assert [answer.choice for answer in debate.first_answers] == ["REST with webhooks", "gRPC"]
 
 

@@ -121,6 +121,7 @@ class StepTaken(Event):
     during = ("running", "cancelled", *ENDED)  # calls under way at a cancel are paid for, so they are counted
     type: Literal["step_taken"] = "step_taken"
     step: str
+    began: Moment = 0  # for a call to a speaker; `at` is when it ended
     fingerprint: str = ""  # of the data that went in
     value: JsonValue = None
     seat: Text = ""
