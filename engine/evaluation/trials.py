@@ -138,10 +138,9 @@ class Evaluation:
             listed = prompt("choices", choices=" | ".join(question.choices)) if question.choices else Block()
             blocks = [fenced("question", question.text), joined(prompt("alone"), listed, by=" ")]
             choices = {"choice": question.choices} if question.choices else {}
-            steps = journal.debate.steps
-            if all(step.calls_tools for step in steps.values()):
+            if not _answers(journal.debate):
                 await self._timed(journal, lambda: ask_with_tools(floor, "answer", seat, Task(blocks, Solo, choices)))
-            value = list(journal.debate.steps.values())[-1].value
+            value = _answers(journal.debate)[-1].value
             return _trial(journal.debate, Solo.model_validate(value).choice if value else None)
 
         return await at_once(map(sample, numbers))
@@ -173,6 +172,11 @@ class Evaluation:
 
 def _outdated(debate: Debate) -> bool:
     return debate.plan.version != find_mode(debate.plan.mode).version
+
+
+def _answers(debate: Debate) -> list[ev.StepTaken]:
+    """Returns the steps in which a model answered or failed to, and not those in which it called tools."""
+    return [step for step in debate.steps.values() if step.speaker and not step.calls_tools]
 
 
 def _trial(debate: Debate, answer: str | None = None) -> Trial:
