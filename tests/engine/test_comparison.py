@@ -14,6 +14,7 @@ from tests.engine.calls import answering, first_answer, judging, made
 
 OVEN = Decision("hard/oven", "Buy or rent?", Materials([Material("quotes.txt", "file", "An oven costs $9,000.")]))
 DEBATED, ALONE = "Rent it for a year.", "Buy it now."
+CODE = 'print("Rent for a year:", 12 * 700)'
 
 
 def alone(call):
@@ -58,7 +59,7 @@ async def test_the_single_model_gets_the_very_prompt_of_a_first_answer(compariso
 
 async def test_calls_depth_and_tokens_are_counted_for_both(comparison, models):
     models.agree = True
-    models.use_tools(lambda call: first_answer(call) and not call.results, [("python", {"code": "6 * 7"})], times=3)
+    models.use_tools(lambda call: first_answer(call) and not call.results, [("python", {"code": CODE})], times=3)
     compared = await comparison.compare(OVEN)
     (case,) = figures([compared])["decisions"]
     counts = {side: [case[side][key] for key in ("calls", "tool_replies", "depth")] for side in ("moot", "single")}
