@@ -21,24 +21,24 @@ class Decision:
     asked: ev.ReviewAsked | None  # the question that was put for this date
     review: ev.Reviewed | None  # the latest answer
     answered: bool  # this date needs no other answer
-    later: list[ev.Challenge]  # decisions on the same question that chose otherwise
-    earlier: list[ev.Challenge]
+    later: list[ev.Rival]  # decisions on the same question that chose otherwise
+    earlier: list[ev.Rival]
 
     @property
-    def superseded_by(self) -> ev.Challenge | None:
+    def superseded_by(self) -> ev.Rival | None:
         return next((each for each in self.later if each.answer == "replaces"), None)
 
     @property
-    def supersedes(self) -> list[ev.Challenge]:
+    def supersedes(self) -> list[ev.Rival]:
         return [each for each in self.earlier if each.answer == "replaces"]
 
     @property
-    def awaits_agreement(self) -> list[ev.Challenge]:
+    def awaits_agreement(self) -> list[ev.Rival]:
         """The earlier decisions that stand until their owners agree to this one."""
         return [each for each in self.earlier if each.answer is None]
 
     @property
-    def turned_down(self) -> list[ev.Challenge]:
+    def turned_down(self) -> list[ev.Rival]:
         """The earlier decisions that their owners kept in place of this one."""
         return [each for each in self.earlier if each.answer == "kept"]
 
@@ -129,7 +129,7 @@ def stands(debate: Debate) -> bool:
     return bool(decided and decided.outcome.course and not decided.is_set_aside)
 
 
-def challenges(later: Debate, earlier: Debate) -> bool:
+def contradicts(later: Debate, earlier: Debate) -> bool:
     """Whether the later debate chose an option of another name than the earlier one did."""
     courses = {fold(course_of(later)), fold(course_of(earlier))}
     return bool(later.closed and earlier.id in later.closed.rivals) and len(courses) == 2 and "" not in courses

@@ -172,7 +172,7 @@ def _outcome(say: Words, debate: Debate) -> dict[str, Any] | None:
     }
 
 
-def _related(other: ev.Challenge) -> dict[str, str]:
+def _related(other: ev.Rival) -> dict[str, str]:
     return other.model_dump(include={"id", "choice", "url"})
 
 

@@ -5,7 +5,7 @@ works out the marks afresh here: a crash delays a mark, and cannot lose it.
 """
 
 from engine.record import events as ev
-from engine.record.decision import answer_to, challenges, course_of, stands
+from engine.record.decision import answer_to, contradicts, course_of, stands
 from engine.record.state import Debate
 from engine.text.terms import likeness
 from engine.text.words import Refusal
@@ -31,7 +31,7 @@ async def rivals_of(runtime: Runtime, debate: Debate) -> list[str]:
 
 
 async def mark_superseded(runtime: Runtime, debate: Debate) -> None:
-    """Brings the marks up to date on this debate, and on those that it challenges or is challenged by."""
+    """Brings the marks up to date on this debate, and on those that it contradicts or is contradicted by."""
     others = await _neighbours(runtime, debate)
     for other in others.values():
         await _mark(runtime, other, await _neighbours(runtime, other) | {debate.id: debate})
@@ -52,9 +52,9 @@ async def _mark(runtime: Runtime, debate: Debate, others: dict[str, Debate]) -> 
     linked = ev.Linked()
     for other in sorted(others.values(), key=lambda other: other.opened.at):
         for marks, later, earlier in ((linked.earlier, debate, other), (linked.later, other, debate)):
-            if challenges(later, earlier):
+            if contradicts(later, earlier):
                 url = await runtime.link(other) or urls.get(other.id, "")
-                marks.append(ev.Challenge(id=other.id, choice=course_of(other), url=url))
+                marks.append(ev.Rival(id=other.id, choice=course_of(other), url=url))
                 if answer := answer_to(later, earlier.id):
                     marks[-1].answer = answer.answer
                     marks[-1].by = answer.by

@@ -111,5 +111,5 @@ def test_lists_and_models_hear_the_same_of_a_decision():
         assert "check on" not in each.lower()
 
     debate = closed("defer")
-    debate.apply(ev.Linked(later=[ev.Challenge(id="later1", choice="GraphQL", answer="replaces")]))
+    debate.apply(ev.Linked(later=[ev.Rival(id="later1", choice="GraphQL", answer="replaces")]))
     assert all("later1" in each for each in told())

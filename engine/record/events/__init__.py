@@ -37,7 +37,6 @@ from engine.record.events.debate import (
 from engine.record.events.decision import (
     Answer,
     Assigned,
-    Challenge,
     CloseUndone,
     Confirmed,
     Extended,
@@ -48,6 +47,7 @@ from engine.record.events.decision import (
     Reopened,
     ReviewAsked,
     Reviewed,
+    Rival,
     Settled,
     VoteCast,
     VoteClosed,

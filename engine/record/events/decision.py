@@ -86,7 +86,7 @@ Answer = Literal["replaces", "kept", "same"]
 """What the owner of an earlier decision says of a later one: it replaces theirs, theirs is kept, or both stand."""
 
 
-class Challenge(BaseModel):
+class Rival(BaseModel):
     """Another debate that decided the same question otherwise, and what the earlier decision's owner said of it."""
 
     id: str
@@ -101,8 +101,8 @@ class Linked(Event):
 
     during = ("voting", "decided")
     type: Literal["linked"] = "linked"
-    later: list[Challenge] = []
-    earlier: list[Challenge] = []
+    later: list[Rival] = []
+    earlier: list[Rival] = []
 
 
 class Confirmed(Event):
