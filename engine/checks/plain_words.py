@@ -1,4 +1,4 @@
-"""A text's wording without its layout, so that a quotation and its source can be compared."""
+"""Strips a text of its layout and markup, so that a quotation and its source can be compared."""
 
 import re
 import unicodedata
@@ -56,7 +56,7 @@ _MARK = re.compile(
 
 
 def wording(text: str) -> str:
-    """Lower case, without markup or struck-out words, and with each paragraph, item or row on one line."""
+    """Returns the text in lower case, without markup or struck-out words, each paragraph, item or row on one line."""
     text = _SPACED_MINUS.sub("-", _STRUCK.sub(" ", text))
     text = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))
     text = _CHECKBOX.sub(lambda box: "☐" if box[1] == " " else "✓", _LINK.sub(r"\1", text))
@@ -65,10 +65,12 @@ def wording(text: str) -> str:
 
 
 def without_marks(worded: str) -> str:
+    """Removes what a faithful quotation may leave out: items' numbers, ornaments and footnote marks."""
     return _MARK.sub("", worded)
 
 
 def _unwrapped(text: str) -> str:
+    """Joins the lines that were wrapped inside a sentence, and drops bullets."""
     lines = [_BLOCKQUOTE.sub("", line).strip() for line in text.split("\n")]
     parts = []
     for line, following in pairwise([*lines, ""]):

@@ -64,11 +64,13 @@ def _token(match: re.Match[str]) -> str:
 
 
 class Quotable:
+    """A text in which quotations can be looked for."""
+
     def __init__(self, text: str) -> None:
         self._whole = _Index(wording(text))
 
     def locate(self, quote: str) -> str | None:
-        """The quotation with the text around it, or None."""
+        """Finds the quotation, and returns it with the text around it. None if it is not there."""
         tokens = [_token(match) for match in _TOKEN.finditer(wording(quote))]
         if len(tokens) < 2:
             return None

@@ -30,6 +30,7 @@ _EMBEDS_IPV4 = (ipaddress.ip_network("64:ff9b::/96"), ipaddress.ip_network("::/9
 
 
 def is_public(address: str) -> bool:
+    """Whether an IP address is on the open internet. An IPv4 address that is wrapped in IPv6 is judged as itself."""
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):
         embedded = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if any(ip in net for net in _EMBEDS_IPV4) else None
@@ -54,21 +55,22 @@ Headers = Callable[[httpx2.URL], Mapping[str, str]]
 
 
 class Fetcher:
-    """`allowed` hosts (`host` or `host:port`) may have private addresses."""
+    """Fetches pages from public addresses. Only `allowed` hosts (`host` or `host:port`) may have private ones."""
 
     def __init__(self, allowed: Sequence[str] = (), seconds: float = 15) -> None:
-        self._allowed, self._seconds = {host.lower() for host in allowed}, seconds
+        self._allowed = {host.lower() for host in allowed}
+        self._seconds = seconds
 
     def allowing(self, host: str) -> "Fetcher":
         return Fetcher([*self._allowed, host], self._seconds)
 
     async def page(self, url: str) -> Material:
-        """All of it as one text, as a search wants it."""
+        """Reads a page as a single source, for a web search."""
         sources = (await self.read(url)).sources
         return Material(sources[0].title, "link", "\n\n".join(each.text for each in sources), sources[0].url)
 
     async def read(self, url: str) -> Materials:
-        """Its sources and notes. Raises a Refusal that says why the page could not be read."""
+        """Reads a page into sources and notes. Raises a Refusal that says why it could not be read."""
         name = name_of(url)
         fetched = await self.get(url, name)
         response = fetched.response
@@ -92,7 +94,7 @@ class Fetcher:
         return read
 
     async def get(self, url: str, name: str, headers: Headers = lambda _: {}) -> Fetched:
-        """The response, whatever its status. Raises a Refusal about `name` if there is none."""
+        """Sends a GET, and returns the response whatever its status. Raises a Refusal about `name` if there is none."""
         try:
             async with asyncio.timeout(self._seconds):
                 return await self._follow(httpx2.URL(url), name, headers)
@@ -121,6 +123,7 @@ class Fetcher:
         raise Refusal("material.unreachable", name=name)
 
     async def _address(self, url: httpx2.URL, name: str) -> str:
+        """Resolves the link's host. Raises a Refusal if it has a private address and is not allowed one."""
         if url.scheme not in ("http", "https") or not url.host:
             raise Refusal("material.not_web", name=name)
         found = await asyncio.get_running_loop().getaddrinfo(url.raw_host.decode(), None, type=socket.SOCK_STREAM)
@@ -135,7 +138,7 @@ def name_of(url: str) -> str:
 
 
 def _table_name(fetched: Fetched) -> str:
-    """The readers know a CSV file by its ending, which an address may lack or follow with a query."""
+    """A file name for a link to a table, or else "". Readers know CSV by its ending, which an address may lack."""
     headers = Message()
     for key in ("content-type", "content-disposition"):
         headers[key] = fetched.response.headers.get(key, "")
@@ -163,9 +166,10 @@ def _title(html: str) -> str:
 
 
 async def _body(response: httpx2.Response, name: str) -> bytes:
-    """Unpacked here, a bounded piece at a time: httpx2 would inflate a whole chunk first."""
+    """Reads the body up to the size limit. It is inflated here, in bounded pieces, since httpx2 has no bound."""
     packed = response.headers.get("content-encoding", "").lower() in ("gzip", "deflate")
-    inflater, body = zlib.decompressobj(zlib.MAX_WBITS | 32), bytearray()
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    body = bytearray()
     async for chunk in response.aiter_raw():
         body += inflater.decompress(chunk, LARGEST_PAGE + 1) if packed else chunk
         if max(len(body), response.num_bytes_downloaded) > LARGEST_PAGE:

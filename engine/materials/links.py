@@ -9,7 +9,7 @@ from engine.text.words import Refusal
 
 
 async def read_link(fetcher: Fetcher, github: GitHub, url: str) -> Materials:
-    """Its sources and notes, or a note that says why it was not read."""
+    """Reads a link into sources and notes. If it cannot be read, a note says why."""
     missing = []
     for reading in [url, *shorter_readings(url)]:
         try:

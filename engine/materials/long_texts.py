@@ -1,4 +1,4 @@
-"""Finding one's way in long material: its pages, its outline, search and reading."""
+"""Outlines, searches and reads long material, page by page."""
 
 import asyncio
 import re
@@ -43,6 +43,7 @@ class Page:
 
 
 def pages_of(text: str) -> list[Page]:
+    """Splits a text at its page marks or, if it has none, into numbered parts."""
     before, *marked = _PAGE_MARK.split(text)
     if len(marked) < 4:
         return [Page("part", str(number), piece) for number, piece in enumerate(_pieces(text), 1)]
@@ -66,7 +67,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def outline(text: str, room: int) -> str:
-    """Its extent, and as many levels of its headings as fit."""
+    """Lists the text's first and last page, and as many levels of its headings as fit in `room` characters."""
     pages = pages_of(text)
     headings = [(_level(found), found[0], page) for page in pages for found in _HEADING.finditer(page.text)]
     lines: list[str] = []
@@ -80,7 +81,7 @@ def outline(text: str, room: int) -> str:
 
 
 def _level(heading: re.Match[str]) -> int:
-    """Markdown's own, or else 1 for "Part A", 2 for "4." and 3 for "4.1"."""
+    """A heading's depth: Markdown's own, or else 1 for "Part A", 2 for "4." and 3 for "4.1"."""
     if heading["hashes"]:
         return len(heading["hashes"])
     if heading["sub"]:
@@ -89,17 +90,20 @@ def _level(heading: re.Match[str]) -> int:
 
 
 def search(sources: Sequence[Material], query: str, room: int) -> ToolResult:
+    """Finds the passages that best match the query, each with its source and page."""
     places = [(each, page, text) for each in sources for page in pages_of(each.text) for text in split(page.text)]
     passages = [f"[{source.id}, {page}] {text.strip()}" for source, page, text in places]
     return _best(query, passages, [(source.title, text) for source, _, text in places], room)
 
 
 def search_decisions(decisions: Sequence[Material], query: str, room: int) -> ToolResult:
+    """Finds the past decisions that best match the query."""
     passages = [each.text[:room] for each in decisions]
     return _best(query, passages, [(each.title, each.text) for each in decisions], room)
 
 
 def _best(query: str, passages: list[str], titled: list[tuple[str, str]], room: int) -> ToolResult:
+    """Keeps the best passages that fit. `titled` has, for each, its source's title and the text to score."""
     score = scores([text for _, text in titled], query)
     hits = sorted((index for index, each in enumerate(score) if each), key=lambda index: -score[index])
     if not hits:
@@ -121,8 +125,9 @@ def _best(query: str, passages: list[str], titled: list[tuple[str, str]], room: 
 
 
 def read(source: Material, query: str, room: int) -> ToolResult:
-    """The page that the query names, or as much of its range as fits."""
-    pages, wanted = pages_of(source.text), re.findall(r"\b\d{1,5}(?:\.\d+)?", query)
+    """Returns the page that the query names, or as much of its range of pages as fits."""
+    pages = pages_of(source.text)
+    wanted = re.findall(r"\b\d{1,5}(?:\.\d+)?", query)
     numbers = [page.number for page in pages]
     if not wanted or wanted[0] not in numbers:
         why = _prompts("no_page", first=str(pages[0]), last=str(pages[-1]))
@@ -146,6 +151,6 @@ def read(source: Material, query: str, room: int) -> ToolResult:
 
 
 async def in_thread(sources: Iterable[Material], work: Callable[..., T], *arguments: object) -> T:
-    """On a thread. Work on long `sources` takes turns, and work on short ones does not wait for it."""
+    """Runs the work on a thread. Work on long `sources` takes turns, and work on short ones does not wait for it."""
     is_long = sum(len(source.text) for source in sources) > LONG
     return await asyncio.get_running_loop().run_in_executor(_FOR_LONG_TEXTS if is_long else None, work, *arguments)

@@ -13,22 +13,25 @@ _PASSAGE = re.compile(r".{200,700}?\n\n|.{200,700}(?:[.?!]\s|\n)|.{200,700}\s|.{
 
 
 def select(sources: Sequence[Material], query: str, room: int) -> list[str]:
-    """For each source, its text or its best passages (by BM25), within `room` characters in all."""
+    """Returns each source's text, or else its best passages, within `room` characters in all."""
     chosen = [""] * len(sources)
     for rank, index in enumerate(sorted(range(len(sources)), key=lambda index: len(sources[index].text))):
-        text, share = sources[index].text, room // (len(sources) - rank)  # short sources leave room for long ones
+        text = sources[index].text
+        share = room // (len(sources) - rank)  # short sources leave room for long ones
         chosen[index] = text if len(text) <= share else _best(text, query, share)
         room -= len(chosen[index])
     return chosen
 
 
 def split(text: str) -> list[str]:
+    """Splits a text into passages of up to about 700 characters, at the end of a paragraph or sentence if it can."""
     return _PASSAGE.findall(text)
 
 
 def scores(passages: Sequence[str], query: str) -> list[float]:
-    """By BM25. A passage with none of the query's words scores 0."""
-    wanted, length = set(terms(query)), sum(map(len, passages))
+    """Scores each passage against the query, by BM25. One with none of the query's words scores 0."""
+    wanted = set(terms(query))
+    length = sum(map(len, passages))
     counts = [Counter(term for term in findable_by(passage) if term in wanted) for passage in passages]
     spread = Counter(term for count in counts for term in count)
 

@@ -1,4 +1,4 @@
-"""Tables that people paste into what they type: with Markdown's bars, or with the tabs of a spreadsheet."""
+"""Finds the tables that people paste into what they type, with Markdown's bars or a spreadsheet's tabs."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ _NO_VALUE = ("", "-", "?", "n/a", "tbd")
 
 
 def pasted_tables(texts: Iterable[str]) -> list[Material]:
-    """Each is named by its content, so it is the same source wherever it is found again."""
+    """Returns the tables in the texts. Each id is made from the content, so a table found again keeps its id."""
     tables = {}
     for text in texts:
         for mark, run in groupby(_with_trimmed_tabs(text.split("\n")), _parting_mark):
@@ -57,7 +57,7 @@ def without_totals(table: Material) -> tuple[Material, list[Text]]:
 
 
 def _with_trimmed_tabs(lines: list[str]) -> Iterator[str]:
-    """Chat trims a row that has only its first cell down to a bare line. Between two rows, it gets a tab back."""
+    """Gives a tab back to each row that had only its first cell, and that chat trimmed to a bare line."""
     runs = [list(run) for _, run in groupby(lines, lambda line: "\t" in line)]
     for index, run in enumerate(runs):
         between = 0 < index < len(runs) - 1 and "\t" not in run[0]
@@ -72,10 +72,11 @@ def _may_be_a_cell(line: str) -> bool:
 
 
 def _goes_on(above: list[str], below: str) -> bool:
-    """Not if `below` is indented code, or heads another table: it has words where the rows above have figures."""
+    """Whether `below` continues the table above, and is neither indented code nor another table's header."""
     if below.startswith("\t") or all(line.startswith("\t") for line in above[-2:]):
         return False
-    last, row = _cells(above[-1]), _cells(below)
+    last = _cells(above[-1])
+    row = _cells(below)
     names = is_header(row) and any(cell.lower() not in _NO_VALUE for cell in row[1:])
     return not names or (is_header(last) and (len(above) < LEAST_ROWS or len(row) <= len(_cells(above[0]))))
 
@@ -93,7 +94,7 @@ def _parting_mark(line: str) -> str:
 
 
 def _is_rule(line: str) -> bool:
-    """Markdown's line under a header."""
+    """Whether the line is the one that Markdown puts under a header."""
     return bool(_RULE.fullmatch(line[:2_000]))
 
 
@@ -113,7 +114,7 @@ def _by_bars(lines: list[str]) -> list[list[str]]:
 
 
 def _even(rows: list[list[str]]) -> list[list[str]]:
-    """A row may lack its last cells, which chat trims. None may have more than the header."""
+    """Pads the rows whose last cells chat trimmed. Returns no rows if any is wider than the header."""
     if len(rows[0]) < 2 or any(len(row) > len(rows[0]) for row in rows):
         return []
     return [row + [""] * (len(rows[0]) - len(row)) for row in rows]

@@ -21,7 +21,7 @@ class SearchRefused(Exception):
 
 
 def why_search_failed(error: Exception) -> str:
-    """Without the query, which many errors repeat."""
+    """Describes the error without the query, which many errors repeat."""
     return str(error) if isinstance(error, SearchRefused) else type(error).__name__
 
 
@@ -56,7 +56,7 @@ def brave(key: str, url: str = BRAVE_URL) -> Search:
 
 
 async def _get(url: str, params: dict[str, str], headers: dict[str, str], cures: Mapping[int, str]) -> Any:
-    """The JSON at an address. `cures` say what to do about a status."""
+    """Fetches the JSON at an address. `cures` tell the operator what to do about each status."""
     import httpx
 
     async with httpx.AsyncClient(verify=tls(), timeout=15) as client:

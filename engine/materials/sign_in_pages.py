@@ -29,7 +29,10 @@ _AROUND = "//script|//style|//noscript|//template|//nav|//header|//footer|//asid
 
 
 def obstacle_in(html: str, text: str, asked: str, reached: str) -> Obstacle | None:
-    """`text` is what was extracted from the page, which was `reached` from the path that was `asked` for."""
+    """What the page demands before it can be read, if anything.
+
+    `text` was extracted from `html`. `asked` and `reached` are the paths before and after any redirects.
+    """
     if len(text) > LONGEST_OBSTACLE:
         return None
     from engine.materials.files.pages import page_of

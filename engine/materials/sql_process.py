@@ -1,4 +1,4 @@
-"""The child process that profiles and queries tables.
+"""The child process that profiles and queries tables with DuckDB.
 
 Its job comes on standard input, and it writes one line of JSON for each answer.
 """
@@ -85,7 +85,7 @@ def quoted(name: str) -> str:
 
 
 def header(path: str) -> list[str]:
-    """A name for each column, none empty and none twice."""
+    """Reads the file's column names, and makes sure that none is empty or repeated."""
     with open(path, encoding="utf-8", newline="") as file:
         cells = next(csv.reader(file), [])
         os.lseek(file.fileno(), 0, os.SEEK_SET)  # on macOS, all who open a path under /dev/fd share one position
@@ -99,7 +99,7 @@ def header(path: str) -> list[str]:
 
 
 def load(database: Connection, name: str, path: str, width: int) -> None:
-    """As text, in columns c0, c1 and so on."""
+    """Loads a CSV file as text, into columns c0, c1 and so on."""
     columns = {f"c{index}": "VARCHAR" for index in range(width)}
     cells = ", ".join(f"nullif(trim({column}), '') AS {column}" for column in columns)
     dialect = """header = true, auto_detect = false, delim = ',', quote = '"', escape = '"'"""
@@ -108,6 +108,7 @@ def load(database: Connection, name: str, path: str, width: int) -> None:
 
 
 def convert(database: Connection, name: str, columns: list[Json]) -> None:
+    """Replaces a loaded table with one that has the columns' names and types."""
     values = [
         f"{READINGS.get(column['reading'], TEXT).value.replace('cell', f'raw.c{index}')} AS {quoted(column['name'])}"
         for index, column in enumerate(columns)
@@ -117,9 +118,9 @@ def convert(database: Connection, name: str, columns: list[Json]) -> None:
 
 
 def choose_reading(database: Connection, cells: str, known: str, decimal_commas: bool) -> tuple[str, str]:
-    """How to read the cells, and what a reader must know of that.
+    """Chooses how to read a column's cells. Returns the reading's name, and a note on it for models.
 
-    `known`: what the file's reader found them to be. `decimal_commas`: another column has them.
+    `known` is what the file's reader found them to be. `decimal_commas` says that another column has those.
     """
 
     def first(condition: str) -> list[str]:
@@ -157,7 +158,7 @@ def choose_reading(database: Connection, cells: str, known: str, decimal_commas:
 
 
 def has_decimal_commas(database: Connection, cells: str, reading: str) -> bool:
-    """A column that is left as text, for an n/a or for mixed units, may have them too."""
+    """Whether a column has decimal commas, even one that is left as text for an n/a or for mixed units."""
 
     def all_fit(name: str) -> bool:
         unfit = f"regexp_matches(cell, '[0-9]') AND NOT regexp_full_match(cell, '{READINGS[name].pattern}')"
@@ -167,7 +168,9 @@ def has_decimal_commas(database: Connection, cells: str, reading: str) -> bool:
 
 
 def profile(database: Connection, name: str, names: list[str], numerals: list[str], possible_totals: str) -> Json:
-    raw, table = quoted("raw " + name), quoted(name)
+    """Chooses a reading for each column, and describes the table with a sample of its rows."""
+    raw = quoted("raw " + name)
+    table = quoted(name)
     cells = [f"(SELECT c{index} AS cell FROM {raw} WHERE c{index} IS NOT NULL)" for index in range(len(names))]
     described = list(zip_longest(cells, numerals, fillvalue="unknown"))
     chosen = [choose_reading(database, each, known, False) for each, known in described]
@@ -193,6 +196,8 @@ def profile(database: Connection, name: str, names: list[str], numerals: list[st
 
 
 def summary(database: Connection, table: str, column: str, kind: str) -> str:
+    """Describes a column's values: how many, their range or the commonest, and their total."""
+
     def ask(values: str) -> tuple[Any, ...]:
         return database.execute(f"SELECT {values} FROM {table}").fetchall()[0]
 
@@ -218,6 +223,7 @@ def summary(database: Connection, table: str, column: str, kind: str) -> str:
 
 
 def shown(value: object, longest: int = LONGEST_CELL) -> str:
+    """Writes a value on one line, for a model to read."""
     if isinstance(value, float):  # without the noise that adding floats leaves in the last digits
         value = Decimal(f"{value:.11g}" if abs(value) < 1e9 else f"{value:.2f}")
     if isinstance(value, Decimal):

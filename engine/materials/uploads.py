@@ -1,4 +1,4 @@
-"""The text in the files that people bring."""
+"""Reads the files that people attach or link to."""
 
 import asyncio
 import secrets
@@ -27,7 +27,7 @@ class Upload:
 
 
 async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Materials:
-    """A file that cannot be read raises a Refusal or, unless `strict`, becomes a note."""
+    """Reads files into sources and notes. An unreadable one raises a Refusal or, unless `strict`, becomes a note."""
     materials = Materials()
     for count, upload in enumerate(uploads, 1):
         name = short_name(upload.name)
@@ -49,7 +49,7 @@ async def read_uploads(uploads: Iterable[Upload], *, strict: bool = True) -> Mat
 
 
 async def read_linked(name: str, data: bytes, url: str, charset: str | None = None, *, html: bool = False) -> Materials:
-    """What a link leads to, read like an attachment, except that its images are only named. Raises a Refusal."""
+    """Reads a linked file like an attachment, except that its images are only named. Raises a Refusal."""
     read = await _read(name, data, charset, html)
     _leave_out_pages(read, read.sources, "material.linked_pages")
     sources = [replace(each, origin="link", url=redact(url)[0]) for each in read.sources if each.origin != "image"]
@@ -62,7 +62,7 @@ async def read_linked(name: str, data: bytes, url: str, charset: str | None = No
 
 
 def leave_out_images(materials: Materials, room: int) -> None:
-    """Keeps so many, and names the others in a note. Of a document's pages, those that most need a look stay."""
+    """Keeps `room` images, and names the others in a note. Of a PDF's pages, those that most need a look stay."""
     images = [source for source in materials.sources if source.origin == "image"]
     images.sort(key=lambda image: image.page.rank if image.page else 0)
     if extra := _leave_out_pages(materials, images[max(room, 0) :], "material.pages_past_limit"):
@@ -71,7 +71,7 @@ def leave_out_images(materials: Materials, room: int) -> None:
 
 
 def require_sight(materials: Materials, models: Sequence[SpeakerRef], *, strict: bool = True) -> None:
-    """Images that none of the models can see give way to a note. If `strict` and they were all, raises a Refusal."""
+    """Replaces images with a note if no model can see. If `strict` and nothing is left, raises a Refusal."""
     images = [source for source in materials.sources if source.origin == "image"]
     if any(model.sees for model in models):
         return
@@ -103,6 +103,7 @@ def _leave_out_pages(materials: Materials, sources: Sequence[Material], why: str
 
 
 async def add_source(materials: Materials, source: Material) -> None:
+    """Adds the source without its secrets, and a note if it had any."""
     source.text, removed = await asyncio.to_thread(redact, source.text)
     materials.sources.append(source)
     if removed:
@@ -110,7 +111,7 @@ async def add_source(materials: Materials, source: Material) -> None:
 
 
 def extract(name: str, data: bytes, charset: str | None = None) -> tuple[str, int]:
-    """All of a file as one text, and how many images or scanned pages that leaves unread. It blocks."""
+    """Reads a file as one text, and counts the images or scanned pages that this leaves unread. It blocks."""
     check_size(name, len(data))
     if _is_small_text(data):
         read = parse(name, data, charset)
@@ -130,7 +131,7 @@ async def _read(name: str, data: bytes, charset: str | None = None, html: bool =
 
 
 def _refuse_if_blocked(name: str, data: bytes, read: Materials) -> None:
-    """A download that needed a sign-in is saved under the name of the file that was wanted."""
+    """Refuses a sign-in page that was saved under the name of the file that someone meant to download."""
     text = read.sources[0].text
     if len(text) > LONGEST_OBSTACLE or kind_of(data) != "text" or not is_page(name, html := plain_text(data)):
         return
@@ -143,7 +144,7 @@ def _is_small_text(data: bytes) -> bool:
 
 
 def short_name(name: str) -> str:
-    """It keeps its ending, which may say what it is."""
+    """Shortens a file's name, and keeps its ending."""
     name = clean(name)
     short = clip(name, 120)
     return short + PurePath(name).suffix[:8] if short.endswith("…") else short

@@ -1,4 +1,4 @@
-"""Where a web address ends in running text."""
+"""Finds web addresses in running text, and where they end."""
 
 import re
 
@@ -23,5 +23,5 @@ _DOUBTFUL_ENDS = (
 
 
 def shorter_readings(url: str) -> list[str]:
-    """The address less an ending that may belong to the sentence around it, likeliest first."""
+    """Lists the address without each ending that may belong to the sentence around it, likeliest first."""
     return list(dict.fromkeys(end.sub("", url) for end in _DOUBTFUL_ENDS if end.search(url)))

@@ -1,4 +1,4 @@
-"""Dates, as Moot writes them and as people type them. Days are those of UTC."""
+"""Writes dates, and reads them as people type them. Days are those of UTC."""
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
@@ -31,12 +31,12 @@ def day_of(at: float) -> str:
 
 
 def weekday_of(at: float) -> str:
-    """The day with its name, which models need for "next Friday" and work out badly."""
+    """Writes the day with its weekday, which models need for "next Friday" and work out badly."""
     return f"{datetime.fromtimestamp(at, UTC):%A %Y-%m-%d}"
 
 
 def read_date(text: str, now: float) -> float:
-    """Noon of the day that is meant, which is that same day nearly everywhere; `now` for today."""
+    """Reads a typed date as a timestamp: `now` for today, or else noon, which is the same day nearly everywhere."""
     today = datetime.fromtimestamp(now, UTC).date()
     readings = sorted(_readings(fold(text), today))
     if not readings:
@@ -50,6 +50,7 @@ def read_date(text: str, now: float) -> float:
 
 
 def _readings(typed: str, today: date) -> set[date]:
+    """Every date that the text could mean."""
     typed = _IN_WORDS.get(typed, typed)
     for unit, step in _STEPS.items():
         if match := re.fullmatch(rf"(?:in )?(\d{{1,3}}) ?(?:{unit})(?: ?[후뒤])?", typed):

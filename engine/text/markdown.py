@@ -1,4 +1,4 @@
-"""Parts as a Markdown document in which text stays text."""
+"""Writes parts as a Markdown document, with their text escaped."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ def _span(span: Span) -> str:
 
 
 def marked(text: str, mark: str) -> str:
-    """Marks go inside any outer spaces, or Markdown shows them."""
+    """Puts a mark such as ** around the text, inside any outer spaces, or else Markdown would show it."""
     core = text.strip()
     return text.replace(core, f"{mark}{core}{mark}", 1) if core else text
 
@@ -44,7 +44,8 @@ def _part(part: Part) -> str:
 
 
 def markdown(parts: Iterable[Part], title: str = "") -> str:
-    text, previous = f"# {escape(' '.join(title.split()))}" if title else "", ""
+    text = f"# {escape(' '.join(title.split()))}" if title else ""
+    previous = ""
     for part in parts:
         text += ("\n" if part.kind == previous == "bullet" else "\n\n") + _part(part)
         previous = part.kind

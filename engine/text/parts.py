@@ -44,19 +44,19 @@ def bold(text: str) -> Span:
 
 
 def link(label: str, url: str) -> Span:
-    """A link, or just its label when the address is not a plain web address."""
+    """Makes a link, or just its label when the address is not a plain web address."""
     if len(url) <= LONGEST_LINK and URL.fullmatch(url):
         return Span(text=label, style="link", ref=url)
     return Span(text=label)
 
 
 def moment(at: float) -> Span:
-    """A time that each platform shows in its reader's zone."""
+    """Makes a span for a time, which each platform shows in its reader's zone."""
     return Span(text=f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC", style="time", ref=str(int(at)))
 
 
 def part(kind: PartKind, *bits: Bit) -> Part:
-    """A part whose strings are shown exactly as given."""
+    """Makes a part whose strings are shown exactly as given."""
     spans: list[Span] = []
     for bit in bits:
         if isinstance(bit, str):
@@ -71,7 +71,8 @@ def part(kind: PartKind, *bits: Bit) -> Part:
 def inline(text: str, *, strong: bool = False) -> list[Span]:
     """Reads bold, code and links. A link always shows its address, so that a model cannot disguise one."""
     style: Literal["plain", "bold"] = "bold" if strong else "plain"
-    spans, start = [], 0
+    spans = []
+    start = 0
     for match in _INLINE.finditer(text):
         spans.append(Span(text=text[start : match.start()], style=style))
         if match["code"]:
@@ -86,7 +87,7 @@ def inline(text: str, *, strong: bool = False) -> list[Span]:
 
 
 def prose(kind: PartKind, text: str, *lead: Bit, strong: bool = False) -> list[Part]:
-    """What a model or a person wrote, with its code blocks as parts of their own."""
+    """Turns what a model or a person wrote into parts. Its code blocks become parts of their own."""
     first, *rest = _FENCE.split(text)
     parts = [part(kind, *lead, inline(first.strip(), strong=strong))]
     for index, piece in enumerate(rest):
@@ -95,7 +96,7 @@ def prose(kind: PartKind, text: str, *lead: Bit, strong: bool = False) -> list[P
 
 
 def section(title: str, items: Iterable[str]) -> list[Part]:
-    """A titled list: nothing when it is empty, one line when it has one item."""
+    """Makes a titled list: nothing when it is empty, and one line when it has one item."""
     lines = [item for item in items if item.strip()]
     if len(lines) <= 1:
         return [each for line in lines for each in prose("text", line, bold(f"{title}:"), " ")]

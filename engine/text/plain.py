@@ -1,4 +1,4 @@
-"""Text as people type and save it."""
+"""Decodes, cleans, compares and shortens plain text."""
 
 import re
 import unicodedata
@@ -13,14 +13,14 @@ _HANGUL = re.compile("[\uac00-\ud7a3]")
 
 
 def clean(text: str) -> str:
-    """Composed characters and Unix line ends, with no control characters to drive a terminal."""
+    """Composes characters, makes line ends Unix ones, and removes control characters that could drive a terminal."""
     return unicodedata.normalize(
         "NFC", _CONTROL.sub("", _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
     )
 
 
 def ranges(numbers: Iterable[int]) -> str:
-    """Numbers in order, with runs joined: `1, 4–6`."""
+    """Writes numbers in order, with runs joined: `1, 4–6`."""
     runs: list[list[int]] = []
     for number in sorted(numbers):
         if runs and runs[-1][-1] == number - 1:
@@ -31,7 +31,7 @@ def ranges(numbers: Iterable[int]) -> str:
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    """The text in a file, which may have `declared` its encoding. Raises ValueError for one that holds no text."""
+    """Decodes a file, which may have `declared` its encoding. Raises ValueError for one that holds no text."""
     return data.decode(encoding_of(data, declared))
 
 
@@ -59,17 +59,17 @@ def language_of(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """A form for comparing names, blind to case, width and spacing."""
+    """Reduces text to a form for comparing names, whatever their case, width and spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def has_any(text: str, words: Iterable[str]) -> bool:
-    """In any case. Many times quicker than a pattern, which it can spare most texts."""
+    """Whether the text holds any of the lower-case words, in any case. It is many times quicker than a pattern."""
     folded = text.casefold()
     return any(word in folded for word in words)
 
 
 def clip(text: str, limit: int) -> str:
-    """One line of at most `limit` characters, for labels and previews."""
+    """Shortens text to one line of at most `limit` characters."""
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

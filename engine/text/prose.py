@@ -1,4 +1,4 @@
-"""A model's Markdown as parts. A library finds the blocks; within a line, `parts.inline` keeps text as text."""
+"""Turns a model's Markdown into parts. A library finds the blocks, and `parts.inline` reads each line."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,8 @@ def _parser() -> MarkdownIt:
 
 def from_markdown(text: str) -> list[Part]:
     text = _DOTS.sub(r"\1- ", re.sub(r"\r\n?", "\n", text))
-    tokens, lines = _parser().parse(_BEFORE_A_FALSE_MARKER.sub(rf"\g<0>{_SHIELD}", text)), text.split("\n")
+    tokens = _parser().parse(_BEFORE_A_FALSE_MARKER.sub(rf"\g<0>{_SHIELD}", text))
+    lines = text.split("\n")
     for token in tokens:
         token.content = token.content.replace(_SHIELD, "")
         if token.type == "table_open" and token.map:
@@ -45,7 +46,7 @@ def from_markdown(text: str) -> list[Part]:
 
 
 def opening_line(text: str, limit: int = 200) -> str:
-    """What a piece of prose begins with, as one plain line. A label is kept, since it may be the answer itself."""
+    """Returns the start of some prose as one plain line. A label is kept, since it may be the answer itself."""
     opening = ""
     for line, strong in _lines(from_markdown(text[:2_000])):
         opening += f" {line}"
@@ -58,7 +59,7 @@ def opening_line(text: str, limit: int = 200) -> str:
 
 
 def _lines(parts: list[Part]) -> Iterator[tuple[str, bool]]:
-    """Each line outside a table, and whether it is all bold, as a heading is."""
+    """Yields each line outside a table, and whether it is all bold, as a heading is."""
     for each in parts:
         if each.kind == "table":
             continue
@@ -91,7 +92,7 @@ def _parts(node: SyntaxTreeNode, kind: PartKind, depth: int) -> Iterator[Part]:
 
 
 def _table(node: SyntaxTreeNode) -> Part:
-    """As it was written, if a row has more cells than the header: the parser drops those."""
+    """Makes a table's part. If a row has more cells than the header, which the parser drops, it is shown as code."""
     rows = [[cell.children[0].content for cell in row.children] for group in node.children for row in group.children]
     kept = "".join(cell for row in rows for cell in row)
     if sum(map(str.isalnum, kept)) < sum(map(str.isalnum, node.content)):

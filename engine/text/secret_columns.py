@@ -28,7 +28,7 @@ _ACCOUNT = re.compile(r"user ?(?:name)?|login|e-?mail|account|host", re.IGNORECA
 
 
 def hide_in_rows(rows: list[list[str]]) -> int:
-    """Changes the rows in place, and returns how many cells it hid.
+    """Hides the secrets in the rows, in place. Returns how many cells it hid.
 
     A header is a row with more filled cells than any since the last gap, so titles may stand above it.
     """
@@ -51,7 +51,7 @@ def hide_in_rows(rows: list[list[str]]) -> int:
 
 
 def hide_in_text(text: str) -> tuple[str, int]:
-    """The text with such columns hidden in its tables, and how many cells that took."""
+    """Hides the columns of secrets in a text's tables. Returns the text, and how many cells it hid."""
     lines: list[str] = []
     hidden = 0
     for _, run in groupby(text.split("\n"), lambda line: bool(line.strip(" `"))):
@@ -83,7 +83,7 @@ def _hide_in_lines(lines: list[str], mark: str) -> int:
 
 
 def _split(line: str, mark: str) -> list[str]:
-    """Its cells, with what parts them in between."""
+    """Splits a line into its cells, with the separators between them."""
     pieces = []
     start = 0
     for match in _PARTINGS[mark].finditer(line):
@@ -94,7 +94,7 @@ def _split(line: str, mark: str) -> list[str]:
 
 
 def _without_prose(table: dict[int, list[str]]) -> dict[int, list[str]]:
-    """The lines from the first that is plainly a header of secrets, for as long as they are parted like it."""
+    """Keeps the lines from the first that is plainly a header of secrets, as long as they are split like it."""
     kept: dict[int, list[str]] = {}
     header: list[str] = []
     for number, pieces in table.items():
@@ -125,7 +125,7 @@ def _is_plain_header(cells: list[str]) -> bool:
 
 
 def _fits(cells: list[str], header: list[str]) -> bool:
-    """A file's rows may be uneven. Typed ones, with a space after each comma, have to match their header."""
+    """Whether the cells may be a row under the header. A file's rows may be uneven, but typed ones must match."""
     if not _is_spaced(header):
         return not _is_spaced(cells)
     if len(cells) != len(header):
@@ -138,7 +138,7 @@ def _is_spaced(cells: list[str]) -> bool:
 
 
 def _headed(row: list[str], above: list[str]) -> dict[int, bool]:
-    """Under an empty corner, the first cell is the label of its row, and heads no column."""
+    """The columns of secrets that this row heads. Under an empty corner, its first cell only labels the row."""
     columns = _secret_columns(row)
     first = row.index(next(filter(None, row)))
     if any(above[first:]) and not above[first]:

@@ -1,4 +1,4 @@
-"""Which names of settings and columns say that their values are secrets."""
+"""Decides from the name of a setting or a column whether its values are secrets."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ STEMS = (*(word for word in _PASSWORD if not word.startswith("pass")), *_QUALIFI
 
 
 def words_of(name: str) -> list[str]:
-    """Its words in lower case, less any at its end that only say which one it is, as in DB_PASS_PROD."""
+    """Splits a name into lower-case words, less any at its end that only say which one it is: DB_PASS_PROD."""
     words = [word.lower() for word in _WORD.findall(_PRODUCT.sub("vault", name))]
     while words and _WHICH_ONE.fullmatch(words[-1]):
         words.pop()
@@ -52,7 +52,7 @@ def words_of(name: str) -> list[str]:
 
 
 def is_secret_setting(name: str) -> bool:
-    """For names such as DB_PASS, smtp.password, encryptionKey and DB_PASSWORD_READONLY."""
+    """Whether the name is that of a secret, such as DB_PASS, smtp.password or DB_PASSWORD_READONLY."""
     words = words_of(name)
     if name.isupper() and any(start[-1].endswith(_PASSWORD) for start in _starts(words)):
         return True
@@ -60,12 +60,12 @@ def is_secret_setting(name: str) -> bool:
 
 
 def holds_a_secrets_name(name: str) -> bool:
-    """For names such as api_key_backup, where the value has to decide."""
+    """Whether the name starts with that of a secret, as api_key_backup does. Its value then has to decide."""
     return any(_ends_in_a_secret(name, start) for start in _starts(words_of(name)))
 
 
 def is_secret_heading(heading: str) -> bool:
-    """For a column's heading, such as "Password", "Wi-Fi password (guests)" or "API key"."""
+    """Whether a column with this heading surely holds secrets: "Wi-Fi password (guests)", "API key"."""
     name, words = _heading(heading)
     if any(map(_TOPIC.fullmatch, words)):
         return False
@@ -75,7 +75,7 @@ def is_secret_heading(heading: str) -> bool:
 
 
 def may_head_secrets(heading: str) -> bool:
-    """Also for headings such as "Token", "API keys" or "Reset password", where each cell has to decide."""
+    """Whether a column with this heading may hold secrets: also "Token" or "Reset password". Each cell decides."""
     _, words = _heading(heading)
     if words[-1:] == ["keys"]:
         words[-1] = "key"
@@ -91,7 +91,7 @@ def _heading(heading: str) -> tuple[str, list[str]]:
 
 
 def _starts(words: list[str]) -> Iterator[list[str]]:
-    """The words, and then fewer and fewer of them, up to one that says that the name is only about a secret."""
+    """Yields the words, then fewer and fewer, until the last one shows that the name is only about a secret."""
     while words and not _ABOUT.fullmatch(words[-1]):
         yield words
         words = words[:-1]

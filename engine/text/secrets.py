@@ -143,7 +143,7 @@ _NO_VALUE = re.compile(
     re.IGNORECASE,
 )
 # Code that reads a secret from elsewhere: os.environ["X"], settings.db2_password, get_secret(…).
-_LOOK_UP = re.compile(
+_READ_ELSEWHERE = re.compile(
     r"(?:self|this|args|config|cfg|settings|env|process|os|form|data|var|secrets|import|System)\.[A-Za-z_].*"
     r"|(?:\w+\.)*+(?i:get|env|config|read|load)\w*+[(\[].*"
 )
@@ -153,7 +153,7 @@ _PHRASE = re.compile(r"(?:(?:[^\W\d_]++|\d{1,4}+[%xk]?+|\w{1,3}+)(?:[-–/]|\Z))
 
 
 def redact(text: str) -> tuple[str, int]:
-    """The text without its secrets, and how many there were."""
+    """Returns the text without its secrets, and how many there were."""
     count = 0
     rules = _BY_SHAPE
     if has_any(text, STEMS):
@@ -205,14 +205,15 @@ def _is_credential(match: re.Match[str]) -> bool:
 
 
 def _is_secret_setting(match: re.Match[str]) -> bool:
-    """The surer the name and the form are, the less the value has to look like a secret."""
-    name, value = match["name"], match["secret"]
+    """Whether a setting's value is a secret. The surer its name and form, the less it has to look like one."""
+    name = match["name"]
+    value = match["secret"]
     if _is_placeholder(value) or _NO_VALUE.fullmatch(value) or _TERM.fullmatch(value):
         return False
     assigned = match["sign"] == "=" or bool(match["form"])
     named = is_secret_setting(name) or (assigned and name in ("SECRET", "TOKEN", "PASS", "PW"))
     if named and assigned and name.isupper():
-        return not _LOOK_UP.fullmatch(value)
+        return not _READ_ELSEWHERE.fullmatch(value)
     bare = value.rstrip(".:?!*|}").lstrip("*")
     if not _is_filled_in(match) or _is_placeholder(bare) or _QUANTITY.fullmatch(bare):
         return False
@@ -221,7 +222,7 @@ def _is_secret_setting(match: re.Match[str]) -> bool:
         return False
     if match["quote"] or match["tag"]:
         return " " not in value or not has_any(value, STEMS)  # or it is a label: "Enter your password"
-    if _LOOK_UP.fullmatch(bare) or _CODE.fullmatch(bare):
+    if _READ_ELSEWHERE.fullmatch(bare) or _CODE.fullmatch(bare):
         return False
     if len(value) >= 6 and _SIGN_OF_A_SECRET.search(bare) and _SIGN_OF_A_SECRET.search(_TERM.sub("", bare)):
         return True
@@ -235,7 +236,7 @@ def _is_secret_setting(match: re.Match[str]) -> bool:
 
 
 def _may_be_secret(match: re.Match[str], value: str, before: str) -> bool:
-    """For names with other meanings too: a token may be a unit of text, and a secret that of someone's success."""
+    """Whether the value looks like a secret, under a name with other meanings too, such as "token"."""
     name = match["name"]
     if (
         len(match["secret"]) < 6
@@ -255,7 +256,7 @@ def _may_be_secret(match: re.Match[str], value: str, before: str) -> bool:
 
 
 def _is_a_variable(value: str) -> bool:
-    """Such as db_password, or the type PrivateKey."""
+    """Whether the value is a name in code, such as db_password or the type PrivateKey."""
     if not value.replace("_", "").isalpha():
         return False
     return any(word in (*STEMS, "password") for word in words_of(value))

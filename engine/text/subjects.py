@@ -1,4 +1,4 @@
-"""What a plain question is about: its words, less those that any English or Korean question has."""
+"""Finds what a question is about: its words, less those that any English or Korean question has."""
 
 import re
 from importlib.resources import files
@@ -23,7 +23,7 @@ _WITH_ENDING = re.compile(f"([가-힣]{{2,}}?)(?:{_PARTICLE}|{_any_of('endings')
 
 
 def subject(text: str) -> list[str]:
-    """The words to search for."""
+    """The words of the text that are worth searching for."""
     found = []
     for word in words_of(_PHRASES.sub(" ", fold(text))):
         if _ASKING.fullmatch(word) or re.fullmatch(_PARTICLE, word):
@@ -39,6 +39,6 @@ def topic(question: str) -> list[str]:
 
 
 def named_in(words: list[str], text: str) -> list[str]:
-    """Those of the words that the text has, with whatever particle."""
+    """Those of the words that the text has, with or without a Korean particle."""
     there = set(findable_by(" ".join([text, *subject(text)])))
     return [word for word in words if there.issuperset(terms(word))]

@@ -1,4 +1,4 @@
-"""The terms by which text is searched and compared, in any script. ICU finds the words, and Snowball their stems."""
+"""Turns text in any script into terms for searching and comparing. ICU finds the words, and Snowball their stems."""
 
 import re
 import unicodedata
@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from engine.text.plain import fold
 
-SHORTEST_PART, LONGEST_PART, SHORTEST_COMPOUND = 6, 14, 10  # letters
+SHORTEST_PART = 6  # letters
+LONGEST_PART = 14
+SHORTEST_COMPOUND = 10
 # A text does not say what language it is in, but its script nearly does. In the Latin script, the English rules also
 # cover most French and Spanish plurals.
 _STEMMERS = {
@@ -27,7 +29,7 @@ _FILLER = re.compile(
 
 
 def words_of(text: str) -> list[str]:
-    """Its words, in lower case."""
+    """Splits a text into lower-case words."""
     from icu4py.breakers import WordBreaker
 
     spelled_out = re.sub(r"(?<=\w)(?:\+\+|#)", lambda sign: "sharp" if sign[0] == "#" else "plusplus", fold(text))
@@ -35,12 +37,12 @@ def words_of(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    """Its words' stems, less those that any English sentence has."""
+    """The stems of a text's words, less those that any English sentence has."""
     return [term for word in words_of(text) for term in _terms_of(word)]
 
 
 def findable_by(text: str) -> list[str]:
-    """Its terms, and then the beginnings of its long words, so that "Werkstudent" finds "Werkstudentenvertrag"."""
+    """A text's terms and the beginnings of its long words, so that "Werkstudent" finds "Werkstudentenvertrag"."""
     found = terms(text)
     for term in [each for each in found if len(each) >= SHORTEST_COMPOUND and each.isalpha()]:
         found += [term[:length] for length in range(SHORTEST_PART, min(len(term), LONGEST_PART))]
@@ -49,7 +51,8 @@ def findable_by(text: str) -> list[str]:
 
 def likeness(one: str, other: str) -> float:
     """The share of terms that two texts have in common, from 0 to 1."""
-    first, second = set(terms(one)), set(terms(other))
+    first = set(terms(one))
+    second = set(terms(other))
     return len(first & second) / len(first | second) if first or second else 1.0
 
 

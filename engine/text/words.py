@@ -1,4 +1,4 @@
-"""Moot's own words. What is stored is a notice; it becomes a sentence only when somebody reads it."""
+"""Looks up what Moot itself says, in the reader's language. It is stored as a notice, and worded only when read."""
 
 import re
 import tomllib
@@ -43,7 +43,7 @@ def catalogue(*packages: str) -> dict[str, list[str]]:
 
 @dataclass(frozen=True)
 class Words:
-    """Call it with a key and the values of its placeholders."""
+    """The catalogue in one language. Call it with a key and the values of its placeholders."""
 
     packages: ClassVar[tuple[str, ...]] = ("engine.text",)
     language: str = "en"
@@ -55,7 +55,7 @@ class Words:
         return text if isinstance(text, str) else self(text.key, **text.values)
 
     def spans(self, key: str, /, **values: object) -> list[Span]:
-        """A sentence with values that must stay spans: times and links."""
+        """Words an entry as spans, for values that must stay spans: times and links."""
         pieces = re.split(r"\{(\w+)\}", self._template(key))
         bits = [self._filled(values[piece]) if index % 2 else piece for index, piece in enumerate(pieces)]
         return [bit if isinstance(bit, Span) else Span(text=str(bit)) for bit in bits if bit != ""]
@@ -73,7 +73,8 @@ class Refusal(ValueError):
     """A request that cannot be met, with a catalogue entry that tells the person why."""
 
     def __init__(self, key: str, /, **values: Value) -> None:
-        self.key, self.values = key, values
+        self.key = key
+        self.values = values
 
     def __str__(self) -> str:
         return self.told(Words())

@@ -20,6 +20,8 @@ _OUTCOME: TypeAdapter[Notice | Materials] = TypeAdapter(Notice | Materials)
 
 
 class Order(BaseModel):
+    """What the child is told about the file."""
+
     name: str
     charset: str | None = None
     html: bool = False
@@ -30,7 +32,7 @@ class Order(BaseModel):
 
 
 def parse_in_child(order: Order, data: bytes) -> Future[Materials]:
-    """Waits its turn. The result is that of `parse`."""
+    """Runs `parse` in a child process, once one of the few places for those is free."""
     places = _FOR_SMALL_FILES if len(data) <= limits.SMALL_FILE else _PLACES
     return places.submit(_run, order, data)
 

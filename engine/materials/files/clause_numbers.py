@@ -1,4 +1,4 @@
-"""The numbers that Word puts before clauses, headings and items. It does not save them, yet other clauses cite them."""
+"""Works out the numbers that Word shows before clauses and items. It does not save them, yet clauses cite them."""
 
 from collections import defaultdict
 from typing import Any
@@ -8,7 +8,7 @@ _ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 
 def setting(elements: list[Any], path: str) -> str:
-    """Its value in the first element that has it. One that stands there without a value is "on"."""
+    """The value of a setting in the first element that has it. One that is there without a value is "on"."""
     for element in elements:
         if (child := element.find(path)) is not None:
             return str(child.get("val", "on"))
@@ -16,6 +16,8 @@ def setting(elements: list[Any], path: str) -> str:
 
 
 class ClauseNumbers:
+    """Counts a document's numbered paragraphs, in their order."""
+
     def __init__(self, definitions: list[Any]) -> None:
         self._lists = {each.get("numId"): each for each in definitions if each.tag == "num"}
         self._schemes = {each.get("abstractNumId"): each for each in definitions if each.tag == "abstractNum"}
@@ -25,8 +27,9 @@ class ClauseNumbers:
         self._margins: list[tuple[int, int]] = []  # of the last item and those that it stands under
 
     def next(self, styled: list[Any]) -> tuple[str, int]:
-        """The label of the next paragraph, which is given with its styles, and how deep it stands in its list."""
-        margins, self._margins = self._margins, []
+        """Returns the next paragraph's label and its depth in its list. `styled` is the paragraph, then its styles."""
+        margins = self._margins
+        self._margins = []
         depth = int(styled[0].xpath("string(pPr/@lvl)") or 0)
         if styled[0].find("pPr/buAutoNum") is not None:
             return _on_a_slide(styled[0], depth), depth
@@ -73,6 +76,7 @@ def _on_a_slide(paragraph: Any, depth: int) -> str:
 
 
 def written(number: int, form: str) -> str:
+    """Writes a number in one of Word's forms, such as lowerLetter or upperRoman."""
     label = "" if form == "none" else str(number).zfill(2 if form == "decimalZero" else 1)
     if form.endswith("Letter"):
         label = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)

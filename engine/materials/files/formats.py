@@ -29,7 +29,7 @@ def kind_of(data: bytes) -> Kind:
 
 
 def parse(name: str, data: bytes, charset: str | None = None, html: bool = False) -> Materials:
-    """A file, and those that are attached to it. Raises a Refusal if nothing of the file can be read."""
+    """Reads a file, and those that are attached to it. Raises a Refusal if nothing of it can be read."""
     materials, attachments = _parse(name, data, charset, html)
     # Those of an attached mail join the list, so one limit bounds both their number and their nesting.
     for count, (title, content, encoding) in enumerate(attachments, 1):
@@ -82,7 +82,7 @@ def plain_text(data: bytes, charset: str | None = None) -> str:
 
 
 def _declared(data: bytes, charset: str | None) -> str | None:
-    """`charset` is what a web server said. A page may say it too."""
+    """The encoding that a web server gave as `charset`, or else the one that the page itself names."""
     in_page = re.search(rb"<meta[^>]{0,100}charset=[\"']?([\w-]+)", data[:2_000], re.IGNORECASE)
     return charset or (in_page[1].decode() if in_page else None)
 

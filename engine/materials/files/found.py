@@ -1,4 +1,4 @@
-"""What a reader makes of a file."""
+"""Collects what a reader finds in a file."""
 
 from collections import Counter
 
@@ -14,7 +14,7 @@ LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Found:
-    """Sources without their secrets, and notes on whatever was left out or changed."""
+    """A file's sources without their secrets, and notes on whatever was left out or changed."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -38,7 +38,7 @@ class Found:
         return text
 
     def decoded(self, data: bytes, declared: str | None) -> str:
-        """The text in the bytes, with a note if their encoding had to be guessed."""
+        """Decodes the bytes, and adds a note if their encoding had to be guessed."""
         encoding = encoding_of(data, declared)
         was_told = declared and not declared.lower().startswith("utf")
         if not (was_told or data.isascii() or encoding.lower().startswith("utf")):
@@ -46,7 +46,7 @@ class Found:
         return clean(data.decode(encoding))
 
     def note_secrets(self, count: int, part: str = "") -> None:
-        """Adds to the part's one note of how many were removed."""
+        """Notes that secrets were removed from a part. Each part has one such note, with the total."""
         if not count:
             return
         if part in self._secrets:

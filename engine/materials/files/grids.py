@@ -21,9 +21,10 @@ SHORT_CELL = 7  # characters, too few to be searched for a secret
 def add_tables(
     found: Found, grid: list[Row], part: str = "", delimiter: str = "", declared: Sequence[list[Row]] = ()
 ) -> bool:
-    """False, with nothing added, unless the rows, all equally wide, hold tables. Saved text has a `delimiter`.
+    """Adds each table in a grid of equally wide rows. Returns False, and adds nothing, if it holds none.
 
-    The tables that a workbook has `declared` are no longer in the grid, and each begins with its header.
+    `delimiter` is that of a CSV file. The tables that a workbook has `declared` are no longer in the grid, and
+    each begins with its header.
     """
     blocks = [block for band in _stacked(grid) for side in _side_by_side(band) for block in _stacked(side)]
     headers = {next((tuple(row) for row in block if _is_wide(row)), ()) for block in blocks[1:]}
@@ -47,7 +48,7 @@ def add_tables(
 
 
 def _is_table(block: list[Row]) -> bool:
-    """Whether what stands beside a declared table is one too: two rows with figures follow one that is as wide."""
+    """Whether a block beside a declared table is a table too: two rows with figures follow one that is as wide."""
     return any(
         _filled(top) >= _filled(first) > 1 and has_figure(first) and has_figure(second)
         for top, first, second in zip(block, block[1:], block[2:], strict=False)
@@ -73,7 +74,7 @@ def _is_wide(row: Row) -> bool:
 
 
 def _stacked(grid: list[Row]) -> list[list[Row]]:
-    """Parts the rows at each empty one that has figures above it, and a header below it or below some titles."""
+    """Splits tables that stand one above another: at each empty row with figures above it and a header below."""
     starts = [0]
     for gap in [index for index, row in enumerate(grid[:-1]) if not any(row) and any(grid[index + 1])]:
         head = next((at for at in range(gap + 1, min(gap + 5, len(grid) - 1)) if _is_wide(grid[at])), gap)
@@ -88,7 +89,7 @@ def _stacked(grid: list[Row]) -> list[list[Row]]:
 
 
 def _side_by_side(grid: list[Row]) -> list[list[Row]]:
-    """Parts the columns where what follows an empty one has a header, and labelled figures or its own rows."""
+    """Splits tables that stand side by side: at each empty column that is followed by a table of its own."""
     filled = [any(row[column] for row in grid) for column in range(len(grid[0]))] if len(grid) <= SHORT_TABLE else []
     runs = [list(run) for has_cells, run in groupby(range(len(filled)), filled.__getitem__) if has_cells]
     starts = [0]
@@ -108,22 +109,14 @@ def _side_by_side(grid: list[Row]) -> list[list[Row]]:
 
 
 def _add_table(found: Found, cells: list[Row], part: str, delimiter: str, is_declared: bool, lines: list[Row]) -> None:
+    """Adds one table as CSV with a single header, and the lines around it as text. Notes every change."""
     grid = cells if is_declared else with_one_header(cells)
     if grid is not cells:
         found.note("material.joined_header", part)
     start, end = (0, len(grid)) if is_declared else _extent(grid)
     header, *body = filter(any, grid[start:end])
-    if is_declared:
-        pass
-    elif not body or not is_header(header, body[0]):
-        header, body = [""] * len(header), [header, *body]
-        found.note("material.no_header", part)
-    elif not is_sure_header(header, body):
-        found.note("material.doubtful_header", part, row=named([header]))
-    elif len(body) > 1 and len(header) > 1 and _holds_units(body[0], body[1]):
-        units, body = body[0], body[1:]
-        header = [name if unit in ("", "-") else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)]
-        found.note("material.units", part)
+    if not is_declared:
+        header, body = _checked_header(found, part, header, body)
     if 0 < (repeats := body.count(header)) < len(body):  # as in a printed report
         body = [row for row in body if row != header]
         found.note("material.repeated_header", part, count=repeats)
@@ -156,20 +149,36 @@ def _add_table(found: Found, cells: list[Row], part: str, delimiter: str, is_dec
     _add_lines(found, outside, len(outside) - len(totals.apart), part)
 
 
+def _checked_header(found: Found, part: str, header: Row, body: list[Row]) -> tuple[Row, list[Row]]:
+    """Returns the header and the rows, after moving a header that is data down, or a row of units up."""
+    if not body or not is_header(header, body[0]):
+        found.note("material.no_header", part)
+        return [""] * len(header), [header, *body]
+    if not is_sure_header(header, body):
+        found.note("material.doubtful_header", part, row=named([header]))
+    elif len(body) > 1 and len(header) > 1 and _holds_units(body[0], body[1]):
+        units = body[0]
+        body = body[1:]
+        header = [name if unit in ("", "-") else f"{name} ({unit})" for name, unit in zip(header, units, strict=True)]
+        found.note("material.units", part)
+    return header, body
+
+
 def _strays(rows: list[Row]) -> list[Row]:
-    """The rows with no figure, where most have one. Of a long table, only the ends are tried."""
+    """The rows with no figure, in a table where most have one. Of a long table, only the ends are tried."""
     tried = rows if len(rows) <= SHORT_TABLE else rows[:MOST_TITLE_ROWS] + rows[-MOST_TITLE_ROWS:]
     strays = [row for row in tried if not has_figure(row) and _NO_VALUE.isdisjoint(map(str.lower, row))]
     return strays if 2 * len(strays) <= len(tried) and len(rows[0]) > 1 else []
 
 
 def _extent(grid: list[Row]) -> tuple[int, int]:
-    """Where the header is, and where the notes under the table begin."""
+    """Finds the row of the header, and the row at which the notes under the table begin."""
     width = max(map(_filled, grid[: 10 * MOST_TITLE_ROWS]))
     start = next(index for index, row in enumerate(grid) if 2 * _filled(row) > width)
     # An empty row sets apart lines such as "Exported | today", or a pivot table's filters.
     for index in range(start + 2, min(len(grid) - 1, start + MOST_TITLE_ROWS)):
-        row, above = grid[index], grid[:index]
+        row = grid[index]
+        above = grid[:index]
         is_better = all(map(is_header, above)) and is_sure_header(row, [grid[index + 1]])
         is_wider = max(map(_filled, above)) < width
         is_apart = not any(above[-1]) and (is_better or is_wider)
@@ -187,13 +196,13 @@ def _extent(grid: list[Row]) -> tuple[int, int]:
 
 
 def _holds_units(row: Row, first: Row) -> bool:
-    """Whether it has only short words, and only above numbers. A row of data would have a name or a figure."""
+    """Whether the row gives the columns' units: it has only short words, and only above numbers."""
     pairs = [(cell, below) for cell, below in zip(row, first, strict=True) if cell not in ("", "-")]
     return bool(pairs) and all(len(cell) <= 12 and not is_number(cell) and is_number(below) for cell, below in pairs)
 
 
 def _keep_units(names: Row, rows: list[Row]) -> list[int]:
-    """A column's one unit joins its name. Otherwise each cell gets its own, and the column is returned."""
+    """Adds each column's unit to its name or, if it has several, to each cell. Returns the columns with several."""
     mixed = []
     for column, name in enumerate(names):
         kinds = {type(row[column]) for row in rows}
@@ -209,6 +218,7 @@ def _keep_units(names: Row, rows: list[Row]) -> list[int]:
 
 
 def column_names(header: Row) -> Row:
+    """Names the columns after the header, so that no name is empty or repeated."""
     names: dict[str, str] = {}
     for number, cell in enumerate(header, 1):
         name = " ".join(cell.split()) or f"column {number}"
@@ -219,8 +229,9 @@ def column_names(header: Row) -> Row:
 
 
 def _as_csv(rows: list[Row]) -> tuple[str, int]:
-    """Also counts the secrets, which go cell by cell so that no removal takes a comma or a quotation mark with it."""
-    text, removed = io.StringIO(), 0
+    """Writes the rows as CSV without secrets, and counts those. They go cell by cell, so that no comma goes too."""
+    text = io.StringIO()
+    removed = 0
     for start in range(0, len(rows), 1_000):
         batch = rows[start : start + 1_000]
         long_cells = "\n".join({cell for row in batch for cell in row if len(cell) > SHORT_CELL})

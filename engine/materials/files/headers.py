@@ -1,4 +1,4 @@
-"""Headers, and those that take more than one row."""
+"""Recognises a table's header, and joins one that takes several rows."""
 
 import re
 
@@ -12,7 +12,7 @@ _DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}\b")
 
 
 def is_header(row: Row, below: Row | None = None) -> bool:
-    """Whether it may be one: it has no number but years, and no date above another."""
+    """Whether the row may be a header: it has no number but years, and no date above another."""
     if any(_DATE.match(cell) and _DATE.match(other) for cell, other in zip(row, below or (), strict=False)):
         return False
     return not any(is_number(cell) and not _YEAR.fullmatch(cell) for cell in row)
@@ -23,7 +23,7 @@ def has_figure(row: Row) -> bool:
 
 
 def is_sure_header(row: Row, body: list[Row]) -> bool:
-    """Whether it has years that follow each other or, with no year, a name above a number or a date."""
+    """Whether the row is surely a header: it has successive years, or a name above a number or a date."""
     if years := {int(cell) for cell in row if _YEAR.fullmatch(cell)}:
         return any(year + 1 in years for year in years)
     pairs = (pair for below in body[:MOST_TITLE_ROWS] for pair in zip(row, below, strict=True))
@@ -31,14 +31,16 @@ def is_sure_header(row: Row, body: list[Row]) -> bool:
 
 
 def with_one_header(grid: list[Row]) -> list[Row]:
-    """2025 over H1 and H2 gives "2025 H1" and "2025 H2". The same list, if there is nothing to join."""
+    """Joins a header's rows: 2025 over H1 and H2 gives "2025 H1" and "2025 H2". Or else returns the same list."""
     top = grid[: MOST_TITLE_ROWS + 2]
     for data in range(2, len(top)):
         if is_header(top[data]) or not is_header(top[data - 1]):
             continue
-        start, header = data - 1, top[data - 1]
+        start = data - 1
+        header = top[data - 1]
         while start and (joined := _joined(top[start - 1], header)):
-            start, header = start - 1, joined
+            start = start - 1
+            header = joined
         if start < data - 1:
             return [*grid[:start], header, *grid[data:]]
         if sum(map(bool, header)) > 2:
@@ -47,6 +49,7 @@ def with_one_header(grid: list[Row]) -> list[Row]:
 
 
 def _joined(above: Row, header: Row) -> Row:
+    """Joins the row above to the header. Empty if that row is no part of the header."""
     names = list(filter(None, header))
     if len(names) < 2 or not is_header(above) or not any(above[header.index(names[0]) + 1 :]):
         return []  # a title, or no part of the header

@@ -1,4 +1,4 @@
-"""Pictures, made small enough to store and to send to a model that can see."""
+"""Makes pictures small enough to store, and to send to a model that can see."""
 
 import base64
 import io
@@ -32,7 +32,7 @@ def add_image_file(found: Found, data: bytes) -> None:
 
 
 def add_image(found: Found, image: Image.Image, part: str = "") -> Material:
-    """Only its pixels are kept, and not where or when it was taken."""
+    """Adds a picture as a source. Only its pixels are kept, and not where or when it was taken."""
     upright = ImageOps.exif_transpose(image).convert("RGBA")
     if max(upright.size) > 3 * LONGEST_SIDE:
         found.note("material.shrunk", part)

@@ -1,4 +1,4 @@
-"""How much a file may be, and may take."""
+"""The limits on a file's size, and on the time and memory that reading it may take."""
 
 from pathlib import PurePath
 
@@ -20,7 +20,8 @@ MOST_IMAGES = 20
 LONGEST_SIDE = 2_000  # pixels
 LARGEST_IMAGE = MIB  # as it is stored and sent
 
-SECONDS, TABLE_SECONDS = 60, 300
+SECONDS = 60
+TABLE_SECONDS = 300
 MEMORY = 2_048 * MIB
 AT_ONCE = 2
 SMALL_FILE = 128 * 2**10

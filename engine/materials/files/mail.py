@@ -1,4 +1,4 @@
-"""Mail, as `.eml` or as Outlook's `.msg`."""
+"""Reads mail, saved as `.eml` or as Outlook's `.msg`."""
 
 import base64
 import email
@@ -24,7 +24,7 @@ _BODIES = ("text/plain", "text/html")
 
 
 def header_names(data: bytes) -> set[bytes]:
-    """What stands before a colon, in the lines up to the first blank one."""
+    """The names of the mail headers with which the data begins, in lower case."""
     lines = takewhile(bool, data[:MIB].lstrip(_LEAD).splitlines())
     return {line.partition(b":")[0].lower() for line in lines if b":" in line}
 
@@ -36,7 +36,7 @@ def is_mail(name: str, data: bytes) -> bool:
 
 
 def add_mail(found: Found, data: bytes) -> list[Attachment]:
-    """Adds its headers and its body. Returns its attachments, with the pictures in its body last."""
+    """Adds a mail's headers and body. Returns its attachments, with the pictures in its body last."""
     from engine.materials.files.pages import page_text
 
     if data.startswith(COMPOUND):
@@ -68,7 +68,7 @@ def add_mail(found: Found, data: bytes) -> list[Attachment]:
 
 
 def _parts(part: Any) -> Iterator[Any]:
-    """Of several versions of one text, only the one that a mail program shows."""
+    """Yields a mail's parts. Of several versions of one text, it yields the one that a mail program shows."""
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         yield part
         return
@@ -84,6 +84,7 @@ def _is_a_body(part: Any) -> bool:
 
 
 def _as_eml(found: Found, document: Any) -> bytes:
+    """Converts an Outlook message to the standard format."""
     from aspose.email_foss import msg
 
     message = msg.MapiMessage.from_msg_document(document)

@@ -20,7 +20,7 @@ _SIGNS = " \u00a0()+-▲▼△↑↓"
 
 
 def writer_for(code: str, epoch: datetime.datetime) -> Callable[[float], str]:
-    """What writes the numbers that have this format. `epoch` is the workbook's day 0."""
+    """Returns a function that writes numbers in the format `code`. `epoch` is the workbook's day 0."""
     sections: list[list[tuple[str, str]]] = [[]]  # of tokens, each either a symbol or text
     for quoted, escaped, currency, symbol, other in _TOKEN.findall(code):
         if symbol == ";":
@@ -64,7 +64,8 @@ def _writer(tokens: list[tuple[str, str]], code: str, epoch: datetime.datetime) 
     after = "".join(texts[digits[-1] :]).strip(_SIGNS)
     if commas and not any(map(str.isalpha, after)):
         after = f"{_SCALES.get(commas, f'×1000^{commas}')} {after}".strip()
-    kind, factor = _in_unit(before, after), (100 if percent else 1) / 1_000**commas
+    kind = _in_unit(before, after)
+    factor = (100 if percent else 1) / 1_000**commas
     return lambda value: plain_number(value, kind, factor)
 
 
@@ -80,12 +81,12 @@ def duration(seconds: float) -> str:
 
 @cache
 def _in_unit(before: str, after: str) -> type[Exact]:
-    """A class for each unit, so that a million cells need not each hold it."""
+    """Makes a subclass of Exact for the unit, so that a million cells need not each hold it."""
     return type("Exact", (Exact,), {"__slots__": (), "before": before, "after": after})
 
 
 def _code(tokens: list[tuple[str, str]], value: float) -> str:
-    """Such as a postcode or a phone number, whose digits fill the format from the right."""
+    """Writes a code such as a postcode or a phone number, whose digits fill the format from the right."""
     if value < 0 or not value.is_integer():
         return plain_number(value)
     places = [symbol for symbol, _ in tokens if symbol in ("0", "#")]
@@ -96,6 +97,7 @@ def _code(tokens: list[tuple[str, str]], value: float) -> str:
 
 
 def _moment(epoch: datetime.datetime | None, days: float) -> str:
+    """Writes a count of days as a date or a time or, with no `epoch`, as a duration."""
     if epoch is None or 0 <= days < 1:
         return duration(days * 86_400)
     if not 0 < days < 2_950_000:  # no date before day 0, or after the year 9999

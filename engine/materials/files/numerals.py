@@ -1,4 +1,4 @@
-"""Numbers in a table that were typed with a decimal comma, marks for thousands, or another sign for minus."""
+"""Works out which decimal mark each column of a table uses, and rewrites its numbers plainly."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from engine.text.numbers import AROUND_A_NUMBER, MARKS, plain_digits, value_of, 
 
 
 class Exact(str):
-    """A number that a workbook holds as one, so that its point is no matter of reading."""
+    """A cell that a workbook holds as a number, so that its point is surely a decimal point."""
 
     __slots__ = ()
     before = after = ""  # the unit that is shown with it
@@ -49,7 +49,7 @@ def plain_numbers(rows: Sequence[list[str]], delimiter: str) -> tuple[list[int],
 
 
 def _survey(rows: Sequence[list[str]], index: int) -> tuple[str, set[str], bool]:
-    """The decimal marks that fit all its typed numbers, the marks that they have, and whether they have units."""
+    """Returns the decimal marks that fit a column's typed numbers, the marks in them, and whether they have units."""
     typed = {cell for row in rows if type(cell := row[index]) is str}
     numerals = [with_plain_sign(cell) for cell in typed if any(map(str.isdigit, cell))]  # n/a is no evidence
     for around in ("", AROUND_A_NUMBER) if numerals else ():
@@ -60,6 +60,7 @@ def _survey(rows: Sequence[list[str]], index: int) -> tuple[str, set[str], bool]
 
 
 def _rewrite(rows: Sequence[list[str]], column: int, mark: str) -> bool:
+    """Rewrites a column's numbers plainly. Returns whether any changed."""
     changed = False
     for row in rows:
         cell = row[column]

@@ -1,4 +1,4 @@
-"""Word, PowerPoint, OpenDocument, RTF and EPUB. Each becomes HTML, and is read as a page."""
+"""Reads Word, PowerPoint, OpenDocument, RTF and EPUB files, by turning each into HTML."""
 
 import posixpath
 import re
@@ -27,7 +27,7 @@ def add_document(found: Found, data: bytes, form: anydoc.Format | None) -> None:
 
 
 def _book_html(found: Found, data: bytes) -> str:
-    """An EPUB's chapters in their order, and the style sheets that they link to."""
+    """Joins an EPUB's chapters in their order, and adds the style sheets that they link to."""
     package = Package(data)
 
     def beside(part: str, link: str) -> str:
@@ -38,7 +38,8 @@ def _book_html(found: Found, data: bytes) -> str:
     items = {each.get("id"): each for each in book.iter("item")}
     locks = "META-INF/encryption.xml"
     locked = package.read(locks).xpath("//CipherReference/@URI") if locks in package else []
-    pieces, sheets = [], []
+    pieces = []
+    sheets = []
     for item in dict.fromkeys(items[each.get("idref")] for each in book.iter("itemref")):
         part = beside(main, item.get("href"))
         if part in map(unquote, locked):

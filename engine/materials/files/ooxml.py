@@ -1,4 +1,4 @@
-"""DOCX and PPTX, which share most of their markup, as HTML.
+"""Turns DOCX and PPTX, which share most of their markup, into HTML.
 
 Each library that was tried loses a clause's number, a form's answer or a symbol, and does not say so.
 """
@@ -50,7 +50,7 @@ def word_html(found: Found, data: bytes) -> str:
 
 
 def _headers_and_footers(package: Package, main: str) -> dict[str, str]:
-    """The parts that are shown, with their labels. Word keeps those of first and even pages when they are off."""
+    """Labels the headers and footers that are shown. Word also saves some that are turned off."""
     has_even = setting([package.read(part) for part in package.related(main, "settings")], "evenAndOddHeaders") in _ON
     parts = package.links(main)
     labels: dict[str, str] = {}
@@ -100,6 +100,8 @@ def slides_html(found: Found, data: bytes) -> str:
 
 
 class _Writer:
+    """Writes the parts of a document or a slide as HTML."""
+
     def __init__(self, package: Package, styles: dict[str, Any], numbers: ClauseNumbers, slide: Any = None) -> None:
         self._package = package
         self._styles = styles
@@ -113,7 +115,8 @@ class _Writer:
         self.authors: dict[str, str] = {}  # of a deck's comments, by their ids
 
     def part(self, name: str) -> str:
-        outer, self._links = self._links, self._package.links(name)
+        outer = self._links
+        self._links = self._package.links(name)
         root = self._package.read(name)
         changes = root.iter("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel")
         if any(each.getparent().tag != "path" for each in changes):  # a drawing's outline has moves too
@@ -201,12 +204,13 @@ class _Writer:
         return "" if _UNSHOWN.fullmatch(tag) else _HTML.get(tag, "{}").format(self._inside(element))
 
     def _due_marks(self) -> str:
-        """A comment's mark waits for the end of the word, so that it parts no figure or secret."""
-        marks, self._due = self._due, ""
+        """Takes the comments' marks that waited for the end of a word, so that they split no figure or secret."""
+        marks = self._due
+        self._due = ""
         return marks
 
     def _comment(self, comment: Any) -> str:
-        """With its author, and the number that marks its place. Its replies, which are saved first, follow it."""
+        """Writes a comment with its author and its number, and then its replies."""
         number = self._comments.get(comment.get("id"))
         author = comment.get("author") or self.authors.get(comment.get("authorId"))
         label = ("Reply" if comment.tag == "reply" else "Comment") + (f" {number}" if number else "")
@@ -239,7 +243,7 @@ class _Writer:
         return text
 
     def _styled(self, element: Any) -> list[Any]:
-        """A paragraph or a run, then the styles that it inherits from."""
+        """Lists a paragraph or a run, and then the styles that it inherits from."""
         chain = [element]
         name = setting(chain, "pPr/pStyle") or setting(chain, "rPr/rStyle")
         while (style := self._styles.get(name)) is not None and style not in chain:
@@ -270,7 +274,7 @@ def _labelled(label: str, markup: str) -> str:
 
 
 def _symbols(font: str, text: str) -> str:
-    """In the Symbol font an m is a μ, and in Wingdings a ü is a tick."""
+    """Translates letters in a symbol font: in Symbol an m is a μ, and in Wingdings a ü is a tick."""
     from mammoth.docx.dingbats import dingbats
 
     return escape("".join(chr(dingbats.get((font, ord(each) % 0xF000), ord(each))) for each in text))

@@ -21,7 +21,8 @@ def mark_summaries(sheet: Sheet) -> None:
         column = next((at for at, cell in enumerate(row) if cell and at not in sheet.hidden_columns), 0)
         if not any(isinstance(cell, Exact) for cell in row) or not row[column] or is_number(row[column]):
             continue
-        below, above = _members(rows, index, range(index + 1, len(rows))), _members(rows, index, range(index)[::-1])
+        below = _members(rows, index, range(index + 1, len(rows)))
+        above = _members(rows, index, range(index)[::-1])
         if _adds_up(row, below):
             _name_group(row[column], column, [member for _, member in below])
             row[column] = Summary(row[column])
@@ -56,11 +57,12 @@ def _mark_declared(sheet: Sheet, table: Declared) -> None:
 
 
 def _members(rows: list[tuple[int, Row]], index: int, order: range) -> list[tuple[int, Row]]:
+    """The rows next to the one at `index`, in the given order, that are deeper than it."""
     return list(takewhile(lambda each: each[0] > rows[index][0], map(rows.__getitem__, order)))
 
 
 def _adds_up(row: Row, members: list[tuple[int, Row]]) -> bool:
-    """Whether some figure is the sum of the outermost members. The others may be averages."""
+    """Whether some figure in the row is the sum of its outermost members. Its other figures may be averages."""
     outermost = min((level for level, _ in members), default=0)
     added = [member for level, member in members if level == outermost]
     matches = [
@@ -72,7 +74,7 @@ def _adds_up(row: Row, members: list[tuple[int, Row]]) -> bool:
 
 
 def _name_group(name: str, column: int, members: list[Row]) -> None:
-    """The group's own row leaves the table, so its members take its name."""
+    """Puts the group's name before its members' labels, since the group's own row leaves the table."""
     for member in members:
         if name and any(member[column : column + 1]):
             kind = str if isinstance(member[column], Exact) else type(member[column])

@@ -1,4 +1,4 @@
-"""HTML as a browser shows it, in plain text: Markdown's escapes would hide secrets and spoil quotations."""
+"""Reads HTML as a browser shows it, into plain text: Markdown's escapes would hide secrets and spoil quotations."""
 
 import re
 import time
@@ -26,7 +26,11 @@ _LINE = re.compile("div|[oud]l|li|dt|dd|tr|caption|figcaption|summary|details|fi
 _PICTURE = re.compile("img|svg|canvas|video|iframe|object")
 _STYLE = re.compile(r"(?<![\w-])(display|float|visibility|vertical-align|text-decoration)(?:-line)?\s*:\s*([^;!]*)")
 # Control characters stand for what can be settled only once its neighbours are known.
-_BREAK, _GAP, _UP, _DOWN, _INDENT = "\x01", "\x02", "\x03", "\x04", "\x05"
+_BREAK = "\x01"
+_GAP = "\x02"
+_UP = "\x03"
+_DOWN = "\x04"
+_INDENT = "\x05"
 _CENTS = re.compile(rf"([$€£]{_DOWN}?\s?\d[\d,]{{0,20}})\.?{_UP}\.?(\d\d){_DOWN}")
 _LIST_TYPES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
@@ -57,7 +61,7 @@ def _apply_style_sheets(found: Found, page: Any) -> None:
 
 
 def page_text(found: Found, markup: str) -> str:
-    """Its text. What that leaves out is noted."""
+    """Returns a page's visible text, and notes what that leaves out."""
     page = page_of(markup)
     _apply_style_sheets(found, page)
     if page.xpath("//link[contains(@rel, 'stylesheet')]"):
@@ -93,7 +97,7 @@ def _indented(text: str, depth: int) -> str:
 
 
 def _on_one_line(cell: str, has_table: bool) -> str:
-    """A table in it is set in brackets, with `//` between its rows. An arrow stands for each level of a list."""
+    """Writes a cell on one line: a table in it in brackets, with `//` between rows, and an arrow for each indent."""
     lines = [line.strip() for line in re.split(f"[{_BREAK}{_GAP}\n]", cell.replace(_INDENT, "↳")) if line.strip()]
     return f"[{' // '.join(lines)}]" if has_table and lines else " ".join(lines)
 

@@ -1,4 +1,4 @@
-"""PDFs, page by page. A page whose look says more than its text is also kept as a picture, for a model to read."""
+"""Reads PDFs. A page whose look says more than its text is also kept as a picture, for a model to read."""
 
 import re
 
@@ -33,7 +33,9 @@ def add_pdf(found: Found, data: bytes) -> None:
 
 
 def _add_pages(found: Found, document: pdfium.PdfDocument) -> None:
-    blocks, wanted, has_text = [], [], False
+    blocks = []
+    wanted = []
+    has_text = False
     noted: dict[str, list[int]] = {"covered_words": [], "struck_words": [], "secret_pages": [], "pages_past_limit": []}
     for number, sheet in enumerate(document, 1):
         page = Page(sheet)

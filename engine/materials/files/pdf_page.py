@@ -1,4 +1,4 @@
-"""One page of a PDF as a person sees it: its text, what else is on it, and its picture."""
+"""Reads one page of a PDF as a person sees it: its text, what else is on it, and its picture."""
 
 import ctypes
 import math
@@ -18,7 +18,9 @@ from engine.materials.files.found import LOWERED
 from engine.materials.files.limits import LONGEST_SIDE
 from engine.text.plain import clean
 
-HIDDEN, STRUCK = "\ufdd0", "\ufdd1"  # no text has these, so they can stand in for such letters
+# No text has these two, so they can stand in for such letters.
+HIDDEN = "\ufdd0"
+STRUCK = "\ufdd1"
 FAINT = 24  # of 255: a smaller difference in colour is not seen
 THIN = 3  # points
 _BY_HAND = (raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_LINE, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT)
@@ -37,7 +39,9 @@ class Drawn(NamedTuple):
 class Page:
     def __init__(self, sheet: pdfium.PdfPage, side: int = 1_200) -> None:
         """`side` is the longer side of its picture, in pixels."""
-        self._sheet, self._box, self._turn = sheet, sheet.get_bbox(), sheet.get_rotation()
+        self._sheet = sheet
+        self._box = sheet.get_bbox()
+        self._turn = sheet.get_rotation()
         self._scale = side / max(sheet.get_size())
         self._letters = sheet.get_textpage()
         drawn = [_drawn(part, order) for order, part in enumerate(sheet.get_objects())]
@@ -57,7 +61,8 @@ class Page:
         self._doubtful = [each for each in self._texts if self._may_be_hidden(each)]
         if self._has_ocr:
             self._doubtful = [each for each in self._doubtful if not self._is_ocr(each.box)]
-        text, count = self._letters.get_text_range(), self._letters.count_chars()
+        text = self._letters.get_text_range()
+        count = self._letters.count_chars()
         if len(text) != count:  # a letter's place in the text must be its index
             text = "".join(chr(raw.FPDFText_GetUnicode(self._letters, at) or 0xFFFD) for at in range(count))
         self.all_text = "\n".join([text, *self.remarks])  # hidden and struck-out words too
@@ -65,13 +70,18 @@ class Page:
         self.is_marked |= STRUCK in self.text
 
     def laid_out(self) -> tuple[str, bool]:
-        """The text, with `^` before a raised number and cells under their headings, and whether it may be a table."""
+        """Returns the text, with `^` before raised numbers and cells in columns, and whether it may be a table."""
         pieces = self._pieces
-        lines, levels, gaps = [""], [0], set()
+        lines = [""]
+        levels = [0]
+        gaps = set()
         last: Box = (0, 0, 0, 0)
-        end, was_raised = 0, False
+        end = 0
+        was_raised = False
         for (start, stop, box), (*_, following) in pairwise([*pieces, (0, 0, last)]):
-            between, words, height = self.text[end:start], self.text[start:stop], box[3] - box[1]
+            between = self.text[end:start]
+            words = self.text[start:stop]
+            height = box[3] - box[1]
             is_beside = box[1] < last[3] and last[1] < box[3] and box[0] > last[0]
             if "\n" in between and not is_beside:
                 lines.append("")
@@ -88,7 +98,9 @@ class Page:
                 lines[-1] += " "
             is_lowered = is_beside and not between and height < 0.9 * _sides(last)[1] and box[1] < last[1]
             lines[-1] += words.translate(LOWERED) if is_lowered and words.isdecimal() else words
-            last, end, was_raised = box, stop, is_raised
+            last = box
+            end = stop
+            was_raised = is_raised
         # Cells that were written column by column, or sideways, leave no gaps in a line.
         shared = Counter(levels)
         cells = sum(
@@ -113,7 +125,7 @@ class Page:
         )
 
     def has_figure(self) -> bool:
-        """Whether it has more than rules, bullets, frames, shading, and a logo at its head or foot."""
+        """Whether the page shows more than text, rules, bullets, frames, shading and a logo."""
         body = _middle(self._box, 4 / 5)
         for box, _, shade, part in self._solids:
             width, height = _sides(box)
@@ -128,18 +140,19 @@ class Page:
         return False
 
     def picture(self) -> Image.Image:
-        """Without what is struck, marked for redaction, or too faint for a person but perhaps not for a model."""
+        """Renders the page without what is struck, marked for redaction, or too faint for a person to see."""
         picture = Image.composite(*self._rendered()) if self._doubtful else self._render()
         for box in [*self._redactions, *self._struck]:
             picture.paste("black", self._pixels(box))
         return picture.rotate(-self._turn, expand=True)
 
     def _read_annotations(self) -> list[str]:
-        """Notes what they cover or mark. Returns a line for each comment and form field."""
+        """Notes what the annotations cover or mark. Returns a line for each comment and form field."""
         remarks = []
         for index in range(raw.FPDFPage_GetAnnotCount(self._sheet)):
             note = raw.FPDFPage_GetAnnot(self._sheet, index)
-            kind, boxes = raw.FPDFAnnot_GetSubtype(note), _boxes(note)
+            kind = raw.FPDFAnnot_GetSubtype(note)
+            boxes = _boxes(note)
             is_unseen = raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
             if kind == raw.FPDF_ANNOT_REDACT:
                 self._redactions += boxes
@@ -159,7 +172,7 @@ class Page:
         return [line for box, line in remarks if not any(_meet(box, each) for each in self._redactions)]
 
     def _may_be_hidden(self, text: Drawn) -> bool:
-        """A quick test that spares most pages a rendering."""
+        """Whether the text's colour or place could hide it. This quick test spares most pages a rendering."""
         if math.isnan(text.shade) or not _holds(self._box, text.box) or len(self._solids) > 500:
             return True
         near = [each for each in self._solids if _meet(text.box, each.box)]
@@ -168,7 +181,10 @@ class Page:
         return not all(each.order < text.order and abs(each.shade - text.shade) > 60 for each in near)
 
     def _as_seen(self, text: str) -> str:
-        """A letter is hidden if the page looks the same without it, unless it is a scan's OCR of what stands there."""
+        """Replaces hidden and struck-out letters with HIDDEN and STRUCK.
+
+        A letter is hidden if the page looks the same without it, unless it is a scan's OCR of what stands there.
+        """
         crossing = {}
         for each in self._texts if self._lines else ():
             middle = _middle(each.box, 0.6)
@@ -183,7 +199,8 @@ class Page:
             owner = bytes(raw.FPDFText_GetTextObject(self._letters, at))
             if not (self._redactions or owner in doubtful or crossing.get(owner)):
                 continue
-            box, cell = self._letters.get_charbox(at), self._letters.get_charbox(at, loose=True)
+            box = self._letters.get_charbox(at)
+            cell = self._letters.get_charbox(at, loose=True)
             if any(_meet(_middle(box, 0.5), each) for each in self._redactions):
                 seen[at] = HIDDEN
             elif owner in doubtful and not _is_inked(ink, self._pixels(box)):
@@ -200,8 +217,9 @@ class Page:
         return list(self._cut())
 
     def _cut(self) -> Iterator[tuple[int, int, Box]]:
-        """Where each word or number starts and stops, and its box. One that changes height is cut there."""
-        rect, letters = raw.FS_RECTF(), self._letters.raw
+        """Yields where each word or number starts and stops, and its box. One that changes height is cut there."""
+        rect = raw.FS_RECTF()
+        letters = self._letters.raw
 
         def cell(at: int) -> Box:
             raw.FPDFText_GetLooseCharBox(letters, at, rect)
@@ -209,12 +227,14 @@ class Page:
 
         for line in re.finditer(r"\S(?:.*\S)?", self.text):
             start, end = line.span()
-            first, last = cell(start), cell(end - 1)
+            first = cell(start)
+            last = cell(end - 1)
             owners = {bytes(raw.FPDFText_GetTextObject(letters, at)) for at in (start, end - 1)}
             # A line that was written in one go, and is too full to have a gap, is prose. It is one piece, for speed.
             is_prose = len(owners) == 1 and last[2] - first[0] < 0.53 * (first[3] - first[1]) * (end - start)
             for match in [line] if is_prose and first[1] == last[1] else _PIECE.finditer(self.text, start, end):
-                first, last = cell(match.start()), cell(match.end() - 1)
+                first = cell(match.start())
+                last = cell(match.end() - 1)
                 # PDFium may give the figures of two cells without a space between them.
                 has_gap = match[0].isdecimal() and last[2] - first[0] > 0.7 * _sides(first)[1] * len(match[0])
                 if first[1] == last[1] and not has_gap:
@@ -223,7 +243,7 @@ class Page:
                     yield from ((at, at + 1, cell(at)) for at in range(*match.span()))
 
     def _is_upright(self, letter: int) -> bool:
-        """A level line through a sideways letter is a table's rule, and no strike."""
+        """Whether a letter stands upright. A level line through a sideways one is a table's rule, and no strike."""
         return not 0.1 < raw.FPDFText_GetCharAngle(self._letters, letter) < 6.2
 
     def _is_ocr(self, box: Box) -> bool:
@@ -238,7 +258,7 @@ class Page:
         return self._render(bare=True).convert("L").filter(ImageFilter.FIND_EDGES).point(_is_seen)
 
     def _render(self, *, bare: bool = False) -> Image.Image:
-        """Unturned, so that pixels and letters have the same axes. If `bare`, without the text that may be hidden."""
+        """Renders the page unturned, so that pixels and letters share axes. `bare` omits text that may be hidden."""
         for each in self._doubtful:
             raw.FPDFPageObj_SetIsActive(each.part, not bare)
         picture: Image.Image = self._sheet.render(self._scale, rotation=-self._turn % 360).to_pil()
@@ -247,8 +267,9 @@ class Page:
         return picture
 
     def _rendered(self) -> tuple[Image.Image, Image.Image, Image.Image]:
-        """The page with and without the text that may be hidden, and a mask of where they differ."""
-        shown, bare = self._render(), self._render(bare=True)
+        """Renders the page with and without the text that may be hidden, and a mask of where the two differ."""
+        shown = self._render()
+        bare = self._render(bare=True)
         return shown, bare, ImageChops.difference(shown, bare).convert("L").point(_is_seen)
 
     def _pixels(self, box: Box) -> tuple[int, int, int, int]:
@@ -258,9 +279,11 @@ class Page:
 
 
 def _drawn(part: pdfium.PdfObject, order: int) -> Drawn:
-    box, holder = part.get_bounds(), part.container
+    box = part.get_bounds()
+    holder = part.container
     while holder:
-        box, holder = holder.get_matrix().on_rect(*box), holder.container
+        box = holder.get_matrix().on_rect(*box)
+        holder = holder.container
     red, green, blue, alpha, fill = (*(ctypes.c_uint() for _ in range(4)), ctypes.c_int())
     raw.FPDFPageObj_GetFillColor(part, red, green, blue, alpha)
     if part.type == raw.FPDF_PAGEOBJ_TEXT:
@@ -272,13 +295,15 @@ def _drawn(part: pdfium.PdfObject, order: int) -> Drawn:
 
 
 def _boxes(note: Any) -> list[Box]:
-    """One for each line that an annotation marks, or else its outline."""
+    """A box for each line that an annotation marks, or else the annotation's outline."""
     boxes: list[Box] = []
     while raw.FPDFAnnot_GetAttachmentPoints(note, len(boxes), quad := raw.FS_QUADPOINTSF()):
-        xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+        xs = (quad.x1, quad.x2, quad.x3, quad.x4)
+        ys = (quad.y1, quad.y2, quad.y3, quad.y4)
         boxes.append((min(xs), min(ys), max(xs), max(ys)))
     raw.FPDFAnnot_GetRect(note, rect := raw.FS_RECTF())
-    xs, ys = (rect.left, rect.right) * 2, (rect.bottom, rect.top) * 2
+    xs = (rect.left, rect.right) * 2
+    ys = (rect.bottom, rect.top) * 2
     return boxes or [(min(xs), min(ys), max(xs), max(ys))]
 
 
@@ -317,7 +342,7 @@ def _holds(outer: Box, inner: Box) -> bool:
 
 
 def _middle(box: Box, share: float) -> Box:
-    """That share of its height."""
+    """The middle of a box, with `share` of its height."""
     margin = (box[3] - box[1]) * (1 - share) / 2
     return box[0], box[1] + margin, box[2], box[3] - margin
 

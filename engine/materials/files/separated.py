@@ -1,4 +1,4 @@
-"""Tables that were saved as CSV, with whichever delimiter a spreadsheet gave them."""
+"""Reads CSV, and works out its delimiter."""
 
 import csv
 import re
@@ -21,7 +21,7 @@ SAMPLE_ROWS = 500
 
 
 def add_csv(found: Found, text: str) -> None:
-    """As a table where only one reading fits, and otherwise as it is."""
+    """Adds the text as a table if only one reading fits, and otherwise as plain text."""
     body, delimiters = _body_and_delimiters(text)
     delimiter = _certain_delimiter(body) if len(delimiters) > 1 else delimiters
     if delimiter and (grid := _grid(body, delimiter)):
@@ -64,7 +64,7 @@ def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
 
 
 def _certain_delimiter(text: str) -> str:
-    """The one that parts more rows alike than any other does."""
+    """The delimiter that splits more rows evenly than any other does, or "" if that is in doubt."""
     if not any(delimiter in text for delimiter in _DELIMITERS):
         return ","  # one column
     parted = {each: [row for row in _grid(text, each, SAMPLE_ROWS) if any(row[1:])] for each in _DELIMITERS}
@@ -80,7 +80,7 @@ def _certain_delimiter(text: str) -> str:
 
 
 def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
-    """Empty, unless the delimiter parts every row alike, but for titles above and notes below."""
+    """Splits the text into rows. Empty unless all are equally wide, apart from titles above and notes below."""
     try:
         rows = list(islice(_rows(text, delimiter, strict=True), most))
     except csv.Error:
@@ -90,7 +90,8 @@ def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
     even = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
     if not even or sum(map(any, rows[: even[0]])) > MOST_TITLE_ROWS:
         return []
-    first, end = even[0], even[-1] + 1
+    first = even[0]
+    end = even[-1] + 1
     if first and any(rows[first - 1][1:]) and not is_header(rows[first]):
         return []  # the header has more or fewer cells than the rows
     if sum(map(any, rows[first:end])) > len(even) or (any(any(row[1:]) for row in rows[end:]) and any(rows[end])):
@@ -103,7 +104,7 @@ def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
 
 
 def _commas_may_be_in_numbers(text: str, first: Row) -> bool:
-    """As in a column of prices. A header that is parted by a bare comma says otherwise."""
+    """Whether the text may be one column of numbers such as 1,200, and not two columns."""
     lines = [line for line in text[:20_000].split("\n") if "," in line]
     between_digits = not any(map(_BARE_COMMA.search, lines[1:]))
     return len(first) == 2 and between_digits and (", " in "".join(lines[:1]) or not is_header(first))

@@ -50,6 +50,8 @@ _MARKED = {Summary, PossibleSummary}
 
 @dataclass
 class Totals:
+    """A table's rows: those `kept` as data, and the totals that were set `apart`."""
+
     kept: list[Row]
     apart: list[Row]
     doubtful: list[Row]  # among those kept
@@ -60,17 +62,18 @@ class Totals:
 
 
 def named(rows: list[Row]) -> str:
+    """Lists the first few rows, for a note."""
     return listed([" | ".join(filter(None, row)) for row in rows], "; ")
 
 
 def listed(names: list[str], between: str = ", ") -> str:
-    """The first few, and how many more there are."""
+    """Lists the first few names without secrets, and says how many more there are."""
     more = f" (+{len(names) - MOST_NAMED:,})" if len(names) > MOST_NAMED else ""
     return between.join(clip(redact(clean(name))[0], 60) for name in names[:MOST_NAMED]) + more
 
 
 def find_totals(rows: list[Row]) -> Totals:
-    """The rows are those under the header, all equally wide."""
+    """Sorts the rows under a header, all equally wide, into data, totals and possible totals."""
     labels: dict[int, Label] = {index: label for index, row in enumerate(rows) if (label := _label(row)) != "other"}
     if 2 < len(rows) <= SHORT_TABLE:
         labels.setdefault(len(rows) - 1, "other")
@@ -86,7 +89,7 @@ def find_totals(rows: list[Row]) -> Totals:
 
 
 def _group_heads(rows: list[Row]) -> Iterator[int]:
-    """The rows that add up some right beneath them, which would explain a total that does not add up."""
+    """Yields the rows that add up some right beneath them, which would explain a total that does not add up."""
     figures = [[_value(cell, ".") or 0 for cell in row[1:]] for row in rows]
     for index, own in enumerate(figures):
         sums = [0.0] * len(own)
@@ -121,7 +124,7 @@ def _label(row: Row) -> Label:
 
 
 def equal(figure: float, total: float) -> bool:
-    """But for a cent that rounding left."""
+    """Whether two figures are equal, but for a cent that rounding left."""
     return abs(figure - total) <= min(0.0101, abs(figure) / 1_000) + abs(figure) * 1e-12 + 1e-9
 
 
@@ -158,7 +161,7 @@ def _judge_all(rows: list[Row], labels: dict[int, Label], mark: str) -> dict[int
 
 
 def _judge(row: Row, label: Label, runs: dict[int, list[tuple[float, float]]], above: list[Row]) -> Finding:
-    """`runs` has, by the length of each, the row's figures beside the run's sums."""
+    """Decides whether a row is a total. `runs` pairs its figures with the sums of each run above, by its length."""
     if label in ("declared", "indented"):
         return "total" if label == "declared" else "doubtful"
     figures = [figure for figure, _ in next(iter(runs.values()))]

@@ -1,4 +1,4 @@
-"""Workbooks, without what is hidden or struck out. Of ODS, XLS and XLSB only values are read, and a note says so."""
+"""Reads workbooks, without what is hidden or struck out. Of ODS, XLS and XLSB it reads only values, and says so."""
 
 import datetime
 import io
@@ -23,6 +23,8 @@ from engine.text.words import Refusal
 
 
 class ValuesOnly:
+    """A workbook in a format whose styles cannot be read."""
+
     def __init__(self, found: Found, data: bytes) -> None:
         try:
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -48,7 +50,8 @@ def add_workbook(found: Found, data: bytes) -> None:
         found.note("material.many_sheets", limit=MOST_SHEETS)
     comments = []
     for name in names[:MOST_SHEETS]:
-        sheet, part = book.sheet(name), clip(clean(name), 60)
+        sheet = book.sheet(name)
+        part = clip(clean(name), 60)
         comments += [f"{part} {comment}" for comment in sheet.comments]
         if unfilled := _fill_merges(sheet):
             found.note("material.merged_values", part, places=listed(unfilled))
@@ -79,7 +82,8 @@ def _open(found: Found, data: bytes) -> Xlsx | ValuesOnly:
 def _cut(table: Declared, sheet: Sheet, grid: list[Row], numbers: list[int], columns: list[int]) -> list[Row]:
     """Takes a declared table out of the grid, with one row as its header. Leaves one that has no header or no rows."""
     top, data, end = (bisect_left(numbers, table.rows.start + at) for at in (0, table.headers, len(table.rows)))
-    left, right = bisect_left(columns, table.columns.start), bisect_left(columns, table.columns.stop)
+    left = bisect_left(columns, table.columns.start)
+    right = bisect_left(columns, table.columns.stop)
     if not any(any(row[left:right]) for row in grid[top:data]) or not any(
         any(row[left:right]) for row in grid[data:end]
     ):
@@ -106,7 +110,7 @@ def _cut(table: Declared, sheet: Sheet, grid: list[Row], numbers: list[int], col
 
 
 def _fill_merges(sheet: Sheet) -> list[str]:
-    """Gives a label to each of its rows. Returns the merges among the data whose value stays in one cell only."""
+    """Copies a merged label to each of its rows. Returns the merges in the data whose value stays in one cell."""
     unfilled = []
     data = next((number for number, row in sheet.rows.items() if not is_header(row)), 0) if sheet.merges else 0
     for (top, left), (bottom, right) in sorted(sheet.merges):
@@ -123,7 +127,7 @@ def _fill_merges(sheet: Sheet) -> list[str]:
 
 
 def _seen(found: Found, sheet: Sheet, part: str) -> tuple[list[Row], list[int], list[int]]:
-    """The visible cells, with the numbers of their rows and columns. A run of empty ones becomes one."""
+    """Returns the visible cells, and the numbers of their rows and columns. A run of empty ones becomes one."""
     used = {column for row in sheet.rows.values() for column in compress(count(), row)}
     unseen = {
         "material.unseen_rows": [str(number + 1) for number in sorted(sheet.hidden_rows) if any(sheet.rows[number])],
@@ -141,7 +145,8 @@ def _seen(found: Found, sheet: Sheet, part: str) -> tuple[list[Row], list[int], 
         if grid and number - 1 not in sheet.rows:
             grid.append([""] * len(columns))
             numbers.append(number - 1)
-        row, sheet.rows[number] = sheet.rows[number], []  # so that only one copy is held
+        row = sheet.rows[number]
+        sheet.rows[number] = []  # so that only one copy is held
         cells = row if len(row) == len(columns) == width else [row[at] if at < len(row) else "" for at in columns]
         if any(cells) and number not in sheet.hidden_rows:
             grid.append(cells)

@@ -19,7 +19,7 @@ _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
 @dataclass
 class Declared:
-    """A defined table or a pivot table."""
+    """A table that the workbook itself declares: a defined table or a pivot table."""
 
     rows: range
     columns: range
@@ -100,7 +100,7 @@ class Xlsx:
         return sheet
 
     def _comments(self, part: str) -> Iterator[tuple[str, str, str]]:
-        """Each with its cell and its author. A thread also has a plain copy for older programs, which is left out."""
+        """Yields each comment's cell, author and text. A thread's plain copy for older programs is left out."""
         threads = [each for tree in self._trees(part, "threadedComment") for each in tree.iterfind("*[@ref]")]
         threaded = {each.get("ref") for each in threads}
         for tree in self._trees(part, "comments"):
@@ -115,14 +115,16 @@ class Xlsx:
 
     def _add_row(self, sheet: Sheet, number: int, element: Element) -> None:
         space = element.tag.removesuffix("row")
-        value_tag, column = f"{space}v", -1
+        value_tag = f"{space}v"
+        column = -1
         row: Row = []
         level = int(element.get("outlineLevel", 0))
         for cell in element:
             address = cell.get("r")
             column = _column(address.rstrip("0123456789")) if address else column + 1
             write, is_gone = self._styles.get(cell.get("s", "0")) or self._styles["0"]
-            kind, value = cell.get("t", "n"), cell.findtext(value_tag)
+            kind = cell.get("t", "n")
+            value = cell.findtext(value_tag)
             if kind == "inlineStr" and (inline := cell.find(f"{space}is")) is not None:
                 texts = _string(inline)
             elif not value:
@@ -165,7 +167,8 @@ class Xlsx:
     def _streamed(self, path: str, parent: str, root: Element) -> Iterator[Element]:
         """Parses a part into `root`, but takes out and yields each child of `parent`, so that they never pile up."""
         builder = TreeBuilder()
-        top, parser = builder.start("", {}), XMLParser(target=builder)
+        top = builder.start("", {})
+        parser = XMLParser(target=builder)
         with self._package.archive.open(path) as stream:
             while piece := stream.read(2**14):
                 parser.feed(piece)
@@ -205,6 +208,7 @@ def _corners(element: Element) -> tuple[Place, Place]:
 
 
 def letters(column: int) -> str:
+    """A column's name, such as AB, from its index."""
     return (letters(column // 26 - 1) if column > 25 else "") + chr(65 + column % 26)
 
 
@@ -223,7 +227,7 @@ def _is_struck(font: Element) -> bool:
 
 
 def _string(element: Element) -> tuple[str, str, bool]:
-    """Its text in a plain cell, its text in a struck-out cell, and whether some of it is struck out in either."""
+    """Returns a string's text in a plain cell, its text in a struck-out cell, and whether part of it is struck."""
     plain = own = ""
     has_struck = False
     for run in element:

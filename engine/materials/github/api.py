@@ -1,4 +1,4 @@
-"""Requests to GitHub: which of them carry the token, and what a refusal means."""
+"""Sends requests to GitHub. It decides which of them carry the token, and explains a refusal."""
 
 import math
 import time
@@ -19,7 +19,7 @@ JSON = "application/vnd.github+json"
 
 @dataclass(frozen=True)
 class GitHub:
-    """The token is used for the `listed` repositories alone, each written as `owner/name`."""
+    """A GitHub server. The token is used only for the `listed` repositories, each written as `owner/name`."""
 
     url: str = PUBLIC_API
     token: str = field(default="", repr=False)
@@ -47,14 +47,16 @@ class Repository:
     """One repository's API. `name` is what a refusal calls the thing that was asked for."""
 
     def __init__(self, github: GitHub, fetcher: Fetcher, repository: str, name: str) -> None:
-        self._github, self._repository, self.name = github, repository, name
+        self._github = github
+        self._repository = repository
+        self.name = name
         home = github.address(repository)
         self._listed = github.is_listed(home)
         # An Enterprise server may have a private address. Listing a repository opens that one, and not the rest.
         self._fetcher = fetcher.allowing(home.netloc.decode()) if self._listed else fetcher
 
     async def get(self, path: str, accept: str = JSON) -> Fetched:
-        """Whatever its status."""
+        """Sends a GET for a path in the repository, and returns the response whatever its status."""
 
         def headers(url: httpx2.URL) -> Mapping[str, str]:
             if self._github.token and self._github.is_listed(url):
@@ -67,7 +69,7 @@ class Repository:
         return from_json((await self.require(await self.get(path))).body)
 
     async def require(self, fetched: Fetched) -> Fetched:
-        """Raises a Refusal with the cause, unless the request succeeded."""
+        """Returns the response if the request succeeded, and otherwise raises a Refusal with the cause."""
         status = fetched.response.status_code
         if fetched.response.is_success:
             return fetched
@@ -80,7 +82,7 @@ class Repository:
         raise Refusal("github.refused", name=self.name, status=status, detail=_message(fetched.body))
 
     async def _why_unseen(self, fetched: Fetched) -> Refusal:
-        """GitHub answers alike for what is missing and what is private."""
+        """Works out whether the thing is missing, moved or private, since GitHub answers alike for those."""
         about = {"name": self.name, "repository": self._repository}
         if fetched.url != fetched.asked:
             return Refusal("github.moved", **about)
@@ -92,7 +94,7 @@ class Repository:
 
 
 def _minutes_to_wait(fetched: Fetched) -> int:
-    """0 if it is no rate limit."""
+    """How long a rate limit has left to run, or 0 if the response is no rate limit."""
     headers = fetched.response.headers
     if (seconds := headers.get("retry-after", "")).isdecimal():
         return max(1, math.ceil(int(seconds) / 60))

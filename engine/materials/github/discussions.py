@@ -1,4 +1,4 @@
-"""An issue or a pull request as one text, within bounds."""
+"""Reads an issue or a pull request as one text of bounded length."""
 
 import asyncio
 from collections.abc import Callable
@@ -23,7 +23,7 @@ class Piece:
 
 
 async def read_discussion(repository: Repository, number: str) -> tuple[str, Piece]:
-    """Its title, and its text. Every pull request is an issue too, under the same number."""
+    """Returns the title and the text of an issue or a pull request. The two share their numbers."""
     issue = await repository.json(f"/issues/{number}")
     lists = [_list(repository, f"/issues/{number}/comments", "comments", _comment, LONGEST_TALK)]
     state = issue["state"]
@@ -42,12 +42,15 @@ async def read_discussion(repository: Repository, number: str) -> tuple[str, Pie
 
 
 async def _list(repository: Repository, path: str, kind: str, write: Callable[[Json], str], room: int) -> Piece:
+    """Reads the first page of a list, such as the comments, and notes what it leaves out."""
     what = notice(f"github.{kind}")
     try:
         fetched = await repository.require(await repository.get(f"{path}?per_page={MOST_ITEMS}"))
     except Refusal as refusal:
         return Piece(left_out=[notice("github.list_unread", what=what, why=refusal.notice)])
-    items, texts, too_long = from_json(fetched.body), [], 0
+    items = from_json(fetched.body)
+    texts = []
+    too_long = 0
     for text in map(write, items):
         if len(text) > room:
             too_long += 1
@@ -88,5 +91,5 @@ def _change(file: Json) -> str:
 
 
 def _lacks_diff(file: Json) -> bool:
-    """As a binary or very large file does. One that was only renamed has none to lack."""
+    """Whether GitHub left a changed file's diff out, as it does for a binary or very large one."""
     return "patch" not in file and (file["status"] != "renamed" or bool(file["changes"]))

@@ -1,4 +1,4 @@
-"""From a link on GitHub to a source."""
+"""Reads a link to a pull request, an issue or a file on GitHub."""
 
 import asyncio
 import re
@@ -28,7 +28,7 @@ _LINES = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L(\d{1,9}))?")
 
 
 async def read_from_github(github: GitHub, fetcher: Fetcher, url: str) -> Materials | None:
-    """None for any link but a pull request, an issue or a file. Raises a Refusal that says why it was not read."""
+    """Reads a pull request, an issue or a file. None for any other link. Raises a Refusal if it cannot be read."""
     try:
         link = httpx2.URL(url)
         server = next((each for each in (github, GitHub()) if each.serves(link)), None)
@@ -60,7 +60,8 @@ async def _read_discussion(repository: Repository, name: str, number: str, url: 
 
 async def _read_file(repository: Repository, branch_and_path: str, fragment: str, url: str) -> Materials:
     path, data = await _download(repository, branch_and_path.split("/"))
-    name, wanted = short_name(redact(path)[0]), _LINES.match(fragment)
+    name = short_name(redact(path)[0])
+    wanted = _LINES.match(fragment)
     if wanted or path.lower().endswith((".html", ".htm")):  # in a repository, markup is the content
         title, text = await _as_written(repository, name, data, wanted)
         await add_source(read := Materials(), Material(title, "link", clean(text), redact(url)[0]))
@@ -74,13 +75,14 @@ async def _read_file(repository: Repository, branch_and_path: str, fragment: str
 
 
 def _say_left_out(source: Material, left_out: Sequence[Text]) -> list[Text]:
-    """Tells the speakers, at the head of its text. Returns the notes for the team."""
+    """Says at the head of the source's text what was left out. Returns the same as notes for the team."""
     notes: list[Text] = [notice("github.left_out", name=source.title, what=each) for each in left_out]
     source.text = "\n\n".join([*(f"[{Words().text(note)}]" for note in notes), source.text])
     return notes
 
 
 async def _as_written(repository: Repository, path: str, data: bytes, wanted: re.Match[str] | None) -> tuple[str, str]:
+    """Returns a title and the file's unparsed text, or only the `wanted` lines of it."""
     try:
         text = await asyncio.to_thread(decode, data)
     except ValueError as error:
@@ -95,11 +97,12 @@ async def _as_written(repository: Repository, path: str, data: bytes, wanted: re
 
 
 async def _download(repository: Repository, segments: list[str]) -> tuple[str, bytes]:
-    """A branch's name may hold slashes, so the link does not show where the path begins."""
+    """Returns a file's path and content. A branch's name may hold slashes, so each way to split the link is tried."""
     if segments[:2] in (["refs", "heads"], ["refs", "tags"]) and len(segments) > 3:
         segments = segments[2:]
     for split in range(1, min(len(segments), MOST_BRANCH_SLASHES + 2)):
-        branch, path = "/".join(segments[:split]), "/".join(segments[split:])
+        branch = "/".join(segments[:split])
+        path = "/".join(segments[split:])
         fetched = await repository.get(f"/contents/{quote(path)}?ref={quote(branch)}", "application/vnd.github.raw")
         if fetched.response.status_code != 404:
             break
@@ -108,7 +111,7 @@ async def _download(repository: Repository, segments: list[str]) -> tuple[str, b
 
 
 def _require_a_file(name: str, fetched: Fetched) -> None:
-    """A file comes raw, as it was asked for. Anything else is described in JSON."""
+    """Raises a Refusal if the response is a folder, a submodule, a symbolic link or a pointer to Git LFS."""
     if _LFS_POINTER.match(fetched.body):
         raise Refusal("github.in_lfs", name=name)
     if fetched.response.headers.get("content-type", "").startswith("application/json"):
