@@ -11,7 +11,7 @@ from engine.record.turns import Sum
 from engine.text.numbers import CURRENCIES, MARKS, SPACES, plain_digits
 
 _LONGEST = 300
-_SCALES = {"": 1, "%": Fraction(1, 100), "k": 10**3, "m": 10**6, "bn": 10**9, "만": 10**4, "천만": 10**7, "억": 10**8}
+_SCALES = {"": 1, "k": 10**3, "m": 10**6, "bn": 10**9, "만": 10**4, "천만": 10**7, "억": 10**8}
 _OPERATIONS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 _CODE_OR_STRUCK = re.compile(r"(```|~~~)(?s:.*?)(?:\1|\Z)|`[^`\n]++`|~~[^~\n]++~~")
 _NUMBER = re.compile(
@@ -89,7 +89,7 @@ def _numbers(written: str, mark: str) -> list[tuple[Fraction, Fraction]]:
     for digits, suffix in _NUMBER.findall(written):
         if not (plain := plain_digits(digits, mark)):
             return []
-        scale = Fraction(_SCALES[suffix.lower()])
+        scale = Fraction(1, 100) if suffix == "%" else Fraction(_SCALES[suffix.lower()])
         numbers.append((Fraction(plain) * scale, scale / 10 ** len(plain.partition(".")[2])))
     return numbers
 
