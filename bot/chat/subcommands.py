@@ -81,7 +81,7 @@ async def what_was_decided(service: Service, actor: Actor, question: str) -> Pos
 
 def from_the_record(service: Service, actor: Actor, found: Found) -> Post:
     """Lists found decisions in a post that is taken down if one of them is erased."""
-    note = partial(service.erasure.note_post, actor.workspace, [debate.id for debate in found.debates])
+    note = partial(service.erasure.note_post, found.debates)
     return replace(lists.decisions(words_for(actor.person), found), on_posted=note)
 
 

@@ -15,7 +15,7 @@ from jobs.storage.leases import LEASE_SECONDS
 
 THREAD = "thread"  # its id is the thread's
 ERASURE = "erasure"  # its id is the key of the last erasure that the posts have caught up with
-ASIDE = "aside:"  # before the id of something that a front end posted about the debate, such as an export
+FRONT_END = "aside:"  # before the id of something that a front end posted about the debate, such as an export
 STRAY = "stray:"  # before the label of a reply that may have landed in the channel, because its thread was gone
 
 
@@ -147,7 +147,13 @@ async def card_of(connection: Connection, debate: Debate) -> Posted:
     return Posted.model_validate_json(raw) if raw else _NOTHING
 
 
-async def note_aside(connection: Connection, workspace: str, debate_id: str, channel: str, message: str) -> None:
+async def note_front_end_post(connection: Connection, debate: Debate, channel: str, message: str) -> None:
     """Notes a post that delivery did not make, so that an erasure takes it down too."""
     entry = Posted(id=message, channel=channel).model_dump_json(exclude_defaults=True)
-    await connection.redis.hset(keys.of_debate(workspace, debate_id, "posted"), page_key(ASIDE + message, 0), entry)
+    posted = keys.of_debate(debate.workspace, debate.id, "posted")
+    await connection.redis.hset(posted, page_key(FRONT_END + message, 0), entry)
+
+
+async def forget_front_end_post(connection: Connection, debate: Debate, message: str) -> None:
+    posted = keys.of_debate(debate.workspace, debate.id, "posted")
+    await connection.redis.hdel(posted, page_key(FRONT_END + message, 0))

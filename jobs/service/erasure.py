@@ -10,7 +10,6 @@ from engine.record.options import DAY, Person
 from engine.record.sources import keys_of
 from engine.record.state import Debate
 from engine.text.words import Refusal
-from jobs.delivery.cursor import note_aside
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
@@ -117,10 +116,10 @@ class Erasures:
                 return last.by, Withdrawn(False, was_read, await self._erase(held, keys))
         return None
 
-    async def note_post(self, workspace: str, debates: Sequence[str], channel: str, message: str) -> None:
+    async def note_post(self, debates: Sequence[Debate], channel: str, message: str) -> None:
         """Records a message in which a front end showed these debates, so that an erasure takes it down too."""
-        for debate_id in debates:
-            await note_aside(self._runtime.connection, workspace, debate_id, channel, message)
+        for debate in debates:
+            await erasure.note_post(self._runtime, debate, channel, message)
 
     async def _sharing_the_thread(self, debate: Debate) -> list[Debate]:
         """Lists the debates that are held in the same thread as this one, itself included."""

@@ -38,7 +38,7 @@ async def export(click: Click, debate: Debate) -> Reply:
     """Exports the debate as its whole channel may see it, since on Slack the file goes into the thread."""
     readers = click.service.debates.readers_of(click.actor, debate)
     file = exports.export(await readers.view_of(debate), click.action.subject)
-    return replace(file, on_posted=partial(click.service.erasure.note_post, debate.workspace, [debate.id]))
+    return replace(file, on_posted=partial(click.service.erasure.note_post, [debate]))
 
 
 @on_debate(Verb.MODE)

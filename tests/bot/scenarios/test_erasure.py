@@ -241,3 +241,20 @@ async def test_others_keep_their_comments_and_vote_again_when_their_ballot_or_op
     await team.click("bo", listed, "Erase 1")
     await written_to(team, "cy", "The option that you voted for was withdrawn")
     await (await team.moot("eve", "withdraw", id_of(card))).told("Acme said so.")
+
+
+async def test_an_answer_from_the_record_that_a_deletion_overtook_is_taken_down(team, world):
+    card = await ruled(team, "Hosted or Own runners for nightly builds?")
+    await decide(team, card, "Own")
+    answer = team.platform.hold("answer", "On record for")
+    await team.say("bo", f"{team.at('moot')} what did we decide about runners?")
+    await until(lambda: answer.reached)
+    await delete(team, card)
+
+    async def has_left_no_key():
+        return not await world.redis.client.keys(f"moot:{team.workspace}:debate:*")
+
+    await until(has_left_no_key)
+    answer.gate.set()
+    await until(lambda: not any("Hosted" in each.text for each in team.platform.messages[team.channel]))
+    await until(has_left_no_key)
