@@ -10,6 +10,8 @@ from engine.record.standing_facts import FactRef, StandingFact
 from engine.record.state import Debate
 from engine.replay.stage import Stage
 from engine.runner import MemoryJournal, advance
+from engine.speakers.endpoint import Endpoint
+from engine.speakers.hosted import connect
 from tests.standins.models import KEY
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -30,6 +32,9 @@ class Chamber:
 
     def speaker(self, name):
         url = self.models.url + ("/v1" if name.startswith("openai") else "")
+        if name.startswith("responses:") and name not in self.stage.speakers:
+            endpoint = Endpoint(name="responses", api="responses", base_url=f"{url}/v1", api_key=KEY, kind="openai")
+            self.stage.speakers[name] = connect(endpoint, name.removeprefix("responses:"))
         if name not in self.stage.speakers:
             self.stage.speakers[name] = engine.model(name, api_key=KEY, base_url=url)
         return self.stage.speakers[name]

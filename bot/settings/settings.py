@@ -30,7 +30,7 @@ from engine.record.options import Limits
 from engine.speakers.abilities import Abilities
 from engine.speakers.assistant import Assistant
 from engine.speakers.browser import Site
-from engine.speakers.endpoint import Price, Server
+from engine.speakers.endpoint import Api, Price, Server
 from engine.text.plain import clean, decode
 from jobs.limits.policy import Policy
 from jobs.storage import pools
@@ -48,7 +48,7 @@ class _Table(BaseModel):
 
 class EndpointConfig(_Table):
     base_url: str
-    api: Literal["openai", "anthropic"] = "openai"
+    api: Api = "openai"
     api_key_env: str = ""
     workspace_id: str = ""
     server: Server | None = None

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from engine.speakers.base import Request
-from engine.speakers.endpoint import Endpoint, Server
+from engine.speakers.endpoint import Endpoint
 from engine.speakers.model_names import family_of
 
 LOWERED_SECONDS = 3_600
@@ -49,24 +49,26 @@ _NEXT_EFFORT = {"max": "xhigh", "xhigh": "high"}  # many models that take an eff
 # How a server that takes schemas objects to a particular one.
 _SCHEMA = r"invalid schema|format\.schema|schema is too complex|grammar is too large|too many states|(min|max)Items"
 _TOOLS = r"\btools\b|\btool.(choice|call|use)|function.call"
-_TOOLS_WITH_SCHEMA = rf"^(?=.*({_TOOLS}))(?=.*(response.(format|mime)|json.(mode|schema)|output.(config|format)))"
+_TOOLS_WITH_SCHEMA = (
+    rf"^(?=.*({_TOOLS}))(?=.*(response.(format|mime)|json.(mode|schema)|text.format|output.(config|format)))"
+)
 
 # An ability, its value, the words by which an error names the parameter that it sends, and the next value down.
 _STEPS_DOWN: tuple[tuple[str, object, str, object], ...] = (
     ("tools", "native_with_schema", _TOOLS_WITH_SCHEMA, "native"),
     ("tools", "native_with_schema", _TOOLS, "json"),
     ("tools", "native", _TOOLS, "json"),
-    ("effort", True, _EFFORT, False),
+    ("effort", True, rf"{_EFFORT}|encrypted content is not supported", False),
     ("cache", "breakpoints", r"prompt_cache_(breakpoint|options|key)", "key"),
     ("cache", "key", r"prompt_cache_key", "none"),
     ("cache", "cache_control", r"cache_control", "none"),
     ("no_store", True, r"""['"`\[ ]store\\?['"`\]]|: store\b""", False),
     ("stream_usage", True, r"stream_options|include_usage", False),
     ("stream", True, r"""['"`]stream\\?['"`]|streaming is not supported""", False),
-    ("token_limit", "max_completion_tokens", r"max_completion_tokens|in the completion|output tokens", "max_tokens"),
-    ("token_limit", "max_tokens", r"max_tokens|in the completion|output tokens", "none"),
-    ("output", "schema", rf"response_format|response_schema|json_schema|output_config|output.format|{_SCHEMA}", "json"),
-    ("output", "json", r"response_format|json_object", "text"),
+    ("token_limit", "max_completion_tokens", r"max_completion_tokens|in the completion|output.tokens", "max_tokens"),
+    ("token_limit", "max_tokens", r"max_tokens|in the completion|output.tokens", "none"),
+    ("output", "schema", rf"(response|text|output).format|(response|json)_schema|output_config|{_SCHEMA}", "json"),
+    ("output", "json", r"(response|text).format|json_object", "text"),
 )
 
 
@@ -94,14 +96,16 @@ def declared(endpoint: Endpoint, model: str, overrides: Mapping[str, Any]) -> Ab
         generation = version if version and "gpt" in model.lower() else (0, 0)
         can = {"no_store": True, "cache": "breakpoints" if generation >= (5, 6) else "key"}
         can["effort"] = generation >= (5, 0) or bool(re.match(r"o\d", model)) or (server == "azure" and family != "gpt")
-    can["tools"] = _tools(server, model)
+    can["tools"] = _tools(endpoint, model)
     can["images"] = bool(_SEES.search(model)) and not _BLIND.search(model)
     return Abilities.model_validate(can | dict(overrides))
 
 
-def _tools(server: Server, model: str) -> str:
+def _tools(endpoint: Endpoint, model: str) -> str:
+    server = endpoint.server
     family = family_of(model)
-    if server in ("openai", "azure") and family == "gpt" and (_version(model) or (0, 0)) >= (5, 4):
+    recent_gpt = family == "gpt" and (_version(model) or (0, 0)) >= (5, 4)
+    if recent_gpt and server in ("openai", "azure") and not endpoint.uses_responses:
         return "json"  # Chat Completions gives these models native tools only with their reasoning turned off
     if server in ("openai", "anthropic") or family == "claude" or (family == "gpt" and "oss" not in model):
         return "native_with_schema"

@@ -101,7 +101,7 @@ class AnthropicSpeaker(ApiSpeaker):
                 for call, result in zip(exchange.request.tool_calls, exchange.results, strict=True)
             ]
             markable.append(content[-1])
-            messages += [self._carried(exchange), {"role": "user", "content": content}]
+            messages += [*self._carried(exchange), {"role": "user", "content": content}]
         content += [{"type": "text", "text": text} for text in request.closing]
         # A change of `tool_choice` voids the cached messages, so a forced last call would write them in vain.
         forced = bool(request.exchanges) and not request.may_call
@@ -141,7 +141,7 @@ class AnthropicSpeaker(ApiSpeaker):
         calls = [_finish_call(block) for block in blocks.values() if block["type"] == "tool_use"]
         # The API sends blank text blocks, and refuses them when they come back.
         content = [block for block in blocks.values() if block["type"] != "text" or block["text"].strip()]
-        return reply_to(request, text, usage, self._tool_request(calls, {"role": "assistant", "content": content}))
+        return reply_to(request, text, usage, self._tool_request(calls, [{"role": "assistant", "content": content}]))
 
     def _search_body(self, request: Request) -> Json:
         # Called directly, the tool needs no code execution, and its results are in the reply.

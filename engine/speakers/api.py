@@ -1,4 +1,4 @@
-"""Makes a streamed call to either model API, and repeats it with fewer features if the server objects."""
+"""Makes a streamed call to a model API, and repeats it with fewer features if the server objects."""
 
 import asyncio
 import re
@@ -32,7 +32,9 @@ BETWEEN_IMPORTS = 0.05  # seconds for one SDK's first calls to leave, since impo
 _IMPORTING = ThreadPoolExecutor(1, "moot-import")
 MOST_MARKS = 4  # for the cache, in one request
 # How servers refuse an earlier exchange. Claude, for one, refuses its thinking once the prompt before it has changed.
-_BAD_EXCHANGE = re.compile(r"signature|thinking`? block|reasoning_content|after role 'tool'", re.IGNORECASE)
+_BAD_EXCHANGE = re.compile(
+    r"signature|thinking`? block|reasoning_content|encrypted.content|after role 'tool'", re.IGNORECASE
+)
 
 
 class ApiSpeaker(Speaker):
@@ -117,15 +119,17 @@ class ApiSpeaker(Speaker):
             return self._body(replace(request, tools=()), can)
         return self._body(request, fitted)
 
-    def _carried(self, exchange: Exchange) -> Json:
-        """Returns the assistant's message of an exchange, if this speaker made the calls natively."""
+    def _carried(self, exchange: Exchange) -> list[Json]:
+        """Returns the assistant's messages of an exchange, if this speaker made the calls natively, by this API."""
         carried: Any = exchange.request.carried
-        return carried["message"] if isinstance(carried, dict) and carried.get("speaker") == self.ref.name else {}
+        mine = isinstance(carried, dict) and carried.get("speaker") == self.ref.name
+        return carried["messages"] if mine and carried.get("api") == self._path else []
 
-    def _tool_request(self, calls: list[ToolCall], message: Json) -> ToolRequest | None:
+    def _tool_request(self, calls: list[ToolCall], messages: list[Json]) -> ToolRequest | None:
         if not calls:
             return None
-        return ToolRequest(tool_calls=calls, carried={"speaker": self.ref.name, "message": message})
+        carried: Json = {"speaker": self.ref.name, "api": self._path, "messages": messages}
+        return ToolRequest(tool_calls=calls, carried=carried)
 
     def _arranged(self, request: Request, can: Abilities) -> Request:
         """Moves the exchanges that cannot be sent natively into the blocks, as text, and marks the latest two.

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from engine.record.speakers import Usage
 
+Api = Literal["openai", "responses", "anthropic"]  # "openai" is Chat Completions, wherever there is a base URL
 Server = Literal["openai", "anthropic", "azure", "gemini", "openrouter", "deepseek", "ollama", "vllm", "other"]
 _HOSTS: dict[str, Server] = {
     r"api\.openai\.com": "openai",
@@ -23,7 +24,7 @@ _HOSTS: dict[str, Server] = {
 
 class Endpoint(BaseModel):
     name: str
-    api: Literal["openai", "anthropic"] = "openai"
+    api: Api = "openai"
     base_url: str | None = None
     api_key: str = ""
     key_variable: str = ""  # the setting that the key comes from
@@ -31,14 +32,22 @@ class Endpoint(BaseModel):
     kind: Server | None = None
     direct: bool = False  # never through a proxy
 
+    @property
+    def api_maker(self) -> Server:
+        return "anthropic" if self.api == "anthropic" else "openai"
+
+    @property
+    def uses_responses(self) -> bool:
+        return self.api == "responses" or (self.api == "openai" and not self.base_url)
+
     @cached_property
     def server(self) -> Server:
         """Returns the kind of server: as declared, or else guessed from its address, or else from its name."""
         if self.kind or not self.base_url:
-            return self.kind or self.api
+            return self.kind or self.api_maker
         host = urlsplit(self.base_url).netloc.lower()
         by_host = [server for pattern, server in _HOSTS.items() if re.search(f"{pattern}(:443)?$", host)]
-        by_name = [server for server in get_args(Server) if server == self.name and server != self.api]
+        by_name = [server for server in get_args(Server) if server == self.name and server != self.api_maker]
         return [*by_host, *by_name, "other"][0]
 
 
@@ -79,7 +88,7 @@ def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
         if endpoint.base_url:
             known = genai_prices.calc_price(tokens, model, provider_api_url=endpoint.base_url)
         else:
-            known = genai_prices.calc_price(tokens, model, provider_id=endpoint.api)
+            known = genai_prices.calc_price(tokens, model, provider_id=endpoint.api_maker)
     except (LookupError, ValueError):
         return usage
     usage.cost = float(known.total_price)

@@ -25,8 +25,11 @@ _BY_CODE = {
     "bad_key": ("invalid_api_key", "authentication_error", "API_KEY_INVALID", "UNAUTHENTICATED"),
     "no_model": ("model_not_found", "not_found_error", "DeploymentNotFound"),
     "too_long": ("context_length_exceeded", "request_too_large", "exceed_context_size_error"),
-    "refused": ("content_filter", "content_policy_violation", "invalid_prompt", "ResponsibleAIPolicyViolation"),
-    "forbidden": ("permission_error", "PERMISSION_DENIED"),
+    "refused": (
+        *("content_filter", "content_policy_violation", "invalid_prompt", "ResponsibleAIPolicyViolation"),
+        *("bio_policy", "misalignment_policy_violation", "image_content_policy_violation"),
+    ),
+    "forbidden": ("permission_error", "PERMISSION_DENIED", "data_residency_mismatch"),
     "rate_limited": ("rate_limit_error", "rate_limit_exceeded", "RESOURCE_EXHAUSTED"),
     "server": ("overloaded_error", "api_error", "server_error", "timeout_error"),
 }
@@ -55,8 +58,8 @@ _BY_WORDS = (
         r"context[ _](length|window|size)|prompt is too long|exceeds the maximum number of tokens|maximum model length",
         "too_long",
     ),
-    ("no_model", r"v1/responses|not a chat model", "not_for_chat"),
-    ("rejected", r"v1/responses|not a chat model|does not support chat", "not_for_chat"),
+    ("no_model", r"(only supported in |use /)v1/responses|not a chat model", "not_for_chat"),
+    ("rejected", r"(only supported in |use /)v1/responses|not a chat model|does not support chat", "not_for_chat"),
 )
 
 
@@ -66,7 +69,7 @@ def error_for(status: int, body: Any, headers: Mapping[str, str]) -> SpeakerErro
     message = _message(error)
     codes = _codes(error)
     if status == 200:
-        unnumbered = 400 if "invalid_request_error" in codes else 500
+        unnumbered = 400 if any(code == "invalid_request_error" or "image" in code for code in codes) else 500
         status = error["code"] if isinstance(error.get("code"), int) else unnumbered
     kind = next((kind for kind, known in _BY_CODE.items() if codes & set(known)), None)
     if kind is None or (kind == "server" and status < 500):  # some servers call every error an api_error

@@ -9,6 +9,7 @@ from engine.speakers.anthropic_messages import AnthropicSpeaker
 from engine.speakers.base import Speaker
 from engine.speakers.endpoint import Endpoint, Price
 from engine.speakers.openai_chat import OpenAISpeaker
+from engine.speakers.openai_responses import ResponsesSpeaker
 
 DEFAULT_MODELS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6.2-sol"}
 
@@ -21,6 +22,8 @@ def connect(
         httpx2.URL(endpoint.base_url or "")
     except httpx2.InvalidURL as error:  # now, and not once other speakers have been paid
         raise ValueError(f"The base URL of {endpoint.name} is no address: {error}.") from error
+    if endpoint.uses_responses:
+        return ResponsesSpeaker(endpoint, model, price, can)
     kind = AnthropicSpeaker if endpoint.api == "anthropic" else OpenAISpeaker
     return kind(endpoint, model, price, can)
 

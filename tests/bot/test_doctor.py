@@ -21,6 +21,13 @@ async def test_each_model_gets_a_long_prompt_and_search_is_tried(deploy, models,
     assert "searxng failed: 127.0.0.1 answered 503" in (await moot.run("doctor")).out
 
 
+async def test_a_model_behind_responses_is_checked(deploy, models):
+    moot = await deploy(models, config=models.responses_endpoint, MOOT_MODELS="responses:gpt-6.2-sol")
+    ran = await moot.run("doctor")
+    assert ran.code == 0 and "gives a ruling" in ran.out and "reads a prompt of 70,000 characters" in ran.out
+    assert ["input" in call.body for call in models.calls] == [True] * 3
+
+
 async def test_a_server_that_cuts_long_prompts_fails_with_the_remedy(deploy, models):
     models.server = "ollama"
     ran = await (await deploy(models, MOOT_MODELS="openai:qwen3:8b")).run("doctor")

@@ -86,7 +86,7 @@ async def test_the_asker_can_decline_a_search(chamber, web):
         assert (await chamber.run(debate)).verdict and web.queries == []
 
 
-@pytest.mark.parametrize("model", ["anthropic:claude-test", "openai:gpt-test"])
+@pytest.mark.parametrize("model", ["anthropic:claude-test", "openai:gpt-test", "responses:gpt-test"])
 async def test_a_providers_tool_gives_the_addresses_in_a_call_that_is_on_the_receipt(chamber, models, web, model):
     asking_for_queries(models)
     chamber.stage.search_tool = True

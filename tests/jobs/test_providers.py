@@ -1,5 +1,7 @@
 """What workers do about providers: outages that last, deployments of one maker, and searches that fail."""
 
+import pytest
+
 from tests.engine.calls import judging
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -25,9 +27,10 @@ async def test_at_the_command_line_a_side_is_left_out_only_on_request(terminal, 
     assert (await terminal.run("resume", stopped.json["id"], "--go-on", "--json")).json["verdict"]
 
 
-async def test_two_deployments_of_one_maker_are_one_family(deploy, models):
+@pytest.mark.parametrize("at", ["openai", "responses"])
+async def test_two_deployments_of_one_maker_are_one_family(deploy, models, at):
     models.behind = {"east": "gpt-5.5-2026-04-23", "west": "gpt-6.2-sol"}
-    moot = await deploy(models, MOOT_MODELS="openai:east,openai:west")
+    moot = await deploy(models, config=models.responses_endpoint, MOOT_MODELS=f"{at}:east,{at}:west")
     assert (await moot.run("run", QUESTION, "--mode", "quick")).code == 0
     refused = await moot.run("run", QUESTION, "--mode", "cross-model")
     assert refused.code == 2 and "needs models from two makers" in refused.err

@@ -10,7 +10,7 @@ PIECES = 3
 
 def anthropic_reply(call, rule):
     bill = call.bill
-    written = _written(call) + rule.thinking
+    written = tokens_written(call) + rule.thinking
     usage = {
         "input_tokens": bill.tokens - bill.read - bill.written,
         "cache_read_input_tokens": bill.read,
@@ -46,12 +46,14 @@ def _streamed(call, block):
     """Splits one of Anthropic's content blocks into its start and its deltas."""
     match block["type"]:
         case "text":
-            return block | {"text": ""}, [{"type": "text_delta", "text": text} for text in _pieces(call, block["text"])]
+            return block | {"text": ""}, [
+                {"type": "text_delta", "text": text} for text in pieces_of(call, block["text"])
+            ]
         case "thinking":
             deltas = [{"type": f"{name}_delta", name: block[name]} for name in ("thinking", "signature")]
             return block | {"thinking": "", "signature": ""}, deltas
         case "tool_use":
-            pieces = ["", *_pieces(call, to_json(block["input"]).decode())] if block["input"] else [""]
+            pieces = ["", *pieces_of(call, to_json(block["input"]).decode())] if block["input"] else [""]
             return block | {"input": {}}, [{"type": "input_json_delta", "partial_json": text} for text in pieces]
     return block, []
 
@@ -75,18 +77,18 @@ def _chat_message(server, call):
 
 def _chat_deltas(server, call):
     message = _chat_message(server, call)
-    deltas = [{"reasoning_content": text} for text in _pieces(call, message.get("reasoning_content", ""))]
+    deltas = [{"reasoning_content": text} for text in pieces_of(call, message.get("reasoning_content", ""))]
     for detail in message.get("reasoning_details", ()):
-        pieces = [*({"text": text} for text in _pieces(call, detail["text"])), {"signature": detail["signature"]}]
+        pieces = [*({"text": text} for text in pieces_of(call, detail["text"])), {"signature": detail["signature"]}]
         deltas += [{"reasoning_details": [{"type": detail["type"]} | piece]} for piece in pieces]
-    deltas += [{"content": text} for text in _pieces(call, call.reply)]
+    deltas += [{"content": text} for text in pieces_of(call, call.reply)]
     for index, whole in enumerate(message.get("tool_calls", ())):
         pieces = [whole]  # as Gemini sends it, with no index
         if server != "gemini":
             function = whole["function"]
             pieces = [whole | {"index": index, "function": function | {"arguments": ""}}]
             pieces += [
-                {"index": index, "function": {"arguments": text}} for text in _pieces(call, function["arguments"])
+                {"index": index, "function": {"arguments": text}} for text in pieces_of(call, function["arguments"])
             ]
         deltas += [{"tool_calls": [piece]} for piece in pieces]
     return deltas
@@ -119,7 +121,7 @@ def event(data):
 
 def _chat_usage(server, call, thinking):
     bill = call.bill
-    written = _written(call)
+    written = tokens_written(call)
     read = bill.tokens
     usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written + thinking}
     if server in ("openai", "azure", "openrouter"):
@@ -137,10 +139,10 @@ def read_by_ollama(prompt, context):
     return tokens if tokens <= context else context // 2 + 2
 
 
-def _written(call):
+def tokens_written(call):
     return (len(call.reply) + sum(len(arguments) for _, _, arguments in call.tool_calls)) // 4
 
 
-def _pieces(call, text):
+def pieces_of(call, text):
     size = call.event_characters or len(text) // PIECES + 1
     return [text[start : start + size] for start in range(0, len(text), size)]

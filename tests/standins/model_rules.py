@@ -75,8 +75,9 @@ def images_in(body):
     for part in content if isinstance(content, list) else ():
         if part["type"] == "image":
             found.append((part["source"]["media_type"], part["source"]["data"]))
-        elif part["type"] == "image_url":
-            found.append(re.fullmatch("data:(.+?);base64,(.+)", part["image_url"]["url"]).groups())
+        elif part["type"] in ("image_url", "input_image"):
+            url = part["image_url"]["url"] if part["type"] == "image_url" else part["image_url"]
+            found.append(re.fullmatch("data:(.+?);base64,(.+)", url).groups())
     return [(media_type, base64.b64decode(data, validate=True)) for media_type, data in found]
 
 

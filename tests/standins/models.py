@@ -1,4 +1,4 @@
-"""A stand-in for Anthropic's API and a Chat Completions server. It fills in any schema, unless a rule steps in."""
+"""A stand-in for Anthropic's API, Responses and Chat Completions. It fills in any schema, unless a rule steps in."""
 
 import asyncio
 import itertools
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from tests.standins import model_replies, model_routing, model_rules, model_tools
+from tests.standins import model_replies, model_responses, model_routing, model_rules, model_tools
 from tests.standins.loopback import Server
 from tests.standins.model_caches import Bill, Caches
 
@@ -42,7 +42,7 @@ class Call:
     @property
     def results(self):
         """Returns the texts of the tools' results so far in this turn."""
-        return model_tools.results_in(self.body, self.prompt)
+        return model_tools.results_in(model_responses.as_chat(self.body), self.prompt)
 
     def _task(self, attribute):
         match = re.search(rf'<task [^>]*?\b{attribute}="([^"]*)"', self.prompt)
@@ -63,7 +63,7 @@ class Call:
 
     @property
     def images(self):
-        return model_rules.images_in(self.body)
+        return model_rules.images_in(model_responses.as_chat(self.body))
 
     @property
     def thinks(self):
@@ -160,6 +160,12 @@ class Models(Server):
             "MOOT_MODELS": "anthropic:claude-test,openai:gpt-test",
         }
 
+    @property
+    def responses_endpoint(self):
+        """Returns the lines of moot.toml that name this server's Responses API as the endpoint `responses`."""
+        lines = f'base_url = "{self.url}/v1"\napi = "responses"\nserver = "openai"\napi_key_env = "OPENAI_API_KEY"\n'
+        return f"[endpoints.responses]\n{lines}"
+
     def rule(self, when=lambda call: True, times=float("inf"), **effect):
         self.rules.append(rule := Rule(when, times, **effect))
         return rule
@@ -186,18 +192,26 @@ class Models(Server):
 
     async def _openai(self, request):
         body = await request.json()
-        wanted = body.get("response_format", {}).get("json_schema", {})
-        prompt = model_tools.prompt_of(body)
+        if "messages" not in body:
+            return web.json_response(model_rules.error_body("openai", 400, "Missing 'messages'."), status=400)
+        call, as_served = self._openai_call(body)
+        objection = model_rules.chat_objection(self.server, as_served, call.bill.tokens)
+        objection = objection or model_tools.chat_objection(self.server, as_served)
+        return await self._respond(request, self.server, call, objection)
+
+    def _openai_call(self, body):
+        """Records a call to either of OpenAI's APIs. Returns it, and its body with the model that serves it."""
         as_served = body | {"model": self.behind.get(body["model"], body["model"])}
+        chat = model_responses.as_chat(as_served)
+        wanted = chat.get("response_format", {}).get("json_schema", {})
+        prompt = model_tools.prompt_of(chat)
         bills = self.remember and self.server in ("openai", "azure")
-        bill = self.caches.openai(as_served) if bills else Bill(len(prompt) // 4)
+        bill = self.caches.openai(chat) if bills else Bill(len(prompt) // 4)
         if self.server == "ollama":
             bill = Bill(model_replies.read_by_ollama(prompt, self.ollama_context))
         schema = wanted.get("schema")
         call = self._call(body, wanted.get("name", ""), schema and _with_choices(schema, prompt), prompt, bill)
-        objection = model_rules.chat_objection(self.server, as_served, bill.tokens)
-        objection = objection or model_tools.chat_objection(self.server, as_served)
-        return await self._respond(request, self.server, call, objection)
+        return call, as_served
 
     async def _anthropic(self, request):
         body = await request.json()
@@ -214,6 +228,10 @@ class Models(Server):
 
     async def _responses(self, request):
         body = await request.json()
+        if all(tool["type"] == "function" for tool in body.get("tools", ())):
+            call, as_served = self._openai_call(body)
+            objection = model_responses.objection(self.server, as_served, call.bill.tokens)
+            return await self._respond(request, "responses", call, objection)
         known = [tool["type"] for tool in body["tools"]] == ["web_search"]
         return self._search("openai", body, body["input"], "" if known else "Invalid value for 'tools[0].type'.")
 
@@ -259,6 +277,8 @@ class Models(Server):
         self.caches.stored |= call.bill.entries
         if server == "anthropic":
             reply = model_replies.anthropic_reply(call, rule)
+        elif server == "responses":
+            reply = model_responses.reply(call, rule, next(self._serial))
         else:
             reply = model_replies.chat_reply(server, call, rule)
         if isinstance(reply, dict):
@@ -273,7 +293,9 @@ class Models(Server):
         for event in events[: len(events) // 2] if rule.breaks else events:
             await response.write(event.encode())
             await asyncio.sleep(rule.drip)
-        if rule.breaks == "error":
+        if rule.breaks == "error" and server == "responses":
+            await response.write(model_replies.event(model_responses.ERROR_EVENT).encode())
+        elif rule.breaks == "error":
             status = 529 if server == "anthropic" else 502
             await response.write(model_replies.event(model_rules.error_body(server, status, "Overloaded")).encode())
         elif rule.breaks == "hang up":
@@ -305,7 +327,7 @@ class Models(Server):
             call.reply = json.dumps(reply, ensure_ascii=False) if call.schema else prose
             if wanted is None and "web_search" in call.tools and "<claim>" not in call.prompt:
                 wanted = [("web_search", {"query": re.search(r"<question>\n(.{1,200})", call.prompt)[1]})]
-            if wanted and model_tools.can_call(self.server, call.body):
+            if wanted and model_tools.can_call(self.server, model_responses.as_chat(call.body)):
                 self._call_tools(call, wanted)
         return manner
 

@@ -139,7 +139,7 @@ def _cure(settings: Settings, model: Speaker, failure: Failure) -> str:
         if endpoint.key_variable:
             return f"The key is in {endpoint.key_variable}."
         return f"No key was sent. Name its variable as api_key_env, under [endpoints.{endpoint.name}] in moot.toml."
-    address = URL(endpoint.base_url or f"https://api.{endpoint.api}.com").with_user(None).with_query(None)
+    address = URL(endpoint.base_url or f"https://api.{endpoint.api_maker}.com").with_user(None).with_query(None)
     if failure.kind in ("timeout", "server", "broke_off"):
         return (
             f"It is at {address}. Check that server's status or log, and any proxy before it, "

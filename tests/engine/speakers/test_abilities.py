@@ -9,8 +9,8 @@ from engine.speakers import abilities
 from engine.speakers.base import Request
 from engine.speakers.endpoint import Endpoint
 from engine.speakers.hosted import connect
-from engine.speakers.openai_chat import cut_by_ollama
 from engine.speakers.schema import read_reply, schema_for
+from engine.speakers.truncation import cut_by_ollama
 from tests.engine.calls import answering, briefing, first_answer, judging, made, speaking
 from tests.standins.model_rules import gemini_quota
 from tests.standins.models import KEY
@@ -25,8 +25,10 @@ def served(chamber, models):
     """Makes the stand-in a server of this kind, and seats one model of it."""
 
     def seat(server, model, declared=True, key=KEY, **can):
+        api, server = ("responses", "openai") if server == "responses" else ("openai", server)
         models.server = server
-        endpoint = Endpoint(name="there", base_url=f"{models.url}/v1", api_key=key, kind=server if declared else None)
+        kind = server if declared else None
+        endpoint = Endpoint(name="there", api=api, base_url=f"{models.url}/v1", api_key=key, kind=kind)
         chamber.stage.speakers[f"there:{model}"] = connect(endpoint, model, can=can)
         return (f"there:{model}",)
 
@@ -55,6 +57,9 @@ def test_a_server_is_known_by_its_address(url, server):
         ("openai", "gpt-6.2-sol"),
         ("openai", "gpt-5.5"),
         ("openai", "gpt-4.1"),
+        ("responses", "gpt-6.2-sol"),
+        ("responses", "gpt-5.5"),
+        ("responses", "gpt-4.1"),
         ("azure", "prod-east"),
         ("gemini", "gemini-2.5-pro"),
         ("openrouter", "anthropic/claude-sonnet-5"),
@@ -116,7 +121,7 @@ async def test_a_prompt_beyond_the_window_of_vllm_is_named_with_the_remedy(chamb
     assert "lower its material_chars" in error and "maximum model length of 8192" in error
 
 
-@pytest.mark.parametrize("server", ["openai", "gemini", "anthropic"])
+@pytest.mark.parametrize("server", ["openai", "responses", "gemini", "anthropic"])
 async def test_thinking_is_on_the_receipt_wherever_the_server_counts_it(chamber, models, served, server):
     models.rule(judging, thinking=5_000)
     seated = ("anthropic:claude-test",) if server == "anthropic" else served(server, "any")

@@ -13,6 +13,7 @@ from tests.standins.model_rules import gemini_quota
 from tests.standins.models import KEY
 
 GPT, CLAUDE = ("openai:gpt-test",), ("anthropic:claude-test",)
+RESPONSES = ("responses:gpt-test",)
 OPENING_CALLS = 4
 
 
@@ -42,6 +43,7 @@ def wrapped(message="It failed.", **fields):
         (404, wrapped(code="DeploymentNotFound"), "no_model"),
         (404, wrapped("model 'qwen' not found", type="api_error"), "no_model"),
         (404, wrapped("This model is only supported in v1/responses."), "not_for_chat"),
+        (404, wrapped("Invalid URL (POST /v1/responses)"), "no_model"),
         (402, wrapped(code=402), "no_credit"),
         (402, wrapped(code=402, metadata={"limit_source": "openrouter_in_flight_budget"}), "rate_limited"),
         (200, wrapped(code=502), "server"),
@@ -106,7 +108,7 @@ async def test_a_base_url_that_leads_to_a_web_page_is_named(chamber, models):
     assert "is not a model API" in result(await chamber.hold("quick", models=GPT)).errors[0]
 
 
-@pytest.mark.parametrize("provider", [GPT, CLAUDE])
+@pytest.mark.parametrize("provider", [GPT, RESPONSES, CLAUDE])
 @pytest.mark.parametrize("how", ["error", "hang up", "stall"])
 async def test_half_a_stream_is_never_taken_for_a_reply(chamber, models, provider, how):
     models.rule(answering, 1, breaks=how)
@@ -118,14 +120,14 @@ async def test_half_a_stream_is_never_taken_for_a_reply(chamber, models, provide
         assert receipt(debate).input_tokens == sum(call.bill.tokens for call in models.calls)
 
 
-@pytest.mark.parametrize("provider", [GPT, CLAUDE])
+@pytest.mark.parametrize("provider", [GPT, RESPONSES, CLAUDE])
 async def test_the_time_limit_is_on_silence_and_not_on_the_whole_reply(chamber, models, provider):
     models.rule(judging, drip=0.5)  # seven events at the least
     debate = await chamber.hold("quick", models=provider, limits={"call_seconds": 2.5})
     assert debate.verdict and len(made(models, judging)) == 1
 
 
-@pytest.mark.parametrize("provider", [GPT, CLAUDE])
+@pytest.mark.parametrize("provider", [GPT, RESPONSES, CLAUDE])
 async def test_a_server_that_never_begins_times_out_and_the_calls_are_on_the_receipt(chamber, models, provider):
     models.hold(judging)
     debate = await chamber.hold("quick", models=provider, limits={"call_seconds": 2})

@@ -25,6 +25,7 @@ WRITTEN = json.dumps({"tool_calls": [{"name": "python", "arguments": SUM[1]}]})
 NATIVE = [
     ("anthropic", "claude-sonnet-5-5"),
     ("openai", "gpt-5.2"),
+    ("responses", "gpt-6.2-sol"),
     ("gemini", "gemini-2.5-pro"),
     ("deepseek", "deepseek-flash"),
     ("openrouter", "anthropic/claude-sonnet-5"),
@@ -41,6 +42,8 @@ async def speaker_at(models):
 
     def speaker(server, model, **can):
         api, path = ("anthropic", "") if server == "anthropic" else ("openai", "/v1")
+        if server == "responses":
+            api, server = "responses", "openai"
         models.server = server
         endpoint = Endpoint(name="there", api=api, base_url=models.url + path, api_key=KEY, kind=server)
         opened.append(connect(endpoint, model, can=can))
@@ -74,10 +77,11 @@ async def test_a_model_calls_tools_twice_and_then_answers(models, speaker_at, se
     assert (last.tools, last.may_call, last.results) == (["python"], False, ["480", "No code.", "481"])
     assert last.prompt.strip().endswith("Give your answer.")
     native = (server, model) in NATIVE
-    assert [message["role"] for message in last.body["messages"]].count("assistant") == 2 * native
+    messages = last.body.get("messages") or last.body["input"]
+    assert [message.get("role") for message in messages].count("assistant") == 2 * native
 
 
-@pytest.mark.parametrize(("server", "model"), [*NATIVE[:5], IN_JSON])
+@pytest.mark.parametrize(("server", "model"), [*NATIVE[:6], IN_JSON])
 @pytest.mark.parametrize("carried", [None, {"speaker": "another", "message": {"role": "assistant"}}])
 async def test_an_exchange_from_elsewhere_gives_a_valid_request(models, speaker_at, server, model, carried):
     old = ToolRequest(tool_calls=[ToolCall(id="old:1", tool="look up", arguments="{not json")], carried=carried)
@@ -99,6 +103,31 @@ async def test_a_second_try_ends_with_the_advice_and_has_its_schema_enforced(mod
     assert enforced == (server != "deepseek")  # it takes no schema at all
 
 
+@pytest.mark.parametrize("apis", [("openai", "responses"), ("responses", "openai")])
+async def test_a_turn_goes_on_after_its_endpoint_has_changed_api(models, speaker_at, apis):
+    before, after = (speaker_at(api, "gpt-5.2") for api in apis)
+    models.use_tools(lambda call: True, [SUM])
+    assert (await after.speak(await exchanged(before, OFFER, "480"))).text
+    assert [call.results for call in models.calls] == [[], ["480"]]
+
+
+async def test_reasoning_that_cannot_be_decrypted_is_left_out(models, speaker_at, caplog):
+    speaker = speaker_at("responses", "gpt-6.2-sol")
+    models.use_tools(lambda call: True, [SUM])
+    request = await exchanged(speaker, OFFER, "480")
+    request.exchanges[0].request.carried["messages"][0]["encrypted_content"] = "another organisation's"
+    assert (await speaker.speak(request)).text and len(models.calls) == 3
+    assert models.calls[-1].results == ["480"] and "tools" in models.calls[-1].body and caplog.messages == []
+
+
+@pytest.mark.parametrize("model", ["gpt-4.1", "gpt-5-chat-latest"])
+async def test_a_model_that_does_not_reason_calls_tools_through_responses(models, speaker_at, model):
+    speaker = speaker_at("responses", model)
+    models.use_tools(lambda call: True, [SUM])
+    assert (await speaker.speak(await exchanged(speaker, OFFER, "480"))).text
+    assert models.calls[-1].body["input"][-1]["type"] == "function_call_output"
+
+
 async def test_thinking_that_was_bound_to_another_prompt_is_left_out(models, speaker_at, caplog):
     speaker = speaker_at(*NATIVE[0])
     models.use_tools(lambda call: True, [SUM])
@@ -107,7 +136,7 @@ async def test_thinking_that_was_bound_to_another_prompt_is_left_out(models, spe
     assert models.calls[-1].results == ["480"] and "tools" in models.calls[-1].body and caplog.messages == []
 
 
-@pytest.mark.parametrize(("server", "model"), [NATIVE[0], IN_JSON])
+@pytest.mark.parametrize(("server", "model"), [NATIVE[0], NATIVE[2], IN_JSON])
 async def test_once_a_turn_uses_tools_each_call_reads_the_one_before_from_the_cache(models, speaker_at, server, model):
     speaker = speaker_at(server, model)
     models.use_tools(lambda call: True, [SUM], times=3)
@@ -138,7 +167,7 @@ async def test_a_server_that_objects_to_tools_is_asked_in_a_lower_form(
 
 
 @pytest.mark.parametrize("request_", [ASKED, replace(OFFER, may_call=False)], ids=["none offered", "no more"])
-@pytest.mark.parametrize(("server", "model"), NATIVE[:2])
+@pytest.mark.parametrize(("server", "model"), NATIVE[:3])
 async def test_a_call_that_is_not_allowed_is_malformed_and_still_counted(models, speaker_at, server, model, request_):
     models.rule(calls=[SUM])
     with pytest.raises(SpeakerError, match="malformed") as raised:
