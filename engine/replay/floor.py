@@ -103,6 +103,8 @@ class Floor:
         """Returns the seat's answer, its request for tools, or None if it failed."""
         texts = tuple(block.text for block in task.blocks if block.text)
         marks = self._marks.place((seat.letter, task.kind, repr(task.choices)), texts, again=task.again)
+        if task.expects_calls and task.tools:
+            marks = (*marks, len(texts) - 1)
         mark = fingerprint(task.blocks, task.choices, *(exchange.results for exchange in task.exchanges))
         if taken := self.playback.step(step, mark):
             if taken.failure:

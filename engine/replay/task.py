@@ -18,6 +18,7 @@ class Task(Generic[A]):
     choices: Choices = field(default_factory=dict)
     repair: bool = True  # a reply that cannot be read is asked for once more
     again: bool = False  # the seat will be asked again with a prompt that begins alike, so that is worth caching
+    expects_calls: bool = False  # it is likely to call tools, and so to read this whole prompt again
     cue: Text = ""  # a person is shown this and `recap` in place of the prompt
     recap: Sequence[Section] = ()
     image: str = ""

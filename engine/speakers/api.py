@@ -134,8 +134,8 @@ class ApiSpeaker(Speaker):
     def _arranged(self, request: Request, can: Abilities) -> Request:
         """Moves the exchanges that cannot be sent natively into the blocks, as text, and marks the latest two.
 
-        In the result, marks count on from the blocks through the exchanges. A turn's first call gets no new mark:
-        most turns call no tool, and writing to a cache costs extra.
+        In the result, marks count on from the blocks through the exchanges. Writing to a cache costs extra,
+        so a turn that came with no marks gets its first only once it has called tools twice.
         """
         exchanges = request.exchanges
         if not exchanges:
@@ -147,7 +147,7 @@ class ApiSpeaker(Speaker):
         marks = list(request.marks)
         if len(exchanges) > 1:
             marks.append(last - 1)  # written by the previous call
-        if request.offers_tools:
+        if request.offers_tools and marks:
             marks.append(last)
         blocks = (*request.blocks, *map(Exchange.as_text, exchanges[:as_text]))
         return replace(request, blocks=blocks, exchanges=exchanges[as_text:], marks=tuple(marks[-MOST_MARKS:]))

@@ -62,7 +62,7 @@ class Repair(Answer):
 async def with_answer(floor: Floor, seats: Sequence[Seat], verdict: Verdict, *, debated: bool = True) -> Verdict:
     """Has the judge write the answer to a ruling, and adds it to the verdict."""
     writer = judge(floor, seats)
-    task = joined(fenced("verdict", _ruling_text(floor, verdict)), _writing_task(floor))
+    task = joined(fenced("verdict", _ruling_text(floor, verdict)), _writing_task(floor), prompt("answer.chart_lines"))
     choices = {"credit": list(_credits(floor))}
     final = await require_with_tools(floor, "answer", writer, floor.transcript.blocks(task), FinalAnswer, choices)
     return await _with_the_answer(floor, writer, verdict, final, "effect" if debated else "effect_without_debate")

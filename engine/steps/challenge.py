@@ -54,8 +54,10 @@ def challenger(speaker: SpeakerRef) -> Seat:
 async def challenge_first_answers(floor: Floor, seat: Seat, drafted: list[str]) -> Challenge | None:
     """Has the seat name the options and, if the first answers agree, try to break them. None if the call failed."""
     transcript = floor.transcript
-    task = joined(transcript.first_answer_blocks(), naming_task(floor, drafted), FIRST.prompt)
-    asked = Task(transcript.blocks(task), Challenge, {"kind": KINDS}, again=expects_tool_calls(floor))
+    task = joined(
+        transcript.first_answer_blocks(), naming_task(floor, drafted), FIRST.prompt, prompt("answer.chart_lines")
+    )
+    asked = Task(transcript.blocks(task), Challenge, {"kind": KINDS}, expects_calls=expects_tool_calls(floor))
     return await ask_with_tools(floor, "challenge", seat, asked)
 
 

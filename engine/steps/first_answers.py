@@ -46,7 +46,7 @@ async def answer_blind(floor: Floor, speakers: Sequence[SpeakerRef]) -> None:
 async def answer_alone(floor: Floor, step: str, seat: Seat) -> Prose | None:
     """Asks one seat the question as it was typed, with tools. Returns None if it failed."""
     blocks = floor.transcript.as_asked(joined(prompt("answer.first"), prompt("answer.style")))
-    task = Task(blocks, Prose, again=expects_tool_calls(floor))
+    task = Task(blocks, Prose, expects_calls=expects_tool_calls(floor))
     return await ask_with_tools(floor, step, replace(seat, manner=prompt("answer.manner").text), task)
 
 
