@@ -16,7 +16,7 @@ from engine.steps.rounds import Round, in_order, wrapping_up
 from engine.steps.ruling import rule_once, ruling_task, verdict_of
 from engine.steps.schemas import Argued, Point, Ruling
 from engine.steps.seats import fill, panel
-from engine.steps.team_input import listen_before_ruling
+from engine.steps.three_rounds import argue
 from engine.text.words import Text, notice
 
 prompt = Prompts(__file__, "roundtable.md")
@@ -41,15 +41,17 @@ async def roundtable(floor: Floor) -> Verdict:
     speakers = await _speakers(floor)
     seats = panel(floor, speakers if len(speakers) > 1 else fill(speakers, 2))
     await write_brief(floor, first=speakers)
-    for number in range(1, floor.plan.rounds + 1):
+
+    async def hold(number: int) -> bool:
         round_ = Round(number, "table", prompt("table", number=number, of=floor.plan.rounds), KINDS, TableTurn)
         if await wrapping_up(floor, round_.step):
-            floor.notices.append(notice("verdict.ended_early"))
-            break
-        if all_agree(await in_order(floor, round_, seats)):
-            break
+            if notice("verdict.ended_early") not in floor.notices:
+                floor.notices.append(notice("verdict.ended_early"))
+            floor.transcript.unargued = False  # the asker wants no more rounds
+            return False
+        return not all_agree(await in_order(floor, round_, seats))
 
-    await listen_before_ruling(floor)
+    await argue(floor, hold)
     synthesis = await rule_once(floor, seats, ruling_task(floor, prompt("synthesis")), Synthesis)
     verdict = await with_answer(floor, seats, verdict_of(floor, synthesis, seats))
     floor.documents["handoff.md"] = _handoff(floor, synthesis, verdict)

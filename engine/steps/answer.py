@@ -106,7 +106,10 @@ async def _with_the_answer(floor: Floor, writer: Seat, verdict: Verdict, final: 
     verdict.answer = final.answer or standing or "\n\n".join([verdict.decision, *verdict.reasons])
     await check_answer(floor, "answer:repair", writer, verdict)
     verdict.chart = chart_of(final.chart[0], floor.transcript.results) if final.chart else None
-    verdict.effect = _effect(first, verdict, final.change, _credits(floor).get(final.credit), words)
+    by = _credits(floor).get(final.credit)
+    if any(each.stance == "broke" and each.backs == verdict.choice for each in floor.transcript.speeches):
+        by = by or notice("effect.challenge")
+    verdict.effect = _effect(first, verdict, final.change, by, words)
     return verdict
 
 
@@ -158,7 +161,7 @@ def _ruling_text(floor: Floor, verdict: Verdict) -> str:
 
 
 def _effect(first: Sequence[FirstAnswer], verdict: Verdict, change: str, by: Text | None, words: str) -> list[Text]:
-    """Says what became of the first answers. `by` is the person or record that changed them, if it was one."""
+    """Says what became of the first answers. `by` is who or what changed them, if that is known."""
     choices = [answer.choice for answer in first] if verdict.choice else []  # withholding overturns nothing
     named = " / ".join(dict.fromkeys(choices))
     unchanged = any(verdict.answer == answer.text for answer in first)

@@ -79,6 +79,8 @@ async def challenge_again(floor: Floor, round_: Round, seat: Seat, leader: str, 
 
 
 def _with_its_outcome(floor: Floor, speech: Speech, leader: str, options: Sequence[str]) -> Speech:
-    speech.backs = course(floor, speech.backs, options) or leader
-    speech.stance = "held" if speech.backs == leader else "broke"
+    """Notes whether the leader held. If the challenger tried nothing, or backs no known course, nobody can say."""
+    speech.backs = course(floor, speech.backs, options)
+    if speech.backs and speech.claims:
+        speech.stance = "held" if speech.backs == leader else "broke"
     return speech

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Literal
 
+from engine.checks.typed import was_typed
 from engine.record.tool_results import ToolResult
 from engine.record.verdict import Chart
 from engine.speakers.schema import Answer, Name, line, several
@@ -24,7 +25,7 @@ class WantedChart(Answer):
 
 
 def chart_of(wanted: WantedChart, results: Mapping[str, ToolResult]) -> Chart | None:
-    """Returns the chart, or None unless the result is whole and has exactly one plain number for each point."""
+    """Returns the chart, or None unless the result is whole and has one plain, computed number for each point."""
     result = results.get(wanted.source)
     if result is None or not result.computed or result.cut or not 0 < len(wanted.y) <= MOST_SERIES:
         return None
@@ -37,6 +38,8 @@ def chart_of(wanted: WantedChart, results: Mapping[str, ToolResult]) -> Chart | 
     except ValueError:
         return None
     if not all(math.isfinite(value) for values in series.values() for value in values):
+        return None
+    if was_typed(" ".join(row[name] for row in rows for name in wanted.y), result.query):
         return None
     return Chart(
         title=clip(wanted.title, 100),

@@ -1,12 +1,12 @@
 """Marks claims. Code finds quotations and redoes sums at once; a model then says whether they bear the claim out."""
 
-import re
 from collections.abc import Awaitable, Sequence
 from typing import Literal, TypeVar
 
 from pydantic import Field
 
 from engine.checks.sums import recompute
+from engine.checks.typed import was_typed
 from engine.materials.long_texts import in_thread
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record.turns import Citing, Claim
@@ -17,7 +17,6 @@ from engine.steps.seats import moderator
 from engine.text.words import notice
 
 T = TypeVar("T")
-_TOKEN = re.compile(r"\w+(?:\.\d+)?")
 Quoted = tuple[Claim, list[str]]
 """A claim, and the text around each of its quotations that was found."""
 
@@ -108,7 +107,7 @@ def _mark(floor: Floor, waiting: list[Quoted], readings: list[Reading]) -> None:
         findings = {each.finding for each in own}
         against = [citing for place, citing in enumerate(found, 1) if own and place == own[0].against] or found
         for citing in found:
-            if findings == {"supports"} and not _echoes(citing.quote, _code_behind(floor, citing)):
+            if findings == {"supports"} and not was_typed(citing.quote, _code_behind(floor, citing)):
                 citing.status = "checked"
             elif findings == {"contradicts"} and citing in against:
                 citing.status = "contradicted"
@@ -119,11 +118,6 @@ def _code_behind(floor: Floor, citing: Citing) -> str:
     """Returns the code whose output is the quoted source, if there is any."""
     result = floor.transcript.results.get(citing.source)
     return result.query if result and result.computed else ""
-
-
-def _echoes(quote: str, code: str) -> bool:
-    """Whether all that is quoted was typed into the code, and so proves nothing."""
-    return bool(code) and set(_TOKEN.findall(quote.lower())) <= set(_TOKEN.findall(code.lower()))
 
 
 def _found(claim: Claim) -> list[Citing]:

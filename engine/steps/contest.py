@@ -37,9 +37,13 @@ class Contest:
         self._debaters = debaters
         self._argues_all = ContestOptions.model_validate(floor.options.model_extra).argue
         self._alive: list[str] = []
+        self._ranked: list[str] = []  # the options that are not withdrawn, the likeliest first
         self.challenger = challenge.challenger(challenger)
         self.sides: list[Seat] = []  # empty if there was never a split
-        self.runner_up = ""
+
+    @property
+    def runner_up(self) -> str:
+        return "".join(self._ranked[1:2])
 
     async def hold(self) -> None:
         """Holds everything before the ruling: the first answers, the brief and the rounds."""
@@ -47,13 +51,16 @@ class Contest:
         await gather_input(floor)
         draft, _ = await both(draft_brief(floor), answer_blind(floor, who_answers(floor, self._debaters)))
         brief = floor.transcript.brief = await amend_draft(floor, draft)
-        await research_if_asked(floor)
         found = None
-        if self._may_challenge():
+        may_challenge = self._may_challenge()
+        if may_challenge:
+            await research_if_asked(floor)
             found = await challenge.challenge_first_answers(floor, self.challenger, brief.choices)
             floor.transcript.share_results()
         if found is None:
             await name_and_post(floor, brief)
+            if not may_challenge:
+                await research_if_asked(floor)
             self._alive = list(brief.options)
             await argue(floor, self._round)
             return
@@ -73,22 +80,22 @@ class Contest:
         return bool(floor.transcript.first_answers) and not named_already
 
     async def _post_brief(self, brief: Brief, found: challenge.Challenge) -> Speech | None:
-        """Settles which options are alive, and posts the brief. Returns the challenge, unless there was a split."""
+        """Settles which options are alive, and posts the brief. Returns the challenge, if one was made."""
         floor = self._floor
         if not floor.debate.last(ev.Briefed):
             set_options(brief, settle_options(floor, brief.choices, found))
         picks = [answer.choice for answer in floor.transcript.first_answers]
         reasons = {same_as(each.option, brief.options): each.reason for each in found.others}
-        ranked = [option for option in dict.fromkeys([*picks, *reasons, *brief.options]) if option]
-        self._keep_alive([*picks, *self._wanted()])
-        if len(self._alive) < 2 and (found.close or not all(picks) or not found.tried):
-            self._keep_alive(ranked[:2])
+        self._ranked = [option for option in dict.fromkeys([*picks, *reasons, *brief.options]) if option]
+
         speech = None
-        if len(self._alive) == 1:
-            self.runner_up = ranked[1]
-            speech = challenge.as_a_round(floor, self.challenger, found, self._alive[0])
-            self._keep_alive([speech.backs])
-        not_argued = {option: reasons.get(option, "") for option in ranked if option not in self._alive}
+        agreed = len(set(picks)) == 1 and all(picks)
+        if agreed and found.tried and not found.close:
+            speech = challenge.as_a_round(floor, self.challenger, found, picks[0])
+        self._keep_alive(*picks, speech.backs if speech else "", in_doubt=not (speech and speech.stance))
+        if speech and speech.stance == "held" and len(self._alive) > 1:
+            speech = None  # a person wants another option, so the round is better spent on the sides
+        not_argued = {option: reasons.get(option, "") for option in self._ranked if option not in self._alive}
         await post_brief(floor, brief, not_argued)
         return speech
 
@@ -98,14 +105,15 @@ class Contest:
         await listen(floor, f"r{number}")
         standing = floor.transcript.options
         self._alive = [option for option in self._alive if option in standing] or standing[:2]
-        self._keep_alive(self._wanted())
+        self._ranked = [option for option in dict.fromkeys([*self._ranked, *standing]) if option in standing]
+        self._keep_alive()
         if len(self._alive) == 1:
             round_ = challenge.news_round(number, self._alive[0])
             turn = challenge.challenge_again(floor, round_, self.challenger, self._alive[0], standing)
             speech = await beside_the_support_check(floor, f"{round_.step}:earlier", turn)
             await enter(floor, round_, [speech])
             await close(floor, round_, [speech])
-            self._keep_alive([speech.backs])
+            self._keep_alive(speech.backs, in_doubt=not speech.stance)
             return len(self._alive) > 1
         round_ = ROUNDS[number] if self.sides else replace(OPENING, number=number)
         self.sides = self._seated()
@@ -120,9 +128,14 @@ class Contest:
         seats = sides(self._floor, self._debaters, options)
         return [replace(seat, speaker=speakers.get(seat.option, seat.speaker)) for seat in seats]
 
-    def _wanted(self) -> list[str]:
-        brief = self._floor.transcript.brief
-        return [listed_as(name, brief.choices) for name in wanted_options(brief)]
+    def _keep_alive(self, *options: str, in_doubt: bool = False) -> None:
+        """Adds these options and those that people want, which come first after the leader if there are too many.
 
-    def _keep_alive(self, options: Sequence[str]) -> None:
-        self._alive = list(dict.fromkeys(filter(None, [*self._alive, *options])))[:MOST_SIDES]
+        While the leader is `in_doubt`, the runner-up is alive too.
+        """
+        brief = self._floor.transcript.brief
+        wanted = [listed_as(name, brief.choices) for name in wanted_options(brief)]
+        known = [option for option in [*self._alive, *options] if option]
+        self._alive = [option for option in dict.fromkeys([*known[:1], *wanted, *known]) if option][:MOST_SIDES]
+        if in_doubt and len(self._alive) < 2:
+            self._alive = list(dict.fromkeys([*self._alive, *self._ranked]))[:2]

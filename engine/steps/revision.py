@@ -69,7 +69,8 @@ async def weigh(floor: Floor, tester: SpeakerRef | None) -> None:
     key, closed = f"weighed:{len(debate.all(ev.Revised))}", debate.phase != "voting"
     revised = ev.Revised(key=key, heard=heard)
     try:
-        await _weigh(floor, revised, news, tester)
+        if argued := await _weigh(floor, revised, news, tester):
+            await floor.journal.append(argued)
     except DebateFailed as failed:
         revised = ev.Revised(key=key, heard=heard, failure=failed.failures[0])
     if closed or debate.phase != "voting":
@@ -93,42 +94,56 @@ async def _for_the_teams_answers(floor: Floor, asked: ev.RevisionAsked) -> Verdi
     return await _rewritten(floor, asked.key, debate.verdict, revision, told)
 
 
-async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpoke], tester: SpeakerRef | None) -> None:
+async def _weigh(
+    floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpoke], tester: SpeakerRef | None
+) -> ev.RoundClosed | None:
+    """Fills in `revised`. Returns the round that argued the news, if one was held."""
     debate, transcript, step = floor.debate, floor.transcript, revised.key
     assert debate.verdict and debate.brief
     heard = await hear(floor, step, news, debate.brief)
     brief = amended(floor, debate.brief, heard)
-    revised.brief, revised.changes = brief, brief.changes[len(debate.brief.changes) :]
+    revised.brief = brief
+    revised.changes = brief.changes[len(debate.brief.changes) :]
+    revised.notices = floor.notices
     changed = {change.said for change in revised.changes if change.fate in ("holds", "disputed")}
     heard = [each for each in heard if each.spoke.key in changed or each.brings_material or each.spoke.kind == "result"]
-    spoken = [each.spoke for each in heard]
-    revised.notices = floor.notices
-    if not spoken:
-        return
+    if not heard:
+        return None
 
     await _recall_with_sources(floor, but_for=news)
     transcript.brief = brief
+    brought = await read_brought(floor, step, heard)
+    decided = fenced("passage", account(debate)) if debate.phase == "decided" else Block()
+    transcript.entries.append(joined(decided, *(as_said(each.spoke) for each in heard), brought))
+
     verdict = debate.verdict.model_copy(deep=True)
     verdict.alternatives = list(dict.fromkeys([*verdict.alternatives, *brief.proposed]))
     verdict.ruled_out = [option for option in verdict.ruled_out if option not in brief.proposed]
-    brought = await read_brought(floor, step, heard)
-
-    decided = fenced("passage", account(debate)) if debate.phase == "decided" else Block()
-    asked = [fenced("question", each.question, number=str(n)) for n, each in enumerate(verdict.unresolved, 1)]
-    transcript.entries.append(joined(decided, *map(as_said, spoken), brought))
     options = [option for option in verdict.alternatives if option not in brief.withdrawn]
     argued = await _argued(floor, step, tester, verdict.choice, options)
-    task = joined(prompt("team.weigh"), *asked, prompt("answer.style"))
+    ruling = await beside_the_support_check(floor, step, _rule_again(floor, step, verdict, options))
+    revised.remark = ruling.remark
+    revised.turned_to = ruling.choice if ruling.choice != verdict.choice else ""
+    if debate.phase == "voting":
+        _apply(ruling, verdict)
+        if ruling.answer or revised.turned_to:
+            verdict = await _rewritten(floor, step, verdict, ruling, [])
+        revised.verdict = await with_disputes(floor, verdict)
+    return argued
+
+
+async def _rule_again(floor: Floor, step: str, verdict: Verdict, options: list[str]) -> LateRuling:
+    asked = [fenced("question", each.question, number=str(n)) for n, each in enumerate(verdict.unresolved, 1)]
+    blocks = floor.transcript.blocks(joined(prompt("team.weigh"), *asked, prompt("answer.style")))
     choices = {"choice": options if verdict.choice else [*options, STILL_WITHHELD], "option": options}
-    asking = require_with_tools(floor, step, moderator(floor), transcript.blocks(task), LateRuling, choices)
-    ruling = await beside_the_support_check(floor, step, asking)
-    if argued:
-        await floor.journal.append(argued)
+    ruling = await require_with_tools(floor, step, moderator(floor), blocks, LateRuling, choices)
     if ruling.choice == STILL_WITHHELD:
         ruling.choice = ""
-    revised.remark, revised.turned_to = ruling.remark, ruling.choice if ruling.choice != verdict.choice else ""
-    if debate.phase != "voting":
-        return
+    return ruling
+
+
+def _apply(ruling: LateRuling, verdict: Verdict) -> None:
+    """Brings the verdict's ballots and options up to date with the ruling."""
     for number, point in enumerate(verdict.unresolved, 1):
         point.outdated |= number in ruling.outdated and not point.dispute
     breaks = dict.fromkeys(verdict.barred, True) | {each.option: each.breaks_a_constraint for each in ruling.options}
@@ -136,9 +151,6 @@ async def _weigh(floor: Floor, revised: ev.Revised, news: Sequence[ev.PersonSpok
     weighed = [*verdict.options, *(Weighing.model_validate(each.model_dump()) for each in ruling.options)]
     verdict.options = list({each.option: each for each in weighed}.values())
     verdict.ruled_out = [option for option in verdict.ruled_out if option != ruling.choice]
-    if ruling.answer or revised.turned_to:
-        verdict = await _rewritten(floor, step, verdict, ruling, [])
-    revised.verdict = await with_disputes(floor, verdict)
 
 
 async def _argued(
@@ -146,8 +158,8 @@ async def _argued(
 ) -> ev.RoundClosed | None:
     """Has the challenger test the verdict against the news, if a round is left. Returns the round, to be posted."""
     key = f"round:{step}"
-    number = 1 + sum(each.key != key for each in floor.debate.rounds)
-    if speaker is None or speaker.kind == "person" or speaker.weak:
+    number = len(floor.debate.rounds) + 1
+    if floor.debate.find(ev.RoundClosed, key) or speaker is None or speaker.kind == "person" or speaker.weak:
         return None
     if number > floor.plan.rounds or floor.debate.phase != "voting" or not leader:
         return None
@@ -178,8 +190,8 @@ async def _rewritten(floor: Floor, step: str, old: Verdict, revision: Revision, 
     written["answer"] = revision.answer or "\n\n".join([revision.decision, *revision.reasons])
     caveats = [each for each in old.caveats if isinstance(each, str) or each.key not in (*SUPERSEDED, "round.heard")]
     outdated: dict[str, object] = {"close_call": [], "tally": {}, "extra": [], "chart": None}  # they are out of date
-    if revision.choice != old.choice:
-        outdated["runner_up"] = ""
+    if old.runner_up and revision.choice != old.choice:
+        outdated["runner_up"] = old.choice
     verdict = old.model_copy(update={**written, **outdated, "effect": effect, "caveats": caveats})
     await check_answer(floor, f"{step}:repair", moderator(floor), verdict)
     return verdict

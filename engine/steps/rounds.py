@@ -160,7 +160,8 @@ async def close(floor: Floor, round_: Round, speeches: list[Speech], first: Sequ
     require_every_side(floor, speeches)
     closed = ev.RoundClosed(step=round_.step, title=round_.title, number=round_.number, speeches=speeches)
     closed.first_answers = list(first)
-    floor.transcript.unargued = False
+    if not all(speech.failure for speech in speeches):
+        floor.transcript.unargued = False
     await floor.post(closed)
 
 

@@ -111,7 +111,7 @@ async def _run(floor: Floor, tool: Tool[Any] | None, call: ToolCall) -> ToolResu
         result = await tool.run(floor, tool.arguments.model_validate_json(call.arguments or "{}"))
     except ValidationError as error:
         return _failed(call, "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()))
-    except ValueError as error:
+    except (ValueError, ArithmeticError, OSError) as error:
         return _failed(call, str(error))
     result.tool = tool.name
     result.query = clean(result.query)

@@ -4,7 +4,6 @@ An erasure is carried out in one debate, and then in every debate that drew on i
 others owe are one step, and what is owed makes their timers due. So a crash delays an erasure, and cannot lose it.
 """
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -13,7 +12,7 @@ from engine import clock
 from engine.record import events as ev
 from engine.record.contributions import words_in
 from engine.record.decision_text import summary
-from engine.record.erasure import CLOSED, erased
+from engine.record.erasure import erased
 from engine.record.erasure.reach import Erasure, origins_of
 from engine.record.options import DAY
 from engine.record.sources import Texts, keys_of, without_messages
@@ -207,21 +206,3 @@ async def _under_way(runtime: Runtime, workspace: str, debate_id: str) -> bool:
     if debate is None or half_deleted(debate, meta):
         return False
     return debate.phase in ("running", "voting")
-
-
-async def vetted(runtime: Runtime, debate: Debate) -> Debate:
-    """The debate as its channel may be shown it now. Raises Unanswered if the platform does not say who is there.
-
-    It is asked before each prompt and post, since people join channels while a debate runs. An open debate is written
-    again without what they may no longer see. A closed one stays as it is stored.
-    """
-    if not debate.places:
-        return debate
-    audience = runtime.readers_of(debate)
-    if debate.phase in CLOSED:
-        return await audience.view_of(debate)
-    if hidden := await audience.blind_to(debate.places):
-        hidden_places = Erasure(origins=[f"place:{place}" for place in hidden])
-        await asyncio.shield(erase(runtime, debate, hidden_places))
-        return await runtime.store.load(debate.workspace, debate.id)  # someone else may have erased it first
-    return debate

@@ -20,7 +20,7 @@ from jobs.runtime import Runtime
 from jobs.storage import keys
 from jobs.storage.duties import Duty, Lease, LeaseLost
 from jobs.worker import erasure, past_decisions
-from jobs.worker.erasure import vetted
+from jobs.worker.audience import vetted
 
 VETTED_SECONDS = 1  # so that prompts which leave together share one answer of the platform's
 log = logging.getLogger(__name__)

@@ -18,8 +18,8 @@ from jobs.storage.deletion import half_deleted, what_is_left
 from jobs.storage.duties import HEAD_START_SECONDS, Duty, Lease, LeaseLost
 from jobs.storage.journal_lines import Unreadable
 from jobs.worker import erasure
+from jobs.worker.audience import vetted
 from jobs.worker.equipment import leave_if_lacking
-from jobs.worker.erasure import vetted
 from jobs.worker.journal import LeasedJournal
 from jobs.worker.runs import run_in_turn
 from jobs.worker.timers import fire_due_timers

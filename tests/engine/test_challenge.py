@@ -7,6 +7,7 @@ import pytest
 
 from engine.evaluation.effort import effort
 from engine.record import events as ev
+from engine.record.options import Options
 from engine.record.result import result
 from engine.record.state import Debate
 from tests.chamber import until
@@ -87,13 +88,39 @@ async def test_a_challenge_that_breaks_the_answer_is_a_split(chamber, models):
     debate = await chamber.hold("cross-model")
     assert sides(debate) == [["broke"], ["REST", "GraphQL"], ["REST", "GraphQL"]]
     assert all("<answer number=" in call.prompt for call in made(models, speaking))
-    assert "overturned the first take (REST)" in result(debate).verdict.effect[0]
+    assert "(REST) changed because of the challenge" in result(debate).verdict.effect[0]
 
 
 async def test_one_round_stays_one_round_when_the_challenge_breaks_the_answer(chamber, models):
     models.rule(challenging, fields={"backs": "GraphQL"})
     debate = await chamber.hold("cross-model", rounds=1)
     assert sides(debate) == [["broke"]] and debate.verdict
+
+
+@pytest.mark.parametrize("backs", ["", "Neither, use gRPC"])
+async def test_a_challenge_that_backs_no_known_option_has_not_upheld_the_answer(chamber, models, backs):
+    models.rule(challenging, fields={"backs": backs})
+    debate = await chamber.hold("cross-model", choices=["REST", "GraphQL"], rounds=2)
+    assert sides(debate) == [[""], ["REST", "GraphQL"]]
+
+
+async def test_a_challenge_is_heard_also_when_a_person_has_pressed_for_another_option(chamber, models):
+    models.rule(challenging, fields=THREE | {"picks": ["REST", "REST"], "backs": "GraphQL"})
+    debate = chamber.open("cross-model", rounds=2)
+    say(debate, BO, "How about gRPC")
+    assert sides(await chamber.run(debate)) == [["broke"], ["REST", "GraphQL", "gRPC"]]
+
+
+async def test_a_persons_option_gets_a_side_even_when_four_are_seated(chamber, models):
+    models.rule(naming_options, fields={"options": ["REST", "GraphQL", "SOAP", "FTP"]})
+    debate = await interrupted(chamber, models, speaking, "How about gRPC", argue=True)
+    assert sides(debate)[1] == ["REST", "GraphQL", "SOAP", "gRPC"]
+
+
+async def test_an_addition_whose_round_failed_is_argued_in_the_next(chamber, models):
+    models.rule(lambda call: call.round == 2, status=400)
+    debate = await interrupted(chamber, models, first_answer, "It costs $5.")
+    assert sides(debate) == [["held"], [""], ["REST", "GraphQL"]]
 
 
 async def test_arguing_it_out_holds_all_the_rounds_even_if_the_sides_agree(chamber, models):
@@ -110,7 +137,7 @@ async def test_if_the_challenger_fails_every_option_gets_its_side(chamber, model
 @pytest.mark.parametrize("option", ["gRPC", "GraphQL"])
 async def test_an_option_that_someone_proposed_or_pressed_for_is_alive(chamber, models, option):
     models.rule(sorting, fields={"findings": [{"message": 1, "sort": "option", "line": option}]})
-    models.rule(naming_options, fields=THREE | {"picks": ["REST", "REST"]})
+    models.rule(naming_options, fields=THREE | {"picks": ["REST", "REST"], "backs": "REST"})
     debate = chamber.open("cross-model", rounds=1)
     say(debate, BO, f"Please take {option} seriously.")
     assert sides(await chamber.run(debate)) == [["REST", option]]
@@ -140,14 +167,16 @@ async def test_what_a_person_adds_is_argued_before_it_is_ruled_on(chamber, model
     debate = await interrupted(chamber, models, step, text)
     assert sides(debate) == rounds
     assert ('round="2"' in made(models, judging)[-1].prompt) == (len(rounds) > 1)
-    for length in range(debate.events.index(debate.spoken[0]) + 1, len(debate.events)):
+    settled = max(map(debate.events.index, [debate.spoken[0], debate.steps["brief"]]))
+    for length in range(settled + 1, len(debate.events)):
         resumed = await chamber.run(Debate(debate.opened, debate.events[1:length]))
         assert resumed.verdict and sides(resumed) == rounds
 
 
-async def test_sides_that_had_agreed_argue_a_late_fact_too(chamber, models):
+@pytest.mark.parametrize("mode", ["agent-teams", "roundtable"])
+async def test_speakers_who_had_agreed_argue_a_late_fact_too(chamber, models, mode):
     models.rule(speaking, fields={"backs": "REST"})
-    debate = await interrupted(chamber, models, judging, "It costs $5.", "agent-teams")
+    debate = await interrupted(chamber, models, judging, "It costs $5.", mode)
     assert len(debate.rounds) == 2 and all("It costs $5." in call.prompt for call in models.in_round(2))
     assert "python" in made(models, judging)[-1].tools and not made(models, judging)[0].tools
 
@@ -173,6 +202,9 @@ async def test_after_the_verdict_news_is_argued_while_a_round_is_left(chamber, m
     assert sides(debate) == [["held"], ["held"]] and len(debate.all(ev.Revised)) == 2
     assert "It costs $5." in models.in_round(2)[0].prompt and 'round="2"' in made(models, weighing)[0].prompt
     assert debate.claims["X2.1"].status == "checked"
+    cut = debate.events.index(debate.all(ev.Revised)[0])
+    assert sides(await chamber.run(Debate(debate.opened, debate.events[1:cut]))) == sides(debate)
+    assert len(models.in_round(2)) == 1
 
 
 ROWS = 'for month in range(1, 4):\n    print(f"Month: {month} | REST: {month * 10} | GraphQL: %s")'
@@ -185,6 +217,7 @@ ROWS = 'for month in range(1, 4):\n    print(f"Month: {month} | REST: {month * 1
         ("1,5", ["REST", "GraphQL"], None),
         ("nan", ["REST", "GraphQL"], None),
         ("25", ["REST", "gRPC"], None),
+        ("25", ["GraphQL"], None),
     ],
 )
 async def test_a_chart_holds_a_tools_figures_or_is_left_out(chamber, models, cell, columns, series):
@@ -205,3 +238,10 @@ async def test_a_quotations_surroundings_are_cut_between_words(chamber, models):
     await chamber.hold("cross-model", sources=[words])
     shown = re.search(r'role="surroundings">\n… (.*) …\n', made(models, checking_support)[0].prompt)[1]
     assert f" {shown} " in words
+
+
+async def test_a_debate_whose_brief_was_posted_before_its_search_goes_on(chamber):
+    whole = await chamber.hold("cross-model", argue=True, rounds=1)
+    opened = whole.opened.model_copy(update={"options": Options(search=True)})
+    half_run = Debate(opened, whole.events[1 : whole.events.index(whole.last(ev.Briefed)) + 1])
+    assert (await chamber.run(half_run)).verdict

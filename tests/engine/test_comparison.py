@@ -54,7 +54,7 @@ async def test_the_single_model_gets_the_very_prompt_of_a_first_answer(compariso
     await comparison.compare(OVEN)
     asked = made(models, first_answer)
     assert sorted(call.model for call in asked) == ["gpt-test", "gpt-test", "qwen-single"]
-    assert len({call.prompt for call in asked}) == 1 and {tuple(call.tools) for call in asked} == {("python",)}
+    assert len({(call.prompt, *call.tools) for call in asked}) == 1 and "python" in asked[0].tools
 
 
 async def test_calls_depth_and_tokens_are_counted_for_both(comparison, models):

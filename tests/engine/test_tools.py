@@ -11,6 +11,7 @@ from bot.views.ledger import ledger
 from bot.views.words import words_for
 from engine.materials import long_texts, search_engines
 from engine.record import events as ev
+from engine.record.erasure import Erasure, erased
 from engine.record.options import Person
 from engine.record.receipt import receipt
 from engine.record.result import result
@@ -52,9 +53,10 @@ def large(tmp_path_factory):
     return lambda name: (root / name).read_text()
 
 
-async def test_with_no_table_or_long_source_only_python_is_offered(chamber, models):
+async def test_python_is_always_offered_and_other_tools_only_where_they_can_serve(chamber, models):
     await chamber.hold("cross-model", sources=["A short memo."])
-    assert {tuple(call.tools) for call in made(models, first_answer) + made(models, speaking)} == {("python",)}
+    for call in made(models, first_answer) + made(models, speaking):
+        assert "python" in call.tools and not {"sql", "search_documents", "past_decisions"} & set(call.tools)
 
 
 async def test_an_offer_that_nobody_takes_costs_no_call(chamber, models):
@@ -89,12 +91,20 @@ async def test_a_figure_from_a_query_is_checked_and_evidence_shows_the_query(cha
     assert [each.text for each in ledger(debate, words_for(debate)) if each.kind == "code"] == [TOTAL, "hours: 504"]
 
 
-@pytest.mark.parametrize("query", ["SELECT 79798 AS cost", "SELECT 79798 AS cost, count(*) FROM S1"])
-async def test_a_figure_that_was_typed_into_a_query_is_not_checked(chamber, models, query):
-    point = {"text": "It costs 79798.", "citations": [{"source": "S1", "quote": "cost: 79798"}]}
+@pytest.mark.parametrize(
+    ("tool", "query", "quote"),
+    [
+        ("sql", "SELECT 79798 AS cost", "cost: 79798"),
+        ("sql", "SELECT 79798 AS cost, count(*) FROM S1", "cost: 79798"),
+        ("python", 'cost = 79_798\nprint(f"It costs ${cost:,.2f}")', "It costs $79,798.00"),
+    ],
+)
+async def test_a_figure_that_was_only_typed_into_code_is_not_checked(chamber, models, tool, query, quote):
+    point = {"text": "It costs 79798.", "citations": [{"source": "S1", "quote": quote}]}
     models.rule(speaking, fields={"points": [point]})
-    uses(models, claudes(lambda call: call.round == 1), query)
+    uses(models, claudes(lambda call: call.round == 1), query, tool)
     debate = await chamber.hold("cross-model", tables=[USAGE], rounds=1)
+    assert all(each.found for claim in debate.claims.values() for each in claim.citations)
     assert {claim.status for claim in debate.claims.values()} == {"unchecked"}
 
 
@@ -207,6 +217,17 @@ async def test_a_late_ruling_sees_earlier_results_and_queries_a_table_pasted_in_
     await chamber.run(debate)
     assert all(each in made(models, weighing)[-1].prompt for each in ("hours: 504", "peak: 41"))
     assert len(debate.tool_results) == 2 and not debate.last(ev.Revised).failure
+
+
+async def test_erasing_a_comment_takes_the_tool_calls_of_whoever_read_it(chamber, models):
+    debate = await chamber.hold("cross-model", rounds=1)
+    vote = ev.VoteCast(voter=ANA, ballot="decision", choice="0", reason="Layoffs are coming.")
+    for event in (vote, ev.VoteClosed(), ev.PersonSpoke(by=ANA, to_weigh=True, text="It costs $5.")):
+        debate.apply(event)
+    uses(models, lambda call: "Layoffs" in call.prompt and may_call_first(call), "print('Layoffs', 1 + 1)", "python")
+    await chamber.run(debate)
+    assert "Layoffs" in repr(debate.all(ev.ToolRan))
+    assert "Layoffs" not in repr(erased(debate, Erasure(said=[vote.key])).events)
 
 
 async def test_past_decisions_are_shown_only_to_a_speaker_who_searches_them(chamber, models):

@@ -137,7 +137,8 @@ def _readers_of_the_vote(debate: Debate, later: list[ev.Event]) -> list[ev.Event
     readers = []
     for event in later:
         name = event.step if isinstance(event, ev.StepTaken) else event.key
-        if _answers(event) or f"{name}:".startswith(late):
+        is_a_readers_tool = isinstance(event, ev.ToolRan) and any(each.key == event.request for each in readers)
+        if _answers(event) or f"{name}:".startswith(late) or is_a_readers_tool:
             readers.append(event)
     return readers
 

@@ -137,15 +137,20 @@ async def test_thinking_that_was_bound_to_another_prompt_is_left_out(models, spe
 
 
 @pytest.mark.parametrize(("server", "model"), [NATIVE[0], NATIVE[2], IN_JSON])
-async def test_once_a_turn_uses_tools_each_call_reads_the_one_before_from_the_cache(models, speaker_at, server, model):
+@pytest.mark.parametrize("expected", [True, False])
+async def test_a_turn_with_tools_is_cached_from_its_first_or_third_call(models, speaker_at, server, model, expected):
     speaker = speaker_at(server, model)
     models.use_tools(lambda call: True, [SUM], times=3)
-    request = OFFER
+    request = replace(OFFER, marks=(len(OFFER.blocks) - 1,) if expected else ())
     for result in ("1", "2", "3"):
         request = await exchanged(speaker, request, result * 400)
     await speaker.speak(request)
     first, second, third, fourth = (call.bill for call in models.calls)
-    assert first.written == 0 and (third.read, fourth.read) == (second.tokens, third.tokens)
+    assert fourth.read == third.tokens
+    if expected:
+        assert (second.read, third.read) == (first.tokens, second.tokens)
+    else:
+        assert first.written == second.written == 0
 
 
 @pytest.mark.parametrize(
