@@ -141,7 +141,7 @@ async def test_what_can_never_match_is_warned_of_with_the_nearest(load):
         [models."openai:gpt-test"]
     """
     dotenv = "# Tokens\n\nEDITOR: hunter2\nPAGER:hunter2\nDISCORD_BOT_TOKEN=hunter2\nEDITOR=vi\n"
-    said = await printed(doctor.spelling.check(load(config=config, dotenv=dotenv)))
+    said = await printed(doctor.settings.check_spelling(load(config=config, dotenv=dotenv)))
     assert said.splitlines() == [
         "warn: .env: line 3 cannot be read, and is ignored | Write it as NAME=value.",
         "warn: .env: line 4 cannot be read, and is ignored | Write it as NAME=value.",

@@ -48,7 +48,10 @@ def from_format_2(events: list[Json], originals: Originals) -> list[Json]:
                 later = event.pop("superseded_by")
                 event["later"] = [later | {"answer": "replaces"}] if later else []
                 event["earlier"] = [each | {"answer": "replaces"} for each in event.pop("supersedes")]
-    return as_tool_calls(upgraded) + _agreements(events)
+    upgraded = as_tool_calls(upgraded)
+    if count := opened.get("migrated"):  # events have been put in among those
+        opened["migrated"] = upgraded.index(events[count - 1]) + 1
+    return upgraded + _agreements(events)
 
 
 def _without_retired_notices(value: Any, say: Words) -> Any:
