@@ -18,7 +18,7 @@ from engine.record.state import Debate
 from engine.replay.floor import Floor
 from engine.replay.stage import DebateCancelled, DebateFailed, Journal, Stage, Waiting
 from engine.speakers.base import Speaker
-from engine.steps.disputes import with_disputes
+from engine.steps.dispute_ballots import with_disputes
 from engine.steps.follow_up import answer_follow_up
 from engine.steps.revision import revise, weigh
 from engine.steps.team_input import note_latecomers

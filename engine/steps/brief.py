@@ -10,10 +10,10 @@ from engine.record.turns import Brief
 from engine.replay.floor import Floor
 from engine.replay.stage import both
 from engine.speakers.schema import Answer, Name, Sentence, line, several
-from engine.steps.findings import Sorted, sort
 from engine.steps.first_answers import answer_blind, who_answers
 from engine.steps.materials import read_materials
 from engine.steps.options import listed_as, name_options, named_in, same_as
+from engine.steps.reply_meanings import Sorted, sort
 from engine.steps.research import research_if_asked
 from engine.steps.seats import moderator
 from engine.steps.team_input import amended, as_said, hear, read_brought, sift, unheard

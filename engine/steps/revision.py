@@ -16,7 +16,7 @@ from engine.speakers.schema import Answer, Sentence, line, several
 from engine.steps.answer import check_answer
 from engine.steps.challenge import challenge_again, challenger, news_round
 from engine.steps.checks import beside_the_support_check
-from engine.steps.disputes import with_disputes
+from engine.steps.dispute_ballots import with_disputes
 from engine.steps.follow_up import recall
 from engine.steps.images import transcribed
 from engine.steps.materials import lay_out, pasted_in

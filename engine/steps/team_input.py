@@ -10,10 +10,10 @@ from engine.record.sources import MOST_LINKS, digest_of, with_texts
 from engine.record.state import as_last_edited
 from engine.record.turns import Brief, Change
 from engine.replay.floor import Floor
-from engine.steps.findings import Sorted, sort
 from engine.steps.images import transcribed
 from engine.steps.materials import fetch_all, name_what_was_read, pasted_in, present
 from engine.steps.options import same_as
+from engine.steps.reply_meanings import Sorted, sort
 from engine.text.addresses import URL
 from engine.text.dates import weekday_of
 from engine.text.words import notice
