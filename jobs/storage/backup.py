@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from redis.exceptions import RedisError
 
-from engine.record import anonymity
 from engine.record import events as ev
+from engine.record import sealed_votes as anonymity
 from engine.record.sources import Texts
 from engine.record.state import Debate
 from engine.text.words import Refusal
