@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from redis.exceptions import RedisError
 
 from engine.record import events as ev
-from engine.record import sealed_votes as anonymity
+from engine.record import sealed_votes
 from engine.record.sources import Texts
 from engine.record.state import Debate
 from engine.text.words import Refusal
@@ -113,7 +113,7 @@ class Backup:
         if any(source.digest not in beside for source in debate.sources if source.origin != "decision"):
             report(Lost(workspace, entry.debate))
         if debate.options.anonymous:
-            journal = [event.model_dump_json() for event in anonymity.for_export(debate, self._secret_for(debate))]
+            journal = [event.model_dump_json() for event in sealed_votes.for_export(debate, self._secret_for(debate))]
         return debate_line(journal, posted, beside)
 
     async def _restore_debate(self, exported: ExportedDebate, restored: Restored) -> None:
@@ -123,8 +123,10 @@ class Backup:
         try:
             if is_outdated(journal):
                 debate, journal, beside = await self._upgraded(debate, journal, beside)
-            if debate.opened.vote_key.startswith(anonymity.SEALED):
-                journal = [event.model_dump_json() for event in anonymity.from_export(debate, self._secret_for(debate))]
+            if debate.opened.vote_key.startswith(sealed_votes.SEALED):
+                journal = [
+                    event.model_dump_json() for event in sealed_votes.from_export(debate, self._secret_for(debate))
+                ]
                 debate = read_journal(debate.id, journal)
             commands = _rebuild(replace(exported, debate=debate, journal=journal))
         except RedisError:
