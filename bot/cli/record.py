@@ -51,9 +51,9 @@ async def show(settings: Settings, debate_id: str, format_: str | None, out: Pat
     async with in_workspace(settings, workspace) as (service, actor):
         debate = await service.debates.find(actor, debate_id)
     if out:
-        write_new(out, export(debate, format_ or "markdown").data)
+        write_new(out, (await asyncio.to_thread(export, debate, format_ or "markdown")).data)
     elif format_:
-        click.echo(export(debate, format_).data, nl=False)
+        click.echo((await asyncio.to_thread(export, debate, format_)).data, nl=False)
     else:
         screen = Screen()
         say = words_for(debate)

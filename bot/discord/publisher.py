@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 
@@ -76,7 +76,7 @@ class DiscordPublisher(ChatPublisher):
 
     async def edit(self, place: Place, message: str, label: str, body: Body) -> None:
         arguments = renderer.arguments(body, label, editing=True)
-        async with self._calling(place, *_to_upload(arguments["attachments"])):
+        async with self._calling(place, *_to_upload(arguments.get("attachments"))):
             target = (await self._channel(place)).get_partial_message(int(message))
             try:
                 await target.edit(**arguments)
@@ -88,6 +88,10 @@ class DiscordPublisher(ChatPublisher):
                 except discord.Forbidden:
                     raise error from None  # it is locked as well
                 await target.edit(**renderer.arguments(body, label, editing=True))  # a file can be sent only once
+
+    async def upload(self, place: Place, png: bytes, note: Callable[[str], Awaitable[None]]) -> str:
+        """Does nothing, because a picture is sent with its message."""
+        return ""
 
     async def remove(self, place: Place, message: str) -> None:
         with suppress(Missing):

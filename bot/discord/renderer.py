@@ -7,6 +7,7 @@ import hashlib
 import io
 import re
 import unicodedata
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -14,16 +15,19 @@ import discord
 from discord import ui
 
 from bot.discord.markup import names_in
+from bot.views import chart
 from bot.views.pages import paginate, plain_text
 from bot.views.posts import Field, Form, Post, Values
 from engine.materials.files.limits import MOST_FILES
 from engine.text.parts import Part, Span
 from engine.text.plain import clip
-from jobs.service import Attachment, Body, Page
+from jobs.service import Attachment, Body, Drawing, Page, Picture
 
 PAGE_SIZE = 4_000
 PLAIN_SIZE = 900  # of the plain fallback: what is longer goes in a file
 PLAIN_FILE = "post.txt"
+PICTURE_FILE = "chart.png"
+UNDER_A_PICTURE = 1_300  # room for the labels that could not be drawn
 BUTTONS_IN_A_ROW = 5
 PREFIX = "moot:"
 COLOUR = 0x2F62C9
@@ -147,7 +151,10 @@ def _size(part: Part) -> int:
 
 
 def pages(post: Post) -> list[Page]:
-    split = paginate([part for part in post.parts if part.text.strip()], _size, PAGE_SIZE)
+    room = PAGE_SIZE
+    if post.chart and not post.chart.model_dump_json(exclude={"description"}).isascii():
+        room -= UNDER_A_PICTURE
+    split = paginate([part for part in post.parts if part.text.strip()], _size, room)
     rendered = []
     for parts in split:
         controls = {
@@ -156,8 +163,17 @@ def pages(post: Post) -> list[Page]:
             "menu_label": post.menu_label,
         }
         ending = controls if parts is split[-1] else {}
-        rendered.append(Page({"markdown": _markdown(parts), **ending}, {"plain": plain_text(parts), **ending}))
+        picture = None
+        if post.chart and (halves := chart.around(parts, post.chart)):
+            pictured = partial(_pictured, *halves, chart.alt_text(post.chart), ending)
+            picture = Picture(chart.digest(post.chart), partial(chart.draw, post.chart), pictured)
+        rendered.append(Page({"markdown": _markdown(parts), **ending}, {"plain": plain_text(parts), **ending}, picture))
     return rendered
+
+
+def _pictured(above: list[Part], below: list[Part], alt: str, controls: Body, drawing: Drawing, file: str) -> Body:
+    words = [Part(kind="note", spans=[Span(text=short(drawing.words, UNDER_A_PICTURE))])] if drawing.words else []
+    return {"markdown": _markdown(above), "png": drawing.png, "alt": alt, "below": _markdown(words + below), **controls}
 
 
 def arguments(body: Body, label: str = "", *, editing: bool = False) -> dict[str, Any]:
@@ -167,7 +183,9 @@ def arguments(body: Body, label: str = "", *, editing: bool = False) -> dict[str
     sent: dict[str, Any] = {"view": view, "allowed_mentions": discord.AllowedMentions.none()}
     if editing:
         # Discord turns a message into Components v2 only if the same edit clears its content and embeds.
-        sent |= {"content": None, "embeds": [], "attachments": files}
+        sent |= {"content": None, "embeds": []}
+        if "png" not in body:  # an edit that lists no attachments keeps those that are there
+            sent["attachments"] = files
     elif files:
         sent["files"] = files
     return sent
@@ -193,11 +211,16 @@ def _component_id(label: str) -> int:
 def _layout(body: Body, text_id: int | None) -> tuple[ui.LayoutView, list[discord.File]]:
     """Builds a message's components and files. The plain fallback is Components v2 too: no edit can undo that."""
     view = ui.LayoutView(timeout=None)
-    if "plain" not in body:
-        text: ui.TextDisplay[ui.LayoutView] = ui.TextDisplay(body.get("markdown") or "…", id=text_id)
-        view.add_item(ui.Container(text, *_rows(body), accent_colour=COLOUR))
-        return view, []
     files = []
+    if "plain" not in body:
+        shown: list[ui.Item[ui.LayoutView]] = [ui.TextDisplay(body.get("markdown") or "…", id=text_id)]
+        if "png" in body:
+            files.append(discord.File(io.BytesIO(body["png"]), PICTURE_FILE))
+            shown.append(ui.MediaGallery(discord.MediaGalleryItem(files[0], description=short(body["alt"], 1_024))))
+        if body.get("below"):
+            shown.append(ui.TextDisplay(body["below"]))
+        view.add_item(ui.Container(*shown, *_rows(body), accent_colour=COLOUR))
+        return view, files
     if _units(body["plain"]) <= PLAIN_SIZE:
         view.add_item(ui.TextDisplay(escape(body["plain"].strip()) or "…", id=text_id))
     else:

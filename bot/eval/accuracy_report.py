@@ -1,15 +1,13 @@
 """Shows the results on questions with known answers, as tables and as a plot."""
 
 from collections.abc import Sequence
-from html import escape
+from pathlib import Path
 
 from engine.evaluation.statistics import Estimate, Row
 from engine.evaluation.trials import PROBES
 from engine.text.parts import Part, part
 
-LEFT = 270
-WIDTH = 420
-LINE = 28
+COLOUR = "#0072b2"
 
 
 def _name(row: Row) -> str:
@@ -58,8 +56,10 @@ def tables(rows: Sequence[Row]) -> list[Part]:
     return [*parts, part("note", intervals)]
 
 
-def plot(rows: Sequence[Row]) -> str:
-    """Draws an SVG with a dot and its interval for each figure."""
+def plot(rows: Sequence[Row], file: Path) -> None:
+    """Draws a dot and its interval for each figure. It is slow, so call it in a thread."""
+    from matplotlib.figure import Figure
+
     debates = [row for row in rows if row.against_majority]
     panels: dict[str, list[tuple[str, Estimate | None]]] = {
         "Accuracy": [(f"{_name(row)} · {row.tokens:,.0f} tokens", row.accuracy) for row in rows],
@@ -72,27 +72,18 @@ def plot(rows: Sequence[Row]) -> str:
             (f"{_name(row)}: {probe}", each) for row in debates for probe, each in row.flips.items()
         ],
     }
-    shapes = []
-    y = 0
-    for title, figures in panels.items():
-        if not (known := [(label, estimate) for label, estimate in figures if estimate]):
-            continue
-        y += LINE + 8
-        shapes.append(f'<text x="10" y="{y}" font-weight="bold">{title}</text>')
-        for tick in range(0, 101, 25):
-            x = LEFT + WIDTH * tick / 100
-            shapes.append(
-                f'<path d="M{x},{y + 8} v{LINE * len(known)}" stroke="#ddd"/>'
-                f'<text x="{x}" y="{y}" text-anchor="middle" fill="#666">{tick}%</text>'
-            )
-        for label, estimate in known:
-            y += LINE
-            low, value, high = (LEFT + WIDTH * each for each in (estimate.low, estimate.value, estimate.high))
-            shapes.append(f'<text x="{LEFT - 12}" y="{y}" text-anchor="end">{escape(label)}</text>')
-            shapes.append(
-                f'<path d="M{low:.1f},{y - 4} H{high:.1f}" stroke="#2f62c9" stroke-width="2"/>'
-                f'<circle cx="{value:.1f}" cy="{y - 4}" r="5" fill="#2f62c9"/>'
-            )
-    box = f"0 0 {LEFT + WIDTH + 30} {y + LINE}"
-    frame = f'xmlns="http://www.w3.org/2000/svg" viewBox="{box}" font-family="sans-serif" font-size="13"'
-    return "\n".join([f'<svg {frame}><rect width="100%" height="100%" fill="#fff"/>', *shapes, "</svg>\n"])
+    known = {title: [(label, each) for label, each in figures if each] for title, figures in panels.items()}
+    known = {title: figures for title, figures in known.items() if figures}
+    heights = [len(figures) for figures in known.values()]
+    figure = Figure((8, 0.3 * sum(heights) + 0.8 * len(heights)), layout="constrained")
+    grid = figure.add_gridspec(len(heights), height_ratios=heights)
+    for number, (title, figures) in enumerate(known.items()):
+        axes = figure.add_subplot(grid[number], xlim=(-0.02, 1.02), ylim=(len(figures) - 0.5, -0.5))
+        for line, (_, estimate) in enumerate(figures):
+            axes.plot([estimate.low, estimate.high], [line, line], color=COLOUR)
+            axes.plot(estimate.value, line, "o", color=COLOUR)
+        axes.set_title(title, loc="left")
+        axes.set_yticks(range(len(figures)), [label for label, _ in figures])
+        axes.xaxis.set_major_formatter("{x:.0%}")
+        axes.grid(axis="x", color="#dddddd")
+    figure.savefig(file)

@@ -116,7 +116,7 @@ async def measure_questions(run: Run, questions: list[Question], probes: bool) -
     rows = summarise(await run.each(questions, "questions", measure), modes)
     models = [str(model.ref) for model in run.models]
     run.publish({"questions": len(questions), "models": models, "conditions": list(map(asdict, rows))}, tables(rows))
-    (run.out / "results.svg").write_text(plot(rows), "utf-8")
+    await asyncio.to_thread(plot, rows, run.out / "results.svg")
     Screen(stderr=True).tell(f"The plot is {run.out / 'results.svg'}.")
 
 

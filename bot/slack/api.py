@@ -117,6 +117,19 @@ class SlackApi:
             return True
         return url.scheme == "https" and f".{url.host}".endswith(DOMAINS)
 
+    async def upload(self, workspace: str, name: str, data: bytes, note: Callable[[str], Awaitable[None]]) -> str:
+        """Uploads a file that is shared nowhere, and returns its id. `note` is given the id before the data leaves."""
+        ticket = await self.call_patiently(workspace, "files_getUploadURLExternal", filename=name, length=len(data))
+        file = str(ticket["file_id"])
+        await note(file)
+        try:
+            async with self.session.post(ticket["upload_url"], data=data, raise_for_status=True):
+                pass
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise Uncertain from Cause("the upload", type(error).__name__)
+        await self.call_patiently(workspace, "files_completeUploadExternal", files=[{"id": file, "title": name}])
+        return file
+
     async def download(self, workspace: str, attachment: Attachment) -> bytes:
         """Downloads an attached file, or raises a Refusal.
 

@@ -199,7 +199,7 @@ class SlackRehearsal(Rehearsal):
     async def delete(self, sent: Sent) -> None:
         """Deletes a message, or a file and the message that shows it, which would outlive the file."""
         try:
-            if sent.id.startswith("F"):
+            if sent.id.startswith("F") and sent.shared:
                 for message in await self._messages_showing(sent.id):
                     await self.publisher.remove(sent.place, message)
         finally:

@@ -103,6 +103,11 @@ def code_of(error: Exception) -> str:
     return error.__cause__.code if isinstance(error.__cause__, Cause) else ""
 
 
+def is_about_a_picture(error: Exception) -> bool:
+    """Whether Slack refused the file of an image block, as it does until it has processed a new one."""
+    return isinstance(error.__cause__, Cause) and any("slack_file" in each for each in error.__cause__.pointers)
+
+
 def translated(error: SlackApiError) -> tuple[Exception, Cause]:
     """Turns an SDK error into one of a `Publisher`'s errors, and its cause."""
     response = error.response

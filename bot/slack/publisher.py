@@ -1,15 +1,21 @@
 """Posts and edits a debate's messages in Slack."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
+
 from yarl import URL
 
 from bot.chat.publisher import ChatPublisher, Offers
 from bot.slack import renderer
 from bot.slack.api import SlackApi
 from bot.slack.channels import Directory, SlackChannels
+from bot.slack.errors import is_about_a_picture
 from bot.slack.messages import Messages
 from bot.views.posts import Post
 from engine.record.state import Debate
-from jobs.service import Body, Channels, Page, Place, Rate
+from jobs.service import Body, Channels, Page, Place, Rate, Rejected
+
+PICTURE_PAUSES = (1, 2, 4)  # seconds between tries, while Slack processes a new file
 
 
 class SlackPublisher(ChatPublisher):
@@ -41,7 +47,17 @@ class SlackPublisher(ChatPublisher):
         return card
 
     async def send(self, place: Place, label: str, body: Body) -> str:
+        for pause in PICTURE_PAUSES:
+            try:
+                return await self.messages.send(place, label, body)
+            except Rejected as refusal:
+                if not is_about_a_picture(refusal):
+                    raise
+            await asyncio.sleep(pause)
         return await self.messages.send(place, label, body)
+
+    async def upload(self, place: Place, png: bytes, note: Callable[[str], Awaitable[None]]) -> str:
+        return await self.api.upload(place.workspace, "chart.png", png, note)
 
     async def edit(self, place: Place, message: str, label: str, body: Body) -> None:
         await self.messages.edit(place, message, label, body)

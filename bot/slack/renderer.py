@@ -3,18 +3,20 @@
 Text goes in `rich_text` and `plain_text` only, where Slack parses nothing and nothing pings.
 """
 
+from functools import partial
 from typing import Any
 
 from pydantic_core import to_json
 
 from bot.slack.markup import attachment_of
+from bot.views import chart
 from bot.views.pages import as_code, paginate, plain_text
 from bot.views.posts import Button, Field, Form, Post, Values
 from engine.materials.files.limits import MOST_FILES
 from engine.text.parts import Part, Span
 from engine.text.plain import clip
 from engine.text.words import Words
-from jobs.service import Page
+from jobs.service import Body, Drawing, Page, Picture
 
 Block = dict[str, Any]
 PAGE_SIZE = 9_000  # all blocks together fail near 13,200 characters, and the controls need some of that
@@ -185,10 +187,20 @@ def pages(post: Post) -> list[Page]:
         text = plain_text(parts)
         preview = inert(clip(text, 300)) or "…"
         plain = [_bare(text or "…")]
-        rendered.append(
-            Page({"text": preview, "blocks": blocks_of(parts) + ending}, {"text": preview, "blocks": plain + ending})
-        )
+        picture = None
+        if post.chart and (halves := chart.around(parts, post.chart)):
+            above, below = map(blocks_of, halves)
+            pictured = partial(_pictured, preview, above, chart.alt_text(post.chart), below + ending)
+            picture = Picture(chart.digest(post.chart), partial(chart.draw, post.chart), pictured)
+        body = {"text": preview, "blocks": blocks_of(parts) + ending}
+        rendered.append(Page(body, {"text": preview, "blocks": plain + ending}, picture))
     return rendered
+
+
+def _pictured(preview: str, above: list[Block], alt: str, below: list[Block], drawing: Drawing, file: str) -> Body:
+    image = {"type": "image", "slack_file": {"id": file}, "alt_text": clip(alt, 2_000) or "–"}
+    words = [_note(drawing.words)] if drawing.words else []
+    return {"text": preview, "blocks": [*above, image, *words, *below]}
 
 
 def _input(field: Field) -> Block:

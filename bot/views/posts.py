@@ -7,6 +7,7 @@ from typing import Literal
 from bot.views.actions import Action, Verb
 from bot.views.words import words_for
 from engine.record.state import Debate
+from engine.record.verdict import Chart
 from engine.text.parts import Part, part
 
 MOST_BUTTONS = 5  # Slack's web client folds away any more
@@ -36,6 +37,7 @@ class Post:
     menu: list[Button] = field(default_factory=list)
     menu_label: str = ""
     on_posted: OnPosted = _unnoted
+    chart: Chart | None = None  # drawn in place of its caption, which is among the parts
 
 
 @dataclass(frozen=True)

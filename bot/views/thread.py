@@ -95,5 +95,6 @@ def _post(debate: Debate, event: ev.Event) -> Post:
     parts = kind.parts(debate, event)
     buttons = kind.buttons(debate, event)
     if kind.offers_exports(debate, event):
-        return Post(parts, buttons, export_menu(debate), words_for(debate)("button.export"))
+        chart = event.verdict.chart if isinstance(event, ev.Ruled) else None
+        return Post(parts, buttons, export_menu(debate), words_for(debate)("button.export"), chart=chart)
     return with_controls(debate, parts, buttons)

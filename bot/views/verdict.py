@@ -1,6 +1,7 @@
 """How a debate ends: its verdict or its failure, and what it cost."""
 
 from bot.views.actions import Action, Verb
+from bot.views.chart import caption
 from bot.views.posts import Button, button
 from bot.views.rounds import news
 from bot.views.words import words_for
@@ -33,7 +34,8 @@ def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
         effect.append(f"{say('verdict.tally')}: {counted}")
     warnings = warnings_of(debate, verdict)
     effect += [say.text(each) for each in news(verdict.caveats) if each not in warnings]
-    parts = [*from_markdown(verdict.answer), *prose("note", " ".join(effect))]
+    chart = [caption(verdict.chart)] if verdict.chart else []
+    parts = [*from_markdown(verdict.answer), *chart, *prose("note", " ".join(effect))]
     return parts + [part("text", f"⚠ {say.text(each)}") for each in warnings]
 
 

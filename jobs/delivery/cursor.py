@@ -16,6 +16,7 @@ from jobs.storage.leases import LEASE_SECONDS
 THREAD = "thread"  # its id is the thread's
 ERASURE = "erasure"  # its id is the key of the last erasure that the posts have caught up with
 FRONT_END = "aside:"  # before the id of something that a front end posted about the debate, such as an export
+PICTURE = "picture:"  # before the key of a message; its id is that of the file that was uploaded for the message
 STRAY = "stray:"  # before the label of a reply that may have landed in the channel, because its thread was gone
 
 
@@ -42,6 +43,7 @@ class Posted(BaseModel):
 
     id: str = ""
     digest: str = ""  # of what it shows; empty when that is not known
+    picture: str = ""  # the digest of the picture that it shows
     last: bool = False  # the final page of its post
     skipped: bool = False
     refusal: str = ""  # why it was skipped

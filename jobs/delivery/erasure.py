@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from engine.text.words import Words
-from jobs.delivery.cursor import ERASURE, THREAD, Posted, State, item_of
+from jobs.delivery.cursor import ERASURE, PICTURE, THREAD, Posted, State, item_of, page_key
 from jobs.delivery.message import Context, Done, Message
 from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Place, Rejected
 
@@ -16,6 +16,8 @@ async def in_the_channel(context: Context, items: list[Item]) -> Done:
     thread = opened.thread or cursor[THREAD].id
     stale = {}
     for key in reversed(_sent(context, direct=False)):  # the newest first, and so the channel message last
+        if key.startswith(PICTURE) and _is_still_shown(key, cursor[key], items):
+            continue
         if item_of(key) in standing:
             stale[key] = cursor[key].model_copy(update={"stale": True})
         elif cursor[key].channel:
@@ -55,6 +57,16 @@ async def thread_name(context: Context) -> Done:
             name = Words(opened.language)("erased.debate")
             await context.publisher.rename_thread(Place(opened.workspace, opened.channel, thread), name)
     return Done()
+
+
+def _is_still_shown(key: str, file: Posted, items: list[Item]) -> bool:
+    """Whether the message that a file was uploaded for still has that very picture."""
+    for item in items:
+        if PICTURE + item.key == item_of(key):
+            for number, page in enumerate(item.pages()):
+                if PICTURE + page_key(item.key, number) == key and page.picture:
+                    return page.picture.digest == file.digest
+    return False
 
 
 def _sent(context: Context, *, direct: bool) -> list[str]:

@@ -25,6 +25,7 @@ from engine.record.state import Debate
 from jobs import metrics
 from jobs.audience import Channels
 from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, Cursor, Posted, State
+from jobs.delivery.picture import PictureFile
 from jobs.delivery.publisher import Blocked, Body, Missing, Page, Place, Publisher, Rejected, Throttled
 from jobs.limits import rates
 from jobs.storage.connection import Connection
@@ -35,6 +36,7 @@ LONGEST_SLEEP = 5  # for a reply. A longer wait gives up the lease.
 EDIT_AHEAD = 1  # for an edit, under the rates that it shares with posts
 UNNOTICED_SECONDS = 2  # if a channel message has to wait longer, its asker is told
 IN_FLIGHT_SECONDS = 3
+PICTURE_TRIES = 2  # after so many requests of unknown fate, a message goes without its picture
 PLAIN_AFTER = 6  # tries: the message itself may be what the platform chokes on
 log = logging.getLogger(__name__)
 
@@ -95,6 +97,7 @@ class Message:
         self._debate = context.debate
         self._cursor = context.cursor
         self._place = place
+        self._file = PictureFile(context.publisher, context.cursor, place, key)
         self.key = key
 
     @property
@@ -107,18 +110,24 @@ class Message:
             return
         await self._wait_for_rate()
         before = self._entry.model_copy(update={"send_at": 0})
-        await self._become(Posted(since=before.since or clock.now(), tries=before.tries + 1))
+        pictured = None
+        if page.picture and before.tries < PICTURE_TRIES:
+            pictured = await self._file.body(page.picture, editing=False)
+        picture = page.picture.digest if page.picture and pictured else ""
+        await self._become(Posted(since=before.since or clock.now(), tries=before.tries + 1, picture=picture))
         body = page.body
         if before.tries >= PLAIN_AFTER and before.tries % 2:
             body = page.plain
         request = partial(self._publisher.send, self._place, self._label)
         try:
-            message = await self._request(request, body, page.plain, editing=False)
+            message, shown = await self._request(request, pictured, body, page.plain, editing=False)
         except (Throttled, Blocked, Rejected, Missing):
             await self._become(before)  # this request is known to have posted nothing
             raise
         metrics.POSTS.labels("sent").inc()
-        await self._become(Posted(id=message, digest=_digest(page), last=last))
+        await self._become(Posted(id=message, digest=_digest(page), picture=picture if shown else "", last=last))
+        if not shown:
+            await self._file.discard()
 
     async def skip(self, refusal: Exception, *, last: bool) -> None:
         log.warning("post %s was refused for good", self.key, extra={"debate": self._debate.id})
@@ -169,11 +178,17 @@ class Message:
             await self._take_a_slot(shared, EDIT_AHEAD)
         await self._change(digest="", edit_at=0)  # the edit's fate may stay unknown
         request = partial(self._publisher.edit, self._place, self._entry.id, self._label)
+        pictured = None
+        if page.picture and page.picture.digest == self._entry.picture:
+            pictured = await self._file.body(page.picture, editing=True)
         try:
-            await self._request(request, page.body, page.plain, editing=True)
+            _, shown = await self._request(request, pictured, page.body, page.plain, editing=True)
         except Rejected:
             log.warning("edit of %s was refused for good", self.key, extra={"debate": self._debate.id})
-        await self._change(digest=digest, stale=False)
+            shown = True  # it is as it was
+        await self._change(digest=digest, picture=self._entry.picture if shown else "", stale=False)
+        if not shown:
+            await self._file.discard()
         return Done()
 
     @property
@@ -200,7 +215,8 @@ class Message:
                 await self._change(bookmark=throttled.bookmark)
             raise
         if found:
-            await self._become(Posted(id=found, last=last))  # with no digest, so that a live post is brought up to date
+            # With no digest, so that a live post is brought up to date.
+            await self._become(Posted(id=found, picture=self._entry.picture, last=last))
         return bool(found)
 
     async def _wait_for_rate(self) -> None:
@@ -228,13 +244,24 @@ class Message:
         if wait:
             await self._change(edit_at=clock.now() + wait)
 
-    async def _request(self, request: Callable[[Body], Awaitable[T]], body: Body, plain: Body, *, editing: bool) -> T:
-        """Sends the body, or the plain form if the platform rejects it. A rate limit pauses all processes."""
+    async def _request(
+        self, request: Callable[[Body], Awaitable[T]], pictured: Body | None, body: Body, plain: Body, *, editing: bool
+    ) -> tuple[T, bool]:
+        """Sends the first form that the platform takes. Returns its answer, and whether that form has the picture.
+
+        A rate limit pauses all processes.
+        """
+        refusals = (Rejected, Blocked, Missing) if editing else (Rejected, Blocked)  # only the file may be missing
         try:
+            if pictured:
+                try:
+                    return await request(pictured), True
+                except refusals:
+                    log.warning("%s was refused with its picture", self.key, extra={"debate": self._debate.id})
             try:
-                return await request(body)
+                return await request(body), False
             except Rejected:
-                return await request(plain)
+                return await request(plain), False
         except Throttled as throttled:
             narrowest = self._publisher.rates(self._place, editing)[0]
             await rates.pause(self._connection, narrowest, throttled.seconds)
@@ -242,4 +269,5 @@ class Message:
 
 
 def _digest(page: Page) -> str:
-    return hashlib.sha256(to_json(page.body)).hexdigest()[:16]
+    shown = [page.body, page.picture.digest] if page.picture else page.body
+    return hashlib.sha256(to_json(shown)).hexdigest()[:16]

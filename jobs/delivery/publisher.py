@@ -1,6 +1,6 @@
 """The interface to a chat platform, which is all that `jobs` knows of chat."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -15,11 +15,27 @@ Body = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Drawing:
+    png: bytes
+    words: str  # to stand under it: the labels that could not be drawn
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A picture inside a message, which is drawn only when it is needed."""
+
+    digest: str  # of what it shows
+    draw: Callable[[], Awaitable[Drawing]]
+    body: Callable[[Drawing, str], Body]  # the message with the picture, given the id that `upload` returned
+
+
+@dataclass(frozen=True)
 class Page:
     """One message, and a plainer form of it for when the platform refuses the first."""
 
     body: Body
     plain: Body
+    picture: Picture | None = None  # `body` and `plain` have words in its place
 
 
 @dataclass(frozen=True)
@@ -88,6 +104,13 @@ class Publisher(Protocol):
         """Posts a message that `find` can know by its label, and returns its id."""
 
     async def edit(self, place: Place, message: str, label: str, body: Body) -> None: ...
+
+    async def upload(self, place: Place, png: bytes, note: Callable[[str], Awaitable[None]]) -> str:
+        """Uploads a picture that nobody sees until a message shows it, and returns the file's id.
+
+        `note` is given that id before any of the picture leaves. A platform whose messages carry their own files does
+        nothing, and returns no id.
+        """
 
     async def remove(self, place: Place, message: str) -> None:
         """Deletes one of the bot's messages or files. One that is gone already is no fault."""

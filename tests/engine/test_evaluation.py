@@ -201,4 +201,5 @@ async def test_the_command_says_the_cost_first_and_writes_a_table_and_a_plot(ter
     assert refused.code == 1 and "Set a valid key" in refused.err
     ran = await terminal.run("eval", "q.csv", "--mode", "quick")
     assert "2 questions take about 84 calls" in ran.err and "50% [9, 91]" in ran.out
-    assert "<circle" in (terminal.folder / "q.csv.eval/results.svg").read_text()
+    plot = (terminal.folder / "q.csv.eval/results.svg").read_text()
+    assert "<svg" in plot and "Accuracy" in plot and "one model · " in plot and "fill: #0072b2" in plot

@@ -21,6 +21,7 @@ class Message:
     text: str = ""
     buttons: dict = field(default_factory=dict)  # label to what the platform needs to press it, menus included
     files: dict = field(default_factory=dict)  # those that a reader sees
+    pictures: list = field(default_factory=list)  # the alt text and the data of each
     thread: str = ""
     author: str = "bot"
     reactions: set = field(default_factory=set)  # the bot's

@@ -99,7 +99,15 @@ def channel(stored):
     return {"flags": 0} | ({"total_message_sent": 0} if stored["type"] in THREADS else {}) | stored
 
 
+def _gallery_item(sent, attachments):
+    file = next(each for each in attachments if each["filename"] == discord_rules.file_name(sent["media"]))
+    media = {key: file[key] for key in ("id", "url", "proxy_url")} | {"attachment_id": file["id"]}
+    return {"description": None, "spoiler": False} | sent | {"media": media}
+
+
 def _component(sent, attachments):
+    if sent["type"] == discord_rules.GALLERY:
+        return sent | {"items": [_gallery_item(each, attachments) for each in sent["items"]]}
     if sent["type"] == discord_rules.FILE:
         name = sent["file"]["url"].removeprefix("attachment://")
         file = next(each for each in attachments if each["filename"] == name)
@@ -119,7 +127,7 @@ def message(stored, *, readable=True):
     attachments = raw.get("files", [])
     content = {
         "content": raw.get("content") or "",
-        "attachments": attachments,
+        "attachments": [] if discord_rules.is_v2(raw) else attachments,  # not those that components show
         "embeds": [{"type": "rich"} | each for each in raw.get("embeds") or ()],
         "components": [_component(each, attachments) for each in raw.get("components") or ()],
     }

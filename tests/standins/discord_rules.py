@@ -4,7 +4,7 @@ import itertools
 import re
 
 COMPONENTS_V2 = 1 << 15
-ROW, BUTTON, SELECT, TEXT, FILE, CONTAINER = 1, 2, 3, 10, 13, 17
+ROW, BUTTON, SELECT, TEXT, GALLERY, FILE, CONTAINER = 1, 2, 3, 10, 12, 13, 17
 _ITEM = re.compile(r"( *)(?:[-*]|(\d+)\.) (.*)")
 _INLINE = re.compile(
     r"\\(?P<escaped>.)|`` (?P<ticked>.+?) ``|(?P<code>`[^`\n]+`)"
@@ -36,22 +36,34 @@ def is_v2(body):
     return bool((body.get("flags") or 0) & COMPONENTS_V2)
 
 
+def file_name(media):
+    return media["url"].removeprefix("attachment://")
+
+
+def _gallery_items(body):
+    return [item for each in walk(body) if each["type"] == GALLERY for item in each["items"]]
+
+
 def _named_files(body):
-    return [each["file"]["url"].removeprefix("attachment://") for each in walk(body) if each["type"] == FILE]
+    files = [each["file"] for each in walk(body) if each["type"] == FILE]
+    return [file_name(media) for media in files + [item["media"] for item in _gallery_items(body)]]
 
 
 def _check_v2(require, body):
     require(not body.get("content") and not body.get("embeds"), "content or embeds with Components v2")
     components = list(walk(body))
     require(1 <= len(components) <= 40, "too many components, or none")
-    require(all(each["type"] in (ROW, TEXT, FILE, CONTAINER) for each in body["components"]), "misplaced component")
+    require(
+        all(each["type"] in (ROW, TEXT, GALLERY, FILE, CONTAINER) for each in body["components"]), "misplaced component"
+    )
     for container in (each for each in components if each["type"] == CONTAINER):
         kinds = {each["type"] for each in container["components"]}
-        require(kinds and kinds <= {ROW, TEXT, FILE}, "bad container")
+        require(kinds and kinds <= {ROW, TEXT, GALLERY, FILE}, "bad container")
     texts = [each["content"] for each in components if each["type"] == TEXT]
     require(all(text.strip() for text in texts), "empty text")
     require(sum(map(units, texts)) <= 4_000, "text too long")
     require(all(text.count("```") % 2 == 0 for text in texts), "a code fence is left open")
+    require(all(units(item.get("description")) <= 1_024 for item in _gallery_items(body)), "alt text too long")
     attached = {each["filename"] for each in body.get("attachments") or ()}
     require(attached.issuperset(_named_files(body)), "a file is not attached")
 
@@ -162,6 +174,8 @@ def read(message, body, files=None):
     message.text = _rendered("\n".join(texts))
     shown = _named_files(body) if is_v2(body) else [each["filename"] for each in body.get("attachments") or ()]
     message.files = {name: data for name, data in (message.files | (files or {})).items() if name in shown}
+    items = _gallery_items(body)
+    message.pictures = [(item.get("description"), message.files[file_name(item["media"])]) for item in items]
     message.buttons = {}
     for component in (each for each in walk(body) if "custom_id" in each):
         pressed = {"custom_id": component["custom_id"], "component_type": component["type"]}

@@ -16,7 +16,7 @@ from bot.slack.manifest import manifest
 from tests.standins import slack_rules, slack_scopes, slack_spec
 from tests.standins.chat import Message, Platform, Refused
 from tests.standins.loopback import hang_up, until
-from tests.standins.slack_methods import REFUSED_BLOCK, Channel, Methods
+from tests.standins.slack_methods import REFUSED_BLOCK, Channel, Methods, UnusableFile
 from tests.standins.slack_team import BOT, OWN_TEAM, SlackTeam
 
 TOKEN, APP_TOKEN, SECRET = "xoxb-test", "xapp-test", "signing-secret"
@@ -31,6 +31,8 @@ class File:
     url: str
     channel: str = ""
     share: Message = None  # the message that Slack made for an upload
+    completed: bool = False
+    early_uses: int = 0  # how many more times a block that names it is refused, while Slack processes it
 
     def described(self):
         addresses = {"url_private": self.url, "url_private_download": f"{self.url}/download"}
@@ -57,6 +59,7 @@ class Slack(Methods, Platform):
         self.handles = {}  # and its name
         self.refusals = {}  # by method: a function of the arguments, which gives an error or None
         self.retry_after = 1
+        self.early_uses = 1  # of each new file; counted and not timed, so that no test depends on the clock
         self.reads_sparingly = False  # as for an app outside the Marketplace: 15 messages each `retry_after`
         self.threads_outlive_parents = False
 
@@ -129,7 +132,7 @@ class Slack(Methods, Platform):
         return channel
 
     def add_file(self, name, data, channel=""):
-        file_id = f"F{next(self.serial)}"
+        file_id = f"F{next(self.serial):08}"
         self.files[file_id] = File(file_id, name, data, f"{self.url}/files/{file_id}", channel)
         return self.files[file_id]
 
@@ -225,7 +228,7 @@ class Slack(Methods, Platform):
         except Refused as refusal:
             if str(refusal) == "lose the answer":
                 return hang_up(request)
-            return self._error(method, body, "invalid_arguments" if self.violations[broken:] else str(refusal))
+            return self._error(method, body, "invalid_arguments" if self.violations[broken:] else str(refusal), refusal)
         if method == "chat.postMessage":
             await self.wait_if_held("answer", body)
         await asyncio.sleep(0)
@@ -250,7 +253,7 @@ class Slack(Methods, Platform):
     def _scope_for(self, method, body):
         return slack_spec.scope(method, self.kind_of(body.get("channel") or body.get("users", "")))
 
-    def _error(self, method, body, code):
+    def _error(self, method, body, code, refusal):
         if not slack_spec.may_answer(method, code):
             self.violations.append(f"{method} never answers {code}")
         answer = {"ok": False, "error": code}
@@ -258,6 +261,9 @@ class Slack(Methods, Platform):
             answer |= {"needed": self._scope_for(method, body), "provided": ",".join(self.scopes)}
         elif method == "blocks.validate" and code.startswith("invalid_"):
             answer["errors"] = [{"code": "failed_constraint", "message": "not allowed", "pointer": REFUSED_BLOCK}]
+        elif isinstance(refusal, UnusableFile):
+            answer["errors"] = [f"invalid slack file [json-pointer:/blocks/{refusal.block}/slack_file]"]
+            answer["response_metadata"] = {"messages": [f"[ERROR] {answer['errors'][0]}"]}
         elif code in ("invalid_blocks", "invalid_arguments"):
             answer["response_metadata"] = {"messages": [f"[ERROR] not allowed [json-pointer:{REFUSED_BLOCK}]"]}
         if code == "ratelimited":

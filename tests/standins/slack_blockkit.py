@@ -11,6 +11,7 @@ _BY_TYPE = {
     "header": blockkit.Header,
     "home": blockkit.Home,
     "file_input": blockkit.FileInput,
+    "image": blockkit.Image,
     "input": blockkit.Input,
     "link": blockkit.RichLinkEl,
     "modal": blockkit.Modal,
@@ -34,6 +35,7 @@ _BY_FIELD = {  # objects that do not name their type
     "initial_option": blockkit.Option,
     "initial_options": blockkit.Option,
     "options": blockkit.Option,
+    "slack_file": blockkit.SlackFile,
     "style": blockkit.RichStyle,
 }
 

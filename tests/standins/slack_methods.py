@@ -20,7 +20,28 @@ class Channel:
     shared: bool = False  # with another organisation
 
 
+class UnusableFile(Refused):
+    def __init__(self, block):
+        super().__init__("invalid_blocks")
+        self.block = block
+
+
 class Methods:
+    def _pictures(self, body):
+        """An image block takes only a picture that is uploaded whole, and that Slack has had time to process."""
+        pictures = []
+        for number, block in enumerate(body.get("blocks", ())):
+            if block["type"] != "image":
+                continue
+            file = self.files.get(block["slack_file"]["id"])
+            if not (file and file.completed and file.data.startswith(b"\x89PNG")):
+                raise UnusableFile(number)
+            if file.early_uses:
+                file.early_uses -= 1
+                raise UnusableFile(number)
+            pictures.append((block["alt_text"], file.data))
+        return pictures
+
     def _channel(self, name, outside=None):
         """`outside` is the method's error for a public channel that the bot is not in, if that is one."""
         if name[0] in "UD" and name not in self.channels:
@@ -83,6 +104,7 @@ class Methods:
         if thread and not self._has_thread(name, thread):
             thread = ""  # it lands in the channel, with no error
         message = slack_rules.read(Message(self.timestamp(), name, body, thread=thread), body)
+        message.pictures = self._pictures(body)
 
         fault = self.fault_for(message)
         if fault == "429" or self.over_rate(name, 1, 10) or (channel.team and self.over_rate(channel.team, 6, 100)):
@@ -103,6 +125,7 @@ class Methods:
         message = self._message(body)
         if _is_rich(message.raw) and not _is_rich(body):
             raise Refused("block_mismatch")
+        message.pictures = self._pictures(body)
         slack_rules.read(message, body)
         message.selected.clear()
         return {"ts": body["ts"]}
@@ -254,9 +277,16 @@ class Methods:
         return {"upload_url": file.url, "file_id": file.id}
 
     def files_completeUploadExternal(self, body):
-        self._channel(body["channel_id"], outside="not_in_channel")
+        """Without a channel the file stays private, and no message is made for it."""
         (given,) = json.loads(body["files"])
+        if "channel_id" in body:
+            self._channel(body["channel_id"], outside="not_in_channel")
         file = self._file(given["id"])
+        self.require(not file.completed, "an upload was completed twice")
+        file.completed = True
+        file.early_uses = self.early_uses
+        if "channel_id" not in body:
+            return {"files": [given]}
         file.channel = body["channel_id"]
         file.share = Message(self.timestamp(), file.channel, {}, thread=body.get("thread_ts", ""), author="file")
         self.messages[file.channel].append(file.share)

@@ -35,6 +35,8 @@ def _check_blocks(require, blocks, most=50):
         )
         require(len(node.get("options", ())) <= 100 and node.get("options", True), "bad options")
         require(kind != "overflow" or len(node["options"]) <= 5, "overflow menu too long")
+        require(kind != "image" or 0 < len(node["alt_text"]) <= 2_000, "bad alt text")
+        require(kind != "image" or re.fullmatch("F[A-Z0-9]{8,}", node["slack_file"]["id"]), "bad file id")
         require(kind != "context" or len(node["elements"]) <= 10, "context too long")
         require(all(len(row) <= 20 for row in node.get("rows", ())), "table too wide")
         require(node.get("max_length", 0) <= 3_000, "input too long")
@@ -89,7 +91,7 @@ def _lines(node):
             return [line for each in node["elements"] for line in _lines(each)]
         case "rich_text_list":
             return list(_items(node))
-        case "actions":
+        case "actions" | "image":
             return []
     return [("  > " if node["type"] == "rich_text_quote" else "") + "".join(map(_inline, node["elements"])).strip("\n")]
 

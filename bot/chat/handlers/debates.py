@@ -1,5 +1,6 @@
 """The buttons that choose a debate's mode, show its details and evidence, or export it."""
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 
@@ -37,7 +38,7 @@ async def show_evidence(click: Click, debate: Debate) -> Reply:
 async def export(click: Click, debate: Debate) -> Reply:
     """Exports the debate as its whole channel may see it, since on Slack the file goes into the thread."""
     readers = click.service.debates.readers_of(click.actor, debate)
-    file = exports.export(await readers.view_of(debate), click.action.subject)
+    file = await asyncio.to_thread(exports.export, await readers.view_of(debate), click.action.subject)
     return replace(file, on_posted=partial(click.service.erasure.note_post, [debate]))
 
 

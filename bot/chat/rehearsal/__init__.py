@@ -12,7 +12,7 @@ from functools import partial
 
 from bot.chat.findings import Finding
 from bot.chat.publisher import ChatPublisher, patiently
-from bot.chat.rehearsal.samples import ASKER, NOTICE, samples
+from bot.chat.rehearsal.samples import ASKER, NOTICE, chart_post, samples
 from bot.settings.settings import Settings
 from bot.views.posts import File, Post, plain
 from engine.record import events as ev
@@ -52,6 +52,7 @@ class Sent:
     place: Place
     label: str
     id: str = ""  # empty if the platform's answer was lost
+    shared: bool = True  # false for a picture's file, for which the platform posts no message
 
 
 class Rehearsal(ABC):
@@ -183,6 +184,7 @@ class Rehearsal(ABC):
     def _steps_in(self, thread: Place) -> Iterator[Step]:
         for name, post in self.samples.replies.items():
             yield Step(f"post and edit the {name} in its thread", partial(self._post_and_edit, thread, post))
+        yield Step("post a chart, and keep it through an edit", partial(self._post_chart, thread))
         (page,) = self.publisher.pages(plain("\n".join([NOTICE] * 20)))  # long enough that Discord's comes with a file
         yield Step("post the plain fallback of a long post", partial(self._post, thread, page.plain))
         yield Step("read the thread back", partial(self._read_back, thread))
@@ -219,8 +221,18 @@ class Rehearsal(ABC):
         for page in self.publisher.pages(post):
             await self._edit(await self._post(place, page.body), page.body)
 
+    async def _post_chart(self, place: Place) -> None:
+        async def note(file: str) -> None:
+            self.sent.append(Sent(place, "", file, shared=False))
+
+        (page,) = self.publisher.pages(chart_post())
+        assert page.picture
+        drawing = await page.picture.draw()
+        body = page.picture.body(drawing, await self.publisher.upload(place, drawing.png, note))
+        await self._edit(await self._post(place, body), body)
+
     async def _read_back(self, place: Place) -> None:
-        posted = [each for each in self.sent if each.place == place and each.id]
+        posted = [each for each in self.sent if each.place == place and each.id and each.shared]
         if not posted:
             raise Failed("nothing could be posted there", "See the lines above.")
         if await self.find(posted[-1]) != posted[-1].id:

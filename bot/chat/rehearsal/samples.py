@@ -10,6 +10,7 @@ from bot.views import exports, forms
 from bot.views.actions import Action, Verb
 from bot.views.card import card
 from bot.views.channels import settings_form, settings_post
+from bot.views.chart import caption
 from bot.views.direct import Direct, direct_post
 from bot.views.outcome import closed_post, confirm_close
 from bot.views.posts import File, Form, Post
@@ -26,7 +27,7 @@ from engine.record.speakers import Failure, Lineup, SpeakerRef
 from engine.record.standing_facts import StandingFact
 from engine.record.state import Debate
 from engine.record.turns import Brief, Claim, Speech
-from engine.record.verdict import Position, Unresolved, Verdict
+from engine.record.verdict import Chart, Position, Unresolved, Verdict
 from engine.text.parts import part
 from jobs.service import ChannelSettings, FactsHere, Offer
 
@@ -111,6 +112,19 @@ def samples() -> Samples:
         forms=_forms(decided, asked, vote),
         files={"an export": exports.export(decided, "madr"), "a PDF": _pdf()},
     )
+
+
+def chart_post() -> Post:
+    chart = Chart(
+        title="Calls for each screen",
+        description="REST needs more calls as the screens grow.",
+        kind="line",
+        x_name="Lists on the screen",
+        x=["1", "2", "4"],
+        series={"REST": [1, 2, 4], "GraphQL": [1, 1, 1]},
+        source="",
+    )
+    return Post([part("note", NOTICE), caption(chart)], chart=chart)
 
 
 def _pdf() -> File:

@@ -16,6 +16,7 @@ FORMATS = ("markdown", "madr", "json", "html", "handoff", "files")
 
 
 def export(debate: Debate, format_: str) -> File:
+    """Writes the file. The HTML report waits for its chart to be drawn, so call this in a thread."""
     name = f"moot-{debate.id}"
     match format_:
         case "markdown":

@@ -1,10 +1,13 @@
 """The HTML report: one self-contained page, with no script and nothing to fetch."""
 
+import base64
+import logging
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from bot.views.chart import alt_text, caption, start_drawing
 from bot.views.ledger import ledger
 from bot.views.outcome import answer_was_set_aside, outcome_parts
 from bot.views.post_kinds import kind_of
@@ -17,12 +20,15 @@ from engine.record import ballots
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.record.turns import Brief
+from engine.record.verdict import Chart
 from engine.record.writer import Writer
 from engine.text.dates import day_of
 from engine.text.parts import Part
 
 if TYPE_CHECKING:
     from jinja2 import Template
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,14 @@ class _Vote:
     bars: list[tuple[str, int]]
     total: int
     reasons: list[Part]
+
+
+@dataclass(frozen=True)
+class _Figure:
+    caption: Part  # whose place it takes
+    png: str  # in Base64
+    alt: str
+    words: str
 
 
 @cache
@@ -50,6 +64,7 @@ def html_report(debate: Debate) -> str:
         title=debate.brief.decision if debate.brief else debate.question,
         date=day_of(debate.opened.at),
         answer=answer_parts(debate, verdict) if verdict else [],
+        figure=_figure(verdict.chart) if verdict and verdict.chart else None,
         outcome=outcome_parts(debate, brief=True) if debate.phase == "decided" else [],
         set_aside=answer_was_set_aside(debate),
         scores=verdict.scores if verdict else {},
@@ -59,6 +74,15 @@ def html_report(debate: Debate) -> str:
         record=_record(debate),
         receipt=[receipt_part(debate)],
     )
+
+
+def _figure(chart: Chart) -> _Figure | None:
+    try:
+        drawing = start_drawing(chart).result()
+    except Exception as error:  # the report is worth having with the caption alone
+        log.warning("a picture is left out: %s", type(error).__name__)
+        return None
+    return _Figure(caption(chart), base64.b64encode(drawing.png).decode(), alt_text(chart), drawing.words)
 
 
 def _vote(debate: Debate, ballot: ballots.Ballot) -> _Vote:

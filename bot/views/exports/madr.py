@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from bot.views.chart import caption
 from bot.views.exports.transcript import front_matter
 from bot.views.outcome import answer_was_set_aside, follow_through, vote_parts
 from bot.views.team_input import history, since_the_decision
@@ -73,6 +74,8 @@ def _status(debate: Debate, accepted: bool) -> str:
 def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> list[Part]:
     say = words_for(debate)
     answer = from_markdown(verdict.answer or "\n\n".join([verdict.decision, *verdict.reasons]))
+    if verdict.chart:
+        answer.append(caption(verdict.chart))
     answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in warnings_of(debate, verdict)]
     answer += _revision(debate, verdict)
     if debate.phase != "decided":
