@@ -41,6 +41,8 @@ STYLE = {
     "text.parse_math": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.08,
     "axes.axisbelow": True,
     "grid.color": "#dddddd",
     "legend.frameon": False,

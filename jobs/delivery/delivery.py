@@ -15,7 +15,7 @@ from engine.record import events as ev
 from engine.record.erasure import FOR_SHOW
 from engine.record.state import Debate
 from jobs.delivery import erasure
-from jobs.delivery.cursor import ERASURE, FRONT_END, STRAY, THREAD, Cursor, Posted, State, item_of, page_key
+from jobs.delivery.cursor import ERASURE, FRONT_END, PICTURE, STRAY, THREAD, Cursor, Posted, State, item_of, page_key
 from jobs.delivery.lanes import OUT_OF_SIGHT, CardLane, DirectLane, Lane, ThreadLane
 from jobs.delivery.message import Context, Deleted, Done, Later, Message, Result, Stuck, ThreadGone
 from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Place, Publisher
@@ -289,7 +289,9 @@ class _Pass:
         # Stopped first: an edit that ended later would write the old message back into the cursor.
         await self._stop([track for track in self._busy if track.lane in lanes])
         lost = [key for key in self._cursor.entries if item_of(key) not in kept]
-        lost = [key for key in lost if key != ERASURE and not key.startswith((FRONT_END, STRAY, DIRECT, ALERT))]
+        lost = [
+            key for key in lost if key != ERASURE and not key.startswith((FRONT_END, PICTURE, STRAY, DIRECT, ALERT))
+        ]
         await self._cursor.note_strays([key for key in lost if item_of(key) != CARD])
         await self._cursor.forget(lost)
 

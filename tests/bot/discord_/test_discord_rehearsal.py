@@ -54,11 +54,12 @@ async def test_it_names_each_cause_and_cure_and_still_cleans_up(discord, team, r
     await team.overwrite(deny=may.HISTORY | may.ATTACH, allow=may.MANAGE_THREADS)
     discord.fail_once("refuse", lambda message: message.text.startswith("Round 1"))
     ran = await rehearsed()
-    assert ran.code == 1 and len(failures(ran)) == 7, ran.out + ran.err
+    assert ran.code == 1 and len(failures(ran)) == 8, ran.out + ran.err
     for told in (
         "the bot lacks Read Message History, Attach Files",
         "code 50035, BASE_TYPE_INVALID at /components/0",
         "Grant Read Message History",
+        "cannot post a chart",
         "in this channel: Attach Files.",
         "✓ Discord: can delete what it posted",
     ):
