@@ -35,7 +35,8 @@ async def test_every_kind_of_message_is_tried_and_deleted(doctor, slack, channel
     )
     assert "can upload and download a PDF" in ran.out
     card, *replies = posted
-    assert "Outcome: REST" in card.text and [each.thread for each in replies] == [card.id] * (len(sample.replies) + 1)
+    assert "Outcome: REST" in card.text and [each.thread for each in replies] == [card.id] * (len(sample.replies) + 2)
+    assert sum(bool(each.pictures) for each in replies) == 1
     assert all(NOTICE in each.text for each in posted)
     assert len(slack.validated) == 2 * len(sample.cards | sample.replies) + len(sample.forms)
     assert slack.messages[channel] == [] and slack.files == {} and models.calls == []
@@ -48,7 +49,7 @@ async def test_each_failure_has_its_cause_and_cure_and_the_rest_goes_on(doctor, 
     slack.refuse("blocks.validate", "invalid_view", times=1, when=lambda body: "view" in body)
     slack.refuse("files.getUploadURLExternal", "file_uploads_disabled")
     ran = await doctor(channel)
-    assert ran.code == 1 and ran.out.count("✗ Slack") == 5, ran.out + ran.err
+    assert ran.code == 1 and ran.out.count("✗ Slack") == 6, ran.out + ran.err
     for line in (
         f"verdict in its thread: chat.postMessage: invalid_blocks at {REFUSED_BLOCK}\n  This is a fault in Moot",
         f"form: question: blocks.validate: invalid_view at {REFUSED_BLOCK}",
