@@ -14,7 +14,7 @@ class CacheMarks:
         if before and front[: len(before)] == before:
             marks.add(len(before) - 1)
         if front and (again or front[:1] == before[:1]):
-            marks.add(0)  # the brief and the material outlast a change further on
+            marks.add(0)  # the material outlasts a change further on
         if front and again:
             marks.add(len(front) - 1)
             self._written[reader] = front

@@ -30,6 +30,7 @@ from engine.text.words import Text, Words
 
 Reader = Callable[[], Awaitable[Materials]]
 RESULTS_IN_THE_ROOM = 14
+WORTH_CACHING = 4_000  # characters: providers cache no less than about a thousand tokens
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Floor:
         self.playback = Playback(self.debate, self.debate.shown if from_the_top else ())
         self._marks = CacheMarks()
         self.every_seat_is_a_side = False  # for a mode whose point is that another family is heard
+        self.rereaders: list[SpeakerRef] = []  # those who will read the material in several kinds of step
         self.chains: dict[str, list[str]] = {}  # for a step with tools: its id, and those of the steps after it
         self.early: list[ev.PersonSpoke] = []  # what came before the start, and has yet to enter the brief
         self.notices: list[Text] = []  # shown under the next reply
@@ -200,12 +202,18 @@ class Floor:
             effort=self.plan.limits.effort_for(task.kind.kind_of_step),
             marks=marks,
             choices=task.choices,
+            shares_front=seat.speaker in self.rereaders and self._begins_with_material(task, texts),
             web_search=task.kind is Addresses,
             image=task.image,
             tools=task.tools,
             may_call=task.may_call,
             exchanges=task.exchanges,
         )
+
+    def _begins_with_material(self, task: Task[A], texts: tuple[str, ...]) -> bool:
+        """Whether the prompt begins as a first answer's does, with tools and with material that is worth caching."""
+        material = self.transcript.material.text
+        return bool(task.tools) and len(material) >= WORTH_CACHING and texts[0] == material
 
     async def _by_machine(
         self, taking: ev.StepTaken, seat: Seat, request: Request, task: Task[A]

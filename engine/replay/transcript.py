@@ -135,7 +135,7 @@ class Transcript:
     def as_asked(self, task: Block) -> list[Block]:
         """Builds a prompt with no brief and no debate: only what the team typed and brought, its leaning included."""
         asked = joined(self.standing, fenced("question", self.question), *self.early)
-        return [joined(self.conversation, self.material), asked, task]
+        return [self.material, joined(self.conversation, asked), task]
 
     def show_first_answers(self) -> None:
         """Puts the first answers before everyone who speaks from here on."""
@@ -151,7 +151,7 @@ class Transcript:
 
     def blocks(self, task: Block, *, reverse: bool = False, rounds: bool = True) -> list[Block]:
         """Builds a prompt. `reverse` turns the order of options and sides around; without `rounds` it has no turns."""
-        blocks = [joined(self.neutral_question(reverse), self.material)]
+        blocks = [self.material, self.neutral_question(reverse)]
         for entry in self.entries:
             if isinstance(entry, Block):
                 blocks.append(entry)

@@ -86,6 +86,8 @@ class ApiSpeaker(Speaker):
         if request.web_search:
             return await self._search(request)
         first = can = self._abilities.current()
+        if request.shares_front and can.cache != "none" and not request.advice:  # a second try has its schema enforced
+            request = request.with_shared_front()
         objections = ""
         while True:
             body = self._fitted_body(request, can)

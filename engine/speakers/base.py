@@ -67,6 +67,7 @@ class Request:
     silence: float = 180  # how many seconds a stream may say nothing
     marks: tuple[int, ...] = ()  # the blocks that end a prefix which was cached, or will be read again
     choices: Choices = field(default_factory=dict)  # the enums in `schema` that belong to this debate
+    shares_front: bool = False  # other steps begin with the same first block and tools, so one cache can serve all
     web_search: bool = False  # the provider's search tool is run on the blocks, and the reply is its `Addresses`
     image: str = ""  # a data URL, for a speaker that sees
     tools: tuple[ToolSpec, ...] = ()
@@ -88,7 +89,7 @@ class Request:
         """Returns the system prompt, followed by what the speaker cannot be handed apart from it."""
         parts = [self.system]
         if with_schema and self.schema:
-            parts.append(prompt("common.format", schema=to_json(without_lengths(self.schema)).decode()).text)
+            parts.append(self._format)
         if with_tools and self.tools:
             parts.append(speaker_prompt("tools", tools="\n".join(to_json(tool).decode() for tool in self.tools)).text)
         return "\n\n".join(parts)
@@ -100,6 +101,24 @@ class Request:
         for name, values in choices.items():
             task += f"\n\n{prompt('common.one_of', field=name, values=to_json(values).decode())}"
         return replace(self, schema=schema, blocks=(*self.blocks[:-1], task), choices={})
+
+    def with_shared_front(self) -> "Request":
+        """Returns the request with all that is this step's own moved behind the first block, which is marked.
+
+        A cache holds only while the system prompt and the enforced schema stay the same. So the seat's instructions
+        follow the first block, and the schema is described after the task.
+        """
+        first, *rest, task = self.blocks
+        if self.schema:
+            task += f"\n\n{self._format}"
+        marks = {0, *(mark + 1 for mark in self.marks if mark)}
+        system = prompt("common.shared_system").text
+        blocks = (first, self.system, *rest, task)
+        return replace(self, system=system, blocks=blocks, schema={}, choices={}, marks=tuple(sorted(marks)))
+
+    @property
+    def _format(self) -> str:
+        return prompt("common.format", schema=to_json(without_lengths(self.schema)).decode()).text
 
     def as_text(self) -> str:
         """Returns the whole request as one text, for a speaker that takes one prompt and no schema."""

@@ -41,7 +41,7 @@ class Courses(Positions):
 class Challenge(Attempt, Courses):
     """The first challenge, which also names the options. The fields of the last base come first."""
 
-    others: list[NotBacked] = several("Each option that no answer recommends, the strongest first.", 0, 3)
+    others: list[NotBacked] = several("Each option that neither you nor an answer backs, the strongest first.", 0, 3)
 
 
 FIRST = Round(1, "challenge", prompt("challenge.first"), KINDS, Challenge, recurs=False)

@@ -48,8 +48,9 @@ class Contest:
     async def hold(self) -> None:
         """Holds everything before the ruling: the first answers, the brief and the rounds."""
         floor = self._floor
+        floor.rereaders = who_answers(floor, self._debaters)
         await gather_input(floor)
-        draft, _ = await both(draft_brief(floor), answer_blind(floor, who_answers(floor, self._debaters)))
+        draft, _ = await both(draft_brief(floor), answer_blind(floor, floor.rereaders))
         brief = floor.transcript.brief = await amend_draft(floor, draft)
         found = None
         may_challenge = self._may_challenge()

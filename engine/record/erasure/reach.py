@@ -134,7 +134,7 @@ def is_chatter(debate: Debate, spoke: ev.PersonSpoke) -> bool:
 def _readers_of_the_vote(debate: Debate, later: list[ev.Event]) -> list[ev.Event]:
     """Picks the events that read votes' comments: follow-up answers, and rulings after the close."""
     late = tuple(f"{each.key}:" for each in debate.all(ev.Revised) if each.after_the_close)
-    readers = []
+    readers: list[ev.Event] = []
     for event in later:
         name = event.step if isinstance(event, ev.StepTaken) else event.key
         is_a_readers_tool = isinstance(event, ev.ToolRan) and any(each.key == event.request for each in readers)
