@@ -16,6 +16,7 @@ COMMANDS = {
     "resume": ("debates:resume", "Go on with a debate that was left or failed, or vote on it."),
     "ask": ("debates:ask", "Ask a follow-up question, answered from a debate's record."),
     "reopen": ("debates:reopen", "Debate a question again, with a new fact."),
+    "argue": ("debates:argue", "Give a verdict's runner-up a side, and hold all the rounds."),
     "add": ("debates:add", "Add context to a debate, for its next round."),
     "cancel": ("debates:cancel", "Stop a debate. Its rounds stay on record."),
     "decision": ("decisions:decision", "Show a decision, change its owner or date, or say how it went."),

@@ -206,6 +206,19 @@ async def reopen(settings: Settings, debate_id: str, fact: str, as_json: bool) -
 
 @click.command()
 @click.argument("debate_id", metavar="ID")
+@json_option
+@runs
+async def argue(settings: Settings, debate_id: str, as_json: bool) -> int | None:
+    async with _session(settings, as_json) as session:
+        service = session.service
+        debate = await service.debates.find(local_actor(), debate_id)
+        queue = await service.workers.queue_for(debate.opened)
+        child = await service.controls.argue_out(local_actor(), debate, queue, attended=not as_json)
+        return await session.see_through(child)
+
+
+@click.command()
+@click.argument("debate_id", metavar="ID")
 @click.argument("text", default="")
 @click.option("--file", "files", type=FILE, multiple=True, help="A file to add. Repeat it for more.")
 @click.option("--constraint", is_flag=True, help="It changes the brief.")

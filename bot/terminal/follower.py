@@ -4,7 +4,7 @@ import asyncio
 
 from bot.terminal.screen import Screen
 from bot.views.card import progress
-from bot.views.modes import mode_line, ranked_modes
+from bot.views.modes import mode_line, ranked_modes, short_line, suggested_modes
 from bot.views.post_kinds import kind_of
 from bot.views.rounds import late_troubles
 from bot.views.thread import ballots_after
@@ -141,16 +141,24 @@ async def ask_mode(service: Service, debate: Debate, screen: Screen) -> str | No
     """Asks which mode to use. Returns None for the recommended one."""
     say = words_for(debate)
     offer = service.speakers.offer_for(debate.opened)
-    lineup = offer.lineup
-    modes = ranked_modes(lineup)
+    suggested = suggested_modes(debate.opened, offer)
+    modes = [*suggested, *(mode for mode in ranked_modes(offer.lineup) if mode not in suggested)]
+    short = [f"{mode.name}: {short_line(say, mode, offer)}" for mode in suggested]
+    full = [f"{mode.name}: {mode_line(say, mode, offer)}" for mode in modes]
+    more = len(short)
+    hint = say("terminal.mode")
     screen.show([part("text", bold(say("form.mode")))])
-    while picked := await screen.choose(
-        say, [f"{mode.name}: {mode_line(say, mode, offer)}" for mode in modes], say("terminal.mode")
-    ):
+    picked = await screen.choose(say, [*short, say("button.more"), *full[more:]], hint, listed=more + 1)
+    if picked == [more]:
+        picked = await screen.choose(say, full, hint)
+    elif picked and picked[0] > more:  # an unlisted mode was named
+        picked[0] -= 1
+    while picked:
         try:
-            require(modes[picked[0]], lineup)
+            require(modes[picked[0]], offer.lineup)
         except Refusal as refusal:
             screen.tell(refusal.told(say))
         else:
             return modes[picked[0]].name
+        picked = await screen.choose(say, full, hint)
     return None

@@ -98,15 +98,20 @@ class Screen:
             lines.append(line)
         return "\n".join(lines).strip()
 
-    async def choose(self, say: Words, labels: Sequence[str], hint: str, *, several: bool = False) -> list[int]:
-        """Asks for a choice by number or by name, and returns the positions picked. Enter alone picks none."""
-        for number, label in enumerate(labels, 1):
+    async def choose(
+        self, say: Words, labels: Sequence[str], hint: str, *, several: bool = False, listed: int | None = None
+    ) -> list[int]:
+        """Asks for a choice by number or by name, and returns the positions picked. Enter alone picks none.
+
+        With `listed`, only so many are printed. The others can still be named.
+        """
+        for number, label in enumerate(labels[:listed], 1):
             self.console.print(f"  {number}. {clean(label)}")
         names = {fold(label.partition(": ")[0]): index for index, label in enumerate(labels)}
-        names |= {str(index + 1): index for index in range(len(labels))}
+        names |= {str(index + 1): index for index in range(len(labels[:listed]))}
         while typed := fold(await self.line(f"{hint} > ") or ""):
             words = [typed] if typed in names else typed.replace(",", " ").split()
             if all(word in names for word in words) and (several or len(words) == 1):
                 return list(dict.fromkeys(names[word] for word in words))
-            self.tell(say("terminal.number", most=len(labels)))
+            self.tell(say("terminal.number", most=len(labels[:listed])))
         return []

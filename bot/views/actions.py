@@ -50,6 +50,7 @@ class Verb(StrEnum):
     ASK = "ask"
     REOPEN = "reopen"
     DEEPEN = "deepen"
+    ARGUE = "argue"
     REAFFIRM = "reaffirm"
     DETAILS = "details"
     EVIDENCE = "evidence"

@@ -1,20 +1,17 @@
 """The card: the one message that a debate has in its channel, which is edited as the debate goes on."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from bot.views.actions import Action, Verb
-from bot.views.modes import mode_line, mode_title, offered_modes
+from bot.views.modes import mode_line, mode_title, offered_modes, searches, short_line, suggested_modes
 from bot.views.outcome import outcome_parts
-from bot.views.posts import MOST_BUTTONS, Button, Post, button, plain, with_controls
+from bot.views.posts import Button, Post, button, plain, with_controls
 from bot.views.reviews import progress_buttons
+from bot.views.rounds import argues_every_option, has_one_live_option
 from bot.views.team_input import listening_note
-from bot.views.verdict import ways_on
+from bot.views.verdict import id_part, receipt_part, ways_on
 from bot.views.votes import (
     REASONS_SHOWN,
-    choice_buttons,
-    numbered_options,
-    other_ways_to_vote,
     points_away,
     still_to_vote,
     uncounted_parts,
@@ -28,7 +25,7 @@ from engine.record.state import Debate, as_last_edited
 from engine.record.turns import all_agree
 from engine.record.verdict import Verdict
 from engine.record.writer import Writer
-from engine.text.parts import Part, bold, inline, link, moment, part, section
+from engine.text.parts import Part, bold, inline, link, moment, part, prose, section
 from engine.text.plain import clip
 from engine.text.prose import first_sentences
 from engine.text.words import Words
@@ -50,7 +47,25 @@ def card(debate: Debate, offer_for: Callable[[ev.Opened], Offer]) -> Post:
             body = _decision(debate)
         case _:
             body = _stopped(debate)
-    return replace(body, parts=[*_heading(debate), *body.parts, *listening_note(debate)])
+    parts = [*_heading(debate), *body.parts, *listening_note(debate)]
+    details = button(debate, "button.details", Verb.DETAILS, debate.opened.key)
+    if body.menu:
+        return with_controls(debate, parts, body.buttons, [*body.menu, details])
+    return with_controls(debate, parts, [*body.buttons, details])
+
+
+def card_details(debate: Debate, opened: ev.Opened) -> list[Part]:
+    """Gives the debate's id, and what it has cost so far."""
+    parts = [id_part(debate), *prose("quote", debate.question)]
+    return [*parts, receipt_part(debate)] if debate.mode else parts
+
+
+def card_detail_buttons(debate: Debate, opened: ev.Opened) -> list[Button]:
+    """Offers to vote and to close the vote, for when the thread is locked or its ballot cannot be posted."""
+    if debate.phase != "voting":
+        return []
+    vote = button(debate, "button.other_vote", Verb.BALLOT, ballots.DECISION)
+    return [vote, button(debate, "button.close", Verb.CLOSE)]
 
 
 def progress(debate: Debate, say: Words) -> Part:
@@ -71,14 +86,27 @@ def progress(debate: Debate, say: Words) -> Part:
         return part("text", say("card.queued"))
     if isinstance(last, ev.Delayed):
         return part("text", say("card.delayed"))
-    if not debate.brief:
-        return part("text", say("card.briefing"))
-    done = max((each.number for each in debate.rounds), default=0)
+    return part("text", _stage(debate, say))
+
+
+def _stage(debate: Debate, say: Words) -> str:
+    """Names the work that comes after the thread's last post."""
     mode = all_modes().get(debate.plan.mode)
-    agreed = done and mode and not mode.keeps_its_form and all_agree(debate.rounds[-1].speeches)
-    if agreed or done >= debate.plan.rounds:
-        return part("text", say("card.ruling"))
-    return part("text", say("card.round", number=done + 1, of=debate.plan.rounds))
+    argues_all = argues_every_option(debate)
+    if not debate.brief:
+        answered = {"brief", "first:1"} <= debate.steps.keys()
+        return say("card.testing" if answered and mode and mode.challenger and not argues_all else "card.briefing")
+    briefed = debate.last(ev.Briefed)
+    if briefed and not debate.rounds and has_one_live_option(briefed):
+        return say("card.testing")
+    done = max((each.number for each in debate.rounds), default=0)
+    if done >= debate.plan.rounds:
+        return say("card.ruling")
+    speeches = debate.rounds[-1].speeches if done else []
+    held = any(speech.stance == "held" for speech in speeches)
+    if held or (mode and not mode.keeps_its_form and not argues_all and all_agree(speeches)):
+        return say("card.ruling_on_input" if debate.spoken else "card.ruling")  # what was added may get a round
+    return say("card.round", number=done + 1, of=debate.plan.rounds)
 
 
 def first_take_parts(debate: Debate, take: ev.FirstTake) -> list[Part]:
@@ -104,10 +132,12 @@ def _heading(debate: Debate) -> list[Part]:
     say = words_for(debate)
     opened = debate.opened
     question = debate.brief.decision if debate.brief else debate.question  # the brief's words show no leaning
-    facts = [say("card.asked", name=clip(str(opened.asker), 80)), debate.mode, debate.id]
+    facts = [say("card.asked", name=clip(str(opened.asker), 80))]
+    if mode := all_modes().get(debate.mode or ""):
+        facts.append(mode_title(say, mode))
     parts = [
         part("text", inline(clip(question, QUESTION_SHOWN), strong=True)),
-        part("note", " · ".join(filter(None, facts))),
+        part("note", " · ".join(facts)),
     ]
     for key, url in (("card.reopens", opened.parent_url), ("card.similar", opened.similar_url)):
         if url:
@@ -122,27 +152,26 @@ def _about_to_start(debate: Debate, mode: str) -> Post:
 
 def _mode_choice(debate: Debate, offer: Offer) -> Post:
     say = words_for(debate)
+    suggested = suggested_modes(debate.opened, offer)
+    all_search = bool(suggested) and all(searches(mode, offer) for mode in suggested)
     parts = []
     buttons = []
-    menu = []
-    modes = offered_modes(offer)
-    few = len(modes) < MOST_BUTTONS
-    for mode in modes:
-        action = Action(Verb.MODE, debate.id, mode.name)
+    for mode in suggested:
         title = mode_title(say, mode)
-        line = mode_line(say, mode, offer)
-        best = mode == modes[0]
-        if (mode.everyday or best or few) and mode.can_run(offer.lineup):
-            parts.append(part("bullet", bold(title), f", {say('vote.recommended')}" if best else "", f": {line}"))
-            buttons.append(Button(title, action, best))
-        else:
-            menu.append(Button(f"{title}: {line}", action))
+        parts.append(part("bullet", bold(title), f": {short_line(say, mode, offer, tells_of_search=not all_search)}"))
+        buttons.append(Button(title, Action(Verb.MODE, debate.id, mode.name), primary=mode == suggested[0]))
+    if all_search:
+        parts.append(part("note", say("card.searches")))
+    menu = [
+        Button(f"{mode_title(say, mode)}: {mode_line(say, mode, offer)}", Action(Verb.MODE, debate.id, mode.name))
+        for mode in offered_modes(offer)
+        if mode not in suggested
+    ]
     parts += section(say("brief.options"), [" · ".join(debate.options.choices)] if debate.options.choices else [])
     if added := len(as_last_edited(debate.spoken)):
         parts.append(part("note", say("card.added", count=added)))
     buttons += [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.cancel", Verb.CANCEL)]
-    menu += [*buttons[MOST_BUTTONS:], button(debate, "button.reword", Verb.REWORD)]
-    return Post(parts, buttons[:MOST_BUTTONS], menu, say("button.more"))
+    return Post(parts, buttons, [*menu, button(debate, "button.reword", Verb.REWORD)])
 
 
 def allowed_instead(say: Words, debate: Debate, refusal: ModeNotAllowed) -> Post:
@@ -192,23 +221,26 @@ def _decision(debate: Debate) -> Post:
             parts.append(part("text", bold(say("after.done"))))
         return Post(parts, answers)
 
-    ballot = ballots.ballots(debate)[-1]
-    buttons = choice_buttons(debate, ballot)
+    buttons = []
     if debate.open_revisions or debate.unweighed:
         parts.append(progress(debate, say))
     elif away := points_away(debate):
         parts += away
-        buttons.insert(0, button(debate, "button.revise", Verb.REVISE, primary=True))
-    parts += [*numbered_options(debate, ballot), vote_state(debate), *uncounted_parts(debate, ballot)]
+        buttons.append(button(debate, "button.revise", Verb.REVISE, primary=True))
+    parts += [vote_state(debate, on_card=True), *uncounted_parts(debate, ballots.ballots(debate)[-1])]
     parts += still_to_vote(debate, say)
-    buttons += [button(debate, "button.other_vote", Verb.BALLOT, ballot.id), button(debate, "button.close", Verb.CLOSE)]
-    menu = [button(debate, "button.yes_if", Verb.YES_IF), *other_ways_to_vote(debate)]
-    menu += [button(debate, "button.propose", Verb.PROPOSE), button(debate, "button.context", Verb.CONTEXT)]
-    return with_controls(debate, parts, buttons, [*menu, button(debate, "button.extend", Verb.EXTEND)])
+    menu = [
+        button(debate, "button.context", Verb.CONTEXT),
+        button(debate, "button.propose", Verb.PROPOSE),
+        button(debate, "button.extend", Verb.EXTEND),
+    ]
+    return Post(parts, buttons, menu)
 
 
 def _recommendation(debate: Debate, verdict: Verdict) -> str:
-    """Writes the recommended option with its main reason or, where that says too little, with the decision."""
+    """Writes the recommended option. After an argument it adds the main reason, or else the decision."""
+    if verdict.choice and verdict.runner_up:  # nobody argued otherwise, and the answer has the reason
+        return f"{verdict.choice.rstrip('.')}."
     if verdict.answer and verdict.choice and verdict.reasons and not verdict.scores:
         return f"{verdict.choice.rstrip('.')}. {first_sentences(verdict.reasons[0], 240)}"
     return clip(Writer(debate).recommendation(verdict), 280)

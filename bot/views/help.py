@@ -23,7 +23,7 @@ def thread_help(say: Words) -> Post:
 def full_help(say: Words, offer: Offer, subcommands: Iterable[str]) -> Post:
     parts = [part("heading", say("form.mode"))]
     for mode in offered_modes(offer):
-        parts.append(part("bullet", bold(mode_title(say, mode)), f": {mode_line(say, mode, offer)}"))
+        parts.append(part("bullet", bold(mode_title(say, mode)), f" ({mode.name}): {mode_line(say, mode, offer)}"))
     parts.append(part("heading", say("help.options")))
     for name in OPTIONS:
         parts.append(part("bullet", Span(text=f"--{name}", style="code"), " " + say(f"option.{name}")))

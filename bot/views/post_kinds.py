@@ -45,7 +45,9 @@ class PostKind(Generic[E]):
     whole: Callable[[Debate, E], list[Part]] | None = None  # a longer form, for `moot show` and the exports
     terminal: Callable[[Debate, E], list[Part]] | None = None  # another form, for a terminal that follows the debate
     details: Callable[[Debate, E], list[Part]] = _nothing  # what its Details button shows
+    detail_buttons: Callable[[Debate, E], list[Button]] = _nothing  # under that
     buttons: Callable[[Debate, E], list[Button]] = _nothing
+    menu: Callable[[Debate, E], list[Button]] = _nothing  # its rarer actions, under More
     ballots: Callable[[Debate, E], list[Ballot]] = _nothing  # posted after it
     direct: Callable[[Debate, E], Iterable[Direct]] = _nothing  # who gets a direct message about it
     in_thread: Callable[[Debate, E], bool] = _unless_empty  # `_always` spares rendering a long post to find out
@@ -55,6 +57,7 @@ class PostKind(Generic[E]):
 
 
 POST_KINDS: list[PostKind[Any]] = [
+    PostKind(ev.Opened, details=card.card_details, detail_buttons=card.card_detail_buttons),
     # While the debate runs
     PostKind(ev.FirstTake, terminal=card.first_take_parts),
     PostKind(ev.Delayed, terminal=card.outage_parts),
@@ -62,7 +65,9 @@ POST_KINDS: list[PostKind[Any]] = [
         ev.Briefed,
         rounds.brief_parts,
         whole=rounds.whole_brief_parts,
+        terminal=partial(rounds.brief_parts, stands_alone=True),
         details=rounds.whole_brief_parts,
+        detail_buttons=rounds.brief_detail_buttons,
         buttons=rounds.brief_buttons,
         in_thread=_always,
         live=rounds.brief_was_changed,
@@ -73,6 +78,7 @@ POST_KINDS: list[PostKind[Any]] = [
         rounds.round_parts,
         whole=rounds.whole_round_parts,
         details=rounds.whole_round_parts,
+        detail_buttons=rounds.report_a_result,
         buttons=rounds.round_buttons,
         in_thread=_always,
         live=rounds.was_contradicted_later,
@@ -108,6 +114,7 @@ POST_KINDS: list[PostKind[Any]] = [
         ev.Revised,
         team_input.revision_parts,
         details=verdict.latest_details,
+        detail_buttons=verdict.evidence_button,
         buttons=team_input.revision_buttons,
         ballots=votes.added_ballots,
         direct=direct.revised,
@@ -119,21 +126,23 @@ POST_KINDS: list[PostKind[Any]] = [
         ev.Ruled,
         verdict.verdict_parts,
         whole=partial(verdict.verdict_parts, whole=True),
+        terminal=verdict.terminal_verdict_parts,
         details=verdict.latest_details,
+        detail_buttons=verdict.evidence_button,
         buttons=verdict.verdict_buttons,
         ballots=votes.first_ballots,
         direct=direct.ruled,
         in_thread=_always,
         live=lambda debate, _: debate.answer_was_revised,
-        offers_exports=_always,
+        menu=verdict.result_menu,
         in_reports=False,
     ),
     PostKind(
         ev.Finished,
         verdict.finished_parts,
-        buttons=verdict.result_buttons,
+        buttons=verdict.finished_buttons,
         direct=direct.finished,
-        offers_exports=_always,
+        menu=verdict.result_menu,
         in_reports=False,
     ),
     PostKind(ev.Failed, verdict.failure_parts, buttons=verdict.failure_buttons, direct=direct.failed, in_reports=False),

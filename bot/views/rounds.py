@@ -14,6 +14,7 @@ from engine.record.state import Debate
 from engine.record.turns import Brief, Citing, Claim, Speech, all_agree
 from engine.record.writer import Writer
 from engine.replay.transcript import LEFT_OUT
+from engine.steps.challenge import KINDS
 from engine.text.parts import Bit, Part, bold, inline, part, prose, section
 from engine.text.plain import clip
 from engine.text.prose import first_sentences, from_markdown
@@ -22,20 +23,35 @@ from engine.text.words import Text, notice
 ROUND_WORDS = 120
 POINT_WORDS = 30  # what speakers are asked to keep their first point under, so one that does is never cut
 WORD = 7  # characters, for scripts that are written without spaces
+SHARED_WORDS = 110
+"""What the question, the brief and a challenge that held may take together.
+
+A debate with no split has 350 words. The answer has 190, and the card's, verdict's and ballot's other lines about 50.
+"""
 MINOR_NOTICES = ("check.failed", "verdict.nothing_new", "verdict.ended_early")
 """The notices that the thread leaves to Details."""
 
 
-def brief_parts(debate: Debate, briefed: ev.Briefed) -> list[Part]:
-    parts = _short_brief(debate, _current(debate, briefed)) + remembered(debate, whole=False)
-    return _framed(debate, briefed, notice("brief.title"), parts, whole=False)
+def argues_every_option(debate: Debate) -> bool:
+    mode = all_modes().get(debate.plan.mode)
+    return bool(mode and mode.challenger and getattr(debate.options, "argue", False))
+
+
+def brief_parts(debate: Debate, briefed: ev.Briefed, *, stands_alone: bool = False) -> list[Part]:
+    """Writes the short brief.
+
+    With one live option it leaves the decision to the card, and the constraints to Details, unless it `stands_alone`.
+    """
+    shortest = has_one_live_option(briefed) and not stands_alone
+    parts = _short_brief(debate, briefed, shortest=shortest)
+    return _framed(debate, briefed, notice("brief.title"), parts + remembered(debate, whole=False), whole=False)
 
 
 def whole_brief_parts(debate: Debate, briefed: ev.Briefed) -> list[Part]:
     say = words_for(debate)
     brief = _current(debate, briefed)
     parts = [
-        *_short_brief(debate, brief),
+        *_short_brief(debate, briefed),
         *section(say("brief.as_asked"), [debate.question] if debate.question != brief.decision else []),
         *section(say("brief.as_corrected"), [brief.question] if brief.question not in ("", brief.decision) else []),
         *section(say("brief.context"), brief.context),
@@ -47,8 +63,11 @@ def whole_brief_parts(debate: Debate, briefed: ev.Briefed) -> list[Part]:
 
 
 def brief_buttons(debate: Debate, briefed: ev.Briefed) -> list[Button]:
-    details = button(debate, "button.details", Verb.DETAILS, briefed.key)
-    return [details, button(debate, "button.correct", Verb.CORRECT)]
+    return [button(debate, "button.details", Verb.DETAILS, briefed.key)]
+
+
+def brief_detail_buttons(debate: Debate, briefed: ev.Briefed) -> list[Button]:
+    return [button(debate, "button.correct", Verb.CORRECT)]
 
 
 def brief_was_changed(debate: Debate, briefed: ev.Briefed) -> bool:
@@ -60,6 +79,8 @@ def round_parts(debate: Debate, closed: ev.RoundClosed) -> list[Part]:
     say = words_for(debate)
     writer = Writer(debate)
     speeches = debate.as_checked(closed.speeches)
+    if _is_a_challenge(closed):
+        return _challenge_parts(debate, closed, speeches[0])
     settled = all_agree(speeches) and not all(speech.gave_way for speech in speeches)
     parts = []
     for speech in sorted(speeches, key=lambda speech: settled and speech.gave_way):
@@ -79,9 +100,11 @@ def round_buttons(debate: Debate, shown: ev.Shown) -> list[Button]:
     if shown.speeches or shown.ledger:
         label = "button.whole_round" if shown.speeches else "button.details"
         buttons.append(button(debate, label, Verb.DETAILS, shown.key))
-    if any(claim.test for claim in shown.claims):
-        buttons.append(button(debate, "button.result", Verb.RESULT))
-    return buttons
+    return buttons if _is_a_challenge(shown) else buttons + report_a_result(debate, shown)
+
+
+def report_a_result(debate: Debate, shown: ev.Shown) -> list[Button]:
+    return [button(debate, "button.result", Verb.RESULT)] if any(claim.test for claim in shown.claims) else []
 
 
 def was_contradicted_later(debate: Debate, closed: ev.RoundClosed) -> bool:
@@ -140,19 +163,77 @@ def _current(debate: Debate, briefed: ev.Briefed) -> Brief:
     return debate.brief if debate.brief and debate.brief.changes else briefed.brief
 
 
-def _short_brief(debate: Debate, brief: Brief) -> list[Part]:
+def has_one_live_option(briefed: ev.Briefed) -> bool:
+    return bool(briefed.not_argued) and len(briefed.brief.options) - len(briefed.not_argued) == 1
+
+
+def _short_brief(debate: Debate, briefed: ev.Briefed, *, shortest: bool = False) -> list[Part]:
     say = words_for(debate)
-    mode = all_modes().get(debate.plan.mode)
-    options = say("brief.sides") if mode and mode.assigns_sides and not brief.proposed else say("brief.options")
+    brief = _current(debate, briefed)
     invite = say("brief.invite_reply" if debate.opened.listening == "replies" else "brief.invite")
     corrections = [change for change in brief.changes if change.old and not change.inherited]
     return [
-        *prose("text", brief.decision, strong=True),
-        *section(options, [" · ".join(brief.choices)]),
-        *section(say("brief.constraints"), brief.constraints),
+        *([] if shortest else prose("text", brief.decision, strong=True)),
+        *_options(debate, briefed, brief),
+        *section(say("brief.constraints"), [] if shortest else brief.constraints),
         *section(say("brief.assumed"), [f"{each} {invite}" for each in brief.assumptions if each]),
         *(part("note", clip(say.text(brief_changes.told(each)), 400)) for each in corrections[-3:]),
     ]
+
+
+def _options(debate: Debate, briefed: ev.Briefed, brief: Brief) -> list[Part]:
+    """Lists the options that are alive, then gives each of the others a line with its reason."""
+    say = words_for(debate)
+    seated = {speech.assigned for closed in debate.rounds for speech in closed.speeches}
+    left_out = [each for each in briefed.not_argued if each in brief.choices and each not in seated]
+    alive = [option for option in brief.choices if option not in left_out]
+    mode = all_modes().get(debate.plan.mode)
+    only_challenged = debate.plan.rounds == 1 and "challenge" in debate.steps  # it may have used up the one round
+    label = "brief.options"
+    if len(alive) == 1 and brief.choices == briefed.brief.choices:
+        label = "brief.leading"
+    elif len(alive) > 1 and mode and mode.assigns_sides and not (brief.proposed or only_challenged):
+        label = "brief.sides"
+    parts = section(say(label), [" · ".join(alive)] if alive else [])
+    if left_out:
+        parts.append(part("text", bold(f"{say('brief.left_out')}:")))
+    for option in left_out:
+        parts += prose("bullet", ": ".join(filter(None, [option, briefed.not_argued[option]])))
+    return parts
+
+
+def _is_a_challenge(shown: ev.Shown) -> bool:
+    return len(shown.speeches) == 1 and shown.speeches[0].stance in ("held", "broke")
+
+
+def _challenge_parts(debate: Debate, closed: ev.RoundClosed, speech: Speech) -> list[Part]:
+    """Says whether the answer held, and what was tried. A try for which there is no room is only named."""
+    say = words_for(debate)
+    name = say("round.challenge" if closed.number == 1 else "round.news")
+    title = f"{name}: {say(f'stance.{speech.stance}')}"
+    lead = prose("text", _within(speech.headline, POINT_WORDS), strong=True)
+    if speech.stance == "broke":
+        lead += prose("text", speech.backs, f"{say('challenge.backs')}: ")
+    troubles = _warnings([trouble for claim in speech.claims for trouble in _troubles(debate, speech, claim)])
+
+    def written(in_full: int) -> list[Part]:
+        body = lead + [part("bullet", inline(_within(each.text, POINT_WORDS))) for each in speech.claims[:in_full]]
+        if rest := speech.claims[in_full:]:
+            kinds = dict.fromkeys(say(f"tried.{claim.kind if claim.kind in KINDS else 'other'}") for claim in rest)
+            body.append(part("note", say("challenge.also", kinds=", ".join(kinds))))
+        return _framed(debate, closed, title, body + troubles, whole=False)
+
+    in_full = len(speech.claims)
+    briefed = debate.last(ev.Briefed)
+    if briefed and closed.number == 1 and speech.stance == "held":
+        room = SHARED_WORDS - _word_count(brief_parts(debate, briefed)) - len(briefed.brief.decision.split())
+        while in_full > 1 and _word_count(written(in_full)) > room:
+            in_full -= 1
+    return written(in_full)
+
+
+def _word_count(parts: list[Part]) -> int:
+    return sum(len(each.text.split()) for each in parts)
 
 
 def _short_speech(debate: Debate, speech: Speech, who: str, words: int) -> list[Part]:

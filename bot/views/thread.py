@@ -4,7 +4,7 @@ What each kind of event is posted as stands in `post_kinds.py`.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bot.views.card import QUESTION_SHOWN
@@ -81,13 +81,13 @@ def other_posts(debate: Debate) -> list[Part]:
     return parts
 
 
-def details(debate: Debate, key: str) -> list[Part]:
-    """Writes what the Details button shows for the event with this key."""
+def details(debate: Debate, key: str) -> Post:
+    """Makes the post that the Details button shows for the event with this key."""
     event = debate.find(ev.Event, key)
     parts = kind_of(event).details(debate, event) if event else []
-    if not parts:
+    if not (event and parts):
         raise Refusal("refusal.old_button")
-    return parts
+    return Post(parts, kind_of(event).detail_buttons(debate, event))
 
 
 def _post(debate: Debate, event: ev.Event) -> Post:
@@ -95,6 +95,6 @@ def _post(debate: Debate, event: ev.Event) -> Post:
     parts = kind.parts(debate, event)
     buttons = kind.buttons(debate, event)
     if kind.offers_exports(debate, event):
-        chart = event.verdict.chart if isinstance(event, ev.Ruled) else None
-        return Post(parts, buttons, export_menu(debate), words_for(debate)("button.export"), chart=chart)
-    return with_controls(debate, parts, buttons)
+        return Post(parts, buttons, export_menu(debate), words_for(debate)("button.export"))
+    post = with_controls(debate, parts, buttons, kind.menu(debate, event))
+    return replace(post, chart=event.verdict.chart) if isinstance(event, ev.Ruled) else post

@@ -2,7 +2,7 @@
 
 from bot.views.actions import Action, Verb
 from bot.views.chart import caption
-from bot.views.posts import Button, button
+from bot.views.posts import Button, button, export_menu
 from bot.views.rounds import news
 from bot.views.words import words_for
 from engine.modes import all_modes
@@ -11,7 +11,7 @@ from engine.record.receipt import Receipt, receipt
 from engine.record.state import Debate
 from engine.record.verdict import Verdict
 from engine.record.writer import Writer
-from engine.text.parts import Part, part, prose
+from engine.text.parts import Part, Span, part, prose
 from engine.text.plain import clip
 from engine.text.prose import from_markdown
 from engine.text.words import Text, Words
@@ -50,7 +50,17 @@ def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool = False) -> li
         parts.append(part("text", f"⚠ {say('verdict.late', names=late)}"))
     if not ruled.verdict.answer:
         return [*parts, receipt_part(debate)]
-    return [*parts, *verdict_details(debate, ruled.verdict)] if whole else [*parts, _cost(debate)]
+    return [*parts, *verdict_details(debate, ruled.verdict)] if whole else parts
+
+
+def terminal_verdict_parts(debate: Debate, ruled: ev.Ruled) -> list[Part]:
+    """Adds to the verdict what chat keeps behind buttons: the cost, and how to argue it out."""
+    parts = verdict_parts(debate, ruled)
+    if ruled.verdict.answer:
+        parts.append(_cost(debate))
+    if rivals := debate.rivals:
+        parts.append(part("note", words_for(debate)("terminal.argue", option=rivals[1], id=debate.id)))
+    return parts
 
 
 def verdict_details(debate: Debate, verdict: Verdict) -> list[Part]:
@@ -60,22 +70,36 @@ def verdict_details(debate: Debate, verdict: Verdict) -> list[Part]:
 
 def latest_details(debate: Debate, event: ev.Event) -> list[Part]:
     """Writes out the verdict as it stands now, whichever post's button was pressed."""
-    return verdict_details(debate, debate.verdict) if debate.verdict else []
+    return [*verdict_details(debate, debate.verdict), id_part(debate)] if debate.verdict else []
+
+
+def id_part(debate: Debate) -> Part:
+    return part("text", f"{words_for(debate)('card.id')}: ", Span(text=debate.id, style="code"))
 
 
 def verdict_buttons(debate: Debate, ruled: ev.Ruled) -> list[Button]:
-    return [button(debate, "button.details", Verb.DETAILS, ruled.key), *result_buttons(debate, ruled)]
+    return [*_go_further(debate), button(debate, "button.details", Verb.DETAILS, ruled.key)]
 
 
-def result_buttons(debate: Debate, event: ev.Event) -> list[Button]:
-    buttons = [
-        button(debate, "button.ask", Verb.ASK),
-        button(debate, "button.reopen", Verb.REOPEN),
-        button(debate, "button.evidence", Verb.EVIDENCE),
-    ]
+def finished_buttons(debate: Debate, finished: ev.Finished) -> list[Button]:
+    return [*_go_further(debate), *evidence_button(debate, finished)]
+
+
+def evidence_button(debate: Debate, event: ev.Event) -> list[Button]:
+    return [button(debate, "button.evidence", Verb.EVIDENCE)]
+
+
+def result_menu(debate: Debate, event: ev.Event) -> list[Button]:
+    return [button(debate, "button.ask", Verb.ASK), button(debate, "button.reopen", Verb.REOPEN), *export_menu(debate)]
+
+
+def _go_further(debate: Debate) -> list[Button]:
+    """Offers the longer debate, under a verdict that was reached without sides."""
+    if debate.rivals:
+        return [button(debate, "button.argue", Verb.ARGUE)]
     if (mode := all_modes().get(debate.plan.mode)) and mode.offers_full_debate:
-        buttons.insert(0, button(debate, "button.full_debate", Verb.DEEPEN, primary=True))
-    return buttons
+        return [button(debate, "button.full_debate", Verb.DEEPEN, primary=True)]
+    return []
 
 
 def finished_parts(debate: Debate, finished: ev.Finished) -> list[Part]:

@@ -100,10 +100,13 @@ def uncounted_parts(debate: Debate, ballot: Ballot) -> list[Part]:
     return parts
 
 
-def vote_state(debate: Debate) -> Part:
+def vote_state(debate: Debate, *, on_card: bool = False) -> Part:
+    """Writes the tally and the deadline. Until someone votes, the card says where the buttons are instead."""
     say = words_for(debate)
     present, needed = ballots.quorum(debate)
     facts = [counts(debate, ballots.ballots(debate)[-1])]
+    if on_card and not debate.votes[DECISION]:
+        facts = [say("vote.in_thread")]
     if ballots.turnout_is_secret(debate):
         facts.append(say("vote.quorum_needed", needed=needed))
     elif needed:
@@ -119,8 +122,10 @@ def still_to_vote(debate: Debate, say: Words) -> list[Part]:
     return [part("note", say("card.still_to_vote", names=clip(names, 200)))] if names else []
 
 
-def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None) -> list[Part]:
+def ballot_parts(debate: Debate, ballot: Ballot, *, in_thread: bool = False) -> list[Part]:
+    """Writes a ballot. In the thread it quotes only a few reasons, and leaves an empty tally to the card."""
     say = words_for(debate)
+    most_reasons = REASONS_SHOWN if in_thread else None
     parts = prose("text", say.text(ballot.question), strong=True)
     numbered = numbered_options(debate, ballot) if ballot.id == DECISION else []
     parts += numbered or _stances(say, ballot)
@@ -129,7 +134,8 @@ def ballot_parts(debate: Debate, ballot: Ballot, most_reasons: int | None = None
     if ballot.settle:
         parts += prose("text", ballot.settle, f"{say('vote.settle')}: ")
     if ballot.id == DECISION and debate.phase == "voting":
-        parts.append(vote_state(debate))
+        if debate.votes[DECISION] or not in_thread or debate.options.hidden or debate.options.anonymous:
+            parts.append(vote_state(debate))
     elif debate.votes[ballot.id] or debate.phase != "voting":
         parts.append(part("text", bold(f"{say('vote.title')}:"), f" {counts(debate, ballot)}"))
     if not ballots.sealed(debate):
@@ -174,14 +180,15 @@ def voters_lost_parts(debate: Debate, lost: ev.VotersLost) -> list[Part]:
 
 
 def ballot_post(debate: Debate, ballot: Ballot) -> Post:
-    parts = ballot_parts(debate, ballot, REASONS_SHOWN)
+    parts = ballot_parts(debate, ballot, in_thread=True)
     if debate.phase != "voting" or not ballot.asked:
         return Post(parts)
-    buttons = [*choice_buttons(debate, ballot), button(debate, "button.other_vote", Verb.BALLOT, ballot.id)]
+    buttons = choice_buttons(debate, ballot)
+    comment = button(debate, "button.other_vote", Verb.BALLOT, ballot.id)
     if ballot.id != DECISION:
-        return with_controls(debate, parts, buttons)
-    buttons += [button(debate, "button.yes_if", Verb.YES_IF), button(debate, "button.close", Verb.CLOSE)]
-    return with_controls(debate, parts, buttons, other_ways_to_vote(debate))
+        return with_controls(debate, parts, [*buttons, comment])
+    menu = [comment, button(debate, "button.yes_if", Verb.YES_IF), *other_ways_to_vote(debate)]
+    return with_controls(debate, parts, buttons, [*menu, button(debate, "button.close", Verb.CLOSE)])
 
 
 def voted_post(say: Words, debate: Debate, ballot: Ballot, vote: ev.VoteCast, replaced: list[str]) -> Post:

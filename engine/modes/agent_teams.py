@@ -54,4 +54,4 @@ async def _advocated(floor: Floor, options: list[str]) -> int:
     return options.index(found.plan) if found.plan in options else drawn
 
 
-MODE = Mode("agent-teams", agent_teams, calls=17, depth=14, rank=3, assigns_sides=True, everyday=True, families=2)
+MODE = Mode("agent-teams", agent_teams, calls=17, depth=14, rank=3, assigns_sides=True, families=2)

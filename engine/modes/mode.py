@@ -17,7 +17,7 @@ class Mode:
     calls: int  # with two options, default rounds, and nothing to check
     depth: int  # how many of them wait for one another
     rank: int  # its place among the buttons
-    everyday: bool = False
+    usual: tuple[int, int] | None = None  # its calls and depth in most debates, where those are fewer
     families: int = 1
     assigns_sides: bool = False  # speakers argue the option that they are given
     searches: bool = False

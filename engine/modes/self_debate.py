@@ -40,9 +40,9 @@ MODE = Mode(
     self_debate,
     calls=13,
     depth=7,
+    usual=(6, 3),
     rank=2,
     assigns_sides=True,
-    everyday=True,
     challenger=the_one_model,
     options=ContestOptions,
 )

@@ -169,6 +169,19 @@ class Debate:
         holders: list[ev.Ruled | ev.Revised] = [*self.all(ev.Ruled), *self.all(ev.Revised)]
         return [holder.verdict for holder in holders if holder.verdict]
 
+    @property
+    def rivals(self) -> list[str]:
+        """The recommended option and its runner-up, if no sides have argued them. Otherwise empty."""
+        verdict = self.verdict
+        if not (verdict and verdict.choice and verdict.runner_up):
+            return []
+        out = [verdict.choice, *verdict.barred, *(self.brief.withdrawn if self.brief else ())]
+        # A revision may have turned to the runner-up, whose rival is then the earlier choice.
+        for option in (verdict.runner_up, *(each.choice for each in self.verdicts)):
+            if option and option not in out:
+                return [verdict.choice, option]
+        return []
+
     def caveats(self, verdict: Verdict) -> list[Text]:
         """Lists the warnings that go with one of its verdicts, wherever that is shown."""
         weak = [notice("brief.weak", model=str(self.weak_model))] if self.weak_model else []

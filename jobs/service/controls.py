@@ -112,11 +112,41 @@ class Controls:
         if debate.phase not in ev.ENDED:
             raise WrongPhase(debate)
         options = debate.options.model_copy(update={"mode": None, "wait": 0, "rounds": None})
+        options.choices = await self._askers_choices(debate)
+        (options.model_extra or {}).pop("argue", None)
         return await self._successor(actor, debate, options, rules.checked_text(fact, optional=True), attended)
 
     async def deepen(self, actor: Actor, debate: Debate) -> Debate:
         """Opens the full debate after a quick one. Repeated requests get the same debate."""
         return await self.reopen(replace(actor, request=f"deepen:{debate.id}"), debate, "")
+
+    async def argue_out(
+        self, actor: Actor, debate: Debate, queue: str = keys.RUN_QUEUE, *, attended: bool = True
+    ) -> Debate:
+        """Starts a debate in the same mode between the verdict's choice and its runner-up, with all the rounds.
+
+        Repeated requests get the same debate.
+        """
+        if debate.phase not in ev.ENDED:
+            raise WrongPhase(debate)
+        if not debate.rivals:
+            raise Refusal("refusal.no_runner_up")
+        require_allowed(await self._debates.settings_for(actor, debate), debate.plan.mode)
+        changes = {"mode": None, "wait": 0, "rounds": None, "choices": debate.rivals, "argue": True}
+        options = debate.options.model_copy(update=changes)
+        once = replace(actor, request=f"argue:{debate.id}")
+        child = await self._successor(once, debate, options, "", attended, argues_out=True)
+        with suppress(WrongPhase):
+            await self._debates.start(child, debate.mode, queue)
+        return child
+
+    async def _askers_choices(self, debate: Debate) -> list[str]:
+        """Returns the options that a person fixed, and not the two that Argue it out put in their place."""
+        if not debate.opened.argues_out:
+            return debate.options.choices
+        parent_id = debate.opened.parent
+        parent = await self._runtime.store.find(debate.workspace, parent_id) if parent_id else None
+        return await self._askers_choices(parent) if parent else []
 
     async def start_again(
         self, actor: Actor, debate: Debate, queue: str = keys.RUN_QUEUE, *, attended: bool = True
@@ -126,12 +156,15 @@ class Controls:
             raise WrongPhase(debate)
         require_allowed(await self._debates.settings_for(actor, debate), debate.plan.mode)
         options = debate.options.model_copy(update={"mode": None, "wait": 0})  # it starts once it has the additions
-        child = await self._successor(replace(actor, request=f"again:{debate.id}"), debate, options, "", attended)
+        once = replace(actor, request=f"again:{debate.id}")
+        child = await self._successor(once, debate, options, "", attended, argues_out=debate.opened.argues_out)
         with suppress(WrongPhase):
             await self._debates.start(child, debate.mode, queue)
         return child
 
-    async def _successor(self, actor: Actor, debate: Debate, options: Options, fact: str, attended: bool) -> Debate:
+    async def _successor(
+        self, actor: Actor, debate: Debate, options: Options, fact: str, attended: bool, *, argues_out: bool = False
+    ) -> Debate:
         """Opens a debate in the same place as `debate`, and carries over its material and the team's input."""
         runtime = self._runtime
         old = debate.opened
@@ -140,6 +173,7 @@ class Controls:
         sources = [replace(each, by=each.by or [old.asker.id]) for each in sources]
         new = self._debates.prepare(here, old.question, options, Materials(sources, old.links), attended=attended)
         new.opened.parent = debate.id
+        new.opened.argues_out = argues_out
         new.opened.first_asked = old.first_asked or old.at
         new.opened.parent_url = await runtime.link(debate)
 

@@ -57,7 +57,7 @@ class Rig:
     async def click(self, team, card):
         """Returns the click, and the future time of its verdict."""
         self._verdicts[card.id] = verdict = asyncio.get_running_loop().create_future()
-        return await team.press("ana", card, card.buttons["Full debate (cross-model)"]), asyncio.wait_for(verdict, 900)
+        return await team.press("ana", card, card.buttons["Full debate"]), asyncio.wait_for(verdict, 900)
 
     async def one_alone(self, question=None):
         """Seconds from the click to the verdict."""

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from bot.views import forms, lists
-from bot.views.card import card
 from bot.views.exports import export
 from bot.views.votes import ballot_post, counts
 from bot.views.words import Wording
@@ -56,9 +55,9 @@ def test_options_that_would_look_alike_are_numbered_and_listed_in_full():
     ballot = ballots.ballots(debate)[-1]
     assert counts(debate, ballot) == f"1. {ALIKE[0]}: 1 · 2. {ALIKE[1]}: 2"
     unvoted = voted(options=ALIKE)
-    for post in (ballot_post(unvoted, ballot), card(unvoted, None)):
-        assert [each.label[:7] for each in post.buttons[:3]] == ["1. Move", "2. Move", "Defer"]
-        assert f"1. {ALIKE[0]}: recommended\n2. {ALIKE[1]}" in text(post)
+    post = ballot_post(unvoted, ballot)
+    assert [each.label[:7] for each in post.buttons] == ["1. Move", "2. Move", "Defer"]
+    assert f"1. {ALIKE[0]}: recommended\n2. {ALIKE[1]}" in text(post)
     for form in (forms.yes_if(Wording(), debate, ballot, None), forms.settle(Wording(), debate, undecided=True)):
         assert form.fields[0].options["1"] == f"2. {ALIKE[1]}"
 

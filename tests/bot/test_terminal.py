@@ -13,7 +13,7 @@ QUESTION = "REST or GraphQL for our public API?"
 
 async def test_a_debate_asks_for_its_mode_and_the_vote_and_stays_on_record(terminal):
     ran = await terminal.run("run", QUESTION, typed="99\nQuick\n1\n1\n")
-    assert ran.code == 0 and "Type a number from 1 to 8" in ran.out and "Outcome: REST" in ran.out
+    assert ran.code == 0 and "Type a number from 1 to 4" in ran.out and "Outcome: REST" in ran.out
     assert "no .env or moot.toml in" in ran.err and "anthropic:claude-test" in ran.err
 
     debate = re.search(r"quick · (\w+)", ran.out)[1]
@@ -25,6 +25,19 @@ async def test_a_debate_asks_for_its_mode_and_the_vote_and_stays_on_record(termi
     )
     assert debate in listed.out and "Closed: REST" in found.out and "Round 1" in shown.out
     assert "Some answer" in asked.out and "1 debates" in usage.out
+
+
+async def test_a_mode_under_more_is_picked_and_an_answer_that_held_is_argued_out(terminal, models):
+    models.agree = True
+    ran = await terminal.run("run", QUESTION, typed="more\nself-debate\n")
+    assert "  4. More\n" in ran.out and "  8. roundtable: " in ran.out
+    assert "Leading: REST" in ran.out and "Challenge: the answer holds" in ran.out and " calls · " in ran.out
+
+    debate = re.search(r"moot argue (\w+)", ran.out)[1]
+    argued = (await terminal.run("argue", debate, "--json")).json
+    assert (argued["mode"], len(argued["rounds"])) == ("self-debate", 3)
+    refused = await terminal.run("argue", argued["id"])
+    assert refused.code == 2 and "no runner-up" in refused.err
 
 
 async def test_a_vote_with_a_condition_is_undone_cast_again_and_followed_through(terminal):

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from engine.record import events as ev
+from tests.standins.chat import id_of
 
 AFTER_A_THAW = 3  # seconds in which a worker may still finish what it had begun before it was frozen
 
@@ -60,7 +61,7 @@ class Audit:
     def posts(self, debate, journal, team):
         """`journal` is the debate's events as Redis holds them."""
         self.figures[f"debates {debate.phase}"] += 1
-        card, *more_cards = [each for each in team.cards(debate.opened.channel) if debate.id in each.text]
+        card, *more_cards = [each for each in team.cards(debate.opened.channel) if id_of(each) == debate.id]
         for again in more_cards:
             self._repeat("posts", again.at, debate)
         owed, seen = list(expected_posts(journal)), []

@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import random
-import re
 from contextlib import suppress
 
 import aiohttp
@@ -12,6 +11,7 @@ from jobs.storage import keys
 from tests.chaos.audit import Audit
 from tests.chaos.faults import Faults
 from tests.deployment import Deployment, RedisServer
+from tests.standins.chat import id_of
 from tests.standins.discord_api import Discord
 from tests.standins.loopback import until
 from tests.standins.models import Models
@@ -43,9 +43,9 @@ async def take_part(team, delay, serial, confirmed):
         return (await until(lambda: team.cards(channel), 15))[0]
 
     async def vote(user):
-        click = await team.click(user, card, "REST")
+        click = await team.vote(user, card, "REST")
         await until(lambda: any("Your vote" in reply.text for reply in click.replies), 10)
-        confirmed.add((re.search(r"\b[0-9a-f]{10}\b", card.text)[0], team.user_id(user)))
+        confirmed.add((id_of(card), team.user_id(user)))
 
     card = await persist(ask)
     await until(lambda: "Recommendation" in card.text or "stopped" in card.text, 200, lambda: team.transcript(card))

@@ -1,7 +1,6 @@
-import re
-
 from jobs.storage import keys
 from tests.chaos.audit import Audit
+from tests.standins.chat import id_of
 
 
 async def test_the_audit_notices_a_lost_a_doubled_and_a_misplaced_post(deploy, redis, platform, models):
@@ -9,7 +8,7 @@ async def test_the_audit_notices_a_lost_a_doubled_and_a_misplaced_post(deploy, r
     team = await platform.new_team()
     card = await team.ask("ana", "REST or GraphQL?", mode="cross-model")
     await team.sees(card, "What do we decide?")
-    debate = await redis.store.load(team.workspace, re.search(r"\b[0-9a-f]{10}\b", card.text)[0])
+    debate = await redis.store.load(team.workspace, id_of(card))
     journal = await redis.client.lrange(keys.of_debate(team.workspace, debate.id, "log"), 0, -1)
     posts = list(team.thread(card))
 

@@ -1,6 +1,5 @@
 """Workers whose settings or clocks are not the front end's."""
 
-import re
 import sys
 import time
 
@@ -12,6 +11,7 @@ from engine.record import events as ev
 from engine.record.options import Options
 from jobs.storage.queues import Equipment
 from jobs.worker.timers import fire_due_timers
+from tests.standins.chat import id_of
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -61,8 +61,8 @@ async def test_a_vote_lasts_as_long_as_was_asked_though_the_worker_is_a_minute_s
     began, team = time.time(), await slack.new_team()
     card = await team.ask("ana", f"{QUESTION} --vote 50s", mode="quick")
     await team.shows(card, "Recommendation")
-    await (await team.click("bo", card, "REST")).told("Your vote")
-    debate = await redis.store.load(team.workspace, re.search(r"\b[0-9a-f]{10}\b", card.text)[0])
+    await (await team.vote("bo", card, "REST")).told("Your vote")
+    debate = await redis.store.load(team.workspace, id_of(card))
     assert debate.deadline > began + 50 and all(step.at > began for step in debate.all(ev.StepTaken))
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from jobs.storage import keys
 from tests.privacy.parrot import planted_in
 from tests.privacy.witness import EVERYWHERE, Room, Witness
+from tests.standins.chat import id_of
 from tests.standins.loopback import until
 
 MEMBERS = ("ana", "bo", "cy")
@@ -43,7 +44,7 @@ class History:
         word, voters = self.witness.plant(room), f"{self.team.at('bo')} {self.team.at('cy')}"
         question = f"REST or GraphQL for partner billing, topic{topic} {word}?"
         card = await self.team.ask("ana", question, room.id, voters=voters, quorum=1)
-        self.debates.append(Asked(_id_of(card), card, room, word))
+        self.debates.append(Asked(id_of(card), card, room, word))
         if self.draws.random() < 0.6:
             await self.team.click("ana", card, "Quick answer")
 
@@ -78,7 +79,9 @@ class History:
         if not (debate := await self._pick("voting")):
             return False
         word, choice = self._plant(debate), self.draws.choice(["REST", "GraphQL"])
-        voted = await self.team.fill("bo", debate.card, "Vote with a comment", choice=choice, reason=f"For {word}.")
+        voted = await self.team.fill(
+            "bo", await self.team.ballot(debate.card), "Vote with a comment", choice=choice, reason=f"For {word}."
+        )
         await voted.told("Your vote")
         self.said.append((debate, "bo", word, None))
         if self.draws.random() < 0.8:
@@ -98,7 +101,7 @@ class History:
         word = self.witness.plant(debate.room)
         await (await self.team.fill("ana", verdict, "Debate again", text=f"Now {word}.")).told("Pick a mode")
         (card,) = await until(lambda: [each for each in self.team.cards(debate.room.id) if each not in before])
-        self.debates.append(again := Asked(_id_of(card), card, debate.room, debate.question, {word}))
+        self.debates.append(again := Asked(id_of(card), card, debate.room, debate.question, {word}))
         self.said.append((again, "ana", word, None))
         await self.team.click("ana", card, "Quick answer")
 
@@ -179,8 +182,7 @@ class History:
             return False
         person = "guest" if "guest" in debate.room.members else self._person(debate.room)
         verdict = await self.team.sees(debate.card, "Verdict")
-        for button in ("Details", "Evidence"):
-            await (await self.team.click(person, verdict, button)).told()
+        await (await self.team.click(person, await self.team.details(person, verdict), "Evidence")).told()
         exporting = await self.team.click(person, verdict, self.draws.choice(["Report", "Data", "Decision record"]))
         text = (await exporting.file())[1].decode()
         self.witness.require(planted_in(text), self.witness.room_may_see, debate.room, text)
@@ -223,7 +225,3 @@ class History:
             if any(name.startswith("erase:") for name in await self.redis.store.meta(stored.workspace, stored.id)):
                 return False
         return not await client.zcard(keys.due(keys.delivery_queue(self.team.platform.name)))
-
-
-def _id_of(card):
-    return re.search(r"\b[0-9a-f]{10}\b", card.text)[0]

@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.record.result import result
 from engine.record.writer import Writer
 from tests.standins import discord_rules, slack_rules
-from tests.standins.chat import Message
+from tests.standins.chat import Message, id_of
 from tests.standins.discord_team import DiscordTeam
 from tests.standins.slack_methods import Channel
 from tests.standins.slack_team import SlackTeam
@@ -87,7 +87,7 @@ class Release:
 
     def card_of(self, team, name):
         """The channel message of the debate with this name."""
-        (card,) = [each for each in team.cards() if f"· {self.debates[name]['id']}" in each.text]
+        (card,) = [each for each in team.cards() if id_of(each) == self.debates[name]["id"]]
         return card
 
 

@@ -89,11 +89,12 @@ async def test_old_threads_go_on_and_nothing_is_posted_again(deploy, redis, mode
     team = await FORMAT_2.restore_team(platform)
     names = ("anonymous", "half-run", "open", "superseded", "superseding")
     cards = {name: FORMAT_2.card_of(team, f"{platform.name}-{name}") for name in names}
+    old_vote = cards["anonymous"].buttons["Monday"]  # a card no longer gets these
     before = {name: list(team.thread(card)) for name, card in cards.items()}
     told = list(team.direct("bo"))
     await (await deploy(platform, models, REDIS_URL=redis.url)).start()
 
-    await (await team.click("bo", cards["anonymous"], "Monday")).told("Your vote")  # in place of his old one
+    await (await team.press("bo", cards["anonymous"], old_vote)).told("Your vote")  # in place of his old one
     await team.shows(cards["anonymous"], "Monday 2 · quorum 2 of 2")
     await team.click("ana", cards["open"], "Quick answer")
     for name in ("half-run", "open"):

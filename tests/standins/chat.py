@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import re
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -27,6 +28,15 @@ class Message:
     reactions: set = field(default_factory=set)  # the bot's
     selected: dict = field(default_factory=dict)  # what each person's app shows in its select, until it is edited
     at: float = field(default_factory=time.time)
+
+
+def id_of(card):
+    """The debate's id, which its Details button holds. Earlier releases printed it on the card."""
+    return re.search(r"(?:details:|· )([0-9a-f]{10})\b", f"{card.buttons} {card.text}")[1]
+
+
+def word_count(text):
+    return sum(any(map(str.isalnum, each)) for each in text.split())
 
 
 def says(message, text):
@@ -207,13 +217,43 @@ class Team:
         """Clicks, and submits the form that opens."""
         return await self.submit(await self.click(user, message, label), **values)
 
+    async def ballot(self, card):
+        """The post with the decision's buttons, wherever the debate is held."""
+        vote = f"vote:{id_of(card)}:decision:"
+
+        def found():
+            posts = [*self.thread(card), *self.platform.messages[card.channel]]
+            return next((each for each in reversed(posts) if vote in str(each.buttons)), None)
+
+        return await until(found, explain=lambda: self.transcript(card))
+
+    async def vote(self, user, card, choice):
+        return await self.click(user, await self.ballot(card), choice)
+
+    async def details(self, user, message):
+        return await (await self.click(user, message, "Details")).told()
+
     async def close_vote(self, user, message):
-        """Clicks, and confirms."""
+        """Clicks on the ballot, or on that of this card, and confirms."""
+        if "Asked by" in message.text:
+            message = await self.ballot(message)
         asked = await (await self.click(user, message, "Close the vote")).told("Close the vote now?")
         return await self.click(user, asked, "Close it now")
 
     def outside_the_menu(self, message):
         return [label for label, how in message.buttons.items() if not {"values", "selected_option"} & set(how)]
+
+    def controls(self, message):
+        """How many buttons and menus it shows."""
+
+        def count(node):
+            if isinstance(node, list):
+                return sum(map(count, node))
+            if isinstance(node, dict):
+                return ("action_id" in node or "custom_id" in node) + count(list(node.values()))
+            return 0
+
+        return count(message.raw)
 
     def headings(self, card):
         return [each.text.splitlines()[0] for each in self.thread(card) if each.author == "bot"]

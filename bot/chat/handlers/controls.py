@@ -101,6 +101,14 @@ async def deepen(click: Click, debate: Debate) -> Reply:
     return await _reopened(click, await click.service.controls.deepen(click.actor, debate))
 
 
+@on_debate(Verb.ARGUE)
+async def argue_out(click: Click, debate: Debate) -> Reply:
+    child = await click.service.controls.argue_out(click.actor, debate)
+    if unattended := await debates.warn_of_no_worker(click.service, click.actor, child):
+        return unattended
+    return click.told("told.arguing", debate=link(child.id, await click.service.debates.link(child)))
+
+
 async def _reopened(click: Click, child: Debate) -> Post:
     return click.told("told.reopened", debate=link(child.id, await click.service.debates.link(child)))
 

@@ -20,7 +20,7 @@ LEDGER_PAGE = 30
 
 @on_debate(Verb.DETAILS)
 async def show_details(click: Click, debate: Debate) -> Reply:
-    return Post(details(await click.actor.alone.view_of(debate), click.action.subject))
+    return details(await click.actor.alone.view_of(debate), click.action.subject)
 
 
 @on_debate(Verb.EVIDENCE)

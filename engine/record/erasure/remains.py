@@ -123,6 +123,8 @@ class Remains:
         if isinstance(event, ev.Shown | ev.Ruled | ev.Revised):
             self._brief = event.brief or self._brief
         match event:
+            case ev.Opened(argues_out=True) if any(self.label(each) != each for each in event.options.choices):
+                return event.model_copy(update={"options": event.options.model_copy(update={"choices": []})})
             case ev.Ruled() | ev.Revised():
                 self._verdict = event.verdict or self._verdict
             case ev.VoteCast() if event.ballot != ballots.DECISION:
@@ -223,7 +225,7 @@ def _names_and_words(events: Sequence[ev.Event]) -> str:
     for event in events:
         match event:
             case ev.Opened():
-                texts += [event.question, *event.options.choices]
+                texts += [event.question, *([] if event.argues_out else event.options.choices)]
             case ev.Reworded():
                 texts += [event.question, *event.choices]
             case ev.PersonSpoke():

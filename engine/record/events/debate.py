@@ -47,6 +47,7 @@ class Opened(Event):
     listening: Literal["", "replies", "mentions"] = ""  # what the channel message says is heard in its thread
     parent: str = ""
     parent_url: str = ""
+    argues_out: bool = False  # its fixed options are its parent's choice and runner-up, which models named
     similar_url: str = ""
     seed: str = Field(default_factory=token)  # for draws
     vote_key: str = Field(default_factory=token)  # for anonymous voters' aliases; an export holds it only sealed

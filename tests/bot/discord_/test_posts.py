@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import simcord
 
@@ -67,7 +69,8 @@ async def test_threads_archives_dms_and_lost_permissions(deploy, discord, models
 
     del discord.channels[card.id]  # someone deletes the thread
     before = len(team.cards())
-    await team.close_vote("ana", card)
+    await team.shows(card, "Vote:")
+    await team.close_vote("ana", await team.details("ana", card))
     await until(lambda: "Outcome" in team.transcript(team.cards()[-1]).partition("Round 1")[2])
     (again,) = team.cards()[before:]
     assert team.headings(again).count("Brief") == 1 and discord.thread_members[again.id] == {team.user_id("ana")}
@@ -126,11 +129,15 @@ async def test_a_second_opinion_from_simcord(redis, models):
         await until(shown)
         form = await ana.click(card(), label="Add context")
         await ana.submit_modal(form, {"text": "Most partners use Java.", "kind": ["fact"]})
-        await ana.click(card(), label="Quick answer (quick)")
+        await ana.click(card(), label="Quick answer")
         await until(lambda: "Recommendation" in shown())
-        voted = await ana.click(card(), label="REST")
+        layout = str([each.to_dict() for each in card().components])
+        chosen = await ana.select(card(), re.findall(r"details:\w+:opened", layout))
+        (details,) = await until(lambda: chosen.followups)
+        form = await ana.click(details, label="Vote with a comment")
+        voted = await ana.submit_modal(form, {"choice": ["0"]})
         assert (await until(lambda: voted.followups))[0].ephemeral
-        asked = await ana.click(card(), label="Close the vote")
+        asked = await ana.click(details, label="Close the vote")
         await ana.click((await until(lambda: asked.followups))[0], label="Close it now")
         await until(lambda: "Outcome: REST" in shown())
         assert models.asked("Most partners use Java.")

@@ -1,14 +1,9 @@
 """What several scenarios do."""
 
-import re
-
+from tests.standins.chat import id_of
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
-
-
-def id_of(card):
-    return re.search(r"\b[0-9a-f]{10}\b", card.text)[0]
 
 
 async def ruled(team, question=QUESTION, channel=None, asker="ana", **options):
@@ -21,7 +16,7 @@ async def ruled(team, question=QUESTION, channel=None, asker="ana", **options):
 async def decide(team, card, choice, voters=("bo",), closer="ana"):
     """Returns the outcome's post."""
     for voter in voters:
-        await (await team.click(voter, card, choice)).told("Your vote")
+        await (await team.vote(voter, card, choice)).told("Your vote")
     await team.close_vote(closer, card)
     return await team.sees(card, f"Outcome: {choice}")
 

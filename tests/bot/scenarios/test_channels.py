@@ -26,19 +26,19 @@ async def test_anyone_reads_the_settings_an_admin_changes_them_and_the_form_keep
 
 async def test_a_default_mode_starts_a_question_at_once_unless_it_names_another(team):
     await change(team, default_mode="Quick answer")
-    for options, mode in (({}, "quick"), ({"mode": "self-debate"}, "self-debate")):
+    for options, mode in (({}, "Quick answer"), ({"mode": "self-debate"}, "One-model debate")):
         card = await team.ask("ana", QUESTION, **options)
         await team.sees(card, "What do we decide?")
         await team.shows(card, f"Asked by ana · {mode}")
-    await team.shows(await team.ask("ana", QUESTION, await team.new_channel()), "Full debate (cross-model)")
+    await team.shows(await team.ask("ana", QUESTION, await team.new_channel()), "Full debate")
 
 
 async def test_only_allowed_modes_are_offered_and_an_older_button_offers_those_instead(team):
     older = await team.ask("ana", QUESTION)
     await change(team, modes=["Three views", "Quick answer"])
     card = await team.ask("ana", QUESTION)
-    offered = ["Quick answer (quick)", "Three views (three-way)"]
-    assert list(card.buttons) == [*offered, "Add context", "Cancel", "Edit the question"]
+    offered = ["Quick answer", "Three views"]
+    assert list(card.buttons) == [*offered, "Add context", "Cancel", "Edit the question", "Details"]
     form = await team.debate("ana", "")
     assert "cross-model" not in str(await until(lambda: form.form))
     await (await team.debate("ana", QUESTION, mode="formal")).told("formal is not allowed in this channel")

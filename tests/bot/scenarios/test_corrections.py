@@ -23,9 +23,9 @@ async def test_the_asker_corrects_the_brief_and_its_post_shows_what_holds(team, 
     card = await team.ask("ana", QUESTION, mode="cross-model")
     brief = await team.sees(card, "Partners sync nightly.")
     await until(lambda: opening.hits)
-    await (await team.click("bo", brief, "Correct the brief")).told("Only ana")
+    await (await team.click("bo", await team.details("bo", brief), "Correct the brief")).told("Only ana")
     corrected = {"options": "REST\ngRPC", "text": "Partners sync hourly."}
-    await (await team.fill("ana", brief, "Correct the brief", **corrected)).told("Added")
+    await (await team.fill("ana", await team.details("ana", brief), "Correct the brief", **corrected)).told("Added")
     opening.gate.set()
 
     ballot = await team.sees(card, "What do we decide?")

@@ -18,12 +18,13 @@ async def test_a_question_becomes_a_thread_a_vote_and_an_outcome(team):
         *("Brief", "Round 1: Opening", "Round 2: Rebuttal", "Round 3: Closing", "Verdict"),
         *("Will partners need nested data?", "What do we decide?"),
     ]
-    assert (await team.sees(card, "Verdict")).text.endswith("13 calls · cost unknown")
+    details = await team.details("bo", await team.sees(card, "Verdict"))
+    assert "13 calls" in details.text and "cost unknown" in details.text
 
     await (await team.click("bo", ballot, "REST")).told("Your vote: REST")
     await team.close_vote("ana", card)
     await team.shows(card, "Outcome: REST (REST 1)")
-    assert team.cards() == [card] and not card.buttons
+    assert team.cards() == [card] and list(card.buttons) == ["Details"]
 
 
 @pytest.mark.parametrize("mode", all_modes())
@@ -35,9 +36,7 @@ async def test_every_mode_reaches_a_vote(team, mode):
 
 async def test_two_clicks_start_one_debate(team, ai):
     card = await team.ask("ana", QUESTION)
-    clicks = await asyncio.gather(
-        *(team.press(user, card, card.buttons["Quick answer (quick)"]) for user in ("ana", "bo"))
-    )
+    clicks = await asyncio.gather(*(team.press(user, card, card.buttons["Quick answer"]) for user in ("ana", "bo")))
     await team.sees(card, "What do we decide?")
     assert len(ai.calls) == 6 and team.headings(card).count("Brief") == 1
     assert await until(lambda: [len(click.replies) for click in clicks].count(1) == 1)
@@ -113,7 +112,7 @@ async def test_quick_can_go_on_to_a_full_debate(team):
     for user in ("ana", "bo"):
         await (await team.click(user, verdict, "Take it to a full debate")).told("Pick a mode")
     _, second = team.cards()
-    assert "reopens an earlier debate" in second.text and "Full debate (cross-model)" in second.buttons
+    assert "reopens an earlier debate" in second.text and "Full debate" in second.buttons
 
 
 async def test_a_korean_debate_is_in_korean_and_private_words_follow_the_reader(team):

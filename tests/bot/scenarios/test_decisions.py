@@ -21,7 +21,7 @@ async def test_the_owner_is_asked_on_the_date_and_the_answer_shows_wherever_the_
 
     for message in (card, outcome, question):
         await team.shows(message, "Partners left anyway.")
-    assert team.thread(card)[-2:] == [outcome, question] and card.buttons == {}
+    assert team.thread(card)[-2:] == [outcome, question] and list(card.buttons) == ["Details"]
     for text in [card.text, await exported(team, outcome, "Decision record"), await exported(team, outcome, "Report")]:
         assert "Done, but it did not work" in text and "Owner: cy" in text
     data = json.loads(await exported(team, outcome, "Data"))["outcome"]

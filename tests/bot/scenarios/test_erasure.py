@@ -21,7 +21,7 @@ async def test_asking_moot_to_delete_what_one_just_added_erases_it_and_the_rest_
     await (await team.fill("bo", card, "Add context", text=DISCLOSURE)).told("Added")
     await team.click("ana", card, "Quick answer")
     await team.shows(card, "Vote:")
-    await (await team.click("cy", card, "GraphQL")).told("Your vote")
+    await (await team.vote("cy", card, "GraphQL")).told("Your vote")
     assert "zq1x" in (await team.sees(card, "Verdict")).text
 
     _, request = await team.say("bo", f"{team.at('moot')} please delete what I just added", under=card)
@@ -79,7 +79,8 @@ async def test_deleting_chatter_costs_the_debate_nothing(team, ai):
 
 async def test_a_deleted_debate_reaches_no_model_through_debates_that_were_opened_before(team, ai):
     first = await ruled(team, "Hosted or Own runners for nightly builds?")
-    await (await team.fill("bo", first, "Vote with a comment", choice="Own", reason="Layoffs come.")).told("Your vote")
+    ballot = await team.ballot(first)
+    await (await team.fill("bo", ballot, "Vote with a comment", choice="Own", reason="Layoffs come.")).told("Your vote")
     await decide(team, first, "Own", ["cy"])
     await team.say("bo", f"{team.at('moot')} what did we decide about runners?")
     await until(lambda: any("On record for" in each.text for each in team.platform.messages[team.channel]))
@@ -105,7 +106,8 @@ async def test_a_deleted_debate_reaches_no_model_through_debates_that_were_opene
 async def test_deleting_a_debate_takes_it_out_of_those_that_drew_on_it_and_says_so_first(team, ai):
     parrot(ai)
     first = await ruled(team, "Hosted or Own runners for nightly builds?")
-    await (await team.fill("bo", first, "Vote with a comment", choice="Own", reason="zq1x")).told("Your vote")
+    ballot = await team.ballot(first)
+    await (await team.fill("bo", ballot, "Vote with a comment", choice="Own", reason="zq1x")).told("Your vote")
     await decide(team, first, "Own", ["cy"])
     second = await ruled(team, "Linux or Mac runners for nightly builds?")
     outcome = await decide(team, second, "Mac")
@@ -178,7 +180,7 @@ async def test_dissent_stays_dissent_when_the_same_verdict_is_written_again(team
     await (await team.fill("ana", card, "Add context", text=DISCLOSURE)).told("Added")
     await team.click("ana", card, "Quick answer")
     await team.shows(card, "Vote:")
-    await (await team.click("eve", card, "GraphQL")).told("Your vote")
+    await (await team.vote("eve", card, "GraphQL")).told("Your vote")
     listed = await (await team.moot("ana", "withdraw", id_of(card))).told("zq1x")
     await (await team.click("ana", listed, "Erase 1")).told("Erased")
     await team.sees(card, "is being written again")

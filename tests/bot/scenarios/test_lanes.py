@@ -61,8 +61,9 @@ async def test_a_locked_thread_freezes_nothing_else_and_catches_up_once_unlocked
     assert "The verdict is in" in (await until(lambda: team.direct("cy")))[0].text
     await until(lambda: team.direct("ana")[1:])
 
-    await (await team.click("bo", card, "REST")).told("Your vote")
-    await team.close_vote("ana", card)
+    details = await team.details("bo", card)
+    await (await team.fill("bo", details, "Vote with a comment", choice="REST")).told("Your vote")
+    await team.close_vote("ana", await team.details("ana", card))
     await team.shows(card, "Outcome: REST")
     assert team.headings(card) == ["Brief", "Round 1: Blind answers"]
 

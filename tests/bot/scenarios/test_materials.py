@@ -84,7 +84,7 @@ async def test_the_ledger_is_private_and_takes_a_persons_test_result(team, ai, w
     await (await team.click("bo", verdict, "Details")).told("References: study")
 
     await (await team.fill("bo", first, "Report a test result", claim="A1.1", text="It was 12 ms.")).told("ledger")
-    ledger = await (await team.click("cy", verdict, "Evidence")).told("Claims")
+    ledger = await (await team.click("cy", await team.details("cy", verdict), "Evidence")).told("Claims")
     assert "Test result, as bo reports it: It was 12 ms." in ledger.text
 
 

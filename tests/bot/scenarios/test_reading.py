@@ -75,7 +75,6 @@ async def test_the_verdict_is_the_answer_with_its_lists_and_code_and_details_has
         "2. Add caching:",
         "proxy_cache_valid 200 1h;  # for <all> *routes*",
         "Before the debate, the models agreed. Changed in the debate: It adds caching.",
-        "13 calls · cost unknown",
     ]
 
     details = await (await team.click("bo", verdict, "Details")).told("3 of 3 rounds · 13 calls")
@@ -124,7 +123,7 @@ async def test_a_long_answer_is_split_with_nothing_lost_and_its_buttons_last(tea
 
     pages = team.thread(card)[2:-2]
     lines = "\n".join(page.text for page in pages).splitlines()
-    assert [line for line in lines if line][:-2] == [
+    assert [line for line in lines if line][:-1] == [
         "Verdict",
         "Use REST.",
         *(each.replace("*", "") for each in steps),

@@ -39,12 +39,14 @@ async def test_nobody_finds_a_debate_whose_channel_they_cannot_see(team):
 async def test_the_list_drops_a_debate_once_i_have_voted(team):
     card = await decided(team, "Move the office?")
     assert id_of(card) in (await (await team.moot("bo", "list")).told("Awaiting your vote")).text
-    await (await team.click("bo", card, "REST")).told("Your vote")
+    ballot = await team.ballot(card)
+    await (await team.click("bo", ballot, "REST")).told("Your vote")
     assert id_of(card) not in (await (await team.moot("bo", "list")).told()).text
 
 
 async def test_deleting_leaves_no_trace_in_redis(team, world):
     card = await decided(team, "Rename the zebra project?")
+    ballot = await team.ballot(card)
     await (await team.moot("bo", "delete", id_of(card))).told("Only ana")
     confirmation = await (await team.moot("ana", "delete", id_of(card).upper())).told("Delete “Rename")
     await (await team.click("ana", confirmation, "Delete for good")).told("Deleted")
@@ -57,4 +59,4 @@ async def test_deleting_leaves_no_trace_in_redis(team, world):
 
     await until(only_counts_are_left)
     assert team.cards() == team.thread(card) == team.direct("ana") == []
-    await (await team.click("bo", card, "REST")).told("may have been deleted")
+    await (await team.click("bo", ballot, "REST")).told("may have been deleted")

@@ -43,7 +43,7 @@ async def test_a_person_turns_their_messages_off_and_on_again_with_no_backlog(te
     voters = f"{team.at('bo')} {team.at('cy')}"
     card = await team.ask("ana", QUESTION, mode="quick", voters=voters, quorum=1)
     off = await (await team.click("bo", await hears(team, "bo", "verdict"), "Turn these messages off")).told("are off")
-    await (await team.click("cy", card, "REST")).told("Your vote")
+    await (await team.vote("cy", card, "REST")).told("Your vote")
     await team.close_vote("ana", card)
     await hears(team, "cy", "The outcome is")
     outcome = await team.sees(card, "Outcome")

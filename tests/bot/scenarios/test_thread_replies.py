@@ -12,7 +12,7 @@ from tests.standins import discord_permissions as may
 from tests.standins.loopback import until
 
 QUESTION = "REST or GraphQL for our public API?"
-NOTICE = "Replies in the thread, with their files and links, go to the models"
+NOTICE = "Thread replies, files and links go to the models"
 BROKEN_IMAGE = b"\x89PNG\r\n\x1a\n\x00\x00"
 KEPT = "id is not stored yet"
 

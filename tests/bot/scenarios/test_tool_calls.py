@@ -11,7 +11,7 @@ async def test_a_pasted_table_is_queried_and_evidence_shows_the_query(team, ai):
     ai.use_tools(lambda call: speaking(call) and may_call_first(call), wanted, times=3)
     card = await team.ask("ana", "REST or GraphQL?\nmonth | cost\nMay | $1,200\nJune | (300)", mode="quick")
     verdict = await team.sees(card, "Verdict")
-    shown = await (await team.click("bo", verdict, "Evidence")).told("Tool calls")
+    shown = await (await team.click("bo", await team.details("bo", verdict), "Evidence")).told("Tool calls")
     assert "SELECT sum(cost) AS spent" in shown.text and "spent: 900" in shown.text
 
 

@@ -41,10 +41,10 @@ async def test_a_ballots_buttons_answer_its_question_and_the_last_has_the_real_n
         "• 17 or more → Harbor is cheaper.",
     ]
     assert list(agents.buttons) == ["16 or fewer", "17 or more", "Don't know", "Vote with a comment"]
-    assert team.outside_the_menu(last) == ["Nimbus Sovereign", "Harbor", "Defer", "Vote with a comment", "Yes, if…"]
+    assert team.outside_the_menu(last) == ["Nimbus Sovereign", "Harbor", "Defer"]
     assert "Nimbus Sovereign: recommended" in last.text
     await team.shows(card, "Recommendation: Nimbus Sovereign.")
-    assert list(card.buttons)[:3] == ["Nimbus Sovereign", "Harbor", "Defer"]
+    assert not {"Nimbus Sovereign", "Harbor", "Defer"} & set(card.buttons)
 
 
 async def test_dont_know_is_counted_and_points_nowhere(team, ai):

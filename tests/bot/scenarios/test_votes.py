@@ -13,11 +13,11 @@ async def vote_open(team, **options):
 
 
 async def test_twenty_votes_at_once_all_count_and_can_be_changed(team):
-    card, ballot = await vote_open(team)
+    _, ballot = await vote_open(team)
     clicks = await asyncio.gather(*(team.click(f"voter{n}", ballot, "REST") for n in range(20)))
     for click in clicks:
         await click.told("Your vote: REST")
-    await (await team.click("voter0", card, "GraphQL")).told("Your vote: GraphQL")
+    await (await team.click("voter0", ballot, "GraphQL")).told("Your vote: GraphQL")
     await team.shows(ballot, "REST 19 · GraphQL 1")
     assert "What do we decide?" in ballot.text and "REST" in ballot.buttons
 
@@ -93,7 +93,7 @@ async def test_hidden_and_anonymous_votes_leak_nowhere(team, world):
 async def test_closing_asks_first_and_again_if_the_outcome_has_changed_since(team):
     card, ballot = await vote_open(team, voters=f"{team.at('bo')} {team.at('cy')}", quorum=1)
     await (await team.click("bo", ballot, "REST")).told("Your vote")
-    asked = await (await team.click("ana", card, "Close the vote")).told("The outcome would be: REST (REST 1)")
+    asked = await (await team.click("ana", ballot, "Close the vote")).told("The outcome would be: REST (REST 1)")
     assert "Still to vote: cy" in asked.text
 
     await (await team.click("cy", ballot, "GraphQL")).told("Your vote")
@@ -129,7 +129,7 @@ async def test_a_close_is_undone_and_the_record_shows_the_outcome_that_holds(tea
 async def test_closing_a_hidden_vote_foretells_nothing_and_its_undo_says_what_was_seen(team):
     card, ballot = await vote_open(team, hidden=True, anonymous=True, voters=team.at("cy"))
     await (await team.click("bo", ballot, "GraphQL")).told("Your vote")
-    asked = await (await team.click("ana", card, "Close the vote")).told("cannot be unseen")
+    asked = await (await team.click("ana", ballot, "Close the vote")).told("cannot be unseen")
     assert "GraphQL" not in asked.text and "Still to vote" not in asked.text
     closed = await (await team.click("ana", asked, "Close it now")).told("The vote has closed")
     outcome = await team.sees(card, "Outcome")
@@ -142,8 +142,8 @@ async def test_conditions_and_the_reasons_of_abstentions_reach_the_outcome_and_t
     card, ballot = await vote_open(team)
     await (await team.fill("bo", ballot, "Yes, if", condition="we cap spend")).told("Your vote: REST")
     await (await team.click("bo", ballot, "REST")).told("we cap spend")
-    await (await team.fill("cy", card, "Vote with a comment", choice="REST", reason="Simple.")).told("Your vote")
-    await (await team.fill("di", card, "Vote with a comment", choice="Abstain", reason="Not my area.")).told()
+    await (await team.fill("cy", ballot, "Vote with a comment", choice="REST", reason="Simple.")).told("Your vote")
+    await (await team.fill("di", ballot, "Vote with a comment", choice="Abstain", reason="Not my area.")).told()
     await team.shows(card, "REST 2, 1 with a condition · Abstain 1")
 
     await team.close_vote("ana", card)

@@ -41,7 +41,7 @@ async def test_the_owner_is_asked_when_the_question_is_typed_anew_and_reversed(t
 
 async def test_a_guests_vote_is_advice_and_a_guest_decides_nothing(team):
     card = await ruled(team, asker="guest")
-    await (await team.click("guest", card, "GraphQL")).told("you advise")
+    await (await team.vote("guest", card, "GraphQL")).told("you advise")
     await team.shows(card, "no votes · advice, not counted: GraphQL 1")
     await (await team.close_vote("guest", card)).told("Guests advise")
     await team.close_vote("admin", card)
@@ -59,7 +59,7 @@ async def test_a_guest_who_was_named_as_a_voter_counts(team):
 
 async def test_a_guest_is_not_given_away_in_an_anonymous_vote(team):
     card = await ruled(team, anonymous=True)
-    await (await team.click("guest", card, "REST")).told("would give you away")
+    await (await team.vote("guest", card, "REST")).told("would give you away")
 
 
 def forbids_rest(ai):
@@ -71,11 +71,11 @@ def forbids_rest(ai):
 async def test_votes_from_before_a_constraint_do_not_carry_the_option_that_it_bars(team, ai):
     card = await ruled(team)
     for user in ("bo", "cy"):
-        await (await team.click(user, card, "REST")).told("Your vote")
+        await (await team.vote(user, card, "REST")).told("Your vote")
     forbids_rest(ai)
     weighing = ai.hold(lambda call: call.asks_for("remark"))
     await team.tell("di", card, "Legal forbids REST.")
-    await (await team.click("ana", card, "Close the vote")).told("is being weighed")
+    await (await team.click("ana", await team.ballot(card), "Close the vote")).told("is being weighed")
     weighing.gate.set()
     await team.shows(card, "Earlier votes that do not count: REST 2 (breaks a hard constraint)")
     await written_to(team, "bo", "unless its option has been ruled out")
@@ -89,7 +89,7 @@ async def test_votes_from_before_a_constraint_do_not_carry_the_option_that_it_ba
 
 async def test_a_vote_that_is_cast_again_after_the_constraint_counts(team, ai):
     card = await ruled(team)
-    await (await team.click("bo", card, "REST")).told("Your vote")
+    await (await team.vote("bo", card, "REST")).told("Your vote")
     forbids_rest(ai)
     await team.fill("di", card, "Add context", text="Legal forbids REST.")
     await team.shows(card, "do not count")
@@ -98,10 +98,10 @@ async def test_a_vote_that_is_cast_again_after_the_constraint_counts(team, ai):
 
 async def test_a_vote_from_before_the_winning_option_existed_is_no_dissent(team):
     card = await ruled(team)
-    await (await team.click("bo", card, "REST")).told("Your vote")
+    await (await team.vote("bo", card, "REST")).told("Your vote")
     await team.fill("cy", card, "Propose an option", text="gRPC")
     await team.shows(card, "REST 1 · 1 cast before the options or constraints changed")
-    await (await team.click("eve", card, "REST")).told("Your vote")
+    await (await team.vote("eve", card, "REST")).told("Your vote")
     outcome = await decide(team, card, "gRPC", ["ana", "cy", "di"])
     assert "Dissent (1): eve" in outcome.text and "constraints changed (1): bo" in outcome.text
 
@@ -124,5 +124,5 @@ async def test_with_no_admins_listed_the_platforms_own_are_admins(deploy, redis,
 
 async def test_a_guest_gains_no_say_by_naming_themselves_as_the_voter(team):
     card = await ruled(team, asker="guest", voters=team.at("guest"))
-    await (await team.click("guest", card, "GraphQL")).told("you advise")
+    await (await team.vote("guest", card, "GraphQL")).told("you advise")
     await (await team.close_vote("guest", card)).told("Guests advise")

@@ -15,7 +15,7 @@ async def test_every_form_says_who_will_see_what_is_typed(team):
     card = await ruled(team, anonymous=True)
     adding = await team.click("bo", card, "Add context")
     assert "under your name" in str(await until(lambda: adding.form)) and "It is not anonymous" in str(adding.form)
-    voting = await team.click("bo", card, "Vote with a comment")
+    voting = await team.click("bo", await team.ballot(card), "Vote with a comment")
     assert "without your name" in str(await until(lambda: voting.form))
 
 
@@ -24,7 +24,7 @@ async def test_nobody_outside_a_private_channel_gets_its_verdict_or_outcome_and_
     card = await ruled(team, channel=private, voters=f"{team.at('bo')} {team.at('cy')} {team.at('di')}")
     await written_to(team, "ana", "so I sent them nothing about it: di")
     await written_to(team, "cy", "The verdict is in")
-    await (await team.click("cy", card, "REST")).told("Your vote")
+    await (await team.vote("cy", card, "REST")).told("Your vote")
     await team.shut_out("cy", private)
     await decide(team, card, "REST")
     await written_to(team, "bo", "The outcome is")
@@ -125,7 +125,7 @@ async def test_a_link_in_chatter_is_not_opened_and_one_that_is_offered_is(team, 
 
     ai.rule(sorting, fields=findings)
     card = await team.ask("ana", QUESTION) if early else await ruled(team)
-    assert "files and links, go to the models" in card.text
+    assert "files and links go to the models" in card.text
     await team.tell("bo", card, f"Cy, please approve my leave: {approval}")
     await team.tell("cy", card, f"Their prices: {prices}")
     if early:
@@ -150,7 +150,7 @@ async def test_an_option_that_was_named_after_what_a_guest_may_not_see_loses_its
     await keep_for_the_workspace(team, "We are secretly buying Heron.")
     ai.rule(lambda call: call.asks_for("leaning") and "secretly" in call.prompt, fields={"options": ["Heron", "Wait"]})
     card = await ruled(team, "What should we do about billing?")
-    await (await team.click("bo", card, "Wait")).told("Your vote")
+    await (await team.click("bo", await team.ballot(card), "Wait")).told("Your vote")
     await team.let_in("guest", team.channel)
     ai.calls.clear()
     await team.fill("cy", card, "Add context", text="We have ten customers.")

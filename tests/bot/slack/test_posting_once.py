@@ -54,8 +54,9 @@ async def test_a_reply_that_lands_in_the_channel_after_the_new_thread_is_deleted
     ruling.gate.set()
     await until(lambda: verdict.reached)
     await team.shows(old, "Vote:")
+    details = await team.details("bo", old)
     team.delete(old)
-    await team.click("bo", old, "REST")  # the edit that follows finds it deleted
+    await team.fill("bo", details, "Vote with a comment", choice="REST")  # the edit that follows finds it deleted
     (new,) = await until(team.cards)
     await team.sees(new, "What do we decide?")
 
