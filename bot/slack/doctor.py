@@ -184,8 +184,8 @@ class SlackRehearsal(Rehearsal):
             yield Step(f"validate the form: {name}", partial(self._validate, view=view))
 
     async def find(self, sent: Sent) -> str | None:
-        """Reads back without the publisher, whose `find` would hide a missing scope."""
-        return await self.publisher.messages.read_back(sent.place, sent.label, self.began)
+        """Reads the message back directly, because the publisher's `find` would hide a missing scope."""
+        return await self.publisher.read_back(sent.place, sent.label, self.began)
 
     async def upload(self, sent: Sent, file: File) -> Attachment:
         where = {"channel": sent.place.channel, "thread_ts": sent.place.thread}

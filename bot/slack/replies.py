@@ -12,7 +12,7 @@ from bot.chat.router import form_offer
 from bot.slack import renderer
 from bot.slack.api import SlackApi
 from bot.slack.errors import STALE_TRIGGER, PlatformError, code_of
-from bot.slack.messages import labelled
+from bot.slack.publisher import labelled
 from bot.views.posts import File, Form, Post, Reply, plain
 from bot.views.words import words_for
 from engine.text.words import Notice, Words

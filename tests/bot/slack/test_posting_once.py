@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from bot.slack.api import SlackApi
-from bot.slack.messages import Messages
+from bot.slack.publisher import SlackPublisher
 from bot.slack.renderer import BLANK
 from engine import clock
 from jobs.service import Place
@@ -107,21 +107,21 @@ async def test_a_post_is_found_by_a_machine_whose_own_clock_is_slow(slack, monke
     channel, since = Place("any", (await slack.new_team()).channel), clock.now()
     api = SlackApi.with_token(slack.env["SLACK_API_URL"], slack.env["SLACK_BOT_TOKEN"])
     async with api.session:
-        messages = Messages(api)
-        posted = await messages.send(channel, "card", BLANK)
-        assert await messages.find(channel, "card", since) == posted
+        publisher = SlackPublisher(None, api)
+        posted = await publisher.send(channel, "card", BLANK)
+        assert await publisher.find(channel, "card", since) == posted
 
 
 async def test_a_post_whose_sender_was_stopped_is_looked_for_only_once_it_has_landed(slack):
     channel, since = Place("any", (await slack.new_team()).channel), clock.now()
     api = SlackApi.with_token(slack.env["SLACK_API_URL"], slack.env["SLACK_BOT_TOKEN"])
     async with api.session:
-        messages = Messages(api)
+        publisher = SlackPublisher(None, api)
         post = slack.hold("request", "card")
-        sending = asyncio.create_task(messages.send(channel, "card", BLANK))
+        sending = asyncio.create_task(publisher.send(channel, "card", BLANK))
         await until(lambda: post.reached)
         sending.cancel()
-        finding = asyncio.create_task(messages.find(channel, "card", since))
-        assert await messages.find(channel, "another", since) is None  # a search that began later has ended
+        finding = asyncio.create_task(publisher.find(channel, "card", since))
+        assert await publisher.find(channel, "another", since) is None  # a search that began later has ended
         post.gate.set()
         assert await finding == slack.messages[channel.channel][0].id
