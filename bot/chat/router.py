@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 from weakref import WeakValueDictionary
 
@@ -137,7 +138,7 @@ class Router:
         """
         return self._turns.setdefault(message, asyncio.Lock())
 
-    async def debate_in(
+    def debate_in(
         self,
         workspace: str,
         channel: str,
@@ -146,12 +147,19 @@ class Router:
         addressed: bool = False,
         ended_too: bool = True,
         ours: bool = False,
-    ) -> str:
-        """The id of the thread's debate, or "". It asks Redis, and never the platform."""
+        card_at: float | None = None,
+    ) -> AbstractAsyncContextManager[str]:
+        """Gives the id of the thread's debate, or "". It asks Redis, and never the platform.
+
+        Handle the message inside the block, so that messages which had to wait keep their order. `card_at` is when the
+        thread's first message was posted, if that can be a debate's channel message.
+        """
+        if not thread:
+            return nullcontext("")
         find = partial(
-            self._service.debates.in_thread, workspace, channel, thread, search=addressed, ended_too=ended_too
+            self._service.debates.in_thread, workspace, channel, thread, ended_too=ended_too, card_at=card_at
         )
-        return await self._threads.debate(thread, find, ours=ours, addressed=addressed)
+        return self._threads.debate(f"{workspace}:{thread}", find, ours=ours, addressed=addressed)
 
     async def thread_reply(self, actor: Actor, event: thread_replies.ReplyEvent) -> Reply:
         """Handles a reply in a debate's thread, or its edit or deletion."""
@@ -180,9 +188,9 @@ class Router:
             return await reader.around(message, seen, itself=False)
 
         async def work() -> Reply:
-            await self._access.require_admitted(actor)
-            if not await self._access.first_sight(actor):
+            if not await self._access.first_sight(actor):  # first, so that a refusal is not repeated either
                 return None
+            await self._access.require_admitted(actor)
             seen = await reader.read(message)
             proposal = partial(gather, seen)
             read = mentions.Mention(seen.words, seen.people, seen.brings_more, actor.direct, proposal, aloud)

@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from weakref import WeakValueDictionary
 
@@ -133,43 +133,63 @@ FindDebate = Callable[[], Awaitable[str | None]]
 log = logging.getLogger(__name__)
 
 
+@dataclass
+class _Thread:
+    """The locks that keep a thread's messages in order. It lasts while any of them is being handled."""
+
+    finding: asyncio.Lock = field(default_factory=asyncio.Lock)
+    handling: asyncio.Lock = field(default_factory=asyncio.Lock)
+    delayed: bool = False  # one of them has had to wait
+
+
 class ThreadFinder:
     """Finds a thread's debate. It waits while Redis is away, and while a channel message's id is not stored yet."""
 
     def __init__(self) -> None:
         self._line = asyncio.Lock()  # one of the waiting messages asks Redis at a time
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()  # by thread
+        self._threads: WeakValueDictionary[str, _Thread] = WeakValueDictionary()
 
-    async def debate(self, thread: str, find: FindDebate, *, ours: bool, addressed: bool) -> str:
-        """Returns the debate id that `find` gives, once it can tell.
+    @asynccontextmanager
+    async def debate(self, name: str, find: FindDebate, *, ours: bool, addressed: bool) -> AsyncIterator[str]:
+        """Gives the debate id that `find` returns, once it can tell. After a wait, the blocks run in order.
 
         `ours` is whether the platform says that Moot began the thread. If the wait is in vain, only such a thread
         gives UNKNOWN, so that nobody else hears of the outage.
         """
+        thread = self._threads.setdefault(name, _Thread())
         is_a_mention = addressed and not ours  # its writer is waiting for an answer, which the next step gives
-        ask = find if is_a_mention else partial(self._patiently, find)
-        with suppress(StorageError, TimeoutError, Refusal):
+        ask = find if is_a_mention else partial(self._patiently, thread, find)
+        try:
             async with (
                 shutdown.while_there_is_time(),
                 asyncio.timeout(MENTION_SECONDS if is_a_mention else KEPT_SECONDS),
             ):
-                debate = await ask()
-                return await self._once_confirmed(thread, ask) if debate is None else debate
-        log.warning("a message's thread could not be looked up")
-        return UNKNOWN if ours else ""
+                debate = await self._once_confirmed(thread, ask)
+        except (StorageError, TimeoutError, Refusal):
+            log.warning("a message's thread could not be looked up")
+            debate = UNKNOWN if ours else ""
+        async with thread.handling if debate and thread.delayed else nullcontext():
+            yield debate
 
-    async def _once_confirmed(self, thread: str, find: FindDebate) -> str:
-        log.info("a channel message's id is not stored yet; a message in a thread is kept for it")
-        async with self._turns.setdefault(thread, asyncio.Lock()):  # so that a thread's messages keep their order
-            while (debate := await find()) is None:
+    async def _once_confirmed(self, thread: _Thread, find: FindDebate) -> str:
+        if thread.delayed and thread.finding.locked():
+            log.info("an earlier message in its thread is waiting; a message is kept behind it")
+        async with thread.finding:
+            debate = await find()
+            if debate is None:
+                log.info("a channel message's id is not stored yet; a message in a thread is kept for it")
+                thread.delayed = True
+            while debate is None:
                 await asyncio.sleep(CONFIRM_SECONDS)
+                debate = await find()
         return debate
 
-    async def _patiently(self, find: FindDebate) -> str | None:
+    async def _patiently(self, thread: _Thread, find: FindDebate) -> str | None:
         if not self._line.locked():
             with suppress(StorageError):
                 return await find()
         log.warning("Redis is out of reach; a message in a thread is kept for it")
+        thread.delayed = True
         async with self._line:
             while True:
                 with suppress(StorageError):

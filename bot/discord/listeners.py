@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -28,6 +29,7 @@ from jobs.service import SEEN_SECONDS, Actor, Service, StorageError, ThreadReply
 PAID_FOR = {Verb.NEW, Verb.EDIT, Verb.CONFIRM, Verb.MODE, Verb.RETRY, Verb.GO_ON, Verb.ASK, Verb.REVISE}
 OPENS_ANOTHER = {Verb.AGAIN, Verb.REOPEN, Verb.DEEPEN}  # where the first was opened, and not in its thread
 BY_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
+# The service remembers for a little longer which replies it has seen, so none is heard twice.
 LONGEST_ABSENCE = timedelta(seconds=SEEN_SECONDS - 300)
 log = logging.getLogger(__name__)
 
@@ -133,8 +135,8 @@ class Listeners:
             check = partial(access.require_in, message.channel)
             return await self._router.mention(actor, text, reader, message, partial(replies.aloud, message), check)
 
-        async with self._router.in_turn(reply.id):
-            debate = await self._debate_of(message, actor, reply) if server or addressed or edited else ""
+        finding = self._debate_of(message, actor, reply) if server or addressed or edited else nullcontext("")
+        async with self._router.in_turn(reply.id), finding as debate:
             overheard = server and not addressed and not debate  # nobody asked, so nobody is told of a failure
             answer = await (work() if overheard else answered(actor, work(), text))
         if isinstance(answer, Post):
@@ -145,8 +147,11 @@ class Listeners:
         shutdown.hold()
         workspace = workspace_of(server, channel)
         thread = self._client.get_channel(channel)
-        async with self._router.in_turn(str(message)):
-            debate = await self._router.debate_in(workspace, "", str(channel), ours=self._is_ours(thread))
+        # It need not wait for a channel message's id: a reply that does so holds its turn meanwhile.
+        async with (
+            self._router.in_turn(str(message)),
+            self._router.debate_in(workspace, "", str(channel), ours=self._is_ours(thread)) as debate,
+        ):
             if not debate:
                 return
             actor = Actor(workspace, Person(id=""), str(channel), request=f"discord:{message}:deleted")
@@ -226,15 +231,20 @@ class Listeners:
     def _is_ours(self, channel: object) -> bool:
         return getattr(channel, "owner_id", 0) == getattr(self._client.user, "id", None)
 
-    async def _debate_of(self, message: discord.Message, actor: Actor, reply: ThreadReply) -> str:
-        if not actor.thread:
-            return ""
+    def _debate_of(
+        self, message: discord.Message, actor: Actor, reply: ThreadReply
+    ) -> AbstractAsyncContextManager[str]:
+        channel = message.channel
         # A direct message or a voice channel's chat is no thread, and is a debate's only while that is under way.
-        for_good = isinstance(message.channel, discord.Thread | discord.PartialMessageable) and bool(message.guild)
-        ours = self._is_ours(message.channel)
-        return await self._router.debate_in(
-            actor.workspace, actor.parent, actor.thread, addressed=reply.addressed, ended_too=for_good, ours=ours
+        for_good = isinstance(channel, discord.Thread | discord.PartialMessageable) and bool(message.guild)
+        # Anyone can open a thread on a channel message. It is public, and takes that message's id.
+        may_hang_from_a_card = isinstance(channel, discord.Thread) and not channel.is_private()
+        return self._router.debate_in(
+            actor.workspace,
+            actor.parent,
+            actor.thread,
+            addressed=reply.addressed,
+            ended_too=for_good,
+            ours=self._is_ours(channel),
+            card_at=discord.utils.snowflake_time(channel.id).timestamp() if may_hang_from_a_card else None,
         )
-
-
-# The service remembers for a little longer which replies it has seen, so none is heard twice.

@@ -152,10 +152,14 @@ class Listeners:
         workspace = workspace_of(Organisation.serving(context).team)
         channel = event["channel"]
         body = body | {"event": typed.message}
-        async with self._router.in_turn(f"{channel}:{typed.message['ts']}"):
-            debate = typed.thread and await self._router.debate_in(
-                workspace, channel, typed.thread, addressed=typed.addressed, ours=typed.thread_by == context.bot_user_id
-            )
+        ours = bool(typed.thread) and typed.thread_by == context.bot_user_id
+        card_at = float(typed.thread) if ours else None
+        async with (
+            self._router.in_turn(f"{channel}:{typed.message['ts']}"),
+            self._router.debate_in(
+                workspace, channel, typed.thread, addressed=typed.addressed, ours=ours, card_at=card_at
+            ) as debate,
+        ):
             if debate:
                 await self._thread_reply(context, body, typed, debate)
             elif typed.changed:

@@ -22,6 +22,8 @@ PICTURE_PAUSES = (1, 2, 4)  # seconds between tries, while Slack processes a new
 
 
 class SlackPublisher(ChatPublisher):
+    replies_can_stray = True
+
     def __init__(self, offer_for: Offers, api: SlackApi) -> None:
         super().__init__(offer_for)
         self.api = api

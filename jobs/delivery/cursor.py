@@ -6,11 +6,12 @@ from enum import Enum, auto
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from engine.record.events import Opened
 from engine.record.state import Debate
 from jobs.delivery.publisher import CARD
-from jobs.storage import keys, threads
+from jobs.storage import deletion, duties, keys, rewrites, threads
 from jobs.storage.connection import Connection
-from jobs.storage.duties import Lease, LeaseLost
+from jobs.storage.duties import Duty, Lease, LeaseLost
 from jobs.storage.leases import LEASE_SECONDS
 
 THREAD = "thread"  # its id is the thread's
@@ -156,6 +157,18 @@ async def note_front_end_post(connection: Connection, debate: Debate, channel: s
     await connection.redis.hset(posted, page_key(FRONT_END + message, 0), entry)
 
 
-async def forget_front_end_post(connection: Connection, debate: Debate, message: str) -> None:
-    posted = keys.of_debate(debate.workspace, debate.id, "posted")
-    await connection.redis.hdel(posted, page_key(FRONT_END + message, 0))
+async def take_down_front_end_post(connection: Connection, debate: Debate, channel: str, message: str) -> Duty:
+    """Leaves a noted post for a worker to remove, and returns that duty.
+
+    The post moves to an empty, deleted debate of its own, since its own debate's keys may be deleted at any moment.
+    """
+    workspace = debate.workspace
+    empty = Debate(Opened(workspace=workspace, channel=channel, question=""))
+    key = page_key(FRONT_END + message, 0)
+    commands = [
+        ["HDEL", keys.of_debate(workspace, debate.id, "posted"), key],
+        ["HSET", keys.of_debate(workspace, empty.id, "posted"), key, Posted(id=message).model_dump_json()],
+        *deletion.left_for_its_posts(empty),
+    ]
+    await rewrites.run(connection, workspace, "", [], commands)
+    return duties.duty(empty, "deliver")

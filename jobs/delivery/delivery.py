@@ -292,7 +292,8 @@ class _Pass:
         lost = [
             key for key in lost if key != ERASURE and not key.startswith((FRONT_END, PICTURE, STRAY, DIRECT, ALERT))
         ]
-        await self._cursor.note_strays([key for key in lost if item_of(key) != CARD])
+        if self._context.publisher.replies_can_stray:
+            await self._cursor.note_strays([key for key in lost if item_of(key) != CARD])
         await self._cursor.forget(lost)
 
     async def _stop(self, tracks: list[Track]) -> None:

@@ -87,6 +87,8 @@ class Blocked(Exception):
 class Publisher(Protocol):
     """Renders and sends a debate's posts. Methods that reach the platform raise the five exceptions above."""
 
+    replies_can_stray: bool = False  # whether a reply to a deleted thread lands in the channel
+
     def items(self, debate: Debate, link: str) -> Sequence[Item]: ...
 
     def link(self, debate: Debate, card: str) -> str: ...

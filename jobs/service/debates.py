@@ -79,20 +79,19 @@ class Debates:
         return await self._runtime.link(debate)
 
     async def in_thread(
-        self, workspace: str, channel: str, thread: str, *, search: bool, ended_too: bool
+        self, workspace: str, channel: str, thread: str, *, ended_too: bool, card_at: float | None
     ) -> str | None:
-        """The id of the newest debate in a thread, or "". `search` also finds debates stored in format 1.
+        """The id of the newest debate in a thread, or "".
 
-        None while that cannot be told, because the thread may hang from a channel message whose id is not stored yet.
+        `card_at` is when the thread's first message was posted, if that can be a channel message. The answer is None
+        while it may be one whose id is not stored yet.
         """
         threads = self._runtime.threads
-        unconfirmed = await threads.has_unconfirmed(workspace, channel)  # first, or it could fall between the reads
+        # Asked first, or the id could be stored between the two reads.
+        unconfirmed = card_at is not None and await threads.has_unconfirmed(workspace, channel, card_at)
         entries = await threads.held_in(workspace, channel, thread)
         if unconfirmed and not entries:
             return None
-        if search and not entries:
-            await threads.index(workspace, channel, thread)
-            entries = await threads.held_in(workspace, channel, thread)
         if not ended_too:
             entries = await self._runtime.indexes.in_phase(workspace, entries, "open", "running", "failed", "voting")
         return entries[0].debate if entries else ""

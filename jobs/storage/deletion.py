@@ -37,10 +37,10 @@ async def commands(
     if not (posts_too and posted and debate.opened.channel):
         return [*removals, ["DEL", *names]]
     names.remove(keys.of_debate(workspace, debate_id, "posted"))
-    return [*removals, ["DEL", *names], *_left_for_its_posts(debate)]
+    return [*removals, ["DEL", *names], *left_for_its_posts(debate)]
 
 
-def _left_for_its_posts(debate: Debate) -> list[Command]:
+def left_for_its_posts(debate: Debate) -> list[Command]:
     """The commands that keep where a deleted debate's posts are, without any of its words."""
     place = debate.opened.model_dump(include={"id", "workspace", "channel", "thread", "language"})
     bare = ev.Opened(**place, question="", asker=Person(id=debate.opened.asker.id))
@@ -84,11 +84,3 @@ async def _search_for_traces(
         if score is not None:
             removals.append(["ZREM", key, entry.member])
     return removals
-
-
-def half_deleted(debate: Debate, meta: dict[str, str]) -> bool:
-    """Whether a deletion by an earlier version closed the journal to appends and never removed it.
-
-    `meta` must be read before the journal, or a cancellation between the two would look the same.
-    """
-    return meta.get("phase") == "cancelled" and debate.phase != "cancelled"

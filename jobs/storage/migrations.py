@@ -13,13 +13,14 @@ from engine.record.standing_facts import EVERYWHERE
 from engine.record.state import Debate
 from engine.record.writer import Writer
 from engine.text.plain import clip
-from jobs.storage import indexes, keys, rewrites, texts
+from jobs.storage import deletion, indexes, keys, rewrites, texts, threads
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.indexes import Indexes
 from jobs.storage.journal_lines import Unreadable, fields_of, read_journal
 
 BEGUN = "begun"  # in place of its format, for a workspace that has had some journals migrated
+_NEW_INDEXES = (":drawing-on:", ":word:", ":thread:")
 _OPENED = re.compile(r"An earlier debate of this team, opened (.{16}) UTC")
 
 
@@ -48,17 +49,29 @@ async def upgrade(connection: Connection, debate: Debate, lines: Sequence[str], 
 
 
 async def commands(connection: Connection, debate: Debate, lines: Sequence[str]) -> list[Command]:
-    """The commands that migrate a journal. Every event keeps its key, so the duties and posts stay as they are."""
-    new = await upgrade(connection, debate, lines)
+    """The commands that migrate a journal. Every event keeps its key, so the duties and posts stay as they are.
+
+    A debate that an earlier version had begun to delete is deleted instead.
+    """
     workspace = debate.workspace
-    new_indexes = [each for each in indexes.rebuilt(new.debate) if ":drawing-on:" in each[1] or ":word:" in each[1]]
+    if await _is_half_deleted(connection, debate):
+        return [*await deletion.commands(connection, workspace, debate.id, list(lines)), ["SET", keys.COMPACT, "1"]]
+    new = await upgrade(connection, debate, lines)
+    posted = await connection.redis.hgetall(keys.of_debate(workspace, debate.id, "posted"))
     return [
         *rewrites.journal(new.debate, new.lines),
-        *new_indexes,
+        *(each for each in indexes.rebuilt(new.debate) if any(name in each[1] for name in _NEW_INDEXES)),
+        *threads.update(new.debate, set(), threads.ids_in(posted)),
         ["HSET", keys.UPGRADED, workspace, BEGUN],
         *texts.keep(workspace, debate.id, new.added),
         *await texts.removal(connection, workspace, debate.id, new.copies),
     ]
+
+
+async def _is_half_deleted(connection: Connection, debate: Debate) -> bool:
+    """Whether a deletion by an earlier version closed the journal to appends, and died before it removed it."""
+    phase = await connection.redis.hget(keys.of_debate(debate.workspace, debate.id, "meta"), "phase")
+    return bool(phase == "cancelled" and debate.phase != "cancelled")
 
 
 async def drop_the_old_index(connection: Connection, workspace: str) -> None:

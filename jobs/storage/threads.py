@@ -12,6 +12,7 @@ from jobs.storage.journal_lines import fields_of
 POSTS = ("card/0", "thread")  # the cursor's entries whose id is a thread's: one takes its channel message's id
 UNCONFIRMED = "unconfirmed"  # in place of the id of a channel message that was sent, until the platform has given it
 UNCONFIRMED_SECONDS = 3_600  # after which such a message is taken for lost
+CLOCK_SLACK = 120  # seconds by which a platform's clock may be behind Moot's
 
 
 def ids_in(posted: Mapping[str, str | None]) -> set[str]:
@@ -41,21 +42,8 @@ class Threads:
         entries = map(IndexEntry.read, await self._redis.zrevrange(keys.of_thread(workspace, thread), 0, -1))
         return [each for each in entries if not channel or each.channel in (channel, thread)]
 
-    async def has_unconfirmed(self, workspace: str, channel: str) -> bool:
-        """Whether a channel message may be up there whose id is not stored yet. An empty `channel` means any."""
-        since = clock.now() - UNCONFIRMED_SECONDS
-        members = await self._redis.zrangebyscore(keys.of_thread(workspace, UNCONFIRMED), since, "+inf")
-        return any(not channel or IndexEntry.read(each).channel == channel for each in members)
-
-    async def index(self, workspace: str, channel: str, thread: str) -> None:
-        """Indexes a thread that is older than the index. It reads the workspace's list and the channel's cursors."""
-        listed = await self._redis.zrange(keys.of_workspace(workspace, "all"), 0, -1, withscores=True)
-        opened_at = {IndexEntry.read(member): at for member, at in listed}
-        near = [each for each in opened_at if each.channel in (channel, thread)]
-        async with self._redis.pipeline(transaction=False) as pipe:
-            for entry in near:
-                pipe.hmget(keys.of_debate(workspace, entry.debate, "posted"), POSTS)
-            cursors = await pipe.execute()
-        for entry, posts in zip(near, cursors, strict=True):
-            if entry.channel == thread or thread in ids_in(dict(zip(POSTS, posts, strict=True))):
-                await self._redis.zadd(keys.of_thread(workspace, thread), {entry.member: opened_at[entry]})
+    async def has_unconfirmed(self, workspace: str, channel: str, posted_at: float) -> bool:
+        """Whether a message that was posted there at that time may be a channel message whose id is not stored yet."""
+        key = keys.of_thread(workspace, UNCONFIRMED)
+        members = await self._redis.zrangebyscore(key, clock.now() - UNCONFIRMED_SECONDS, posted_at + CLOCK_SLACK)
+        return any(IndexEntry.read(each).channel == channel for each in members)

@@ -48,14 +48,14 @@ class WorkspaceStore:
 
     async def drop_draft(self, workspace: str, draft_id: str) -> None:
         draft = keys.of_workspace(workspace, f"draft:{draft_id}")
-        await self._redis.delete(draft, f"{draft}:files")
+        await self._redis.delete(draft, _files_key(workspace, draft_id), f"{draft}:files")  # the last is format 2's
 
     async def keep_draft_files(self, workspace: str, draft_id: str, files: bytes) -> None:
         """Stores a draft's files under a key of their own, so that a form can load the draft quickly."""
-        await self._redis.set(keys.of_workspace(workspace, f"draft:{draft_id}:materials"), files, ex=DRAFT_SECONDS)
+        await self._redis.set(_files_key(workspace, draft_id), files, ex=DRAFT_SECONDS)
 
     async def draft_files(self, workspace: str, draft_id: str) -> str | None:
-        files: str | None = await self._redis.get(keys.of_workspace(workspace, f"draft:{draft_id}:materials"))
+        files: str | None = await self._redis.get(_files_key(workspace, draft_id))
         return files
 
     async def keep_installation(self, workspace: str, installation: str) -> None:
@@ -74,6 +74,10 @@ class WorkspaceStore:
 
     async def take_oauth_state(self, state: str) -> bool:
         return bool(await self._redis.delete(keys.oauth_state(state)))
+
+
+def _files_key(workspace: str, draft_id: str) -> str:
+    return keys.of_workspace(workspace, f"draft:{draft_id}:materials")
 
 
 class Applicant(BaseModel):

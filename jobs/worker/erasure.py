@@ -19,11 +19,9 @@ from engine.record.sources import Texts, keys_of, without_messages
 from engine.record.standing_facts import StandingFact
 from engine.record.state import Debate
 from engine.text.terms import terms
-from jobs.delivery.cursor import forget_front_end_post, note_front_end_post
-from jobs.delivery.publisher import Blocked, Place, Rejected, Throttled, Uncertain
+from jobs.delivery.cursor import note_front_end_post, take_down_front_end_post
 from jobs.runtime import Runtime
 from jobs.storage import duties, keys, rewrites
-from jobs.storage.deletion import half_deleted
 from jobs.storage.duties import Duty
 from jobs.storage.journal_lines import Unreadable
 from jobs.worker.past_decisions import find_readable
@@ -86,17 +84,12 @@ async def erase_if_outdated(runtime: Runtime, debate: Debate, event: ev.Event, r
 
 
 async def note_post(runtime: Runtime, shown: Debate, channel: str, message: str) -> None:
-    """Notes a post in which a front end showed the debate, and removes it if an erasure has overtaken it."""
+    """Notes a post in which a front end showed the debate, and has it removed if an erasure has overtaken it."""
     await note_front_end_post(runtime.connection, shown, channel, message)  # first, for an erasure that comes now
     current = await find_readable(runtime, shown.workspace, shown.id)
     if current and all(shown.find(ev.Erased, each.key) for each in current.all(ev.Erased)):
         return
-    try:
-        await runtime.publishers[keys.platform_of(shown.workspace)].remove(Place(shown.workspace, channel), message)
-    except (Blocked, Rejected, Throttled, Uncertain):
-        log.warning("a post that an erasure overtook could not be removed", extra={"debate": shown.id})
-    else:
-        await forget_front_end_post(runtime.connection, shown, message)
+    await runtime.queues.wake([await take_down_front_end_post(runtime.connection, shown, channel, message)])
 
 
 async def settle(runtime: Runtime, workspace: str, debate_id: str, meta: dict[str, str]) -> None:
@@ -201,8 +194,5 @@ async def delete_expired(runtime: Runtime) -> None:
 
 
 async def _under_way(runtime: Runtime, workspace: str, debate_id: str) -> bool:
-    meta = await runtime.store.meta(workspace, debate_id)
     debate = await runtime.store.find(workspace, debate_id)
-    if debate is None or half_deleted(debate, meta):
-        return False
-    return debate.phase in ("running", "voting")
+    return debate is not None and debate.phase in ("running", "voting")

@@ -14,7 +14,7 @@ from jobs.delivery.cursor import Cursor
 from jobs.delivery.delivery import Delivery
 from jobs.runtime import Runtime
 from jobs.storage import attempts, keys
-from jobs.storage.deletion import half_deleted, what_is_left
+from jobs.storage.deletion import what_is_left
 from jobs.storage.duties import HEAD_START_SECONDS, Duty, Lease, LeaseLost
 from jobs.storage.journal_lines import Unreadable
 from jobs.worker import erasure
@@ -77,9 +77,6 @@ async def _run(runtime: Runtime, lease: Lease) -> float | None:
     await erasure.settle(runtime, duty.workspace, duty.debate, meta)
     debate = await _debate_of(runtime, duty)
     if debate is None:
-        return None
-    if half_deleted(debate, meta):
-        await runtime.leave_line(duty.workspace, duty.debate)
         return None
     journal = LeasedJournal(runtime, debate, lease, deliver=lambda owed: runtime.spawn(perform(runtime, *owed)))
     if (next_at := await leave_if_lacking(runtime, journal)) is not None:

@@ -1,24 +1,21 @@
-import asyncio
 import time
 
 import pytest
 from redis.exceptions import ConnectionError
 
 from engine.record import events as ev
+from engine.record.erasure.reach import Erasure
 from engine.record.options import DAY, Person
-from jobs.service import Actor
+from jobs.delivery.publisher import Blocked, Throttled, Uncertain
+from jobs.service import Actor, Attachment, Proposal
 from jobs.storage import deletion, duties, keys, rewrites
 from jobs.storage.duties import LeaseLost
-from jobs.worker.erasure import delete_expired
+from jobs.worker.erasure import erase
 from jobs.worker.tasks import perform
+from tests.jobs.test_delivery import Chat
 
 OPERATOR = Actor("slack:T1", Person(id="root"), "C1", operator=True)
 LINE = keys.of_workspace("slack:T1", "line")
-
-
-async def due_at(runtime, debate, purpose):
-    duty = duties.duty(debate, purpose)
-    return await runtime.redis.zscore(keys.due(duty.queue), duty.member)
 
 
 async def test_a_delete_that_dies_halfway_changes_nothing(runtime, service, begin, traces, monkeypatch):
@@ -86,16 +83,49 @@ async def test_a_place_held_by_a_debate_that_is_gone_is_freed(runtime, begin):
     assert await runtime.redis.zcard(LINE) == 0
 
 
-@pytest.mark.parametrize("purpose", ["timer", "run"])
-async def test_a_half_deleted_debate_keeps_no_worker_busy_and_expires(runtime, service, begin, traces, purpose):
-    debate = await begin(at=1, deadline=time.time() - 1 if purpose == "timer" else None)
-    await runtime.redis.hset(keys.of_debate(debate.workspace, debate.id, "meta"), "phase", "cancelled")
+async def test_a_confirmed_draft_leaves_nothing_behind(runtime, service, chamber):
+    async def download(workspace, attachment):
+        return b"Ana earns 90,000."
 
-    async with asyncio.timeout(60):
-        await perform(runtime, *duties.duty(debate, purpose))
-        await service.debates.get(OPERATOR, debate.id)
-    assert await due_at(runtime, debate, purpose) is None
+    async def stored_drafts():
+        return await runtime.redis.keys("moot:*:draft:*")
 
-    runtime.policy.retention_days = 30
-    await delete_expired(runtime)
-    assert await traces(debate) == []
+    runtime.roster.models = [chamber.speaker("openai:gpt-test")]
+    asker = Actor(keys.LOCAL, Person(id="ana"))
+    proposal = Proposal(question="Raise or bonus?", attachments=[Attachment(name="pay.txt", size=17, url="")])
+    draft = await service.drafts.save(asker, proposal, download)
+    assert len(await stored_drafts()) == 2
+    debate = await service.drafts.confirm(asker, draft.id, None)
+    assert [source.title for source in debate.sources] == ["pay.txt"]
+    assert await stored_drafts() == []
+
+
+@pytest.mark.parametrize("overtaken_by", ["deletion", "withdrawal"])
+async def test_a_post_that_an_erasure_overtook_is_tried_until_it_is_gone(runtime, service, begin, overtaken_by):
+    failures = [Throttled(60), Uncertain(), Blocked("blocked.token")]
+    removed = []
+
+    async def remove(place, message):
+        if failures:
+            raise failures.pop(0)
+        removed.append((place.channel, message))
+
+    runtime.publishers["slack"] = chat = Chat()
+    chat.remove = remove
+    runtime.stopping.set()  # so that each try is made here
+    shown = await begin()
+    await runtime.store.append(shown, ev.PersonSpoke(key="said", by=OPERATOR.person, text="Ana earns 90,000."))
+    if overtaken_by == "deletion":
+        await service.erasure.delete(OPERATOR, shown.id)
+    else:
+        await erase(runtime, shown, Erasure(said=["said"]))
+    before = set(await runtime.redis.keys("moot:*:debate:*"))
+
+    await service.erasure.note_post([shown], "C2", "export")
+    due = keys.due("moot-slack")
+    (owed,) = [each for each in await runtime.redis.zrange(due, 0, -1) if shown.id not in each]
+    for _ in range(4):
+        assert removed == [] and await runtime.redis.zscore(due, owed) is not None
+        await perform(runtime, "moot-slack", *owed.split("|"))
+    assert removed == [("C2", "export")] and await runtime.redis.zscore(due, owed) is None
+    assert set(await runtime.redis.keys("moot:*:debate:*")) == before

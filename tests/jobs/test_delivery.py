@@ -49,6 +49,7 @@ class Chat:
     """A publisher in memory. A post is its pages, with | between them. A place is "channel", a thread or a user."""
 
     def __init__(self):
+        self.replies_can_stray = False
         self.posts = {}
         self.places = defaultdict(list)
         self.script = defaultdict(list)
@@ -116,6 +117,9 @@ class Chat:
     async def find(self, place, label, since, bookmark):
         await self._meet("find")
         return next((each.id for each in self.places[_name(place)] if each.label == label), None)
+
+    async def close(self):
+        pass
 
     def _render(self, text):
         self.renders.append(text)
@@ -510,6 +514,22 @@ async def test_a_channel_message_deleted_with_its_thread_is_replaced_once(courie
     await delivering
     assert await courier.deliver() is None
     assert (chat.shown("channel"), chat.thread) == (["voting 1"], ["one", "two"])
+
+
+@pytest.mark.parametrize("can_stray", [False, True])
+async def test_a_lost_threads_reply_is_sought_in_the_channel_only_if_it_can_land_there(
+    courier, chat, monkeypatch, can_stray
+):
+    monkeypatch.setattr("jobs.delivery.message.IN_FLIGHT_SECONDS", 0)
+    chat.replies_can_stray = can_stray
+    chat.add("one")
+    chat.on("send one", Uncertain())
+    await courier.deliver()
+    chat.on("find", Missing())
+    while await courier.deliver():
+        pass
+    assert chat.thread == ["one"]
+    assert chat.requests.count("find") == (2 if can_stray else 1)
 
 
 async def test_a_deleted_channel_message_takes_its_thread_with_it(courier, chat):

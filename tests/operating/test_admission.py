@@ -1,9 +1,13 @@
 """An unknown workspace spends nothing until the operator admits it."""
 
+from functools import partial
+
 import aiohttp
 import pytest
+from redis.exceptions import ConnectionError
 from yarl import URL
 
+from bot.chat.router import Router
 from engine.record.options import Person
 from engine.text.words import Refusal
 from jobs.service import Actor, Installed
@@ -77,6 +81,32 @@ async def test_a_workspace_that_is_shut_out_spends_nothing_more_though_it_has_de
     await (await team.click("ana", unstarted, "Quick answer")).told("moot admit")
     await (await team.debate("ana", QUESTION, mode="quick")).told("moot admit")
     assert len(models.calls) == spent and (await moot.run("admit")).out == ""
+
+
+async def test_a_mention_that_is_delivered_again_is_refused_once(service):
+    mention = partial(Router(service, None).mention, Actor("slack:T2", Person(id="eve"), request="Ev1"), QUESTION)
+    refusal = await mention(None, None, None)
+    assert "moot admit slack:T2" in refusal.parts[0].text
+    assert await mention(None, None, None) is None
+
+
+async def test_a_request_is_still_new_if_the_answer_to_noting_it_was_lost(runtime, monkeypatch):
+    await runtime.redis.ping()  # so that the next answer is not a handshake's
+    connection = runtime.redis.connection_pool.connection_class
+    read = connection.read_response
+    lost = []
+
+    async def lose_the_first(*arguments, **more):
+        answer = await read(*arguments, **more)
+        if not lost:
+            lost.append(answer)
+            raise ConnectionError
+        return answer
+
+    monkeypatch.setattr(connection, "read_response", lose_the_first)
+    assert await runtime.workspaces.first_sight("slack:T1", "Ev1")
+    assert lost == ["OK"]
+    assert not await runtime.workspaces.first_sight("slack:T1", "Ev1")
 
 
 async def test_admit_says_what_is_wrong_with_a_name_and_then_changes_nothing(terminal):

@@ -10,7 +10,11 @@ from engine.record import events as ev
 from engine.record.result import result
 from engine.record.sources import digest_of
 from engine.text.parts import Part
+from jobs.delivery.cursor import card_of
+from jobs.storage import keys
+from jobs.storage.indexes import Indexes
 from jobs.storage.store import Store
+from jobs.storage.threads import Threads
 from tests.released.restore import FORMAT_1, assert_kept, assert_same_result
 from tests.standins import discord_rules
 from tests.standins.loopback import until
@@ -94,6 +98,34 @@ async def test_a_withheld_verdict_is_listed_and_can_be_deleted(deploy, redis):
     moot, withheld = await deploy(REDIS_URL=redis.url), FORMAT_1.debates["withheld"]["id"]
     assert withheld in (await moot.run("list", "--limit", 50)).out
     assert (await moot.run("delete", withheld)).code == 0 and await redis.client.keys(f"*{withheld}*") == []
+
+
+async def test_the_upgrade_indexes_every_thread(redis):
+    await FORMAT_1.restore_redis(redis.client)
+    in_chat = [each for each in FORMAT_1.debates.values() if each["workspace"] != "local"]
+    assert in_chat
+    for stored in in_chat:
+        await redis.store.upgrade(stored["workspace"])
+        debate = await redis.store.load(stored["workspace"], stored["id"])
+        card = await card_of(redis.connection, debate)
+        (entry,) = await Threads(redis.connection).held_in(debate.workspace, debate.opened.channel, card.id)
+        assert entry.debate == debate.id
+
+
+@pytest.mark.parametrize("name", ["slack-voting", "slack-half-run"])
+async def test_the_upgrade_finishes_a_deletion_that_died_halfway(redis, name):
+    await FORMAT_1.restore_redis(redis.client)
+    workspace = FORMAT_1.debates[name]["workspace"]
+    half_deleted = FORMAT_1.debates[name]["id"]
+    listed = await Indexes(redis.connection).oldest_first(workspace)
+    await redis.client.hset(keys.of_debate(workspace, half_deleted, "meta"), "phase", "cancelled")
+
+    await redis.store.upgrade(workspace)
+    assert await redis.client.keys(f"*{half_deleted}*") == []
+    left = await Indexes(redis.connection).oldest_first(workspace)
+    assert left == [each for each in listed if each.debate != half_deleted]
+    for due in await redis.client.keys(keys.due("*")):
+        assert half_deleted not in str(await redis.client.zrange(due, 0, -1))
 
 
 async def test_a_half_run_debate_keeps_its_rounds_and_starts_again_in_the_terminal(deploy, redis, models):

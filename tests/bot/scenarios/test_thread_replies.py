@@ -1,7 +1,10 @@
 """Replies in a debate's thread. What the debate then makes of them is in tests/engine."""
 
+import time
+
 import pytest
 
+from engine.record.options import DAY
 from engine.record.state import as_last_edited
 from jobs.storage.backup import Backup
 from jobs.storage.export_file import read_export
@@ -15,6 +18,7 @@ QUESTION = "REST or GraphQL for our public API?"
 NOTICE = "Thread replies, files and links go to the models"
 BROKEN_IMAGE = b"\x89PNG\r\n\x1a\n\x00\x00"
 KEPT = "id is not stored yet"
+KEPT_BEHIND = "is kept behind it"
 
 
 @pytest.fixture
@@ -179,15 +183,33 @@ async def test_in_somebody_elses_thread_only_mentions_count(team, heard):
 async def test_replies_written_before_the_platform_has_confirmed_the_channel_message_are_heard(team, world):
     team.waits_for_the_bots_thread = False
     logged = world.moot.logs.count(KEPT)
+    behind = world.moot.logs.count(KEPT_BEHIND)
     answer = team.platform.hold("answer", "Alder or Birch?")
     card = await team.ask("ana", "Alder or Birch?")
-    first, _ = await team.say("bo", "We are three.", under=card)
+    first, _ = await team.say("bo", "We are three.", {"staff.txt": b"Ana, Bo and Cy."}, under=card)
+    await until(lambda: world.moot.logs.count(KEPT) == logged + 1)
     second, _ = await team.say("cy", "We are in Oslo.", under=card)
-    await until(lambda: world.moot.logs.count(KEPT) == logged + 2)
+    await until(lambda: world.moot.logs.count(KEPT_BEHIND) == behind + 1)
     answer.gate.set()
     await until(lambda: first.reactions == second.reactions == {"👀"})
     debate = await world.redis.store.load(team.workspace, id_of(card))
-    assert {each.text for each in debate.spoken} == {"We are three.", "We are in Oslo."}
+    assert [each.text for each in debate.spoken] == ["We are three.", "We are in Oslo."]
+
+
+async def test_an_unconfirmed_channel_message_holds_up_no_thread_that_cannot_be_its_own(team, world):
+    logged = world.moot.logs.count(KEPT)
+    voice = await team.new_channel(kind=2) if team.platform.name == "discord" else None
+    answer = team.platform.hold("answer", "Alder or Birch?")
+    await team.ask("ana", "Alder or Birch?")
+    yesterdays = await team.wrote("bo", "Lunch at noon.", time.time() - DAY)
+    todays, _ = await team.say("bo", "Lunch at one.")
+    await team.take_back((await team.say("bo", "Wrong channel."))[0])
+
+    for user, where in (("cy", {"under": yesterdays}), ("di", {"channel": voice} if voice else {"under": todays})):
+        _, request = await team.say(user, f"{team.at('moot')} help", **where)
+        await request.told("/debate")
+    assert world.moot.logs.count(KEPT) == logged
+    answer.gate.set()
 
 
 async def test_a_reply_under_a_channel_message_whose_answer_was_lost_is_heard(team, world, monkeypatch):
