@@ -20,6 +20,7 @@ from engine.replay.stage import DebateCancelled, DebateFailed, Journal, Stage, W
 from engine.speakers.base import Speaker
 from engine.steps.dispute_ballots import with_disputes
 from engine.steps.follow_up import answer_follow_up
+from engine.steps.inquiry import inquire
 from engine.steps.revision import revise, weigh
 from engine.steps.team_input import note_latecomers
 
@@ -76,6 +77,7 @@ async def _run_mode(journal: Journal, stage: Stage) -> ev.Ruled | ev.Finished:
     debate, mode = floor.debate, all_modes().get(floor.plan.mode)
     if mode is None or await _version_begun(floor, mode) != mode.version:
         raise DebateFailed(Failure(kind="outdated"))
+    await inquire(Floor(journal, stage, from_the_top=False))
     verdict = await mode.run(floor)
     floor.playback.require_free()
     if verdict is None:

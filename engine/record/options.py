@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 StepKind = Literal["first", "turn", "ruling", "answer", "chore"]
 Effort = Literal["default", "low", "medium", "high", "xhigh", "max"]
@@ -19,6 +19,7 @@ MOST_ROUNDS = 10
 MOST_SPEAKERS = 8
 MOST_VOTERS = 200
 GROUP = "group:"  # before the id of a user group or a role, which stands among the voters until the debate opens
+UNNAMED = "unnamed:"  # before a random id
 DAY = 86_400
 LONGEST_WAIT = 90 * DAY
 
@@ -27,9 +28,15 @@ class Person(BaseModel):
     id: str
     name: str = ""
     language: str = ""
+    zone: str = Field("", exclude_if=lambda zone: not zone)  # their time zone, such as Asia/Seoul, if it is known
 
     def __str__(self) -> str:
         return self.name or self.id
+
+    @property
+    def is_unnamed(self) -> bool:
+        """Whether this stands for the writer of a private answer, who gave no name."""
+        return self.id.startswith(UNNAMED)
 
     @property
     def group(self) -> str:

@@ -289,6 +289,11 @@ class Debate:
         return self.last(ev.Failed) if self.phase == "failed" else None
 
     @property
+    def open_inquiry(self) -> ev.TeamAsked | None:
+        """The questions to the team that the debate is waiting on."""
+        return self.last(ev.TeamAsked) if self.phase == "running" and not self.all(ev.InquiryClosed) else None
+
+    @property
     def awaited(self) -> list[ev.PersonAsked]:
         """The questions that people have yet to answer."""
         asked = self.all(ev.PersonAsked) if self.phase == "running" else []

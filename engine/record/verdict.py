@@ -39,6 +39,13 @@ class Unresolved(BaseModel):
     outdated: bool = False  # the team has since changed what it rests on
 
 
+class OpenQuestion(BaseModel):
+    """A fact that someone in the team may know, and that could change the choice. It is asked, not voted on."""
+
+    question: str
+    who: str = ""  # whom the material names as likely to know
+
+
 class Chart(BaseModel):
     """A chart of a tool's result. Each series has one value for each of `x`."""
 
@@ -62,6 +69,7 @@ class Verdict(BaseModel):
     options: list[Weighing] = []
     agreed: list[str] = []
     unresolved: list[Unresolved] = []
+    questions: list[OpenQuestion] = []
     reasons: list[str] = []
     choice: str
     decision: str

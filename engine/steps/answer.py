@@ -10,6 +10,7 @@ from engine.checks.quotations import Quotable
 from engine.checks.sums import recompute
 from engine.materials.long_texts import in_thread
 from engine.prompts import Block, fenced, joined, prompt
+from engine.record import events as ev
 from engine.record.options import StepKind
 from engine.record.state import as_last_edited
 from engine.record.turns import FirstAnswer
@@ -88,11 +89,13 @@ async def rule_and_answer(floor: Floor, challenger: Seat, runner_up: str) -> Ver
 def _writing_task(floor: Floor) -> Block:
     transcript = floor.transcript
     first = transcript.first_answers
+    asked = floor.debate.last(ev.TeamAsked)
     return joined(
         fenced("question", transcript.brief.question or transcript.question, note="as it was typed"),
         transcript.first_answer_blocks(),
         prompt("answer.final" if first else "answer.afresh"),
         prompt("team.overtaken") if first and (transcript.overtaken or transcript.changed_brief) else Block(),
+        prompt("inquiry.credit", take=fenced("passage", asked.take)) if asked else Block(),
         prompt("answer.style"),
         prompt("answer.chart"),
     )
@@ -110,6 +113,8 @@ async def _with_the_answer(floor: Floor, writer: Seat, verdict: Verdict, final: 
     if any(each.stance == "broke" and each.backs == verdict.choice for each in floor.transcript.speeches):
         by = by or notice("effect.challenge")
     verdict.effect = _effect(first, verdict, final.change, by, words)
+    if final.change and any(each.private and id_of(each) == final.credit for each in floor.debate.spoken):
+        verdict.effect = [notice("effect.turned_by_an_answer", change=final.change)]
     return verdict
 
 
@@ -154,6 +159,7 @@ async def _troubles(floor: Floor, answer: str, own_words: Sequence[str]) -> list
 def _ruling_text(floor: Floor, verdict: Verdict) -> str:
     lines = [f"Choice: {verdict.choice or 'withheld'}. {verdict.decision}"]
     lines += [f"Reason: {reason}" for reason in verdict.reasons]
+    lines += [f"The team will be asked in private: {each.question}" for each in verdict.questions]
     for point in verdict.unresolved:
         lines.append(f"The team will be asked: {point.question}")
         lines += [f"- {each.side} → {each.leads_to} ({floor.say.text(each.stance)})" for each in point.positions]

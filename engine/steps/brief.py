@@ -49,19 +49,20 @@ async def write_brief(
     return brief
 
 
-async def gather_input(floor: Floor) -> None:
+async def gather_input(floor: Floor, step: str = "brief") -> None:
     """Reads the material, and what the team added before the start. Chatter reaches no speaker."""
     await read_materials(floor)
     transcript, inherited = floor.transcript, floor.debate.recalled.brief or Brief(decision="")
-    news = await unheard(floor, "brief")
-    replies = await sort(floor, "early", [each for each in news if each.message], Brief(decision=""))
-    kept = {each.spoke.key: each for each in await sift(floor, "early", replies)}
+    news = await unheard(floor, step)
+    sorting = "early" if step == "brief" else step
+    replies = await sort(floor, sorting, [each for each in news if each.message], Brief(decision=""))
+    kept = {each.spoke.key: each for each in await sift(floor, sorting, replies)}
     heard = [kept.get(each.key, Sorted(each)) for each in news if each.key in kept or not each.message]
     entered = {change.said for change in inherited.changes}
     floor.early = [each.spoke for each in heard if each.spoke.key not in entered]
     transcript.question = inherited.question or transcript.question
     transcript.early = [*_inherited_lines(floor), *map(as_said, floor.early)]
-    transcript.material = joined(transcript.material, await read_brought(floor, "brief", heard), by="\n")
+    transcript.material = joined(transcript.material, await read_brought(floor, step, heard), by="\n")
 
 
 def _inherited_lines(floor: Floor) -> list[Block]:

@@ -134,6 +134,8 @@ async def _weigh(
 
 async def _rule_again(floor: Floor, step: str, verdict: Verdict, options: list[str]) -> LateRuling:
     asked = [fenced("question", each.question, number=str(n)) for n, each in enumerate(verdict.unresolved, 1)]
+    for number, each in enumerate(verdict.questions, len(asked) + 1):
+        asked.append(fenced("question", each.question, number=str(number)))
     blocks = floor.transcript.blocks(joined(prompt("team.weigh"), *asked, prompt("answer.style")))
     choices = {"choice": options if verdict.choice else [*options, STILL_WITHHELD], "option": options}
     ruling = await require_with_tools(floor, step, moderator(floor), blocks, LateRuling, choices)
@@ -146,6 +148,8 @@ def _apply(ruling: LateRuling, verdict: Verdict) -> None:
     """Brings the verdict's ballots and options up to date with the ruling."""
     for number, point in enumerate(verdict.unresolved, 1):
         point.outdated |= number in ruling.outdated and not point.dispute
+    numbered = enumerate(verdict.questions, len(verdict.unresolved) + 1)
+    verdict.questions = [question for number, question in numbered if number not in ruling.outdated]
     breaks = dict.fromkeys(verdict.barred, True) | {each.option: each.breaks_a_constraint for each in ruling.options}
     verdict.barred = [option for option in breaks if breaks[option]]
     weighed = [*verdict.options, *(Weighing.model_validate(each.model_dump()) for each in ruling.options)]

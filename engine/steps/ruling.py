@@ -21,6 +21,7 @@ from engine.tools.loop import ask_with_tools, require_with_tools
 R = TypeVar("R", bound=Choice)
 T = TypeVar("T")
 MOST_BALLOTS = 3
+MOST_QUESTIONS = 2
 MOST_POSITIONS = 4  # on one ballot
 
 
@@ -110,6 +111,7 @@ def verdict_of(floor: Floor, ruling: Choice, seats: Sequence[Seat], close_call: 
     twins = _merge_twins(floor, ruling, verdict)
     if set(close_call) <= {verdict.choice, *twins}:
         close_call = ()
+    verdict.questions = [] if judge(floor, ()).speaker.weak else verdict.questions[:MOST_QUESTIONS]
     verdict.unresolved = _worth_a_vote(floor, verdict, silent)
     live = {verdict.choice, *close_call, *(each.leads_to for point in verdict.unresolved for each in point.positions)}
     live |= set(floor.transcript.brief.proposed)  # whoever proposed one may vote for it

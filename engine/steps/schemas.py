@@ -99,6 +99,11 @@ class OpenPoint(Answer):
     settle: str = line("If nobody is likely to know yet: the cheapest way to find out.", 100, optional=True)
 
 
+class Unknown(Answer):
+    question: str = line("An open question to the team.", 160)
+    who: str = line("Whom the material names as likely to know, or empty.", 40, optional=True)
+
+
 class Comparison(Answer):
     comparison: list[Side] = several("One entry for each side that spoke.", 1, 4)
 
@@ -112,8 +117,9 @@ class Choice(Answer):
     choice: str = line("The option that you recommend.", 40)
     same_course: list[Name] = several("Any other option that is only your choice in other words. Usually none.", 0, 2)
     unresolved: list[OpenPoint] = several(
-        "Questions whose answers would change your choice, most decisive first.", 0, 3
+        "Preferences or disagreements that would change your choice, most decisive first.", 0, 3
     )
+    questions: list[Unknown] = several("Facts that would change your choice, and that the team may know.", 0, 2)
     decision: str = line("The recommendation, in one sentence that a team can act on.", 180)
     conditions: list[Sentence] = several("What must stay true for the recommendation to hold.", 0, 2)
     follow_ups: list[Sentence] = several("The next steps.", 0, 2)

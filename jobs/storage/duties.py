@@ -16,6 +16,7 @@ Purpose = Literal["run", "deliver", "timer"]
 AT_ONCE = 0.0  # a due time before every other
 _WAKES_THE_MODE = (
     ev.Hastened,
+    ev.InquiryClosed,
     ev.PersonAnswered,
     ev.WrapUpAsked,
     ev.Retried,

@@ -63,3 +63,11 @@ def made(models, step):
 
 def challenging(call):
     return call.asks_for("tried")
+
+
+def inquiring(call):
+    return call.asks_for("take")
+
+
+def wording(call):
+    return call.asks_for("gives_away")

@@ -129,6 +129,7 @@ class Models(Server):
         self.server = server
         self.caches = Caches()
         self.workspace = ""  # that requests to Anthropic must name, as with a key that is scoped to none
+        self.questions = []  # for the people who were named
         self.agree = False  # whether first answers leave no doubt, so that a challenge is held and no sides are seated
         self.ollama_context = 4_096
         self.behind = {}  # the models that deployments or aliases stand for
@@ -353,6 +354,10 @@ class Models(Server):
             leader = re.search(r"the answer was this option:\n<passage>\n(.*)", call.prompt)
             reply["tried"] = [self._fill(call.schema["properties"]["tried"]["items"], "tried") | _engaging(call)]
             reply["upholds"] = leader[1] if leader else max(reply["options"])
+        if call.asks_for("take"):
+            reply["questions"] = list(self.questions)
+        if call.asks_for("gives_away"):
+            reply |= {"gives_away": False, "follow_up": ""}
         if call.asks_for("close"):
             reply["close"] = not self.agree
         if call.asks_for("password"):

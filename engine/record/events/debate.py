@@ -43,6 +43,7 @@ class Opened(Event):
     materials: list[Source] = []
     links: list[str] = []
     notes: list[Text] = []  # what could not be read, or was removed
+    informants: list[Person] = []  # the people whom it may ask before it debates, without their names
     attended: bool = False  # whether someone is there to answer questions
     listening: Literal["", "replies", "mentions"] = ""  # what the channel message says is heard in its thread
     parent: str = ""

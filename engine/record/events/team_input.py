@@ -44,6 +44,7 @@ class PersonSpoke(Event):
     sources: list[Source] = []
     notes: list[Text] = []  # on files that could not be read
     to_weigh: bool = False  # even if the verdict is in by then
+    private: bool = False  # the wording that its writer approved for a private answer; `by` may stand for nobody
     withdrawn: bool = False  # it only keeps its place, since steps count what they heard
 
 

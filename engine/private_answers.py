@@ -1,0 +1,58 @@
+"""Turns what someone told Moot in private into wording that they can approve for the team.
+
+Their own words go to one model call, and must be stored nowhere.
+"""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from engine.prompts import Block, fenced, joined, prompt
+from engine.record import events as ev
+from engine.record.events.base import token
+from engine.record.options import UNNAMED, Person
+from engine.record.state import Debate
+from engine.speakers.schema import Answer, line
+from engine.text.plain import clean
+from engine.text.secrets import redact
+from engine.text.words import Words
+
+
+class Wording(Answer):
+    kind_of_step = "answer"
+    is_an_answer: bool = Field(True, description="False only if the message is plainly about something else.")
+    wording: str = line("What the team would read. Empty if they know nothing that bears on it.", 600, optional=True)
+    gives_away: bool = Field(False, description="Whether teammates could likely tell from it who wrote it.")
+    follow_up: str = line("One short question back to them, or empty.", 160, optional=True)
+
+
+def open_questions(debate: Debate) -> list[str]:
+    """Returns what the team is being asked: the verdict's questions once there is one, or else the inquiry's."""
+    if debate.verdict and debate.verdict.questions:
+        return [each.question for each in debate.verdict.questions]
+    asked = debate.last(ev.TeamAsked)
+    return asked.questions if asked else []
+
+
+def wording_prompt(debate: Debate, words: str, *, draft: str = "", follow_up: str = "") -> Sequence[Block]:
+    """Builds the prompt that `Wording` answers, under the system prompt `inquiry.confidant`.
+
+    `draft` is the wording so far, if these words add to it or correct it. `follow_up` is the one question that they
+    may be asked back, once it has been asked.
+    """
+    asked = [fenced("question", each, role="put to them") for each in [*open_questions(debate), follow_up] if each]
+    return [
+        joined(fenced("question", debate.corrected_question, role="the team's decision"), *asked),
+        fenced("passage", draft, role="the wording so far") if draft else Block(),
+        fenced("team", redact(clean(words))[0], role="their reply"),
+        joined(prompt("inquiry.word"), prompt("inquiry.no_follow_up" if follow_up else "inquiry.follow_up")),
+    ]
+
+
+def as_an_addition(debate: Debate, wording: str, name: Person | None = None) -> ev.PersonSpoke:
+    """Returns the approved wording as an event that holds no trace of its writer, unless they gave their `name`."""
+    by = name or Person(id=UNNAMED + token(), name=Words(debate.language)("inquiry.teammate"))
+    spoke = ev.PersonSpoke(by=by, text=wording, private=True, to_weigh=not debate.open_inquiry)
+    if asked := debate.open_inquiry:
+        spoke.at = asked.at  # when someone answered could give them away
+    return spoke
