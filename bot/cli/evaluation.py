@@ -7,12 +7,13 @@ import click
 
 from bot.app import bootstrap
 from bot.cli.command import FAILURE, runs
-from bot.eval.run import Run, compare_decisions, list_decisions, measure_questions
+from bot.eval.run import Run, compare_decisions, list_decisions, measure_questions, try_team_cases
 from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
 from bot.terminal.screen import Screen
 from engine.evaluation.decisions import QUESTION_FILES, read_decisions
 from engine.evaluation.questions import BadQuestions, Question, read_questions
+from engine.evaluation.team_cases import TeamCase, has_team_cases, read_team_cases
 from engine.materials.files.limits import check_size
 from engine.modes import find_mode, recommended, require
 from engine.record.speakers import Lineup
@@ -28,16 +29,19 @@ from engine.text.words import Words
     "modes",
     multiple=True,
     metavar="MODE",
-    help="A mode to measure. For a file, repeat it for more. Default: the recommended one.",
+    help="A mode to measure. For questions, repeat it for more. Default: the recommended one.",
 )
 @click.option("--limit", type=click.IntRange(1), help="Use only the first so many questions.")
 @click.option(
     "--probes/--no-probes",
     default=True,
-    help="For a file: also rerun each debate as it was, swapped, padded and with a leaning.",
+    help="For questions: also rerun each debate as it was, swapped, padded and with a leaning.",
 )
-@click.option("--single", metavar="MODEL", help="For a folder: who answers alone. Default: the first model.")
+@click.option(
+    "--single", metavar="MODEL", help="For a folder or teammates: who answers alone. Default: the first model."
+)
 @click.option("--judge", metavar="MODEL", help="For a folder: who compares the answers. Default: the last model.")
+@click.option("--teammate", metavar="MODEL", help="Who plays a case's teammates. Default: the last model.")
 @click.option("--at-once", type=click.IntRange(1, 100), default=4, show_default=True, help="Questions at a time.")
 @click.option(
     "--out",
@@ -55,6 +59,7 @@ async def evaluate(
     probes: bool,
     single: str | None,
     judge: str | None,
+    teammate: str | None,
     at_once: int,
     out: Path | None,
     yes: bool,
@@ -68,14 +73,20 @@ async def evaluate(
     hint = ""
     if file.name.lower() in QUESTION_FILES:
         hint = f" For an open decision, give its folder: moot eval {file.parent}"
-    if (single or judge) and not file.is_dir():
-        raise SettingsError(f"--single and --judge are for a folder of open decisions.{hint}")
+    if judge and not file.is_dir():
+        raise SettingsError(f"--judge is for a folder of open decisions.{hint}")
     screen = Screen(stderr=True)
     try:
         decisions = await read_decisions(file, screen.tell, out) if file.is_dir() else []
-        questions = [] if file.is_dir() else _questions(file)
+        questions, cases = ([], []) if file.is_dir() else await _read(file)
     except BadQuestions as error:
         raise SettingsError(f"{error}{hint}") from error
+    if single and questions:
+        raise SettingsError("--single is for a folder of open decisions, or for cases with teammates.")
+    if teammate and not cases:
+        raise SettingsError("--teammate is for a JSON file of cases that have `hidden_information`.")
+    if cases and len(named) > 1:
+        raise SettingsError("Cases with teammates are measured in one mode at a time.")
 
     async with AsyncExitStack() as stack:
         roster = bootstrap.roster(settings, screen.tell, own_machine=True)
@@ -92,9 +103,12 @@ async def evaluate(
             require(mode, lineup)
         out = out or (file.resolve() if file.is_dir() else file).with_name(f"{file.resolve().name}.eval")
         run = Run(settings.config.limits, roster.models, chosen, out, not (yes or as_json), as_json, at_once)
+        alone = model("--single", single) if single else roster.models[0]
         try:
-            if decisions:
-                alone = model("--single", single) if single else roster.models[0]
+            if cases:
+                playing = model("--teammate", teammate) if teammate else roster.models[-1]
+                await try_team_cases(run, cases[:limit], alone, playing)
+            elif decisions:
                 judging = model("--judge", judge) if judge else roster.models[-1]
                 list_decisions(screen, decisions, limit or len(decisions))
                 await compare_decisions(run, decisions[:limit], alone, judging)
@@ -106,6 +120,10 @@ async def evaluate(
     return None
 
 
-def _questions(file: Path) -> list[Question]:
+async def _read(file: Path) -> tuple[list[Question], list[TeamCase]]:
+    """Reads a file, which holds either questions or cases with teammates."""
     check_size(file.name, file.stat().st_size)
-    return read_questions(file.name, file.read_bytes())
+    data = file.read_bytes()
+    if has_team_cases(file.name, data):
+        return [], await read_team_cases(file.name, data)
+    return read_questions(file.name, data), []

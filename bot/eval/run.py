@@ -11,13 +11,15 @@ from typing import TypeVar
 import click
 from rich.progress import MofNCompleteColumn, Progress
 
-from bot.eval import comparison_report
+from bot.eval import comparison_report, team_report
 from bot.eval.accuracy_report import plot, tables
 from bot.terminal.screen import Screen
 from engine.evaluation.comparison import Comparison
 from engine.evaluation.decisions import Decision
 from engine.evaluation.questions import Question
 from engine.evaluation.statistics import summarise
+from engine.evaluation.team_cases import TeamCase
+from engine.evaluation.team_trials import TeamTrials
 from engine.evaluation.trials import PROBES, Evaluation, Measured
 from engine.modes.mode import Mode
 from engine.record.options import Limits
@@ -134,3 +136,15 @@ async def compare_decisions(run: Run, decisions: list[Decision], single: Speaker
     seats = {"models": [str(model.ref) for model in run.models], "single": str(single.ref), "judge": str(judge.ref)}
     run.publish({"mode": mode.name, **seats, **found}, comparison_report.report(found))
     Screen(stderr=True).tell(f"Each thread is in {run.out / 'threads'}.")
+
+
+async def try_team_cases(run: Run, cases: list[TeamCase], single: Speaker, teammate: Speaker) -> None:
+    """Measures Moot, which may ask simulated teammates, against the asker's model alone."""
+    (mode,) = run.modes
+    teammates = max(len(case.facts) for case in cases)
+    run.confirm(len(cases), "case", mode.calls + 2 + 2 * teammates)
+    trials = TeamTrials(run.models, single, teammate, mode.name, run.out / "trials", run.limits)
+    found = team_report.figures(await run.each(cases, "cases", trials.run))
+    seats = {"models": [str(each.ref) for each in run.models], "single": str(single.ref), "teammate": str(teammate.ref)}
+    run.publish({"mode": mode.name, **seats, **found}, team_report.report(found))
+    Screen(stderr=True).tell(f"What each teammate was asked and said is in {run.out / 'results.json'}.")

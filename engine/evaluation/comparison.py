@@ -10,19 +10,18 @@ from typing import Literal
 
 from engine.evaluation.decisions import Decision
 from engine.evaluation.effort import Effort, effort
-from engine.evaluation.journal import FileJournal
+from engine.evaluation.journal import FileJournal, retried_next_time
 from engine.evaluation.trials import prompt
 from engine.new_debate import open_debate, plan
-from engine.prompts import Block, fenced, joined
+from engine.prompts import fenced, joined
 from engine.record import events as ev
 from engine.record.options import Limits, Options
 from engine.record.speakers import Lineup
 from engine.record.state import Debate
 from engine.replay.floor import Floor, Seat
 from engine.replay.stage import DebateFailed, Stage, at_once, both
-from engine.runner import advance
 from engine.speakers.base import Speaker
-from engine.speakers.schema import A, Answer, line
+from engine.speakers.schema import Answer, line
 from engine.steps.first_answers import answer_alone
 from engine.steps.materials import read_materials
 
@@ -79,13 +78,7 @@ class Comparison:
 
     async def _debate(self, decision: Decision, stage: Stage) -> Debate:
         journal = self._journal(decision, self.mode)
-        await advance(journal, stage)
-        if failed := journal.debate.failed:
-            if failed.final:
-                journal.path.unlink()
-            else:
-                await journal.append(ev.Retried())  # for the next run
-            raise DebateFailed(*failed.failures)
+        await journal.advance(stage)
         return journal.debate
 
     async def _alone(self, floor: Floor) -> str:
@@ -106,16 +99,10 @@ class Comparison:
         task = joined(fenced("answer", one, name="One"), fenced("answer", two, name="Two"), prompt("prefer"))
         seat = Seat("judge", self.judge.ref, manner=prompt("judge").text)
         step = f"judge:{self.judge.ref.name}:{moot_is}"
-        preference = await self._required(floor, step, seat, floor.transcript.as_asked(task), Preference)
+        async with retried_next_time(floor.journal):
+            preference = await floor.require(step, seat, floor.transcript.as_asked(task), Preference)
         score = 0.5 if preference.better == "tie" else float(preference.better == moot_is)
         return Judgement(moot_is, score, preference.reason)
-
-    async def _required(self, floor: Floor, step: str, seat: Seat, blocks: Sequence[Block], kind: type[A]) -> A:
-        try:
-            return await floor.require(step, seat, blocks, kind)
-        except DebateFailed:
-            await floor.journal.append(ev.Retried())  # for the next run
-            raise
 
     def _journal(self, decision: Decision, name: str) -> FileJournal:
         new = open_debate(decision.question, Options(mode=self.mode), decision.materials)

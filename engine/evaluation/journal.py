@@ -1,6 +1,8 @@
 """A trial's journal on disk, so that a stopped run goes on where it was."""
 
 import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from engine.new_debate import NewDebate
@@ -8,7 +10,8 @@ from engine.record import events as ev
 from engine.record.migration import Originals, upgraded
 from engine.record.sources import Texts
 from engine.record.state import Debate
-from engine.runner import MemoryJournal
+from engine.replay.stage import DebateFailed, Journal, Stage
+from engine.runner import MemoryJournal, advance
 
 
 class FileJournal(MemoryJournal):
@@ -33,3 +36,23 @@ class FileJournal(MemoryJournal):
         await super().append(event, texts)
         with self.path.open("ab") as file:
             file.write(event.model_dump_json().encode() + b"\n")
+
+    async def advance(self, stage: Stage) -> None:
+        """Runs the debate as far as it will go. If it fails, raises DebateFailed, and the next run tries again."""
+        await advance(self, stage)
+        if failed := self.debate.failed:
+            if failed.final:
+                self.path.unlink()
+            else:
+                await self.append(ev.Retried())
+            raise DebateFailed(*failed.failures)
+
+
+@asynccontextmanager
+async def retried_next_time(journal: Journal) -> AsyncIterator[None]:
+    """Lets the next run take again the steps that fail in this block."""
+    try:
+        yield
+    except DebateFailed:
+        await journal.append(ev.Retried())
+        raise

@@ -56,18 +56,23 @@ def canonical(given: str, question: Question) -> str:
 
 def read_questions(name: str, data: bytes) -> list[Question]:
     """Reads JSON Lines, a JSON list, or CSV. Raises BadQuestions with the place and the cause."""
-    check_size(name, len(data))
-    try:
-        text = re.sub(r"\A```\w*\n|\n```\Z", "", clean(decode(data)).strip())  # as pasted from a chat
-    except ValueError:
-        raise BadQuestions(f"{name} is not a text file. Save it as CSV or JSON Lines.") from None
-    rows, delimiter = (_json_rows(name, text), "") if text[:1] in ("{", "[") else _csv_rows(name, text)
+    text = readable_text(name, data)
+    rows, delimiter = (json_rows(name, text), "") if text[:1] in ("{", "[") else _csv_rows(name, text)
     if not (questions := [_question(f"{name}, {place}", row, delimiter) for place, row in rows]):
         raise BadQuestions(f"{name} has no questions.")
     return questions
 
 
-def _json_rows(name: str, text: str) -> list[tuple[str, Any]]:
+def readable_text(name: str, data: bytes) -> str:
+    check_size(name, len(data))
+    try:
+        return re.sub(r"\A```\w*\n|\n```\Z", "", clean(decode(data)).strip())  # as pasted from a chat
+    except ValueError:
+        raise BadQuestions(f"{name} is not a text file. Save it as CSV or JSON Lines.") from None
+
+
+def json_rows(name: str, text: str) -> list[tuple[str, Any]]:
+    """Reads JSON Lines or a JSON list. Returns each value with its place in the file."""
     rows = []
     at = 0
     line = 1

@@ -1,6 +1,9 @@
-"""`moot eval` on a folder of open decisions."""
+"""`moot eval` on a folder of open decisions, and on cases with teammates."""
 
+import json
 import re
+
+from tests.engine.test_team_trials import CASE, QUESTION
 
 MOOTS = "Use REST, and cache it."
 
@@ -76,3 +79,13 @@ async def test_a_slip_in_the_command_is_told_with_its_mend(terminal, models):
     assert "give its folder: moot eval decisions/easy/api" in one_file.err
     assert "--judge has 'nope'. Write" in (await terminal.run("eval", "decisions", "--judge", "nope")).err
     assert models.calls == []
+
+
+async def test_cases_with_teammates_are_reported_as_simulated(terminal, models):
+    (terminal.folder / "cases.json").write_text(json.dumps([CASE]))
+    models.questions = [QUESTION]
+    ran = await terminal.run("eval", "cases.json", "--mode", "quick", "--teammate", "openai:gpt-teammate", "--yes")
+    assert ran.code == 0 and "The teammates are simulated" in ran.out and "Moot asked the teammates" in ran.out
+    assert {call.model for call in models.asked("roof leaks")} == {"gpt-teammate"}
+    write_decisions(terminal)
+    assert "--teammate is for a JSON file" in (await terminal.run("eval", "decisions", "--teammate", "openai:x")).err
