@@ -1,14 +1,11 @@
 """Asks a model what someone who wrote to Moot wants. The model sees their own words, and nothing else."""
 
-from functools import partial
 from typing import Literal
 
 from engine.prompts import fenced, prompt
 from engine.record.options import Limits
-from engine.record.speakers import Usage
-from engine.replay.calls import Attempt, Cover, Gate, call
-from engine.speakers.base import Request, Speaker
-from engine.speakers.schema import A, Answer, read_reply, schema_for
+from engine.speakers.base import Request
+from engine.speakers.schema import Answer, schema_for
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
@@ -42,18 +39,4 @@ def request_for(kind: type[Answer], text: str, limits: Limits) -> Request:
         name=kind.__name__,
         max_tokens=limits.reply_tokens,
         effort=limits.effort_for(kind.kind_of_step),
-    )
-
-
-async def sort_message(
-    speaker: Speaker, kind: type[A], text: str, limits: Limits, *, gate: Gate, cover: Cover, paid: list[Usage]
-) -> Attempt[A]:
-    """Asks for the answer. Someone is waiting, so a bad reply is not asked for again.
-
-    Calls are added to `paid` even if this is cancelled.
-    """
-    request = request_for(kind, text, limits)
-    read = partial(read_reply, kind, choices={})
-    return await call(
-        speaker, request, read, gate, limits.call_seconds, repair=False, can_wait=True, paid=paid, cover=cover
     )

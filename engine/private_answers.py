@@ -11,8 +11,12 @@ from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
 from engine.record.events.base import token
 from engine.record.options import UNNAMED, Person
+from engine.record.speakers import SpeakerRef
 from engine.record.state import Debate
-from engine.speakers.schema import Answer, line
+from engine.record.working_hours import after_working
+from engine.speakers.base import Request
+from engine.speakers.schema import Answer, line, schema_for
+from engine.steps.inquiry import HOURS_TO_ANSWER
 from engine.text.plain import clean
 from engine.text.secrets import redact
 from engine.text.words import Words
@@ -32,6 +36,39 @@ def open_questions(debate: Debate) -> list[str]:
         return [each.question for each in debate.verdict.questions]
     asked = debate.last(ev.TeamAsked)
     return asked.questions if asked else []
+
+
+def reminders(debate: Debate) -> dict[float, list[Person]]:
+    """Returns when the open inquiry's informants are reminded: halfway through each one's working time."""
+    asked = debate.open_inquiry
+    if asked is None:
+        return {}
+    since = [(asked.at, person) for person in debate.opened.informants]
+    since += [(added.at, added.person) for added in debate.all(ev.InformantAdded)]
+    due: dict[float, list[Person]] = {}
+    for start, person in since:
+        if (at := after_working(start, HOURS_TO_ANSWER / 2, person.zone)) < asked.deadline:
+            due.setdefault(at, []).append(person)
+    return due
+
+
+def confidant(debate: Debate) -> SpeakerRef:
+    """Returns the one model that reads people's own words."""
+    return debate.plan.lineup.models[0]
+
+
+def wording_request(debate: Debate, words: str, *, draft: str = "", follow_up: str = "") -> Request:
+    """Builds the whole request for a `Wording`, from `wording_prompt`."""
+    limits = debate.plan.limits
+    blocks = wording_prompt(debate, words, draft=draft, follow_up=follow_up)
+    return Request(
+        system=prompt("inquiry.confidant").text,
+        blocks=tuple(block.text for block in blocks if block.text),
+        schema=schema_for(Wording, {}),
+        name=Wording.__name__,
+        max_tokens=limits.reply_tokens,
+        effort=limits.effort_for(Wording.kind_of_step),
+    )
 
 
 def wording_prompt(debate: Debate, words: str, *, draft: str = "", follow_up: str = "") -> Sequence[Block]:

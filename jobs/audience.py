@@ -70,6 +70,10 @@ class Channels:
         """Whether the bot receives replies in the channel's threads without being mentioned."""
         return False
 
+    async def human_reader(self, person: str, channel: str) -> Person | None:
+        """The person with their language and time zone, where known. None for a bot, or one who cannot read it."""
+        return None
+
     async def readers_among(self, group: Person, channel: str) -> list[Person]:
         """The people in a group who can read the channel, without bots. Raises a Refusal if they cannot be listed."""
         raise Refusal("refusal.group_unlisted", group=str(group))

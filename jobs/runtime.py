@@ -80,7 +80,8 @@ class Runtime:
             raise WrongPhase(debate)
         await self.families.recall()
         chosen = plan(debate.opened, self.lineup(debate.opened), mode, self.limits)
-        await self.append(debate, chosen.model_copy(update={"queue": queue}))
+        provider = next(iter(self.roster.providers(chosen.lineup)), "")
+        await self.append(debate, chosen.model_copy(update={"queue": queue, "provider": provider}))
 
     async def delete(self, workspace: str, debate_id: str) -> None:
         """Deletes what is stored of the debate. To reach its posts and other debates too, use `jobs.worker.erasure`."""

@@ -32,8 +32,8 @@ async def begin(service: Service, actor: Actor, proposal: Proposal, download: Do
         return short_help(words_for(actor.person))
     if not proposal.question.strip() and not proposal.options.model_fields_set:
         return await question_form(service, actor, Action(Verb.NEW))
-    debate = await service.debates.open(actor, service.debates.prepare(actor, proposal.question, proposal.options))
-    return await explain_wait(service, actor, debate)
+    new = service.debates.prepare(actor, proposal.question, proposal.options, informants=proposal.named)
+    return await explain_wait(service, actor, await service.debates.open(actor, new))
 
 
 async def explain_wait(service: Service, actor: Actor, debate: Debate) -> Post | None:

@@ -73,6 +73,12 @@ class DiscordChannels(Channels):
     async def shows_replies(self, channel: str) -> bool:
         return self._client.intents.message_content
 
+    async def human_reader(self, person: str, channel: str) -> Person | None:
+        member = await self._member(person)
+        if member is None or member.bot or not await self._sees(member, channel):
+            return None
+        return Person(id=person)
+
     async def readers_among(self, group: Person, channel: str) -> list[Person]:
         try:
             found = await self._channel(channel)

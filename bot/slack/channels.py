@@ -21,6 +21,7 @@ SHARED = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared"
 REMEMBER_SECONDS = 600
 LISTED_SECONDS = 60  # Slack lists a workspace's people about twenty times a minute
 MOST_REMEMBERED = 10_000
+SLACKBOT = "USLACKBOT"  # whose profile does not say that it is a bot
 MOST_NAMED = 20  # in one text
 
 
@@ -41,6 +42,7 @@ def is_guest(user: dict[str, Any]) -> bool:
 class Profile:
     name: str = ""
     language: str = ""
+    zone: str = ""
     guest: bool = False
     full_member: bool = False  # of this workspace, which a colleague elsewhere in its Grid is not
     admin: bool = False
@@ -95,10 +97,11 @@ class Directory:
         return Profile(
             name=found.get("profile", {}).get("display_name") or found.get("name", ""),
             language=language,
+            zone=found.get("tz") or "",
             guest=is_guest(found),
             full_member=ours and not is_guest(found),
             admin=ours and any(found.get(flag) for flag in ("is_admin", "is_owner", "is_primary_owner")),
-            can_vote=not (found.get("is_bot") or found.get("deleted")),
+            can_vote=not (found.get("is_bot") or found.get("deleted") or user == SLACKBOT),
             belongs_to=frozenset(filter(None, [found.get("team_id"), grid.get("enterprise_id")])),
         )
 
@@ -231,6 +234,13 @@ class SlackChannels(Channels):
         except PlatformError:
             return False
         return scope in granted_scopes(answer)
+
+    async def human_reader(self, person: str, channel: str) -> Person | None:
+        async with _in_time(unless=("user_not_found", "user_not_visible")):
+            profile = await self._directory.sure_profile(self._workspace, person)
+            if profile.can_vote and await self.is_reader(person, channel):
+                return Person(id=person, language=profile.language, zone=profile.zone)
+        return None
 
     async def readers_among(self, group: Person, channel: str) -> list[Person]:
         try:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal, get_args
 
 from engine.modes import all_modes, find_mode
-from engine.record.options import MOST_ROUNDS, MOST_SPEAKERS, MOST_VOTERS, Options
+from engine.record.options import MOST_INFORMANTS, MOST_ROUNDS, MOST_SPEAKERS, MOST_VOTERS, Options
 from engine.text.plain import clean
 from engine.text.secrets import redact
 from engine.text.words import Refusal
@@ -28,6 +28,7 @@ _COMMON = (
     Option("rounds", "number", most=MOST_ROUNDS),
     Option("wait", "duration"),
     Option("vote", "duration"),
+    Option("ask", "people", most=MOST_INFORMANTS, chat_only=True),
     Option("voters", "people", most=MOST_VOTERS, chat_only=True),
     Option("quorum", "number", most=999_999, chat_only=True),
     Option("hidden", "flag", chat_only=True),

@@ -1,5 +1,6 @@
 """Lists what a person has said in a debate, so that they can withdraw it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from engine.record import ballots
@@ -20,8 +21,13 @@ class Contribution:
     message: str = ""  # the platform's id, if it is a reply
 
 
-def contributions(debate: Debate, person: Person, conversations: Texts) -> list[Contribution]:
-    """Lists what the person said, oldest first. `conversations` has the texts of the debated conversations."""
+def contributions(
+    debate: Debate, person: Person, conversations: Texts, unnamed: Collection[str] = ()
+) -> list[Contribution]:
+    """Lists what the person said, oldest first.
+
+    `conversations` has the texts of the debated conversations, and `unnamed` the keys of their private answers.
+    """
     found: dict[str, Contribution] = {}
     for source in debate.opened.materials:
         if person.id in (source.by or [debate.opened.asker.id]):
@@ -35,7 +41,7 @@ def contributions(debate: Debate, person: Person, conversations: Texts) -> list[
         if (author := _author(debate, event)) is None or not (text := words_in(event)):
             continue
         writer = ballots.as_voter(debate, person) if isinstance(event, ev.VoteCast) else person
-        if author.id == writer.id:
+        if author.id == writer.id or event.key in unnamed:
             message = _message_of(event)
             said = found.setdefault(message or event.key, Contribution(message=message))
             said.keys.append(event.key)

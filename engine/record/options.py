@@ -18,6 +18,7 @@ LONGEST_CONTEXT = 3_000
 MOST_ROUNDS = 10
 MOST_SPEAKERS = 8
 MOST_VOTERS = 200
+MOST_INFORMANTS = 25
 GROUP = "group:"  # before the id of a user group or a role, which stands among the voters until the debate opens
 UNNAMED = "unnamed:"  # before a random id
 DAY = 86_400
@@ -56,6 +57,7 @@ class Options(BaseModel):
     wait: float = 0
     vote: float = 3 * DAY
     voters: list[Person] = []
+    ask: list[Person] = Field([], exclude_if=lambda people: not people)  # until the debate opens with its informants
     quorum: int | None = None
     hidden: bool = False
     anonymous: bool = False

@@ -202,9 +202,7 @@ class Debate:
         holders: list[Brief | ev.Revised] = [*filter(None, [self.brief]), *self.all(ev.Revised)]
         entered = {change.said for holder in holders for change in holder.changes}
         used = {each.message for each in self.spoken if each.key in entered}
-        return [
-            each for each in as_last_edited(self.spoken) if not each.message or each.message in used or each.sources
-        ]
+        return [each for each in self._showable if not each.message or each.message in used or each.sources]
 
     @property
     def unweighed(self) -> list[ev.PersonSpoke]:
@@ -234,7 +232,7 @@ class Debate:
 
     @property
     def sources(self) -> list[Source]:
-        return list(self._sources_with(as_last_edited(self.spoken)).values())
+        return list(self._sources_with(self._showable).values())
 
     @property
     def citable(self) -> dict[str, Source]:
@@ -292,6 +290,24 @@ class Debate:
     def open_inquiry(self) -> ev.TeamAsked | None:
         """The questions to the team that the debate is waiting on."""
         return self.last(ev.TeamAsked) if self.phase == "running" and not self.all(ev.InquiryClosed) else None
+
+    @property
+    def informants(self) -> list[Person]:
+        """The people who may be asked in private: those who were named at the start, and since."""
+        return [*self.opened.informants, *(added.person for added in self.all(ev.InformantAdded))]
+
+    @property
+    def inquiry_answers(self) -> list[ev.PersonSpoke]:
+        """The answers that came while the inquiry was open, in an order that tells nothing."""
+        answers = [each for each in self.spoken if each.private and not each.to_weigh and self.opened.informants]
+        return sorted(answers, key=lambda answer: answer.key)
+
+    @property
+    def _showable(self) -> list[ev.PersonSpoke]:
+        """What people said, as last edited. An inquiry's answers come first, and only once it has closed."""
+        answers = self.inquiry_answers
+        others = [each for each in self.spoken if each not in answers]
+        return as_last_edited([*answers, *others] if self.all(ev.InquiryClosed) else others)
 
     @property
     def awaited(self) -> list[ev.PersonAsked]:

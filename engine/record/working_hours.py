@@ -1,11 +1,20 @@
 """Counts working time, which is 09:00 to 17:00 from Monday to Friday in a person's own time zone."""
 
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 OPENS = 9
 CLOSES = 17
 FRIDAY = 4
+
+
+def is_a_zone(name: str) -> bool:
+    """Whether this is the name of a time zone, such as Asia/Seoul."""
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return False
+    return True
 
 
 def after_working(start: float, hours: float, zone: str) -> float:

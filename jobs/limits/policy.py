@@ -3,7 +3,9 @@
 import math
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveFloat, PositiveInt
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PositiveFloat, PositiveInt, field_validator
+
+from engine.record.working_hours import is_a_zone
 
 _INF_LIFTS_IT = BeforeValidator(lambda value: None if value == math.inf else value)  # TOML has no null
 Count = Annotated[PositiveInt | None, _INF_LIFTS_IT]
@@ -37,6 +39,14 @@ class Policy(Caps):
     retention_days: PositiveFloat | None = None
     requests_per_minute: dict[str, PositiveFloat] = {}  # by provider
     deployment: Caps = Caps()  # on all workspaces together
+    time_zone: str = "UTC"  # of people whose own the platform does not give
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if not is_a_zone(name):
+            raise ValueError("it should be the name of a time zone, such as Europe/London")
+        return name
 
 
 def chat_caps(policy: Policy) -> Caps:

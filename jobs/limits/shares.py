@@ -51,7 +51,9 @@ class Share:
         Raises Waiting while other debates may yet need what is left, and DebateFailed if too little is left.
         """
         debate = self._debate
-        if not self._capped or debate.phase != "running" or clock.now() < debate.start_at:
+        asked = debate.open_inquiry
+        waits_until = asked.deadline if asked else debate.start_at
+        if not self._capped or debate.phase != "running" or clock.now() < waits_until:
             yield
             return
         if self._calls_made:
@@ -68,7 +70,9 @@ class Share:
 
     @property
     def _calls_made(self) -> int:
-        return sum(len(step.calls) for step in self._debate.all(ev.StepTaken))
+        """Counts the calls since the share was last set aside. It is given back while the team is asked."""
+        debate = self._debate
+        return sum(len(step.calls) for step in debate.since(debate.last(ev.TeamAsked), ev.StepTaken))
 
     @property
     def _calls_left(self) -> float:

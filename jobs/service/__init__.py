@@ -31,6 +31,7 @@ from jobs.service.facade import Service
 from jobs.service.lists import Found, Listed
 from jobs.service.materials import Attachment, Download, Quoted
 from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, note_mention, read_options, read_value
+from jobs.service.private_answers import Worded
 from jobs.service.speakers import Offer
 from jobs.service.standing_facts import MOST_FACT_CHARACTERS, MOST_FACTS
 from jobs.service.team_input import Files, ThreadReply, is_aside, listens
@@ -103,6 +104,7 @@ __all__ = [
     "Uncertain",
     "Unreadable",
     "Withdrawn",
+    "Worded",
     "checked_export",
     "duration",
     "is_aside",

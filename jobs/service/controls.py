@@ -21,6 +21,7 @@ from jobs.service.actor import Actor
 from jobs.service.channels import require_allowed
 from jobs.service.debates import Debates
 from jobs.storage import keys
+from jobs.storage.private_answers import AnswerStore
 from jobs.storage.store import MovedOn, WrongPhase
 from jobs.storage.workspaces import is_muted, set_muted
 from jobs.worker import erasure
@@ -180,6 +181,9 @@ class Controls:
         child = await self._debates.open(here, new)
         carried = debate.additions if debate.verdict else as_last_edited(debate.spoken)
         carried = [each for each in carried if not each.withdrawn]
+        writers = await AnswerStore(runtime.connection, debate).writers()
+        theirs = {each.key: writers[each.key] for each in carried if each.key in writers}
+        await AnswerStore(runtime.connection, child).note_writers(theirs)
         for spoke in carried:
             texts = await runtime.store.texts(debate, spoke.sources)
             await runtime.append(child, spoke.model_copy(update={"claim": "", "addressed": False}), beside=texts)

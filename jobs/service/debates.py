@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 
 from redis.exceptions import RedisError
@@ -11,7 +12,7 @@ from engine.modes import all_modes
 from engine.new_debate import NewDebate, open_debate, plan
 from engine.record import events as ev
 from engine.record.ballots import has_voted
-from engine.record.options import Options
+from engine.record.options import Options, Person
 from engine.record.sources import Materials
 from engine.record.state import Debate
 from engine.text.terms import likeness
@@ -23,6 +24,7 @@ from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.service.channels import require_allowed
+from jobs.service.informants import name_informants
 from jobs.service.lists import Found, read_visible, with_links
 from jobs.service.options import with_groups_expanded
 from jobs.storage import duties, keys
@@ -130,10 +132,12 @@ class Debates:
         materials: Materials | None = None,
         *,
         attended: bool = True,
+        informants: Sequence[Person] = (),
     ) -> NewDebate:
         """Checks a question and builds its debate, without storing it.
 
-        `attended` says that someone is there to answer the debate's questions.
+        `attended` says that someone is there to answer the debate's questions. `informants` are people who were named
+        otherwise than in the options, and who are asked too if they can be.
         """
         self._require_allowed_channel(actor)
         new = open_debate(question, options, materials)
@@ -146,6 +150,7 @@ class Debates:
         opened.private_thread = actor.private_thread
         opened.asker = actor.person
         opened.attended = attended
+        opened.informants = list(informants)
         for source in opened.materials:
             source.by = source.by or [actor.person.id]
         if actor.request:
@@ -231,6 +236,8 @@ class Debates:
         opened = new.opened
         await actor.brings_bot(opened.channel)
         opened.options = await with_groups_expanded(actor, opened.options)
+        if actor.workspace != keys.LOCAL:
+            await name_informants(self._runtime.policy, actor, opened)
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.families.recall()  # before the modes are offered
         try:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, TypeAdapter
 from redis.exceptions import RedisError
 
 from engine.materials.uploads import require_sight
-from engine.record.options import Options
+from engine.record.options import Options, Person
 from engine.record.sources import Material, Materials
 from engine.record.state import Debate
 from engine.text.addresses import URL
@@ -54,6 +54,8 @@ class Proposal(BaseModel):
     quoted: list[Quoted] = []
     notes: list[Notice] = []  # on what the messages show that could not be read
     thread_unread: bool = False
+    people: dict[str, Person] = {}  # whom the question may mention, by the `@name` that stands for each
+    informants: list[Person] = []  # others who are asked if they can be, such as a thread's writers; never the asker
     owner: str = ""  # the only one who may confirm it, if set
     channel: str = ""
     thread: str = ""
@@ -67,6 +69,17 @@ class Proposal(BaseModel):
     def as_drafted(self, actor: Actor) -> Actor:
         """Returns the actor as if in the place where this was drafted, which is where the debate will be held."""
         return replace(actor, **self.model_dump(include=set(_PLACE)))
+
+    @property
+    def named(self) -> list[Person]:
+        """The people to ask besides those in the options: whom the question still mentions, and the informants."""
+        mentioned = []
+        rest = self.question
+        for mention in sorted(self.people, key=len, reverse=True):  # so that @anna is not taken for @ann
+            if mention in rest:
+                mentioned.append(self.people[mention])
+                rest = rest.replace(mention, "")
+        return [*mentioned, *self.informants]
 
     @property
     def links(self) -> list[str]:
@@ -138,7 +151,7 @@ class Drafts:
             files = await read_attachments(actor.workspace, proposal.attachments, download)
         materials = await _with_talk(files, proposal)
         there = replace(proposal.as_drafted(actor), request=draft_id)
-        new = self._debates.prepare(there, proposal.question, proposal.options, materials)
+        new = self._debates.prepare(there, proposal.question, proposal.options, materials, informants=proposal.named)
         debate = await self._debates.open(there, new)
         with suppress(RedisError):  # the debate is stored, and the draft expires
             await self._stored.drop_draft(actor.workspace, draft_id)

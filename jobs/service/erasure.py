@@ -15,6 +15,7 @@ from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.service.debates import Debates
 from jobs.storage.journal_lines import Unreadable
+from jobs.storage.private_answers import AnswerStore
 from jobs.worker import erasure
 from jobs.worker.past_decisions import find_readable
 
@@ -74,7 +75,9 @@ class Erasures:
     async def said_by(self, actor: Actor, debate: Debate) -> list[Contribution]:
         """Lists everything that the actor can withdraw from the debate, oldest first."""
         conversations = [source for source in debate.brought if source.messages]
-        return contributions(debate, actor.person, await self._runtime.store.texts(debate, conversations))
+        writers = await AnswerStore(self._runtime.connection, debate).writers()
+        unnamed = [answer for answer, writer in writers.items() if writer == actor.person.id]
+        return contributions(debate, actor.person, await self._runtime.store.texts(debate, conversations), unnamed)
 
     async def note_ignored(self, actor: Actor, debate: Debate) -> None:
         """Notes that the actor wrote a message that the debate does not hold.
@@ -101,7 +104,10 @@ class Erasures:
         if said is None:
             raise Refusal("refusal.withdrawn_already")
         was_read = bool(reached_by(debate, Erasure(said=said.keys)))
-        return Withdrawn(bool(said.message), was_read, await self._erase(debate, said.keys, said.text))
+        changed = await self._erase(debate, said.keys, said.text)
+        for each in changed:
+            await AnswerStore(self._runtime.connection, each).forget_writer(key)
+        return Withdrawn(bool(said.message), was_read, changed)
 
     async def withdraw_reply(self, debate: Debate, message: str) -> tuple[Person, Withdrawn] | None:
         """Erases a thread reply that was deleted or made an aside.

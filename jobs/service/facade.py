@@ -9,6 +9,7 @@ from jobs.service.decisions import Decisions
 from jobs.service.drafts import Drafts
 from jobs.service.erasure import Erasures
 from jobs.service.mentions import Mentions
+from jobs.service.private_answers import PrivateAnswers
 from jobs.service.speakers import Speakers
 from jobs.service.standing_facts import StandingFacts
 from jobs.service.team_input import TeamInput
@@ -32,6 +33,7 @@ class Service:
         self.mentions = Mentions(runtime, self.debates, self.access)
         self.controls = Controls(runtime, self.debates)
         self.team_input = TeamInput(runtime)
+        self.private_answers = PrivateAnswers(runtime, self.access, self.team_input)
         self.votes = Votes(runtime)
         self.decisions = Decisions(runtime)
         self.erasure = Erasures(runtime, self.debates)

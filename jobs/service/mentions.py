@@ -1,44 +1,21 @@
 """Asks a model what someone who mentions Moot wants. The call counts against the caps and an hourly rate of its own."""
 
-import asyncio
-import json
-import logging
-from dataclasses import dataclass
 from typing import Literal
 
-from engine.intent import Route, Routed, Withdrawal, sort_message
-from engine.record import events as ev
+from engine.intent import Route, Routed, Withdrawal, request_for
 from engine.record.options import Options
 from engine.record.state import Debate
-from engine.replay.stage import DebateFailed, Waiting
-from engine.speakers.base import Speaker
 from engine.speakers.schema import A
 from engine.text.words import Refusal
 from jobs.limits import rates
-from jobs.limits.gate import SharedGate
 from jobs.runtime import Runtime
 from jobs.service.access import Access
 from jobs.service.actor import Actor
 from jobs.service.debates import Debates
-from jobs.storage import keys, usage
-from jobs.storage.workspaces import SEEN_SECONDS
+from jobs.service.side_calls import side_call
 
 CALLS_AN_HOUR = 120  # for each person
 PATIENCE_SECONDS = 10
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class _Unstored:
-    """Stands in for a running debate at the gate, to say where the call is counted. Its debate is never stored."""
-
-    debate: Debate
-
-    async def delayed(self, *, by_a_cap: bool = False) -> None:
-        pass
-
-    async def confirm(self) -> None:
-        pass
 
 
 class Mentions:
@@ -74,38 +51,9 @@ class Mentions:
             return None
         if not await self._within_rate(actor):
             return None
-        try:
-            return await self._counted_call(Debate(opened), speaker, kind, text)
-        except (TimeoutError, DebateFailed, Waiting) as error:  # it is slow, a cap is met, or this process is stopping
-            log.warning("a message was not routed: %s", type(error).__name__)
-            return None
+        request = request_for(kind, text, self._runtime.limits)
+        return await side_call(self._runtime, Debate(opened), speaker, request, kind, PATIENCE_SECONDS)
 
     async def _within_rate(self, actor: Actor) -> bool:
         rate = rates.Rate(f"{actor.workspace}:routing:{actor.person.id}", 3_600 / CALLS_AN_HOUR, CALLS_AN_HOUR)
         return not await rates.book(self._runtime.connection, [rate], within=0)
-
-    async def _counted_call(self, debate: Debate, speaker: Speaker, kind: type[A], text: str) -> A | None:
-        runtime = self._runtime
-        gate = SharedGate(runtime.connection, runtime.policy, debate.workspace, runtime.stopping, _Unstored(debate))
-        step = ev.StepTaken(step="routing")
-        async with gate.admit(step.key) as cover:
-            try:
-                async with asyncio.timeout(PATIENCE_SECONDS):
-                    attempt = await sort_message(
-                        speaker, kind, text, runtime.limits, gate=gate, cover=cover, paid=step.calls
-                    )
-            finally:
-                await self._count(debate, step)
-        if attempt.answer is None and attempt.failure:
-            log.warning("a message was not routed: %s", attempt.failure.kind)
-        return attempt.answer
-
-    async def _count(self, debate: Debate, step: ev.StepTaken) -> None:
-        """Adds the call to the workspace's usage."""
-        if not step.calls:
-            return
-        # A debate's cost is foretold from the month's average call, which these small ones would pull down.
-        averaged = usage.answered_in(usage.periods(step.at).month)
-        commands = [each for each in usage.count(debate, step) if not each[2].startswith(averaged)]
-        counted = keys.of_workspace(debate.workspace, f"seen:{step.key}")
-        await self._runtime.connection.script("once", [counted], SEEN_SECONDS, json.dumps(commands))

@@ -83,7 +83,7 @@ class TeamInput:
         else:
             text = rules.checked_text(text, optional=bool(files and files.count) and kind == "fact")
         spoke = ev.PersonSpoke(by=actor.person, kind=kind, text=text, claim=claim)
-        texts = self._attach(debate, spoke, files) if files and files.count else {}
+        texts = self.attach(debate, spoke, files) if files and files.count else {}
         if not (text or spoke.sources):
             raise Refusal("refusal.unread", why=spoke.notes)
         await self._add(debate, [spoke], texts)
@@ -196,7 +196,7 @@ class TeamInput:
             addressed=reply.addressed,
             to_weigh=True,
         )
-        texts = self._attach(debate, spoke, Files(len(reply.attachments), files))
+        texts = self.attach(debate, spoke, Files(len(reply.attachments), files))
         await self._runtime.append(debate, spoke, beside=texts)
         if files.notes and not (text or files.sources):
             raise Refusal("refusal.unread", why=files.notes)
@@ -225,7 +225,7 @@ class TeamInput:
         settings = await self._runtime.channels.settings(debate.workspace, debate.opened.home)
         return settings.listening and listens(debate)
 
-    def _attach(self, debate: Debate, spoke: ev.PersonSpoke, files: Files) -> Texts:
+    def attach(self, debate: Debate, spoke: ev.PersonSpoke, files: Files) -> Texts:
         """Puts the files on the event, within the debate's limits, and returns their texts for storing."""
         _require_room(debate, files.count, spoke.message)
         read = files.read

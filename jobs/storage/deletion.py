@@ -73,7 +73,7 @@ async def _search_for_traces(
     if entry is None:
         return removals
     candidates = [keys.of_workspace(workspace, name) for name in get_args(indexes.ListName)]
-    for names in ("word:*", "thread:*", "drawing-on:*"):
+    for names in ("word:*", "thread:*", "drawing-on:*", "asked:*"):
         pattern = keys.of_workspace(keys.escaped(workspace), names)
         candidates += [key async for key in redis.scan_iter(pattern, count=1_000)]
     async with redis.pipeline(transaction=False) as pipe:

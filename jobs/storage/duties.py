@@ -25,7 +25,16 @@ _WAKES_THE_MODE = (
     ev.RevisionRetried,
     ev.Cancelled,
 )
-_WAKES_THE_TIMER = (ev.CloseUndone, ev.Settled, ev.Assigned, ev.Reviewed, ev.Confirmed, ev.Linked)
+_WAKES_THE_TIMER = (
+    ev.TeamAsked,
+    ev.InformantAdded,
+    ev.CloseUndone,
+    ev.Settled,
+    ev.Assigned,
+    ev.Reviewed,
+    ev.Confirmed,
+    ev.Linked,
+)
 _UNSEEN = (ev.Recalled, ev.Sifted, ev.StepTaken, ev.SourcesRead, ev.Followed)
 # The front end posts and starts a new debate itself, to tell the asker if it cannot. Workers step in if it dies.
 STEP_IN_SECONDS = 10

@@ -66,6 +66,10 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
             text = event.sentence
         case ev.Reviewed():
             text = event.note
+        case ev.TeamAsked():
+            names += [f"asked:{person.id}" for person in debate.opened.informants]
+        case ev.InformantAdded():
+            names.append(f"asked:{event.person.id}")
         case ev.CloseUndone():
             names.append("voting")
         case _ if event.then == "running":
@@ -129,6 +133,11 @@ class Indexes:
 
     async def opened_between(self, workspace: str, first: float, last: float) -> list[IndexEntry]:
         members = await self._redis.zrangebyscore(keys.of_workspace(workspace, "all"), first, last)
+        return [IndexEntry.read(member) for member in members]
+
+    async def that_asked(self, workspace: str, person: str) -> list[IndexEntry]:
+        """The newest debates that put questions to this person."""
+        members = await self._redis.zrevrange(keys.of_workspace(workspace, f"asked:{person}"), 0, CANDIDATES - 1)
         return [IndexEntry.read(member) for member in members]
 
     async def drawing_on(self, workspace: str, origin: str) -> list[IndexEntry]:

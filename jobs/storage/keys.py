@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-DebateKey = Literal["log", "meta", "keys", "posted", "texts"]
+DebateKey = Literal["log", "meta", "keys", "posted", "texts", "answers", "wordings"]
 LOCAL = "local"  # the workspace of the terminal and MCP
 RUN_QUEUE = "moot"
 TIMER_QUEUE = "moot-timers"

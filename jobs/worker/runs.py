@@ -97,7 +97,7 @@ async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
     stage.github = runtime.github.listing(runtime.repositories.get(channel, []))
     share = Share(runtime.connection, runtime.policy, debate, stage.speakers)
     result = await _advance(journal, stage, share)
-    if isinstance(result, Ended):
+    if isinstance(result, Ended) or debate.open_inquiry:
         await share.give_back()
     return result
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from engine import clock
+from engine.private_answers import reminders
 from engine.record import events as ev
 from engine.record.ballots import closing, still_to_vote
 from engine.record.decision import decision
@@ -24,6 +25,10 @@ class Timer(NamedTuple):
 
 
 def next_timer(debate: Debate) -> Timer | None:
+    if (asked := debate.open_inquiry) and clock.now() < asked.deadline:
+        fallen = {each.due for each in debate.all(ev.ReminderFell)}
+        due = min(reminders(debate).keys() - fallen, default=None)
+        return Timer(due, ev.ReminderFell(key=f"reminder-fell:{due}", due=due)) if due else None
     if debate.phase == "voting":
         return _reminder(debate) or Timer(debate.deadline, ev.VoteClosed())
     if (decided := decision(debate)) and decided.to_be_asked:

@@ -12,7 +12,7 @@ from engine.record.state import Debate, places_of
 _BY_MODELS = (
     *(ev.Recalled, ev.StepTaken, ev.SourcesRead, ev.TableProfiled, ev.ToolRan, ev.Sifted, ev.FirstTake, ev.Shown),
     *(ev.PersonAsked, ev.Ruled, ev.Revised, ev.RevisionAsked, ev.FollowUpAnswered, ev.Failed, ev.Restarted),
-    ev.TeamAsked,
+    *(ev.TeamAsked, ev.InformantAdded),
     ev.RevisionRetried,  # it goes with the failure that it names
 )
 """The events that may repeat what came before them."""
@@ -21,7 +21,7 @@ _REPEAT_NOTHING = (
     *(ev.Reworded, ev.PersonSpoke, ev.PersonAnswered, ev.WrapUpAsked, ev.Followed, ev.FollowUpAsked),
     *(ev.VoteCast, ev.VotersLost, ev.Extended, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),
     *(ev.Assigned, ev.Reviewed, ev.ReviewAsked, ev.Reaffirmed, ev.Reopened, ev.Linked, ev.Confirmed),
-    ev.InquiryClosed,
+    *(ev.InquiryClosed, ev.ReminderFell),
 )
 """The events that hold no words but their author's own, or that `remains` clears field by field."""
 

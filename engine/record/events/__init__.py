@@ -54,7 +54,7 @@ from engine.record.events.decision import (
     VotersLost,
 )
 from engine.record.events.erasure import Erased, Restarted, VoteTerms
-from engine.record.events.inquiry import InquiryClosed, TeamAsked
+from engine.record.events.inquiry import InformantAdded, InquiryClosed, ReminderFell, TeamAsked
 from engine.record.events.team_input import (
     ContextKind,
     Followed,

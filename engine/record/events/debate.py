@@ -86,6 +86,7 @@ class ModeChosen(Event):
     lineup: Lineup
     limits: Limits = Limits()
     queue: str = ""
+    provider: str = Field("", exclude_if=lambda name: not name)  # of the first model, which reads private answers
     start_at: Moment = 0
 
 
