@@ -207,10 +207,17 @@ class Deployment:
             process.send_signal(how)
         return await process.wait()
 
-    async def run(self, *arguments, typed="", **env):
-        with tempfile.TemporaryDirectory() as folder:
+    async def run(self, *arguments, typed="", keyboard=False, **env):
+        """Runs `moot` to its end. What is `typed` comes from a file or, with `keyboard`, from a pseudo-terminal."""
+        with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
             stdin, out, err = streams = [Path(folder, name) for name in ("in", "out", "err")]
             stdin.write_bytes(typed.encode())
+            if keyboard:
+                keys, device = os.openpty()
+                stack.callback(os.close, keys)
+                stack.callback(os.close, device)
+                os.write(keys, typed.encode())
+                streams[0] = Path(os.ttyname(device))
             code = await (await self._launch(MOOT, arguments, self.env | env, streams)).wait()
             return Ran(code, out.read_bytes().decode(errors="replace"), err.read_bytes().decode())
 

@@ -40,8 +40,8 @@ COMMANDS = {
     "import": ("backup:import_", "Read an export. Debates that are stored already are left as they are."),
     "eval": (
         "evaluation:evaluate",
-        "Measure debates against one model. It takes a file of questions with known answers, or a folder of open "
-        "decisions.",
+        "Measure debates against one model. It takes a file of questions with known answers, a folder of open "
+        "decisions, or a JSON file of cases with teammates.",
     ),
 }
 

@@ -13,7 +13,7 @@ from bot.app import bootstrap, durability
 from bot.cli.command import FAILURE, in_workspace, runs, workspace_option
 from bot.local.archive import archive
 from bot.local.files import read_upload, write_new
-from bot.local.user import local_actor
+from bot.local.user import informants_for, local_actor
 from bot.settings.settings import Settings
 from bot.terminal.follower import Follower, ask_mode
 from bot.terminal.screen import Screen
@@ -75,6 +75,8 @@ class Session:
         try:
             async with service.workers.running(debate):
                 await follower.follow()
+            if not news_only:
+                await follower.ask_open_questions()
         except asyncio.CancelledError:
             screen.tell(say("terminal.left", id=debate.id))
             raise
@@ -124,6 +126,7 @@ async def _session(settings: Settings, as_json: bool = False, out: Path | None =
 @click.command()
 @click.argument("question", nargs=-1, required=True)
 @debate_options
+@click.option("--ask", metavar="me", help="Have Moot ask what only you know, before it debates.")
 @click.option("--file", "files", type=FILE, multiple=True, help="Material to debate on. Repeat it for more.")
 @click.option("--url", "urls", multiple=True, metavar="URL", help="A page to debate on. Repeat it for more.")
 @click.option("--arguments", type=FILE, help="formal: your own arguments, or the debate to evaluate.")
@@ -134,6 +137,7 @@ async def run(
     settings: Settings,
     /,
     question: tuple[str, ...],
+    ask: str | None,
     files: tuple[Path, ...],
     urls: tuple[str, ...],
     arguments: Path | None,
@@ -142,6 +146,7 @@ async def run(
     **typed: str | bool | None,
 ) -> int | None:
     asked = checked_question(" ".join(question))
+    informants = informants_for(ask)
     brought = extract(arguments.name, read_upload(arguments).data)[0] if arguments else ""
     options = read_options(
         {name: str(value) for name, value in typed.items() if value not in (None, False)}, {}, arguments=brought
@@ -153,7 +158,11 @@ async def run(
     async with _session(settings, as_json, out) as session:
         service = session.service
         require_sight(materials, [model.ref for model in service.speakers.models])
-        new = service.debates.prepare(local_actor(), asked, options, materials, attended=not as_json)
+        if as_json or not session.screen.has_keyboard:
+            informants = []
+        new = service.debates.prepare(
+            local_actor(), asked, options, materials, attended=not as_json, informants=informants
+        )
         debate = await service.debates.open(local_actor(), new, await service.workers.queue_for(new.opened))
         return await session.see_through(debate, out)
 

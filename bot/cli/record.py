@@ -71,7 +71,7 @@ async def watch(settings: Settings, debate_id: str | None, workspace: str) -> No
     async with in_workspace(settings, workspace) as (service, actor):
         if debate_id:
             debate = await service.debates.find(actor, debate_id)
-            await Follower(service, actor, debate, Screen(), attended=False).follow()
+            await Follower(service, actor, debate, Screen(), attended=False, watching=True).follow()
         else:
             await _watch_all(service, actor, Screen())
 
@@ -89,7 +89,9 @@ async def _watch_all(service: Service, actor: Actor, screen: Screen) -> None:
                 screen.tell(unreadable.told(words_for(actor.person)))
         for debate in reversed(found.debates):
             if debate.id not in past:
-                follower = followers.setdefault(debate.id, Follower(service, actor, debate, screen, attended=False))
+                follower = followers.setdefault(
+                    debate.id, Follower(service, actor, debate, screen, attended=False, watching=True)
+                )
                 follower.debate = debate  # another object, after an erasure
                 follower.catch_up(headed=True)
         await asyncio.sleep(0.5)

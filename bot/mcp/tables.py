@@ -18,7 +18,7 @@ from bot.views.votes import ballot_parts
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
-from engine.record.options import Options
+from engine.record.options import Options, Person
 from engine.record.result import result
 from engine.record.sources import Materials
 from engine.record.state import Debate
@@ -32,6 +32,10 @@ LONGEST_WAIT = 25  # clients commonly give up after 60 seconds, some after 30
 MOST_LISTED = 200
 # A step that has a round's number and a seat's letter. Format 1 had the round's name between them.
 _TURN = re.compile(r"r?\d+:(?:[\w.]+:)?[A-Z](?::tools\d+)?")
+_ASK_THE_USER = (
+    "Put `open_questions` to the user, unless you know the answers, and never guess. "
+    "Give the `answers` to deliberation_respond, with this `session_id`."
+)
 Json = dict[str, Any]
 log = logging.getLogger(__name__)
 
@@ -59,10 +63,12 @@ class Tables:
             raise Refusal("refusal.downloading")
         self.loading.result()
 
-    async def start(self, question: str, options: Options, materials: Materials, *, attended: bool) -> Debate:
+    async def start(
+        self, question: str, options: Options, materials: Materials, informants: list[Person], *, attended: bool
+    ) -> Debate:
         await self.ready()
         debates = self.service.debates
-        new = debates.prepare(self.actor, question, options, materials, attended=attended)
+        new = debates.prepare(self.actor, question, options, materials, attended=attended, informants=informants)
         debate = await debates.open(self.actor, new, self.queue)
         if debate.phase == "open":
             await debates.start(debate, None, self.queue)
@@ -95,8 +101,8 @@ class Tables:
     ) -> Json:
         """Returns the table's status when it ends, needs an answer or meets `until`, or after `seconds`."""
         deadline = time.monotonic() + min(seconds, LONGEST_WAIT)
-        while debate.phase == "running" and not until(debate) and time.monotonic() < deadline:
-            if debate.awaited and not debate.all(ev.WrapUpAsked):
+        while _is_running(debate) and not until(debate) and time.monotonic() < deadline:
+            if debate.open_inquiry or (debate.awaited and not debate.all(ev.WrapUpAsked)):
                 break
             await asyncio.sleep(0.1)
             debate = await self.service.debates.get(self.actor, debate.id)
@@ -122,12 +128,16 @@ class Tables:
                 "prompt_to_paste": asked.paste,
             }
             return status | {"next": "Answer with deliberation_respond; deliberation_history has the earlier rounds."}
+        if debate.open_inquiry:
+            return status | {"open_questions": debate.unanswered, "next": f"{_ASK_THE_USER} The debate waits."}
         if debate.phase == "running" and debate.outages:
             status["delay"] = progress(debate, words_for(debate)).text
-        if debate.phase == "running":
+        if _is_running(debate):
             return status | {"next": "It goes on by itself. Call deliberation_status with wait_seconds to wait for it."}
         whole = result(debate)
-        status |= whole.model_dump(mode="json", include={"errors", "receipt", "documents"})
+        status |= whole.model_dump(mode="json", include={"open_questions", "errors", "receipt", "documents"})
+        if debate.unanswered:
+            status["next"] = f"These could change the verdict. {_ASK_THE_USER}"
         if debate.failed and debate.failed.absent:
             status["next"] = f"A side was not heard. To go on without it: moot resume {debate.id} --go-on"
         if debate.verdict:
@@ -169,10 +179,17 @@ def _verdict_text(debate: Debate, verdict: Verdict) -> str:
     return markdown(parts + verdict_details(debate, verdict) if verdict.answer else parts)
 
 
+def _is_running(debate: Debate) -> bool:
+    """Whether its verdict is still to come, or is being weighed against an answer."""
+    return debate.phase == "running" or bool(debate.unweighed)
+
+
 def _status_name(debate: Debate) -> str:
-    if debate.phase in ev.ENDED:
-        return "finished"
-    return "awaiting_response" if debate.awaited else debate.phase
+    if debate.awaited or debate.open_inquiry:
+        return "awaiting_response"
+    if _is_running(debate):
+        return "running"
+    return "finished" if debate.phase in ev.ENDED else debate.phase
 
 
 def turns_taken(debate: Debate) -> list[ev.StepTaken]:

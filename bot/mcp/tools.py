@@ -8,6 +8,7 @@ from pydantic import Field
 
 from bot.local.archive import archive_paths
 from bot.local.files import read_upload
+from bot.local.user import informants_for
 from bot.mcp.tables import LONGEST_WAIT, Json, Tables, turns_taken
 from bot.settings import speakers
 from bot.views.words import words_for
@@ -48,7 +49,10 @@ class Tools:
         context: Context = "",
         options: Annotated[
             dict[str, str] | None,
-            Field(description='The options of `moot run`, such as {"rounds": "2"}, or {"search": "on"} for the web.'),
+            Field(
+                description='The options of `moot run`, such as {"rounds": "2"}, {"search": "on"} for the web, '
+                'or {"ask": "me"} to have it ask what only you or the user know before it debates.'
+            ),
         ] = None,
         wait_seconds: WaitSeconds = LONGEST_WAIT,
     ) -> Json:
@@ -60,7 +64,9 @@ class Tools:
         typed = dict(options or {})
         if mode:
             typed["mode"] = mode
-        started = await self._tables.start(question, read_options(typed, {}), await _materials(context), attended=False)
+        informants = informants_for(typed.pop("ask", None))
+        chosen = read_options(typed, {})
+        started = await self._tables.start(question, chosen, await _materials(context), informants, attended=False)
         return await self._tables.wait(started, min(wait_seconds, LONGEST_WAIT) - (time.time() - began))
 
     async def deliberation_start(
@@ -95,7 +101,7 @@ class Tools:
             seats.append(f"{speaker}={(roles or {}).get(name, '')}".rstrip("="))
         options = read_options({"mode": "roundtable", "rounds": str(rounds)}, {}, speakers=seats, search=search)
         materials = await _materials(context, _project_files() if use_project_context else [])
-        return self._tables.status(await self._tables.start(topic, options, materials, attended=True))
+        return self._tables.status(await self._tables.start(topic, options, materials, [], attended=True))
 
     async def deliberation_speaker_candidates(self) -> Json:
         """List who can sit at a table: models, enabled command-line assistants, open browser tabs, and people."""
@@ -167,14 +173,28 @@ class Tools:
 
     async def deliberation_respond(
         self,
-        content: Annotated[str, Field(description="The position on the first line, then one point a line.")],
+        content: Annotated[
+            str, Field(description="A turn: the position on the first line, then one point a line.")
+        ] = "",
         session_id: SessionId = None,
         speaker: Annotated[
             str | None, Field(description="Who answers. If it is not their turn, it is refused.")
         ] = None,
+        answers: Annotated[
+            list[str] | None, Field(description='One for each of `open_questions`, in order. "" skips a question.')
+        ] = None,
     ) -> Json:
-        """Give the answer that a table waits for: a person's turn, your own, or a reply pasted from a tab."""
+        """Give the `content` that a table waits for: a person's turn, your own, or a reply pasted from a tab.
+
+        Or give `answers` to a debate's `open_questions`. If it has a verdict, they are weighed and it may be revised.
+        """
         debate = await self._tables.find(session_id)
+        if questions := debate.unanswered:
+            if answers is None or len(answers) != len(questions):
+                raise Refusal("refusal.answer_count", count=len(questions))
+            given = {question: answer for question, answer in zip(questions, answers, strict=True) if answer.strip()}
+            await self._service.team_input.answer_questions(self._actor, debate, given)
+            return self._tables.status(debate)
         name = self._actor.person.id if fold(speaker or "") == "me" else (speaker or "").removeprefix("person:")
         if not debate.awaited:
             raise Refusal("refusal.answered")

@@ -14,6 +14,7 @@ from engine.modes import require
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.decision import decision
+from engine.record.options import LONGEST_CONTEXT
 from engine.record.state import Debate
 from engine.text.parts import bold, part, prose
 from engine.text.words import Refusal
@@ -23,12 +24,18 @@ POLL_SECONDS = 0.1
 
 
 class Follower:
-    def __init__(self, service: Service, actor: Actor, debate: Debate, screen: Screen, *, attended: bool) -> None:
+    """Follows one debate. If `attended`, it asks for turns and votes. If `watching`, it changes nothing."""
+
+    def __init__(
+        self, service: Service, actor: Actor, debate: Debate, screen: Screen, *, attended: bool, watching: bool = False
+    ) -> None:
         self.debate = debate
         self._service = service
         self._actor = actor
         self._screen = screen
         self._attended = attended
+        self._watching = watching
+        self._can_ask = attended and screen.has_keyboard  # a script's lines are for the mode and the vote
         self._shown: set[str] = set()  # the keys of its events
 
     def catch_up(self, *, headed: bool = False) -> None:
@@ -56,12 +63,50 @@ class Follower:
             if self._attended and self.debate.awaited:
                 await self._answer(self.debate.awaited[0])
                 continue
+            if self.debate.open_inquiry and not self._watching:
+                await self._put_questions()
+                continue
             length = len(self.debate.events)
             with self._screen.spinner(progress(self.debate, words_for(self.debate)).text):
                 while len(self.debate.events) == length:
                     await asyncio.sleep(POLL_SECONDS)
                     self.debate = await self._service.debates.reload(self.debate)
         self.catch_up()
+
+    async def ask_open_questions(self) -> None:
+        """Asks the verdict's questions and follows the revision or, if nobody can answer, lists them."""
+        if not (questions := self.debate.unanswered):
+            return
+        self._screen.show([part("heading", words_for(self.debate)("terminal.questions"))])
+        if not self._can_ask:
+            self._screen.show(part("bullet", each) for each in questions)
+            return
+        await self._put_questions()
+        if self.debate.busy:
+            async with self._service.workers.running(self.debate):
+                await self.follow()
+
+    async def _put_questions(self) -> None:
+        """Asks Moot's open questions one by one, if somebody can answer, and lets the debate go on."""
+        say = words_for(self.debate)
+        answers = {}
+        for question in self.debate.unanswered if self._can_ask else ():
+            self._screen.show(prose("text", question, strong=True))
+            if answer := await self._read_answer():
+                answers[question] = answer
+        try:
+            await self._service.team_input.answer_questions(self._actor, self.debate, answers)
+        except Refusal as refusal:  # it may have been cancelled, or have gone on, while they typed
+            self._screen.tell(refusal.told(say))
+            self.debate = await self._service.debates.reload(self.debate)
+
+    async def _read_answer(self) -> str:
+        say = words_for(self.debate)
+        while True:
+            typed = (await self._screen.line(f"{say('terminal.answer')} > ") or "").strip()
+            if len(typed) <= LONGEST_CONTEXT:
+                return typed
+            self._screen.tell(say("refusal.long_text", length=f"{len(typed):,}", limit=f"{LONGEST_CONTEXT:,}"))
 
     async def vote(self) -> None:
         """Asks each ballot in turn. A vote on the decision closes the vote, since a terminal has one voter."""

@@ -60,6 +60,11 @@ class Screen:
     def __init__(self, *, stderr: bool = False) -> None:
         self.console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
 
+    @property
+    def has_keyboard(self) -> bool:
+        """Whether a person types the input, and not a pipe or a file."""
+        return sys.stdin is not None and sys.stdin.isatty()
+
     def show(self, parts: Iterable[Part]) -> None:
         for part in parts:
             self.console.print(_renderable(part), soft_wrap=part.kind == "code")

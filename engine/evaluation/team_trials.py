@@ -12,7 +12,7 @@ from engine.evaluation.journal import FileJournal, retried_next_time
 from engine.evaluation.team_cases import TeamCase
 from engine.evaluation.trials import Solo, prompt
 from engine.new_debate import open_debate, plan
-from engine.private_answers import Wording, as_an_addition, open_questions, wording_prompt
+from engine.private_answers import Wording, as_an_addition, confidant, open_questions, wording_prompt
 from engine.prompts import Block, fenced, joined
 from engine.record import events as ev
 from engine.record.options import Limits, Options, Person
@@ -23,7 +23,6 @@ from engine.replay.stage import Stage, at_once, both
 from engine.speakers.base import Speaker
 from engine.speakers.schema import Answer, line
 from engine.steps.materials import read_materials
-from engine.steps.seats import moderator
 from engine.tools.loop import require_with_tools
 
 
@@ -114,7 +113,7 @@ class TeamTrials:
     async def _interview(self, case: TeamCase, debate: Debate, floor: Floor, number: int) -> Interview:
         """Puts the questions to one teammate, and at most one follow-up. They approve the wording as it stands."""
         teammate = Seat(f"teammate {number + 1}", self.teammate.ref, manner=prompt("teammate").text)
-        confidant = Seat("confidant", moderator(floor).speaker, manner=prompts.prompt("inquiry.confidant").text)
+        writer = Seat("confidant", confidant(debate), manner=prompts.prompt("inquiry.confidant").text)
         known = joined(
             fenced("passage", case.situation, role="what everyone knows"),
             fenced("passage", case.facts[number], role="what only you know"),
@@ -126,7 +125,7 @@ class TeamTrials:
 
         async def word(turn: int, words: str, draft: str = "", follow_up: str = "") -> Wording:
             blocks = wording_prompt(debate, words, draft=draft, follow_up=follow_up)
-            return await floor.require(f"wording:{number}:{turn}", confidant, blocks, Wording)
+            return await floor.require(f"wording:{number}:{turn}", writer, blocks, Wording)
 
         questions = joined(*(fenced("question", each) for each in open_questions(debate)))
         reply = await reply_to(1, questions)

@@ -41,6 +41,7 @@ class Result(BaseModel):
     context: list[dict[str, str]]
     rounds: list[RoundResult]
     verdict: Verdict | None
+    open_questions: list[str]
     citations: list[CitationResult]
     ledger: list[Claim]
     sources: list[dict[str, str]]
@@ -66,6 +67,7 @@ def result(debate: Debate) -> Result:
         ],
         rounds=[_round(say, debate, closed) for closed in debate.rounds],
         verdict=_verdict(say, debate, debate.verdict) if debate.verdict else None,
+        open_questions=debate.unanswered,
         citations=_citations(debate),
         ledger=list(debate.claims.values()),
         sources=[each.model_dump(include={"id", "title", "url", "origin"}) for each in debate.sources + debate.derived],

@@ -310,6 +310,15 @@ class Debate:
         return as_last_edited([*answers, *others] if self.all(ev.InquiryClosed) else others)
 
     @property
+    def unanswered(self) -> list[str]:
+        """Moot's open questions that nobody has answered in their own words: the inquiry's, or the verdict's."""
+        questions = self.open_inquiry.questions if self.open_inquiry else []
+        if self.verdict and self.phase == "voting":
+            questions = [each.question for each in self.verdict.questions]
+        answered = {each.asked for each in self.spoken}
+        return [each for each in questions if each not in answered]
+
+    @property
     def awaited(self) -> list[ev.PersonAsked]:
         """The questions that people have yet to answer."""
         asked = self.all(ev.PersonAsked) if self.phase == "running" else []

@@ -121,7 +121,8 @@ def _as_typed(spoke: ev.PersonSpoke) -> Change:
         return Change(
             by=spoke.by, said=spoke.key, kind="option", new="".join(distinct([spoke.text])), old=spoke.replaces
         )
-    return Change(by=spoke.by, said=spoke.key, kind="fact", new=spoke.text, old=spoke.replaces)
+    text = f"{spoke.asked} {spoke.text}" if spoke.asked else spoke.text
+    return Change(by=spoke.by, said=spoke.key, kind="fact", new=text, old=spoke.replaces)
 
 
 def _numbered_lines(brief: Brief) -> Block:
@@ -136,5 +137,5 @@ def _numbered_messages(news: Sequence[ev.PersonSpoke]) -> Block:
     blocks = []
     for number, each in enumerate(news, 1):
         about = {"by": str(each.by), "files": str(len(each.sources) or ""), "written": weekday_of(each.at)}
-        blocks.append(fenced("team", each.text, number=str(number), **about))
+        blocks.append(fenced("team", each.text, number=str(number), answers=each.asked, **about))
     return joined(*blocks, by="\n")

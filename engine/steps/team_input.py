@@ -152,4 +152,4 @@ def id_of(spoke: ev.PersonSpoke) -> str:
 def as_said(spoke: ev.PersonSpoke) -> Block:
     files = ", ".join(source.id for source in spoke.sources)
     about = {"kind": spoke.kind, "test_of": spoke.claim, "replaces": spoke.replaces, "files": files}
-    return fenced("team", spoke.text, id=id_of(spoke), **about, written=weekday_of(spoke.at))
+    return fenced("team", spoke.text, id=id_of(spoke), answers=spoke.asked, **about, written=weekday_of(spoke.at))

@@ -186,7 +186,8 @@ class Controls:
         await AnswerStore(runtime.connection, child).note_writers(theirs)
         for spoke in carried:
             texts = await runtime.store.texts(debate, spoke.sources)
-            await runtime.append(child, spoke.model_copy(update={"claim": "", "addressed": False}), beside=texts)
+            copy = spoke.model_copy(update={"claim": "", "asked": "", "addressed": False})
+            await runtime.append(child, copy, beside=texts)
         await self._erase_what_was_withdrawn(child, debate.id, {each.key for each in carried})
         if fact:
             # The key names the child, because the facts of earlier reopenings come along with theirs.

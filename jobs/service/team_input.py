@@ -1,7 +1,7 @@
 """Adds what people say to a debate: context from forms, corrections, follow-up questions and thread replies."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Literal
@@ -92,6 +92,24 @@ class TeamInput:
         if debate.phase in ev.ENDED:
             return "told.weighing" if spoke.to_weigh and debate.verdict else "told.late_context"
         return "told.context"
+
+    async def answer_questions(self, actor: Actor, debate: Debate, answers: Mapping[str, str]) -> None:
+        """Adds the answers of the one person at a terminal or MCP client, by question, as they were typed.
+
+        A debate that waited goes on, even with no answers. After the verdict, the answers are weighed.
+        """
+        waiting = bool(debate.open_inquiry)
+        if not set(answers) <= set(debate.unanswered):
+            raise Refusal("refusal.answered")
+        said = []
+        for question, answer in answers.items():
+            text = rules.checked_text(answer)
+            said.append(ev.PersonSpoke(by=actor.person, text=text, asked=question, to_weigh=not waiting))
+        _require_room_for_additions(debate, len(said))
+        for spoke in said:
+            await self._runtime.append(debate, spoke)
+        if waiting:
+            await self._runtime.append(debate, ev.InquiryClosed())
 
     async def read_files(
         self, actor: Actor, debate: Debate, attachments: list[Attachment], download: Download
@@ -240,8 +258,7 @@ class TeamInput:
         return texts
 
     async def _add(self, debate: Debate, said: Sequence[ev.PersonSpoke], texts: Texts | None = None) -> None:
-        if sum(not each.message for each in debate.spoken) + len(said) > MOST_ADDITIONS:
-            raise Refusal("refusal.many_additions", limit=MOST_ADDITIONS)
+        _require_room_for_additions(debate, len(said))
         for spoke in said:
             spoke.to_weigh = debate.workspace != keys.LOCAL  # no worker waits there once the verdict is in
             await self._runtime.append(debate, spoke, beside=texts)
@@ -255,6 +272,11 @@ def _others(debate: Debate, message: str) -> list[ev.PersonSpoke]:
 def _require_room(debate: Debate, count: int, message: str = "") -> None:
     if count and count + sum(each.files for each in _others(debate, message) if each.sources) > MOST_FILES:
         raise Refusal("material.many_added", limit=MOST_FILES)
+
+
+def _require_room_for_additions(debate: Debate, count: int) -> None:
+    if count and sum(not each.message for each in debate.spoken) + count > MOST_ADDITIONS:
+        raise Refusal("refusal.many_additions", limit=MOST_ADDITIONS)
 
 
 def _require_room_for_a_follow_up(debate: Debate) -> None:

@@ -13,7 +13,7 @@ ARGUMENTS = {
     "decision_search": "query limit workspace",
     "start": "topic speakers roles rounds context use_project_context search",
     "status": "session_id wait_seconds",
-    "respond": "content session_id speaker",
+    "respond": "content session_id speaker answers",
     "list": "limit",
     "cli_config": "enabled_clis",
     **dict.fromkeys(["speaker_candidates", "list_active", "browser_llm_tabs"], ""),

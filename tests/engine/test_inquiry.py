@@ -95,3 +95,14 @@ async def test_a_fact_is_asked_and_not_voted_on_until_someone_answers_it(chamber
 def test_hours_are_counted_in_a_persons_working_day(start, zone, end):
     start, end = (datetime.fromisoformat(each).replace(tzinfo=ZoneInfo(zone)).timestamp() for each in (start, end))
     assert after_working(start, 6, zone) == end
+
+
+async def test_a_typed_answer_loses_its_question_if_that_was_written_after_erased_words(chamber, debate):
+    me = Person(id="me")
+    debate.apply(before := ev.PersonSpoke(by=me, text=FACT))
+    await chamber.run(debate)
+    debate.apply(ev.PersonSpoke(by=me, text="Webhooks.", asked=QUESTIONS[0]))
+    debate.apply(after := ev.PersonSpoke(by=me, text="We have two servers."))
+    assert erased(debate, Erasure(said=[after.key])).unanswered == QUESTIONS[1:]
+    left = repr(erased(debate, Erasure(said=[before.key])).events)
+    assert "Webhooks." in left and QUESTIONS[0] not in left

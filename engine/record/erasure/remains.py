@@ -95,6 +95,7 @@ class Remains:
         self._dropped: set[str] = set()  # the keys of answers whose question is gone
         self._brief: Brief | None = None  # the last that no erased word has reached
         self._verdict: Verdict | None = None
+        self._questions = {""}  # to the team, that no erased word has reached
 
     def label(self, option: str) -> str:
         """Renames an option whose name has a word that only the erased text had, unless the team chose it."""
@@ -127,6 +128,11 @@ class Remains:
                 return event.model_copy(update={"options": event.options.model_copy(update={"choices": []})})
             case ev.Ruled() | ev.Revised():
                 self._verdict = event.verdict or self._verdict
+                self._questions.update(each.question for each in (event.verdict.questions if event.verdict else ()))
+            case ev.TeamAsked():
+                self._questions.update(event.questions)
+            case ev.PersonSpoke() if event.asked not in self._questions:
+                return event.model_copy(update={"asked": ""})
             case ev.VoteCast() if event.ballot != ballots.DECISION:
                 points = self._verdict.unresolved if self._verdict else []
                 if event.ballot != NO_BALLOT and int(event.ballot.removeprefix("point")) > len(points):

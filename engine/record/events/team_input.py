@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from engine.record.events.base import ENDED, Event, Moment
 from engine.record.options import Person
@@ -38,6 +38,7 @@ class PersonSpoke(Event):
     text: str
     claim: str = ""  # the claim whose test this reports
     replaces: str = ""  # the line of the brief that they corrected in a form
+    asked: str = Field("", exclude_if=lambda asked: not asked)  # Moot's question, if this is the answer as it was typed
     message: str = ""  # the platform's id of the reply
     addressed: bool = False  # it mentions the bot
     files: int = 0  # how many were attached
