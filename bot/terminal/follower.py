@@ -137,7 +137,7 @@ class Follower:
     async def _vote_on(self, ballot: ballots.Ballot) -> None:
         say = words_for(self.debate)
         self._screen.show(prose("text", say.text(ballot.question), strong=True))
-        choices = {key: label for key, label in labels(say, ballot).items() if key not in ballot.gone}
+        choices = {key: label for key, label in labels(say, ballot).items() if key not in ballot.off}
         shown = [
             f"{label}: {say.text(ballot.stances[key])}" if key in ballot.stances else label
             for key, label in choices.items()

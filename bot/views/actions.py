@@ -40,6 +40,7 @@ class Verb(StrEnum):
     CLOSE = "close"
     CLOSE_NOW = "close_now"
     UNDO_CLOSE = "undo_close"
+    RUN_OFF = "run_off"
     EXTEND = "extend"
     SETTLE = "settle"
     ASSIGN = "assign"

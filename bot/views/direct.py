@@ -72,7 +72,7 @@ def ruled(debate: Debate, event: ev.Ruled) -> Iterator[Direct]:
 
 
 def revised(debate: Debate, event: ev.Revised) -> Iterator[Direct]:
-    if event.turned_to:
+    if event.turned_to and not event.broken:
         yield from _turned(debate, event)
     elif debate.phase == "voting":
         yield from _uncounted(debate, event)
@@ -84,6 +84,19 @@ def reminded(debate: Debate, event: ev.Reminded) -> Iterator[Direct]:
     words = "direct.reminder_to_all" if debate.options.anonymous else "direct.reminder"
     for person in event.people:
         yield Direct(f"reminder:{event.key}", person, words, {"when": moment(debate.deadline)})
+
+
+def run_off(debate: Debate, event: ev.RunOff) -> Iterator[Direct]:
+    """Asks for a new vote from those whose choice is not in the run-off or, if it is anonymous, all named voters."""
+    if debate.phase != "voting":
+        return
+    people = debate.options.voters
+    if not debate.options.anonymous:
+        uncounted = ballots.tally(debate, ballots.ballots(debate)[-1]).uncounted
+        people = [vote.voter for vote in uncounted if vote.choice in event.dropped]
+    for person in people:
+        if person.id != event.by.id:
+            yield Direct(event.key, person, "direct.run_off", {"when": moment(debate.deadline)})
 
 
 def option_erased(debate: Debate, event: ev.Erased) -> Iterator[Direct]:
@@ -102,7 +115,16 @@ def decided(debate: Debate, event: ev.VoteClosed | ev.Settled) -> Iterator[Direc
     An outcome that is undone and then reached again has the same occasion, so nobody hears of it twice.
     """
     outcome = ballots.outcome(debate)
-    if outcome is None or event is not (outcome.chosen or debate.closed):
+    if outcome is None or outcome.vote == "reading" or event is not (outcome.chosen or debate.closed):
+        return
+    if not outcome.choice and outcome.vote in ("barred", "broken", "unread"):  # even an asker who closed it is told
+        count = ballots.tally(debate, ballots.ballots(debate)[-1])
+        why = clip(" ".join(ballots.objections(debate, count.leaders[0])), 300) or notice(f"outcome.{outcome.vote}")
+        values: dict[str, object] = {"choice": count.ballot.choices[count.leaders[0]], "why": why}
+        yield Direct(f"held:{event.key}", debate.opened.asker, "direct.held_back", values)
+        return
+    if ballots.run_offs(debate) and (not event.by or event.by.id != debate.opened.asker.id or debate.options.hidden):
+        yield Direct(f"no_majority:{event.key}", debate.opened.asker, "direct.no_majority")
         return
     history = [*(undone.choice for undone in debate.all(ev.CloseUndone)), outcome.choice]
     if outcome.choice:
@@ -170,7 +192,7 @@ def _uncounted(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
         return
     ballot = ballots.ballots(debate)[-1]
     for vote in ballots.tally(debate, ballot).uncounted:
-        if not any(each.turned_to for each in debate.since(vote, ev.Revised)):
+        if vote.choice not in ballot.dropped and not any(each.turned_to for each in debate.since(vote, ev.Revised)):
             yield Direct(
                 f"uncounted:{vote.key}", vote.voter, "direct.uncounted", {"choice": ballot.choices[vote.choice]}
             )
@@ -181,9 +203,9 @@ def last_awaited_vote(debate: Debate) -> ev.VoteCast | None:
     if debate.phase != "voting" or not debate.options.voters or ballots.turnout_is_secret(debate):
         return None
     awaited = {ballots.as_voter(debate, person).id for person in debate.options.voters}
-    uncounted = ballots.tally(debate, ballots.ballots(debate)[-1]).uncounted
+    uncounted = {vote.key for vote in ballots.tally(debate, ballots.ballots(debate)[-1]).uncounted}
     for vote in debate.all(ev.VoteCast):
-        if vote.ballot == ballots.DECISION and vote not in uncounted:
+        if vote.ballot == ballots.DECISION and vote.key not in uncounted:
             awaited.discard(vote.voter.id)
         if not awaited:
             # An alias never matches, so an anonymous vote of the asker's is not betrayed by the silence.
@@ -205,7 +227,7 @@ def _took_part(debate: Debate, until: ev.Event) -> list[Person]:
             people.append(event.voter)
         elif isinstance(event, ev.PersonAsked):
             people.append(event.who)
-        elif isinstance(by := getattr(event, "by", None), Person) and by.id:
+        elif isinstance(by := getattr(event, "by", None), Person) and by.id and not by.is_unnamed:
             people.append(by)
     return _once_each(people)
 

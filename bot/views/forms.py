@@ -88,7 +88,7 @@ def answer(say: Words, debate: Debate, asked: PersonAsked) -> Form:
 def ballot(say: Words, debate: Debate, ballot: ballots.Ballot, mine: VoteCast | None) -> Form:
     """Builds the form for a vote with a comment, filled with the person's present vote."""
     question = say.text(ballot.question)
-    choices = {choice: label for choice, label in labels(say, ballot).items() if choice not in ballot.gone}
+    choices = {choice: label for choice, label in labels(say, ballot).items() if choice not in ballot.off}
     chosen = mine.choice if mine and mine.choice in choices else ""
     fields = [Field("choice", say("vote.title"), "choice", choices, chosen, question)]
     if mine and mine.condition:

@@ -4,22 +4,46 @@ from typing import get_args
 
 from bot.views.actions import Action, Verb
 from bot.views.posts import Button, Post, button
-from bot.views.votes import REASONS_SHOWN, counts, reasons, still_to_vote, uncounted_parts
+from bot.views.votes import REASONS_SHOWN, counts, reasons, run_off_buttons, still_to_vote, uncounted_parts
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.decision import decision, last_word, may_undo_close
+from engine.record.sources import digest_of
 from engine.record.state import Debate
 from engine.text.dates import day_of
-from engine.text.parts import Part, bold, inline, link, moment, part
+from engine.text.parts import Part, bold, inline, link, moment, part, section
 from engine.text.plain import clip
 from engine.text.words import Words
 
 
 def foreseen(debate: Debate) -> str:
-    """Returns the choice that closing now would give, so that a confirmation holds only for the outcome it showed."""
+    """Returns the choice that closing now would give, and a mark of any warnings.
+
+    A confirmation holds only for what it showed.
+    """
     outcome = ballots.outcome_if_closed(debate)
-    return outcome.choice if outcome else ""
+    choice = outcome.choice if outcome else ""
+    warnings = " ".join(each.text for each in _warnings(words_for(debate), debate))
+    return f"{choice}:{digest_of(warnings)[:6]}" if warnings else choice
+
+
+def _warnings(say: Words, debate: Debate) -> list[Part]:
+    """Says what the leading options break, and whether a majority is lacking. A sealed vote names no leader."""
+    ballot = ballots.ballots(debate)[-1]
+    parts = []
+    for choice in ballot.options if ballots.sealed(debate) else ballots.tally(debate, ballot).leaders:
+        parts += _objections(say, debate, choice)
+    return [*parts, part("text", say("close.no_majority"))] if ballots.run_offs(debate) else parts
+
+
+def _objections(say: Words, debate: Debate, choice: str) -> list[Part]:
+    option = say.text(ballots.ballots(debate)[-1].choices[choice])
+    if said := ballots.objections(debate, choice):
+        return section(f"⚠ {say('close.breaks', option=option)}", said)
+    if debate.verdict and option in debate.verdict.barred:
+        return [part("text", f"⚠ {option}: {say('vote.barred')}")]
+    return []
 
 
 def confirm_close(say: Words, debate: Debate) -> Post:
@@ -31,16 +55,17 @@ def confirm_close(say: Words, debate: Debate) -> Post:
         parts += uncounted_parts(debate, ballots.ballots(debate)[-1])
     else:
         parts.append(part("text", say("close.reveals")))
-    parts += still_to_vote(debate, say)
-    return Post(parts, [Button(say("button.close_now"), Action(Verb.CLOSE_NOW, debate.id, foreseen(debate)), True)])
+    parts += [*_warnings(say, debate), *still_to_vote(debate, say)]
+    close = Button(say("button.close_now"), Action(Verb.CLOSE_NOW, debate.id, foreseen(debate)), True)
+    return Post(parts, [close, *run_off_buttons(say, debate)])
 
 
 def closed_post(say: Words, debate: Debate) -> Post:
     """Tells the person who closed the vote, and offers their next steps."""
     outcome = ballots.outcome(debate)
     buttons = []
-    if outcome and not outcome.choice:
-        buttons.append(Button(say("button.decide"), Action(Verb.SETTLE, debate.id), True))
+    if outcome and not outcome.choice and outcome.vote != "reading":
+        buttons += [Button(say("button.decide"), Action(Verb.SETTLE, debate.id), True), *run_off_buttons(say, debate)]
     if may_undo_close(debate):
         buttons.append(Button(say("button.undo_close"), Action(Verb.UNDO_CLOSE, debate.id)))
     return Post([part("text", say("phase.decided"))], buttons)
@@ -71,6 +96,7 @@ def close_buttons(debate: Debate, closed: ev.VoteClosed) -> list[Button]:
     if decided is None or closed is not debate.closed:
         return []
     buttons = [button(debate, "button.sentence" if decided.outcome.choice else "button.decide", Verb.SETTLE)]
+    buttons += run_off_buttons(words_for(debate), debate)
     if decided.outcome.course:
         buttons += [button(debate, "button.assign", Verb.ASSIGN), button(debate, "button.review", Verb.REVIEW)]
     if may_undo_close(debate):
@@ -152,13 +178,19 @@ def _label(say: Words, outcome: ballots.Outcome) -> str:
 def _why_undecided(say: Words, debate: Debate, outcome: ballots.Outcome) -> list[Part]:
     if outcome.vote == "carried":
         return []
+    if outcome.vote == "reading":
+        return [part("text", say("outcome.reading"))]
     present, needed = ballots.quorum(debate)
     why = say(f"outcome.{outcome.vote}", present=present, needed=needed)
     if outcome.vote == "no_quorum" and ballots.turnout_is_secret(debate):
         why = say("outcome.quorum_missed")
+    who = say("outcome.rests_with", name=last_word(debate, say))
     if outcome.chosen:
-        return [part("text", f"{why} {say('outcome.chosen_by', name=str(outcome.chosen.by))}")]
-    return [part("text", f"{why} {say('outcome.rests_with', name=last_word(debate, say))}")]
+        who = say("outcome.chosen_by", name=str(outcome.chosen.by))
+    parts = [part("text", f"{why} {who}")]
+    if outcome.vote in ("barred", "broken"):
+        parts += _objections(say, debate, ballots.tally(debate, ballots.ballots(debate)[-1]).leaders[0])
+    return parts
 
 
 def challengers(debate: Debate) -> list[str]:

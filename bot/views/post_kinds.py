@@ -148,6 +148,7 @@ POST_KINDS: list[PostKind[Any]] = [
     PostKind(ev.Failed, verdict.failure_parts, buttons=verdict.failure_buttons, direct=direct.failed, in_reports=False),
     # The vote
     PostKind(ev.Reminded, direct=direct.reminded),
+    PostKind(ev.RunOff, direct=direct.run_off),
     PostKind(ev.VotersLost, votes.voters_lost_parts, in_reports=False),
     PostKind(
         ev.VoteClosed,

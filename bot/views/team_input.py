@@ -48,7 +48,7 @@ def spoke_buttons(debate: Debate, spoke: ev.PersonSpoke) -> list[Button]:
 
 def needs_a_post(debate: Debate, spoke: ev.PersonSpoke) -> bool:
     """True for context from a form. A reply is in the thread already, and a correction is posted with its effect."""
-    return not (spoke.message or spoke.replaces or spoke.withdrawn)
+    return not (spoke.may_be_chatter or spoke.replaces or spoke.withdrawn)
 
 
 def question_parts(debate: Debate, asked: ev.PersonAsked) -> list[Part]:
@@ -123,7 +123,9 @@ def revision_parts(debate: Debate, revised: ev.Revised) -> list[Part]:
     if revised.verdict and _rewrote(debate, revised):
         remark = prose("text", revised.remark)
         return [part("heading", say("verdict.revised")), *parts, *remark, *answer_parts(debate, revised.verdict)]
-    if revised.turned_to:
+    if revised.broken:  # the outcome's post says whether the decision stands
+        parts += prose("text", revised.remark)
+    elif revised.turned_to:
         parts += prose("text", revised.remark, bold(f"⚠ {say('verdict.would_turn', option=revised.turned_to)}"), " ")
     elif revised.remark:
         stands = say("verdict.decision_stands" if revised.after_the_close else "verdict.stands")

@@ -58,6 +58,16 @@ def other_ways_to_vote(debate: Debate) -> list[Button]:
     return [Button(say(f"vote.{choice}"), Action(Verb.VOTE, debate.id, DECISION, choice)) for choice in (ABSTAIN, MORE)]
 
 
+def run_off_buttons(say: Words, debate: Debate) -> list[Button]:
+    """Offers a run-off between each pair of leaders, if no option has a majority."""
+    named = labels(say, ballots.ballots(debate)[-1])
+    buttons = []
+    for one, other in ballots.run_offs(debate):
+        label = say("button.run_off", one=clip(named[one], SURELY_SHOWN), other=clip(named[other], SURELY_SHOWN))
+        buttons.append(Button(label, Action(Verb.RUN_OFF, debate.id, f"{one},{other}")))
+    return buttons
+
+
 def counts(debate: Debate, ballot: Ballot) -> str:
     """Writes the tally in one line or, while it is sealed, only how many have voted."""
     say = words_for(debate)
@@ -93,6 +103,8 @@ def uncounted_parts(debate: Debate, ballot: Ballot) -> list[Part]:
     named = labels(say, ballot)
     for choice in sorted({vote.choice for vote in uncounted}):
         why = say.text(ballot.stances.get(choice, "")) if choice not in ballot.gone else say("vote.gone")
+        if choice in ballot.dropped:
+            why = say("vote.dropped")
         votes = _totals(named, [vote for vote in uncounted if vote.choice == choice])
         parts.append(part("text", say("vote.uncounted", votes=f"{votes} ({why})" if why else votes)))
     if parts and debate.brief and debate.verdict and debate.verdict.barred:
@@ -129,6 +141,8 @@ def ballot_parts(debate: Debate, ballot: Ballot, *, in_thread: bool = False) -> 
     parts = prose("text", say.text(ballot.question), strong=True)
     numbered = numbered_options(debate, ballot) if ballot.id == DECISION else []
     parts += numbered or _stances(say, ballot)
+    if ballot.dropped and debate.phase == "voting":
+        parts.append(part("text", say("vote.run_off")))
     if ballot.id == DECISION and debate.verdict and debate.verdict.scores and debate.brief:
         parts += prose("text", debate.brief.decision, f"{say('vote.motion')}: ")
     if ballot.settle:
@@ -181,19 +195,20 @@ def voters_lost_parts(debate: Debate, lost: ev.VotersLost) -> list[Part]:
 
 def ballot_post(debate: Debate, ballot: Ballot) -> Post:
     parts = ballot_parts(debate, ballot, in_thread=True)
+    run_offs = run_off_buttons(words_for(debate), debate) if ballot.id == DECISION else []
     if debate.phase != "voting" or not ballot.asked:
-        return Post(parts)
+        return Post(parts, run_offs)
     buttons = choice_buttons(debate, ballot)
     comment = button(debate, "button.other_vote", Verb.BALLOT, ballot.id)
     if ballot.id != DECISION:
         return with_controls(debate, parts, [*buttons, comment])
-    menu = [comment, button(debate, "button.yes_if", Verb.YES_IF), *other_ways_to_vote(debate)]
+    menu = [comment, button(debate, "button.yes_if", Verb.YES_IF), *other_ways_to_vote(debate), *run_offs]
     return with_controls(debate, parts, buttons, [*menu, button(debate, "button.close", Verb.CLOSE)])
 
 
 def voted_post(say: Words, debate: Debate, ballot: Ballot, vote: ev.VoteCast, replaced: list[str]) -> Post:
     """Confirms a vote to its voter, and gives back any comment that it replaced."""
-    parts = [part("text", say("told.voted", choice=labels(say, ballot)[vote.choice]))]
+    parts = [part("text", say("told.voted", choice=labels(say, ballot)[ballot.twins.get(vote.choice, vote.choice)]))]
     if vote.advises:
         parts.append(part("text", say("told.advises")))
     if vote.condition or vote.reason:
@@ -203,7 +218,7 @@ def voted_post(say: Words, debate: Debate, ballot: Ballot, vote: ev.VoteCast, re
     buttons = [Button(say("button.comment"), Action(Verb.BALLOT, debate.id, ballot.id))]
     if vote.choice in ballot.options:
         buttons.append(Button(say("button.yes_if"), Action(Verb.YES_IF, debate.id)))
-    if vote.condition or vote.reason or replaced:
+    if vote.condition or vote.reason:
         buttons.append(withdraw_button(say, debate))
     return Post(parts, buttons)
 

@@ -3,6 +3,7 @@
 import hmac
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from typing import Literal
 
 from engine.record import events as ev
@@ -19,7 +20,10 @@ ABSTAIN = "abstain"
 MORE = "more"
 UNKNOWN = "unknown"
 FEWEST_TO_HIDE_AMONG = 3
-VoteResult = Literal["carried", "tie", "no_quorum", "no_votes", "more_wanted"]
+MOST_RUN_OFFS = 3  # to choose from, where options tie for a place
+VoteResult = Literal[
+    "carried", "tie", "no_quorum", "no_votes", "more_wanted", "no_majority", "barred", "broken", "reading", "unread"
+]
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,17 @@ class Ballot:
     leads_to: dict[str, str] = field(default_factory=dict)  # the alternative that each answer speaks for
     asked: bool = True  # false once the case has changed under it; its votes stay on record
     gone: frozenset[str] = frozenset()  # choices that an erasure took off it; they keep their place for old votes
+    dropped: frozenset[str] = frozenset()  # choices that a run-off took off it
+    twins: dict[str, str] = field(default_factory=dict)  # choices that only rename another, whose votes count for that
+
+    @property
+    def off(self) -> set[str]:
+        """The choices that have lost their button."""
+        return {*self.gone, *self.dropped, *self.twins}
 
     @property
     def offered(self) -> list[str]:
-        return [choice for choice in self.choices if choice not in self.gone]
+        return [choice for choice in self.choices if choice not in self.off]
 
     @property
     def options(self) -> list[str]:
@@ -105,7 +116,11 @@ def ballots(debate: Debate) -> list[Ballot]:
     marks = dict.fromkeys(debate.verdict.barred, "vote.barred")
     marks |= dict.fromkeys(withdrawn, "vote.withdrawn") | {debate.verdict.choice: "vote.recommended"}
     stances: dict[str, Text] = {str(index): notice(marks[each]) for index, each in enumerate(options) if each in marks}
-    decision = Ballot(DECISION, notice("vote.decision"), choices | {DEFER: notice("vote.defer")}, stances, gone=gone)
+    places = {option: str(index) for index, option in enumerate(options)}
+    twins = {places[twin]: places[kept] for twin, kept in debate.verdict.twins.items() if {twin, kept} <= set(places)}
+    dropped = frozenset(choice for run_off in debate.all(ev.RunOff) for choice in run_off.dropped)
+    choices[DEFER] = notice("vote.defer")
+    decision = Ballot(DECISION, notice("vote.decision"), choices, stances, gone=gone, dropped=dropped, twins=twins)
     points = [_on_point(f"point{number}", point) for number, point in enumerate(debate.verdict.unresolved, 1)]
     standing = {"", *(dispute.key for dispute in debate.brief.disputes)} if debate.brief else {""}
     for place, point in enumerate(debate.verdict.unresolved):
@@ -161,11 +176,12 @@ def pointing_away(debate: Debate) -> list[tuple[Ballot, str]]:
 
 
 def tally(debate: Debate, ballot: Ballot) -> Tally:
-    cast = list(debate.votes[ballot.id].values())
+    cast = [_as_counted(vote, ballot) for vote in debate.votes[ballot.id].values()]
     if debate.options.anonymous:  # the order in which they came would tell who cast them
         cast.sort(key=lambda vote: (vote.choice, vote.reason, vote.condition))
-    earlier, void = overtaken_votes(debate, ballot.choices, ballot.gone) if ballot.id == DECISION else (set(), set())
-    void |= lost_votes(debate)
+    meant = ballot.choices | {twin: ballot.choices[kept] for twin, kept in ballot.twins.items()}
+    earlier, void = overtaken_votes(debate, meant, ballot.gone) if ballot.id == DECISION else (set(), set())
+    void |= lost_votes(debate) | {vote.key for vote in cast if vote.choice in ballot.dropped}
     if debate.closed:  # whatever happens later, the outcome stays
         void = set(debate.closed.uncounted)
     votes = [vote for vote in cast if not vote.advises and vote.key not in void]
@@ -179,10 +195,57 @@ def tally(debate: Debate, ballot: Ballot) -> Tally:
     )
 
 
+def _as_counted(vote: VoteCast, ballot: Ballot) -> VoteCast:
+    return vote.model_copy(update={"choice": ballot.twins[vote.choice]}) if vote.choice in ballot.twins else vote
+
+
+def run_offs(debate: Debate) -> list[tuple[str, str]]:
+    """Lists the pairs of leaders between which the asker may hold a run-off now."""
+    result = outcome(debate) or outcome_if_closed(debate)
+    if result is None or result.vote not in ("carried", "tie", "no_majority") or (debate.closed and result.choice):
+        return []
+    return _leading_pairs(debate, tally(debate, ballots(debate)[-1]))
+
+
+def _leading_pairs(debate: Debate, count: Tally) -> list[tuple[str, str]]:
+    """Pairs the two leaders, in each way that ties allow. Empty with a majority, or fewer than three options."""
+    votes = {choice: count.counts[choice] for choice in count.ballot.offered if count.counts[choice]}
+    if len(count.ballot.options) < 3 or len(votes) < 3 or debate.all(ev.RunOff):
+        return []
+    first, second, *_ = sorted(votes.values(), reverse=True)
+    if first * 2 > sum(votes.values()):
+        return []
+    pairs = [(one, other) for one, other in combinations(votes, 2) if votes[one] + votes[other] == first + second]
+    return pairs[:MOST_RUN_OFFS]
+
+
+def objections(debate: Debate, choice: str) -> list[str]:
+    """Lists what people have said that this choice on the decision breaks, as the weighings so far found."""
+    assert debate.verdict
+    option = ballots(debate)[-1].choices[choice]
+    found = [each.breaks for each in debate.verdict.options if each.option == option and each.breaks]
+    if not found and option in debate.verdict.barred and debate.brief:
+        found = debate.brief.constraints
+    return [*found, *filter(None, [_broken(debate).get(choice)])]
+
+
+def _broken(debate: Debate) -> dict[str, str]:
+    weighings = debate.since(debate.closed, Revised) if debate.closed else []
+    return {choice: why for each in weighings for choice, why in each.broken.items()}
+
+
 def closing(debate: Debate, by: Person | None, rivals: list[str]) -> ev.VoteClosed:
     """Builds the event that closes the vote as it stands."""
     uncounted = [vote.key for ballot in ballots(debate) for vote in tally(debate, ballot).uncounted]
-    return ev.VoteClosed(by=by, uncounted=uncounted, rivals=rivals)
+    closed = ev.VoteClosed(by=by, uncounted=uncounted, rivals=rivals)
+    count = tally(debate, ballots(debate)[-1])
+    if debate.verdict and count.leaders and (by is None or sealed(debate)):  # nobody was shown what leads
+        out = [*debate.verdict.barred, *(debate.brief.withdrawn if debate.brief else ())]
+        if _leading_pairs(debate, count):
+            closed.referred = "no_majority"
+        elif count.ballot.choices[count.leaders[0]] in out:
+            closed.referred = "barred"
+    return closed
 
 
 def sealed(debate: Debate) -> bool:
@@ -208,7 +271,7 @@ def vote_of(debate: Debate, person: Person, ballot_id: str = DECISION) -> VoteCa
 def has_voted(debate: Debate, person: Person) -> bool:
     """Whether they have a vote on the decision that they need not cast again."""
     vote = vote_of(debate, person)
-    return vote is not None and vote not in tally(debate, ballots(debate)[-1]).uncounted
+    return vote is not None and all(vote.key != each.key for each in tally(debate, ballots(debate)[-1]).uncounted)
 
 
 def still_to_vote(debate: Debate) -> list[Person]:
@@ -255,7 +318,9 @@ def _outcome(debate: Debate, settled: list[Settled]) -> Outcome:
     assert debate.verdict
     count = tally(debate, ballots(debate)[-1])
     result = _result(debate, count)
-    chosen = None if result == "carried" else next((each for each in settled if each.choice), None)
+    chosen = next((each for each in settled if each.choice), None)
+    if chosen and result in ("carried", "reading"):  # the asker chose before a failed weighing was tried again
+        result = "unread"
     choice = count.leaders[0] if result == "carried" else chosen.choice if chosen else ""
     label = count.ballot.choices.get(choice, "")
     sides = count.ballot.choices if choice else {}
@@ -275,6 +340,8 @@ def _outcome(debate: Debate, settled: list[Settled]) -> Outcome:
 
 
 def _result(debate: Debate, count: Tally) -> VoteResult:
+    if debate.closed and any(each.on_a_vote for each in debate.unweighed):
+        return "reading"
     present, needed = quorum(debate)
     if present < needed:
         return "no_quorum"
@@ -284,4 +351,10 @@ def _result(debate: Debate, count: Tally) -> VoteResult:
         return "tie"
     if count.counts[MORE] > count.counts[count.leaders[0]]:
         return "more_wanted"
+    if count.leaders[0] in _broken(debate):
+        return "broken"
+    if debate.closed and debate.closed.referred:
+        return debate.closed.referred
+    if any(each.on_a_vote for each in debate.not_ruled_on) and not debate.unweighed:
+        return "unread"
     return "carried"

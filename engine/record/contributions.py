@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.comments import GAP
 from engine.record.erasure.reach import is_unknown
-from engine.record.erasure.remains import GAP
 from engine.record.options import Person
 from engine.record.sources import Texts, messages_in
 from engine.record.state import Debate, answer_key
@@ -37,13 +37,19 @@ def contributions(
         for each, text in messages_in(source, conversations.get(source.digest, "")):
             if each.by == person.id:
                 found[each.key] = Contribution([each.key], text)
+    comments = {vote.key: vote.comment for vote in debate.all(ev.VoteCast) if vote.comment}
+    heard = set(comments.values())
     for event in debate.events:
+        if event.key in heard:  # it is listed with its vote
+            continue
         if (author := _author(debate, event)) is None or not (text := words_in(event)):
             continue
         writer = ballots.as_voter(debate, person) if isinstance(event, ev.VoteCast) else person
         if author.id == writer.id or event.key in unnamed:
             message = _message_of(event)
-            said = found.setdefault(message or event.key, Contribution(message=message))
+            comment = comments.get(event.key, "")
+            keys = [comment] if debate.find(ev.PersonSpoke, comment) else []
+            said = found.setdefault(message or comment or event.key, Contribution(keys, message=message))
             said.keys.append(event.key)
             said.text = text
     return list(found.values())

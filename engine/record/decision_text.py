@@ -16,6 +16,11 @@ _UNDECIDED = {
     "no_quorum": "The vote missed its quorum.",
     "no_votes": "Nobody voted for an option.",
     "more_wanted": "More people asked for more information than voted for any option.",
+    "no_majority": "No option had a majority.",
+    "barred": "The option with the most votes had been ruled out.",
+    "broken": "A voter's comment ruled out the option with the most votes.",
+    "reading": "The voters' comments are being read.",
+    "unread": "The voters' comments could not be weighed.",
 }
 
 
@@ -38,7 +43,8 @@ def account(debate: Debate) -> str:
     lines = []
     if not ballots.sealed(debate):
         for ballot in ballots.ballots(debate):
-            lines += _votes(say, ballots.tally(debate, ballot))
+            # Until the close it gets only the totals: a comment beside its choice would tell how its writer voted.
+            lines += _votes(say, ballots.tally(debate, ballot))[: None if debate.closed else 1]
     if decided := decision(debate):
         lines += [*_outcome(say, decided.outcome), *_follow_through(decided), *_succession(decided)]
     else:

@@ -65,4 +65,5 @@ def lost_votes(debate: Debate) -> set[str]:
 def _changes_the_terms(event: ev.Ruled | ev.Revised) -> bool:
     if isinstance(event, ev.Ruled):
         return True  # a vote can come before it only if the verdict was written again
-    return any(change.kind != "fact" and change.fate == "holds" for change in event.changes)
+    twins = event.verdict.twins if event.verdict else {}
+    return any(each.kind != "fact" and each.fate == "holds" and each.new not in twins for each in event.changes)

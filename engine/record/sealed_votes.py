@@ -6,7 +6,7 @@ from engine.record.events.base import token
 from engine.record.state import Debate
 
 SEALED = "sealed:"
-_TURNING_POINTS = (ev.Ruled, ev.Revised, ev.VoteClosed, ev.CloseUndone, ev.VotersLost, ev.Restarted)
+_TURNING_POINTS = (ev.Ruled, ev.RunOff, ev.VoteClosed, ev.CloseUndone, ev.VotersLost, ev.Restarted)
 
 
 def for_export(debate: Debate, secret: str) -> list[ev.Event]:
@@ -15,20 +15,33 @@ def for_export(debate: Debate, secret: str) -> list[ev.Event]:
     events: list[ev.Event] = [debate.events[0].model_copy(update={"vote_key": _sealed(opened, secret)})]
     votes: list[ev.VoteCast] = []
     since = 0  # where the votes that are being gathered will stand
+    weighing = False  # a comment is being weighed, which began when its vote was cast
     for event in [*debate.events[1:], None]:
         if isinstance(event, ev.VoteCast):
             votes.append(event)
             continue
-        if event is None or isinstance(event, _TURNING_POINTS):
+        weighing |= isinstance(event, ev.PersonSpoke) and event.on_a_vote
+        if event is None or _is_a_turning_point(event):
             in_no_order = sorted(votes, key=lambda vote: vote.voter.id)  # but for one voter's own
             events[since + 1 : since + 1] = [vote.model_copy(update={"at": events[since].at}) for vote in in_no_order]
             votes = []
             since = len(events)
         if debate.closed and event is debate.closed:
             event = debate.closed.model_copy(update={"present": ballots.quorum(debate)[0]})
+        if event and (weighing or isinstance(event, ev.Erased)):
+            times = {"at", "began"} & set(type(event).model_fields)
+            event = event.model_copy(update=dict.fromkeys(times, events[-1].at))
         if event:
             events.append(event)
+        weighing &= not isinstance(event, ev.Revised)
     return events
+
+
+def _is_a_turning_point(event: ev.Event) -> bool:
+    """Whether it matters to a vote that it was cast before this event, and not after."""
+    if isinstance(event, ev.Revised):
+        return bool(event.verdict or event.changes)
+    return isinstance(event, _TURNING_POINTS)
 
 
 def from_export(debate: Debate, secret: str) -> list[ev.Event]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from engine.record import events as ev
+from engine.record.comments import as_spoken
 from engine.record.options import Person
 from engine.record.sections import Documents
 from engine.record.sources import Source
@@ -36,7 +37,7 @@ class Debate:
         self.votes: dict[str, dict[str, ev.VoteCast]] = defaultdict(dict)
         self.outages: dict[str, ev.Delayed] = {}  # by speaker, until it answers again
         self.standing: list[StandingFact] = []  # those that it refers to, as its store last found them
-        self._deadline_moved: ev.Extended | ev.CloseUndone | None = None
+        self._deadline_moved: ev.Extended | ev.CloseUndone | ev.RunOff | None = None
         self._by_type: dict[type, list[ev.Event]] = defaultdict(list)
         self._by_key: dict[str, ev.Event] = {}
         self._unposted: set[str] = set()  # the steps since the last reply in the thread
@@ -75,7 +76,7 @@ class Debate:
                 self.options = self.options.model_copy(update={"choices": choices})
             case ev.VoteCast():
                 self.votes[event.ballot][event.voter.id] = event
-            case ev.Extended() | ev.CloseUndone():
+            case ev.Extended() | ev.CloseUndone() | ev.RunOff():
                 self._deadline_moved = event
 
     def all(self, kind: type[E]) -> list[E]:
@@ -201,21 +202,45 @@ class Debate:
         """The team's input that is shown: all that came through forms, and the replies that added something."""
         holders: list[Brief | ev.Revised] = [*filter(None, [self.brief]), *self.all(ev.Revised)]
         entered = {change.said for holder in holders for change in holder.changes}
-        used = {each.message for each in self.spoken if each.key in entered}
-        return [each for each in self._showable if not each.message or each.message in used or each.sources]
+        used = {each.message or each.key for each in self.spoken if each.key in entered}
+        return [
+            each
+            for each in self._showable
+            if not each.may_be_chatter or (each.message or each.key) in used or each.sources
+        ]
 
     @property
     def unweighed(self) -> list[ev.PersonSpoke]:
         """What people said after the verdict, or too late for it, that the moderator has yet to weigh."""
+        if any(each.heard == len(self.spoken) for each in self._weighings):
+            return self.unheard_comments  # what could not be weighed waits for Retry, or for the next addition
+        return [*self.not_ruled_on, *self.unheard_comments]
+
+    @property
+    def not_ruled_on(self) -> list[ev.PersonSpoke]:
+        """What people said that no ruling has taken in, also if the weighing of it failed."""
         ruled = self.last(ev.Ruled)
+        if ruled is None:
+            return []
+        weighed = max([ruled.heard, *(each.heard for each in self._weighings if not each.failure)])
+        return [each for each in self.spoken[weighed:] if each.to_weigh]
+
+    @property
+    def unheard_comments(self) -> list[ev.PersonSpoke]:
+        """The comments on votes that a worker has yet to journal as spoken. A hidden vote's wait for its close."""
+        if self.phase != "decided" and (self.phase != "voting" or self.options.hidden):
+            return []
+        votes = [vote for ballot in self.votes.values() for vote in ballot.values() if vote.comment]
+        unheard = [as_spoken(vote, self.opened) for vote in votes if vote.comment not in self._by_key]
+        return sorted(unheard, key=lambda spoke: (spoke.at, spoke.key))
+
+    @property
+    def _weighings(self) -> list[ev.Revised]:
         retried = {each.failed for each in self.all(ev.RevisionRetried)}
         revisions = [each for each in self.all(ev.Revised) if each.key not in retried]
         if self.phase == "voting":  # a close was undone, so what came after it is weighed anew
             revisions = [each for each in revisions if not each.after_the_close]
-        if ruled is None or any(each.heard == len(self.spoken) for each in revisions):
-            return []  # what could not be weighed waits for Retry, or for the next addition
-        weighed = max([ruled.heard, *(each.heard for each in revisions if not each.failure)])
-        return [each for each in self.spoken[weighed:] if each.to_weigh]
+        return revisions
 
     @property
     def first_answers(self) -> list[FirstAnswer]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from engine.record.sections import Section
 from engine.text.words import Text
@@ -19,6 +19,7 @@ class Weighing(BaseModel):
     option: str
     pros: list[str] = []
     cons: list[str] = []
+    breaks: str = Field("", exclude_if=lambda breaks: not breaks)  # what people have said that it goes against
 
 
 class Position(BaseModel):
@@ -79,6 +80,7 @@ class Verdict(BaseModel):
     alternatives: list[str] = []
     ruled_out: list[str] = []  # alternatives that get no button: barred, given up, or the choice in other words
     barred: list[str] = []  # all that break a hard constraint, some of which keep their button
+    twins: dict[str, str] = Field({}, exclude_if=lambda twins: not twins)  # other names, to the option that they mean
     close_call: list[str] = []  # the choices that it hung between
     missing: list[Text] = []  # seats with a failed turn
     caveats: list[Text] = []

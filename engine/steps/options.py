@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from engine.prompts import Block, fenced, joined, prompt
+from engine.record.brief_changes import wanted_options
 from engine.replay.floor import Floor
 from engine.speakers.schema import Answer, Name, several
 from engine.steps.seats import moderator
@@ -78,6 +79,22 @@ def course(floor: Floor, name: str, known: Sequence[str]) -> str:
 def same_as(name: str, options: Iterable[str]) -> str:
     """Returns the option with this name, ignoring case and quotation marks, or an empty string."""
     return next((option for option in options if _bare(option) == _bare(name)), "")
+
+
+def twins_among(floor: Floor, options: Sequence[str], pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Maps each option that only renames another to the first of its names in `options`.
+
+    `pairs` are names that a model calls one course. Two options that the debate began with are never merged.
+    """
+    brief = floor.transcript.brief
+    fixed = {*brief.options} - {*wanted_options(brief)} | {*floor.options.choices}
+    names = {option: {option} for option in options}
+    for pair in pairs:
+        one, other = (same_as(name, options) for name in pair)
+        if one and other and len((merged := names[one] | names[other]) & fixed) < 2:
+            names |= dict.fromkeys(merged, merged)
+    first = {option: min(names[option], key=options.index) for option in options}
+    return {option: kept for option, kept in first.items() if option != kept}
 
 
 def distinct(options: Iterable[str]) -> list[str]:

@@ -13,7 +13,7 @@ from engine.record.brief_changes import author_of, lines_of
 from engine.record.turns import Brief, Change
 from engine.replay.floor import Floor
 from engine.speakers.schema import Answer, line, several
-from engine.steps.options import distinct
+from engine.steps.options import distinct, same_as
 from engine.steps.seats import moderator
 from engine.text.addresses import URL
 from engine.text.dates import weekday_of
@@ -51,7 +51,7 @@ class Sorted:
 
     @property
     def is_chatter(self) -> bool:
-        return bool(self.spoke.message) and not (self.changes or self.asks or self.brings_material)
+        return self.spoke.may_be_chatter and not (self.changes or self.asks or self.brings_material)
 
 
 async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
@@ -63,6 +63,8 @@ async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: B
     if unsorted and wanted:
         question = fenced("question", brief.question or floor.debate.question)
         blocks = [question, _numbered_lines(brief), _numbered_messages(unsorted), prompt("team.sort")]
+        if any(each.on_a_vote for each in unsorted):
+            blocks.append(prompt("team.comments"))
         found = await floor.ask(step, chair, blocks, Findings)
     about: dict[str, list[Finding]] = {each.key: [] for each in news}
     said: dict[int, str] = {}
@@ -75,12 +77,24 @@ async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: B
             if finding.line:
                 said.setdefault(finding.message, finding.line)
             about[unsorted[finding.message - 1].key].append(finding)
+    for spoke in news:
+        if spoke.on_a_vote and (found is not None or chair.speaker.weak):
+            about[spoke.key] = _beyond_a_reason(about[spoke.key], brief)
     heard = [_as_an_edit(floor, brief, _sorted(each, about[each.key], texts)) for each in news]
     for each in heard:
         sorts = {finding.sort for finding in about[each.spoke.key]}
         meant = "link" in sorts or (found is not None and not sorts)
-        each.offers_links = bool(each.spoke.message) and (each.spoke.addressed or meant)
+        each.offers_links = each.spoke.may_be_chatter and (each.spoke.addressed or meant)
     return heard
+
+
+def _beyond_a_reason(findings: list[Finding], brief: Brief) -> list[Finding]:
+    """Keeps what a comment adds to the case. To favour a listed option is only to vote, and so is chatter."""
+    kept = []
+    for each in findings:
+        if each.sort != "question" and not (each.sort == "option" and same_as(each.line, brief.choices)):
+            kept.append(each)
+    return kept or [Finding(message=0, sort="chatter")]
 
 
 def _as_an_edit(floor: Floor, brief: Brief, heard: Sorted) -> Sorted:
@@ -102,7 +116,7 @@ def _sorted(spoke: ev.PersonSpoke, findings: list[Finding], lines: list[str]) ->
     if spoke.kind == "constraint":  # they wrote it as one, so their own words bind
         changes = [(changes or [_as_typed(spoke)])[0].model_copy(update={"kind": "constraint", "new": spoke.text})]
     elif not changes and not asks and spoke.kind != "result":
-        dismissed = spoke.message and findings and all(each.sort in ("chatter", "link") for each in findings)
+        dismissed = spoke.may_be_chatter and findings and all(each.sort in ("chatter", "link") for each in findings)
         changes = [] if dismissed or not (spoke.text or spoke.replaces) else [_as_typed(spoke)]
     return Sorted(spoke, changes, asks)
 
@@ -137,5 +151,6 @@ def _numbered_messages(news: Sequence[ev.PersonSpoke]) -> Block:
     blocks = []
     for number, each in enumerate(news, 1):
         about = {"by": str(each.by), "files": str(len(each.sources) or ""), "written": weekday_of(each.at)}
+        about["on"] = "a vote" if each.on_a_vote else ""
         blocks.append(fenced("team", each.text, number=str(number), answers=each.asked, **about))
     return joined(*blocks, by="\n")

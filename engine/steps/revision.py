@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
-from engine.record.ballots import ballots
+from engine.record.ballots import ballots, options_in_place
 from engine.record.decision_text import account
 from engine.record.sources import with_texts
 from engine.record.speakers import SpeakerRef
@@ -20,6 +20,7 @@ from engine.steps.dispute_ballots import with_disputes
 from engine.steps.follow_up import recall
 from engine.steps.images import transcribed
 from engine.steps.materials import lay_out, pasted_in
+from engine.steps.options import twins_among
 from engine.steps.rounds import enter
 from engine.steps.schemas import ProsAndCons
 from engine.steps.seats import moderator
@@ -65,7 +66,10 @@ async def weigh(floor: Floor, tester: SpeakerRef | None) -> None:
     Once the vote has closed, the answer stays as it is.
     """
     debate = floor.debate
-    news, heard = as_last_edited(debate.unweighed), len(debate.spoken)
+    for comment in debate.unheard_comments:
+        await floor.journal.append(comment)
+    news = as_last_edited(debate.not_ruled_on)
+    heard = len(debate.spoken)
     key, closed = f"weighed:{len(debate.all(ev.Revised))}", debate.phase != "voting"
     revised = ev.Revised(key=key, heard=heard)
     try:
@@ -118,10 +122,12 @@ async def _weigh(
 
     verdict = debate.verdict.model_copy(deep=True)
     verdict.alternatives = list(dict.fromkeys([*verdict.alternatives, *brief.proposed]))
-    verdict.ruled_out = [option for option in verdict.ruled_out if option not in brief.proposed]
-    options = [option for option in verdict.alternatives if option not in brief.withdrawn]
+    verdict.twins = {twin: kept for twin, kept in verdict.twins.items() if kept not in brief.withdrawn}
+    verdict.ruled_out = [each for each in verdict.ruled_out if each not in brief.proposed or each in verdict.twins]
+    options = [option for option in verdict.alternatives if option not in [*brief.withdrawn, *verdict.twins]]
     argued = await _argued(floor, step, tester, verdict.choice, options)
     ruling = await beside_the_support_check(floor, step, _rule_again(floor, step, verdict, options))
+    _merge_twins(floor, ruling, verdict, options)
     revised.remark = ruling.remark
     revised.turned_to = ruling.choice if ruling.choice != verdict.choice else ""
     if debate.phase == "voting":
@@ -129,7 +135,29 @@ async def _weigh(
         if ruling.answer or revised.turned_to:
             verdict = await _rewritten(floor, step, verdict, ruling, [])
         revised.verdict = await with_disputes(floor, verdict)
+    elif any(each.spoke.on_a_vote for each in heard):
+        broken = {each.option: each.breaks or ruling.remark for each in ruling.options if each.breaks_a_constraint}
+        for place, option in enumerate(options_in_place(debate)):
+            if option in broken and option not in verdict.barred:
+                revised.broken[str(place)] = broken[option]
     return argued
+
+
+def _merge_twins(floor: Floor, ruling: LateRuling, verdict: Verdict, options: list[str]) -> None:
+    """Puts each option that only renames another under the name that has had a button the longest."""
+    if moderator(floor).speaker.weak:
+        return
+    by_age = [option for option in dict.fromkeys([*options_in_place(floor.debate), *options]) if option in options]
+    pairs = [(each.option, each.same_as) for each in ruling.options]
+    twins = twins_among(floor, by_age, pairs)
+    verdict.twins = {twin: twins.get(kept, kept) for twin, kept in verdict.twins.items()} | twins
+    verdict.ruled_out = [each for each in dict.fromkeys([*verdict.ruled_out, *twins]) if each not in twins.values()]
+    verdict.choice = twins.get(verdict.choice, verdict.choice)
+    for position in [position for point in verdict.unresolved for position in point.positions]:
+        position.leads_to = twins.get(position.leads_to, position.leads_to)
+    ruling.choice = twins.get(ruling.choice, ruling.choice)
+    ruling.options = [each for each in ruling.options if each.option not in twins]
+    floor.notices += [notice("change.twin", twin=twin, option=kept) for twin, kept in twins.items()]
 
 
 async def _rule_again(floor: Floor, step: str, verdict: Verdict, options: list[str]) -> LateRuling:

@@ -10,7 +10,7 @@ from engine.replay.stage import DebateFailed, at_once
 from engine.replay.task import Task
 from engine.speakers.schema import A, Choices
 from engine.steps.checks import beside_the_support_check
-from engine.steps.options import course, same_as
+from engine.steps.options import course, same_as, twins_among
 from engine.steps.rounds import require_every_side
 from engine.steps.schemas import Choice, Ruling
 from engine.steps.seats import judge
@@ -108,8 +108,8 @@ def verdict_of(floor: Floor, ruling: Choice, seats: Sequence[Seat], close_call: 
     verdict.comparison = list({each.side: each for each in verdict.comparison if each.side not in silent}.values())
     verdict.options = list({each.option: each for each in verdict.options}.values())
     verdict.alternatives = floor.transcript.options
-    twins = _merge_twins(floor, ruling, verdict)
-    if set(close_call) <= {verdict.choice, *twins}:
+    verdict.twins = twins = _merge_twins(floor, ruling, verdict)
+    if {twins.get(each, each) for each in close_call} <= {verdict.choice}:
         close_call = ()
     verdict.questions = [] if judge(floor, ()).speaker.weak else verdict.questions[:MOST_QUESTIONS]
     verdict.unresolved = _worth_a_vote(floor, verdict, silent)
@@ -117,8 +117,8 @@ def verdict_of(floor: Floor, ruling: Choice, seats: Sequence[Seat], close_call: 
     live |= set(floor.transcript.brief.proposed)  # whoever proposed one may vote for it
     if not judge(floor, ()).speaker.weak:  # or it would take options off the ballot at random
         verdict.barred = [each.option for each in ruling.options if each.breaks_a_constraint]
-    barred = {*verdict.barred, *_given_up(floor), *twins}
-    verdict.ruled_out = [option for option in verdict.alternatives if option in barred - live]
+    barred = {*verdict.barred, *_given_up(floor)} - {twins.get(each, each) for each in live}
+    verdict.ruled_out = [option for option in verdict.alternatives if option in barred or option in twins]
     verdict.agreed = [] if silent else ruling.agreed
     verdict.review_in_days = min(max(ruling.review_in_days, 7), 365)
     verdict.close_call = list(close_call)
@@ -131,19 +131,19 @@ def verdict_of(floor: Floor, ruling: Choice, seats: Sequence[Seat], close_call: 
     return verdict
 
 
-def _merge_twins(floor: Floor, ruling: Choice, verdict: Verdict) -> set[str]:
-    """Merges other names for the winning course into the choice, since two buttons for it would split its votes."""
+def _merge_twins(floor: Floor, ruling: Choice, verdict: Verdict) -> dict[str, str]:
+    """Merges the names that stand for one course, since two buttons for it would split its votes."""
     transcript = floor.transcript
     if judge(floor, ()).speaker.weak or verdict.choice not in transcript.options:  # it may be withheld
-        return set()
-    coined = set(transcript.options) - {*transcript.brief.choices, verdict.choice}
-    twins = {same_as(name, coined) for name in ruling.same_course} & coined
+        return {}
+    pairs = [(name, verdict.choice) for name in ruling.same_course if not same_as(name, transcript.brief.options)]
+    pairs += [(each.option, each.same_as) for each in ruling.options]
+    twins = twins_among(floor, sorted(transcript.options, key=lambda option: option != verdict.choice), pairs)
     for point in verdict.unresolved:
         for position in point.positions:
-            if same_as(position.leads_to, twins):
-                position.leads_to = verdict.choice
+            position.leads_to = twins.get(same_as(position.leads_to, twins), position.leads_to)
     transcript.first_answers = [
-        answer.model_copy(update={"choice": verdict.choice}) if answer.choice in twins else answer
+        answer.model_copy(update={"choice": twins[answer.choice]}) if answer.choice in twins else answer
         for answer in transcript.first_answers
     ]
     return twins

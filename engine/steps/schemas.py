@@ -85,6 +85,12 @@ class ProsAndCons(Answer):
     pros: list[Sentence] = several("In a few words each.", 1, 2)
     cons: list[Sentence] = several("In a few words each. The chosen option has drawbacks too.", 1, 2)
     breaks_a_constraint: bool = Field(False, description="Whether the team may not choose it at all.")
+    breaks: str = line(
+        "Any constraint, commitment or condition that people have stated and that it goes against. Usually empty.",
+        160,
+        optional=True,
+    )
+    same_as: str = line("Another option's name, if this is only that in other words. Usually empty.", 40, optional=True)
 
 
 class Stand(Answer):

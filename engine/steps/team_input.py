@@ -98,7 +98,7 @@ async def sift(floor: Floor, step: str, news: Sequence[Sorted]) -> list[Sorted]:
     chatter = [each.spoke.key for each in news if each.is_chatter]
     sifted = ev.Sifted(chatter=chatter, passed_on=[each.spoke.key for each in heard])
     sifted.key = f"sifted:{step}:{fingerprint([], sifted.chatter, sifted.passed_on)}"
-    is_news = any(each.spoke.message for each in news) and not floor.debate.find(ev.Sifted, sifted.key)
+    is_news = any(each.spoke.may_be_chatter for each in news) and not floor.debate.find(ev.Sifted, sifted.key)
     if is_news and not floor.playback.behind_thread:
         await floor.journal.append(sifted)
     for each in news:

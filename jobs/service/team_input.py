@@ -275,7 +275,7 @@ def _require_room(debate: Debate, count: int, message: str = "") -> None:
 
 
 def _require_room_for_additions(debate: Debate, count: int) -> None:
-    if count and sum(not each.message for each in debate.spoken) + count > MOST_ADDITIONS:
+    if count and sum(not each.may_be_chatter for each in debate.spoken) + count > MOST_ADDITIONS:
         raise Refusal("refusal.many_additions", limit=MOST_ADDITIONS)
 
 

@@ -6,19 +6,24 @@ from engine import clock
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.ballots import closing
+from engine.record.contributions import words_in
 from engine.record.decision import may_undo_close
-from engine.record.options import LONGEST_WAIT
+from engine.record.events.base import token
+from engine.record.options import DAY, LONGEST_WAIT
 from engine.record.state import Debate
 from engine.text.words import Refusal, Words
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
+from jobs.service.erasure import Erasures
+from jobs.storage import keys
 from jobs.storage.duties import deadline_after_undo
 from jobs.storage.store import MovedOn, WrongPhase
 from jobs.worker.succession import mark_superseded, rivals_of
 
 LONGEST_REASON = 500
 MOST_REVISIONS = 10
+MOST_COMMENTS = 500  # that are heard, each of which can cost a call
 
 
 class Votes:
@@ -27,8 +32,9 @@ class Votes:
     With `open_ballot` and the `require_` methods, a front end refuses before it shows a form.
     """
 
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, erasures: Erasures) -> None:
         self._runtime = runtime
+        self._erasures = erasures
 
     def open_ballot(self, debate: Debate, ballot_id: str) -> ballots.Ballot:
         """Returns a ballot if it can still be voted on."""
@@ -40,11 +46,13 @@ class Votes:
     ) -> list[str]:
         """Records a vote in place of the actor's last one, and returns any reason or condition that it replaces.
 
-        A `reason` of None is a bare click, which leaves a vote for the same choice as it is.
+        A `reason` of None is a bare click, which leaves a vote for the same choice as it is. A comment that is
+        replaced is erased, with what models wrote from it.
         """
         ballot = self.open_ballot(debate, ballot_id)
+        choice = ballot.twins.get(choice, choice)
         if choice not in (*ballot.offered, ballots.ABSTAIN, ballots.MORE):
-            raise Refusal("refusal.choice", choices=list(ballot.choices.values()))
+            raise Refusal("refusal.choice", choices=[ballot.choices[each] for each in ballot.offered])
         advises = await rules.advises(actor, debate)
         if advises and debate.options.anonymous:  # showing it apart would give them away
             raise Refusal("refusal.anonymous_advice")
@@ -61,13 +69,25 @@ class Votes:
         earlier = ballots.vote_of(debate, actor.person, ballot.id)
         before = (earlier.condition, earlier.reason) if earlier else ()
         written = (vote.condition, vote.reason)
-        if earlier and earlier.choice == choice and (reason is None or before == written):
+        if (
+            earlier
+            and ballot.twins.get(earlier.choice, earlier.choice) == choice
+            and (reason is None or before == written)
+        ):
             if earlier.key not in ballots.tally(debate, ballot).earlier and earlier.advises == advises:
                 return []
             vote.condition = earlier.condition  # it is cast again as it was
             vote.reason = earlier.reason
             written = (earlier.condition, earlier.reason)
+        if earlier and before == written:
+            vote.comment = earlier.comment
+        elif words_in(vote) and not actor.outsider and debate.workspace != keys.LOCAL:  # no worker waits there
+            if sum(each.on_a_vote for each in debate.spoken) >= MOST_COMMENTS:
+                raise Refusal("refusal.many_additions", limit=MOST_COMMENTS)
+            vote.comment = token()
         await self._runtime.append(debate, vote)
+        if earlier and before != written and words_in(earlier):
+            await self._erasures.withdraw(actor, debate, earlier.key)
         return [text for text in before if text and text not in written]
 
     async def revise(self, actor: Actor, debate: Debate) -> None:
@@ -118,6 +138,20 @@ class Votes:
         )
         await self._change_outcome(debate, undone)
 
+    async def run_off(self, actor: Actor, debate: Debate, leaders: list[str]) -> None:
+        """Leaves only these two leaders on the decision's ballot, and opens the vote again if it has closed."""
+        self._require_owner(actor, debate)
+        await self._require_a_say(actor, debate)
+        if leaders not in map(list, ballots.run_offs(debate)):
+            raise Refusal("refusal.no_run_off")
+        if debate.closed:
+            await self.undo_close(actor, debate)
+        dropped = [choice for choice in _ballot(debate, ballots.DECISION).offered if choice not in leaders]
+        deadline = max(debate.deadline, clock.now() + min(debate.options.vote, DAY))
+        await self._runtime.append(
+            debate, ev.RunOff(key="run-off", by=actor.person, dropped=dropped, deadline=deadline)
+        )
+
     def require_may_extend(self, actor: Actor, debate: Debate) -> None:
         self._require_owner(actor, debate)
         rules.require_phase_for(debate, ev.Extended)
@@ -131,6 +165,8 @@ class Votes:
     def require_may_settle(self, actor: Actor, debate: Debate) -> None:
         self._require_owner(actor, debate)
         rules.require_phase_for(debate, ev.Settled)
+        if (outcome := ballots.outcome(debate)) and outcome.vote == "reading":
+            raise Refusal("refusal.reading_comments")
 
     async def settle(self, actor: Actor, debate: Debate, choice: str, sentence: str) -> None:
         """Records the asker's closing sentence. They may also give a `choice`, but only if the vote made none."""

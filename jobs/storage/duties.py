@@ -93,8 +93,12 @@ def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
         owed[duty(debate, "timer")] = event.at + STEP_IN_SECONDS
     elif isinstance(event, _WAKES_THE_MODE) and debate.mode:
         owed[duty(debate, "run")] = AT_ONCE
-    elif isinstance(event, ev.PersonSpoke) and event.to_weigh and debate.mode:
+    elif isinstance(event, ev.PersonSpoke) and event.to_weigh and debate.mode and not event.on_a_vote:
         owed[duty(debate, "run")] = event.at + (AFTERTHOUGHT_SECONDS if event.message and not event.addressed else 1)
+    elif isinstance(event, ev.VoteCast) and event.comment and not debate.options.hidden:
+        owed[duty(debate, "run")] = event.at + 1  # by then a comment that it replaces is erased
+    elif isinstance(event, ev.Revised) and event.after_the_close:
+        owed[duty(debate, "timer")] = AT_ONCE  # the outcome may have waited for it
     elif isinstance(event, ev.Ruled):
         owed[duty(debate, "timer")] = reminder_at(event.at, event.deadline) if debate.options.voters else event.deadline
     elif isinstance(event, ev.VoteClosed):
@@ -108,7 +112,13 @@ def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
         owed[duty(debate, "timer")] = AT_ONCE
     # The first step is seen too: the channel message stops saying that the debate waits.
     seen = not isinstance(event, _UNSEEN) or not debate.steps
-    if isinstance(event, ev.CloseUndone) and debate.all(ev.Revised):
+    if (
+        isinstance(event, ev.VoteClosed)
+        and debate.options.hidden
+        and any(each.comment for each in debate.all(ev.VoteCast))
+    ):
+        owed[duty(debate, "run")] = AT_ONCE  # its comments may now be read
+    if isinstance(event, ev.CloseUndone) and (debate.all(ev.Revised) or debate.unweighed):
         owed[duty(debate, "run")] = AT_ONCE  # what came after the close is now weighed for the vote
     if seen and debate.workspace != keys.LOCAL:
         owed[duty(debate, "deliver")] = event.at + STEP_IN_SECONDS if isinstance(event, ev.Opened) else AT_ONCE

@@ -133,6 +133,8 @@ async def _fail(journal: LeasedJournal, failure: Failure) -> None:
     for asked in debate.open_follow_ups:
         await journal.append(ev.FollowUpAnswered(asked=asked.key, sections=[Paragraph(text=failure.notice)]))
     if debate.unweighed:
+        for comment in debate.unheard_comments:
+            await journal.append(comment)
         await journal.append(ev.Revised(heard=len(debate.spoken), failure=failure))
     for wish in debate.open_revisions:
         await journal.append(ev.Revised(asked=wish.key, failure=failure))

@@ -237,8 +237,14 @@ class Team:
         """Clicks on the ballot, or on that of this card, and confirms."""
         if "Asked by" in message.text:
             message = await self.ballot(message)
-        asked = await (await self.click(user, message, "Close the vote")).told("Close the vote now?")
-        return await self.click(user, asked, "Close it now")
+        return await self.click(user, await self.asked_to_close(user, message), "Close it now")
+
+    async def asked_to_close(self, user, ballot):
+        """Clicks Close the vote, and again for as long as a comment or reply is being weighed."""
+        while "is being weighed" in (told := await (await self.click(user, ballot, "Close the vote")).told()).text:
+            await asyncio.sleep(0.3)
+        assert "Close the vote now?" in told.text
+        return told
 
     def outside_the_menu(self, message):
         return [label for label, how in message.buttons.items() if not {"values", "selected_option"} & set(how)]

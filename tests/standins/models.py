@@ -393,4 +393,4 @@ class Models(Server):
                 return 1 if name == "start" else 90
             case "boolean":
                 return name != "breaks_a_constraint"
-        return "" if name in ("test", "answers") else f"Some {name} n{next(self._serial)}."
+        return "" if name in ("test", "answers", "breaks", "same_as") else f"Some {name} n{next(self._serial)}."

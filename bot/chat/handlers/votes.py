@@ -69,9 +69,17 @@ async def close_vote(click: Click, debate: Debate) -> Reply:
     click.service.votes.require_may_close(click.actor, debate)
     if click.action.subject != foreseen(debate):
         asked_again = confirm_close(click.say, debate)
-        return Post([part("text", click.say("close.changed")), *asked_again.parts], asked_again.buttons)
+        same_outcome = click.action.subject.partition(":")[0] == foreseen(debate).partition(":")[0]
+        why = click.say("close.news" if same_outcome else "close.changed")
+        return Post([part("text", why), *asked_again.parts], asked_again.buttons)
     await click.service.votes.close(click.actor, debate)
     return closed_post(click.say, debate)
+
+
+@on_debate(Verb.RUN_OFF)
+async def run_off(click: Click, debate: Debate) -> Reply:
+    await click.service.votes.run_off(click.actor, debate, click.action.subject.split(","))
+    return click.told("told.run_off", when=moment(debate.deadline))
 
 
 @on_debate(Verb.UNDO_CLOSE)

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.earlier_votes import terms_of_the_vote
-from engine.record.erasure.reach import Erasure, origins_of, reached_by
+from engine.record.erasure.reach import Erasure, origins_of, reached_by, with_comments
 from engine.record.erasure.remains import Remains, without_the_words
 from engine.record.state import Debate
 
@@ -18,7 +18,7 @@ CLOSED = ("decided", "finished", "cancelled")  # the phases in which nothing is 
 FOR_SHOW = "for show"  # the key of an erasure that is not stored
 _POSTED = (ev.FirstTake, ev.Shown, ev.Ruled, ev.Revised)
 _OF_THE_VOTE = (
-    *(ev.Extended, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),
+    *(ev.Extended, ev.RunOff, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),
     *(ev.Assigned, ev.Linked, ev.Confirmed),
 )
 
@@ -28,7 +28,7 @@ def erased(debate: Debate, erasure: Erasure) -> Debate | None:
 
     Until the vote has closed, what is removed is written again. After that, the outcome stays as it is.
     """
-    return _rewritten(debate, erasure, again=debate.phase not in CLOSED)
+    return _rewritten(debate, with_comments(debate, erasure), again=debate.phase not in CLOSED)
 
 
 def without_what_was_drawn(debate: Debate, places: Collection[str]) -> Debate:

@@ -19,7 +19,7 @@ _BY_MODELS = (
 _REPEAT_NOTHING = (
     *(ev.Opened, ev.ModeChosen, ev.Hastened, ev.Delayed, ev.Finished, ev.Retried, ev.Cancelled, ev.Erased),
     *(ev.Reworded, ev.PersonSpoke, ev.PersonAnswered, ev.WrapUpAsked, ev.Followed, ev.FollowUpAsked),
-    *(ev.VoteCast, ev.VotersLost, ev.Extended, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),
+    *(ev.VoteCast, ev.RunOff, ev.VotersLost, ev.Extended, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),
     *(ev.Assigned, ev.Reviewed, ev.ReviewAsked, ev.Reaffirmed, ev.Reopened, ev.Linked, ev.Confirmed),
     *(ev.InquiryClosed, ev.ReminderFell),
 )
@@ -56,6 +56,14 @@ def origins_of(event: ev.Event) -> list[str]:
             debates = [each.id for each in (*event.earlier, *event.later)]
     named = [f"debate:{each}" for each in debates if each] + [f"fact:{each}" for each in facts]
     return named + [f"place:{each}" for each in places_of(event)]
+
+
+def with_comments(debate: Debate, erasure: Erasure) -> Erasure:
+    """Widens the erasure to every copy of a comment: in each vote that carries it, and as it was heard."""
+    votes = [vote for vote in debate.all(ev.VoteCast) if vote.comment]
+    comments = {vote.comment for vote in votes if vote.key in erasure.said or vote.comment in erasure.said}
+    copies = [*comments, *(vote.key for vote in votes if vote.comment in comments)]
+    return erasure.model_copy(update={"said": [*erasure.said, *copies]})
 
 
 def is_erased(source: Source, erasure: Erasure) -> bool:

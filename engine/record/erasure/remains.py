@@ -6,6 +6,7 @@ from pydantic import JsonValue
 
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.comments import GAP
 from engine.record.decision import course_of
 from engine.record.erasure.reach import Erasure, is_chatter, is_erased
 from engine.record.options import Person
@@ -19,7 +20,6 @@ from engine.text.terms import terms
 from engine.text.words import Words, notice
 
 NOBODY = Person(id="")
-GAP = "…"
 NO_BALLOT = "erased"
 
 
@@ -55,8 +55,8 @@ def _kept(sources: list[Source], erasure: Erasure) -> list[Source]:
 
 
 def _unquoted(finding: JsonValue) -> JsonValue:
-    """Blanks the moderator's notes on a reply that was chatter, since they may repeat it."""
-    if isinstance(finding, dict) and finding["sort"] == "chatter":
+    """Blanks the moderator's notes on a reply that was chatter or a question, since they may repeat it."""
+    if isinstance(finding, dict) and finding["sort"] in ("chatter", "question"):
         return finding | {"line": "", "wrong_words": "", "right_words": ""}
     return finding
 
@@ -66,10 +66,10 @@ def _unsaid(debate: Debate, event: ev.Event) -> ev.Event | None:
     match event:
         case ev.PersonSpoke():
             text = GAP if is_chatter(debate, event) else ""  # the moderator's findings count it among the messages
-            place = event.model_dump(include={"at", "key", "message"})
+            place = event.model_dump(include={"at", "key", "message", "on_a_vote"})
             return ev.PersonSpoke(**place, by=NOBODY, text=text, withdrawn=True)
         case ev.VoteCast():
-            return event.model_copy(update={"reason": "", "condition": GAP if event.condition else ""})
+            return event.model_copy(update={"reason": "", "comment": "", "condition": GAP if event.condition else ""})
         case ev.Settled():
             return event.model_copy(update={"sentence": ""})
         case ev.Reviewed():
@@ -183,6 +183,8 @@ class Remains:
                     verdict=event.verdict and self._bare_verdict(event.verdict),
                     brief=event.brief and self._bare_brief(event.brief),
                     changes=self._as_typed(event.changes),
+                    broken=dict.fromkeys(event.broken, ""),  # with `failure`, it decides whether the vote carried
+                    failure=None if event.asked else event.failure,
                 )
             case ev.FollowUpAnswered() if event.sections == [Paragraph(text=Failure(kind="audience").notice)]:
                 return event  # no model was asked
@@ -222,6 +224,7 @@ class Remains:
         bare.alternatives = list(map(self.label, verdict.alternatives))
         bare.ruled_out = list(map(self.label, verdict.ruled_out))
         bare.barred = list(map(self.label, verdict.barred))
+        bare.twins = {self.label(twin): self.label(option) for twin, option in verdict.twins.items()}
         return bare
 
 

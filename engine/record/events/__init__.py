@@ -48,6 +48,7 @@ from engine.record.events.decision import (
     ReviewAsked,
     Reviewed,
     Rival,
+    RunOff,
     Settled,
     VoteCast,
     VoteClosed,

@@ -19,6 +19,17 @@ class VoteCast(Event):
     reason: str = ""
     condition: str = ""  # makes it a "Yes, if…"
     advises: bool = False  # it is a guest's or an outsider's, and is shown apart
+    comment: str = ""  # the key of the `PersonSpoke` as which its reason and condition are heard, if they are
+
+
+class RunOff(Event):
+    """No option had a majority, so the asker left only the two leaders on the decision's ballot."""
+
+    during = ("voting",)
+    type: Literal["run_off"] = "run_off"
+    by: Person
+    dropped: list[str]  # the choices that it takes off the ballot
+    deadline: Moment
 
 
 class VotersLost(Event):
@@ -48,6 +59,7 @@ class VoteClosed(Event):
     uncounted: list[str] = []  # the keys of earlier votes that could not carry their option
     rivals: list[str] = []  # the debates whose decision on the same question stood at the time
     present: int | None = None  # towards the quorum; an export sets it, for an import that cannot count them again
+    referred: Literal["", "barred", "no_majority"] = ""  # why the leader goes to the asker, who could not be warned
 
 
 class CloseUndone(Event):

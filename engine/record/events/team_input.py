@@ -47,6 +47,12 @@ class PersonSpoke(Event):
     to_weigh: bool = False  # even if the verdict is in by then
     private: bool = False  # the wording that its writer approved for a private answer; `by` may stand for nobody
     withdrawn: bool = False  # it only keeps its place, since steps count what they heard
+    on_a_vote: bool = False  # it is the comment on a vote, and its key is that vote's `comment`
+
+    @property
+    def may_be_chatter(self) -> bool:
+        """Whether it is a reply or a comment, and so need not be meant for the debate."""
+        return bool(self.message) or self.on_a_vote
 
 
 class Sifted(Event):
@@ -122,6 +128,7 @@ class Revised(Event):
     notices: list[Text] = []
     remark: str = ""  # what the news does to the recommendation
     turned_to: str = ""  # the option that the news speaks for, if not the one that was recommended
+    broken: dict[str, str] = {}  # the decision's choices that comments read after the close rule out, with the reason
 
 
 class RevisionRetried(Event):
