@@ -10,7 +10,7 @@ from bot.views.drafts import SHOWN_WHOLE
 from engine.record.options import LONGEST_CONTEXT, LONGEST_QUESTION, Person
 from engine.record.sources import MOST_LINKS
 from engine.text.plain import clip, language_of
-from engine.text.words import Notice, Words, notice
+from engine.text.words import Notice, Refusal, Words, notice
 from jobs.service import Actor, Attachment, Proposal, Quoted, Said, ThreadReply, is_aside
 
 Message = TypeVar("Message")
@@ -113,6 +113,10 @@ class Reader(ABC, Generic[Message]):
         """Fetches the message behind a link, or returns None if the bot cannot see it."""
 
     @abstractmethod
+    async def here(self, message: str, thread: str) -> Message | None:
+        """Fetches a message of the actor's channel by its id, or returns None if the bot cannot."""
+
+    @abstractmethod
     async def thread(self, channel: str, thread: str) -> Thread[Message]:
         """Fetches at most THREAD_LIMIT messages of a thread. `channel` is that of one of its messages."""
 
@@ -126,6 +130,14 @@ class Reader(ABC, Generic[Message]):
         if limit:
             seen.fit(limit)
         return seen
+
+    async def again(self, reference: str) -> Message:
+        """Fetches the message that a button names as `ID/THREAD`. Raises a Refusal if it is gone."""
+        message, _, thread = reference.partition("/")
+        found = await self.here(message, thread)
+        if found is None:
+            raise Refusal("private.gone")
+        return found
 
     async def reply(self, message: Message, reply: ThreadReply) -> ThreadReply:
         """Fills in a thread reply with the files, quotations and linked messages of its message."""
@@ -149,7 +161,7 @@ class Reader(ABC, Generic[Message]):
         thread = await self.conversation(message, pointed_at)
         talk = [pointed_at if each is message else await self.read(each, None) for each in thread.messages]
         await self._follow([pointed_at, *(each for each in talk if each is not pointed_at)])
-        proposal = Proposal(question=pointed_at.question, thread_unread=thread.unread)
+        proposal = Proposal(question=pointed_at.question, people=pointed_at.people, thread_unread=thread.unread)
         if thread.shortened:
             proposal.notes.append(_mark_the_gap(talk))
         preface: list[Notice] = []

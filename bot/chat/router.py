@@ -4,17 +4,18 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import replace
 from functools import partial
 from weakref import WeakValueDictionary
 
-from bot.chat import debates, mentions, shutdown, subcommands, thread_replies
+from bot.chat import debates, mentions, private_answers, shutdown, subcommands, thread_replies
 from bot.chat.command import parse
 from bot.chat.handlers import HANDLERS, Click
 from bot.chat.messages import Message, Reader, Readers, Seen
 from bot.chat.suggestions import weighs_two_options
 from bot.views.actions import Action, Verb
 from bot.views.drafts import suggestion
-from bot.views.posts import Button, Form, Post, Reply, Values, first
+from bot.views.posts import Button, Form, Post, Reply, Values, first, in_workspace
 from bot.views.words import words_for
 from engine.text.parts import part
 from engine.text.plain import clean, fold
@@ -36,6 +37,8 @@ OPEN_TO_OUTSIDERS = (
     *(Verb.VOTE, Verb.BALLOT, Verb.YES_IF, Verb.WITHDRAW),
     *(Verb.FOLLOW, Verb.MUTE, Verb.UNMUTE, Verb.DETAILS, Verb.EVIDENCE, Verb.EXPORT),
     *(Verb.ANSWER, Verb.PICK, Verb.SKIP, Verb.PROMPT),  # a turn that the asker gave them
+    *(Verb.PRIVATE, Verb.WHICH, Verb.CHANGE, Verb.FILES, Verb.SHARE, Verb.SIGN),  # if they were asked
+    *(Verb.DROP, Verb.DONT_KNOW, Verb.PASS_ON),
 )
 NEED_NO_ADMISSION = (Verb.MUTE, Verb.UNMUTE, Verb.WITHDRAW, Verb.DELETE)
 Check = Callable[[], None]  # a platform's own condition, which raises a Refusal
@@ -79,6 +82,13 @@ def form_offer(say: Words, form: Form) -> Post:
     return Post([part("text", say("told.open_form"))], [Button(form.title, form.action)])
 
 
+def _still_about(workspace: str, reply: Reply) -> Reply:
+    """Has a reply in a direct message name the workspace, as the button that it answers did."""
+    if isinstance(reply, Form):
+        return replace(reply, action=reply.action.about(workspace))
+    return in_workspace(reply, workspace) if isinstance(reply, Post) else reply
+
+
 class Router:
     """The entry for every command, click and message from a chat platform."""
 
@@ -96,7 +106,7 @@ class Router:
             await self._require_access(actor)
             wants_help = fold(text).lstrip("-—–") in ("help", "h")
             question, options = parse("help" if wants_help else text, people)
-            proposal = Proposal(question=question, options=options)
+            proposal = Proposal(question=question, options=options, people=dict(people))
             await readers(actor).add_linked(proposal)
             return await debates.command(self._service, actor, proposal, self._download)
 
@@ -115,7 +125,9 @@ class Router:
 
         async def work() -> Reply:
             await self._require_access(actor)
-            proposal = Proposal(question=question, options=read_options(typed, people), attachments=files)
+            proposal = Proposal(
+                question=question, options=read_options(typed, people), attachments=files, people=dict(people)
+            )
             await readers(actor).add_linked(proposal)
             return await debates.command(self._service, actor, proposal, self._download)
 
@@ -191,6 +203,10 @@ class Router:
             if not await self._access.first_sight(actor):  # first, so that a refusal is not repeated either
                 return None
             await self._access.require_admitted(actor)
+            if actor.direct:
+                whole = await reader.read(message, None)
+                if worded := await private_answers.answer(self._service, actor, whole):
+                    return worded
             seen = await reader.read(message)
             proposal = partial(gather, seen)
             read = mentions.Mention(seen.words, seen.people, seen.brings_more, actor.direct, proposal, aloud)
@@ -233,11 +249,13 @@ class Router:
 
         async def work() -> Reply:
             action = Action.decode(encoded)
+            there = actor.acting_in(action.server and f"{actor.workspace.partition(':')[0]}:{action.server}")
             if action.verb not in NEED_NO_ADMISSION:
-                await self._access.require_admitted(actor)
+                await self._access.require_admitted(there)
             if action.verb not in OPEN_TO_OUTSIDERS:
-                self._access.require_insider(actor)
-            return await HANDLERS[action.verb](Click(self._service, self._download, readers, actor, action, values))
+                self._access.require_insider(there)
+            reply = await HANDLERS[action.verb](Click(self._service, self._download, readers, there, action, values))
+            return _still_about(there.workspace, reply) if action.server else reply
 
         return await answered(actor, work(), typed_in(values))
 

@@ -101,6 +101,11 @@ class DiscordReader(Reader[discord.Message]):
                 return await channel.fetch_message(int(link["message"]))
         return None
 
+    async def here(self, message: str, thread: str) -> discord.Message | None:
+        with suppress(*_NOT_FOUND):
+            return await self._client.get_partial_messageable(int(self._actor.channel)).fetch_message(int(message))
+        return None
+
     def _hides_its_past(self, channel: Any) -> bool:
         """Whether anyone is denied the history of this other channel, or of this other thread's parent."""
         room = getattr(channel, "parent", channel)

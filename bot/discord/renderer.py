@@ -19,6 +19,7 @@ from bot.views import chart
 from bot.views.pages import paginate, plain_text
 from bot.views.posts import Field, Form, Post, Values
 from engine.materials.files.limits import MOST_FILES
+from engine.record.options import MOST_INFORMANTS
 from engine.text.parts import Part, Span
 from engine.text.plain import clip
 from jobs.service import Attachment, Body, Drawing, Page, Picture
@@ -269,11 +270,12 @@ def _input(field: Field) -> discord.ui.Item[Any]:
             min_values=0 if field.optional else 1,
             max_values=MOST_FILES,
         )
-    if field.kind == "person":
+    if field.kind in ("person", "people"):
         chosen = [discord.Object(int(field.initial))] if field.initial else []
         return discord.ui.UserSelect(
             custom_id=field.name,
             default_values=chosen,
+            max_values=MOST_INFORMANTS if field.kind == "people" else 1,
             required=not field.optional,
             min_values=0 if field.optional else 1,
         )
@@ -321,7 +323,9 @@ def submitted(data: Any) -> Values:
         if each.get("value"):
             values[each["custom_id"]] = [each["value"]]
         elif each["type"] == discord.ComponentType.user_select.value and each.get("values"):
-            values[each["custom_id"]] = [user := each["values"][0], names_in(data).get(user, "")]
+            values[each["custom_id"]] = [
+                word for user in each["values"] for word in (user, names_in(data).get(user, ""))
+            ]
         elif each["type"] == discord.ComponentType.file_upload.value:
             files = [data["resolved"]["attachments"][file] for file in each.get("values") or ()]
             values[each["custom_id"]] = [

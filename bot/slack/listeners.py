@@ -131,8 +131,9 @@ class Listeners:
         await ack()
         actor, origin = await self._who(context, body, origin=Origin.model_validate_json(view["private_metadata"]))
         values = renderer.submitted(view)
-        for name, user in renderer.picked_users(view).items():
-            values[name] = [user, (await self._directory.profile(actor.workspace, user)).name]
+        for name, users in renderer.picked_users(view).items():
+            for user in users:
+                values[name] += [user, (await self._directory.profile(actor.workspace, user)).name]
         answer = await self._router.click(actor, origin.action, partial(self._reader, context), values)
         await reply(self._api, actor, origin, answer)
 

@@ -95,6 +95,14 @@ class SlackReader(Reader[Payload]):
             return {"ts": ts, "thread_ts": thread, "attachments": [preview]} if preview else None
         return next((each for each in page["messages"] if each["ts"] == ts), None)
 
+    async def here(self, message: str, thread: str) -> Payload | None:
+        try:
+            within = {"oldest": message, "latest": message, "inclusive": True}
+            page = await self._replies(self._actor.channel, ts=thread or message, **within)
+        except PlatformError:
+            return None
+        return next((each for each in page["messages"] if each["ts"] == message), None)
+
     async def _add_attachment(self, seen: Seen, layout: Layout, attachment: Payload) -> None:
         name = attachment.get("author_name") or attachment.get("service_name", "")
         is_forward = attachment.get("is_share") and not attachment.get("private_channel_prompt")

@@ -13,6 +13,7 @@ from bot.views import chart
 from bot.views.pages import as_code, paginate, plain_text
 from bot.views.posts import Button, Field, Form, Post, Values
 from engine.materials.files.limits import MOST_FILES
+from engine.record.options import MOST_INFORMANTS
 from engine.text.parts import Part, Span
 from engine.text.plain import clip
 from engine.text.words import Words
@@ -211,6 +212,8 @@ def _input(field: Field) -> Block:
             element["initial_value"] = field.initial[: field.longest]
     elif field.kind == "files":
         element |= {"type": "file_input", "max_files": MOST_FILES}
+    elif field.kind == "people":
+        element |= {"type": "multi_users_select", "max_selected_items": MOST_INFORMANTS}
     elif field.kind == "person":
         element["type"] = "users_select"
         if field.initial:
@@ -268,7 +271,11 @@ def submitted(view: dict[str, Any]) -> Values:
     return values
 
 
-def picked_users(view: dict[str, Any]) -> dict[str, str]:
-    """The id of the person who was picked in each field."""
-    states = {name: inputs["value"] for name, inputs in view["state"]["values"].items()}
-    return {name: state["selected_user"] for name, state in states.items() if state.get("selected_user")}
+def picked_users(view: dict[str, Any]) -> dict[str, list[str]]:
+    """The ids of the people who were picked in each field."""
+    picked = {}
+    for name, inputs in view["state"]["values"].items():
+        state = inputs["value"]
+        if users := [state["selected_user"]] if state.get("selected_user") else state.get("selected_users"):
+            picked[name] = users
+    return picked

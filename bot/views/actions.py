@@ -1,6 +1,6 @@
 """What a button or a form asks for. Buttons that are already posted hold the encoded form, so it never changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
@@ -59,6 +59,19 @@ class Verb(StrEnum):
     DELETE = "delete"
     WITHDRAW = "withdraw"
     SUPERSEDE = "supersede"
+    PRIVATE = "private"
+    WHICH = "which"
+    NEITHER = "neither"
+    CHANGE = "change"
+    FILES = "files"
+    SHARE = "share"
+    SIGN = "sign"
+    DROP = "drop"
+    DONT_KNOW = "dont_know"
+    PASS_ON = "pass_on"
+    ASK_THEM = "ask_them"
+    TAKE = "take"
+    GO_AHEAD = "go_ahead"
 
 
 @dataclass(frozen=True)
@@ -69,9 +82,15 @@ class Action:
     target: str = ""  # the id of a debate, a draft or a standing fact
     subject: str = ""  # a mode, ballot id, event key, format, page, workspace or the like; it may hold colons
     choice: str = ""  # for VOTE, PICK and SUPERSEDE alone
+    server: str = ""  # the platform's id of the target's workspace, for a button in a direct message
+
+    def about(self, workspace: str) -> Self:
+        """The same action, which names its target's workspace."""
+        return replace(self, server=workspace.partition(":")[2]) if self.target else self
 
     def encode(self) -> str:
-        segments = [self.verb.value, self.target, self.subject, self.choice]
+        target = f"{self.target}@{self.server}" if self.server else self.target
+        segments = [self.verb.value, target, self.subject, self.choice]
         while not segments[-1]:
             segments.pop()
         return ":".join(segments)
@@ -84,8 +103,9 @@ class Action:
             verb = Verb(name)
         except ValueError:
             raise Refusal("refusal.old_button") from None
-        target, _, subject = rest.partition(":")
+        place, _, subject = rest.partition(":")
+        target, _, server = place.partition("@")
         if verb in (Verb.VOTE, Verb.PICK, Verb.SUPERSEDE) and ":" in subject:
             subject, _, choice = subject.rpartition(":")
-            return cls(verb, target, subject, choice)
-        return cls(verb, target, subject)
+            return cls(verb, target, subject, choice, server)
+        return cls(verb, target, subject, server=server)

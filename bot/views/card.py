@@ -6,6 +6,7 @@ from bot.views.actions import Action, Verb
 from bot.views.modes import mode_line, mode_title, offered_modes, searches, short_line, suggested_modes
 from bot.views.outcome import outcome_parts
 from bot.views.posts import Button, Post, button, plain, with_controls
+from bot.views.private_answers import waiting_buttons
 from bot.views.reviews import progress_buttons
 from bot.views.rounds import argues_every_option, has_one_live_option
 from bot.views.team_input import listening_note
@@ -70,6 +71,8 @@ def card_detail_buttons(debate: Debate, opened: ev.Opened) -> list[Button]:
 
 def progress(debate: Debate, say: Words) -> Part:
     """Says in one line what the debate is doing or waiting for."""
+    if inquiry := debate.open_inquiry:
+        return part("text", say.spans("card.asking", until=moment(inquiry.deadline)))
     if debate.open_revisions:
         return part("text", say("card.revising"))
     if debate.unweighed:
@@ -182,7 +185,8 @@ def allowed_instead(say: Words, debate: Debate, refusal: ModeNotAllowed) -> Post
 
 
 def _running(debate: Debate) -> Post:
-    buttons = [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.follow", Verb.FOLLOW)]
+    buttons = waiting_buttons(debate)
+    buttons += [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.follow", Verb.FOLLOW)]
     if debate.start_at and not debate.steps:
         buttons += [button(debate, "button.start", Verb.HASTEN), button(debate, "button.reword", Verb.REWORD)]
     if (mode := all_modes().get(debate.plan.mode)) and mode.open_ended and not debate.all(ev.WrapUpAsked):

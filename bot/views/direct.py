@@ -1,6 +1,6 @@
 """Direct messages: who is told of each event. Nobody is told of what they did themselves, or twice of one thing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -26,8 +26,9 @@ class Direct:
 
     occasion: str
     person: Person
-    words: str  # a key of the catalogue
+    words: str = ""  # a key of the catalogue
     values: dict[str, object] = field(default_factory=dict)
+    post: Callable[[Words, str], Post] | None = None  # in place of `words`; it is given the debate's address
 
     @property
     def key(self) -> str:
@@ -36,6 +37,8 @@ class Direct:
 
 def direct_post(debate: Debate, message: Direct, url: str) -> Post:
     say = words_for(message.person, otherwise=debate.language)
+    if message.post:
+        return message.post(say, url)
     text = say.spans(message.words, debate=link(clip(debate.corrected_question, 150), url), **message.values)
     parts = [part("text", text)]
     if message.words in ("direct.verdict", "direct.vote") and debate.verdict:

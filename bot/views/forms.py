@@ -22,7 +22,11 @@ def question(say: Words, offer: Offer, action: Action, initial: str = "") -> For
         "question", say("form.question"), initial=initial, hint=say("form.examples"), longest=LONGEST_QUESTION
     )
     mode = Field("mode", say("form.mode"), "choice", modes, optional=True)
-    return Form(action, say("form.new"), [typed, mode], say("readers.question"))
+    return Form(action, say("form.new"), [typed, mode, _whom(say)], say("readers.question"))
+
+
+def _whom(say: Words) -> Field:
+    return Field("ask", say("form.informants"), "people", hint=say("form.informants_hint"), optional=True)
 
 
 def context(say: Words, debate: Debate) -> Form:
@@ -143,4 +147,5 @@ def settle(say: Words, debate: Debate, undecided: bool) -> Form:
 def text(say: Words, debate: Debate, verb: Verb) -> Form:
     """Builds a form with one text box, for the action `verb`."""
     readers = say("readers.channel") if verb is Verb.EXTEND else _named(say, debate)
-    return Form(Action(verb, debate.id), say(f"button.{verb}"), [Field("text", say(f"form.{verb}"))], readers)
+    fields = [Field("text", say(f"form.{verb}")), *([_whom(say)] if verb is Verb.REOPEN else [])]
+    return Form(Action(verb, debate.id), say(f"button.{verb}"), fields, readers)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from bot.views import card, direct, erasure, outcome, reviews, rounds, team_input, verdict, votes
+from bot.views import card, direct, erasure, outcome, private_answers, reviews, rounds, team_input, verdict, votes
 from bot.views.direct import Direct
 from bot.views.posts import Button
 from engine.record import events as ev
@@ -121,6 +121,16 @@ POST_KINDS: list[PostKind[Any]] = [
         in_reports=False,
     ),
     PostKind(ev.FollowUpAnswered, team_input.follow_up_parts, in_thread=_always),
+    # Asking in private
+    PostKind(ev.TeamAsked, direct=private_answers.asked),
+    PostKind(ev.InformantAdded, direct=private_answers.added),
+    PostKind(ev.ReminderFell, direct=private_answers.reminded),
+    PostKind(
+        ev.InquiryClosed,
+        private_answers.answers_parts,
+        buttons=private_answers.answers_buttons,
+        in_reports=False,
+    ),
     # How it ends
     PostKind(
         ev.Ruled,
@@ -133,7 +143,7 @@ POST_KINDS: list[PostKind[Any]] = [
         ballots=votes.first_ballots,
         direct=direct.ruled,
         in_thread=_always,
-        live=lambda debate, _: debate.answer_was_revised,
+        live=lambda debate, _: debate.answer_was_revised or any(each.questions for each in debate.verdicts),
         menu=verdict.result_menu,
         in_reports=False,
     ),

@@ -1,7 +1,7 @@
 """Posts, buttons and forms, described without any platform."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from bot.views.actions import Action, Verb
@@ -12,7 +12,7 @@ from engine.text.parts import Part, part
 
 MOST_BUTTONS = 5  # Slack's web client folds away any more
 Values = dict[str, list[str]]
-"""A submitted form. A person who was picked comes as their id, then their name, and a file as an Attachment's JSON."""
+"""A submitted form. Each person who was picked comes as an id and then a name, and a file as an Attachment's JSON."""
 
 
 OnPosted = Callable[[str, str], Awaitable[None]]
@@ -44,7 +44,7 @@ class Post:
 class Field:
     name: str
     label: str
-    kind: Literal["line", "text", "choice", "choices", "person", "files"] = "text"
+    kind: Literal["line", "text", "choice", "choices", "person", "people", "files"] = "text"
     options: dict[str, str] = field(default_factory=dict)  # value to label
     initial: str = ""  # for a person, their id
     hint: str = ""
@@ -74,6 +74,13 @@ Reply = Post | Form | File | None
 
 def plain(text: str) -> Post:
     return Post([part("text", text)])
+
+
+def in_workspace(post: Post, workspace: str) -> Post:
+    """Makes a post's buttons work in a direct message, which on Discord belongs to no server."""
+    buttons = [replace(each, action=each.action.about(workspace)) for each in post.buttons]
+    menu = [replace(each, action=each.action.about(workspace)) for each in post.menu]
+    return replace(post, buttons=buttons, menu=menu)
 
 
 def first(values: Values, name: str) -> str:

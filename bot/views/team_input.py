@@ -39,7 +39,7 @@ def addition_parts(debate: Debate, spoke: ev.PersonSpoke) -> list[Part]:
 
 
 def spoke_parts(debate: Debate, spoke: ev.PersonSpoke) -> list[Part]:
-    return addition_parts(debate, spoke) if spoke in debate.additions else []
+    return addition_parts(debate, spoke) if spoke in debate.additions and spoke not in debate.inquiry_answers else []
 
 
 def spoke_buttons(debate: Debate, spoke: ev.PersonSpoke) -> list[Button]:
@@ -47,8 +47,11 @@ def spoke_buttons(debate: Debate, spoke: ev.PersonSpoke) -> list[Button]:
 
 
 def needs_a_post(debate: Debate, spoke: ev.PersonSpoke) -> bool:
-    """True for context from a form. A reply is in the thread already, and a correction is posted with its effect."""
-    return not (spoke.may_be_chatter or spoke.replaces or spoke.withdrawn)
+    """True for context from a form, and a late private answer.
+
+    A reply is in the thread already, a correction is posted with its effect, and an inquiry's answers together.
+    """
+    return not (spoke.may_be_chatter or spoke.replaces or spoke.withdrawn or spoke in debate.inquiry_answers)
 
 
 def question_parts(debate: Debate, asked: ev.PersonAsked) -> list[Part]:

@@ -3,6 +3,7 @@
 from bot.views.actions import Action, Verb
 from bot.views.chart import caption
 from bot.views.posts import Button, button, export_menu
+from bot.views.private_answers import open_question_buttons, open_question_parts
 from bot.views.rounds import news
 from bot.views.words import words_for
 from engine.modes import all_modes
@@ -44,7 +45,7 @@ def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool = False) -> li
     parts = [part("heading", say("verdict.title"))]
     if debate.answer_was_revised:
         parts.append(part("text", f"⚠ {say('verdict.superseded')}"))
-    parts += answer_parts(debate, ruled.verdict)
+    parts += [*answer_parts(debate, ruled.verdict), *open_question_parts(debate)]
     unheard = [each for each in debate.spoken[ruled.heard :] if not (each.to_weigh or each.withdrawn)]
     if late := [str(each.by) for each in unheard if each.at <= ruled.at]:
         parts.append(part("text", f"⚠ {say('verdict.late', names=late)}"))
@@ -78,7 +79,8 @@ def id_part(debate: Debate) -> Part:
 
 
 def verdict_buttons(debate: Debate, ruled: ev.Ruled) -> list[Button]:
-    return [*_go_further(debate), button(debate, "button.details", Verb.DETAILS, ruled.key)]
+    details = button(debate, "button.details", Verb.DETAILS, ruled.key)
+    return [*open_question_buttons(debate), *_go_further(debate), details]
 
 
 def finished_buttons(debate: Debate, finished: ev.Finished) -> list[Button]:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from engine.record import ballots as voting
 from engine.record import events as ev
 from engine.record.decision import decision
+from engine.record.options import Person
 from engine.record.receipt import Receipt, receipt
 from engine.record.sources import transcription_step
 from engine.record.state import Debate
@@ -61,7 +62,7 @@ def result(debate: Debate) -> Result:
         question=debate.question,
         mode=debate.mode,
         status=debate.phase,
-        brief=debate.brief,
+        brief=_in_words(say, debate.brief),
         context=[
             {"by": str(each.by), "kind": each.kind, "text": each.text, "claim": each.claim} for each in debate.additions
         ],
@@ -107,7 +108,9 @@ def _verdict(say: Words, debate: Debate, verdict: Verdict) -> Verdict:
 
 
 def _in_words(say: Words, value: object) -> Any:
-    """Copies a value, with every notice in it written out as a sentence."""
+    """Copies a value, with every notice in it written out as a sentence, and without the ids of unnamed writers."""
+    if isinstance(value, Person) and value.is_unnamed:
+        return Person(id="", name=value.name)
     if isinstance(value, Notice):
         return say.text(value)
     if isinstance(value, BaseModel):

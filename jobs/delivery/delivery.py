@@ -22,6 +22,7 @@ from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing,
 from jobs.delivery.tracks import Track, Work, next_try, quiet_for, result_of
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE, LeaseLost
+from jobs.storage.private_answers import ASKING
 
 ALERT_AFTER_SECONDS = 10
 POLL_SECONDS = 1  # longer than most passes, which therefore never poll
@@ -88,6 +89,7 @@ class Delivery:
     async def _tell_who_was_left_out(self, context: Context) -> float | None:
         """Tells the asker who gets no direct messages because they cannot see the channel, again if the list grows."""
         skipped = {item_of(key) for key, entry in self.cursor.entries.items() if entry.refusal == OUT_OF_SIGHT}
+        skipped = {key for key in skipped if not key.startswith(ASKING)}  # no post lists who is asked
         names = {item.user: item.name for item in _list_items(context) if item.key in skipped} if skipped else {}
         asker = self.debate.opened.asker.id
         if not names or asker in names:

@@ -8,6 +8,7 @@ from jobs.audience import OnePerson, Unanswered
 from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, THREAD, Posted, State, item_of, page_key
 from jobs.delivery.message import Context, Deleted, Done, Later, Message
 from jobs.delivery.publisher import Blocked, Item, Missing, Page, Place, Rejected, Uncertain
+from jobs.storage.private_answers import REMINDING, AnswerStore
 from jobs.storage.workspaces import is_muted
 
 BLANK = Page({}, {})
@@ -148,12 +149,18 @@ class DirectLane(Lane):
         """Posts the item if the person wants it and may see it. Otherwise it is skipped, to leave no backlog."""
         if item.urgent:
             await super()._post_pages(place, item)
-        elif await is_muted(self._context.connection, place.workspace, self._user):
+        elif await is_muted(self._context.connection, place.workspace, self._user) or await self._is_needless(item):
             await self._cursor.write({page_key(item.key, 0): Posted(skipped=True, last=True)})
         elif not await self._sees_the_debate():
             await self._cursor.write({page_key(item.key, 0): Posted(skipped=True, last=True, refusal=OUT_OF_SIGHT)})
         else:
             await super()._post_pages(place, item)
+
+    async def _is_needless(self, item: Item) -> bool:
+        """Whether the item reminds someone who has answered."""
+        if not item.key.startswith(REMINDING):
+            return False
+        return self._user in await AnswerStore(self._context.connection, self._context.debate).answered()
 
     async def _sees_the_debate(self) -> bool:
         reader = OnePerson(self._context.channels, self._user, expected=True)

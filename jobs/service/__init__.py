@@ -44,11 +44,13 @@ from jobs.storage.embedded import EmbeddedError
 from jobs.storage.export_file import BadExport, checked_export
 from jobs.storage.journal_lines import Unreadable
 from jobs.storage.keys import LOCAL
+from jobs.storage.private_answers import ASKING, REMINDING
 from jobs.storage.workspaces import SEEN_SECONDS
 from jobs.worker.standing_facts import FactsHere
 
 __all__ = [
     "ALERT",
+    "ASKING",
     "CARD",
     "DIRECT",
     "LOCAL",
@@ -57,6 +59,7 @@ __all__ = [
     "MOST_FACTS",
     "MOST_FACT_CHARACTERS",
     "OPTIONS",
+    "REMINDING",
     "SEEN_SECONDS",
     "UNIT",
     "Actor",

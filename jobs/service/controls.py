@@ -9,7 +9,7 @@ from engine.modes import find_mode
 from engine.new_debate import open_debate
 from engine.record import events as ev
 from engine.record.erasure import Erasure
-from engine.record.options import MOST_SPEAKERS, Options
+from engine.record.options import MOST_SPEAKERS, Options, Person
 from engine.record.sources import Materials, with_texts
 from engine.record.state import Debate, answer_key, as_last_edited
 from engine.steps.options import MOST_SIDES
@@ -108,11 +108,16 @@ class Controls:
             raise Refusal("refusal.nobody_absent")
         await self._as_owner(actor, debate, ev.Retried(without_absent=True))
 
-    async def reopen(self, actor: Actor, debate: Debate, fact: str, *, attended: bool = True) -> Debate:
-        """Opens a new debate on an ended one's question and material, with what the team has added since."""
+    async def reopen(
+        self, actor: Actor, debate: Debate, fact: str, *, attended: bool = True, ask: Sequence[Person] = ()
+    ) -> Debate:
+        """Opens a new debate on an ended one's question and material, with what the team has added since.
+
+        It asks nobody in private but those in `ask`.
+        """
         if debate.phase not in ev.ENDED:
             raise WrongPhase(debate)
-        options = debate.options.model_copy(update={"mode": None, "wait": 0, "rounds": None})
+        options = debate.options.model_copy(update={"mode": None, "wait": 0, "rounds": None, "ask": list(ask)})
         options.choices = await self._askers_choices(debate)
         (options.model_extra or {}).pop("argue", None)
         return await self._successor(actor, debate, options, rules.checked_text(fact, optional=True), attended)

@@ -1,5 +1,6 @@
 """Holds a question as a draft until its asker agrees to send other people's words, or files, to the models."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -137,14 +138,22 @@ class Drafts:
         return proposal
 
     async def confirm(
-        self, actor: Actor, draft_id: str, download: Download, *, question: str | None = None, mode: str = ""
+        self,
+        actor: Actor,
+        draft_id: str,
+        download: Download,
+        *,
+        question: str | None = None,
+        mode: str = "",
+        ask: Sequence[Person] = (),
     ) -> Debate:
-        """Opens a draft's debate. A `question` or `mode` takes the place of the draft's."""
+        """Opens a draft's debate. A `question` or `mode` takes the place of the draft's, and `ask` adds to it."""
         proposal = await self.find(actor, draft_id)
         if question is not None:
             proposal.question = question
         if mode:
             proposal.options.mode = mode
+        proposal.options.ask += ask
         if stored := await self._stored.draft_files(actor.workspace, draft_id):
             files = _FILES.validate_json(stored)
         else:  # it has none, or an earlier release kept it

@@ -18,6 +18,7 @@ from jobs.storage.connection import Command, Connection
 from jobs.storage.export_file import Entry, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
 from jobs.storage.indexes import IndexEntry, Indexes
 from jobs.storage.journal_lines import Unreadable, is_outdated, read_journal
+from jobs.storage.private_answers import without_who_was_reminded
 from jobs.storage.workspaces import AdmissionStore, WorkspaceStore
 
 
@@ -102,7 +103,7 @@ class Backup:
         beside = await texts.load(self._connection, workspace, entry.debate, texts.digests_in(fields))
         if not journal or (fields and not await self._redis.exists(names[0])):
             return None  # deleted meanwhile
-        posted = dict(zip(flat[::2], flat[1::2], strict=True))
+        posted = without_who_was_reminded(dict(zip(flat[::2], flat[1::2], strict=True)))
         try:
             debate = read_journal(entry.debate, journal)
         except Unreadable as unreadable:

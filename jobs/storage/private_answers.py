@@ -15,6 +15,13 @@ _ANSWERED = "answered:"
 _WRITER = "writer:"
 
 
+def without_who_was_reminded(posted: dict[str, str]) -> dict[str, str]:
+    """Makes all reminders look skipped in a record of posts, since only those who had not answered got one."""
+    return {
+        key: '{"last":true,"skipped":true}' if key.startswith(REMINDING) else entry for key, entry in posted.items()
+    }
+
+
 class AnswerStore:
     """One debate's private records. People are given by their ids, and answers by their events' keys."""
 

@@ -19,6 +19,7 @@ POSTED = {
     "ballot:ab12:decision": Action(Verb.BALLOT, "ab12", "decision"),
     "details:ab12:round:r1": Action(Verb.DETAILS, "ab12", "round:r1"),
     "evidence:ab12:30": Action(Verb.EVIDENCE, "ab12", "30"),
+    "withdraw:ab12@42:source:9f": Action(Verb.WITHDRAW, "ab12", "source:9f", server="42"),
     "export:ab12:html": Action(Verb.EXPORT, "ab12", "html"),
 }
 

@@ -215,7 +215,9 @@ class DiscordTeam(Team):
                 entry = {"values": [file["id"] for file in files]}
             elif field["type"] == 5:  # a user select
                 kept = [str(each["id"]) for each in field.get("default_values", ())]
-                entry = {"values": [self.user_id(value)] if value else kept}
+                users = [value] if isinstance(value, str) else value or []
+                assert len(users) <= field["max_values"] <= 25
+                entry = {"values": [self.user_id(user) for user in users] or kept}
             else:
                 entry = {"value": value or field.get("value") or ""}
             assert any(entry.values()) or not field["required"], (

@@ -28,6 +28,7 @@ _BY_TYPE = {
     "static_select": blockkit.StaticSelect,
     "table": blockkit.Table,
     "text": blockkit.RichTextEl,
+    "multi_users_select": blockkit.MultiUsersSelect,
     "users_select": blockkit.UsersSelect,
 }
 _BY_FIELD = {  # objects that do not name their type

@@ -125,6 +125,8 @@ class SlackTeam(Team):
             elif element["type"] == "file_input":
                 picks = [self.platform.add_file(name, data).described() for name, data in (value or {}).items()]
                 entry = {"files": picks}
+            elif element["type"] == "multi_users_select":
+                entry = {"selected_users": (picks := [self.user_id(each) for each in value or ()])}
             elif element["type"] == "users_select":
                 entry = {"selected_user": (picks := self.user_id(value) if value else element.get("initial_user"))}
             else:

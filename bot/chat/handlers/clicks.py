@@ -33,8 +33,11 @@ class Click:
         return first(self.values or {}, name)
 
     def person(self, name: str) -> Person | None:
-        picked = (self.values or {}).get(name)
-        return Person(id=picked[0], name=picked[1]) if picked else None
+        return next(iter(self.people(name)), None)
+
+    def people(self, name: str) -> list[Person]:
+        picked = (self.values or {}).get(name, [])
+        return [Person(id=id_, name=shown) for id_, shown in zip(picked[::2], picked[1::2], strict=True)]
 
     def files(self, name: str) -> list[Attachment]:
         return [Attachment.model_validate_json(each) for each in (self.values or {}).get(name, ())]

@@ -93,7 +93,8 @@ async def start_again(click: Click, debate: Debate) -> Reply:
 async def reopen(click: Click, debate: Debate) -> Reply:
     if click.values is None:
         return forms.text(click.say, debate, Verb.REOPEN)
-    return await _reopened(click, await click.service.controls.reopen(click.actor, debate, click.field("text")))
+    child = await click.service.controls.reopen(click.actor, debate, click.field("text"), ask=click.people("ask"))
+    return await _reopened(click, child)
 
 
 @on_debate(Verb.DEEPEN)

@@ -15,6 +15,7 @@ async def new_debate(click: Click) -> Reply:
         return await debates.question_form(click.service, click.actor, click.action)
     proposal = Proposal(question=click.field("question"))
     proposal.options.mode = click.field("mode") or None
+    proposal.options.ask = click.people("ask")
     await click.readers(click.actor).add_linked(proposal)
     return await debates.begin(click.service, click.actor, proposal, click.download)
 
@@ -38,10 +39,13 @@ async def _confirm(click: Click, question: str | None = None, mode: str = "") ->
     proposal = await click.service.drafts.find(actor, draft)
     if question is not None:
         proposal.question = question
+    proposal.options.ask += click.people("ask")
     if click.readers(actor).permalink.search(proposal.question):
         proposal.options.mode = mode or proposal.options.mode
         return await _ask_consent_again(click, proposal.as_drafted(actor), proposal)
-    debate = await click.service.drafts.confirm(actor, draft, click.download, question=question, mode=mode)
+    debate = await click.service.drafts.confirm(
+        actor, draft, click.download, question=question, mode=mode, ask=click.people("ask")
+    )
     if waiting := await debates.explain_wait(click.service, actor, debate):
         return waiting
     return None if actor.workspace == click.actor.workspace else click.told("told.started")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from PIL import Image, ImageDraw
 
-from bot.views import exports, forms
+from bot.views import exports, forms, private_answers
 from bot.views.actions import Action, Verb
 from bot.views.card import card
 from bot.views.channels import settings_form, settings_post
@@ -29,7 +29,7 @@ from engine.record.state import Debate
 from engine.record.turns import Brief, Claim, Speech
 from engine.record.verdict import Chart, Position, Unresolved, Verdict
 from engine.text.parts import part
-from jobs.service import ChannelSettings, FactsHere, Offer
+from jobs.service import ChannelSettings, FactsHere, Offer, Worded
 
 NOTICE = "This is a rehearsal by moot doctor. No model was asked, and it will be deleted in a moment."
 ASKER = Person(id="rehearsal", name="Rehearsal")
@@ -207,5 +207,8 @@ def _forms(debate: Debate, asked: ev.PersonAsked, vote: ev.VoteCast) -> dict[str
         "last word": forms.settle(say, debate, undecided=True),
         "follow-up": forms.text(say, debate, Verb.ASK),
         "reopening": forms.text(say, debate, Verb.REOPEN),
+        "private answer": private_answers.answer_form(say, debate),
+        "wording": private_answers.wording_form(say, debate, Worded(wording="Two partners need REST.")),
+        "whom to ask": private_answers.person_form(say, Action(Verb.PASS_ON, debate.id)),
         "extension": forms.text(say, debate, Verb.EXTEND),
     }

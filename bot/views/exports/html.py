@@ -11,6 +11,7 @@ from bot.views.chart import alt_text, caption, start_drawing
 from bot.views.ledger import ledger
 from bot.views.outcome import answer_was_set_aside, outcome_parts
 from bot.views.post_kinds import kind_of
+from bot.views.private_answers import open_question_parts
 from bot.views.team_input import addition_parts, history, since_the_decision
 from bot.views.thread import other_posts
 from bot.views.verdict import answer_parts, receipt_part
@@ -63,7 +64,7 @@ def html_report(debate: Debate) -> str:
         say=say,
         title=debate.brief.decision if debate.brief else debate.question,
         date=day_of(debate.opened.at),
-        answer=answer_parts(debate, verdict) if verdict else [],
+        answer=[*answer_parts(debate, verdict), *open_question_parts(debate)] if verdict else [],
         figure=_figure(verdict.chart) if verdict and verdict.chart else None,
         outcome=outcome_parts(debate, brief=True) if debate.phase == "decided" else [],
         set_aside=answer_was_set_aside(debate),

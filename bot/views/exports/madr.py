@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from bot.views.chart import caption
 from bot.views.exports.transcript import front_matter
 from bot.views.outcome import answer_was_set_aside, follow_through, vote_parts
+from bot.views.private_answers import open_question_parts
 from bot.views.team_input import history, since_the_decision
 from bot.views.thread import other_posts
 from bot.views.verdict import receipt_part, warnings_of
@@ -58,7 +59,7 @@ def _properties(debate: Debate, accepted: bool) -> dict[str, object]:
         "status": _status(debate, accepted),
         "date": day_of(debate.events[-1].at),
         "decision-makers": voters or ([] if debate.opened.by_a_guest else [str(debate.opened.asker)]),
-        "consulted": sorted(models | advisers | {str(each.by) for each in debate.additions}),
+        "consulted": sorted(models | advisers | {str(each.by) for each in debate.additions if not each.by.is_unnamed}),
     }
 
 
@@ -117,7 +118,7 @@ def _context(debate: Debate, brief: Brief) -> list[Part]:
     if debate.sources:
         parts.append(part("text", bold(say("record.sources"))))
         parts += [part("bullet", link(source.title, source.url)) for source in debate.sources]
-    return parts + section(say("brief.assumed"), brief.assumptions) + history(say, brief)
+    return parts + section(say("brief.assumed"), brief.assumptions) + open_question_parts(debate) + history(say, brief)
 
 
 def _options(say: Words, verdict: Verdict) -> str:

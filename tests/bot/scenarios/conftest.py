@@ -64,6 +64,7 @@ async def team(request, world):
         platform.violations,
     ):
         stale.clear()
+    world.models.questions = []
     yield (team := await platform.new_team())
     await end_debates(world, team)
     assert platform.violations == []
