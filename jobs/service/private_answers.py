@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from engine.materials.files.limits import MOST_FILES
 from engine.private_answers import Wording, as_an_addition, confidant, open_questions, wording_request
 from engine.record import events as ev
+from engine.record.erasure.remains import GAP
 from engine.record.events.base import token
 from engine.record.options import MOST_INFORMANTS, Person
 from engine.record.sources import Texts
@@ -164,7 +165,8 @@ class PrivateAnswers:
         The inquiry closes once it waits for nobody.
         """
         stored = self._stored(debate)
-        await self._keep(actor, debate, Worded(followed_up=(await self._worded(actor, debate)).followed_up))
+        had_follow_up = (await self._worded(actor, debate)).followed_up
+        await self._keep(actor, debate, Worded(followed_up=GAP if had_follow_up else ""))  # it may echo their words
         await stored.note_answered(actor.person.id)
         while await stored.answered() >= {each.id for each in debate.informants} and debate.open_inquiry:
             with suppress(MovedOn):  # someone else may have been asked meanwhile

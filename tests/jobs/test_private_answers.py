@@ -16,6 +16,9 @@ from engine.text.words import Refusal
 from jobs.audience import Channels
 from jobs.limits.policy import Policy
 from jobs.service import Actor, Attachment, Proposal
+from jobs.storage import duties, keys
+from jobs.storage.private_answers import REMINDING
+from jobs.worker.tasks import perform
 from jobs.worker.timers import fire_due_timers
 from tests.engine.calls import wording
 
@@ -226,8 +229,12 @@ async def test_a_reopened_debate_does_not_ask_its_voters_again(service, opened, 
 async def test_no_backup_tells_who_answered_and_deleting_leaves_nothing(service, answers, debate, runtime, traces):
     await share(answers, BO, debate)
     await answers.word(CY, debate, OWN_WORDS)
+    reminded = {f"{REMINDING}:bo/0": '{"skipped":true,"last":true}', f"{REMINDING}:cy/0": '{"id":"7.1","last":true}'}
+    await runtime.redis.hset(keys.of_debate(debate.workspace, debate.id, "posted"), mapping=reminded)
     *_, line, _ = [line async for line in service.backup.export(print)]
-    assert json.dumps(json.loads(line)).count('"bo"') == json.dumps(json.loads(line)).count('"cy"') == 1
+    assert line.count('"bo"') == line.count('"cy"') == 1 and line.count(WORDING) == 1
+    first, second = json.loads(line)["posted"].values()
+    assert first == second
     await runtime.delete(debate.workspace, debate.id)
     assert not await traces(debate)
 
@@ -238,3 +245,13 @@ async def test_each_time_zone_has_one_reminder_that_names_nobody(runtime, debate
     monkeypatch.setattr(clock, "_ahead", clock._ahead + times[1] + 1 - clock.now())
     assert await fire_due_timers(runtime, debate) is await fire_due_timers(runtime, debate) is None
     assert [each.due for each in debate.all(ev.ReminderFell)] == times
+
+
+async def test_waiting_holds_no_place_in_the_line_and_no_share_of_a_cap(runtime, opened, models, takes_any_debate):
+    runtime.policy = Policy(daily_tokens=10_000_000)
+    models.questions = QUESTIONS
+    debate = await opened(ask=people("bo"))
+    await perform(runtime, *duties.duty(debate, "run"))
+    debate = await runtime.store.load(debate.workspace, debate.id)
+    assert debate.open_inquiry and not await runtime.redis.keys("*:line")
+    assert not await runtime.redis.keys("*:debates:lapses")
