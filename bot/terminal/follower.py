@@ -74,13 +74,10 @@ class Follower:
         self.catch_up()
 
     async def ask_open_questions(self) -> None:
-        """Asks the verdict's questions and follows the revision or, if nobody can answer, lists them."""
-        if not (questions := self.debate.unanswered):
+        """Asks the verdict's questions, and follows the revision if any was answered."""
+        if not (self._can_ask and self.debate.unanswered):
             return
         self._screen.show([part("heading", words_for(self.debate)("terminal.questions"))])
-        if not self._can_ask:
-            self._screen.show(part("bullet", each) for each in questions)
-            return
         await self._put_questions()
         if self.debate.busy:
             async with self._service.workers.running(self.debate):

@@ -161,7 +161,7 @@ def answers_parts(debate: Debate, closed: ev.InquiryClosed) -> list[Part]:
     say = words_for(debate)
     inquiry = debate.last(ev.TeamAsked)
     answers = debate.inquiry_answers
-    if not (inquiry or answers):
+    if not (inquiry or answers) or any(each.asked for each in debate.spoken):  # a typed answer is shown by itself
         return []
     parts = [
         part("heading", say("private.title")),

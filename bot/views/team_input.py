@@ -35,7 +35,8 @@ def addition_parts(debate: Debate, spoke: ev.PersonSpoke) -> list[Part]:
         key = "change.corrected" if spoke.text else "change.removed"
         return prose("text", say(key, name=str(spoke.by), old=spoke.replaces, new=spoke.text))
     lead = say(f"added.{spoke.kind}", name=str(spoke.by), claim=spoke.claim or "–")
-    return prose("text", " ".join([spoke.text, *(f"({each.title})" for each in spoke.sources)]), bold(lead), " ")
+    text = f"{spoke.asked} → {spoke.text}" if spoke.asked else spoke.text
+    return prose("text", " ".join([text, *(f"({each.title})" for each in spoke.sources)]), bold(lead), " ")
 
 
 def spoke_parts(debate: Debate, spoke: ev.PersonSpoke) -> list[Part]:

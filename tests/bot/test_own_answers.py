@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from bot.views.words import Wording
 from tests.bot.test_mcp import QUESTION, connected
 from tests.engine.calls import first_answer, inquiring, judging, made, sorting, weighing
 
@@ -36,6 +37,7 @@ async def test_an_answer_typed_after_the_verdict_revises_it_before_the_vote(term
 async def test_ask_me_asks_before_the_debate(terminal, models):
     ran = await terminal.run(*RUN, "--ask", "me", typed=f"{ANSWER}\n\n\n1\n", keyboard=True)
     assert ran.code == 0 and "Outcome: REST" in ran.out and not made(models, weighing)
+    assert f"{ASKED[0]} → {ANSWER}" in " ".join(ran.out.split()) and Wording()("private.none") not in ran.out
     assert [has_the_answer_with_its_question(call) for call in made(models, first_answer)] == [True, True]
 
 
@@ -46,7 +48,7 @@ async def test_a_script_is_never_asked_and_is_told_the_questions(terminal, model
         terminal.run(*RUN, "--ask", "@bo"),
     )
     assert as_json.json["open_questions"] == ASKED and not made(models, inquiring)
-    assert ASKED[0] in piped.out and "Your answer" not in piped.out and "Outcome: REST" in piped.out
+    assert piped.out.count(ASKED[0]) == 1 and "Your answer" not in piped.out and "Outcome: REST" in piped.out
     assert other.code == 2 and "can ask only you" in other.err
 
 
