@@ -65,5 +65,11 @@ def plan(opened: Opened, lineup: Lineup, name: str | None, limits: Limits | None
     rounds = mode.rounds if mode.fixed_rounds else options.rounds or mode.rounds
     start_at = clock.now() + options.wait if options.wait else 0
     return ModeChosen(
-        mode=mode.name, version=mode.version, rounds=rounds, lineup=lineup, limits=limits or Limits(), start_at=start_at
+        mode=mode.name,
+        version=mode.version,
+        rounds=rounds,
+        lineup=lineup,
+        limits=limits or Limits(),
+        start_at=start_at,
+        checks_back=mode.checks_back,
     )

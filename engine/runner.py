@@ -10,6 +10,7 @@ from engine.modes import all_modes
 from engine.modes.mode import Mode
 from engine.new_debate import open_debate, plan
 from engine.record import events as ev
+from engine.record.action_plans import awaited_plan
 from engine.record.options import Options
 from engine.record.result import Result, result
 from engine.record.sources import Source, Texts
@@ -18,6 +19,7 @@ from engine.record.state import Debate
 from engine.replay.floor import Floor
 from engine.replay.stage import DebateCancelled, DebateFailed, Journal, Stage, Waiting
 from engine.speakers.base import Speaker
+from engine.steps.action_plan import write_action_plan
 from engine.steps.dispute_ballots import with_disputes
 from engine.steps.follow_up import answer_follow_up
 from engine.steps.inquiry import inquire
@@ -68,6 +70,8 @@ async def _afterwards(journal: Journal, stage: Stage) -> None:
         await weigh(Floor(journal, stage, from_the_top=False), challenger)
     for wish in debate.open_revisions:
         await revise(Floor(journal, stage, from_the_top=False), wish)
+    while key := awaited_plan(debate):
+        await write_action_plan(Floor(journal, stage, from_the_top=False), key)
     for asked in debate.open_follow_ups:
         await answer_follow_up(Floor(journal, stage, from_the_top=False), asked)
 

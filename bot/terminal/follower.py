@@ -13,6 +13,7 @@ from bot.views.words import words_for
 from engine.modes import require
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.action_plans import needs_a_run
 from engine.record.decision import decision
 from engine.record.options import LONGEST_CONTEXT
 from engine.record.state import Debate
@@ -58,7 +59,7 @@ class Follower:
 
     async def follow(self) -> None:
         """Shows the debate, and asks its questions, until no worker has more to do."""
-        while self.debate.busy:
+        while needs_a_run(self.debate):
             self.catch_up()
             if self._attended and self.debate.awaited:
                 await self._answer(self.debate.awaited[0])
@@ -124,7 +125,11 @@ class Follower:
         await self._vote_on(ballots.ballots(debate)[-1])
         if ballots.tally(debate, ballots.ballots(debate)[-1]).leaders:
             await self._service.votes.close(self._actor, debate)
+            self.debate = debate
             self.catch_up()
+            if needs_a_run(debate):
+                async with self._service.workers.running(debate):
+                    await self.follow()
             self._screen.tell(say("terminal.decision", id=debate.id))
             if (decided := decision(debate)) and decided.awaits_agreement:
                 self._screen.tell(say("terminal.supersede", id=debate.id))

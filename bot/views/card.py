@@ -4,15 +4,14 @@ from collections.abc import Callable
 
 from bot.views.actions import Action, Verb
 from bot.views.modes import mode_line, mode_title, offered_modes, searches, short_line, suggested_modes
-from bot.views.outcome import outcome_parts
+from bot.views.outcome import card_outcome
 from bot.views.posts import Button, Post, button, plain, with_controls
 from bot.views.private_answers import waiting_buttons
-from bot.views.reviews import progress_buttons
+from bot.views.reviews import open_question
 from bot.views.rounds import argues_every_option, has_one_live_option
 from bot.views.team_input import listening_note
 from bot.views.verdict import id_part, receipt_part, ways_on
 from bot.views.votes import (
-    REASONS_SHOWN,
     points_away,
     still_to_vote,
     uncounted_parts,
@@ -220,10 +219,9 @@ def _decision(debate: Debate) -> Post:
         unheeded = points_away(debate) if outcome and not outcome.overruled else []
         if outcome and outcome.overruled:  # the outcome names what the models had recommended
             parts = []
-        parts += [*unheeded, *outcome_parts(debate, brief=True, most_reasons=REASONS_SHOWN)]
-        if answers := progress_buttons(debate):  # its thread may be archived by then
-            parts.append(part("text", bold(say("after.done"))))
-        return Post(parts, answers)
+        parts += [*unheeded, *card_outcome(debate)]
+        question = open_question(debate)  # its thread may be archived by then
+        return Post([*parts, *question.parts], question.buttons)
 
     buttons = []
     if debate.open_revisions or debate.unweighed:

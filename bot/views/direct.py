@@ -148,9 +148,8 @@ def assigned(debate: Debate, event: ev.Assigned) -> Iterator[Direct]:
     if event is not _handed_over(debate) or event.by.id == event.owner.id:
         return
     if made := decision(debate):
-        yield Direct(
-            f"owner:{event.key}", event.owner, "direct.owner", {"name": str(event.by), "date": day_of(made.due)}
-        )
+        values: dict[str, object] = {"name": str(event.by), "date": day_of(made.due) if made.due else ""}
+        yield Direct(f"owner:{event.key}", event.owner, "direct.owner" if made.due else "direct.owner_undated", values)
 
 
 def review_due(debate: Debate, event: ev.ReviewAsked) -> Iterator[Direct]:
@@ -158,7 +157,9 @@ def review_due(debate: Debate, event: ev.ReviewAsked) -> Iterator[Direct]:
     if made is None or event is not made.asked or not made.awaits_answer:
         return
     if not debate.since(event, ev.Assigned):  # a new owner has just had a message
-        yield Direct(f"review:{event.key}", made.owner, "direct.review", {"choice": made.outcome.course})
+        condition = clip(made.premises[0].text, 300) if made.premises else ""
+        values: dict[str, object] = {"choice": made.outcome.course, "condition": condition}
+        yield Direct(f"review:{event.key}", made.owner, "direct.premise" if condition else "direct.review", values)
 
 
 def challenged(debate: Debate, event: ev.Linked) -> Iterator[Direct]:

@@ -120,9 +120,10 @@ def _reason(say: Words, mine: VoteCast | None) -> Field:
 
 
 def assign(say: Words, debate: Debate, decided: Decision) -> Form:
+    due = day_of(decided.due) if decided.due else ""
     fields = [
         Field("owner", say("form.owner"), "person", initial=decided.owner.id, optional=True),
-        Field("date", say("form.date"), "line", {}, day_of(decided.due), say("form.dates"), optional=True, longest=60),
+        Field("date", say("form.date"), "line", {}, due, say("form.dates"), optional=True, longest=60),
     ]
     return Form(Action(Verb.ASSIGN, debate.id), say("button.assign"), fields, say("readers.channel"))
 
@@ -140,7 +141,9 @@ def settle(say: Words, debate: Debate, undecided: bool) -> Form:
     last = ballots.ballots(debate)[-1]
     options = {choice: label for choice, label in labels(say, last).items() if choice in last.offered}
     choice = [Field("choice", say("outcome.title"), "choice", options)] if undecided else []
-    sentence = Field("text", say("button.sentence"), optional=undecided, longest=LONGEST_REASON)
+    outcome = ballots.outcome(debate)
+    label = say("form.why" if outcome and outcome.course and outcome.overruled else "button.sentence")
+    sentence = Field("text", label, optional=undecided, longest=LONGEST_REASON)
     return Form(Action(Verb.SETTLE, debate.id), say("outcome.title"), [*choice, sentence], _named(say, debate))
 
 

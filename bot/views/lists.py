@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from bot.views.action_plans import reason_parts, shortened
 from bot.views.card import progress
 from bot.views.posts import Post
 from engine.record import ballots
+from engine.record.action_plans import team_reasons
 from engine.record.decision import standing
 from engine.record.state import Debate
 from engine.text.dates import day_of
@@ -57,21 +59,21 @@ def search_results(say: Words, found: Found) -> Post:
 
 
 def decisions(say: Words, found: Found) -> Post:
-    """Answers "what did we decide?" with each debate's line, then its closing sentence or its recommendation."""
+    """Answers "what did we decide?" with each debate's line, then the team's reason or the advice that it took."""
     parts = [part("note", say("list.nearest"))] if found.in_part else []
     for listed in found.listed:
         parts += debate_list(say, Found([listed]))
-        if gist := _gist(listed.debate):
-            parts.append(part("quote", clip(gist, 300)))
+        parts += _gist(say, listed.debate)
     if found.unreadable or not parts:
         parts += debate_list(say, replace(found, listed=[]))
     return Post([part("heading", say("list.decided_on", words=found.words)), *parts])
 
 
-def _gist(debate: Debate) -> str:
+def _gist(say: Words, debate: Debate) -> list[Part]:
     outcome = ballots.outcome(debate)
-    if outcome is None or debate.verdict is None:
-        return ""
-    if closing := outcome.last_word:
-        return f"{closing.by}: {closing.sentence}"
-    return debate.verdict.decision if outcome.course and outcome.course == debate.verdict.choice else ""
+    verdict = debate.verdict
+    if outcome is None or verdict is None:
+        return []
+    if outcome.course and outcome.course == verdict.choice and not team_reasons(debate, outcome):
+        return [part("text", f"{say('card.recommendation')}: {clip(verdict.decision, 300)}")]
+    return [shortened(each, 300) for each in reason_parts(debate)[:1]]

@@ -2,16 +2,17 @@
 
 from typing import get_args
 
+from bot.views.action_plans import fitted, follow_through, plan_parts, plan_sections, reason_parts
 from bot.views.actions import Action, Verb
-from bot.views.posts import Button, Post, button
+from bot.views.posts import Button, Post, button, export_menu
 from bot.views.votes import REASONS_SHOWN, counts, reasons, run_off_buttons, still_to_vote, uncounted_parts
 from bot.views.words import words_for
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.action_plans import lacks_a_reason
 from engine.record.decision import decision, last_word, may_undo_close
 from engine.record.sources import digest_of
 from engine.record.state import Debate
-from engine.text.dates import day_of
 from engine.text.parts import Part, bold, inline, link, moment, part, section
 from engine.text.plain import clip
 from engine.text.words import Words
@@ -79,12 +80,12 @@ def undone_post(say: Words, debate: Debate) -> Post:
     return Post(parts)
 
 
-def close_parts(debate: Debate, closed: ev.VoteClosed, most_reasons: int | None = REASONS_SHOWN) -> list[Part]:
+def close_parts(debate: Debate, closed: ev.VoteClosed, *, whole: bool = False) -> list[Part]:
     """Writes the outcome, or one line for a close that was undone."""
     say = words_for(debate)
     how = say("outcome.closed_by", name=str(closed.by)) if closed.by else say("outcome.deadline")
     if closed is debate.closed:
-        return [*outcome_parts(debate, most_reasons=most_reasons), part("note", how)]
+        return [*(outcome_parts(debate) if whole else _short_outcome(debate)), part("note", how)]
     told = [how, say("outcome.undone", name=str(debate.since(closed, ev.CloseUndone)[0].by))]
     if debate.options.hidden:
         told.append(say("outcome.seen"))
@@ -96,12 +97,23 @@ def close_buttons(debate: Debate, closed: ev.VoteClosed) -> list[Button]:
     if decided is None or closed is not debate.closed:
         return []
     buttons = [button(debate, "button.sentence" if decided.outcome.choice else "button.decide", Verb.SETTLE)]
+    if lacks_a_reason(debate, decided.outcome):
+        buttons = [button(debate, "button.reason", Verb.SETTLE, primary=True)]
     buttons += run_off_buttons(words_for(debate), debate)
     if decided.outcome.course:
-        buttons += [button(debate, "button.assign", Verb.ASSIGN), button(debate, "button.review", Verb.REVIEW)]
+        buttons += [button(debate, "button.summary", Verb.SUMMARY), button(debate, "button.assign", Verb.ASSIGN)]
+    buttons.append(button(debate, "button.details", Verb.DETAILS, closed.key))
     if may_undo_close(debate):
         buttons.append(button(debate, "button.undo_close", Verb.UNDO_CLOSE))
     return buttons
+
+
+def close_menu(debate: Debate, closed: ev.VoteClosed) -> list[Button]:
+    decided = decision(debate)
+    if decided is None or closed is not debate.closed:
+        return []
+    review = [button(debate, "button.review", Verb.REVIEW)] if decided.outcome.course and decided.is_tracked else []
+    return [*review, *export_menu(debate)]
 
 
 def outcome_title(debate: Debate) -> Part:
@@ -121,54 +133,79 @@ def answer_was_set_aside(debate: Debate) -> bool:
     return not course or course != debate.verdict.choice or decided.is_set_aside
 
 
-def outcome_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None = None) -> list[Part]:
-    return [*vote_parts(debate, brief=brief, most_reasons=most_reasons), *follow_through(debate)]
+def outcome_parts(debate: Debate) -> list[Part]:
+    """Writes the whole outcome."""
+    return [*decision_parts(debate), *plan_parts(debate), *other_votes(debate), *follow_through(debate)]
 
 
-def vote_parts(debate: Debate, *, brief: bool = False, most_reasons: int | None = None) -> list[Part]:
-    """Writes what was decided, and how the votes fell."""
+def decision_parts(debate: Debate) -> list[Part]:
+    """Writes what was decided, and why."""
+    return [*_headline(debate), *reason_parts(debate), *_voters_conditions(debate)]
+
+
+def card_outcome(debate: Debate) -> list[Part]:
+    """Writes the outcome for the channel message."""
+    sections = [reason_parts(debate)[:1], _voters_conditions(debate, REASONS_SHOWN)]
+    return fitted(_headline(debate), sections, follow_through(debate))
+
+
+def _short_outcome(debate: Debate) -> list[Part]:
+    """Writes as much of the outcome as fits a phone's screen, what matters most first."""
+    first_reason = reason_parts(debate)[:1]
+    more_reasons = [[each] for each in reason_parts(debate)[1:]]
+    sections = [first_reason, _voters_conditions(debate, 1), *plan_sections(debate)]
+    sections += [*_other_votes(debate, 1), *more_reasons]
+    return fitted(_headline(debate), sections, follow_through(debate), words_for(debate)("outcome.shortened"))
+
+
+def pasteable(debate: Debate, url: str) -> Post:
+    """Writes a few lines for someone who was not there."""
+    question = part("text", clip(debate.corrected_question, 200))
+    sections = [reason_parts(debate)[:1], _voters_conditions(debate, 1), *plan_sections(debate)]
+    parts = fitted([question, *_headline(debate)], sections, follow_through(debate))
+    return Post([*parts, part("text", link(url, url))] if url else parts)
+
+
+def _headline(debate: Debate) -> list[Part]:
     say = words_for(debate)
     outcome = ballots.outcome(debate)
-    verdict = debate.verdict
-    assert outcome and verdict
-    *points, ballot = ballots.ballots(debate)
+    assert outcome and debate.verdict
     parts = [outcome_title(debate), *_succession_parts(debate), *_why_undecided(say, debate, outcome)]
     if outcome.overruled:
-        parts.append(part("text", say("outcome.overruled", choice=verdict.choice)))
-    if outcome.last_word:
-        parts.append(part("quote", f"{outcome.last_word.by}: ", inline(outcome.last_word.sentence)))
-    parts += uncounted_parts(debate, ballot)
-    parts += reasons(debate, ballot, outcome.conditions if brief else outcome.support, most_reasons)
-    if brief:
-        return parts
-    parts += [part("bullet", inline(say.text(point.question)), f" {counts(debate, point)}") for point in points]
+        parts.append(part("text", say("outcome.overruled", choice=debate.verdict.choice)))
+    return parts + uncounted_parts(debate, ballots.ballots(debate)[-1])
+
+
+def _voters_conditions(debate: Debate, most: int | None = None) -> list[Part]:
+    outcome = ballots.outcome(debate)
+    assert outcome
+    conditions = [vote.model_copy(update={"reason": ""}) for vote in outcome.conditions]  # that is among the reasons
+    return reasons(debate, ballots.ballots(debate)[-1], conditions, most)
+
+
+def other_votes(debate: Debate) -> list[Part]:
+    """Writes the dissent, the advice, and the votes on the unresolved points."""
+    return [each for parts in _other_votes(debate, None) for each in parts]
+
+
+def _other_votes(debate: Debate, most_reasons: int | None) -> list[list[Part]]:
+    say = words_for(debate)
+    outcome = ballots.outcome(debate)
+    assert outcome
+    *points, ballot = ballots.ballots(debate)
+    sections = []
     advice = ballots.tally(debate, ballot).advice
     for title, votes in (("dissent", outcome.dissent), ("earlier", outcome.earlier), ("advice", advice)):
         if votes:
             names = [] if debate.options.anonymous else [str(vote.voter) for vote in votes[:20]]
             lead = say(f"outcome.{title}", count=f"{len(votes):,}")
-            parts.append(part("text", f"{lead} {clip(', '.join(names), 200)}".rstrip()))
-            parts += reasons(debate, ballot, votes, most_reasons)
+            named = part("text", f"{lead} {clip(', '.join(names), 200)}".rstrip())
+            sections.append([named, *reasons(debate, ballot, votes, most_reasons)])
     if neutral := reasons(debate, ballot, outcome.neutral, most_reasons):
-        parts += [part("text", say("outcome.neutral" if outcome.choice else "outcome.comments")), *neutral]
-    return parts
-
-
-def follow_through(debate: Debate) -> list[Part]:
-    """Writes who owns the decision, and how it went."""
-    say = words_for(debate)
-    decided = decision(debate)
-    if decided is None or not decided.outcome.course:
-        return []
-    parts = []
-    facts = [say("decision.owner", name=str(decided.owner))]
-    if review := decided.review:
-        went = bold(say(f"progress.{review.progress}"))
-        note = f": {review.note}" if review.note else ""
-        parts.append(part("text", went, f" ({review.by}, {day_of(review.at)})", inline(note)))
-    if not (decided.answered or decided.is_set_aside):
-        facts.append(say("decision.due", date=day_of(decided.due)))
-    return [*parts, part("note", " · ".join(facts))]
+        sections.append([part("text", say("outcome.neutral" if outcome.choice else "outcome.comments")), *neutral])
+    for point in points:
+        sections.append([part("bullet", inline(say.text(point.question)), f" {counts(debate, point)}")])
+    return sections
 
 
 def _label(say: Words, outcome: ballots.Outcome) -> str:

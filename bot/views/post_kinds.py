@@ -9,7 +9,19 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from bot.views import card, direct, erasure, outcome, private_answers, reviews, rounds, team_input, verdict, votes
+from bot.views import (
+    action_plans,
+    card,
+    direct,
+    erasure,
+    outcome,
+    private_answers,
+    reviews,
+    rounds,
+    team_input,
+    verdict,
+    votes,
+)
 from bot.views.direct import Direct
 from bot.views.posts import Button
 from engine.record import events as ev
@@ -52,7 +64,6 @@ class PostKind(Generic[E]):
     direct: Callable[[Debate, E], Iterable[Direct]] = _nothing  # who gets a direct message about it
     in_thread: Callable[[Debate, E], bool] = _unless_empty  # `_always` spares rendering a long post to find out
     live: Callable[[Debate, E], bool] = _never  # whether its post may need editing since it was made
-    offers_exports: Callable[[Debate, E], bool] = _never
     in_reports: bool = True  # whether the HTML report and the decision record list it among the other posts
 
 
@@ -163,22 +174,26 @@ POST_KINDS: list[PostKind[Any]] = [
     PostKind(
         ev.VoteClosed,
         outcome.close_parts,
-        whole=partial(outcome.close_parts, most_reasons=None),
+        whole=partial(outcome.close_parts, whole=True),
+        terminal=partial(outcome.close_parts, whole=True),
+        details=partial(outcome.close_parts, whole=True),
         buttons=outcome.close_buttons,
         direct=direct.decided,
         in_thread=_always,
         live=_always,
-        offers_exports=lambda debate, closed: closed is debate.closed,
+        menu=outcome.close_menu,
         in_reports=False,
     ),
     PostKind(ev.Settled, direct=direct.decided),
     # After the decision
+    PostKind(ev.ActionPlanned, terminal=action_plans.planned_parts),
     PostKind(ev.Assigned, direct=direct.assigned),
     PostKind(ev.Linked, direct=direct.challenged),
     PostKind(
         ev.ReviewAsked,
         reviews.review_parts,
         buttons=reviews.review_buttons,
+        menu=reviews.review_menu,
         direct=direct.review_due,
         in_thread=_always,
         live=_always,

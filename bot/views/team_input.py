@@ -102,10 +102,11 @@ def history(say: Words, brief: Brief) -> list[Part]:
         " / ".join(say("change.says", name=str(claim.by), new=claim.new) for claim in dispute.claims)
         for dispute in brief.disputes
     ]
-    return [
+    parts = [
         *section(say("brief.disputed"), disputed),
         *section(say("brief.changes"), [say.text(brief_changes.told(change)) for change in brief.changes]),
     ]
+    return [*parts, part("note", say("change.reworded"))] if parts else []
 
 
 def since_the_decision(debate: Debate) -> list[Part]:

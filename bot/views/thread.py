@@ -11,9 +11,8 @@ from bot.views.card import QUESTION_SHOWN
 from bot.views.direct import Direct, direct_post, last_awaited_vote
 from bot.views.outcome import challenge_post, challengers
 from bot.views.post_kinds import kind_of
-from bot.views.posts import Post, export_menu, with_controls
+from bot.views.posts import Post, with_controls
 from bot.views.votes import ballot_parts, ballot_post
-from bot.views.words import words_for
 from engine.record import events as ev
 from engine.record.options import Person
 from engine.record.state import Debate
@@ -94,7 +93,5 @@ def _post(debate: Debate, event: ev.Event) -> Post:
     kind = kind_of(event)
     parts = kind.parts(debate, event)
     buttons = kind.buttons(debate, event)
-    if kind.offers_exports(debate, event):
-        return Post(parts, buttons, export_menu(debate), words_for(debate)("button.export"))
     post = with_controls(debate, parts, buttons, kind.menu(debate, event))
     return replace(post, chart=event.verdict.chart) if isinstance(event, ev.Ruled) else post

@@ -26,6 +26,7 @@ class Mode:
     fixed_rounds: bool = False
     open_ended: bool = False  # it can be ended early, with a synthesis
     offers_full_debate: bool = False  # its verdict has a button that takes the question on to a full debate
+    checks_back: bool = True  # its decisions get an owner and a check without anyone asking
     keeps_its_form: bool = False  # it goes on even when the sides agree
     challenger: Callable[[Lineup], SpeakerRef] | None = None  # who tests the answer, where the mode has a challenge
     options: type[BaseModel] | None = None  # its own: a Literal is a choice, a bool a flag, a str a text to bring

@@ -74,4 +74,6 @@ async def quick(floor: Floor) -> Verdict:
     return await with_answer(floor, seats, verdict, debated=False)
 
 
-MODE = Mode("quick", quick, calls=7, depth=4, rank=4, rounds=1, fixed_rounds=True, offers_full_debate=True)
+MODE = Mode(
+    "quick", quick, calls=7, depth=4, rank=4, rounds=1, fixed_rounds=True, offers_full_debate=True, checks_back=False
+)

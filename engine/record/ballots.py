@@ -237,7 +237,7 @@ def _broken(debate: Debate) -> dict[str, str]:
 def closing(debate: Debate, by: Person | None, rivals: list[str]) -> ev.VoteClosed:
     """Builds the event that closes the vote as it stands."""
     uncounted = [vote.key for ballot in ballots(debate) for vote in tally(debate, ballot).uncounted]
-    closed = ev.VoteClosed(by=by, uncounted=uncounted, rivals=rivals)
+    closed = ev.VoteClosed(by=by, uncounted=uncounted, rivals=rivals, plans_anew=True)
     count = tally(debate, ballots(debate)[-1])
     if debate.verdict and count.leaders and (by is None or sealed(debate)):  # nobody was shown what leads
         out = [*debate.verdict.barred, *(debate.brief.withdrawn if debate.brief else ())]

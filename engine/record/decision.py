@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.action_plans import ActionPlan, Premise, action_plan, fact_key, premises
 from engine.record.options import DAY, Person
 from engine.record.state import Debate
 from engine.text.dates import day_of
@@ -16,8 +17,13 @@ class Decision:
     """A closed vote's outcome, with all that has happened to it since."""
 
     outcome: ballots.Outcome
-    owner: Person
-    due: float
+    plan: ActionPlan
+    premises: list[Premise]
+    broken: dict[Premise, ev.PremiseChecked]  # those that have failed, each with its report
+    checked: ev.PremiseChecked | None  # the latest report on them for this date
+    is_tracked: bool  # it has an owner and a check: a quick question has neither until someone asks
+    owner: Person  # the asker, until it is given to someone
+    due: float | None  # None while its plan is being written, or if it is not tracked
     asked: ev.ReviewAsked | None  # the question that was put for this date
     review: ev.Reviewed | None  # the latest answer
     answered: bool  # this date needs no other answer
@@ -47,8 +53,13 @@ class Decision:
         return bool(self.superseded_by or self.turned_down)
 
     @property
-    def to_be_asked(self) -> bool:
-        return not (self.asked or self.answered or self.is_set_aside)
+    def next_check(self) -> float | None:
+        return None if self.answered or self.is_set_aside else self.due
+
+    @property
+    def awaits_check(self) -> bool:
+        """Whether the owner has been asked if the premises hold, and has yet to say."""
+        return self.awaits_answer and bool(self.premises) and not self.checked
 
     @property
     def awaits_answer(self) -> bool:
@@ -66,10 +77,23 @@ def decision(debate: Debate) -> Decision | None:
     asked = next(iter(debate.since(dated, ev.ReviewAsked)), None)
     answers = debate.since(asked or dated, ev.Reviewed)
     linked = debate.last(ev.Linked) or ev.Linked()
+    plan = action_plan(debate, outcome)
+    is_tracked = debate.plan.checks_back or assigned is not None
+    due = dated.due if dated else None
+    if due is None and is_tracked and plan.check_in_days is not None:
+        due = closed.at + plan.check_in_days * DAY
+    held = premises(debate, outcome) if outcome.course else []
+    checks = debate.since(closed, ev.PremiseChecked)
+    checks_for_this_date = debate.since(asked or dated or closed, ev.PremiseChecked)
     return Decision(
         outcome=outcome,
+        plan=plan,
+        premises=held,
+        broken=_broken(held, checks),
+        checked=checks_for_this_date[-1] if checks_for_this_date else None,
+        is_tracked=is_tracked,
         owner=assigned.owner if assigned else debate.opened.asker,
-        due=dated.due if dated and dated.due else review_date(debate, closed.at),
+        due=due,
         asked=asked,
         review=debate.last(ev.Reviewed),
         # Before the date, only an answer that ends the matter spares the question.
@@ -79,8 +103,24 @@ def decision(debate: Debate) -> Decision | None:
     )
 
 
+def _broken(held: list[Premise], checks: list[ev.PremiseChecked]) -> dict[Premise, ev.PremiseChecked]:
+    broken: dict[Premise, ev.PremiseChecked] = {}
+    for check in checks:
+        if not check.failed:
+            broken.clear()
+        broken |= {premise: check for premise in held if premise.id == check.failed}
+    return broken
+
+
+def failed_premises(debate: Debate) -> dict[str, str]:
+    """Returns each premise that was ever reported as failed, by the key under which a reopened debate carries it."""
+    decided = decision(debate)
+    texts = {premise.id: premise.text for premise in decided.premises} if decided else {}
+    return {fact_key(each): texts.get(each.failed, "") for each in debate.all(ev.PremiseChecked) if each.failed}
+
+
 def review_date(debate: Debate, closed_at: float) -> float:
-    """Returns the date on which to review a decision, unless someone sets another."""
+    """Returns the date on which the verdict would have the decision reviewed."""
     assert debate.verdict
     return closed_at + debate.verdict.review_in_days * DAY
 
@@ -88,7 +128,9 @@ def review_date(debate: Debate, closed_at: float) -> float:
 def may_undo_close(debate: Debate) -> bool:
     """Whether the vote can be reopened: not once the decision is up for review, or was superseded."""
     decided = decision(debate)
-    return decided is not None and not (debate.all(ev.ReviewAsked) or decided.review or decided.superseded_by)
+    return decided is not None and not (
+        debate.all(ev.ReviewAsked) or debate.all(ev.PremiseChecked) or decided.review or decided.superseded_by
+    )
 
 
 def last_word(debate: Debate, say: Words) -> str:
@@ -109,11 +151,14 @@ def standing(debate: Debate, say: Words) -> str:
     facts += [say("decision.awaits", debate=each.id) for each in decided.awaits_agreement]
     facts += [say("decision.turned_down", debate=each.id) for each in decided.turned_down]
     if decided.outcome.course:
-        facts.append(say("decision.owner", name=str(decided.owner)))
+        if decided.is_tracked:
+            facts.append(say("decision.owner", name=str(decided.owner)))
+        if decided.broken:
+            facts.append(say("decision.broken"))
         if decided.review:
             facts.append(say(f"progress.{decided.review.progress}"))
-        if not (decided.answered or decided.is_set_aside):
-            facts.append(say("decision.due", date=day_of(decided.due)))
+        if decided.next_check:
+            facts.append(say("decision.due", date=day_of(decided.next_check)))
     return " · ".join(facts)
 
 

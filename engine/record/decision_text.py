@@ -1,7 +1,8 @@
 """Describes what the team decided for a model to read, without sealed votes or voters' names."""
 
 from engine.record import ballots
-from engine.record.decision import Decision, decision
+from engine.record.action_plans import lacks_a_reason, team_reasons
+from engine.record.decision import Decision, course_of, decision
 from engine.record.state import Debate
 from engine.record.writer import Writer
 from engine.text.dates import day_of
@@ -30,10 +31,14 @@ def summary(debate: Debate) -> str:
         f"An earlier debate of this team, opened {moment(debate.opened.at).text}. Things may have changed since.",
         f"Question: {clip(debate.corrected_question, 500)}",
     ]
-    if verdict := debate.verdict:
+    verdict = debate.verdict
+    if verdict and course_of(debate) not in ("", verdict.choice):
+        lines.append(f"The models recommended {verdict.choice or 'nothing'}. The team chose otherwise.")
+    elif verdict:
         lines.append(f"The models recommended {Writer(debate).recommendation(verdict)}")
-        lines += [f"Reason: {reason}" for reason in verdict.reasons]
-        lines += [f"Condition: {condition}" for condition in verdict.conditions]
+        lines += [f"The models' reason: {reason}" for reason in verdict.reasons]
+        if not course_of(debate):  # otherwise they are the decision's
+            lines += [f"The models' condition: {condition}" for condition in verdict.conditions]
     return "\n".join([*lines, account(debate)])
 
 
@@ -46,7 +51,8 @@ def account(debate: Debate) -> str:
             # Until the close it gets only the totals: a comment beside its choice would tell how its writer voted.
             lines += _votes(say, ballots.tally(debate, ballot))[: None if debate.closed else 1]
     if decided := decision(debate):
-        lines += [*_outcome(say, decided.outcome), *_follow_through(decided), *_succession(decided)]
+        lines += [*_outcome(say, decided.outcome), *_reasons(debate, decided.outcome)]
+        lines += [*_follow_through(decided), *_succession(decided)]
     else:
         lines.append("The team has not decided yet.")
     return "\n".join(lines)
@@ -74,17 +80,26 @@ def _outcome(say: Words, outcome: ballots.Outcome) -> list[str]:
         lines.append(_UNDECIDED[outcome.vote])
     if outcome.chosen:
         lines.append(f"{outcome.chosen.by} made the choice.")
-    if outcome.last_word:
-        lines.append(f"{outcome.last_word.by} closed with: {outcome.last_word.sentence}")
     return lines
+
+
+def _reasons(debate: Debate, outcome: ballots.Outcome) -> list[str]:
+    if lacks_a_reason(debate, outcome):
+        return ["The team's reason is not on record."]
+    return [f"The team's reason: {each.text}" for each in team_reasons(debate, outcome)[:MOST_COMMENTS]]
 
 
 def _follow_through(decided: Decision) -> list[str]:
     if not decided.outcome.course:
         return []
-    lines = [f"Owner: {decided.owner}."]
-    if not (decided.answered or decided.is_set_aside):
-        lines[0] += f" Date to check on it: {day_of(decided.due)}."
+    lines = [f"Next step, as Moot wrote it: {step}" for step in decided.plan.steps]
+    lines += [f"Condition, as Moot wrote it: {condition}" for condition in decided.plan.conditions]
+    if decided.is_tracked:
+        lines.append(f"Owner: {decided.owner}.")
+    if decided.next_check:
+        lines.append(f"Date to check on it: {day_of(decided.next_check)}.")
+    for premise, check in decided.broken.items():
+        lines.append(f"On {day_of(check.at)}, {check.by} reported that this condition has failed: {premise.text}")
     if review := decided.review:
         went = Words()(f"progress.{review.progress}")
         lines.append(f"On {day_of(review.at)}, {review.by} reported: {went}. {review.note}".strip())

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from engine.record import ballots as voting
 from engine.record import events as ev
+from engine.record.action_plans import lacks_a_reason, team_reasons
 from engine.record.decision import decision
 from engine.record.options import Person
 from engine.record.receipt import Receipt, receipt
@@ -167,8 +168,14 @@ def _outcome(say: Words, debate: Debate) -> dict[str, Any] | None:
         "overruled": outcome.overruled,
         "sentence": outcome.last_word.sentence if outcome.last_word else "",
         "conditions": [{"voter": _voter(debate, vote), "text": vote.condition} for vote in outcome.conditions],
-        "owner": str(decided.owner),
-        "due": day_of(decided.due),
+        "reasons": [{"by": each.by and str(each.by), "text": each.text} for each in team_reasons(debate, outcome)],
+        "reason_missing": lacks_a_reason(debate, outcome),
+        "plan": decided.plan.state,
+        "steps": decided.plan.steps,
+        "holds_if": decided.plan.conditions,
+        "failed_conditions": [premise.text for premise in decided.broken],
+        "owner": str(decided.owner) if decided.is_tracked else None,
+        "due": day_of(decided.due) if decided.due else None,
         "review": _review(decided.review) if decided.review else None,
         "superseded_by": _related(decided.superseded_by) if decided.superseded_by else None,
         "supersedes": [_related(each) for each in decided.supersedes],

@@ -127,7 +127,9 @@ class Choice(Answer):
     )
     questions: list[Unknown] = several("Facts that would change your choice, and that the team may know.", 0, 2)
     decision: str = line("The recommendation, in one sentence that a team can act on.", 180)
-    conditions: list[Sentence] = several("What must stay true for the recommendation to hold.", 0, 2)
+    conditions: list[Sentence] = several(
+        "What must stay true for it to hold, the deciding one first, with its figure and threshold if it has one.", 0, 2
+    )
     follow_ups: list[Sentence] = several("The next steps.", 0, 2)
     review_in_days: int = Field(90, description="When to look at the decision again, from 7 to 365.")
 

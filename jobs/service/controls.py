@@ -8,13 +8,15 @@ from engine import clock
 from engine.modes import find_mode
 from engine.new_debate import open_debate
 from engine.record import events as ev
+from engine.record.action_plans import fact_key
+from engine.record.decision import decision, failed_premises
 from engine.record.erasure import Erasure
 from engine.record.options import MOST_SPEAKERS, Options, Person
 from engine.record.sources import Materials, with_texts
 from engine.record.state import Debate, answer_key, as_last_edited
 from engine.steps.options import MOST_SIDES
 from engine.text.plain import clip
-from engine.text.words import Refusal
+from engine.text.words import Refusal, Words
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
@@ -121,6 +123,26 @@ class Controls:
         options.choices = await self._askers_choices(debate)
         (options.model_extra or {}).pop("argue", None)
         return await self._successor(actor, debate, options, rules.checked_text(fact, optional=True), attended)
+
+    async def reopen_on_premise(self, actor: Actor, debate: Debate, premise_id: str) -> Debate:
+        """Starts the debate again in its mode, with the fact that a premise has failed. Repeats get the same debate."""
+        decided = decision(await self._debates.readers_of(actor, debate).view_of(debate))
+        broken = decided.broken if decided else {}
+        premise = next((each for each in broken if each.id == premise_id), None)
+        if premise is None:
+            raise Refusal("refusal.no_premise")
+        check = broken[premise]
+        child = await self.reopen(replace(actor, request=fact_key(check)), debate, "")
+        if child.phase == "open":
+            text = Words(debate.language)("decision.failed_fact", condition=premise.text)
+            await self._runtime.append(child, ev.PersonSpoke(key=fact_key(check), by=check.by, text=text))
+            parent = await self._runtime.store.find(debate.workspace, debate.id)
+            if not parent or failed_premises(parent).get(fact_key(check)) != premise.text:  # erased meanwhile
+                await erasure.erase(self._runtime, child, Erasure(said=[fact_key(check)]))
+                return child
+            with suppress(Refusal):  # the mode is no longer allowed here, and its message offers the others
+                await self._debates.start(child, debate.mode)
+        return child
 
     async def deepen(self, actor: Actor, debate: Debate) -> Debate:
         """Opens the full debate after a quick one. Repeated requests get the same debate."""

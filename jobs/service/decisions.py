@@ -81,14 +81,17 @@ class Decisions:
         return decided
 
     async def assign(self, actor: Actor, debate: Debate, owner: Person | None, typed_date: str) -> Decision:
-        """Sets a decision's owner, its review date, or both. One that is left empty stays as it is."""
+        """Sets a decision's owner, its review date, or both. One that is left empty stays as it is.
+
+        A quick question's decision gets both by this.
+        """
         decided = self.decision_for(actor, debate)
         due = None
-        if typed_date.strip() not in ("", day_of(decided.due)):
+        if typed_date.strip() not in ("", day_of(decided.due) if decided.due else ""):
             due = read_date(typed_date, clock.now())
         if owner is None or owner.id == decided.owner.id:
             owner = decided.owner
-        if due or owner != decided.owner:
+        if due or owner != decided.owner or not decided.is_tracked:
             await self._runtime.append(debate, ev.Assigned(by=actor.person, owner=owner, due=due))
         return decision(debate) or decided
 
@@ -103,6 +106,14 @@ class Decisions:
         if earlier and earlier.progress == progress and note in ("", earlier.note):
             return
         await self._runtime.append(debate, ev.Reviewed(by=actor.person, progress=known[progress], note=note))
+
+    async def check_premises(self, actor: Actor, debate: Debate, failed: str = "") -> None:
+        """Records that the premise with this id has failed or, with none, that all of them hold."""
+        decided = self.decision_for(actor, debate)
+        if not decided.premises or failed not in ("", *(premise.id for premise in decided.premises)):
+            raise Refusal("refusal.no_premise")
+        if not (decided.checked and decided.checked.failed == failed):
+            await self._runtime.append(debate, ev.PremiseChecked(by=actor.person, failed=failed))
 
     async def answer_for_earlier(self, actor: Actor, debate: Debate, answer: ev.Answer, earlier_id: str = "") -> None:
         """Records whether `debate` supersedes an earlier decision, as that decision's owner or an admin says.

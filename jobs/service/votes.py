@@ -7,7 +7,7 @@ from engine.record import ballots
 from engine.record import events as ev
 from engine.record.ballots import closing
 from engine.record.contributions import words_in
-from engine.record.decision import may_undo_close
+from engine.record.decision import decision, may_undo_close
 from engine.record.events.base import token
 from engine.record.options import DAY, LONGEST_WAIT
 from engine.record.state import Debate
@@ -163,7 +163,9 @@ class Votes:
         await self._runtime.append(debate, ev.Extended(deadline=debate.deadline + seconds))
 
     def require_may_settle(self, actor: Actor, debate: Debate) -> None:
-        self._require_owner(actor, debate)
+        decided = decision(debate)
+        if not (decided and decided.outcome.course and decided.owner.id == actor.person.id):  # who may give the reason
+            self._require_owner(actor, debate)
         rules.require_phase_for(debate, ev.Settled)
         if (outcome := ballots.outcome(debate)) and outcome.vote == "reading":
             raise Refusal("refusal.reading_comments")

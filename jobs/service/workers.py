@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from engine.record.action_plans import needs_a_run
 from engine.record.events import Opened
 from engine.record.state import Debate
 from jobs.runtime import Runtime
@@ -46,7 +47,7 @@ class Workers:
         if not debate.mode or debate.plan.queue == keys.RUN_QUEUE:
             yield
             return
-        if debate.busy:
+        if needs_a_run(debate):
             self._runtime.spawn(self._runtime.roster.warm_up())
         async with self.serving(debate.plan.queue, slots=4):
             yield

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from engine.record import events as ev
+from engine.record.action_plans import awaited_plan
 from engine.record.decision import review_date
 from engine.record.options import DAY
 from engine.record.state import Debate
@@ -105,7 +106,7 @@ def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
         # Other decisions may have to be marked, and a date may have been set before an undo.
         more_to_do = event.rivals or debate.all(ev.CloseUndone)
         owed[duty(debate, "timer")] = AT_ONCE if more_to_do else review_date(debate, event.at)
-    elif isinstance(event, _WAKES_THE_TIMER):
+    elif isinstance(event, (*_WAKES_THE_TIMER, ev.ActionPlanned)):
         owed[duty(debate, "timer")] = AT_ONCE
     elif isinstance(event, ev.Erased) and debate.mode:
         owed[duty(debate, "run")] = AT_ONCE
@@ -120,9 +121,16 @@ def made_due(debate: Debate, event: ev.Event) -> dict[Duty, float]:
         owed[duty(debate, "run")] = AT_ONCE  # its comments may now be read
     if isinstance(event, ev.CloseUndone) and (debate.all(ev.Revised) or debate.unweighed):
         owed[duty(debate, "run")] = AT_ONCE  # what came after the close is now weighed for the vote
+    if isinstance(event, ev.VoteClosed | ev.Settled) and awaited_plan(_with(debate, event)):
+        owed[duty(debate, "run")] = AT_ONCE
     if seen and debate.workspace != keys.LOCAL:
         owed[duty(debate, "deliver")] = event.at + STEP_IN_SECONDS if isinstance(event, ev.Opened) else AT_ONCE
     return owed
+
+
+def _with(debate: Debate, event: ev.Event) -> Debate:
+    """Returns the debate as it stands once it has the event."""
+    return debate if debate.find(ev.Event, event.key) else Debate(debate.opened, [*debate.events[1:], event])
 
 
 def mark(owed: dict[Duty, float]) -> list[Command]:

@@ -64,6 +64,8 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
             text = " ".join([revised.decision, *revised.reasons, revised.answer])
         case ev.Settled():
             text = event.sentence
+        case ev.ActionPlanned():
+            text = " ".join([*event.steps, *event.conditions])
         case ev.Reviewed():
             text = event.note
         case ev.TeamAsked():

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from engine import clock
 from engine.record import events as ev
+from engine.record.action_plans import needs_a_run
 from engine.record.speakers import Failure
 from engine.record.state import Debate
 from jobs.runtime import Runtime
@@ -37,7 +38,7 @@ async def another_is_fitter(runtime: Runtime, debate: Debate) -> bool:
 async def leave_if_lacking(runtime: Runtime, journal: LeasedJournal) -> float | None:
     """Returns when to try the run again if this worker lacks something for it, or None if it can go on."""
     debate = journal.debate
-    if debate.plan.queue != keys.RUN_QUEUE or not debate.busy:
+    if debate.plan.queue != keys.RUN_QUEUE or not needs_a_run(debate):
         return None
     needed = _needed_for(debate)
     if not (lacking := equipment_of(runtime).lacks(needed)):

@@ -11,6 +11,7 @@ from functools import partial
 from engine import clock
 from engine.record import events as ev
 from engine.record.contributions import words_in
+from engine.record.decision import failed_premises
 from engine.record.decision_text import summary
 from engine.record.erasure import erased
 from engine.record.erasure.reach import Erasure, origins_of
@@ -27,7 +28,7 @@ from jobs.storage.journal_lines import Unreadable
 from jobs.worker.past_decisions import find_readable
 
 NEVER = 1e12  # a time after every event
-_READ_BY_OTHERS = (ev.Ruled, ev.Revised, ev.VoteCast, ev.Settled, ev.Reviewed)
+_READ_BY_OTHERS = (ev.Ruled, ev.Revised, ev.VoteCast, ev.Settled, ev.Reviewed, ev.ActionPlanned)
 log = logging.getLogger(__name__)
 
 
@@ -45,6 +46,7 @@ async def delete(runtime: Runtime, workspace: str, debate_id: str) -> dict[str, 
     onward = Erasure(origins=[f"debate:{debate_id}"], gone=True)
     if debate := await find_readable(runtime, workspace, debate_id):
         onward.said = [spoke.key for spoke in debate.spoken] + keys_of(debate.opened.materials)
+        onward.said += failed_premises(debate)
         onward.terms = terms_in(summary(debate), *map(words_in, debate.spoken))
     owing = await runtime.store.delete(workspace, debate_id, onward)
     await runtime.leave_line(workspace, debate_id)
@@ -156,6 +158,7 @@ def _onward(old: Debate, new: Debate, erasure: Erasure) -> Erasure | None:
     said = [spoke.key for spoke in old.spoken if spoke.key in erasure.said and not spoke.withdrawn]
     kept = {*keys_of(new.brought), *(f"source:{digest}" for digest in erasure.shortened)}
     said += [key for key in keys_of(old.brought) if key not in kept]
+    said += [key for key, text in failed_premises(old).items() if failed_premises(new).get(key) != text]
     before = _as_others_read(old)
     after = _as_others_read(new)
     changed = [event for event in old.events if new.find(ev.Event, event.key) != event]

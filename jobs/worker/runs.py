@@ -11,6 +11,7 @@ from redis.exceptions import RedisError
 
 from engine import clock
 from engine.record import events as ev
+from engine.record.action_plans import awaited_plan
 from engine.record.sections import Paragraph
 from engine.record.speakers import Failure
 from engine.replay.stage import DebateFailed, Stage, Waiting
@@ -138,3 +139,5 @@ async def _fail(journal: LeasedJournal, failure: Failure) -> None:
         await journal.append(ev.Revised(heard=len(debate.spoken), failure=failure))
     for wish in debate.open_revisions:
         await journal.append(ev.Revised(asked=wish.key, failure=failure))
+    if key := awaited_plan(debate):
+        await journal.append(ev.ActionPlanned(key=key, failure=failure))

@@ -31,8 +31,8 @@ def next_timer(debate: Debate) -> Timer | None:
         return Timer(due, ev.ReminderFell(key=f"reminder-fell:{due}", due=due)) if due else None
     if debate.phase == "voting":
         return _reminder(debate) or Timer(debate.deadline, ev.VoteClosed())
-    if (decided := decision(debate)) and decided.to_be_asked:
-        return Timer(decided.due, ev.ReviewAsked(key=_numbered("review", len(debate.all(ev.ReviewAsked)))))
+    if (decided := decision(debate)) and decided.next_check and not decided.asked:
+        return Timer(decided.next_check, ev.ReviewAsked(key=_numbered("review", len(debate.all(ev.ReviewAsked)))))
     return None
 
 

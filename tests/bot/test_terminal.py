@@ -45,7 +45,9 @@ async def test_a_vote_with_a_condition_is_undone_cast_again_and_followed_through
     assert "Yes, if… we cap spend" in ran.out
     debate = re.search(r"moot decision (\w+)", ran.out)[1]
     assert "open again" in (await terminal.run("decision", debate, "--undo")).out
-    assert "Outcome: GraphQL" in (await terminal.run("resume", debate, typed="\n2\n")).out
+    overruled = (await terminal.run("resume", debate, typed="\n2\n")).out
+    assert "Outcome: GraphQL" in overruled and "Some steps" in overruled and "reason is not on record" in overruled
+    assert "Partners nest." in (await terminal.run("decision", debate, "--reason", "Partners nest.")).out
 
     refused = await terminal.run("decision", debate, "--date", "3/4")
     assert refused.code == 2 and "two ways" in refused.err

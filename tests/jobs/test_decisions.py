@@ -1,6 +1,7 @@
 """Undoing a close, anonymity, review dates and superseding, on a real Redis."""
 
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -13,8 +14,9 @@ from engine.record import ballots
 from engine.record import events as ev
 from engine.record.decision import decision, standing
 from engine.record.decision_text import account
+from engine.record.erasure import Erasure
 from engine.record.options import DAY, Options, Person
-from engine.record.speakers import Lineup
+from engine.record.speakers import Lineup, SpeakerRef
 from engine.record.turns import Brief
 from engine.record.verdict import Verdict
 from engine.text.words import Refusal
@@ -24,6 +26,7 @@ from jobs.storage.export_file import read_export
 from jobs.storage.store import Store
 from jobs.storage.workspaces import is_muted
 from jobs.worker import tasks, timers
+from jobs.worker.erasure import erase
 from jobs.worker.succession import rivals_of
 
 ANA, BO, CY, DI = (Actor("slack:T1", Person(id=name, name=name), "C1") for name in ("ana", "bo", "cy", "di"))
@@ -32,10 +35,10 @@ NAMED = [BO.person, CY.person, DI.person]
 
 @pytest.fixture
 def ruled(runtime):
-    async def ruled(choices=("REST", "GraphQL"), parent=None, left=3 * DAY, age=0, **options):
+    async def ruled(choices=("REST", "GraphQL"), parent=None, left=3 * DAY, age=0, workspace=ANA.workspace, **options):
         opened = ev.Opened(
             question="Which API?",
-            workspace=ANA.workspace,
+            workspace=workspace,
             channel="C1",
             asker=ANA.person,
             parent=parent.id if parent else "",
@@ -287,3 +290,21 @@ async def test_an_export_keeps_an_undone_close_and_who_turned_messages_off(runti
     assert [each.id for each in (await service.debates.awaiting_vote(CY)).debates] == [debate.id]
     assert await service.controls.is_muted(BO) and not await service.controls.is_muted(CY)
     assert not await is_muted(runtime.connection, "slack:T2", "bo")
+
+
+async def test_a_failed_condition_reopens_the_debate_once_and_is_erased_there_too(runtime, service, ruled):
+    runtime.lineup = lambda opened: Lineup(models=[SpeakerRef(name="openai:gpt", family="gpt")])
+    debate = await ruled(workspace=keys.LOCAL)
+    ana = replace(ANA, workspace=keys.LOCAL)
+    await service.votes.cast(BO, debate, "decision", "0", "", "zq1x stays cheap")
+    await service.votes.close(ana, debate)
+    (premise,) = decision(debate).premises
+    with pytest.raises(Refusal, match="not among"):
+        await service.controls.reopen_on_premise(ana, debate, premise.id)
+    await service.decisions.check_premises(ana, debate, premise.id)
+    child = await service.controls.reopen_on_premise(ana, debate, premise.id)
+    assert (await service.controls.reopen_on_premise(ana, debate, premise.id)).id == child.id
+    assert child.mode == "quick" and "no longer holds: zq1x stays cheap" in child.spoken[-1].text
+
+    await erase(runtime, debate, Erasure(said=[premise.id]))
+    assert not any("zq1x" in each.model_dump_json() for each in (await service.debates.reload(child)).events)

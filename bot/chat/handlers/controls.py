@@ -97,6 +97,16 @@ async def reopen(click: Click, debate: Debate) -> Reply:
     return await _reopened(click, child)
 
 
+@on_debate(Verb.REOPEN_ON)
+async def reopen_on_premise(click: Click, debate: Debate) -> Reply:
+    child = await click.service.controls.reopen_on_premise(click.actor, debate, click.action.subject)
+    if child.phase == "open":
+        return await _reopened(click, child)
+    if unattended := await debates.warn_of_no_worker(click.service, click.actor, child):
+        return unattended
+    return click.told("told.again", debate=link(child.id, await click.service.debates.link(child)))
+
+
 @on_debate(Verb.DEEPEN)
 async def deepen(click: Click, debate: Debate) -> Reply:
     return await _reopened(click, await click.service.controls.deepen(click.actor, debate))

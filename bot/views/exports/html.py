@@ -7,9 +7,10 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from bot.views.action_plans import follow_through, plan_parts
 from bot.views.chart import alt_text, caption, start_drawing
 from bot.views.ledger import ledger
-from bot.views.outcome import answer_was_set_aside, outcome_parts
+from bot.views.outcome import answer_was_set_aside, decision_parts
 from bot.views.post_kinds import kind_of
 from bot.views.private_answers import open_question_parts
 from bot.views.team_input import addition_parts, history, since_the_decision
@@ -66,7 +67,9 @@ def html_report(debate: Debate) -> str:
         date=day_of(debate.opened.at),
         answer=[*answer_parts(debate, verdict), *open_question_parts(debate)] if verdict else [],
         figure=_figure(verdict.chart) if verdict and verdict.chart else None,
-        outcome=outcome_parts(debate, brief=True) if debate.phase == "decided" else [],
+        outcome=[*decision_parts(debate), *plan_parts(debate), *follow_through(debate)]
+        if debate.phase == "decided"
+        else [],
         set_aside=answer_was_set_aside(debate),
         scores=verdict.scores if verdict else {},
         votes=[] if ballots.sealed(debate) else [_vote(debate, ballot) for ballot in ballots.ballots(debate)[::-1]],
@@ -75,6 +78,10 @@ def html_report(debate: Debate) -> str:
         record=_record(debate),
         receipt=[receipt_part(debate)],
     )
+
+
+def _outcome(debate: Debate) -> list[Part]:
+    return [*decision_parts(debate), *plan_parts(debate), *follow_through(debate)]
 
 
 def _figure(chart: Chart) -> _Figure | None:
@@ -115,7 +122,8 @@ def _record(debate: Debate) -> list[tuple[str, list[Part]]]:
         heading, *body = kind_of(shown).details(debate, shown)
         folded.append((heading.text, body))
     if debate.verdict and debate.verdict.answer:
-        folded.append((say("verdict.details"), Writer(debate).verdict(debate.verdict)))
+        title = say("report.details" if answer_was_set_aside(debate) else "verdict.details")
+        folded.append((title, Writer(debate).verdict(debate.verdict)))
     if (ruled := debate.last(ev.Ruled)) and debate.answer_was_revised:
         folded.append((say("report.first_answer"), answer_parts(debate, ruled.verdict)))
     return [*folded, (say("button.evidence"), ledger(debate, say))]

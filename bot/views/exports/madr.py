@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from bot.views.action_plans import follow_through, plan_parts
 from bot.views.chart import caption
 from bot.views.exports.transcript import front_matter
-from bot.views.outcome import answer_was_set_aside, follow_through, vote_parts
+from bot.views.outcome import answer_was_set_aside, decision_parts, other_votes
 from bot.views.private_answers import open_question_parts
 from bot.views.team_input import history, since_the_decision
 from bot.views.thread import other_posts
@@ -32,13 +33,12 @@ def madr(debate: Debate) -> str:
     outcome = ballots.outcome(debate)
     assert verdict and brief
     accepted = outcome.course if outcome else ""
-    as_advised = not outcome or outcome.label in ("", verdict.choice)
     sections = {
         "Decision Outcome": markdown(_outcome(debate, verdict, accepted)),
         "Context and Problem Statement": markdown(_context(debate, brief)),
         "Decision Drivers": _list([*brief.constraints, *brief.criteria]),
         "Considered Options": _options(words_for(debate), verdict),
-        "Confirmation": _confirmation(debate, verdict, as_advised),
+        "Confirmation": _confirmation(debate, verdict),
         "More Information": markdown(_more(debate)),
     }
     body = [f"## {heading}\n\n{text.strip()}" for heading, text in sections.items() if text.strip()]
@@ -81,7 +81,7 @@ def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> list[Part]:
     answer += _revision(debate, verdict)
     if debate.phase != "decided":
         return [*answer, part("text", say("record.vote_open"))]
-    title, *vote = vote_parts(debate)
+    title, *vote = [*decision_parts(debate), *other_votes(debate)]
     if accepted:
         title = part("text", say("record.chosen", option=accepted, tally=counts(debate, ballots.ballots(debate)[-1])))
     if answer_was_set_aside(debate):
@@ -132,15 +132,15 @@ def _options(say: Words, verdict: Verdict) -> str:
     return "\n".join(lines)
 
 
-def _confirmation(debate: Debate, verdict: Verdict, as_advised: bool) -> str:
-    """Writes how the decision is followed up. The models' conditions are given only if the team took their advice."""
+def _confirmation(debate: Debate, verdict: Verdict) -> str:
+    """Writes how the decision is followed up or, while there is none, how the models would follow up theirs."""
     say = words_for(debate)
-    parts = []
-    if as_advised:
-        parts += section(say("verdict.conditions"), verdict.conditions)
-        parts += section(say("verdict.follow_ups"), verdict.follow_ups)
-    parts += follow_through(debate) or [part("text", say("verdict.review", days=verdict.review_in_days))]
-    return markdown(parts)
+    outcome = ballots.outcome(debate)
+    if outcome and outcome.choice:
+        return markdown([*plan_parts(debate), *follow_through(debate)])
+    parts = section(say("verdict.conditions"), verdict.conditions)
+    parts += section(say("verdict.follow_ups"), verdict.follow_ups)
+    return markdown([*parts, part("text", say("verdict.review", days=verdict.review_in_days))])
 
 
 def _more(debate: Debate) -> list[Part]:

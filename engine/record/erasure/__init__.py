@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from engine.record import ballots
 from engine.record import events as ev
+from engine.record.action_plans import needs_a_run
 from engine.record.earlier_votes import terms_of_the_vote
 from engine.record.erasure.reach import Erasure, origins_of, reached_by, with_comments
 from engine.record.erasure.remains import Remains, without_the_words
@@ -19,7 +20,7 @@ FOR_SHOW = "for show"  # the key of an erasure that is not stored
 _POSTED = (ev.FirstTake, ev.Shown, ev.Ruled, ev.Revised)
 _OF_THE_VOTE = (
     *(ev.Extended, ev.RunOff, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),
-    *(ev.Assigned, ev.Linked, ev.Confirmed),
+    *(ev.Assigned, ev.Linked, ev.Confirmed, ev.ActionPlanned, ev.PremiseChecked),
 )
 
 
@@ -43,7 +44,7 @@ def without_what_was_drawn(debate: Debate, places: Collection[str]) -> Debate:
 def _rewritten(debate: Debate, erasure: Erasure, *, again: bool) -> Debate | None:
     reached = reached_by(debate, erasure)
     cleared = [without_the_words(debate, event, erasure) for event in debate.events]
-    if not reached and cleared == debate.events and not (debate.busy and erasure.origins):
+    if not reached and cleared == debate.events and not (needs_a_run(debate) and erasure.origins):
         return None
     remains = Remains(debate, erasure, [each for each in cleared if each and each.key not in reached], again=again)
     events = []

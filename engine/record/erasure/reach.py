@@ -13,6 +13,7 @@ _BY_MODELS = (
     *(ev.Recalled, ev.StepTaken, ev.SourcesRead, ev.TableProfiled, ev.ToolRan, ev.Sifted, ev.FirstTake, ev.Shown),
     *(ev.PersonAsked, ev.Ruled, ev.Revised, ev.RevisionAsked, ev.FollowUpAnswered, ev.Failed, ev.Restarted),
     *(ev.TeamAsked, ev.InformantAdded),
+    ev.ActionPlanned,
     ev.RevisionRetried,  # it goes with the failure that it names
 )
 """The events that may repeat what came before them."""
@@ -20,6 +21,7 @@ _REPEAT_NOTHING = (
     *(ev.Opened, ev.ModeChosen, ev.Hastened, ev.Delayed, ev.Finished, ev.Retried, ev.Cancelled, ev.Erased),
     *(ev.Reworded, ev.PersonSpoke, ev.PersonAnswered, ev.WrapUpAsked, ev.Followed, ev.FollowUpAsked),
     *(ev.VoteCast, ev.RunOff, ev.VotersLost, ev.Extended, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),
+    ev.PremiseChecked,
     *(ev.Assigned, ev.Reviewed, ev.ReviewAsked, ev.Reaffirmed, ev.Reopened, ev.Linked, ev.Confirmed),
     *(ev.InquiryClosed, ev.ReminderFell),
 )
@@ -142,13 +144,13 @@ def is_chatter(debate: Debate, spoke: ev.PersonSpoke) -> bool:
 
 
 def _readers_of_the_vote(debate: Debate, later: list[ev.Event]) -> list[ev.Event]:
-    """Picks the events that read votes' comments: follow-up answers, and rulings after the close."""
+    """Picks the events that read votes' comments: follow-up answers, action plans, and rulings after the close."""
     late = tuple(f"{each.key}:" for each in debate.all(ev.Revised) if each.after_the_close)
     readers: list[ev.Event] = []
     for event in later:
         name = event.step if isinstance(event, ev.StepTaken) else event.key
         is_a_readers_tool = isinstance(event, ev.ToolRan) and any(each.key == event.request for each in readers)
-        if _answers(event) or f"{name}:".startswith(late) or is_a_readers_tool:
+        if _answers(event) or f"{name}:".startswith((*late, "action-plan:")) or is_a_readers_tool:
             readers.append(event)
     return readers
 

@@ -186,6 +186,8 @@ class Remains:
                     broken=dict.fromkeys(event.broken, ""),  # with `failure`, it decides whether the vote carried
                     failure=None if event.asked else event.failure,
                 )
+            case ev.ActionPlanned():
+                return event.model_copy(update={"steps": [], "conditions": []})
             case ev.FollowUpAnswered() if event.sections == [Paragraph(text=Failure(kind="audience").notice)]:
                 return event  # no model was asked
             case ev.FollowUpAnswered():

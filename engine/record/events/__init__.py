@@ -35,12 +35,14 @@ from engine.record.events.debate import (
     ToolRan,
 )
 from engine.record.events.decision import (
+    ActionPlanned,
     Answer,
     Assigned,
     CloseUndone,
     Confirmed,
     Extended,
     Linked,
+    PremiseChecked,
     Progress,
     Reaffirmed,
     Reminded,

@@ -85,6 +85,7 @@ class ModeChosen(Event):
     rounds: int
     lineup: Lineup
     limits: Limits = Limits()
+    checks_back: bool = True  # its decision gets an owner and a check without anyone asking
     queue: str = ""
     provider: str = Field("", exclude_if=lambda name: not name)  # of the first model, which reads private answers
     start_at: Moment = 0

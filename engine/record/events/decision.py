@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from engine.record.events.base import ENDED, Event, Moment
 from engine.record.options import Person
+from engine.record.speakers import Failure
 
 Progress = Literal["worked", "failed", "early", "not_done"]
 
@@ -57,6 +58,7 @@ class VoteClosed(Event):
     type: Literal["vote_closed"] = "vote_closed"
     by: Person | None = None  # None: the deadline closed it
     uncounted: list[str] = []  # the keys of earlier votes that could not carry their option
+    plans_anew: bool = False  # an overrule gets its own action plan; older closes keep the verdict's date
     rivals: list[str] = []  # the debates whose decision on the same question stood at the time
     present: int | None = None  # towards the quorum; an export sets it, for an import that cannot count them again
     referred: Literal["", "barred", "no_majority"] = ""  # why the leader goes to the asker, who could not be warned
@@ -82,6 +84,18 @@ class Settled(Event):
     by: Person
     choice: str = ""
     sentence: str = ""
+
+
+class ActionPlanned(Event):
+    """A model wrote the steps and conditions for an option that was not recommended. The key names the outcome."""
+
+    during = ("voting", "decided")  # the close may have been undone meanwhile
+    type: Literal["action_planned"] = "action_planned"
+    steps: list[str] = []
+    conditions: list[str] = []
+    check_in_days: int = 30
+    replies: list[str] = []  # the keys of those in which people gave a reason for this option
+    failure: Failure | None = None
 
 
 class Reopened(Event):
@@ -148,6 +162,15 @@ class Reviewed(Event):
 class ReviewAsked(Event):
     during = ("decided",)
     type: Literal["review_asked"] = "review_asked"
+
+
+class PremiseChecked(Event):
+    """Someone reported that one of the decision's conditions has failed, or that all of them hold."""
+
+    during = ("decided",)
+    type: Literal["premise_checked"] = "premise_checked"
+    by: Person
+    failed: str = ""  # the premise's id
 
 
 class Reaffirmed(Event):

@@ -99,8 +99,10 @@ async def test_what_teammates_type_is_in_the_record_and_the_bot_remembers_how_it
     assert "Popcorn" not in record and '"ed"' not in record and not ai.asked("interviewing")
 
     await (await team.fill("cy", outcome, "Owner and date", date="today")).told("cy owns")  # the month has passed
-    review = await team.sees(card, "Was it done, and did it work?")
-    answered = await (await team.click("cy", review, "Done, and it worked")).told("On record")
+    review = await team.sees(card, "Does this still hold?")
+    assert "Our builds run in containers." in review.text
+    holds = await (await team.click("cy", review, "Still holds")).told("Was it done, and did it work?")
+    answered = await (await team.click("cy", holds, "Done, and it worked")).told("On record")
     await team.fill("cy", answered, "Add a note", text="Builds take half the time.")
     await team.shows(review, "Builds take half the time.")
 
