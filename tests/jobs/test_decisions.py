@@ -164,6 +164,8 @@ async def test_an_anonymous_vote_reads_the_same_whoever_voted_and_in_whatever_or
         debate = await ruled(anonymous=True, voters=NAMED)
         for actor, vote in zip(voters, cast, strict=True):
             await service.votes.cast(actor, debate, "decision", *vote)
+        for event in (*debate.unheard_comments, ev.Revised(heard=len(votes))):  # as a worker that finds only reasons
+            await runtime.store.append(debate, event)
         await runtime.store.append(debate, timers.next_timer(debate).event)
         posts = [card(debate, service.speakers.offer_for), confirm_close(Wording(), debate)]
         shown = [each.text.partition("closes")[0] for post in posts for each in post.parts]
