@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from engine.materials.files.limits import MOST_FILES
 from engine.private_answers import Wording, as_an_addition, confidant, open_questions, wording_request
 from engine.record import events as ev
-from engine.record.erasure.remains import GAP
+from engine.record.comments import GAP
 from engine.record.events.base import token
 from engine.record.options import MOST_INFORMANTS, Person
 from engine.record.sources import Texts

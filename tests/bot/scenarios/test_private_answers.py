@@ -89,13 +89,15 @@ async def test_the_questions_are_passed_on_and_only_the_silent_are_reminded(team
     including = await team.click("di", await answering.told(WORDING), "Include the files")
     changing = await team.fill("di", await including.told("included"), "Change it", text="No lift until May.")
     await (await team.click("di", await changing.told("No lift"), "Share under my name")).told("under your name")
+    unasked = await (await team.fill("ed", card, "Answer privately", text=OWN_WORDS)).told(WORDING)
+    await (await team.click("ed", unasked, "Drop it")).told("Dropped")
 
     debate = await world.redis.store.load(team.workspace, id_of(card))
     for due in reminders(debate):
         await world.redis.store.append(debate, ev.ReminderFell(due=due))
     await direct(team, "cy", "my only reminder")
     await team.click("ana", card, "Go on now")
-    await team.sees(card, "di: No lift until May. (File 1.txt)")
+    assert WORDING not in (await team.sees(card, "di: No lift until May. (File 1.txt)")).text
     await team.shows(card, "Vote:")
     assert not any("reminder" in each.text for each in [*team.direct("bo"), *team.direct("di")])
 
