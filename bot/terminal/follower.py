@@ -123,9 +123,9 @@ class Follower:
                 async with self._service.workers.running(debate):
                     await self.follow()
         await self._vote_on(ballots.ballots(debate)[-1])
+        debate = self.debate = await self._service.debates.reload(debate)  # a replaced comment has been erased
         if ballots.tally(debate, ballots.ballots(debate)[-1]).leaders:
             await self._service.votes.close(self._actor, debate)
-            self.debate = debate
             self.catch_up()
             if needs_a_run(debate):
                 async with self._service.workers.running(debate):

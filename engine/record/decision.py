@@ -128,9 +128,9 @@ def review_date(debate: Debate, closed_at: float) -> float:
 def may_undo_close(debate: Debate) -> bool:
     """Whether the vote can be reopened: not once the decision is up for review, or was superseded."""
     decided = decision(debate)
-    return decided is not None and not (
-        debate.all(ev.ReviewAsked) or debate.all(ev.PremiseChecked) or decided.review or decided.superseded_by
-    )
+    if decided is None or debate.all(ev.ReviewAsked) or debate.all(ev.PremiseChecked):
+        return False
+    return not (decided.review or decided.superseded_by)
 
 
 def last_word(debate: Debate, say: Words) -> str:
