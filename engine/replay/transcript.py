@@ -203,7 +203,7 @@ class Transcript:
             ("Out of scope", brief.out_of_scope),
             ("Criteria", brief.criteria),
             ("Assumed, not known", brief.assumptions),
-            ("Corrected by the team, and untrue wherever it still stands", corrected),
+            ("Replaced by the team, and untrue wherever it differs from the lines above", corrected),
             ("Disputed in the team, which gets a ballot on it without your asking", disputed),
         )
         lines += [f"{name}:\n" + "\n".join(f"- {_one_line(item)}" for item in items) for name, items in lists if items]

@@ -75,7 +75,7 @@ async def _read(floor: Floor, step: str, waiting: list[Quoted]) -> list[Reading]
     wanted = step in floor.debate.steps if floor.playback.behind_thread else not chair.speaker.weak
     if wanted:
         claims = joined(*(_shown(floor, number, *each) for number, each in enumerate(waiting, 1)))
-        task = _with_the_code(floor, waiting, prompt("evidence.support"))
+        task = _with_its_context(floor, waiting, prompt("evidence.support"))
         answer = await floor.ask(step, chair, [claims, task], Readings)
     if not answer and notice("check.failed") not in floor.notices:
         floor.notices.append(notice("check.failed"))
@@ -92,13 +92,18 @@ def _shown(floor: Floor, number: int, claim: Claim, passages: list[str]) -> Bloc
     return joined(*blocks, by="\n")
 
 
-def _with_the_code(floor: Floor, waiting: list[Quoted], task: Block) -> Block:
-    """Puts before the task each piece of code whose output is quoted, once, and the inputs that the team typed."""
+def _with_its_context(floor: Floor, waiting: list[Quoted], task: Block) -> Block:
+    """Adds to the task each piece of code whose output is quoted, and what the team typed if the claims may use it."""
     quoted = {citing.source: _code_behind(floor, citing) for claim, _ in waiting for citing in _found(claim)}
-    blocks = [fenced("passage", code, code_of=source) for source, code in quoted.items() if code]
-    if not blocks:
-        return task
-    return joined(floor.transcript.neutral_question(), *blocks, task, prompt("evidence.support_by_code"))
+    code = [fenced("passage", code, code_of=source) for source, code in quoted.items() if code]
+    has_news = floor.transcript.changed_brief is not None
+    return joined(
+        floor.transcript.neutral_question() if code or has_news else Block(),
+        *code,
+        task,
+        prompt("evidence.support_by_code") if code else Block(),
+        prompt("evidence.support_with_news") if has_news else Block(),
+    )
 
 
 def _mark(floor: Floor, waiting: list[Quoted], readings: list[Reading]) -> None:

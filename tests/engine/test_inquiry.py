@@ -15,7 +15,7 @@ from engine.record.options import Person
 from engine.record.result import result
 from engine.record.working_hours import after_working
 from engine.runner import MemoryJournal, advance
-from tests.engine.calls import first_answer, inquiring, judging, made, weighing
+from tests.engine.calls import checking_support, first_answer, inquiring, judging, made, weighing
 
 QUESTIONS = ["What have partners asked for?", "What would get in the way of either?"]
 FACT = "Two partners cannot use GraphQL."
@@ -106,3 +106,10 @@ async def test_a_typed_answer_loses_its_question_if_that_was_written_after_erase
     assert erased(debate, Erasure(said=[after.key])).unanswered == QUESTIONS[1:]
     left = repr(erased(debate, Erasure(said=[before.key])).events)
     assert "Webhooks." in left and QUESTIONS[0] not in left
+
+
+async def test_the_support_check_knows_what_the_team_said_since_the_sources_were_written(chamber, models):
+    debate = chamber.open("cross-model", sources=["Every partner can use GraphQL."], rounds=1)
+    debate.apply(as_an_addition(debate, FACT))
+    await chamber.run(debate)
+    assert [FACT in call.prompt for call in made(models, checking_support)] == [True]
