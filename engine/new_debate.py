@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine import clock
 from engine.modes import find_mode, recommended, require
 from engine.modes.options import checked_options
-from engine.record.events import ModeChosen, Opened
+from engine.record.events import ArgumentRead, ModeChosen, Opened
 from engine.record.options import LONGEST_QUESTION, Limits, Options
 from engine.record.sources import MOST_LINKS, Materials, Texts, for_storage
 from engine.record.speakers import Lineup
@@ -30,6 +30,7 @@ class NewDebate:
 
     opened: Opened
     texts: Texts
+    argument: ArgumentRead | None = None  # if the debate that it reopens has read its conversation
 
 
 def open_debate(question: str, options: Options, materials: Materials | None = None) -> NewDebate:

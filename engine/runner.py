@@ -20,6 +20,7 @@ from engine.replay.floor import Floor
 from engine.replay.stage import DebateCancelled, DebateFailed, Journal, Stage, Waiting
 from engine.speakers.base import Speaker
 from engine.steps.action_plan import write_action_plan
+from engine.steps.argument import read_argument
 from engine.steps.dispute_ballots import with_disputes
 from engine.steps.follow_up import answer_follow_up
 from engine.steps.inquiry import inquire
@@ -81,7 +82,9 @@ async def _run_mode(journal: Journal, stage: Stage) -> ev.Ruled | ev.Finished:
     debate, mode = floor.debate, all_modes().get(floor.plan.mode)
     if mode is None or await _version_begun(floor, mode) != mode.version:
         raise DebateFailed(Failure(kind="outdated"))
+    await read_argument(Floor(journal, stage, from_the_top=False))
     await inquire(Floor(journal, stage, from_the_top=False))
+    floor.transcript.question = debate.question  # it may just have been written
     verdict = await mode.run(floor)
     floor.playback.require_free()
     if verdict is None:

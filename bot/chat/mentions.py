@@ -50,12 +50,12 @@ async def answer(service: Service, actor: Actor, mention: Mention, download: Dow
         proposal.question = words
     if route == "unsure":
         return when_unsure(say, await service.drafts.save(actor, proposal, download), actor.workspace)
-    if route == "thread":
-        return await _debate_the_thread(service, actor, proposal, download)
+    if words and options.model_fields_set and proposal.messages:  # the words may only point at the conversation
+        route = await service.mentions.route(actor, words)
+    if route == "thread" or (proposal.messages and not proposal.question):
+        return await _settle(service, actor, proposal, download)
     if not proposal.question and not proposal.needs_consent:
         return short_help(say)
-    if not proposal.question and not proposal.attachments:
-        proposal.question = _question_in(proposal.messages)
     return await debates.begin(service, actor, proposal, download)
 
 
@@ -66,23 +66,16 @@ async def _route(service: Service, actor: Actor, mention: Mention, words: str) -
     return route
 
 
-async def _debate_the_thread(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Post:
-    """Proposes a question from the thread in place of words such as "settle this", which join the conversation."""
+async def _settle(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Post:
+    """Offers to settle the conversation. Words such as "settle this" join it, since they may hold a fact too."""
     say = words_for(actor.person)
     if not proposal.messages:
         return without_a_question(say, await service.drafts.save(actor, proposal, download), actor.workspace)
-    request = Said(name=str(actor.person), text=proposal.question, by=actor.person.id, at=clock.now())
-    proposal.question = _question_in(proposal.messages)
-    proposal.messages.append(request)
+    if proposal.question:
+        request = Said(name=str(actor.person), text=proposal.question, by=actor.person.id, at=clock.now())
+        proposal.messages.append(request)
+    proposal.settle(actor.person, "always")
     return await debates.ask_consent(service, actor, proposal, download)
-
-
-def _question_in(messages: list[Said]) -> str:
-    """Picks the first message with a question mark, or else the opening one. The asker can still change it."""
-    for said in messages:
-        if any(word.endswith(("?", "？")) for word in said.text.split()):
-            return said.text
-    return messages[0].text if messages else ""
 
 
 async def _answer_from_the_record(service: Service, actor: Actor, mention: Mention, question: str) -> Reply:

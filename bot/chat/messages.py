@@ -11,7 +11,7 @@ from engine.record.options import LONGEST_CONTEXT, LONGEST_QUESTION, Person
 from engine.record.sources import MOST_LINKS
 from engine.text.plain import clip, language_of
 from engine.text.words import Notice, Refusal, Words, notice
-from jobs.service import Actor, Attachment, Proposal, Quoted, Said, ThreadReply, is_aside
+from jobs.service import Actor, Attachment, ChatThread, Proposal, Quoted, Said, ThreadReply, is_aside
 
 Message = TypeVar("Message")
 THREAD_LIMIT = 200  # messages: the first, and the newest
@@ -93,6 +93,8 @@ class Thread(Generic[Message]):
     shortened: bool = False  # messages between the first and the newest were left out
     unread: bool = False  # the platform withheld some or all of it
     is_a_debate: bool = False  # Moot began it
+    id: str = ""
+    channel: str = ""  # the one that it hangs from, if a debate about it can be held there
 
 
 class Reader(ABC, Generic[Message]):
@@ -160,8 +162,11 @@ class Reader(ABC, Generic[Message]):
         """
         thread = await self.conversation(message, pointed_at)
         talk = [pointed_at if each is message else await self.read(each, None) for each in thread.messages]
+        talk = [each for each in talk if each is pointed_at or not is_aside(each.words)]
         await self._follow([pointed_at, *(each for each in talk if each is not pointed_at)])
         proposal = Proposal(question=pointed_at.question, people=pointed_at.people, thread_unread=thread.unread)
+        proposal.found_in = ChatThread(id=thread.id, channel=thread.channel, is_a_debate=thread.is_a_debate)
+        proposal.found_in.began_here = len(talk) > 1 and (talk[0] is pointed_at or pointed_at.id == thread.id)
         if thread.shortened:
             proposal.notes.append(_mark_the_gap(talk))
         preface: list[Notice] = []

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
+from bot.views.argument import argument_post
 from bot.views.card import card
 from bot.views.posts import Post
 from bot.views.thread import thread
@@ -15,7 +16,7 @@ from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.parts import link, part
 from engine.text.plain import clip
-from jobs.service import ALERT, CARD, Blocked, Item, Offer, Page, Publisher, Throttled
+from jobs.service import ALERT, ARGUMENT, CARD, Blocked, Item, Offer, Page, Publisher, Throttled
 
 T = TypeVar("T")
 Offers = Callable[[Opened], Offer]
@@ -32,6 +33,8 @@ class ChatPublisher(Publisher, ABC):
     def items(self, debate: Debate, link: str) -> list[Item]:
         """Lists the debate's channel message, thread replies and direct messages, for delivery."""
         items = [Item(CARD, partial(self._render, partial(self._card, debate)), live=True)]
+        if debate.opened.settles:
+            items.append(Item(ARGUMENT, partial(self._render, partial(argument_post, debate, link)), live=True))
         for entry in thread(debate, link):
             reader = entry.reader or Person(id="")
             items.append(Item(entry.key, partial(self._render, entry.post), entry.live, reader.id, str(reader)))

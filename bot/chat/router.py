@@ -139,6 +139,8 @@ class Router:
         async def work() -> Reply:
             await self._require_access(actor)
             proposal = await reader.around(message, await reader.read(message), itself=True)
+            if proposal.messages and proposal.found_in.began_here and not proposal.found_in.is_a_debate:
+                proposal.settle(actor.person, "unless_reworded")
             return await debates.ask_consent(self._service, actor, proposal, self._download)
 
         return await answered(actor, work())

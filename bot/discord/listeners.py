@@ -97,6 +97,8 @@ class Listeners:
                 await interaction.response.defer(ephemeral=True, thinking=True)
         elif data.get("values"):
             action = data["values"][0]
+        if action.partition(":")[0] == (Verb.CONFIRM if values is None else Verb.EDIT):  # a model may read it first
+            await interaction.response.defer(ephemeral=True, thinking=interaction.message is None)
 
         async def work(actor: Actor) -> Reply:
             await self._require_permissions(interaction, actor, Action.decode(action))

@@ -100,7 +100,7 @@ class DiscordPublisher(ChatPublisher):
 
     async def rename_thread(self, place: Place, name: str) -> None:
         async with self._calling(place):
-            await self._client.http.edit_channel(place.thread, name=name, archived=False)
+            await self._client.http.edit_channel(place.thread, name=renderer.short(name, 100), archived=False)
 
     async def find(self, place: Place, label: str, since: float, bookmark: str = "") -> str | None:
         after = discord.Object(int(bookmark)) if bookmark else datetime.fromtimestamp(since - CLOCK_SLACK, UTC)

@@ -9,9 +9,11 @@ from typing import Any
 import discord
 
 from bot.chat.messages import THREAD_LIMIT, Reader, Seen, Thread
+from bot.discord import access
 from bot.discord.errors import UNANSWERED
 from bot.discord.markup import attachment_of, names_of, unescape, without_bot
 from engine.record.options import Person
+from engine.text.words import Refusal
 from jobs.service import Actor, Attachment, ThreadReply
 
 MOST_FETCHED = 20  # people, in one request
@@ -35,6 +37,11 @@ class DiscordReader(Reader[discord.Message]):
         thread: Thread[discord.Message] = Thread()
         if isinstance(message.channel, discord.Thread):
             thread = await self.thread(str(message.channel.id), seen.thread)
+            thread.id = seen.thread
+            thread.channel = await self._channel_beside(message.channel)
+        elif seen.thread and message.author != self._client.user:  # the message began one
+            thread = await self.thread(str(message.channel.id), seen.thread)
+            thread.id = seen.thread
         found = {each.id: each for each in thread.messages}
         if answered := await self._answered(message, seen):
             found[answered.id] = answered
@@ -112,6 +119,18 @@ class DiscordReader(Reader[discord.Message]):
         if str(channel.id) == self._actor.channel or not isinstance(room, discord.abc.GuildChannel):
             return False
         return any(each.read_message_history is False for each in room.overwrites.values())
+
+    async def _channel_beside(self, thread: discord.Thread) -> str:
+        """Returns the thread's channel, if it has the same readers and the actor could start a debate there."""
+        channel = thread.parent
+        if thread.is_private() or not isinstance(channel, discord.TextChannel) or channel.is_news():
+            return ""
+        with suppress(Refusal, *UNANSWERED):
+            access.require_in(channel)
+            asker = await channel.guild.fetch_member(int(self._actor.person.id))
+            if channel.permissions_for(asker).send_messages:
+                return str(channel.id)
+        return ""
 
     async def _channel(self, channel: str) -> object:
         return self._client.get_channel(int(channel)) or await self._client.fetch_channel(int(channel))

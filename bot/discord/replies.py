@@ -126,7 +126,7 @@ async def meanwhile(asked: discord.Interaction | discord.Message, say: Words, wh
     with suppress(*errors.UNANSWERED):  # the answer matters more
         if isinstance(asked, discord.Message):
             await _replying_to(asked)(delete_after=SHOWN_SECONDS, **arguments)
-        else:
+        elif asked.response.is_done():
             await asked.followup.send(ephemeral=True, **arguments)
 
 

@@ -34,6 +34,8 @@ class SlackReader(Reader[Payload]):
         thread = await self.thread(self._actor.channel, seen.thread) if seen.thread else Thread()
         others = [each for each in thread.messages if each["ts"] != message["ts"]]
         thread.messages = sorted([*others, message], key=lambda each: float(each["ts"]))
+        thread.id = seen.thread
+        thread.channel = self._actor.channel
         return thread
 
     async def thread(self, channel: str, thread: str) -> Thread[Payload]:

@@ -209,7 +209,7 @@ def _decision(debate: Debate) -> Post:
     say = words_for(debate)
     verdict = debate.verdict
     assert verdict
-    parts = [part("text", bold(f"{say('card.recommendation')}:"), " ", inline(_recommendation(debate, verdict)))]
+    parts = [recommendation_part(debate, verdict)]
     if debate.weak_model:
         parts.append(part("note", f"⚠ {say('list.weak')}"))
     if verdict.close_call or verdict.missing:
@@ -237,6 +237,11 @@ def _decision(debate: Debate) -> Post:
         button(debate, "button.extend", Verb.EXTEND),
     ]
     return Post(parts, buttons, menu)
+
+
+def recommendation_part(debate: Debate, verdict: Verdict) -> Part:
+    label = words_for(debate)("card.recommendation")
+    return part("text", bold(f"{label}:"), " ", inline(_recommendation(debate, verdict)))
 
 
 def _recommendation(debate: Debate, verdict: Verdict) -> str:

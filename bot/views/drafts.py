@@ -22,9 +22,13 @@ def consent_request(say: Words, draft: Draft) -> Post:
     parts = []
     if question.strip():
         parts.append(part("text", inline(clip(question, SHOWN_WHOLE), strong=True)))
+    elif draft.proposal.settles:
+        parts.append(part("text", say("consent.settle")))
     parts += _what_would_go(say, draft)
+    if informants := draft.proposal.informants:
+        parts.append(part("text", say("consent.informants", names=clip(", ".join(map(str, informants)), 200))))
     buttons = []
-    if _can_be_debated(question):
+    if _can_be_debated(question) or (draft.proposal.settles and not question):
         buttons.append(Button(say("button.send"), Action(Verb.CONFIRM, draft.id), primary=True))
     buttons.append(Button(say("button.edit"), Action(Verb.EDIT, draft.id)))
     return Post(parts, buttons)

@@ -26,6 +26,7 @@ class Message(BaseModel):
     key: str
     by: str  # a person's id
     characters: int
+    name: str = Field(default="", exclude_if=lambda name: not name)  # its writer's
 
 
 @dataclass(frozen=True)

@@ -66,12 +66,15 @@ class Debate:
                 self.steps = {
                     name: step for name, step in self.steps.items() if not (step.failure and name in self._unposted)
                 }
-            case ev.Reworded():
+            case ev.ArgumentRead() if self.opened.untitled:
                 self.question = event.question
+            case ev.Reworded():
+                untitled = self.opened.untitled and event.question == self.opened.question
+                self.question = self.question if untitled else event.question
                 self.language = event.language
                 self.options = self.options.model_copy(update={"choices": event.choices})
-                anew = {"question": self.question, "language": self.language, "options": self.options}
-                self.opened = self.opened.model_copy(update={**anew, "links": event.links})
+                anew = {"question": event.question, "language": self.language, "options": self.options}
+                self.opened = self.opened.model_copy(update={**anew, "links": event.links, "untitled": untitled})
             case ev.Restarted(choices=choices) if choices:
                 self.options = self.options.model_copy(update={"choices": choices})
             case ev.VoteCast():

@@ -88,7 +88,7 @@ async def draft_brief(floor: Floor) -> Brief:
     if posted := floor.debate.last(ev.Briefed):
         return posted.brief  # it stands, whoever has the chair by now
     transcript, chair = floor.transcript, moderator(floor)
-    talk = [fenced("team", each.text[-6_000:]) for each in transcript.library.sources if each.origin == "chat"]
+    talk = [fenced("team", each.text[-floor.room :]) for each in transcript.library.sources if each.origin == "chat"]
     task = prompt("brief.write", attached=prompt("brief.attached") if transcript.material.text else Block())
     blocks = [joined(transcript.standing, fenced("question", transcript.question)), *talk, *transcript.early, task]
     if transcript.early:

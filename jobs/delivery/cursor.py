@@ -14,7 +14,7 @@ from jobs.storage.connection import Connection
 from jobs.storage.duties import Duty, Lease, LeaseLost
 from jobs.storage.leases import LEASE_SECONDS
 
-THREAD = "thread"  # its id is the thread's
+THREAD = "thread"  # its id is the thread's, and its digest that of the question which the thread is named after
 ERASURE = "erasure"  # its id is the key of the last erasure that the posts have caught up with
 FRONT_END = "aside:"  # before the id of something that a front end posted about the debate, such as an export
 PICTURE = "picture:"  # before the key of a message; its id is that of the file that was uploaded for the message

@@ -16,9 +16,9 @@ from engine.record.erasure import FOR_SHOW
 from engine.record.state import Debate
 from jobs.delivery import erasure
 from jobs.delivery.cursor import ERASURE, FRONT_END, PICTURE, STRAY, THREAD, Cursor, Posted, State, item_of, page_key
-from jobs.delivery.lanes import OUT_OF_SIGHT, CardLane, DirectLane, Lane, ThreadLane
+from jobs.delivery.lanes import OUT_OF_SIGHT, ArgumentLane, CardLane, DirectLane, Lane, ThreadLane
 from jobs.delivery.message import Context, Deleted, Done, Later, Message, Result, Stuck, ThreadGone
-from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Place, Publisher
+from jobs.delivery.publisher import ALERT, ARGUMENT, CARD, DIRECT, Blocked, Item, Missing, Place, Publisher
 from jobs.delivery.tracks import Track, Work, next_try, quiet_for, result_of
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE, LeaseLost
@@ -51,6 +51,7 @@ class Delivery:
             await _Pass(context).run(refresh),
             await self._tell_who_was_left_out(context),
             await _try(context, _remove_strays(context)),
+            await _try(context, erasure.outdated_thread_name(context)),
         ]
         if must_erase:
             due.append(await _try(context, erasure.in_direct_messages(context, _list_items(context))))
@@ -148,6 +149,7 @@ class _Pass:
         self._cursor = context.cursor
         self._card_lane = CardLane(context)
         self._thread_lane = ThreadLane(context)
+        self._argument_lane = ArgumentLane(context)
         self._direct_lanes: dict[str, DirectLane] = {}
         self._alerts: dict[str, tuple[DirectLane, Item]] = {}
         self._busy: dict[Track, asyncio.Task[Result]] = {}
@@ -230,11 +232,13 @@ class _Pass:
             return False
         if item.user:
             return not self._card_is_stuck  # it links to the channel message, unless there will be none
-        return not self._cursor[THREAD].id
+        return item.key == ARGUMENT or not self._cursor[THREAD].id
 
     def _lane_of(self, item: Item) -> Lane:
         if item.key == CARD:
             return self._card_lane
+        if item.key == ARGUMENT:
+            return self._argument_lane
         if not item.user:
             return self._thread_lane
         if item.user not in self._direct_lanes:
@@ -243,6 +247,8 @@ class _Pass:
 
     def _skipped_in_thread(self) -> Posted | None:
         skipped = {item_of(key): entry for key, entry in self._cursor.entries.items() if entry.skipped}
+        if ARGUMENT in skipped and not skipped[ARGUMENT].refusal:  # its thread was deleted
+            del skipped[ARGUMENT]
         if not skipped:
             return None
         return next((skipped[item.key] for item in self._items if item.key in skipped and not item.user), None)
@@ -281,7 +287,7 @@ class _Pass:
 
     async def _start_afresh(self, gone: ThreadGone) -> None:
         """Forgets the channel message and its thread, so that both are posted anew from the journal."""
-        kept = {item.key for item in self._items if item.user}
+        kept = {item.key for item in self._items if item.user or item.key == ARGUMENT}
         kept |= {alert.key for _, alert in self._alerts.values()}
         lanes: list[Lane] = [self._thread_lane]
         if gone.card and gone.card == self._cursor.card.id:

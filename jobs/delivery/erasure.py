@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 
+from engine.record.sources import digest_of
 from engine.text.words import Words
 from jobs.delivery.cursor import ERASURE, PICTURE, THREAD, Posted, State, item_of, page_key
 from jobs.delivery.message import Context, Done, Message
-from jobs.delivery.publisher import ALERT, CARD, DIRECT, Blocked, Item, Missing, Place, Rejected
+from jobs.delivery.publisher import ALERT, ARGUMENT, CARD, DIRECT, Blocked, Item, Missing, Place, Rejected
 
 
 async def in_the_channel(context: Context, items: list[Item]) -> Done:
@@ -14,6 +15,7 @@ async def in_the_channel(context: Context, items: list[Item]) -> Done:
     opened = context.debate.opened
     standing = {item.key for item in items}
     thread = opened.thread or cursor[THREAD].id
+    elsewhere = {CARD: opened.thread, ARGUMENT: opened.settles}
     stale = {}
     for key in reversed(_sent(context, direct=False)):  # the newest first, and so the channel message last
         if key.startswith(PICTURE) and _is_still_shown(key, cursor[key], items):
@@ -24,7 +26,7 @@ async def in_the_channel(context: Context, items: list[Item]) -> Done:
             with suppress(Blocked):  # it must not hold up the debate's own channel
                 await Message(context, Place(opened.workspace, cursor[key].channel), key).remove()
         else:
-            place = Place(opened.workspace, opened.channel, opened.thread if item_of(key) == CARD else thread)
+            place = Place(opened.workspace, opened.channel, elsewhere.get(item_of(key), thread))
             await Message(context, place, key).remove()
     await cursor.write(stale)
     return Done()
@@ -50,13 +52,26 @@ async def in_direct_messages(context: Context, items: list[Item]) -> Done:
 
 async def thread_name(context: Context) -> Done:
     """Renames a deleted debate's thread, which may be named after its question."""
+    await _rename(context, Words(context.debate.opened.language)("erased.debate"))
+    return Done()
+
+
+async def outdated_thread_name(context: Context) -> Done:
+    """Renames a thread whose question has changed, as when a model wrote it from a message that was withdrawn."""
+    question = context.debate.question
+    thread = context.cursor[THREAD]
+    if thread.digest and thread.digest != digest_of(question):
+        await _rename(context, question)
+        await context.cursor.write({THREAD: Posted(id=thread.id, digest=digest_of(question))})
+    return Done()
+
+
+async def _rename(context: Context, name: str) -> None:
     opened = context.debate.opened
     thread = context.cursor[THREAD].id
     if thread and thread != opened.channel:
         with suppress(Missing, Rejected):
-            name = Words(opened.language)("erased.debate")
             await context.publisher.rename_thread(Place(opened.workspace, opened.channel, thread), name)
-    return Done()
 
 
 def _is_still_shown(key: str, file: Posted, items: list[Item]) -> bool:

@@ -1,9 +1,10 @@
-"""The three lanes: where each one posts, and what a refusal means there."""
+"""The lanes: where each one posts, and what a refusal means there."""
 
 import asyncio
 from abc import ABC, abstractmethod
 
 from engine import clock
+from engine.record.sources import digest_of
 from jobs.audience import OnePerson, Unanswered
 from jobs.delivery.cursor import FIRST_PAGE_OF_CARD, THREAD, Posted, State, item_of, page_key
 from jobs.delivery.message import Context, Deleted, Done, Later, Message
@@ -125,13 +126,26 @@ class ThreadLane(Lane):
             thread = await self._context.publisher.open_thread(self._context.debate, self._cursor.card.id)
         except Rejected as refusal:
             raise Blocked("blocked.rejected", detail=str(refusal)) from refusal
-        await self._cursor.write({THREAD: Posted(id=thread)})
+        await self._cursor.write({THREAD: Posted(id=thread, digest=digest_of(self._context.debate.question))})
         return thread
 
     async def _send(self, message: Message, page: Page, *, last: bool) -> None:
         try:
             await message.send(page, last=last)
         except Rejected as refusal:
+            await message.skip(refusal, last=last)
+
+
+class ArgumentLane(Lane):
+    """Posts in the thread that the debate settles. If that thread is gone, the debate goes on without the post."""
+
+    async def _place(self) -> Place:
+        return Place(self._opened.workspace, self._opened.channel, self._opened.settles)
+
+    async def _send(self, message: Message, page: Page, *, last: bool) -> None:
+        try:
+            await message.send(page, last=last)
+        except (Rejected, Missing) as refusal:
             await message.skip(refusal, last=last)
 
 

@@ -9,6 +9,7 @@ from jobs.audience import Channels
 from jobs.limits.rates import Rate
 
 CARD = "card"  # the key of the channel message, which is always the first item
+ARGUMENT = "argument"  # the key of the post in the thread that the debate settles
 DIRECT = "direct."  # begins the key of a direct message, which ends in a colon and its reader's id
 ALERT = "alert:"  # begins the key of an alert
 Body = dict[str, Any]

@@ -6,6 +6,7 @@ from engine.modes.options import Option
 from jobs.audience import Channels, Unanswered
 from jobs.delivery.publisher import (
     ALERT,
+    ARGUMENT,
     CARD,
     DIRECT,
     Blocked,
@@ -25,7 +26,7 @@ from jobs.limits.rates import Rate
 from jobs.service.access import Installations, Installed, Ownership
 from jobs.service.actor import Actor
 from jobs.service.channels import ModeNotAllowed
-from jobs.service.drafts import Draft, Proposal, Said
+from jobs.service.drafts import ChatThread, Draft, Proposal, Said
 from jobs.service.erasure import Withdrawn
 from jobs.service.facade import Service
 from jobs.service.lists import Found, Listed
@@ -50,6 +51,7 @@ from jobs.worker.standing_facts import FactsHere
 
 __all__ = [
     "ALERT",
+    "ARGUMENT",
     "ASKING",
     "CARD",
     "DIRECT",
@@ -70,6 +72,7 @@ __all__ = [
     "Body",
     "ChannelSettings",
     "Channels",
+    "ChatThread",
     "Download",
     "Draft",
     "Drawing",

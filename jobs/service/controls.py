@@ -75,6 +75,8 @@ class Controls:
         if len(choices) == 1 or len(choices) > MOST_SIDES:
             raise Refusal("refusal.option_count", most=MOST_SIDES)
         new = open_debate(question, debate.options).opened
+        if old.untitled and new.question == debate.question:  # it stays the model's, which an erasure can reach
+            new = old
         links = list(dict.fromkeys([*(url for url in old.links if url not in old.question), *new.links]))
         reworded = ev.Reworded(
             by=actor.person, question=new.question, language=new.language, choices=choices, links=links
@@ -200,6 +202,9 @@ class Controls:
         sources = with_texts(old.materials, await runtime.store.texts(debate, old.materials))
         sources = [replace(each, by=each.by or [old.asker.id]) for each in sources]
         new = self._debates.prepare(here, old.question, options, Materials(sources, old.links), attended=attended)
+        if old.untitled:
+            new.opened.untitled = True
+            new = replace(new, argument=debate.last(ev.ArgumentRead))
         new.opened.parent = debate.id
         new.opened.argues_out = argues_out
         new.opened.first_asked = old.first_asked or old.at

@@ -15,8 +15,9 @@ from engine.record.ballots import has_voted
 from engine.record.options import Options, Person
 from engine.record.sources import Materials
 from engine.record.state import Debate
+from engine.steps.argument import Argument, Reading
 from engine.text.terms import likeness
-from engine.text.words import Refusal
+from engine.text.words import Refusal, notice
 from jobs.audience import AnyMember, Audience, Everyone, Operator, Unanswered
 from jobs.delivery.cursor import card_of
 from jobs.delivery.publisher import Blocked, Throttled, Uncertain
@@ -27,6 +28,7 @@ from jobs.service.channels import require_allowed
 from jobs.service.informants import name_informants
 from jobs.service.lists import Found, read_visible, with_links
 from jobs.service.options import with_groups_expanded
+from jobs.service.side_calls import side_call
 from jobs.storage import duties, keys
 from jobs.storage.channels import ChannelSettings
 from jobs.storage.connection import what_is_full
@@ -38,6 +40,7 @@ from jobs.worker.tasks import delivery
 from jobs.worker.timers import fire_due_timers
 
 SIMILAR_FROM = 0.4
+READING_SECONDS = 45  # for an argument, while its asker waits
 log = logging.getLogger(__name__)
 
 
@@ -139,7 +142,8 @@ class Debates:
         `attended` says that someone is there to answer the debate's questions. `informants` are people who were named
         otherwise than in the options, and who are asked too if they can be.
         """
-        self._require_allowed_channel(actor)
+        if not self.is_allowed_here(actor):
+            raise Refusal("refusal.channel")
         new = open_debate(question, options, materials)
         opened = new.opened
         opened.key = "opened"
@@ -225,12 +229,10 @@ class Debates:
                 plan(opened, lineup, default.name)
                 opened.options.mode = default.name
 
-    def _require_allowed_channel(self, actor: Actor) -> None:
+    def is_allowed_here(self, actor: Actor) -> bool:
+        """Whether the operator allows debates in the actor's channel."""
         allowed = self._runtime.policy.channels
-        if not allowed or actor.workspace == keys.LOCAL:
-            return
-        if actor.channel not in allowed and actor.parent not in allowed:
-            raise Refusal("refusal.channel")
+        return not allowed or actor.workspace == keys.LOCAL or actor.channel in allowed or actor.parent in allowed
 
     async def _create(self, actor: Actor, new: NewDebate) -> Debate:
         opened = new.opened
@@ -248,9 +250,29 @@ class Debates:
         if actor.workspace == keys.LOCAL:
             return await self._runtime.store.create(opened, new.texts)
         await self._choose_listening(actor, opened)
-        if not opened.parent and (similar := await self.similar(opened)):
+        argument = new.argument or await self._read_argument(actor, new)
+        question = argument.question if argument and opened.untitled else opened.question
+        if not opened.parent and (similar := await self.similar(opened.model_copy(update={"question": question}))):
             opened.similar_url = await self._runtime.link(similar)
-        return await self._runtime.store.create(opened, new.texts)
+        debate = await self._runtime.store.create(opened, new.texts)
+        if argument:
+            with suppress(WrongPhase, RedisError):  # the debate is stored, and its run can read the argument again
+                await self._runtime.store.append(debate, argument)
+        return debate
+
+    async def _read_argument(self, actor: Actor, new: NewDebate) -> ev.ArgumentRead | None:
+        """Has a model read the argument now, so that the channel message has its question. Otherwise the run does."""
+        runtime = self._runtime
+        if not new.opened.has_an_argument:
+            return None
+        speaker = runtime.roster.speakers[runtime.lineup(new.opened).models[0].name]
+        if speaker.ref.weak or speaker.needs_this_machine:
+            return None
+        await actor.meanwhile(notice("argument.reading"))
+        argument = Argument(new.opened, new.texts, speaker.ref)
+        request = argument.request(runtime.limits)
+        reading = await side_call(runtime, Debate(new.opened), speaker, request, Reading, READING_SECONDS)
+        return argument.checked(reading) if reading else None
 
     async def _choose_listening(self, actor: Actor, opened: ev.Opened) -> None:
         """Decides whether the debate takes every reply in its thread, only mentions, or nothing."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter
 from redis.exceptions import RedisError
@@ -45,6 +46,15 @@ class Said(BaseModel):
     preface: list[Notice] = []  # Moot's lines before it, such as on a gap in its thread
 
 
+class ChatThread(BaseModel):
+    """The thread that a proposal's messages were read from."""
+
+    id: str = ""
+    channel: str = ""  # the one that it hangs from, if a debate about it can be held there
+    began_here: bool = False  # the message that was pointed at is its first, and has replies
+    is_a_debate: bool = False
+
+
 class Proposal(BaseModel):
     """A question, with the messages and files that a front end found around it."""
 
@@ -57,6 +67,8 @@ class Proposal(BaseModel):
     thread_unread: bool = False
     people: dict[str, Person] = {}  # whom the question may mention, by the `@name` that stands for each
     informants: list[Person] = []  # others who are asked if they can be, such as a thread's writers; never the asker
+    found_in: ChatThread = ChatThread()
+    settles: Literal["", "always", "unless_reworded"] = ""  # whether the debate is to settle the messages' argument
     owner: str = ""  # the only one who may confirm it, if set
     channel: str = ""
     thread: str = ""
@@ -66,6 +78,20 @@ class Proposal(BaseModel):
     @property
     def needs_consent(self) -> bool:
         return bool(self.messages or self.attachments or self.quoted or self.notes)
+
+    def settle(self, asker: Person, when: Literal["always", "unless_reworded"]) -> None:
+        """Leaves the question for a model to write from the messages, and makes their writers the informants."""
+        self.question = ""
+        self.settles = when
+        writers = {said.by: Person(id=said.by, name=said.name) for said in self.messages}
+        self.informants = [person for person in writers.values() if person.id not in ("", asker.id)]
+
+    def reword(self, question: str) -> None:
+        """Takes the asker's own question in place of the one that was proposed."""
+        self.question = question
+        if self.settles == "unless_reworded":
+            self.settles = ""
+            self.informants = []
 
     def as_drafted(self, actor: Actor) -> Actor:
         """Returns the actor as if in the place where this was drafted, which is where the debate will be held."""
@@ -150,7 +176,7 @@ class Drafts:
         """Opens a draft's debate. A `question` or `mode` takes the place of the draft's, and `ask` adds to it."""
         proposal = await self.find(actor, draft_id)
         if question is not None:
-            proposal.question = question
+            proposal.reword(question)
         if mode:
             proposal.options.mode = mode
         proposal.options.ask += ask
@@ -158,13 +184,26 @@ class Drafts:
             files = _FILES.validate_json(stored)
         else:  # it has none, or an earlier release kept it
             files = await read_attachments(actor.workspace, proposal.attachments, download)
+        untitled = bool(proposal.settles) and not proposal.question.strip()
+        if untitled:
+            language = language_of(" ".join(said.text for said in proposal.messages))
+            proposal.question = Words(language)("argument.question")
         materials = await _with_talk(files, proposal)
         there = replace(proposal.as_drafted(actor), request=draft_id)
+        if proposal.settles:
+            there = self._beside(proposal.found_in, there)
         new = self._debates.prepare(there, proposal.question, proposal.options, materials, informants=proposal.named)
+        new.opened.untitled = untitled
+        new.opened.settles = proposal.found_in.id if proposal.settles else ""
         debate = await self._debates.open(there, new)
         with suppress(RedisError):  # the debate is stored, and the draft expires
             await self._stored.drop_draft(actor.workspace, draft_id)
         return debate
+
+    def _beside(self, thread: ChatThread, actor: Actor) -> Actor:
+        """Returns the actor as if in the thread's channel, where a debate gets a thread of its own, if it may."""
+        outside = replace(actor, channel=thread.channel, thread="", parent="")
+        return outside if thread.channel and self._debates.is_allowed_here(outside) else actor
 
     async def _save(self, actor: Actor, proposal: Proposal, owner: str) -> Draft:
         # The question may still be missing, and the other checks should not wait for it.
@@ -203,4 +242,8 @@ def _conversation(proposal: Proposal) -> Material:
         talk.append((said.by, f"{byline(said.name, said.at)} {said.text}"))
     if proposal.thread_unread:
         talk.append(("", bracketed(say, notice("material.thread_unread"))))
-    return as_one_source(say("material.conversation"), "chat", talk)
+    source = as_one_source(say("material.conversation"), "chat", talk)
+    names = {said.by: said.name for said in proposal.messages if said.by}
+    for message in source.messages:
+        message.name = names.get(message.by, "")
+    return source

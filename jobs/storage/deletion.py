@@ -42,7 +42,7 @@ async def commands(
 
 def left_for_its_posts(debate: Debate) -> list[Command]:
     """The commands that keep where a deleted debate's posts are, without any of its words."""
-    place = debate.opened.model_dump(include={"id", "workspace", "channel", "thread", "language"})
+    place = debate.opened.model_dump(include={"id", "workspace", "channel", "thread", "settles", "language"})
     bare = ev.Opened(**place, question="", asker=Person(id=debate.opened.asker.id))
     duty = duties.duty(debate, "deliver")
     return [["HSET", duty.meta, "phase", DELETED, DELETED, bare.model_dump_json()], *duties.mark({duty: AT_ONCE})]

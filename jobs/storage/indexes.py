@@ -55,7 +55,7 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
         case ev.Opened():
             names.append("all")
             text = event.question
-        case ev.Reworded():
+        case ev.Reworded() | ev.ArgumentRead():
             text = event.question
         case ev.Ruled(verdict=verdict):
             names.append("voting")

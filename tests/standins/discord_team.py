@@ -294,11 +294,12 @@ class DiscordTeam(Team):
             await discord.dispatch(name, event)
 
     async def debate_this(self, user, message):
+        whole = payloads.message(message) | {"flags": self.platform.as_payload(message)["flags"]}
         data = {
             "name": "Debate this",
             "type": 3,
             "target_id": message.id,
-            "resolved": {"messages": {message.id: payloads.message(message)}},
+            "resolved": {"messages": {message.id: whole}},
         }
         return await self._interact(Request(user, message.channel), 2, {"id": "1", **data})
 

@@ -38,7 +38,7 @@ async def _confirm(click: Click, question: str | None = None, mode: str = "") ->
     draft = click.action.target
     proposal = await click.service.drafts.find(actor, draft)
     if question is not None:
-        proposal.question = question
+        proposal.reword(question)
     proposal.options.ask += click.people("ask")
     if click.readers(actor).permalink.search(proposal.question):
         proposal.options.mode = mode or proposal.options.mode

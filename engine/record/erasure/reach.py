@@ -18,6 +18,7 @@ _BY_MODELS = (
 )
 """The events that may repeat what came before them."""
 _REPEAT_NOTHING = (
+    ev.ArgumentRead,  # it goes with any message of the conversation, which is all that its writer read
     *(ev.Opened, ev.ModeChosen, ev.Hastened, ev.Delayed, ev.Finished, ev.Retried, ev.Cancelled, ev.Erased),
     *(ev.Reworded, ev.PersonSpoke, ev.PersonAnswered, ev.WrapUpAsked, ev.Followed, ev.FollowUpAsked),
     *(ev.VoteCast, ev.RunOff, ev.VotersLost, ev.Extended, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),

@@ -34,6 +34,8 @@ def without_the_words(debate: Debate, event: ev.Event, erasure: Erasure) -> ev.E
             if event.parent in gone:
                 changes |= {"parent": "", "parent_url": ""}
             return event.model_copy(update=changes)
+        case ev.ArgumentRead() if any(is_erased(source, erasure) for source in debate.opened.conversations):
+            return None
         case ev.PersonSpoke():
             return event.model_copy(update={"sources": _kept(event.sources, erasure)})
         case ev.Reopened() if event.child in gone:
@@ -87,6 +89,8 @@ class Remains:
         self._again = again
         self._say = Words(debate.language)
         self._said = {each.key: each for each in untouched if isinstance(each, ev.PersonSpoke) and not each.withdrawn}
+        lost_its_title = debate.opened.untitled and debate.last(ev.ArgumentRead) not in untouched
+        self._asked = debate.opened.question if lost_its_title else debate.question
         erased_terms = set(erasure.terms)
         if any(origin.startswith("place:") for origin in erasure.origins):  # any word may have come from there
             erased_terms.update(terms(_names_and_words(debate.events)))
@@ -195,7 +199,7 @@ class Remains:
         return None
 
     def _bare_brief(self, brief: Brief) -> Brief:
-        bare = self._brief.model_copy(deep=True) if self._brief else Brief(decision=self._debate.question)
+        bare = self._brief.model_copy(deep=True) if self._brief else Brief(decision=self._asked)
         bare.options = list(map(self.label, brief.options))
         bare.proposed = list(map(self.label, brief.proposed))
         bare.withdrawn = list(map(self.label, brief.withdrawn))
@@ -237,6 +241,8 @@ def _names_and_words(events: Sequence[ev.Event]) -> str:
         match event:
             case ev.Opened():
                 texts += [event.question, *([] if event.argues_out else event.options.choices)]
+            case ev.ArgumentRead():
+                texts.append(event.question)
             case ev.Reworded():
                 texts += [event.question, *event.choices]
             case ev.PersonSpoke():

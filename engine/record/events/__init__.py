@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
+from engine.record.events.argument import ArgumentRead, Attributed
 from engine.record.events.base import ENDED, FORMAT, Event, Phase
 from engine.record.events.debate import (
     Briefed,

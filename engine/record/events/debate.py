@@ -38,6 +38,8 @@ class Opened(Event):
     first_asked: float = 0  # when the debate that it reopens was, since its "tomorrow" counts from then
     by_a_guest: bool = False  # whose word decides nothing
     question: str
+    untitled: bool = False  # `question` only stands in for the one that a model writes from its conversation
+    settles: str = ""  # the thread of the argument that it settles, where it keeps one post
     language: str = "en"
     options: Options = Options()
     materials: list[Source] = []
@@ -62,6 +64,15 @@ class Opened(Event):
     def room(self) -> str:
         """The channel whose members can read the debate. A private thread is a channel of its own."""
         return self.channel if self.private_thread else self.home
+
+    @property
+    def conversations(self) -> list[Source]:
+        return [source for source in self.materials if source.origin == "chat"]
+
+    @property
+    def has_an_argument(self) -> bool:
+        """Whether a model is to read its conversation, for a question or for the post in that thread."""
+        return bool(self.conversations) and bool(self.untitled or self.settles)
 
     @property
     def wants_search(self) -> bool:

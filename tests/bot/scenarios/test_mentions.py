@@ -2,11 +2,9 @@
 
 from engine.record import events as ev
 from tests.bot.scenarios.test_decisions import decide, id_of
-from tests.bot.scenarios.test_messages import verdict
 from tests.engine.calls import judging
 from tests.standins.chat import says
 from tests.standins.loopback import until
-from tests.standins.model_routing import message_in
 
 QUESTION = "REST or GraphQL for our public API?"
 
@@ -70,25 +68,6 @@ async def test_a_question_that_names_candidates_opens_a_debate(team):
     await team.say("ana", f"{team.at('moot')} Who owns on-call, platform or product?")
     (card,) = await until(team.cards)
     assert "Who owns on-call, platform or product?" in card.text
-
-
-async def test_settle_this_proposes_the_threads_question_and_no_model_reads_the_thread_before_consent(team, ai):
-    opening, _ = await team.say("bo", "The release is ready, see https://example.com/notes?v=2")
-    await team.say("cy", "Deploy on Friday or Monday? I lean to Monday.", under=opening)
-    words = "can you settle this, support is away at weekends"
-    _, request = await team.say("ana", f"{team.at('moot')} {words}", {"rota.md": b"Di is on call."}, under=opening)
-    consent = await request.told("this goes to")
-    assert "Deploy on Friday or Monday?" in consent.text and "settle" not in consent.text
-    (call,) = ai.calls
-    assert message_in(call) == words
-    assert not any(text in call.prompt for text in ("release is ready", "Friday", "rota.md", "on call"))
-
-    await team.click("ana", consent, "Send and debate")
-    card = await posted(team, consent.channel, "Asked by ana")
-    assert "Deploy on Friday or Monday?" in card.text
-    await team.click("ana", card, "Quick answer")
-    await verdict(team)
-    assert "support is away at weekends" in ai.in_round(1)[0].prompt
 
 
 async def test_settle_this_with_nothing_to_point_at_asks_for_the_question(team):

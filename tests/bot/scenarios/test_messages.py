@@ -8,6 +8,7 @@ import pytest
 from tests.bot.scenarios.test_channels import change
 from tests.bot.scenarios.test_decisions import id_of
 from tests.standins.loopback import until
+from tests.standins.model_routing import message_in
 
 ASKED = "Alder or Birch, given this? --mode quick"
 PRICE = "Birch raises its price to 55 euros in March."
@@ -24,7 +25,7 @@ async def mention(team, text=ASKED, **fields):
 
 async def confirmed(team, ai, consent):
     """What a speaker reads, and what the moderator does."""
-    assert ai.calls == []
+    assert ai.calls == ai.asked_for("route") and all(message_in(call) in ASKED for call in ai.calls)
     await team.click("ana", consent, "Send and debate")
     await verdict(team)
     return ai.in_round(1)[0].prompt, ai.asked_for("out_of_scope")[0].prompt
