@@ -1,7 +1,7 @@
 """Settling an argument in a thread."""
 
-from tests.bot.scenarios.steps import decide, delete, id_of
-from tests.bot.scenarios.test_messages import only_discord
+from tests.bot.scenarios.steps import debate_again, decide, delete, id_of
+from tests.bot.scenarios.test_messages import only_discord, only_slack
 from tests.standins import discord_payloads
 from tests.standins.loopback import until
 from tests.standins.model_routing import message_in
@@ -84,6 +84,26 @@ async def test_debate_this_on_a_first_message_settles_its_thread_and_the_asker_c
     await team.shows(post, "Outcome: Monday")
 
 
+@only_slack
+async def test_the_models_question_stays_erasable_through_new_options_and_a_second_debate(team, ai, world):
+    opening = await argued(team, ai)
+    await team.click("ana", await (await team.debate_this("ana", opening)).told("this goes to"), "Send and debate")
+    (card,) = await until(team.cards)
+    await team.fill("ana", card, "Edit the question", options="Friday\nMonday")
+    await team.shows(card, "Friday · Monday")
+    await team.click("ana", card, "Quick answer")
+    again = await debate_again(team, card)
+    assert TITLE in again.text and len(ai.asked_for("views")) == 1
+
+    listed = await (await team.moot("cy", "withdraw", id_of(card))).told("Heron")
+    await (await team.click("cy", listed, "Erase 1")).told("Erased")
+    for each in (card, again):
+        await team.shows(each, REREAD)
+        debate = await world.redis.store.load(team.workspace, id_of(each))
+        assert not any("Heron" in event.model_dump_json() for event in debate.events)
+
+
+@only_slack
 async def test_debate_this_with_a_question_of_ones_own_is_an_ordinary_debate(team, ai, world):
     consent = await (await team.debate_this("ana", await argued(team, ai))).told("this goes to")
     await team.fill("ana", consent, "Write the question", question="Tuesday or Monday?")
