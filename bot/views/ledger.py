@@ -28,7 +28,7 @@ def ledger(debate: Debate, say: Words) -> list[Part]:
         parts.append(part("heading", say("verdict.references")))
         parts += [part("bullet", f"{source.id} ", link(source.title, source.url)) for source in debate.sources]
     parts += [shown for source in debate.sources for shown in _transcription(debate, source, say)]
-    if results := [each for each in debate.tool_results if each.result]:
+    if results := [each for each in debate.tool_results if each.result or each.remark]:
         parts.append(part("heading", say("ledger.tool_calls")))
         parts += [shown for each in results for shown in _tool_call(each, say)]
     queries = [query for read in debate.all(ev.SourcesRead) for query in read.queries]
@@ -45,6 +45,8 @@ def _transcription(debate: Debate, source: Source, say: Words) -> list[Part]:
 
 def _tool_call(result: ToolResult, say: Words) -> list[Part]:
     """Shows code with its output, and any other call in a line."""
+    if not result.result:
+        return [part("bullet", say("ledger.no_result", tool=result.tool, query=clip(result.query, 200)))]
     if not result.computed:
         return [part("bullet", f"{result.id} {result.title} ({clip(result.query, 200)})")]
     rows = result.result.split("\n")

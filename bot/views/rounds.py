@@ -19,6 +19,7 @@ from engine.text.parts import Bit, Part, bold, inline, part, prose, section
 from engine.text.plain import clip
 from engine.text.prose import first_sentences, from_markdown
 from engine.text.words import Text, notice
+from jobs.service import LOCAL
 
 ROUND_WORDS = 120
 POINT_WORDS = 30  # what speakers are asked to keep their first point under, so one that does is never cut
@@ -171,6 +172,8 @@ def _short_brief(debate: Debate, briefed: ev.Briefed, *, shortest: bool = False)
     say = words_for(debate)
     brief = _current(debate, briefed)
     invite = say("brief.invite_reply" if debate.opened.listening == "replies" else "brief.invite")
+    if debate.workspace == LOCAL:
+        invite = say("brief.invite_command", id=debate.id)
     corrections = [change for change in brief.changes if change.old and not change.inherited]
     return [
         *([] if shortest else prose("text", brief.decision, strong=True)),

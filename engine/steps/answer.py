@@ -169,8 +169,8 @@ def _effect(first: Sequence[FirstAnswer], verdict: Verdict, change: str, by: Tex
     lines: list[Text] = []
     if choices and all(choices) and verdict.choice not in choices:
         overturned = f"{words}.overturned" if by is None else "effect.overturned_by"
-        lines.append(notice(overturned, choices=named, who=by or ""))
-    elif len(choices) > 1 and all(choices) and not was_challenged:
+        return [notice(overturned, choices=named, who=by or ""), *filter(None, [change])]
+    if len(choices) > 1 and all(choices) and not was_challenged:
         lines.append(notice(f"{words}.agreed") if len(set(choices)) == 1 else notice(f"{words}.split", choices=named))
     if unchanged and not was_challenged:
         lines.append(notice(f"{words}.unchanged"))

@@ -112,6 +112,8 @@ class Cursor:
         if key.startswith(STRAY):
             return item_of(key).removeprefix(STRAY)
         copy = f"{key}#{self[key].copy_number}"
+        if self._debate.opened.parent:  # opened anew after a deletion it has its old id, and Discord drops repeats
+            copy += self._debate.opened.seed
         return f"{self._debate.id}-{hashlib.sha256(copy.encode()).hexdigest()[:8]}"
 
     async def note_strays(self, replies: list[str]) -> None:

@@ -174,6 +174,9 @@ class Controls:
         new = self._debates.prepare(here, old.question, options, Materials(sources, old.links), attended=attended)
         new.opened.parent = debate.id
         new.opened.argues_out = argues_out
+        if argues_out:  # it is still the first asker's decision, whoever wants it argued
+            new.opened.asker = old.asker
+            new.opened.by_a_guest = old.by_a_guest
         new.opened.first_asked = old.first_asked or old.at
         new.opened.parent_url = await runtime.link(debate)
 

@@ -234,7 +234,8 @@ class Debates:
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.families.recall()  # before the modes are offered
         try:
-            opened.by_a_guest = await actor.is_guest()
+            if opened.asker.id == actor.person.id:
+                opened.by_a_guest = await actor.is_guest()
         except Unanswered:
             if opened.options.voters:  # without any, it only words who has the last word
                 raise

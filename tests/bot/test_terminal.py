@@ -31,7 +31,7 @@ async def test_a_mode_under_more_is_picked_and_an_answer_that_held_is_argued_out
     models.agree = True
     ran = await terminal.run("run", QUESTION, typed="more\nself-debate\n")
     assert "  4. More\n" in ran.out and "  8. roundtable: " in ran.out
-    assert "Leading: REST" in ran.out and "Challenge: the answer holds" in ran.out and " calls · " in ran.out
+    assert "Favourite: REST" in ran.out and "Challenge: the answer holds" in ran.out and " calls · " in ran.out
 
     debate = re.search(r"moot argue (\w+)", ran.out)[1]
     argued = (await terminal.run("argue", debate, "--json")).json

@@ -190,7 +190,7 @@ async def test_the_verdict_credits_the_person_whose_fact_changed_it(chamber, mod
     debate = await interrupted(chamber, models, challenging, "It costs $5.")
     assert result(debate).verdict.effect == [
         "The first take (REST) changed because of bo.",
-        "Changed because of bo: It is cheaper.",
+        "It is cheaper.",
     ]
 
 

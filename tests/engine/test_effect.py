@@ -24,7 +24,7 @@ async def effect(chamber, models, picks, written):
         (["REST", "REST"], STANDS, [AGREED, UNCHANGED]),
         (["REST", "REST"], REVISED, [AGREED, CHANGED]),
         (["REST", "GraphQL"], STANDS, ["The models split at first (REST / GraphQL).", UNCHANGED]),
-        (["GraphQL", "GraphQL"], REVISED, ["The debate overturned the first take (GraphQL).", CHANGED]),
+        (["GraphQL", "GraphQL"], REVISED, ["The debate overturned the first take (GraphQL).", "Added a cache."]),
         (["REST", "Neither of them"], STANDS, [UNCHANGED]),
     ],
 )

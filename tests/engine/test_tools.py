@@ -146,6 +146,7 @@ async def test_a_call_that_cannot_be_run_is_told_why_and_the_debate_goes_on(cham
     debate = await chamber.hold("cross-model", tables=[USAGE], rounds=1)
     assert [told in each.results[0] for each in models.calls if each.results] == [True]
     assert debate.verdict and web.queries == []
+    assert f"{call[0]} gave nothing" in ledger(debate, words_for(debate))[-1].text
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.bot.scenarios.steps import QUESTION, id_of
+from tests.bot.scenarios.steps import QUESTION, delete, id_of
 from tests.engine.calls import briefing, challenging, judging, sorting, speaking
 from tests.standins.chat import word_count
 from tests.standins.loopback import until
@@ -133,12 +133,24 @@ async def test_argue_it_out_starts_one_debate_and_a_later_reopening_is_free_of_i
     assert team.headings(argued)[1:4] == ["Round 1: Opening", "Round 2: Rebuttal", "Round 3: Closing"]
     assert {call.side for call in ai.in_round(3)} == set(OPTIONS[:2]) and len(team.cards()) == 2
     assert "Argue it out" not in (await team.sees(argued, "Verdict")).buttons
+    assert "Asked by ana" in argued.text
 
     for before, ended in enumerate((card, argued), 2):
         await team.fill("ana", await team.sees(ended, "Verdict"), "Debate again", text="Flour is dearer.")
         (again,) = await until(lambda before=before: team.cards()[before:])
         options = (await world.redis.store.load(team.workspace, id_of(again))).options
         assert options.choices == [] and "argue" not in options.model_extra
+
+
+async def test_a_debate_that_was_argued_out_and_deleted_can_be_argued_out_again(team, ai):
+    card = await team.ask("ana", QUESTION, mode="cross-model")
+    for _ in range(2):
+        await (await team.click("bo", await team.sees(card, "Verdict"), "Argue it out")).told("It is being argued out")
+        (argued,) = await until(lambda: team.cards()[1:])
+        await team.ballot(argued)
+        assert team.headings(argued)[:2] == ["Brief", "Round 1: Opening"]
+        await delete(team, argued)
+        await until(lambda: team.cards() == [card])
 
 
 async def test_a_runner_up_that_was_named_after_withdrawn_words_leaves_the_debate_that_argued_it(team, ai, world):
