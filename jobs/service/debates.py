@@ -87,6 +87,7 @@ class Debates:
         while it may be one whose id is not stored yet.
         """
         threads = self._runtime.threads
+        await self._runtime.store.upgrade(workspace)  # which puts the threads of earlier formats in the index
         # Asked first, or the id could be stored between the two reads.
         unconfirmed = card_at is not None and await threads.has_unconfirmed(workspace, channel, card_at)
         entries = await threads.held_in(workspace, channel, thread)

@@ -175,7 +175,10 @@ class Store:
         async with self._upgrading[workspace]:
             if await redis.hget(keys.UPGRADED, workspace) == str(ev.FORMAT):
                 return
-            for entry in await Indexes(self._connection).oldest_first(workspace):
+            entries = await Indexes(self._connection).oldest_first(workspace)
+            if not entries:  # it may not be admitted, so nothing is stored for it
+                return
+            for entry in entries:
                 first = await redis.lindex(keys.of_debate(workspace, entry.debate, "log"), 0)
                 if first and is_outdated([first]):
                     with suppress(Unreadable):

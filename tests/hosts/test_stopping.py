@@ -15,6 +15,7 @@ from tests.standins.loopback import until
 from tests.standins.slack import APP_TOKEN, Slack
 
 QUESTION = "Alder or Birch?"
+KEPT = "Redis is out of reach; a message in a thread is kept"
 QUOTE = {"quote.txt": b"Alder wants 70 euros a seat."}
 
 
@@ -160,7 +161,7 @@ async def test_with_oauth_a_reply_outlasts_an_outage_too(deploy, redis, slack, m
     card = await team.ask("ana", QUESTION)
     await redis.kill()
     reply, _ = await team.say("bo", "Legal forbids Alder.", under=card)
-    await until(lambda: "is kept for it" in server.log.read_text())
+    await until(lambda: KEPT in server.log.read_text())
     await redis.start()
     await until(lambda: reply.reactions == {"👀"})
 
@@ -175,7 +176,7 @@ async def test_a_deletion_that_could_not_be_carried_out_is_said_so(deploy, redis
     await until(lambda: reply.reactions)
     await redis.kill()
     await team.take_back(reply)
-    await until(lambda: "is kept for it" in server.log.read_text())
+    await until(lambda: KEPT in server.log.read_text())
     assert await moot.stop(server, signal.SIGTERM) == 0
     assert "still on record" in request.text + team.transcript(card)
 
@@ -206,7 +207,7 @@ async def outage(deploy, redis, slack, discord, models):
 
 async def test_a_reply_outlasts_an_outage_that_is_longer_than_a_commands_patience(outage, redis):
     server, written = outage
-    await until(lambda: server.log.read_text().count("is kept for it") >= 4)
+    await until(lambda: server.log.read_text().count(KEPT) >= 4)
     await redis.start()
     await until(lambda: all(reply.reactions == {"👀"} for _, reply, _, _ in written))
     assert [request.replies for _, _, request, _ in written] == [[], []]
@@ -214,7 +215,7 @@ async def test_a_reply_outlasts_an_outage_that_is_longer_than_a_commands_patienc
 
 async def test_a_reply_that_cannot_be_kept_any_longer_goes_back_to_its_writer(outage):
     server, written = outage
-    await until(lambda: server.log.read_text().count("is kept for it") >= 4)
+    await until(lambda: server.log.read_text().count(KEPT) >= 4)
     server.terminate()
     assert await server.wait() == 0
     for team, _, request, _ in written:

@@ -50,7 +50,7 @@ async def test_people_are_refused_and_paid_replies_wait_for_room(own_redis, depl
     await moot.serve()
     team = await slack.new_team()
     done = await team.ask("ana", QUESTION, mode="quick")
-    await team.shows(done, "Recommendation")
+    ballot = await team.ballot(done)
     opening = models.hold(lambda call: call.round == 1)
     running = await team.ask("ana", QUESTION, mode="cross-model")
     await until(lambda: opening.hits == 2)
@@ -58,7 +58,7 @@ async def test_people_are_refused_and_paid_replies_wait_for_room(own_redis, depl
     async with full(own_redis):
         opening.gate.set()
         await (await team.debate("bo", "Tabs or spaces?")).told(f"out of {what}")
-        await (await team.click("bo", done, "REST")).told("not saved")
+        await (await team.click("bo", ballot, "REST")).told("not saved")
         await (await team.moot("bo", "list")).told("REST or GraphQL")
         status, body = await moot.healthz()
         assert status == 503 and not body["redis"] and f"{what}_full" in body["problems"]

@@ -259,7 +259,7 @@ class DiscordTeam(Team):
     async def _thread_under(self, message, user, at=None):
         """A new thread begins with a reference to the message."""
         discord = self.platform
-        names_a_thread = message.author == "bot" and re.search("(Replies|Mention me) in the thread", message.text)
+        names_a_thread = message.author == "bot" and re.search("Thread replies|in the thread|스레드", message.text)
         if names_a_thread and self.waits_for_the_bots_thread:
             await until(lambda: message.id in discord.channels)  # they wait for the one that it names
         if message.id not in discord.channels:

@@ -75,10 +75,11 @@ async def test_nothing_is_read_or_stored_for_a_server_that_waits(deploy, redis, 
     said, _ = await other.say("eve", question)
     await (await other.debate_this("eve", said)).told(REFUSED)
     await (await other.debate("eve", question)).told(REFUSED)
-    await other.say("eve", f"{other.at('moot')} {question}")
+    mention, _ = await other.say("eve", f"{other.at('moot')} {question}")
     await until(lambda: other.direct("eve"))
     assert discord.called("GET", "/messages/{message_id}") == [] and models.calls == []
-    assert await redis.client.keys(f"*{other.id}*") == [] and await redis.client.keys("*seen*") == []
+    (key,) = await redis.client.keys(f"*{other.id}*")  # it expires, and keeps a refusal from being repeated
+    assert key.endswith(f":seen:discord:{mention.id}") and await redis.client.ttl(key) > 0
 
     await moot.run("admit", other.workspace)
     await other.say("eve", f"{other.at('moot')} {question}")

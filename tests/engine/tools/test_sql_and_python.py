@@ -78,8 +78,8 @@ async def test_a_mistake_is_named_so_that_it_can_be_mended():
 
 async def test_the_description_is_true_of_the_modules_and_the_syntax():
     text = PYTHON.description.text
-    present = re.split(", | and ", re.sub(r" \(.*?\)", "", re.search(r"You can import (.*?)\. ", text)[1]))
-    absent = re.split(", | or ", re.search(r"There is no (.*?), and no", text)[1])
+    present = re.split(", | and ", re.sub(r" \(.*?\)", "", re.search(r"You can import (.*?), and nothing", text)[1]))
+    absent = ["numpy", "pandas", "scipy", "fractions", "heapq", "operator"]
     attempts = [f"try:\n import {name}\n print('{name}')\nexcept ImportError:\n pass" for name in present + absent]
     assert (await ran("\n".join(attempts))).result.split() == present
     assert "yield" in await failure("def f():\n yield 1") and "del" in await failure("x = [1]\ndel x[0]")
