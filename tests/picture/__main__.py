@@ -3,11 +3,13 @@
 import asyncio
 import base64
 import tempfile
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 
 from bot.eval.comparison_report import posts
 from bot.slack import renderer
+from bot.views import chart
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.speakers.browser import attached
@@ -50,16 +52,28 @@ def drawn(node):
             return f"<button>{drawn(node['text'])}</button>"
         case "static_select":
             return f"<button>{drawn(node['placeholder'])} ▾</button>"
+        case "section":
+            return f"<p>{drawn(node['text'])} {drawn(node['accessory'])}</p>"
+        case "overflow":
+            return "<button>…</button>"
         case kind if kind in TAGS:
             return f"<{TAGS[kind]}>{''.join(children)}</{TAGS[kind]}>"
     tag = "a" if node["type"] == "link" else "b" if node.get("style", {}).get("bold") else "span"
     return f"<{tag}>{escape(node.get('fallback') or node.get('text') or node['url'])}</{tag}>"
 
 
+async def article(post):
+    (page,) = renderer.pages(replace(post, chart=None))
+    blocks = list(map(drawn, page.body["blocks"]))
+    if post.chart:
+        png = base64.b64encode((await chart.draw(post.chart)).png).decode()
+        blocks.insert(-3, f'<img width="100%" src="data:image/png;base64,{png}">')
+    return f"<article>{''.join(blocks)}</article>"
+
+
 async def main(folder):
     opened, *later = map(ev.EVENT.validate_json, (HERE / "debate.jsonl").read_text().splitlines())
-    messages = [page.body for post in posts(Debate(opened, later)) for page in renderer.pages(post)]
-    articles = "".join(f"<article>{''.join(map(drawn, each['blocks']))}</article>" for each in messages)
+    articles = "".join([await article(post) for post in posts(Debate(opened, later))])
     async with Chrome(folder / "chrome") as chrome:
         (page := folder / "thread.html").write_text(
             f"<!doctype html><meta charset=utf-8><style>{STYLE}</style>{articles}"
