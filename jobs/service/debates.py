@@ -92,6 +92,7 @@ class Debates:
         while it may be one whose id is not stored yet.
         """
         threads = self._runtime.threads
+        await self._runtime.store.upgrade(workspace)  # which puts the threads of earlier formats in the index
         # Asked first, or the id could be stored between the two reads.
         unconfirmed = card_at is not None and await threads.has_unconfirmed(workspace, channel, card_at)
         entries = await threads.held_in(workspace, channel, thread)
@@ -243,7 +244,8 @@ class Debates:
         await rules.count_against_hourly_limit(self._runtime, actor)
         await self._runtime.families.recall()  # before the modes are offered
         try:
-            opened.by_a_guest = await actor.is_guest()
+            if opened.asker.id == actor.person.id:
+                opened.by_a_guest = await actor.is_guest()
         except Unanswered:
             if opened.options.voters:  # without any, it only words who has the last word
                 raise
