@@ -128,7 +128,8 @@ def review_date(debate: Debate, closed_at: float) -> float:
 def may_undo_close(debate: Debate) -> bool:
     """Whether the vote can be reopened: not once the decision is up for review, or was superseded."""
     decided = decision(debate)
-    if decided is None or debate.all(ev.ReviewAsked) or debate.all(ev.PremiseChecked):
+    reviewing: list[ev.Event] = [*debate.all(ev.ReviewAsked), *debate.all(ev.PremiseChecked)]
+    if decided is None or reviewing:
         return False
     return not (decided.review or decided.superseded_by)
 
