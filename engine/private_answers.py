@@ -38,13 +38,27 @@ def open_questions(debate: Debate) -> list[str]:
     return asked.questions if asked else []
 
 
+def first_asked(debate: Debate, asked: ev.TeamAsked) -> list[Person]:
+    """Lists those who get the inquiry's questions at once. If an erasure had them rewritten, some were named since."""
+    later = debate.since(asked, ev.InformantAdded)
+    return [*debate.opened.informants, *(each.person for each in debate.all(ev.InformantAdded) if each not in later)]
+
+
+def has_the_questions(debate: Debate, person: Person) -> bool:
+    """Whether the open questions have been put to this person."""
+    sent = [(each.person.id, each.questions) for each in debate.all(ev.InformantAdded)]
+    if asked := debate.last(ev.TeamAsked):
+        sent += [(each.id, asked.questions) for each in first_asked(debate, asked)]
+    return (person.id, open_questions(debate)) in sent
+
+
 def reminders(debate: Debate) -> dict[float, list[Person]]:
     """Returns when the open inquiry's informants are reminded: halfway through each one's working time."""
     asked = debate.open_inquiry
     if asked is None:
         return {}
-    since = [(asked.at, person) for person in debate.opened.informants]
-    since += [(added.at, added.person) for added in debate.all(ev.InformantAdded)]
+    since = [(asked.at, person) for person in first_asked(debate, asked)]
+    since += [(added.at, added.person) for added in debate.since(asked, ev.InformantAdded)]
     due: dict[float, list[Person]] = {}
     for start, person in since:
         if (at := after_working(start, HOURS_TO_ANSWER / 2, person.zone)) < asked.deadline:
@@ -89,7 +103,19 @@ def wording_prompt(debate: Debate, words: str, *, draft: str = "", follow_up: st
 def as_an_addition(debate: Debate, wording: str, name: Person | None = None) -> ev.PersonSpoke:
     """Returns the approved wording as an event that holds no trace of its writer, unless they gave their `name`."""
     by = name or Person(id=UNNAMED + token(), name=Words(debate.language)("inquiry.teammate"))
-    spoke = ev.PersonSpoke(by=by, text=wording, private=True, to_weigh=not debate.open_inquiry)
-    if asked := debate.open_inquiry:
-        spoke.at = asked.at  # when someone answered could give them away
+    is_held = bool(debate.opened.informants) and not debate.all(ev.InquiryClosed)
+    spoke = ev.PersonSpoke(by=by, text=wording, private=True, to_weigh=not is_held)
+    if is_held:
+        spoke.at = (debate.last(ev.TeamAsked) or debate.opened).at  # when someone answered could give them away
     return spoke
+
+
+def with_answers_together(debate: Debate) -> list[ev.Event]:
+    """Returns the events with the inquiry's answers right after its questions, so that their places tell nothing."""
+    asked = debate.last(ev.TeamAsked)
+    if asked is None:
+        return debate.events
+    later = debate.after(asked)
+    answers = [each for each in debate.inquiry_answers if each in later]
+    earlier = debate.events[: len(debate.events) - len(later)]
+    return [*earlier, *answers, *(each for each in later if each not in answers)]

@@ -8,7 +8,7 @@ from bot.views.direct import Direct
 from bot.views.erasure import withdraw_button
 from bot.views.posts import MOST_BUTTONS, Button, Field, Form, Post, button, in_workspace, plain
 from bot.views.words import words_for
-from engine.private_answers import confidant, open_questions, reminders
+from engine.private_answers import confidant, first_asked, open_questions, reminders
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.text.parts import Part, bold, inline, link, moment, part, prose, section
@@ -23,7 +23,7 @@ def asked(debate: Debate, event: ev.TeamAsked) -> Iterator[Direct]:
     """Puts the inquiry's questions to each informant."""
     if debate.phase != "cancelled":
         post = partial(_questions_post, debate, event.questions, event.deadline)
-        for person in debate.opened.informants:
+        for person in first_asked(debate, event):
             yield Direct(f"{ASKING.removeprefix(DIRECT)}:{event.key}", person, post=post)
 
 
@@ -33,9 +33,9 @@ def added(debate: Debate, event: ev.InformantAdded) -> Iterator[Direct]:
     for earlier in debate.events[: debate.events.index(event)]:
         if isinstance(earlier, ev.TeamAsked | ev.InquiryClosed | ev.Ruled):
             deadline = getattr(earlier, "deadline", None)
-    if debate.phase != "cancelled":
+    if debate.phase != "cancelled" and event.questions:
         post = partial(_questions_post, debate, event.questions, deadline)
-        yield Direct(f"{ASKING.removeprefix(DIRECT)}:added", event.person, post=post)
+        yield Direct(f"{ASKING.removeprefix(DIRECT)}:{event.key}", event.person, post=post)
 
 
 def reminded(debate: Debate, event: ev.ReminderFell) -> Iterator[Direct]:

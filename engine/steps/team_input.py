@@ -58,10 +58,12 @@ async def note_latecomers(floor: Floor) -> bool:
 
 
 async def unheard(floor: Floor, step: str) -> list[ev.PersonSpoke]:
-    """Returns what people have said that this run has not taken in yet."""
+    """Returns what people have said that this run has not taken in yet. An inquiry's answers lose their order."""
     spoken, before = floor.debate.spoken, floor.transcript.heard
     floor.transcript.heard = max(before, await floor.remember(f"{step}:heard", len(spoken)))
-    return as_last_edited(spoken[before : floor.transcript.heard])
+    news = as_last_edited(spoken[before : floor.transcript.heard])
+    answers = [each for each in floor.debate.inquiry_answers if each in news]
+    return [*(each for each in news if each not in answers), *answers]
 
 
 async def take_in(floor: Floor, step: str, news: Sequence[ev.PersonSpoke]) -> tuple[list[Change], list[str]]:

@@ -1,13 +1,22 @@
 """Takes answers in private. A person's own words go to one model call, and only a wording that they approve is kept."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePath
+from weakref import WeakValueDictionary
 
 from pydantic import BaseModel, Field
 
 from engine.materials.files.limits import MOST_FILES
-from engine.private_answers import Wording, as_an_addition, confidant, open_questions, wording_request
+from engine.private_answers import (
+    Wording,
+    as_an_addition,
+    confidant,
+    has_the_questions,
+    open_questions,
+    wording_request,
+)
 from engine.record import events as ev
 from engine.record.comments import GAP
 from engine.record.events.base import token
@@ -59,16 +68,16 @@ class PrivateAnswers:
         self._runtime = runtime
         self._access = access
         self._team_input = team_input
+        self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def waiting_on(self, actor: Actor) -> list[Debate]:
         """Lists the debates that a direct message from the actor may answer, in any workspace of their platform.
 
-        One in which they have a wording to approve comes alone. One that they have answered counts only while it runs,
-        and only if no other waits.
+        One that they have answered counts only if no other waits for their answer or approval.
         """
         in_hand = []
         unanswered = []
-        running = []
+        answered = []
         for debate in await self._that_asked(actor):
             if not await actor.acting_in(debate.workspace).alone.sees(debate.opened.channel):
                 continue
@@ -76,9 +85,9 @@ class PrivateAnswers:
                 in_hand.append(debate)
             elif actor.person.id not in await self._stored(debate).answered():
                 unanswered.append(debate)
-            elif debate.phase == "running":
-                running.append(debate)
-        return in_hand or unanswered or running
+            else:
+                answered.append(debate)
+        return [*in_hand, *unanswered] or answered
 
     async def require_may_answer(self, actor: Actor, debate: Debate) -> None:
         """Refuses unless the debate takes answers, and the actor can read its channel."""
@@ -96,6 +105,12 @@ class PrivateAnswers:
 
         Unless it is `surely` an answer, returns None if the model finds that it is about something else.
         """
+        async with self._turns.setdefault((debate.id, actor.person.id), asyncio.Lock()):  # each adds to the last
+            return await self._word(actor, debate, text, files, surely=surely)
+
+    async def _word(
+        self, actor: Actor, debate: Debate, text: str, files: Sequence[Attachment], *, surely: bool
+    ) -> Worded | None:
         await self.require_may_answer(actor, debate)
         text = rules.checked_text(text, LONGEST_REPLY, optional=bool(files))
         before = await self._worded(actor, debate)
@@ -183,7 +198,7 @@ class PrivateAnswers:
     async def ask_another(self, actor: Actor, debate: Debate, person: Person, *, instead: bool = False) -> None:
         """Puts the open questions to one more person. `instead` also stops waiting for the actor.
 
-        Naming someone who was asked already changes nothing, so that nobody learns who was.
+        Naming someone who has them already changes nothing, so that nobody learns who was.
         """
         await self.require_may_answer(actor, debate)
         self.require_may_ask(actor, debate)
@@ -192,12 +207,15 @@ class PrivateAnswers:
             raise Refusal("inquiry.cannot_ask", name=str(person))
         if instead and person.id == actor.person.id:
             raise Refusal("inquiry.yourself")
-        has_the_questions = debate.open_inquiry and _is_asked(debate, person)
-        if not has_the_questions:
+        if not has_the_questions(debate, person):
             if len(debate.informants) >= MOST_INFORMANTS and not _is_asked(debate, person):
                 raise Refusal("inquiry.full", most=MOST_INFORMANTS)
-            added = ev.InformantAdded(key=f"informant:{person.id}", person=informant, questions=open_questions(debate))
-            await self._runtime.append(debate, added)
+            times = sum(each.person.id == person.id for each in debate.all(ev.InformantAdded))
+            key = f"informant:{person.id}:{times}"  # the same for two people who name them at once
+            await self._stored(debate).forget_answered(person.id)
+            await self._runtime.append(
+                debate, ev.InformantAdded(key=key, person=informant, questions=open_questions(debate))
+            )
         if instead:
             await self.decline(actor, debate)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from redis.exceptions import RedisError
 
+from engine.private_answers import with_answers_together
 from engine.record import events as ev
 from engine.record import sealed_votes
 from engine.record.sources import Texts
@@ -18,7 +19,7 @@ from jobs.storage.connection import Command, Connection
 from jobs.storage.export_file import Entry, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
 from jobs.storage.indexes import IndexEntry, Indexes
 from jobs.storage.journal_lines import Unreadable, is_outdated, read_journal
-from jobs.storage.private_answers import without_who_was_reminded
+from jobs.storage.private_answers import past_reminders, without_reminders
 from jobs.storage.workspaces import AdmissionStore, WorkspaceStore
 
 
@@ -103,7 +104,7 @@ class Backup:
         beside = await texts.load(self._connection, workspace, entry.debate, texts.digests_in(fields))
         if not journal or (fields and not await self._redis.exists(names[0])):
             return None  # deleted meanwhile
-        posted = without_who_was_reminded(dict(zip(flat[::2], flat[1::2], strict=True)))
+        posted = without_reminders(dict(zip(flat[::2], flat[1::2], strict=True)))
         try:
             debate = read_journal(entry.debate, journal)
         except Unreadable as unreadable:
@@ -113,6 +114,11 @@ class Backup:
             debate, journal, beside = await self._upgraded(debate, journal, beside)
         if any(source.digest not in beside for source in debate.sources if source.origin != "decision"):
             report(Lost(workspace, entry.debate))
+        if debate.inquiry_answers:
+            opened, *later = with_answers_together(debate)
+            assert isinstance(opened, ev.Opened)
+            debate = Debate(opened, later)
+            journal = [event.model_dump_json() for event in debate.events]
         if debate.options.anonymous:
             journal = [event.model_dump_json() for event in sealed_votes.for_export(debate, self._secret_for(debate))]
         return debate_line(journal, posted, beside)
@@ -202,7 +208,9 @@ def _rebuild(exported: ExportedDebate) -> list[Command]:
         debate.apply(event)
     commands += duties.mark(owed)
     commands += [["SADD", key("keys"), event.key] for event in debate.events]
-    commands += [["HSET", key("posted"), post, entry] for post, entry in exported.posted.items()]
+    commands += [
+        ["HSET", key("posted"), post, entry] for post, entry in (exported.posted | past_reminders(debate)).items()
+    ]
     commands += threads.update(debate, set(), threads.ids_in(exported.posted))
     commands.append(["HSET", key("meta"), "phase", debate.phase])
     return commands

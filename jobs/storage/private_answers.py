@@ -3,6 +3,8 @@
 No export holds any of it, and it goes when the debate does.
 """
 
+from engine.private_answers import reminders
+from engine.record import events as ev
 from engine.record.options import DAY
 from engine.record.state import Debate
 from jobs.storage import keys
@@ -15,11 +17,16 @@ _ANSWERED = "answered:"
 _WRITER = "writer:"
 
 
-def without_who_was_reminded(posted: dict[str, str]) -> dict[str, str]:
-    """Makes all reminders look skipped in a record of posts, since only those who had not answered got one."""
-    return {
-        key: '{"last":true,"skipped":true}' if key.startswith(REMINDING) else entry for key, entry in posted.items()
-    }
+def without_reminders(posted: dict[str, str]) -> dict[str, str]:
+    """Takes the reminders out of a record of posts, since only those who had not answered got one."""
+    return {key: entry for key, entry in posted.items() if not key.startswith(REMINDING)}
+
+
+def past_reminders(debate: Debate) -> dict[str, str]:
+    """Returns the reminders whose time has come as skipped posts, so that an import does not send them again."""
+    due = reminders(debate)
+    people = [person for fell in debate.all(ev.ReminderFell) for person in due.get(fell.due, [])]
+    return {f"{REMINDING}:{person.id}/0": '{"last":true,"skipped":true}' for person in people}
 
 
 class AnswerStore:
@@ -38,6 +45,9 @@ class AnswerStore:
 
     async def note_answered(self, person: str) -> None:
         await self._keep(self._answers, {_ANSWERED + person: "1"})
+
+    async def forget_answered(self, person: str) -> None:
+        await self._redis.hdel(self._answers, _ANSWERED + person)
 
     async def writers(self) -> dict[str, str]:
         """Returns each answer's writer."""

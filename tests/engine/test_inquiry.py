@@ -43,6 +43,15 @@ async def test_the_debate_waits_for_answers_and_then_starts_from_them(chamber, m
     assert len(made(models, inquiring)) == 1 and len(debate.rounds) == 1
 
 
+async def test_the_answers_are_heard_in_an_order_that_tells_nothing(chamber, models, debate):
+    await chamber.run(debate)
+    for key in "ba":
+        debate.apply(as_an_addition(debate, f"Fact {key}.").model_copy(update={"key": key}))
+    debate.apply(ev.InquiryClosed())
+    await chamber.run(debate)
+    assert re.findall(r"Fact (\w)\.", made(models, first_answer)[0].prompt)[:2] == ["a", "b"]
+
+
 async def test_it_goes_on_by_itself_at_the_deadline(chamber, debate, monkeypatch):
     await chamber.run(debate)
     monkeypatch.setattr(clock, "_ahead", clock._ahead + 5 * 86_400)

@@ -1,14 +1,17 @@
 """Who is asked in private, and what becomes of their answers."""
 
+import asyncio
 import json
 from dataclasses import replace
 
 import pytest
 from pydantic import ValidationError
 
+from bot.views.thread import direct_messages
 from engine import clock
-from engine.private_answers import reminders
+from engine.private_answers import as_an_addition, reminders
 from engine.record import events as ev
+from engine.record.erasure import Erasure, erased
 from engine.record.options import GROUP, MOST_INFORMANTS, Options, Person
 from engine.record.result import result
 from engine.record.verdict import OpenQuestion, Verdict
@@ -17,7 +20,8 @@ from jobs.audience import Channels
 from jobs.limits.policy import Policy
 from jobs.service import Actor, Attachment, Proposal
 from jobs.storage import duties, keys
-from jobs.storage.private_answers import REMINDING
+from jobs.storage.export_file import read_export
+from jobs.storage.private_answers import ASKING, REMINDING
 from jobs.worker.tasks import perform
 from jobs.worker.timers import fire_due_timers
 from tests.engine.calls import wording
@@ -226,6 +230,74 @@ async def test_a_reopened_debate_does_not_ask_its_voters_again(service, opened, 
     assert debate.informants and not (await service.controls.reopen(ANA, debate, "")).informants
 
 
+def written_to(debate):
+    return sorted(each.person.id for each in direct_messages(debate) if each.key.startswith(ASKING))
+
+
+async def test_nobody_gets_the_same_questions_twice_and_new_ones_reach_them(answers, debate, runtime):
+    await answers.ask_another(BO, debate, DI.person, instead=True)
+    await answers.decline(DI, debate)
+    await answers.go_on(ANA, debate)
+    for again in (CY, DI):
+        await answers.ask_another(BO, debate, again.person)
+    assert written_to(debate) == ["bo", "cy", "di"]
+    await rule(runtime, debate)
+    for _ in range(2):
+        await answers.ask_another(ANA, debate, DI.person)
+    assert written_to(debate) == ["bo", "cy", "di", "di"]
+    assert len({each.key for each in direct_messages(debate) if each.key.startswith(ASKING)}) == 4
+
+
+async def test_a_direct_message_after_the_verdict_may_still_be_an_answer(answers, debate, runtime):
+    await share(answers, BO, debate)
+    await answers.go_on(ANA, debate)
+    await rule(runtime, debate)
+    assert await answers.waiting_on(BO) == [debate]
+
+
+async def test_a_wording_in_hand_does_not_swallow_the_answer_to_another_debate(answers, debate, opened, runtime):
+    await answers.word(BO, debate, OWN_WORDS)
+    other = await opened(ask=people("bo"))
+    await runtime.append(other, ev.TeamAsked(questions=["Desks?"], take="", deadline=clock.now() + 600))
+    assert await answers.waiting_on(BO) == [debate, other]
+
+
+async def test_the_second_of_two_quick_messages_adds_to_the_first(answers, debate, models):
+    await asyncio.gather(answers.word(BO, debate, OWN_WORDS), answers.word(BO, debate, "And never on Fridays"))
+    assert [WORDING in call.prompt for call in models.calls] == [False, True]
+
+
+async def test_an_erasure_of_the_questions_loses_nobody_and_shows_no_answer_early(answers, opened, runtime):
+    debate = await opened(ask=people("bo", "cy"))
+    await runtime.append(debate, said := ev.PersonSpoke(by=ANA.person, text="The lease ends in May."))
+    await runtime.append(debate, ev.StepTaken(step="inquiry:heard", value=1))
+    await runtime.append(debate, ev.TeamAsked(questions=["After May?"], take="", deadline=clock.now() + 600))
+    await answers.ask_another(BO, debate, DI.person, instead=True)
+    left = erased(debate, Erasure(said=[said.key]))
+    assert "May" not in repr(left.events) and not written_to(left)
+    left.apply(as_an_addition(left, WORDING))
+    left.apply(ev.TeamAsked(questions=QUESTIONS, take="", deadline=clock.now() + 7 * 86_400))
+    assert written_to(left) == ["bo", "cy", "di"] and not result(left).context
+
+
+async def test_a_backup_does_not_tell_when_an_answer_came(service, answers, debate, runtime):
+    for key in "ba":
+        await runtime.append(debate, ev.Followed(by=Person(id=key)))
+        await runtime.append(debate, as_an_addition(debate, WORDING).model_copy(update={"key": key}))
+    *_, line, _ = [line async for line in service.backup.export(print)]
+    *_, asked, first, second, _, _ = json.loads(line)["events"]
+    assert (asked["type"], first["key"], second["key"]) == ("team_asked", "a", "b")
+
+
+async def test_an_import_reminds_nobody_again(service, debate, runtime):
+    await runtime.append(debate, ev.ReminderFell(due=min(reminders(debate))))
+    lines = [line async for line in service.backup.export(print)]
+    await runtime.delete(debate.workspace, debate.id)
+    await service.backup.restore(read_export(lines))
+    (reminder,) = (each for each in direct_messages(debate) if each.key.startswith(REMINDING))
+    assert f"{reminder.key}/0" in await runtime.redis.hkeys(keys.of_debate(debate.workspace, debate.id, "posted"))
+
+
 async def test_no_backup_tells_who_answered_and_deleting_leaves_nothing(service, answers, debate, runtime, traces):
     await share(answers, BO, debate)
     await answers.word(CY, debate, OWN_WORDS)
@@ -233,8 +305,7 @@ async def test_no_backup_tells_who_answered_and_deleting_leaves_nothing(service,
     await runtime.redis.hset(keys.of_debate(debate.workspace, debate.id, "posted"), mapping=reminded)
     *_, line, _ = [line async for line in service.backup.export(print)]
     assert line.count('"bo"') == line.count('"cy"') == 1 and line.count(WORDING) == 1
-    first, second = json.loads(line)["posted"].values()
-    assert first == second
+    assert not json.loads(line)["posted"]  # even its keys tell, once an erasure has removed the reminders that went
     await runtime.delete(debate.workspace, debate.id)
     assert not await traces(debate)
 

@@ -154,6 +154,8 @@ class Remains:
                 return ev.StepTaken(**paid, step="erased", seat=notice("erased.seat"), interrupted=True)
             case ev.PersonAsked():
                 return self._question(event)
+            case ev.InformantAdded():  # they are still asked, if the inquiry's questions are written again
+                return event.model_copy(update={"questions": []})
             case ev.Failed():
                 return event.model_copy(update={"absent": []})
             case ev.Restarted():
