@@ -126,7 +126,9 @@ def decided(debate: Debate, event: ev.VoteClosed | ev.Settled) -> Iterator[Direc
         values: dict[str, object] = {"choice": count.ballot.choices[count.leaders[0]], "why": why}
         yield Direct(f"held:{event.key}", debate.opened.asker, "direct.held_back", values)
         return
-    if ballots.run_offs(debate) and (not event.by or event.by.id != debate.opened.asker.id or debate.options.hidden):
+    was_warned = event.by and event.by.id == debate.opened.asker.id and not debate.options.hidden
+    # Of a close from before there were run-offs, the asker has been told already.
+    if debate.closed and debate.closed.plans_anew and ballots.run_offs(debate) and not was_warned:
         yield Direct(f"no_majority:{event.key}", debate.opened.asker, "direct.no_majority")
         return
     history = [*(undone.choice for undone in debate.all(ev.CloseUndone)), outcome.choice]

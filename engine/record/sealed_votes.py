@@ -7,6 +7,16 @@ from engine.record.state import Debate
 
 SEALED = "sealed:"
 _TURNING_POINTS = (ev.Ruled, ev.RunOff, ev.VoteClosed, ev.CloseUndone, ev.VotersLost, ev.Restarted)
+_OF_A_RUN = (
+    ev.StepTaken,
+    ev.Sifted,
+    ev.SourcesRead,
+    ev.TableProfiled,
+    ev.ToolRan,
+    ev.Delayed,
+    ev.Shown,
+    ev.Revised,
+)
 
 
 def for_export(debate: Debate, secret: str) -> list[ev.Event]:
@@ -20,7 +30,8 @@ def for_export(debate: Debate, secret: str) -> list[ev.Event]:
         if isinstance(event, ev.VoteCast):
             votes.append(event)
             continue
-        weighing |= isinstance(event, ev.PersonSpoke) and event.on_a_vote
+        is_a_comment = isinstance(event, ev.PersonSpoke) and event.on_a_vote
+        weighing |= is_a_comment
         if event is None or _is_a_turning_point(event):
             in_no_order = sorted(votes, key=lambda vote: vote.voter.id)  # but for one voter's own
             events[since + 1 : since + 1] = [vote.model_copy(update={"at": events[since].at}) for vote in in_no_order]
@@ -28,12 +39,12 @@ def for_export(debate: Debate, secret: str) -> list[ev.Event]:
             since = len(events)
         if debate.closed and event is debate.closed:
             event = debate.closed.model_copy(update={"present": ballots.quorum(debate)[0]})
-        if event and (weighing or isinstance(event, ev.Erased)):
+        if event and (is_a_comment or isinstance(event, ev.Erased) or (weighing and isinstance(event, _OF_A_RUN))):
             times = {"at", "began"} & set(type(event).model_fields)
             event = event.model_copy(update=dict.fromkeys(times, events[-1].at))
         if event:
             events.append(event)
-        weighing &= not isinstance(event, ev.Revised)
+        weighing &= not isinstance(event, ev.Revised | ev.ModeChosen)  # a reopened debate begins with old comments
     return events
 
 

@@ -243,6 +243,9 @@ class Debate:
         revisions = [each for each in self.all(ev.Revised) if each.key not in retried]
         if self.phase == "voting":  # a close was undone, so what came after it is weighed anew
             revisions = [each for each in revisions if not each.after_the_close]
+        elif self.closed and self.closed.plans_anew and self.all(ev.CloseUndone):  # also if that failed
+            since = self.since(self.closed, ev.Revised)
+            revisions = [each for each in revisions if not each.after_the_close or each in since]
         return revisions
 
     @property

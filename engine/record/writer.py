@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 
+from engine.record import ballots
 from engine.record import events as ev
 from engine.record import sections as shapes
-from engine.record.sections import Document, Section
+from engine.record.action_plans import action_plan
+from engine.record.sections import Document, Paragraph, Section, listing
 from engine.record.state import Debate
 from engine.record.turns import Claim, Speech
 from engine.record.verdict import Verdict
 from engine.text.markdown import markdown
 from engine.text.parts import Bit, Part, PartKind, bold, inline, link, part, prose, section
 from engine.text.plain import clip
-from engine.text.words import Words
+from engine.text.words import Words, notice
 
 MARKS = {"checked": "✓", "contradicted": "✗", "unchecked": "?"}
 _KINDS: dict[str, PartKind] = {"quotation": "quote", "aside": "note"}
@@ -26,7 +28,7 @@ class Writer:
         self._sources = debate.citable
 
     def documents(self) -> dict[str, str]:
-        return {name: self._document(document) for name, document in self._debate.documents.items()}
+        return {name: self._document(name, document) for name, document in self._debate.documents.items()}
 
     def sections(self, sections: Iterable[Section]) -> list[Part]:
         return [each for one in sections for each in self._section(one)]
@@ -101,7 +103,10 @@ class Writer:
                 parts += [line.model_copy(update={"indent": 1}) for line in lines]
         return [part("text", bold(say("verdict.options"))), *parts] if parts else []
 
-    def _document(self, document: Document | str) -> str:
+    def _document(self, name: str, document: Document | str) -> str:
+        overrule = self._overrule()
+        if overrule and overrule.course and name == "handoff.md":
+            return self._handoff(overrule)
         if isinstance(document, str):
             return document
         parts = self.sections(document.sections)
@@ -109,10 +114,33 @@ class Writer:
         verdict = self._debate.verdict
         if ruled and document.ends_in_verdict:
             parts += self.verdict(ruled.verdict)
-        if ruled and verdict and self._debate.answer_was_revised and document in ruled.documents.values():
+        if ruled and overrule and document in ruled.documents.values():
+            warning = self._say("verdict.document_overruled", choice=self._say.text(overrule.label))
+            parts = prose("text", warning, strong=True) + parts
+        elif ruled and verdict and self._debate.answer_was_revised and document in ruled.documents.values():
             warning = self._say("verdict.document_outdated", decision=self.recommendation(verdict))
             parts = prose("text", warning, strong=True) + parts
         return markdown(parts, self._say.text(document.title))
+
+    def _overrule(self) -> ballots.Outcome | None:
+        """Returns the outcome, if the team chose something that was not recommended."""
+        outcome = ballots.outcome(self._debate)
+        verdict = self._debate.verdict
+        return outcome if outcome and verdict and outcome.choice and outcome.label != verdict.choice else None
+
+    def _handoff(self, outcome: ballots.Outcome) -> str:
+        """Writes a roundtable's hand-off anew, for the option that the team chose."""
+        brief = self._debate.brief
+        plan = action_plan(self._debate, outcome)
+        sections: list[Section] = [
+            Paragraph(text=notice("handoff.caution")),
+            listing(notice("handoff.decision"), outcome.course),
+            Paragraph(text=notice("handoff.overruled")),
+            listing(notice("brief.constraints"), *(brief.constraints if brief else ())),
+            listing(notice("handoff.tasks"), *plan.steps),
+            listing(notice("verdict.conditions"), *plan.conditions),
+        ]
+        return markdown(self.sections(sections), self._say("handoff.title", question=self._debate.question))
 
     def _section(self, one: Section) -> list[Part]:
         text = self._say.text

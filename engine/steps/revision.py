@@ -1,6 +1,7 @@
 """Writes the answer again after the verdict: for the team's answers on the ballots, or for what someone has added."""
 
 from collections.abc import Sequence
+from itertools import count
 
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
@@ -70,7 +71,9 @@ async def weigh(floor: Floor, tester: SpeakerRef | None) -> None:
         await floor.journal.append(comment)
     news = as_last_edited(debate.not_ruled_on)
     heard = len(debate.spoken)
-    key, closed = f"weighed:{len(debate.all(ev.Revised))}", debate.phase != "voting"
+    keys = (f"weighed:{number}" for number in count(len(debate.all(ev.Revised))))
+    key = next(each for each in keys if not debate.find(ev.Revised, each))  # an erasure may have left a gap
+    closed = debate.phase != "voting"
     revised = ev.Revised(key=key, heard=heard)
     try:
         if argued := await _weigh(floor, revised, news, tester):
@@ -144,10 +147,14 @@ async def _weigh(
 
 
 def _merge_twins(floor: Floor, ruling: LateRuling, verdict: Verdict, options: list[str]) -> None:
-    """Puts each option that only renames another under the name that has had a button the longest."""
-    if moderator(floor).speaker.weak:
+    """Puts each option that only renames another under the name whose button is the oldest that is still there."""
+    if moderator(floor).speaker.weak or floor.debate.phase != "voting":  # a closed ballot stays as it is
         return
-    by_age = [option for option in dict.fromkeys([*options_in_place(floor.debate), *options]) if option in options]
+    ballot = ballots(floor.debate)[-1]
+    running = [
+        option for place, option in enumerate(options_in_place(floor.debate)) if str(place) not in ballot.dropped
+    ]
+    by_age = [each for each in dict.fromkeys([*running, *options_in_place(floor.debate), *options]) if each in options]
     pairs = [(each.option, each.same_as) for each in ruling.options]
     twins = twins_among(floor, by_age, pairs)
     verdict.twins = {twin: twins.get(kept, kept) for twin, kept in verdict.twins.items()} | twins

@@ -8,6 +8,7 @@ from engine.record import events as ev
 from engine.record.ballots import closing
 from engine.record.contributions import words_in
 from engine.record.decision import decision, may_undo_close
+from engine.record.erasure.reach import is_chatter
 from engine.record.events.base import token
 from engine.record.options import DAY, LONGEST_WAIT
 from engine.record.state import Debate
@@ -24,6 +25,7 @@ from jobs.worker.succession import mark_superseded, rivals_of
 LONGEST_REASON = 500
 MOST_REVISIONS = 10
 MOST_COMMENTS = 500  # that are heard, each of which can cost a call
+MOST_VOTES_WITH_COMMENTS = 20  # of one voter; after so many they can only click
 
 
 class Votes:
@@ -47,7 +49,7 @@ class Votes:
         """Records a vote in place of the actor's last one, and returns any reason or condition that it replaces.
 
         A `reason` of None is a bare click, which leaves a vote for the same choice as it is. A comment that is
-        replaced is erased, with what models wrote from it.
+        rewritten is erased, with what models wrote from it. A click leaves one that added to the case.
         """
         ballot = self.open_ballot(debate, ballot_id)
         choice = ballot.twins.get(choice, choice)
@@ -81,11 +83,13 @@ class Votes:
             written = (earlier.condition, earlier.reason)
         if earlier and before == written:
             vote.comment = earlier.comment
-        elif words_in(vote) and not actor.outsider and debate.workspace != keys.LOCAL:  # no worker waits there
-            if sum(each.on_a_vote for each in debate.spoken) >= MOST_COMMENTS:
-                raise Refusal("refusal.many_additions", limit=MOST_COMMENTS)
-            vote.comment = token()
+        elif words_in(vote) and debate.workspace != keys.LOCAL:  # no worker waits there
+            _require_room_for_a_comment(debate, vote)
+            vote.comment = "" if actor.outsider else token()
         await self._runtime.append(debate, vote)
+        heard = debate.find(ev.PersonSpoke, earlier.comment) if earlier else None
+        if reason is None and heard and not is_chatter(debate, heard):  # others' votes may rest on it
+            return []
         if earlier and before != written and words_in(earlier):
             await self._erasures.withdraw(actor, debate, earlier.key)
         return [text for text in before if text and text not in written]
@@ -196,6 +200,13 @@ class Votes:
 
     def _require_owner(self, actor: Actor, debate: Debate) -> None:
         rules.require_owner(self._runtime.policy, actor, debate.opened.asker)
+
+
+def _require_room_for_a_comment(debate: Debate, vote: ev.VoteCast) -> None:
+    if sum(each.voter.id == vote.voter.id for each in debate.all(ev.VoteCast)) >= MOST_VOTES_WITH_COMMENTS:
+        raise Refusal("refusal.many_comments", limit=MOST_VOTES_WITH_COMMENTS)
+    if sum(each.on_a_vote for each in debate.spoken) >= MOST_COMMENTS:
+        raise Refusal("refusal.many_additions", limit=MOST_COMMENTS)
 
 
 def _ballot(debate: Debate, ballot_id: str) -> ballots.Ballot:

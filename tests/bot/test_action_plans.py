@@ -147,3 +147,16 @@ async def test_a_quick_overrule_that_was_stored_earlier_keeps_its_date_and_costs
     old = type(debate)(stored[0], stored[1:])
     assert not awaited_plan(old) and next_timer(old).at == old.closed.at + 200 * DAY
     assert not any("REST guide" in each for each in records(old))
+
+
+async def test_the_hand_off_plans_the_option_that_the_team_chose(chamber, models, ruled):
+    models.rule(lambda call: call.asks_for("acceptance"), fields={"choice": "REST", "tasks": ["Build REST routes."]})
+    debate = await ruled("roundtable", rounds=1)
+    assert b"Build REST routes" in export(debate, "handoff").data
+    handoff = export(await chamber.run(close(debate)), "handoff").data.decode()
+    assert "**Decision:** GraphQL" in handoff and "Publish a schema" in handoff and "REST routes" not in handoff
+
+    debate.apply(ev.CloseUndone(by=ANA, choice="", deadline=debate.deadline))
+    debate.apply(ev.VoteCast(ballot=ballots.DECISION, voter=BO, choice=ballots.DEFER))
+    debate.apply(ballots.closing(debate, ANA, []))
+    assert b"Do not act on what follows" in export(debate, "handoff").data

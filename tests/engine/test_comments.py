@@ -242,3 +242,62 @@ async def test_the_deadline_offers_a_run_off_in_place_of_a_minority_choice(
     close(debate)
     assert (ballots.run_offs(debate), ballots.outcome(debate).vote) == (offered, result)
     assert ("direct.no_majority" in told(debate)) == bool(offered)
+
+
+def undo(debate):
+    debate.apply(ev.CloseUndone(by=ANA, choice="", deadline=debate.deadline))
+
+
+async def test_an_overrule_that_arrives_with_the_weighing_gets_its_plan(hold, chamber, models):
+    debate = await hold(hidden=True)
+    vote(debate, BO, "1", reason="I like it.")
+    close(debate)
+    await chamber.run(debate)
+    assert ballots.outcome(debate).course == "GraphQL" and debate.last(ev.ActionPlanned).steps
+
+
+async def test_a_comment_is_weighed_after_an_erasure_took_an_earlier_weighing(hold, chamber, models):
+    debate = await hidden_and_closed(hold, chamber, models, "I like it.")
+    undo(debate)
+    await chamber.run(debate)
+    debate = erased(debate, Erasure(said=contributions(debate, BO, {})[0].keys))
+    vote(debate, BO, "0", reason="I like it.")
+    close(debate, ANA)
+    await chamber.run(debate)
+    assert ballots.outcome(debate).course == "REST" and not debate.busy
+
+
+async def test_an_undo_and_a_failed_weighing_do_not_let_a_broken_option_carry(hold, chamber, models):
+    debate = await hidden_and_closed(hold, chamber, models, DEAL_BREAKER)
+    undo(debate)
+    models.rule(weighing, status=403)
+    await chamber.run(debate)
+    close(debate)
+    assert ballots.outcome(debate).vote == "unread" and not debate.busy
+
+
+async def test_a_run_offs_leader_keeps_its_votes_when_it_is_merged_with_a_dropped_option(hold, chamber, models):
+    debate = await hold()
+    await propose(debate, chamber, models, "Plain HTTP")
+    vote(debate, BO, "2")
+    debate.apply(ev.RunOff(by=ANA, dropped=["0", "defer"], deadline=debate.deadline))
+    await propose(debate, chamber, models, "HTTP", options=[{"option": "Plain HTTP", "same_as": "REST"}])
+    assert counts(debate) == {"2": 1} and "Plain HTTP" in buttons(debate)
+
+
+async def test_an_export_keeps_the_time_of_the_close_after_a_withdrawn_comment(hold, chamber):
+    debate = await hold(anonymous=True)
+    vote(debate, BO, "1", reason=DEAL_BREAKER)
+    await chamber.run(debate)
+    debate = erased(debate, Erasure(said=contributions(debate, BO, {})[0].keys))
+    close(debate)
+    assert sealed_votes.for_export(debate, "secret")[-1].at == debate.closed.at
+
+
+async def test_a_tie_that_was_stored_before_run_offs_sends_no_new_message(hold, chamber, models):
+    debate = await hold()
+    await propose(debate, chamber, models, "gRPC")
+    for who, choice in ((ANA, "0"), (BO, "1"), (CY, "2")):
+        vote(debate, who, choice)
+    debate.apply(ev.VoteClosed())
+    assert told(debate) == ["direct.settle"]

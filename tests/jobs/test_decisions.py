@@ -310,3 +310,27 @@ async def test_a_failed_condition_reopens_the_debate_once_and_is_erased_there_to
 
     await erase(runtime, debate, Erasure(said=[premise.id]))
     assert not any("zq1x" in each.model_dump_json() for each in (await service.debates.reload(child)).events)
+
+
+@pytest.mark.parametrize("is_chatter", [False, True])
+async def test_a_click_on_another_choice_keeps_a_comment_that_added_to_the_case(runtime, service, ruled, is_chatter):
+    debate = await ruled()
+    await service.votes.cast(BO, debate, "decision", "abstain", "Our contract forbids REST.")
+    (comment,) = debate.unheard_comments
+    await runtime.store.append(debate, comment)
+    await runtime.store.append(debate, ev.Sifted(chatter=[comment.key] if is_chatter else []))
+    replaced = await service.votes.cast(BO, debate, "decision", "1")
+    stored = await runtime.store.load(debate.workspace, debate.id)
+    assert bool(replaced) == is_chatter and len(await service.erasure.said_by(BO, stored)) == int(not is_chatter)
+
+
+async def test_one_voter_cannot_have_comments_heard_without_end(runtime, service, ruled, monkeypatch):
+    monkeypatch.setattr("jobs.service.votes.MOST_VOTES_WITH_COMMENTS", 2)
+    debate = await ruled(hidden=True)
+    for reason in ("One.", "Two."):
+        await service.votes.cast(BO, debate, "decision", "0", reason)
+        debate = await runtime.store.load(debate.workspace, debate.id)
+    with pytest.raises(Refusal, match="voted 2 times"):
+        await service.votes.cast(BO, debate, "decision", "0", "Three.")
+    await service.votes.cast(CY, debate, "decision", "0", "Mine.")
+    await service.votes.cast(BO, debate, "decision", "1")

@@ -58,7 +58,7 @@ class VoteClosed(Event):
     type: Literal["vote_closed"] = "vote_closed"
     by: Person | None = None  # None: the deadline closed it
     uncounted: list[str] = []  # the keys of earlier votes that could not carry their option
-    plans_anew: bool = False  # an overrule gets its own action plan; older closes keep the verdict's date
+    plans_anew: bool = False  # false in formats 1 and 2, whose closes get no action plan or other new work
     rivals: list[str] = []  # the debates whose decision on the same question stood at the time
     present: int | None = None  # towards the quorum; an export sets it, for an import that cannot count them again
     referred: Literal["", "barred", "no_majority"] = ""  # why the leader goes to the asker, who could not be warned
