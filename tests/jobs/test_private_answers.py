@@ -326,3 +326,11 @@ async def test_waiting_holds_no_place_in_the_line_and_no_share_of_a_cap(runtime,
     debate = await runtime.store.load(debate.workspace, debate.id)
     assert debate.open_inquiry and not await runtime.redis.keys("*:line")
     assert not await runtime.redis.keys("*:debates:lapses")
+
+
+async def test_someone_from_another_organisation_may_answer_only_if_they_were_asked(answers, debate, models):
+    with pytest.raises(Refusal):
+        await answers.word(replace(DI, outsider=True), debate, OWN_WORDS)
+    assert models.calls == []
+    await share(answers, replace(BO, outsider=True), debate)
+    assert [each.text for each in debate.spoken] == [WORDING]

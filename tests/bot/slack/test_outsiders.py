@@ -13,9 +13,10 @@ WEIGHING = "Should we use Postgres or Mongo for events?"
 REFUSED = "Only members of the organisation"
 
 
-def test_outsiders_may_vote_read_and_mute_and_nothing_else():
+def test_outsiders_may_vote_read_mute_and_answer_what_they_are_asked_and_nothing_else():
     allowed = "vote ballot yes_if withdraw follow mute unmute details evidence export answer pick skip prompt"
-    assert set(OPEN_TO_OUTSIDERS) == set(allowed.split())
+    if_asked = "PRIVATE WHICH CHANGE FILES SHARE SIGN DROP DONT_KNOW PASS_ON"
+    assert set(OPEN_TO_OUTSIDERS) == {*allowed.split(), *(Verb[name] for name in if_asked.split())}
 
 
 async def shared_team(deploy, slack, models, config=""):
