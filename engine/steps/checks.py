@@ -5,10 +5,12 @@ from typing import Literal, TypeVar
 
 from pydantic import Field
 
+from engine.checks.quotations import Quotable
 from engine.checks.sums import recompute
 from engine.checks.typed import was_typed
 from engine.materials.long_texts import in_thread
 from engine.prompts import Block, fenced, joined, prompt
+from engine.record.brief_changes import lines_of
 from engine.record.turns import Citing, Claim
 from engine.replay.floor import Floor
 from engine.replay.stage import both
@@ -47,9 +49,20 @@ async def check_by_code(floor: Floor, claims: Sequence[Claim]) -> None:
                 citing.named_source = citing.source
             citing.source, citing.found = finding.source.id, True
             passages.append(finding.passage)
+        # What the team typed is no source, but to quote it is no invention either.
+        claim.citations = [each for each in claim.citations if each.found or not _is_the_teams(floor, each.quote)]
         _settle(claim)
         if passages:
             floor.transcript.unvouched.append((claim, passages))
+
+
+def _is_the_teams(floor: Floor, quote: str) -> bool:
+    """Whether these words stand in the question, the brief or something that a person added."""
+    debate = floor.debate
+    brief = [line for _, line in lines_of(floor.transcript.brief)]
+    said = [each.text for each in debate.spoken]
+    typed = [debate.question, *brief, *said, *(fact.text for fact in debate.standing)]
+    return Quotable("\n\n".join(typed)).locate(quote) is not None
 
 
 async def check_support(floor: Floor, step: str) -> None:

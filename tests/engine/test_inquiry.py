@@ -15,7 +15,7 @@ from engine.record.options import Person
 from engine.record.result import result
 from engine.record.working_hours import after_working
 from engine.runner import MemoryJournal, advance
-from tests.engine.calls import checking_support, first_answer, inquiring, judging, made, weighing
+from tests.engine.calls import challenging, checking_support, first_answer, inquiring, judging, made, weighing
 
 QUESTIONS = ["What have partners asked for?", "What would get in the way of either?"]
 FACT = "Two partners cannot use GraphQL."
@@ -122,3 +122,13 @@ async def test_the_support_check_knows_what_the_team_said_since_the_sources_were
     debate.apply(as_an_addition(debate, FACT))
     await chamber.run(debate)
     assert [FACT in call.prompt for call in made(models, checking_support)] == [True]
+
+
+async def test_to_quote_what_the_team_said_is_no_false_quotation(chamber, models):
+    quotes = [{"source": "T1", "quote": quote} for quote in (FACT, "Nobody can use GraphQL at all.")]
+    models.rule(challenging, fields={"tried": [{"text": "Partners need REST.", "citations": quotes}]})
+    models.agree = True
+    debate = chamber.open("cross-model", rounds=1)
+    debate.apply(as_an_addition(debate, FACT))
+    (claim,) = (await chamber.run(debate)).claims.values()
+    assert [(each.quote, each.found) for each in claim.citations] == [("Nobody can use GraphQL at all.", False)]
