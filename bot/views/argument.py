@@ -42,7 +42,7 @@ def _corrected_since(debate: Debate) -> list[str]:
     for change in debate.brief.changes if debate.brief else []:
         if change.kind != "fact" or change.fate != "holds" or not (change.old and change.new):
             continue
-        fact = clip(change.new, LONGEST_LINE)
+        fact = say("settling.should_read", old=clip(change.old, LONGEST_LINE), new=clip(change.new, LONGEST_LINE))
         spoke = debate.find(ev.PersonSpoke, change.said)
         is_named = spoke and not spoke.private
         lines.append(say("settling.corrected_by", fact=fact, name=str(change.by)) if is_named else fact)

@@ -187,9 +187,13 @@ def _turned(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:
     asked = debate.find(ev.RevisionAsked, revised.asked)
     people = _took_part(debate, until=revised) if revised.verdict else [debate.opened.asker]
     words = "direct.turned" if revised.verdict else "direct.would_turn"
+    void: set[str] = set()
+    if revised.verdict and debate.phase == "voting" and not debate.options.anonymous:
+        void = {vote.voter.id for vote in ballots.tally(debate, ballots.ballots(debate)[-1]).uncounted}
     for person in people:
         if not (asked and asked.by.id == person.id):
-            yield Direct(f"turned:{revised.key}", person, words, {"choice": revised.turned_to})
+            told = "direct.turned_vote_again" if person.id in void else words
+            yield Direct(f"turned:{revised.key}", person, told, {"choice": revised.turned_to})
 
 
 def _uncounted(debate: Debate, revised: ev.Revised) -> Iterator[Direct]:

@@ -34,22 +34,31 @@ def _follow(debate: Debate) -> tuple[ev.VoteTerms, ev.VoteTerms | None]:
     terms = ev.VoteTerms()
     erased = None
     cast: set[str] = set()
+    cast_before_erasure: set[str] = set()
+    listed: set[str] = set()  # the options that have had a button
     for event in debate.events:
         if isinstance(event, ev.VoteCast) and event.ballot == "decision":
             cast.add(event.key)
         elif isinstance(event, ev.Erased):
+            cast_before_erasure = cast_before_erasure if erased else set(cast)
             erased = event.terms or erased
         elif isinstance(event, ev.Ruled | ev.Revised) and (event.verdict or event.brief):
             options = set(event.verdict.alternatives) if event.verdict else terms.options
             out = {*(event.verdict.barred if event.verdict else terms.ruled_out)}
             out.update(event.brief.withdrawn if event.brief else ())
-            is_new = options != erased.options if erased else _changes_the_terms(event)
+            is_new = _changes_the_terms(event, listed) or out != set(terms.ruled_out)
+            listed |= options - set(event.verdict.ruled_out) if event.verdict else set()
             last = erased or terms
+            earlier = last.earlier
+            if erased is None and is_new:
+                earlier = set(cast)
+            elif erased and (options, out) != (erased.options, set(erased.ruled_out)):
+                earlier = set(cast) if is_new else cast_before_erasure  # later voters saw what the erasure left
             erased = None
             terms = ev.VoteTerms(
                 options=options,
                 ruled_out={option: last.ruled_out.get(option, set(cast)) for option in out},
-                earlier=set(cast) if is_new or out != set(last.ruled_out) else last.earlier,
+                earlier=earlier,
             )
     return terms, erased
 
@@ -62,8 +71,8 @@ def lost_votes(debate: Debate) -> set[str]:
     return {vote.key for vote in debate.all(ev.VoteCast)} - {vote.key for vote in debate.since(lost, ev.VoteCast)}
 
 
-def _changes_the_terms(event: ev.Ruled | ev.Revised) -> bool:
+def _changes_the_terms(event: ev.Ruled | ev.Revised, listed: set[str]) -> bool:
     if isinstance(event, ev.Ruled):
         return True  # a vote can come before it only if the verdict was written again
-    twins = event.verdict.twins if event.verdict else {}
-    return any(each.kind != "fact" and each.fate == "holds" and each.new not in twins for each in event.changes)
+    known = {*listed, *(event.verdict.twins if event.verdict else ())}
+    return any(each.kind != "fact" and each.fate == "holds" and each.new not in known for each in event.changes)

@@ -8,7 +8,7 @@ from engine.record import events as ev
 from engine.record.ballots import closing
 from engine.record.contributions import words_in
 from engine.record.decision import decision, may_undo_close
-from engine.record.erasure.reach import is_chatter
+from engine.record.erasure.reach import Erasure, is_chatter, reached_by, with_comments
 from engine.record.events.base import token
 from engine.record.options import DAY, LONGEST_WAIT
 from engine.record.state import Debate
@@ -49,7 +49,8 @@ class Votes:
         """Records a vote in place of the actor's last one, and returns any reason or condition that it replaces.
 
         A `reason` of None is a bare click, which leaves a vote for the same choice as it is. A comment that is
-        rewritten is erased, with what models wrote from it. A click leaves one that added to the case.
+        rewritten is erased, with what models wrote from it. Another choice without words leaves one that others
+        have seen something come of.
         """
         ballot = self.open_ballot(debate, ballot_id)
         choice = ballot.twins.get(choice, choice)
@@ -71,11 +72,8 @@ class Votes:
         earlier = ballots.vote_of(debate, actor.person, ballot.id)
         before = (earlier.condition, earlier.reason) if earlier else ()
         written = (vote.condition, vote.reason)
-        if (
-            earlier
-            and ballot.twins.get(earlier.choice, earlier.choice) == choice
-            and (reason is None or before == written)
-        ):
+        is_same_choice = earlier and ballot.twins.get(earlier.choice, earlier.choice) == choice
+        if earlier and is_same_choice and (reason is None or before == written):
             if earlier.key not in ballots.tally(debate, ballot).earlier and earlier.advises == advises:
                 return []
             vote.condition = earlier.condition  # it is cast again as it was
@@ -87,8 +85,7 @@ class Votes:
             _require_room_for_a_comment(debate, vote)
             vote.comment = "" if actor.outsider else token()
         await self._runtime.append(debate, vote)
-        heard = debate.find(ev.PersonSpoke, earlier.comment) if earlier else None
-        if reason is None and heard and not is_chatter(debate, heard):  # others' votes may rest on it
+        if earlier and not is_same_choice and not words_in(vote) and _was_built_on(debate, earlier):
             return []
         if earlier and before != written and words_in(earlier):
             await self._erasures.withdraw(actor, debate, earlier.key)
@@ -200,6 +197,14 @@ class Votes:
 
     def _require_owner(self, actor: Actor, debate: Debate) -> None:
         rules.require_owner(self._runtime.policy, actor, debate.opened.asker)
+
+
+def _was_built_on(debate: Debate, vote: ev.VoteCast) -> bool:
+    """Whether the vote's comment added to the case, or erasing it would take something that a model wrote."""
+    heard = debate.find(ev.PersonSpoke, vote.comment)
+    if heard and not is_chatter(debate, heard):
+        return True
+    return bool(reached_by(debate, with_comments(debate, Erasure(said=[vote.key]))))
 
 
 def _require_room_for_a_comment(debate: Debate, vote: ev.VoteCast) -> None:

@@ -160,3 +160,10 @@ async def test_the_hand_off_plans_the_option_that_the_team_chose(chamber, models
     debate.apply(ev.VoteCast(ballot=ballots.DECISION, voter=BO, choice=ballots.DEFER))
     debate.apply(ballots.closing(debate, ANA, []))
     assert b"Do not act on what follows" in export(debate, "handoff").data
+
+
+async def test_after_an_overrule_the_records_outcome_leaves_the_models_answer_to_more_information(ruled):
+    debate = await ruled()
+    debate.verdict.answer = "Go with REST."
+    before, _, more = export(close(debate), "madr").data.decode().partition("## More Information")
+    assert 'Chosen option: "GraphQL"' in before and "Go with REST." not in before and "Go with REST." in more

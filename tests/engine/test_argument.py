@@ -67,4 +67,4 @@ def test_the_post_names_whoever_corrected_a_fact_in_the_debate_unless_they_did_s
         brief.changes.append(Change(by=spoke.by, said=spoke.key, kind="fact", old="40", new=f"{len(name)} seats."))
     debate.apply(ev.Briefed(step="brief", brief=brief))
     lines = [each.text for each in argument_post(debate, "").parts if each.kind == "bullet"]
-    assert lines == ["2 seats. (corrected by di)", "3 seats."]
+    assert lines == ["“40” should read: 2 seats. (corrected by di)", "“40” should read: 3 seats."]

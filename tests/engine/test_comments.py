@@ -301,3 +301,52 @@ async def test_a_tie_that_was_stored_before_run_offs_sends_no_new_message(hold, 
         vote(debate, who, choice)
     debate.apply(ev.VoteClosed())
     assert told(debate) == ["direct.settle"]
+
+
+@pytest.mark.parametrize("anonymous", [False, True])
+async def test_a_voter_whose_vote_is_void_is_told_to_vote_again_unless_that_traces_it(hold, chamber, anonymous):
+    debate = await hold(anonymous=anonymous, voters=[BO, CY])
+    vote(debate, CY, "0")
+    vote(debate, BO, "1", reason=DEAL_BREAKER)
+    await chamber.run(debate)
+    last = {each.person.id: each.words for each in direct_messages(debate) if each.occasion.startswith("turned")}
+    assert (last["bo"], last["cy"]) == ("direct.turned", "direct.turned" if anonymous else "direct.turned_vote_again")
+
+
+def earlier_voters(debate):
+    count = ballots.tally(debate, ballots.ballots(debate)[-1])
+    return [each.voter for each in count.votes if each.key in count.earlier]
+
+
+async def test_proposing_an_option_that_is_listed_makes_no_vote_an_earlier_one(hold, chamber, models):
+    debate = await hold()
+    await propose(debate, chamber, models, "gRPC")
+    vote(debate, CY, "1")
+    await propose(debate, chamber, models, "gRPC")
+    await propose(debate, chamber, models, "GraphQL")
+    assert earlier_voters(debate) == []
+
+
+async def test_an_erasure_that_ends_with_the_same_terms_leaves_dissent_as_dissent(hold, chamber, models):
+    debate = await hold()
+    models.rule(weighing, fields={"choice": "REST", "answer": "", "options": []})
+    say(debate, CY, "We are three now.")
+    await chamber.run(debate)
+    await propose(debate, chamber, models, "gRPC")
+    for who, choice in ((ANA, "2"), (BO, "2"), (CY, "1")):
+        vote(debate, who, choice)
+    debate = await chamber.run(erased(debate, Erasure(said=contributions(debate, CY, {})[0].keys)))
+    close(debate)
+    assert earlier_voters(debate) == [] and [each.voter for each in ballots.outcome(debate).dissent] == [CY]
+
+
+async def test_a_vote_cast_after_an_erasure_lifted_a_bar_is_no_earlier_one(hold, chamber, models):
+    debate = await hold()
+    vote(debate, BO, "1", reason=DEAL_BREAKER)
+    await chamber.run(debate)
+    debate = await chamber.run(erased(debate, Erasure(said=contributions(debate, BO, {})[0].keys)))
+    vote(debate, CY, "1")
+    models.rule(weighing, fields={"choice": "REST", "answer": "", "options": []})
+    say(debate, ANA, "We are three now.")
+    await chamber.run(debate)
+    assert earlier_voters(debate) == [BO]

@@ -8,7 +8,7 @@ import pytest
 from bot.views.card import card
 from bot.views.exports import FORMATS, export
 from bot.views.outcome import confirm_close
-from bot.views.thread import direct_messages
+from bot.views.thread import direct_messages, thread
 from bot.views.words import Wording
 from engine.record import ballots
 from engine.record import events as ev
@@ -334,3 +334,41 @@ async def test_one_voter_cannot_have_comments_heard_without_end(runtime, service
         await service.votes.cast(BO, debate, "decision", "0", "Three.")
     await service.votes.cast(CY, debate, "decision", "0", "Mine.")
     await service.votes.cast(BO, debate, "decision", "1")
+
+
+async def heard_comment(runtime, service, debate, text):
+    await service.votes.cast(BO, debate, "decision", "abstain", text)
+    (comment,) = debate.unheard_comments
+    await runtime.store.append(debate, comment)
+    return comment
+
+
+@pytest.mark.parametrize("in_the_form", [None, "", "Our contract forbids REST."])
+async def test_a_changed_vote_leaves_its_constraint_and_the_revised_verdict(runtime, service, ruled, in_the_form):
+    debate = await ruled()
+    comment = await heard_comment(runtime, service, debate, "Our contract forbids REST.")
+    brief = debate.brief.model_copy(update={"constraints": [comment.text]})
+    verdict = debate.verdict.model_copy(update={"choice": "GraphQL", "barred": ["REST"]})
+    await runtime.store.append(debate, ev.Revised(heard=1, brief=brief, verdict=verdict))
+    assert await service.votes.cast(BO, debate, "decision", "1", in_the_form) == []
+    stored = await runtime.store.load(debate.workspace, debate.id)
+    assert (stored.brief, stored.verdict, stored.all(ev.Erased)) == (brief, verdict, [])
+    assert ballots.vote_of(stored, BO.person).choice == "1" and not stored.unheard_comments
+
+    (said,) = await service.erasure.said_by(BO, stored)
+    await service.erasure.withdraw(BO, stored, said.keys[0])
+    assert (await runtime.store.load(debate.workspace, debate.id)).verdict.choice == "REST"
+
+
+@pytest.mark.parametrize("followed_up", [False, True])
+async def test_a_click_after_a_mere_reason_changes_no_post_but_the_ballot(runtime, service, ruled, followed_up):
+    debate = await ruled()
+    comment = await heard_comment(runtime, service, debate, "I like it.")
+    await runtime.store.append(debate, ev.Sifted(chatter=[comment.key]))
+    if followed_up:
+        await runtime.store.append(debate, asked := ev.FollowUpAsked(by=CY.person, text="Why?"))
+        await runtime.store.append(debate, ev.FollowUpAnswered(asked=asked.key, sections=[]))
+    before = [entry.key for entry in thread(debate)]
+    await service.votes.cast(BO, debate, "decision", "1")
+    stored = await runtime.store.load(debate.workspace, debate.id)
+    assert [entry.key for entry in thread(stored)] == before and len(stored.all(ev.FollowUpAnswered)) == followed_up

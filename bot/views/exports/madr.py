@@ -39,7 +39,7 @@ def madr(debate: Debate) -> str:
         "Decision Drivers": _list([*brief.constraints, *brief.criteria]),
         "Considered Options": _options(words_for(debate), verdict),
         "Confirmation": _confirmation(debate, verdict),
-        "More Information": markdown(_more(debate)),
+        "More Information": markdown(_more(debate, verdict)),
     }
     body = [f"## {heading}\n\n{text.strip()}" for heading, text in sections.items() if text.strip()]
     title = f"# {escape(clip(brief.decision, 200))}"
@@ -72,20 +72,23 @@ def _status(debate: Debate, accepted: bool) -> str:
     return "accepted" if accepted and not (decided and decided.awaits_agreement) else "proposed"
 
 
-def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> list[Part]:
+def _answer(debate: Debate, verdict: Verdict) -> list[Part]:
     say = words_for(debate)
     answer = from_markdown(verdict.answer or "\n\n".join([verdict.decision, *verdict.reasons]))
     if verdict.chart:
         answer.append(caption(verdict.chart))
     answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in warnings_of(debate, verdict)]
-    answer += _revision(debate, verdict)
+    return answer + _revision(debate, verdict)
+
+
+def _outcome(debate: Debate, verdict: Verdict, accepted: str) -> list[Part]:
+    say = words_for(debate)
+    answer = [] if answer_was_set_aside(debate) else _answer(debate, verdict)
     if debate.phase != "decided":
         return [*answer, part("text", say("record.vote_open"))]
     title, *vote = [*decision_parts(debate), *other_votes(debate)]
     if accepted:
         title = part("text", say("record.chosen", option=accepted, tally=counts(debate, ballots.ballots(debate)[-1])))
-    if answer_was_set_aside(debate):
-        return [title, *vote, part("text", bold(say("report.answer"))), *answer]
     return [title, *answer, *vote]
 
 
@@ -143,8 +146,11 @@ def _confirmation(debate: Debate, verdict: Verdict) -> str:
     return markdown([*parts, part("text", say("verdict.review", days=verdict.review_in_days))])
 
 
-def _more(debate: Debate) -> list[Part]:
-    parts = [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
+def _more(debate: Debate, verdict: Verdict) -> list[Part]:
+    parts = []
+    if answer_was_set_aside(debate):
+        parts += [part("text", bold(words_for(debate)("report.answer"))), *_answer(debate, verdict)]
+    parts += [each for ballot in ballots.ballots(debate)[:-1] for each in ballot_parts(debate, ballot)]
     parts += section(words_for(debate)("record.again"), [each.child for each in debate.all(ev.Reopened)])
     return [*parts, *since_the_decision(debate), *other_posts(debate), receipt_part(debate)]
 

@@ -78,7 +78,7 @@ async def test_votes_from_before_a_constraint_do_not_carry_the_option_that_it_ba
     await (await team.click("ana", await team.ballot(card), "Close the vote")).told("is being weighed")
     weighing.gate.set()
     await team.shows(card, "Earlier votes that do not count: REST 2 (breaks a hard constraint)")
-    await written_to(team, "bo", "unless its option has been ruled out")
+    await written_to(team, "bo", "Your vote no longer counts, because its option is out")
 
     outcome = await decide(team, card, "GraphQL", ["di"])
     assert "Legal forbids REST." in outcome.text and "Dissent" not in outcome.text
