@@ -19,6 +19,7 @@ from tests.standins.web import Web
 QUESTION = "REST or GraphQL for our public API?"
 FIRST_RELEASE = "b4dde40"
 PLATFORMS = {"Slack": Slack, "Discord": Discord}
+ROUND_TRIP = 0.1  # seconds, to either platform
 CLICKS_A_SECOND = 200
 # Limits that no load here meets. They are raised and not lifted, so that each call pays for its hold.
 ROOM = "debates_per_person_per_hour = 1_000\n[policy.deployment]\ndaily_usd = 100_000\nmonthly_usd = 100_000\n"
@@ -91,6 +92,7 @@ async def rig(delay, platform="Slack", *, workers=1, distance=0, config="", poli
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         servers = (PLATFORMS[platform](), Models(delay), Web(), RedisServer(folder))
         chat, models, web, redis = [await stack.enter_async_context(each) for each in servers]
+        chat.latency = ROUND_TRIP
         speech.at_length(models)
         config = f'allow_hosts = ["127.0.0.1:{web.port}"]\n{config}[policy]\n{policy}{ROOM}'
         moot = await stack.enter_async_context(

@@ -1,5 +1,6 @@
 """Discord's gateway."""
 
+import asyncio
 import itertools
 
 from aiohttp import web
@@ -19,12 +20,26 @@ class Gateway:
         self.socket, self.intents, self.connections, self.privileged_allowed = None, 0, 0, False
         self.reachable, self.turned_away, self.resumable = True, 0, False
         self._sequence = itertools.count(1)
+        self._last_sent = None
 
     @property
     def gateway_url(self):
         return f"ws{self.url.removeprefix('http')}/gateway"
 
     async def dispatch(self, name, data):
+        """With a latency, the event travels while its sender goes on."""
+        if self.latency:
+            self._last_sent = asyncio.create_task(self._send_after(self._last_sent, name, data))
+        else:
+            await self._send(name, data)
+
+    async def _send_after(self, earlier, name, data):
+        await self.travel()
+        if earlier:
+            await asyncio.wait([earlier])
+        await self._send(name, data)
+
+    async def _send(self, name, data):
         if self.socket is not None:
             await self.socket.send_json({"op": 0, "t": name, "s": next(self._sequence), "d": data})
 

@@ -26,12 +26,25 @@ async def until(condition, seconds=90, explain=lambda: "", pause=0.03):
 
 class Server:
     tls = None  # a context, for a server that speaks HTTPS
+    latency = 0  # seconds of a round trip to it: half on the way there, and half on the way back
 
     def routes(self):
         raise NotImplementedError
 
+    async def travel(self):
+        """Waits for as long as a message takes one way."""
+        if self.latency:
+            await asyncio.sleep(self.latency / 2)
+
+    @web.middleware
+    async def _at_a_distance(self, request, handler):
+        await self.travel()
+        response = await handler(request)
+        await self.travel()
+        return response
+
     async def __aenter__(self):
-        app = web.Application(client_max_size=32 * 2**20)
+        app = web.Application(client_max_size=32 * 2**20, middlewares=[self._at_a_distance])
         app.add_routes(self.routes())
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()

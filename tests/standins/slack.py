@@ -143,12 +143,15 @@ class Slack(Methods, Platform):
         """Sends what Slack would send, and returns the HTTP status. None if the app is not entitled to it."""
         if not self._would_send(kind, payload):
             return None
+        await self.travel()
         if self.socket is not None:
             await self.socket.send_json(
                 {"envelope_id": (envelope := str(next(self.serial))), "type": kind, "payload": payload}
             )
-            return await until(lambda: envelope in self.acks and 200)
-        status, _ = await self._post(kind, payload, secret)
+            status = await until(lambda: envelope in self.acks and 200)
+        else:
+            status, _ = await self._post(kind, payload, secret)
+        await self.travel()
         return status
 
     async def verify_request_url(self, secret=SECRET):
