@@ -12,7 +12,7 @@ from engine.record.receipt import Receipt, receipt
 from engine.record.state import Debate
 from engine.record.verdict import Verdict
 from engine.record.writer import Writer
-from engine.text.parts import Part, Span, part, prose
+from engine.text.parts import Part, Span, link, part, prose
 from engine.text.plain import clip
 from engine.text.prose import from_markdown
 from engine.text.words import Text, Words
@@ -36,8 +36,17 @@ def answer_parts(debate: Debate, verdict: Verdict) -> list[Part]:
     warnings = warnings_of(debate, verdict)
     effect += [say.text(each) for each in news(verdict.caveats) if each not in warnings]
     chart = [caption(verdict.chart)] if verdict.chart else []
-    parts = [*from_markdown(verdict.answer), *chart, *prose("note", " ".join(effect))]
+    parts = [*from_markdown(verdict.answer), *chart, *link_parts(say, verdict), *prose("note", " ".join(effect))]
     return parts + [part("text", f"⚠ {say.text(each)}") for each in warnings]
+
+
+def link_parts(say: Words, verdict: Verdict) -> list[Part]:
+    """Writes the links to what the answer rests on. A model wrote their titles, so each shows its host too."""
+    spans = []
+    for each in verdict.links:
+        host = each.url.split("/")[2]
+        spans += [Span(text=" · "), link(each.title, each.url), Span(text=f" ({host})")]
+    return [part("text", f"{say('verdict.rests_on')}: ", spans[1:])] if spans else []
 
 
 def verdict_parts(debate: Debate, ruled: ev.Ruled, *, whole: bool = False) -> list[Part]:

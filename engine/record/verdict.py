@@ -59,12 +59,20 @@ class Chart(BaseModel):
     source: str  # the id of the result
 
 
+class Link(BaseModel):
+    """A message or page that a tool found, and that the answer rests on."""
+
+    title: str
+    url: str
+
+
 class Verdict(BaseModel):
     """What the judge recommends, and why. `choice` is one of `alternatives`, or empty if it is withheld."""
 
     answer: str = ""  # Markdown; verdicts of format 1 have none
     effect: list[Text] = []  # what the debate did to the first answers
     chart: Chart | None = None
+    links: list[Link] = []
     runner_up: str = ""  # set if no sides were seated: the option that could still be argued out
     comparison: list[SideSummary] = []
     options: list[Weighing] = []

@@ -18,6 +18,7 @@ from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
 from engine.speakers.schema import Answer, Sentence, line, several
 from engine.steps.chart import WantedChart, chart_of
+from engine.steps.links import Linked, links_found
 from engine.steps.options import same_as
 from engine.steps.ruling import verdict_of, with_every_check
 from engine.steps.schemas import Choice
@@ -32,7 +33,7 @@ _QUOTED = re.compile(r'“([^“”\n]{1,400})”|"([^"\n]{1,400})"')
 SHORTEST_QUOTATION = 4  # words: fewer are a name or a term
 
 
-class FinalAnswer(Answer):
+class FinalAnswer(Linked):
     kind_of_step: ClassVar[StepKind] = "answer"
     start: int = Field(1, description="The number of the first answer that you start from.")
     faults: list[Sentence] = several("What is wrong or missing in it, the most costly first.", 0, 4)
@@ -109,6 +110,7 @@ async def _with_the_answer(floor: Floor, writer: Seat, verdict: Verdict, final: 
     verdict.answer = final.answer or standing or "\n\n".join([verdict.decision, *verdict.reasons])
     await check_answer(floor, "answer:repair", writer, verdict)
     verdict.chart = chart_of(final.chart[0], floor.transcript.results) if final.chart else None
+    verdict.links = links_found(final.rests_on, floor.transcript.results.values())
     by = _credits(floor).get(final.credit)
     if any(each.stance == "broke" and each.backs == verdict.choice for each in floor.transcript.speeches):
         by = by or notice("effect.challenge")
@@ -122,7 +124,8 @@ def _credits(floor: Floor) -> dict[str, Text | None]:
     """Returns who may have changed the answer: by the name that the writer picks, as the team reads it."""
     debate = floor.debate
     credits: dict[str, Text | None] = {"the speakers": None}
-    if debate.recalled.decisions or debate.recalled.facts or debate.recalled.can_search:
+    searched = any(not each.computed for each in floor.transcript.results.values())
+    if searched or debate.recalled.decisions or debate.recalled.facts or debate.recalled.can_search:
         credits["the team's records"] = notice("effect.records")
     for spoke in as_last_edited(debate.spoken[: floor.transcript.heard]):
         if spoke.key in floor.transcript.taken_in:

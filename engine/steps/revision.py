@@ -13,13 +13,14 @@ from engine.record.state import as_last_edited
 from engine.record.verdict import Verdict, Weighing
 from engine.replay.floor import Floor
 from engine.replay.stage import DebateFailed
-from engine.speakers.schema import Answer, Sentence, line, several
+from engine.speakers.schema import Sentence, line, several
 from engine.steps.answer import check_answer
 from engine.steps.challenge import challenge_again, challenger, news_round
 from engine.steps.checks import beside_the_support_check
 from engine.steps.dispute_ballots import with_disputes
 from engine.steps.follow_up import recall
 from engine.steps.images import transcribed
+from engine.steps.links import Linked, links_found
 from engine.steps.materials import lay_out, pasted_in
 from engine.steps.options import twins_among
 from engine.steps.rounds import enter
@@ -34,7 +35,7 @@ SUPERSEDED = ("verdict.close_call", "verdict.split", "verdict.one_order", "check
 STILL_WITHHELD = "(still withheld)"
 
 
-class Revision(Answer):
+class Revision(Linked):
     kind_of_step = "answer"
     reasons: list[Sentence] = several("What decides it now, the main reason first, in under 25 words each.", 1, 3)
     choice: str = line("The option that you now recommend.", 40)
@@ -225,7 +226,8 @@ def _on_offer(floor: Floor, verdict: Verdict) -> list[str]:
 
 
 async def _rewritten(floor: Floor, step: str, old: Verdict, revision: Revision, effect: list[Text]) -> Verdict:
-    written = revision.model_dump(include=set(Revision.model_fields))
+    written = revision.model_dump(include=set(Revision.model_fields), exclude={"rests_on"})
+    written["links"] = links_found(revision.rests_on, floor.transcript.results.values())
     written["answer"] = revision.answer or "\n\n".join([revision.decision, *revision.reasons])
     caveats = [each for each in old.caveats if isinstance(each, str) or each.key not in (*SUPERSEDED, "round.heard")]
     outdated: dict[str, object] = {"close_call": [], "tally": {}, "extra": [], "chart": None}  # they are out of date

@@ -9,7 +9,7 @@ from bot.views.outcome import answer_was_set_aside, decision_parts, other_votes
 from bot.views.private_answers import open_question_parts
 from bot.views.team_input import history, since_the_decision
 from bot.views.thread import other_posts
-from bot.views.verdict import receipt_part, warnings_of
+from bot.views.verdict import link_parts, receipt_part, warnings_of
 from bot.views.votes import ballot_parts, counts
 from bot.views.words import words_for
 from engine.record import ballots
@@ -77,6 +77,7 @@ def _answer(debate: Debate, verdict: Verdict) -> list[Part]:
     answer = from_markdown(verdict.answer or "\n\n".join([verdict.decision, *verdict.reasons]))
     if verdict.chart:
         answer.append(caption(verdict.chart))
+    answer += link_parts(say, verdict)
     answer += [part("text", f"⚠ {say.text(caveat)}") for caveat in warnings_of(debate, verdict)]
     return answer + _revision(debate, verdict)
 

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from engine.record.turns import Speech
 from engine.speakers.schema import Answer, Choices, Name, Sentence, line, several
+from engine.steps.links import Linked
 from engine.steps.schemas import Citation, Point, Ruling, Spoken, paragraphs_of
 from engine.text.words import Text
 
@@ -82,5 +83,5 @@ class Scorecard(Answer):
     con: Card
 
 
-class Report(Ruling):
+class Report(Linked, Ruling):
     summary: str = line("A balanced account of the debate, which both sides would accept.", 600)

@@ -13,6 +13,7 @@ from engine.record.sections import Document, Paragraph, Section, Table, listing
 from engine.record.verdict import Verdict
 from engine.replay.floor import Floor, Seat
 from engine.steps.answer import check_answer
+from engine.steps.links import links_found
 from engine.steps.ruling import in_both_orders, verdict_of
 from engine.steps.seats import judge
 from engine.steps.team_input import listen, listen_before_ruling
@@ -102,6 +103,7 @@ async def report(floor: Floor, seats: list[Seat], scores: Scores) -> Verdict:
     written = await floor.require("report", judge(floor, seats), blocks, Report, choices)
     verdict = verdict_of(floor, written, seats if floor.transcript.speeches else [], scores.close_call)
     verdict.scores, verdict.answer = scores.points, f"{written.decision}\n\n{written.summary}"
+    verdict.links = links_found(written.rests_on, floor.transcript.results.values())
     await check_answer(floor, "report:repair", judge(floor, seats), verdict)
     summary: list[Section] = [Paragraph(text=verdict.answer.removeprefix(written.decision).strip())]
     floor.documents["06_final_report.md"] = Document(
