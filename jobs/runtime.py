@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from engine import clock
+from engine.materials.connectors.connector import Connector
 from engine.materials.fetch import Fetcher
 from engine.materials.github.api import GitHub
 from engine.materials.search_engines import Search
@@ -51,6 +52,7 @@ class Runtime:
     search_tool: bool = False
     github: GitHub = field(default_factory=GitHub)
     repositories: dict[str, list[str]] = field(default_factory=dict)  # that GitHub's token may read, by channel
+    connectors: list[Connector] = field(default_factory=list)
     secrets: dict[str, str] = field(default_factory=dict)  # by platform: what seals anonymous votes in an export
 
     def __post_init__(self) -> None:
@@ -141,6 +143,7 @@ class Runtime:
         if self.background:
             _, unfinished = await asyncio.wait(self.background, timeout=3)
             await cancel_all(unfinished)
+        await asyncio.gather(*(connector.close() for connector in self.connectors))
         for publisher in self.publishers.values():
             await publisher.close()
         await self.roster.close()

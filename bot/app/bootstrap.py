@@ -55,6 +55,7 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
             "slack": settings.slack_client_secret or settings.slack_bot_token,
             "discord": settings.discord_token,
         }
+        wired.connectors = settings.connectors()
         wired.repositories = config.github_repositories
         stack.push_async_callback(wired.close)
         stack.callback(asyncio.create_task(_keep_time(connection)).cancel)

@@ -43,17 +43,15 @@ class Name(NamedTuple):
 
 def with_plain_ids(policy: Policy) -> Policy:
     """Turns pasted mentions and links into ids. Names are kept, since an empty list would let everyone in."""
-    lists = {name: [_id_in(name, entry) or entry for entry in getattr(policy, name)] for name in get_args(IdList)}
+    lists = {name: [id_in(name, entry) or entry for entry in getattr(policy, name)] for name in get_args(IdList)}
     return policy.model_copy(update=lists)
 
 
 def names_in(policy: Policy) -> list[Name]:
     """Returns the entries of the policy's lists that are not ids."""
-    return [
-        Name(name, entry) for name in get_args(IdList) for entry in getattr(policy, name) if not _id_in(name, entry)
-    ]
+    return [Name(name, entry) for name in get_args(IdList) for entry in getattr(policy, name) if not id_in(name, entry)]
 
 
-def _id_in(setting: IdList, entry: str) -> str:
+def id_in(setting: IdList, entry: str) -> str:
     matches = (re.fullmatch(form, entry.strip()) for form in _FORMS[setting])
     return next((match[1] for match in matches if match), "")

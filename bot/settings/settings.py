@@ -24,6 +24,8 @@ from pydantic import (
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from bot.settings import environment, ids
+from bot.settings.connectors import ConnectorConfig, ConnectorName
+from engine.materials.connectors.connector import Connector
 from engine.materials.github.api import PUBLIC_API
 from engine.materials.github.links import REPOSITORY
 from engine.record.options import Limits
@@ -82,6 +84,7 @@ class Config(_Table):
     policy: Policy = Policy()
     allow_hosts: list[str] = []
     github_repositories: dict[str, list[str]] = {}
+    connectors: dict[ConnectorName, ConnectorConfig] = {}
     enabled_assistants: list[str] = []
     assistants: dict[str, Assistant] = {}
     chrome_url: str = ""
@@ -225,6 +228,12 @@ class Settings(BaseSettings):
     def variable(self, name: str) -> str:
         return (os.environ.get(name) or self._dotenv.get(name.lower(), "")).strip()
 
+    def connectors(self) -> list[Connector]:
+        own_keys = [name for name in type(self).model_fields if name.endswith(("_key", "_token", "_secret"))]
+        own_keys += ["redis_url", *(each.api_key_env for each in self.config.endpoints.values())]
+        barred = {name.upper() for name in own_keys}
+        return [each.connector(name, self.variable, barred) for name, each in self.config.connectors.items()]
+
     @classmethod
     def load(cls) -> "Settings":
         dotenv = {}
@@ -293,7 +302,7 @@ def _validated(kind: type[BaseModel], values: dict[str, Any], where: str) -> Any
     except ValidationError as error:
         mistakes = []
         for problem in error.errors():
-            name = ".".join(map(str, problem["loc"]))
+            name = ".".join(map(str, problem["loc"])).removesuffix(".[key]")
             why = (
                 "there is no such setting"
                 if problem["type"] == "extra_forbidden"

@@ -89,6 +89,8 @@ def _notes(debate: Debate) -> list[Text]:
         *debate.recalled.notes,
         *(note for read in debate.all(ev.SourcesRead) for note in read.notes),
     ]
+    for ran in debate.all(ev.ToolRan):
+        notes += [note for note in ran.result.notes if note not in notes]
     notes += [note for spoke in debate.additions for note in spoke.notes]
     for source in debate.sources:
         if (step := debate.steps.get(transcription_step(source.digest))) and step.failure:

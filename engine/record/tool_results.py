@@ -1,5 +1,7 @@
 """The results of tool calls, and what is known of the tables that tools may query."""
 
+from typing import Any
+
 from pydantic import BaseModel
 
 from engine.record.sources import Source, digest_of
@@ -32,6 +34,17 @@ class ToolResult(BaseModel):
     def source(self) -> Source:
         digest = digest_of(self.result)
         return Source(id=self.id, title=self.title, origin="lookup", digest=digest, characters=len(self.result))
+
+
+class ConnectorTool(BaseModel):
+    """A tool of a connector's, as its server described it."""
+
+    connector: str
+    tool: str  # the server's name for it
+    name: str  # and the one that models see
+    about: str = ""  # what the operator says that the connector holds
+    description: str
+    parameters: dict[str, Any]
 
 
 class Column(BaseModel):

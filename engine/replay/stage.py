@@ -12,6 +12,7 @@ from engine.record import events as ev
 from engine.record.sources import Material, Source, Texts
 from engine.record.speakers import Failure
 from engine.record.state import Debate
+from engine.record.tool_results import ConnectorTool, ToolResult
 from engine.replay.calls import Gate
 from engine.speakers.base import Speaker
 from engine.text.words import Text
@@ -33,6 +34,10 @@ async def _no_decisions() -> list[Material]:
     return []
 
 
+async def _no_connector(tool: ConnectorTool, arguments: dict[str, Any]) -> ToolResult:
+    raise ValueError(f"there is no connector {tool.connector} here")
+
+
 @dataclass
 class Stage:
     speakers: Mapping[str, Speaker]
@@ -44,6 +49,7 @@ class Stage:
     github: GitHub = field(default_factory=GitHub)
     # Those that the debate may search right now, each with its debate's id as its own.
     past_decisions: Callable[[], Awaitable[list[Material]]] = _no_decisions
+    call_connector: Callable[[ConnectorTool, dict[str, Any]], Awaitable[ToolResult]] = _no_connector
 
 
 class Waiting(Exception):

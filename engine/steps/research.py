@@ -122,6 +122,7 @@ def _has_anything_private(floor: Floor) -> bool:
         or any(source.origin not in ("search", "lookup") for source in floor.transcript.library.sources)
         or floor.transcript.heard
         or debate.recalled.facts
+        or debate.recalled.connector_tools
         or (debate.options.model_extra or {}).get("arguments")
         or debate.all(ev.PersonAsked)
         or any(speaker.kind != "model" for speaker in floor.plan.lineup.named)

@@ -18,6 +18,7 @@ from engine.speakers.base import Exchange, ToolCall, ToolRequest
 from engine.speakers.schema import A, Choices, Prose
 from engine.text.plain import clean, clip
 from engine.tools import all_tools
+from engine.tools.connectors import connector_tools
 from engine.tools.tool import Tool
 
 MOST_CALLS = 8  # of tools, for one reply
@@ -27,7 +28,8 @@ Tools = Mapping[str, Tool[Any]]
 
 def tools_for_seats(floor: Floor) -> Tools:
     """Returns the tools for a seat that reads the debate. Its prompt may be private, so none reaches the web."""
-    return {name: tool for name, tool in all_tools().items() if not tool.reaches_web and tool.is_offered(floor)}
+    tools = all_tools() | connector_tools(floor)
+    return {name: tool for name, tool in tools.items() if not tool.reaches_web and tool.is_offered(floor)}
 
 
 def tools_for_research(floor: Floor) -> Tools:
@@ -38,7 +40,7 @@ def tools_for_research(floor: Floor) -> Tools:
 
 def expects_tool_calls(floor: Floor) -> bool:
     """Whether a seat that works the question through is likely to call a tool, so that its prompt is worth caching."""
-    return bool(floor.transcript.tables or floor.transcript.cut_short)
+    return bool(floor.transcript.tables or floor.transcript.cut_short or floor.debate.recalled.connector_tools)
 
 
 async def ask_with_tools(
@@ -62,6 +64,9 @@ async def ask_with_tools(
         allowed = request.tool_calls[: MOST_CALLS - len(own)]
         results = await run_calls(floor, taken, dict(enumerate(allowed)), tools)
         own += results
+        for note in (note for each in results for note in each.notes):
+            if note not in floor.notices:
+                floor.notices.append(note)
         most_replies -= len(taken.calls)
         may_call = len(own) < MOST_CALLS and most_replies > for_the_answer
         if taken.speaker != str(seat.speaker):

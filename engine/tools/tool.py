@@ -11,6 +11,7 @@ from engine.prompts import Block
 from engine.record.tool_results import ToolResult
 from engine.replay.floor import Floor
 from engine.speakers.base import ToolSpec
+from engine.speakers.schema import Schema
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 
@@ -35,7 +36,8 @@ class Tool(Generic[Arguments]):
     private: bool = True  # its results may hold what must not reach the open web
     reaches_web: bool = True  # its arguments leave for the open web
     citable: bool = False  # its results are sources, which speakers may quote
+    parameters: Schema | None = None  # the JSON Schema that models are shown, if not that of `arguments`
 
     @cached_property
     def spec(self) -> ToolSpec:
-        return ToolSpec(self.name, str(self.description), self.arguments.model_json_schema())
+        return ToolSpec(self.name, str(self.description), self.parameters or self.arguments.model_json_schema())

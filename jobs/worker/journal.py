@@ -21,6 +21,7 @@ from jobs.storage import keys
 from jobs.storage.duties import Duty, Lease, LeaseLost
 from jobs.worker import erasure, past_decisions
 from jobs.worker.audience import vetted
+from jobs.worker.connectors import Connectors
 
 VETTED_SECONDS = 1  # so that prompts which leave together share one answer of the platform's
 log = logging.getLogger(__name__)
@@ -46,12 +47,18 @@ class LeasedJournal:
         return found
 
     async def recall(self) -> None:
-        """Gives a debate that is about to begin its standing facts and past decisions."""
+        """Gives a debate that is about to begin its standing facts, past decisions and connectors."""
         runtime = self._runtime
         debate = self.debate
         if debate.phase != "running" or debate.steps or debate.all(ev.Recalled) or clock.now() < debate.start_at:
             return
-        if recalled := await past_decisions.recall(runtime, debate):
+        tools, notes = await Connectors(runtime, debate).offer()  # first, as it may be slow and the rest must be fresh
+        recalled = await past_decisions.recall(runtime, debate)
+        if notes:
+            recalled = recalled or ev.Recalled()
+            recalled.connector_tools = tools
+            recalled.notes += notes
+        if recalled:
             await self.append(recalled)
             debate.standing = await runtime.channels.facts_of(debate)
             if not any(source.places for source in debate.sources):  # all else that it draws on was just asked about

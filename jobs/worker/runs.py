@@ -24,6 +24,7 @@ from jobs.storage.duties import AT_ONCE, LeaseLost
 from jobs.storage.journal_lines import Unreadable
 from jobs.storage.store import WrongPhase
 from jobs.worker import past_decisions
+from jobs.worker.connectors import Connectors
 from jobs.worker.journal import LeasedJournal
 
 IN_LINE_SECONDS = 30  # only a safety net: a debate that leaves the line wakes the next
@@ -94,6 +95,7 @@ async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
     stage = Stage(runtime.roster.speakers, gate, runtime.fetcher, runtime.search, needs_every_side=True)
     stage.search_tool = runtime.search_tool
     stage.past_decisions = partial(past_decisions.searchable, runtime, debate)
+    stage.call_connector = Connectors(runtime, debate).call
     channel = "terminal" if debate.workspace == keys.LOCAL else debate.opened.home
     stage.github = runtime.github.listing(runtime.repositories.get(channel, []))
     share = Share(runtime.connection, runtime.policy, debate, stage.speakers)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from redis.exceptions import RedisError
 
 from bot.app import platforms
-from bot.app.doctor import models, storage, web
+from bot.app.doctor import connectors, models, storage, web
 from bot.app.doctor.settings import check_policy, check_spelling
 from bot.chat.findings import Finding, unforeseen
 from bot.chat.platform import Platform
@@ -30,6 +30,7 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
         _in_time("The search for a name in the policy", check_policy(settings)),
         _in_time("Web search", web.search(settings), web.TOOL_SECONDS),
         _in_time("GitHub", web.github(settings)),
+        _in_time("The connectors", connectors.check(settings), None),
         _in_time("Chrome", models.machine_speakers(settings)),
     ]
     for check in checks:

@@ -12,7 +12,7 @@ from engine.record.sections import Documents, Section
 from engine.record.sources import Source
 from engine.record.speakers import Failure, Lineup, SpeakerRef, Usage
 from engine.record.standing_facts import FactRef
-from engine.record.tool_results import Profile, ToolResult
+from engine.record.tool_results import ConnectorTool, Profile, ToolResult
 from engine.record.turns import Brief, Claim, FirstAnswer, Speech
 from engine.record.verdict import Verdict
 from engine.text.words import Text
@@ -125,6 +125,7 @@ class Recalled(Event):
     facts: list[FactRef] = []
     decisions: list[Source] = []
     can_search: bool = False  # there are more decisions, for speakers to search
+    connector_tools: list[ConnectorTool] = Field([], exclude_if=lambda tools: not tools)
     brief: Brief | None = None  # of the debate that it reopens, if the team had changed it
     places: list[str] = []  # the channels that all this came from
     notes: list[Text] = []
