@@ -7,6 +7,7 @@ import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Hashable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -14,10 +15,11 @@ from engine.record.erasure import without_what_was_drawn
 from engine.record.options import Person
 from engine.record.standing_facts import EVERYWHERE
 from engine.record.state import Debate
-from engine.text.words import Refusal, Value
+from engine.text.words import Notice, Refusal, Value, notice
 
 T = TypeVar("T")
 FRESH_SECONDS = 2
+FEW_PLACES = 2
 
 
 class Unanswered(Refusal):
@@ -70,6 +72,14 @@ class Channels:
         """Whether the bot receives replies in the channel's threads without being mentioned."""
         return False
 
+    async def joined(self) -> dict[str, str]:
+        """The channels that the bot is in, with their names. Whether each is public is then known without a request."""
+        return {}
+
+    def why_no_history(self, channel: str) -> Notice | None:
+        """Why a debate in this channel cannot search earlier messages, as far as is known without a request."""
+        return notice("history.chat_only")
+
     async def human_reader(self, person: str, channel: str) -> Person | None:
         """The person with their language and time zone, where known. None for a bot, or one who cannot read it."""
         return None
@@ -86,6 +96,12 @@ class Channels:
             self._asked[question] = (time.monotonic() + FRESH_SECONDS, asking)
         answer: T = await asyncio.shield(self._asked[question][1])
         return answer
+
+    def _learn(self, question: Hashable, answer: object) -> None:
+        """Takes the answer to a question from that to another."""
+        known = asyncio.get_running_loop().create_future()
+        known.set_result(answer)
+        self._asked[question] = (time.monotonic() + FRESH_SECONDS, known)
 
 
 class _Silent(Channels):
@@ -118,7 +134,11 @@ class Audience(ABC):
 
     async def blind_to(self, places: Iterable[str]) -> list[str]:
         """The places that they may not see."""
-        return [place for place in sorted(places) if not await self.sees(place)]
+        places = sorted(places)
+        if len(places) > FEW_PLACES:  # one request then answers for most of them
+            with suppress(Unanswered):
+                await self.channels.joined()
+        return [place for place in places if not await self.sees(place)]
 
     async def view_of(self, debate: Debate) -> Debate:
         """The debate without what its models wrote after reading something that this audience may not see."""

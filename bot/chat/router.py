@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AbstractAsyncContextManager, nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from weakref import WeakValueDictionary
@@ -174,6 +174,18 @@ class Router:
             self._service.debates.in_thread, workspace, channel, thread, ended_too=ended_too, card_at=card_at
         )
         return self._threads.debate(f"{workspace}:{thread}", find, ours=ours, addressed=addressed)
+
+    async def message_changed(self, workspace: str, channel: str, message: str) -> None:
+        """Keeps searches of the history from showing a message as it was."""
+        with suppress(StorageError):  # a hit is read again too
+            await self._service.erasure.note_change(workspace, channel, message)
+
+    async def message_withdrawn(self, workspace: str, channel: str, message: str) -> None:
+        """Erases a message that was deleted or made an aside from the debates that found it in the history."""
+        try:
+            await self._service.erasure.withdraw_found(workspace, channel, message)
+        except StorageError:
+            log.warning("Redis is out of reach, so a deleted message stays in any debate that found it")
 
     async def thread_reply(self, actor: Actor, event: thread_replies.ReplyEvent) -> Reply:
         """Handles a reply in a debate's thread, or its edit or deletion."""

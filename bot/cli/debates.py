@@ -43,7 +43,7 @@ def debate_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed([each for each in OPTIONS.values() if not each.chat_only]):
         shape: dict[str, Any] = {"is_flag": True} if option.kind == "flag" else {"metavar": option.kind.upper()}
         command = click.option(f"--{option.name}", help=Wording()(f"option.{option.name}"), **shape)(command)
-    return command
+    return click.option("--history", is_flag=True, hidden=True)(command)  # only so that its refusal can say why
 
 
 @dataclass

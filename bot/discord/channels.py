@@ -9,7 +9,7 @@ from discord.abc import GuildChannel
 
 from bot.discord.errors import UNANSWERED
 from engine.record.options import Person
-from engine.text.words import Refusal
+from engine.text.words import Notice, Refusal, notice
 from jobs.service import Blocked, Channels, Throttled, Unanswered, Uncertain
 
 T = TypeVar("T")
@@ -40,12 +40,12 @@ class DiscordChannels(Channels):
         return f"#{getattr(self._client.get_channel(int(channel)), 'name', channel)}"
 
     async def room_of(self, channel: str) -> str:
-        found = await self._channel(channel)
+        found = await self.find(channel)
         return str(found.parent_id) if isinstance(found, discord.Thread) and not found.is_private() else channel
 
     async def is_public(self, channel: str) -> bool:
         """Whether everyone can read its history, and no role or person is shut out."""
-        found = await self._channel(await self.room_of(channel))
+        found = await self.find(await self.room_of(channel))
         if not isinstance(found, GuildChannel) or getattr(found, "nsfw", False) or _shuts_anyone_out(found):
             return False
         granted = found.permissions_for(found.guild.default_role)
@@ -53,7 +53,7 @@ class DiscordChannels(Channels):
 
     async def has_only_members(self, channel: str) -> bool:
         """Whether no guest can be there. Discord lets guests into voice channels alone."""
-        found = await self._channel(channel)
+        found = await self.find(channel)
         if found is None and self._server.isdigit():
             raise Unanswered
         return isinstance(found, discord.TextChannel | discord.Thread)
@@ -73,6 +73,19 @@ class DiscordChannels(Channels):
     async def shows_replies(self, channel: str) -> bool:
         return self._client.intents.message_content
 
+    async def joined(self) -> dict[str, str]:
+        guild = await self._guild()
+        channels = (guild.channels or await self._ask("channels", guild.fetch_channels) or ()) if guild else ()
+        for each in channels:
+            self._learn(("channel", str(each.id)), each)
+        written_in = discord.TextChannel | discord.ForumChannel
+        return {str(each.id): f"#{each.name}" for each in channels if isinstance(each, written_in)}
+
+    def why_no_history(self, channel: str) -> Notice | None:
+        if not self._server.isdigit():
+            return notice("history.direct")
+        return None if self._client.intents.message_content else notice("history.intent")
+
     async def human_reader(self, person: str, channel: str) -> Person | None:
         member = await self._member(person)
         if member is None or member.bot or not await self._sees(member, channel):
@@ -81,7 +94,7 @@ class DiscordChannels(Channels):
 
     async def readers_among(self, group: Person, channel: str) -> list[Person]:
         try:
-            found = await self._channel(channel)
+            found = await self.find(channel)
             if found is None:
                 raise Unanswered
             return [
@@ -95,8 +108,8 @@ class DiscordChannels(Channels):
             raise Refusal("refusal.group_unlisted", group=str(group)) from error
 
     async def _sees(self, member: discord.Member, channel: str) -> bool:
-        found = await self._channel(channel)
-        room = await self._channel(str(found.parent_id)) if isinstance(found, discord.Thread) else found
+        found = await self.find(channel)
+        room = await self.find(str(found.parent_id)) if isinstance(found, discord.Thread) else found
         if not isinstance(room, GuildChannel):
             return False
         granted = room.permissions_for(member)
@@ -136,7 +149,7 @@ class DiscordChannels(Channels):
         number = int(self._server)
         return self._client.get_guild(number) or await self._ask("server", partial(self._client.fetch_guild, number))
 
-    async def _channel(self, channel: str) -> GuildChannel | discord.Thread | None:
+    async def find(self, channel: str) -> GuildChannel | discord.Thread | None:
         """Finds a channel or thread of this server, or returns None if the bot cannot see it."""
         guild = await self._guild()
         if guild is None:

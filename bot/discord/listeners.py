@@ -24,7 +24,7 @@ from engine.record.contributions import replies_on_record
 from engine.record.options import Person
 from engine.text.plain import language_of
 from engine.text.words import Refusal
-from jobs.service import SEEN_SECONDS, Actor, Service, StorageError, ThreadReply
+from jobs.service import SEEN_SECONDS, Actor, Service, StorageError, ThreadReply, is_aside
 
 PAID_FOR = {Verb.NEW, Verb.EDIT, Verb.CONFIRM, Verb.MODE, Verb.RETRY, Verb.GO_ON, Verb.ASK, Verb.REVISE}
 OPENS_ANOTHER = {Verb.AGAIN, Verb.REOPEN, Verb.DEEPEN}  # where the first was opened, and not in its thread
@@ -143,12 +143,15 @@ class Listeners:
             answer = await (work() if overheard else answered(actor, work(), text))
         if isinstance(answer, Post):
             await replies.to_message(message, answer)
+        if edited and is_aside(text):
+            await self._router.message_withdrawn(actor.workspace, actor.channel, reply.id)
 
     async def deleted(self, server: int | None, channel: int, message: int) -> None:
         """Withdraws a deleted reply from its debate. Discord does not say whose it was."""
         shutdown.hold()
         workspace = workspace_of(server, channel)
         thread = self._client.get_channel(channel)
+        await self._router.message_withdrawn(workspace, str(channel), str(message))
         # It need not wait for a channel message's id: a reply that does so holds its turn meanwhile.
         async with (
             self._router.in_turn(str(message)),

@@ -12,10 +12,24 @@ import discord
 from bot.chat.publisher import ChatPublisher, Offers
 from bot.discord import access, errors, renderer
 from bot.discord.channels import DiscordChannels
+from bot.discord.history import DiscordHistory
 from bot.views.posts import Post
 from engine.network import Connector
 from engine.record.state import Debate
-from jobs.service import Blocked, Body, Channels, Missing, Page, Place, Rate, Rejected, Throttled, Uncertain
+from jobs.service import (
+    Blocked,
+    Body,
+    Channels,
+    History,
+    Missing,
+    Page,
+    Place,
+    Rate,
+    Rejected,
+    Shared,
+    Throttled,
+    Uncertain,
+)
 
 CLOCK_SLACK = 120
 PAUSE_SECONDS = 60
@@ -31,6 +45,10 @@ class DiscordPublisher(ChatPublisher):
 
     def channels(self, workspace: str) -> Channels:
         return DiscordChannels(self._client, workspace, sign_in=self._require_sign_in)
+
+    def history(self, workspace: str, channels: Channels, shared: Shared) -> History:
+        assert isinstance(channels, DiscordChannels)
+        return DiscordHistory(self._client, channels, workspace, shared)
 
     def pages(self, post: Post) -> list[Page]:
         return renderer.pages(post)

@@ -91,7 +91,7 @@ class SlackApi:
         found: list[Any] = []
         cursor = None
         while True:
-            page = await self.call_patiently(workspace, method, limit=1_000, cursor=cursor, **arguments)
+            page = await self.call_patiently(workspace, method, limit=999, cursor=cursor, **arguments)
             found += page[key]
             if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
                 return found

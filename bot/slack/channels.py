@@ -12,7 +12,7 @@ from bot.slack.api import SlackApi, granted_scopes
 from bot.slack.errors import PlatformError, code_of
 from bot.slack.markup import bare_mentions, with_names
 from engine.record.options import MOST_VOTERS, Person
-from engine.text.words import Refusal
+from engine.text.words import Notice, Refusal, notice
 from jobs.service import Blocked, Channels, Throttled, Unanswered
 
 PATIENCE_SECONDS = 8  # longer than a rate limit is waited out
@@ -176,7 +176,7 @@ class SlackChannels(Channels):
         if is_direct(channel):
             return False
         async with _in_time(unless=("channel_not_found", "missing_scope")):  # the first: it is private, or gone
-            return is_public_channel(await self._info(channel))
+            return await self._once(("public", channel), partial(self._is_open, channel))
         return False
 
     async def has_only_members(self, channel: str) -> bool:
@@ -234,6 +234,24 @@ class SlackChannels(Channels):
         except PlatformError:
             return False
         return scope in granted_scopes(answer)
+
+    async def joined(self) -> dict[str, str]:
+        async def ask() -> dict[str, str]:
+            kinds = "public_channel" + ",private_channel" * self._api.may(self._workspace, "groups:read")
+            wanted = {"types": kinds, "exclude_archived": True}
+            channels = await self._api.every(self._workspace, "users_conversations", "channels", **wanted)
+            for each in channels:
+                self._learn(("public", each["id"]), is_public_channel(each))
+            return {each["id"]: f"#{each['name']}" for each in channels}
+
+        async with _in_time():
+            return await self._once("joined", ask)
+
+    def why_no_history(self, channel: str) -> Notice | None:
+        if is_direct(channel):  # where people give their private answers
+            return notice("history.direct")
+        may_read = self._api.may(self._workspace, "channels:history")
+        return None if may_read else notice("history.scope", scope="channels:history")
 
     async def human_reader(self, person: str, channel: str) -> Person | None:
         async with _in_time(unless=("user_not_found", "user_not_visible")):

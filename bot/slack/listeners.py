@@ -1,5 +1,6 @@
 """Turns what Slack sends into calls on the router. Everything is acknowledged before anything else is done."""
 
+import asyncio
 import hashlib
 import re
 from contextlib import suppress
@@ -26,7 +27,7 @@ from bot.views.words import words_for
 from engine.record.options import Person
 from engine.text.parts import inline, part
 from engine.text.plain import language_of
-from jobs.service import Actor, Installations, ThreadReply
+from jobs.service import Actor, Installations, ThreadReply, is_aside
 
 BY_PEOPLE = (None, "file_share", "thread_broadcast", "me_message")
 
@@ -148,8 +149,27 @@ class Listeners:
             await self.message(context, body, event)
 
     async def message(self, context: AsyncBoltContext, body: Payload, event: Payload) -> None:
-        if not (typed := Typed.of(event, context.bot_user_id or "")):
+        workspace = workspace_of(Organisation.serving(context).team)
+        typed = Typed.of(event, context.bot_user_id or "")
+        handling = [self._typed(context, body, event, typed)] if typed else []
+        await asyncio.gather(*handling, self._tell_history(workspace, event, context.bot_user_id or ""))
+
+    async def _tell_history(self, workspace: str, event: Payload, bot: str) -> None:
+        """Passes on which message was written, changed or withdrawn, and none of its words."""
+        message = event.get("message") or event.get("previous_message") or event
+        if event["type"] != "message" or is_direct(event["channel"]) or message.get("user") == bot:
             return
+        if "ts" not in message:
+            return
+        if message.get("parent_user_id") != bot:
+            for changed in {message["ts"], message.get("thread_ts", message["ts"])}:
+                await self._router.message_changed(workspace, event["channel"], changed)
+        # The first message of a thread is not deleted, but changed into a tombstone.
+        is_gone = event.get("subtype") == "message_deleted" or message.get("subtype") == "tombstone"
+        if is_gone or ("message" in event and is_aside(unescape(message.get("text", ""))[0])):
+            await self._router.message_withdrawn(workspace, event["channel"], message["ts"])
+
+    async def _typed(self, context: AsyncBoltContext, body: Payload, event: Payload, typed: Typed) -> None:
         workspace = workspace_of(Organisation.serving(context).team)
         channel = event["channel"]
         body = body | {"event": typed.message}

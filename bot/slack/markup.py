@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from html import escape
 from typing import Any
+from urllib.parse import urlsplit
 
 from engine.record.options import GROUP, Person
 from engine.text.addresses import URL
@@ -11,6 +12,7 @@ from jobs.service import Attachment, note_mention
 
 _MARKED = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _BARE = re.compile(r"<((?:[@#]|!subteam\^)\w+)\|?>")
+EVENT_TYPE = "moot_post"  # in the metadata of Moot's posts
 Payload = dict[str, Any]
 TABLES = ("table", "data_table")
 _SILENT = ("divider", "actions", "context_actions", "input")
@@ -25,6 +27,11 @@ _MENTIONS = {
     "broadcast": ("!", "range"),
 }
 _BAR = re.compile(r"(<[^<>|]*\|?)|\|")
+
+
+def permalink(api_url: str, channel: str, message: str) -> str:
+    host = "slack-gov.com" if "slack-gov" in (urlsplit(api_url).hostname or "") else "slack.com"
+    return f"https://{host}/archives/{channel}/p{message.replace('.', '')}"
 
 
 def bare_mentions(text: str) -> list[str]:

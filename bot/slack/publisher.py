@@ -4,19 +4,31 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from yarl import URL
-
 from bot.chat.publisher import ChatPublisher, Offers
 from bot.slack import renderer
 from bot.slack.api import SlackApi
 from bot.slack.channels import Directory, SlackChannels
 from bot.slack.errors import PlatformError, is_about_a_picture
+from bot.slack.history import Memory, SlackHistory
+from bot.slack.markup import EVENT_TYPE, permalink
 from bot.views.posts import Post
 from engine import clock
 from engine.record.state import Debate
-from jobs.service import Blocked, Body, Channels, Missing, Page, Place, Rate, Rejected, Throttled, Uncertain
+from jobs.service import (
+    Blocked,
+    Body,
+    Channels,
+    History,
+    Missing,
+    Page,
+    Place,
+    Rate,
+    Rejected,
+    Shared,
+    Throttled,
+    Uncertain,
+)
 
-EVENT_TYPE = "moot_post"
 CLOCK_SLACK = 120
 PICTURE_PAUSES = (1, 2, 4)  # seconds between tries, while Slack processes a new file
 
@@ -28,17 +40,20 @@ class SlackPublisher(ChatPublisher):
         super().__init__(offer_for)
         self.api = api
         self._directory = Directory(api)
+        self._memory = Memory()
         self._under_way: dict[str, asyncio.Task[str]] = {}  # by label
 
     def channels(self, workspace: str) -> Channels:
         return SlackChannels(self.api, self._directory, workspace)
 
+    def history(self, workspace: str, channels: Channels, shared: Shared) -> History:
+        return SlackHistory(self.api, self._directory, self._memory, workspace, shared)
+
     def pages(self, post: Post) -> list[Page]:
         return renderer.pages(post)
 
     def link(self, debate: Debate, card: str) -> str:
-        host = "slack-gov.com" if "slack-gov" in (URL(self.api.base_url).host or "") else "slack.com"
-        return f"https://{host}/archives/{debate.opened.channel}/p{card.replace('.', '')}"
+        return permalink(self.api.base_url, debate.opened.channel, card)
 
     def rates(self, place: Place, editing: bool) -> list[Rate]:
         if editing:
@@ -143,6 +158,7 @@ class SlackPublisher(ChatPublisher):
             bookmark = messages[-1]["ts"]
 
     async def close(self) -> None:
+        self._memory.clear()
         await self.api.session.close()
 
     async def _post(self, place: Place, label: str, body: Body) -> str:

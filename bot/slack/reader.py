@@ -10,8 +10,7 @@ from bot.chat.publisher import patiently
 from bot.slack.api import SlackApi
 from bot.slack.channels import Directory
 from bot.slack.errors import PlatformError
-from bot.slack.markup import Layout, Payload, attachment_of, unescape, without_bot
-from bot.slack.publisher import EVENT_TYPE
+from bot.slack.markup import EVENT_TYPE, Layout, Payload, attachment_of, unescape, without_bot
 from jobs.service import Actor, Attachment, Missing, is_aside
 
 PAGE_SIZE = 999  # the most that Slack allows

@@ -16,6 +16,7 @@ class Verb(StrEnum):
     FACT = "fact"
     SETTINGS = "settings"
     MODE = "mode"
+    HISTORY = "history"
     CONTEXT = "context"
     PROPOSE = "propose"
     REWORD = "reword"

@@ -137,6 +137,8 @@ def _heading(debate: Debate) -> list[Part]:
     facts = [say("card.asked", name=clip(str(opened.asker), 80))]
     if mode := all_modes().get(debate.mode or ""):
         facts.append(mode_title(say, mode))
+    if opened.searches_history:
+        facts.append(say("card.history"))
     parts = [
         part("text", inline(clip(question, QUESTION_SHOWN), strong=True)),
         part("note", " · ".join(facts)),
@@ -172,6 +174,8 @@ def _mode_choice(debate: Debate, offer: Offer) -> Post:
     parts += section(say("brief.options"), [" · ".join(debate.options.choices)] if debate.options.choices else [])
     if added := len(as_last_edited(debate.spoken)):
         parts.append(part("note", say("card.added", count=added)))
+    if debate.opened.has_history and not debate.opened.wants_history:
+        buttons.append(button(debate, "button.history", Verb.HISTORY))
     buttons += [button(debate, "button.context", Verb.CONTEXT), button(debate, "button.cancel", Verb.CANCEL)]
     return Post(parts, buttons, [*menu, button(debate, "button.reword", Verb.REWORD)])
 

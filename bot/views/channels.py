@@ -18,6 +18,7 @@ def settings_post(say: Words, settings: ChannelSettings) -> Post:
         "others_pick": say("settings.anyone" if settings.others_pick else "settings.asker"),
         "listening": say("settings.on" if settings.listening else "settings.off"),
         "search": say("settings.every_mode" if settings.search else "settings.when_asked"),
+        "history": say("settings.every_debate" if settings.history else "settings.history_when_asked"),
     }
     parts = [part("heading", say("settings.title"))]
     parts += [part("bullet", bold(say(f"settings.{name}")), f": {value}") for name, value in shown.items()]
@@ -59,13 +60,14 @@ def settings_form(say: Words, settings: ChannelSettings) -> Form:
             initial="on" if settings.listening else "off",
             hint=say("settings.listening_hint"),
         ),
-        Field(
+        Field(  # one for both, since Discord allows a form five
             "search",
-            say("settings.search"),
-            "choice",
-            {"asked": say("settings.when_asked"), "always": say("settings.every_mode")},
-            initial="always" if settings.search else "asked",
+            say("settings.always"),
+            "choices",
+            {"web": say("settings.web"), "history": say("settings.history")},
+            chosen=[name for name, is_on in (("web", settings.search), ("history", settings.history)) if is_on],
             hint=say("settings.search_hint"),
+            optional=True,
         ),
     ]
     return Form(Action(Verb.SETTINGS), say("settings.title"), fields, readers="")
@@ -78,5 +80,6 @@ def submitted_settings(values: Values) -> ChannelSettings:
         modes=values.get("modes", []),
         others_pick=first(values, "others_pick") == "anyone",
         listening=first(values, "listening") == "on",
-        search=first(values, "search") == "always",
+        search="web" in values.get("search", []),
+        history="history" in values.get("search", []),
     )

@@ -34,6 +34,7 @@ _COMMON = (
     Option("hidden", "flag", chat_only=True),
     Option("anonymous", "flag", chat_only=True),
     Option("search", "flag"),
+    Option("history", "flag", chat_only=True),
     Option("speakers", "list", most=MOST_SPEAKERS),
 )
 

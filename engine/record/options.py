@@ -62,6 +62,7 @@ class Options(BaseModel):
     hidden: bool = False
     anonymous: bool = False
     search: bool | None = None  # None leaves it to the channel and the mode
+    history: bool | None = Field(None, exclude_if=lambda wanted: wanted is None)  # None leaves it to the channel
 
 
 class Limits(BaseModel):

@@ -75,6 +75,9 @@ class Debate:
                 self.options = self.options.model_copy(update={"choices": event.choices})
                 anew = {"question": event.question, "language": self.language, "options": self.options}
                 self.opened = self.opened.model_copy(update={**anew, "links": event.links, "untitled": untitled})
+            case ev.HistoryAllowed():
+                self.options = self.options.model_copy(update={"history": True})
+                self.opened = self.opened.model_copy(update={"options": self.options})
             case ev.Restarted(choices=choices) if choices:
                 self.options = self.options.model_copy(update={"choices": choices})
             case ev.VoteCast():

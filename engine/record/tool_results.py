@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from engine.record.sources import Source, digest_of
 from engine.text.words import Text
+
+FOUND_MESSAGE = "- "  # begins each chat message in a result, at the start of a line
 
 
 class ToolResult(BaseModel):
@@ -22,13 +24,19 @@ class ToolResult(BaseModel):
     links: list[str] = []  # the addresses that a search found
     notes: list[Text] = []  # for the team
     debates: list[str] = []  # the past decisions in its result
-    places: list[str] = []  # and the channels that those came from
+    messages: list[str] = Field([], exclude_if=lambda keys: not keys)  # the chat messages in it, as CHANNEL/ID
+    places: list[str] = []  # the channels that all these came from
     first_id: str = ""  # set if a deleted decision was cut from its result, since citations name it by this
 
     @property
     def id(self) -> str:
         """The id by which it is cited. It is made from the content, so it does not depend on who was quicker."""
         return self.first_id or f"L{digest_of(self.tool + self.query + self.result)[:6]}"
+
+    def text_of(self, message: str) -> str:
+        """Returns what the result has of one of its chat messages."""
+        entries = self.result.split(f"\n{FOUND_MESSAGE}")[1:]
+        return "".join(text for key, text in zip(self.messages, entries, strict=False) if key == message)
 
     @property
     def source(self) -> Source:

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -61,6 +61,7 @@ class Floor:
         self.chains: dict[str, list[str]] = {}  # for a step with tools: its id, and those of the steps after it
         self.early: list[ev.PersonSpoke] = []  # what came before the start, and has yet to enter the brief
         self.notices: list[Text] = []  # shown under the next reply
+        self._noted: list[Text] = []
         self.checked: list[Claim] = []  # their rows go into the journal with the next reply, or with the verdict
         self.documents: Documents = {}  # filed with the next reply, or with the verdict
 
@@ -74,6 +75,13 @@ class Floor:
     def result_room(self) -> int:
         """The most characters that one tool result may have."""
         return max(self.room // RESULTS_IN_THE_ROOM, 1_000)
+
+    def note_once(self, notes: Iterable[Text]) -> None:
+        """Adds the notes to those under the next reply, unless an earlier reply had them."""
+        for note in notes:
+            if note not in self._noted:
+                self._noted.append(note)
+                self.notices.append(note)
 
     def draw(self, name: str, count: int) -> int:
         """Returns a number below `count`, which the journalled seed fixes."""

@@ -30,6 +30,15 @@ class Journal(Protocol):
     async def texts(self, sources: Sequence[Source]) -> Texts: ...
 
 
+class ChatHistory(Protocol):
+    """The earlier messages that a debate's readers may see. A result has about `room` characters at most."""
+
+    async def search(self, phrasings: Sequence[str], room: int, *, with_newest: bool) -> ToolResult: ...
+
+    async def read(self, target: str, about: str, room: int) -> ToolResult:
+        """Reads a channel by its name, or a message by its link. Of a long text it keeps what bears on `about`."""
+
+
 async def _no_decisions() -> list[Material]:
     return []
 
@@ -47,6 +56,7 @@ class Stage:
     needs_every_side: bool = False  # where a vote follows, and there is an asker who can choose to go on
     search_tool: bool = False  # a provider's own comes before `search`
     github: GitHub = field(default_factory=GitHub)
+    history: ChatHistory | None = None
     # Those that the debate may search right now, each with its debate's id as its own.
     past_decisions: Callable[[], Awaitable[list[Material]]] = _no_decisions
     call_connector: Callable[[ConnectorTool, dict[str, Any]], Awaitable[ToolResult]] = _no_connector

@@ -40,7 +40,8 @@ def tools_for_research(floor: Floor) -> Tools:
 
 def expects_tool_calls(floor: Floor) -> bool:
     """Whether a seat that works the question through is likely to call a tool, so that its prompt is worth caching."""
-    return bool(floor.transcript.tables or floor.transcript.cut_short or floor.debate.recalled.connector_tools)
+    has_more = floor.transcript.tables or floor.transcript.cut_short
+    return bool(has_more or floor.debate.recalled.connector_tools or floor.stage.history)
 
 
 async def ask_with_tools(
@@ -64,9 +65,7 @@ async def ask_with_tools(
         allowed = request.tool_calls[: MOST_CALLS - len(own)]
         results = await run_calls(floor, taken, dict(enumerate(allowed)), tools)
         own += results
-        for note in (note for each in results for note in each.notes):
-            if note not in floor.notices:
-                floor.notices.append(note)
+        floor.note_once(note for result in results for note in result.notes)
         most_replies -= len(taken.calls)
         may_call = len(own) < MOST_CALLS and most_replies > for_the_answer
         if taken.speaker != str(seat.speaker):

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from engine.record.state import Debate
 from jobs.audience import Channels
+from jobs.history import History, Shared
 from jobs.limits.rates import Rate
 
 CARD = "card"  # the key of the channel message, which is always the first item
@@ -96,6 +97,9 @@ class Publisher(Protocol):
 
     def channels(self, workspace: str) -> Channels:
         """A new `Channels` for each use, since it keeps its answers for a moment."""
+
+    def history(self, workspace: str, channels: Channels, shared: Shared) -> History:
+        """A new `History` for each use. `channels` is one that this publisher gave."""
 
     def rates(self, place: Place, editing: bool) -> list[Rate]:
         """The limits that a request counts against, the narrowest first."""

@@ -22,6 +22,7 @@ from jobs.delivery.publisher import (
     Throttled,
     Uncertain,
 )
+from jobs.history import KEPT_SECONDS, File, History, Message, Shared, ranked
 from jobs.limits.rates import Rate
 from jobs.service.access import Installations, Installed, Ownership
 from jobs.service.actor import Actor
@@ -55,6 +56,7 @@ __all__ = [
     "ASKING",
     "CARD",
     "DIRECT",
+    "KEPT_SECONDS",
     "LOCAL",
     "LONGEST_REASON",
     "MENTION",
@@ -79,13 +81,16 @@ __all__ = [
     "EmbeddedError",
     "FactsHere",
     "Fault",
+    "File",
     "Files",
     "Found",
+    "History",
     "Installations",
     "Installed",
     "Item",
     "Listed",
     "Lost",
+    "Message",
     "Missing",
     "ModeNotAllowed",
     "MonthOfUsage",
@@ -103,6 +108,7 @@ __all__ = [
     "Rejected",
     "Said",
     "Service",
+    "Shared",
     "StorageError",
     "ThreadReply",
     "Throttled",
@@ -117,6 +123,7 @@ __all__ = [
     "listens",
     "near",
     "note_mention",
+    "ranked",
     "read_options",
     "read_value",
     "trouble_behind",

@@ -89,6 +89,10 @@ class Controls:
     async def cancel(self, actor: Actor, debate: Debate) -> None:
         await self._as_owner(actor, debate, ev.Cancelled(by=actor.person))
 
+    async def allow_history(self, actor: Actor, debate: Debate) -> None:
+        """Lets a debate that has not started search earlier messages."""
+        await self._as_owner(actor, debate, ev.HistoryAllowed(key="history"))
+
     async def hasten(self, actor: Actor, debate: Debate) -> None:
         """Ends the wait for context, so that the debate starts now."""
         await self._as_owner(actor, debate, ev.Hastened(key="hastened"))

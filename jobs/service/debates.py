@@ -145,6 +145,8 @@ class Debates:
         """
         if not self.is_allowed_here(actor):
             raise Refusal("refusal.channel")
+        if options.history and actor.workspace == keys.LOCAL:
+            raise Refusal("history.chat_only")
         new = open_debate(question, options, materials)
         opened = new.opened
         opened.key = "opened"
@@ -221,6 +223,7 @@ class Debates:
         settings = await self._runtime.channels.settings(opened.workspace, opened.home)
         opened.modes = settings.modes
         opened.channel_searches = settings.search
+        opened.channel_history = settings.history
         default = all_modes().get(settings.default_mode)
         if opened.options.mode:
             require_allowed(settings, opened.options.mode)
@@ -252,6 +255,10 @@ class Debates:
         if actor.workspace == keys.LOCAL:
             return await self._runtime.store.create(opened, new.texts)
         await self._choose_listening(actor, opened)
+        why_not = actor.channels.why_no_history(opened.channel)
+        opened.has_history = why_not is None
+        if why_not and opened.wants_history:
+            opened.notes.append(why_not)
         argument = new.argument or await self._read_argument(actor, new)
         question = argument.question if argument and opened.untitled else opened.question
         if not opened.parent and (similar := await self.similar(opened.model_copy(update={"question": question}))):

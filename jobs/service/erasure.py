@@ -10,6 +10,7 @@ from engine.record.options import DAY, Person
 from engine.record.sources import keys_of
 from engine.record.state import Debate
 from engine.text.words import Refusal
+from jobs.history import Shared
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
@@ -121,6 +122,19 @@ class Erasures:
                 was_read = bool(reached_by(held, Erasure(said=keys)))
                 return last.by, Withdrawn(False, was_read, await self._erase(held, keys))
         return None
+
+    async def note_change(self, workspace: str, channel: str, message: str) -> None:
+        """Tells the workers that remember a channel's history to read one of its messages again."""
+        await Shared(self._runtime.connection, workspace).note_change(channel, message)
+
+    async def withdraw_found(self, workspace: str, channel: str, message: str) -> None:
+        """Erases a message that was deleted or made an aside from the debates whose searches found it."""
+        key = f"{channel}/{message}"
+        origin = f"message:{key}"
+        for entry in await self._runtime.indexes.drawing_on(workspace, origin):
+            if debate := await find_readable(self._runtime, workspace, entry.debate):
+                terms = erasure.terms_in(*(ran.result.text_of(key) for ran in debate.all(ev.ToolRan)))
+                await erasure.erase(self._runtime, debate, Erasure(origins=[origin], gone=True, terms=terms))
 
     async def note_post(self, debates: Sequence[Debate], channel: str, message: str) -> None:
         """Records a message in which a front end showed these debates, so that an erasure takes it down too."""

@@ -21,6 +21,7 @@ class ChannelSettings(BaseModel):
     others_pick: bool = True
     listening: bool = True
     search: bool = False  # in every mode
+    history: bool = False  # every debate searches earlier messages
 
     def allows(self, mode: str) -> bool:
         return not self.modes or mode in self.modes

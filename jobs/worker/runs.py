@@ -25,6 +25,7 @@ from jobs.storage.journal_lines import Unreadable
 from jobs.storage.store import WrongPhase
 from jobs.worker import past_decisions
 from jobs.worker.connectors import Connectors
+from jobs.worker.history import DebateHistory
 from jobs.worker.journal import LeasedJournal
 
 IN_LINE_SECONDS = 30  # only a safety net: a debate that leaves the line wakes the next
@@ -98,6 +99,10 @@ async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
     stage.call_connector = Connectors(runtime, debate).call
     channel = "terminal" if debate.workspace == keys.LOCAL else debate.opened.home
     stage.github = runtime.github.listing(runtime.repositories.get(channel, []))
+    if debate.opened.searches_history:
+        stage.history = history = DebateHistory(runtime, debate)
+        if debate.phase == "running" and clock.now() >= debate.start_at:
+            runtime.spawn(history.prepare())
     share = Share(runtime.connection, runtime.policy, debate, stage.speakers)
     result = await _advance(journal, stage, share)
     if isinstance(result, Ended) or debate.open_inquiry:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import operator
+import re
 import time
 from collections import defaultdict
 
@@ -14,7 +15,7 @@ from tests.standins import discord_rules
 from tests.standins.chat import Message, Platform, Refused
 from tests.standins.discord_gateway import MESSAGE_CONTENT, TOKEN, Gateway
 from tests.standins.discord_payloads import BOT, DM, THREADS
-from tests.standins.discord_rest import BASE, Call, Problem, Rest, route
+from tests.standins.discord_rest import BASE, Call, NotIndexed, Problem, Rest, route
 from tests.standins.discord_team import DiscordTeam
 
 NONCE_SECONDS = 120
@@ -31,6 +32,7 @@ class Discord(Gateway, Rest, Platform):
         super().__init__()
         self.channels, self.commands, self.files, self.nonces = {}, [], {}, {}
         self.archived, self.closed_dms, self.nonce_seconds = set(), set(), NONCE_SECONDS
+        self.unindexed_searches = 0  # how many more are answered with 202
         self.thread_members = defaultdict(set)
         self.application, self.developers = {}, {}  # what differs from a new application; the team that owns it
         self._serial = itertools.count(1)
@@ -297,8 +299,34 @@ class Discord(Gateway, Rest, Platform):
             return []
         after, before = int(call.query.get("after", 0)), int(call.query.get("before", 2**64))
         limit = int(call.query.get("limit", 50))
-        found = [each for each in self.messages[channel] if after < int(each.id) < before]
+        found = sorted((each for each in self.messages[channel] if after < int(each.id) < before), key=_number)
+        if "around" in call.query:
+            place = sum(_number(each) < int(call.query["around"]) for each in found)
+            found = found[max(place - limit // 2, 0) : place + (limit + 1) // 2]
         return [self.as_payload(each) for each in reversed(found[:limit] if "after" in call.query else found[-limit:])]
+
+    @route("GET", "/guilds/{guild_id}/messages/search")
+    async def search_messages(self, call, guild):
+        """The newest messages with every word, as it is spelled. The reference promises no more."""
+        if not self.intents & MESSAGE_CONTENT:
+            raise Problem(403, 50001)
+        if self.unindexed_searches:
+            self.unindexed_searches -= 1
+            raise NotIndexed
+        rooms = call.query["channel_id"]
+        for room in rooms:
+            self._channel(room, may.HISTORY)
+        channels = [name for name, each in self.channels.items() if name in rooms or each.get("parent_id") in rooms]
+        wanted = _words(call.query["content"])
+        found = [each for channel in channels for each in self.messages[channel] if wanted <= _words(each.text)]
+        shown = sorted(found, key=_number, reverse=True)[: int(call.query.get("limit", 25))]
+        places = [self.channels[channel] for channel in {each.channel for each in shown}]
+        return {
+            "messages": [[self.as_payload(each) | {"hit": True}] for each in shown],
+            "threads": [payloads.channel(each) for each in places if each["type"] in THREADS],
+            "total_results": len(found),
+            "doing_deep_historical_index": False,
+        }
 
     @route("POST", "/interactions/{interaction_id}/{interaction_token}/callback")
     async def acknowledge(self, call, interaction, token):
@@ -339,3 +367,12 @@ class Discord(Gateway, Rest, Platform):
         asked.files |= message.files
         asked.replies.append(message)
         return message
+
+
+def _number(message):
+    return int(message.id)
+
+
+@functools.lru_cache(maxsize=100_000)
+def _words(text):
+    return frozenset(re.findall(r"\w+", text.lower()))

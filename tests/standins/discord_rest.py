@@ -16,6 +16,8 @@ from tests.standins.loopback import hang_up
 BASE = "/api/v10"
 NAMES = {50035: "Invalid Form Body", 200000: "Message was blocked by automatic moderation"}
 MOST_BYTES = 10 * 2**20
+# The reference gives no route's own limit, so reading has the bot's. Told of none, discord.py sends one at a time.
+READING = {"X-RateLimit-Limit": "50", "X-RateLimit-Remaining": "49", "X-RateLimit-Reset-After": "1"}
 
 
 class Problem(Exception):
@@ -34,6 +36,15 @@ class Problem(Exception):
             for name in reversed(self.at):
                 body["errors"] = {str(name): body["errors"]}
         return _json(body, self.status, headers)
+
+
+class NotIndexed(Problem):
+    def __init__(self):
+        super().__init__(202, 110000)
+
+    def response(self):
+        body = {"message": "Index not yet available. Try again later", "documents_indexed": 0, "retry_after": 0}
+        return _json(body | {"code": self.code}, self.status)
 
 
 @dataclass
@@ -83,6 +94,8 @@ class Rest:
     async def _serve(self, handler, request):
         method, path, status = handler.route
         call = Call(method, path, dict(request.match_info), dict(request.query))
+        if "channel_id" in call.query:  # the one parameter that is repeated
+            call.query["channel_id"] = request.query.getall("channel_id")
         try:
             await self._read(request, call)
             if not path.startswith(("/interactions", "/webhooks")):
@@ -103,7 +116,7 @@ class Rest:
             return hang_up(request) if str(refusal) == "lose the answer" else Problem(400, 50035, at=()).response()
         except Problem as problem:
             return problem.response()
-        return web.Response(status=204) if status == 204 else _json(answer, status)
+        return web.Response(status=204) if status == 204 else _json(answer, status, READING if method == "GET" else ())
 
     async def _read(self, request, call):
         parts = {}

@@ -110,6 +110,11 @@ class DiscordTeam(Team):
         await discord.dispatch("CHANNEL_CREATE", payloads.channel(channel))
         return channel["id"]
 
+    async def named_channel(self, name, members=None):
+        channel = await self.new_channel(members)
+        self.platform.channels[channel]["name"] = name
+        return channel
+
     async def let_in(self, user, channel):
         await self._change(channel, user, [may.overwrite(self.user_id(user), may.MEMBER, allow=may.VIEW)])
 
@@ -267,6 +272,7 @@ class DiscordTeam(Team):
         if message.id not in discord.channels:
             thread = discord.add_thread(message.channel, message.id, "talk")
             if message.author != "bot":
+                discord.channels[message.id]["owner_id"] = self.user_id(user)
                 raw = {"author": self._user(user), "mentions": [], **self.answering(message, kind=21)}
                 discord.store(Message(discord.snowflake(at), message.id, raw, author=user))
             await discord.dispatch("THREAD_CREATE", thread | {"owner_id": self.user_id(user)})

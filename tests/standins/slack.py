@@ -54,6 +54,7 @@ class Slack(Methods, Platform):
         self.files_origin = None  # where a Grid's files are, if not on this server
         self.latest = {}  # each user's last request
         self.calls, self.responses = Counter(), Counter()  # by method, and by response URL
+        self.caller = None  # the token of the request that is being answered
         self.validated = []
         self.groups = {}  # each user group's people
         self.handles = {}  # and its name
@@ -227,6 +228,7 @@ class Slack(Methods, Platform):
         broken = len(self.violations)
         try:
             self._admit(method, _token_of(request), body)
+            self.caller = _token_of(request)
             answer = getattr(self, method.replace(".", "_"))(body)
         except Refused as refusal:
             if str(refusal) == "lose the answer":

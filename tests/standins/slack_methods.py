@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 
 from tests.standins import slack_rules, slack_scopes
@@ -18,6 +19,7 @@ class Channel:
     private: bool = False
     members: set = field(default_factory=set)
     shared: bool = False  # with another organisation
+    name: str = ""
 
 
 class UnusableFile(Refused):
@@ -178,7 +180,8 @@ class Methods:
 
     def conversations_history(self, body):
         self._channel(body["channel"], outside="not_in_channel")
-        newest_first = [each for each in reversed(self.messages[body["channel"]]) if not each.thread]
+        newest_first = [each for each in self.messages[body["channel"]] if _is_in_the_channel(each)]
+        newest_first.sort(key=lambda each: each.id, reverse=True)
         return self._page("history", body, [], newest_first)
 
     def conversations_replies(self, body):
@@ -190,7 +193,8 @@ class Methods:
         return self._page("replies", body, parent, replies)
 
     def _page(self, method, body, parent, messages):
-        start, size = int(body.get("cursor") or 0), int(body.get("limit", 100))
+        start, size = int(body.get("cursor") or 0), min(int(body.get("limit", 100)), 999)
+        self._require_tier_3(method, body["channel"])
         if self.reads_sparingly:
             size = min(size, 15)
             if self.over_rate(method, 1 / self.retry_after, 1):
@@ -201,18 +205,23 @@ class Methods:
             found = [each for each in messages if oldest <= float(each.id) <= latest]
         labelled = body.get("include_all_metadata") in ("1", "true")
         more = start + size < len(found)
+        replies = Counter(each.thread for each in self.messages[body["channel"]])
         return {
-            "messages": [self.listed(each, labelled) for each in [*parent, *found[start : start + size]]],
+            "messages": [
+                _with_its_thread(each, labelled, replies[each.id]) for each in [*parent, *found[start : start + size]]
+            ],
             "has_more": more,
             "response_metadata": {"next_cursor": str(start + size) if more else ""},
         }
 
+    def _require_tier_3(self, method, channel):
+        """Fifty requests a minute for each method and workspace, which may come at once."""
+        if channel in self.channels and self.over_rate(f"{method}:{self.channels[channel].team}", 50 / 60, 50):
+            raise Refused("ratelimited")
+
     def listed(self, message, labelled=False):
-        """A thread's first message names its thread too."""
-        shown = _shown(message, labelled)
-        if not message.thread and (count := sum(each.thread == message.id for each in self.messages[message.channel])):
-            shown |= {"thread_ts": message.id, "reply_count": count}
-        return shown
+        replies = sum(each.thread == message.id for each in self.messages[message.channel])
+        return _with_its_thread(message, labelled, replies)
 
     def conversations_join(self, body):
         channel = self._channel(body["channel"])
@@ -233,7 +242,7 @@ class Methods:
             return {"channel": {"id": body["channel"], "is_im": True}}
         facts = {"is_channel": True, "is_private": channel.private, "is_member": BOT in channel.members}
         facts["is_ext_shared"] = channel.shared
-        return {"channel": {"id": body["channel"], "name": body["channel"].lower(), **facts}}
+        return {"channel": {"id": body["channel"], "name": channel.name or body["channel"].lower(), **facts}}
 
     def conversations_list(self, body):
         seen = [name for name, channel in self.channels.items() if not channel.private or BOT in channel.members]
@@ -251,7 +260,21 @@ class Methods:
         return {"members": sorted(self._channel(body["channel"]).members)}
 
     def users_conversations(self, body):
-        return {"channels": [{"id": name} for name, channel in self.channels.items() if BOT in channel.members]}
+        """Those of the token's workspace. The token that all share is taken for that of the newest."""
+        kinds = body.get("types", "public_channel")
+        if "private_channel" in kinds and not self.allows("groups:read"):
+            raise Refused("missing_scope")
+        joined = [name for name, channel in self.channels.items() if BOT in channel.members]
+        joined = [name for name in joined if f"{self.kind_of(name)}_channel" in kinds]
+        team = self.tokens.get(self.caller) or next(reversed(self.teams), None)
+        joined = [name for name in joined if self.channels[name].team == team]
+        start, size = int(body.get("cursor") or 0), int(body.get("limit", 100))
+        if size > 999:
+            raise Refused("invalid_limit")
+        return {
+            "channels": [self.conversations_info({"channel": name})["channel"] for name in joined[start:][:size]],
+            "response_metadata": {"next_cursor": str(start + size) if start + size < len(joined) else ""},
+        }
 
     def users_info(self, body):
         name, _, team = body["user"][1:].partition("_")
@@ -314,6 +337,15 @@ class Methods:
 
 def _is_rich(body):
     return any(block["type"] == "rich_text" for block in body.get("blocks", ()))
+
+
+def _is_in_the_channel(message):
+    return not message.thread or message.raw.get("subtype") == "thread_broadcast"
+
+
+def _with_its_thread(message, labelled, replies):
+    """A thread's first message names its thread too."""
+    return _shown(message, labelled) | ({"thread_ts": message.id, "reply_count": replies} if replies else {})
 
 
 def _shown(message, labelled):

@@ -39,6 +39,13 @@ class SlackTeam(Team):
         inside = [*map(self.user_id, members or ()), *[BOT] * bool(members and bot_may_post)]
         return self.platform.add_channel(self.id, bool(members) or not bot_may_post, inside)
 
+    async def named_channel(self, name, members=None):
+        """A channel that the bot is in."""
+        channel = await self.new_channel(members)
+        self.platform.channels[channel].name = name
+        self.platform.channels[channel].members.add(BOT)
+        return channel
+
     async def let_in(self, user, channel):
         self.platform.channels[channel].members.add(self.user_id(user))
 

@@ -24,6 +24,11 @@ async def cancel(click: Click, debate: Debate) -> None:
     await click.service.controls.cancel(click.actor, debate)
 
 
+@on_debate(Verb.HISTORY)
+async def allow_history(click: Click, debate: Debate) -> None:
+    await click.service.controls.allow_history(click.actor, debate)
+
+
 @on_debate(Verb.HASTEN)
 async def hasten(click: Click, debate: Debate) -> None:
     await click.service.controls.hasten(click.actor, debate)

@@ -24,7 +24,7 @@ _REPEAT_NOTHING = (
     *(ev.VoteCast, ev.RunOff, ev.VotersLost, ev.Extended, ev.Reminded, ev.VoteClosed, ev.CloseUndone, ev.Settled),
     ev.PremiseChecked,
     *(ev.Assigned, ev.Reviewed, ev.ReviewAsked, ev.Reaffirmed, ev.Reopened, ev.Linked, ev.Confirmed),
-    *(ev.InquiryClosed, ev.ReminderFell),
+    *(ev.InquiryClosed, ev.ReminderFell, ev.HistoryAllowed),
 )
 """The events that hold no words but their author's own, or that `remains` clears field by field."""
 
@@ -42,9 +42,10 @@ class Erasure(BaseModel):
 
 
 def origins_of(event: ev.Event) -> list[str]:
-    """Lists what the event draws on or names, as `debate:ID`, `fact:ID` or `place:CHANNEL`."""
+    """Lists what the event draws on or names, as `debate:ID`, `fact:ID`, `message:KEY` or `place:CHANNEL`."""
     facts: list[str] = []
     debates: list[str] = []
+    messages: list[str] = []
     match event:
         case ev.Opened():
             debates = [event.parent]
@@ -53,11 +54,13 @@ def origins_of(event: ev.Event) -> list[str]:
             debates = [source.debate for source in event.decisions]
         case ev.ToolRan():
             debates = event.result.debates
+            messages = event.result.messages
         case ev.Reopened():
             debates = [event.child]
         case ev.Linked():
             debates = [each.id for each in (*event.earlier, *event.later)]
     named = [f"debate:{each}" for each in debates if each] + [f"fact:{each}" for each in facts]
+    named += [f"message:{each}" for each in messages]
     return named + [f"place:{each}" for each in places_of(event)]
 
 

@@ -22,6 +22,7 @@ from engine.record.events.debate import (
     Finished,
     FirstTake,
     Hastened,
+    HistoryAllowed,
     ModeChosen,
     Opened,
     Recalled,

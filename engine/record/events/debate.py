@@ -34,6 +34,8 @@ class Opened(Event):
     private_thread: bool = False  # `channel` is a thread that not all in its parent can see
     modes: list[str] = []  # those that the channel allowed when it was opened; empty: all
     channel_searches: bool = False  # its settings had every mode search the web
+    channel_history: bool = False  # and had every debate search earlier messages
+    has_history: bool = False  # the platform lets the bot read earlier messages there
     asker: Person = Person(id="you")
     first_asked: float = 0  # when the debate that it reopens was, since its "tomorrow" counts from then
     by_a_guest: bool = False  # whose word decides nothing
@@ -79,6 +81,14 @@ class Opened(Event):
         """Whether it searches the web whatever its mode."""
         return self.channel_searches if self.options.search is None else self.options.search
 
+    @property
+    def wants_history(self) -> bool:
+        return self.channel_history if self.options.history is None else self.options.history
+
+    @property
+    def searches_history(self) -> bool:
+        return self.has_history and self.wants_history
+
     def material_tokens(self, readers: Iterable[SpeakerRef]) -> int:
         """Estimates the tokens of its materials that fit in a prompt for all of these speakers."""
         characters = sum(source.characters for source in self.materials if source.origin != "image")
@@ -100,6 +110,13 @@ class ModeChosen(Event):
     queue: str = ""
     provider: str = Field("", exclude_if=lambda name: not name)  # of the first model, which reads private answers
     start_at: Moment = 0
+
+
+class HistoryAllowed(Event):
+    """The asker let the debate search earlier messages."""
+
+    during = ("open",)
+    type: Literal["history_allowed"] = "history_allowed"
 
 
 class Hastened(Event):

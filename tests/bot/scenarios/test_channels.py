@@ -38,7 +38,7 @@ async def test_only_allowed_modes_are_offered_and_an_older_button_offers_those_i
     await change(team, modes=["Three views", "Quick answer"])
     card = await team.ask("ana", QUESTION)
     offered = ["Quick answer", "Three views"]
-    assert list(card.buttons) == [*offered, "Add context", "Cancel", "Edit the question", "Details"]
+    assert list(card.buttons) == [*offered, "Use chat history", "Add context", "Cancel", "Edit the question", "Details"]
     form = await team.debate("ana", "")
     assert "cross-model" not in str(await until(lambda: form.form))
     await (await team.debate("ana", QUESTION, mode="formal")).told("formal is not allowed in this channel")

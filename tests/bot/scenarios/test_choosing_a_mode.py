@@ -26,7 +26,8 @@ def estimates(card):
 
 async def test_three_modes_are_buttons_with_their_usual_minutes_and_the_rest_are_under_more(team):
     card = await team.ask("ana", QUESTION)
-    assert team.outside_the_menu(card) == ["Full debate", "Stress test", "Quick answer", "Add context", "Cancel"]
+    modes = ["Full debate", "Stress test", "Quick answer"]
+    assert team.outside_the_menu(card) == [*modes, "Use chat history", "Add context"]
     assert estimates(card) == {"Full debate": "1 min", "Stress test": "4 min", "Quick answer": "1 min"}
     assert {Wording()(f"mode_title.{name}") for name in all_modes()} <= set(card.buttons)
 
@@ -48,8 +49,10 @@ async def test_the_three_follow_what_came_with_the_question(team):
 
 @pytest.mark.parametrize("search", [None, True])
 @pytest.mark.parametrize("links", [[], ["https://example.com"]])
-def test_the_picker_is_under_50_words_with_prices_and_every_notice(search, links):
-    opened = ev.Opened(question="Which?", listening="replies", links=links, options=Options(search=search))
+@pytest.mark.parametrize("history", [None, True])
+def test_the_picker_is_under_50_words_with_prices_and_every_notice(search, links, history):
+    options = Options(search=search, history=history)
+    opened = ev.Opened(question="Which?", listening="replies", links=links, options=options, has_history=True)
     offer = replace(OFFER, dollars=0.02, searching=True, search_wanted=bool(search))
     _, *shown = (each.text for each in picker(Debate(opened), lambda _: offer).parts)
     assert word_count(" ".join(shown)) < 50 and "go to the models" in shown[-1]
@@ -60,7 +63,8 @@ async def test_with_one_priced_model_dollars_show_and_what_cannot_run_is_in_the_
     await (await deploy(platform, models, config=PRICED, MOOT_MODELS="openai:gpt-test")).serve()
     team = await platform.new_team()
     card = await team.ask("ana", QUESTION)
-    assert team.outside_the_menu(card) == ["One-model debate", "Three views", "Quick answer", "Add context", "Cancel"]
+    assert team.outside_the_menu(card)[:3] == ["One-model debate", "Three views", "Quick answer"]
+    assert ("Use chat history" in card.buttons) == (platform.name == "slack")  # this Discord app lacks the intent
     assert estimates(card) == {  # two cents a call
         "One-model debate": "1 min, $0.12",
         "Three views": "5 min, $0.68",

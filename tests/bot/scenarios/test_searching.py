@@ -11,6 +11,6 @@ async def test_the_asker_or_the_channel_has_any_mode_search(team, ai, world):
     await team.sees(await team.ask("ana", QUESTION, mode="quick", search=True), "What do we decide?")
     assert len(ai.offered("web_search")) == 1 and ai.asked(STUDY)
 
-    await change(team, "Web search: In every mode", search="In every mode")
+    await change(team, "Web search: In every mode", search=["The web"])
     await team.sees(await team.ask("ana", QUESTION, mode="quick"), "What do we decide?")
     assert len(ai.offered("web_search")) == 2
