@@ -93,6 +93,7 @@ async def rig(delay, platform="Slack", *, workers=1, distance=0, config="", poli
         servers = (PLATFORMS[platform](), Models(delay), Web(), RedisServer(folder))
         chat, models, web, redis = [await stack.enter_async_context(each) for each in servers]
         chat.latency = ROUND_TRIP
+        chat.privileged_allowed = "discord_message_content" in config
         speech.at_length(models)
         config = f'allow_hosts = ["127.0.0.1:{web.port}"]\n{config}[policy]\n{policy}{ROOM}'
         moot = await stack.enter_async_context(
