@@ -6,8 +6,8 @@ The rule is asked at the moment of use, so an `Audience` is made for one request
 import asyncio
 import time
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -19,7 +19,7 @@ from engine.text.words import Notice, Refusal, Value, notice
 
 T = TypeVar("T")
 FRESH_SECONDS = 2
-FEW_PLACES = 2
+FEW = 2  # channels or people. About more, the platform is asked in bulk.
 
 
 class Unanswered(Refusal):
@@ -37,6 +37,7 @@ class Channels:
 
     def __init__(self) -> None:
         self._asked: dict[Hashable, tuple[float, asyncio.Future[Any]]] = {}
+        self._subjects: defaultdict[str, set[str]] = defaultdict(set)
 
     def of(self, workspace: str) -> "Channels":
         """The `Channels` of another workspace on the same platform."""
@@ -73,7 +74,7 @@ class Channels:
         return False
 
     async def joined(self) -> dict[str, str]:
-        """The channels that the bot is in, with their names. Whether each is public is then known without a request."""
+        """The channels that the bot is in, with their names."""
         return {}
 
     def why_no_history(self, channel: str) -> Notice | None:
@@ -97,11 +98,11 @@ class Channels:
         answer: T = await asyncio.shield(self._asked[question][1])
         return answer
 
-    def _learn(self, question: Hashable, answer: object) -> None:
-        """Takes the answer to a question from that to another."""
-        known = asyncio.get_running_loop().create_future()
-        known.set_result(answer)
-        self._asked[question] = (time.monotonic() + FRESH_SECONDS, known)
+    async def _many(self, kind: str, subject: str) -> frozenset[str]:
+        """Notes a question about a channel or person. Returns all of that kind so far, or none if they are few."""
+        self._subjects[kind].add(subject)
+        await asyncio.sleep(0)  # so that the questions which are asked together are all counted
+        return frozenset(self._subjects[kind] if len(self._subjects[kind]) > FEW else ())
 
 
 class _Silent(Channels):
@@ -134,11 +135,9 @@ class Audience(ABC):
 
     async def blind_to(self, places: Iterable[str]) -> list[str]:
         """The places that they may not see."""
-        places = sorted(places)
-        if len(places) > FEW_PLACES:  # one request then answers for most of them
-            with suppress(Unanswered):
-                await self.channels.joined()
-        return [place for place in places if not await self.sees(place)]
+        asked = sorted(places)
+        answers = await asyncio.gather(*map(self.sees, asked))
+        return [place for place, seen in zip(asked, answers, strict=True) if not seen]
 
     async def view_of(self, debate: Debate) -> Debate:
         """The debate without what its models wrote after reading something that this audience may not see."""
@@ -170,9 +169,21 @@ class Everyone(Audience):
     async def sees(self, place: str) -> bool:
         if place in (self.channel, self.room):
             return True
-        if place != EVERYWHERE and await self.channels.room_of(place) == self.room:
-            return True
-        return await self.channels.has_only_members(self.channel) and await AnyMember(self.channels).sees(place)
+        if place == EVERYWHERE:
+            return await self.channels.has_only_members(self.channel)
+        room, public, only_members = await asyncio.gather(
+            self.channels.room_of(place),
+            self.channels.is_public(place),
+            self.channels.has_only_members(self.channel),
+            return_exceptions=True,  # an answer that is not needed may be missing
+        )
+        return _given(room) == self.room or (_given(only_members) and _given(public))
+
+
+def _given(answer: T | BaseException) -> T:
+    if isinstance(answer, BaseException):
+        raise answer
+    return answer
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Answers `/moot`, which does everything but start a debate."""
 
+import asyncio
 import re
 from dataclasses import replace
 from functools import partial
@@ -47,8 +48,8 @@ async def answer(service: Service, actor: Actor, name: str, argument: str) -> Po
             return settings_post(say, await service.channels.settings(actor))
         case "usage":
             usage = await service.usage.report(actor, argument)
-            names = {channel: await actor.channels.name(channel) for channel in usage.by_channel}
-            return usage_report(say, usage, names)
+            names = await asyncio.gather(*map(actor.channels.name, usage.by_channel))
+            return usage_report(say, usage, dict(zip(usage.by_channel, names, strict=True)))
         case "delete":
             if not argument.strip():
                 raise Refusal("refusal.no_id")
@@ -69,9 +70,10 @@ async def answer(service: Service, actor: Actor, name: str, argument: str) -> Po
 
 async def agenda(service: Service, actor: Actor) -> Post:
     """Lists the votes that wait for the actor, the running debates and the newest decisions."""
-    awaiting_vote = await service.debates.awaiting_vote(actor)
-    running = await service.debates.newest(actor, "running")
-    return lists.agenda(words_for(actor.person), awaiting_vote, running, await service.decisions.newest(actor))
+    found = await asyncio.gather(
+        service.debates.awaiting_vote(actor), service.debates.newest(actor, "running"), service.decisions.newest(actor)
+    )
+    return lists.agenda(words_for(actor.person), *found)
 
 
 async def what_was_decided(service: Service, actor: Actor, question: str) -> Post:

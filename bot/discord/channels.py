@@ -1,6 +1,7 @@
 """Asks who can read a Discord channel: from the gateway's cache if there is one, and otherwise over REST."""
 
-from collections.abc import Awaitable, Callable, Hashable
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from jobs.service import Blocked, Channels, Throttled, Unanswered, Uncertain
 
 T = TypeVar("T")
 PAGE = 1_000
+MOST_QUERIED = 100  # members, in one request to the gateway
 MOST_MEMBERS = 10_000  # Discord cannot list a role, so the whole server is looked through
 
 
@@ -74,10 +76,7 @@ class DiscordChannels(Channels):
         return self._client.intents.message_content
 
     async def joined(self) -> dict[str, str]:
-        guild = await self._guild()
-        channels = (guild.channels or await self._ask("channels", guild.fetch_channels) or ()) if guild else ()
-        for each in channels:
-            self._learn(("channel", str(each.id)), each)
+        channels = await self._listed()
         written_in = discord.TextChannel | discord.ForumChannel
         return {str(each.id): f"#{each.name}" for each in channels if isinstance(each, written_in)}
 
@@ -141,7 +140,13 @@ class DiscordChannels(Channels):
         if isinstance(known, discord.Member) and (str(known.id), str(known.guild.id)) == (person, self._server):
             return known
         guild = await self._guild()
-        return await self._ask(("member", person), partial(guild.fetch_member, int(person))) if guild else None
+        if guild is None:
+            return None
+        people = await self._many("person", person)
+        if 0 < len(people) <= MOST_QUERIED and self._client.is_ready():  # REST gives only a few a second
+            query = partial(guild.query_members, user_ids=list(map(int, people)), limit=MOST_QUERIED, cache=False)
+            return discord.utils.get(await self._ask(people, query) or (), id=int(person))
+        return await self._ask(("member", person), partial(guild.fetch_member, int(person)))
 
     async def _guild(self) -> discord.Guild | None:
         if not self._server.isdigit():
@@ -151,11 +156,24 @@ class DiscordChannels(Channels):
 
     async def find(self, channel: str) -> GuildChannel | discord.Thread | None:
         """Finds a channel or thread of this server, or returns None if the bot cannot see it."""
-        guild = await self._guild()
-        if guild is None:
+        if not self._server.isdigit():
             return None
-        cached = guild.get_channel_or_thread(int(channel))
-        return cached or await self._ask(("channel", channel), partial(guild.fetch_channel, int(channel)))
+        guild = self._client.get_guild(int(self._server))
+        if guild and (cached := guild.get_channel_or_thread(int(channel))):
+            return cached
+        in_bulk = guild is None and await self._many("channel", channel)
+        if in_bulk and (listed := discord.utils.get(await self._listed(), id=int(channel))):  # no thread is listed
+            return listed
+        fetch = partial(self._client.fetch_channel, int(channel))
+        guild, found = await asyncio.gather(self._guild(), self._ask(("channel", channel), fetch))
+        if not (guild and isinstance(found, GuildChannel | discord.Thread) and found.guild.id == guild.id):
+            return None
+        found.guild = guild  # which has the roles
+        return found
+
+    async def _listed(self) -> Sequence[GuildChannel]:
+        guild = await self._guild()
+        return (guild.channels or await self._ask("channels", guild.fetch_channels) or ()) if guild else ()
 
     async def _ask(self, question: Hashable, request: Callable[[], Awaitable[T]]) -> T | None:
         """Makes a request once. Returns None if the thing does not exist, or the bot may not see it."""
@@ -165,7 +183,7 @@ class DiscordChannels(Channels):
             return await self._once(question, request)
         except (discord.Forbidden, discord.NotFound, discord.InvalidData):
             return None
-        except (*UNANSWERED, Blocked, Throttled, Uncertain) as error:
+        except (*UNANSWERED, discord.ConnectionClosed, Blocked, Throttled, Uncertain) as error:
             raise Unanswered from error
 
 

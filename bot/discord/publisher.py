@@ -69,13 +69,9 @@ class DiscordPublisher(ChatPublisher):
     async def open_thread(self, debate: Debate, card: str) -> str:
         opened = debate.opened
         async with self._calling(Place(opened.workspace, opened.channel), "create_public_threads"):
-            channel = await self._client.fetch_channel(int(opened.channel))
-            assert isinstance(channel, discord.TextChannel)
             try:
-                await channel.create_thread(
-                    name=renderer.short(debate.question, 100),
-                    message=discord.Object(int(card)),
-                    auto_archive_duration=10_080,
+                await self._client.http.start_thread_with_message(
+                    opened.channel, card, name=renderer.short(debate.question, 100), auto_archive_duration=10_080
                 )
             except discord.HTTPException as error:
                 if error.code != errors.HAS_THREAD:

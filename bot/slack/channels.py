@@ -114,32 +114,6 @@ class Directory:
             self._listed[workspace] = (time.monotonic() + LISTED_SECONDS, is_member)
         return all(is_member.get(user) for user in users)
 
-    async def join(self, workspace: str, channel: str) -> bool:
-        """Joins the channel if it can, and returns whether the bot is in it. Refuses where it surely cannot post."""
-        if is_direct(channel):
-            return False  # none can be joined, and only a post shows whether it is the bot's own
-        try:
-            info = (await self._api.call(workspace, "conversations_info", channel=channel))["channel"]
-            if info.get("is_member"):
-                return True
-        except PlatformError as error:
-            if code_of(error) == "channel_not_found":
-                raise Refusal("blocked.slack_invite") from error
-        try:
-            await self._api.call(workspace, "conversations_join", channel=channel)
-        except PlatformError:
-            return False  # it may still post there
-        return True
-
-    async def channel_name(self, workspace: str, channel: str) -> str:
-        if is_direct(channel):
-            return channel
-        try:
-            info = await self._api.call(workspace, "conversations_info", channel=channel)
-            return f"#{info['channel'].get('name', channel)}"
-        except PlatformError:
-            return channel
-
     async def named(self, workspace: str, text: str) -> str:
         """Adds names to the mentions in a message's text, which Slack gives as bare ids."""
         bare = bare_mentions(text)[:MOST_NAMED]
@@ -168,15 +142,36 @@ class SlackChannels(Channels):
         self._api = api
         self._directory = directory
         self._workspace = workspace
+        self._joined: set[str] = set()
+
+    async def join(self, channel: str) -> bool:
+        """Joins the channel if it can, and returns whether the bot is in it. Refuses where it surely cannot post."""
+        if is_direct(channel):
+            return False  # none can be joined, and only a post shows whether it is the bot's own
+        try:
+            if (await self._info(channel)).get("is_member"):
+                return True
+        except PlatformError as error:
+            if code_of(error) == "channel_not_found":
+                raise Refusal("blocked.slack_invite") from error
+        try:
+            await self._api.call(self._workspace, "conversations_join", channel=channel)
+        except PlatformError:
+            return False  # it may still post there
+        self._joined.add(channel)
+        return True
 
     async def name(self, channel: str) -> str:
-        return await self._directory.channel_name(self._workspace, channel)
+        if not is_direct(channel):
+            with suppress(*PlatformError):
+                return f"#{(await self._outline(channel)).get('name', channel)}"
+        return channel
 
     async def is_public(self, channel: str) -> bool:
         if is_direct(channel):
             return False
         async with _in_time(unless=("channel_not_found", "missing_scope")):  # the first: it is private, or gone
-            return await self._once(("public", channel), partial(self._is_open, channel))
+            return is_public_channel(await self._outline(channel))
         return False
 
     async def has_only_members(self, channel: str) -> bool:
@@ -193,13 +188,19 @@ class SlackChannels(Channels):
     async def is_reader(self, person: str, channel: str, *, likely: bool = False) -> bool:
         async with _in_time(unless=("channel_not_found", "missing_scope", "user_not_found", "user_not_visible")):
             if is_direct(channel):  # the bot is in no other direct channel than its own with someone
-                opened = await self._api.call_patiently(self._workspace, "conversations_open", users=person)
-                return bool(opened["channel"]["id"] == channel)
+                ask = partial(self._api.call_patiently, self._workspace, "conversations_open", users=person)
+                return bool((await self._once(("direct", person), ask))["channel"]["id"] == channel)
             if likely and person in await self._members(channel):
                 return True
-            if is_public_channel(await self._info(channel)) and (await self._membership_of(person)).full_member:
+            theirs = None
+            if await self._many("channel", channel):
+                with suppress(*PlatformError):  # each channel can still be asked about
+                    theirs, _ = await asyncio.gather(self._channels_of(person), self._channels_of(None))
+            if theirs and channel in theirs:
                 return True
-            return person in await self._members(channel)
+            if is_public_channel(await self._outline(channel)) and (await self._membership_of(person)).full_member:
+                return True
+            return theirs is None and person in await self._members(channel)
         return False
 
     async def is_guest(self, person: str) -> bool:
@@ -227,8 +228,8 @@ class SlackChannels(Channels):
                 answer = await self._api.call_patiently(self._workspace, "auth_test")
                 scope = "im:history"
             else:
-                answer = await self._api.call_patiently(self._workspace, "conversations_info", channel=channel)
-                if not answer["channel"].get("is_member"):
+                answer = await self._answer_about(channel)
+                if not (answer["channel"].get("is_member") or channel in self._joined):
                     return False
                 scope = "groups:history" if answer["channel"].get("is_private") else "channels:history"
         except PlatformError:
@@ -236,16 +237,9 @@ class SlackChannels(Channels):
         return scope in granted_scopes(answer)
 
     async def joined(self) -> dict[str, str]:
-        async def ask() -> dict[str, str]:
-            kinds = "public_channel" + ",private_channel" * self._api.may(self._workspace, "groups:read")
-            wanted = {"types": kinds, "exclude_archived": True}
-            channels = await self._api.every(self._workspace, "users_conversations", "channels", **wanted)
-            for each in channels:
-                self._learn(("public", each["id"]), is_public_channel(each))
-            return {each["id"]: f"#{each['name']}" for each in channels}
-
         async with _in_time():
-            return await self._once("joined", ask)
+            channels = (await self._channels_of(None)).values()
+        return {each["id"]: f"#{each['name']}" for each in channels if not each.get("is_archived")}
 
     def why_no_history(self, channel: str) -> Notice | None:
         if is_direct(channel):  # where people give their private answers
@@ -288,9 +282,29 @@ class SlackChannels(Channels):
     async def _is_open(self, channel: str) -> bool:
         return not is_direct(channel) and is_public_channel(await self._info(channel))
 
+    async def _outline(self, channel: str) -> Any:
+        """The channel's name and kind. Slack describes about fifty a minute, so many are taken from the bot's list."""
+        if await self._many("channel", channel):
+            with suppress(*PlatformError, KeyError):
+                return (await self._channels_of(None))[channel]
+        return await self._info(channel)
+
+    async def _channels_of(self, person: str | None) -> dict[str, Any]:
+        """The channels that a person is in, or else the bot, by id."""
+
+        async def ask() -> dict[str, Any]:
+            kinds = "public_channel" + ",private_channel" * self._api.may(self._workspace, "groups:read")
+            listed = await self._api.every(self._workspace, "users_conversations", "channels", user=person, types=kinds)
+            return {each["id"]: each for each in listed}
+
+        return await self._once(("channels of", person), ask)
+
     async def _info(self, channel: str) -> Any:
+        return (await self._answer_about(channel))["channel"]
+
+    async def _answer_about(self, channel: str) -> Any:
         ask = partial(self._api.call_patiently, self._workspace, "conversations_info", channel=channel)
-        return (await self._once(("info", channel), ask))["channel"]
+        return await self._once(("info", channel), ask)
 
     async def _members(self, channel: str) -> list[str]:
         if is_direct(channel):  # listing its members would take im:read

@@ -254,15 +254,16 @@ class Listeners:
         name = profile.name or body.get("user_name") or body.get("user", {}).get("username", "")
         person = Person(id=user, name=name, language=profile.language or (language_of(text) if text else ""))
         request = body.get("trigger_id") or body.get("event_id", "")
+        channels = SlackChannels(self._api, self._directory, workspace)
         actor = Actor(
             workspace,
             person,
             origin.channel,
             direct=is_direct(origin.channel),
-            channels=SlackChannels(self._api, self._directory, workspace),
+            channels=channels,
             request=request and hashlib.sha256(f"{workspace}:{request}:{text}".encode()).hexdigest(),
             admin=profile.admin,
             outsider=not organisation.has(profile, body),
-            brings_bot=partial(self._directory.join, workspace),
+            brings_bot=channels.join,
         )
         return replace(actor, meanwhile=partial(meanwhile, self._api, actor, origin)), origin

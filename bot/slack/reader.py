@@ -1,5 +1,6 @@
 """Reads a message with all that it shows, the messages that it links to, and its thread."""
 
+import asyncio
 import re
 from contextlib import suppress
 from functools import partial
@@ -53,9 +54,10 @@ class SlackReader(Reader[Payload]):
                     unread = bool(page.get("has_more"))
                     break
         messages = sorted(found.values(), key=lambda each: float(each["ts"]))
-        if unread or len(messages) <= THREAD_LIMIT:
-            return Thread(messages[:THREAD_LIMIT], unread=unread, is_a_debate=is_a_debate)
-        return Thread([messages[0], *messages[1 - THREAD_LIMIT :]], shortened=True, is_a_debate=is_a_debate)
+        shortened = not unread and len(messages) > THREAD_LIMIT
+        kept = [messages[0], *messages[1 - THREAD_LIMIT :]] if shortened else messages[:THREAD_LIMIT]
+        await asyncio.gather(*map(self._author_of, kept))  # together now, and remembered for when each is read
+        return Thread(kept, shortened=shortened, unread=unread, is_a_debate=is_a_debate)
 
     async def contents(self, message: Payload) -> Seen:
         layout = Layout()

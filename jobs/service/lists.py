@@ -1,7 +1,9 @@
 """Lists of debates, cut down to those that the reader may see."""
 
+import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 from engine.record.state import Debate
@@ -32,25 +34,39 @@ class Found:
 async def read_visible(
     runtime: Runtime, workspace: str, audience: Audience, entries: Iterable[IndexEntry], most: int
 ) -> Found:
-    """Reads the first `most` of these debates that the audience may see, as they may see them."""
+    """Reads the first `most` of these debates that the audience may see, as they may see them.
+
+    It takes `most` entries at a time, so that the platform is asked about their channels together.
+    """
     in_sight: dict[str, bool] = {}
     found = Found()
-    for entry in entries:
-        if len(found.listed) == most:
-            break
+
+    async def read(entry: IndexEntry) -> Listed | Unanswered | Unreadable | None:
         try:
             if entry.channel not in in_sight:
                 in_sight[entry.channel] = await audience.sees(entry.channel)
             if in_sight[entry.channel] and (debate := await runtime.store.find(workspace, entry.debate)):
-                found.listed.append(Listed(await audience.view_of(debate)))
-        except Unanswered:
-            found.incomplete = True
-            audience = audience.unaided()  # a platform that is busy is not asked again
-        except Unreadable as error:
-            found.unreadable.append(error)
+                return Listed(await audience.view_of(debate))
+        except (Unanswered, Unreadable) as error:
+            return error
+        return None
+
+    unread = iter(entries)
+    while batch := list(islice(unread, most)):
+        for result in await asyncio.gather(*map(read, batch)):
+            if isinstance(result, Listed):
+                found.listed.append(result)
+            elif isinstance(result, Unreadable):
+                found.unreadable.append(result)
+            elif result:
+                found.incomplete = True
+                audience = audience.unaided()  # a platform that is busy is not asked again
+            if len(found.listed) == most:
+                return found
     return found
 
 
 async def with_links(runtime: Runtime, found: Found) -> Found:
     """Adds the address of each debate's channel message."""
-    return replace(found, listed=[Listed(debate, await runtime.link(debate)) for debate in found.debates])
+    urls = await asyncio.gather(*map(runtime.link, found.debates))
+    return replace(found, listed=list(map(Listed, found.debates, urls)))

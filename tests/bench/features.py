@@ -103,7 +103,9 @@ async def settling(watch, bench, team, size):
 
 
 async def on(platform):
-    async with rig(0, platform, config="discord_message_content = true\n", policy=ADMINS.removeprefix("[policy]")) as bench:
+    async with rig(
+        0, platform, config="discord_message_content = true\n", policy=ADMINS.removeprefix("[policy]")
+    ) as bench:
         await bench.one_alone()  # each process has signed in
         for size, label in ((1, ""), (10, ", ten times the size")):
             watch = Stopwatch()

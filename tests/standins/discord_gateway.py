@@ -60,6 +60,13 @@ class Gateway:
                     await socket.send_json({"op": 11})
                 case {"op": 2, "d": identify}:
                     await self._identify(socket, identify)
+                case {"op": 8, "d": {"guild_id": guild, "user_ids": users, "nonce": nonce}}:  # it needs no intent
+                    self.require(len(users) <= 100, "too many members are asked for")
+                    team = self.teams[str(guild)]
+                    members = [team.member(user) for user in map(str, users) if user in team.members]
+                    chunk = {"guild_id": team.id, "members": members, "chunk_index": 0, "chunk_count": 1}
+                    await self.travel()
+                    await self.dispatch("GUILD_MEMBERS_CHUNK", chunk | {"nonce": nonce})
                 case {"op": 6} if self.resumable:
                     self.socket = socket
                     await self.dispatch("RESUMED", {})

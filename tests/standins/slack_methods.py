@@ -260,11 +260,15 @@ class Methods:
         return {"members": sorted(self._channel(body["channel"]).members)}
 
     def users_conversations(self, body):
-        """Those of the token's workspace. The token that all share is taken for that of the newest."""
+        """Those of the token's workspace. The token that all share is taken for that of the newest.
+
+        Someone else's private channels are listed only if the bot is in them too.
+        """
         kinds = body.get("types", "public_channel")
         if "private_channel" in kinds and not self.allows("groups:read"):
             raise Refused("missing_scope")
-        joined = [name for name, channel in self.channels.items() if BOT in channel.members]
+        joined = [name for name, channel in self.channels.items() if body.get("user", BOT) in channel.members]
+        joined = [name for name in joined if not self.channels[name].private or BOT in self.channels[name].members]
         joined = [name for name in joined if f"{self.kind_of(name)}_channel" in kinds]
         team = self.tokens.get(self.caller) or next(reversed(self.teams), None)
         joined = [name for name in joined if self.channels[name].team == team]
