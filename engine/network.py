@@ -1,7 +1,7 @@
 """Gives connections the proxy and the certificate authorities that the environment names."""
 
 import ssl
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -35,10 +35,11 @@ class Connector(aiohttp.TCPConnector):
 
     def __init__(self, limit: int = 0) -> None:
         super().__init__(limit=limit, ssl=tls())
+        self._proxy_for = lru_cache(64)(proxy_for)  # it reads the whole environment
 
     async def connect(
         self, req: aiohttp.ClientRequest, traces: list[Trace], timeout: aiohttp.ClientTimeout
     ) -> Connection:
-        proxy = proxy_for(str(req.url))
+        proxy = self._proxy_for(str(req.url.origin()))
         req.update_proxy(URL(proxy) if proxy else None, None, None)
         return await super().connect(req, traces, timeout)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import aiohttp
@@ -46,6 +46,7 @@ class SlackApi:
         self.base_url = base_url.rstrip("/") + "/"
         self._token_of = token_of
         self._scopes: dict[str, list[str]] = {}  # by workspace
+        self._kept_client = lru_cache(1_000)(self.client)
         self.session = aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=SILENCE),
             connector=Connector(limit=200),
@@ -67,7 +68,7 @@ class SlackApi:
 
     async def call(self, workspace: str, method: str, /, **arguments: Any) -> Any:
         """Makes one request. `method` is the SDK's name for it, such as `chat_postMessage`."""
-        client = self.client(await self._token_of(workspace))
+        client = self._kept_client(await self._token_of(workspace))
         try:
             answer = await getattr(client, method)(**arguments)
         except SlackApiError as error:

@@ -15,7 +15,7 @@ _TYPOGRAPHY = str.maketrans(
     | {fraction: f" {fraction}" for fraction in "¼½¾"}
 )
 # A true minus sign stays a sign across a space, where a hyphen would be a dash.
-_SPACED_MINUS = re.compile(r"(?<![\d%)] )− (?=\d)")
+_SPACED_MINUS = re.compile(r"−(?<![\d%)] −) (?=\d)")
 _STRUCK = re.compile(
     r"""(?<!~)~~(?![\s~])(?:[^~\n]|~(?!~)|\n(?!\n))++~~
     |<(?P<tag>del|s|strike)>(?:(?!</?(?:del|s|strike)>)[\s\S])*+</(?P=tag)>
@@ -24,11 +24,13 @@ _STRUCK = re.compile(
 )
 _LINK = re.compile(r"!?\[([^\[\]]*+)\](?:\((?:[^()\n]|\([^()\n]*+\))*+\)|(?<!\d\])\[[^\[\]\n]*+\])")
 # A single star between two words or numbers multiplies them.
-_EMPHASIS = re.compile(r"(?<![\d*])\*{2,}+|\*{2,}+(?!\d)|(?<![\w\s])\*|(?<=\S)\*(?!\w)|</?(?:b|i|u|em|strong|code)>")
+_EMPHASIS = re.compile(
+    r"(?=[*<])(?:(?<![\d*])\*{2,}+|\*{2,}+(?!\d)|(?<![\w\s])\*|(?<=\S)\*(?!\w)|</?(?:b|i|u|em|strong|code)>)"
+)
 # A backtick is a code mark, except where it is typed for the apostrophe of "isn`t".
-_BACKTICK_APOSTROPHE = re.compile(r"(?<=n)`(?=t\b)")
+_BACKTICK_APOSTROPHE = re.compile(r"`(?<=n`)(?=t\b)")
 _LINE_BREAK_TAG = re.compile(r"<br ?/?>")
-_CHECKBOX = re.compile(r"(?<!\S)\[([ xX])\](?!\S)")
+_CHECKBOX = re.compile(r"\[(?<!\S\[)([ xX])\](?!\S)")
 
 # Before a number, > may be a bound.
 _BLOCKQUOTE = re.compile(r"\A(?: *+>(?! *[\d$=]))++")
@@ -49,8 +51,8 @@ _WRAPPED_WIDTH = 60
 _MARK = re.compile(
     rf"""^(?:{_ORDINAL.replace(" ", "[ ]")}|>[ ]|[✓☐✨⚡⭐]|(?![👎🚫🔴🛑🟥📉])[\U0001f300-\U0001faff])
     |\[\^\w{{1,20}}\]
-    |(?:(?<=[.,;\]\ ])|(?<=[^\W\d]{{4}}))\[\d{{1,3}}\]
-    |(?:(?<=[.,;])|(?<=[^\W\d]{{4}}))(?:\^\d)++""",
+    |\[(?:(?<=[.,;\]\ ]\[)|(?<=[^\W\d]{{4}}\[))\d{{1,3}}\]
+    |\^(?:(?<=[.,;]\^)|(?<=[^\W\d]{{4}}\^))\d(?:\^\d)*+""",
     re.VERBOSE | re.MULTILINE,
 )
 

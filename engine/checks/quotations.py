@@ -19,10 +19,10 @@ _LETTER = rf"[^\W\d_{CJK}]"
 # Currencies, arrows, mathematics, shapes and emoji. Bullets and the lines of drawn tables are left out.
 _SYMBOL = r"(?![▪▫■])[%‰$¢£¥<>=±~^¬+×÷°₠-₿←-⏿■-⟿⤀-⯿\U0001f000-\U0001faff]"
 _TOKEN = re.compile(
-    rf"""(?:(?<![\w%])[-+])?(?:[$€£¥₩]-?)?(?:(?<![\w.])\.)?\d+(?:[.,:/⁄]\d+)*
+    rf"""(?![ ])({_LETTER}++(?:['-]{_LETTER}++)*+(?:\+\+|\#(?!{_LETTER}))?
+    |(?:(?<![\w%])[-+])?(?:[$€£¥₩]-?)?(?:(?<![\w.])\.)?\d+(?:[.,:/⁄]\d+)*
     |[{CJK}]
-    |{_LETTER}+(?:['-]{_LETTER}+)*(?:\+\+|\#(?!{_LETTER}))?
-    |->|[!<>]=|!(?=\w)|{_SYMBOL}""",
+    |->|[!<>]=|!(?=\w)|{_SYMBOL})""",
     re.VERBOSE,
 )
 
@@ -58,9 +58,8 @@ _NUMBER_END = re.compile(
 _NAME_END = re.compile(r"\d|\+(?!\w)")
 
 
-def _token(match: re.Match[str]) -> str:
-    word = match[0]
-    return word.replace("-", "") if word[0].isalpha() else word
+def _unhyphenated(tokens: list[str]) -> list[str]:
+    return [each.replace("-", "") if "-" in each and each[0].isalpha() else each for each in tokens]
 
 
 class Quotable:
@@ -71,7 +70,7 @@ class Quotable:
 
     def locate(self, quote: str) -> str | None:
         """Finds the quotation, and returns it with the text around it. None if it is not there."""
-        tokens = [_token(match) for match in _TOKEN.finditer(wording(quote))]
+        tokens = _unhyphenated(_TOKEN.findall(wording(quote)))
         if len(tokens) < 2:
             return None
         return self._whole.locate(tokens) or self._without_marks.locate(tokens)
@@ -88,10 +87,13 @@ class _Index:
     def __init__(self, text: str) -> None:
         self.text = text
         self._spans = array("I")  # each token's start and end in the text
-        tokens = []
-        for match in _TOKEN.finditer(text):
-            self._spans.extend(match.span())
-            tokens.append(_token(match))
+        tokens: list[str] = []
+        start = 0
+        for line in text.splitlines(keepends=True):  # a long text in one go would hold up other threads
+            *pieces, _ = _TOKEN.split(line)  # in turn, what stands before a token, and the token
+            self._spans.extend(list(accumulate(map(len, pieces), initial=start))[1:])
+            tokens += _unhyphenated(pieces[1::2])
+            start += len(line)
         self._line = f" {' '.join(tokens)} "
         self._starts = array("I", accumulate((len(token) + 1 for token in tokens), initial=0))
 

@@ -32,6 +32,8 @@ _PLAIN_AFTER = re.compile(r"(?:(?: a | per |/)(?:day|week|month|year)|입니다|
 
 def recompute(text: str) -> list[Sum]:
     """The equations in plain or Markdown text that are surely right or surely wrong."""
+    if "=" not in text and "≈" not in text:
+        return []
     text = "\n" + _CODE_OR_STRUCK.sub("□", text).replace("**", "")
     sums = []
     for equation in _EQUATION.finditer(text):

@@ -31,6 +31,8 @@ CONNECTIONS = httpx2.Limits(max_connections=8_000)
 BETWEEN_IMPORTS = 0.05  # seconds for one SDK's first calls to leave, since importing the next starves the event loop
 _IMPORTING = ThreadPoolExecutor(1, "moot-import")
 MOST_MARKS = 4  # for the cache, in one request
+LONGEST_EVENT = 2**20  # characters
+_DATA = re.compile(r"^data:(.*(?:\ndata:.*)*)", re.MULTILINE)  # of one server-sent event
 # How servers refuse an earlier exchange. Claude, for one, refuses its thinking once the prompt before it has changed.
 _BAD_EXCHANGE = re.compile(
     r"signature|thinking`? block|reasoning_content|encrypted.content|after role 'tool'", re.IGNORECASE
@@ -257,10 +259,16 @@ async def _events(response: httpx2.Response) -> AsyncGenerator[Json, None]:
     if "event-stream" not in response.headers.get("content-type", ""):
         yield _checked(from_json(await response.aread()), response)
         return
-    async with aclosing(aiter(httpx2.EventSource(response))) as events:  # type: ignore[type-var]
-        async for event in events:
-            if event.data and event.data != "[DONE]":
-                yield _checked(from_json(event.data), response)
+    # Events are read many at a time. A reader that goes line by line takes more CPU than all the rest of a call.
+    unfinished = ""
+    async with aclosing(response.aiter_text()) as texts:  # type: ignore[type-var]
+        async for text in texts:
+            whole, _, unfinished = (unfinished + text).replace("\r\n", "\n").rpartition("\n\n")
+            if len(unfinished) > LONGEST_EVENT:
+                raise httpx2.ReadError("An event of the stream is too long.")
+            for lines in _DATA.findall(whole):
+                if (data := lines.replace("\ndata:", "\n").strip()) and data != "[DONE]":
+                    yield _checked(from_json(data), response)
 
 
 def _checked(data: Any, response: httpx2.Response) -> Json:

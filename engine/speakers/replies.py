@@ -20,6 +20,7 @@ _CLOSING = (
     r"</(?:think|thinking|thought|seed:think)>|\[/THINK\]|◁/think▷|<channel\|>"
     r"|<\|channel\|>final(?: ?<\|constrain\|>\w+)?<\|message\|>"
 )
+_IN_EVERY_MARKER = ("<", "THINK]", "◁")
 # A reply may be about these markers. They then stand in a JSON string, in code or in quotation marks.
 _QUOTED = (
     r'[:,\[]\s*+"(?:[^"\\\n]|\\.)*+"(?=\s*+[,}\]])'
@@ -91,6 +92,8 @@ def without_thinking(text: str) -> str:
 
     A server may send only the closing marker. Once the answer has begun, markers are kept unless they hold JSON.
     """
+    if not any(sign in text for sign in _IN_EVERY_MARKER):
+        return text.strip()
     kept: list[str] = []
     start = at = _after_thinking(text, 0)
     opened: int | None = None

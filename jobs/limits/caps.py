@@ -81,8 +81,8 @@ async def standings(connection: Connection, caps: Sequence[Cap]) -> dict[Cap, St
         wanted = rows.setdefault(cap.spent, [f"{answered}|calls", f"{answered}|tokens"])
         wanted += [f"{cap.period}|{cap.unit}", f"{answered}|{cap.unit}"]
     counts: dict[str, dict[str, int]] = {}
-    for spent, wanted in rows.items():
-        stored = await connection.redis.hmget(spent, wanted)
+    read = await asyncio.gather(*(connection.command("HMGET", spent, *wanted) for spent, wanted in rows.items()))
+    for (spent, wanted), stored in zip(rows.items(), read, strict=True):
         counts[spent] = {row: int(count or 0) for row, count in zip(wanted, stored, strict=True)}
 
     found = {}
@@ -122,7 +122,9 @@ class Hold:
         With `must_fit` there must be room for all of it, and otherwise for anything at all. Only the caps in the units
         of `coming` are asked.
         """
-        caps = [cap for cap in caps_on(self.policy, self.workspace) if cap.unit in coming]
+        caps = caps_on(self.policy, self.workspace)  # anew, since the day may have turned
+        self._budgets = _budgets_of(caps)
+        caps = [cap for cap in caps if cap.unit in coming]
         checks = [
             cap._asdict() | {"budget": self._budgets.index(cap.spent), "needs": coming[cap.unit] if must_fit else 0}
             for cap in caps
@@ -144,7 +146,7 @@ class Hold:
 
     @cached_property
     def _budgets(self) -> list[str]:
-        return list(dict.fromkeys(cap.spent for cap in caps_on(self.policy, self.workspace)))
+        return _budgets_of(caps_on(self.policy, self.workspace))
 
     async def _script(self, seconds: float, paid: Amounts, coming: Amounts, checks: list[dict[str, object]]) -> str:
         names = [name for spent in self._budgets for name in (spent, *keys.holds(spent, self.pool))]
@@ -155,18 +157,27 @@ class Hold:
         return answer
 
 
+def _budgets_of(caps: Sequence[Cap]) -> list[str]:
+    return list(dict.fromkeys(cap.spent for cap in caps))
+
+
 @contextmanager
 def renewing(every: float, renew: Callable[[], Awaitable[None]]) -> Iterator[None]:
     """Keeps a hold from lapsing while the block lasts."""
 
-    async def keep_renewing() -> None:
-        while True:
-            await asyncio.sleep(every)
-            with suppress(RedisError):
-                await renew()
+    async def once() -> None:
+        nonlocal pending
+        with suppress(RedisError):
+            await renew()
+        pending = loop.call_later(every, begin)
 
-    task = asyncio.create_task(keep_renewing())
+    def begin() -> None:
+        nonlocal pending
+        pending = asyncio.create_task(once())
+
+    loop = asyncio.get_running_loop()
+    pending: asyncio.TimerHandle | asyncio.Task[None] = loop.call_later(every, begin)  # most blocks end sooner
     try:
         yield
     finally:
-        task.cancel()
+        pending.cancel()

@@ -1,6 +1,7 @@
 """Lets a debate begin only if the caps have room for all of it, so that what they pay for reaches a verdict."""
 
 import math
+import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from functools import cached_property
@@ -23,6 +24,7 @@ DEFAULT_DOUBT = 0.5  # of that, under a default cap: a team that set no cap woul
 PROMPT_TOKENS = 3_000  # without the material
 SHARE_SECONDS = 120  # so that it outlasts a takeover, and a pause for a provider
 WAIT_SECONDS = RENEW_SECONDS = 3
+UNCHANGED_SECONDS = 30  # between renewals while no call ends
 
 
 def likely_calls(plan: ev.ModeChosen) -> int:
@@ -43,6 +45,8 @@ class Share:
         self._capped = bool(caps_on(policy, debate.workspace))
         self._speakers = [speakers[ref.name] for ref in debate.plan.lineup.debaters if ref.name in speakers]
         self._hold = Hold(connection, policy, debate.workspace, "debates", debate.id, SHARE_SECONDS)
+        self._counted_calls = 0
+        self._set_at = time.monotonic()
 
     @asynccontextmanager
     async def held(self, owner: Owner) -> AsyncIterator[None]:
@@ -61,7 +65,7 @@ class Share:
         elif not await self._take():
             await owner.delayed(by_a_cap=True)
             raise Waiting(clock.now() + WAIT_SECONDS)
-        with renewing(RENEW_SECONDS, self._renew):
+        with renewing(RENEW_SECONDS, self._renew_if_outdated):
             yield
 
     async def give_back(self) -> None:
@@ -87,7 +91,14 @@ class Share:
         return await self._hold.take({}, self._coming(now), must_fit=True)
 
     async def _renew(self) -> None:
+        calls = self._calls_made
         await self._hold.set({}, self._coming(await self._standings()))
+        self._counted_calls = calls
+        self._set_at = time.monotonic()
+
+    async def _renew_if_outdated(self) -> None:
+        if self._calls_made != self._counted_calls or time.monotonic() - self._set_at > UNCHANGED_SECONDS:
+            await self._renew()
 
     async def _standings(self) -> dict[Cap, Standing]:
         caps = caps_on(self._policy, self._debate.workspace)  # anew, since the day may have turned

@@ -27,7 +27,7 @@ async def begin_run(store: Store, debate: Debate, number: int) -> None:
 
 
 async def end_run(connection: Connection, debate: Debate) -> None:
-    await connection.redis.hdel(keys.of_debate(debate.workspace, debate.id, "meta"), _RUNS, _LENGTH)
+    await connection.command("HDEL", keys.of_debate(debate.workspace, debate.id, "meta"), _RUNS, _LENGTH)
 
 
 async def found_newer(connection: Connection, store: Store, duty: Duty) -> float:

@@ -44,8 +44,15 @@ class Connection:
 
         Calls made at about the same moment share one round trip, which costs more CPU than any script.
         """
+        return await self._in_turn(name, ("EVALSHA", _script(name)[1], len(keys), *keys, *args))
+
+    async def command(self, *words: str | float) -> Any:
+        """Runs one quick command, in the round trip that scripts share."""
+        return await self._in_turn("", words)
+
+    async def _in_turn(self, script: str, words: tuple[str | float, ...]) -> Any:
         answer: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
-        self._waiting.append((name, (len(keys), *keys, *args), answer))
+        self._waiting.append((script, words, answer))
         if self._sending is None or self._sending.done():
             self._sending = asyncio.create_task(self._send_all())
         return await answer
@@ -90,13 +97,15 @@ class Connection:
 
     async def _send(self, batch: list[_Call]) -> list[Any]:
         pipe = self.redis.pipeline(transaction=False)
-        for name, arguments, _ in batch:
-            pipe.execute_command("EVALSHA", _script(name)[1], *arguments)
+        for _, words, _ in batch:
+            pipe.execute_command(*words)
         results: list[Any] = await pipe.execute(raise_on_error=False)
         # A Redis that has just started knows no script. EVAL teaches it.
         unknown = [index for index, result in enumerate(results) if isinstance(result, NoScriptError)]
-        for name, arguments, _ in (batch[index] for index in unknown):
-            pipe.execute_command("EVAL", _script(name)[0], *arguments)
+        if not unknown:
+            return results
+        for name, words, _ in (batch[index] for index in unknown):
+            pipe.execute_command("EVAL", _script(name)[0], *words[2:])
         for index, result in zip(unknown, await pipe.execute(raise_on_error=False), strict=True):
             results[index] = result
         return results

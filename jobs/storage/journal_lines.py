@@ -12,6 +12,9 @@ from engine.record.options import Person
 from engine.record.state import Debate
 from engine.text.words import Refusal
 
+Parsed = dict[str, ev.Event]
+"""Lines that need not be parsed again, with their events."""
+
 
 class Unreadable(Refusal):
     """A journal that is damaged, or that a `newer` Moot stored. `asker` is None if not even that can be read."""
@@ -41,11 +44,11 @@ def is_outdated(lines: Sequence[str]) -> bool:
     return fields_of(lines[0]).get("format") in (1, 2)
 
 
-def read_more(debate: Debate, lines: Sequence[str]) -> None:
+def read_more(debate: Debate, lines: Sequence[str], parsed: Parsed) -> None:
     """Applies the events that were appended since the debate was read."""
     try:
         for line in lines:
-            debate.apply(ev.EVENT.validate_json(line))
+            debate.apply(parsed.get(line) or ev.EVENT.validate_json(line))
     except Exception as error:
         raise Unreadable(debate.id, newer=_names_an_unknown_event(error), asker=debate.opened.asker) from error
 

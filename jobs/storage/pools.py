@@ -3,9 +3,9 @@
 import asyncio
 import builtins
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import redis
 import redis.asyncio
@@ -23,7 +23,9 @@ FOR_ENQUEUEING = 1
 FOR_DEQUEUEING = 1
 FOR_RQ = 2  # its records of a worker's jobs; it takes a second connection while it watches a key
 SET_ASIDE = FOR_LEASES + FOR_ENQUEUEING + FOR_DEQUEUEING + FOR_RQ
-_SOCKETS: dict[str, Any] = {"protocol": 2, "socket_timeout": 10, "socket_connect_timeout": 2}
+TRY_SECONDS = 10  # after which a silent connection is given up for a new one
+_SOCKETS: dict[str, Any] = {"protocol": 2, "socket_connect_timeout": 2}
+T = TypeVar("T")
 
 
 def _demoted(error: ResponseError) -> bool:
@@ -43,6 +45,20 @@ async def _within(patience: float) -> AsyncIterator[None]:
             yield
     except builtins.TimeoutError:
         raise TimeoutError(f"It gave no answer in {seconds:g} seconds.") from None
+
+
+class _TimedRetry(AsyncRetry):
+    """Limits each try as a whole. A socket's own limit costs a task for each write, and a timer for each answer."""
+
+    async def call_with_retry(self, do: Callable[[], Awaitable[T]], *args: Any, **kwargs: Any) -> T:
+        async def one_try() -> T:
+            try:
+                async with asyncio.timeout(TRY_SECONDS):
+                    return await do()
+            except builtins.TimeoutError:
+                raise TimeoutError(f"It gave no answer in {TRY_SECONDS} seconds.") from None
+
+        return await super().call_with_retry(one_try, *args, **kwargs)
 
 
 class _Pipeline(Pipeline):
@@ -74,22 +90,13 @@ def async_client(url: str, size: int, patience: float) -> redis.asyncio.Redis:
         timeout=None,
         decode_responses=True,
         encoding_errors="replace",  # bad bytes in one journal must not fail the calls that share its round trip
-        retry=AsyncRetry(ConstantBackoff(RETRY_SECONDS), int(patience / RETRY_SECONDS)),
+        socket_timeout=None,
+        retry=_TimedRetry(ConstantBackoff(RETRY_SECONDS), int(patience / RETRY_SECONDS)),
         retry_on_error=[ConnectionError, TimeoutError],
         **_SOCKETS,
     )
 
     class Following(pool.connection_class):  # type: ignore[name-defined, misc]  # the URL's scheme chooses it
-        async def send_packed_command(self, *args: Any, **kwargs: Any) -> None:
-            """redis-py sends under `wait_for`, which in Python 3.11 drops a cancellation that comes as it ends."""
-            task = asyncio.current_task()
-            assert task
-            cancellations = task.cancelling()
-            await super().send_packed_command(*args, **kwargs)
-            if task.cancelling() > cancellations:
-                await self.disconnect(nowait=True)  # or the next command would get this one's answer
-                raise asyncio.CancelledError
-
         async def read_response(self, *args: Any, **kwargs: Any) -> Any:
             try:
                 return await super().read_response(*args, **kwargs)
@@ -111,7 +118,11 @@ def async_client(url: str, size: int, patience: float) -> redis.asyncio.Redis:
 def rq_client(url: str, size: int) -> redis.Redis:
     """A synchronous client for RQ, which retries once: the sweep makes up for a lost job, and a lease for a double."""
     pool = redis.BlockingConnectionPool.from_url(
-        url, max_connections=size, retry=Retry(NoBackoff(), 1, (ConnectionError,)), **_SOCKETS
+        url,
+        max_connections=size,
+        socket_timeout=TRY_SECONDS,
+        retry=Retry(NoBackoff(), 1, (ConnectionError,)),
+        **_SOCKETS,
     )
 
     class Following(pool.connection_class):  # type: ignore[name-defined, misc]

@@ -1,7 +1,6 @@
 """Reads, appends to and deletes the debates' journals."""
 
 import asyncio
-import json
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,7 +18,7 @@ from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
 from jobs.storage.duties import AT_ONCE, HEAD_START_SECONDS, Duty, Lease, LeaseLost
 from jobs.storage.indexes import Indexes
-from jobs.storage.journal_lines import Unreadable, fields_of, is_outdated, read_journal, read_more
+from jobs.storage.journal_lines import Parsed, Unreadable, fields_of, is_outdated, read_journal, read_more
 from jobs.storage.workspaces import SEEN_SECONDS
 
 
@@ -106,8 +105,8 @@ class Store:
         urgent = [duty for duty, at in owed.items() if at == AT_ONCE]
         if lease:  # its holder sees to these itself, so they are swept only if it dies first
             owed |= dict.fromkeys(urgent, event.at + HEAD_START_SECONDS)
-        outcome, tail = await self._write(debate, event, owed, beside, lease, at_length)
-        intact = self._catch_up(debate, start, tail)
+        outcome, tail, parsed = await self._write(debate, event, owed, beside, lease, at_length)
+        intact = self._catch_up(debate, start, tail, parsed)
         if lease and outcome == "lease_lost" and isinstance(event, ev.StepTaken) and event.calls:
             await self._count_anyway(debate, event)
         if outcome == "lease_lost" or (lease and not intact):
@@ -213,9 +212,9 @@ class Store:
         beside: Texts | None,
         lease: Lease | None = None,
         at_length: int | None = None,
-    ) -> tuple[str, list[str]]:
+    ) -> tuple[str, list[str], Parsed]:
         line = event.model_dump_json()
-        ev.EVENT.validate_json(line)  # what could not be read back is never stored
+        parsed = {line: ev.EVENT.validate_json(line)}  # what could not be read back is never stored
         commands = indexes.update(debate, event) + usage.count(debate, event) + usage.note_outage(event)
         commands += duties.mark(owed)
         commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, beside or {})
@@ -233,16 +232,16 @@ class Store:
             len(debate.events) - 1,
             to_json(commands).decode(),
         )
-        return outcome, tail
+        return outcome, tail, parsed
 
-    def _catch_up(self, debate: Debate, start: int, tail: list[str]) -> bool:
+    def _catch_up(self, debate: Debate, start: int, tail: list[str], parsed: Parsed | None = None) -> bool:
         """Applies `tail`, the journal from `start` on, to `debate`. False if the journal was rewritten or deleted."""
         news = tail[len(debate.events) - start :]
         if not tail or not _has_key(tail[0], debate.events[start].key) or any(map(_is_an_erasure, news)):
             self._known.pop((debate.workspace, debate.id), None)
             return False
         try:
-            read_more(debate, news)
+            read_more(debate, news, parsed or {})
         except Unreadable:
             self._known.pop((debate.workspace, debate.id), None)
             raise
@@ -255,7 +254,7 @@ def _is_an_erasure(line: str) -> bool:
 
 def _has_key(line: str, key: str) -> bool:
     # Moot writes the key near the front, which spares parsing a long line. An imported line may differ.
-    if f'"key":{json.dumps(key, ensure_ascii=False)}' in line[:400]:
+    if f'"key":{to_json(key).decode()}' in line[:400]:
         return True
     fields = fields_of(line)
     return bool(fields) and fields.get("key", key) == key

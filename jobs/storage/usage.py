@@ -1,9 +1,9 @@
 """The counters behind `/moot usage` and the caps, and the list of speakers whose provider is down."""
 
 import json
+import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from engine import clock
@@ -22,7 +22,7 @@ class Periods(NamedTuple):
 
 
 def periods(at: float) -> Periods:
-    day = datetime.fromtimestamp(at, UTC).date().isoformat()
+    day = time.strftime("%Y-%m-%d", time.gmtime(at))
     return Periods(day, day[:7])
 
 
