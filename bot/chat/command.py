@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from engine.record.options import LONGEST_QUESTION, Options
 from engine.text.plain import DASHES, clean
 from engine.text.words import Refusal
-from jobs.service import MENTION, OPTIONS, UNIT, Option, People, near, read_options, read_value
+from jobs.service import MENTION, UNIT, Option, People, near, read_options, read_value, typed_options
 
 _FLAG = re.compile(rf"(?<!\S)(?P<dash>{DASHES})(?P<name>[A-Za-z][\w-]{{0,40}})(?P<equals> ?= ?|(?!\S))")
 _QUOTED = r"""["“”„'‘’](?P<quoted>[^"“”„'‘’]*)["“”„'‘’](?!\S)"""
@@ -52,7 +52,7 @@ def _flag_at(text: str, at: int) -> _Flag | None:
     if not (match := _FLAG.match(text, at)):
         return None
     name = _ALIASES.get(match["name"].lower(), match["name"].lower())
-    option = OPTIONS.get(name)
+    option = typed_options().get(name)
     rest = text[match.end() :].lstrip()
     if not option and match["dash"] != "--" and not near(name):
         return None  # a dash in a sentence
@@ -76,7 +76,7 @@ def _run_to_end(text: str, at: int) -> list[_Flag]:
     """Reads the flags from this position on. Returns none unless they reach the end of the text."""
     run: list[_Flag] = []
     while at < len(text):
-        if len(run) > len(OPTIONS) or not (flag := _flag_at(text, at)):
+        if len(run) > len(typed_options()) or not (flag := _flag_at(text, at)):
             return []
         run.append(flag)
         at = len(text) - len(text[flag.end :].lstrip())

@@ -9,7 +9,7 @@ from typing import Literal
 
 import aiohttp
 
-from engine.network import Connector
+from bot.chat.connections import Connector
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The `moot` command."""
 
+import atexit
 import gc
 import io
 import pkgutil
@@ -86,6 +87,7 @@ def _as_meant(argument: str) -> str:
 
 def main() -> None:
     gc.set_threshold(50_000)  # at the usual 700, a third of start-up goes on scanning what the imports have made
+    atexit.register(gc.freeze)  # or Python scans it all again as it exits, which takes a fifth of a second
     sys.setswitchinterval(0.0005)  # beside a busy thread, the event loop waits so long after each read and write
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

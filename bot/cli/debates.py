@@ -29,7 +29,7 @@ from engine.text.addresses import URL
 from engine.text.parts import bold, part
 from engine.text.plain import clip
 from engine.text.words import Refusal
-from jobs.service import OPTIONS, Files, Service, read_options
+from jobs.service import Files, Service, read_options, typed_options
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Ask nothing, and print one JSON document.")
@@ -40,7 +40,7 @@ out_option = click.option(
 
 def debate_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds a flag for each option of a debate that the terminal offers."""
-    for option in reversed([each for each in OPTIONS.values() if not each.chat_only]):
+    for option in reversed([each for each in typed_options().values() if not each.chat_only]):
         shape: dict[str, Any] = {"is_flag": True} if option.kind == "flag" else {"metavar": option.kind.upper()}
         command = click.option(f"--{option.name}", help=Wording()(f"option.{option.name}"), **shape)(command)
     return click.option("--history", is_flag=True, hidden=True)(command)  # only so that its refusal can say why

@@ -9,9 +9,9 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
 from bot.chat import downloads
+from bot.chat.connections import Connector
 from bot.discord.errors import logging_trace
 from bot.settings.settings import Settings
-from engine.network import Connector
 from engine.text.words import Refusal
 from jobs.service import Attachment
 

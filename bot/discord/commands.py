@@ -14,7 +14,7 @@ from bot.discord.renderer import short
 from bot.views.words import Wording
 from engine.modes import all_modes
 from engine.record.options import LONGEST_QUESTION
-from jobs.service import OPTIONS, Option
+from jobs.service import Option, typed_options
 
 Handler = Callable[[discord.Interaction, dict[str, Any]], Awaitable[None]]
 
@@ -60,9 +60,9 @@ def _type_of(option: Option) -> type:
 
 def debate_command(handle: Handler) -> Any:
     parameters = {"question": Parameter(app_commands.Range[str, 1, LONGEST_QUESTION], "form.question")}
-    parameters |= {name: Parameter(_type_of(option), f"option.{name}") for name, option in OPTIONS.items()}
+    parameters |= {name: Parameter(_type_of(option), f"option.{name}") for name, option in typed_options().items()}
     parameters["file"] = Parameter(discord.Attachment, "option.file")
-    choices = {name: list(option.choices) for name, option in OPTIONS.items() if option.choices}
+    choices = {name: list(option.choices) for name, option in typed_options().items() if option.choices}
     return _command("debate", "help.debate", parameters, handle, choices | {"mode": list(all_modes())})
 
 

@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 import aiohttp
 import discord
 
+from bot.chat.connections import Connector
 from bot.chat.publisher import ChatPublisher, Offers
 from bot.discord import access, errors, renderer
 from bot.discord.channels import DiscordChannels
 from bot.discord.history import DiscordHistory
 from bot.views.posts import Post
-from engine.network import Connector
 from engine.record.state import Debate
 from jobs.service import (
     Blocked,

@@ -13,9 +13,10 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
 from bot.chat import downloads
+from bot.chat.connections import Connector
 from bot.chat.publisher import patiently
 from bot.slack.errors import Cause, translated
-from engine.network import Connector, tls
+from engine.network import tls
 from engine.text.words import Refusal
 from jobs.service import Attachment, Blocked, Uncertain
 

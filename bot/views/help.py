@@ -7,7 +7,7 @@ from bot.views.modes import mode_line, mode_title, offered_modes
 from bot.views.posts import Button, Post
 from engine.text.parts import Span, bold, inline, part
 from engine.text.words import Words
-from jobs.service import OPTIONS, Offer
+from jobs.service import Offer, typed_options
 
 
 def short_help(say: Words) -> Post:
@@ -25,7 +25,7 @@ def full_help(say: Words, offer: Offer, subcommands: Iterable[str]) -> Post:
     for mode in offered_modes(offer):
         parts.append(part("bullet", bold(mode_title(say, mode)), f" ({mode.name}): {mode_line(say, mode, offer)}"))
     parts.append(part("heading", say("help.options")))
-    for name in OPTIONS:
+    for name in typed_options():
         parts.append(part("bullet", Span(text=f"--{name}", style="code"), " " + say(f"option.{name}")))
     parts.append(part("heading", "/moot"))
     for name in subcommands:

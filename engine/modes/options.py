@@ -52,6 +52,7 @@ def all_options() -> dict[str, Option]:
     return {option.name: option for option in options}
 
 
+@cache
 def typed_options() -> dict[str, Option]:
     """Returns the options that fit in a command. A text comes from a file instead."""
     return {name: option for name, option in all_options().items() if option.kind != "text"}

@@ -15,14 +15,16 @@ from dataclasses import dataclass, replace
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import aiohttp
 from pydantic import BaseModel, ConfigDict
 
 from engine.record.speakers import SpeakerRef, Usage
 from engine.speakers.base import NeedsPerson, Reply, Request, Speaker
 from engine.speakers.replies import reply_to
+
+if TYPE_CHECKING:
+    import aiohttp
 
 _FOCUS = """(input) => {
   const box = document.querySelector(input);
@@ -52,6 +54,8 @@ class Tab:
 
 async def list_tabs(address: str) -> list[Tab]:
     """Lists Chrome's tabs and extension panels, without attaching to any."""
+    import aiohttp  # it is slow to load, and every command loads this file
+
     try:
         async with (
             aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=5), raise_for_status=True) as session,
@@ -65,7 +69,7 @@ async def list_tabs(address: str) -> list[Tab]:
 
 
 class Page:
-    def __init__(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+    def __init__(self, socket: "aiohttp.ClientWebSocketResponse") -> None:
         self._socket = socket
         self._ids = count(1)
 
@@ -87,6 +91,8 @@ class Page:
 
 @asynccontextmanager
 async def attached(tab: Tab) -> AsyncIterator[Page]:
+    import aiohttp
+
     try:
         async with aiohttp.ClientSession() as session, session.ws_connect(tab.socket_url) as socket:
             yield Page(socket)

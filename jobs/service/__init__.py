@@ -2,7 +2,7 @@
 
 from redis.exceptions import RedisError as StorageError
 
-from engine.modes.options import Option
+from engine.modes.options import Option, typed_options
 from jobs.audience import Channels, Unanswered
 from jobs.delivery.publisher import (
     ALERT,
@@ -32,7 +32,7 @@ from jobs.service.erasure import Withdrawn
 from jobs.service.facade import Service
 from jobs.service.lists import Found, Listed
 from jobs.service.materials import Attachment, Download, Quoted
-from jobs.service.options import MENTION, OPTIONS, UNIT, People, duration, near, note_mention, read_options, read_value
+from jobs.service.options import MENTION, UNIT, People, duration, near, note_mention, read_options, read_value
 from jobs.service.private_answers import Worded
 from jobs.service.speakers import Offer
 from jobs.service.standing_facts import MOST_FACT_CHARACTERS, MOST_FACTS
@@ -62,7 +62,6 @@ __all__ = [
     "MENTION",
     "MOST_FACTS",
     "MOST_FACT_CHARACTERS",
-    "OPTIONS",
     "REMINDING",
     "SEEN_SECONDS",
     "UNIT",
@@ -127,5 +126,6 @@ __all__ = [
     "read_options",
     "read_value",
     "trouble_behind",
+    "typed_options",
     "what_is_full",
 ]

@@ -16,7 +16,6 @@ People = Mapping[str, Person]
 """Those whom a message mentions, by the `@name` that stands for each in its text."""
 
 
-OPTIONS = typed_options()
 _UNITS = {"s": 1, "초": 1, "m": 60, "분": 60, "h": 3_600, "시": 3_600, "d": DAY, "일": DAY, "w": 7 * DAY, "주": 7 * DAY}
 UNIT = "seconds?|secs?|minutes?|mins?|hours?|hrs?|days?|weeks?|[smhdw초분일주]|시간"
 _AMOUNT = re.compile(rf"(\d{{1,9}}(?:\.\d+)?) ?({UNIT}) ?")
@@ -46,8 +45,8 @@ def duration(text: str) -> float:
 
 def near(name: str) -> list[str]:
     """Returns the option that a mistyped name was likely meant to be, if there is one."""
-    swapped = [option for option in OPTIONS if sorted(option) == sorted(name)]
-    return swapped or difflib.get_close_matches(name, OPTIONS, 1, 0.8)
+    swapped = [option for option in typed_options() if sorted(option) == sorted(name)]
+    return swapped or difflib.get_close_matches(name, typed_options(), 1, 0.8)
 
 
 def read_value(option: Option, text: str, people: People) -> Any:
@@ -83,10 +82,10 @@ def _as_speaker(mention: str, people: People) -> str:
 
 def read_options(typed: Mapping[str, str], people: People, **more: object) -> Options:
     """Reads and checks typed options by name. `more` holds values that need no reading."""
-    if unknown := sorted(set(typed) - set(OPTIONS)):
-        known = ", ".join(f"--{name}" for name in near(unknown[0]) or OPTIONS)
+    if unknown := sorted(set(typed) - set(typed_options())):
+        known = ", ".join(f"--{name}" for name in near(unknown[0]) or typed_options())
         raise Refusal("refusal.unknown_option", name=clip(unknown[0], 40), options=known)
-    values = {name: read_value(OPTIONS[name], text, people) for name, text in typed.items()}
+    values = {name: read_value(typed_options()[name], text, people) for name, text in typed.items()}
     return checked_options(Options.model_validate(values | more))
 
 
