@@ -14,7 +14,9 @@ AFTER_A_THAW = 3  # seconds in which a worker may still finish what it had begun
 def expected_posts(journal):
     """For each post that the stored events call for, in order, the pieces of text by which it is known."""
     for event in map(json.loads, journal):
-        if event["type"] == "briefed":
+        if event["type"] == "inquiry_closed":
+            yield ["What people told me in private"]
+        elif event["type"] == "briefed":
             yield ["Brief", event["brief"]["decision"], *event["brief"]["options"]]
         elif event["type"] == "round_closed":
             yield [f"Round {event['number']}:", *_serials([speech["headline"] for speech in event["speeches"]])]
@@ -44,6 +46,15 @@ def _naming_the_options(debate, step, calls):
 
 def _has(message, pieces):
     return all(piece in message.text for piece in pieces)
+
+
+@dataclass
+class Confirmed:
+    """What people were told had been taken, and what they were sent. The last two are by debate."""
+
+    votes: set = field(default_factory=set)
+    answers: dict = field(default_factory=dict)
+    questions: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -81,6 +92,28 @@ class Audit:
         self.figures["confirmed votes"] = len(confirmed)
         self.faults += [f"{debate}: the vote of {voter} was lost" for debate, voter in confirmed - stored]
 
+    def answers(self, debates, confirmed):
+        self.figures["confirmed private answers"] = len(confirmed.answers)
+        for debate in debates:
+            wording = confirmed.answers.get(debate.id)
+            if wording and [each.text for each in debate.spoken].count(wording) != 1:
+                self.faults.append(f"{debate.id}: its private answer was lost or doubled")
+            sent = [each for each in confirmed.questions.get(debate.id, []) if "is making a decision" in each.text]
+            for again in sent[1:]:
+                self._repeat("direct messages", again.at, debate)
+
+    def tools(self, debates):
+        """Each call of a tool that a model made has exactly one result."""
+        for debate in debates:
+            results = Counter(each.request for each in debate.all(ev.ToolRan))
+            for step in debate.all(ev.StepTaken):
+                wanted = step.value.get("tool_calls", []) if isinstance(step.value, dict) else []
+                if debate.phase == "voting" and results[step.key] != len(wanted):
+                    self.faults.append(f"{debate.id}: {step.key} has {results[step.key]} of {len(wanted)} results")
+            for each in debate.all(ev.ToolRan):
+                ending = "gave a result" if each.result.result else "failed"
+                self.figures[f"calls of {each.result.tool} that {ending}"] += 1
+
     def calls(self, debates, calls):
         """Each reply carries serial numbers, which tie a journalled step to the call that gave it."""
         by_serial, by_prompt = {}, defaultdict(list)
@@ -89,6 +122,8 @@ class Audit:
             by_prompt[call.model, call.prompt].append(call)
         for debate in debates:
             for step in (each for each in debate.all(ev.StepTaken) if each.calls and each.value):
+                if "tool_calls" in step.value:
+                    continue  # it has no sentence, and `tools` checks it
                 serials = _serials(step.value)
                 call = by_serial[serials[0]] if serials else _naming_the_options(debate, step, calls)
                 self.figures["journalled calls"] += 1
