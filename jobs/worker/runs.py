@@ -125,8 +125,9 @@ async def _advance(journal: LeasedJournal, stage: Stage, share: Share) -> RunRes
     except (LeaseLost, RedisError, Unreadable):
         raise
     except Exception as error:
-        log.exception("the mode failed", extra={"debate": journal.debate.id})
+        # This raises LeaseLost if an erasure took the sources from under the run, which is no fault.
         await _fail(journal, Failure(kind="internal", detail=type(error).__name__))
+        log.exception("the mode failed", extra={"debate": journal.debate.id})
         return Ended()
     if until is None:
         return Ended()

@@ -157,7 +157,8 @@ async def test_a_withdrawal_rewrites_a_debate_and_its_reopening_without_a_loop(t
     for each in (card, second):
         await team.sees(each, "is being written again")
         await team.shows(each, "Vote:")
-        assert len((await world.redis.store.load(team.workspace, id_of(each))).all(ev.Erased)) <= 2
+        # Its own erasure, the other debate's, and one more if its new run read the other just as that was erased.
+        assert len((await world.redis.store.load(team.workspace, id_of(each))).all(ev.Erased)) <= 3
 
 
 async def test_words_that_were_replaced_and_then_withdrawn_go_from_a_debate_that_had_read_them(team, ai):
