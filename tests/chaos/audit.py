@@ -34,14 +34,11 @@ def _serials(value):
     return re.findall(r" n\d+\.", json.dumps(value))
 
 
-def _naming_the_options(debate, step, calls):
-    """The one call whose reply has no sentence, and so no serial number."""
-    assert "picks" in step.value, step
-    return next(
-        call
-        for call in reversed(calls)
-        if call.at <= step.at and call.asks_for("picks") and debate.question in call.prompt
-    )
+def _without_a_sentence(debate, step, calls):
+    """Finds a call whose reply has no serial number: the one that names the options, or that sorts an answer."""
+    (name,) = {"picks", "findings"} & set(step.value)
+    about = debate.question if name == "picks" else debate.spoken[0].text
+    return next(call for call in reversed(calls) if call.at <= step.at and call.asks_for(name) and about in call.prompt)
 
 
 def _has(message, pieces):
@@ -125,7 +122,7 @@ class Audit:
                 if "tool_calls" in step.value:
                     continue  # it has no sentence, and `tools` checks it
                 serials = _serials(step.value)
-                call = by_serial[serials[0]] if serials else _naming_the_options(debate, step, calls)
+                call = by_serial[serials[0]] if serials else _without_a_sentence(debate, step, calls)
                 self.figures["journalled calls"] += 1
                 for again in (each for each in by_prompt[call.model, call.prompt] if each.at > step.at):
                     self._repeat("calls", again.at, debate)
