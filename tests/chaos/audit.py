@@ -35,10 +35,13 @@ def _serials(value):
 
 
 def _without_a_sentence(debate, step, calls):
-    """Finds a call whose reply has no serial number: the one that names the options, or that sorts an answer."""
-    (name,) = {"picks", "findings"} & set(step.value)
-    about = debate.question if name == "picks" else debate.spoken[0].text
-    return next(call for call in reversed(calls) if call.at <= step.at and call.asks_for(name) and about in call.prompt)
+    """Finds a call whose reply has no serial number, by its fields and by this debate's words in its prompt."""
+    said = [*(each.text for each in debate.spoken), *(each.value for each in debate.all(ev.StepTaken))]
+    own = [debate.question, *_serials(said)]
+    for call in reversed(calls):
+        if call.at <= step.at and all(map(call.asks_for, step.value)) and any(each in call.prompt for each in own):
+            return call
+    raise AssertionError(f"No call gave {step}")
 
 
 def _has(message, pieces):

@@ -17,8 +17,11 @@ class Faults:
         self.draws, self.seconds = draws, seconds
         self.takeovers, self.thaws, self.done = [], [], 0
 
-    async def start(self):
-        self.serve, *self.workers = await asyncio.gather(self.moot.serve(), self.moot.worker(), self.moot.worker())
+    async def start_front_end(self):
+        self.serve = await self.moot.serve()
+
+    async def start_workers(self):
+        self.workers = await asyncio.gather(self.moot.worker(), self.moot.worker())
 
     async def cycle(self):
         faults = [

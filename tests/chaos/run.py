@@ -14,6 +14,7 @@ from tests.chaos.audit import Audit, Confirmed
 from tests.chaos.faults import Faults
 from tests.deployment import Deployment, RedisServer
 from tests.engine.calls import first_answer, may_call_first
+from tests.standins import connector
 from tests.standins.chat import id_of
 from tests.standins.discord_api import Discord
 from tests.standins.loopback import until
@@ -25,7 +26,7 @@ CYCLE_SECONDS, CONDITIONS = 50, 4  # besides the time that each condition lasts
 # One person asks for all of a team's debates. The caps are raised and not lifted, so that their holds meet the faults.
 ROOM = "[policy]\ndebates_per_person_per_hour = 1_000\n[policy.deployment]\ndaily_usd = 10_000\n"
 ASKED = "What would make either one hard for our partners?"
-TOOL_CALLS = [("python", {"code": "print(6 * 7)"})]
+TOOL_CALLS = [("python", {"code": "print(6 * 7)"}), ("wiki__search", {"words": "partners"})]
 UNANSWERED = (AssertionError, aiohttp.ClientError, ConnectionError)
 
 
@@ -42,10 +43,9 @@ async def told(request, text):
     return await until(lambda: next((reply for reply in request.replies if text in reply.text), None), 10)
 
 
-async def take_part(team, number, delay, serial, confirmed):
+async def take_part(team, channel, number, delay, serial, confirmed):
     """One debate, from its question to two votes. In every third, a teammate is asked in private first."""
     await asyncio.sleep(delay)
-    channel = await persist(team.new_channel)
     mate = f"mate{number}"
     options = {"ask": team.at(mate)} if number % 3 == 0 else {}
 
@@ -95,7 +95,12 @@ async def chaos(folder, count, seed, cycles, condition_seconds):
         Deployment(folder, slack, discord, models, config=ROOM, REDIS_URL=f"redis://127.0.0.1:{distance.port}") as moot,
     ):
         faults = Faults(moot, redis, distance, models, draws, condition_seconds)
-        await faults.start()
+        await faults.start_front_end()
+        teams = [await platform.new_team() for _ in range(max(1, count // 20)) for platform in (slack, discord)]
+        channels = [await teams[number % len(teams)].new_channel() for number in range(count)]
+        wiki = connector.config(channels=channels, arguments=["--chaos", "0.1"], more="seconds = 5")
+        (folder / "moot.toml").write_text(ROOM + wiki)
+        await faults.start_workers()
         for platform in (slack, discord):
             platform.fail_at_random(seed, 0.08)
         discord.nonce_seconds = 10  # long enough for discord.py's own retries, and no help after a takeover
@@ -104,9 +109,8 @@ async def chaos(folder, count, seed, cycles, condition_seconds):
         odds = random.Random(seed)
         for status in (429, 500):
             models.rule(lambda call: odds.random() < 0.03, status=status)
-        teams = [await platform.new_team() for _ in range(max(1, count // 20)) for platform in (slack, discord)]
         apart = cycles * (CYCLE_SECONDS + CONDITIONS * condition_seconds) / count
-        parts = [take_part(teams[n % len(teams)], n, n * apart, serial, confirmed) for n in range(count)]
+        parts = [take_part(teams[n % len(teams)], channels[n], n, n * apart, serial, confirmed) for n in range(count)]
         people = asyncio.gather(*parts)
         for _ in range(cycles):
             await faults.cycle()
