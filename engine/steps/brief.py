@@ -18,6 +18,7 @@ from engine.steps.research import research_if_asked
 from engine.steps.seats import moderator
 from engine.steps.team_input import amended, as_said, hear, read_brought, sift, unheard
 from engine.text.words import notice
+from engine.tools.loop import searches_records
 
 
 class BriefDraft(Answer):
@@ -95,6 +96,8 @@ async def draft_brief(floor: Floor) -> Brief:
         blocks.append(prompt("team.early"))
     draft = await floor.require("brief", chair, blocks, BriefDraft)
     brief = Brief.model_validate(draft.model_dump())
+    if searches_records(floor):  # it was written before anyone had looked, and the records may say otherwise
+        brief.assumptions = []
     if chair.speaker.weak:  # it invents constraints, which would then bind the debate
         options = named_in(transcript.question) or draft.options
         brief = Brief(decision=transcript.question, options=options, criteria=draft.criteria)

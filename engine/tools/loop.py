@@ -40,8 +40,12 @@ def tools_for_research(floor: Floor) -> Tools:
 
 def expects_tool_calls(floor: Floor) -> bool:
     """Whether a seat that works the question through is likely to call a tool, so that its prompt is worth caching."""
-    has_more = floor.transcript.tables or floor.transcript.cut_short
-    return bool(has_more or floor.debate.recalled.connector_tools or floor.stage.history)
+    return bool(floor.transcript.tables or floor.transcript.cut_short) or searches_records(floor)
+
+
+def searches_records(floor: Floor) -> bool:
+    """Whether speakers can look in the team's chat history or its connectors."""
+    return bool(floor.debate.recalled.connector_tools or floor.stage.history)
 
 
 async def ask_with_tools(

@@ -9,7 +9,7 @@ from engine.record.tool_results import ToolResult
 from engine.steps.links import WantedLink, links_found
 from engine.tools import all_tools, past_decisions
 from engine.tools.tool import Tool
-from tests.engine.calls import may_call_first
+from tests.engine.calls import briefing, may_call_first
 
 PAGE = "https://wiki.example.com/ci/postmortem"
 
@@ -52,3 +52,10 @@ def test_an_address_that_no_record_holds_whole_is_not_linked(url, result):
 def test_an_address_inside_a_servers_json_is_linked_once():
     result = ToolResult(query="", result=rf'{{"text": "URL: {PAGE}\nRunners"}}')
     assert [each.url for each in links_found([WantedLink(title="A page", url=PAGE)] * 2, [result])] == [PAGE]
+
+
+async def test_nothing_is_assumed_before_the_records_have_been_searched(chamber, models):
+    models.rule(briefing, fields={"assumptions": ["No policy rules it out."]})
+    assert (await chamber.hold("quick")).brief.assumptions == ["No policy rules it out."]
+    chamber.stage.history = object()
+    assert (await chamber.hold("quick")).brief.assumptions == []
