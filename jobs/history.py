@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from engine import clock
 from engine.text.terms import findable_by, terms
 from engine.text.words import Notice
 from jobs.limits import rates
@@ -88,6 +89,7 @@ class Shared:
 
     def __init__(self, connection: Connection, workspace: str) -> None:
         self._connection = connection
+        self._workspace = workspace
         self._changes = keys.of_workspace(workspace, "changed-messages")
 
     async def turn(self, rate: Rate, within: float) -> bool:
@@ -106,6 +108,17 @@ class Shared:
     async def note_change(self, channel: str, message: str) -> None:
         """Notes that a message was written, edited or deleted, if a worker has asked for changes of late."""
         await self._connection.redis.xadd(self._changes, {channel: message}, maxlen=MOST_CHANGES, nomkstream=True)
+
+    async def note_withdrawn(self, origin: str) -> None:
+        """Notes when a message was withdrawn, for a search that has found it and has not been journalled yet."""
+        await self._connection.redis.set(self._withdrawn(origin), clock.now(), ex=KEPT_SECONDS)
+
+    async def withdrawn_since(self, origins: Sequence[str], at: float) -> list[str]:
+        times = await self._connection.redis.mget(map(self._withdrawn, origins)) if origins else []
+        return [origin for origin, withdrawn in zip(origins, times, strict=True) if float(withdrawn or 0) > at]
+
+    def _withdrawn(self, origin: str) -> str:
+        return keys.of_workspace(self._workspace, f"withdrawn:{origin}")
 
     async def changes(self, since: str) -> tuple[str, list[tuple[str, str]] | None]:
         """Returns a new mark, and each change's channel and message after the mark `since`. None if some are lost."""

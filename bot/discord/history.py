@@ -1,11 +1,12 @@
 """Searches a Discord server's history with Discord's own search, so that nothing is remembered between calls.
 
-That search wants every word of a query. So each word is searched for too, and Moot ranks what comes back.
+That search wants every word of a query. So each word is searched for too, then pairs of those that were too
+common, and Moot ranks what comes back.
 """
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, combinations, zip_longest
 from typing import Any
 
 import discord
@@ -24,9 +25,12 @@ Payload = dict[str, Any]
 RATE = Rate("discord:history", 1 / 15, burst=40)  # posts have the rest of the bot's 50 a second
 PATIENCE = 7  # seconds, for one request with its waits
 MOST_WORDS = 14
+MOST_PAIRED = 4
+PAGE = 25  # the most results that Discord gives
 MOST_CHANNELS = 500
 AROUND = 3
 NEWEST = 40
+HAS_THREAD = discord.MessageFlags.has_thread.flag
 NOT_INDEXED = 110_000
 _SAID = (0, 19, 20, 23)  # a message, a reply and the answers to commands; the rest are Discord's own notes
 
@@ -39,6 +43,7 @@ class DiscordHistory(History):
         self._workspace = workspace
         self._server = workspace.partition(":")[2]
         self._shared = shared
+        self._overflowed: dict[str, int] = {}  # the queries with more results than a page, and how many
         self._names: dict[str, str] = {}  # of the people whom messages mention
 
     async def prepare(self, rooms: Sequence[str]) -> None:
@@ -47,6 +52,9 @@ class DiscordHistory(History):
     async def search(self, rooms: Sequence[str], phrasings: Sequence[str], most: int) -> list[Message]:
         searched = rooms[:MOST_CHANNELS]
         found = await asyncio.gather(*(self._search(searched, query) for query in _queries(phrasings)))
+        common = sorted((word for word in self._overflowed if " " not in word), key=self._overflowed.__getitem__)
+        pairs = map(" ".join, combinations(common[:MOST_PAIRED], 2))
+        found += await asyncio.gather(*(self._search(searched, pair) for pair in pairs))
         messages = {each.key: each for each in chain.from_iterable(filter(None, found))}
         if any(each is not None for each in found):
             self.note(notice("history.whole", channels=len(searched)))
@@ -55,14 +63,16 @@ class DiscordHistory(History):
         return await asyncio.to_thread(ranked, list(messages.values()), phrasings, most)
 
     async def _search(self, rooms: Sequence[str], query: str) -> list[Message] | None:
-        """Returns the newest 25 messages with all the query's words, or None if Discord does not say."""
+        """Returns the newest messages with all the query's words, or None if Discord does not say."""
         route = Route("GET", "/guilds/{guild_id}/messages/search", guild_id=self._server)
-        wanted: dict[str, str | int] = {"content": query, "slop": 100, "limit": 25, "include_nsfw": "true"}
+        wanted: dict[str, str | int] = {"content": query, "slop": 100, "limit": PAGE, "include_nsfw": "true"}
         answer = await self._get(route, [*wanted.items(), *(("channel_id", room) for room in rooms)])
         if answer is None:
             return None
         if answer["doing_deep_historical_index"]:
             self.note(notice("history.indexing"))
+        if answer["total_results"] > PAGE:
+            self._overflowed[query] = answer["total_results"]
         threads = {each["id"]: each for each in answer.get("threads") or []}
         found = []
         for payload in chain.from_iterable(answer["messages"]):
@@ -71,7 +81,7 @@ class DiscordHistory(History):
             is_public = thread is not None and thread["type"] != discord.ChannelType.private_thread.value
             room = thread["parent_id"] if thread and is_public else channel
             if room in rooms and not (thread and self._is_ours(thread["owner_id"])):
-                found += await self._said(room, [payload], in_thread=thread is not None)
+                found += self._said(room, [payload], in_thread=thread is not None)
         return found
 
     async def passage(self, hit: Message) -> list[Message]:
@@ -115,10 +125,13 @@ class DiscordHistory(History):
     async def _messages(self, room: str, channel: str, in_thread: bool, **span: str | int) -> list[Message] | None:
         """Returns some of a channel's or a thread's messages, the oldest first, or None if Discord does not say."""
         page = await self._get(Route("GET", "/channels/{channel_id}/messages", channel_id=channel), span.items())
-        return None if page is None else await self._said(room, page[::-1], in_thread=in_thread)
+        return None if page is None else self._said(room, page[::-1], in_thread=in_thread)
 
     async def _get(self, route: Route, query: Iterable[tuple[str, str | int]]) -> Any:
         """Makes a request in its turn, and again while Discord builds its index. Notes a failure, and returns None."""
+        if self._client.user is None:  # it could not sign in
+            self.note(notice("history.failed"))
+            return None
         why = "history.limited"
         try:
             async with asyncio.timeout(PATIENCE):
@@ -140,20 +153,19 @@ class DiscordHistory(History):
         return None
 
     def _is_ours(self, user: str) -> bool:
-        return self._client.user is None or user == str(self._client.user.id)
+        return user == str(getattr(self._client.user, "id", ""))
 
-    async def _said(self, room: str, page: list[Payload], *, in_thread: bool) -> list[Message]:
+    def _said(self, room: str, page: list[Payload], *, in_thread: bool) -> list[Message]:
         """Translates messages, without asides, Discord's notes and Moot's posts."""
         found = []
         for each in page:
             if each["type"] == discord.MessageType.thread_starter_message.value and each.get("referenced_message"):
-                first = each["referenced_message"]
-                found += await self._said(room, [first | {"flags": 1 << 5}], in_thread=False)
+                found += self._said(room, [each["referenced_message"] | {"flags": HAS_THREAD}], in_thread=False)
             author = each["author"]
             if each["type"] not in _SAID or self._is_ours(author["id"]) or is_aside(each["content"]):
                 continue
             self._names |= {user["id"]: user["username"] for user in each["mentions"]}
-            began = each["id"] if discord.MessageFlags._from_value(each.get("flags", 0)).has_thread else ""
+            began = each["id"] if each.get("flags", 0) & HAS_THREAD else ""
             message = Message(
                 room,
                 each["channel_id"],

@@ -147,11 +147,15 @@ class Listeners:
             await self._router.message_withdrawn(actor.workspace, actor.channel, reply.id)
 
     async def deleted(self, server: int | None, channel: int, message: int) -> None:
-        """Withdraws a deleted reply from its debate. Discord does not say whose it was."""
+        """Withdraws a deleted message from its thread's debate, and from those that found it in the history."""
         shutdown.hold()
+        await self._reply_deleted(server, channel, message)
+        await self._router.message_withdrawn(workspace_of(server, channel), str(channel), str(message))
+
+    async def _reply_deleted(self, server: int | None, channel: int, message: int) -> None:
+        """Withdraws a deleted reply from its debate. Discord does not say whose it was."""
         workspace = workspace_of(server, channel)
         thread = self._client.get_channel(channel)
-        await self._router.message_withdrawn(workspace, str(channel), str(message))
         # It need not wait for a channel message's id: a reply that does so holds its turn meanwhile.
         async with (
             self._router.in_turn(str(message)),

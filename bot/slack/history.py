@@ -31,6 +31,7 @@ from jobs.service import (
     Missing,
     Rate,
     Shared,
+    StorageError,
     Throttled,
     is_aside,
     ranked,
@@ -256,7 +257,7 @@ class SlackHistory(History):
                 channel.reached = float(latest or 0)
                 self._known.is_sparing |= bool(latest) and count == SPARING_PAGE
                 channel.has_a_page.set()
-        except PlatformError as error:
+        except (*PlatformError, StorageError) as error:
             channel.trouble = _why(error)
         finally:
             channel.has_a_page.set()

@@ -131,6 +131,7 @@ class Erasures:
         """Erases a message that was deleted or made an aside from the debates whose searches found it."""
         key = f"{channel}/{message}"
         origin = f"message:{key}"
+        await Shared(self._runtime.connection, workspace).note_withdrawn(origin)
         for entry in await self._runtime.indexes.drawing_on(workspace, origin):
             if debate := await find_readable(self._runtime, workspace, entry.debate):
                 terms = erasure.terms_in(*(ran.result.text_of(key) for ran in debate.all(ev.ToolRan)))

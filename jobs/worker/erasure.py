@@ -21,6 +21,7 @@ from engine.record.standing_facts import StandingFact
 from engine.record.state import Debate
 from engine.text.terms import terms
 from jobs.delivery.cursor import note_front_end_post, take_down_front_end_post
+from jobs.history import Shared
 from jobs.runtime import Runtime
 from jobs.storage import duties, keys, rewrites
 from jobs.storage.duties import Duty
@@ -70,10 +71,14 @@ async def withdraw_fact(
 
 
 async def erase_if_outdated(runtime: Runtime, debate: Debate, event: ev.Event, read_at: float) -> bool:
-    """Erases what an event has just drawn from other debates, if one of them has had an erasure since `read_at`.
+    """Erases what an event has just drawn from other debates or messages, if one has had an erasure since `read_at`.
 
     That erasure could not know of this debate yet. Returns whether there was one.
     """
+    messages = [origin for origin in origins_of(event) if origin.startswith("message:")]
+    if withdrawn := await Shared(runtime.connection, debate.workspace).withdrawn_since(messages, read_at):
+        await erase(runtime, debate, Erasure(origins=withdrawn, gone=True))
+        return True
     for origin in origins_of(event):
         kind, _, name = origin.partition(":")
         if kind != "debate":

@@ -9,7 +9,19 @@ import uvloop
 from tests.deployment import Deployment
 from tests.standins import slack_blockkit
 
-MEASURES = ("latency", "load", "in_flight", "distance", "idle", "neighbours", "memory", "money", "start_up", "archive")
+MEASURES = (
+    "latency",
+    "load",
+    "in_flight",
+    "distance",
+    "idle",
+    "neighbours",
+    "memory",
+    "money",
+    "start_up",
+    "archive",
+    "history",
+)
 
 
 async def main(names):

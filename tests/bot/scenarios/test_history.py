@@ -1,10 +1,14 @@
 import time
 
+import pytest
+
+from tests.bot.scenarios.test_who_sees_what import only_on_slack
 from tests.engine.calls import may_call_first, speaking
 from tests.standins.loopback import until
 
 QUESTION = "Should we move to self-hosted runners?"
 DAY = 86_400
+only_on_discord = pytest.mark.parametrize("team", ["discord"], indirect=True)
 
 
 def days_ago(days):
@@ -24,6 +28,11 @@ async def searched(team, ai, *arguments, channel=None):
     card = await team.ask("ana", QUESTION, channel, mode="quick", history=True)
     await team.sees(card, "What do we decide?")
     return card, "\n".join(next(call.results for call in ai.calls if call.results))
+
+
+async def stored(world, team):
+    redis = world.redis.client
+    return str([await redis.lrange(key, 0, -1) for key in await redis.keys(f"moot:{team.workspace}:debate:*:log")])
 
 
 def link_of(team, message):
@@ -66,7 +75,7 @@ async def test_nothing_is_read_until_the_asker_clicks_or_an_admin_sets_it(team, 
     await team.sees(card, "What do we decide?")
     assert not ai.offered("history") and reads() == before and "Searches chat history" not in card.text
 
-    card = await team.ask("ana", QUESTION)
+    card = await team.ask("ana", QUESTION, await team.new_channel())
     await team.click("ana", card, "Use chat history")
     await team.shows(card, "Searches chat history")
     await team.click("ana", card, "Quick answer")
@@ -88,7 +97,7 @@ async def test_a_later_search_sees_what_was_written_edited_and_deleted_since(tea
     team.delete(deleted)  # no event tells of it
     await team.say("cy", "A waiver is coming.", channel=await team.named_channel("legal"))
     await team.say("cy", "The ceiling goes up in May.", channel=infra)
-    _, given = await searched(team, ai, {"search": ["quota", "ceiling", "waiver"]})
+    _, given = await searched(team, ai, {"search": ["quota", "ceiling", "waiver"]}, channel=await team.new_channel())
     assert "12 machines" in given and "up in May" in given and "waiver is coming" in given
     assert "40 machines" not in given and "mistake" not in given
 
@@ -110,21 +119,106 @@ async def test_a_found_message_that_is_deleted_leaves_the_record(team, ai, world
     _, given = await searched(team, ai, {"search": ["quota"]})
     assert "zebra" in given
 
-    async def is_stored():
-        redis = world.redis.client
-        logs = [key async for key in redis.scan_iter(f"moot:{team.workspace}:debate:*:log")]
-        return "zebra" in str([await redis.lrange(key, 0, -1) for key in logs])
+    assert "zebra" in await stored(world, team)
+    await team.take_back(found)
 
     async def is_gone():
-        return not await is_stored()
+        return "zebra" not in await stored(world, team)
 
-    assert await is_stored()
-    await team.take_back(found)
     await until(is_gone)
+
+
+@only_on_discord
+async def test_so_does_one_that_is_deleted_while_the_search_is_under_way(team, ai, world):
+    found, _ = await team.say("bo", "The quota is zebra-sized.", channel=await team.named_channel("infra"))
+
+    async def delete_meanwhile(call):
+        if call.ids.get("channel_id") == team.channel and call.query.get("limit") == "40":
+            await until(lambda: any(each.query.get("around") == found.id for each in world.discord.calls))
+            world.discord.before_call.clear()
+            await team.take_back(found)
+            await until(lambda: world.redis.client.keys(f"moot:{team.workspace}:withdrawn:*"))
+
+    world.discord.before_call.append(delete_meanwhile)
+    calls_history(ai, {"search": ["quota"]})
+    await team.sees(await team.ask("ana", QUESTION, mode="quick", history=True), "What do we decide?")
+    assert not world.discord.before_call
+    assert "zebra" not in await stored(world, team) and not any("zebra" in str(call.body) for call in ai.calls)
 
 
 async def test_what_was_said_in_a_debates_thread_is_not_found(team, ai):
     card = await team.ask("ana", QUESTION)
     reply = await team.tell("bo", card, "The quota is my secret.")
     _, given = await searched(team, ai, {"search": ["quota secret"]}, {"read": link_of(team, reply)})
-    assert "my secret" not in given and "No message has any of these words" in given
+    assert "my secret" not in given and "Nothing was found" in given
+
+
+@only_on_slack
+async def test_a_guest_keeps_a_search_to_its_own_channel_though_the_others_are_remembered(team, ai):
+    await team.wrote("bo", "The quota is zebra-sized.", days_ago(3), channel=await team.named_channel("infra"))
+    await team.wrote("bo", "Our quota is small.", days_ago(3))
+    assert "zebra" in (await searched(team, ai, {"search": ["quota"]}, channel=await team.new_channel()))[1]
+    await team.let_in("guest", team.channel)
+    card, given = await searched(team, ai, {"search": ["quota"]})
+    assert "is small" in given and "zebra" not in given
+    assert "Only this channel was searched, because guests" in team.transcript(card)
+
+
+async def test_a_channel_that_is_made_private_is_no_longer_searched(team, ai):
+    infra = await team.named_channel("infra")
+    await team.wrote("bo", "The quota is zebra-sized.", days_ago(3), channel=infra)
+    assert "zebra" in (await searched(team, ai, {"search": ["quota"]}, channel=await team.new_channel()))[1]
+    await team.make_private(infra, ["bo"])
+    assert "zebra" not in (await searched(team, ai, {"search": ["quota"]}))[1]
+
+
+@only_on_slack
+async def test_slack_is_read_in_pages_as_far_as_a_year_or_2000_messages(team, ai):
+    infra = await team.named_channel("infra")
+    for number in range(3_200):
+        text = {0: "The quota is ancient.", 1_200: "The quota is zebra-sized."}.get(number, "Deployed.")
+        await team.wrote("bo", text, days_ago(320 - number / 10), channel=infra)
+    _, given = await searched(team, ai, {"search": ["quota"]})
+    assert "zebra" in given and "ancient" not in given and "or further. Channels: 2." in given
+
+
+@only_on_slack
+async def test_an_app_outside_the_marketplace_reads_one_page_and_says_so(team, ai, world, monkeypatch):
+    await team.named_channel("infra")
+    for number in range(20):
+        await team.wrote("bo", f"The quota is {number}.", days_ago(30 - number))
+    monkeypatch.setattr(world.slack, "reads_sparingly", True)
+    monkeypatch.setattr(world.slack, "retry_after", 60)
+    before = world.slack.calls["conversations.history"]
+    card, given = await searched(team, ai, {"search": ["quota"]})
+    assert "The quota is 19." in given and world.slack.calls["conversations.history"] == before + 1
+    assert "only 15 messages a minute" in given and "only 15 messages a minute" in team.transcript(card)
+
+
+@only_on_slack
+async def test_a_missing_scope_is_named(team, ai, world, monkeypatch):
+    monkeypatch.setattr(world.slack, "scopes", world.slack.scopes - {"groups:history"})
+    card, given = await searched(team, ai, {"search": ["quota"]}, channel=await team.new_channel(["ana"]))
+    assert "lacks the scope groups:history" in given and "lacks the scope groups:history" in team.transcript(card)
+
+
+async def test_a_direct_message_is_never_searched(team, ai):
+    card = await team.ask("ana", QUESTION, team.dm("ana"), mode="quick", history=True)
+    await until(lambda: any("cannot be searched from a direct message" in each.text for each in team.direct("ana")))
+    assert not ai.offered("history") and "Searches chat history" not in card.text
+
+
+@only_on_discord
+async def test_discords_search_is_repeated_while_it_indexes_and_finds_replies_and_common_words(team, ai, world):
+    infra = await team.named_channel("infra")
+    asked = await team.wrote("bo", "Any news?", days_ago(200), channel=infra)
+    await team.wrote("cy", "The vendor contract ends in March.", days_ago(199), under=asked)
+    for number in range(60):
+        await team.wrote("bo", ["A vendor called.", "A contract came."][number % 2], days_ago(number), channel=infra)
+    world.discord.unindexed_searches = 2
+    world.discord.checks_its_answers = True
+    try:
+        _, given = await searched(team, ai, {"search": ["vendor notice", "contract renewal"]})
+    finally:
+        world.discord.checks_its_answers = False
+    assert "ends in March" in given and "Any news?" in given and world.discord.unindexed_searches == 0
