@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pydantic import JsonValue
 
 from engine import clock
+from engine.materials.database import database_of
+from engine.materials.places import Party, working_for
 from engine.materials.uploads import Upload, read_uploads, require_sight
 from engine.modes import all_modes
 from engine.modes.mode import Mode
@@ -31,6 +33,7 @@ from engine.steps.team_input import note_latecomers
 async def advance(journal: Journal, stage: Stage) -> float | None:
     """Runs the debate's mode from the top. Returns when to run it again, if it waits for someone."""
     debate = journal.debate
+    working_for.set(Party(debate.workspace, debate.id))
     try:
         if debate.phase == "running":
             if clock.now() < debate.start_at:
@@ -46,6 +49,8 @@ async def advance(journal: Journal, stage: Stage) -> float | None:
         if failed.replaceable:
             failures = [*failures, *_cannot_take_over(debate, failures[0].speaker)]
         await journal.append(ev.Failed(failures=failures, replaceable=failed.replaceable, absent=failed.absent))
+    finally:
+        database_of(journal).close()
     return None
 
 

@@ -4,8 +4,12 @@
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache
+from itertools import zip_longest
+from typing import Any
 
 import duckdb
 
@@ -42,6 +46,7 @@ def _date(pattern: str, *formats: str, note: str = "") -> Reading:
 
 _WHOLE = r"(?:0|[1-9]\d{0,14})"
 _SHORT_DATE = r"\d\d?[-./]\d\d?[-./]\d{4}"
+_YEAR_FIRST = _date(r"\d{4}[-./]\d\d?[-./]\d\d?", "%Y-%m-%d")
 READINGS = {
     "whole": Reading(rf"-?{_WHOLE}", "TRY_CAST(cell AS BIGINT)", "BIGINT"),
     "plain": Reading(rf"-?{_WHOLE}(?:\.\d+)?(?:[eE][-+]\d\d?)?", "TRY_CAST(cell AS DOUBLE)", "DOUBLE"),
@@ -55,7 +60,7 @@ READINGS = {
         "replace(regexp_replace(cell, '[^0-9,]', '', 'g'), ',', '.')",
         "written with decimal commas",
     ),
-    "date": _date(r"\d{4}[-./]\d\d?[-./]\d\d?", "%Y-%m-%d"),
+    "date": replace(_YEAR_FIRST, value=f"coalesce(TRY_CAST(cell AS DATE), {_YEAR_FIRST.value})"),  # a cast is quicker
     "day first": _date(_SHORT_DATE, "%d-%m-%Y", note="written day first"),
     "month first": _date(_SHORT_DATE, "%m-%d-%Y", note="written month first"),
     "month named": _date(r"\d\d? \pL+ \d{4}|\pL+ \d\d?, \d{4}", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
@@ -68,52 +73,99 @@ NUMBER = Reading(r"[-+]?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[-+]\d+)?", "TRY_CAST(cell A
 _TWO_READINGS = "LEFT AS TEXT: the mark before three digits may part thousands or decimals"
 
 
-def choose_reading(database: Connection, cells: str, known: str, decimal_commas: bool) -> tuple[str, str]:
-    """Chooses how to read a column's cells. Returns the reading's name, and a note on it for models.
+def choose_readings(
+    database: Connection, sample: Sequence[Sequence[str | None]], width: int, numerals: Sequence[str]
+) -> list[tuple[str, str]]:
+    """Chooses how to read each column of the table `raw`. Returns each reading's name, and a note on it for models.
 
-    `known` is what the file's reader found them to be. `decimal_commas` says that another column has those.
+    `sample` holds some of its rows, and `numerals` is what the file's reader found the columns to be.
     """
+    columns = [Cells(database, index, [row[index] for row in sample]) for index in range(width)]
+    described = list(zip_longest(columns, numerals, fillvalue="unknown"))
+    chosen = [_choose(cells, known, False) for cells, known in described]
+    readings = [reading for reading, _ in chosen]
+    if "point" in readings and any(map(_has_decimal_commas, columns, readings)):
+        for index, reading in enumerate(readings):
+            if reading == "point":
+                chosen[index] = _choose(*described[index], True)
+    return chosen
 
-    def first(condition: str) -> list[str]:
-        return [row[0] for row in database.execute(f"SELECT cell FROM {cells} WHERE {condition} LIMIT 3").fetchall()]
 
-    def unfit(reading: Reading) -> str:
-        return f"NOT regexp_full_match(cell, '{reading.pattern}') OR ({reading.value}) IS NULL"
+class Cells:
+    """The filled cells of one column."""
 
-    if not (some := first("true")):
+    def __init__(self, database: Connection, index: int, sample: Sequence[str | None]) -> None:
+        self._database = database
+        self._cells = f"(SELECT c{index} AS cell FROM raw WHERE c{index} IS NOT NULL)"
+        self.fits = cache(self._fits)
+        self.some = list(filter(None, sample)) if sample and sample[0] else self.first("true")
+
+    def ask(self, value: str, rest: str = "", among: str = "") -> list[Any]:
+        rows = self._database.execute(f"SELECT {value} FROM (FROM {self._cells} {among}) {rest}").fetchall()
+        return [row[0] for row in rows]
+
+    def first(self, condition: str) -> list[str]:
+        return self.ask("cell", f"WHERE {condition} LIMIT 3")
+
+    def _fits(self, reading: Reading) -> bool:
+        """Whether every cell fits. Most readings fail on the sample, which spares a query."""
+        pattern = reading.pattern.replace(r"\pL", r"\w")
+        return all(re.fullmatch(pattern, cell) for cell in self.some) and not self.first(_unfit(reading))
+
+
+def _unfit(reading: Reading) -> str:
+    return f"NOT regexp_full_match(cell, '{reading.pattern}') OR ({reading.value}) IS NULL"
+
+
+def _choose(cells: Cells, known: str, decimal_commas: bool) -> tuple[str, str]:
+    """`decimal_commas` says that another column has those."""
+
+    def fits(*names: str) -> bool:
+        return all(cells.fits(READINGS[name]) for name in names)
+
+    if not cells.some:
         return "text", ""
     if known == "doubtful":
         return "text", _TWO_READINGS
-    if known == "number" and not first(unfit(NUMBER)):
-        return "plain" if first(unfit(READINGS["whole"])) else "whole", ""
-    fitting = [name for name, reading in READINGS.items() if not first(unfit(reading))]
-    if not fitting:
-        for reading in (READINGS["point"], READINGS["date"]):
-            counted = f"SELECT avg(({unfit(reading)})::INT) FROM (FROM {cells} LIMIT 5000)"
-            if database.execute(counted).fetchall()[0][0] <= 0.5:
-                odd = ", ".join(shown(cell, 40) for cell in dict.fromkeys(first(unfit(reading))))
-                return "text", f"LEFT AS TEXT, because of cells such as: {odd}"
-        return "text", "LEFT AS TEXT: not plainly numbers or dates" if re.match(r"\W?\d", some[0]) else ""
-    if fitting == ["day first", "month first"]:
+    if fits("whole"):
+        return "whole", ""
+    if known == "number" and cells.fits(NUMBER):
+        return "plain", ""
+    name = next(filter(fits, READINGS), "")
+    if not name:
+        return "text", _why_text(cells)
+    if fits("day first", "month first"):
         return "text", "LEFT AS TEXT: the day or the month may come first"
-    if "whole" in fitting or not {"plain", "point", "comma"} & set(fitting):
-        return fitting[0], READINGS[fitting[0]].note
-    if {"point", "comma"} <= set(fitting) and first(f"regexp_matches(cell, '{'[.,]' if decimal_commas else '[.]'}')"):
+    if name not in ("plain", "point", "comma"):
+        return name, READINGS[name].note
+    if fits("comma", "point") and cells.first(f"regexp_matches(cell, '{'[.,]' if decimal_commas else '[.]'}')"):
         return "text", _TWO_READINGS
-    found = database.execute(f"SELECT DISTINCT regexp_extract(cell, '{_UNITS}') FROM {cells} ORDER BY 1").fetchall()
-    units = [unit for (unit,) in found if unit]
+    found = cells.ask(f"DISTINCT regexp_extract(cell, '{_UNITS}')", "ORDER BY 1")
+    units = list(filter(None, found))
     if len(units) > 1 or (units == ["%"] and len(found) > 1):
         return "text", f"LEFT AS TEXT: its cells are not all in one unit ({' '.join(units)})"
     notes = ["in percent, so 12% is 12" if unit == "%" else f"in {unit}" for unit in units]
-    return fitting[0], "; ".join(filter(None, [*notes, READINGS[fitting[0]].note]))
+    return name, "; ".join(filter(None, [*notes, READINGS[name].note]))
 
 
-def has_decimal_commas(database: Connection, cells: str, reading: str) -> bool:
+def _why_text(cells: Cells) -> str:
+    """Names the cells that keep a column from being numbers or dates, if most of it is."""
+    if not any(re.search(r"\d", cell) for cell in cells.ask("string_agg(cell, '')", among="LIMIT 5000")):
+        return ""
+    for reading in (READINGS["point"], READINGS["date"]):
+        if cells.ask(f"avg(({_unfit(reading)})::INT)", among="LIMIT 5000")[0] <= 0.5:
+            odd = ", ".join(shown(cell, 40) for cell in dict.fromkeys(cells.first(_unfit(reading))))
+            return f"LEFT AS TEXT, because of cells such as: {odd}"
+    return "LEFT AS TEXT: not plainly numbers or dates" if re.match(r"\W?\d", cells.some[0]) else ""
+
+
+def _has_decimal_commas(cells: Cells, reading: str) -> bool:
     """Whether a column has decimal commas, even one that is left as text for an n/a or for mixed units."""
 
     def all_fit(name: str) -> bool:
-        unfit = f"regexp_matches(cell, '[0-9]') AND NOT regexp_full_match(cell, '{READINGS[name].pattern}')"
-        return not database.execute(f"SELECT cell FROM {cells} WHERE {unfit} LIMIT 1").fetchall()
+        return not cells.first(
+            f"regexp_matches(cell, '[0-9]') AND NOT regexp_full_match(cell, '{READINGS[name].pattern}')"
+        )
 
     return reading == "comma" or (reading == "text" and all_fit("comma") and not all_fit("point"))
 

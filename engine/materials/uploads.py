@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from engine.materials.files.child import Order, parse_in_child
+from engine.materials.files.child import parse_in_child
 from engine.materials.files.formats import is_page, kind_of, parse, plain_text
 from engine.materials.files.limits import MOST_FILES, MOST_IMAGES, check_size
 from engine.materials.sign_in_pages import LONGEST_OBSTACLE, obstacle_in
@@ -113,10 +113,7 @@ async def add_source(materials: Materials, source: Material) -> None:
 def extract(name: str, data: bytes, charset: str | None = None) -> tuple[str, int]:
     """Reads a file as one text, and counts the images or scanned pages that this leaves unread. It blocks."""
     check_size(name, len(data))
-    if _is_small_text(data):
-        read = parse(name, data, charset)
-    else:
-        read = parse_in_child(Order(name=name, charset=charset), data).result()
+    read = parse(name, data, charset) if _is_small_text(data) else parse_in_child(name, data, charset).result()
     texts = [source.text for source in read.sources if source.origin != "image"]
     if not texts:
         raise Refusal("material.empty", name=name)
@@ -127,7 +124,7 @@ async def _read(name: str, data: bytes, charset: str | None = None, html: bool =
     check_size(name, len(data))
     if _is_small_text(data):
         return await asyncio.to_thread(parse, name, data, charset, html)
-    return await asyncio.wrap_future(parse_in_child(Order(name=name, charset=charset, html=html), data))
+    return await asyncio.wrap_future(parse_in_child(name, data, charset, html))
 
 
 def _refuse_if_blocked(name: str, data: bytes, read: Materials) -> None:

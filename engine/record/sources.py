@@ -1,15 +1,17 @@
 """Sources: the files, pages and conversations that a debate may quote."""
 
 import hashlib
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from engine.text.words import Text
 
 MOST_LINKS = 8
+PIECE = 2**18  # characters
 BETWEEN = "\n\n"
 REFERENCE = "debate:"  # before a debate's id, in place of a digest
 Origin = Literal["chat", "quoted", "file", "link", "search", "decision", "image", "pasted", "lookup"]
@@ -91,6 +93,14 @@ class Material:
     messages: list[Message] = field(default_factory=list)
     page: PagePlace | None = None  # if it is the picture of a page of another source
     upload: str = field(default="", compare=False)
+    digested: Annotated[tuple[str, str] | None, Field(exclude=True)] = field(default=None, compare=False, repr=False)
+
+    @property
+    def digest(self) -> str:
+        """The digest of its text. It is kept with the text that it is of, since a large table's takes long."""
+        if not self.digested or self.digested[0] is not self.text:
+            self.digested = (self.text, digest_of(self.text))
+        return self.digested[1]
 
 
 @dataclass
@@ -102,8 +112,41 @@ class Materials:
     notes: list[Text] = field(default_factory=list)
 
 
+class _Outline(BaseModel, defer_build=True):
+    """Materials without their texts, and each text's digest and number of pieces."""
+
+    materials: Materials
+    texts: list[tuple[str, int]]
+
+
+def in_pieces(materials: Materials) -> tuple[str, Iterator[str]]:
+    """Splits materials into JSON and the pieces of their texts, so that nothing large is written in one step."""
+    sources = materials.sources
+    outline = _Outline(
+        materials=replace(materials, sources=[replace(each, text="") for each in sources]),
+        texts=[(each.digest, -(-len(each.text) // PIECE)) for each in sources],
+    )
+    return outline.model_dump_json(), (piece for each in sources for piece in pieces_of(each.text))
+
+
+def from_pieces(written: str, pieces: Iterator[str]) -> Materials:
+    outline = _Outline.model_validate_json(written)
+    for source, (digest, count) in zip(outline.materials.sources, outline.texts, strict=True):
+        source.text = "".join(islice(pieces, count))
+        source.digested = (source.text, digest)
+    return outline.materials
+
+
+def pieces_of(text: str) -> Iterator[str]:
+    """Cuts a text into pieces. To encode or send a long one all at once would hold up every thread."""
+    return (text[start : start + PIECE] for start in range(0, len(text), PIECE))
+
+
 def digest_of(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
+    digest = hashlib.sha256()
+    for piece in pieces_of(text):
+        digest.update(piece.encode())
+    return digest.hexdigest()[:24]
 
 
 def transcription_step(digest: str) -> str:
@@ -120,7 +163,7 @@ def for_storage(materials: Iterable[Material], after: int = 0) -> tuple[list[Sou
             title=each.title,
             url=each.url,
             origin=each.origin,
-            digest=digest_of(each.text),
+            digest=each.digest,
             characters=len(each.text),
             table=each.table,
             numerals=each.numerals,
@@ -160,6 +203,7 @@ def with_texts(sources: Iterable[Source], texts: Texts) -> list[Material]:
             each.messages,
             each.page,
             each.upload,
+            (texts[each.digest], each.digest) if each.table else None,
         )
         for each in sources
     ]

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import JsonValue, ValidationError
 
 from engine import clock
+from engine.materials.database import Database, database_of
 from engine.prompts import Block, fingerprint, joined, prompt, today
 from engine.record import events as ev
 from engine.record.sections import Documents
@@ -64,6 +65,10 @@ class Floor:
         self._noted: list[Text] = []
         self.checked: list[Claim] = []  # their rows go into the journal with the next reply, or with the verdict
         self.documents: Documents = {}  # filed with the next reply, or with the verdict
+
+    @property
+    def database(self) -> Database:
+        return database_of(self.journal)
 
     @property
     def room(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from engine.checks.quotations import Library
-from engine.materials.sql import Table
+from engine.materials.database import Table
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record.sources import Material
 from engine.record.standing_facts import StandingFact

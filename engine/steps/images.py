@@ -35,7 +35,7 @@ async def transcribed(floor: Floor, sources: Sequence[Material]) -> list[Materia
     images = [source for source in sources if source.origin == "image"]
     if not images:
         return list(sources)
-    documents = {digest_of(source.text): source.text for source in sources if source.origin == "file"}
+    documents = {source.digest: source.text for source in sources if source.origin == "file"}
     images = [image for image in images if not image.page or image.page.document in documents]
     written = await _read_all(floor, images, documents)
     read = []

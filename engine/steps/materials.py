@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.materials import sql
+from engine.materials.database import Table
 from engine.materials.links import read_link
 from engine.materials.long_texts import in_thread, outline
 from engine.materials.passages import select
@@ -113,11 +114,12 @@ async def _described(floor: Floor, table: Material, longest: int) -> Material:
     source = floor.debate.citable.get(table.id) or for_storage([table])[0][0].model_copy(update={"id": table.id})
     key = f"table:{table.id}:{source.digest}:{'whole' if small else 'sampled'}"
     if not (profiled := floor.debate.find(ev.TableProfiled, key)):
-        profiled = ev.TableProfiled(key=key, source=source, profile=await sql.profile(table, sample=not small))
+        profile = await sql.profile(floor.database, table, sample=not small)
+        profiled = ev.TableProfiled(key=key, source=source, profile=profile)
         await floor.journal.append(profiled)
     text = profiled.profile.text
     if profiled.profile.columns:
-        floor.transcript.tables[table.id] = sql.Table(table, profiled.profile.columns)
+        floor.transcript.tables[table.id] = Table(table, profiled.profile.columns)
         if small:
             text = prompt("evidence.whole", profile=text, rows=sql.with_bars(table.text)).text
     return replace(table, text=text)

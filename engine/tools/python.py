@@ -25,16 +25,18 @@ async def run(floor: Floor, arguments: Code) -> ToolResult:
     code = arguments.code
     tables = sql.named_in(code, floor.transcript.tables.values()) if "sql" in code else []
     job = {
+        "do": "code",
         "code": code,
+        "query_seconds": sql.QUERY_SECONDS,
         "code_seconds": SECONDS,
         "code_memory": MEMORY,
         "most_queries": MOST_QUERIES,
         "rows": MOST_ROWS,
     }
-    answers, trouble = await sql.ask_child("python_process", tables, job)
-    if trouble or "error" in answers[0]:
-        return sql.failed(code, trouble or answers[0]["error"])
-    output = clean(answers[0]["output"]).rstrip()
+    answer = await floor.database.ask(job, tables)
+    if "error" in answer:
+        return sql.failed(code, answer["error"])
+    output = clean(answer["output"]).rstrip()
     if not output:
         return sql.failed(code, _prompts("no_output").text)
     kept = _start_of(output, floor.result_room)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 from redis.exceptions import RedisError
 
 from engine.materials.uploads import require_sight
@@ -33,7 +33,6 @@ from jobs.service.materials import (
 from jobs.service.speakers import Speakers
 
 _PLACE = ("channel", "thread", "parent", "private_thread")  # what a proposal keeps of its actor
-_FILES = TypeAdapter(Materials)
 
 
 class Said(BaseModel):
@@ -139,10 +138,10 @@ class Drafts:
         if not proposal.attachments:
             return draft
         await say_reading(actor, proposal.attachments)
-        files = await read_attachments(actor.workspace, proposal.attachments, download)
+        files = await read_attachments(actor, proposal.attachments, download)
         opened = self._debates.prepare(actor, "draft", proposal.options).opened
         require_sight(files, self._speakers.lineup(opened).models, strict=False)
-        await self._stored.keep_draft_files(actor.workspace, draft.id, _FILES.dump_json(files))
+        await self._stored.keep_draft_files(actor.workspace, draft.id, files)
         return replace(draft, files=files)
 
     async def suggest(self, actor: Actor, text: str) -> Draft | None:
@@ -180,10 +179,9 @@ class Drafts:
         if mode:
             proposal.options.mode = mode
         proposal.options.ask += ask
-        if stored := await self._stored.draft_files(actor.workspace, draft_id):
-            files = _FILES.validate_json(stored)
-        else:  # it has none, or an earlier release kept it
-            files = await read_attachments(actor.workspace, proposal.attachments, download)
+        files = await self._stored.draft_files(actor.workspace, draft_id)
+        if files is None:  # it has none, or an earlier release kept it
+            files = await read_attachments(actor, proposal.attachments, download)
         untitled = bool(proposal.settles) and not proposal.question.strip()
         if untitled:
             language = language_of(" ".join(said.text for said in proposal.messages))

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pydantic import BaseModel
 
 from engine.materials.files.limits import MOST_FILES, MOST_IMAGES, check_size
+from engine.materials.places import Party, working_for
 from engine.materials.uploads import Upload, leave_out_images, read_uploads
 from engine.record.sources import BETWEEN, Material, Materials, Message, Origin, digest_of
 from engine.text.plain import clean, clip
@@ -83,15 +84,16 @@ def _written(say: Words, quoted: Quoted) -> str:
     return "\n".join([*preface, byline(quoted.name, quoted.at) + space + quoted.text])
 
 
-async def read_attachments(workspace: str, attachments: list[Attachment], download: Download) -> Materials:
+async def read_attachments(actor: Actor, attachments: list[Attachment], download: Download) -> Materials:
     """Downloads and reads files, one at a time to bound memory. A file that is refused becomes a note."""
+    working_for.set(Party(actor.workspace, actor.person.id))
     materials = Materials()
     for number, attachment in enumerate(attachments, 1):
         try:
             if number > MOST_FILES:
                 raise Refusal("material.many_files", name=clip(attachment.name, 120), limit=MOST_FILES)
             check_size(attachment.name, attachment.size)
-            read = await read_uploads([Upload(attachment.name, await download(workspace, attachment))])
+            read = await read_uploads([Upload(attachment.name, await download(actor.workspace, attachment))])
         except Refusal as refusal:
             materials.notes.append(refusal.notice)
         else:

@@ -117,7 +117,7 @@ class TeamInput:
         """Downloads and reads attachments for `add_context`, if the debate has room for them."""
         _require_room(debate, len(attachments))
         await say_reading(actor, attachments)
-        return Files(len(attachments), await read_attachments(actor.workspace, attachments, download))
+        return Files(len(attachments), await read_attachments(actor, attachments, download))
 
     def require_may_correct(self, actor: Actor, debate: Debate) -> None:
         if actor.person.id != debate.opened.asker.id:
@@ -203,7 +203,7 @@ class TeamInput:
         if reply.addressed and not earlier:
             await rules.count_against_hourly_limit(self._runtime, actor)
 
-        files = await read_attachments(actor.workspace, reply.attachments, download)
+        files = await read_attachments(actor, reply.attachments, download)
         files.sources += shown.sources
         files.notes += shown.notes
         spoke = ev.PersonSpoke(

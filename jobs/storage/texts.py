@@ -5,11 +5,10 @@ A long one is written and read in pieces, so that Redis serves others in between
 
 from collections.abc import Collection, Sequence
 
-from engine.record.sources import Texts
+from engine.record.sources import PIECE, Texts, pieces_of
 from jobs.storage import keys
 from jobs.storage.connection import Command, Connection
 
-PIECE = 2**18  # characters
 UNCLAIMED_SECONDS = 3_600
 
 
@@ -27,11 +26,9 @@ async def send_ahead(connection: Connection, workspace: str, debate_id: str, tex
         if len(text) <= PIECE:
             fields[digest] = text
             continue
-        starts = range(0, len(text), PIECE)
-        for number, start in enumerate(starts):
-            piece = text[start : start + PIECE]
+        for number, piece in enumerate(pieces_of(text)):
             await connection.script("piece", [key, log], f"{digest}:{number}", piece, UNCLAIMED_SECONDS)
-        fields[f"{digest}:pieces"] = str(len(starts))
+        fields[f"{digest}:pieces"] = str(number + 1)
     return [*keep(workspace, debate_id, fields), ["PERSIST", key]] if fields else []
 
 

@@ -1,10 +1,12 @@
 """What a workspace keeps besides its debates: drafts, its installation and admission, and people's choices."""
 
 import secrets
+from itertools import chain
 from typing import Literal
 
 from pydantic import BaseModel
 
+from engine.record.sources import Materials, from_pieces, in_pieces
 from jobs.storage import keys
 from jobs.storage.connection import Connection
 
@@ -50,13 +52,20 @@ class WorkspaceStore:
         draft = keys.of_workspace(workspace, f"draft:{draft_id}")
         await self._redis.delete(draft, _files_key(workspace, draft_id), f"{draft}:files")  # the last is format 2's
 
-    async def keep_draft_files(self, workspace: str, draft_id: str, files: bytes) -> None:
+    async def keep_draft_files(self, workspace: str, draft_id: str, files: Materials) -> None:
         """Stores a draft's files under a key of their own, so that a form can load the draft quickly."""
-        await self._redis.set(_files_key(workspace, draft_id), files, ex=DRAFT_SECONDS)
+        key = _files_key(workspace, draft_id)
+        outline, pieces = in_pieces(files)
+        for field, text in chain(enumerate(pieces), [("outline", outline)]):  # the last shows that all are there
+            await self._redis.pipeline().hset(key, str(field), text).expire(key, DRAFT_SECONDS).execute()
 
-    async def draft_files(self, workspace: str, draft_id: str) -> str | None:
-        files: str | None = await self._redis.get(_files_key(workspace, draft_id))
-        return files
+    async def draft_files(self, workspace: str, draft_id: str) -> Materials | None:
+        key = _files_key(workspace, draft_id)
+        outline, count = await self._redis.pipeline().hget(key, "outline").hlen(key).execute()
+        if not outline:
+            return None
+        pieces = [await self._redis.hget(key, str(number)) for number in range(count - 1)]
+        return None if None in pieces else from_pieces(outline, iter(pieces))
 
     async def keep_installation(self, workspace: str, installation: str) -> None:
         await self._redis.set(keys.of_workspace(workspace, "installation"), installation)

@@ -16,9 +16,11 @@ from tests.standins.loopback import until
 LOOK_UP = """
 import asyncio
 from engine.materials import sql
+from engine.materials.database import Database, Table
 from engine.record.sources import Material
-table = sql.Table(Material("pay", "file", "name,salary\\nAna,90000\\n", id="S1", table=True), [sql.Column(name="name")])
-asyncio.run(sql.run_queries([table], ["SELECT sum(hash(range)) FROM S1, range(1000000000000)"], 1000))
+from engine.record.tool_results import Column
+table = Table(Material("pay", "file", "name,salary\\nAna,90000\\n", id="S1", table=True), [Column(name="name")])
+asyncio.run(sql.run_query(Database(), [table], "SELECT sum(hash(range)) FROM S1, range(1000000000000)", 1000))
 """
 ASSISTANTS_TURN = """
 import asyncio

@@ -1,62 +1,59 @@
 """Reads a file in a child process, which is ended if it takes too long or too much memory."""
 
 import gc
-import os
-import sys
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from typing import IO
 
-from pydantic import BaseModel, TypeAdapter
-
-from engine.materials.children import Limits, run_child
+from engine.materials.child_process import Json
+from engine.materials.children import Child, Limits, Stopped
 from engine.materials.files import limits
 from engine.materials.files.formats import parse
-from engine.record.sources import Materials
+from engine.materials.places import Places
+from engine.record.sources import Materials, from_pieces, in_pieces
 from engine.text.words import Notice, Refusal
 
 PATIENCE = 5  # its seconds are of CPU, and on a busy machine it may be this many times as long in getting them
-_PLACES = ThreadPoolExecutor(limits.AT_ONCE, thread_name_prefix="moot-files")
-_FOR_SMALL_FILES = ThreadPoolExecutor(1, thread_name_prefix="moot-small-files")  # which wait for no large one
-_OUTCOME: TypeAdapter[Notice | Materials] = TypeAdapter(Notice | Materials)
+_FOR_LARGE_FILES = Places(4)
+_FOR_SMALL_FILES = Places(6)  # which wait for no large one
 
 
-class Order(BaseModel):
-    """What the child is told about the file."""
-
-    name: str
-    charset: str | None = None
-    html: bool = False
-
-    @property
-    def seconds(self) -> float:
-        return limits.TABLE_SECONDS if limits.is_table(self.name) else limits.SECONDS
-
-
-def parse_in_child(order: Order, data: bytes) -> Future[Materials]:
+def parse_in_child(name: str, data: bytes, charset: str | None, html: bool = False) -> Future[Materials]:
     """Runs `parse` in a child process, once one of the few places for those is free."""
-    places = _FOR_SMALL_FILES if len(data) <= limits.SMALL_FILE else _PLACES
-    return places.submit(_run, order, data)
+    places = _FOR_SMALL_FILES if len(data) <= limits.SMALL_FILE else _FOR_LARGE_FILES
+    return places.submit(partial(_run, name, data, {"name": name, "charset": charset, "html": html}))
 
 
-def _run(order: Order, data: bytes) -> Materials:
-    allowed = Limits(limits.MEMORY, order.seconds * PATIENCE, cpu_seconds=order.seconds)
-    output, trouble = run_child(__name__, order.model_dump_json().encode() + b"\n" + data, allowed)
-    if trouble == "memory":
-        raise Refusal("material.heavy", name=order.name, limit=limits.MEMORY // limits.MIB)
-    if trouble:
-        raise Refusal("material.slow" if trouble == "time" else "material.unreadable", name=order.name)
-    outcome = _OUTCOME.validate_json(output)
-    if isinstance(outcome, Notice):
-        raise Refusal(outcome.key, **outcome.values)
-    return outcome
-
-
-def main() -> None:
-    os.nice(5)
-    gc.disable()  # it would walk a million rows again and again
-    order = Order.model_validate_json(sys.stdin.buffer.readline())
-    outcome: Notice | Materials
+def _run(name: str, data: bytes, request: Json) -> Materials:
+    seconds = limits.TABLE_SECONDS if limits.is_table(name) else limits.SECONDS
+    child = Child(__name__)
     try:
-        outcome = parse(order.name, sys.stdin.buffer.read(), order.charset, order.html)
+        answer = child.ask(request, Limits(limits.MEMORY, seconds * PATIENCE, cpu_seconds=seconds), [data])
+        if "refusal" in answer:
+            refused = Notice.model_validate(answer["refusal"])
+            raise Refusal(refused.key, **refused.values)
+        child.file.seek(0)
+        return from_pieces(answer["outline"], (child.file.read(size).decode() for size in answer["sizes"]))
+    except Stopped as stopped:
+        if stopped.why == "memory":
+            raise Refusal("material.heavy", name=name, limit=limits.MEMORY // limits.MIB) from None
+        raise Refusal("material.slow" if stopped.why == "time" else "material.unreadable", name=name) from None
+    finally:
+        child.end()
+
+
+def answerer(file: IO[bytes]) -> Callable[[Json], Json]:
+    gc.disable()  # it would walk a million rows again and again
+    return partial(_answer, file)
+
+
+def _answer(file: IO[bytes], request: Json) -> Json:
+    try:
+        outline, pieces = in_pieces(parse(data=file.read(), **request))
     except Refusal as refusal:
-        outcome = refusal.notice
-    sys.stdout.buffer.write(_OUTCOME.dump_json(outcome))
+        return {"refusal": refusal.notice.model_dump(mode="json")}
+    file.seek(0)
+    sizes = [file.write(piece.encode()) for piece in pieces]
+    file.flush()
+    return {"outline": outline, "sizes": sizes}

@@ -23,8 +23,7 @@ LARGEST_IMAGE = MIB  # as it is stored and sent
 SECONDS = 60
 TABLE_SECONDS = 300
 MEMORY = 2_048 * MIB
-AT_ONCE = 2
-SMALL_FILE = 128 * 2**10
+SMALL_FILE = 2 * MIB
 
 CSV = (".csv", ".tsv")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

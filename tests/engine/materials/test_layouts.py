@@ -1,15 +1,13 @@
 """Totals, currencies, headers and the other things that a table says by its layout."""
 
-from dataclasses import replace
-
 import pytest
 
-from engine.materials import sql
 from engine.materials.files.totals import find_totals
 from engine.materials.pasted_tables import pasted_tables, without_totals
 from engine.materials.uploads import Upload, read_uploads
 from engine.record.sources import Source, for_storage, with_texts
 from engine.text.words import Words
+from tests import databases
 from tests.engine.materials.test_tables import read
 from tests.files import saved, workbook
 
@@ -65,7 +63,7 @@ def test_totals_are_told_by_label_and_arithmetic(table):
 
 async def test_the_asker_is_told_which_rows_were_set_apart():
     (table, rest), notes = read("g.csv", "Team,Fee\nEng,100\nEng,200\nEng Total,300\nOps,5\nOps Total,5\n")
-    profile = (await sql.profile(replace(table, id="S1"), sample=False)).text
+    profile = (await databases.profile(table)).text
     assert "total 305;" in profile and "BEWARE" not in profile
     assert "Eng Total | 300; Ops Total | 5" in notes and rest.text == "Eng Total | 300\nOps Total | 5"
 
@@ -75,7 +73,7 @@ async def test_a_row_in_doubt_stays_and_both_are_warned(name, warned):
     sources, notes = read("v.csv", f"Vendor,Fee\nAlder,40\nBirch,55\n{name},70")
     (stored,), texts = for_storage(sources)
     (table,) = with_texts([Source.model_validate_json(stored.model_dump_json())], texts)
-    profile = (await sql.profile(replace(table, id="S1"), sample=False)).text
+    profile = (await databases.profile(table)).text
     assert "total 165;" in profile
     assert (f"includes them: {name} | 70" in profile, "may be totals" in notes) == (warned, warned)
 
@@ -106,7 +104,7 @@ async def test_mixed_currencies_are_not_added_up():
     formats = {"B2": "$#,##0.00", "B3": "0 [$€-407]", "B4": "[$¥-411]#,##0"}
     (table,), notes = sheet([["Vendor", "Fee"], ["A", 100], ["B", 100], ["C", 15000]], formats=formats)
     assert table.text == "Vendor,Fee\nA,$100\nB,100 €\nC,¥15000" and "one currency" in notes
-    assert "not all in one unit" in (await sql.profile(replace(table, id="S1"), sample=False)).text
+    assert "not all in one unit" in (await databases.profile(table)).text
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,11 @@ from dataclasses import replace
 import pytest
 
 from engine.materials import sql
+from engine.materials.database import Table
 from engine.materials.files.formats import parse
 from engine.materials.pasted_tables import pasted_tables
 from engine.record.sources import Material, Source, for_storage, with_texts
+from tests import databases
 from tests.files import saved, workbook
 
 
@@ -20,7 +22,7 @@ def material(*rows):
 
 
 async def loaded(source):
-    return sql.Table(source, (await sql.profile(source, sample=False)).columns)
+    return Table(source, (await databases.profile(source)).columns)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +31,7 @@ async def table():
 
 
 async def described(columns):
-    profile = await sql.profile(material(list(columns), *zip(*columns.values(), strict=True)), sample=True)
+    profile = await databases.profile(material(list(columns), *zip(*columns.values(), strict=True)), sample=True)
     return dict(zip(columns, profile.text.split("\n")[1:], strict=False))
 
 
@@ -100,24 +102,24 @@ async def test_a_stored_column_is_what_the_files_reader_found_it_to_be(name, dat
         data = saved(workbook(S=[["item", "kg"], *(["A", each] for each in data)]))
     (source,), texts = for_storage(parse(name, data.encode() if name == "a.csv" else data).sources)
     (table,) = with_texts([Source.model_validate_json(source.model_dump_json())], texts)
-    assert wanted in (await sql.profile(table, sample=False)).text.split("\n")[2]
+    assert wanted in (await databases.profile(table)).text.split("\n")[2]
 
 
 async def test_awkward_headers_and_cells_can_be_queried():
     awkward = await loaded(material(["cell", "Cell", "", 'a "b"', "order"], [1, 2, "x,\ny", 4, 5]))
-    (found,) = await sql.run_queries([awkward], ["FROM s1"], 1_000)
+    (found,) = await databases.run_queries([awkward], ["FROM s1"])
     assert found.result == 'cell: 1 | Cell_2: 2 | column3: x, y | a "b": 4 | order: 5'
 
 
 async def test_a_table_with_no_rows_has_a_profile_and_a_broken_one_says_so():
-    assert "0 rows" in (await sql.profile(material(["a", "b"]), sample=True)).text
-    broken = await sql.profile(material(["a", "b"], [1, 2, 3]), sample=True)
+    assert "0 rows" in (await databases.profile(material(["a", "b"]), sample=True)).text
+    broken = await databases.profile(material(["a", "b"], [1, 2, 3]), sample=True)
     assert not broken.columns and "could not be loaded" in broken.text
 
 
 async def test_a_result_is_exact_and_says_when_it_was_cut(table):
     queries = ["SELECT sum(price) AS spent FROM S1; -- all", "SELECT n FROM S1", "SELECT repeat('x', 200) FROM S1"]
-    total, many, wide = await sql.run_queries([table], queries, 1_000)
+    total, many, wide = await databases.run_queries([table], queries)
     assert (total.result, total.cut, total.computed, total.title) == ("spent: 30", False, True, "SQL: sheet")
     assert many.cut and many.result.count("\n") == 99 and "CUT" in many.remark
     assert wide.cut and len(wide.result) <= 1_000
@@ -125,7 +127,7 @@ async def test_a_result_is_exact_and_says_when_it_was_cut(table):
 
 async def test_a_result_is_titled_only_by_the_tables_that_its_query_read(table):
     queries = ["SELECT 79798 AS cost", "WITH S1 AS (SELECT 5) FROM S1", "SELECT 'FROM S1'"]
-    assert all(each.result and each.title == "SQL" for each in await sql.run_queries([table], queries, 1_000))
+    assert all(each.result and each.title == "SQL" for each in await databases.run_queries([table], queries))
 
 
 async def test_a_query_reaches_no_file_server_or_setting_and_changes_nothing(table, tmp_path, web):
@@ -141,7 +143,7 @@ async def test_a_query_reaches_no_file_server_or_setting_and_changes_nothing(tab
         "SELECT nothing FROM S1",
         "",
     ]
-    *refused, count = await sql.run_queries([table], [*queries, "SELECT count(*) AS n FROM S1"], 1_000)
+    *refused, count = await databases.run_queries([table], [*queries, "SELECT count(*) AS n FROM S1"])
     assert all(not each.result and each.remark.startswith("It failed") for each in refused)
     assert count.result == "n: 300" and not (tmp_path / "out.csv").exists()
 
@@ -149,20 +151,20 @@ async def test_a_query_reaches_no_file_server_or_setting_and_changes_nothing(tab
 async def test_an_endless_query_is_stopped_and_the_next_one_runs(table, monkeypatch):
     monkeypatch.setattr(sql, "QUERY_SECONDS", 1)
     queries = ["SELECT sum(hash(range)) FROM range(1000000000000)", "SELECT max(n) AS n FROM S1"]
-    endless, plain = await sql.run_queries([table], queries, 1_000)
+    endless, plain = await databases.run_queries([table], queries)
     assert "took longer" in endless.remark and plain.result == "n: 299"
 
 
-async def test_a_greedy_query_is_stopped_and_the_others_in_its_batch_are_answered(table, monkeypatch):
-    monkeypatch.setattr(sql, "MEMORY", 250 * 2**20)
+async def test_a_greedy_query_is_stopped_and_the_others_are_answered(table, monkeypatch):
+    monkeypatch.setattr("engine.materials.database.MEMORY", 250 * 2**20)
     queries = ["SELECT max(n) AS n FROM S1", "SELECT repeat('x', 300000000 + n::INT) FROM S1 WHERE n < 2"]
-    before, greedy, after = await sql.run_queries([table], [*queries, queries[0]], 1_000)
+    before, greedy, after = await databases.run_queries([table], [*queries, queries[0]])
     assert before.result == after.result == "n: 299" and "memory" in greedy.remark.lower()
 
 
 async def test_a_table_that_cannot_be_loaded_fails_only_the_queries_that_name_it(table):
-    broken = sql.Table(replace(material(["a", "b"], [1, 2, 3]), id="S2"), table.columns)
-    failed, plain = await sql.run_queries([table, broken], ["FROM S2", "SELECT max(n) AS n FROM S1"], 1_000)
+    broken = Table(replace(material(["a", "b"], [1, 2, 3]), id="S2"), table.columns)
+    failed, plain = await databases.run_queries([table, broken], ["FROM S2", "SELECT max(n) AS n FROM S1"])
     assert failed.remark.startswith("It failed") and plain.result == "n: 299"
 
 

@@ -1,15 +1,14 @@
 import csv
 import datetime
 import io
-from dataclasses import replace
 
 import pytest
 from openpyxl.comments import Comment
 
-from engine.materials import sql
 from engine.materials.files.formats import parse
 from engine.materials.uploads import Upload, read_uploads
 from engine.text.words import Words
+from tests import databases
 from tests.files import saved, workbook
 
 CLEAN = 'plan,seats,cost\n"Pro, yearly",12,1200.5\nBasic,3,40'
@@ -123,7 +122,7 @@ def test_a_table_without_a_header_keeps_its_first_row():
 )
 async def test_a_banks_export_with_no_header_keeps_every_row_as_numbers(text, total):
     (table,), notes = read("bank.csv", text)
-    profile = (await sql.profile(replace(table, id="S1"), sample=False)).text
+    profile = (await databases.profile(table)).text
     assert "3 rows" in profile and f"total {total};" in profile and "read as data" in notes
 
 

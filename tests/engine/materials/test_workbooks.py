@@ -3,7 +3,6 @@
 import datetime
 import io
 import zipfile
-from dataclasses import replace
 
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
@@ -14,7 +13,7 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
-from engine.materials import sql
+from tests import databases
 from tests.engine.materials.test_layouts import sheet
 from tests.engine.materials.test_tables import read
 from tests.files import saved, workbook, zipped
@@ -93,7 +92,7 @@ def test_a_number_is_read_as_its_format_shows_it_but_unrounded(code, value, show
 
 async def test_tonnes_and_kilograms_are_not_added_up():
     (table,), notes = sheet(FEES, formats={"B2": '0" t"', "B3": '0" kg"'})
-    profile = (await sql.profile(replace(table, id="S1"), sample=False)).text
+    profile = (await databases.profile(table)).text
     assert table.text == "Vendor,Fee\nAlder,40 t\nBirch,55 kg" and "keeps its own: Fee" in notes
     assert "LEFT AS TEXT" in profile and "95" not in profile
 

@@ -4,15 +4,18 @@ import asyncio
 import re
 import subprocess
 import sys
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
 from engine.materials import sql
+from engine.materials.database import Database, Table
 from engine.record.sources import Material
 from engine.tools import python
 from engine.tools.python import PYTHON, Code
 from engine.tools.sql import SQL, Query
+from tests import databases
 
 
 class Floor:
@@ -22,17 +25,23 @@ class Floor:
 
     def __init__(self, *tables):
         self.transcript = SimpleNamespace(tables={table.source.id: table for table in tables})
+        self.database = Database()
 
 
 @pytest.fixture(scope="module")
 async def floor():
     rows = "".join(f"{number},$0.10,2026-01-31\n" for number in range(300))
     source = Material("sheet", "file", f"n,price,day\n{rows}", id="S1", table=True)
-    return Floor(sql.Table(source, (await sql.profile(source, sample=False)).columns))
+    floor = Floor(Table(source, (await databases.profile(source)).columns))
+    yield floor
+    floor.database.close()
 
 
 async def ran(code, floor=None):
-    return await PYTHON.run(floor or Floor(), Code(code=code))
+    if floor:
+        return await PYTHON.run(floor, Code(code=code))
+    with closing((floor := Floor()).database):
+        return await ran(code, floor)
 
 
 async def failure(code, floor=None):
@@ -50,10 +59,7 @@ def test_importing_the_tools_loads_neither_the_interpreter_nor_the_database():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-async def test_queries_that_come_together_share_a_child_and_each_gets_its_own_result(floor, monkeypatch):
-    children = []
-    run_child = sql.run_child
-    monkeypatch.setattr(sql, "run_child", lambda *given: children.append(given) or run_child(*given))
+async def test_queries_that_come_together_each_get_their_own_result(floor):
     queries = ["SELECT max(n) AS n FROM S1", "SELECT 1", "SELECT nothing FROM S1", "SELECT 6 * 7 AS n"]
     calls = [asyncio.create_task(SQL.run(floor, Query(query=query))) for query in queries]
     await asyncio.sleep(0)
@@ -61,7 +67,7 @@ async def test_queries_that_come_together_share_a_child_and_each_gets_its_own_re
     most, wrong, constant = await asyncio.gather(*calls)
     assert (most.result, most.title, most.computed) == ("n: 299", "SQL: sheet", True)
     assert "nothing" in wrong.remark and not wrong.result
-    assert constant.result == "n: 42" and len(children) == 1
+    assert constant.result == "n: 42"
 
 
 async def test_the_result_is_what_was_printed_and_then_the_last_expression():
@@ -159,7 +165,7 @@ async def test_code_reaches_no_file_socket_or_environment(tmp_path, web, monkeyp
 async def test_runaway_code_costs_only_its_own_call(code, why, monkeypatch):
     if "Timeout" in why:
         monkeypatch.setattr(python, "SECONDS", 0.5)
-    monkeypatch.setattr(sql, "MEMORY", 150 * 2**20)
+    monkeypatch.setattr("engine.materials.database.MEMORY", 150 * 2**20)
     remark = await failure(code)
     assert re.search(why, remark) and len(remark) < 1_000
     monkeypatch.undo()

@@ -1,39 +1,30 @@
-"""The child process that runs a model's Python in Monty, an interpreter with no files, network or environment.
+"""Runs a model's Python in Monty, an interpreter with no files, network or environment.
 
 Monty has a process and limits of its own, but whatever the code hands out (a value, an error, a function's arguments)
-is rebuilt in its caller, beyond those limits. So its caller is this watched child, and never a worker.
+is rebuilt in its caller, beyond those limits. So this runs in the debate's watched child, and never in a worker.
 """
 
-import json
-import sys
 import time
+from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic_monty import CollectString, Monty, MontyError, MontyRuntimeError, MontySyntaxError, ResourceLimits
 
-if TYPE_CHECKING:
-    from engine.materials.sql_process import Database
-
+Select = Callable[[str, int, float], tuple[list[str], list[tuple[Any, ...]]]]
 MOST_PRINTED = 2**20  # bytes; more than this stops the code
 LONGEST_ERROR = 800
 
 
 class Queries:
-    """The function `sql` that the code may call, with its limits. The tables are loaded at its first call."""
+    """The function `sql` that the code may call, with its limits."""
 
-    def __init__(self, job: dict[str, Any]) -> None:
+    def __init__(self, job: dict[str, Any], select: Select) -> None:
+        self._select = select
         self._job = job
         self._calls = 0
         self._seconds_left: float = job["query_seconds"]
-
-    @cached_property
-    def _database(self) -> "Database":
-        from engine.materials.sql_process import Database  # most code has no use for DuckDB
-
-        return Database(self._job)
 
     def sql(self, query: str) -> list[dict[str, object]]:
         job = self._job
@@ -42,10 +33,9 @@ class Queries:
             raise RuntimeError(f"sql() can be called only {job['most_queries']} times. Fetch the rows once, and loop.")
         if self._seconds_left <= 0:
             raise RuntimeError(f"The queries took longer than {job['query_seconds']} seconds in all.")
-        database = self._database
         started = time.monotonic()
         try:
-            names, rows = database.select(query, job["rows"] + 1, self._seconds_left)
+            names, rows = self._select(query, job["rows"] + 1, self._seconds_left)
         finally:
             self._seconds_left -= time.monotonic() - started
         if len(rows) > job["rows"]:
@@ -68,7 +58,7 @@ def plain(value: object) -> object:
     return str(value)
 
 
-def run(job: dict[str, Any]) -> dict[str, str]:
+def run(job: dict[str, Any], select: Select) -> dict[str, str]:
     """Runs the job's code. Returns what it printed with its last expression, or else its error."""
     printed = CollectString(MOST_PRINTED)
     limits: ResourceLimits = {"max_feed_duration_secs": job["code_seconds"], "max_memory": job["code_memory"]}
@@ -77,7 +67,8 @@ def run(job: dict[str, Any]) -> dict[str, str]:
             Monty(max_processes=1) as pool,
             pool.checkout(limits=limits, os_policy={"sleep": "zero", "random_start": {"seed": 0}}) as session,
         ):
-            value = session.feed_run(job["code"], external_lookup={"sql": Queries(job).sql}, print_callback=printed)
+            functions = {"sql": Queries(job, select).sql}
+            value = session.feed_run(job["code"], external_lookup=functions, print_callback=printed)
         output = printed.output if value is None else f"{printed.output}{value}"
     except (MontyRuntimeError, MontySyntaxError) as error:
         return {"error": shortened(error.display())}
@@ -90,7 +81,3 @@ def shortened(error: str) -> str:
     """Cuts the middle out of a long traceback."""
     half = LONGEST_ERROR // 2
     return error if len(error) <= LONGEST_ERROR else f"{error[:half]}\n[…]\n{error[-half:]}"
-
-
-def main() -> None:
-    print(json.dumps(run(json.load(sys.stdin))))
