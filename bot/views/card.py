@@ -47,7 +47,7 @@ def card(debate: Debate, offer_for: Callable[[ev.Opened], Offer]) -> Post:
             body = _decision(debate)
         case _:
             body = _stopped(debate)
-    parts = [*_heading(debate), *body.parts, *listening_note(debate)]
+    parts = [*_heading(debate), *body.parts, *_failed_connectors(debate), *listening_note(debate)]
     details = button(debate, "button.details", Verb.DETAILS, debate.opened.key)
     if body.menu:
         return with_controls(debate, parts, body.buttons, [*body.menu, details])
@@ -147,6 +147,13 @@ def _heading(debate: Debate) -> list[Part]:
         if url:
             parts.append(part("note", link(say(key), url)))
     return parts
+
+
+def _failed_connectors(debate: Debate) -> list[Part]:
+    """Names the connectors whose calls failed, since one that fails late has no later post to say so."""
+    notes = [note for ran in debate.all(ev.ToolRan) for note in ran.result.notes]
+    failed = [words_for(debate).text(note) for note in notes if getattr(note, "key", "") == "connector.call_failed"]
+    return [part("note", f"⚠ {text}") for text in dict.fromkeys(failed)]
 
 
 def _about_to_start(debate: Debate, mode: str) -> Post:

@@ -9,7 +9,7 @@ import pytest
 
 from bot.settings.settings import Settings, SettingsError
 from tests.bot.scenarios.steps import QUESTION, decide, exported, ruled
-from tests.engine.calls import first_answer, may_call_first, researching
+from tests.engine.calls import answering, first_answer, may_call_first, researching
 from tests.privacy.parrot import parrot
 from tests.standins import connector
 from tests.standins.connector import PAGE, OverHttp
@@ -29,16 +29,19 @@ def over_http(wiki, *channels):
 
 async def test_a_chat_debate_reads_a_connector_only_in_a_listed_channel(deploy, platform, models, redis):
     team = await platform.new_team()
-    config = connector.config(channels=[team.channel], tools=["search", "edit"])
+    config = connector.config(channels=[team.channel], tools=["search", "misbehave", "edit"])
     config += f'[connectors.down]\ncommand = ["no-such-server"]\ntools = ["a"]\nchannels = ["{team.channel}"]'
     moot = await deploy(platform, models, config=config, REDIS_URL=redis.url)
     _, worker = await moot.start()
     first_answers_call(models, SEARCH)
+    models.use_tools(answering, [("wiki__misbehave", {"how": "die"})])
+    models.use_tools(answering, [SEARCH])
     card = await team.ask("ana", QUESTION, mode="cross-model")
     verdict = await team.sees(card, "Verdict")
     assert "may read these connectors: wiki." in team.transcript(card)
     assert "down could not be reached" in team.transcript(card)
-    assert {tool for call in models.calls for tool in call.tools} == {"python", "wiki__search"}
+    assert {tool for call in models.calls for tool in call.tools} == {"python", "wiki__search", "wiki__misbehave"}
+    await team.shows(card, "A call to the connector wiki failed")
     shown = await (await team.click("bo", await team.details("bo", verdict), "Evidence")).told("Tool calls")
     assert "Runners cost" in shown.text and models.asked(f'title="wiki: search">\n{PAGE}\n</source>')
 

@@ -43,6 +43,7 @@ class Wiki:
             tool("misbehave", "how", READS),
             tool("pages/read.v2", "id", {}),
             tool("edit", "text", {"readOnlyHint": False}),
+            tool("append", "text", {"destructiveHint": False}),
             tool("purge", "id", {"destructiveHint": True}),
             tool("browse", "url", READS | {"openWorldHint": True}),
         ]
@@ -75,7 +76,7 @@ class Wiki:
             yield floods[how] * 1_000
         match how:
             case "hang":
-                self.released.wait()
+                self.released.wait(200)
             case "die":
                 raise SystemExit(f"The token {os.environ.get('TOKEN')} was refused.")
             case "complain":
@@ -84,7 +85,7 @@ class Wiki:
                 return json.dumps({"names": list(os.environ), "token": os.environ.get("TOKEN"), "files": os.listdir()})
             case "linger":
                 signal.signal(signal.SIGTERM, signal.SIG_IGN)
-                return f"{os.getpid()} {subprocess.Popen(['sleep', '600']).pid}"
+                return f"{os.getpid()} {subprocess.Popen(['sleep', '200']).pid}"
         return "\n".join(self.pages)
 
 

@@ -48,6 +48,7 @@ class Connector:
     def __post_init__(self) -> None:
         self._sessions: list[Session] = []
         self._idle: list[Session] = []
+        self._closed = False
         self._places = asyncio.Semaphore(MOST_SESSIONS)
 
     async def listing(self) -> Listing:
@@ -65,6 +66,7 @@ class Connector:
         return replace(answer, text=await asyncio.to_thread(self.server.without_secrets, answer.text))
 
     async def close(self) -> None:
+        self._closed = True
         for session in self._sessions:
             session.end()
         await asyncio.gather(*(session.task for session in self._sessions), return_exceptions=True)
@@ -92,6 +94,8 @@ class Connector:
             session = self._idle.pop()
             with suppress(Unreachable):  # it has ended since its last use
                 return session, await session.tools()
+        if self._closed:
+            raise Unreachable("it was closed")
         session = Session(self.server)
         self._sessions = [session, *(each for each in self._sessions if not each.task.done())]
         return session, await session.tools()
@@ -117,7 +121,8 @@ class Connector:
         if tool is None:
             return "the server has no such tool"
         if hints := tool.annotations:
-            if hints.read_only_hint is False or (hints.destructive_hint and not hints.read_only_hint):
+            # Only a tool that writes has reason to say whether it destroys.
+            if hints.read_only_hint is False or (hints.read_only_hint is None and hints.destructive_hint is not None):
                 return "it declares that it writes"
             if hints.open_world_hint and not self.trust_open_world:
                 return "it declares that it reaches the open world, and trust_open_world is not set"

@@ -52,7 +52,7 @@ class _Simplifier:
             forms = [self.node(each, within) for each in choices if each is True or each.get("type") != "null"]
         else:
             forms = [self._of_type(kind, given, within) for kind in kinds]
-        node = {"anyOf": forms} if len(forms) > 1 else forms[0] if forms else {}
+        node: Schema = {"anyOf": forms} if len(forms) > 1 else forms[0] if forms else {}
 
         limits = {key: given[key] for key in _IN_WORDS if given.get(key) is not None}
         values = [given["const"]] if "const" in given else [each for each in given.get("enum", ()) if each is not None]
@@ -60,8 +60,9 @@ class _Simplifier:
             node = {"type": "string", "enum": list(map(self._tidy, values))}
         elif values:
             limits["enum"] = values
-        words = [given.get("description") or node.get("description"), limits and json.dumps(limits, ensure_ascii=False)]
-        if description := self._tidy(" ".join(filter(None, words))):
+        about = given.get("description") or node.get("description", "")
+        in_words = json.dumps(limits, ensure_ascii=False) if limits else ""
+        if description := self._tidy(f"{about} {in_words}".strip()):
             node["description"] = description
         return node
 

@@ -23,6 +23,7 @@ from engine.network import tls
 MOST_BYTES = 4 * 2**20  # for one request
 BYTES_A_LINE = 100  # each line is parsed, so a flood of short ones counts for more
 GRACE_SECONDS = 1
+POLL_SECONDS = 0.2
 KEPT_OF_STDERR = 4_000  # bytes
 
 
@@ -61,6 +62,7 @@ async def stdio(server: Server, meter: Meter) -> AsyncIterator[Any]:
             async with anyio.create_task_group() as group:
                 group.start_soon(_read, process, meter, received)
                 group.start_soon(_read_stderr, process, meter)
+                group.start_soon(_watch, process, meter)
                 group.start_soon(_write, process, to_send)
                 yield to_client, from_client
                 group.cancel_scope.cancel()
@@ -80,8 +82,13 @@ async def _read(process: Process, meter: Meter, received: MemoryObjectSendStream
                 with suppress(ValueError):  # some servers print a banner
                     message = jsonrpc_message_adapter.validate_json(line.decode(errors="replace"), by_name=False)
                     await received.send(SessionMessage(message))
-    with anyio.move_on_after(GRACE_SECONDS):
-        await process.wait()
+
+
+async def _watch(process: Process, meter: Meter) -> None:
+    """Polls for the program's end, since a child of its own can keep the pipes open."""
+    while process.returncode is None:
+        await anyio.sleep(POLL_SECONDS)
+    await anyio.sleep(POLL_SECONDS)  # for its last words
     meter.stop("its program ended")
 
 
@@ -94,7 +101,7 @@ async def _read_stderr(process: Process, meter: Meter) -> None:
 async def _write(process: Process, to_send: MemoryObjectReceiveStream[SessionMessage]) -> None:
     assert process.stdin
     async for each in to_send:
-        with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError, OSError):  # `_read` tells of its end
+        with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError, OSError):  # `_watch` tells of its end
             await process.stdin.send(each.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import sys
-from contextlib import aclosing
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -19,16 +18,12 @@ from engine.record.state import Debate
 from engine.record.tool_results import ToolResult
 from jobs.audience import Channels, Everyone, Unanswered
 from jobs.worker.connectors import Connectors
-from tests.engine.calls import first_answer, made, may_call_first
+from tests.engine.calls import first_answer, may_call_first
 from tests.standins import connector as stand_in
 from tests.standins.connector import PAGE, OverHttp
 from tests.standins.loopback import until
 
-TOOLS = ["search", "misbehave", "pages/read.v2", "edit", "purge", "browse"]
-
-
-class Wiki(Connector):
-    aclose = Connector.close
+TOOLS = ["search", "misbehave", "pages/read.v2", "edit", "append", "purge", "browse"]
 
 
 @pytest.fixture
@@ -40,15 +35,15 @@ def site():
 @pytest.fixture
 async def wiki(site):
     server = Server(url=site.url, headers={"Authorization": f"Bearer {site.token}"})
-    async with aclosing(Wiki("wiki", server, TOOLS, ["terminal", "C1"], seconds=120)) as connector:
-        yield connector
+    yield (connector := Connector("wiki", server, TOOLS, ["terminal", "C1"], seconds=120))
+    await connector.close()
 
 
 @pytest.fixture
 async def program():
     server = Server(command=[sys.executable, stand_in.__file__])
-    async with aclosing(Wiki("wiki", server, TOOLS, seconds=120)) as connector:
-        yield connector
+    yield (connector := Connector("wiki", server, TOOLS, seconds=120))
+    await connector.close()
 
 
 @pytest.fixture(params=["program", "wiki"])
@@ -68,8 +63,8 @@ def access(wiki, debate, channels=None):
     return Connectors(SimpleNamespace(connectors=[wiki], readers_of=lambda _: readers), debate)
 
 
-async def opened_with(chamber, wiki, **settings):
-    debate = chamber.open("cross-model", **settings)
+async def opened_with(chamber, wiki, mode="cross-model", **settings):
+    debate = chamber.open(mode, **settings)
     connectors = access(wiki, debate)
     tools, notes = await connectors.offer()
     debate.apply(ev.Recalled(connector_tools=tools, notes=notes))
@@ -114,10 +109,10 @@ async def test_a_compressed_answer_is_not_unpacked(wiki, site):
 
 async def test_only_listed_tools_that_read_are_called_as_they_are_declared_now(wiki, site):
     listing = await wiki.listing()
-    assert list(listing.refused) == ["edit", "purge", "browse"]
+    assert list(listing.refused) == ["edit", "append", "purge", "browse"]
     site.tools[0]["annotations"] = {"readOnlyHint": False}
     wiki.tools = [name for name in TOOLS if name != "misbehave"]
-    for name in ("search", "misbehave", "edit", "purge", "browse"):
+    for name in ("search", "misbehave", "edit", "append", "purge", "browse"):
         assert "is refused" in (await wiki.call(name, {})).text
     assert site.calls == []
     wiki.trust_open_world = True
@@ -224,14 +219,12 @@ def test_names_are_valid_and_unique():
     assert max(map(len, names)) == 64
 
 
-@pytest.mark.parametrize(
-    "model", ["anthropic:claude-test", "openai:gpt-test", "responses:gpt-6.2-sol", "openai:gemma3"]
-)
+@pytest.mark.parametrize("model", ["anthropic:claude-test", "openai:gpt-test", "responses:gpt-6.2", "openai:gemma3"])
 async def test_each_kind_of_speaker_can_call_a_connector(chamber, models, wiki, site, model):
     if model == "openai:gemma3":  # which can only ask in JSON
         models.server = "ollama"
     site.tools[2]["inputSchema"] = {"type": "object", **AWKWARD}
     models.use_tools(may_call_first, [(name_for("wiki", "pages/read.v2"), {"words": "a"})])
-    debate = await chamber.run(await opened_with(chamber, wiki, models=[model]))
+    debate = await chamber.run(await opened_with(chamber, wiki, "quick", models=[model]))
     assert debate.verdict and site.calls == [("pages/read.v2", {"words": "a"})]
-    assert "$ref" not in json.dumps(made(models, first_answer)[-1].body)
+    assert "$ref" not in json.dumps([call.body for call in models.calls])
