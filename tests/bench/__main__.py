@@ -12,7 +12,7 @@ from tests.standins import slack_blockkit
 MEASURES = (
     "latency",
     "load",
-    "in_flight",
+    "worker_cpu",
     "distance",
     "idle",
     "neighbours",

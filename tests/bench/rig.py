@@ -109,8 +109,12 @@ async def rig(delay, platform="Slack", *, workers=1, distance=0, config="", poli
 
 
 def unpack_first_release(folder):
-    """From the clone's history. Returns the folder, for PYTHONPATH."""
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=Path(__file__).parents[2], check=True, stdout=-1)
-    (folder := folder / FIRST_RELEASE).mkdir()
+    return unpack(FIRST_RELEASE, folder)
+
+
+def unpack(commit, folder):
+    """Unpacks a commit from the clone's history. Returns its folder, for PYTHONPATH."""
+    archive = subprocess.run(["git", "archive", commit], cwd=Path(__file__).parents[2], check=True, stdout=-1)
+    (folder := folder / commit).mkdir()
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
     return str(folder)
