@@ -7,6 +7,7 @@ from collections.abc import Iterable
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 DASHES = "--|[—–―−]-?|-[—–]"  # what keyboards and editors make of the two hyphens before an option
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_ASCII_CONTROL = dict.fromkeys(code for code in range(128) if _CONTROL.match(chr(code)))
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 
 _HANGUL = re.compile("[\uac00-\ud7a3]")
@@ -14,9 +15,13 @@ _HANGUL = re.compile("[\uac00-\ud7a3]")
 
 def clean(text: str) -> str:
     """Composes characters, makes line ends Unix ones, and removes control characters that could drive a terminal."""
-    return unicodedata.normalize(
-        "NFC", _CONTROL.sub("", _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
-    )
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.isascii() and len(text) > 1_000:  # the same, many times sooner
+        return text.translate(_ASCII_CONTROL)
+    return unicodedata.normalize("NFC", _CONTROL.sub("", text))
 
 
 def ranges(numbers: Iterable[int]) -> str:

@@ -1,6 +1,7 @@
 """Takes the values out of a table's columns that are headed "password" or the like."""
 
 import re
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from engine.text.plain import has_any
@@ -28,26 +29,33 @@ _ACCOUNT = re.compile(r"user ?(?:name)?|login|e-?mail|account|host", re.IGNORECA
 
 
 def hide_in_rows(rows: list[list[str]]) -> int:
-    """Hides the secrets in the rows, in place. Returns how many cells it hid.
+    """Hides the secrets in the rows, in place. Returns how many cells it hid."""
+    return sum(hide_by_row(rows))
+
+
+def hide_by_row(rows: Iterable[list[str]]) -> Iterator[int]:
+    """Hides the secrets in each row in turn, and yields how many cells that hid.
 
     A header is a row with more filled cells than any since the last gap, so titles may stand above it.
     """
     columns: dict[int, bool] = {}
     header: list[str] = []
     above: list[str] = []
-    widest = hidden = 0
+    widest = 0
     for row in rows:
+        hidden = 0
         filled = len(row) - row.count("")
         if filled == 2 and (beside := _beside_its_name(row)):
-            hidden += _hide(row, {**columns, beside: True}, 0)
+            hidden = _hide(row, {**columns, beside: True}, 0)
         elif filled > widest and (filled > 1 or len(row) == 1) and (headed := _headed(row, above)):
             columns = headed
             header = row
         elif columns and row != header:  # a printed report repeats it
-            hidden += _hide(row, columns, max(len(row) - len(header), 0))
-        widest = max(widest, filled) if filled else 0
+            hidden = _hide(row, columns, max(len(row) - len(header), 0))
+        if filled > widest or not filled:
+            widest = filled
         above = row
-    return hidden
+        yield hidden
 
 
 def hide_in_text(text: str) -> tuple[str, int]:

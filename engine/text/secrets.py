@@ -155,10 +155,11 @@ _PHRASE = re.compile(r"(?:(?:[^\W\d_]++|\d{1,4}+[%xk]?+|\w{1,3}+)(?:[-–/]|\Z))
 def redact(text: str) -> tuple[str, int]:
     """Returns the text without its secrets, and how many there were."""
     count = 0
-    rules = _BY_SHAPE
-    if has_any(text, STEMS):
+    folded = text.casefold()
+    rules = [rule for rule in _BY_SHAPE if any(hint in folded for hint in _HINTS.get(rule[0], [""]))]
+    if any(stem in folded for stem in STEMS):
         text, count = hide_in_text(text)
-        rules = [*_BY_SHAPE, (_SETTING, _is_secret_setting)]
+        rules.append((_SETTING, _is_secret_setting))
     for pattern, is_secret in rules:
         text, removed = _remove(text, pattern, is_secret)
         count += removed
@@ -262,6 +263,8 @@ def _is_a_variable(value: str) -> bool:
     return any(word in (*STEMS, "password") for word in words_of(value))
 
 
+# These patterns are slow, and match only where one of these stands.
+_HINTS = {_SK_KEY: ["sk-"], _AUTHORIZATION: ["bearer ", ": basic "], _COMMAND_PASSWORD: ["-p", "-a", "-u"]}
 _BY_SHAPE: list[Rule] = [
     (_KEY_BLOCK, _holds_a_key),
     (_PRIVATE_KEY, lambda match: True),

@@ -1,21 +1,19 @@
 """Finds the tables in a grid of cells: their headers, their rows, and the lines that stand around them."""
 
-import csv
-import io
 from collections.abc import Sequence
-from itertools import compress, groupby, pairwise
+from itertools import compress, count, groupby, pairwise
+from operator import contains, not_
 
+from engine.materials.files.columns import Column, Exact, as_csv, columns_of
 from engine.materials.files.found import Found, Row
 from engine.materials.files.headers import MOST_TITLE_ROWS, has_figure, is_header, is_sure_header, with_one_header
 from engine.materials.files.limits import MOST_TABLES
-from engine.materials.files.numerals import Exact, is_number, plain_numbers, with_unit
-from engine.materials.files.totals import SHORT_TABLE, find_totals, listed, named
+from engine.materials.files.numerals import is_number, plain_numbers, with_unit
+from engine.materials.files.runs import SHORT_TABLE, narrowed, unpacked
+from engine.materials.files.totals import find_totals, listed, named
 from engine.record.sources import Material
-from engine.text.plain import clean
-from engine.text.secrets import redact
 
 _NO_VALUE = {"n/a", "n.a.", "na", "-", "–", "—"}  # a row with one is a record that lacks its figure
-SHORT_CELL = 7  # characters, too few to be searched for a secret
 
 
 def add_tables(
@@ -73,10 +71,15 @@ def _is_wide(row: Row) -> bool:
     return _filled(row) > 1
 
 
+def _gaps(grid: list[Row]) -> list[int]:
+    """The empty rows that have a filled one beneath them."""
+    return [index for index in compress(count(), map(not_, map(any, grid[:-1]))) if any(grid[index + 1])]
+
+
 def _stacked(grid: list[Row]) -> list[list[Row]]:
     """Splits tables that stand one above another: at each empty row with figures above it and a header below."""
     starts = [0]
-    for gap in [index for index, row in enumerate(grid[:-1]) if not any(row) and any(grid[index + 1])]:
+    for gap in _gaps(grid):
         head = next((at for at in range(gap + 1, min(gap + 5, len(grid) - 1)) if _is_wide(grid[at])), gap)
         above = list(filter(_is_wide, grid[max(starts[-1], gap - MOST_TITLE_ROWS) : gap]))
         if len(above) < 2 or not all(map(_is_wide, grid[head : head + 2])) or not is_header(*grid[head : head + 2]):
@@ -117,32 +120,36 @@ def _add_table(found: Found, cells: list[Row], part: str, delimiter: str, is_dec
     header, *body = filter(any, grid[start:end])
     if not is_declared:
         header, body = _checked_header(found, part, header, body)
+    body = list(unpacked(body, lambda run: run == header or all(map(contains, run.packed, header))))
     if 0 < (repeats := body.count(header)) < len(body):  # as in a printed report
         body = [row for row in body if row != header]
         found.note("material.repeated_header", part, count=repeats)
-    after_gaps = [row for above, row in pairwise(grid[start:end]) if not any(above) and row != header]
-    used = [column for column, name in enumerate(header) if name or any(row[column] for row in body)]
+    after_gaps = [grid[gap + 1] for gap in _gaps(grid) if start <= gap < end - 1 and grid[gap + 1] != header]
+    columns = columns_of(body)
+    used = [index for index, name in enumerate(header) if name or any(columns[index])]
     beside = [at for at in range(1, len(used)) if used[at] - used[at - 1] > 1]
     if len(used) < len(header):
-        header, *body = ([row[column] for column in used] for row in [header, *body])
-    totals = find_totals(body)
+        header, *body = (narrowed(row, used) for row in [header, *body])
+        columns = [columns[index] for index in used]
+    totals = find_totals(body, columns)
+    if totals.apart:
+        columns = columns_of(totals.kept)
     found.materials.notes += totals.notes(found.title(part))
     table = Material(found.title(part), "file", "", table=True, possible_totals=named(totals.doubtful))
 
-    kept = totals.kept
     names = column_names(list(map(with_unit, header)))
     if not is_declared:
         parted = [[names[at]] for at in beside] + [row for row in after_gaps if _is_wide(row) and is_header(row)]
-        for key, rows in (("gaps", parted), ("stray_rows", _strays(kept))):
+        for key, rows in (("gaps", parted), ("stray_rows", _strays(totals.kept))):
             if rows:
                 found.note(f"material.{key}", part, rows=named(rows))
-    rewritten, table.numerals = plain_numbers(kept, delimiter)
+    rewritten, table.numerals = plain_numbers(columns, delimiter)
     doubtful = [column for column, known in enumerate(table.numerals) if known == "doubtful"]
-    mixed = _keep_units(names, kept)
-    for key, columns in (("numbers", rewritten), ("doubtful_numbers", doubtful), ("mixed_units", mixed)):
-        if columns:
-            found.note(f"material.{key}", part, columns=listed([names[column] for column in columns]))
-    table.text, removed = _as_csv([column_names(names), *kept])
+    mixed = _keep_units(names, columns)
+    for key, places in (("numbers", rewritten), ("doubtful_numbers", doubtful), ("mixed_units", mixed)):
+        if places:
+            found.note(f"material.{key}", part, columns=listed([names[column] for column in places]))
+    table.text, removed = _as_csv(column_names(names), columns)
     found.materials.sources.append(table)
     found.note_secrets(removed, part)
     outside = list(filter(any, [*lines, *grid[:start], *totals.apart, *grid[end:]]))
@@ -201,19 +208,17 @@ def _holds_units(row: Row, first: Row) -> bool:
     return bool(pairs) and all(len(cell) <= 12 and not is_number(cell) and is_number(below) for cell, below in pairs)
 
 
-def _keep_units(names: Row, rows: list[Row]) -> list[int]:
+def _keep_units(names: Row, columns: list[Column]) -> list[int]:
     """Adds each column's unit to its name or, if it has several, to each cell. Returns the columns with several."""
     mixed = []
-    for column, name in enumerate(names):
-        kinds = {type(row[column]) for row in rows}
-        units = {f"{kind.before} {kind.after}".strip() for kind in kinds if issubclass(kind, Exact)}
-        has_typed = any(units) and any(type(row[column]) is str and is_number(row[column]) for row in rows)
+    for index, (name, column) in enumerate(zip(names, columns, strict=True)):
+        units = {f"{kind.before} {kind.after}".strip() for kind in column.kinds if issubclass(kind, Exact)}
+        has_typed = any(units) and any(map(is_number, column.shapes()))
         if len(units) > 1 or has_typed:
-            mixed.append(column)
-            for row in rows:
-                row[column] = with_unit(row[column])
+            mixed.append(index)
+            columns[index] = column.rewritten(with_unit)
         elif any(units) and (unit := units.pop()) not in name.replace("(", " ").replace(")", " ").split():
-            names[column] = f"{name} ({unit})"
+            names[index] = f"{name} ({unit})"
     return mixed
 
 
@@ -228,17 +233,12 @@ def column_names(header: Row) -> Row:
     return list(names.values())
 
 
-def _as_csv(rows: list[Row]) -> tuple[str, int]:
-    """Writes the rows as CSV without secrets, and counts those. They go cell by cell, so that no comma goes too."""
-    text = io.StringIO()
+def _as_csv(names: Row, columns: list[Column]) -> tuple[str, int]:
+    """Writes the table as CSV without secrets, and counts those."""
+    runs: list[str] = []
     removed = 0
-    for start in range(0, len(rows), 1_000):
-        batch = rows[start : start + 1_000]
-        long_cells = "\n".join({cell for row in batch for cell in row if len(cell) > SHORT_CELL})
-        if redact(cleaned := clean(long_cells))[1] or cleaned != long_cells:
-            for row in batch:
-                for column, cell in enumerate(row):
-                    row[column], count = redact(clean(cell))
-                    removed += count
-        csv.writer(text, lineterminator="\n").writerows(batch)
-    return clean(text.getvalue())[:-1], removed
+    for part in (columns_of([names]), columns):
+        safe, counts = zip(*map(Column.without_secrets, part), strict=True)
+        runs += as_csv(safe)
+        removed += sum(counts)
+    return "\n".join(runs), removed

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 
-from engine.materials.files.numerals import Exact
+from engine.materials.files.columns import Exact
 
 BUILT_IN = {
     **dict.fromkeys((5, 6, 7, 8, 42, 44), "$0"),

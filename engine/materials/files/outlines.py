@@ -2,8 +2,9 @@
 
 from itertools import takewhile
 
+from engine.materials.files.columns import Exact
 from engine.materials.files.found import Row
-from engine.materials.files.numerals import Exact, is_number
+from engine.materials.files.numerals import is_number
 from engine.materials.files.totals import PossibleSummary, Summary, equal
 from engine.materials.files.xlsx import Declared, Sheet
 from engine.text.numbers import value_of

@@ -1,21 +1,26 @@
 """Reads CSV, and works out its delimiter."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from functools import partial
+from itertools import chain, islice, tee
 
 from engine.materials.files.found import Found, Row
 from engine.materials.files.grids import add_tables
 from engine.materials.files.headers import MOST_TITLE_ROWS, is_header
 from engine.materials.files.limits import LONGEST_TEXT
-from engine.text.secret_columns import hide_in_rows
+from engine.materials.files.runs import SHORT_TABLE, Run, batches, packed, unpacked
+from engine.text.plain import has_any
+from engine.text.secret_columns import hide_by_row
+from engine.text.secret_names import STEMS
 from engine.text.words import Refusal
 
 _DELIMITERS = ",;\t|"
 _STATED = re.compile(r"\A\"?sep=(.)\"?\n")
-_LINE = re.compile(r".*\n|.+")
+_LINES = re.compile(r".{1,65536}[^\n]*\n?", re.DOTALL)  # many at a time
 _BARE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 SAMPLE_ROWS = 500
 
@@ -25,16 +30,32 @@ def add_csv(found: Found, text: str) -> None:
     body, delimiters = _body_and_delimiters(text)
     delimiter = _certain_delimiter(body) if len(delimiters) > 1 else delimiters
     if delimiter and (grid := _grid(body, delimiter)):
-        hidden = hide_in_rows(grid)
+        grid, hidden = _without_secret_columns(grid)
         found.note_secrets(hidden)
         if add_tables(found, grid, delimiter=delimiter):
             return
         if hidden:
-            text = "\n".join(" | ".join(row) for row in grid)
+            text = "\n".join(" | ".join(row) for row in unpacked(grid))
     if len(text) > LONGEST_TEXT:
         raise Refusal("material.long_and_uneven", name=found.name, limit=f"{LONGEST_TEXT:,}")
     found.note("material.not_a_table")
     found.text(text)
+
+
+def _without_secret_columns(grid: list[Row]) -> tuple[list[Row], int]:
+    """Also counts the cells that were hidden."""
+    texts = (text for row in grid for text in ([*row, *row.packed] if isinstance(row, Run) else row))
+    if not any(has_any(" ".join(batch), STEMS) for batch in batches(texts)):
+        return grid, 0
+    counts = []
+
+    def hidden() -> Iterator[Row]:
+        rows, copies = tee(unpacked(grid))
+        for row, count in zip(rows, hide_by_row(copies), strict=True):
+            counts.append(count)
+            yield row
+
+    return list(packed(hidden())), sum(counts)
 
 
 def rows_with_header(text: str, is_wanted: Callable[[Row], bool]) -> tuple[list[Row], str]:
@@ -58,9 +79,9 @@ def _body_and_delimiters(text: str) -> tuple[str, str]:
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
-    lines = (line[0] for line in _LINE.finditer(text))
-    for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict):
-        yield list(map(str.strip, row))
+    lines = chain.from_iterable(io.StringIO(run[0]) for run in _LINES.finditer(text))
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    return map(list, map(partial(map, str.strip), rows))
 
 
 def _certain_delimiter(text: str) -> str:
@@ -82,10 +103,13 @@ def _certain_delimiter(text: str) -> str:
 def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
     """Splits the text into rows. Empty unless all are equally wide, apart from titles above and notes below."""
     try:
-        rows = list(islice(_rows(text, delimiter, strict=True), most))
+        rows = list(packed(islice(_rows(text, delimiter, strict=True), most)))
     except csv.Error:
         return []
     widths = Counter(len(row) for row in rows if any(row))
+    if widths.total() - max(widths.values(), default=0) > SHORT_TABLE:  # the packed rows may decide
+        rows = list(unpacked(rows))
+        widths = Counter(len(row) for row in rows if any(row))
     width = max(widths, key=lambda each: (each > 1, widths[each], each), default=0)
     even = [index for index, row in enumerate(rows) if len(row) == width and any(row)]
     if not even or sum(map(any, rows[: even[0]])) > MOST_TITLE_ROWS:

@@ -1,16 +1,19 @@
 """Finds the rows of a table that add up other rows, by their labels and by their arithmetic."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, repeat
 from operator import add
 from typing import Literal
 
+from engine.materials.files.columns import Column, cells_in, columns_of, text_of
 from engine.materials.files.found import Row
 from engine.materials.files.headers import COVERED
+from engine.materials.files.runs import SHORT_TABLE, Run, unpacked
 from engine.text.numbers import value_of
-from engine.text.plain import clean, clip
+from engine.text.plain import clean, clip, has_any
 from engine.text.secrets import redact
 from engine.text.words import Text, notice
 
@@ -19,7 +22,6 @@ Label = Literal["bare", "ending", "beginning", "blank", "declared", "indented", 
 Finding = Literal["total", "doubtful", "data"]
 _DOUBTFUL: Finding = "doubtful"
 MOST_NAMED = 8
-SHORT_TABLE = 10_000  # rows; in one, the last row is tried whatever its label
 MOST_SECTIONS = 30  # that a subtotal may span
 NEAR = 0.1  # a "Total spend" within this share of a sum is in doubt
 
@@ -28,12 +30,13 @@ _WORD = (
     r"|(?:ins)?gesamt(?:betrag|ergebnis)?|итого|всего|합계|총계|소계|총액|총합|[合小総总][計计]"
     r"|(?:amount|balance) (?:due|payable)|net à payer"
 )
-_ANYWHERE = re.compile(r"tota|sum|somme|gesamt|итого|всего|[합총소]계|총[액합]|[計计]|due|pay")
+_STEMS = ("tota", "sum", "somme", "gesamt", "итого", "всего", "합", "총", "소계", "計", "计", "due", "pay")  # of those
 _LABELS: dict[Label, re.Pattern[str]] = {
     "bare": re.compile(rf"(?:{_WORD})(?: (?:ttc|ht|due|amount|costs?|price|général|general))?"),
     "ending": re.compile(rf".{{1,60}}\b(?:{_WORD})"),
     "beginning": re.compile(rf"(?:{_WORD})\W+(?:(?:for|of) )?(.{{1,60}})"),
 }
+_PLAIN = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # as most figures are, which are then read sooner
 _TRIMMINGS = re.compile(r"[*_`]|^[A-Z]{3} | [A-Z]{3}$")  # Markdown, and the code of a currency
 
 
@@ -72,19 +75,27 @@ def listed(names: list[str], between: str = ", ") -> str:
     return between.join(clip(redact(clean(name))[0], 60) for name in names[:MOST_NAMED]) + more
 
 
-def find_totals(rows: list[Row]) -> Totals:
+def find_totals(rows: list[Row], columns: list[Column] | None = None) -> Totals:
     """Sorts the rows under a header, all equally wide, into data, totals and possible totals."""
-    labels: dict[int, Label] = {index: label for index, row in enumerate(rows) if (label := _label(row)) != "other"}
-    if 2 < len(rows) <= SHORT_TABLE:
+    if not rows:
+        return Totals([], [], [])
+    columns = columns or columns_of(rows)
+    worded = _labels_in(columns)
+    rows = list(unpacked(rows, partial(_may_hold_a_total, worded)))
+    is_marked = any(column.kinds & _MARKED for column in columns)
+    tried = (at for at, row in enumerate(rows) if is_marked or not row[0] or not worded.isdisjoint(row))
+    labels: dict[int, Label] = {at: label for at in tried if (label := _label(rows[at])) != "other"}
+    if 2 < len(rows) <= SHORT_TABLE:  # its last row is tried whatever its label
         labels.setdefault(len(rows) - 1, "other")
     marks = ".," if len(rows) <= SHORT_TABLE else "."  # 1.200 may be a thousand and more
-    findings = max((_judge_all(rows, labels, mark) for mark in marks), key=lambda each: [*each.values()].count("total"))
+    judged = (_judge_all(rows, columns, labels, mark) for mark in marks)
+    findings = max(judged, key=lambda each: [*each.values()].count("total"))
     if any(label == "blank" and findings[index] != "total" for index, label in labels.items()):  # data lacks labels too
         findings |= {at: "doubtful" for at in labels if labels[at] == "blank" and findings[at] == "total"}
     if len(rows) <= SHORT_TABLE and any(labels[at] == "bare" and findings[at] == "doubtful" for at in labels):
         findings = dict(sorted((dict.fromkeys(_group_heads(rows), _DOUBTFUL) | findings).items()))
-    kept = [row for index, row in enumerate(rows) if findings.get(index) != "total"]
     apart, doubtful = ([rows[at] for at in findings if findings[at] == each] for each in ("total", "doubtful"))
+    kept = [row for index, row in enumerate(rows) if findings.get(index) != "total"] if apart else rows
     return Totals(kept, apart, doubtful) if kept else Totals(rows, [], [])
 
 
@@ -101,7 +112,9 @@ def _group_heads(rows: list[Row]) -> Iterator[int]:
 
 
 def _value(cell: str, mark: str) -> float | None:
-    return value_of(_TRIMMINGS.sub("", cell), mark) if len(cell) < 40 else None
+    if len(cell) >= 40:
+        return None
+    return float(cell) if mark == "." and _PLAIN.fullmatch(cell) else value_of(_TRIMMINGS.sub("", cell), mark)
 
 
 def _words(row: Row) -> set[str]:
@@ -109,11 +122,23 @@ def _words(row: Row) -> set[str]:
     return {re.sub(r"\([^()]*\)$", "", cell.lower().strip("*_`: ")).strip("*_`:-–— ") for cell in cells} - {""}
 
 
+def _labels_in(columns: list[Column]) -> set[str]:
+    """The cells that could be a total's label."""
+    parts = (part for column in columns for part in column.typed if has_any(text_of(part), _STEMS))
+    return {cell for part in parts for cell in cells_in(part) if has_any(cell, _STEMS) and _label([cell]) != "other"}
+
+
+def _may_hold_a_total(labels: set[str], run: Run) -> bool:
+    if _label(run) != "other" or (labels and not all(labels.isdisjoint(cells_in(part)) for part in run.packed)):
+        return True
+    return "" in cells_in(run.packed[0]) and any(not row[0] and _label(row) != "other" for row in unpacked([run]))
+
+
 def _label(row: Row) -> Label:
     if not _MARKED.isdisjoint(map(type, row)):
         return "declared" if Summary in map(type, row) else "indented"
     is_named = row[0] or row[0] is COVERED or any(cell[:1].isalpha() and cell[-1].isalpha() for cell in row)
-    if is_named and not _ANYWHERE.search(" ".join(row).lower()):
+    if is_named and not has_any(" ".join(row), _STEMS):
         return "other"
     words = _words(row)
     return (
@@ -128,15 +153,26 @@ def equal(figure: float, total: float) -> bool:
     return abs(figure - total) <= min(0.0101, abs(figure) / 1_000) + abs(figure) * 1e-12 + 1e-9
 
 
-def _judge_all(rows: list[Row], labels: dict[int, Label], mark: str) -> dict[int, Finding]:
+def _values(cells: Collection[str], mark: str) -> dict[str, float]:
+    """Reads the cells with this decimal mark, or with the other if that reads more of them."""
+    values = {cell: value for cell in cells if (value := _value(cell, mark)) is not None}
+    other = ".,".replace(mark, "")
+    if all(_value(cell, other) is None for cell in cells if cell not in values):
+        return values
+    return max(values, {cell: value for cell in cells if (value := _value(cell, other)) is not None}, key=len)
+
+
+def _sums(rows: list[Row], numbers: dict[int, dict[str, float]]) -> dict[int, float]:
+    columns = columns_of(rows) if rows and numbers else []
+    return {at: sum(map(values.get, columns[at], repeat(0))) if rows else 0 for at, values in numbers.items()}
+
+
+def _judge_all(rows: list[Row], columns: list[Column], labels: dict[int, Label], mark: str) -> dict[int, Finding]:
     """Compares each labelled row with the runs above it that begin at the top, or after an earlier total."""
     numbers = {}
-    for column in range(len(rows[0]) if labels else 0):
-        if any(re.search(r"\d", rows[index][column]) for index in labels):
-            cells = {row[column] for row in rows}
-            marks = (mark, ".,".replace(mark, ""))  # whichever reads more of them
-            readings = ({cell: value for cell in cells if (value := _value(cell, each)) is not None} for each in marks)
-            numbers[column] = max(readings, key=len)
+    for at, column in enumerate(columns):
+        if any(re.search(r"\d", rows[index][at]) for index in labels):
+            numbers[at] = _values(dict.fromkeys(column), mark)
     findings: dict[int, Finding] = {}
     kept: list[Row] = []
     sums = dict.fromkeys(numbers, 0.0)
@@ -144,16 +180,15 @@ def _judge_all(rows: list[Row], labels: dict[int, Label], mark: str) -> dict[int
     for last, index in pairwise([0, *labels]):
         added = rows[last + (findings.get(last) == "total") : index]
         kept += added
-        sums = {at: total + sum(numbers[at].get(row[at], 0) for row in added) for at, total in sums.items()}
+        sums = {at: sums[at] + more for at, more in _sums(added, numbers).items()}
         figures = {at: values[rows[index][at]] for at, values in numbers.items() if rows[index][at] in values}
         runs = {
             len(kept) - start: [(figure, sums[at] - before[at]) for at, figure in figures.items()]
             for start, before in [edges[0], *edges[-MOST_SECTIONS:]]
         }
         if index == 0 and labels[0] == "bare":  # in some reports it adds up the rows below
-            runs = {
-                len(rows) - 1: [(figures[at], sum(numbers[at].get(row[at], 0) for row in rows[1:])) for at in figures]
-            }
+            below = _sums(rows[1:], numbers)
+            runs = {len(rows) - 1: [(figures[at], below[at]) for at in figures]}
         findings[index] = _judge(rows[index], labels[index], runs, kept)
         if findings[index] != "data":
             edges.append((len(kept), sums))
