@@ -53,7 +53,7 @@ def encoding_of(data: bytes, declared: str | None = None) -> str:
         encoding_era=chardet.EncodingEra.ALL if candidates else chardet.EncodingEra.MODERN_WEB,
         include_encodings=candidates,
         prefer_superset=True,
-        max_bytes=len(data) + 1,
+        max_bytes=2**18 if data.isascii() else len(data) + 1,  # one letter at its end may decide
     )["encoding"]
     return encoding or "utf-8"  # it names none for a log that is full of colour codes
 

@@ -3,14 +3,15 @@
 import datetime
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache, partial
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
 
 from engine.materials.files.found import Row
 from engine.materials.files.number_formats import BUILT_IN, writer_for
 from engine.materials.files.package import Package
+from engine.materials.files.row_forms import END, Read, RowForms, cut_after_rows
 
 Place = tuple[int, int]  # a row and a column, from 0
 _TRUE = ("1", "true")
@@ -71,16 +72,17 @@ class Xlsx:
                 if alignment.get("horizontal") != "right":
                     self._indents[str(number)] = int(alignment.attrib["indent"])
         shared = self._related(part, "sharedStrings")
-        self._strings = list(map(_string, self._streamed(shared[0], "*", Element("")))) if shared else []
+        self._strings = []
+        for each in shared[:1]:
+            with package.archive.open(each) as stream:
+                self._strings = list(map(_string, _streamed(iter(partial(stream.read, 2**14), b""), "*", Element(""))))
+        self._reader = cache(self._new_reader)
 
     def sheet(self, name: str) -> Sheet:
         part = self._paths[name]
         sheet = Sheet()
         root = Element("")
-        number = -1
-        for element in self._streamed(part, "*/{*}sheetData", root):
-            number = int(element.get("r", number + 2)) - 1
-            self._add_row(sheet, number, element)
+        self._add_rows(sheet, part, root)
         for columns in root.iterfind("*/{*}cols/{*}col"):
             if columns.get("hidden") in _TRUE or float(columns.get("width", 1)) == 0:
                 sheet.hidden_columns.update(range(int(columns.attrib["min"]) - 1, int(columns.attrib["max"])))
@@ -113,33 +115,80 @@ class Xlsx:
             author = ", ".join(filter(None, [self._people.get(each.get("personId")), state]))
             yield each.attrib["ref"], author, each.findtext("{*}text", "")
 
-    def _add_row(self, sheet: Sheet, number: int, element: Element) -> None:
+    def _add_rows(self, sheet: Sheet, part: str, root: Element) -> None:
+        """Adds a part's rows to the sheet, and all else in it to `root`."""
+        forms = RowForms()
+        number = -1
+        written = b""
+
+        def unknown(pieces: Iterable[bytes]) -> Iterator[bytes]:
+            nonlocal number, written
+            for written in pieces:
+                if known := forms.read(written):
+                    number = known[0]
+                    sheet.rows[number] = known[1]
+                else:
+                    yield written
+
+        with self._package.archive.open(part) as stream:
+            for element in _streamed(unknown(cut_after_rows(stream)), "*/{*}sheetData", root):
+                number = int(element.get("r", number + 2)) - 1
+                readers = self._add_row(sheet, number, element)
+                if readers and written.count(b"<row") == 1 and b'<row r="%d"' % (number + 1) in written:
+                    forms.learn(written, sheet.rows[number], readers)
+
+    def _new_reader(self, kind: str, style: str) -> Read:
+        @lru_cache(2**12)
+        def read(value: bytes) -> str:
+            text, _, has_struck = self._texts(kind, style, value.decode())
+            if has_struck or not text:
+                raise ValueError
+            return text
+
+        return read
+
+    def _texts(self, kind: str, style: str, value: str) -> tuple[str, str, bool]:
+        """Returns a value's text, as `_string` does."""
+        if kind == "n":
+            return (self._styles.get(style) or self._styles["0"])[0](float(value)), "", False
+        if kind == "s":
+            return self._strings[int(value)]
+        if kind == "inlineStr":
+            return _unescaped(value).strip(), "", False
+        return str(value in _TRUE).upper() if kind == "b" else value.strip(), "", False
+
+    def _add_row(self, sheet: Sheet, number: int, element: Element) -> dict[int, Read]:
+        """Adds a row. If there is nothing to tell of it but its values, returns a reader for each, by column."""
         space = element.tag.removesuffix("row")
         value_tag = f"{space}v"
         column = -1
         row: Row = []
+        readers = {}
+        is_plain = True
         level = int(element.get("outlineLevel", 0))
         for cell in element:
             address = cell.get("r")
             column = _column(address.rstrip("0123456789")) if address else column + 1
-            write, is_gone = self._styles.get(cell.get("s", "0")) or self._styles["0"]
+            style = cell.get("s", "0")
+            _, is_gone = self._styles.get(style) or self._styles["0"]
             kind = cell.get("t", "n")
             value = cell.findtext(value_tag)
             if kind == "inlineStr" and (inline := cell.find(f"{space}is")) is not None:
                 texts = _string(inline)
+                is_plain &= inline.find(f"{space}r") is None
             elif not value:
                 if kind != "str" and cell.find(f"{space}f") is not None:
                     sheet.notes["material.no_values"] += 1
+                    is_plain = False
                 continue
-            elif kind == "n":
-                texts = (write(float(value)), "", False)
-            elif kind == "s":
-                texts = self._strings[int(value)]
             elif kind == "e":
                 sheet.notes["material.error_cells"] += 1
+                is_plain = False
                 continue
             else:
-                texts = (str(value in _TRUE).upper() if kind == "b" else value.strip(), "", False)
+                texts = self._texts(kind, style, value)
+            readers[column] = self._reader(kind, style)
+            is_plain &= not is_gone
             text = texts[1] if is_gone else texts[0]
             if texts[2] or text != texts[0]:
                 sheet.struck.append(f"{letters(column)}{number + 1}")
@@ -157,6 +206,7 @@ class Xlsx:
             sheet.levels[number] = level
         if row or is_hidden:
             sheet.rows[number] = row
+        return readers if is_plain and row and not is_hidden and not level else {}
 
     def _related(self, part: str, kind: str) -> list[str]:
         return [each for each in self._package.related(part, kind) if each in self._package]
@@ -164,20 +214,21 @@ class Xlsx:
     def _trees(self, part: str, kind: str) -> list[Element]:
         return [fromstring(self._package.archive.read(each)) for each in self._related(part, kind)]
 
-    def _streamed(self, path: str, parent: str, root: Element) -> Iterator[Element]:
-        """Parses a part into `root`, but takes out and yields each child of `parent`, so that they never pile up."""
-        builder = TreeBuilder()
-        top = builder.start("", {})
-        parser = XMLParser(target=builder)
-        with self._package.archive.open(path) as stream:
-            while piece := stream.read(2**14):
-                parser.feed(piece)
-                if (children := top.find(parent)) is not None:
-                    yield from children[:-1]  # the last may be unfinished
-                    del children[:-1]
-        parser.close()
-        root.extend(top)
-        yield from top.iterfind(f"{parent}/*")
+
+def _streamed(pieces: Iterable[bytes], parent: str, root: Element) -> Iterator[Element]:
+    """Parses XML into `root`, but takes out and yields each child of `parent`, so that they never pile up."""
+    builder = TreeBuilder()
+    top = builder.start("", {})
+    parser = XMLParser(target=builder)
+    for piece in pieces:
+        parser.feed(piece)
+        if (children := top.find(parent)) is not None:
+            ended = len(children) if piece.endswith(END) else -1  # otherwise the last may be unfinished
+            yield from children[:ended]
+            del children[:ended]
+    parser.close()
+    root.extend(top)
+    yield from top.iterfind(f"{parent}/*")
 
 
 def _defined(table: Element) -> Declared:
@@ -241,6 +292,8 @@ def _string(element: Element) -> tuple[str, str, bool]:
                 text = f"^{text}"  # so that a footnote's mark joins no figure
             plain += text
             own += text if run.find("{*}rPr") is not None else ""  # a run with no font has that of its cell
-    if "_x" in plain:
-        plain = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), plain)
-    return plain.strip(), own.strip(), has_struck
+    return _unescaped(plain).strip(), own.strip(), has_struck
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text) if "_x" in text else text
