@@ -29,6 +29,7 @@ from jobs.storage.connection import Connection
 from jobs.storage.duties import Duty
 from jobs.storage.indexes import Indexes
 from jobs.storage.leases import Leases
+from jobs.storage.meanings import Meanings
 from jobs.storage.queues import Crew, Queues
 from jobs.storage.store import Store, WrongPhase
 from jobs.storage.threads import Threads
@@ -59,6 +60,7 @@ class Runtime:
         self.redis = self.connection.redis
         self.store = Store(self.connection)
         self.indexes = Indexes(self.connection)
+        self.meanings = Meanings(self.connection, self.store)
         self.threads = Threads(self.connection)
         self.workspaces = WorkspaceStore(self.connection)
         self.channels = ChannelStore(self.connection)
@@ -146,6 +148,7 @@ class Runtime:
         await asyncio.gather(*(connector.close() for connector in self.connectors))
         for publisher in self.publishers.values():
             await publisher.close()
+        await self.meanings.close()
         await self.roster.close()
         await self.leases.close()
         self.queues.close()

@@ -12,6 +12,7 @@ from engine.replay.stage import Stage
 from engine.runner import MemoryJournal, advance
 from engine.speakers.endpoint import Endpoint
 from engine.speakers.hosted import connect
+from engine.text.subjects import named_in
 from tests.standins.models import KEY
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -69,8 +70,8 @@ class Chamber:
         facts = [FactRef(id=fact.id) for fact in debate.standing]
         debate.apply(ev.Recalled(facts=facts, decisions=sources, can_search=bool(searchable)))
 
-        async def past_decisions():
-            return list(searchable)
+        async def past_decisions(words):
+            return [each for each in searchable if named_in(words.split(), each.text)]
 
         self.stage.past_decisions = past_decisions
 

@@ -127,6 +127,7 @@ class Deployment:
         self.env |= {
             "MOOT_DATA_DIR": str(folder / "data"),
             "MOOT_SEARCH": "off",
+            "MOOT_RECALL": "words",
             "MOOT_HOST": "127.0.0.1",
             "PORT": str(self.port),
         }

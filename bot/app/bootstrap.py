@@ -11,6 +11,7 @@ from bot.settings import speakers
 from bot.settings.settings import Settings, SettingsError
 from engine.materials.fetch import Fetcher
 from engine.materials.github.api import GitHub
+from engine.speakers.local.embedder import Embedder
 from jobs.limits.roster import Roster
 from jobs.runtime import Runtime
 from jobs.service import Service
@@ -50,6 +51,8 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
         connection = Connection(url, patience, settings.moot_redis_connections - pools.SET_ASIDE)
         wired = Runtime(connection, roster or Roster(), policy, config.limits, Fetcher(config.allow_hosts), search)
         wired.search_tool = settings.moot_search == "provider"
+        if settings.moot_recall == "meaning":
+            wired.meanings.embedder = Embedder(settings.moot_data_dir / "models")
         wired.github = GitHub(settings.github_api_url, settings.github_token)
         wired.secrets = {
             "slack": settings.slack_client_secret or settings.slack_bot_token,

@@ -21,6 +21,8 @@ from jobs.service import Actor, Service
 
 MOST_WATCHED = 50
 
+INDEXING_SECONDS = 120
+
 
 @click.command("list")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
@@ -103,6 +105,7 @@ async def _watch_all(service: Service, actor: Actor, screen: Screen) -> None:
 @runs
 async def search(settings: Settings, words: tuple[str, ...], workspace: str) -> None:
     async with in_workspace(settings, workspace) as (service, actor):
+        await service.decisions.prepare_search(actor, INDEXING_SECONDS, Screen().tell)
         found = await service.decisions.search(actor, " ".join(words))
         Screen().show(lists.search_results(words_for(actor.person), found).parts)
         if not found.listed:

@@ -6,10 +6,13 @@ from pydantic import Field
 
 from bot.local.user import local_actor
 from bot.mcp.tables import Json
+from bot.views.words import words_for
 from engine.record.decision_text import account
 from engine.text.dates import day_of
 from engine.text.words import Words
 from jobs.service import LOCAL, Listed, Service
+
+INDEXING_SECONDS = 10
 
 
 class DecisionLog:
@@ -34,12 +37,15 @@ class DecisionLog:
         # The client's model is no operator. It gets this folder's debates, or those of a chat's public channels.
         audience = actor.everyone if workspace == LOCAL else self._debates.any_member(workspace)
         if query.strip():
+            await self._decisions.prepare_search(actor, INDEXING_SECONDS)
             found = await self._decisions.find_with_verdict(actor, query, limit, audience)
         else:
             found = await self._decisions.newest(actor, limit, audience)
         answer: Json = {"decisions": [_decision(each) for each in found.listed]}
         if workspace != LOCAL and (found.incomplete or not found.listed):
             answer["note"] = "Only public channels are searched, which takes the platform's token to tell."
+        if found.by_words:
+            answer["warning"] = words_for(actor.person)("list.by_words")
         if found.unreadable:
             answer["unreadable"] = [str(each) for each in found.unreadable]
         return answer
@@ -51,6 +57,7 @@ def _decision(listed: Listed) -> Json:
     return {
         "id": debate.id,
         "question": debate.corrected_question,
+        "title": debate.title,
         "asked_on": day_of(debate.opened.at),
         "status": debate.phase,
         "recommendation": verdict and verdict.model_dump(include={"choice", "decision", "reasons", "conditions"}),

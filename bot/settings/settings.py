@@ -116,6 +116,7 @@ class Settings(BaseSettings):
     moot_config: Path | None = None
     moot_models: str = ""
     moot_search: Literal["provider", "duckduckgo", "searxng", "brave", "off"] = "provider"
+    moot_recall: Literal["meaning", "words"] = "meaning"
     moot_concurrency: PositiveInt = 500
     moot_host: str = ""
     moot_metrics_port: int = Field(0, ge=0, le=65_535)
@@ -156,7 +157,7 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return env_settings, init_settings  # `.env` comes in as arguments, decoded whatever saved it
 
-    @field_validator("moot_search", mode="before")
+    @field_validator("moot_search", "moot_recall", mode="before")
     @classmethod
     def _any_case(cls, value: str) -> str:
         return value.strip().lower()

@@ -55,6 +55,17 @@ def follow_through(debate: Debate) -> list[Part]:
     decided = decision(debate)
     if decided is None or not decided.outcome.course:
         return []
+    facts = [say("decision.owner", name=str(decided.owner))]
+    if decided.next_check:
+        facts.append(say("decision.due", date=day_of(decided.next_check)))
+    return [*how_it_went(debate), *([part("note", " · ".join(facts))] if decided.is_tracked else [])]
+
+
+def how_it_went(debate: Debate) -> list[Part]:
+    """Writes what people have reported of the decision and its conditions."""
+    say = words_for(debate)
+    decided = decision(debate)
+    assert decided
     parts = []
     for premise, check in decided.broken.items():
         told = say("after.broken", condition=premise.text, name=str(check.by), date=day_of(check.at))
@@ -65,10 +76,7 @@ def follow_through(debate: Debate) -> list[Part]:
         went = bold(say(f"progress.{review.progress}"))
         note = f": {review.note}" if review.note else ""
         parts.append(part("text", went, f" ({review.by}, {day_of(review.at)})", inline(note)))
-    facts = [say("decision.owner", name=str(decided.owner))]
-    if decided.next_check:
-        facts.append(say("decision.due", date=day_of(decided.next_check)))
-    return [*parts, part("note", " · ".join(facts))] if decided.is_tracked else parts
+    return parts
 
 
 def fitted(head: list[Part], sections: list[list[Part]], foot: list[Part], if_cut: str = "") -> list[Part]:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from bot.views.action_plans import reason_parts, shortened
+from bot.views.action_plans import how_it_went, reason_parts, shortened
 from bot.views.card import progress
 from bot.views.posts import Post
+from bot.views.votes import reasons
 from engine.record import ballots
 from engine.record.action_plans import team_reasons
 from engine.record.decision import standing
@@ -19,7 +20,7 @@ from jobs.service import Found
 def debate_list(say: Words, found: Found) -> list[Part]:
     parts = []
     for debate, url in found.listed:
-        title = link(clip(debate.corrected_question, 120), url)
+        title = link(clip(debate.title, 120), url)
         parts.append(part("bullet", title, f" · {_state(say, debate)} · {day_of(debate.opened.at)} · {debate.id}"))
     for unreadable in found.unreadable:
         parts.append(part("note", unreadable.told(say)))
@@ -55,12 +56,17 @@ def agenda(say: Words, awaiting_vote: Found, running: Found, decided: Found) -> 
 
 
 def search_results(say: Words, found: Found) -> Post:
-    return Post([part("heading", say("list.found", words=found.words)), *debate_list(say, found)])
+    return Post([part("heading", say("list.found", words=found.words)), *_doubts(say, found), *debate_list(say, found)])
+
+
+def _doubts(say: Words, found: Found) -> list[Part]:
+    notes = {"list.by_words": found.by_words, "list.nearest": found.in_part}
+    return [part("note", say(key)) for key, applies in notes.items() if applies]
 
 
 def decisions(say: Words, found: Found) -> Post:
-    """Answers "what did we decide?" with each debate's line, then the team's reason or the advice that it took."""
-    parts = [part("note", say("list.nearest"))] if found.in_part else []
+    """Answers "what did we decide?" with each debate's line, the team's reason, the dissent and how it went."""
+    parts = _doubts(say, found)
     for listed in found.listed:
         parts += debate_list(say, Found([listed]))
         parts += _gist(say, listed.debate)
@@ -74,6 +80,11 @@ def _gist(say: Words, debate: Debate) -> list[Part]:
     verdict = debate.verdict
     if outcome is None or verdict is None:
         return []
+    parts = reason_parts(debate)[:1]
     if outcome.course and outcome.course == verdict.choice and not team_reasons(debate, outcome):
-        return [part("text", f"{say('card.recommendation')}: {clip(verdict.decision, 300)}")]
-    return [shortened(each, 300) for each in reason_parts(debate)[:1]]
+        parts = [part("text", f"{say('card.recommendation')}: {clip(verdict.decision, 300)}")]
+    if outcome.dissent:
+        parts.append(part("text", say("outcome.dissent", count=f"{len(outcome.dissent):,}")))
+        parts += reasons(debate, ballots.ballots(debate)[-1], outcome.dissent, 1)
+    parts += how_it_went(debate)
+    return [shortened(each, 300) for each in parts]

@@ -92,33 +92,27 @@ def _level(heading: re.Match[str]) -> int:
 def search(sources: Sequence[Material], query: str, room: int) -> ToolResult:
     """Finds the passages that best match the query, each with its source and page."""
     places = [(each, page, text) for each in sources for page in pages_of(each.text) for text in split(page.text)]
-    passages = [f"[{source.id}, {page}] {text.strip()}" for source, page, text in places]
-    return _best(query, passages, [(source.title, text) for source, _, text in places], room)
+    score = scores([text for _, _, text in places], query)
+    best = [places[index] for index in sorted(range(len(places)), key=lambda index: -score[index]) if score[index]]
+    hits = [(source.title, f"[{source.id}, {page}] {text.strip()}") for source, page, text in best]
+    return first_that_fit(query, hits, room)
 
 
-def search_decisions(decisions: Sequence[Material], query: str, room: int) -> ToolResult:
-    """Finds the past decisions that best match the query."""
-    passages = [each.text[:room] for each in decisions]
-    return _best(query, passages, [(each.title, each.text) for each in decisions], room)
-
-
-def _best(query: str, passages: list[str], titled: list[tuple[str, str]], room: int) -> ToolResult:
-    """Keeps the best passages that fit. `titled` has, for each, its source's title and the text to score."""
-    score = scores([text for _, text in titled], query)
-    hits = sorted((index for index, each in enumerate(score) if each), key=lambda index: -score[index])
+def first_that_fit(query: str, hits: list[tuple[str, str]], room: int) -> ToolResult:
+    """Keeps the first hits that fit. Each is a source's title and a passage."""
     if not hits:
         return ToolResult(query=query, remark=_prompts("no_hits").text)
-    kept: list[int] = []
-    for index in hits:
-        if kept and len(passages[index]) > room:
+    kept: list[tuple[str, str]] = []
+    for title, passage in hits:
+        if kept and len(passage) > room:
             break
-        kept.append(index)
-        room -= len(passages[index]) + 2
+        kept.append((title, passage))
+        room -= len(passage) + 2
     cut = len(kept) < len(hits)
     return ToolResult(
         query=query,
-        title=clip(", ".join(dict.fromkeys(titled[index][0] for index in kept)), 120),
-        result="\n\n".join(passages[index] for index in kept),
+        title=clip(", ".join(dict.fromkeys(title for title, _ in kept)), 120),
+        result="\n\n".join(passage for _, passage in kept),
         remark=_prompts("hits_cut", count=len(kept), of=len(hits)).text if cut else "",
         cut=cut,
     )

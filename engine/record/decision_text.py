@@ -1,7 +1,8 @@
 """Describes what the team decided for a model to read, without sealed votes or voters' names."""
 
 from engine.record import ballots
-from engine.record.action_plans import lacks_a_reason, team_reasons
+from engine.record import events as ev
+from engine.record.action_plans import action_plan, lacks_a_reason, quotable, team_reasons
 from engine.record.decision import Decision, course_of, decision
 from engine.record.state import Debate
 from engine.record.writer import Writer
@@ -56,6 +57,31 @@ def account(debate: Debate) -> str:
     else:
         lines.append("The team has not decided yet.")
     return "\n".join(lines)
+
+
+def findable_texts(debate: Debate) -> tuple[str, str]:
+    """The texts that a search matches: what was decided and why, and what people said of it. Each has its gist first.
+
+    They name no voter, and have no comment on a vote until it has closed.
+    """
+    verdict = debate.verdict
+    topics = debate.brief.topics if debate.brief else []
+    about = [debate.title, ", ".join([*(verdict.alternatives if verdict else ()), *topics]) + "."]
+    said = []
+    steps = []
+    if outcome := ballots.outcome(debate):
+        about += [each.text for each in team_reasons(debate, outcome)]
+        votes = [*outcome.dissent, *outcome.earlier, *outcome.neutral, *outcome.support]
+        said += [each.note for each in reversed(debate.all(ev.Reviewed))]
+        said += [text for vote in votes for text in (vote.condition, vote.reason)]
+        plan = action_plan(debate, outcome)
+        steps = [*plan.steps, *plan.conditions]
+    said += [each.text for each in quotable(debate)]
+    if verdict:
+        about += [verdict.decision, *verdict.reasons, debate.question, verdict.answer, *steps]
+    about = list(dict.fromkeys([*about, debate.question]))
+    said = [text for text in said if text and text not in about]
+    return " ".join(about), " ".join([debate.title, *said] if said else about)
 
 
 def _votes(say: Words, count: ballots.Tally) -> list[str]:

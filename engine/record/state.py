@@ -110,6 +110,11 @@ class Debate:
         return (self.brief and self.brief.question) or self.question
 
     @property
+    def title(self) -> str:
+        """What lists call the debate: the brief's short question, unless the team has corrected theirs."""
+        return (self.brief and (self.brief.question or self.brief.decision)) or self.question
+
+    @property
     def plan(self) -> ev.ModeChosen:
         return self.all(ev.ModeChosen)[0]
 

@@ -49,6 +49,7 @@ class Brief(BaseModel):
     criteria: list[str] = []
     assumptions: list[str] = []
     leaning: list[str] = []
+    topics: list[str] = Field([], exclude_if=lambda topics: not topics)  # for searches, and never shown
     question: str = ""  # as the team has corrected it, if it has
     proposed: list[str] = []  # options that came once the sides were seated
     withdrawn: list[str] = []

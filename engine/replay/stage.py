@@ -39,7 +39,7 @@ class ChatHistory(Protocol):
         """Reads a channel by its name, or a message by its link. Of a long text it keeps what bears on `about`."""
 
 
-async def _no_decisions() -> list[Material]:
+async def _no_decisions(words: str) -> list[Material]:
     return []
 
 
@@ -57,8 +57,8 @@ class Stage:
     search_tool: bool = False  # a provider's own comes before `search`
     github: GitHub = field(default_factory=GitHub)
     history: ChatHistory | None = None
-    # Those that the debate may search right now, each with its debate's id as its own.
-    past_decisions: Callable[[], Awaitable[list[Material]]] = _no_decisions
+    # Finds those that the debate may see right now, the best first, each with its debate's id as its own.
+    past_decisions: Callable[[str], Awaitable[list[Material]]] = _no_decisions
     call_connector: Callable[[ConnectorTool, dict[str, Any]], Awaitable[ToolResult]] = _no_connector
 
 

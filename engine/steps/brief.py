@@ -30,6 +30,7 @@ class BriefDraft(Answer):
     criteria: list[Name] = several("What the choice should be judged by, most important first.", 1, 4)
     assumptions: list[Sentence] = several("A missing fact that would change the answer, as an assumption.", 0, 1)
     leaning: list[Sentence] = several("Any words that show which answer someone wants, copied exactly.", 0, 4)
+    topics: list[Name] = several("Other words for the subject, in English, to find this decision by later.", 0, 5)
 
 
 async def write_brief(

@@ -38,7 +38,17 @@ def topic(question: str) -> list[str]:
     return [word for word in subject(question) if not _WEIGHING.fullmatch(word)]
 
 
+def share_in(words: str, text: str) -> float:
+    """The share of the words' terms that the text has, with or without a Korean particle."""
+    wanted = set(terms(words))
+    return len(wanted & _terms_in(text)) / len(wanted) if wanted else 0
+
+
 def named_in(words: list[str], text: str) -> list[str]:
     """Those of the words that the text has, with or without a Korean particle."""
-    there = set(findable_by(" ".join([text, *subject(text)])))
+    there = _terms_in(text)
     return [word for word in words if there.issuperset(terms(word))]
+
+
+def _terms_in(text: str) -> set[str]:
+    return set(findable_by(text if text.isascii() else " ".join([text, *subject(text)])))

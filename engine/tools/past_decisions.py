@@ -15,10 +15,9 @@ class Search(BaseModel):
 
 async def search(floor: Floor, arguments: Search) -> ToolResult:
     """Searches the decisions that this debate's readers may see, and notes which of them the result holds."""
-    decisions = await floor.stage.past_decisions()
-    result = await long_texts.in_thread(
-        decisions, long_texts.search_decisions, decisions, arguments.words, floor.result_room
-    )
+    decisions = await floor.stage.past_decisions(arguments.words)
+    hits = [(each.title, each.text[: floor.result_room]) for each in decisions]
+    result = long_texts.first_that_fit(arguments.words, hits, floor.result_room)
     found = [each for each in decisions if each.text[: floor.result_room] in result.result]
     result.debates = [each.id for each in found]
     result.places = sorted({place for each in found for place in each.places})

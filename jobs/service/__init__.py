@@ -30,7 +30,6 @@ from jobs.service.channels import ModeNotAllowed
 from jobs.service.drafts import ChatThread, Draft, Proposal, Said
 from jobs.service.erasure import Withdrawn
 from jobs.service.facade import Service
-from jobs.service.lists import Found, Listed
 from jobs.service.materials import Attachment, Download, Quoted
 from jobs.service.options import MENTION, UNIT, People, duration, near, note_mention, read_options, read_value
 from jobs.service.private_answers import Worded
@@ -48,6 +47,7 @@ from jobs.storage.journal_lines import Unreadable
 from jobs.storage.keys import LOCAL
 from jobs.storage.private_answers import ASKING, REMINDING
 from jobs.storage.workspaces import SEEN_SECONDS
+from jobs.worker.lists import Found, Listed
 from jobs.worker.standing_facts import FactsHere
 
 __all__ = [

@@ -26,7 +26,6 @@ from jobs.service import rules
 from jobs.service.actor import Actor
 from jobs.service.channels import require_allowed
 from jobs.service.informants import name_informants
-from jobs.service.lists import Found, read_visible, with_links
 from jobs.service.options import with_groups_expanded
 from jobs.service.side_calls import side_call
 from jobs.storage import duties, keys
@@ -36,6 +35,7 @@ from jobs.storage.duties import AT_ONCE, Lease
 from jobs.storage.indexes import ListName
 from jobs.storage.journal_lines import Unreadable
 from jobs.storage.store import WrongPhase
+from jobs.worker.lists import Found, read_visible, with_links
 from jobs.worker.tasks import delivery
 from jobs.worker.timers import fire_due_timers
 

@@ -1,5 +1,6 @@
 """Searches past decisions, and records what follows one: its owner and date, its review, and what it supersedes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import get_args
 
@@ -7,26 +8,22 @@ from engine import clock
 from engine.record import events as ev
 from engine.record.decision import Decision, decision
 from engine.record.options import Person
-from engine.record.state import Debate, headline
+from engine.record.state import Debate
 from engine.text.dates import day_of, read_date
 from engine.text.plain import clean, clip
-from engine.text.subjects import named_in, subject
+from engine.text.subjects import subject
 from engine.text.words import Refusal
 from jobs.audience import Audience
 from jobs.runtime import Runtime
 from jobs.service import rules
 from jobs.service.actor import Actor
-from jobs.service.lists import Found, read_visible, with_links
 from jobs.service.votes import LONGEST_REASON
 from jobs.storage.store import WrongPhase
+from jobs.worker import recall
+from jobs.worker.lists import Found, read_visible, with_links
 from jobs.worker.succession import mark_superseded
 
 LONGEST_QUERY = 300
-COMPARED = 20  # matches that are read, to tell those about the subject from those that only mention it
-
-
-def _all_about(debate: Debate) -> str:
-    return " ".join([headline(debate), debate.verdict.answer if debate.verdict else ""])
 
 
 class Decisions:
@@ -55,18 +52,20 @@ class Decisions:
         asked = clip(clean(typed), LONGEST_QUERY)
         if not asked:
             raise Refusal("refusal.no_words")
-        words = subject(asked)
-        if not words and " " in asked:
+        if not subject(asked) and " " in asked:
             return replace(await self.newest(actor, most, audience), words=asked)
+        query = recall.Query(asked, ("voting", "decided") if with_verdict else ())
+        found = await recall.search(self._runtime, actor.workspace, audience, query, most)
+        return await with_links(self._runtime, replace(found, words=asked))
 
+    async def prepare_search(self, actor: Actor, seconds: float, tell: Callable[[str], None] | None = None) -> None:
+        """Waits up to `seconds` until all debates can be found by meaning. For a process that no worker helps."""
+        meanings = self._runtime.meanings
         await self._runtime.store.upgrade(actor.workspace)
-        entries = await self._indexes.search(actor.workspace, " ".join(words) or asked)
-        if with_verdict:
-            entries = await self._indexes.in_phase(actor.workspace, entries, "voting", "decided")
-        found = await read_visible(self._runtime, actor.workspace, audience, entries, max(most, COMPARED))
-        ranked = sorted(found.listed, key=lambda each: -len(named_in(words, headline(each.debate))))
-        whole = not ranked or len(named_in(words, _all_about(ranked[0].debate))) == len(words)
-        return await with_links(self._runtime, replace(found, listed=ranked[:most], words=asked, in_part=not whole))
+        is_new = meanings.embedder and not meanings.embedder.path.exists()
+        if tell and is_new and await meanings.has_any(actor.workspace):
+            tell("Downloading the model that searches by meaning from Hugging Face, once: 220 MB.")
+        await meanings.prepare(actor.workspace, seconds, for_all=True)
 
     def decision_for(self, actor: Actor, debate: Debate) -> Decision:
         """Returns the debate's decision, if the actor is its owner, its asker or an admin."""

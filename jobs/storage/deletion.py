@@ -72,6 +72,7 @@ async def _search_for_traces(
 
     if entry is None:
         return removals
+    removals += indexes.removal_of_vectors(workspace, entry)
     candidates = [keys.of_workspace(workspace, name) for name in get_args(indexes.ListName)]
     for names in ("word:*", "thread:*", "drawing-on:*", "asked:*"):
         pattern = keys.of_workspace(keys.escaped(workspace), names)

@@ -17,6 +17,15 @@ CANDIDATES = 300  # the newest debates looked at, for each list and each of a qu
 RAREST = 3
 MOST_QUERY_TERMS = 24
 MOST_INDEXED_TERMS = 300
+_CHANGE_THE_MEANING = (
+    ev.Revised,
+    ev.PersonSpoke,
+    ev.VoteClosed,
+    ev.CloseUndone,
+    ev.Settled,
+    ev.ActionPlanned,
+    ev.Reviewed,
+)
 PARTICLES = "은는이가을를의에로도과와"
 
 
@@ -57,6 +66,13 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
             text = event.question
         case ev.Reworded() | ev.ArgumentRead():
             text = event.question
+        case ev.Briefed(brief=brief):
+            text = " ".join([brief.decision, *brief.topics])
+        case ev.PersonSpoke(on_a_vote=False, private=False):
+            text = event.text
+        case ev.VoteClosed():
+            votes = [each for each in debate.all(ev.VoteCast) if each.at <= event.at]
+            text = " ".join(f"{vote.reason} {vote.condition}" for vote in votes)
         case ev.Ruled(verdict=verdict):
             names.append("voting")
             text = " ".join([verdict.decision, *verdict.alternatives, *verdict.reasons, verdict.answer])
@@ -76,7 +92,10 @@ def joined(debate: Debate, event: ev.Event) -> list[str]:
             names.append("voting")
         case _ if event.then == "running":
             names.append("running")
-    names += _term_names(text)[:MOST_INDEXED_TERMS]
+    # A removal must find every word again, though it may know of more votes than the close did.
+    names += _term_names(text)[: None if isinstance(event, ev.VoteClosed) else MOST_INDEXED_TERMS]
+    if isinstance(event, ev.Ruled) or (isinstance(event, _CHANGE_THE_MEANING) and debate.verdict):
+        names.append("unembedded")
     found = [keys.of_workspace(debate.workspace, name) for name in names]
     if isinstance(event, ev.Opened) and event.thread:
         found.append(keys.of_thread(debate.workspace, event.thread))
@@ -106,7 +125,13 @@ def rebuilt(debate: Debate) -> list[Command]:
 def removal(debate: Debate) -> list[Command]:
     """The commands that take the debate out of every index."""
     found = {key for event in debate.events for key in joined(debate, event)}
-    return [["ZREM", key, IndexEntry.of(debate).member] for key in found]
+    entry = IndexEntry.of(debate)
+    return [*(["ZREM", key, entry.member] for key in found), *removal_of_vectors(debate.workspace, entry)]
+
+
+def removal_of_vectors(workspace: str, entry: IndexEntry) -> list[Command]:
+    places = (("ZREM", "unembedded"), ("ZREM", "embedded"), ("HDEL", "vectors"))
+    return [[command, keys.of_workspace(workspace, name), entry.member] for command, name in places]
 
 
 def _term_names(text: str) -> list[str]:

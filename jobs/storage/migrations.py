@@ -20,7 +20,7 @@ from jobs.storage.indexes import Indexes
 from jobs.storage.journal_lines import Unreadable, fields_of, read_journal
 
 BEGUN = "begun"  # in place of its format, for a workspace that has had some journals migrated
-_NEW_INDEXES = (":drawing-on:", ":word:", ":thread:")
+_NEW_INDEXES = (":drawing-on:", ":word:", ":thread:", ":unembedded")
 _OPENED = re.compile(r"An earlier debate of this team, opened (.{16}) UTC")
 
 

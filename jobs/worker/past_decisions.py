@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from itertools import compress
 
 from engine.record import ballots
 from engine.record import events as ev
@@ -15,13 +16,17 @@ from engine.text.subjects import named_in, topic
 from engine.text.words import notice
 from jobs.audience import Audience
 from jobs.runtime import Runtime
-from jobs.storage.indexes import IndexEntry
+from jobs.storage import keys
 from jobs.storage.journal_lines import Unreadable
+from jobs.worker.lists import Found
+from jobs.worker.recall import COMPARED, RELATED, Query, rank
+from jobs.worker.recall import search as search_record
 from jobs.worker.standing_facts import facts_for
 
 MOST_PAST = 3
-MOST_COMPARED = 20
-MOST_SEARCHABLE = 30
+MOST_FOUND = 5
+FEW_CHANNELS = 5
+MOST_CHANNELS = 30  # that are asked about, to tell whether there is anything to search
 LEAST_SHARED = 2  # words
 log = logging.getLogger(__name__)
 
@@ -32,14 +37,14 @@ async def recall(runtime: Runtime, debate: Debate) -> ev.Recalled | None:
     recalled = ev.Recalled()
     audience = runtime.readers_of(debate)
     opened = debate.opened
-    facts, past, can_search = await asyncio.gather(
+    facts, (past, near), can_search = await asyncio.gather(
         facts_for(runtime, debate.workspace, opened.room, audience),
         _past_decisions(runtime, debate, audience),
         _can_search(runtime, debate, audience),
     )
     recalled.facts = [FactRef(id=fact.id, revision=fact.revision) for fact in facts.all]
     recalled.notes = [notice("material.facts_withheld")] if facts.withheld else []
-    recalled.can_search = bool(can_search - {each.id for each in past})
+    recalled.can_search = bool(can_search.union(each.id for each in near) - {each.id for each in past})
     places = {EVERYWHERE} if facts.of_workspace else set()
     for number, other in enumerate(past, 1):
         places |= _places_of(other)
@@ -54,17 +59,17 @@ async def recall(runtime: Runtime, debate: Debate) -> ev.Recalled | None:
     return recalled if recalled.facts or recalled.notes or past or recalled.can_search else None
 
 
-async def searchable(runtime: Runtime, debate: Debate) -> list[Material]:
-    """The past decisions that speakers may search, besides those that they are shown."""
+async def search(runtime: Runtime, debate: Debate, words: str) -> list[Material]:
+    """Finds past decisions for a speaker, besides those that it is shown."""
     audience = runtime.readers_of(debate)
-    found = []
-    shown = {source.debate for source in debate.recalled.decisions}
-    entries = [each for each in await _candidates(runtime, debate) if each.debate not in shown]
-    for other in await asyncio.gather(*(_drawable(runtime, debate, each, audience) for each in entries)):
-        if other and _is_decided(other):
-            places = sorted(_places_of(other))
-            found.append(Material(_title_of(other), "decision", summary(other), id=other.id, places=places))
-    return found[:MOST_SEARCHABLE]
+    query = Query(words, ("decided",), least_terms=1)
+    found = await search_record(runtime, debate.workspace, audience, query, COMPARED)
+    shown = {debate.id, *(source.debate for source in debate.recalled.decisions)}
+    return [
+        Material(_title_of(other), "decision", summary(other), id=other.id, places=sorted(_places_of(other)))
+        for other in _drawable(found)
+        if other.id not in shown
+    ][:MOST_FOUND]
 
 
 async def text_of(runtime: Runtime, debate: Debate, source: Source) -> str:
@@ -82,45 +87,44 @@ async def find_readable(runtime: Runtime, workspace: str, debate_id: str) -> Deb
         return None
 
 
-async def _candidates(runtime: Runtime, debate: Debate) -> list[IndexEntry]:
-    """Decided debates: first those that share a word with the question, then the newest."""
-    indexes = runtime.indexes
-    workspace = debate.workspace
-    near = await indexes.search(workspace, " ".join(topic(debate.question)), at_least=1)
-    entries = list(dict.fromkeys([*near[:MOST_COMPARED], *await indexes.newest(workspace, "all", MOST_SEARCHABLE)]))
-    return (await indexes.in_phase(workspace, entries, "decided"))[: 2 * MOST_SEARCHABLE]
-
-
 async def _can_search(runtime: Runtime, debate: Debate, audience: Audience) -> set[str]:
-    """The ids of a few decisions that the readers may see: enough to tell whether there are more than are shown."""
+    """The ids of some decisions that the readers may see: enough to tell whether there are more than are shown."""
+    here = debate.opened.channel
+    newest = await runtime.indexes.newest(debate.workspace, "all", 0)
+    newest.sort(key=lambda entry: entry.channel != here)
+    decided = await runtime.indexes.in_phase(debate.workspace, newest, "decided")
+    channels = list(dict.fromkeys(entry.channel for entry in decided))
     found: set[str] = set()
-    for entry in sorted(await _candidates(runtime, debate), key=lambda entry: entry.channel != debate.opened.channel):
-        if len(found) <= MOST_PAST and await audience.surely_sees(entry.channel):
-            found.add(entry.debate)
+    for batch in (channels[:1] if here in channels else [], channels[:FEW_CHANNELS], channels[:MOST_CHANNELS]):
+        if len(found) <= MOST_PAST:
+            seen = set(compress(batch, await asyncio.gather(*map(audience.surely_sees, batch))))
+            found = {entry.debate for entry in decided if entry.channel in seen}
     return found
 
 
-async def _past_decisions(runtime: Runtime, debate: Debate, audience: Audience) -> list[Debate]:
+async def _past_decisions(runtime: Runtime, debate: Debate, audience: Audience) -> tuple[list[Debate], list[Debate]]:
+    """The decisions that the debate is shown, and all that a search for its question finds.
+
+    It does not wait for the embedding model, and a debate in the terminal does not even start it.
+    """
     past = {}
     reopened = await _reopened(runtime, debate.opened)
     if reopened and await _may_draw_on(reopened, audience):
         past[reopened.id] = reopened
+    if debate.workspace != keys.LOCAL:
+        await runtime.meanings.prepare(debate.workspace)
     words = topic(debate.question)
-    entries = await runtime.indexes.search(debate.workspace, " ".join(words), at_least=LEAST_SHARED)
-    for entry in (await runtime.indexes.in_phase(debate.workspace, entries, "decided"))[:MOST_COMPARED]:
-        if len(past) == MOST_PAST:
-            break
-        other = await find_readable(runtime, debate.workspace, entry.debate)
-        if other and _is_related(words, other) and await _may_draw_on(other, audience):
+    query = Query(debate.question, ("decided",), RELATED, words, LEAST_SHARED)
+    found = await rank(runtime, debate.workspace, audience, query, COMPARED)
+    near = _drawable(found)
+    for other in near:
+        if other.id in (found.closeness or ()) or _shares_the_topic(words, other):
             past[other.id] = other
-    return list(past.values())
+    return list(past.values())[:MOST_PAST], near
 
 
-async def _drawable(runtime: Runtime, debate: Debate, entry: IndexEntry, audience: Audience) -> Debate | None:
-    if entry.debate == debate.id or not await audience.surely_sees(entry.channel):
-        return None
-    other = await find_readable(runtime, debate.workspace, entry.debate)
-    return other if other and await _may_draw_on(other, audience) else None
+def _drawable(found: Found) -> list[Debate]:
+    return [each for each in found.debates if each.id not in found.cut and not each.weak_model and _is_decided(each)]
 
 
 async def _may_draw_on(other: Debate, audience: Audience) -> bool:
@@ -141,11 +145,10 @@ def _is_decided(debate: Debate) -> bool:
     return bool(outcome and outcome.choice)
 
 
-def _is_related(words: list[str], debate: Debate) -> bool:
-    """Whether the debate reached a decision, and shares at least half the topic of the shorter question."""
+def _shares_the_topic(words: list[str], debate: Debate) -> bool:
+    """Whether the debate shares at least half the topic of the shorter question."""
     shared = len(named_in(words, headline(debate)))
-    is_near = shared >= LEAST_SHARED and 2 * shared >= min(len(words), len(topic(debate.question)))
-    return is_near and _is_decided(debate)
+    return shared >= LEAST_SHARED and 2 * shared >= min(len(words), len(topic(debate.question)))
 
 
 def _places_of(debate: Debate) -> set[str]:
@@ -153,4 +156,4 @@ def _places_of(debate: Debate) -> set[str]:
 
 
 def _title_of(debate: Debate) -> str:
-    return clip(debate.corrected_question, 80)
+    return clip(debate.title, 80)

@@ -58,11 +58,12 @@ async def working(
 
 
 async def _tidy_up(runtime: Runtime) -> None:
-    """Migrates, applies retention and forgets dead workers, once an hour."""
+    """Migrates, indexes, applies retention and forgets dead workers, once an hour."""
     while True:
         try:
             for workspace in await runtime.workspaces.names():
                 await runtime.store.upgrade(workspace)
+                await runtime.meanings.prepare(workspace)
             await delete_expired(runtime)
             await rewrites.compact(runtime.connection)
             await runtime.crew.drop_the_dead()

@@ -95,7 +95,7 @@ async def _run(runtime: Runtime, journal: LeasedJournal) -> RunResult:
     gate = SharedGate(runtime.connection, runtime.policy, debate.workspace, runtime.stopping, journal)
     stage = Stage(runtime.roster.speakers, gate, runtime.fetcher, runtime.search, needs_every_side=True)
     stage.search_tool = runtime.search_tool
-    stage.past_decisions = partial(past_decisions.searchable, runtime, debate)
+    stage.past_decisions = partial(past_decisions.search, runtime, debate)
     stage.call_connector = Connectors(runtime, debate).call
     channel = "terminal" if debate.workspace == keys.LOCAL else debate.opened.home
     stage.github = runtime.github.listing(runtime.repositories.get(channel, []))

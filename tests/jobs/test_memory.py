@@ -92,12 +92,15 @@ async def test_speakers_search_only_the_decisions_that_the_channel_may_see_at_th
     await decide(ARCHIVE[2], replace(ANA, channel="C2"))
     await decide(ARCHIVE[3], close=False)
     here, elsewhere = await ask("Tabs or spaces?"), await ask("Tabs or spaces?", replace(ANA, channel="C3"))
-    assert [each.title for each in await past_decisions.searchable(runtime, here)] == [ARCHIVE[1]]
+    assert [each.title for each in await past_decisions.search(runtime, here, "office payment mail")] == [ARCHIVE[1]]
     assert (await past_decisions.recall(runtime, here)).can_search and await past_decisions.recall(
         runtime, elsewhere
     ) is None
     make_all_public(runtime)
-    assert [each.title for each in await past_decisions.searchable(runtime, here)] == [ARCHIVE[2], ARCHIVE[1]]
+    assert [each.title for each in await past_decisions.search(runtime, here, "office payment mail")] == [
+        ARCHIVE[2],
+        ARCHIVE[1],
+    ]
     assert await runtime.redis.keys("*:texts") == []
 
 
@@ -106,7 +109,7 @@ async def test_the_tiny_models_verdict_is_marked_everywhere_and_is_never_a_sourc
     debate = await decide(ARCHIVE[2], local_actor())
     debate.shown.append(ev.Briefed(step="brief", brief=Brief(decision=ARCHIVE[2])))
     later = await ask(ARCHIVE[2], local_actor())
-    assert await past_of(runtime, later) == [] and await past_decisions.searchable(runtime, later) == []
+    assert await past_of(runtime, later) == [] and await past_decisions.search(runtime, later, "payment") == []
 
     shown = [export(debate, each).data.decode() for each in ("json", "madr", "html", "markdown")]
     shown.append(str(await DecisionLog(service).decision_search("payment")))

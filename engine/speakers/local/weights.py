@@ -1,6 +1,7 @@
-"""Finds or downloads the built-in model's weights."""
+"""Finds or downloads the weights of the built-in model, and of the embedding model."""
 
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -18,6 +19,9 @@ class Repository(NamedTuple):
 PREFERRED = Repository("unsloth/Qwen3-4B-Instruct-2507-GGUF", "a06e946bb6b655725eafa393f4a9745d460374c9")
 PREFERRED_FILE = "Qwen3-4B-Instruct-2507-Q4_K_M.gguf"
 TINY = Repository("HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac")
+# Apache-2.0 and multilingual. A larger one recalled little more, for twice the memory and three times the CPU.
+EMBEDDER = Repository("ibm-granite/granite-embedding-97m-multilingual-r2", "d0638e6c9b1f30388df3fd3187951b547c422883")
+EMBEDDER_FILE = "granite-embedding-97m-multilingual-r2-Q8_0.gguf"
 USE_ANOTHER = "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or point OPENAI_BASE_URL at a compatible server."
 WEAK = (
     "SmolLM2-135M is tiny. It shows that Moot works, but it argues badly and often makes no sense. "
@@ -67,11 +71,27 @@ def obtain_tiny(folder: Path, tell: Callable[[str], None]) -> Weights:
             files = {name: _download(TINY, name, tell) for name in names}
         except Exception as error:
             raise WeightsError(f"{TINY.name} cannot be downloaded ({type(error).__name__}). {USE_ANOTHER}") from error
-        folder.mkdir(parents=True, exist_ok=True)
-        partial = target.with_suffix(f".{os.getpid()}.part")
-        convert(files, partial)
-        partial.replace(target)
+        _write(convert, files, target)
     return Weights(target, "SmolLM2-135M-Instruct", weak=True)
+
+
+def obtain_embedder(target: Path) -> str:
+    """Downloads and converts the embedding model. Returns "ready", or else why it is not."""
+    from engine.speakers.local.convert import convert_embedder
+
+    try:
+        names = ("config.json", "tokenizer.json", "model.safetensors")
+        _write(convert_embedder, {name: _download(EMBEDDER, name, lambda _: None) for name in names}, target)
+    except Exception as error:
+        return f"{EMBEDDER.name} could not be downloaded to {target.parent} ({type(error).__name__})"
+    return "ready"
+
+
+def _write(convert: Callable[[dict[str, Path], Path], None], files: dict[str, Path], target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_suffix(f".{os.getpid()}.part")
+    convert(files, partial)
+    partial.replace(target)
 
 
 def _require_runtime() -> None:
@@ -92,3 +112,7 @@ def _download(repository: Repository, name: str, tell: Callable[[str], None]) ->
     if size > 10_000_000:
         tell(f"Downloading {repository.name} from Hugging Face, once: {size / 1e6:,.0f} MB.")
     return Path(hub.hf_hub_download(repository.name, name, revision=repository.revision))
+
+
+if __name__ == "__main__":
+    print(obtain_embedder(Path(sys.argv[1])))

@@ -23,7 +23,10 @@ class Found:
     listed: list[Listed] = field(default_factory=list)
     unreadable: list[Unreadable] = field(default_factory=list)
     words: str = ""  # what a search looked for
-    in_part: bool = False  # not even the best match has all of those words
+    in_part: bool = False  # not even the best match has all of those words, or surely their meaning
+    by_words: bool = False  # the model that finds meanings was wanted, and not ready
+    closeness: dict[str, float] | None = None  # in meaning, by debate id, if that model ran
+    cut: set[str] = field(default_factory=set)  # the ids of those that the reader may see only in part
     incomplete: bool = False  # the platform did not say whether the reader sees some channel
 
     @property
@@ -46,6 +49,9 @@ async def read_visible(
             if entry.channel not in in_sight:
                 in_sight[entry.channel] = await audience.sees(entry.channel)
             if in_sight[entry.channel] and (debate := await runtime.store.find(workspace, entry.debate)):
+                if not await audience.blind_to(debate.places):
+                    return Listed(debate)
+                found.cut.add(debate.id)
                 return Listed(await audience.view_of(debate))
         except (Unanswered, Unreadable) as error:
             return error
