@@ -20,6 +20,7 @@ MEASURES = (
     "money",
     "start_up",
     "archive",
+    "recall_speed",
     "history",
 )
 

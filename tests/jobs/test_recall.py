@@ -62,7 +62,7 @@ async def found(service, words, actor=ANA):
 
 async def test_an_answer_has_the_clean_title_the_reason_the_dissent_and_how_it_went(service, decided):
     for question in ("why did we leave datadog?", "what did we decide about monitoring?", "Prometheus", "4,000"):
-        _, line, reason, count, dissent, went = (await what_was_decided(service, ANA, question)).parts
+        *_, line, reason, count, dissent, went = (await what_was_decided(service, ANA, question)).parts
         assert line.text.startswith("Renew Datadog, or move to Grafana? · Closed: Grafana")
         assert (reason.text, count.text) == ("bo: The bill tripled.", "Dissent (1):")
         assert dissent.text == "di (Datadog): Nobody here has run Prometheus."
