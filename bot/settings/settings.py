@@ -117,7 +117,9 @@ class Settings(BaseSettings):
     moot_models: str = ""
     moot_search: Literal["provider", "duckduckgo", "searxng", "brave", "off"] = "provider"
     # The model does not fit in a standard dyno beside Moot.
-    moot_recall: Literal["meaning", "words"] = Field(default_factory=lambda: "words" if "DYNO" in os.environ else "meaning")
+    moot_recall: Literal["meaning", "words"] = Field(
+        default_factory=lambda: "words" if "DYNO" in os.environ else "meaning"
+    )
     moot_concurrency: PositiveInt = 500
     moot_host: str = ""
     moot_metrics_port: int = Field(0, ge=0, le=65_535)

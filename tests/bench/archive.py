@@ -62,15 +62,20 @@ async def first_debate(bench):
     return team, ballot, await bench.redis.store.load(team.workspace, id_of(card))
 
 
+async def many_channels(bench, platform, team, readers):
+    members = [None, None, None, None, ["ana"], ["ana", *readers]]
+    channels = [await team.new_channel(members[number % len(members)]) for number in range(CHANNELS)]
+    if platform == "Slack":  # as its debates there would have made it
+        for channel in channels:
+            bench.platform.channels[channel].members.add(BOT)
+    return channels
+
+
 async def in_many_channels(platform):
     async with rig(0, platform) as bench:
         team, _, model = await first_debate(bench)
         readers = [f"reader{number}" for number in range(2 * SPREAD_TRIES)]
-        members = [None, None, None, None, ["ana"], ["ana", *readers]]
-        channels = [await team.new_channel(members[number % len(members)]) for number in range(CHANNELS)]
-        if platform == "Slack":  # as its debates there would have made it
-            for channel in channels:
-                bench.platform.channels[channel].members.add(BOT)
+        channels = await many_channels(bench, platform, team, readers)
         talk, _ = await team.say("bo", "Lunch?")
 
         async def mention():

@@ -20,7 +20,9 @@ from tests.bench.rig import PLATFORMS, ROUND_TRIP, Figure, rig
 
 async def store_vectors(bench, workspace, vectors):
     noise = np.random.default_rng(0)
-    unembedded, embedded, stored = (keys.of_workspace(workspace, each) for each in ("unembedded", "embedded", "vectors"))
+    unembedded, embedded, stored = (
+        keys.of_workspace(workspace, each) for each in ("unembedded", "embedded", "vectors")
+    )
     async with bench.redis.client.pipeline(transaction=False) as pipe:
         for number, member in enumerate(await bench.redis.client.zrange(unembedded, 0, -1)):
             pipe.hset(stored, member, packed(vectors[number % len(vectors)] + noise.normal(0, 0.005, (2, 384))))
