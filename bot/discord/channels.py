@@ -172,8 +172,17 @@ class DiscordChannels(Channels):
         return found
 
     async def _listed(self) -> Sequence[GuildChannel]:
-        guild = await self._guild()
-        return (guild.channels or await self._ask("channels", guild.fetch_channels) or ()) if guild else ()
+        if not self._server.isdigit():
+            return ()
+        if cached := self._client.get_guild(int(self._server)):
+            return cached.channels
+        bare = self._client._connection._get_or_create_unavailable_guild(int(self._server))
+        guild, channels = await asyncio.gather(self._guild(), self._ask("channels", bare.fetch_channels))
+        if not (guild and channels):
+            return ()
+        for each in channels:
+            each.guild = guild  # which has the roles
+        return channels
 
     async def _ask(self, question: Hashable, request: Callable[[], Awaitable[T]]) -> T | None:
         """Makes a request once. Returns None if the thing does not exist, or the bot may not see it."""

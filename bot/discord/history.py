@@ -51,10 +51,11 @@ class DiscordHistory(History):
 
     async def search(self, rooms: Sequence[str], phrasings: Sequence[str], most: int) -> list[Message]:
         searched = rooms[:MOST_CHANNELS]
-        found = await asyncio.gather(*(self._search(searched, query) for query in _queries(phrasings)))
+        queries = _queries(phrasings)
+        found = await asyncio.gather(*(self._search(searched, query) for query in queries))
         common = sorted((word for word in self._overflowed if " " not in word), key=self._overflowed.__getitem__)
         pairs = map(" ".join, combinations(common[:MOST_PAIRED], 2))
-        found += await asyncio.gather(*(self._search(searched, pair) for pair in pairs))
+        found += await asyncio.gather(*(self._search(searched, pair) for pair in pairs if pair not in queries))
         messages = {each.key: each for each in chain.from_iterable(filter(None, found))}
         if any(each is not None for each in found):
             self.note(notice("history.whole", channels=len(searched)))

@@ -2,11 +2,11 @@
 
 The model answers at once, so reading ahead gains nothing. The cold search is timed from the click, and the warm one, in
 a second debate with other words, from the model's call of the tool. Each must find a fact in the oldest tenth of a
-channel. The baseline is one round trip.
+channel. The baseline is one round trip. Slack's limit lets the cold search read 1,998 messages of every channel, and the
+last page of most follows later.
 """
 
 import random
-import re
 import time
 
 from tests.bench.rig import PLATFORMS, ROUND_TRIP, Figure, rig
@@ -52,7 +52,6 @@ async def timed(bench, team, channel, fact, phrasings):
     now = time.time()
     assert fact in given[0], given[0]
     await verdict
-    print("<!--", re.search("Earlier messages were searched.*", given[0])[0], "-->")
     return now - click.at, now - times["called"]
 
 
@@ -63,5 +62,6 @@ async def measure():
             channel = await fill(team)
             cold, _ = await timed(bench, team, channel, *COLD)
             _, warm = await timed(bench, team, channel, *WARM)
+            assert "ratelimited" not in bench.moot.logs and "status 429" not in bench.moot.logs
         yield Figure(f"A cold search of the history, {platform}", cold, ROUND_TRIP, "s", at_most=100)
         yield Figure(f"A warm one, {platform}", warm, ROUND_TRIP, "s", at_most=10)

@@ -33,6 +33,7 @@ class Discord(Gateway, Rest, Platform):
         self.channels, self.commands, self.files, self.nonces = {}, [], {}, {}
         self.archived, self.closed_dms, self.nonce_seconds = set(), set(), NONCE_SECONDS
         self.unindexed_searches = 0  # how many more are answered with 202
+        self._with_word = defaultdict(set)
         self.thread_members = defaultdict(set)
         self.application, self.developers = {}, {}  # what differs from a new application; the team that owns it
         self._serial = itertools.count(1)
@@ -54,6 +55,14 @@ class Discord(Gateway, Rest, Platform):
         await self.dispatch("GUILD_CREATE", team.guild())
         team.channel = await team.new_channel()
         return team
+
+    def store(self, message):
+        self.index(message)
+        super().store(message)
+
+    def index(self, message):
+        for word in _words(message.text):
+            self._with_word[word].add(message)
 
     def add_thread(self, channel, thread, name, minutes=1_440, kind=payloads.PUBLIC_THREAD):
         self.channels[thread] = payloads.thread(self.channels[channel], thread, name, minutes, kind)
@@ -316,10 +325,14 @@ class Discord(Gateway, Rest, Platform):
         rooms = call.query["channel_id"]
         for room in rooms:
             self._channel(room, may.HISTORY)
-        channels = [name for name, each in self.channels.items() if name in rooms or each.get("parent_id") in rooms]
         wanted = _words(call.query["content"])
-        found = [each for channel in channels for each in self.messages[channel] if wanted <= _words(each.text)]
-        shown = sorted(found, key=_number, reverse=True)[: int(call.query.get("limit", 25))]
+        found = []
+        for each in min((self._with_word[word] for word in wanted), key=len):
+            place = self.channels.get(each.channel, {})
+            if (each.channel in rooms or place.get("parent_id") in rooms) and wanted <= _words(each.text):
+                found.append(each)
+        kept = (each for each in sorted(found, key=_number, reverse=True) if each in self.messages[each.channel])
+        shown = list(itertools.islice(kept, int(call.query.get("limit", 25))))
         places = [self.channels[channel] for channel in {each.channel for each in shown}]
         return {
             "messages": [[self.as_payload(each) | {"hit": True}] for each in shown],

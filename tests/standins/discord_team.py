@@ -280,6 +280,7 @@ class DiscordTeam(Team):
 
     async def edit(self, message, text):
         message.text = text
+        self.platform.index(message)
         mentions = list(self._mentioned(text).values())
         message.raw |= {"content": text, "mentions": mentions, "edited_timestamp": datetime.now(UTC).isoformat()}
         await self._dispatch("MESSAGE_UPDATE", message)
