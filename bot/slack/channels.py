@@ -294,7 +294,8 @@ class SlackChannels(Channels):
 
         async def ask() -> dict[str, Any]:
             kinds = "public_channel" + ",private_channel" * self._api.may(self._workspace, "groups:read")
-            listed = await self._api.every(self._workspace, "users_conversations", "channels", user=person, types=kinds)
+            wanted = {"user": person, "types": kinds, "team_id": self._workspace.partition(":")[2]}
+            listed = await self._api.every(self._workspace, "users_conversations", "channels", **wanted)
             return {each["id"]: each for each in listed}
 
         return await self._once(("channels of", person), ask)

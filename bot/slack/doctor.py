@@ -110,7 +110,10 @@ def _refused(error: Exception, settings: Settings, token: str, cure: str) -> Fin
 
 async def _read_back(client: AsyncWebClient) -> Finding:
     try:
-        if not (channels := (await client.users_conversations(limit=1))["channels"]):
+        listed = await client.users_conversations(limit=1)
+        if not listed["channels"] and "groups:read" in granted_scopes(listed):
+            listed = await client.users_conversations(limit=1, types="private_channel")
+        if not (channels := listed["channels"]):
             return Finding(
                 "warn",
                 "Slack: reading back is untried, as the bot is in no channel",

@@ -2,8 +2,8 @@
 
 The model answers at once, so reading ahead gains nothing. The cold search is timed from the click, and the warm one, in
 a second debate with other words, from the model's call of the tool. Each must find a fact in the oldest tenth of a
-channel. The baseline is one round trip. Slack's limit lets the cold search read 1,998 messages of every channel, and the
-last page of most follows later.
+channel. The baseline is one round trip. Slack's limit lets the cold search read 1,998 messages of every channel, and
+the last page of most follows later.
 """
 
 import random

@@ -260,7 +260,7 @@ class Methods:
         return {"members": sorted(self._channel(body["channel"]).members)}
 
     def users_conversations(self, body):
-        """Those of the token's workspace. The token that all share is taken for that of the newest.
+        """Those of the token's workspace. The token that all share gives those of `team_id`, or else of all.
 
         Someone else's private channels are listed only if the bot is in them too.
         """
@@ -270,8 +270,8 @@ class Methods:
         joined = [name for name, channel in self.channels.items() if body.get("user", BOT) in channel.members]
         joined = [name for name in joined if not self.channels[name].private or BOT in self.channels[name].members]
         joined = [name for name in joined if f"{self.kind_of(name)}_channel" in kinds]
-        team = self.tokens.get(self.caller) or next(reversed(self.teams), None)
-        joined = [name for name in joined if self.channels[name].team == team]
+        team = self.tokens.get(self.caller) or body.get("team_id")
+        joined = [name for name in joined if team in (None, self.channels[name].team)]
         start, size = int(body.get("cursor") or 0), int(body.get("limit", 100))
         if size > 999:
             raise Refused("invalid_limit")
