@@ -1,5 +1,7 @@
 """How a debate ends: its verdict or its failure, and what it cost."""
 
+import re
+
 from bot.views.actions import Action, Verb
 from bot.views.chart import caption
 from bot.views.posts import Button, button, export_menu
@@ -44,7 +46,7 @@ def link_parts(say: Words, verdict: Verdict) -> list[Part]:
     """Writes the links to what the answer rests on. A model wrote their titles, so each shows its host too."""
     spans = []
     for each in verdict.links:
-        host = each.url.split("/")[2]
+        host = re.split(r"[/\\?#]", each.url)[2].rpartition("@")[2]
         spans += [Span(text=" · "), link(each.title, each.url), Span(text=f" ({host})")]
     return [part("text", f"{say('verdict.rests_on')}: ", spans[1:])] if spans else []
 

@@ -10,6 +10,8 @@ from engine.text.addresses import URL
 from engine.text.plain import clip
 
 MOST_LINKS = 3
+_QUERY = r"(?:\?[\w%+=&.~-]*\w)?"
+_END = r"(?![\w-]|[./:?%+=&@~]+\w)"
 
 
 class WantedLink(Answer):
@@ -25,10 +27,21 @@ class Linked(Answer):
 
 def links_found(wanted: Sequence[WantedLink], results: Iterable[ToolResult]) -> list[Link]:
     """Keeps the links whose whole address stands in a record. Code can print anything, so its output does not count."""
-    records = [each.result for each in results if not each.computed]
+    records = [each for each in results if not each.computed]
     links: dict[str, Link] = {}
     for each in wanted:
-        whole = re.compile(re.escape(each.url) + r"(?![\w-]|[./]\w)")
-        if URL.fullmatch(each.url) and any(map(whole.search, records)):
-            links.setdefault(each.url, Link(title=clip(each.title, 80), url=each.url))
+        if URL.fullmatch(url := _as_found(each.url, records)):
+            links.setdefault(url, Link(title=clip(each.title, 80), url=url))
     return list(links.values())[:MOST_LINKS]
+
+
+def _as_found(url: str, records: Sequence[ToolResult]) -> str:
+    """Returns the address, with its query if the model left out the only one. Empty if no record holds it."""
+    whole = re.compile(re.escape(url) + _QUERY + _END)
+    found = set()
+    for record in records:
+        if url not in record.query:  # a server may repeat what it was asked
+            found.update(whole.findall(record.result.replace(r"\u0026", "&")))  # as Go's JSON writes it
+    if url in found:
+        return url
+    return found.pop() if len(found) == 1 else ""
