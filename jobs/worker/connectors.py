@@ -7,6 +7,7 @@ from typing import Any
 from engine.materials.connectors.connector import Connector
 from engine.materials.connectors.server import Unreachable
 from engine.prompts import prompt
+from engine.record import events as ev
 from engine.record.standing_facts import EVERYWHERE
 from engine.record.state import Debate
 from engine.record.tool_results import ConnectorTool, ToolResult
@@ -15,7 +16,7 @@ from engine.text.words import Text, notice
 from jobs.runtime import Runtime
 from jobs.storage import keys
 
-CALLS_AT_ONCE = 3  # to one connector, so that one debate cannot take all its sessions
+CALLS_AT_ONCE = 3  # to one connector, so that one debate cannot take all its places
 LONGEST_ERROR = 500  # characters
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 class Connectors:
     """What a connector gives is for the workspace's full members, like a standing fact that holds everywhere.
 
-    A debate that has read it is therefore hidden from guests, as well as from all who cannot read its channel.
+    A debate that was given its tools is therefore hidden from guests, as well as from all who cannot read its channel.
     """
 
     def __init__(self, runtime: Runtime, debate: Debate) -> None:
@@ -35,17 +36,18 @@ class Connectors:
         self._listed = {each.name: each for each in runtime.connectors if here.intersection(each.channels)}
         self._turns = {name: asyncio.Semaphore(CALLS_AT_ONCE) for name in self._listed}
 
-    async def offer(self) -> tuple[list[ConnectorTool], list[Text]]:
-        """Returns the tools for a debate that is about to begin, and notes for the team."""
+    async def offer(self) -> ev.Recalled | None:
+        """Returns the tools for a debate that is about to begin, with notes for the team."""
         if not self._listed:
-            return [], []
+            return None
         if not await self._may_be_read():
-            return [], [notice("connector.withheld")]
+            return ev.Recalled(notes=[notice("connector.withheld")])
         found = dict(zip(self._listed, await asyncio.gather(*map(self._tools_of, self._listed.values())), strict=True))
         notes: list[Text] = [notice("connector.unreachable", name=name) for name in found if not found[name]]
         if readable := [name for name in found if found[name]]:
             notes.insert(0, notice("connector.may_read", names=readable))
-        return [tool for tools in found.values() for tool in tools], notes
+        tools = [tool for tools in found.values() for tool in tools]
+        return ev.Recalled(connector_tools=tools, notes=notes, places=self._places if tools else [])
 
     async def call(self, given: ConnectorTool, arguments: dict[str, Any]) -> ToolResult:
         connector = self._listed.get(given.connector)

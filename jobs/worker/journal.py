@@ -52,12 +52,13 @@ class LeasedJournal:
         debate = self.debate
         if debate.phase != "running" or debate.steps or debate.all(ev.Recalled) or clock.now() < debate.start_at:
             return
-        tools, notes = await Connectors(runtime, debate).offer()  # first, as it may be slow and the rest must be fresh
+        offered = await Connectors(runtime, debate).offer()  # first, as it may be slow and the rest must be fresh
         recalled = await past_decisions.recall(runtime, debate)
-        if notes:
+        if offered:
             recalled = recalled or ev.Recalled()
-            recalled.connector_tools = tools
-            recalled.notes += notes
+            recalled.connector_tools = offered.connector_tools
+            recalled.notes += offered.notes
+            recalled.places = sorted({*recalled.places, *offered.places})
         if recalled:
             await self.append(recalled)
             debate.standing = await runtime.channels.facts_of(debate)

@@ -27,11 +27,11 @@ def over_http(wiki, *channels):
     return f'[connectors.wiki]\n{settings}headers = {{ Authorization = "Bearer ${{WIKI_TOKEN}}" }}\n'
 
 
-async def test_a_chat_debate_reads_a_connector_only_in_a_listed_channel(deploy, platform, models, redis):
-    team = await platform.new_team()
+async def test_a_chat_debate_reads_a_connector_and_tells_of_its_failures(deploy, discord, models, redis):
+    team = await discord.new_team()
     config = connector.config(channels=[team.channel], tools=["search", "misbehave", "edit"])
     config += f'[connectors.down]\ncommand = ["no-such-server"]\ntools = ["a"]\nchannels = ["{team.channel}"]'
-    moot = await deploy(platform, models, config=config, REDIS_URL=redis.url)
+    moot = await deploy(discord, models, config=config, REDIS_URL=redis.url)
     _, worker = await moot.start()
     first_answers_call(models, SEARCH)
     models.use_tools(answering, [("wiki__misbehave", {"how": "die"})])
@@ -44,10 +44,6 @@ async def test_a_chat_debate_reads_a_connector_only_in_a_listed_channel(deploy, 
     await team.shows(card, "A call to the connector wiki failed")
     shown = await (await team.click("bo", await team.details("bo", verdict), "Evidence")).told("Tool calls")
     assert "Runners cost" in shown.text and models.asked(f'title="wiki: search">\n{PAGE}\n</source>')
-
-    models.calls.clear()
-    await ruled(team, "Tea or coffee?", await team.new_channel())
-    assert not models.asked("Zanzibar") and not any("wiki__search" in call.tools for call in models.calls)
 
     servers = [each for each in psutil.Process(worker.pid).children() if connector.__file__ in each.cmdline()]
     await moot.stop(worker, 15)
@@ -70,7 +66,7 @@ async def test_what_a_connector_gave_reaches_no_guest_and_no_other_channel(deplo
 
         models.calls.clear()
         await ruled(team, channel=await team.new_channel())
-        assert not models.asked("zq1x")
+        assert not models.asked("zq1x") and not any("wiki__search" in call.tools for call in models.calls)
 
         await team.let_in("guest", private)
         assert (

@@ -38,6 +38,8 @@ class Wiki:
     def __init__(self, chaos=0.0, pages=None):
         self.chaos, self.calls, self.released = chaos, [], threading.Event()
         self.pages = [path.read_text() for path in sorted(Path(pages).iterdir())] if pages else [PAGE]
+        self.lists = threading.Event()  # while it is clear, a listing hangs
+        self.lists.set()
         self.tools = [
             tool("search", "words", READS),
             tool("misbehave", "how", READS),
@@ -59,6 +61,7 @@ class Wiki:
             case "tools/list" if params.get("cursor"):
                 reply["result"] = {"tools": self.tools[1:]}
             case "tools/list":
+                self.lists.wait(200)
                 reply["result"] = {"tools": self.tools[:1], "nextCursor": "rest"}
             case "tools/call":
                 self.calls.append((params["name"], params["arguments"]))
@@ -96,15 +99,20 @@ class OverHttp(Wiki):
     compresses = False
 
     def __enter__(self):
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self.server = _Server(("127.0.0.1", 0), _Handler)
         self.server.wiki, self.url = self, f"http://127.0.0.1:{self.server.server_port}/mcp"
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, *_):
         self.released.set()
+        self.lists.set()
         self.server.shutdown()
         self.server.server_close()
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -5,6 +5,7 @@ import importlib
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
     from engine.materials.connectors.session import Session
 
 SECONDS = 30
-MOST_SESSIONS = 12  # of one connector, in one process
+PLACES = 12  # for calls to one connector, in one process
+SLOW = 1 / 4  # of its time limit. After that a call gives up its place, so that hung calls cannot keep them all.
+PATIENCE_SECONDS = 2  # for a listing, once an earlier one has ended
 LONGEST_DESCRIPTION = 1_500  # characters
 LONGEST_SCHEMA = 12_000
 
@@ -49,13 +52,18 @@ class Connector:
         self._sessions: list[Session] = []
         self._idle: list[Session] = []
         self._closed = False
-        self._places = asyncio.Semaphore(MOST_SESSIONS)
+        self._places = asyncio.Semaphore(PLACES)
+        self._asking: asyncio.Task[None] | None = None
+        self._known: Listing | Unreachable | None = None
 
     async def listing(self) -> Listing:
-        """Asks the server for its tools. Raises Unreachable."""
-        async with self._session() as (_, offered):
-            listing = await asyncio.to_thread(self._sorted, offered)
-        return listing
+        """Asks the server for its tools. If it is slow, its last answer or failure stands. Raises Unreachable."""
+        if self._asking is None or self._asking.done():
+            self._asking = asyncio.create_task(self._list())
+        await asyncio.wait([self._asking], timeout=PATIENCE_SECONDS if self._known else None)
+        if isinstance(self._known, Listing):
+            return self._known
+        raise copy(self._known) or Unreachable("it was closed")
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Answer:
         """Calls a tool if it may be called as the server describes it now. Raises Unreachable."""
@@ -67,9 +75,28 @@ class Connector:
 
     async def close(self) -> None:
         self._closed = True
+        if self._asking:
+            self._asking.cancel()
         for session in self._sessions:
             session.end()
         await asyncio.gather(*(session.task for session in self._sessions), return_exceptions=True)
+
+    async def _list(self) -> None:
+        try:
+            async with self._session() as (_, offered):
+                self._known = await asyncio.to_thread(self._sorted, offered)
+        except Unreachable as error:
+            self._known = error
+
+    @asynccontextmanager
+    async def _place(self) -> AsyncIterator[None]:
+        await self._places.acquire()
+        held = asyncio.create_task(asyncio.sleep(SLOW * self.seconds))
+        held.add_done_callback(lambda _: self._places.release())
+        try:
+            yield
+        finally:
+            held.cancel()
 
     @asynccontextmanager
     async def _session(self) -> AsyncIterator[tuple["Session", dict[str, "Tool"]]]:
@@ -78,7 +105,7 @@ class Connector:
             raise Unreachable(self.server.fault)
         await asyncio.to_thread(importlib.import_module, "engine.materials.connectors.session")
         try:
-            async with asyncio.timeout(self.seconds), self._places:
+            async with self._place(), asyncio.timeout(self.seconds):
                 session, offered = await self._answering()
                 try:
                     yield session, offered

@@ -15,7 +15,7 @@ from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStre
 from mcp.client.stdio import get_default_environment
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
-from mcp_types import jsonrpc_message_adapter
+from mcp_types import JSONRPCNotification, jsonrpc_message_adapter
 
 from engine.materials.connectors.server import Server, Unreachable
 from engine.network import tls
@@ -81,7 +81,8 @@ async def _read(process: Process, meter: Meter, received: MemoryObjectSendStream
             for line in lines:
                 with suppress(ValueError):  # some servers print a banner
                     message = jsonrpc_message_adapter.validate_json(line.decode(errors="replace"), by_name=False)
-                    await received.send(SessionMessage(message))
+                    if not isinstance(message, JSONRPCNotification):  # Moot needs none, and the SDK is slow with many
+                        await received.send(SessionMessage(message))
 
 
 async def _watch(process: Process, meter: Meter) -> None:

@@ -10,10 +10,12 @@ import jsonschema
 import psutil
 import pytest
 
+from engine.materials.connectors import connector as limits
 from engine.materials.connectors.connector import Connector
 from engine.materials.connectors.schemas import name_for, simplified
 from engine.materials.connectors.server import Server, Unreachable
 from engine.record import events as ev
+from engine.record.standing_facts import EVERYWHERE
 from engine.record.state import Debate
 from engine.record.tool_results import ToolResult
 from jobs.audience import Channels, Everyone, Unanswered
@@ -66,8 +68,7 @@ def access(wiki, debate, channels=None):
 async def opened_with(chamber, wiki, mode="cross-model", **settings):
     debate = chamber.open(mode, **settings)
     connectors = access(wiki, debate)
-    tools, notes = await connectors.offer()
-    debate.apply(ev.Recalled(connector_tools=tools, notes=notes))
+    debate.apply(await connectors.offer())
     chamber.stage.call_connector = connectors.call
     return debate
 
@@ -90,6 +91,29 @@ async def test_a_call_that_hangs_holds_no_other_and_is_given_up(either):
     await either.close()
     with pytest.raises(Unreachable):
         await hanging
+
+
+async def test_calls_that_hang_in_every_place_make_no_other_fail(wiki, site, monkeypatch):
+    monkeypatch.setattr(limits, "SLOW", 0.002)
+    hanging = [asyncio.create_task(wiki.call("misbehave", {"how": "hang"})) for _ in range(limits.PLACES)]
+    await until(lambda: len(site.calls) == limits.PLACES)
+    assert (await wiki.call("search", {})).text == PAGE and not any(each.done() for each in hanging)
+    site.released.set()
+    await asyncio.gather(*hanging)
+
+
+async def test_a_listing_that_hangs_is_not_awaited_once_another_has_ended(wiki, site, monkeypatch):
+    monkeypatch.setattr(limits, "PATIENCE_SECONDS", 0.01)
+    site.lists.clear()
+    for wiki.seconds in (0.1, 120):
+        with pytest.raises(Unreachable, match=r"no answer in 0\.1 seconds"):
+            await wiki.listing()
+    site.lists.set()
+    monkeypatch.setattr(limits, "PATIENCE_SECONDS", 120)
+    listing = await wiki.listing()
+    monkeypatch.setattr(limits, "PATIENCE_SECONDS", 0.01)
+    site.lists.clear()
+    assert "search" in listing.usable and await wiki.listing() is listing
 
 
 async def test_a_server_is_used_again_replaced_if_it_died_and_ended_with_its_children(program):
@@ -132,7 +156,9 @@ async def test_the_channel_and_its_readers_are_checked_at_each_call(wiki, site):
         return Debate(ev.Opened(question="Why?", workspace="slack:T1", channel=channel))
 
     connectors = access(wiki, debate_in("C1"), platform := Platform())
-    (search, *_), _ = await connectors.offer()
+    offered = await connectors.offer()
+    assert offered.places == [EVERYWHERE]  # a tool's description is the server's text too
+    search = offered.connector_tools[0]
     assert (await connectors.call(search, {})).result == PAGE
     assert "not listed" in (await access(wiki, debate_in("C2"), platform).call(search, {})).remark
     for platform.answer in (False, None):
