@@ -61,7 +61,7 @@ async def runtime(settings: Settings, roster: Roster | None = None, *, patience:
         wired.connectors = settings.connectors()
         wired.repositories = config.github_repositories
         stack.push_async_callback(wired.close)
-        stack.callback(asyncio.create_task(_keep_time(connection)).cancel)
+        stack.callback(asyncio.create_task(_keep_time(wired)).cancel)
         await wired.families.recall()
         yield wired
 
@@ -90,12 +90,12 @@ async def probing(url: str) -> AsyncIterator[Connection]:
         await probe.close()
 
 
-async def _keep_time(connection: Connection) -> None:
+async def _keep_time(wired: Runtime) -> None:
     """Keeps this process's clock in step with Redis's."""
     while True:
         await asyncio.sleep(CLOCK_SECONDS)
         with suppress(RedisError):
-            await connection.set_clock()
+            await wired.queues.follow_the_clock()
 
 
 async def _revive(embedded: EmbeddedRedis) -> None:

@@ -61,6 +61,10 @@ async def _process(settings: Settings, chats: dict[str, Platform], *, works: boo
             stack.push_async_callback(asyncio.wait_for, retiring, None)
             stack.callback(runtime.stopping.set)
             log.info("worker ready")
+        else:  # a model reads mentions and private answers in this process
+            for model in roster.models[:1]:
+                if not model.ref.weak:
+                    runtime.spawn(model.warm_up())
         gc.freeze()  # what start-up loaded is never garbage, and need not be scanned again
         yield runtime
         log.info("stopping")

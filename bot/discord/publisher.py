@@ -60,6 +60,8 @@ class DiscordPublisher(ChatPublisher):
     def rates(self, place: Place, editing: bool) -> list[Rate]:
         # discord.py keeps these too, but for its own process only.
         where = f"discord:{'edits' if editing else 'posts'}:{place.thread or place.channel or place.user}"
+        if place.user:  # it takes three requests: for the member, their channel and the message
+            return [Rate(where, 1, 5), Rate(f"{place.workspace}:all", 2 / 15, 5), Rate("discord:all", 3 / 35, 4)]
         return [
             Rate(where, 1, burst=5),
             Rate(f"{place.workspace}:all", 1 / 15, burst=10),

@@ -9,7 +9,7 @@ from pydantic import Field
 from engine.materials.pasted_tables import pasted_tables
 from engine.prompts import Block, fenced, joined, prompt
 from engine.record import events as ev
-from engine.record.brief_changes import author_of, lines_of
+from engine.record.brief_changes import amend, author_of, lines_of
 from engine.record.turns import Brief, Change
 from engine.replay.floor import Floor
 from engine.speakers.schema import Answer, line, several
@@ -17,6 +17,8 @@ from engine.steps.options import distinct, same_as
 from engine.steps.seats import moderator
 from engine.text.addresses import URL
 from engine.text.dates import weekday_of
+
+SORTED_AT_ONCE = 25  # messages, since a reply has room for 40 findings
 
 
 class Finding(Answer):
@@ -55,8 +57,20 @@ class Sorted:
 
 
 async def sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
+    """Sorts these messages, SORTED_AT_ONCE in a call. Each call sees the brief with what the earlier ones found."""
+    heard = await _sort(floor, f"{step}:sorted", news[:SORTED_AT_ONCE], brief)
+    for start in range(SORTED_AT_ONCE, len(news), SORTED_AT_ONCE):
+        brief = brief.model_copy(deep=True)
+        for change in [change for each in heard[-SORTED_AT_ONCE:] for change in each.changes]:
+            amend(brief, change.model_copy(), floor.debate.opened.asker, floor.debate.question)
+        heard += await _sort(floor, f"{step}:{start}:sorted", news[start : start + SORTED_AT_ONCE], brief)
+    return heard
+
+
+async def _sort(floor: Floor, step: str, news: Sequence[ev.PersonSpoke], brief: Brief) -> list[Sorted]:
     """Sorts these messages in one call. A message that the moderator cannot sort is kept as it was typed."""
-    step, chair, lines = f"{step}:sorted", moderator(floor), lines_of(brief)
+    chair = moderator(floor)
+    lines = lines_of(brief)
     unsorted = [each for each in news if each.text and each.kind in ("fact", "constraint") and not each.replaces]
     wanted = step in floor.debate.steps if floor.playback.behind_thread else not chair.speaker.weak
     found = None

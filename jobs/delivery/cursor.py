@@ -6,6 +6,7 @@ from enum import Enum, auto
 from pydantic import BaseModel
 from pydantic_core import to_json
 
+from engine import clock
 from engine.record.events import Opened
 from engine.record.state import Debate
 from jobs.delivery.publisher import CARD
@@ -53,6 +54,7 @@ class Posted(BaseModel):
     bookmark: str = ""  # how far looking for it has got
     send_at: float = 0  # a channel message's place in the line for posts
     edit_at: float = 0  # its place in the line for edits
+    booked: float = 0  # when it got either place
     copy_number: int = 0  # raised when a deleted message is posted anew, so that its label is new too
     stale: bool = False  # it may show something that was erased
     channel: str = ""  # where it is, if not with the debate
@@ -89,6 +91,9 @@ class Cursor:
     async def read(cls, connection: Connection, debate: Debate, lease: Lease) -> "Cursor":
         stored = await connection.script("read", [keys.of_debate(debate.workspace, debate.id, "posted")])
         entries = dict(zip(stored[::2], map(Posted.model_validate_json, stored[1::2]), strict=True))
+        for entry in entries.values():
+            if entry.booked > clock.now() + 1:  # the clock has stepped back since
+                entry.send_at = entry.edit_at = 0
         return cls(connection, debate, lease, entries)
 
     def __getitem__(self, key: str) -> Posted:

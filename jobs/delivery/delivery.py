@@ -20,12 +20,16 @@ from jobs.delivery.lanes import OUT_OF_SIGHT, ArgumentLane, CardLane, DirectLane
 from jobs.delivery.message import Context, Deleted, Done, Later, Message, Result, Stuck, ThreadGone
 from jobs.delivery.publisher import ALERT, ARGUMENT, CARD, DIRECT, Blocked, Item, Missing, Place, Publisher
 from jobs.delivery.tracks import Track, Work, next_try, quiet_for, result_of
+from jobs.limits import rates
 from jobs.storage.connection import Connection
 from jobs.storage.duties import AT_ONCE, LeaseLost
 from jobs.storage.private_answers import ASKING
 
 ALERT_AFTER_SECONDS = 10
 POLL_SECONDS = 1  # longer than most passes, which therefore never poll
+BULK = 12  # people. Direct messages to more give way to all other posts.
+BULK_AT_ONCE = 4
+BULK_SECONDS = 3  # after which a pass leaves the rest of them to the next
 Refresh = Callable[[], Awaitable[Debate | None]]
 
 
@@ -47,9 +51,10 @@ class Delivery:
         must_erase = last_erasure != self.cursor[ERASURE].id
         if must_erase and (again_at := await _try(context, erasure.in_the_channel(context, _list_items(context)))):
             return again_at
+        posting = _Pass(context)
         due = [
-            await _Pass(context).run(refresh),
-            await self._tell_who_was_left_out(context),
+            await posting.run(refresh),
+            clock.now() if posting.left_some else await self._tell_who_was_left_out(context),
             await _try(context, _remove_strays(context)),
             await _try(context, erasure.outdated_thread_name(context)),
         ]
@@ -135,6 +140,10 @@ def _invites_replies(debate: Debate) -> bool:
     return bool(debate.opened.listening) and not debate.opened.thread and debate.phase in ("open", "running")
 
 
+def _is_news_for_one_person(track: Track, items: list[Item]) -> bool:
+    return track.work is Work.POST and any(item.user and not item.urgent for item in items)
+
+
 def _list_items(context: Context) -> list[Item]:
     card = context.cursor.card.id
     link = context.publisher.link(context.debate, card) if card else ""
@@ -153,6 +162,8 @@ class _Pass:
         self._direct_lanes: dict[str, DirectLane] = {}
         self._alerts: dict[str, tuple[DirectLane, Item]] = {}
         self._busy: dict[Track, asyncio.Task[Result]] = {}
+        self._bulk: set[Track] = set()
+        self._bulk_until = time.monotonic() + BULK_SECONDS
         self._had_turn: set[Track] = set()
         self._due: dict[Track, float] = {}
         self._faults: list[BaseException] = []
@@ -183,6 +194,12 @@ class _Pass:
             raise self._faults[0]
         return min(self._due.values(), default=None)
 
+    @property
+    def left_some(self) -> bool:
+        """Whether it got on with a bulk of direct messages, and left some that have not had their turn."""
+        unsent = self._bulk.intersection(self._work()) if self._bulk else set()
+        return unsent != self._bulk and not unsent <= self._had_turn
+
     def _list(self) -> None:
         self._linked_card = self._cursor.card.id
         self._items = _list_items(self._context)
@@ -190,11 +207,28 @@ class _Pass:
     def _start_tracks(self) -> None:
         if self._cursor.card.id != self._linked_card:
             self._list()
-        for track, items in self._work().items():
-            if track not in self._busy and track not in self._had_turn:
-                self._had_turn.add(track)
-                self._due.pop(track, None)
-                self._busy[track] = asyncio.create_task(track.run(self._context, items))
+        work = self._work()
+        direct = [track for track, items in work.items() if _is_news_for_one_person(track, items)]
+        if len(direct) > BULK:
+            self._bulk.update(direct)
+        room = BULK_AT_ONCE - len(self._bulk.intersection(self._busy)) if time.monotonic() < self._bulk_until else 0
+        for track, items in work.items():
+            in_bulk = track in self._bulk
+            if track in self._busy or track in self._had_turn or (in_bulk and room <= 0):
+                continue
+            room -= in_bulk
+            self._had_turn.add(track)
+            self._due.pop(track, None)
+            running = self._run_in_turn(track, items[0].user) if in_bulk else track.run(self._context, items)
+            self._busy[track] = asyncio.create_task(running)
+
+    async def _run_in_turn(self, track: Track, user: str) -> Result:
+        """Runs one of a bulk of direct messages, unless what has happened by its turn makes it needless."""
+        context = self._context
+        shared = context.publisher.rates(Place(context.debate.workspace, user=user), False)[1:]
+        await rates.give_way(context.connection, shared)
+        items = [item for item in self._items if item.user == user and not self._cursor.is_complete(item.key)]
+        return await track.run(context, items)
 
     def _give_new_turns(self) -> None:
         events = len(self._context.debate.events)

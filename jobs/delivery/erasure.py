@@ -1,5 +1,6 @@
 """Takes what was erased out of the posts. Each step is safe to repeat."""
 
+import asyncio
 from contextlib import suppress
 
 from engine.record.sources import digest_of
@@ -7,6 +8,8 @@ from engine.text.words import Words
 from jobs.delivery.cursor import ERASURE, PICTURE, THREAD, Posted, State, item_of, page_key
 from jobs.delivery.message import Context, Done, Message
 from jobs.delivery.publisher import ALERT, ARGUMENT, CARD, DIRECT, Blocked, Item, Missing, Place, Rejected
+
+REMOVED_AT_ONCE = 10
 
 
 async def in_the_channel(context: Context, items: list[Item]) -> Done:
@@ -17,17 +20,30 @@ async def in_the_channel(context: Context, items: list[Item]) -> Done:
     thread = opened.thread or cursor[THREAD].id
     elsewhere = {CARD: opened.thread, ARGUMENT: opened.settles}
     stale = {}
-    for key in reversed(_sent(context, direct=False)):  # the newest first, and so the channel message last
-        if key.startswith(PICTURE) and _is_still_shown(key, cursor[key], items):
-            continue
-        if item_of(key) in standing:
-            stale[key] = cursor[key].model_copy(update={"stale": True})
-        elif cursor[key].channel:
+    doomed = []
+
+    async def remove(key: str) -> None:
+        if cursor[key].channel:
             with suppress(Blocked):  # it must not hold up the debate's own channel
                 await Message(context, Place(opened.workspace, cursor[key].channel), key).remove()
         else:
             place = Place(opened.workspace, opened.channel, elsewhere.get(item_of(key), thread))
             await Message(context, place, key).remove()
+
+    for key in reversed(_sent(context, direct=False)):
+        if key.startswith(PICTURE) and _is_still_shown(key, cursor[key], items):
+            continue
+        if item_of(key) in standing:
+            stale[key] = cursor[key].model_copy(update={"stale": True})
+        else:
+            doomed.append(key)
+    replies = [key for key in doomed if item_of(key) != CARD]
+    for start in range(0, len(replies), REMOVED_AT_ONCE):
+        for fault in await asyncio.gather(*map(remove, replies[start:][:REMOVED_AT_ONCE]), return_exceptions=True):
+            if fault:
+                raise fault
+    for key in doomed[len(replies) :]:  # the channel message goes last, since its thread hangs from it
+        await remove(key)
     await cursor.write(stale)
     return Done()
 

@@ -14,13 +14,14 @@ import hashlib
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
 from pydantic_core import to_json
 
 from engine import clock
+from engine.record.events import VoteCast
 from engine.record.state import Debate
 from jobs import metrics
 from jobs.audience import Channels
@@ -36,6 +37,7 @@ LONGEST_SLEEP = 5  # for a reply. A longer wait gives up the lease.
 EDIT_AHEAD = 1  # for an edit, under the rates that it shares with posts
 UNNOTICED_SECONDS = 2  # if a channel message has to wait longer, its asker is told
 IN_FLIGHT_SECONDS = 3
+LARGE_VOTE = 20
 PICTURE_TRIES = 2  # after so many requests of unknown fate, a message goes without its picture
 PLAIN_AFTER = 6  # tries: the message itself may be what the platform chokes on
 log = logging.getLogger(__name__)
@@ -147,7 +149,7 @@ class Message:
 
     async def remove(self) -> None:
         """Deletes the message, which makes it UNSENT. One that may not be deleted is made blank."""
-        if self.state is State.SENDING and clock.now() < self._entry.since + IN_FLIGHT_SECONDS:
+        if self.state is State.SENDING and abs(clock.now() - self._entry.since) < IN_FLIGHT_SECONDS:
             raise Throttled(IN_FLIGHT_SECONDS)  # it may not have landed yet
         with suppress(Missing):
             if self.state is State.SENDING:
@@ -225,7 +227,7 @@ class Message:
             await self._take_a_slot(limits, LONGEST_SLEEP)
             return
         if not self._entry.send_at and (wait := await rates.book(self._connection, limits)):
-            await self._change(send_at=clock.now() + wait)
+            await self._change(send_at=clock.now() + wait, booked=clock.now())
         wait = self._entry.send_at - clock.now()
         if wait > UNNOTICED_SECONDS:
             raise Booked(wait)
@@ -240,9 +242,11 @@ class Message:
 
     async def _book_edit(self) -> None:
         """Books an edit's slot under the rate limit. When that comes, the newest state is sent."""
-        wait = await rates.book(self._connection, self._publisher.rates(self._place, True)[:1])
-        if wait:
-            await self._change(edit_at=clock.now() + wait)
+        rate = self._publisher.rates(self._place, True)[0]
+        if len(self._debate.all(VoteCast)) > LARGE_VOTE:  # its count changes all the time, and would use up the burst
+            rate = replace(rate, burst=1)
+        if wait := await rates.book(self._connection, [rate]):
+            await self._change(edit_at=clock.now() + wait, booked=clock.now())
 
     async def _request(
         self, request: Callable[[Body], Awaitable[T]], pictured: Body | None, body: Body, plain: Body, *, editing: bool

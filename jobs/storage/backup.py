@@ -7,20 +7,29 @@ from dataclasses import dataclass, field, replace
 
 from redis.exceptions import RedisError
 
+from engine import clock
 from engine.private_answers import with_answers_together
 from engine.record import events as ev
 from engine.record import sealed_votes
+from engine.record.action_plans import needs_a_run
+from engine.record.decision import decision
+from engine.record.options import DAY
 from engine.record.sources import Texts
 from engine.record.state import Debate
 from engine.text.words import Refusal
 from jobs.storage import duties, indexes, keys, migrations, texts, threads, usage
 from jobs.storage.channels import ChannelStore
 from jobs.storage.connection import Command, Connection
+from jobs.storage.duties import Duty
 from jobs.storage.export_file import Entry, ExportedDebate, Footer, Header, WorkspaceLine, debate_line, unreadable_line
 from jobs.storage.indexes import IndexEntry, Indexes
 from jobs.storage.journal_lines import Unreadable, is_outdated, read_journal
 from jobs.storage.private_answers import past_reminders, without_reminders
 from jobs.storage.workspaces import AdmissionStore, WorkspaceStore
+
+CHORE_SECONDS = 0.5  # between two chores, each of which may ask the platform something
+IMPORT_SECONDS = 3_600  # for which chores wait, if their import never ends
+HISTORY_SECONDS = 7 * DAY  # after a debate's last event, when nothing more of it is worth posting
 
 
 class Lost(Refusal):
@@ -77,15 +86,29 @@ class Backup:
     async def restore(self, entries: Iterable[Entry]) -> Restored:
         """Imports the entries one at a time. Nothing is overwritten."""
         restored = Restored()
+        chores: dict[Duty, float] = {}
         for entry in entries:
             match entry:
                 case WorkspaceLine():
                     await self._restore_workspace(entry)
                 case ExportedDebate():
-                    await self._restore_debate(entry, restored)
+                    chores |= await self._restore_debate(entry, restored)
                 case Unreadable():
                     restored.unreadable.append(entry)
+        await self._spread_out(chores)
         return restored
+
+    async def _spread_out(self, chores: dict[Duty, float]) -> None:
+        """Has the chores begin, one after another and the newest debate's first, now that all debates are in."""
+        async with self._redis.pipeline(transaction=False) as pipe:
+            turn = clock.now()
+            for chore, at in reversed(chores.items()):
+                if at < turn:
+                    pipe.zadd(keys.due(chore.queue), {chore.member: turn}, xx=True, lt=True)
+                    turn += CHORE_SECONDS
+                else:
+                    pipe.zadd(keys.due(chore.queue), {chore.member: at}, xx=True, lt=True)
+            await pipe.execute()
 
     async def _journals(self) -> defaultdict[str, set[str]]:
         """The ids of all journals, by workspace. It scans for them, since Redis may have evicted a list."""
@@ -123,7 +146,8 @@ class Backup:
             journal = [event.model_dump_json() for event in sealed_votes.for_export(debate, self._secret_for(debate))]
         return debate_line(journal, posted, beside)
 
-    async def _restore_debate(self, exported: ExportedDebate, restored: Restored) -> None:
+    async def _restore_debate(self, exported: ExportedDebate, restored: Restored) -> dict[Duty, float]:
+        """Stores one debate, and returns its chores."""
         debate = exported.debate
         journal = exported.journal
         beside = exported.texts
@@ -135,12 +159,15 @@ class Backup:
                     event.model_dump_json() for event in sealed_votes.from_export(debate, self._secret_for(debate))
                 ]
                 debate = read_journal(debate.id, journal)
-            commands = _rebuild(replace(exported, debate=debate, journal=journal))
+            commands, owed = _rebuild(replace(exported, debate=debate, journal=journal))
+            chores = {} if needs_a_run(debate) else _chores(debate, owed)
         except RedisError:
             raise
         except Exception:  # its events parse, but make no sense in this order
             restored.unreadable.append(Unreadable(debate.id))
-            return
+            return {}
+        put_off = {chore: max(at, clock.now() + IMPORT_SECONDS) for chore, at in chores.items()}
+        commands += duties.mark(owed if needs_a_run(debate) else put_off)
         commands += await texts.send_ahead(self._connection, debate.workspace, debate.id, beside)
         log = keys.of_debate(debate.workspace, debate.id, "log")
         if await self._connection.script("restore", [log], json.dumps(commands)):
@@ -149,6 +176,7 @@ class Backup:
                 restored.to_vote_again.append(debate.id)
         else:
             restored.already_there += 1
+        return chores
 
     async def _upgraded(self, debate: Debate, journal: list[str], beside: Texts) -> tuple[Debate, list[str], Texts]:
         new = await migrations.upgrade(self._connection, debate, journal, beside)
@@ -179,8 +207,11 @@ class Backup:
         await AdmissionStore(self._connection).restore(line.workspace, line.admission)
         for name, counts in line.counters.items():
             await usage.restore(self._connection, line.workspace, name, counts)
+        is_new = not await Indexes(self._connection).has_any(line.workspace)
         async with self._redis.pipeline() as pipe:
             pipe.sadd(keys.WORKSPACES, line.workspace)
+            if is_new:  # what is imported is migrated on the way in, so no request has to look through it all
+                pipe.hsetnx(keys.UPGRADED, line.workspace, ev.FORMAT)
             for channel in line.suggest:
                 pipe.sadd(keys.of_workspace(line.workspace, "suggest"), channel)
             for person in line.muted:
@@ -190,8 +221,19 @@ class Backup:
             await pipe.execute()
 
 
-def _rebuild(exported: ExportedDebate) -> list[Command]:
-    """The commands that store an exported debate with its indexes and duties."""
+def _chores(debate: Debate, owed: dict[Duty, float]) -> dict[Duty, float]:
+    """What is left of the duties of a debate that needs no run: its timer, and a look for posts that are missing."""
+    is_history = debate.phase not in ("open", "voting") and clock.now() - debate.events[-1].at > HISTORY_SECONDS
+    if not is_history or debate.all(ev.Erased):
+        return {duty: at for duty, at in owed.items() if duty.purpose != "run"}
+    decided = decision(debate)
+    if decided and decided.next_check and not decided.asked:
+        return {duties.duty(debate, "timer"): decided.next_check}
+    return {}
+
+
+def _rebuild(exported: ExportedDebate) -> tuple[list[Command], dict[Duty, float]]:
+    """The commands that store an exported debate with its indexes, and the duties that its events made due."""
     opened = exported.debate.opened
     debate = Debate(opened)
 
@@ -206,11 +248,10 @@ def _rebuild(exported: ExportedDebate) -> list[Command]:
         commands += indexes.update(debate, event)
         owed |= duties.made_due(debate, event)
         debate.apply(event)
-    commands += duties.mark(owed)
     commands += [["SADD", key("keys"), event.key] for event in debate.events]
     commands += [
         ["HSET", key("posted"), post, entry] for post, entry in (exported.posted | past_reminders(debate)).items()
     ]
     commands += threads.update(debate, set(), threads.ids_in(exported.posted))
     commands.append(["HSET", key("meta"), "phase", debate.phase])
-    return commands
+    return commands, owed

@@ -24,6 +24,7 @@ from jobs.storage.duties import Duty
 TASK = "jobs.worker.tasks.perform"  # jobs that a released version queued name it too
 POSTPONE_SECONDS = 4  # a job that is by then neither begun nor in the queue is taken for lost
 ANNOUNCED_SECONDS = 12  # a worker that has not announced itself again by then is taken for dead
+LONGEST_RETRY = 1_000  # seconds for which a duty that failed may be put off
 log = logging.getLogger(__name__)
 
 
@@ -50,6 +51,23 @@ class Queues:
     async def sweep(self, queue: str, most: int) -> None:
         """Enqueues what is due, unowned and not enqueued yet. RQ alone takes minutes to notice a dead worker."""
         await self._claim(queue, most, "")
+
+    async def follow_the_clock(self) -> None:
+        """Sets this process's clock to Redis's. If that has stepped back, what was about to fall due still does.
+
+        A duty that is done early only finds that it has to wait.
+        """
+        redis = self._connection.redis
+        before = clock.now()
+        await self._connection.set_clock()
+        now = clock.now()
+        too_late = (keys.WORKERS, now + 2 * ANNOUNCED_SECONDS, "+inf")  # left by a worker that died before the step
+        old_time = max([before, *(at for _, at in await redis.zrangebyscore(*too_late, withscores=True))])
+        if old_time > now + ANNOUNCED_SECONDS:
+            log.warning("Redis's clock has stepped back by %d seconds", old_time - now)
+            queues = [key async for key in redis.scan_iter(keys.due("*"), count=5_000)]
+            await self._connection.script("bring_forward", queues, now, old_time + LONGEST_RETRY, POSTPONE_SECONDS)
+            await redis.zremrangebyscore(*too_late)
 
     async def next_due(self, queues: Sequence[str]) -> dict[str, float]:
         """When each queue's first duty falls due. One command a queue, since an idle worker asks all day."""

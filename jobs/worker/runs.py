@@ -14,6 +14,7 @@ from engine.record import events as ev
 from engine.record.action_plans import awaited_plan
 from engine.record.sections import Paragraph
 from engine.record.speakers import Failure
+from engine.record.state import Debate
 from engine.replay.stage import DebateFailed, Stage, Waiting
 from engine.runner import advance
 from jobs.limits.gate import SharedGate
@@ -29,6 +30,9 @@ from jobs.worker.history import DebateHistory
 from jobs.worker.journal import LeasedJournal
 
 IN_LINE_SECONDS = 30  # only a safety net: a debate that leaves the line wakes the next
+BURST = 5  # replies that wait to be weighed
+PAUSE_SECONDS = 3
+GATHER_SECONDS = 15
 MOST_UNENDED_RUNS = 4
 STAGGER_SECONDS = 3  # the longest wait before a run, for each earlier one that never ended
 log = logging.getLogger(__name__)
@@ -55,6 +59,9 @@ RunResult = Ended | HandedOver | Waits
 async def run_in_turn(runtime: Runtime, journal: LeasedJournal, unended_runs: int) -> float | None:
     """Runs the debate if it is at the front of its line. Returns when the run is next due, if ever."""
     debate = journal.debate
+    if (burst_ends := _end_of_burst(debate)) > clock.now():
+        await runtime.leave_line(debate.workspace, debate.id)
+        return burst_ends
     line = runtime.line(debate.workspace)
     if not await line.join(debate.id) and debate.phase == "running":
         await runtime.queues.wake(await line.drop_deleted())
@@ -65,6 +72,12 @@ async def run_in_turn(runtime: Runtime, journal: LeasedJournal, unended_runs: in
         return AT_ONCE  # it keeps its place
     await runtime.leave_line(debate.workspace, debate.id)
     return result.until if isinstance(result, Waits) else None
+
+
+def _end_of_burst(debate: Debate) -> float:
+    """When a burst of replies or comments is to be ruled on together: once it pauses, or has waited long enough."""
+    times = [each.at for each in debate.unweighed if each.at <= clock.now()]
+    return min(max(times) + PAUSE_SECONDS, min(times) + GATHER_SECONDS) if len(times) >= BURST else 0
 
 
 async def _run_counted(runtime: Runtime, journal: LeasedJournal, unended_runs: int) -> RunResult:

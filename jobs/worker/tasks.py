@@ -1,6 +1,7 @@
 """What an RQ job does: one duty of one debate, under its lease."""
 
 import logging
+import time
 from functools import partial
 
 from redis.exceptions import RedisError
@@ -25,6 +26,7 @@ from jobs.worker.runs import run_in_turn
 from jobs.worker.timers import fire_due_timers
 
 AFTER_A_FAULT_SECONDS = 30
+VETTED_SECONDS = 5  # in one pass, while nothing is new. Asked at every poll, Slack would soon refuse to answer.
 UPGRADE_SECONDS = DAY  # how long a newer Moot's duties are kept for a worker that can do them
 log = logging.getLogger(__name__)
 
@@ -97,16 +99,26 @@ async def _deliver(runtime: Runtime, lease: Lease) -> float | None:
 async def _post(runtime: Runtime, debate: Debate, lease: Lease) -> float | None:
     delivering = await delivery(runtime, debate, lease)
 
+    shown = debate
+    last_event = ""
+    vetted_until = 0.0
+
     async def current() -> Debate | None:
         """The debate as the channel may be shown it. A vote's edits bring no new words, so they are not vetted."""
+        nonlocal shown, last_event, vetted_until
         found = await runtime.store.find(debate.workspace, debate.id)
         if found is None or not found.places:
             return found
+        if found.events[-1].key == last_event and time.monotonic() < vetted_until:
+            return shown
         fixed = Debate(found.opened, found.events[1:])  # what is appended while the platform is asked has to wait
         fixed.standing = found.standing
         if fixed.phase == "voting" and not delivering.has_new_posts(fixed):
             return fixed
-        return await vetted(runtime, fixed)
+        shown = await vetted(runtime, fixed)
+        last_event = fixed.events[-1].key
+        vetted_until = time.monotonic() + VETTED_SECONDS
+        return shown
 
     try:
         if debate.places:

@@ -10,18 +10,8 @@ from tests.deployment import Deployment
 from tests.standins import slack_blockkit
 
 MEASURES = (
-    "latency",
-    "load",
-    "worker_cpu",
-    "distance",
-    "idle",
-    "neighbours",
-    "memory",
-    "money",
-    "start_up",
-    "archive",
-    "recall_speed",
-    "history",
+    *("latency", "load", "worker_cpu", "distance", "idle", "neighbours", "memory"),
+    *("money", "start_up", "archive", "recall_speed", "history", "features", "crowds"),
 )
 
 

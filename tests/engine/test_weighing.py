@@ -146,3 +146,11 @@ async def test_a_question_is_answered_from_the_record_with_its_outcome(debate, h
     (asked,) = models.asked_for("in_record")
     assert "The team decided: GraphQL" in asked.prompt and made(models, weighing) == []
     assert len(made(models, sorting)) == 1
+
+
+async def test_a_burst_is_sorted_in_parts_and_ruled_on_once(chamber, debate, models):
+    for text in ["We are three now.", *["Nice one lol"] * 58, "No, four."]:
+        say(debate, BO, text)
+    await chamber.run(debate)
+    assert len(made(models, sorting)) == 3 and len(made(models, weighing)) == 1
+    assert debate.brief.context == ["Four engineers."] and not debate.busy

@@ -14,6 +14,7 @@ from jobs.delivery import delivery, tracks
 from jobs.delivery.cursor import Cursor, State, card_of
 from jobs.delivery.delivery import Delivery
 from jobs.delivery.publisher import CARD, Blocked, Item, Missing, Page, Rejected, Throttled, Uncertain
+from jobs.limits import rates
 from jobs.limits.rates import Rate
 from jobs.service import Channels
 from jobs.storage import duties, keys
@@ -552,3 +553,35 @@ async def test_fresh_starts_are_bounded(courier, chat):
         await courier.deliver()
     assert len(chat.shown("channel")) == 4
     assert chat.shown("asker") == ["blocked.refused"]
+
+
+async def test_a_bulk_of_direct_messages_waits_while_replies_use_the_rate_and_then_all_go(
+    runtime, courier, chat, quick_polls
+):
+    shared = Rate("workspace", 0.001, burst=10**7)
+    chat.rates = lambda place, editing: [Rate(f"posts:{_name(place)}", 0.001, burst=1_000), shared]
+    await rates.pause(runtime.connection, Rate("workspace", 0), 1_000)  # much of its burst is used
+    people = [f"voter{number}" for number in range(3 * delivery.BULK)]
+    for person in people:
+        chat.add(f"direct:{person}", user=person)
+    chat.add("outcome")
+    delivering = asyncio.create_task(courier.deliver())
+    await until(lambda: courier.polls and chat.thread == ["outcome"])
+    assert not any(map(chat.shown, people))
+    await runtime.redis.delete(keys.rate("workspace"))
+    await delivering
+    while await courier.deliver():
+        pass
+    assert [chat.shown(person) for person in people] == [[f"direct:{person}"] for person in people]
+
+
+async def test_a_debates_bulk_takes_few_slots_ahead_of_another_debates_posts(runtime, courier, chat):
+    shared = Rate("workspace", 100, burst=10)
+    chat.rates = lambda place, editing: [Rate(f"posts:{_name(place)}", 0.001, burst=1_000), shared]
+    for number in range(3 * delivery.BULK):
+        chat.add(f"direct:{number}", user=f"voter{number}")
+    delivering = asyncio.create_task(courier.deliver())
+    await until(lambda: chat.shown("voter0"))
+    assert await rates.left(runtime.connection, shared) == 8
+    delivering.cancel()
+    await asyncio.gather(delivering, return_exceptions=True)
