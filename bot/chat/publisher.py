@@ -3,7 +3,7 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from bot.views.argument import argument_post
@@ -37,7 +37,9 @@ class ChatPublisher(Publisher, ABC):
             items.append(Item(ARGUMENT, partial(self._render, partial(argument_post, debate, link)), live=True))
         for entry in thread(debate, link):
             reader = entry.reader or Person(id="")
-            items.append(Item(entry.key, partial(self._render, entry.post), entry.live, reader.id, str(reader)))
+            pages = partial(self._render, entry.post)
+            kept = cache(pages) if entry.live else pages  # it is checked for changes as soon as it has been posted
+            items.append(Item(entry.key, kept, entry.live, reader.id, str(reader)))
         return items
 
     def alert(self, debate: Debate, blocked: Blocked) -> Item:

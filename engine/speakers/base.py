@@ -120,6 +120,13 @@ class Request:
     def _format(self) -> str:
         return prompt("common.format", schema=to_json(without_lengths(self.schema)).decode()).text
 
+    @property
+    def size(self) -> int:
+        """Counts the bytes of all that the model is to read."""
+        texts = [self.system, *self.blocks, *map(Exchange.as_text, self.exchanges), *self.closing]
+        described = [to_json(each) for each in (self.schema, self.tools) if each]
+        return len("\n\n".join(texts).encode(errors="replace")) + sum(map(len, described))
+
     def as_text(self) -> str:
         """Returns the whole request as one text, for a speaker that takes one prompt and no schema."""
         system = self.system_text(with_schema=True, with_tools=True)

@@ -1,13 +1,17 @@
 """Describes where a model is served, and works out what a call there costs."""
 
 import re
-from functools import cached_property
-from typing import Literal, get_args
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Literal, get_args
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
 from engine.record.speakers import Usage
+
+if TYPE_CHECKING:
+    from genai_prices.types import PriceCalculation
 
 Api = Literal["openai", "responses", "anthropic"]  # "openai" is Chat Completions, wherever there is a base URL
 Server = Literal["openai", "anthropic", "azure", "gemini", "openrouter", "deepseek", "ollama", "vllm", "other"]
@@ -74,6 +78,8 @@ def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
         prompt += stored * (price.input if price.cache_write is None else price.cache_write)
         usage.cost = (prompt + written * price.output) / 1e6 + usage.searches * price.searches / 1_000
         return usage
+    if not (listed := _listed(model, endpoint.base_url, endpoint.api_maker)):
+        return usage
     import genai_prices
 
     tokens = genai_prices.Usage(
@@ -83,13 +89,19 @@ def priced(endpoint: Endpoint, price: Price | None, usage: Usage) -> Usage:
         cache_write_tokens=usage.cache_write_tokens,
         web_searches=usage.searches,
     )
-    try:
-        # Another host's price for the same model id is not the maker's, so a base URL is looked up by itself.
-        if endpoint.base_url:
-            known = genai_prices.calc_price(tokens, model, provider_api_url=endpoint.base_url)
-        else:
-            known = genai_prices.calc_price(tokens, model, provider_id=endpoint.api_maker)
-    except (LookupError, ValueError):
-        return usage
-    usage.cost = float(known.total_price)
+    with suppress(LookupError, ValueError):
+        usage.cost = float(listed.model.calc_price(tokens, listed.provider).total_price)
     return usage
+
+
+@lru_cache(maxsize=256)
+def _listed(model: str, base_url: str | None, maker: str) -> "PriceCalculation | None":
+    """Finds a model in the list of prices."""
+    import genai_prices
+
+    try:
+        if base_url:  # another host's price for the same model id is not the maker's
+            return genai_prices.calc_price(genai_prices.Usage(), model, provider_api_url=base_url)
+        return genai_prices.calc_price(genai_prices.Usage(), model, provider_id=maker)
+    except (LookupError, ValueError):
+        return None

@@ -121,7 +121,7 @@ class SharedGate(Gate):
 
     async def _most(self, speaker: Speaker, request: Request) -> Amounts:
         """The most a call can cost. Prose has four bytes a token; two allow for figures and a cache's surcharge."""
-        read = len(request.as_text().encode()) // 2
+        read = request.size // 2
         read += IMAGE_TOKENS * bool(request.image) + SEARCH_TOKENS * request.web_search
         tokens = read + request.max_tokens
         if (dollars := speaker.cost(read, request.max_tokens)) is not None:

@@ -18,7 +18,7 @@ LARGEST_BATCH = 200
 PAID_PATIENCE = 300  # seconds for which a paid reply waits for Redis to restart, or to have room
 PAID_RETRY_SECONDS = 1
 _CLOCK = "local time = redis.call('TIME')\nlocal now = time[1] + time[2] / 1e6\n"
-_Call = tuple[str, tuple[str | float, ...], asyncio.Future[Any]]
+_Call = tuple[str, pools.Words, asyncio.Future[Any]]
 Full = Literal["disk", "memory"]
 
 
@@ -32,10 +32,18 @@ def _script(name: str) -> tuple[str, str]:
 class Connection:
     """A Redis client that retries commands for `patience` seconds, so every write must be safe to repeat."""
 
-    def __init__(self, url: str, patience: float = 5, size: int = pools.CONNECTIONS - pools.SET_ASIDE) -> None:
+    def __init__(
+        self,
+        url: str,
+        patience: float = 5,
+        size: int = pools.CONNECTIONS - pools.SET_ASIDE,
+        *,
+        only_scripts: bool = False,
+    ) -> None:
         self.url = url
         self.patience = patience
         self.redis: Any = pools.async_client(url, size, patience)
+        self._trips = pools.Trips(self.redis, patience, keeps_connection=only_scripts or size > 1)
         self._waiting: list[_Call] = []
         self._sending: asyncio.Task[None] | None = None
 
@@ -50,7 +58,7 @@ class Connection:
         """Runs one quick command, in the round trip that scripts share."""
         return await self._in_turn("", words)
 
-    async def _in_turn(self, script: str, words: tuple[str | float, ...]) -> Any:
+    async def _in_turn(self, script: str, words: pools.Words) -> Any:
         answer: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         self._waiting.append((script, words, answer))
         if self._sending is None or self._sending.done():
@@ -96,18 +104,13 @@ class Connection:
                     answer.set_result(result)
 
     async def _send(self, batch: list[_Call]) -> list[Any]:
-        pipe = self.redis.pipeline(transaction=False)
-        for _, words, _ in batch:
-            pipe.execute_command(*words)
-        results: list[Any] = await pipe.execute(raise_on_error=False)
+        results: list[Any] = await self._trips.send([words for _, words, _ in batch])
         # A Redis that has just started knows no script. EVAL teaches it.
         unknown = [index for index, result in enumerate(results) if isinstance(result, NoScriptError)]
-        if not unknown:
-            return results
-        for name, words, _ in (batch[index] for index in unknown):
-            pipe.execute_command("EVAL", _script(name)[0], *words[2:])
-        for index, result in zip(unknown, await pipe.execute(raise_on_error=False), strict=True):
-            results[index] = result
+        if unknown:
+            again = [("EVAL", _script(name)[0], *words[2:]) for name, words, _ in (batch[index] for index in unknown)]
+            for index, result in zip(unknown, await self._trips.send(again), strict=True):
+                results[index] = result
         return results
 
     async def close(self) -> None:

@@ -31,7 +31,7 @@ def _who(lease: Lease) -> tuple[str, str, str]:
 class Leases:
     def __init__(self, url: str, patience: float) -> None:
         # Its own, so that renewals never queue behind other commands.
-        self._connection = Connection(url, patience, pools.FOR_LEASES)
+        self._connection = Connection(url, patience, pools.FOR_LEASES, only_scripts=True)
         self._held: dict[Lease, asyncio.Future[float | None]] = {}
         self._renewing: asyncio.Task[None] | None = None
 

@@ -3,10 +3,12 @@
 import asyncio
 import builtins
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any, TypeVar, cast
 
+import hiredis
 import redis
 import redis.asyncio
 from redis.asyncio.client import Pipeline
@@ -26,6 +28,7 @@ SET_ASIDE = FOR_LEASES + FOR_ENQUEUEING + FOR_DEQUEUEING + FOR_RQ
 TRY_SECONDS = 10  # after which a silent connection is given up for a new one
 _SOCKETS: dict[str, Any] = {"protocol": 2, "socket_connect_timeout": 2}
 T = TypeVar("T")
+Words = tuple[str | float, ...]  # of one command
 
 
 def _demoted(error: ResponseError) -> bool:
@@ -80,6 +83,49 @@ class _Client(redis.asyncio.Redis):
         pipeline = _Pipeline(self.connection_pool, self.response_callbacks, transaction, shard_hint)
         pipeline.patience = self.patience
         return pipeline
+
+
+class Trips:
+    """Sends many commands in one round trip, one trip at a time, for a third of the CPU that a pipeline takes.
+
+    It keeps its connection between trips, unless the client's other commands would then have none.
+    """
+
+    def __init__(self, client: redis.asyncio.Redis, patience: float, *, keeps_connection: bool) -> None:
+        self._pool = client.connection_pool
+        self._patience = patience
+        self._keeps_connection = keeps_connection
+        self._connection: Any = None
+
+    async def send(self, commands: Sequence[Words]) -> list[Any]:
+        """Returns each command's bare answer, or its error."""
+        async with _within(self._patience):
+            connection = self._connection = self._connection or await self._pool.get_connection()
+            try:
+                exchange = partial(self._exchange, commands)
+                answers: list[Any] = await connection.retry.call_with_retry(exchange, lambda _: connection.disconnect())
+            finally:
+                if not self._keeps_connection:
+                    self._connection = None
+                    await self._pool.release(connection)
+        return answers
+
+    async def _exchange(self, commands: Sequence[Words]) -> list[Any]:
+        connection = self._connection
+        if connection.should_reconnect():
+            await connection.disconnect()
+        await connection.send_packed_command(b"".join(map(_packed, commands)))
+        answers = []
+        for _ in commands:
+            try:
+                answers.append(await connection.read_response())
+            except ResponseError as error:
+                answers.append(error)
+        return answers
+
+
+def _packed(words: Words) -> bytes:
+    return hiredis.pack_command(tuple([each.encode(errors="replace") if type(each) is str else each for each in words]))
 
 
 def async_client(url: str, size: int, patience: float) -> redis.asyncio.Redis:

@@ -169,7 +169,7 @@ class Store:
     async def upgrade(self, workspace: str) -> None:
         """Migrates a workspace's journals, once. Until then a search would miss them, and an erasure their copies."""
         redis = self._connection.redis
-        if await redis.hget(keys.UPGRADED, workspace) == str(ev.FORMAT):
+        if await self._connection.command("HGET", keys.UPGRADED, workspace) == str(ev.FORMAT):
             return
         async with self._upgrading[workspace]:
             if await redis.hget(keys.UPGRADED, workspace) == str(ev.FORMAT):

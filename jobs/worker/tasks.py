@@ -27,6 +27,7 @@ from jobs.worker.timers import fire_due_timers
 
 AFTER_A_FAULT_SECONDS = 30
 VETTED_SECONDS = 5  # in one pass, while nothing is new. Asked at every poll, Slack would soon refuse to answer.
+FIRST_STEP_SECONDS = 0.3
 UPGRADE_SECONDS = DAY  # how long a newer Moot's duties are kept for a worker that can do them
 log = logging.getLogger(__name__)
 
@@ -88,12 +89,21 @@ async def _run(runtime: Runtime, lease: Lease) -> float | None:
 
 async def _deliver(runtime: Runtime, lease: Lease) -> float | None:
     duty = lease.duty
-    if debate := await _debate_of(runtime, duty):
-        next_at = await _post(runtime, debate, lease)
-    else:
+    debate = await _debate_of(runtime, duty)
+    if debate is None:
         next_at = await _take_down(runtime, lease)
+    elif _is_just_starting(debate):
+        next_at = debate.plan.at + FIRST_STEP_SECONDS
+    else:
+        next_at = await _post(runtime, debate, lease)
     runtime.come_back(next_at, duty, partial(perform, runtime, *duty))
     return None if next_at is None else next_at + HEAD_START_SECONDS
+
+
+def _is_just_starting(debate: Debate) -> bool:
+    """Whether its first step is about to come, which would replace "waiting for its turn" before anyone read it."""
+    has_begun = debate.phase != "running" or debate.steps or debate.start_at
+    return not has_begun and 0 <= clock.now() - debate.plan.at < FIRST_STEP_SECONDS
 
 
 async def _post(runtime: Runtime, debate: Debate, lease: Lease) -> float | None:
