@@ -44,7 +44,7 @@ def with_names(text: str, names: Mapping[str, str]) -> str:
 
 
 def without_bot(text: str, bot: str) -> str:
-    return re.sub(rf"<@{bot}(\|[^>]*)?>", "", text)
+    return re.sub(rf"<@{bot}(\|[^<>]*)?>", "", text)
 
 
 def unescape(text: str) -> tuple[str, dict[str, Person]]:

@@ -10,7 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 from engine.text.parts import Part, PartKind, Span, inline, part
 from engine.text.plain import clip
 
-_DOTS = re.compile(r"^(\s*)[•◦]\s+", re.MULTILINE)  # bullets as chat writes them
+_DOTS = re.compile(r"^([^\S\n]*)[•◦]\s+", re.MULTILINE)  # bullets as chat writes them
 # Only between words, so that 2*3*4 and snake_case keep their signs.
 _SLANTED = re.compile(r"(?<![\w\\*])(\*|_|~~)(?=[^\s*_])([^*_~\n]{1,300})(?<=[^\s\\])\1(?![A-Za-z0-9_*])")
 _ESCAPED = re.compile(r"(\\[^\W_]\S*)|\\([*_$#~|<>\[\]])")  # the first group is a Windows path, which stays whole

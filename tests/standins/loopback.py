@@ -39,6 +39,8 @@ class Server:
     @web.middleware
     async def _at_a_distance(self, request, handler):
         await self.travel()
+        if self.latency and request.transport is None:  # its sender was killed meanwhile
+            return web.Response()
         response = await handler(request)
         await self.travel()
         return response
