@@ -34,9 +34,10 @@ class DiscordChannels(Channels):
         self._server = workspace.partition(":")[2]
         self._known = known
         self._sign_in = sign_in
+        self._others: dict[str, Channels] = {}
 
     def of(self, workspace: str) -> Channels:
-        return DiscordChannels(self._client, workspace, sign_in=self._sign_in)
+        return self._others.setdefault(workspace, DiscordChannels(self._client, workspace, sign_in=self._sign_in))
 
     async def name(self, channel: str) -> str:
         return f"#{getattr(self._client.get_channel(int(channel)), 'name', channel)}"
@@ -63,7 +64,7 @@ class DiscordChannels(Channels):
     async def is_reader(self, person: str, channel: str, *, likely: bool = False) -> bool:
         if not self._server.isdigit():  # a direct message, which is a workspace of its own
             return self._server == f"dm-{channel}" and await self._is_their_own(person, channel)
-        member = await self._member(person)
+        member, _ = await asyncio.gather(self._member(person), self.find(channel))
         return member is not None and await self._sees(member, channel)
 
     async def is_guest(self, person: str) -> bool:

@@ -35,6 +35,7 @@ PICTURE_PAUSES = (1, 2, 4)  # seconds between tries, while Slack processes a new
 
 class SlackPublisher(ChatPublisher):
     replies_can_stray = True
+    few_direct_messages = 25  # half the burst of posts
 
     def __init__(self, offer_for: Offers, api: SlackApi) -> None:
         super().__init__(offer_for)

@@ -27,7 +27,6 @@ from jobs.storage.private_answers import ASKING
 
 ALERT_AFTER_SECONDS = 10
 POLL_SECONDS = 1  # longer than most passes, which therefore never poll
-BULK = 12  # people. Direct messages to more give way to all other posts.
 BULK_AT_ONCE = 4
 BULK_SECONDS = 3  # after which a pass leaves the rest of them to the next
 Refresh = Callable[[], Awaitable[Debate | None]]
@@ -209,7 +208,7 @@ class _Pass:
             self._list()
         work = self._work()
         direct = [track for track, items in work.items() if _is_news_for_one_person(track, items)]
-        if len(direct) > BULK:
+        if len(direct) > self._context.publisher.few_direct_messages:
             self._bulk.update(direct)
         room = BULK_AT_ONCE - len(self._bulk.intersection(self._busy)) if time.monotonic() < self._bulk_until else 0
         for track, items in work.items():

@@ -90,6 +90,7 @@ class Publisher(Protocol):
     """Renders and sends a debate's posts. Methods that reach the platform raise the five exceptions above."""
 
     replies_can_stray: bool = False  # whether a reply to a deleted thread lands in the channel
+    few_direct_messages: int = 12  # more than these at once are a bulk, which gives way to all other posts
 
     def items(self, debate: Debate, link: str) -> Sequence[Item]: ...
 

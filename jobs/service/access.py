@@ -21,6 +21,7 @@ from jobs.service.actor import Actor
 from jobs.storage import keys
 from jobs.storage.workspaces import NOBODY, AdmissionStore, Applicant, Status
 
+ASKED_AT_ONCE = 10  # workspaces, whether someone is in them
 _IDS = {"slack": r"T[A-Z0-9]+", "discord": r"[0-9]+"}
 
 
@@ -146,9 +147,18 @@ class Access:
         ownership = self._ownership(actor.workspace)
         if self._runtime.policy.allow_outsiders or await ownership.is_operator(actor.person.id):
             return
-        for workspace in ownership.workspaces():
-            if await self._is_admitted(workspace) and await ownership.is_in(workspace, actor.person.id):
+
+        async def admits(workspace: str) -> bool:
+            return await self._is_admitted(workspace) and await ownership.is_in(workspace, actor.person.id)
+
+        workspaces = ownership.workspaces()
+        for start in range(0, len(workspaces), ASKED_AT_ONCE):
+            answers = await asyncio.gather(*map(admits, workspaces[start:][:ASKED_AT_ONCE]), return_exceptions=True)
+            if True in answers:
                 return
+            for answer in answers:
+                if isinstance(answer, BaseException):
+                    raise answer
         raise Refusal("refusal.discord_stranger")
 
     def _policy_admits(self, workspace: str) -> bool:

@@ -9,7 +9,7 @@ from statistics import median
 
 from engine.record import events as ev
 from engine.record.options import Person
-from tests.bench.rig import PLATFORMS, QUESTION, Figure, rig
+from tests.bench.rig import PLATFORMS, QUESTION, Figure, rig, side_by_side
 from tests.bot.scenarios.steps import decide, ruled
 from tests.standins.chat import id_of
 from tests.standins.loopback import until
@@ -90,6 +90,7 @@ async def a_burst():
 
 
 async def measure():
-    for figures in (beside_a_restore(), *map(after_a_vote, PLATFORMS), a_burst()):
-        async for figure in figures:
-            yield figure
+    async for figure in beside_a_restore():
+        yield figure
+    for figure in await side_by_side(*map(after_a_vote, PLATFORMS), a_burst()):
+        yield figure

@@ -1,13 +1,14 @@
 """Every chat feature, from what a person does to what they see of it, against one round trip to the platform.
 
 Models answer at once. Each is timed once at its usual size, and once with ten times as many people and messages.
-A round trip is the least that anything can take: half for the click to arrive, and half for the answer.
+The figure is the slower of the two. A round trip is the least that anything can take: half for the
+click to arrive, and half for the answer.
 """
 
 import asyncio
 import time
 
-from tests.bench.rig import PLATFORMS, QUESTION, ROUND_TRIP, Figure, rig
+from tests.bench.rig import PLATFORMS, QUESTION, ROUND_TRIP, Figure, rig, side_by_side
 from tests.bot.scenarios.steps import keep_for_the_workspace, written_to
 from tests.bot.scenarios.test_private_answers import ASKED, OWN_WORDS, WORDING
 from tests.deployment import ADMINS
@@ -21,14 +22,17 @@ ROUND_TRIPS = 4
 
 class Stopwatch:
     def __init__(self):
-        self.seconds = {}
+        self.seconds = {}  # by feature, the slowest
+
+    def note(self, name, seconds):
+        self.seconds[name] = max(seconds, self.seconds.get(name, 0))
 
     async def time(self, name, act, seen):
-        """Does `act`, and waits until `seen` is true of its result. Returns what `seen` gave."""
+        """Times `act` until `seen()` is true, and returns what that gave."""
         began = time.time()
         acting = asyncio.ensure_future(act)
         found = await until(seen, pause=0.004)
-        self.seconds[name] = time.time() - began
+        self.note(name, time.time() - began)
         await acting
         return found
 
@@ -36,7 +40,7 @@ class Stopwatch:
         """Times a request to its private answer, and returns that."""
         request = await act
         told = await request.told(text)
-        self.seconds[name] = told.at - request.at
+        self.note(name, told.at - request.at)
         return told
 
 
@@ -47,7 +51,9 @@ def posts(team, card, text):
 async def deciding(watch, bench, team, size):
     """The debate draws on a standing fact, so its readers are asked about before each prompt and post."""
     await keep_for_the_workspace(team, "We have four engineers.")
-    (card,) = await watch.time("`/debate` to its buttons", team.debate("ana", QUESTION), team.cards)
+    (card,) = await watch.time(
+        "The first `/debate` in a channel, to its buttons", team.debate("ana", QUESTION), team.cards
+    )
     await asyncio.sleep(1)  # as a person reads it
     await watch.time(
         "Click to the first take",
@@ -63,11 +69,10 @@ async def deciding(watch, bench, team, size):
         began = time.time()
         request = await team.click("bo", verdict, label)
         await until(lambda request=request: request.files, pause=0.004)
-        watch.seconds[f"Export: {label}"] = time.time() - began
+        watch.note("Export", time.time() - began)
     closing = team.click("ana", await team.asked_to_close("ana", ballot), "Close it now")
     await watch.time("Close, to the outcome", closing, lambda: posts(team, card, "Outcome: REST"))
     await written_to(team, "bo", "REST")
-    bench.models.rule(lambda call: "And the cost?" in call.prompt, text="It costs little.")
     asking = team.submit(await team.click("bo", verdict, "Ask"), text="And the cost?")
     await watch.time("Follow-up, to its answer", asking, lambda: posts(team, card, "And the cost?"))
     confirm = await (await team.moot("ana", "delete", id_of(card))).told("Delete “")
@@ -98,7 +103,7 @@ async def settling(watch, bench, team, size):
     began = time.time()
     _, request = await team.say("ana", f"{team.at('moot')} can you settle this", under=opening)
     consent = await request.told("this goes to")
-    watch.seconds["Settle this, to the request for consent"] = consent.at - began
+    watch.note("Settle this, to the request for consent", consent.at - began)
     await watch.time("Consent, to the buttons", team.click("ana", consent, "Send and debate"), team.cards)
 
 
@@ -107,15 +112,14 @@ async def on(platform):
         0, platform, config="discord_message_content = true\n", policy=ADMINS.removeprefix("[policy]")
     ) as bench:
         await bench.one_alone()  # each process has signed in
-        for size, label in ((1, ""), (10, ", ten times the size")):
-            watch = Stopwatch()
+        watch = Stopwatch()
+        for size in (1, 10):
             for story in (deciding, asking, settling):
                 await story(watch, bench, await bench.platform.new_team(), size)
-            for name, seconds in watch.seconds.items():
-                yield Figure(f"{name}{label}, {platform}", seconds, ROUND_TRIP, "s", at_most=ROUND_TRIPS)
+    for name, seconds in watch.seconds.items():
+        yield Figure(f"{name}, {platform}", seconds, ROUND_TRIP, "s", at_most=ROUND_TRIPS)
 
 
 async def measure():
-    for platform in PLATFORMS:
-        async for figure in on(platform):
-            yield figure
+    for figure in await side_by_side(*map(on, PLATFORMS)):
+        yield figure

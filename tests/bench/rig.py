@@ -86,6 +86,15 @@ class Rig:
         return [click for click, _ in ends], max(at for _, at in ends) - ends[0][0].at
 
 
+async def side_by_side(*measures):
+    """The figures of measures that mostly wait, and so can run at the same time."""
+
+    async def figures(measure):
+        return [figure async for figure in measure]
+
+    return [figure for each in await asyncio.gather(*map(figures, measures)) for figure in each]
+
+
 @asynccontextmanager
 async def rig(delay, platform="Slack", *, workers=1, distance=0, config="", policy="", **env):
     async with AsyncExitStack() as stack:

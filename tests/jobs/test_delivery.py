@@ -51,6 +51,7 @@ class Chat:
 
     def __init__(self):
         self.replies_can_stray = False
+        self.few_direct_messages = 12
         self.posts = {}
         self.places = defaultdict(list)
         self.script = defaultdict(list)
@@ -561,7 +562,7 @@ async def test_a_bulk_of_direct_messages_waits_while_replies_use_the_rate_and_th
     shared = Rate("workspace", 0.001, burst=10**7)
     chat.rates = lambda place, editing: [Rate(f"posts:{_name(place)}", 0.001, burst=1_000), shared]
     await rates.pause(runtime.connection, Rate("workspace", 0), 1_000)  # much of its burst is used
-    people = [f"voter{number}" for number in range(3 * delivery.BULK)]
+    people = [f"voter{number}" for number in range(3 * chat.few_direct_messages)]
     for person in people:
         chat.add(f"direct:{person}", user=person)
     chat.add("outcome")
@@ -578,7 +579,7 @@ async def test_a_bulk_of_direct_messages_waits_while_replies_use_the_rate_and_th
 async def test_a_debates_bulk_takes_few_slots_ahead_of_another_debates_posts(runtime, courier, chat):
     shared = Rate("workspace", 100, burst=10)
     chat.rates = lambda place, editing: [Rate(f"posts:{_name(place)}", 0.001, burst=1_000), shared]
-    for number in range(3 * delivery.BULK):
+    for number in range(3 * chat.few_direct_messages):
         chat.add(f"direct:{number}", user=f"voter{number}")
     delivering = asyncio.create_task(courier.deliver())
     await until(lambda: chat.shown("voter0"))

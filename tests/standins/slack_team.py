@@ -1,5 +1,6 @@
 """People using Slack: each method sends what Slack would send for it."""
 
+import asyncio
 import re
 import time
 
@@ -166,9 +167,11 @@ class SlackTeam(Team):
             message := Message(event["ts"], channel, event, text, thread=under.id if under else "", author=user)
         )
         slack.latest[event["user"]] = request = Request(user, channel)
-        await self._message_event(channel, ({"subtype": "file_share"} if files else {}) | event)
+        events = [self._message_event(channel, ({"subtype": "file_share"} if files else {}) | event)]
         if mentions:
-            await self.event({"type": "app_mention", "channel": channel, **event})
+            events.append(self.event({"type": "app_mention", "channel": channel, **event}))
+        for each in [asyncio.gather(*events)] if slack.latency else events:  # at a distance, they travel together
+            await each
         return message, request
 
     async def wrote(self, user, text, at, under=None, channel=None):
