@@ -30,6 +30,7 @@ MOST_CANDIDATES = 100  # messages, for one result
 MOST_FILES = 3  # of one message
 HIT_LENGTH = 1_500  # characters
 OTHER_LENGTH = 500
+NEARBY_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
@@ -219,7 +220,7 @@ def _of_a_hit(number: int, hit: Message, passage: list[Message]) -> list[Wanted]
     heading = ("passage", number)
     others = [each for each in passage if each is not current]
     replies = [each for each in others if each.is_a_reply]
-    beside = [each for each in others if not each.is_a_reply]
+    beside = [each for each in others if not each.is_a_reply and _is_about(hit, each)]
     later = [each for each in beside if each.at > hit.at]
     answers = [each for each in replies if each.at > hit.at][:1]
     wanted = [Wanted(number / 4, current, heading, HIT_LENGTH)]
@@ -230,6 +231,11 @@ def _of_a_hit(number: int, hit: Message, passage: list[Message]) -> list[Wanted]
     ):
         wanted += [Wanted(number / 2 + start * (1 + step), each, heading) for step, each in enumerate(messages)]
     return wanted
+
+
+def _is_about(hit: Message, other: Message) -> bool:
+    """Whether a message beside a hit may belong with it: it began the hit's thread, or was written near it in time."""
+    return other.id == hit.thread or abs(other.at - hit.at) <= NEARBY_SECONDS
 
 
 def _reading_order(wanted: Wanted) -> tuple[int, bool, float]:

@@ -42,11 +42,12 @@ def link_of(team, message):
 async def test_a_search_gives_hits_with_their_links_threads_and_neighbours_and_the_channels_newest(team, ai):
     infra = await team.named_channel("infra")
     secret = await team.named_channel("board", ["bo"])
-    await team.wrote("di", "Lunch is here.", days_ago(91), channel=infra)
+    await team.wrote("di", "Lunch is here.", days_ago(90.1), channel=infra)
     hit = await team.wrote("bo", "Postmortem: our own build machines pay off above $5,000.", days_ago(90), None, infra)
-    await team.wrote("cy", "Only with someone on call.", days_ago(89), channel=infra)
-    await team.wrote("cy", "// I never liked those build machines", days_ago(88), channel=infra)
-    await team.wrote("di", "The key is sk-ant-api03-" + "aB3x" * 12, days_ago(87), channel=infra)
+    await team.wrote("cy", "Only with someone on call.", days_ago(89.9), channel=infra)
+    await team.wrote("cy", "// I never liked those build machines", days_ago(89.8), channel=infra)
+    await team.wrote("di", "The key is sk-ant-api03-" + "aB3x" * 12, days_ago(89.7), channel=infra)
+    await team.wrote("di", "The lift is broken.", days_ago(85), channel=infra)
     corrected = await team.wrote("bo", "Correction: it is $4,000.", days_ago(80), under=hit)
     await team.wrote("bo", "We sell the build machines in May.", days_ago(5), channel=secret)
     await team.wrote("boss", "Hiring is frozen until June.", days_ago(1))
@@ -56,7 +57,7 @@ async def test_a_search_gives_hits_with_their_links_threads_and_neighbours_and_t
     assert "In #infra:\n- di, " in given and f"- bo, {date} " in given
     assert f"{link_of(team, hit)}\n  Postmortem" in given and f"{link_of(team, corrected)}\n  Correction" in given
     assert "someone on call" in given and "Hiring is frozen" in given and "The key is" in given
-    for withheld in ("never liked", "aB3x", "in May", "Asked by"):
+    for withheld in ("never liked", "aB3x", "in May", "Asked by", "The lift"):
         assert withheld not in given
     assert "Searches chat history" in card.text
     assert "searched back to the start. Channels: 2." in given
