@@ -82,3 +82,9 @@ async def test_the_wheel_has_every_file_and_runs_outside_the_checkout(terminal, 
 
 if __name__ == "__main__":
     (ROOT / "docs/help.md").write_text(help_page())
+
+
+def test_a_command_that_only_reads_loads_no_worker_and_no_web_client():
+    heavy = {"aiohttp", "anthropic", "openai", "engine.runner", "jobs.worker.process"}
+    code = f"import sys, bot.cli.record, bot.cli.server; print({heavy} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True).stdout == "set()\n"

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from bot.chat.platform import Platform
 from bot.settings.settings import Settings, SettingsError
+
+if TYPE_CHECKING:
+    from bot.chat.platform import Platform  # it loads aiohttp
 
 
 class Listing(NamedTuple):
@@ -23,7 +25,7 @@ PLATFORMS = (
 TOKEN_VARIABLES = [listing.token_variable for listing in PLATFORMS]
 
 
-def configured(settings: Settings) -> dict[str, Platform]:
+def configured(settings: Settings) -> dict[str, "Platform"]:
     """Builds the platforms that have a token. The others' SDKs are never imported."""
     return {
         listing.name: import_module(f"bot.{listing.name}.platform").PLATFORM(settings)
@@ -32,7 +34,7 @@ def configured(settings: Settings) -> dict[str, Platform]:
     }
 
 
-def owner_of(settings: Settings, channel: str) -> Platform:
+def owner_of(settings: Settings, channel: str) -> "Platform":
     """Returns the platform that a channel id belongs to, going by the id's form."""
     listing = next((each for each in PLATFORMS if re.fullmatch(each.channel_id, channel)), None)
     if listing is None:
@@ -45,7 +47,7 @@ def owner_of(settings: Settings, channel: str) -> Platform:
     return configured(settings)[listing.name]
 
 
-def require_servable(settings: Settings, platforms: Mapping[str, Platform]) -> None:
+def require_servable(settings: Settings, platforms: Mapping[str, "Platform"]) -> None:
     if not platforms:
         raise SettingsError(f"Set {' or '.join(TOKEN_VARIABLES)}. Settings came from {settings.origin}.")
     for platform in platforms.values():

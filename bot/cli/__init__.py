@@ -59,7 +59,10 @@ class LazyGroup(click.Group):
 
 def load(name: str) -> click.Command:
     place, summary = COMMANDS[name]
+    gc.disable()  # imports make next to no garbage
     command: click.Command = pkgutil.resolve_name(f"bot.cli.{place}")
+    gc.freeze()
+    gc.enable()
     command.help = summary
     return command
 
@@ -86,7 +89,7 @@ def _as_meant(argument: str) -> str:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # at the usual 700, a third of start-up goes on scanning what the imports have made
+    gc.set_threshold(50_000)  # at the usual 700, a third of an SDK's import goes on scanning what it has made
     atexit.register(gc.freeze)  # or Python scans it all again as it exits, which takes a fifth of a second
     sys.setswitchinterval(0.0005)  # beside a busy thread, the event loop waits so long after each read and write
     for stream in (sys.stdout, sys.stderr):

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
+from engine.network import tls
 from engine.record.speakers import Usage
 from engine.speakers.abilities import Abilities
 from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json
@@ -59,7 +60,7 @@ class AnthropicSpeaker(ApiSpeaker):
             base_url=endpoint.base_url or "https://api.anthropic.com",
             default_headers={"anthropic-workspace-id": endpoint.workspace_id} if endpoint.workspace_id else None,
             max_retries=0,
-            http_client=anthropic.DefaultAioHttpClient(limits=CONNECTIONS),
+            http_client=anthropic.DefaultAioHttpClient(limits=CONNECTIONS, verify=tls()),
         )
 
     def _body(self, request: Request, can: Abilities) -> Json:

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import Any
 
+from engine.network import tls
 from engine.record.speakers import Usage
 from engine.speakers.abilities import Abilities
 from engine.speakers.api import CONNECTIONS, ApiSpeaker, Json
@@ -51,7 +52,7 @@ class OpenAIFamily(ApiSpeaker):
             max_retries=0,
             # The built-in model's server hangs up after each stream, which would fail a call that follows at once.
             default_headers={"Connection": "close"} if endpoint.direct else None,
-            http_client=openai.DefaultAioHttpClient(limits=CONNECTIONS, trust_env=not endpoint.direct),
+            http_client=openai.DefaultAioHttpClient(limits=CONNECTIONS, verify=tls(), trust_env=not endpoint.direct),
         )
 
     def _schema(self, request: Request) -> Schema:

@@ -165,6 +165,9 @@ def _budgets_of(caps: Sequence[Cap]) -> list[str]:
 def renewing(every: float, renew: Callable[[], Awaitable[None]]) -> Iterator[None]:
     """Keeps a hold from lapsing while the block lasts."""
 
+    loop = asyncio.get_running_loop()
+    pending: asyncio.TimerHandle | asyncio.Task[None]
+
     async def once() -> None:
         nonlocal pending
         with suppress(RedisError):
@@ -175,8 +178,7 @@ def renewing(every: float, renew: Callable[[], Awaitable[None]]) -> Iterator[Non
         nonlocal pending
         pending = asyncio.create_task(once())
 
-    loop = asyncio.get_running_loop()
-    pending: asyncio.TimerHandle | asyncio.Task[None] = loop.call_later(every, begin)  # most blocks end sooner
+    pending = loop.call_later(every, begin)  # most blocks end sooner
     try:
         yield
     finally:

@@ -13,7 +13,7 @@ from engine.record.state import Debate
 from engine.replay.stage import Waiting
 from engine.speakers.base import Speaker
 from jobs.limits.caps import Amounts, Cap, Hold, Standing, at_a_dear_price, caps_on, renewing, standings
-from jobs.limits.gate import Owner
+from jobs.limits.gate import SETTLED_CALLS, Owner
 from jobs.limits.policy import Policy
 from jobs.storage.connection import Connection
 from jobs.storage.usage import UNPRICED
@@ -45,6 +45,7 @@ class Share:
         self._capped = bool(caps_on(policy, debate.workspace))
         self._speakers = [speakers[ref.name] for ref in debate.plan.lineup.debaters if ref.name in speakers]
         self._hold = Hold(connection, policy, debate.workspace, "debates", debate.id, SHARE_SECONDS)
+        self._averages: dict[Cap, Standing] = {}
         self._counted_calls = 0
         self._set_at = time.monotonic()
 
@@ -83,7 +84,7 @@ class Share:
         return max(likely_calls(self._debate.plan) * MARGIN - self._calls_made, 1)
 
     async def _take(self) -> bool:
-        now = await self._standings()
+        now = self._averages = await self._standings()
         for cap, so_far in now.items():
             # With nothing spent yet it is let through, or a small cap might never allow a debate again.
             if so_far.used and so_far.used + self._likely_cost(cap, so_far) * self._calls_left > cap.limit:
@@ -92,7 +93,9 @@ class Share:
 
     async def _renew(self) -> None:
         calls = self._calls_made
-        await self._hold.set({}, self._coming(await self._standings()))
+        if not self._averages or any(each.calls < SETTLED_CALLS for each in self._averages.values()):
+            self._averages = await self._standings()
+        await self._hold.set({}, self._coming(self._averages))
         self._counted_calls = calls
         self._set_at = time.monotonic()
 

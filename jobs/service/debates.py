@@ -36,7 +36,6 @@ from jobs.storage.indexes import ListName
 from jobs.storage.journal_lines import Unreadable
 from jobs.storage.store import WrongPhase
 from jobs.worker.lists import Found, read_visible, with_links
-from jobs.worker.tasks import delivery
 from jobs.worker.timers import fire_due_timers
 
 SIMILAR_FROM = 0.4
@@ -307,6 +306,8 @@ class Debates:
 
     async def _post_card(self, debate: Debate) -> None:
         """Posts the channel message from this process, so that the asker hears at once if the bot cannot post."""
+        from jobs.worker.tasks import delivery  # the whole worker, which a command that only reads is spared
+
         runtime = self._runtime
         blocked: Blocked | None = None
         tried = False

@@ -13,7 +13,6 @@ from jobs.runtime import Runtime
 from jobs.storage import keys
 from jobs.storage.queues import Equipment
 from jobs.worker.equipment import platforms_of
-from jobs.worker.process import working
 
 
 class Workers:
@@ -55,6 +54,8 @@ class Workers:
     @asynccontextmanager
     async def serving(self, queue: str, slots: int) -> AsyncIterator[None]:
         """Runs a worker for this queue in this process while the block lasts."""
+        from jobs.worker.process import working  # a command that only reads is spared it
+
         self._runtime.stopping.clear()  # a command may serve twice: for the debate, then for a revision
         async with working(self._runtime, [queue], slots, grace=0.5):
             yield

@@ -135,7 +135,8 @@ def removal_of_vectors(workspace: str, entry: IndexEntry) -> list[Command]:
 
 
 def _term_names(text: str) -> list[str]:
-    return [f"word:{term}" for term in dict.fromkeys(findable_by(text))]
+    each_once = " ".join(dict.fromkeys(text.split()))
+    return [f"word:{term}" for term in dict.fromkeys(findable_by(each_once))]
 
 
 def _spellings(term: str) -> list[str]:

@@ -125,7 +125,8 @@ class Trips:
 
 
 def _packed(words: Words) -> bytes:
-    return hiredis.pack_command(tuple([each.encode(errors="replace") if type(each) is str else each for each in words]))
+    encoded: Any = tuple([each.encode(errors="replace") if isinstance(each, str) else each for each in words])
+    return cast(bytes, hiredis.pack_command(encoded))
 
 
 def async_client(url: str, size: int, patience: float) -> redis.asyncio.Redis:

@@ -2,6 +2,7 @@
 
 import logging
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from engine import clock
 from engine.record import events as ev
@@ -11,7 +12,9 @@ from engine.record.state import Debate
 from jobs.runtime import Runtime
 from jobs.storage import keys
 from jobs.storage.queues import Equipment
-from jobs.worker.journal import LeasedJournal
+
+if TYPE_CHECKING:
+    from jobs.worker.journal import LeasedJournal
 
 ABSENT = "not_configured"
 HAND_ON_SECONDS = 2  # the same worker may draw it again
@@ -35,7 +38,7 @@ async def another_is_fitter(runtime: Runtime, debate: Debate) -> bool:
     return any(own.lacks(shown) or set(own.speakers) < set(worker.speakers) for worker in able)
 
 
-async def leave_if_lacking(runtime: Runtime, journal: LeasedJournal) -> float | None:
+async def leave_if_lacking(runtime: Runtime, journal: "LeasedJournal") -> float | None:
     """Returns when to try the run again if this worker lacks something for it, or None if it can go on."""
     debate = journal.debate
     if debate.plan.queue != keys.RUN_QUEUE or not needs_a_run(debate):
@@ -66,7 +69,7 @@ def _needed_for(debate: Debate) -> Equipment:
     return Equipment(speakers=list(dict.fromkeys(speakers)), platforms=platforms_of(debate))
 
 
-async def _waits_for(speaker: str, journal: LeasedJournal) -> bool:
+async def _waits_for(speaker: str, journal: "LeasedJournal") -> bool:
     """Whether the debate waits for a speaker that no worker has. It waits as long as for an outage, and then stops.
 
     The speaker may be gone for good. So a question after the verdict does not wait, and nor does a second try.

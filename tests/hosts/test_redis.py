@@ -124,14 +124,31 @@ async def test_a_failover_loses_and_doubles_nothing(deploy, pair, models, platfo
 async def test_after_one_refusal_no_connection_reads_from_the_old_primary(pair):
     connection, rq = Connection(pair.url, patience=30), pools.rq_client(pair.url, 1)
     await asyncio.gather(*(connection.redis.ping() for _ in range(8)), asyncio.to_thread(rq.ping))
+    await connection.command("PING")
     pair.demote()
     await asyncio.gather(connection.redis.set("vote", "REST"), pair.move_address())
     await asyncio.to_thread(rq.rpush, "jobs", "one")
     answers = await asyncio.gather(*(connection.redis.info("replication") for _ in range(8)))
     assert {answer["role"] for answer in answers} == {"master"}
+    assert "role:master" in await connection.command("INFO", "replication")
     assert await pair.new.client.lrange("jobs", 0, -1) == ["one"]
     await connection.close()
     rq.close()
+
+
+async def test_a_shared_round_trip_gives_up_a_silent_connection_for_a_new_one(redis, monkeypatch):
+    monkeypatch.setattr(pools, "TRY_SECONDS", 0.5)
+    connection = Connection(redis.url, patience=60)
+    first = await connection.command("CLIENT", "ID")
+    waiting = asyncio.create_task(connection.command("BLPOP", "silent", 0))
+
+    async def another_waits():
+        return any(each["cmd"] == "blpop" and int(each["id"]) > first for each in await redis.client.client_list())
+
+    await until(another_waits)
+    await redis.client.rpush("silent", *["answer"] * 9)  # a try may end just as one is on its way
+    assert await waiting == ["silent", "answer"]
+    await connection.close()
 
 
 @pytest.mark.parametrize("turns", range(1, 6))
