@@ -32,7 +32,11 @@ class Block:
 
 def joined(*blocks: Block, by: str = "\n\n") -> Block:
     text = by.join(block.text for block in blocks if block.text)
-    return Block(text, tuple(datum for block in blocks for datum in block.data))
+    return Block(text, _data_of(blocks))
+
+
+def _data_of(blocks: Iterable[Block]) -> tuple[object, ...]:
+    return tuple([datum for block in blocks for datum in block.data])
 
 
 def tagged(tag: str, block: Block, **attributes: str) -> Block:
@@ -49,7 +53,7 @@ def fenced(tag: str, material: str | Block, **attributes: str) -> Block:
 
 
 def fingerprint(blocks: Iterable[Block], *more: object) -> str:
-    return hashlib.sha256(to_json([joined(*blocks).data, more])).hexdigest()[:16]
+    return hashlib.sha256(to_json([_data_of(blocks), more])).hexdigest()[:16]
 
 
 @cache
@@ -67,7 +71,7 @@ class Prompts:
     def __call__(self, section: str, /, **values: Block | str | int) -> Block:
         text = _sections(self._file)[section].substitute(values).strip()
         given = [value if isinstance(value, Block) else Block(data=(value,)) for value in values.values()]
-        return Block(text, joined(*given).data)
+        return Block(text, _data_of(given))
 
 
 @cache

@@ -27,7 +27,7 @@ from engine.text.plain import clean
 Json = dict[str, Any]
 Reader = Callable[[Request, AsyncIterator[Json], Usage], Awaitable[Reply]]
 CONNECT_SECONDS = 15
-CONNECTIONS = httpx2.Limits(max_connections=8_000)
+CONNECTIONS = httpx2.Limits(max_connections=8_000, keepalive_expiry=30)  # a seat is often silent for one whole call
 BETWEEN_IMPORTS = 0.05  # seconds for one SDK's first calls to leave, since importing the next starves the event loop
 _IMPORTING = ThreadPoolExecutor(1, "moot-import")
 MOST_MARKS = 4  # for the cache, in one request

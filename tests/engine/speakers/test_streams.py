@@ -3,9 +3,18 @@ import pytest
 
 from engine.speakers.api import LONGEST_EVENT, _events
 
-STREAM = (
-    ': wait\n\nevent: one\ndata: {"text": "한\u2028글"}\n\ndata:{"text":\ndata: "data: two"}\nid: 2\n\ndata: [DONE]\n\n'
-)
+STREAM = """: wait
+
+event: one
+data: {"text": "한\u2028글"}
+
+data:{"text":
+data: "data: two"}
+id: 2
+
+data: [DONE]
+
+"""
 
 
 async def read(data, size):
