@@ -142,14 +142,14 @@ class SlackChannels(Channels):
         self._api = api
         self._directory = directory
         self._workspace = workspace
-        self._joined: set[str] = set()
+        self.known_joined: set[str] = set()
 
     async def join(self, channel: str) -> bool:
         """Joins the channel if it can, and returns whether the bot is in it. Refuses where it surely cannot post."""
         if is_direct(channel):
             return False  # none can be joined, and only a post shows whether it is the bot's own
         try:
-            if (await self._info(channel)).get("is_member"):
+            if channel in self.known_joined or (await self._info(channel)).get("is_member"):
                 return True
         except PlatformError as error:
             if code_of(error) == "channel_not_found":
@@ -158,7 +158,7 @@ class SlackChannels(Channels):
             await self._api.call(self._workspace, "conversations_join", channel=channel)
         except PlatformError:
             return False  # it may still post there
-        self._joined.add(channel)
+        self.known_joined.add(channel)
         return True
 
     async def name(self, channel: str) -> str:
@@ -229,7 +229,7 @@ class SlackChannels(Channels):
                 scope = "im:history"
             else:
                 answer = await self._answer_about(channel)
-                if not (answer["channel"].get("is_member") or channel in self._joined):
+                if not (answer["channel"].get("is_member") or channel in self.known_joined):
                     return False
                 scope = "groups:history" if answer["channel"].get("is_private") else "channels:history"
         except PlatformError:

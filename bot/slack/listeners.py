@@ -248,13 +248,18 @@ class Listeners:
             thread=thread if (thread := message.get("thread_ts", "")) != message.get("ts") else "",
             response_url=context.response_url or "",
         )
-        profile = await self._directory.profile(workspace, user)
+        channels = SlackChannels(self._api, self._directory, workspace)
+        if body.get("event", {}).get("type") == "app_mention":
+            channels.known_joined.add(origin.channel)
+        asking = asyncio.create_task(self._directory.profile(workspace, user))
+        if body.get("command") == "/debate" and text and not is_direct(origin.channel):
+            await channels.shows_replies(origin.channel)  # meanwhile, since the debate will need that answer
+        profile = await asking
         if not profile.belongs_to and not organisation.has(profile, body):  # a Grid colleague's payload looks alike
             profile = await self._directory.patient_profile(workspace, user)
         name = profile.name or body.get("user_name") or body.get("user", {}).get("username", "")
         person = Person(id=user, name=name, language=profile.language or (language_of(text) if text else ""))
         request = body.get("trigger_id") or body.get("event_id", "")
-        channels = SlackChannels(self._api, self._directory, workspace)
         actor = Actor(
             workspace,
             person,
