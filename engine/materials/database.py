@@ -19,6 +19,7 @@ from engine.text.plain import clean
 PROCESS_SECONDS = 120  # for one request
 MEMORY = 2**30  # of one database
 IDLE_MEMORY = 2**30  # of all those that wait for a request
+LARGE_TABLE = 2**22  # characters
 
 _PLACES = Places(8)
 _idle: dict["Database", float] = {}  # since when, the earliest first
@@ -39,6 +40,7 @@ class Database:
         self._child: Child | None = None
         self._loaded: dict[str, str] = {}  # each table's digest
         self._workspace = ""
+        self._ahead: list[asyncio.Task[Json]] = []
         self._turn = asyncio.Lock()
 
     async def ask(self, request: Json, tables: Sequence[Table] = (), brings: Material | None = None) -> Json:
@@ -48,7 +50,7 @@ class Database:
         """
         async with self._turn:
             if time.monotonic() - _idle.pop(self, time.monotonic()) > IDLE_SECONDS - 60:
-                self.close()  # it is about to end by itself
+                self._unload()  # it is about to end by itself
             is_crowded = self._loaded.keys() - {table.source.id for table in tables}
             answer = await self._attempt(request, tables, brings)
             if is_crowded and answer.get("stopped") in ("memory", "crash"):  # it may do without the other tables
@@ -59,8 +61,18 @@ class Database:
                 self._make_room()
             return answer
 
+    def load_ahead(self, table: Table) -> None:
+        """Begins to load a large table, so that its first query need not wait."""
+        if len(table.source.text) > LARGE_TABLE and table.source.id not in self._loaded:
+            self._ahead.append(asyncio.create_task(self.ask({"do": "nothing"}, [table])))
+
     def close(self) -> None:
         """Ends the process, and with it every copy of the tables."""
+        while self._ahead:
+            self._ahead.pop().cancel()
+        self._unload()
+
+    def _unload(self) -> None:
         _idle.pop(self, None)
         if self._child:
             self._child.end()
@@ -85,10 +97,10 @@ class Database:
         except Stopped as stopped:
             answer = {"stopped": stopped.why}
         except BaseException:
-            self.close()
+            self._unload()
             raise
         if "stopped" in answer:
-            self.close()
+            self._unload()
             answer["error"] = _prompts(f"stopped_by_{answer['stopped']}").text
         if "error" in answer:
             answer["error"] = clean(answer["error"])
@@ -106,7 +118,7 @@ class Database:
             if held.total() <= IDLE_MEMORY:
                 return
             ((workspace, _),) = held.most_common(1)
-            next(each for each in _idle if each._workspace == workspace).close()
+            next(each for each in _idle if each._workspace == workspace)._unload()
 
 
 def database_of(run: object) -> Database:

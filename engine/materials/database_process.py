@@ -18,6 +18,8 @@ def answerer(file: IO[bytes]) -> Callable[[Json], Json]:
         return Tables(file, memory)
 
     def answer(request: Json) -> Json:
+        if request["do"] == "nothing":
+            return {}
         if request["do"] != "code":
             return tables(request["memory"]).answer(request)
         from engine.materials import sandbox

@@ -120,6 +120,7 @@ async def _described(floor: Floor, table: Material, longest: int) -> Material:
     text = profiled.profile.text
     if profiled.profile.columns:
         floor.transcript.tables[table.id] = Table(table, profiled.profile.columns)
+        floor.database.load_ahead(floor.transcript.tables[table.id])
         if small:
             text = prompt("evidence.whole", profile=text, rows=sql.with_bars(table.text)).text
     return replace(table, text=text)

@@ -10,7 +10,7 @@ from tests.deployment import Deployment
 from tests.standins import slack_blockkit
 
 MEASURES = (
-    *("latency", "load", "worker_cpu", "distance", "idle", "neighbours", "memory"),
+    *("latency", "load", "worker_cpu", "distance", "idle", "neighbours", "tables", "memory"),
     *("money", "start_up", "archive", "recall_speed", "history", "features", "crowds"),
 )
 

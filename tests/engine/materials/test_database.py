@@ -92,3 +92,17 @@ async def test_a_newcomer_does_not_wait_behind_another_partys_jobs(newcomer):
     finally:
         done.set()
     assert all(await asyncio.gather(*map(asyncio.wrap_future, many)))
+
+
+@pytest.mark.parametrize("is_cut_short", [False, True], ids=["ended", "cancelled, as an erasure does"])
+async def test_a_database_ends_with_its_debates_run(chamber, models, is_cut_short):
+    before = set(psutil.Process().children())
+    held = models.hold(lambda call: True)
+    run = asyncio.create_task(chamber.hold("quick", tables=[PAY.text]))
+    await until(lambda: models.calls)
+    (process,) = set(psutil.Process().children()) - before
+    if is_cut_short:
+        run.cancel()
+    held.gate.set()
+    await asyncio.wait([run])
+    await until(lambda: not is_running(process))

@@ -1,0 +1,74 @@
+"""A long table is read with the same care as a short one, wherever in it something odd stands."""
+
+import pytest
+from openpyxl.styles import Font
+
+from engine.materials.files import runs
+from engine.materials.files.formats import parse
+from engine.text.words import Words
+from tests.files import saved, workbook
+
+HEADER = "name,units,cost,zip"
+ROWS = [f"item {number},2,1.5,10115" for number in range(14_500)]
+PLACES = [11_999, 12_400, 12_998]  # of a run: its own row, one that it carries, and the one after it
+
+
+def read(lines):
+    materials = parse("long.csv", "\n".join(lines).encode())
+    return materials.sources, " ".join(map(Words().text, materials.notes))
+
+
+def with_line(place, line):
+    return [HEADER, *ROWS[:place], line, *ROWS[place:]]
+
+
+def test_the_places_that_are_tried_are_in_a_run():
+    grid = list(runs.packed(line.split(",") for line in [HEADER, *ROWS]))
+    assert isinstance(grid[11_002], runs.Run)
+    assert [row[0] for row in grid[11_002:11_004]] == ["item 11999", "item 12998"]
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(("line", "note"), [("Total,{0},{1},", "Total"), (",{0},{1},", "Total"), (HEADER, "repeat")])
+def test_a_total_or_a_repeated_header_leaves_and_takes_no_row_with_it(place, line, note):
+    (table, *_), notes = read(with_line(place, line.format(2 * place, 1.5 * place)))
+    assert table.text.split("\n") == [HEADER, *ROWS] and note in notes
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ("sk-ant-api03-aB3dE5fG7haB3dE5fG7h,2,1.5,1", "[secret removed],2,1.5,1"),
+        ("Password,hunter22x,,", "Password,[secret removed],,"),
+        ('odd,2,"1,200.5",01234', "odd,2,1200.5,01234"),
+        (' "two\n""lines""", 2 ,1.5,1', '"two\n""lines""",2,1.5,1'),
+    ],
+)
+def test_one_odd_cell_is_found(line, kept):
+    (table,), _ = read(with_line(12_400, line))
+    assert table.text == "\n".join(with_line(12_400, kept))
+
+
+def test_a_column_of_passwords_is_hidden_and_an_empty_one_dropped_to_the_end():
+    (table,), notes = read(["user,,password", *(f"user {number},,hunter{number}" for number in range(14_500))])
+    assert table.text.split("\n")[1:] == [f"user {number},[secret removed]" for number in range(14_500)]
+    assert "14500" in notes.replace(",", "")
+
+
+def test_one_uneven_row_keeps_a_long_file_from_being_a_table():
+    (source,), notes = read(with_line(12_400, "odd,2,1,200.5,10115"))
+    assert not source.table and "plain text" in notes
+
+
+def test_a_sheets_row_that_only_looks_like_those_before_it_is_read_for_itself():
+    book = workbook(S=[["name", "zip", "cost"], *([f"item {number}", 2110, 5] for number in range(30))])
+    sheet = book["S"]
+    sheet.row_dimensions[10].hidden = sheet.row_dimensions[11].hidden = True
+    for number in (20, 21):
+        sheet[f"C{number}"].font = Font(strike=True)
+        sheet[f"B{number + 2}"].number_format = "00000"
+        sheet[f"C{number + 4}"] = "#N/A"
+        sheet[f"B{number + 6}"] = None
+    lines = parse("a.xlsx", saved(book)).sources[0].text.split("\n")[1:]
+    odd = {18: "2110,", 20: "02110,5", 22: "2110,", 24: ",5"}
+    assert lines == [f"item {at},{odd.get(at - at % 2, '2110,5')}" for at in range(30) if at not in (8, 9)]
