@@ -14,8 +14,9 @@ IDLE_SECONDS = 600
 
 
 def listen(requests: SimpleQueue[bytes]) -> None:
-    for line in sys.stdin.buffer:
-        requests.put(line)
+    with open(0, "rb") as lines:  # not sys.stdin, whose lock Python needs in order to exit
+        for line in lines:
+            requests.put(line)
     os.killpg(os.getpid(), signal.SIGKILL)  # the parent is gone, so this ends with all that it started
 
 

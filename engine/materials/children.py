@@ -6,6 +6,7 @@ Requests and answers are lines of JSON. Whatever is large passes through a namel
 import json
 import os
 import selectors
+import signal
 import subprocess
 import sys
 import threading
@@ -22,13 +23,14 @@ import psutil
 from engine.materials.child_process import Json
 
 _INHERITED = ("PYTHONHOME", "PYTHONUSERBASE", "HOME", "LD_LIBRARY_PATH")  # and so no key
-GIVES_WAY_AFTER = 3  # seconds of CPU for one request; from then on, other work comes first
+NICER = 8  # how far a child's priority falls when it gives way
 
 
 @dataclass(frozen=True)
 class Limits:
     memory: int  # bytes
     seconds: float
+    gives_way_after: float  # seconds; from then on, all other work on the machine comes first
     cpu_seconds: float = float("inf")
 
 
@@ -76,7 +78,7 @@ class Child:
             self.has_ended = True
         if self._process:
             with suppress(OSError):
-                os.killpg(self._process.pid, 9)
+                os.killpg(self._process.pid, signal.SIGKILL)
         threading.Thread(target=self._clear_up, name="moot-child").start()
 
     def _clear_up(self) -> None:
@@ -108,7 +110,7 @@ class Child:
         """Waits for an answer. The limits are kept from outside, because macOS enforces none on memory."""
         assert process.stdout
         watched = psutil.Process(process.pid)
-        deadline = time.monotonic() + limits.seconds
+        began = time.monotonic()
         before = sum(watched.cpu_times()[:2])
         with selectors.DefaultSelector() as output:
             output.register(process.stdout, selectors.EVENT_READ)
@@ -116,11 +118,11 @@ class Child:
                 used = sum(watched.cpu_times()[:2]) - before
                 if watched.memory_info().rss > limits.memory:
                     raise Stopped("memory")
-                if used > limits.cpu_seconds or time.monotonic() > deadline:
+                if used > limits.cpu_seconds or time.monotonic() > began + limits.seconds:
                     raise Stopped("time")
-                if used > GIVES_WAY_AFTER and not self._gives_way:
+                if time.monotonic() > began + limits.gives_way_after and not self._gives_way:
                     self._gives_way = True
-                    os.setpriority(os.PRIO_PGRP, process.pid, watched.nice() + 10)
+                    os.setpriority(os.PRIO_PGRP, process.pid, watched.nice() + NICER)
         line: bytes = process.stdout.readline()
         if not line.endswith(b"\n"):
             raise Stopped("crash")

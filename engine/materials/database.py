@@ -17,6 +17,8 @@ from engine.record.tool_results import Column
 from engine.text.plain import clean
 
 PROCESS_SECONDS = 120  # for one request
+QUICK_LOAD = 5  # seconds
+QUICK_QUERY = 1
 MEMORY = 2**30  # of one database
 IDLE_MEMORY = 2**30  # of all those that wait for a request
 LARGE_TABLE = 2**22  # characters
@@ -90,9 +92,10 @@ class Database:
     async def _send(self, request: Json, table: Material | None) -> Json:
         self._child = self._child or Child(f"{__package__}.database_process")
         request = request | {"memory": MEMORY, "table": table.id if table else ""}
+        limits = Limits(MEMORY, PROCESS_SECONDS, gives_way_after=QUICK_LOAD if table else QUICK_QUERY)
         data = map(str.encode, pieces_of(table.text if table else ""))
         try:
-            asking = _PLACES.submit(partial(self._child.ask, request, Limits(MEMORY, PROCESS_SECONDS), data))
+            asking = _PLACES.submit(partial(self._child.ask, request, limits, data))
             answer: Json = await asyncio.wrap_future(asking)
         except Stopped as stopped:
             answer = {"stopped": stopped.why}

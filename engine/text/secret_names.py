@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from engine.text.plain import has_any
+
 REMOVED = "[secret removed]"
 _PASSWORD = (
     *("password", "passwd", "pwd", "passphrase", "passcode"),
@@ -83,7 +85,7 @@ def may_head_secrets(heading: str) -> bool:
 
 
 def _heading(heading: str) -> tuple[str, list[str]]:
-    if len(heading) > 60:
+    if len(heading) > 60 or not has_any(heading, STEMS):
         return "", []
     name = re.split(r"\(| (?i:for) ", heading)[0].strip(" *`\"'")
     words = words_of(name)

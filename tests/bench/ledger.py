@@ -12,6 +12,9 @@ REGIONS = ("North", "South", "East", "West", "Central")
 DAY_0 = datetime.date(1899, 12, 30)
 DAYS = [datetime.date(2024, 1, 1) + datetime.timedelta(days) for days in range(730)]
 SPACE = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+LINKS = "xl/_rels/workbook.xml.rels"
+KINDS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+TO_STRINGS = f'<Relationship Id="strings" Type="{KINDS}/sharedStrings" Target="sharedStrings.xml"/>'
 
 
 def orders(count):
@@ -47,8 +50,11 @@ def as_xlsx(count):
         "xl/worksheets/sheet1.xml": f"<worksheet {SPACE}><sheetData>{''.join(rows)}</sheetData></worksheet>",
         "xl/sharedStrings.xml": f"<sst {SPACE}>{''.join(f'<si><t>{each}</t></si>' for each in strings)}</sst>",
     }
-    parts = zipfile.ZipFile(io.BytesIO(saved(workbook(Orders=[["a", DAYS[0]]]))))
+    frame = zipfile.ZipFile(io.BytesIO(saved(workbook(Orders=[["a", DAYS[0]]]))))
+    parts = {name: frame.read(name).decode() for name in frame.namelist()} | written
+    if "sharedStrings" not in parts[LINKS]:
+        parts[LINKS] = parts[LINKS].replace("</Relationships>", f"{TO_STRINGS}</Relationships>")
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
-        for name in parts.namelist():
-            package.writestr(name, written.get(name) or parts.read(name))
+        for name, text in parts.items():
+            package.writestr(name, text)
     return packed.getvalue()

@@ -15,6 +15,7 @@ from engine.record.sources import Materials, from_pieces, in_pieces
 from engine.text.words import Notice, Refusal
 
 PATIENCE = 5  # its seconds are of CPU, and on a busy machine it may be this many times as long in getting them
+QUICK = 1  # second, in which most small files are read
 _FOR_LARGE_FILES = Places(4)
 _FOR_SMALL_FILES = Places(6)  # which wait for no large one
 
@@ -27,9 +28,11 @@ def parse_in_child(name: str, data: bytes, charset: str | None, html: bool = Fal
 
 def _run(name: str, data: bytes, request: Json) -> Materials:
     seconds = limits.TABLE_SECONDS if limits.is_table(name) else limits.SECONDS
+    quick = QUICK if len(data) <= limits.SMALL_FILE else 0
+    allowed = Limits(limits.MEMORY, seconds * PATIENCE, gives_way_after=quick, cpu_seconds=seconds)
     child = Child(__name__)
     try:
-        answer = child.ask(request, Limits(limits.MEMORY, seconds * PATIENCE, cpu_seconds=seconds), [data])
+        answer = child.ask(request, allowed, [data])
         if "refusal" in answer:
             refused = Notice.model_validate(answer["refusal"])
             raise Refusal(refused.key, **refused.values)

@@ -36,7 +36,7 @@ _LABELS: dict[Label, re.Pattern[str]] = {
     "ending": re.compile(rf".{{1,60}}\b(?:{_WORD})"),
     "beginning": re.compile(rf"(?:{_WORD})\W+(?:(?:for|of) )?(.{{1,60}})"),
 }
-_PLAIN = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # as most figures are, which are then read sooner
+_PLAIN = {".": re.compile(r"[0-9]+(?:\.[0-9]+)?"), ",": re.compile("[0-9]+")}  # most figures, which are read sooner
 _TRIMMINGS = re.compile(r"[*_`]|^[A-Z]{3} | [A-Z]{3}$")  # Markdown, and the code of a currency
 
 
@@ -114,7 +114,7 @@ def _group_heads(rows: list[Row]) -> Iterator[int]:
 def _value(cell: str, mark: str) -> float | None:
     if len(cell) >= 40:
         return None
-    return float(cell) if mark == "." and _PLAIN.fullmatch(cell) else value_of(_TRIMMINGS.sub("", cell), mark)
+    return float(cell) if _PLAIN[mark].fullmatch(cell) else value_of(_TRIMMINGS.sub("", cell), mark)
 
 
 def _words(row: Row) -> set[str]:

@@ -138,7 +138,7 @@ class Xlsx:
                     forms.learn(written, sheet.rows[number], readers)
 
     def _new_reader(self, kind: str, style: str) -> Read:
-        @lru_cache(2**12)
+        @lru_cache(2**16)
         def read(value: bytes) -> str:
             text, _, has_struck = self._texts(kind, style, value.decode())
             if has_struck or not text:
