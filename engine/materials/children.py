@@ -23,14 +23,14 @@ import psutil
 from engine.materials.child_process import Json
 
 _INHERITED = ("PYTHONHOME", "PYTHONUSERBASE", "HOME", "LD_LIBRARY_PATH")  # and so no key
-NICER = 8  # how far a child's priority falls when it gives way
+NICER = 5  # how far a child's priority falls when it gives way
 
 
 @dataclass(frozen=True)
 class Limits:
     memory: int  # bytes
     seconds: float
-    gives_way_after: float  # seconds; from then on, all other work on the machine comes first
+    gives_way_after: float  # seconds; from then on, other work on the machine comes first
     cpu_seconds: float = float("inf")
 
 

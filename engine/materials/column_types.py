@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
-from itertools import zip_longest
 from typing import Any
 
 import duckdb
@@ -81,7 +80,7 @@ def choose_readings(
     `sample` holds some of its rows, and `numerals` is what the file's reader found the columns to be.
     """
     columns = [Cells(database, index, [row[index] for row in sample]) for index in range(width)]
-    described = list(zip_longest(columns, numerals, fillvalue="unknown"))
+    described = list(zip(columns, numerals or ["unknown"] * width, strict=True))
     chosen = [_choose(cells, known, False) for cells, known in described]
     readings = [reading for reading, _ in chosen]
     if "point" in readings and any(map(_has_decimal_commas, columns, readings)):

@@ -235,10 +235,11 @@ def column_names(header: Row) -> Row:
 
 def _as_csv(names: Row, columns: list[Column]) -> tuple[str, int]:
     """Writes the table as CSV without secrets, and counts those."""
-    runs: list[str] = []
+    text = ""
     removed = 0
     for part in (columns_of([names]), columns):
         safe, counts = zip(*map(Column.without_secrets, part), strict=True)
-        runs += as_csv(safe)
+        for lines in as_csv(safe):
+            text += f"\n{lines}" if text else lines  # grows in place, where a join would hold it twice
         removed += sum(counts)
-    return "\n".join(runs), removed
+    return text, removed
