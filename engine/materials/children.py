@@ -23,7 +23,6 @@ import psutil
 from engine.materials.child_process import Json
 
 _INHERITED = ("PYTHONHOME", "PYTHONUSERBASE", "HOME", "LD_LIBRARY_PATH")  # and so no key
-NICER = 5  # how far a child's priority falls when it gives way
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,7 @@ class Limits:
     memory: int  # bytes
     seconds: float
     gives_way_after: float  # seconds; from then on, other work on the machine comes first
+    gives_way_by: int  # steps of `nice`
     cpu_seconds: float = float("inf")
 
 
@@ -122,7 +122,7 @@ class Child:
                     raise Stopped("time")
                 if time.monotonic() > began + limits.gives_way_after and not self._gives_way:
                     self._gives_way = True
-                    os.setpriority(os.PRIO_PGRP, process.pid, watched.nice() + NICER)
+                    os.setpriority(os.PRIO_PGRP, process.pid, watched.nice() + limits.gives_way_by)
         line: bytes = process.stdout.readline()
         if not line.endswith(b"\n"):
             raise Stopped("crash")

@@ -92,7 +92,7 @@ class Database:
     async def _send(self, request: Json, table: Material | None) -> Json:
         self._child = self._child or Child(f"{__package__}.database_process")
         request = request | {"memory": MEMORY, "table": table.id if table else ""}
-        limits = Limits(MEMORY, PROCESS_SECONDS, gives_way_after=QUICK_LOAD if table else QUICK_QUERY)
+        limits = Limits(MEMORY, PROCESS_SECONDS, gives_way_after=QUICK_LOAD if table else QUICK_QUERY, gives_way_by=10)
         data = map(str.encode, pieces_of(table.text if table else ""))
         try:
             asking = _PLACES.submit(partial(self._child.ask, request, limits, data))

@@ -72,7 +72,8 @@ async def beside_slow_queries():
     async def to_result():
         team = await bench.platform.new_team()
         bench.models.use_tools(lambda call: "GraphQL | 900" in call.prompt, [("sql", {"query": "SELECT 6 * 7 AS n"})])
-        click, _ = await bench.click(team, await team.ask("ana", PASTED))
+        card = await team.ask("ana", PASTED)
+        click = await team.press("ana", card, card.buttons["Full debate"])
         calls = bench.models.calls
         answered = await until(
             lambda: [each for each in calls if each.at > click.at and "n: 42" in str(each.results)], 600

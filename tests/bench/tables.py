@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing, suppress
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -40,11 +41,16 @@ print([(len(set(column)), min(column), max(column)) for column in zip(*rows)])""
 async def peak_of(process):
     """Waits for the process to end. Returns the most MiB that it held with its children."""
     most = 0
-    while process.returncode is None:
+    family = []
+    for look in count():
         with suppress(psutil.NoSuchProcess):
-            root = psutil.Process(process.pid)
-            most = max(most, sum(each.memory_info().rss for each in [root, *root.children()]))
-        await asyncio.sleep(0.03)
+            if look % 10 == 0:  # looking for children takes long
+                root = psutil.Process(process.pid)
+                family = [root, *root.children()]
+            most = max(most, sum(each.memory_info().rss for each in family if each.is_running()))
+        if process.returncode is not None:
+            break
+        await asyncio.sleep(0.02)
     assert process.returncode == 0
     return most / 2**20
 

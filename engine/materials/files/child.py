@@ -29,7 +29,7 @@ def parse_in_child(name: str, data: bytes, charset: str | None, html: bool = Fal
 def _run(name: str, data: bytes, request: Json) -> Materials:
     seconds = limits.TABLE_SECONDS if limits.is_table(name) else limits.SECONDS
     quick = QUICK if len(data) <= limits.SMALL_FILE else 0
-    allowed = Limits(limits.MEMORY, seconds * PATIENCE, gives_way_after=quick, cpu_seconds=seconds)
+    allowed = Limits(limits.MEMORY, seconds * PATIENCE, gives_way_after=quick, gives_way_by=5, cpu_seconds=seconds)
     child = Child(__name__)
     try:
         answer = child.ask(request, allowed, [data])
