@@ -193,7 +193,7 @@ async def test_a_paid_reply_outwaits_redis_in_a_process_whose_other_commands_do_
     impatient = Connection(redis.url, patience=0)
     await impatient.redis.ping()
     await redis.kill()
-    waiting = asyncio.create_task(impatient.patient_script("pause", ["paused"], 60, 0))
+    waiting = asyncio.create_task(impatient.patient_script("pace", ["paused"], -1, 60, 0, 1))
     with pytest.raises(ConnectionError):
         await impatient.script("read", ["anything"])
     await redis.start()
