@@ -5,7 +5,7 @@ from typing import Literal
 from engine.prompts import fenced, prompt
 from engine.record.options import Limits
 from engine.speakers.base import Request
-from engine.speakers.schema import Answer, schema_for
+from engine.speakers.schema import Answer, Name, schema_for, several
 from engine.text.plain import clean, clip
 from engine.text.secrets import redact
 
@@ -17,6 +17,7 @@ class Routed(Answer):
     """Where a mention or a direct message goes."""
 
     route: Route
+    topics: list[Name] = several("For record only: other words for the subject, in English.", 0, 5)
 
 
 class Withdrawal(Answer):

@@ -10,7 +10,7 @@ from bot.views.help import short_help
 from bot.views.posts import Post, Reply
 from bot.views.words import words_for
 from engine import clock
-from engine.intent import Route
+from engine.intent import Routed
 from engine.text.plain import fold
 from jobs.service import Actor, Download, People, Proposal, Said, Service
 
@@ -31,18 +31,19 @@ async def answer(service: Service, actor: Actor, mention: Mention, download: Dow
     say = words_for(actor.person)
     words, options = parse(mention.text, mention.people)
     if options.model_fields_set or not words:
-        route: Route = "debate"
+        routed = Routed(route="debate")
     elif fold(words) in subcommands.SUBCOMMANDS and not mention.has_files:
         return await subcommands.answer(service, actor, words, "")
     else:
-        route = await _route(service, actor, mention, words)
+        routed = await _route(service, actor, mention, words)
 
+    route = routed.route
     if route == "thanks":
         return None
     if route == "help":
         return short_help(say)
     if route == "record":
-        return await _answer_from_the_record(service, actor, mention, words)
+        return await _answer_from_the_record(service, actor, mention, words, routed.topics)
 
     proposal = await mention.gather()
     proposal.options = options
@@ -51,7 +52,7 @@ async def answer(service: Service, actor: Actor, mention: Mention, download: Dow
     if route == "unsure":
         return when_unsure(say, await service.drafts.save(actor, proposal, download), actor.workspace)
     if words and options.model_fields_set and proposal.messages:  # the words may only point at the conversation
-        route = await service.mentions.route(actor, words)
+        route = (await service.mentions.route(actor, words)).route
     if route == "thread" or (proposal.messages and not proposal.question):
         return await _settle(service, actor, proposal, download)
     if not proposal.question and not proposal.needs_consent:
@@ -59,11 +60,11 @@ async def answer(service: Service, actor: Actor, mention: Mention, download: Dow
     return await debates.begin(service, actor, proposal, download)
 
 
-async def _route(service: Service, actor: Actor, mention: Mention, words: str) -> Route:
-    route: Route = "help" if fold(words) in debates.HELP else await service.mentions.route(actor, words)
-    if route in ("thanks", "help") and mention.has_files:  # the model saw none of them, and cannot dismiss them
-        return "unsure"
-    return route
+async def _route(service: Service, actor: Actor, mention: Mention, words: str) -> Routed:
+    routed = Routed(route="help") if fold(words) in debates.HELP else await service.mentions.route(actor, words)
+    if routed.route in ("thanks", "help") and mention.has_files:  # the model saw none of them, and cannot dismiss them
+        return Routed(route="unsure")
+    return routed
 
 
 async def _settle(service: Service, actor: Actor, proposal: Proposal, download: Download) -> Post:
@@ -78,11 +79,13 @@ async def _settle(service: Service, actor: Actor, proposal: Proposal, download: 
     return await debates.ask_consent(service, actor, proposal, download)
 
 
-async def _answer_from_the_record(service: Service, actor: Actor, mention: Mention, question: str) -> Reply:
+async def _answer_from_the_record(
+    service: Service, actor: Actor, mention: Mention, question: str, topics: list[str]
+) -> Reply:
     """Answers from past decisions: in the channel if all its readers may see a match, and otherwise privately."""
     if not mention.direct:
-        found = await service.decisions.find_with_verdict(actor, question, audience=actor.everyone)
+        found = await service.decisions.find_with_verdict(actor, question, audience=actor.everyone, topics=topics)
         if found.listed:
             await mention.answer_aloud(subcommands.from_the_record(service, actor, found))
             return None
-    return await subcommands.what_was_decided(service, actor, question)
+    return await subcommands.what_was_decided(service, actor, question, topics)

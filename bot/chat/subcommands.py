@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -76,9 +77,9 @@ async def agenda(service: Service, actor: Actor) -> Post:
     return lists.agenda(words_for(actor.person), *found)
 
 
-async def what_was_decided(service: Service, actor: Actor, question: str) -> Post:
+async def what_was_decided(service: Service, actor: Actor, question: str, topics: Sequence[str] = ()) -> Post:
     """Answers a plain question from the record, for the actor alone to see."""
-    return from_the_record(service, actor, await service.decisions.find_with_verdict(actor, question))
+    return from_the_record(service, actor, await service.decisions.find_with_verdict(actor, question, topics=topics))
 
 
 def from_the_record(service: Service, actor: Actor, found: Found) -> Post:

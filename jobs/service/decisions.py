@@ -1,6 +1,6 @@
 """Searches past decisions, and records what follows one: its owner and date, its review, and what it supersedes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -43,18 +43,23 @@ class Decisions:
         return await self._search(actor, actor.alone, typed, most, with_verdict=False)
 
     async def find_with_verdict(
-        self, actor: Actor, question: str, most: int = 3, audience: Audience | None = None
+        self, actor: Actor, question: str, most: int = 3, audience: Audience | None = None, topics: Sequence[str] = ()
     ) -> Found:
-        """Searches the debates that reached a verdict, of those that `audience` (by default the actor) may see."""
-        return await self._search(actor, audience or actor.alone, question, most, with_verdict=True)
+        """Searches the debates that reached a verdict, of those that `audience` (by default the actor) may see.
 
-    async def _search(self, actor: Actor, audience: Audience, typed: str, most: int, *, with_verdict: bool) -> Found:
+        `topics` are a model's other words for the question's subject.
+        """
+        return await self._search(actor, audience or actor.alone, question, most, topics, with_verdict=True)
+
+    async def _search(
+        self, actor: Actor, audience: Audience, typed: str, most: int, topics: Sequence[str] = (), *, with_verdict: bool
+    ) -> Found:
         asked = clip(clean(typed), LONGEST_QUERY)
         if not asked:
             raise Refusal("refusal.no_words")
         if not subject(asked) and " " in asked:
             return replace(await self.newest(actor, most, audience), words=asked)
-        query = recall.Query(asked, ("voting", "decided") if with_verdict else ())
+        query = recall.Query(asked, ("voting", "decided") if with_verdict else (), topics=tuple(topics))
         found = await recall.search(self._runtime, actor.workspace, audience, query, most)
         return await with_links(self._runtime, replace(found, words=asked))
 

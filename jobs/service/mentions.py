@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from engine.intent import Route, Routed, Withdrawal, request_for
+from engine.intent import Routed, Withdrawal, request_for
 from engine.record.options import Options
 from engine.record.state import Debate
 from engine.speakers.schema import A
@@ -26,10 +26,9 @@ class Mentions:
         self._debates = debates
         self._access = access
 
-    async def route(self, actor: Actor, text: str) -> Route:
-        """Says what a mention or a direct message asks for. Returns "unsure" too if no model could say."""
-        answer = await self._ask(actor, Routed, text)
-        return answer.route if answer else "unsure"
+    async def route(self, actor: Actor, text: str) -> Routed:
+        """Says what a mention or a direct message asks for. The route is "unsure" too if no model could say."""
+        return await self._ask(actor, Routed, text) or Routed(route="unsure")
 
     async def withdrawal(self, actor: Actor, text: str) -> Literal["no", "last", "which", "unknown"]:
         """Says whether a mention in a debate's thread asks to erase something that the actor added.

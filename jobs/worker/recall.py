@@ -29,6 +29,7 @@ class Query:
     least_closeness: float = NEAR
     words: list[str] | None = None  # by default, the text's subject
     least_terms: int | None = None  # by default, half of those in the words
+    topics: tuple[str, ...] = ()  # other words for the subject, which count towards its meaning
 
 
 async def search(runtime: Runtime, workspace: str, audience: Audience, query: Query, most: int) -> Found:
@@ -47,9 +48,10 @@ async def rank(runtime: Runtime, workspace: str, audience: Audience, query: Quer
     The indexes only propose. A debate is ranked on what this audience may read of it, so a match gives nothing away.
     """
     words = " ".join(subject(query.text) if query.words is None else query.words) or query.text
+    meant = f"{query.text} {', '.join(query.topics)}".strip()
     by_words, by_meaning = await asyncio.gather(
         runtime.indexes.search(workspace, words, query.least_terms),
-        runtime.meanings.closeness(workspace, query.text, query.least_closeness),
+        runtime.meanings.closeness(workspace, meant, query.least_closeness),
     )
     entries = list(dict.fromkeys(filter(None, chain(*zip_longest(by_words, by_meaning or ())))))
     if query.phases:

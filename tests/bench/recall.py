@@ -26,15 +26,18 @@ def read(name):
 
 
 async def report(method, service, ids, name):
+    """A mention comes with the topics that its routing call wrote. A command's words come alone."""
     questions = read(name)
     first = among_three = 0
-    for question, answer in (each.values() for each in questions):
-        found = [ids[each.id] for each in (await service.decisions.find_with_verdict(READER, question)).debates]
-        first += found[:1] == [answer]
-        among_three += answer in found
-        if name == "tuning" and method == "meaning" and answer not in found:
-            print(f"missed: {question}")
-    print(f"By {method}: first for {first}, and among the first three for {among_three}, of {len(questions)}.")
+    for question in questions:
+        topics = question["topics"] if method == "meaning, in a mention" else ()
+        found = await service.decisions.find_with_verdict(READER, question["ask"], topics=topics)
+        numbers = [ids[each.id] for each in found.debates]
+        first += numbers[:1] == [question["id"]]
+        among_three += question["id"] in numbers
+        if name == "tuning" and topics and question["id"] not in numbers:
+            print(f"missed: {question['ask']}")
+    print(f"{name}, by {method}: first for {first}, and among the first three for {among_three}, of {len(questions)}.")
 
 
 async def main(names):
@@ -50,8 +53,9 @@ async def main(names):
             assert runtime.meanings.embedder.is_running
             for name in names:
                 await report("meaning", service, ids, name)
+                await report("meaning, in a mention", service, ids, name)
             await runtime.close()
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1:] or ["questions"]))
+    asyncio.run(main(sys.argv[1:] or ["questions", "more-questions"]))

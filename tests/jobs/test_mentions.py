@@ -26,7 +26,7 @@ async def test_the_first_model_that_chat_may_use_reads_the_words_without_secrets
     runtime.roster.models.append(chamber.speaker("openai:gpt-6.2-sol"))
     runtime.policy = Policy(models=["openai:gpt-6.2-sol"])
     key = "sk-ant-api03-" + "aB3dE6gH9jK2" * 4
-    assert await service.mentions.route(ANA, f"Rotate {key} now or later?") == "debate"
+    assert (await service.mentions.route(ANA, f"Rotate {key} now or later?")).route == "debate"
     (call,) = models.calls
     assert call.model == "gpt-6.2-sol" and call.body["reasoning_effort"] == "low"
     assert "now or later?" in call.prompt and key not in call.prompt
@@ -34,11 +34,11 @@ async def test_the_first_model_that_chat_may_use_reads_the_words_without_secrets
 
 async def test_a_call_is_counted_in_usage_and_a_met_cap_stops_the_next(service, runtime, models):
     runtime.policy = Policy(daily_tokens=100)
-    assert await service.mentions.route(ANA, QUESTION) == "debate"
+    assert (await service.mentions.route(ANA, QUESTION)).route == "debate"
     counts = (await service.usage.report(ANA, "")).by_channel["C1"]
     assert (counts["calls"], counts["debates"]) == (1, 0) and counts["tokens"] > 100
 
-    assert await service.mentions.route(BO, QUESTION) == "unsure"
+    assert (await service.mentions.route(BO, QUESTION)).route == "unsure"
     assert await service.mentions.withdrawal(BO, TAKE_BACK) == "unknown"
     assert len(models.calls) == 1
 
@@ -53,7 +53,7 @@ async def test_a_call_is_left_out_of_the_average_that_foretells_a_debates_cost(s
 async def test_each_person_has_an_hourly_rate_apart_from_their_debates(service, runtime, models, monkeypatch):
     monkeypatch.setattr(mentions, "CALLS_AN_HOUR", 2)
     runtime.policy = Policy(debates_per_person_per_hour=1)
-    routes = [await service.mentions.route(actor, QUESTION) for actor in (ANA, ANA, ANA, BO)]
+    routes = [(await service.mentions.route(actor, QUESTION)).route for actor in (ANA, ANA, ANA, BO)]
     assert routes == ["debate", "debate", "unsure", "debate"] and len(models.calls) == 3
     allowances = (await service.usage.report(ANA, "")).allowances
     assert [each.left for each in allowances if each.holder == "person"] == [1]
@@ -68,7 +68,7 @@ async def test_no_call_is_made(service, runtime, models, why):
     if why == "stopping":
         runtime.stopping.set()
     actor = replace(ANA, outsider=why == "an outsider")
-    assert await service.mentions.route(actor, QUESTION) == "unsure"
+    assert (await service.mentions.route(actor, QUESTION)).route == "unsure"
     assert await service.mentions.withdrawal(actor, TAKE_BACK) == "unknown"
     assert models.calls == []
 
@@ -76,7 +76,7 @@ async def test_no_call_is_made(service, runtime, models, why):
 @pytest.mark.parametrize("fault", [{"status": 400}, {"fields": {"route": "elsewhere"}}])
 async def test_a_failed_call_is_unsure_and_is_not_made_again(service, models, fault):
     models.rule(**fault)
-    assert await service.mentions.route(ANA, QUESTION) == "unsure"
+    assert (await service.mentions.route(ANA, QUESTION)).route == "unsure"
     assert len(models.calls) == 1
 
 
@@ -84,7 +84,7 @@ async def test_a_slow_call_is_given_up_and_still_counted(service, runtime, model
     monkeypatch.setattr(mentions, "PATIENCE_SECONDS", 4)
     runtime.policy = Policy(daily_tokens=100_000)
     models.hold(lambda call: True)
-    assert await service.mentions.route(ANA, QUESTION) == "unsure"
+    assert (await service.mentions.route(ANA, QUESTION)).route == "unsure"
     report = await service.usage.report(ANA, "")
     assert report.total["calls"] == 1 and report.allowances[0].left < 100_000
     lapses, _ = keys.holds(keys.of_workspace(ANA.workspace, "spent"), "calls")

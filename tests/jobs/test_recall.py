@@ -190,3 +190,11 @@ async def test_what_a_release_stored_or_exported_is_found_by_meaning(service, ru
     await service.decisions.prepare_search(reader, 60)
     near = await runtime.meanings.closeness(reader.workspace, stored["json"]["question"], 0.85)
     assert stored["id"] in [each.debate for each in near]
+
+
+@real_model
+async def test_the_topics_of_a_mention_say_what_its_own_words_mean(service, indexed):
+    datadog, dogs, _ = indexed
+    for topics, meant in ((["pets in the office", "dog policy"], dogs), (["observability", "dashboards"], datadog)):
+        found = await service.decisions.find_with_verdict(ANA, "the noisy ones?", topics=topics)
+        assert found.debates[0].id == meant.id
