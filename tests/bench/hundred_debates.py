@@ -3,7 +3,6 @@
 It also runs in the release's tree, so it uses only what that rig has too.
 """
 
-import asyncio
 import sys
 
 import psutil
@@ -16,7 +15,6 @@ from tests.standins.loopback import until
 
 DELAY, WORKSPACES, EACH = 10, 20, 5  # as many as Discord's limit on a bot's requests lets through in that time
 CLICKS_A_SECOND = 20  # on a slow host, more keep Discord's stand-in too busy to hear acknowledgements in time
-LAST_POSTS_SECONDS = 2  # for the direct messages that follow a verdict
 
 
 def cpu_of(process):
@@ -39,10 +37,13 @@ async def main(platform, latency, no_split=False):
         bench.models.delay = DELAY
         bench.models.remember = False
         debates = await bench.ask_many(WORKSPACES, EACH)
+        posts = []
+        note = bench.platform.on_post
+        bench.platform.on_post = lambda post: (posts.append(post), note(post))
         before = cpu_of(bench.workers[0])
         await bench.click_many(debates, CLICKS_A_SECOND)
         await whole_threads(debates, replies)
-        await asyncio.sleep(LAST_POSTS_SECONDS)
+        await until(lambda: len(posts) >= (replies + 1) * len(debates))  # each asker gets a direct message too
         assert bench.models.answered == calls * (1 + len(debates)), bench.models.answered
         print((cpu_of(bench.workers[0]) - before) / len(debates))
 
