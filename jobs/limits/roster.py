@@ -76,7 +76,7 @@ class Families:
     """Learns from replies who made each model, which an alias does not say, and shares that among processes."""
 
     def __init__(self, connection: Connection, roster: Roster) -> None:
-        self._redis = connection.redis
+        self._command = connection.command
         self._models = {model.ref.name: model.ref for model in roster.models if not model.family_is_set}
 
     async def learn(self, speaker: str, reported: str) -> None:
@@ -84,7 +84,7 @@ class Families:
         maker = maker_of(reported)
         if ref and maker and ref.family != maker:
             ref.family = maker
-            await self._redis.hset(keys.FAMILIES, speaker, maker)
+            await self._command("HSET", keys.FAMILIES, speaker, maker)
 
     async def note(self, step: ev.StepTaken) -> None:
         for call in step.calls:
@@ -94,6 +94,6 @@ class Families:
         """Loads what other processes have learnt."""
         if not self._models:
             return
-        for speaker, maker in (await self._redis.hgetall(keys.FAMILIES)).items():
-            if speaker in self._models:
-                self._models[speaker].family = maker
+        makers = await self._command("HMGET", keys.FAMILIES, *self._models)
+        for ref, maker in zip(self._models.values(), makers, strict=True):
+            ref.family = maker or ref.family

@@ -30,9 +30,10 @@ class ChannelSettings(BaseModel):
 class ChannelStore:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
+        self._command = connection.command
 
     async def settings(self, workspace: str, channel: str) -> ChannelSettings:
-        stored = await self._redis.hget(keys.of_workspace(workspace, "settings"), channel)
+        stored = await self._command("HGET", keys.of_workspace(workspace, "settings"), channel)
         return ChannelSettings.model_validate_json(stored or "{}")
 
     async def all_settings(self, workspace: str) -> dict[str, ChannelSettings]:
@@ -44,7 +45,7 @@ class ChannelStore:
         await self._redis.hset(keys.of_workspace(workspace, "settings"), channel, settings.model_dump_json())
 
     async def facts(self, workspace: str, channels: Sequence[str]) -> Facts:
-        return _read_facts(channels, await self._redis.hmget(keys.of_workspace(workspace, "facts"), channels))
+        return _read_facts(channels, await self._command("HMGET", keys.of_workspace(workspace, "facts"), *channels))
 
     async def facts_of(self, debate: Debate) -> list[StandingFact]:
         """The standing facts that the debate refers to, except those that were changed or removed since."""

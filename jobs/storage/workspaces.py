@@ -20,6 +20,7 @@ NOBODY = "-"  # in place of the first workspace to install, where that cannot be
 class WorkspaceStore:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
+        self._command = connection.command
 
     async def names(self) -> list[str]:
         return sorted(await self._redis.smembers(keys.WORKSPACES))
@@ -36,7 +37,8 @@ class WorkspaceStore:
         """True for the first call that names this request, also if Redis's answer was lost and it was asked again."""
         key = keys.of_workspace(workspace, f"seen:{request}")
         token = secrets.token_hex(8)
-        return bool(await self._redis.set(key, token, nx=True, ex=seconds) or await self._redis.get(key) == token)
+        is_new = await self._command("SET", key, token, "NX", "EX", seconds)
+        return bool(is_new or await self._redis.get(key) == token)
 
     async def keep_draft(self, workspace: str, draft: str) -> str:
         """Stores a draft for an hour, and returns its id."""
@@ -72,7 +74,7 @@ class WorkspaceStore:
         await self._redis.sadd(keys.WORKSPACES, workspace)
 
     async def installation(self, workspace: str) -> str | None:
-        installation: str | None = await self._redis.get(keys.of_workspace(workspace, "installation"))
+        installation: str | None = await self._command("GET", keys.of_workspace(workspace, "installation"))
         return installation
 
     async def drop_installation(self, workspace: str) -> None:
@@ -99,9 +101,10 @@ class AdmissionStore:
 
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
+        self._command = connection.command
 
     async def find(self, workspace: str) -> Applicant | None:
-        stored = await self._redis.hget(keys.ADMISSIONS, workspace)
+        stored = await self._command("HGET", keys.ADMISSIONS, workspace)
         return Applicant.model_validate_json(stored) if stored else None
 
     async def all(self) -> dict[str, Applicant]:
@@ -148,4 +151,4 @@ async def set_muted(connection: Connection, workspace: str, person: str, *, mute
 
 
 async def is_muted(connection: Connection, workspace: str, person: str) -> bool:
-    return bool(await connection.redis.sismember(keys.of_workspace(workspace, "muted"), person))
+    return bool(await connection.command("SISMEMBER", keys.of_workspace(workspace, "muted"), person))
