@@ -180,8 +180,8 @@ class Router:
         with suppress(StorageError):  # a hit is read again too
             await self._service.erasure.note_change(workspace, channel, message)
 
-    async def message_withdrawn(self, workspace: str, channel: str, message: str) -> None:
-        """Erases a message that was deleted or made an aside from the debates that found it in the history."""
+    async def message_withdrawn(self, workspace: str, channel: str, message: str = "") -> None:
+        """Erases a message, or else all of a channel's, from the debates that found it in the history."""
         try:
             await self._service.erasure.withdraw_found(workspace, channel, message)
         except StorageError:

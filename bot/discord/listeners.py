@@ -152,6 +152,11 @@ class Listeners:
         await self._reply_deleted(server, channel, message)
         await self._router.message_withdrawn(workspace_of(server, channel), str(channel), str(message))
 
+    async def thread_deleted(self, server: int, thread: int) -> None:
+        """Withdraws a thread's messages from the debates that found them. Discord does not tell of each."""
+        shutdown.hold()
+        await self._router.message_withdrawn(workspace_of(server, thread), str(thread))
+
     async def _reply_deleted(self, server: int | None, channel: int, message: int) -> None:
         """Withdraws a deleted reply from its debate. Discord does not say whose it was."""
         workspace = workspace_of(server, channel)

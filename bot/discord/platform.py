@@ -81,6 +81,9 @@ class MootClient(discord.Client):
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self.listeners.deleted(event.guild_id, event.channel_id, event.message_id)
 
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        await self.listeners.thread_deleted(event.guild_id, event.thread_id)
+
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         for message in event.message_ids:
             await self.listeners.deleted(event.guild_id, event.channel_id, message)

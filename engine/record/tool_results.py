@@ -34,9 +34,10 @@ class ToolResult(BaseModel):
         return self.first_id or f"L{digest_of(self.tool + self.query + self.result)[:6]}"
 
     def text_of(self, message: str) -> str:
-        """Returns what the result has of one of its chat messages."""
+        """Returns what the result has of one of its chat messages, or of all those in one channel."""
         entries = self.result.split(f"\n{FOUND_MESSAGE}")[1:]
-        return "".join(text for key, text in zip(self.messages, entries, strict=False) if key == message)
+        found = zip(self.messages, entries, strict=False)
+        return "".join(text for key, text in found if message in (key, key.partition("/")[0]))
 
     @property
     def source(self) -> Source:

@@ -128,8 +128,11 @@ class Erasures:
         await Shared(self._runtime.connection, workspace).note_change(channel, message)
 
     async def withdraw_found(self, workspace: str, channel: str, message: str) -> None:
-        """Erases a message that was deleted or made an aside from the debates whose searches found it."""
-        key = f"{channel}/{message}"
+        """Erases a message that was deleted or made an aside from the debates whose searches found it.
+
+        Without a `message`, it erases all those of the channel.
+        """
+        key = f"{channel}/{message}" if message else channel
         origin = f"message:{key}"
         await Shared(self._runtime.connection, workspace).note_withdrawn(origin)
         for entry in await self._runtime.indexes.drawing_on(workspace, origin):

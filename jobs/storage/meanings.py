@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from redis.exceptions import RedisError
 
 from engine.record.decision_text import findable_texts
-from engine.speakers.local.embedder import Embedder, NoEmbedder
+from engine.speakers.local.embedder import IDLE_SECONDS, Embedder, NoEmbedder
 from jobs.storage import keys
 from jobs.storage.connection import Connection
 from jobs.storage.indexes import CANDIDATES, IndexEntry
@@ -31,7 +31,7 @@ class Meanings:
         self.embedder: Embedder | None = None
         self._connection = connection
         self._store = store
-        self._vectors: dict[str, Vectors] = {}
+        self._vectors: dict[str, tuple[Vectors, asyncio.TimerHandle]] = {}
         self._catching_up: dict[str, asyncio.Task[None]] = {}
         self._turn = asyncio.Lock()  # so that a question waits behind one debate, however many workspaces have some
 
@@ -51,6 +51,11 @@ class Meanings:
                 async with asyncio.timeout(seconds):
                     await (asyncio.shield(task) if for_all or missing <= FEW else self.embedder.start())
 
+    async def index_the_missing(self, workspace: str) -> None:
+        """Like `prepare`, but leaves the model unloaded if no vectors are missing."""
+        if await self._connection.redis.exists(keys.of_workspace(workspace, "unembedded")):
+            await self.prepare(workspace)
+
     async def has_any(self, workspace: str) -> bool:
         """Whether any debate of the workspace has vectors, or is due to get them."""
         names = [keys.of_workspace(workspace, name) for name in ("embedded", "unembedded")]
@@ -60,16 +65,26 @@ class Meanings:
         """The nearest debates with their cosines, from `least` up. None if the model is not running, or is busy."""
         if self.embedder is None or not self.embedder.is_running:
             return None
-        from jobs.storage.vectors import Vectors  # numpy is slow to import
-
         try:
             async with asyncio.timeout(BUSY_SECONDS):
                 vector = await self.embedder.embed(text)
         except (NoEmbedder, TimeoutError):
             return None
-        vectors = self._vectors.setdefault(workspace, Vectors(self._connection, workspace))
-        found = await vectors.closeness(vector, least, CANDIDATES)
+        found = await self._vectors_of(workspace).closeness(vector, least, CANDIDATES)
         return {IndexEntry.read(member): cosine for member, cosine in found.items()}
+
+    def _vectors_of(self, workspace: str) -> "Vectors":
+        """This process's copy. It is dropped once it is idle, since only a search clears it of what was erased."""
+        from jobs.storage.vectors import Vectors  # numpy is slow to import
+
+        if workspace in self._vectors:
+            vectors, dropping = self._vectors[workspace]
+            dropping.cancel()
+        else:
+            vectors = Vectors(self._connection, workspace)
+        dropping = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._vectors.pop, workspace)
+        self._vectors[workspace] = vectors, dropping
+        return vectors
 
     async def _catch_up(self, embedder: Embedder, workspace: str) -> None:
         try:

@@ -19,7 +19,7 @@ from jobs.runtime import Runtime
 from jobs.storage import keys
 from jobs.storage.journal_lines import Unreadable
 from jobs.worker.lists import Found
-from jobs.worker.recall import COMPARED, RELATED, Query, rank
+from jobs.worker.recall import COMPARED, RELATED, WAIT_SECONDS, Query, rank
 from jobs.worker.recall import search as search_record
 from jobs.worker.standing_facts import facts_for
 
@@ -105,14 +105,14 @@ async def _can_search(runtime: Runtime, debate: Debate, audience: Audience) -> s
 async def _past_decisions(runtime: Runtime, debate: Debate, audience: Audience) -> tuple[list[Debate], list[Debate]]:
     """The decisions that the debate is shown, and all that a search for its question finds.
 
-    It does not wait for the embedding model, and a debate in the terminal does not even start it.
+    It waits a moment for the embedding model, which a debate in the terminal does not start.
     """
     past = {}
     reopened = await _reopened(runtime, debate.opened)
     if reopened and await _may_draw_on(reopened, audience):
         past[reopened.id] = reopened
     if debate.workspace != keys.LOCAL:
-        await runtime.meanings.prepare(debate.workspace)
+        await runtime.meanings.prepare(debate.workspace, WAIT_SECONDS)
     words = topic(debate.question)
     query = Query(debate.question, ("decided",), RELATED, words, LEAST_SHARED)
     found = await rank(runtime, debate.workspace, audience, query, COMPARED)

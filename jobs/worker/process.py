@@ -63,7 +63,7 @@ async def _tidy_up(runtime: Runtime) -> None:
         try:
             for workspace in await runtime.workspaces.names():
                 await runtime.store.upgrade(workspace)
-                await runtime.meanings.prepare(workspace)
+                await runtime.meanings.index_the_missing(workspace)
             await delete_expired(runtime)
             await rewrites.compact(runtime.connection)
             await runtime.crew.drop_the_dead()

@@ -1,6 +1,8 @@
 """Finding past decisions by their meaning, with the real embedding model, and by their comments."""
 
 import asyncio
+import signal
+import threading
 from dataclasses import replace
 
 import pytest
@@ -9,13 +11,15 @@ from bot.chat.subcommands import what_was_decided
 from engine.record import events as ev
 from engine.record.options import Person
 from engine.record.turns import Brief
-from engine.speakers.local.embedder import Embedder
+from engine.speakers.local.embedder import Embedder, NoEmbedder
+from engine.speakers.local.weights import _write
 from jobs.service import LOCAL, Actor
 from jobs.storage.export_file import read_export
 from jobs.worker import erasure, past_decisions
-from tests.jobs.test_memory import AllPublic
+from tests.jobs.test_memory import AllPublic, make_all_public
 from tests.record import store_decision
 from tests.released.restore import FORMAT_1
+from tests.standins.loopback import until
 
 ANA = Actor(LOCAL, Person(id="ana"), "C1", admin=True)
 DATADOG = {
@@ -104,6 +108,72 @@ async def test_a_terminal_debate_does_not_start_the_model(runtime, decided, tmp_
     debate = await runtime.store.create(ev.Opened(question="More dogs in the office?", workspace=LOCAL, channel="C1"))
     assert [each.debate for each in (await past_decisions.recall(runtime, debate)).decisions] == [decided[1].id]
     assert not [task for task in asyncio.all_tasks() if "Meanings" in repr(task) or "Embedder" in repr(task)]
+
+
+async def test_the_download_runs_where_moot_is_not_installed_and_says_why_it_failed(tmp_path, monkeypatch, caplog):
+    (tmp_path / "engine").mkdir()
+    (tmp_path / "engine" / "__init__.py").write_text("raise ImportError")  # as if there were none to be found
+    for name, value in {"PYTHONPATH": tmp_path, "HF_HUB_CACHE": tmp_path, "HF_HUB_OFFLINE": 1}.items():
+        monkeypatch.setenv(name, str(value))
+    embedder = Embedder(tmp_path)
+    assert not await embedder.start()
+    await embedder.close()
+    assert "could not be downloaded" in caplog.text
+
+
+def test_those_who_want_a_model_together_convert_it_once_and_clear_what_a_killed_one_left(tmp_path):
+    conversions = []
+    together = threading.Barrier(2)
+
+    def convert(files, partial):
+        conversions.append(partial)
+        partial.write_text("whole")
+
+    def want():
+        together.wait()
+        _write(convert, {}, tmp_path / "model.gguf")
+
+    (tmp_path / "model.part").write_text("half")
+    other = threading.Thread(target=want)
+    other.start()
+    want()
+    other.join()
+    assert len(conversions) == 1 and (tmp_path / "model.gguf").read_text() == "whole"
+    assert not list(tmp_path.glob("*.part"))
+
+
+@real_model
+async def test_an_idle_model_is_ended_and_only_a_search_or_a_new_decision_starts_it(
+    service, runtime, indexed, embedder, monkeypatch
+):
+    async def rest():
+        with monkeypatch.context() as patch:
+            patch.setattr("engine.speakers.local.embedder.IDLE_SECONDS", 0)
+            patch.setattr("jobs.storage.meanings.IDLE_SECONDS", 0)
+            await runtime.meanings.closeness(LOCAL, "laptops", 0)
+        await until(lambda: embedder._process.returncode is not None and not runtime.meanings._vectors)
+
+    await rest()
+    await runtime.meanings.index_the_missing(LOCAL)
+    assert runtime.meanings._catching_up[LOCAL].done()
+
+    monkeypatch.setattr(past_decisions, "WAIT_SECONDS", 60)
+    make_all_public(runtime)
+    dogs = await store_decision(runtime.store, DOGS, workspace="slack:T1")
+    opened = ev.Opened(question="Sollen wir Hunde im Büro erlauben?", workspace="slack:T1", channel="C1")
+    recalled = await past_decisions.recall(runtime, await runtime.store.create(opened))
+    assert [each.debate for each in recalled.decisions] == [dogs.id]
+
+
+@real_model
+async def test_a_model_that_hangs_is_ended_and_can_be_started_again(embedder, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("engine.speakers.local.embedder.IDLE_SECONDS", 0.1)
+        await embedder.embed("dogs")
+    embedder._process.send_signal(signal.SIGSTOP)
+    with pytest.raises(NoEmbedder):
+        await embedder.embed("dogs")
+    assert await embedder.start() and await embedder.embed("dogs")
 
 
 @real_model

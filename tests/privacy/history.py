@@ -29,7 +29,7 @@ class History:
         self.team, self.models, self.redis, self.draws = team, models, redis, draws
         self.slack = team.platform.name == "slack"
         self.witness = Witness(team, models, [*MEMBERS, "boss", "guest"])
-        self.debates, self.said, self.facts = [], [], []
+        self.debates, self.said, self.facts, self.chatted = [], [], [], []
         self.held = None
 
     async def begin(self):
@@ -43,7 +43,7 @@ class History:
         self.witness.rooms_by_topic[topic] = room
         word, voters = self.witness.plant(room), f"{self.team.at('bo')} {self.team.at('cy')}"
         question = f"REST or GraphQL for partner billing, topic{topic} {word}?"
-        card = await self.team.ask("ana", question, room.id, voters=voters, quorum=1)
+        card = await self.team.ask("ana", question, room.id, voters=voters, quorum=1, history=True)
         self.debates.append(Asked(id_of(card), card, room, word))
         if self.draws.random() < 0.6:
             await self.team.click("ana", card, "Quick answer")
@@ -67,6 +67,26 @@ class History:
         person, word = self._person(debate.room), self._plant(debate)
         text = self.draws.choice([f"We depend on {word}.", f"We depend on {word}.", f"lol {word}"])
         self.said.append((debate, person, word, await self.team.tell(person, debate.card, text)))
+
+    async def chat(self):
+        """Someone writes in a channel, where a search of the history finds it."""
+        room = self._room()
+        word = self.witness.plant(room)
+        message, _ = await self.team.say(self._person(room), f"The quota is {word}.", channel=room.id)
+        self.chatted.append((word, message))
+
+    async def unchat(self):
+        if not self.chatted:
+            return False
+        word, message = self.chatted.pop(self.draws.randrange(len(self.chatted)))
+        await self.team.take_back(message)
+
+        async def is_lost():
+            return word not in str([(await self.stored(each)).events for each in self.debates])
+
+        await until(is_lost)
+        self.witness.check()
+        self.witness.erased.add(word)
 
     async def add_context(self):
         if not (debate := await self._pick("open", "running", "voting")):

@@ -23,6 +23,8 @@ def parrot(models):
         return _repeating(reply, "", words(call))
 
     models.rule(fields=fields, text=lambda call: f"I read {words(call)} here.\n\nSome prose.")
+    searches = [("history", {"search": ["quota"]})]
+    models.use_tools(lambda call: "history" in call.tools and not call.results, searches, times=float("inf"))
 
 
 def _findings(call):

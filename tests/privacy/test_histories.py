@@ -16,11 +16,11 @@ from tests.standins.loopback import until
 
 FIRST, _, LAST = os.environ.get("MOOT_TEST_SEEDS", "1").partition("-")
 SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
-OPENING = ["keep_a_fact", "ask", "start", "go_on", "vote", "ask", "join", "ask", "start"]
+OPENING = ["keep_a_fact", "chat", "chat", "ask", "start", "go_on", "vote", "ask", "join", "ask", "start"]
 MOVES = {"ask": 4, "start": 4, "go_on": 3, "reply": 3, "add_context": 2, "vote": 5, "follow_up": 1, "debate_again": 2}
 MOVES |= {"keep_a_fact": 1, "erase_a_fact": 1, "withdraw": 4, "delete": 2, "join": 3, "leave": 1, "make_private": 1}
-MOVES |= {"read": 3}
-LENGTH = 24
+MOVES |= {"read": 3, "chat": 2, "unchat": 2}
+LENGTH = 26
 
 
 async def settled(history):
@@ -60,7 +60,7 @@ async def test_no_planted_word_reaches_a_reader_who_may_not_see_it(deploy, model
             await settled(history)
             witness.check()
             assert not [text for text in witness.what_stands() if planted_in(text) & witness.erased], witness.erased
-            if move in ("withdraw", "delete", "erase_a_fact"):
+            if move in ("withdraw", "delete", "erase_a_fact", "unchat"):
                 await until(lambda: not left_on_disk(redis, witness), explain=lambda: left_on_disk(redis, witness))
         await history.go_on()
         await settled(history)

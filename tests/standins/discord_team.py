@@ -291,6 +291,13 @@ class DiscordTeam(Team):
         gone = {"id": message.id, "channel_id": message.channel, "guild_id": self.id}
         await self.platform.dispatch("MESSAGE_DELETE", gone)
 
+    async def delete_thread(self, thread):
+        """No event tells of the messages that go with it."""
+        gone = self.platform.channels.pop(thread)
+        self.platform.messages[thread].clear()
+        fields = {name: gone[name] for name in ("id", "guild_id", "parent_id", "type")}
+        await self.platform.dispatch("THREAD_DELETE", fields)
+
     async def _dispatch(self, name, message):
         discord = self.platform
         event = discord.as_payload(message)

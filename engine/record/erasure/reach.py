@@ -42,7 +42,10 @@ class Erasure(BaseModel):
 
 
 def origins_of(event: ev.Event) -> list[str]:
-    """Lists what the event draws on or names, as `debate:ID`, `fact:ID`, `message:KEY` or `place:CHANNEL`."""
+    """Lists what the event draws on or names, as `debate:ID`, `fact:ID`, `message:KEY` or `place:CHANNEL`.
+
+    A message counts under its channel's id too, since a thread can be deleted whole.
+    """
     facts: list[str] = []
     debates: list[str] = []
     messages: list[str] = []
@@ -54,7 +57,7 @@ def origins_of(event: ev.Event) -> list[str]:
             debates = [source.debate for source in event.decisions]
         case ev.ToolRan():
             debates = event.result.debates
-            messages = event.result.messages
+            messages = [*event.result.messages, *sorted({each.partition("/")[0] for each in event.result.messages})]
         case ev.Reopened():
             debates = [event.child]
         case ev.Linked():

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import os
 import sys
 import time
 from asyncio.subprocess import DEVNULL, PIPE, Process
@@ -13,6 +14,7 @@ from engine.speakers.local.weights import EMBEDDER_FILE
 
 LONGEST_TEXT = 600  # characters; about as many as the model is given tokens for
 RETRY_SECONDS = 600
+IDLE_SECONDS = 600  # without a word from the child process, after which it is ended
 log = logging.getLogger(__name__)
 
 
@@ -21,13 +23,14 @@ class NoEmbedder(Exception):
 
 
 class Embedder:
-    """Downloads and loads the model when `start` is first called, and not before."""
+    """Downloads and loads the model when `start` is called, and ends it once it is idle or hangs."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / EMBEDDER_FILE
         self._starting: asyncio.Task[None] | None = None
         self._process: Process | None = None
         self._is_loaded = False
+        self._idle: asyncio.TimerHandle | None = None
         self._retry_at = 0.0
         self._turn = asyncio.Lock()
         self._unread = 0  # replies, since a caller may be cancelled before it reads its own
@@ -59,11 +62,13 @@ class Embedder:
                     self._is_loaded = False
                     raise NoEmbedder
                 self._unread -= 1
+            self._end_when_idle()
             vector: list[float] = json.loads(reply)
             return vector
 
     async def _start(self) -> None:
-        await self._stop()
+        async with self._turn:  # a caller may still be reading from the last process
+            await self._stop()
         try:
             if not self.path.exists():  # converting takes a gigabyte, which only a process that ends gives back
                 await self._run("-m", "engine.speakers.local.weights", str(self.path))
@@ -76,20 +81,33 @@ class Embedder:
 
     async def _run(self, *arguments: str) -> None:
         """Starts a child process, and waits until it says that it is ready."""
+        # Moot may run from a folder where it is not installed.
+        env = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, [str(Path(__file__).parents[3]), *sys.path]))}
+        command = [sys.executable, "-P", *arguments]
         self._process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", *arguments, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
+            *command, env=env, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
         )
+        self._end_when_idle()
         assert self._process.stdout
         if (said := (await self._process.stdout.readline()).decode().strip()) != "ready":
-            raise NoEmbedder(said or f"llama.cpp could not load {self.path}")
+            raise NoEmbedder(said or f"{self.path} could not be made or loaded")
+
+    def _end_when_idle(self) -> None:
+        if self._idle:
+            self._idle.cancel()
+        self._idle = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._kill)
+
+    def _kill(self) -> None:
+        self._is_loaded = False
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.kill()
 
     async def _stop(self) -> None:
-        self._is_loaded = False
+        self._kill()
         self._unread = 0
         if process := self._process:
             self._process = None
-            with suppress(ProcessLookupError):
-                process.kill()
             await process.communicate(b"")
 
     async def close(self) -> None:

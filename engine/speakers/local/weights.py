@@ -1,6 +1,5 @@
 """Finds or downloads the weights of the built-in model, and of the embedding model."""
 
-import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -88,10 +87,15 @@ def obtain_embedder(target: Path) -> str:
 
 
 def _write(convert: Callable[[dict[str, Path], Path], None], files: dict[str, Path], target: Path) -> None:
+    """Converts a model once, however many processes want it. What a killed one left behind is written over."""
+    from filelock import FileLock
+
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_suffix(f".{os.getpid()}.part")
-    convert(files, partial)
-    partial.replace(target)
+    with FileLock(target.with_suffix(".lock")):
+        if not target.exists():
+            partial = target.with_suffix(".part")
+            convert(files, partial)
+            partial.replace(target)
 
 
 def _require_runtime() -> None:

@@ -130,6 +130,20 @@ async def test_a_found_message_that_is_deleted_leaves_the_record(team, ai, world
 
 
 @only_on_discord
+async def test_so_do_those_of_a_thread_that_is_deleted_whole(team, ai, world):
+    asked, _ = await team.say("bo", "Any news?", channel=await team.named_channel("infra"))
+    found, _ = await team.say("cy", "The quota is zebra-sized.", under=asked)
+    await searched(team, ai, {"search": ["quota"]})
+    assert "zebra" in await stored(world, team)
+    await team.delete_thread(found.channel)
+
+    async def is_gone():
+        return "zebra" not in await stored(world, team)
+
+    await until(is_gone)
+
+
+@only_on_discord
 async def test_so_does_one_that_is_deleted_while_the_search_is_under_way(team, ai, world):
     found, _ = await team.say("bo", "The quota is zebra-sized.", channel=await team.named_channel("infra"))
 
