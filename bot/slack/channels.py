@@ -56,6 +56,7 @@ class Directory:
     def __init__(self, api: SlackApi) -> None:
         self._api = api
         self._profiles: dict[tuple[str, str], tuple[float, asyncio.Task[Profile]]] = {}
+        self._naming: dict[tuple[str, str], asyncio.Task[str]] = {}  # the requests that are under way
         self._listed: dict[str, tuple[float, dict[str, bool]]] = {}
 
     async def profile(self, workspace: str, user: str) -> Profile:
@@ -121,6 +122,14 @@ class Directory:
         return with_names(text, dict(zip(bare, names, strict=True)))
 
     async def _name_of(self, workspace: str, mention: str) -> str:
+        """Shares one request among the messages that are named together, as those of a search are."""
+        key = (workspace, mention)
+        if key not in self._naming:
+            self._naming[key] = asyncio.create_task(self._fetch_name(workspace, mention))
+            self._naming[key].add_done_callback(lambda _: self._naming.pop(key))
+        return await asyncio.shield(self._naming[key])
+
+    async def _fetch_name(self, workspace: str, mention: str) -> str:
         """The name behind a mention. A private channel gets none, since not all readers may know its name."""
         if mention.startswith("@"):
             return (await self.profile(workspace, mention[1:])).name

@@ -198,6 +198,17 @@ async def test_slack_is_read_in_pages_as_far_as_a_year_or_2000_messages(team, ai
 
 
 @only_on_slack
+async def test_a_channel_that_many_messages_mention_is_looked_up_once(team, ai, world):
+    infra = await team.named_channel("infra")
+    for number in range(40):
+        await team.wrote("bo", f"Alert {number}, see <#{infra}>", days_ago(1), channel=infra)
+    before = world.slack.calls["conversations.info"]
+    _, given = await searched(team, ai, {"read": "#infra"})
+    assert "Alert 39, see #infra" in given
+    assert world.slack.calls["conversations.info"] - before < 40  # posts need that limit to learn their audience
+
+
+@only_on_slack
 async def test_an_app_outside_the_marketplace_reads_one_page_and_says_so(team, ai, world, monkeypatch):
     await team.named_channel("infra")
     for number in range(20):
