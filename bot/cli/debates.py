@@ -164,6 +164,7 @@ async def run(
             local_actor(), asked, options, materials, attended=not as_json, informants=informants
         )
         debate = await service.debates.open(local_actor(), new, await service.workers.queue_for(new.opened))
+        del materials, new  # large texts are stored by now, and the worker loads its own
         return await session.see_through(debate, out)
 
 

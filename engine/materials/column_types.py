@@ -29,6 +29,10 @@ class Reading:
     type: str
     note: str = ""
 
+    def may_fit(self, cell: str) -> bool:
+        """Tries the pattern alone, without a query."""
+        return bool(re.fullmatch(self.pattern.replace(r"\pL", r"\w"), cell))
+
 
 def _amount(digits: str, bare: str, note: str = "") -> Reading:
     unit = rf"{_CURRENCY} ?{digits}|{digits}(?: ?{_UNITS})?"
@@ -108,8 +112,7 @@ class Cells:
 
     def _fits(self, reading: Reading) -> bool:
         """Whether every cell fits. Most readings fail on the sample, which spares a query."""
-        pattern = reading.pattern.replace(r"\pL", r"\w")
-        return all(re.fullmatch(pattern, cell) for cell in self.some) and not self.first(_unfit(reading))
+        return all(map(reading.may_fit, self.some)) and not self.first(_unfit(reading))
 
 
 def _unfit(reading: Reading) -> str:
@@ -149,10 +152,12 @@ def _choose(cells: Cells, known: str, decimal_commas: bool) -> tuple[str, str]:
 
 def _why_text(cells: Cells) -> str:
     """Names the cells that keep a column from being numbers or dates, if most of it is."""
-    if not any(re.search(r"\d", cell) for cell in cells.ask("string_agg(cell, '')", among="LIMIT 5000")):
-        return ""
+    start = cells.ask("cell", among="LIMIT 5000")
     for reading in (READINGS["point"], READINGS["date"]):
-        if cells.ask(f"avg(({_unfit(reading)})::INT)", among="LIMIT 5000")[0] <= 0.5:
+        if (
+            any(map(reading.may_fit, start))
+            and cells.ask(f"avg(({_unfit(reading)})::INT)", among="LIMIT 5000")[0] <= 0.5
+        ):
             odd = ", ".join(shown(cell, 40) for cell in dict.fromkeys(cells.first(_unfit(reading))))
             return f"LEFT AS TEXT, because of cells such as: {odd}"
     return "LEFT AS TEXT: not plainly numbers or dates" if re.match(r"\W?\d", cells.some[0]) else ""
