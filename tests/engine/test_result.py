@@ -19,7 +19,7 @@ RULED = {
     "options": [{"option": "REST", "pros": ["Simple"], "cons": ["Chatty"]}],
 }
 COMPUTED = {"choice", "alternatives", "unresolved", "close_call", "missing", "caveats", "tally", "scores", "extra"}
-COMPUTED |= {"effect", "ruled_out", "barred", "chart", "runner_up", "questions"}
+COMPUTED |= {"effect", "ruled_out", "barred", "chart", "links", "runner_up", "questions"}
 
 
 @pytest.mark.parametrize("mode", all_modes())
