@@ -1,23 +1,21 @@
-"""`python -m tests.picture` draws docs/thread.png from the Slack blocks of a debate that `moot eval` held."""
+"""`python -m tests.picture` draws docs/thread.png from the Slack blocks of a debate of `tests.bench.company`."""
 
 import asyncio
 import base64
 import tempfile
-from dataclasses import replace
 from html import escape
 from pathlib import Path
 
 from bot.eval.comparison_report import posts
 from bot.slack import renderer
-from bot.views import chart
 from engine.record import events as ev
 from engine.record.state import Debate
 from engine.speakers.browser import attached
 from tests.standins.chrome import Chrome
 
-HERE, WIDTH = Path(__file__).parent, 1_260
+HERE, WIDTH = Path(__file__).parent, 960
 STYLE = """
-body { font: 14px/1.4 sans-serif; color: #1d1c1d; background: #eef0f3; margin: 12px 27px 12px 12px; columns: 3; }
+body { font: 14px/1.4 sans-serif; color: #1d1c1d; background: #eef0f3; margin: 12px 27px 12px 12px; columns: 2; }
 article { background: #fff; border-radius: 8px; padding: 10px 14px; margin-bottom: 10px; break-inside: avoid; }
 article:first-child { outline: 2px solid #2f62c9; }
 article:nth-last-child(2) { break-before: column; }
@@ -62,18 +60,14 @@ def drawn(node):
     return f"<{tag}>{escape(node.get('fallback') or node.get('text') or node['url'])}</{tag}>"
 
 
-async def article(post):
-    (page,) = renderer.pages(replace(post, chart=None))
-    blocks = list(map(drawn, page.body["blocks"]))
-    if post.chart:
-        png = base64.b64encode((await chart.draw(post.chart)).png).decode()
-        blocks.insert(-3, f'<img width="100%" src="data:image/png;base64,{png}">')
-    return f"<article>{''.join(blocks)}</article>"
+def article(post):
+    (page,) = renderer.pages(post)
+    return f"<article>{''.join(map(drawn, page.body['blocks']))}</article>"
 
 
 async def main(folder):
     opened, *later = map(ev.EVENT.validate_json, (HERE / "debate.jsonl").read_text().splitlines())
-    articles = "".join([await article(post) for post in posts(Debate(opened, later))])
+    articles = "".join(map(article, posts(Debate(opened, later))))
     async with Chrome(folder / "chrome") as chrome:
         (page := folder / "thread.html").write_text(
             f"<!doctype html><meta charset=utf-8><style>{STYLE}</style>{articles}"
