@@ -11,7 +11,7 @@ from tests.standins import slack_blockkit
 
 MEASURES = (
     *("latency", "load", "worker_cpu", "distance", "idle", "neighbours", "tables", "memory"),
-    *("money", "start_up", "archive", "recall_speed", "history", "features", "crowds"),
+    *("money", "start_up", "archive", "recall_speed", "history", "features", "crowds", "local"),
 )
 
 
