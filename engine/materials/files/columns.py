@@ -63,7 +63,7 @@ class Column:
         changes = {}
         removed = {}
         for part in self.typed:
-            text = "\n".join(cells_in(part))
+            text = "\n\n".join(cells_in(part))  # or one cell would count as the header of a table in the next
             if text.encode(errors="replace").strip(_OF_FIGURES) and (clean(text) != text or redact(text)[1]):
                 for cell in cells_in(part):
                     safe, count = redact(clean(cell))

@@ -173,6 +173,13 @@ def test_removing_a_secret_leaves_the_cells_in_place():
     assert rows[1] == ["db", 'password = "[secret removed]"\nask Bo', "5432"] and "Secrets removed" in notes
 
 
+@pytest.mark.parametrize("above", ["Smith,John", "a | b | c", "plain"])
+@pytest.mark.parametrize("mark", [",", " | "])
+def test_a_table_of_passwords_within_a_cell_is_hidden_whatever_stands_above_it(above, mark):
+    (table,), _ = read("hosts.csv", f'host,note,port\nweb,"{above}",80\ndb,"user{mark}password\nbo{mark}hunter22",5432')
+    assert "hunter22" not in table.text
+
+
 def test_each_sheet_is_a_table_and_what_has_no_value_is_named():
     rows = [["Prices"], [], ["Region", "Since", "Price"], ["EU", datetime.date(2026, 1, 2), 0.1 + 0.2]]
     book = workbook(Q1=[*rows, [None, "#N/A", 55], ["US", None, "=C4*2"]], Old=[["a", "b"], [1, True]], Blank=[])
