@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -70,8 +71,9 @@ class Comparison:
     async def compare(self, decision: Decision) -> Compared:
         stage = Stage({each.ref.name: each for each in [*self.speakers, self.single, self.judge]})
         floor = Floor(self._journal(decision, "judging"), stage)
-        await read_materials(floor)
-        debate, single = await both(self._debate(decision, stage), self._alone(floor))
+        with closing(floor.database):
+            await read_materials(floor)
+            debate, single = await both(self._debate(decision, stage), self._alone(floor))
         answer = debate.verdict.answer if debate.verdict else ""
         judged = await at_once([self._judge(floor, answer, single, "one"), self._judge(floor, answer, single, "two")])
         return Compared(decision, debate, answer, single, judged, effort(floor.takings(self._single_step)))

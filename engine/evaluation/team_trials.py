@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -82,7 +83,8 @@ class TeamTrials:
             Stage({**stage.speakers, self.teammate.ref.name: self.teammate}),
         )
         single = Floor(self._journal(case, "alone", self.single), Stage({self.single.ref.name: self.single}))
-        interviews, alone = await both(self._debate(case, journal, stage, private), self._alone(case, single))
+        with closing(single.database):
+            interviews, alone = await both(self._debate(case, journal, stage, private), self._alone(case, single))
 
         steps = private.debate.all(ev.StepTaken)
         played = [step for step in steps if step.step.startswith("teammate:")]

@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -139,7 +140,9 @@ class Evaluation:
             blocks = [fenced("question", question.text), joined(prompt("alone"), listed, by=" ")]
             choices = {"choice": question.choices} if question.choices else {}
             if not _answers(journal.debate):
-                await self._timed(journal, lambda: ask_with_tools(floor, "answer", seat, Task(blocks, Solo, choices)))
+                task = Task(blocks, Solo, choices)
+                with closing(floor.database):
+                    await self._timed(journal, lambda: ask_with_tools(floor, "answer", seat, task))
             value = _answers(journal.debate)[-1].value
             return _trial(journal.debate, Solo.model_validate(value).choice if value else None)
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from bot.eval.comparison_report import figures
@@ -11,6 +12,7 @@ from engine.evaluation.decisions import Decision
 from engine.record.sources import Material, Materials
 from engine.replay.stage import DebateFailed
 from tests.engine.calls import answering, first_answer, judging, made
+from tests.standins.loopback import until
 
 OVEN = Decision("hard/oven", "Buy or rent?", Materials([Material("quotes.txt", "file", "An oven costs $9,000.")]))
 DEBATED, ALONE = "Rent it for a year.", "Buy it now."
@@ -65,6 +67,14 @@ async def test_calls_depth_and_tokens_are_counted_for_both(comparison, models):
     counts = {side: [case[side][key] for key in ("calls", "tool_replies", "depth")] for side in ("moot", "single")}
     assert counts == {"moot": [6, 2, 3], "single": [1, 1, 1]}
     assert case["single"]["input_tokens"] == sum(call.bill.tokens for call in made(models, alone))
+
+
+async def test_the_single_models_tools_leave_no_process_behind(comparison, models):
+    before = set(psutil.Process().children())
+    models.use_tools(lambda call: alone(call) and not call.results, [("python", {"code": CODE})])
+    await comparison.compare(OVEN)
+    assert any(call.results for call in made(models, alone))
+    await until(lambda: set(psutil.Process().children()) <= before)
 
 
 @pytest.mark.parametrize(
