@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import math
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
@@ -28,7 +29,7 @@ from jobs.storage.private_answers import ASKING
 ALERT_AFTER_SECONDS = 10
 POLL_SECONDS = 1  # longer than most passes, which therefore never poll
 BULK_AT_ONCE = 4
-BULK_SECONDS = 3  # after which a pass leaves the rest of them to the next
+BULK_SECONDS = 3  # from the first of them, after which a pass leaves the rest to the next
 Refresh = Callable[[], Awaitable[Debate | None]]
 
 
@@ -162,7 +163,7 @@ class _Pass:
         self._alerts: dict[str, tuple[DirectLane, Item]] = {}
         self._busy: dict[Track, asyncio.Task[Result]] = {}
         self._bulk: set[Track] = set()
-        self._bulk_until = time.monotonic() + BULK_SECONDS
+        self._bulk_until = math.inf
         self._had_turn: set[Track] = set()
         self._due: dict[Track, float] = {}
         self._faults: list[BaseException] = []
@@ -220,6 +221,8 @@ class _Pass:
             self._due.pop(track, None)
             running = self._run_in_turn(track, items[0].user) if in_bulk else track.run(self._context, items)
             self._busy[track] = asyncio.create_task(running)
+        if self._bulk:
+            self._bulk_until = min(self._bulk_until, time.monotonic() + BULK_SECONDS)
 
     async def _run_in_turn(self, track: Track, user: str) -> Result:
         """Runs one of a bulk of direct messages, unless what has happened by its turn makes it needless."""

@@ -1,11 +1,14 @@
 """Rate limits that all processes share."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from jobs.storage import keys
 from jobs.storage.connection import Connection
+
+GIVE_WAY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,14 @@ async def book(connection: Connection, rates: Sequence[Rate], within: float = 1e
 async def give_way(connection: Connection, rates: Sequence[Rate]) -> None:
     """Waits until a request that is in no hurry may book its slot.
 
-    Such requests take turns among themselves, and go only while the rates have nearly all their burst left for others.
+    Such requests take turns among themselves, and go only while the rates have nearly all their burst left for others,
+    or once they have waited GIVE_WAY_SECONDS for that.
     """
     for rate in rates:
         await asyncio.sleep(await book(connection, [Rate(f"{rate.name}:turns", rate.interval)]))
-    while wait := await book(connection, [replace(rate, burst=2) for rate in rates], within=-1):  # which books nothing
+    nearly_unused = [replace(rate, burst=2) for rate in rates]
+    until = time.monotonic() + GIVE_WAY_SECONDS
+    while time.monotonic() < until and (wait := await book(connection, nearly_unused, within=-1)):  # it books nothing
         await asyncio.sleep(min(wait, 1))
 
 

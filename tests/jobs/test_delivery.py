@@ -586,3 +586,26 @@ async def test_a_debates_bulk_takes_few_slots_ahead_of_another_debates_posts(run
     assert await rates.left(runtime.connection, shared) == 8
     delivering.cancel()
     await asyncio.gather(delivering, return_exceptions=True)
+
+
+async def test_a_bulk_that_waited_long_for_the_channel_message_still_goes(courier, chat, monkeypatch):
+    monkeypatch.setattr(delivery, "BULK_SECONDS", 0)
+    people = [f"voter{number}" for number in range(2 * chat.few_direct_messages)]
+    for person in people:
+        chat.add(f"direct:{person}", user=person)
+    while await courier.deliver():
+        pass
+    assert [chat.shown(person) for person in people] == [[f"direct:{person}"] for person in people]
+
+
+async def test_a_bulk_does_not_give_way_for_ever(runtime, courier, chat, monkeypatch):
+    monkeypatch.setattr(rates, "GIVE_WAY_SECONDS", 0)
+    chat.rates = lambda place, editing: [Rate(_name(place), 0.001), Rate("workspace", 0.001, burst=10**7)]
+    await rates.pause(runtime.connection, Rate("workspace", 0), 1_000)  # as if other posts never let up
+    people = [f"voter{number}" for number in range(2 * chat.few_direct_messages)]
+    for person in people:
+        chat.add(f"direct:{person}", user=person)
+    async with asyncio.timeout(90):
+        while await courier.deliver():
+            pass
+    assert all(map(chat.shown, people))
