@@ -13,7 +13,7 @@ from bot.slack.errors import PlatformError, code_of
 from bot.slack.markup import bare_mentions, with_names
 from engine.record.options import MOST_VOTERS, Person
 from engine.text.words import Notice, Refusal, notice
-from jobs.service import Blocked, Channels, Throttled, Unanswered
+from jobs.service import FRESH_SECONDS, Blocked, Channels, Throttled, Unanswered
 
 PATIENCE_SECONDS = 8  # longer than a rate limit is waited out
 PROFILES_AT_ONCE = 20
@@ -59,15 +59,19 @@ class Directory:
         self._naming: dict[tuple[str, str], asyncio.Task[str]] = {}  # the requests that are under way
         self._listed: dict[str, tuple[float, dict[str, bool]]] = {}
 
-    async def profile(self, workspace: str, user: str) -> Profile:
-        """Returns a profile within a second, or an empty one, since a form must open within three seconds."""
+    def look_up(self, workspace: str, user: str, seconds: float = REMEMBER_SECONDS) -> asyncio.Task[Profile]:
+        """Begins to fetch a profile, unless it was asked for within the last `seconds`."""
         known = self._profiles.get((workspace, user))
-        if not known or known[0] < time.monotonic():
+        if not known or known[0] + seconds < time.monotonic():
             if len(self._profiles) >= MOST_REMEMBERED:
                 self._profiles.clear()
-            known = (time.monotonic() + REMEMBER_SECONDS, asyncio.create_task(self._fetch_quickly(workspace, user)))
+            known = (time.monotonic(), asyncio.create_task(self._fetch_quickly(workspace, user)))
             self._profiles[workspace, user] = known
-        return await known[1]
+        return known[1]
+
+    async def profile(self, workspace: str, user: str) -> Profile:
+        """Returns a profile within a second, or an empty one, since a form must open within three seconds."""
+        return await asyncio.shield(self.look_up(workspace, user))
 
     async def sure_profile(self, workspace: str, user: str) -> Profile:
         """Returns a profile however long Slack takes, and raises if Slack does not give one."""
@@ -201,6 +205,7 @@ class SlackChannels(Channels):
                 return bool((await self._once(("direct", person), ask))["channel"]["id"] == channel)
             if likely and person in await self._members(channel):
                 return True
+            self._directory.look_up(self._workspace, person, FRESH_SECONDS)  # they may have been made a guest
             theirs = None
             if await self._many("channel", channel):
                 with suppress(*PlatformError):  # each channel can still be asked about
@@ -221,6 +226,7 @@ class SlackChannels(Channels):
             raise Unanswered("refusal.who_unknown") from error
 
     async def is_full_member(self, person: str) -> bool:
+        self._directory.look_up(self._workspace, person, FRESH_SECONDS)
         async with _in_time():
             return (await self._membership_of(person)).full_member
 

@@ -251,10 +251,10 @@ class Listeners:
         channels = SlackChannels(self._api, self._directory, workspace)
         if body.get("event", {}).get("type") == "app_mention":
             channels.known_joined.add(origin.channel)
-        asking = asyncio.create_task(self._directory.profile(workspace, user))
+        self._directory.look_up(workspace, user)
         if body.get("command") == "/debate" and text and not is_direct(origin.channel):
             await channels.shows_replies(origin.channel)  # meanwhile, since the debate will need that answer
-        profile = await asking
+        profile = await self._directory.profile(workspace, user)
         if not profile.belongs_to and not organisation.has(profile, body):  # a Grid colleague's payload looks alike
             profile = await self._directory.patient_profile(workspace, user)
         name = profile.name or body.get("user_name") or body.get("user", {}).get("username", "")

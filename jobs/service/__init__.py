@@ -3,7 +3,7 @@
 from redis.exceptions import RedisError as StorageError
 
 from engine.modes.options import Option, typed_options
-from jobs.audience import Channels, Unanswered
+from jobs.audience import FRESH_SECONDS, Channels, Unanswered
 from jobs.delivery.publisher import (
     ALERT,
     ARGUMENT,
@@ -56,6 +56,7 @@ __all__ = [
     "ASKING",
     "CARD",
     "DIRECT",
+    "FRESH_SECONDS",
     "KEPT_SECONDS",
     "LOCAL",
     "LONGEST_REASON",

@@ -58,6 +58,7 @@ class Slack(Methods, Platform):
         self.validated = []
         self.groups = {}  # each user group's people
         self.handles = {}  # and its name
+        self.made_guests = set()  # users who were full members
         self.refusals = {}  # by method: a function of the arguments, which gives an error or None
         self.retry_after = 1
         self.early_uses = 1  # of each new file; counted and not timed, so that no test depends on the clock

@@ -287,7 +287,7 @@ class Methods:
             "team_id": team or OWN_TEAM,
             "locale": "ko-KR" if name == "MINJI" else "en-US",
             "tz": "Asia/Seoul" if name == "MINJI" else "Europe/London",
-            "is_restricted": name == "GUEST",
+            "is_restricted": name == "GUEST" or body["user"] in self.made_guests,
             "is_admin": name in ("ADMIN", "BOSS"),
             "is_bot": name == "BOT",
         }

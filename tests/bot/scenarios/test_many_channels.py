@@ -26,14 +26,14 @@ async def listed(team, user):
     return (await (await team.moot(user, "list")).told("Heron")).text
 
 
-async def test_a_list_takes_two_requests_and_shows_what_the_reader_sees_now(team, world):
+async def test_a_list_asks_about_no_single_channel_and_shows_what_the_reader_sees_now(team, world):
     private = await spread_out(team, world)
     await listed(team, "bo")
     before = team.platform.calls.copy()
     shown = await listed(team, "bo")
     assert shown.count("shown") == 8 and "hidden" not in shown
     if team.platform.name == "slack":
-        assert team.platform.calls - before == {"users.conversations": 2}
+        assert (team.platform.calls - before).keys() - {"users.info"} == {"users.conversations"}
     await team.shut_out("bo", private[0])
     assert "shown1?" not in (shown := await listed(team, "bo")) and shown.count("shown") == 7
 

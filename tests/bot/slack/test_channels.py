@@ -1,8 +1,13 @@
+import asyncio
+
 import pytest
 
+from bot.slack.api import SlackApi
+from bot.slack.channels import Directory
 from bot.slack.markup import unescape
 from tests.bot.scenarios.steps import keep_for_the_workspace
 from tests.standins.loopback import until
+from tests.standins.slack import TOKEN
 from tests.standins.slack_team import BOT
 
 QUESTION = "REST or GraphQL for our public API?"
@@ -98,3 +103,24 @@ async def test_a_direct_channel_needs_no_im_read(slack, team):
     await team.shows(card, "Vote:")
     await (await team.moot("ana", "search", "GraphQL", team.dm("ana"))).told(QUESTION)
     assert "Java" not in team.transcript(card) and "im:read" not in slack.scopes_needed | slack.scopes
+
+
+async def test_a_member_who_is_made_a_guest_no_longer_finds_what_other_channels_decided(slack, team):
+    await team.shows(await team.ask("ana", QUESTION, await team.new_channel(), mode="quick"), "Recommendation")
+    await (await team.moot("bo", "search", "GraphQL")).told(QUESTION)
+    slack.made_guests.add(team.user_id("bo"))
+
+    async def is_hidden():
+        return QUESTION not in (await (await team.moot("bo", "search", "GraphQL")).told()).text
+
+    await until(is_hidden, pause=0.5)
+
+
+async def test_a_look_up_that_is_cancelled_leaves_the_profile_to_the_next(slack, team):
+    api = SlackApi.with_token(slack.env["SLACK_API_URL"], TOKEN)
+    async with api.session:
+        directory = Directory(api)
+        first = asyncio.create_task(directory.profile(team.workspace, team.user_id("bo")))
+        await asyncio.sleep(0)
+        first.cancel()
+        assert (await directory.sure_profile(team.workspace, team.user_id("bo"))).name == "bo"
