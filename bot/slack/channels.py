@@ -18,8 +18,7 @@ from jobs.service import FRESH_SECONDS, Blocked, Channels, Throttled, Unanswered
 PATIENCE_SECONDS = 8  # longer than a rate limit is waited out
 PROFILES_AT_ONCE = 20
 SHARED = ("is_shared", "is_ext_shared", "is_pending_ext_shared", "is_org_shared")
-REMEMBER_SECONDS = 600
-LISTED_SECONDS = 60  # Slack lists a workspace's people about twenty times a minute
+REMEMBER_SECONDS = 60  # Slack lists a workspace's people about twenty times a minute
 MOST_REMEMBERED = 10_000
 SLACKBOT = "USLACKBOT"  # whose profile does not say that it is a bot
 MOST_NAMED = 20  # in one text
@@ -116,7 +115,7 @@ class Directory:
         if time.monotonic() > until or not is_member.keys() >= set(users):
             people = await self._api.every(workspace, "users_list", "members")
             is_member = {each["id"]: not is_guest(each) for each in people}
-            self._listed[workspace] = (time.monotonic() + LISTED_SECONDS, is_member)
+            self._listed[workspace] = (time.monotonic() + REMEMBER_SECONDS, is_member)
         return all(is_member.get(user) for user in users)
 
     async def named(self, workspace: str, text: str) -> str:

@@ -33,7 +33,9 @@ async def test_a_list_asks_about_no_single_channel_and_shows_what_the_reader_see
     shown = await listed(team, "bo")
     assert shown.count("shown") == 8 and "hidden" not in shown
     if team.platform.name == "slack":
-        assert (team.platform.calls - before).keys() - {"users.info"} == {"users.conversations"}
+        made = team.platform.calls - before
+        del made["users.info"]  # asked again whenever the last answer is two seconds old
+        assert made.keys() == {"users.conversations"} and made.total() < 8, made
     await team.shut_out("bo", private[0])
     assert "shown1?" not in (shown := await listed(team, "bo")) and shown.count("shown") == 7
 
