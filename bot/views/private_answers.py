@@ -178,9 +178,11 @@ def answers_buttons(debate: Debate, closed: ev.InquiryClosed) -> list[Button]:
 
 
 def open_question_parts(debate: Debate) -> list[Part]:
-    """Lists the facts that the latest verdict still asks for."""
+    """Lists the facts that the latest verdict still asks for, and who may know each if the button cannot say it."""
     questions = debate.verdict.questions if debate.verdict else []
-    return section(words_for(debate)("private.open"), [each.question for each in questions])
+    are_named = len(_likely_to_know(debate)) > 1
+    lines = [f"{each.question} ({each.who})" if are_named and each.who else each.question for each in questions]
+    return section(words_for(debate)("private.open"), lines)
 
 
 def open_question_buttons(debate: Debate) -> list[Button]:
@@ -188,7 +190,13 @@ def open_question_buttons(debate: Debate) -> list[Button]:
     if debate.phase != "voting" or not debate.verdict or not debate.verdict.questions:
         return []
     buttons = [button(debate, "button.private", Verb.PRIVATE)]
-    if names := list(dict.fromkeys(each.who for each in debate.verdict.questions if each.who)):
-        label = words_for(debate)("button.ask_them", name=clip(", ".join(names), 40))
+    if names := _likely_to_know(debate):
+        say = words_for(debate)
+        label = say("button.ask_them", name=clip(names[0], 40)) if len(names) == 1 else say("button.ask_one_of_them")
         buttons.append(Button(label, Action(Verb.ASK_THEM, debate.id)))
     return buttons
+
+
+def _likely_to_know(debate: Debate) -> list[str]:
+    questions = debate.verdict.questions if debate.verdict else []
+    return list(dict.fromkeys(each.who for each in questions if each.who))

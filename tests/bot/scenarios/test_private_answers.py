@@ -121,6 +121,15 @@ async def test_a_direct_message_is_an_answer_only_if_it_is_one_and_is_never_lost
     await (await team.click("bo", which, "None of these")).told("not sure")
 
 
+async def test_questions_for_different_people_each_name_their_own(team, ai):
+    questions = [{"question": ASKED, "who": "Freya or Ravi"}, {"question": "When does the lease end?", "who": "Sofia"}]
+    ai.rule(judging, fields={"unresolved": [], "questions": questions})
+    verdict = await team.sees(await team.ask("ana", QUESTION, mode="cross-model", rounds=1), ASKED)
+    assert f"{ASKED} (Freya or Ravi)" in verdict.text and "When does the lease end? (Sofia)" in verdict.text
+    await (await team.fill("ana", verdict, "Ask one of them", person="sofia")).told("I am putting the questions to")
+    await direct(team, "sofia", "When does the lease end?")
+
+
 async def test_with_nobody_named_the_questions_stand_under_the_answer(team, ai):
     ai.rule(judging, fields={"unresolved": [], "questions": [{"question": ASKED, "who": "Dana"}]})
     ai.rule(weighing, fields={"outdated": [1]})
