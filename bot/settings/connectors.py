@@ -12,6 +12,7 @@ from engine.materials.connectors.server import Server
 
 MOST_TOOLS = 30
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_AS_IN_A_SHELL = re.compile(r"\$\{|\$[A-Z][A-Z0-9_]+\b")  # $TOKEN or ${TOKEN:-x}, which would be sent as typed
 
 
 def _valid_name(name: str) -> str:
@@ -36,6 +37,13 @@ class ConnectorConfig(BaseModel):
     seconds: float = Field(SECONDS, gt=0, le=300)
     trust_open_world: bool = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _a_table(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            raise ValueError("put it in a table that names the connector, such as [connectors.wiki]")
+        return given
+
     @field_validator("channels")
     @classmethod
     def _plain_ids(cls, entries: list[str]) -> list[str]:
@@ -54,11 +62,17 @@ class ConnectorConfig(BaseModel):
             raise ValueError("url should begin with http:// or https://")
         if any(map(_VARIABLE.search, self.command)):
             raise ValueError("anyone on the machine can read a command, so put ${…} under env")
+        if _AS_IN_A_SHELL.search(_VARIABLE.sub("", self._templates)):
+            raise ValueError("write a variable as ${NAME}, with braces and no default")
         return self
 
     @property
+    def _templates(self) -> str:
+        return " ".join([self.url, *self.env.values(), *self.headers.values()])
+
+    @property
     def variables(self) -> list[str]:
-        return _VARIABLE.findall(" ".join([self.url, *self.env.values(), *self.headers.values()]))
+        return _VARIABLE.findall(self._templates)
 
     def connector(self, name: str, variable: Callable[[str], str], own_keys: Collection[str]) -> Connector:
         """Builds the connector. `own_keys` are the variables of Moot's own secrets, which no server is given."""
