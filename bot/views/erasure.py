@@ -24,13 +24,16 @@ def offer_to_withdraw(say: Words, debate: Debate, why: str) -> Post:
 
 
 def contributions_post(say: Words, debate: Debate, said: list[Contribution], most: int = MOST_OFFERED) -> Post:
+    found_messages = any(ran.result.messages for ran in debate.all(ev.ToolRan))  # whose they are is not stored
     if not said:
-        raise Refusal("refusal.nothing_to_withdraw")
+        raise Refusal("refusal.only_found_messages" if found_messages else "refusal.nothing_to_withdraw")
     parts = [part("text", say("withdraw.lead"))]
     buttons = []
     for number, each in enumerate(said[-most:], 1):
         parts.append(part("bullet", f"{number}. {clip(each.text, 200)}"))
         buttons.append(Button(say("button.erase", number=number), Action(Verb.WITHDRAW, debate.id, each.keys[-1])))
+    if found_messages:
+        parts.append(part("note", say("withdraw.found")))
     if len(buttons) > MOST_BUTTONS:
         return Post(parts, [], buttons, say("button.withdraw"))
     return Post(parts, buttons)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.bot.scenarios.test_who_sees_what import only_on_slack
 from tests.engine.calls import may_call_first, speaking
+from tests.standins.chat import id_of
 from tests.standins.loopback import until
 
 QUESTION = "Should we move to self-hosted runners?"
@@ -117,8 +118,10 @@ async def test_a_link_reads_a_thread_and_its_files_but_only_where_all_may(team, 
 
 async def test_a_found_message_that_is_deleted_leaves_the_record(team, ai, world):
     found, _ = await team.say("bo", "The quota is zebra-sized.", channel=await team.named_channel("infra"))
-    _, given = await searched(team, ai, {"search": ["quota"]})
+    card, given = await searched(team, ai, {"search": ["quota"]})
     assert "zebra" in given
+    for person in ("bo", "ana"):  # she has a question to withdraw too
+        await (await team.moot(person, "withdraw", id_of(card))).told("To erase one, delete it")
 
     assert "zebra" in await stored(world, team)
     await team.take_back(found)
