@@ -25,7 +25,7 @@ from engine.text.plain import clip
 from jobs.service import Attachment, Blocked, Missing, Rejected, Throttled, Uncertain
 
 WOULD_ADD = {
-    "read_message_history": "reading threads, and finding a post whose answer was lost",
+    "read_message_history": "reading threads, searching history, and finding a post whose answer was lost",
     "attach_files": "the plain-text fallback for a long post that Discord refuses",
     "add_reactions": "a reaction on each reply that a debate takes in",
 }
@@ -102,7 +102,7 @@ def _of_application(application: discord.AppInfo, settings: Settings) -> Iterato
         turn_on = "" if has_intent else "Turn it on on the Bot page. "
         yield Finding(
             "warn",
-            "Discord: the optional Message Content intent would add reading threads, and offers to debate",
+            "Discord: the optional Message Content intent would add reading threads, searching history, and offers to debate",
             f"{turn_on}Set discord_message_content = true in moot.toml.",
         )
     if not (flags.gateway_guild_members or flags.gateway_guild_members_limited):

@@ -24,6 +24,7 @@ async def test_each_missing_slack_scope_is_a_warning_that_says_what_it_would_add
     found = [finding async for finding in slack_doctor.check(settings_for(slack))]
     warned = re.findall(r"scope (\S+) would add \w", " ".join(each.text for each in found))
     assert set(warned) == {*SCOPES, "reactions:write"} - set(NEEDED) and "fail" not in {each.level for each in found}
+    assert any("channels:history" in each.text and "searching history" in each.text for each in found)
 
     slack.scopes |= set(warned)
     assert not [each async for each in slack_doctor.check(settings_for(slack)) if "scope" in each.text]
@@ -38,7 +39,7 @@ async def test_so_is_each_discord_permission_and_intent(discord, monkeypatch):
     signed_in, *found, gateway = [finding async for finding in discord_doctor.check(settings)]
     assert gateway.level == "ok"
     assert int(re.search(r"permissions=(\d+)", signed_in.advice)[1]) & ADD_REACTIONS
-    assert {each.level for each in found} == {"warn"}
+    assert {each.level for each in found} == {"warn"} and "searching history" in found[0].text
     assert [re.search("optional (.+) would add", each.text)[1] for each in found] == [
         *("Message Content intent", "Server Members intent", "permission Attach Files", "permission Add Reactions")
     ]
