@@ -19,7 +19,7 @@ from jobs.runtime import Runtime
 from jobs.storage import keys
 from jobs.storage.journal_lines import Unreadable
 from jobs.worker.lists import Found
-from jobs.worker.recall import COMPARED, RELATED, WAIT_SECONDS, Query, rank
+from jobs.worker.recall import COMPARED, RELATED, Query, rank
 from jobs.worker.recall import search as search_record
 from jobs.worker.standing_facts import facts_for
 
@@ -28,6 +28,7 @@ MOST_FOUND = 5
 FEW_CHANNELS = 5
 MOST_CHANNELS = 30  # that are asked about, to tell whether there is anything to search
 LEAST_SHARED = 2  # words
+WAIT_SECONDS = 3  # by which loading the embedding model may delay a debate
 log = logging.getLogger(__name__)
 
 

@@ -13,7 +13,7 @@ from jobs.runtime import Runtime
 from jobs.worker.lists import Found, read_visible
 
 COMPARED = 20  # candidates that are read and ranked
-WAIT_SECONDS = 3  # for the model to load
+LOADING_SECONDS = 8  # that a search waits for the model, which in a quiet team has usually been ended
 # The model's cosines. Unrelated texts get about 0.74.
 NEAR = 0.79
 SURE = 0.84
@@ -35,7 +35,7 @@ class Query:
 async def search(runtime: Runtime, workspace: str, audience: Audience, query: Query, most: int) -> Found:
     """Like `rank`, but first waits a moment for the model."""
     await runtime.store.upgrade(workspace)
-    await runtime.meanings.prepare(workspace, WAIT_SECONDS)
+    await runtime.meanings.prepare(workspace, LOADING_SECONDS)
     found = await rank(runtime, workspace, audience, query, most)
     if runtime.meanings.embedder and found.closeness is None:
         found.by_words = await runtime.meanings.has_any(workspace)

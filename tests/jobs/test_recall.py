@@ -166,6 +166,17 @@ async def test_an_idle_model_is_ended_and_only_a_search_or_a_new_decision_starts
 
 
 @real_model
+async def test_a_search_waits_longer_than_a_debate_for_a_model_that_loads_slowly(service, indexed, embedder, monkeypatch):
+    async def load_slowly():
+        await asyncio.sleep(past_decisions.WAIT_SECONDS + 0.2)
+        embedder._is_loaded = True
+
+    monkeypatch.setattr(embedder, "_is_loaded", False)
+    monkeypatch.setattr(embedder, "_start", load_slowly)
+    assert [each.id for each in (await service.decisions.search(ANA, "Hunde im Büro")).debates] == [indexed[1].id]
+
+
+@real_model
 async def test_a_model_that_hangs_is_ended_and_can_be_started_again(embedder, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("engine.speakers.local.embedder.IDLE_SECONDS", 0.1)
