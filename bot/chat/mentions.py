@@ -82,10 +82,17 @@ async def _settle(service: Service, actor: Actor, proposal: Proposal, download: 
 async def _answer_from_the_record(
     service: Service, actor: Actor, mention: Mention, question: str, topics: list[str]
 ) -> Reply:
-    """Answers from past decisions: in the channel if all its readers may see a match, and otherwise privately."""
+    """Answers from past decisions: in the channel if all its readers may see a match, and otherwise privately.
+
+    A doubtful match must not hide a better one that only the asker may see, so they get that one too.
+    """
     if not mention.direct:
         found = await service.decisions.find_with_verdict(actor, question, audience=actor.everyone, topics=topics)
         if found.listed:
             await mention.answer_aloud(subcommands.from_the_record(service, actor, found))
-            return None
+            if not found.in_part:
+                return None
+            own = await service.decisions.find_with_verdict(actor, question, topics=topics)
+            is_better = own.listed and own.debates[0].id not in {each.id for each in found.debates}
+            return subcommands.from_the_record(service, actor, own) if is_better else None
     return await subcommands.what_was_decided(service, actor, question, topics)

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from bot.local.user import local_actor
 from bot.mcp.tables import Json
+from bot.views.lists import doubts_about
 from bot.views.words import words_for
 from engine.record.decision_text import account
 from engine.text.dates import day_of
@@ -44,8 +45,8 @@ class DecisionLog:
         answer: Json = {"decisions": [_decision(each) for each in found.listed]}
         if workspace != LOCAL and (found.incomplete or not found.listed):
             answer["note"] = "Only public channels are searched, which takes the platform's token to tell."
-        if found.by_words:
-            answer["warning"] = words_for(actor.person)("list.by_words")
+        if doubts := doubts_about(words_for(actor.person), found):
+            answer["warning"] = " ".join(each.text for each in doubts)
         if found.unreadable:
             answer["unreadable"] = [str(each) for each in found.unreadable]
         return answer

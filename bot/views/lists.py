@@ -56,17 +56,19 @@ def agenda(say: Words, awaiting_vote: Found, running: Found, decided: Found) -> 
 
 
 def search_results(say: Words, found: Found) -> Post:
-    return Post([part("heading", say("list.found", words=found.words)), *_doubts(say, found), *debate_list(say, found)])
+    return Post(
+        [part("heading", say("list.found", words=found.words)), *doubts_about(say, found), *debate_list(say, found)]
+    )
 
 
-def _doubts(say: Words, found: Found) -> list[Part]:
+def doubts_about(say: Words, found: Found) -> list[Part]:
     notes = {"list.by_words": found.by_words, "list.nearest": found.in_part}
     return [part("note", say(key)) for key, applies in notes.items() if applies]
 
 
 def decisions(say: Words, found: Found) -> Post:
     """Answers "what did we decide?" with each debate's line, the team's reason, the dissent and how it went."""
-    parts = _doubts(say, found)
+    parts = doubts_about(say, found)
     for listed in found.listed:
         parts += debate_list(say, Found([listed]))
         parts += _gist(say, listed.debate)

@@ -8,6 +8,8 @@ from dataclasses import replace
 import pytest
 
 from bot.chat.subcommands import what_was_decided
+from bot.local.user import local_actor
+from bot.mcp.decisions import DecisionLog
 from engine.record import events as ev
 from engine.record.options import Person
 from engine.record.turns import Brief
@@ -71,6 +73,12 @@ async def test_an_answer_has_the_clean_title_the_reason_the_dissent_and_how_it_w
         assert (reason.text, count.text) == ("bo: The bill tripled.", "Dissent (1):")
         assert dissent.text == "di (Datadog): Nobody here has run Prometheus."
         assert went.text.endswith("It saves 4,000 a month.")
+
+
+async def test_mcp_is_told_when_a_match_is_only_the_nearest(service, runtime):
+    await store_decision(runtime.store, LAPTOPS, channel=local_actor(LOCAL).channel)
+    assert "warning" not in await DecisionLog(service).decision_search("retired laptops")
+    assert "come nearest" in (await DecisionLog(service).decision_search("stolen laptops"))["warning"]
 
 
 async def test_a_comment_is_found_only_once_it_is_public_and_never_by_its_anonymous_voter(service, runtime):
@@ -166,7 +174,9 @@ async def test_an_idle_model_is_ended_and_only_a_search_or_a_new_decision_starts
 
 
 @real_model
-async def test_a_search_waits_longer_than_a_debate_for_a_model_that_loads_slowly(service, indexed, embedder, monkeypatch):
+async def test_a_search_waits_longer_than_a_debate_for_a_model_that_loads_slowly(
+    service, indexed, embedder, monkeypatch
+):
     async def load_slowly():
         await asyncio.sleep(past_decisions.WAIT_SECONDS + 0.2)
         embedder._is_loaded = True

@@ -95,6 +95,18 @@ async def test_the_record_answers_why_and_is_one_click_away_when_the_model_fails
     assert "Closed: Grafana" in found.text and "Forgive" not in found.text
 
 
+async def test_a_near_match_in_public_does_not_keep_the_asker_from_the_true_one_in_private(team):
+    await decide(team, await team.ask("ana", "Monthly or Weekly winter salary runs?", mode="quick"), "Weekly")
+    secret = await team.ask(
+        "ana", "Keep or Lift the salary freeze?", await team.new_channel(["ana", "bo"]), mode="quick"
+    )
+    await decide(team, secret, "Lift")
+    _, request = await team.say("bo", f"{team.at('moot')} what did we decide about the salary freeze?")
+    assert "Closed: Lift" in (await team.told_privately(request, "On record")).text
+    assert "These come nearest" in (await posted(team, team.channel, "On record")).text
+    assert not any("Lift" in each.text for each in team.platform.messages[team.channel])
+
+
 async def test_thanks_that_come_with_a_file_are_not_dropped(team):
     _, request = await team.say("ana", f"{team.at('moot')} thanks!", {"quote.md": b"It is 55 euros a seat."})
     assert "quote.md" in (await team.told_privately(request, "started nothing")).text
