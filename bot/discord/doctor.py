@@ -102,7 +102,8 @@ def _of_application(application: discord.AppInfo, settings: Settings) -> Iterato
         turn_on = "" if has_intent else "Turn it on on the Bot page. "
         yield Finding(
             "warn",
-            "Discord: the optional Message Content intent would add reading threads, searching history, and offers to debate",
+            "Discord: the optional Message Content intent would add reading threads, searching history, "
+            "and offers to debate",
             f"{turn_on}Set discord_message_content = true in moot.toml.",
         )
     if not (flags.gateway_guild_members or flags.gateway_guild_members_limited):

@@ -32,8 +32,8 @@ VERIFY = "No mention or reply arrives until that URL is verified under Event Sub
 WOULD_ADD = {
     "chat:write.public": "posting in a public channel that the bot could not join",
     "channels:join": "joining a public channel without an invitation",
-    "channels:history": "reading threads and searching history in public channels, and finding a post whose answer was lost",
-    "groups:history": "reading threads and searching history in private channels, and finding a post whose answer was lost",
+    "channels:history": "reading threads and searching history in public channels, and not posting twice",
+    "groups:history": "reading threads and searching history in private channels, and not posting twice",
     "im:write": "finding a direct message whose answer was lost, so that it is not sent twice",
     "im:history": "reading what people write to the bot in a direct message",
     "channels:read": "search, lists, history and past decisions across public channels",

@@ -56,9 +56,8 @@ def agenda(say: Words, awaiting_vote: Found, running: Found, decided: Found) -> 
 
 
 def search_results(say: Words, found: Found) -> Post:
-    return Post(
-        [part("heading", say("list.found", words=found.words)), *doubts_about(say, found), *debate_list(say, found)]
-    )
+    heading = part("heading", say("list.found", words=found.words))
+    return Post([heading, *doubts_about(say, found), *debate_list(say, found)])
 
 
 def doubts_about(say: Words, found: Found) -> list[Part]:

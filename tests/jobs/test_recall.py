@@ -174,9 +174,7 @@ async def test_an_idle_model_is_ended_and_only_a_search_or_a_new_decision_starts
 
 
 @real_model
-async def test_a_search_waits_longer_than_a_debate_for_a_model_that_loads_slowly(
-    service, indexed, embedder, monkeypatch
-):
+async def test_a_search_waits_for_a_model_that_loads_slowly(service, indexed, embedder, monkeypatch):
     async def load_slowly():
         await asyncio.sleep(past_decisions.WAIT_SECONDS + 0.2)
         embedder._is_loaded = True

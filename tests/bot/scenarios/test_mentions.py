@@ -97,11 +97,10 @@ async def test_the_record_answers_why_and_is_one_click_away_when_the_model_fails
 
 async def test_a_near_match_in_public_does_not_keep_the_asker_from_the_true_one_in_private(team):
     await decide(team, await team.ask("ana", "Monthly or Weekly winter salary runs?", mode="quick"), "Weekly")
-    secret = await team.ask(
-        "ana", "Keep or Lift the salary freeze?", await team.new_channel(["ana", "bo"]), mode="quick"
-    )
+    leads = await team.new_channel(["ana", "bo"])
+    secret = await team.ask("ana", "Keep or Lift the winter salary freeze?", leads, mode="quick")
     await decide(team, secret, "Lift")
-    _, request = await team.say("bo", f"{team.at('moot')} what did we decide about the salary freeze?")
+    _, request = await team.say("bo", f"{team.at('moot')} what did we decide about the winter salary freeze?")
     assert "Closed: Lift" in (await team.told_privately(request, "On record")).text
     assert "These come nearest" in (await posted(team, team.channel, "On record")).text
     assert not any("Lift" in each.text for each in team.platform.messages[team.channel])
