@@ -49,11 +49,11 @@ def encoding_of(data: bytes, declared: str | None = None) -> str:
     named = "cp1252" if named in ("ascii", "iso8859-1") else named  # as a browser reads those
     candidates = None if named.startswith("utf") else (named, "utf-8")
     encoding = chardet.detect(
-        data,
+        data[: 2**18] if data.isascii() else data,
         encoding_era=chardet.EncodingEra.ALL if candidates else chardet.EncodingEra.MODERN_WEB,
         include_encodings=candidates,
         prefer_superset=True,
-        max_bytes=2**18 if data.isascii() else len(data) + 1,  # one letter at its end may decide
+        max_bytes=len(data) + 1,  # one letter at its end may decide
     )["encoding"]
     return encoding or "utf-8"  # it names none for a log that is full of colour codes
 

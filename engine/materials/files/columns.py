@@ -1,5 +1,6 @@
 """A table's columns. Rules look at a column's different values or their shapes, since a million cells take too long."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, filterfalse, groupby
@@ -12,7 +13,7 @@ from engine.text.secrets import redact
 Part = Sequence[str]  # some cells, or one string in which they are packed
 REMEMBERED = 2**16  # different cells of a column
 _ONE_DIGIT = bytes.maketrans(b"23456789", b"11111111")
-_OF_FIGURES = b"0123456789.,:/+- \n"  # no secret is written with these alone
+_FIGURES = re.compile(f"[0-9.,:/+ \n{APART}-]*+")  # no secret is written with these alone
 
 
 class Exact(str):
@@ -34,22 +35,31 @@ class Column:
         return {kind for part in self.parts for kind in ({str} if isinstance(part, str) else set(map(type, part)))}
 
     @cached_property
-    def typed(self) -> list[Part]:
-        """Its cells other than a workbook's own numbers, without most repeats."""
+    def _typed(self) -> tuple[list[Part], list[Part]]:
+        """Its cells other than a workbook's own numbers: the packed parts that hold only figures, and the rest."""
         numbers = {kind for kind in self.kinds if issubclass(kind, Exact)}
         seen: set[str] = set()
-        typed: list[Part] = []
+        figures: list[Part] = []
+        worded: list[Part] = []
         for part in self.parts if numbers != self.kinds else ():
-            cells = [cell for cell in part if type(cell) not in numbers] if numbers else cells_in(part)
+            if isinstance(part, str) and _FIGURES.fullmatch(part):
+                figures.append(part)
+                continue
+            cells = [cell for cell in cells_in(part) if type(cell) not in numbers] if numbers else cells_in(part)
             if new := list(dict.fromkeys(filterfalse(seen.__contains__, cells))):
-                typed.append(_like(part, new))
+                worded.append(_like(part, new))
                 seen.update(new if len(seen) < REMEMBERED else ())
-        return typed
+        return figures, worded
+
+    @property
+    def worded(self) -> list[Part]:
+        """Its cells that have more than figures, with some others, and without most repeats."""
+        return self._typed[1]
 
     def shapes(self) -> Iterator[str]:
         """Yields the typed cells with 1 for each digit but 0. A rule on how numbers are written sees no difference."""
         seen: set[bytes] = set()
-        for part in self.typed:
+        for part in chain(*self._typed):
             shapes = set(text_of(part).encode(errors="replace").translate(_ONE_DIGIT).split(APART.encode())) - seen
             seen |= shapes
             yield from map(bytes.decode, shapes)
@@ -62,9 +72,9 @@ class Column:
         """Also counts the secrets. They go cell by cell, so that no comma goes too."""
         changes = {}
         removed = {}
-        for part in self.typed:
-            text = "\n\n".join(cells_in(part))  # or one cell would count as the header of a table in the next
-            if text.encode(errors="replace").strip(_OF_FIGURES) and (clean(text) != text or redact(text)[1]):
+        for part in self.worded:
+            text = "\n".join(cells_in(part))
+            if APART in text or (not _FIGURES.fullmatch(text) and (clean(text) != text or redact(text)[1])):
                 for cell in cells_in(part):
                     safe, count = redact(clean(cell))
                     if safe != cell:
@@ -86,9 +96,13 @@ def columns_of(rows: Sequence[Row]) -> list[Column]:
     return list(map(Column, zip(*parts, strict=True)))
 
 
-def as_csv(columns: Sequence[Column]) -> Iterator[str]:
-    """Yields a few lines at a time, without their last line end."""
+def as_csv(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[str]:
+    """Yields a few lines at a time, without their last line end. The columns were made from these rows."""
+    unchanged = {tuple(row.packed): row.written for row in rows if isinstance(row, Run)}
     for parts in zip(*(column.parts for column in columns), strict=True):
+        if isinstance(parts[0], str) and (written := unchanged.get(parts)):
+            yield written()
+            continue
         cells = [map(_quoted, cells_in(part)) if _needs_quotes(text_of(part)) else cells_in(part) for part in parts]
         yield "\n".join(map(",".join, zip(*cells, strict=True)))
 

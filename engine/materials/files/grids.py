@@ -149,7 +149,7 @@ def _add_table(found: Found, cells: list[Row], part: str, delimiter: str, is_dec
     for key, places in (("numbers", rewritten), ("doubtful_numbers", doubtful), ("mixed_units", mixed)):
         if places:
             found.note(f"material.{key}", part, columns=listed([names[column] for column in places]))
-    table.text, removed = _as_csv(column_names(names), columns)
+    table.text, removed = _as_csv(column_names(names), columns, totals.kept)
     found.materials.sources.append(table)
     found.note_secrets(removed, part)
     outside = list(filter(any, [*lines, *grid[:start], *totals.apart, *grid[end:]]))
@@ -233,13 +233,13 @@ def column_names(header: Row) -> Row:
     return list(names.values())
 
 
-def _as_csv(names: Row, columns: list[Column]) -> tuple[str, int]:
+def _as_csv(names: Row, columns: list[Column], rows: list[Row]) -> tuple[str, int]:
     """Writes the table as CSV without secrets, and counts those."""
     text = ""
     removed = 0
     for part in (columns_of([names]), columns):
         safe, counts = zip(*map(Column.without_secrets, part), strict=True)
-        for lines in as_csv(safe):
+        for lines in as_csv(safe, rows):
             text += f"\n{lines}" if text else lines  # grows in place, where a join would hold it twice
         removed += sum(counts)
     return text, removed

@@ -25,7 +25,8 @@ def plain_numbers(table: list[Column], delimiter: str) -> tuple[list[int], list[
     commas_proven = delimiter != "," and any(marks == "," and not amounts for marks, _, amounts in columns)
     rewritten = []
     known: list[Numerals] = []
-    for index, (marks, seen, amounts) in enumerate(columns):
+    for index, (marks, shapes, amounts) in enumerate(columns):
+        seen = set(MARKS).intersection("".join(map(with_plain_sign, shapes)))
         english = delimiter == "," or (amounts and delimiter != ";")
         if len(marks) == 2 and (not seen or in_use == {"."} or (not in_use and english and seen == {","})):
             marks = "."
@@ -37,28 +38,29 @@ def plain_numbers(table: list[Column], delimiter: str) -> tuple[list[int], list[
         if len(marks) == 2 or (amounts and marks == "," and any("." in cell for cell in exact)):
             known.append("doubtful")
             continue
-        if marks and not amounts and any(_plain(marks, shape) != shape for shape in column.shapes()):
+        if marks and not amounts and any(_plain(marks, shape) != shape for shape in shapes):
             table[index] = column.rewritten(partial(_plain, marks))
             rewritten.append(index)
         known.append("number" if (seen and not amounts) or any(exact) else "unknown")  # bare digits may be a code
     return rewritten, known
 
 
-def _survey(column: Column) -> tuple[str, set[str], bool]:
-    """Returns the decimal marks that fit a column's typed numbers, the marks in them, and whether they have units."""
+def _survey(column: Column) -> tuple[str, list[str], bool]:
+    """Returns the decimal marks that fit a column's typed numbers, their shapes, and whether they have units."""
     fitting = dict.fromkeys(("", AROUND_A_NUMBER), MARKS)
     numerals = []
     for shape in column.shapes():
         if any(map(str.isdigit, shape)):  # n/a is no evidence
-            numerals.append(with_plain_sign(shape))
+            numerals.append(shape)
+            signed = with_plain_sign(shape)
             for around, marks in fitting.items():
-                fitting[around] = "".join(mark for mark in marks if plain_digits(numerals[-1].strip(around), mark))
+                fitting[around] = "".join(mark for mark in marks if plain_digits(signed.strip(around), mark))
             if not any(fitting.values()):
                 break
     for around, marks in fitting.items():
         if marks and numerals:
-            return marks, set(MARKS).intersection("".join(numerals)), bool(around)
-    return "", set(), False
+            return marks, numerals, bool(around)
+    return "", [], False
 
 
 def _plain(mark: str, cell: str) -> str:

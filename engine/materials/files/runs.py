@@ -5,7 +5,7 @@ Every other rule reads a `Column`, or unpacks the rows that it may concern.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from engine.materials.files.found import Row
@@ -20,6 +20,7 @@ class Run(list[str]):
     """A row, which carries the cells of the rows that follow it."""
 
     packed: list[str]  # by column
+    written: Callable[[], str] | None = None  # those rows as CSV, if the file has them so
 
 
 def batches(items: Iterable[T]) -> Iterator[list[T]]:
@@ -28,20 +29,36 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
         yield batch
 
 
-def packed(rows: Iterable[Row]) -> Iterator[Row]:
-    """Yields the rows, but those far from any empty or uneven one as runs."""
+def packed(parts: Iterable[list[Row]]) -> Iterator[Row]:
+    """Yields the rows of these batches, but those far from any empty or uneven one as runs.
+
+    A full batch of filled, even rows may come packed already.
+    """
     held: list[Row] = []
     even = 0  # how many rows in a row, with the held ones, are filled and equally wide
-    for batch in batches(rows):
+    for batch in parts:
+        size = BATCH if isinstance(batch[0], Run) else len(batch)
         goes_on = all(map(any, batch)) and len(set(map(len, [*held[-1:], *batch]))) == 1
-        if goes_on and even > SHORT_TABLE + BATCH and len(batch) == BATCH and sum(map(bool, held[0])) > 1:
-            run = Run(held[0])
-            run.packed = list(map(APART.join, zip(*held[1:-1], strict=True)))
-            held = [run, held[-1]]
-        yield from held
+        if not (goes_on and even > SHORT_TABLE + BATCH and size == BATCH and sum(map(bool, held[0])) > 1):
+            yield from unpacked(held)
+        elif isinstance(held[0], Run):
+            yield from held
+        else:
+            yield from as_run(list(chain.from_iterable(held)), len(held[0]))
         held = batch
-        even = even + len(batch) if goes_on else 0
-    yield from held
+        even = even + size if goes_on else 0
+    yield from unpacked(held)
+
+
+def as_run(cells: list[str], width: int) -> tuple[Run, Row]:
+    """Packs a batch, whose cells are given row after row. Its last row stays apart."""
+    run = Run(cells[:width])
+    run.packed = [APART.join(cells[width + column : -width : width]) for column in range(width)]
+    return run, cells[-width:]
+
+
+def has_empty(cells: str) -> bool:
+    return APART * 2 in f"{APART}{cells}{APART}"
 
 
 def unpacked(rows: Iterable[Row], where: Callable[[Run], bool] = bool) -> Iterator[Row]:

@@ -3,24 +3,25 @@
 import csv
 import io
 import re
+from _csv import Reader
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, filterfalse, islice, repeat, tee
 
 from engine.materials.files.found import Found, Row
 from engine.materials.files.grids import add_tables
 from engine.materials.files.headers import MOST_TITLE_ROWS, is_header
 from engine.materials.files.limits import LONGEST_TEXT
-from engine.materials.files.runs import SHORT_TABLE, Run, batches, packed, unpacked
+from engine.materials.files.runs import BATCH, SHORT_TABLE, Run, as_run, batches, has_empty, packed, unpacked
 from engine.text.plain import has_any
 from engine.text.secret_columns import hide_by_row
-from engine.text.secret_names import STEMS
+from engine.text.secret_names import STEMS, may_head_secrets
 from engine.text.words import Refusal
 
 _DELIMITERS = ",;\t|"
 _STATED = re.compile(r"\A\"?sep=(.)\"?\n")
-_LINES = re.compile(r".{1,65536}[^\n]*\n?", re.DOTALL)  # many at a time
+_LINES = re.compile(rf"(?:.*+\n){{{BATCH}}}|(?s:.+)")  # a batch of them, or the rest
 _BARE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 SAMPLE_ROWS = 500
 
@@ -44,8 +45,8 @@ def add_csv(found: Found, text: str) -> None:
 
 def _without_secret_columns(grid: list[Row]) -> tuple[list[Row], int]:
     """Also counts the cells that were hidden."""
-    texts = (text for row in grid for text in ([*row, *row.packed] if isinstance(row, Run) else row))
-    if not any(has_any(" ".join(batch), STEMS) for batch in batches(texts)):
+    cells = chain.from_iterable(unpacked(grid, _may_name_secrets))
+    if not any(has_any(" ".join(batch), STEMS) and any(map(may_head_secrets, set(batch))) for batch in batches(cells)):
         return grid, 0
     counts = []
 
@@ -55,7 +56,13 @@ def _without_secret_columns(grid: list[Row]) -> tuple[list[Row], int]:
             counts.append(count)
             yield row
 
-    return list(packed(hidden())), sum(counts)
+    return list(packed(batches(hidden()))), sum(counts)
+
+
+def _may_name_secrets(run: Run) -> bool:
+    """Whether a packed row may be a header, by being fuller than the run's own, or else a name beside its value."""
+    full = islice(filterfalse(has_empty, run.packed), 3)
+    return not (all(run) and len(list(full)) == 3) and has_any(" ".join(run.packed), STEMS)
 
 
 def rows_with_header(text: str, is_wanted: Callable[[Row], bool]) -> tuple[list[Row], str]:
@@ -79,9 +86,51 @@ def _body_and_delimiters(text: str) -> tuple[str, str]:
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
-    lines = chain.from_iterable(io.StringIO(run[0]) for run in _LINES.finditer(text))
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    return _stripped(_reader(_LINES.finditer(text), delimiter, strict))
+
+
+def _reader(pieces: Iterable[re.Match[str]], delimiter: str, strict: bool) -> Reader:
+    lines = chain.from_iterable(io.StringIO(piece[0]) for piece in pieces)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _stripped(rows: Iterable[Row]) -> Iterator[Row]:
     return map(list, map(partial(map, str.strip), rows))
+
+
+def _batches(text: str, delimiter: str) -> Iterator[list[Row]]:
+    """Yields the rows in batches, of which the plain ones come packed."""
+    pieces = _LINES.finditer(text)
+    for piece in pieces:
+        if plain := _plain_batch(piece, delimiter):
+            yield plain
+            continue
+        reader = _reader(chain([piece], pieces), delimiter, True)
+        for batch in batches(_stripped(reader)):
+            yield batch
+            if reader.line_num % BATCH == 0:  # it stands between two pieces, and within no cell
+                break
+
+
+def _plain_batch(piece: re.Match[str], delimiter: str) -> list[Row]:
+    """Packs a full batch of lines that are filled, even and without quotation marks. Empty for any other."""
+    if '"' in (text := piece[0]) or delimiter == " ":
+        return []
+    *lines, rest = text.split("\n")
+    if rest or len(lines) < BATCH or max(map(len, lines)) > csv.field_size_limit():
+        return []
+    width = lines[0].count(delimiter) + 1
+    if set(map(str.count, lines, repeat(delimiter))) != {width - 1}:
+        return []
+    typed = delimiter.join(lines).split(delimiter)
+    cells = list(map(str.strip, typed))
+    if not all(cells[::width]) and not all(map(any, zip(*[iter(cells)] * width, strict=True))):
+        return []
+    run, last = as_run(cells, width)
+    if cells == typed and (delimiter == "," or "," not in text):
+        middle = slice(piece.start() + len(lines[0]) + 1, piece.end() - len(lines[-1]) - 2)
+        run.written = lambda: piece.string[middle].replace(delimiter, ",")
+    return [run, last]
 
 
 def _certain_delimiter(text: str) -> str:
@@ -103,7 +152,7 @@ def _certain_delimiter(text: str) -> str:
 def _grid(text: str, delimiter: str, most: int | None = None) -> list[Row]:
     """Splits the text into rows. Empty unless all are equally wide, apart from titles above and notes below."""
     try:
-        rows = list(packed(islice(_rows(text, delimiter, strict=True), most)))
+        rows = list(islice(_rows(text, delimiter, strict=True), most) if most else packed(_batches(text, delimiter)))
     except csv.Error:
         return []
     widths = Counter(len(row) for row in rows if any(row))

@@ -11,7 +11,7 @@ from typing import Literal
 from engine.materials.files.columns import Column, cells_in, columns_of, text_of
 from engine.materials.files.found import Row
 from engine.materials.files.headers import COVERED
-from engine.materials.files.runs import SHORT_TABLE, Run, unpacked
+from engine.materials.files.runs import SHORT_TABLE, Run, has_empty, unpacked
 from engine.text.numbers import value_of
 from engine.text.plain import clean, clip, has_any
 from engine.text.secrets import redact
@@ -124,14 +124,14 @@ def _words(row: Row) -> set[str]:
 
 def _labels_in(columns: list[Column]) -> set[str]:
     """The cells that could be a total's label."""
-    parts = (part for column in columns for part in column.typed if has_any(text_of(part), _STEMS))
+    parts = (part for column in columns for part in column.worded if has_any(text_of(part), _STEMS))
     return {cell for part in parts for cell in cells_in(part) if has_any(cell, _STEMS) and _label([cell]) != "other"}
 
 
 def _may_hold_a_total(labels: set[str], run: Run) -> bool:
     if _label(run) != "other" or (labels and not all(labels.isdisjoint(cells_in(part)) for part in run.packed)):
         return True
-    return "" in cells_in(run.packed[0]) and any(not row[0] and _label(row) != "other" for row in unpacked([run]))
+    return has_empty(run.packed[0]) and any(not row[0] and _label(row) != "other" for row in unpacked([run]))
 
 
 def _label(row: Row) -> Label:

@@ -23,7 +23,7 @@ def with_line(place, line):
 
 
 def test_the_places_that_are_tried_are_in_a_run():
-    grid = list(runs.packed(line.split(",") for line in [HEADER, *ROWS]))
+    grid = list(runs.packed(runs.batches(line.split(",") for line in [HEADER, *ROWS])))
     assert isinstance(grid[11_002], runs.Run)
     assert [row[0] for row in grid[11_002:11_004]] == ["item 11999", "item 12998"]
 
