@@ -156,13 +156,14 @@ def redact(text: str) -> tuple[str, int]:
     """Returns the text without its secrets, and how many there were."""
     count = 0
     folded = text.casefold()
-    rules = [rule for rule in _BY_SHAPE if any(hint in folded for hint in _HINTS.get(rule[0], [""]))]
+    rules = list(_BY_SHAPE)
     if any(stem in folded for stem in STEMS):
         text, count = hide_in_text(text)
         rules.append((_SETTING, _is_secret_setting))
     for pattern, is_secret in rules:
-        text, removed = _remove(text, pattern, is_secret)
-        count += removed
+        if any(hint in folded for hint in _HINTS.get(pattern, [""])):
+            text, removed = _remove(text, pattern, is_secret)
+            count += removed
     return text, count
 
 
@@ -264,7 +265,12 @@ def _is_a_variable(value: str) -> bool:
 
 
 # These patterns are slow, and match only where one of these stands.
-_HINTS = {_SK_KEY: ["sk-"], _AUTHORIZATION: ["bearer ", ": basic "], _COMMAND_PASSWORD: ["-p", "-a", "-u"]}
+_HINTS = {
+    _SK_KEY: ["sk-"],
+    _AUTHORIZATION: ["bearer ", ": basic "],
+    _COMMAND_PASSWORD: ["-p", "redis-cli", "curl"],
+    _SETTING: [":", "=", ">", "(", "env "],
+}
 _BY_SHAPE: list[Rule] = [
     (_KEY_BLOCK, _holds_a_key),
     (_PRIVATE_KEY, lambda match: True),

@@ -30,7 +30,8 @@ _WORD = (
     r"|(?:ins)?gesamt(?:betrag|ergebnis)?|итого|всего|합계|총계|소계|총액|총합|[合小総总][計计]"
     r"|(?:amount|balance) (?:due|payable)|net à payer"
 )
-_STEMS = ("tota", "sum", "somme", "gesamt", "итого", "всего", "합", "총", "소계", "計", "计", "due", "pay")  # of those
+# Each of those has one of these.
+_STEMS = ("tota", "sum", "somme", "gesamt", "итого", "всего", "합", "총", "소계", "計", "计", " due", " paya", "à pay")
 _LABELS: dict[Label, re.Pattern[str]] = {
     "bare": re.compile(rf"(?:{_WORD})(?: (?:ttc|ht|due|amount|costs?|price|général|general))?"),
     "ending": re.compile(rf".{{1,60}}\b(?:{_WORD})"),
@@ -83,7 +84,7 @@ def find_totals(rows: list[Row], columns: list[Column] | None = None) -> Totals:
     worded = _labels_in(columns)
     rows = list(unpacked(rows, partial(_may_hold_a_total, worded)))
     is_marked = any(column.kinds & _MARKED for column in columns)
-    tried = (at for at, row in enumerate(rows) if is_marked or not row[0] or not worded.isdisjoint(row))
+    tried = (at for at, row in enumerate(rows) if is_marked or not row[0] or (worded and not worded.isdisjoint(row)))
     labels: dict[int, Label] = {at: label for at in tried if (label := _label(rows[at])) != "other"}
     if 2 < len(rows) <= SHORT_TABLE:  # its last row is tried whatever its label
         labels.setdefault(len(rows) - 1, "other")

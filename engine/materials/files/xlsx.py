@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
 
 from engine.materials.files.found import Row
@@ -76,7 +76,7 @@ class Xlsx:
         for each in shared[:1]:
             with package.archive.open(each) as stream:
                 self._strings = list(map(_string, _streamed(iter(partial(stream.read, 2**14), b""), "*", Element(""))))
-        self._reader = cache(self._new_reader)
+        self._reader = cache(lambda kind, style: Read(partial(self._texts, kind, style)))
 
     def sheet(self, name: str) -> Sheet:
         part = self._paths[name]
@@ -136,16 +136,6 @@ class Xlsx:
                 readers = self._add_row(sheet, number, element)
                 if readers and written.count(b"<row") == 1 and b'<row r="%d"' % (number + 1) in written:
                     forms.learn(written, sheet.rows[number], readers)
-
-    def _new_reader(self, kind: str, style: str) -> Read:
-        @lru_cache(2**16)
-        def read(value: bytes) -> str:
-            text, _, has_struck = self._texts(kind, style, value.decode())
-            if has_struck or not text:
-                raise ValueError
-            return text
-
-        return read
 
     def _texts(self, kind: str, style: str, value: str) -> tuple[str, str, bool]:
         """Returns a value's text, as `_string` does."""
