@@ -142,7 +142,7 @@ def _choose(cells: Cells, known: str, decimal_commas: bool) -> tuple[str, str]:
         return name, READINGS[name].note
     if fits("comma", "point") and cells.first(f"regexp_matches(cell, '{'[.,]' if decimal_commas else '[.]'}')"):
         return "text", _TWO_READINGS
-    found = cells.ask(f"DISTINCT regexp_extract(cell, '{_UNITS}')", "ORDER BY 1")
+    found = [] if name == "plain" else cells.ask(f"DISTINCT regexp_extract(cell, '{_UNITS}')", "ORDER BY 1")
     units = list(filter(None, found))
     if len(units) > 1 or (units == ["%"] and len(found) > 1):
         return "text", f"LEFT AS TEXT: its cells are not all in one unit ({' '.join(units)})"

@@ -18,7 +18,7 @@ from engine.text.plain import clean
 
 PROCESS_SECONDS = 120  # for one request
 QUICK_LOAD = 5  # seconds
-QUICK_QUERY = 1
+QUICK_QUERY = 0.25
 MEMORY = 2**30  # of one database
 IDLE_MEMORY = 2**30  # of all those that wait for a request
 LARGE_TABLE = 2**22  # characters

@@ -98,7 +98,7 @@ def columns_of(rows: Sequence[Row]) -> list[Column]:
 
 def as_csv(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[str]:
     """Yields a few lines at a time, without their last line end. The columns were made from these rows."""
-    unchanged = {tuple(row.packed): row.written for row in rows if isinstance(row, Run)}
+    unchanged = {tuple(row.packed): row.written for row in rows if type(row) is Run}
     for parts in zip(*(column.parts for column in columns), strict=True):
         if isinstance(parts[0], str) and (written := unchanged.get(parts)):
             yield written()

@@ -1,8 +1,9 @@
 """Recognises the rows whose XML differs from an earlier row's only in its values, so that they need no parsing."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import repeat
 from operator import getitem
 from typing import IO
 
@@ -11,7 +12,7 @@ from engine.materials.files.found import Row
 END = b"</row>"
 MOST_FORMS = 10_000
 MOST_VALUES = 2**18  # that a reader remembers
-COMMON = 1_000  # rows of one form, which repay compiling a pattern for it
+STREAK = 200  # rows of one form, which repay compiling a pattern for it
 _NUMBER = re.compile(rb'\s*<row r="(\d+)"')
 _VALUE = re.compile(rb"<[vt]>([^<&\r]+)</[vt]>")
 _FORMULA = re.compile(rb"<f>[^<]*</f>")  # never read, and different in each row
@@ -32,72 +33,76 @@ class Read(dict[bytes, str]):
         return text
 
 
-@dataclass
-class Form:
-    readers: list[Read]
-    columns: list[int]
-    rows: int = 0
-    pattern: re.Pattern[bytes] | None = None  # whose groups are the row's number and its values
-
-
-def cut_after_rows(stream: IO[bytes]) -> Iterator[bytes]:
+def in_whole_rows(stream: IO[bytes]) -> Iterator[bytes]:
     """Yields all of the XML, in pieces that end where a row does, as far as it spells that end plainly."""
     rest = b""
     while piece := stream.read(2**16):
-        *rows, rest = _FORMULA.sub(b"<f/>", rest + piece).split(END)
-        for row in rows:
-            yield row + END
-        if not rows:
-            yield rest
-            rest = b""
+        rows, end, rest = _FORMULA.sub(b"<f/>", rest + piece).rpartition(END)
+        if not end:
+            rows, rest = rest, b""
+        yield rows + end
     yield rest
+
+
+def cut_after_rows(piece: bytes) -> list[bytes]:
+    *rows, rest = piece.split(END)
+    return [row + END for row in rows] or [rest]
 
 
 class RowForms:
     def __init__(self) -> None:
-        self._known: dict[bytes, Form] = {}
-        self._last: Form | None = None
+        self._known: dict[bytes, dict[int, Read]] = {}  # each form's readers, by column
         self._is_plain = True
+        self._last = b""
+        self._streak = 0  # of rows that had the last form
 
-    def read(self, written: bytes) -> tuple[int, Row] | None:
-        """Returns the row's number and its cells, if its form is known."""
-        known = self._last
-        if known and known.pattern and (found := known.pattern.fullmatch(written)):
-            number, *values = found.groups()
-        else:
-            number, form, values = _parts(written)
-            known = self._last = self._known.get(form)
-            if not known:
-                if b"<!" in written:  # what follows may only look like rows, in a comment
-                    self._is_plain = False
-                    self._known.clear()
-                return None
-            known.rows += 1
-            if known.rows == COMMON:
-                known.pattern = _pattern(form)
-        columns = known.columns
+    def read(self, written: bytes) -> dict[int, Row]:
+        """Returns the row's cells under its number, if its form is known."""
+        number, form, values = _parts(written)
+        self._streak = self._streak + 1 if form == self._last else 0
+        self._last = form
+        if not (readers := self._known.get(form)):
+            if b"<!" in written:  # what follows may only look like rows, in a comment
+                self._is_plain = False
+                self._known.clear()
+            return {}
         try:
-            row = list(map(getitem, known.readers, values))
+            row = list(map(getitem, readers.values(), values))
         except ValueError:
-            return None
-        if columns[-1] >= len(row):
-            cells = row
-            row = [""] * (columns[-1] + 1)
-            for column, cell in zip(columns, cells, strict=True):
-                row[column] = cell
-        return int(number) - 1, row
+            return {}
+        if (width := max(readers) + 1) > len(row):
+            row = list(map(dict(zip(readers, row, strict=True)).get, range(width), repeat("")))
+        return {int(number) - 1: row}
+
+    def read_all(self, written: bytes) -> dict[int, Row]:
+        """Returns many rows at once, if they all continue a streak of one form."""
+        if self._streak < STREAK or not (readers := self._known.get(self._last)):
+            return {}
+        pieces = _pattern(self._last).split(written)
+        step = len(readers) + 2
+        if any(pieces[::step]):  # something stands between them
+            return {}
+        columns: list[Iterable[str]] = [repeat("")] * (max(readers) + 1)
+        for at, (column, reader) in enumerate(readers.items(), 2):
+            columns[column] = map(reader.__getitem__, pieces[at::step])
+        try:
+            return dict(zip([int(number) - 1 for number in pieces[1::step]], map(list, zip(*columns))))  # noqa: B905
+        except ValueError:
+            return {}
 
     def learn(self, written: bytes, row: Row, readers: dict[int, Read]) -> None:
         """Remembers the form of a row that was parsed, if each of its values gave one cell. `readers` is by column."""
         _, form, values = _parts(written)
         is_numbered = form.count(b'#"') == form.count(b' r="') > 0  # and no other attribute ends like its number
         if self._is_plain and is_numbered and len(self._known) < MOST_FORMS and len(values) == len(readers):
-            self._known[form] = Form(list(readers.values()), list(readers))
-            if list(readers) != sorted(readers) or (self.read(written) or (0, []))[1] != row:
+            self._known[form] = readers
+            if list(readers) != sorted(readers) or list(self.read(written).values()) != [row]:
                 del self._known[form]
 
 
+@lru_cache
 def _pattern(form: bytes) -> re.Pattern[bytes]:
+    """Matches the rows of a form. Its groups are the row's number and its values."""
     numbered = re.escape(form).replace(rb'\#"', rb'(\d+)"', 1).replace(rb'\#"', rb'\1"')
     return re.compile(numbered.replace(b"\0", _VALUE.pattern))
 

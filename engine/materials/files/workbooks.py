@@ -3,7 +3,7 @@
 import datetime
 import io
 from bisect import bisect_left
-from itertools import chain, compress, count, filterfalse
+from itertools import compress, count, takewhile
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
@@ -128,8 +128,10 @@ def _fill_merges(sheet: Sheet) -> list[str]:
 
 def _seen(found: Found, sheet: Sheet, part: str) -> tuple[list[Row], list[int], list[int]]:
     """Returns the visible cells, and the numbers of their rows and columns. A run of empty ones becomes one."""
-    used = set(range(max(map(len, filter(all, sheet.rows.values())), default=0)))
-    used.update(chain.from_iterable(compress(count(), row) for row in filterfalse(all, sheet.rows.values())))
+    used: set[int] = set()
+    longest = max(map(len, sheet.rows.values()), default=0)
+    for row in takewhile(lambda _: len(used) < longest, sheet.rows.values()):
+        used.update(compress(count(), row))
     unseen = {
         "material.unseen_rows": [str(number + 1) for number in sorted(sheet.hidden_rows) if any(sheet.rows[number])],
         "material.unseen_columns": [letters(column) for column in sorted(sheet.hidden_columns & used)],

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
 from engine.materials.files.found import Row
 from engine.materials.files.number_formats import BUILT_IN, writer_for
 from engine.materials.files.package import Package
-from engine.materials.files.row_forms import END, Read, RowForms, cut_after_rows
+from engine.materials.files.row_forms import END, Read, RowForms, cut_after_rows, in_whole_rows
 
 Place = tuple[int, int]  # a row and a column, from 0
 _TRUE = ("1", "true")
@@ -123,15 +123,17 @@ class Xlsx:
 
         def unknown(pieces: Iterable[bytes]) -> Iterator[bytes]:
             nonlocal number, written
-            for written in pieces:
-                if known := forms.read(written):
-                    number = known[0]
-                    sheet.rows[number] = known[1]
-                else:
-                    yield written
+            for piece in pieces:
+                whole = forms.read_all(piece)
+                for written in [piece] if whole else cut_after_rows(piece):
+                    if known := whole or forms.read(written):
+                        sheet.rows.update(known)
+                        number = next(reversed(known))
+                    else:
+                        yield written
 
         with self._package.archive.open(part) as stream:
-            for element in _streamed(unknown(cut_after_rows(stream)), "*/{*}sheetData", root):
+            for element in _streamed(unknown(in_whole_rows(stream)), "*/{*}sheetData", root):
                 number = int(element.get("r", number + 2)) - 1
                 readers = self._add_row(sheet, number, element)
                 if readers and written.count(b"<row") == 1 and b'<row r="%d"' % (number + 1) in written:

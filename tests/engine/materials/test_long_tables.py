@@ -41,12 +41,31 @@ def test_a_total_or_a_repeated_header_leaves_and_takes_no_row_with_it(place, lin
         ("sk-ant-api03-aB3dE5fG7haB3dE5fG7h,2,1.5,1", "[secret removed],2,1.5,1"),
         ("Password,hunter22x,,", "Password,[secret removed],,"),
         ('odd,2,"1,200.5",01234', "odd,2,1200.5,01234"),
+        ("odd\u00a0, 2 ,1.5,\t1", "odd,2,1.5,1"),
         (' "two\n""lines""", 2 ,1.5,1', '"two\n""lines""",2,1.5,1'),
     ],
 )
 def test_one_odd_cell_is_found(line, kept):
     (table,), _ = read(with_line(12_400, line))
     assert table.text == "\n".join(with_line(12_400, kept))
+
+
+@pytest.mark.parametrize("place", [11_998, 12_998])
+def test_a_cell_may_run_from_one_batch_of_lines_into_the_next(place):
+    lines = with_line(place, '"one\ntwo,2,1.5,1\nthree",2,1.5,1')
+    assert read(lines)[0][0].text == "\n".join(lines)
+
+
+def test_a_comma_between_semicolons_stays_in_its_cell():
+    lines = with_line(12_400, "odd#ly,2,1.5,1")
+    (table,), _ = read(line.replace(",", ";").replace("#", ",") for line in lines)
+    assert table.text == "\n".join(lines).replace("odd#ly", '"odd,ly"')
+
+
+def test_a_header_of_secrets_is_found_among_rows_that_are_less_full():
+    rows = [f"{row}," for row in [HEADER, *ROWS]]
+    (table,), _ = read([*rows[:12_400], "user,a,b,c,password", "ana,2,1.5,1,hunter", *rows[12_400:]])
+    assert "ana,2,1.5,1,[secret removed]" in table.text
 
 
 def test_a_column_of_passwords_is_hidden_and_an_empty_one_dropped_to_the_end():
@@ -58,6 +77,14 @@ def test_a_column_of_passwords_is_hidden_and_an_empty_one_dropped_to_the_end():
 def test_one_uneven_row_keeps_a_long_file_from_being_a_table():
     (source,), notes = read(with_line(12_400, "odd,2,1,200.5,10115"))
     assert not source.table and "plain text" in notes
+
+
+def test_odd_rows_are_found_in_a_long_streak_of_like_ones():
+    book = workbook(S=[["name", None, "cost"], *([f"item {number}", None, number] for number in range(3_000))])
+    book["S"].row_dimensions[1_502].hidden = True
+    book["S"]["C2502"].font = Font(strike=True)
+    lines = parse("a.xlsx", saved(book)).sources[0].text.split("\n")[1:]
+    assert lines == [f"item {at},{'' if at == 2_500 else at}" for at in range(3_000) if at != 1_500]
 
 
 def test_a_sheets_row_that_only_looks_like_those_before_it_is_read_for_itself():
