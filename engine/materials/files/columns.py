@@ -73,7 +73,7 @@ class Column:
         changes = {}
         removed = {}
         for part in self.worded:
-            text = "\n\n".join(cells_in(part))  # or their commas would be tried as a table's
+            text = "\n\n".join(cells_in(part))  # or one cell would count as the header of a table in the next
             if APART in text or (not _FIGURES.fullmatch(text) and (clean(text) != text or redact(text)[1])):
                 for cell in cells_in(part):
                     safe, count = redact(clean(cell))
