@@ -79,7 +79,7 @@ async def import_(settings: Settings, file: IO[bytes]) -> int | None:
             except StorageError:
                 click.echo("moot: The import stopped. What it stored is kept; run it again for the rest.", err=True)
                 raise
-            click.echo(f"Imported {restored.added} debates; {restored.already_there} were there already.")
+            click.echo(f"Debates imported: {restored.added}. There already: {restored.already_there}.")
             if restored.to_vote_again:
                 click.echo(Words()("vote.to_vote_again", ids=restored.to_vote_again), err=True)
             await name_the_others(service, local_actor())

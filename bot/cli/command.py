@@ -16,7 +16,7 @@ from bot.app.signals import until_terminated
 from bot.local.user import local_actor
 from bot.settings.settings import Settings, SettingsError
 from bot.terminal.screen import Screen
-from bot.views.words import words_for
+from bot.views.words import Wording, words_for
 from engine.text.plain import clean
 from engine.text.secrets import redact
 from engine.text.words import Refusal, Words
@@ -26,6 +26,11 @@ P = ParamSpec("P")
 FAILURE = 1
 BAD_USAGE = 2
 INTERRUPTED = 130
+TERMINAL_WORDS = {
+    "refusal.no_debate": "terminal.no_debate",
+    "refusal.no_runner_up": "terminal.no_runner_up",
+    "told.late_context": "terminal.late_context",
+}
 workspace_option = click.option(
     "--workspace", default=LOCAL, metavar="NAME", help="A chat workspace, such as slack:T0123 or discord:456."
 )
@@ -42,7 +47,10 @@ def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | N
             if settings.passed_over:
                 click.echo(f"moot: {settings.passed_over}", err=True)
             sys.exit(uvloop.run(until_terminated(command(settings, *args, **kwargs))))
-        except (Refusal, SettingsError) as error:
+        except Refusal as refusal:
+            code = BAD_USAGE
+            message = in_terminal_words(Wording(), refusal.key, **refusal.values)
+        except SettingsError as error:
             code = BAD_USAGE
             message = str(error)
         except EmbeddedError as error:
@@ -62,6 +70,11 @@ def runs(command: Callable[Concatenate[Settings, P], Coroutine[Any, Any, int | N
         sys.exit(code)
 
     return invoke
+
+
+def in_terminal_words(say: Words, key: str, /, **values: object) -> str:
+    """Words an entry, with a command in place of any button or channel that it names in chat."""
+    return say(TERMINAL_WORDS.get(key, key), **values)
 
 
 def _about_redis(error: StorageError) -> str:

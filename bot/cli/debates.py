@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from bot.app import bootstrap, durability
-from bot.cli.command import FAILURE, in_workspace, runs, workspace_option
+from bot.cli.command import FAILURE, in_terminal_words, in_workspace, runs, workspace_option
 from bot.local.archive import archive
 from bot.local.files import read_upload, write_new
 from bot.local.user import informants_for, local_actor
@@ -248,7 +248,8 @@ async def add(
         debate = await service.debates.find(actor, debate_id)
         confirmation = await service.team_input.add_context(actor, debate, text, kind, result_of, brought)
     say = words_for(actor.person)
-    click.echo("\n".join([say(confirmation), *map(say.text, brought.read.notes)]))
+    told = in_terminal_words(say, confirmation, id=debate.id)
+    click.echo("\n".join([told, *map(say.text, brought.read.notes)]))
 
 
 @click.command()

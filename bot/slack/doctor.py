@@ -59,7 +59,7 @@ async def check(settings: Settings) -> AsyncIterator[Finding]:
     client.proxy = proxy_for(client.base_url)
     if settings.slack_app_token:
         yield await _socket_mode(client, settings)
-    else:
+    elif settings.slack_signing_secret:
         yield Finding("ok", "Slack: requests are taken at /slack/events", VERIFY)
     if settings.slack_oauth:
         later = "Each one after the first waits for `moot admit`."

@@ -12,7 +12,7 @@ from jobs.service import Offer, typed_options
 
 def short_help(say: Words) -> Post:
     parts = [part("bullet", inline(say(f"help.{name}"))) for name in ("example", "other_example")]
-    parts += [part("text", inline(say(f"help.{name}"))) for name in ("then", "files", "commands")]
+    parts += [part("text", inline(say(f"help.{name}"))) for name in ("then", "knowledge", "files", "commands")]
     return Post(parts, [Button(say("button.all_options"), Action(Verb.HELP))])
 
 

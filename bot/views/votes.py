@@ -121,8 +121,10 @@ def vote_state(debate: Debate, *, on_card: bool = False) -> Part:
         facts = [say("vote.in_thread")]
     if ballots.turnout_is_secret(debate):
         facts.append(say("vote.quorum_needed", needed=needed))
-    elif needed:
+    elif present < needed:
         facts.append(say("vote.quorum", present=present, needed=needed))
+    elif needed:
+        facts.append(say("vote.quorum_met"))
     if debate.options.anonymous:
         facts.append(say("vote.anonymous"))
     closes = say.spans("vote.closes", when=moment(debate.deadline))

@@ -41,7 +41,8 @@ class Roster:
         """The providers that a debate's text could be sent to."""
         speakers = self.speakers
         used = [speakers[ref.name] for ref in [*lineup.models, *lineup.named] if ref.name in speakers]
-        return list(dict.fromkeys(f"{speaker.provider} ({speaker.ref})" for speaker in used))
+        named = [(speaker.provider, str(speaker.ref).removeprefix(f"{speaker.provider}:")) for speaker in used]
+        return [f"{provider} ({model})" for provider, model in dict.fromkeys(named)]
 
     async def warm_up(self) -> None:
         """Prepares the models, the quickest first, since any one of them can give the first take."""

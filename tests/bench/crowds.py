@@ -46,7 +46,7 @@ async def beside_a_restore():
         while importing.returncode is None:
             during.append(await small_debate(other))
             await asyncio.sleep(3)
-        assert f"Imported {RESTORED}" in importing.log.read_text()
+        assert f"imported: {RESTORED}" in importing.log.read_text()
         after = await small_debates(other)
     yield Figure("A small debate during a restore of 20,000", median(during), alone, "s", at_most=1.5)
     yield Figure("The same just after it", after, alone, "s", at_most=1.5)

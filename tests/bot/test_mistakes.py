@@ -81,6 +81,11 @@ async def test_an_address_that_leads_to_a_page_is_named(load, slack, discord, st
         assert "SLACK_API_URL" in await printed(doctor.rehearse(settings, "C1"))
 
 
+async def test_a_bot_token_alone_is_not_said_to_take_requests(load, slack):
+    said = await printed(doctor.examine(load(slack, SLACK_SIGNING_SECRET="")))
+    assert "fail: Slack needs SLACK_APP_TOKEN" in said and "/slack/events" not in said
+
+
 async def test_no_check_ends_another(load, slack, discord, monkeypatch):
     async def broken(settings):
         yield Finding("ok", "It began")

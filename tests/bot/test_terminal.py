@@ -24,7 +24,7 @@ async def test_a_debate_asks_for_its_mode_and_the_vote_and_stays_on_record(termi
         )
     )
     assert debate in listed.out and "Closed: REST" in found.out and "Round 1" in shown.out
-    assert "Some answer" in asked.out and "1 debates" in usage.out
+    assert "Some answer" in asked.out and "debates 1 ·" in usage.out
 
 
 async def test_a_mode_under_more_is_picked_and_an_answer_that_held_is_argued_out(terminal, models):
@@ -37,7 +37,15 @@ async def test_a_mode_under_more_is_picked_and_an_answer_that_held_is_argued_out
     argued = (await terminal.run("argue", debate, "--json")).json
     assert (argued["mode"], len(argued["rounds"])) == ("self-debate", 3)
     refused = await terminal.run("argue", argued["id"])
-    assert refused.code == 2 and "no runner-up" in refused.err
+    assert refused.code == 2 and "no runner-up" in refused.err and "moot reopen" in refused.err
+
+
+async def test_the_terminal_names_commands_where_chat_names_buttons_and_channels(terminal):
+    ran = await terminal.run("run", QUESTION, "--mode", "quick", typed="1\n1\n")
+    debate = re.search(r"quick · (\w+)", ran.out)[1]
+    late, unknown = await asyncio.gather(terminal.run("add", debate, "We ship in March."), terminal.run("show", "nope"))
+    assert f"moot reopen {debate}" in late.out
+    assert unknown.err == "moot: There is no debate nope. It may have been deleted. To see the ids: moot list\n"
 
 
 async def test_a_vote_with_a_condition_is_undone_cast_again_and_followed_through(terminal):
@@ -174,8 +182,8 @@ async def test_everything_exported_imports_whole_and_a_bad_file_imports_nothing(
 
     cut = await terminal.run("import", "cut.jsonl")
     assert cut.code == 2 and "cut short" in cut.err
-    assert "Imported 1 debates" in (await terminal.run("import", "windows.jsonl")).out
-    assert "1 were there already" in (await terminal.run("import", "windows.jsonl")).out
+    assert "Debates imported: 1." in (await terminal.run("import", "windows.jsonl")).out
+    assert "There already: 1." in (await terminal.run("import", "windows.jsonl")).out
     assert list(map(json.loads, (await terminal.run("export")).out.splitlines())) == list(
         map(json.loads, whole.splitlines())
     )

@@ -60,7 +60,7 @@ async def take_part(team, channel, number, delay, serial, confirmed):
             return  # it was taken, and only the thanks were lost
         form = await team.click(mate, team.direct(mate)[0], "Answer privately")
         await until(lambda: form.form, 10)
-        wording = await told(await team.submit(form, text="Two partners still use SOAP."), "Nothing is shared yet")
+        wording = await told(await team.submit(form, text="Two partners still use SOAP."), "Nothing is shared without")
         has_clicked_share.append(True)
         await told(await team.click(mate, wording, "Share it unnamed"), "without your name")
         confirmed.answers[id_of(card)] = re.search(r"Some wording n\d+\.", wording.text)[0]

@@ -124,7 +124,7 @@ async def test_export_keeps_it_and_import_takes_the_rest_as_written(deploy, redi
 
     await redis.client.flushall()
     imported = await moot.run("import", "-", typed=exported.out)
-    assert imported.code == 1 and "Imported 1 debates" in imported.out
+    assert imported.code == 1 and "Debates imported: 1." in imported.out
     assert cut.id in imported.err and invalid.id in imported.err
     assert json.loads(await redis.client.lindex(log, -1)) == written
     reread = await redis.store.load(good.workspace, good.id)

@@ -186,7 +186,7 @@ async def test_an_import_stops_at_maxmemory(runtime, begin, deploy):
             await backup.restore([exported])
         stopped = await moot.run("import", "all.jsonl")
         assert stopped.code == 1 and "run it again" in stopped.err and "out of memory" in stopped.err
-    assert "Imported 1 debates" in (await moot.run("import", "all.jsonl")).out
+    assert "Debates imported: 1." in (await moot.run("import", "all.jsonl")).out
 
 
 async def test_a_paid_reply_outwaits_redis_in_a_process_whose_other_commands_do_not(runtime, redis):

@@ -44,7 +44,7 @@ async def test_every_debate_opens_whole_from_redis_as_it_was(redis):
 async def test_every_debate_opens_whole_from_an_export_and_from_an_export_of_that(deploy, redis, opened_first):
     moot = await deploy(REDIS_URL=redis.url)
     (moot.folder / "old.jsonl").write_text(FORMAT_1.export_text())
-    assert f"Imported {len(FORMAT_1.debates)} debates" in (await moot.run("import", "old.jsonl")).out
+    assert f"Debates imported: {len(FORMAT_1.debates)}." in (await moot.run("import", "old.jsonl")).out
     if opened_first:
         await assert_all_open_whole(redis)
     assert (await moot.run("export", "new.jsonl")).code == 0

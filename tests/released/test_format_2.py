@@ -64,7 +64,7 @@ async def test_every_debate_opens_whole_through_exports(deploy, redis, slack, di
         await FORMAT_2.restore_redis(redis.client, shift=False)
     else:
         (moot.folder / "old.jsonl").write_text(FORMAT_2.export_text(shift=False))
-        assert f"Imported {len(DEBATES)} debates" in (await moot.run("import", "old.jsonl")).out
+        assert f"Debates imported: {len(DEBATES)}." in (await moot.run("import", "old.jsonl")).out
     exported = await moot.run("export")
     assert exported.code == 0 and "quokka" not in exported.out
     (moot.folder / "new.jsonl").write_text(exported.out)
@@ -95,7 +95,7 @@ async def test_old_threads_go_on_and_nothing_is_posted_again(deploy, redis, mode
     await (await deploy(platform, models, REDIS_URL=redis.url)).start()
 
     await (await team.press("bo", cards["anonymous"], old_vote)).told("Your vote")  # in place of his old one
-    await team.shows(cards["anonymous"], "Monday 2 · quorum 2 of 2")
+    await team.shows(cards["anonymous"], "Monday 2 · quorum met")
     await team.click("ana", cards["open"], "Quick answer")
     for name in ("half-run", "open"):
         await team.sees(cards[name], "What do we decide?")

@@ -62,7 +62,7 @@ async def test_usage_shows_what_is_left_of_each_cap(deploy, platform, models):
     team = await platform.new_team()
     await team.sees(await team.ask("ana", QUESTION, mode="quick"), "What do we decide?")
     usage = (await (await team.moot("ana", "usage")).told("What is left")).text
-    used = int(usage.partition(" tokens")[0].split()[-1].replace(",", ""))
+    used = int(usage.partition("· tokens ")[2].split()[0].replace(",", ""))
     assert used and f"This workspace: {900_000 - used:,} of 900,000 tokens left today" in usage
     assert "of $50.00 left this month" in usage and "You: 2 of 3" in usage
     await (await team.moot("bo", "usage")).told("You: 3 of 3")
@@ -73,6 +73,7 @@ async def test_help_fits_a_phone_and_the_rest_is_behind_a_button(team):
     shown = await (await team.moot("ana", "help")).told()
     assert "/debate REST" in shown.text.splitlines()[0] and len(shown.text) < 450
     assert "files" in shown.text and "Moot what did we decide" in shown.text
+    assert "--ask" in shown.text and "--history" in shown.text
     rest = await team.click("ana", shown, "All modes and options")
     await rest.told("--quorum")
     await rest.told("settings")

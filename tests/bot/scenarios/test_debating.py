@@ -64,7 +64,7 @@ async def test_calls_under_way_at_a_cancel_are_counted(team, ai):
     await team.click("ana", card, "Cancel")
 
     async def counted():
-        return f"{len(ai.calls)} calls" in (await (await team.moot("ana", "usage")).told()).text
+        return f"calls {len(ai.calls)} ·" in (await (await team.moot("ana", "usage")).told()).text
 
     await until(counted)
     answers.gate.set()

@@ -53,7 +53,8 @@ async def test_a_carers_fact_changes_the_answer_and_nothing_gives_her_away(team,
     card = await asking(team, ai, mode="cross-model", rounds=1, ask=f"{team.at('carla')} {team.at('bo')}")
     waiting = card.text
     questions = await direct(team, "carla", ASKED)
-    assert all(told in questions.text for told in ("Nobody in the team sees your name", "A model at", "small group"))
+    assert all(told in questions.text for told in ("Nobody in the team sees your name", "small group"))
+    assert "A model at anthropic (claude-test) reads them" in questions.text
     await (await team.click("bo", card, "First take")).told("Only ana sees the first take")
     await (await team.click("ana", card, "First take")).told("Mornings, as you wish.")
 
@@ -61,6 +62,7 @@ async def test_a_carers_fact_changes_the_answer_and_nothing_gives_her_away(team,
     shown = await direct(team, "carla", WORDING)
     assert "dialysis" not in await all_of_redis(world.redis.client)
     await (await team.click("carla", shown, "Share it unnamed")).told("without your name")
+    assert "Nothing is shared without your approval" in shown.text  # it stays in her messages, so it must stay true
     assert card.text == waiting and WORDING not in team.transcript(card)
     await (await team.click("bo", await direct(team, "bo", ASKED), "I don't know")).told("Thank you")
 

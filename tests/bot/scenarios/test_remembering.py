@@ -29,7 +29,7 @@ async def test_nobody_finds_a_debate_whose_channel_they_cannot_see(team):
         assert id_of(card) in (await (await team.moot("ana", name, argument)).told()).text
         assert id_of(card) not in (await (await team.moot("bo", name, argument)).told()).text
     await (await team.moot("admin", "delete", id_of(card))).told("There is no debate")
-    await (await team.moot("bo", "usage")).told("Channels that you cannot see: 1 debates · 6 calls")
+    await (await team.moot("bo", "usage")).told("Channels that you cannot see: debates 1 · calls 6")
     assert "similar" not in (await team.ask("ana", "Should we acquire the competitor?")).text
 
     stranger = await team.platform.new_team()

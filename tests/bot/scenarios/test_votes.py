@@ -97,6 +97,7 @@ async def test_closing_asks_first_and_again_if_the_outcome_has_changed_since(tea
     assert "Still to vote: cy" in asked.text
 
     await (await team.click("cy", ballot, "GraphQL")).told("Your vote")
+    await team.shows(card, "GraphQL 1 · quorum met")
     again = await (await team.click("ana", asked, "Close it now")).told("Votes have changed the outcome")
     assert "The vote was a tie" in again.text and "Outcome" not in team.transcript(card)
     await (await team.click("bo", again, "Close it now")).told("Only ana")

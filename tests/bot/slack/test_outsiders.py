@@ -92,7 +92,7 @@ async def test_a_setting_lets_outsiders_in_on_the_teams_own_budget(deploy, slack
     slack.grid = None
     team = await shared_team(deploy, slack, models, "[policy]\nallow_outsiders = true\n")
     await team.sees(await team.ask("outsider", QUESTION, mode="quick"), "Verdict")
-    await (await team.moot("ana", "usage")).told("1 debates")
+    await (await team.moot("ana", "usage")).told("debates 1 ·")
 
 
 async def test_when_only_another_organisation_has_voted_the_deadline_brings_no_decision(deploy, slack, models):
