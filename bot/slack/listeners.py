@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import re
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -88,6 +89,12 @@ def _typed(content: Payload) -> tuple[object, ...]:
     return content["text"], content["files"], tables
 
 
+async def _acknowledge(ack: AsyncAck, next_: Callable[[], Awaitable[None]]) -> None:
+    """Acknowledges before the listener starts. Bolt notices a listener's own acknowledgement only every 10 ms."""
+    await ack()
+    await next_()
+
+
 class Listeners:
     def __init__(self, router: Router, api: SlackApi, installations: Installations) -> None:
         self._router = router
@@ -96,6 +103,7 @@ class Listeners:
         self._directory = Directory(api)
 
     def attach(self, app: AsyncApp) -> None:
+        app.use(_acknowledge)
         app.command("/debate")(self.debate)
         app.command("/moot")(self.moot)
         app.action(re.compile(f"^{renderer.PREFIX}"))(self.click)
@@ -106,30 +114,26 @@ class Listeners:
         app.event("app_home_opened")(self.home)
         app.event(re.compile("app_uninstalled|tokens_revoked"))(self.uninstalled)
 
-    async def debate(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
-        await ack()
+    async def debate(self, context: AsyncBoltContext, body: Payload) -> None:
         text, people = unescape(body.get("text", ""))
         actor, origin = await self._who(context, body, text)
         answer = await self._router.debate(actor, text, people, partial(self._reader, context))
         await reply(self._api, actor, origin, answer, body.get("trigger_id", ""))
 
-    async def moot(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
-        await ack()
+    async def moot(self, context: AsyncBoltContext, body: Payload) -> None:
         text, _ = unescape(body.get("text", ""))
         actor, origin = await self._who(context, body, text)
         name, argument = [*text.split(maxsplit=1), "", ""][:2]
         answer = await self._router.subcommand(actor, name, argument)
         await reply(self._api, actor, origin, answer)
 
-    async def click(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, action: Payload) -> None:
-        await ack()
+    async def click(self, context: AsyncBoltContext, body: Payload, action: Payload) -> None:
         actor, origin = await self._who(context, body)
         chosen = (action.get("selected_option") or {}).get("value") or action["action_id"].removeprefix(renderer.PREFIX)
         answer = await self._router.click(actor, chosen, partial(self._reader, context))
         await reply(self._api, actor, origin, answer, body.get("trigger_id", ""))
 
-    async def submit(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload, view: Payload) -> None:
-        await ack()
+    async def submit(self, context: AsyncBoltContext, body: Payload, view: Payload) -> None:
         actor, origin = await self._who(context, body, origin=Origin.model_validate_json(view["private_metadata"]))
         values = renderer.submitted(view)
         for name, users in renderer.picked_users(view).items():
@@ -138,8 +142,7 @@ class Listeners:
         answer = await self._router.click(actor, origin.action, partial(self._reader, context), values)
         await reply(self._api, actor, origin, answer)
 
-    async def shortcut(self, ack: AsyncAck, context: AsyncBoltContext, body: Payload) -> None:
-        await ack()
+    async def shortcut(self, context: AsyncBoltContext, body: Payload) -> None:
         actor, origin = await self._who(context, body)
         answer = await self._router.from_message(actor, self._reader(context, actor), body["message"])
         await reply(self._api, actor, origin, answer)

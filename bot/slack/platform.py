@@ -32,6 +32,7 @@ from engine.network import proxy_for
 from jobs.service import Blocked, Installations, Publisher, Service
 
 RECONNECTING_SECONDS = 25
+STARTED_AT_ONCE = 2
 PING_SECONDS = 5  # also the SDK's pause between two tries to connect
 
 
@@ -72,10 +73,18 @@ class _Authorize(AsyncAuthorize):
 
 
 class _Hold(AsyncListenerStartHandler):
-    """Keeps the process from stopping while a listener runs. Bolt calls it in the listener's own task."""
+    """Keeps the process from stopping while a listener runs. Bolt calls it in the listener's own task.
+
+    Only a few listeners start in each pass of the event loop, so that in a burst acknowledgements go before work.
+    """
+
+    def __init__(self) -> None:
+        self._starting = asyncio.Semaphore(STARTED_AT_ONCE)
 
     async def handle(self, request: object, response: object) -> None:
         shutdown.hold()
+        async with self._starting:
+            await asyncio.sleep(0)
 
 
 async def _forget_addresses(handler: AsyncSocketModeHandler) -> None:

@@ -261,6 +261,7 @@ async def _events(response: httpx2.Response) -> AsyncGenerator[Json, None]:
         return
     # Events are read many at a time. A reader that goes line by line takes more CPU than all the rest of a call.
     unfinished = ""
+    response.encoding = "utf-8"  # which every event stream has
     async with aclosing(response.aiter_text()) as texts:  # type: ignore[type-var]
         async for text in texts:
             whole, _, unfinished = (unfinished + text).replace("\r\n", "\n").rpartition("\n\n")

@@ -147,6 +147,7 @@ class Crew:
 
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
+        self._command = connection.command
 
     async def announce(self, equipment: Equipment) -> None:
         await self._redis.zadd(keys.WORKERS, {equipment.model_dump_json(): clock.now() + ANNOUNCED_SECONDS})
@@ -158,7 +159,7 @@ class Crew:
         await self._redis.zremrangebyscore(keys.WORKERS, "-inf", clock.now())
 
     async def alive(self) -> list[Equipment]:
-        announced = await self._redis.zrangebyscore(keys.WORKERS, clock.now(), "+inf")
+        announced = await self._command("ZRANGEBYSCORE", keys.WORKERS, clock.now(), "+inf")
         return [Equipment.model_validate_json(each) for each in announced]
 
     async def has(self, needed: Equipment) -> bool:
