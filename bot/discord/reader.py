@@ -1,5 +1,6 @@
 """Reads a message with all that it shows, the messages that it answers or links to, and its thread."""
 
+import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -36,9 +37,10 @@ class DiscordReader(Reader[discord.Message]):
     async def conversation(self, message: discord.Message, seen: Seen) -> Thread[discord.Message]:
         thread: Thread[discord.Message] = Thread()
         if isinstance(message.channel, discord.Thread):
-            thread = await self.thread(str(message.channel.id), seen.thread)
+            reading = self.thread(str(message.channel.id), seen.thread)
+            thread, beside = await asyncio.gather(reading, self._channel_beside(message.channel))
             thread.id = seen.thread
-            thread.channel = await self._channel_beside(message.channel)
+            thread.channel = beside
         elif seen.thread and message.author != self._client.user:  # the message began one
             thread = await self.thread(str(message.channel.id), seen.thread)
             thread.id = seen.thread

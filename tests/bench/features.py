@@ -3,6 +3,12 @@
 Models answer at once. Each is timed once at its usual size, and once with ten times as many people and messages.
 The figure is the slower of the two. A round trip is the least that anything can take: half for the
 click to arrive, and half for the answer.
+
+Discord's rate limits set two figures. Asking a person takes three requests, and Moot gives one server 15 of the bot's
+50 a second, so twenty people take about three seconds. A thread's posts are deleted one after another, because
+discord.py sends one request at a time where no header states a limit, and the stand-in states none for deleting.
+The first take draws on a standing fact, so the platform is asked who can read the channel before the first prompt,
+and again before each edit.
 """
 
 import asyncio

@@ -1,4 +1,7 @@
-"""How long a command takes, against the release. Each starts its own Redis, on a folder with a few decisions."""
+"""How long a command takes, against the release. Each starts its own Redis, on a folder with a few decisions.
+
+`moot run` spends nearly all its time on imports, and the provider's SDK is a third to over half of that.
+"""
 
 import asyncio
 import json
