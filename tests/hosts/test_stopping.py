@@ -159,6 +159,7 @@ async def test_with_oauth_a_reply_outlasts_an_outage_too(deploy, redis, slack, m
     server = await moot.serve()
     await install(moot, team := await slack.new_team())
     card = await team.ask("ana", QUESTION)
+    await team.tell("bo", card, "We are twelve.")  # by now the channel message's id is stored
     await redis.kill()
     reply, _ = await team.say("bo", "Legal forbids Alder.", under=card)
     await until(lambda: KEPT in server.log.read_text())
