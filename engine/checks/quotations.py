@@ -72,7 +72,7 @@ class Quotable:
         """Finds the quotation, and returns it with the text around it. None if it is not there."""
         tokens = _unhyphenated(_TOKEN.findall(wording(quote)))
         if len(tokens) < 2:
-            return None
+            return self._whole.locate_line(wording(quote).strip()) if tokens else None
         return self._whole.locate(tokens) or self._without_marks.locate(tokens)
 
     @cached_property
@@ -111,6 +111,11 @@ class _Index:
             if not _starts_late(before, tokens[0]) and not _ends_early(tokens[-1], self.text[end : end + 40]):
                 return _surroundings(self.text, start, end)
         return None
+
+    def locate_line(self, line: str) -> str | None:
+        """Finds one word or number only where it is a whole line, as a tool's result often is."""
+        found = re.search(rf"^{re.escape(line)}$", self.text, re.MULTILINE)
+        return _surroundings(self.text, *found.span()) if found else None
 
 
 def _surroundings(text: str, start: int, end: int) -> str:

@@ -23,6 +23,11 @@ def test_spacing_and_typography_are_forgiven(source, quote):
     assert Quotable(source).locate(quote)
 
 
+def test_a_lone_figure_is_a_quotation_only_of_a_whole_line():
+    assert Quotable("print(7 * 40)\n280\n").locate("280")
+    assert not Quotable("It costs 280 a month.\n2800\n-280").locate("280")
+
+
 @pytest.mark.parametrize(
     ("source", "quote"),
     [
