@@ -63,15 +63,16 @@ async def baseline(path):
 
 
 async def in_the_terminal(path=None):
-    """Seconds to the first call, and the peak of memory."""
+    """Seconds to the first call that reads the file, and the peak of memory."""
     with tempfile.TemporaryDirectory() as name:
         async with Models() as models, RedisServer(name) as redis:
             async with Deployment(Path(name), models, REDIS_URL=redis.url) as moot:
                 began = time.time()
                 files = ["--file", path] if path else []
                 peak = await peak_of(await moot.spawn("run", QUESTION, "--mode", "quick", "--json", *files))
-            assert not path or (path.name in models.calls[0].prompt and "could not be" not in models.calls[0].prompt)
-            return models.calls[0].at - began, peak
+            call, *_ = [each for each in models.calls if not path or path.name in each.prompt]
+            assert "could not be" not in call.prompt
+            return call.at - began, peak
 
 
 async def added_by(path, what, target):
