@@ -71,6 +71,15 @@ def hide_in_text(text: str) -> tuple[str, int]:
     return "\n".join(lines), hidden
 
 
+def hide_in_csv(text: str) -> tuple[str, int]:
+    """Hides secrets as in a table, in a CSV file that is too uneven to be one. Also counts the cells that it hid."""
+    lines = text.split("\n")
+    mark = max("\t;|,", key=lambda each: sum(each in line for line in lines))
+    table = {number: _split(line, mark) for number, line in enumerate(lines) if mark in line or not line.strip()}
+    hidden = _hide_in_table(lines, table, ' "')
+    return "\n".join(lines), hidden
+
+
 def _hide_in_lines(lines: list[str], mark: str) -> int:
     table = {}
     for number, line in enumerate(lines):
@@ -78,9 +87,12 @@ def _hide_in_lines(lines: list[str], mark: str) -> int:
             table[number] = _split(line, mark)
     if mark in (";", ",", "  "):  # prose and code have these too
         table = _without_prose(table)
-    if len(table) < 2:
-        return 0
-    rows = [[cell.strip() for cell in pieces[::2]] for pieces in table.values()]
+    return _hide_in_table(lines, table) if len(table) > 1 else 0
+
+
+def _hide_in_table(lines: list[str], table: dict[int, list[str]], padding: str | None = None) -> int:
+    """`table` holds some of the lines, split, by their numbers."""
+    rows = [[cell.strip(padding) for cell in pieces[::2]] for pieces in table.values()]
     hidden = hide_in_rows(rows)
     for (number, pieces), row in zip(table.items(), rows, strict=True):
         for column, cell in enumerate(row):

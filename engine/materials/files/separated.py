@@ -15,7 +15,7 @@ from engine.materials.files.headers import MOST_TITLE_ROWS, is_header
 from engine.materials.files.limits import LONGEST_TEXT
 from engine.materials.files.runs import BATCH, SHORT_TABLE, Run, as_run, batches, has_empty, packed, unpacked
 from engine.text.plain import has_any
-from engine.text.secret_columns import hide_by_row
+from engine.text.secret_columns import hide_by_row, hide_in_csv
 from engine.text.secret_names import STEMS, may_head_secrets
 from engine.text.words import Refusal
 
@@ -30,7 +30,7 @@ def add_csv(found: Found, text: str) -> None:
     """Adds the text as a table if only one reading fits, and otherwise as plain text."""
     body, delimiters = _body_and_delimiters(text)
     delimiter = _certain_delimiter(body) if len(delimiters) > 1 else delimiters
-    if delimiter and (grid := _grid(body, delimiter)):
+    if grid := _grid(body, delimiter) if delimiter else []:
         grid, hidden = _without_secret_columns(grid)
         found.note_secrets(hidden)
         if add_tables(found, grid, delimiter=delimiter):
@@ -40,6 +40,9 @@ def add_csv(found: Found, text: str) -> None:
     if len(text) > LONGEST_TEXT:
         raise Refusal("material.long_and_uneven", name=found.name, limit=f"{LONGEST_TEXT:,}")
     found.note("material.not_a_table")
+    if not grid:
+        text, hidden = hide_in_csv(text)
+        found.note_secrets(hidden)
     found.text(text)
 
 

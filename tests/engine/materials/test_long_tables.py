@@ -79,6 +79,23 @@ def test_one_uneven_row_keeps_a_long_file_from_being_a_table():
     assert not source.table and "plain text" in notes
 
 
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "Password,hunter22x,,",
+        '"","API key","hunter22x",""',
+        ",,,\nuser,password,,\nana,hunter22x,,",
+        "\nuser,password,,\nana,hunter22x,,",
+    ],
+)
+def test_an_uneven_row_lets_no_secret_of_another_row_through(delimiter, secret):
+    text = "\n".join([HEADER, *ROWS[:600], "odd,2", *ROWS[:5], secret]).replace(",", delimiter).strip()
+    (source,), notes = read([text])
+    assert source.text.replace('"', "") == text.replace('"', "").replace("hunter22x", "[secret removed]")
+    assert "plain text" in notes and "Secrets removed from long.csv: 1." in notes
+
+
 def test_odd_rows_are_found_in_a_long_streak_of_like_ones():
     book = workbook(S=[["name", None, "cost"], *([f"item {number}", None, number] for number in range(3_000))])
     book["S"].row_dimensions[1_502].hidden = True
