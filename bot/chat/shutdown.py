@@ -47,6 +47,11 @@ def hold() -> None:
     task.add_done_callback(requests.tasks.discard)
 
 
+def is_out_of_time() -> bool:
+    """Whether the process may stop before it could answer a new request."""
+    return _REQUESTS.get(Requests()).out_of_time
+
+
 @asynccontextmanager
 async def while_there_is_time() -> AsyncIterator[None]:
     """Raises a Refusal if the process has to stop before the block ends."""

@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
+from slack_bolt import BoltResponse
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext
 
+from bot.chat import shutdown
 from bot.chat.router import Router
 from bot.chat.suggestions import weighs_two_options
 from bot.chat.thread_replies import ReplyEvent
@@ -89,10 +91,14 @@ def _typed(content: Payload) -> tuple[object, ...]:
     return content["text"], content["files"], tables
 
 
-async def _acknowledge(ack: AsyncAck, next_: Callable[[], Awaitable[None]]) -> None:
+async def _acknowledge(ack: AsyncAck, next_: Callable[[], Awaitable[None]]) -> BoltResponse | None:
     """Acknowledges before the listener starts. Bolt notices a listener's own acknowledgement only every 10 ms."""
+    if shutdown.is_out_of_time():
+        return BoltResponse(status=503)  # Slack then sends an event again, and tells a person that it failed
+    shutdown.hold()  # until the listener's own task does
     await ack()
     await next_()
+    return None
 
 
 class Listeners:

@@ -108,6 +108,30 @@ async def test_a_command_that_was_acknowledged_is_stored_before_the_process_ends
     assert [QUESTION in card.text for card in team.cards()] == [True]
 
 
+async def test_no_command_is_acknowledged_that_there_is_no_time_left_to_answer(deploy, slack, models):
+    moot = await deploy(slack, models, SLACK_APP_TOKEN=APP_TOKEN)
+    server = await moot.serve()
+    team = await slack.new_team()
+    await until(lambda: slack.socket is not None)
+    await (await team.moot("ana", "help")).told()
+    slack.latency = 2.4
+    sending = []
+
+    async def keep_asking():
+        while True:
+            sending.append(asyncio.create_task(team.moot("ana", "help")))
+            await asyncio.sleep(0.05)
+
+    asking = asyncio.create_task(keep_asking())
+    await until(lambda: len(slack.acks) > 1)
+    await begin_to_stop(server)
+    assert await moot.stop(server, signal.SIGINT) == 0
+    for task in [asking, *sending]:
+        task.cancel()
+    await asyncio.gather(asking, *sending, return_exceptions=True)
+    assert sum(bool(request.replies) for request in slack.requests.values()) == len(slack.acks)
+
+
 async def test_what_happened_in_a_discord_thread_during_a_restart_is_taken_in_once(deploy, redis, discord, models):
     discord.privileged_allowed = True
     moot = await deploy(discord, models, REDIS_URL=redis.url, config="discord_message_content = true")
