@@ -173,7 +173,7 @@ class DiscordTeam(Team):
 
     def answering(self, message, kind=19):
         """The fields of a reply to it. Of kind 21, the first message of a thread that began from it."""
-        reference = {"message_id": message.id, "channel_id": message.channel, "guild_id": self.id}
+        reference = {"type": 0, "message_id": message.id, "channel_id": message.channel, "guild_id": self.id}
         return {"type": kind, "message_reference": reference, "referenced_message": self.platform.as_payload(message)}
 
     async def preview(self, message, title, text):
