@@ -201,7 +201,21 @@ class DiscordTeam(Team):
             return Request(user, message.channel, message)
         return await self._interact(Request(user, message.channel, message), 3, button)
 
+    async def _with_form(self, request):
+        """When Moot is too late to open a form, it offers a button, which a person presses."""
+
+        def offers():
+            return [each for each in request.replies if "Press the button to open the form" in each.text]
+
+        await until(lambda: request.form or offers(), explain=lambda: request.replies)
+        if request.form:
+            return request
+        offer = offers()[0]
+        (button,) = offer.buttons.values()
+        return await self.press(request.user, offer, button)
+
     async def submit(self, request, **given):
+        request = await self._with_form(request)
         modal, components = await until(lambda: request.form, explain=lambda: request.replies), []
         attachments = {}
         components += [{"type": 10, "id": 1} for each in modal["components"] if each["type"] == 10]  # a line of text
