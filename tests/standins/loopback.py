@@ -56,6 +56,12 @@ class Server:
         return self
 
     async def __aexit__(self, *_):
+        # asyncio leaks a connection that it has accepted but not yet set up when its server closes.
+        for site in self._runner.sites:
+            for listener in site._server.sockets or ():
+                asyncio.get_running_loop().remove_reader(listener.fileno())
+        for _ in range(3):
+            await asyncio.sleep(0)
         await self._runner.cleanup()
 
 
