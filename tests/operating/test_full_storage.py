@@ -125,12 +125,12 @@ async def _has_written(client):
 
 
 def test_a_server_that_has_lost_its_socket_gets_no_twin(tmp_path, monkeypatch):
-    monkeypatch.setattr(embedded, "SILENT_SECONDS", 0.1)
     with (server := EmbeddedRedis(tmp_path)).running() as url:
         socket = url.removeprefix("unix://")
         os.rename(socket, f"{socket}.moved")
         try:
-            with pytest.raises(EmbeddedError, match="does not answer"):
+            with monkeypatch.context() as patch, pytest.raises(EmbeddedError, match="does not answer"):
+                patch.setattr(embedded, "SILENT_SECONDS", 0.1)
                 server.ensure()
             assert len(servers_in(tmp_path)) == 1
         finally:
