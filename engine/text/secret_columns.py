@@ -1,8 +1,9 @@
 """Takes the values out of a table's columns that are headed "password" or the like."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice, takewhile
 
 from engine.text.plain import has_any
 from engine.text.secret_names import REMOVED, STEMS, is_secret_heading, may_head_secrets
@@ -25,7 +26,11 @@ _NO_SECRET = re.compile(
 )
 _LETTERS_AND_DIGITS = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z]{3})\S{6,}")
 _LIKE_A_SECRET = re.compile(r"[A-Za-z]{3}\d\d|\d[A-Za-z]++\d|[A-Za-z0-9]{20}")
+_USER = re.compile(r"user[ _]?(?:name|id)?|(?:host ?)?name|host|아이디|사용자|이름", re.IGNORECASE)
 _ACCOUNT = re.compile(r"user ?(?:name)?|login|e-?mail|account|host", re.IGNORECASE)
+_CODE = re.compile(rf"{_LETTERS_AND_DIGITS.pattern}|[A-Za-z]{{20,}}|[^\s@]++@\S+")
+_ROWS_ABOVE = 20  # that show whether a row among others is a header
+_ROWS_BELOW = 5
 
 
 def hide_in_rows(rows: list[list[str]]) -> int:
@@ -34,28 +39,45 @@ def hide_in_rows(rows: list[list[str]]) -> int:
 
 
 def hide_by_row(rows: Iterable[list[str]]) -> Iterator[int]:
-    """Hides the secrets in each row in turn, and yields how many cells that hid.
+    """Hides the secrets in each row in turn, and yields how many cells that hid. It reads a few rows ahead.
 
-    A header is a row with more filled cells than any since the last gap, so titles may stand above it.
+    A header is a row with more filled cells than any since the last gap, so titles may stand above it. Any other row
+    has to show that it starts a table.
     """
     columns: dict[int, bool] = {}
     header: list[str] = []
-    above: list[str] = []
+    above: deque[list[str]] = deque([[]], _ROWS_ABOVE)
     widest = 0
-    for row in rows:
+    for row, below in _with_rows_below(rows):
         hidden = 0
         filled = len(row) - row.count("")
         if filled == 2 and (beside := _beside_its_name(row)):
             hidden = _hide(row, {**columns, beside: True}, 0)
-        elif filled > widest and (filled > 1 or len(row) == 1) and (headed := _headed(row, above)):
+        elif filled > widest and (filled > 1 or len(row) == 1) and (headed := _headed(row, above[-1])):
             columns = headed
             header = row
-        elif columns and row != header:  # a printed report repeats it
-            hidden = _hide(row, columns, max(len(row) - len(header), 0))
+        elif row != header:  # a printed report repeats it
+            headed = _headed_among(row, above, below) if 1 < filled <= widest else {}
+            if columns:  # they still hold, since the row may be someone whose password is "password"
+                hidden = _hide(row, columns, max(len(row) - len(header), 0))
+            if headed:
+                columns = headed | {column: sure or headed.get(column, False) for column, sure in columns.items()}
+                header = row
         if filled > widest or not filled:
             widest = filled
-        above = row
+            above.clear()
+        above.append(row)
         yield hidden
+
+
+def _with_rows_below(rows: Iterable[list[str]]) -> Iterator[tuple[list[str], deque[list[str]]]]:
+    rest = iter(rows)
+    below = deque(islice(rest, _ROWS_BELOW))
+    for row in rest:
+        below.append(row)
+        yield below.popleft(), below
+    while below:
+        yield below.popleft(), below
 
 
 def hide_in_text(text: str) -> tuple[str, int]:
@@ -71,12 +93,25 @@ def hide_in_text(text: str) -> tuple[str, int]:
     return "\n".join(lines), hidden
 
 
-def hide_in_csv(text: str) -> tuple[str, int]:
-    """Hides secrets as in a table, in a CSV file that is too uneven to be one. Also counts the cells that it hid."""
-    lines = text.split("\n")
-    mark = max("\t;|,", key=lambda each: sum(each in line for line in lines))
-    table = {number: _split(line, mark) for number, line in enumerate(lines) if mark in line or not line.strip()}
-    hidden = _hide_in_table(lines, table, ' "')
+def quoted_cell(delimiters: str) -> str:
+    """The pattern of a CSV file's quoted cell, which may run over several lines."""
+    other = f"[^{re.escape(delimiters)}\n]"
+    return f'(?<!{other})(?P<indent> *+)"(?P<cell>(?:[^"]|"")*+)"(?= *+(?!{other}))'
+
+
+def hide_in_csv(text: str, delimiters: str) -> tuple[str, int]:
+    """Hides secrets as in a table, in a CSV file that is too uneven to be one. Also counts the cells that it hid.
+
+    It tries each delimiter that the file may have.
+    """
+    hidden = 0
+    quoted = quoted_cell(delimiters)
+    lines = _split(text, re.compile(f"{quoted}|(?P<parting>\n)"))[::2]
+    for mark in delimiters:
+        parting = re.compile(f"{quoted}|(?P<parting>{re.escape(mark)})")
+        split = enumerate(_split(line, parting) for line in lines)
+        table = {number: pieces for number, pieces in split if pieces[1:] or not pieces[0].strip()}
+        hidden += _hide_in_table(lines, table, ' "')
     return "\n".join(lines), hidden
 
 
@@ -84,7 +119,7 @@ def _hide_in_lines(lines: list[str], mark: str) -> int:
     table = {}
     for number, line in enumerate(lines):
         if mark in line.strip(" "):
-            table[number] = _split(line, mark)
+            table[number] = _split(line, _PARTINGS[mark])
     if mark in (";", ",", "  "):  # prose and code have these too
         table = _without_prose(table)
     return _hide_in_table(lines, table) if len(table) > 1 else 0
@@ -102,11 +137,11 @@ def _hide_in_table(lines: list[str], table: dict[int, list[str]], padding: str |
     return hidden
 
 
-def _split(line: str, mark: str) -> list[str]:
+def _split(line: str, parting: re.Pattern[str]) -> list[str]:
     """Splits a line into its cells, with the separators between them."""
     pieces = []
     start = 0
-    for match in _PARTINGS[mark].finditer(line):
+    for match in parting.finditer(line):
         if match["parting"]:
             pieces += [line[start : match.start()], match["parting"]]
             start = match.end()
@@ -114,26 +149,30 @@ def _split(line: str, mark: str) -> list[str]:
 
 
 def _without_prose(table: dict[int, list[str]]) -> dict[int, list[str]]:
-    """Keeps the lines from the first that is plainly a header of secrets, as long as they are split like it."""
+    """Keeps each line that is plainly a header of secrets, with the rows above it and the lines split like it."""
     kept: dict[int, list[str]] = {}
     header: list[str] = []
     for number, pieces in table.items():
         cells = pieces[::2]
         if header and _fits(cells, header):
             kept[number] = pieces
-        elif not header and _is_plain_header(cells) and number + 1 in table:
-            if not _fits(table[number + 1][::2], cells) or _goes_on_from(table.get(number - 1, [])[::2], cells):
-                continue
+        elif _is_plain_header(cells) and number + 1 in table and _fits(table[number + 1][::2], cells):
             header = cells
-            kept[number] = pieces
+            kept |= {each: table[each] for each in range(_top_of(table, number), number + 1)}
     return kept
 
 
-def _goes_on_from(above: list[str], cells: list[str]) -> bool:
-    """Whether the cells are one more row of a table. With spaces, the line above may be a greeting: "Hi, all"."""
-    if len(above) != len(cells) or not all(above) or _is_spaced(above) != _is_spaced(cells):
-        return False
-    return not _is_spaced(cells) or 0 in _secret_columns(cells)
+def _top_of(table: dict[int, list[str]], number: int) -> int:
+    """The first of the lines that are split like this one and lead up to it, as far as they bear on it."""
+    cells = table[number][::2]
+    top = number
+    while number - top < _ROWS_ABOVE:
+        above = table.get(top - 1, [])[::2]
+        if len(above) != len(cells) or not all(above) or _is_spaced(above) != _is_spaced(cells):
+            break
+        top -= 1
+    may_be_a_greeting = number - top == 1 and _is_spaced(cells) and 0 not in _secret_columns(cells)  # "Hi, all"
+    return number if may_be_a_greeting else top
 
 
 def _is_plain_header(cells: list[str]) -> bool:
@@ -164,6 +203,42 @@ def _headed(row: list[str], above: list[str]) -> dict[int, bool]:
     if any(above[first:]) and not above[first]:
         columns.pop(first, None)
     return columns
+
+
+def _headed_among(row: list[str], above: Iterable[list[str]], below: Iterable[list[str]]) -> dict[int, bool]:
+    """The columns of secrets that a row heads directly under other rows. None if it is only one more of those.
+
+    "login, password" may be a topic of support. It is a header only if its columns hold other things from there on.
+    """
+    if any(map(str.isdigit, row)) or not has_any(" ".join(row), STEMS):
+        return {}
+    top, *body = above
+    names = set(row) - {""}
+    if any(len(names.intersection(each)) > 1 for each in reversed(body)) or not (columns := _secret_columns(row)):
+        return {}  # values come again, and headings do not
+    rows_below = list(takewhile(any, below))
+    of_accounts = any(map(_ACCOUNT.fullmatch, row))
+    for column, name in enumerate(row):
+        before = _cells_in(body, column)
+        after = _cells_in(rows_below, column)
+        if _USER.fullmatch(name) and name not in before + after[:1]:
+            return columns
+        if column in columns or _ACCOUNT.fullmatch(name):
+            known = set(map(_kind, before or _cells_in([top], column)))
+            new = [kind for kind in map(_kind, after) if kind not in known and (of_accounts or kind == "code")]
+            if (new and 2 * len(new) >= len(after)) or (known == {"number"} and (of_accounts or before[2:])):
+                return columns
+    return {}
+
+
+def _cells_in(rows: list[list[str]], column: int) -> list[str]:
+    return [row[column] for row in rows if column < len(row) and row[column]]
+
+
+def _kind(cell: str) -> str:
+    if _NUMBER.fullmatch(cell):
+        return "number"
+    return "code" if _CODE.fullmatch(cell) else "words"
 
 
 def _secret_columns(row: list[str]) -> dict[int, bool]:

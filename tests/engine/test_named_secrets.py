@@ -144,6 +144,72 @@ def test_a_files_prices_and_counts_stay(table):
     assert REMOVED not in repr(parse("plain.csv", table.encode()))
 
 
+def in_every_form(table):
+    """What is read of the table as typed text and as files."""
+    rows = [line.split(",") for line in table.split("\n")]
+    for mark in (",", ", ", ";", "\t", " | ", "   "):
+        yield redact(table.replace(",", mark))[0]
+    yield repr(parse("a.csv", table.encode()).sources)
+    yield repr(parse("a.xlsx", saved(workbook(S=rows))).sources)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "plan,fee\nA,1\nB,3\nuser,password\nana,sesame\nbo,hunter22",
+        "plan,fee,seats\nA,1,2\nB,3,4\nuser,password\nana,sesame\nbo,hunter22",
+        "user,team\nana,ops\nbo,sales\nuser,password\nana,sesame",
+        "plan,fee\nA,1\nB,3\nlogin,password\nana,482913",
+        "name,team\nana,ops\nbo,sales\nemail,password\nana@example.com,sesame",
+        "name,team\nana,ops\nbo,sales\nvault,API key\nmail,sesame\nwiki,hunter22",
+        "topic,detail\nlogin,password\nbilling,refund\nlogin,locked\nUsername,Password\nana,sesame",
+        "user,password,team\nana,hunter22,ops\nhost,port,password\ndb,5432,sesame",
+    ],
+)
+def test_passwords_are_hidden_directly_under_another_tables_rows(table):
+    for read in in_every_form(table):
+        assert "ana" in read and not any(secret in read for secret in ("sesame", "hunter22", "482913"))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "topic,detail\nbilling,refund\nlogin,password\nshipping,late\nmail,Office365\nlogin,locked",
+        "topic,detail,tickets\nbilling,refund,4\nlogin,password,unknown\nshipping,late,5",
+        "event,detail\npurchase,SKU12345\nlogin,password\npurchase,SKU12346",
+        "table,column\norder,total\nuser,password\nuser,email",
+        "table,column\nuser,email\nuser,password\norder,total",
+        "setting,value\nport,5432\nauth,password\nregion,north\ntimeout,30",
+    ],
+)
+def test_a_row_that_only_mentions_a_password_costs_its_table_nothing(table):
+    for read in in_every_form(table):
+        assert REMOVED not in read
+
+
+@pytest.mark.parametrize("above", [1, 30])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        'db#"user,password\nbo,sesame"#5432',
+        'the main database of our shop#"password;user\nsesame;bo"#5432',
+        'db#"Logins:\nuser | password\nbo | sesame"#5432',
+        'db#"password = ""sesame"""#5432',
+        '\nuser#note#password\nbo#"two\nlines"#sesame',
+    ],
+)
+def test_a_quoted_cell_of_an_uneven_file_lets_no_secret_through(rows, above):
+    for delimiter in ",;\t|":
+        text = "host#note#port\nmail#old#25\n" + "web#80\n" * above + rows
+        read = parse("hosts.csv", text.replace("#", delimiter).encode())
+        assert "sesame" not in repr(read) and f"mail{delimiter}old" in "".join(each.text for each in read.sources)
+        assert "material.secrets" in [note.key for note in read.notes]
+
+
+def test_an_uneven_file_is_split_at_the_delimiter_that_it_states():
+    assert "sesame" not in repr(parse("a.csv", b"sep=~\nuser~password~seats\nana~sesame\nbo~sesame~3\ncy~sesame"))
+
+
 async def test_a_pasted_tables_passwords_reach_neither_a_model_nor_the_journal(chamber, models):
     table = f"user\tpassword\tseats\nana\t{WORDS}\t3\nbo\topensesame\t4"
     debate = await chamber.hold("quick", f"Keep or drop these accounts?\n{table}")

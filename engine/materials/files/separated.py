@@ -7,27 +7,32 @@ from _csv import Reader
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, filterfalse, islice, repeat, tee
+from itertools import chain, islice, repeat, tee
 
 from engine.materials.files.found import Found, Row
 from engine.materials.files.grids import add_tables
 from engine.materials.files.headers import MOST_TITLE_ROWS, is_header
 from engine.materials.files.limits import LONGEST_TEXT
-from engine.materials.files.runs import BATCH, SHORT_TABLE, Run, as_run, batches, has_empty, packed, unpacked
+from engine.materials.files.runs import APART, BATCH, SHORT_TABLE, Run, as_run, batches, has_empty, packed, unpacked
 from engine.text.plain import has_any
-from engine.text.secret_columns import hide_by_row, hide_in_csv
+from engine.text.secret_columns import hide_by_row, hide_in_csv, quoted_cell
 from engine.text.secret_names import STEMS, may_head_secrets
+from engine.text.secrets import redact
 from engine.text.words import Refusal
 
 _DELIMITERS = ",;\t|"
 _STATED = re.compile(r"\A\"?sep=(.)\"?\n")
 _LINES = re.compile(rf"(?:.*+\n){{{BATCH}}}|(?s:.+)")  # a batch of them, or the rest
 _BARE_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+_FIGURES = re.compile(f"[0-9.,:/ {APART}-]++")
+_DIGITS = re.compile(r"\d{2,}")  # cells that differ only in these are tried once
 SAMPLE_ROWS = 500
 
 
 def add_csv(found: Found, text: str) -> None:
     """Adds the text as a table if only one reading fits, and otherwise as plain text."""
+    if len(text) <= LONGEST_TEXT:  # a longer one is a table, whose cells are tried one by one, or it is refused
+        text = _without_secrets_in_cells(found, text)
     body, delimiters = _body_and_delimiters(text)
     delimiter = _certain_delimiter(body) if len(delimiters) > 1 else delimiters
     if grid := _grid(body, delimiter) if delimiter else []:
@@ -36,14 +41,28 @@ def add_csv(found: Found, text: str) -> None:
         if add_tables(found, grid, delimiter=delimiter):
             return
         if hidden:
-            text = "\n".join(" | ".join(row) for row in unpacked(grid))
+            csv.writer(written := io.StringIO(), delimiter=delimiter, lineterminator="\n").writerows(unpacked(grid))
+            text = written.getvalue()
     if len(text) > LONGEST_TEXT:
         raise Refusal("material.long_and_uneven", name=found.name, limit=f"{LONGEST_TEXT:,}")
     found.note("material.not_a_table")
-    if not grid:
-        text, hidden = hide_in_csv(text)
-        found.note_secrets(hidden)
+    text, hidden = hide_in_csv(text, delimiter or delimiters)
+    found.note_secrets(hidden)
     found.text(text)
+
+
+def _without_secrets_in_cells(found: Found, text: str) -> str:
+    """Takes the secrets out of each quoted cell that has lines or quotations, since it may hold a table of its own."""
+
+    def redacted(match: re.Match[str]) -> str:
+        cell = match["cell"].replace('""', '"')
+        if not (("\n" in cell or '"' in cell) and has_any(cell, STEMS)):
+            return match[0]
+        cell, count = redact(cell)
+        found.note_secrets(count)
+        return match["indent"] + '"' + cell.replace('"', '""') + '"'
+
+    return re.sub(quoted_cell(_body_and_delimiters(text)[1]), redacted, text)
 
 
 def _without_secret_columns(grid: list[Row]) -> tuple[list[Row], int]:
@@ -63,9 +82,15 @@ def _without_secret_columns(grid: list[Row]) -> tuple[list[Row], int]:
 
 
 def _may_name_secrets(run: Run) -> bool:
-    """Whether a packed row may be a header, by being fuller than the run's own, or else a name beside its value."""
-    full = islice(filterfalse(has_empty, run.packed), 3)
-    return not (all(run) and len(list(full)) == 3) and has_any(" ".join(run.packed), STEMS)
+    """Whether a packed row may be a header, or else a name beside its value.
+
+    Neither is among rows that all have a figure and two more cells, unless it is fuller than the run's own row.
+    """
+    full = [cells for cells in run.packed if not has_empty(cells)]
+    if all(run) and len(full) > 2 and any(map(_FIGURES.fullmatch, full)):
+        return False
+    named = (cells for cells in run.packed if has_any(cells, STEMS))
+    return any(any(map(may_head_secrets, set(_DIGITS.sub("0", cells).split(APART)))) for cells in named)
 
 
 def rows_with_header(text: str, is_wanted: Callable[[Row], bool]) -> tuple[list[Row], str]:

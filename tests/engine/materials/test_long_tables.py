@@ -68,6 +68,12 @@ def test_a_header_of_secrets_is_found_among_rows_that_are_less_full():
     assert "ana,2,1.5,1,[secret removed]" in table.text
 
 
+@pytest.mark.parametrize("header", ["user,password,cost,zip", "user,password,,"])
+def test_a_header_of_secrets_is_found_among_full_rows(header):
+    (table,), _ = read(with_line(12_400, f"{header}\nana,sesame,1.5,1"))
+    assert "item 12399,2,1.5,10115" in table.text and "ana,[secret removed],1.5,1" in table.text
+
+
 def test_a_column_of_passwords_is_hidden_and_an_empty_one_dropped_to_the_end():
     (table,), notes = read(["user,,password", *(f"user {number},,hunter{number}" for number in range(14_500))])
     assert table.text.split("\n")[1:] == [f"user {number},[secret removed]" for number in range(14_500)]
