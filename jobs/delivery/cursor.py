@@ -55,6 +55,7 @@ class Posted(BaseModel):
     send_at: float = 0  # a channel message's place in the line for posts
     edit_at: float = 0  # its place in the line for edits
     booked: float = 0  # when it got either place
+    put_off: float = 0  # when it last had its turn in a bulk of direct messages, and failed
     copy_number: int = 0  # raised when a deleted message is posted anew, so that its label is new too
     stale: bool = False  # it may show something that was erased
     channel: str = ""  # where it is, if not with the debate

@@ -212,7 +212,7 @@ class _Pass:
         if len(direct) > self._context.publisher.few_direct_messages:
             self._bulk.update(direct)
         room = BULK_AT_ONCE - len(self._bulk.intersection(self._busy)) if time.monotonic() < self._bulk_until else 0
-        for track, items in work.items():
+        for track, items in sorted(work.items(), key=lambda each: self._last_put_off(each[1])):
             in_bulk = track in self._bulk
             if track in self._busy or track in self._had_turn or (in_bulk and room <= 0):
                 continue
@@ -230,7 +230,15 @@ class _Pass:
         shared = context.publisher.rates(Place(context.debate.workspace, user=user), False)[1:]
         await rates.give_way(context.connection, shared)
         items = [item for item in self._items if item.user == user and not self._cursor.is_complete(item.key)]
-        return await track.run(context, items)
+        result = await track.run(context, items)
+        if not isinstance(result, Done):
+            key = page_key(items[-1].key, 0)
+            await self._cursor.write({key: self._cursor[key].model_copy(update={"put_off": clock.now()})})
+        return result
+
+    def _last_put_off(self, items: list[Item]) -> float:
+        """Orders a bulk. Whoever failed goes to the back, or a few who always fail would use up every pass."""
+        return max((self._cursor[page_key(item.key, 0)].put_off for item in items), default=0)
 
     def _give_new_turns(self) -> None:
         events = len(self._context.debate.events)

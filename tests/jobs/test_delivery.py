@@ -16,7 +16,7 @@ from jobs.delivery.delivery import Delivery
 from jobs.delivery.publisher import CARD, Blocked, Item, Missing, Page, Rejected, Throttled, Uncertain
 from jobs.limits import rates
 from jobs.limits.rates import Rate
-from jobs.service import Channels
+from jobs.service import Channels, Unanswered
 from jobs.storage import duties, keys
 from tests.standins.loopback import until
 
@@ -596,6 +596,29 @@ async def test_a_bulk_that_waited_long_for_the_channel_message_still_goes(courie
     while await courier.deliver():
         pass
     assert [chat.shown(person) for person in people] == [[f"direct:{person}"] for person in people]
+
+
+@pytest.mark.parametrize("failing", ["send", "is_reader"])
+async def test_people_whose_messages_always_fail_do_not_keep_the_rest_of_a_bulk_waiting(
+    courier, chat, monkeypatch, failing
+):
+    monkeypatch.setattr(delivery, "BULK_SECONDS", 0)  # as if the first few always used up a pass's time
+    unlucky = [f"unlucky{number}" for number in range(15)]
+    others = [f"voter{number}" for number in range(5)]
+
+    async def is_reader(self, person, channel, *, likely=False):
+        if failing == "is_reader" and person in unlucky:
+            raise Unanswered
+        return True
+
+    monkeypatch.setattr(EveryoneReads, "is_reader", is_reader)
+    for person in unlucky + others:
+        chat.add(f"direct:{person}", user=person)
+    for person in unlucky:
+        chat.on(f"send direct:{person}", *[Uncertain()] * 10)
+    for _ in range(5):
+        assert await courier.deliver()
+    assert [chat.shown(person) for person in others] == [[f"direct:{person}"] for person in others]
 
 
 async def test_a_bulk_does_not_give_way_for_ever(runtime, courier, chat, monkeypatch):
