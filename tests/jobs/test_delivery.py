@@ -567,7 +567,7 @@ async def test_a_bulk_of_direct_messages_waits_while_replies_use_the_rate_and_th
         chat.add(f"direct:{person}", user=person)
     chat.add("outcome")
     delivering = asyncio.create_task(courier.deliver())
-    await until(lambda: courier.polls and chat.thread == ["outcome"])
+    await until(lambda: courier.polls and chat.shown("channel") and chat.thread == ["outcome"])
     assert not any(map(chat.shown, people))
     await runtime.redis.delete(keys.rate("workspace"))
     await delivering
