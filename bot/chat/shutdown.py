@@ -19,7 +19,7 @@ class Requests:
         """Tracks the requests of every server and task that the caller starts from now on."""
         _REQUESTS.set(self)
 
-    async def finish(self, seconds: float) -> None:
+    async def finish(self, seconds: float | None) -> None:
         """Waits until no request is under way, for at most this long."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
@@ -45,6 +45,11 @@ def hold() -> None:
     assert task
     requests.tasks.add(task)
     task.add_done_callback(requests.tasks.discard)
+
+
+async def finish() -> None:
+    """Waits until no request is under way. A process that has no time left cancels the wait."""
+    await _REQUESTS.get(Requests()).finish(None)
 
 
 def is_out_of_time() -> bool:

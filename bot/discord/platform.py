@@ -7,6 +7,7 @@ import discord
 from aiohttp import web
 from discord import app_commands
 
+from bot.chat import shutdown
 from bot.chat.findings import Finding
 from bot.chat.platform import FrontEnd, Platform
 from bot.discord import api, commands, doctor
@@ -44,6 +45,12 @@ class MootClient(discord.Client):
             waiting.add_done_callback(lambda task: None if task.cancelled() else ready())
             try:
                 await self.connect()
+            except asyncio.CancelledError:
+                # Closing the client would close the connections for answers too, and the last requests need those.
+                if self.ws and self.ws.open:
+                    await self.ws.close(code=1000)
+                await shutdown.finish()
+                raise
             finally:
                 waiting.cancel()
 
