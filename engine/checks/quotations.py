@@ -70,9 +70,10 @@ class Quotable:
 
     def locate(self, quote: str) -> str | None:
         """Finds the quotation, and returns it with the text around it. None if it is not there."""
-        tokens = _unhyphenated(_TOKEN.findall(wording(quote)))
+        words = wording(quote)
+        tokens = _unhyphenated(_TOKEN.findall(words))
         if len(tokens) < 2:
-            return self._whole.locate_line(wording(quote).strip()) if tokens else None
+            return self._whole.locate_line(words.strip()) if tokens else None
         return self._whole.locate(tokens) or self._without_marks.locate(tokens)
 
     @cached_property
