@@ -68,13 +68,13 @@ class Directory:
             self._profiles[workspace, user] = known
         return known[1]
 
-    async def profile(self, workspace: str, user: str) -> Profile:
+    async def profile(self, workspace: str, user: str, seconds: float = REMEMBER_SECONDS) -> Profile:
         """Returns a profile within a second, or an empty one, since a form must open within three seconds."""
-        return await asyncio.shield(self.look_up(workspace, user))
+        return await asyncio.shield(self.look_up(workspace, user, seconds))
 
-    async def sure_profile(self, workspace: str, user: str) -> Profile:
+    async def sure_profile(self, workspace: str, user: str, seconds: float = REMEMBER_SECONDS) -> Profile:
         """Returns a profile however long Slack takes, and raises if Slack does not give one."""
-        profile = await self.profile(workspace, user)
+        profile = await self.profile(workspace, user, seconds)
         return profile if profile.belongs_to else await self._fetch(workspace, user)
 
     async def patient_profile(self, workspace: str, user: str) -> Profile:
@@ -204,7 +204,8 @@ class SlackChannels(Channels):
                 return bool((await self._once(("direct", person), ask))["channel"]["id"] == channel)
             if likely and person in await self._members(channel):
                 return True
-            self._directory.look_up(self._workspace, person, FRESH_SECONDS)  # they may have been made a guest
+            # They may have been made a guest. Asking now, beside the channel, saves a round trip below.
+            self._directory.look_up(self._workspace, person, FRESH_SECONDS)
             theirs = None
             if await self._many("channel", channel):
                 with suppress(*PlatformError):  # each channel can still be asked about
@@ -225,13 +226,13 @@ class SlackChannels(Channels):
             raise Unanswered("refusal.who_unknown") from error
 
     async def is_full_member(self, person: str) -> bool:
-        self._directory.look_up(self._workspace, person, FRESH_SECONDS)
         async with _in_time():
-            return (await self._membership_of(person)).full_member
+            return (await self._membership_of(person, FRESH_SECONDS)).full_member
 
-    async def _membership_of(self, person: str) -> Profile:
+    async def _membership_of(self, person: str, seconds: float = REMEMBER_SECONDS) -> Profile:
+        """The person's profile, asked for within the last `seconds`."""
         try:
-            return await self._directory.sure_profile(self._workspace, person)
+            return await self._directory.sure_profile(self._workspace, person, seconds)
         except Throttled:  # as when hundreds vote at once
             is_member = await self._directory.are_members(self._workspace, [person])
             return Profile(guest=not is_member, full_member=is_member)
