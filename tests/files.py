@@ -38,6 +38,35 @@ def zipped(parts):
     return file.getvalue()
 
 
+def open_document(kind, body, manifest=""):
+    """An ODT, ODP or ODS file. Its styles are named for their looks."""
+    spaces = {name: name for name in ("office", "text", "style", "table", "presentation", "manifest")}
+    spaces |= {"draw": "drawing", "fo": "xsl-fo-compatible"}
+    declared = " ".join(f'xmlns:{key}="urn:oasis:names:tc:opendocument:xmlns:{spaces[key]}:1.0"' for key in spaces)
+    looks = {
+        "up": 'text-properties style:text-position="super 58%"',
+        "hidden": 'text-properties text:display="none"',
+        "shown": 'text-properties text:display="true" style:text-line-through-style="none"',
+        "struck": 'text-properties style:text-line-through-style="solid"',
+        "lined": 'text-properties style:text-line-through-type="single"',
+        "black": 'text-properties fo:background-color="#000000"',
+        "skipped": 'drawing-page-properties presentation:visibility="hidden"',
+    }
+    styles = "".join(f'<style:style style:name="{name}"><style:{looks[name]}/></style:style>' for name in looks)
+    heir = '<style:style style:name="heir" style:parent-style-name="hidden"/>'
+    content = f"""<office:document-content {declared}><office:automatic-styles>{heir}</office:automatic-styles>
+        <office:body><office:{kind}>{body}</office:{kind}></office:body></office:document-content>"""
+    common = f"<office:document-styles {declared}><office:styles>{styles}</office:styles></office:document-styles>"
+    return zipped(
+        {
+            "mimetype": f"application/vnd.oasis.opendocument.{kind}",
+            "content.xml": content,
+            "styles.xml": common,
+            "META-INF/manifest.xml": f"<manifest:manifest {declared}>{manifest}</manifest:manifest>",
+        }
+    )
+
+
 def placed(*texts):
     """A page's content: each text at its x and y."""
     return b" ".join(b"BT /F 11 Tf %d %d Td (%s) Tj ET" % (x, y, text.encode()) for x, y, text in texts) + b" "

@@ -25,7 +25,9 @@ class Found:
         return f"{self.name} · {part}" if part else self.name
 
     def note(self, key: str, part: str = "", **values: Value) -> None:
-        self.materials.notes.append(notice(key, name=self.title(part), **values))
+        """Adds a note, unless the file has the same one already."""
+        if (note := notice(key, name=self.title(part), **values)) not in self.materials.notes:
+            self.materials.notes.append(note)
 
     def text(self, text: str, part: str = "") -> str:
         """Adds a source. Returns its text as it is kept."""

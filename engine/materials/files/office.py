@@ -8,8 +8,10 @@ import anydoc
 
 from engine.materials.files.found import Found
 from engine.materials.files.ooxml import slides_html, word_html
+from engine.materials.files.opendocument import shown_document
 from engine.materials.files.package import Package
 from engine.materials.files.pages import page_of, page_text
+from engine.materials.files.rtf import shown_rtf
 from engine.text.plain import clean, decode
 from engine.text.words import Refusal
 
@@ -58,6 +60,12 @@ def _book_html(found: Found, data: bytes) -> str:
 def _other_html(found: Found, data: bytes, form: anydoc.Format | None) -> str:
     from markdown_it import MarkdownIt
 
+    if form == "rtf":
+        data = shown_rtf(found, data)
+    elif form in ("odt", "odp"):
+        data = shown_document(found, data)
+    else:
+        found.note("material.hidden_read")
     try:
         markdown = anydoc.to_markdown_bytes(data, form, ocr="reject")
     except anydoc.EncryptedError as error:

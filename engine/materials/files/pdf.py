@@ -16,6 +16,7 @@ from engine.text.words import Refusal
 
 # Hebrew to Sinhala, their presentation forms, and glyphs with no known letter, other than Word's two bullets.
 _IN_DOUBT = re.compile(r"(?![\uf0a7\uf0b7])[\u0590-\u0dff\ufb1d-\ufdcf\ufe70-\ufefc\ue000-\uf8ff\ufffd\3-\10\16-\37]")
+_LAYERED_GROUP = re.compile(rb"/OC\s*(\d+ \d+ R|<<)")  # PDFium does not tell which group of objects is in a layer
 
 
 def add_pdf(found: Found, data: bytes) -> None:
@@ -29,16 +30,16 @@ def add_pdf(found: Found, data: bytes) -> None:
         if len(document) > MOST_PAGES:
             raise Refusal("material.many_pages", name=found.name, limit=MOST_PAGES)
         document.init_forms()
-        _add_pages(found, document)
+        _add_pages(found, document, bool(_LAYERED_GROUP.search(data)))
 
 
-def _add_pages(found: Found, document: pdfium.PdfDocument) -> None:
+def _add_pages(found: Found, document: pdfium.PdfDocument, has_layered_groups: bool) -> None:
     blocks = []
     wanted = []
     has_text = False
     noted: dict[str, list[int]] = {"covered_words": [], "struck_words": [], "secret_pages": [], "pages_past_limit": []}
     for number, sheet in enumerate(document, 1):
-        page = Page(sheet)
+        page = Page(sheet, has_layered_groups)
         text, is_table = page.laid_out()
         has_text = has_text or bool(text or page.remarks)
         is_scan = (page.is_one_picture and len(text) < 200) or (page.shapes and not text)  # a stamp may be text
@@ -73,7 +74,8 @@ def _add_pages(found: Found, document: pdfium.PdfDocument) -> None:
             noted["pages_past_limit"].append(number)
         else:
             room -= 1
-            picture = add_image(found, Page(document[number - 1], LONGEST_SIDE).picture(), f"p. {number}")
+            page = Page(document[number - 1], has_layered_groups, LONGEST_SIDE)
+            picture = add_image(found, page.picture(), f"p. {number}")
             if whole:
                 picture.page = PagePlace(digest_of(whole), number, rank, start := whole.find(text), start + len(text))
     for key, numbers in noted.items():

@@ -37,9 +37,10 @@ class Drawn(NamedTuple):
 
 
 class Page:
-    def __init__(self, sheet: pdfium.PdfPage, side: int = 1_200) -> None:
+    def __init__(self, sheet: pdfium.PdfPage, has_layered_groups: bool, side: int = 1_200) -> None:
         """`side` is the longer side of its picture, in pixels."""
         self._sheet = sheet
+        self._has_layered_groups = has_layered_groups
         self._box = sheet.get_bbox()
         self._turn = sheet.get_rotation()
         self._scale = side / max(sheet.get_size())
@@ -172,8 +173,10 @@ class Page:
         return [line for box, line in remarks if not any(_meet(box, each) for each in self._redactions)]
 
     def _may_be_hidden(self, text: Drawn) -> bool:
-        """Whether the text's colour or place could hide it. This quick test spares most pages a rendering."""
+        """Whether the text's colour, place or layer could hide it. This quick test spares most pages a rendering."""
         if math.isnan(text.shade) or not _holds(self._box, text.box) or len(self._solids) > 500:
+            return True
+        if _is_in_a_layer(text.part) or (self._has_layered_groups and text.part.container):
             return True
         near = [each for each in self._solids if _meet(text.box, each.box)]
         if text.shade > 200 and not any(_holds(each.box, text.box) for each in near):
@@ -292,6 +295,13 @@ def _drawn(part: pdfium.PdfObject, order: int) -> Drawn:
         raw.FPDFPath_GetDrawMode(part, fill, ctypes.c_int())
     shade = 0.3 * red.value + 0.6 * green.value + 0.1 * blue.value
     return Drawn(box, order, shade if fill and alpha.value == 255 else math.nan, part)
+
+
+def _is_in_a_layer(part: pdfium.PdfObject) -> bool:
+    name = (ctypes.c_ushort * 3)()
+    marks = (raw.FPDFPageObj_GetMark(part, index) for index in range(raw.FPDFPageObj_CountMarks(part)))
+    names = (name[:] for each in marks if raw.FPDFPageObjMark_GetName(each, name, 6, ctypes.c_ulong()))
+    return [*b"OC\0"] in names or bool(part.container and _is_in_a_layer(part.container))
 
 
 def _boxes(note: Any) -> list[Box]:

@@ -3,7 +3,7 @@
 import datetime
 import io
 from bisect import bisect_left
-from itertools import compress, count, takewhile
+from itertools import compress, count, pairwise, takewhile
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
@@ -13,6 +13,7 @@ from engine.materials.files.headers import COVERED, has_figure, is_header
 from engine.materials.files.limits import LARGEST_TABLE, MOST_SHEETS, MOST_TABLES
 from engine.materials.files.number_formats import duration, plain_number
 from engine.materials.files.numerals import is_number
+from engine.materials.files.opendocument import unseen_in_ods
 from engine.materials.files.outlines import mark_summaries
 from engine.materials.files.package import Package
 from engine.materials.files.totals import listed
@@ -23,7 +24,7 @@ from engine.text.words import Refusal
 
 
 class ValuesOnly:
-    """A workbook in a format whose styles cannot be read."""
+    """An ODS, XLS or XLSB workbook. Calamine reads its values, but does not tell which of them are seen."""
 
     def __init__(self, found: Found, data: bytes) -> None:
         try:
@@ -32,13 +33,51 @@ class ValuesOnly:
             raise Refusal("material.locked", name=found.name) from error
         self.visible = {each.name: each.visible == SheetVisibleEnum.Visible for each in self._book.sheets_metadata}
         self._has_merges = b"opendocument" not in data[:100]  # Calamine raises if asked for those of ODS
+        self._unseen: dict[str, Sheet] = {}
         found.note("material.values_only")
+        if not data.startswith(b"PK"):
+            self._unseen = _unseen_in_xls(data)
+        elif "content.xml" in (package := Package(data)):
+            self._unseen = unseen_in_ods(package)
+        else:
+            found.note("material.hidden_read")
 
     def sheet(self, name: str) -> Sheet:
         cells = self._book.get_sheet_by_name(name, load_merged_cells=self._has_merges)
         values = enumerate(cells.to_python(skip_empty_area=False))
         rows = {number: list(map(_written, row)) for number, row in values if row.count("") < len(row)}
-        return Sheet(rows, cells.merged_cell_ranges if self._has_merges else [])
+        unseen = self._unseen.get(name, Sheet())
+        sheet = Sheet(rows, hidden_rows=unseen.hidden_rows, hidden_columns=unseen.hidden_columns)
+        sheet.merges = cells.merged_cell_ranges if self._has_merges else []
+        for (number, column), rest in unseen.struck.items():
+            if any(rows.get(number, [])[column : column + 1]):
+                sheet.struck[number, column] = rows[number][column] = rest
+        sheet.rows |= {number: [] for number in sheet.hidden_rows - rows.keys()}
+        return sheet
+
+
+def _unseen_in_xls(data: bytes) -> dict[str, Sheet]:
+    """Returns sheets that hold only what is hidden or struck out, by their names."""
+    import xlrd
+
+    book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    fonts = {number for number, font in enumerate(book.font_list) if font.struck_out}
+    blanks = {number for number, each in book.format_map.items() if set(each.format_str or "") == {";"}}
+    sheets = {}
+    for cells in book.sheets():
+        sheet = sheets[cells.name] = Sheet()
+        sheet.hidden_rows = {number for number, row in cells.rowinfo_map.items() if row.hidden}
+        sheet.hidden_columns = {at for at, column in cells.colinfo_map.items() if column.hidden or not column.width}
+        for number, row in enumerate(cells.get_rows()):
+            for column, cell in enumerate(row):
+                style = book.xf_list[cell.xf_index]
+                runs = {0: style.font_index} | dict(cells.rich_text_runlist_map.get((number, column), ()))
+                if style.format_key in blanks:
+                    sheet.struck[number, column] = ""
+                elif fonts.intersection(runs.values()):
+                    shown = (slice(start, end) for start, end in pairwise([*runs, None]) if runs[start] not in fonts)
+                    sheet.struck[number, column] = "".join(cell.value[each] for each in shown).strip()
+    return sheets
 
 
 def add_workbook(found: Found, data: bytes) -> None:
@@ -135,7 +174,7 @@ def _seen(found: Found, sheet: Sheet, part: str) -> tuple[list[Row], list[int], 
     unseen = {
         "material.unseen_rows": [str(number + 1) for number in sorted(sheet.hidden_rows) if any(sheet.rows[number])],
         "material.unseen_columns": [letters(column) for column in sorted(sheet.hidden_columns & used)],
-        "material.unseen_cells": sheet.struck,
+        "material.unseen_cells": [f"{letters(column)}{number + 1}" for number, column in sheet.struck],
     }
     for key, places in unseen.items():
         if places:

@@ -39,7 +39,7 @@ class Sheet:
     levels: dict[int, int] = field(default_factory=dict)  # of the rows that are outlined or indented
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
-    struck: list[str] = field(default_factory=list)
+    struck: dict[Place, str] = field(default_factory=dict)  # with what is left of each
     comments: list[str] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)
 
@@ -183,7 +183,7 @@ class Xlsx:
             is_plain &= not is_gone
             text = texts[1] if is_gone else texts[0]
             if texts[2] or text != texts[0]:
-                sheet.struck.append(f"{letters(column)}{number + 1}")
+                sheet.struck[number, column] = text
                 sheet.rows[number] = row  # even if nothing is left of it, so that it leaves no gap
             if text and not row:
                 level += self._indents.get(cell.get("s"), 0)

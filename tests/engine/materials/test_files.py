@@ -10,7 +10,7 @@ from engine.materials.files.formats import parse
 from engine.materials.uploads import Upload, read_uploads
 from engine.text.words import Refusal, Words
 from tests import shared
-from tests.files import pdf, picture, saved, zipped
+from tests.files import open_document, pdf, picture, saved, zipped
 
 INPUTS = shared.SHARED / "inputs"
 
@@ -48,18 +48,6 @@ def test_word_keeps_what_stands_beside_the_text_and_drops_what_is_struck():
     assert text.startswith("We will renew max_jobs at 10^12") and "[Comment 1] Ask legal." in text
     assert "[Header] Draft" in text and "Unseen" not in text
     assert "Struck-out" in notes and "Hidden text" in notes and "Pictures or charts" in notes
-
-
-def open_document(kind, body):
-    spaces = ("office", "text", "style", "table")
-    declared = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in spaces)
-    style = '<style:style style:name="up" style:family="text"><style:text-properties style:text-position="super 58%"/>'
-    content = f"""<office:document-content {declared}><office:automatic-styles>{style}</style:style>
-        </office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}></office:body>
-        </office:document-content>"""
-    manifest = '<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0"/>'
-    mimetype = f"application/vnd.oasis.opendocument.{kind}"
-    return zipped({"mimetype": mimetype, "content.xml": content, "META-INF/manifest.xml": manifest})
 
 
 def epub(body):
@@ -104,14 +92,6 @@ def test_an_opendocument_sheet_is_a_table():
         "s.ods", open_document("spreadsheet", f'<table:table table:name="One">{body}</table:table>')
     ).sources
     assert {each.title: each.text for each in sources} == {"s.ods · One": "a,b\nc,d"}
-
-
-def test_an_opendocument_sheet_says_what_could_not_be_told():
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    body = f"<table:table-row>{cell.format('Region')}</table:table-row>"
-    body += f'<table:table-row table:visibility="collapse">{cell.format("North")}</table:table-row>'
-    _, notes = read("s.ods", open_document("spreadsheet", f'<table:table table:name="One">{body}</table:table>'))
-    assert all(each in notes for each in ("hidden rows", "struck-out cells", "merged cells", "comments"))
 
 
 def test_an_image_is_made_small_enough_to_send():

@@ -1,0 +1,135 @@
+"""Finds what is hidden or struck out in ODT, ODP and ODS, since the libraries that read those do not tell."""
+
+import io
+import zipfile
+from collections import ChainMap, defaultdict
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import Any
+
+from lxml import etree
+
+from engine.materials.files.found import Found
+from engine.materials.files.package import Package
+from engine.materials.files.xlsx import Sheet
+from engine.text.words import Refusal
+
+Looks = defaultdict[str, dict[str, str]]  # each style's properties, with those that it inherits
+_STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_SWITCHED_OFF = ".//*[@*[local-name()='display']='none' or @*[local-name()='is-hidden']='true']"
+
+
+def shown_document(found: Found, data: bytes) -> bytes:
+    """Returns an ODT or ODP file without its comments, and without what is hidden or struck out."""
+    package = Package(data)
+    if "META-INF/manifest.xml" in package and package.read("META-INF/manifest.xml").xpath("//encryption-data"):
+        raise Refusal("material.locked", name=found.name)
+    looks = _looks(package)
+    *_, body = _parsed(package, "body")
+    if body.find(".//{*}changed-region") is not None:
+        found.note("material.tracked_changes")
+    etree.strip_elements(body, "{*}annotation", "{*}tracked-changes", with_tail=False)
+    hidden = []
+    for number, slide in enumerate(body.iterfind("*/{*}page"), 1):
+        if _look_of(slide, looks).get("visibility") == "hidden":
+            hidden.append(str(number))
+            slide.clear()
+    if hidden:
+        found.note("material.hidden_slides", slides=", ".join(hidden))
+    for each in body.xpath(_SWITCHED_OFF):  # a section, a shape, or a field that hides itself or its paragraph
+        found.note("material.hidden_words")
+        paragraphs = each.iterancestors("{*}p", "{*}h") if each.tag.endswith("}hidden-paragraph") else iter(())
+        next(paragraphs, each).clear(keep_tail=True)
+    for key in sorted(_blank(body, looks, {})):
+        found.note(key)
+    with zipfile.ZipFile(shown := io.BytesIO(), "w") as archive:
+        for part in package.archive.NameToInfo:
+            content = etree.tostring(body.getroottree()) if part == "content.xml" else package.archive.read(part)
+            archive.writestr(part, content)
+    return shown.getvalue()
+
+
+def unseen_in_ods(package: Package) -> dict[str, Sheet]:
+    """Returns sheets that hold only what is hidden or struck out, by their names."""
+    looks = _looks(package)
+    sheets: dict[str, Sheet] = {}
+    for name, lines in groupby(_parsed(package, "table-column", "table-row"), _sheet_name):
+        sheet = sheets[name] = Sheet()
+        defaults: list[str] = []  # the columns' styles
+        rows = range(0)
+        for line in lines:
+            is_hidden = line.get(f"{_TABLE}visibility", "visible") != "visible"
+            default = line.get(f"{_TABLE}default-cell-style-name", "")
+            if line.tag.endswith("column"):
+                columns = _repeated(line, "columns", len(defaults))
+                defaults += [default] * len(columns)
+                sheet.hidden_columns.update(columns if is_hidden else ())
+                continue
+            rows = _repeated(line, "rows", rows.stop)
+            if is_hidden and line.xpath("*/* | */@*[contains(name(), 'value')]"):  # a million may be hidden and empty
+                sheet.hidden_rows.update(rows)
+            for column, rest in _struck(line, looks, [default] * len(defaults) if default else defaults):
+                sheet.struck |= {(number, column): rest for number in rows}
+            line.clear()
+    return sheets
+
+
+def _struck(row: Any, looks: Looks, defaults: list[str]) -> Iterator[tuple[int, str]]:
+    """Yields the column of each cell that has struck-out words or shows nothing, and what is left of its text."""
+    etree.strip_elements(row, "{*}annotation")
+    columns = range(0)
+    for cell in row:
+        columns = _repeated(cell, "columns", columns.stop)
+        style = cell.get(f"{_TABLE}style-name") or "".join(defaults[columns.start : columns.start + 1])
+        if len(cell) and (_blank(cell, looks, looks[style]) or not any(cell.itertext())):
+            for space in cell.iter("{*}s", "{*}tab", "{*}line-break"):
+                space.text = " "
+            rest = "\n".join("".join(each.itertext()) for each in cell.iterfind("{*}p")).strip()
+            yield from ((column, rest) for column in columns)
+
+
+def _sheet_name(line: Any) -> str:
+    return str(next(line.iterancestors("{*}table")).get(f"{_TABLE}name"))
+
+
+def _repeated(element: Any, what: str, start: int) -> range:
+    return range(start, start + int(element.get(f"{_TABLE}number-{what}-repeated", 1)))
+
+
+def _parsed(package: Package, *tags: str) -> Iterator[Any]:
+    """Yields the content's elements of these kinds, each as soon as it is read."""
+    wanted = [f"{{*}}{tag}" for tag in tags]
+    events = etree.iterparse(package.archive.open("content.xml"), tag=wanted, resolve_entities=False)
+    return (element for _, element in events)
+
+
+def _looks(package: Package) -> Looks:
+    common = [package.read("styles.xml")] if "styles.xml" in package else []
+    chains: defaultdict[str, ChainMap[str, str]] = defaultdict(ChainMap)
+    for root in [*common, *islice(_parsed(package, "automatic-styles"), 1)]:
+        for style in root.iter(f"{_STYLE}style", "style"):
+            parts = style.iter("{*}text-properties", "{*}drawing-page-properties")
+            own = {key.rpartition("}")[2]: value for part in parts for key, value in part.items()}
+            if "text-line-through-type" in own:  # LibreOffice may write only this of the two
+                own.setdefault("text-line-through-style", own["text-line-through-type"])
+            chains[style.get(f"{_STYLE}name")].maps += [own, chains[style.get(f"{_STYLE}parent-style-name")]]
+    return defaultdict(dict, {name: dict(chain) for name, chain in chains.items()})
+
+
+def _look_of(element: Any, looks: Looks) -> dict[str, str]:
+    return next((looks[value] for key, value in element.items() if key.endswith("}style-name")), {})
+
+
+def _blank(element: Any, looks: Looks, inherited: dict[str, str]) -> set[str]:
+    """Empties the text whose style hides it or strikes it out. Returns the notes on that."""
+    look = inherited | _look_of(element, looks)
+    notes = {note for child in element for note in _blank(child, looks, look)}
+    is_hidden = look.get("display") == "none" or look.get("background-color") == look.get("color", "#000000")
+    if is_hidden or look.get("text-line-through-style", "none") != "none":
+        if element.xpath("text()[normalize-space()]"):
+            notes.add("material.hidden_words" if is_hidden else "material.struck")
+        element.text = None
+        for child in element:
+            child.tail = None
+    return notes

@@ -1,0 +1,153 @@
+"""What the sender does not see in OpenDocument, RTF and XLS files, and in a PDF's layers."""
+
+import pytest
+import xlwt
+
+from engine.materials.files.formats import parse
+from engine.text.words import Refusal
+from tests.engine.materials.test_office import read
+from tests.files import open_document, saved
+
+
+def span(style, text):
+    return f'<text:span text:style-name="{style}">{text}</text:span>'
+
+
+def cell(text, more=""):
+    return f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'
+
+
+def row(*cells, more=""):
+    return f"<table:table-row {more}>{''.join(cells)}</table:table-row>"
+
+
+def ods(**sheets):
+    tables = (f'<table:table table:name="{name}">{"".join(lines)}</table:table>' for name, lines in sheets.items())
+    return open_document("spreadsheet", "".join(tables))
+
+
+def test_an_ods_sheet_loses_its_hidden_rows_and_columns_and_names_them():
+    twice = 'table:number-rows-repeated="2"'
+    lines = [
+        '<table:table-column table:number-columns-repeated="2"/><table:table-column table:visibility="collapse"/>',
+        row(cell("Item"), cell("Cost"), cell("Margin")),
+        row(cell("Desk"), cell("40"), cell("9"), more=twice),
+        "<table:table-row-group>",
+        row(cell("Bribe"), cell("7"), more=f'{twice} table:visibility="collapse"'),
+        "</table:table-row-group>",
+        row(cell("Yacht"), cell("8"), more='table:visibility="filter"'),
+        row(cell("Lamp"), cell("5")),
+        row("<table:table-cell/>", more='table:number-rows-repeated="1048000" table:visibility="collapse"'),
+    ]
+    data = ods(One=lines, Two=[lines[1], *[row(cell("Rug"), cell("3"), cell("1"))] * 4])
+    one, two = parse("a.ods", data).sources
+    assert one.text == "Item,Cost\nDesk,40\nDesk,40\nLamp,5" and two.text == "Item,Cost,Margin" + "\nRug,3,1" * 4
+    _, notes = read("a.ods", data)
+    assert "left out: 4, 5, 6 (3 in all)" in notes and "left out: C (1 in all)" in notes
+
+
+def test_an_ods_cell_loses_what_is_struck_out_by_any_style_or_is_not_shown():
+    shown = 'table:style-name="shown"'
+    lines = [
+        '<table:table-column table:number-columns-repeated="2"/>',
+        '<table:table-column table:default-cell-style-name="struck"/>',
+        row(cell("Item"), cell("Cost"), cell("Fee", shown)),
+        row(cell(f"{span('lined', 'Old')}Oak<text:s/>desk"), cell("40"), cell("9")),
+        row(cell("Lamp"), cell("7", 'table:style-name="struck" table:number-columns-repeated="2"')),
+        row(cell("Rug"), cell("", 'office:string-value="91000"'), cell(f"8{span('shown', '6')}")),
+        row(cell("Pen", shown), cell("2"), cell("1", shown), more='table:default-cell-style-name="struck"'),
+    ]
+    text, notes = read("a.ods", ods(One=lines))
+    assert text == "Item,Cost,Fee\nOak desk,40,\nLamp,,\nRug,,6\nPen,,1"
+    assert "A2, C2, B3, C3, B4, C4, B5 (7 in all)" in notes
+
+
+def test_an_xls_sheet_loses_what_is_hidden_or_struck_out_and_names_it():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("One", cell_overwrite_ok=True)
+    for number, values in enumerate([("Item", "Margin", "Cost"), *((name, 9, 40) for name in "ABCDE")]):
+        for column, value in enumerate(values):
+            sheet.write(number, column, value)
+    sheet.row(1).hidden = sheet.col(1).hidden = True
+    sheet.write(2, 2, 55, xlwt.easyxf("font: struck_out on"))
+    sheet.write_rich_text(3, 0, ["Oak ", ("old ", xlwt.easyfont("struck_out on")), ("desk", xlwt.Font())])
+    sheet.write(4, 2, 91_000, xlwt.easyxf(num_format_str=";;;"))
+    text, notes = read("a.xls", saved(book))
+    assert text == "Item,Cost\nB,\nOak desk,40\nD,\nE,40"
+    assert all(each in notes for each in ("out: 2 (1 in all)", "out: B (1 in all)", "C3, A4, C5 (3 in all)"))
+
+
+FOOTNOTE = "<text:note><text:note-body><text:p>900</text:p></text:note-body></text:note>"
+DELETION = "<text:changed-region><text:deletion><text:p>900</text:p></text:deletion></text:changed-region>"
+
+
+@pytest.mark.parametrize(
+    ("body", "note"),
+    [
+        (f"<text:p>Pay {span('hidden', f'900{FOOTNOTE} or ')}40</text:p>", "Hidden text"),
+        (f"<text:p>Pay {span('black', '900')}40</text:p>", "Hidden text"),
+        (f"<text:p>Pay {span('lined', '900')}40</text:p>", "Struck-out"),
+        (f'<text:p text:style-name="heir">900{span("shown", "Pay 40")}900</text:p>', "Hidden text"),
+        ('<text:p>Pay <text:hidden-text text:is-hidden="true">900</text:hidden-text>40</text:p>', "Hidden text"),
+        ('<text:p>900<text:hidden-paragraph text:is-hidden="true"/></text:p><text:p>Pay 40</text:p>', "Hidden text"),
+        ('<text:section text:display="none"><text:p>900</text:p></text:section><text:p>Pay 40</text:p>', "Hidden text"),
+        (f"<text:tracked-changes>{DELETION}</text:tracked-changes><text:p>Pay 40</text:p>", "tracked changes"),
+        ("<text:p>Pay 4<office:annotation><text:p>900</text:p></office:annotation>0</text:p>", "comments"),
+    ],
+)
+def test_odt_is_read_as_shown(body, note):
+    text, notes = read("a.odt", open_document("text", body))
+    assert text == "Pay 40" and note in notes
+
+
+def test_a_locked_odt_is_said_to_be_locked():
+    lock = '<manifest:file-entry manifest:full-path="content.xml"><manifest:encryption-data/></manifest:file-entry>'
+    with pytest.raises(Refusal, match="password"):
+        parse("a.odt", open_document("text", "<", manifest=lock))
+
+
+def test_odp_loses_its_hidden_slides_and_shapes():
+    box = "<draw:frame {}><draw:text-box><text:p>{}</text:p></draw:text-box></draw:frame>"
+    shapes = box.format("", "Plan") + box.format('draw:display="none"', "Margin")
+    slides = f'<draw:page>{shapes}</draw:page><draw:page draw:style-name="skipped">{box.format("", "Cuts")}</draw:page>'
+    text, notes = read("a.odp", open_document("presentation", slides))
+    assert text == "Plan" and "were left out: 2." in notes and "Hidden text" in notes
+
+
+@pytest.mark.parametrize(
+    ("body", "note"),
+    [
+        (rb"Pay {\v 900 {\b \'80\u8364?\emdash \{}}40", "Hidden text"),
+        (rb"Pay \v 900\v0 4\v1 900\plain 0", "Hidden text"),
+        (rb"Pay {\v\chftn{\footnote\pard\plain 900}}40", "Hidden text"),
+        (rb"Pay {\v{\pict\bin3 }}a}900}40", "Hidden text"),
+        (rb"Pay {\deleted 9\v 0\v0 0}{\revised 40}", "tracked changes"),
+    ],
+)
+def test_rtf_is_read_as_shown(body, note):
+    text, notes = read("a.rtf", rb"{\rtf1\ansi %b\par}" % body)
+    assert text == "Pay 40" and note in notes
+
+
+def test_rtf_with_a_hidden_style_that_nothing_uses_has_no_hidden_text():
+    text, notes = read("a.rtf", rb"{\rtf1{\stylesheet{\s1\v Form;}}\viewkind1 C:\\v 40\par}")
+    assert text == r"C:\v 40" and "Hidden" not in notes
+
+
+@pytest.mark.parametrize("layered", [b"/OC /L BDC %b EMC", b"/OC /L BDC /Group Do EMC", b"/Layered Do"])
+@pytest.mark.parametrize("state", [b"ON", b"OFF"])
+def test_a_pdfs_layer_is_read_only_if_it_is_switched_on(layered, state):
+    words = b"BT /F 12 Tf 9 50 Td (Margin) Tj ET"
+    group = b"<< /Subtype /Form /BBox [0 0 200 200] %%b >> stream\n%b\nendstream" % words
+    objects = [
+        b"<< /Type /Catalog /Pages 2 0 R /OCProperties << /OCGs [4 0 R] /D << /%b [4 0 R] >> >> >>" % state,
+        b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 200] /Contents 5 0 R /Resources << /Properties << /L 4 0 R >>"
+        b" /Font << /F << /Subtype /Type1 /BaseFont /Helvetica >> >> /XObject << /Group 6 0 R /Layered 6 0 R >> >> >>",
+        b"<< /Type /OCG /Name (Internal) >>",
+        b"<< >> stream\nBT /F 12 Tf 9 99 Td (Price) Tj ET %b\nendstream" % layered.replace(b"%b", words),
+        group % (b"/OC 4 0 R" if b"Layered" in layered else b""),
+    ]
+    numbered = b"".join(b"%d 0 obj %b endobj\n" % each for each in enumerate(objects, 1))
+    text, notes = read("a.pdf", b"%%PDF-1.7\n%btrailer << /Root 1 0 R >>" % numbered)
+    assert "Price" in text and ("Margin" in text) == (state == b"ON") != ("cannot be seen" in notes)
