@@ -38,14 +38,12 @@ def word_html(found: Found, data: bytes) -> str:
     (main,) = package.related("", "officeDocument")
     styles = {each.get("styleId"): each for each in package.read_related(main, "styles")}
     numbers = ClauseNumbers(package.read_related(main, "numbering"))
-    writer = _Writer(package, styles, numbers)
+    writer = _Writer(found, package, styles, numbers)
     pieces = [writer.part(main)]
     for kind in ("footnotes", "endnotes", "comments"):
         pieces += [writer.part(part) for part in package.related(main, kind)]
     for part, label in _headers_and_footers(package, main).items():
         pieces.append(_labelled(label, writer.part(part)))
-    for key in sorted(writer.notes):
-        found.note(key)
     return "".join(dict.fromkeys(pieces))  # sections repeat their headers
 
 
@@ -79,39 +77,36 @@ def slides_html(found: Found, data: bytes) -> str:
     authors = {each.get("id"): each.get("name") for each in people}
     pieces = []
     hidden = []
-    notes: set[str] = set()
     for number, listed in enumerate(deck.iterfind("sldIdLst/sldId"), 1):
         part = parts[listed.get("id")]
         if package.read(part).get("show") in ("0", "false"):
             hidden.append(str(number))
             continue
-        writer = _Writer(package, {}, ClauseNumbers([]), deck.find("sldSz"))
+        writer = _Writer(found, package, {}, ClauseNumbers([]))
         writer.authors = authors
+        writer.slide = deck.find("sldSz")
         pieces += [f"<p>[Slide {number}]</p>", *map(writer.part, [part, *package.related(part, "comments")])]
-        notes |= writer.notes
     if hidden:
         found.note("material.hidden_slides", slides=", ".join(hidden))
     spoken = [each for part in package.related(main, "slide") for each in package.related(part, "notesSlide")]
     if any(package.read(part).xpath("//sp[.//ph/@type='body']//t[normalize-space()]") for part in spoken):
-        notes.add("material.speaker_notes")
-    for key in sorted(notes):
-        found.note(key)
+        found.note("material.speaker_notes")
     return "".join(pieces)
 
 
 class _Writer:
     """Writes the parts of a document or a slide as HTML."""
 
-    def __init__(self, package: Package, styles: dict[str, Any], numbers: ClauseNumbers, slide: Any = None) -> None:
+    def __init__(self, found: Found, package: Package, styles: dict[str, Any], numbers: ClauseNumbers) -> None:
+        self._found = found
         self._package = package
         self._styles = styles
         self._numbers = numbers
-        self._slide = slide  # its size
         self._links: dict[str, str] = {}
         self._marks: dict[tuple[str, str], int] = {}  # the numbers of footnotes and endnotes
         self._comments: dict[str, int] = {}  # their numbers
         self._due = ""
-        self.notes: set[str] = set()  # on what the parts were found to hold
+        self.slide: Any = None  # its size
         self.authors: dict[str, str] = {}  # of a deck's comments, by their ids
 
     def part(self, name: str) -> str:
@@ -120,7 +115,7 @@ class _Writer:
         root = self._package.read(name)
         changes = root.iter("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel")
         if any(each.getparent().tag != "path" for each in changes):  # a drawing's outline has moves too
-            self.notes.add("material.tracked_changes")
+            self._found.note("material.tracked_changes")
         markup = self._element(root)
         self._links = outer
         return markup
@@ -182,9 +177,9 @@ class _Writer:
             case "sp" if links := element.xpath("*/cNvPr/hlinkClick/@id"):
                 return _linked(self._inside(element), self._links.get(links[0], ""))
             case "cxnSp" | "cNvCnPr" | "custGeom" | "line":  # a line or an arrow between shapes
-                self.notes.add("material.diagrams")
+                self._found.note("material.diagrams")
             case "prstGeom" if "Arrow" in element.get("prst", ""):
-                self.notes.add("material.diagrams")
+                self._found.note("material.diagrams")
             case "pic":
                 described = element.xpath("string(*/cNvPr/@descr | ../../../docPr/@descr)")
                 return f'<img title="{escape(described)}">'
@@ -194,10 +189,10 @@ class _Writer:
                 chart = self._package.read(self._links[element.get("id")])
                 if chart.find(".//ser//pt") is None:
                     return "<img title=chart>" + _chart(chart)
-                self.notes.add("material.diagrams")
+                self._found.note("material.diagrams")
                 return "<div>[Chart]</div>" + _chart(chart)
             case "relIds":  # SmartArt
-                self.notes.add("material.diagrams")
+                self._found.note("material.diagrams")
                 return "<div>[Diagram]</div>" + self._inside(self._package.read(self._links[element.get("dm")]))
             case "nary":
                 return escape(setting([element], "naryPr/chr") or "∫") + self._inside(element)
@@ -254,10 +249,10 @@ class _Writer:
     def _is_out_of_sight(self, shape: Any) -> bool:
         if shape.xpath("*/cNvPr[@hidden='1' or @hidden='true']"):
             return True
-        if self._slide is None or shape.getparent().tag != "spTree":  # a group has coordinates of its own
+        if self.slide is None or shape.getparent().tag != "spTree":  # a group has coordinates of its own
             return False
         outside = "off/@x > $cx or off/@y > $cy or off/@x + ext/@cx < 0 or off/@y + ext/@cy < 0"
-        return bool(shape.xpath(f"(xfrm | */xfrm)[not(@rot)][{outside}]", **self._slide.attrib))
+        return bool(shape.xpath(f"(xfrm | */xfrm)[not(@rot)][{outside}]", **self.slide.attrib))
 
 
 def _linked(markup: str, target: str) -> str:

@@ -68,12 +68,10 @@ def page_text(found: Found, markup: str) -> str:
         found.note("material.linked_styles")
     for body in page.iter("body"):
         body.attrib.clear()  # some pages hide it until their scripts have run
-    writer = _Writer(found.name)
+    writer = _Writer(found)
     text = writer.inside(page).replace(_DOWN + _UP, "")  # a number may be raised piece by piece
     text = re.sub(rf"{_UP}(?=[-−+]?\d|[a-z]{_DOWN})", "^", _CENTS.sub(r"\1.\2", text))
     text = re.sub(f"[ {_BREAK}{_GAP}]+", _spacing, re.sub(f"[{_UP}{_DOWN}\xad]", "", text))
-    for key in sorted(writer.left_out):
-        found.note(key)
     if writer.pictures:
         found.note("material.pictures", count=writer.pictures)
     return text.translate(str.maketrans({_INDENT: "  ", KEPT_SPACE: " ", "\xa0": " ", "\u2011": "-"})).strip()
@@ -103,10 +101,9 @@ def _on_one_line(cell: str, has_table: bool) -> str:
 
 
 class _Writer:
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, found: Found) -> None:
+        self._found = found
         self._spanned = 0
-        self.left_out: set[str] = set()
         self.pictures = 0
         self._merged: set[tuple[Any, int]] = set()  # rows, and the columns in them that a cell above covers
         self._items: dict[Any, count[int]] = {}  # each list's next number
@@ -127,11 +124,11 @@ class _Writer:
         is_hidden = is_closed or style.get("display") == "none" or style.get("visibility") == "hidden"
         if is_hidden or tag in ("s", "del", "strike") or "line-through" in style.get("text-decoration", ""):
             if element.text_content().strip():
-                self.left_out.add("material.hidden_words" if is_hidden else "material.struck")
+                self._found.note("material.hidden_words" if is_hidden else "material.struck")
             return ""
         text = self._content(element, verbatim or tag == "pre")
         if tag == "math":
-            self.left_out.add("material.equations")
+            self._found.note("material.equations")
         if tag == "pre":
             text = text.replace(" ", "\xa0")
         if tag == "sup" or style.get("vertical-align") == "super":
@@ -202,7 +199,7 @@ class _Writer:
                 self._merged.update((below, column) for column in columns)
             self._spanned += len(columns) - 1
             if self._spanned + len(self._merged) > MOST_MERGED_CELLS:
-                raise Refusal("material.intricate", name=self._name)
+                raise Refusal("material.intricate", name=self._found.name)
             if cell.find(".//table") is not None:
                 nesting.add(len(cells))
             cells += [self._element(cell) + _flowed(cell.tail), *["(merged)"] * (len(columns) - 1)]
