@@ -88,9 +88,7 @@ def _declared(data: bytes, charset: str | None) -> str | None:
 
 
 def is_page(name: str, text: str) -> bool:
-    return limits.suffix_of(name) in (".html", ".htm") or bool(
-        re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE)
-    )
+    return limits.suffix_of(name) in (".html", ".htm") or bool(re.match(r"(?i)\s*<(!doctype html|html)", text))
 
 
 def _add_text(found: Found, data: bytes, charset: str | None, html: bool) -> None:

@@ -25,16 +25,13 @@ TABLE_SECONDS = 300
 MEMORY = 2_048 * MIB
 SMALL_FILE = 2 * MIB
 
-CSV = (".csv", ".tsv")
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-
 
 def suffix_of(name: str) -> str:
     return PurePath(name).suffix.lower()
 
 
 def is_table(name: str) -> bool:
-    return suffix_of(name) in (*CSV, *WORKBOOKS)
+    return suffix_of(name) in (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def check_size(name: str, size: int) -> None:

@@ -17,15 +17,8 @@ from engine.text.words import Refusal
 
 
 def add_document(found: Found, data: bytes, form: anydoc.Format | None) -> None:
-    if form == "docx":
-        markup = word_html(found, data)
-    elif form == "pptx":
-        markup = slides_html(found, data)
-    elif form == "epub":
-        markup = _book_html(found, data)
-    else:
-        markup = _other_html(found, data, form)
-    found.text(page_text(found, markup))
+    as_html = {"docx": word_html, "pptx": slides_html, "epub": _book_html}.get(form or "")
+    found.text(page_text(found, as_html(found, data) if as_html else _other_html(found, data, form)))
 
 
 def _book_html(found: Found, data: bytes) -> str:
@@ -46,9 +39,8 @@ def _book_html(found: Found, data: bytes) -> str:
         part = beside(main, item.get("href"))
         if part in map(unquote, locked):
             raise Refusal("material.locked", name=found.name)
-        markup = (
-            "<img>" if item.get("media-type", "").startswith("image/") else clean(decode(package.archive.read(part)))
-        )
+        is_picture = item.get("media-type", "").startswith("image/")
+        markup = "<img>" if is_picture else clean(decode(package.archive.read(part)))
         # In HTML, an element such as <title/> would stay open and take in the rest.
         markup = re.sub(r"<(?!br\b)(\w+)(\s[^<>]*)?/>", r"<\1\2></\1>", markup)
         sheets += [beside(part, link) for link in page_of(markup).xpath("//link[@rel='stylesheet']/@href")]

@@ -261,11 +261,8 @@ def _linked(markup: str, target: str) -> str:
 
 
 def _labelled(label: str, markup: str) -> str:
-    return (
-        f"<section>[{label}] {re.sub('</?section.*?>', ' ', markup)}</section>"
-        if re.sub("<.*?>", "", markup).strip()
-        else ""
-    )
+    has_words = re.sub("<.*?>", "", markup).strip()
+    return f"<section>[{label}] {re.sub('</?section.*?>', ' ', markup)}</section>" if has_words else ""
 
 
 def _symbols(font: str, text: str) -> str:

@@ -48,9 +48,8 @@ def _apply_style_sheets(found: Found, page: Any) -> None:
     for sheet in page.xpath("//style[not(ancestor::noscript or @media='print')]/text()"):
         for rule in tinycss2.parse_stylesheet(sheet):
             if rule.type == "qualified-rule" and _STYLE.search(style := tinycss2.serialize(rule.content)):
-                for selector in filter(
-                    _SHORT_SELECTOR.fullmatch, map(str.strip, tinycss2.serialize(rule.prelude).split(","))
-                ):
+                selectors = map(str.strip, tinycss2.serialize(rule.prelude).split(","))
+                for selector in filter(_SHORT_SELECTOR.fullmatch, selectors):
                     with suppress(cssselect2.SelectorError):  # as a browser does
                         matcher.add_selector(cssselect2.compile_selector_list(selector)[0], style)
     for each in cssselect2.ElementWrapper.from_html_root(page).iter_subtree() if matcher.order else ():

@@ -306,15 +306,12 @@ def _is_in_a_layer(part: pdfium.PdfObject) -> bool:
 
 def _boxes(note: Any) -> list[Box]:
     """A box for each line that an annotation marks, or else the annotation's outline."""
-    boxes: list[Box] = []
-    while raw.FPDFAnnot_GetAttachmentPoints(note, len(boxes), quad := raw.FS_QUADPOINTSF()):
-        xs = (quad.x1, quad.x2, quad.x3, quad.x4)
-        ys = (quad.y1, quad.y2, quad.y3, quad.y4)
-        boxes.append((min(xs), min(ys), max(xs), max(ys)))
+    lines: list[tuple[Box, Box]] = []
+    while raw.FPDFAnnot_GetAttachmentPoints(note, len(lines), quad := raw.FS_QUADPOINTSF()):
+        lines.append(((quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)))
     raw.FPDFAnnot_GetRect(note, rect := raw.FS_RECTF())
-    xs = (rect.left, rect.right) * 2
-    ys = (rect.bottom, rect.top) * 2
-    return boxes or [(min(xs), min(ys), max(xs), max(ys))]
+    outline = ((rect.left, rect.right), (rect.bottom, rect.top))
+    return [(min(xs), min(ys), max(xs), max(ys)) for xs, ys in lines or [outline]]
 
 
 def _string(get: Callable[..., int], *of: object) -> str:

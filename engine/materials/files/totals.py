@@ -142,11 +142,8 @@ def _label(row: Row) -> Label:
     if is_named and not has_any(" ".join(row), _STEMS):
         return "other"
     words = _words(row)
-    return (
-        next((label for label, form in _LABELS.items() if any(map(form.fullmatch, words))), "other")
-        if words
-        else "blank"
-    )
+    labels = (label for label, form in _LABELS.items() if any(map(form.fullmatch, words)))
+    return next(labels, "other" if words else "blank")
 
 
 def equal(figure: float, total: float) -> bool:

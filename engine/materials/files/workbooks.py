@@ -123,9 +123,7 @@ def _cut(table: Declared, sheet: Sheet, grid: list[Row], numbers: list[int], col
     top, data, end = (bisect_left(numbers, table.rows.start + at) for at in (0, table.headers, len(table.rows)))
     left = bisect_left(columns, table.columns.start)
     right = bisect_left(columns, table.columns.stop)
-    if not any(any(row[left:right]) for row in grid[top:data]) or not any(
-        any(row[left:right]) for row in grid[data:end]
-    ):
+    if not all(any(any(row[left:right]) for row in rows) for rows in (grid[top:data], grid[data:end])):
         return []
     if not table.is_closed:
         others = [each for each in sheet.tables if each is not table]

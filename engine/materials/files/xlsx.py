@@ -71,9 +71,8 @@ class Xlsx:
             for alignment in style.iterfind("{*}alignment[@indent]"):
                 if alignment.get("horizontal") != "right":
                     self._indents[str(number)] = int(alignment.attrib["indent"])
-        shared = self._related(part, "sharedStrings")
         self._strings = []
-        for each in shared[:1]:
+        for each in self._related(part, "sharedStrings")[:1]:
             with package.archive.open(each) as stream:
                 self._strings = list(map(_string, _streamed(iter(partial(stream.read, 2**14), b""), "*", Element(""))))
         self._reader = cache(lambda kind, style: Read(partial(self._texts, kind, style)))
@@ -86,8 +85,7 @@ class Xlsx:
         for columns in root.iterfind("*/{*}cols/{*}col"):
             if columns.get("hidden") in _TRUE or float(columns.get("width", 1)) == 0:
                 sheet.hidden_columns.update(range(int(columns.attrib["min"]) - 1, int(columns.attrib["max"])))
-        for merge in root.iterfind("*/{*}mergeCells/*"):
-            sheet.merges.append(_corners(merge))
+        sheet.merges = list(map(_corners, root.iterfind("*/{*}mergeCells/*")))
         rules = root.iterfind("*/{*}conditionalFormatting/*")
         sheet.notes["material.struck_by_rule"] = sum(rule.get("dxfId") in self._striking_rules for rule in rules)
         sheet.notes["material.pictures"] = sum(map(len, self._trees(part, "drawing")))
