@@ -15,7 +15,7 @@ def shown_rtf(found: Found, data: bytes) -> bytes:
     end = 0
     while token := _TOKEN.match(data, end):
         text, word, number = token.groups()
-        end = token.end() + (abs(int(number)) if word == b"bin" else 0)  # that many raw bytes follow
+        end = token.end() + (abs(int(number or 0)) if word == b"bin" else 0)  # that many raw bytes follow
         if token[0] == b"{":
             groups.append(set(groups[-1]))
         elif token[0] == b"}" and groups[1:]:
@@ -24,6 +24,8 @@ def shown_rtf(found: Found, data: bytes) -> bytes:
             groups[-1] -= {word} if number else _HIDING
         elif word in (*_HIDING, b"stylesheet") or (word == b"footnote" and groups[-1]):  # a note goes with its mark
             groups[-1].add(word)
+        elif word == b"revised":
+            found.note("material.tracked_changes")
         elif text and groups[-1] and b"stylesheet" not in groups[-1]:  # a style's name is no text
             found.note("material.tracked_changes" if b"deleted" in groups[-1] else "material.hidden_words")
             continue

@@ -121,7 +121,8 @@ def test_odp_loses_its_hidden_slides_and_shapes():
         (rb"Pay \v 900\v0 4\v1 900\plain 0", "Hidden text"),
         (rb"Pay {\v\chftn{\footnote\pard\plain 900}}40", "Hidden text"),
         (rb"Pay {\v{\pict\bin3 }}a}900}40", "Hidden text"),
-        (rb"Pay {\deleted 9\v 0\v0 0}{\revised 40}", "tracked changes"),
+        (rb"Pay {\deleted 9\v 0\v0 0}40", "tracked changes"),
+        (rb"Pay {\revised 40}{\pict\bin }", "tracked changes"),
     ],
 )
 def test_rtf_is_read_as_shown(body, note):
