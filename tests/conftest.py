@@ -1,5 +1,6 @@
 import signal
 from contextlib import AsyncExitStack
+from importlib import import_module
 
 import pytest
 from hypothesis import settings
@@ -20,6 +21,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ign
 
 @pytest.fixture
 async def models():
+    import_module("tests.preloaded")  # on a busy machine, importing an SDK could outlast the first call's time limit
     async with Models() as server:
         yield server
 
