@@ -85,7 +85,9 @@ class Store:
         """Stores a new debate. If its id exists already, that debate is returned."""
         debate = Debate(opened)
         await self._write(debate, opened, duties.made_due(debate, opened), beside)
-        return await self.load(opened.workspace, opened.id)
+        if stored := await self.find(opened.workspace, opened.id):
+            return stored
+        raise Refusal("refusal.being_deleted")  # a deleted debate keeps its id until its posts are down
 
     async def append(
         self,

@@ -6,6 +6,7 @@ from redis.exceptions import ConnectionError
 from engine.record import events as ev
 from engine.record.erasure.reach import Erasure
 from engine.record.options import DAY, Person
+from engine.text.words import Refusal
 from jobs.delivery.publisher import Blocked, Throttled, Uncertain
 from jobs.service import Actor, Attachment, Proposal
 from jobs.storage import deletion, duties, keys, rewrites
@@ -129,3 +130,14 @@ async def test_a_post_that_an_erasure_overtook_is_tried_until_it_is_gone(runtime
         await perform(runtime, "moot-slack", *owed.split("|"))
     assert removed == [("C2", "export")] and await runtime.redis.zscore(due, owed) is None
     assert set(await runtime.redis.keys("moot:*:debate:*")) == before
+
+
+async def test_a_debate_cannot_be_opened_again_until_its_posts_are_down_and_is_told_so(runtime, service, begin):
+    debate = await begin(deadline=time.time() + DAY)
+    await runtime.redis.hset(keys.of_debate(debate.workspace, debate.id, "posted"), "card/0", '{"id": "m1"}')
+    await service.erasure.delete(OPERATOR, debate.id)
+    with pytest.raises(Refusal, match="still being removed"):
+        await runtime.store.create(debate.opened)
+
+    await runtime.delete(debate.workspace, debate.id)  # as the worker does when they are down
+    assert (await runtime.store.create(debate.opened)).phase == "open"

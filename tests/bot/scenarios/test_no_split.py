@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import partial
 
 import pytest
 
@@ -142,7 +143,10 @@ async def test_argue_it_out_starts_one_debate_and_a_later_reopening_is_free_of_i
         assert options.choices == [] and "argue" not in options.model_extra
 
 
-async def test_a_debate_that_was_argued_out_and_deleted_can_be_argued_out_again(team, ai):
+async def test_a_debate_that_was_argued_out_and_deleted_can_be_argued_out_again(team, ai, world):
+    async def is_forgotten(debate_id):
+        return not await world.redis.store.meta(team.workspace, debate_id)
+
     card = await team.ask("ana", QUESTION, mode="cross-model")
     for _ in range(2):
         await (await team.click("bo", await team.sees(card, "Verdict"), "Argue it out")).told("It is being argued out")
@@ -151,6 +155,7 @@ async def test_a_debate_that_was_argued_out_and_deleted_can_be_argued_out_again(
         assert team.headings(argued)[:2] == ["Brief", "Round 1: Opening"]
         await delete(team, argued)
         await until(lambda: team.cards() == [card])
+        await until(partial(is_forgotten, id_of(argued)))
 
 
 async def test_a_runner_up_that_was_named_after_withdrawn_words_leaves_the_debate_that_argued_it(team, ai, world):
