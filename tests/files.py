@@ -38,7 +38,7 @@ def zipped(parts):
     return file.getvalue()
 
 
-def open_document(kind, body, manifest=""):
+def open_document(kind, body, manifest="", header_styles=""):
     """An ODT, ODP or ODS file. Its styles are named for their looks."""
     spaces = {name: name for name in ("office", "text", "style", "table", "presentation", "manifest")}
     spaces |= {"draw": "drawing", "fo": "xsl-fo-compatible"}
@@ -50,13 +50,19 @@ def open_document(kind, body, manifest=""):
         "struck": 'text-properties style:text-line-through-style="solid"',
         "lined": 'text-properties style:text-line-through-type="single"',
         "black": 'text-properties fo:background-color="#000000"',
+        "shaded": 'text-properties fo:background-color="#000000" style:char-shading-value="0"',
         "skipped": 'drawing-page-properties presentation:visibility="hidden"',
     }
-    styles = "".join(f'<style:style style:name="{name}"><style:{looks[name]}/></style:style>' for name in looks)
-    heir = '<style:style style:name="heir" style:parent-style-name="hidden"/>'
+    styles = "".join(
+        f'<style:style style:name="{name}" style:family="{family}"><style:{look}/></style:style>'
+        for name, look in looks.items()
+        for family in ("text", {"text": "paragraph", "spreadsheet": "table-cell", "presentation": "drawing-page"}[kind])
+    )
+    heir = '<style:style style:name="heir" style:family="paragraph" style:parent-style-name="hidden"/>'
     content = f"""<office:document-content {declared}><office:automatic-styles>{heir}</office:automatic-styles>
         <office:body><office:{kind}>{body}</office:{kind}></office:body></office:document-content>"""
-    common = f"<office:document-styles {declared}><office:styles>{styles}</office:styles></office:document-styles>"
+    common = f"""<office:document-styles {declared}><office:styles>{styles}</office:styles>
+        <office:automatic-styles>{header_styles}</office:automatic-styles></office:document-styles>"""
     return zipped(
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",

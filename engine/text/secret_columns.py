@@ -96,7 +96,7 @@ def hide_in_text(text: str) -> tuple[str, int]:
 def quoted_cell(delimiters: str) -> str:
     """The pattern of a CSV file's quoted cell, which may run over several lines."""
     other = f"[^{re.escape(delimiters)}\n]"
-    return f'(?<!{other})(?P<indent> *+)"(?P<cell>(?:[^"]|"")*+)"(?= *+(?!{other}))'
+    return f'(?<!{other})(?P<indent>(?<! ) ++|)"(?P<cell>(?:[^"]|"")*+)"(?= *+(?!{other}))'
 
 
 def hide_in_csv(text: str, delimiters: str) -> tuple[str, int]:

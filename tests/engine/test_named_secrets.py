@@ -210,6 +210,11 @@ def test_an_uneven_file_is_split_at_the_delimiter_that_it_states():
     assert "sesame" not in repr(parse("a.csv", b"sep=~\nuser~password~seats\nana~sesame\nbo~sesame~3\ncy~sesame"))
 
 
+def test_a_file_that_is_split_at_spaces_may_have_a_long_run_of_them():
+    (table,) = parse("a.csv", b"sep= \nuser password\nana" + b" " * 1_000_000 + b'"ses""ame"').sources
+    assert table.text == f"user,password\nana,{REMOVED}"
+
+
 async def test_a_pasted_tables_passwords_reach_neither_a_model_nor_the_journal(chamber, models):
     table = f"user\tpassword\tseats\nana\t{WORDS}\t3\nbo\topensesame\t4"
     debate = await chamber.hold("quick", f"Keep or drop these accounts?\n{table}")

@@ -14,9 +14,11 @@ from engine.materials.files.package import Package
 from engine.materials.files.xlsx import Sheet
 from engine.text.words import Refusal
 
-Looks = defaultdict[str, dict[str, str]]  # each style's properties, with those that it inherits
+Name = tuple[str, bool]  # a style's name, and whether it is for characters, since others may have that name too
+Looks = defaultdict[Name, dict[str, str]]  # each style's properties, with those that it inherits
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_DEFAULT_STYLE = f"{_TABLE}default-cell-style-name"
 _SWITCHED_OFF = ".//*[@*[local-name()='display']='none' or @*[local-name()='is-hidden']='true']"
 
 
@@ -60,33 +62,39 @@ def unseen_in_ods(package: Package) -> dict[str, Sheet]:
         rows = range(0)
         for line in lines:
             is_hidden = line.get(f"{_TABLE}visibility", "visible") != "visible"
-            default = line.get(f"{_TABLE}default-cell-style-name", "")
             if line.tag.endswith("column"):
                 columns = _repeated(line, "columns", len(defaults))
-                defaults += [default] * len(columns)
+                defaults += [line.get(_DEFAULT_STYLE, "")] * len(columns)
                 sheet.hidden_columns.update(columns if is_hidden else ())
                 continue
             rows = _repeated(line, "rows", rows.stop)
-            if is_hidden and line.xpath("*/* | */@*[contains(name(), 'value')]"):  # a million may be hidden and empty
+            if is_hidden and any(map(_has_value, line)):  # a million may be hidden and empty
                 sheet.hidden_rows.update(rows)
-            for column, rest in _struck(line, looks, [default] * len(defaults) if default else defaults):
+            for column, rest in _struck(line, looks, defaults):
                 sheet.struck |= {(number, column): rest for number in rows}
             line.clear()
     return sheets
 
 
 def _struck(row: Any, looks: Looks, defaults: list[str]) -> Iterator[tuple[int, str]]:
-    """Yields the column of each cell that has struck-out words or shows nothing, and what is left of its text."""
+    """Yields the column of each cell that has struck-out words or is not shown, and what is left of its text."""
     etree.strip_elements(row, "{*}annotation")
     columns = range(0)
     for cell in row:
         columns = _repeated(cell, "columns", columns.stop)
-        style = cell.get(f"{_TABLE}style-name") or "".join(defaults[columns.start : columns.start + 1])
-        if len(cell) and (_blank(cell, looks, looks[style]) or not any(cell.itertext())):
+        if cell.tag.endswith("covered-table-cell"):  # a merge can keep what lies under it
+            cell[:] = [etree.Element("p")]
+        style = cell.get(f"{_TABLE}style-name") or row.get(_DEFAULT_STYLE)
+        look = looks[style or "".join(defaults[columns.start : columns.start + 1]), False]
+        if len(cell) and (_blank(cell, looks, look) or not any(cell.itertext())) and _has_value(cell):
             for space in cell.iter("{*}s", "{*}tab", "{*}line-break"):
                 space.text = " "
             rest = "\n".join("".join(each.itertext()) for each in cell.iterfind("{*}p")).strip()
             yield from ((column, rest) for column in columns)
+
+
+def _has_value(cell: Any) -> bool:
+    return any("value" in key for key in cell.attrib)
 
 
 def _sheet_name(line: Any) -> str:
@@ -105,27 +113,32 @@ def _parsed(package: Package, *tags: str) -> Iterator[Any]:
 
 
 def _looks(package: Package) -> Looks:
-    common = [package.read("styles.xml")] if "styles.xml" in package else []
-    chains: defaultdict[str, ChainMap[str, str]] = defaultdict(ChainMap)
+    # The automatic styles in styles.xml are for headers, and may have the same names as the content's.
+    common = package.read("styles.xml").findall("styles") if "styles.xml" in package else []
+    chains: defaultdict[Name, ChainMap[str, str]] = defaultdict(ChainMap)
     for root in [*common, *islice(_parsed(package, "automatic-styles"), 1)]:
         for style in root.iter(f"{_STYLE}style", "style"):
             parts = style.iter("{*}text-properties", "{*}drawing-page-properties")
             own = {key.rpartition("}")[2]: value for part in parts for key, value in part.items()}
             if "text-line-through-type" in own:  # LibreOffice may write only this of the two
                 own.setdefault("text-line-through-style", own["text-line-through-type"])
-            chains[style.get(f"{_STYLE}name")].maps += [own, chains[style.get(f"{_STYLE}parent-style-name")]]
+            for_characters = style.get(f"{_STYLE}family") == "text"
+            parent = chains[style.get(f"{_STYLE}parent-style-name"), for_characters]
+            chains[style.get(f"{_STYLE}name"), for_characters].maps += [own, parent]
     return defaultdict(dict, {name: dict(chain) for name, chain in chains.items()})
 
 
 def _look_of(element: Any, looks: Looks) -> dict[str, str]:
-    return next((looks[value] for key, value in element.items() if key.endswith("}style-name")), {})
+    names = (value for key, value in element.items() if key.endswith("}style-name"))
+    return next((looks[name, element.tag.endswith(("}span", "}a"))] for name in names), {})
 
 
 def _blank(element: Any, looks: Looks, inherited: dict[str, str]) -> set[str]:
     """Empties the text whose style hides it or strikes it out. Returns the notes on that."""
     look = inherited | _look_of(element, looks)
     notes = {note for child in element for note in _blank(child, looks, look)}
-    is_hidden = look.get("display") == "none" or look.get("background-color") == look.get("color", "#000000")
+    automatic = "" if "char-shading-value" in look else "#000000"  # black shading turns letters white
+    is_hidden = look.get("display") == "none" or look.get("background-color") == look.get("color", automatic)
     if is_hidden or look.get("text-line-through-style", "none") != "none":
         if element.xpath("text()[normalize-space()]"):
             notes.add("material.hidden_words" if is_hidden else "material.struck")

@@ -41,6 +41,7 @@ def _add_pages(found: Found, document: pdfium.PdfDocument, has_layered_groups: b
     for number, sheet in enumerate(document, 1):
         page = Page(sheet, has_layered_groups)
         text, is_table = page.laid_out()
+        text += f"\n{HIDDEN}" if page.has_hidden_layer else ""
         has_text = has_text or bool(text or page.remarks)
         is_scan = (page.is_one_picture and len(text) < 200) or (page.shapes and not text)  # a stamp may be text
         signs = {  # the most pressing first

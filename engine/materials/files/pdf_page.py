@@ -4,9 +4,9 @@ import ctypes
 import math
 import re
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -40,19 +40,20 @@ class Page:
     def __init__(self, sheet: pdfium.PdfPage, has_layered_groups: bool, side: int = 1_200) -> None:
         """`side` is the longer side of its picture, in pixels."""
         self._sheet = sheet
-        self._has_layered_groups = has_layered_groups
         self._box = sheet.get_bbox()
         self._turn = sheet.get_rotation()
         self._scale = side / max(sheet.get_size())
-        self._letters = sheet.get_textpage()
         drawn = [_drawn(part, order) for order, part in enumerate(sheet.get_objects())]
         self._texts = [each for each in drawn if each.part.type == raw.FPDF_PAGEOBJ_TEXT]
         self.shapes = [each for each in drawn if each.part.type not in (raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM)]
-        pictured = sum(_area(each.box) for each in drawn if each.part.type == raw.FPDF_PAGEOBJ_IMAGE)
+        pictures = [each for each in drawn if each.part.type == raw.FPDF_PAGEOBJ_IMAGE]
+        pictured = sum(_area(each.box) for each in pictures)
         self.is_one_picture = pictured > _area(self._box) / 2
         # A scan's OCR has no ink, or lies under a picture of the whole page. Other text under a picture is covered.
         is_inkless = any(math.isnan(each.shade) for each in self._texts)
         self._has_ocr = self.is_one_picture and (is_inkless or pictured > 0.9 * _area(self._box))
+        self.has_hidden_layer = self._drop_hidden_layers(has_layered_groups, pictures if self._has_ocr else [])
+        self._letters = sheet.get_textpage()
         self._lines = [each.box for each in self.shapes if each.box[3] - each.box[1] < THIN and not each.shade > 230]
         self._redactions: list[Box] = []
         self._struck: list[Box] = []
@@ -172,11 +173,32 @@ class Page:
             raw.FPDFPage_CloseAnnot(note)
         return [line for box, line in remarks if not any(_meet(box, each) for each in self._redactions)]
 
+    def _drop_hidden_layers(self, has_layered_groups: bool, scans: list[Drawn]) -> bool:
+        """Takes out the text of each layer that the page looks the same without. Returns whether there was any."""
+        layers = defaultdict(list)
+        for each in self._texts:
+            if (layer := _layer(each.part, has_layered_groups)) and _area(each.box) and _meet(each.box, self._box):
+                is_under_a_scan = any(scan.order > each.order and _meet(scan.box, each.box) for scan in scans)
+                if not (is_under_a_scan or math.isnan(each.shade)):  # either may be OCR
+                    layers[layer].append(each)
+        dropped = {each.order for texts in layers.values() if self._drop_if_unseen(texts) for each in texts}
+        self._texts = [each for each in self._texts if each.order not in dropped]
+        return bool(dropped)
+
+    def _drop_if_unseen(self, texts: list[Drawn]) -> bool:
+        """Renders only the texts' part of the page, with and without them. Leaves them off if nothing changes."""
+        gaps = (min((each.box[at] - self._box[at]) * way for each in texts) for at, way in enumerate((1, 1, -1, -1)))
+        crop = [max(gap - 3 / self._scale, 0) for gap in gaps]
+        render = partial(self._sheet.render, self._scale, -self._turn % 360, crop)
+        shown = render().to_pil()
+        _show(texts, False)
+        is_unseen: bool = render().to_pil() == shown
+        _show(texts, not is_unseen)
+        return is_unseen
+
     def _may_be_hidden(self, text: Drawn) -> bool:
-        """Whether the text's colour, place or layer could hide it. This quick test spares most pages a rendering."""
+        """Whether the text's colour or place could hide it. This quick test spares most pages a rendering."""
         if math.isnan(text.shade) or not _holds(self._box, text.box) or len(self._solids) > 500:
-            return True
-        if _is_in_a_layer(text.part) or (self._has_layered_groups and text.part.container):
             return True
         near = [each for each in self._solids if _meet(text.box, each.box)]
         if text.shade > 200 and not any(_holds(each.box, text.box) for each in near):
@@ -262,11 +284,9 @@ class Page:
 
     def _render(self, *, bare: bool = False) -> Image.Image:
         """Renders the page unturned, so that pixels and letters share axes. `bare` omits text that may be hidden."""
-        for each in self._doubtful:
-            raw.FPDFPageObj_SetIsActive(each.part, not bare)
+        _show(self._doubtful, not bare)
         picture: Image.Image = self._sheet.render(self._scale, rotation=-self._turn % 360).to_pil()
-        for each in self._doubtful:
-            raw.FPDFPageObj_SetIsActive(each.part, True)
+        _show(self._doubtful, True)
         return picture
 
     def _rendered(self) -> tuple[Image.Image, Image.Image, Image.Image]:
@@ -297,11 +317,22 @@ def _drawn(part: pdfium.PdfObject, order: int) -> Drawn:
     return Drawn(box, order, shade if fill and alpha.value == 255 else math.nan, part)
 
 
-def _is_in_a_layer(part: pdfium.PdfObject) -> bool:
-    name = (ctypes.c_ushort * 3)()
+def _show(texts: list[Drawn], is_shown: bool) -> None:
+    for each in texts:
+        raw.FPDFPageObj_SetIsActive(each.part, is_shown)
+
+
+def _layer(part: pdfium.PdfObject, has_layered_groups: bool) -> bytes:
+    """Identifies the marks and groups that may put the part in a layer. Empty if there are none."""
     marks = (raw.FPDFPageObj_GetMark(part, index) for index in range(raw.FPDFPageObj_CountMarks(part)))
-    names = (name[:] for each in marks if raw.FPDFPageObjMark_GetName(each, name, 6, ctypes.c_ulong()))
-    return [*b"OC\0"] in names or bool(part.container and _is_in_a_layer(part.container))
+    layer = b""
+    for mark in marks:
+        name = (ctypes.c_ushort * 3)()
+        if raw.FPDFPageObjMark_GetName(mark, name, 6, ctypes.c_ulong()) and name[:] == [*b"OC\0"]:
+            layer += bytes(mark)
+    if group := part.container:
+        layer += _layer(group, has_layered_groups) + (bytes(group.raw) if has_layered_groups else b"")
+    return layer
 
 
 def _boxes(note: Any) -> list[Box]:

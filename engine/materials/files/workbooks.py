@@ -36,7 +36,10 @@ class ValuesOnly:
         self._unseen: dict[str, Sheet] = {}
         found.note("material.values_only")
         if not data.startswith(b"PK"):
-            self._unseen = _unseen_in_xls(data)
+            try:
+                self._unseen = _unseen_in_xls(data)
+            except Exception as error:  # xlrd fails, in many ways, on a few files that Calamine reads
+                raise Refusal("material.unknown_formatting", name=found.name) from error
         elif "content.xml" in (package := Package(data)):
             self._unseen = unseen_in_ods(package)
         else:

@@ -1,12 +1,17 @@
 """What the sender does not see in OpenDocument, RTF and XLS files, and in a PDF's layers."""
 
+import struct
+
 import pytest
 import xlwt
 
 from engine.materials.files.formats import parse
+from engine.materials.files.opendocument import unseen_in_ods
+from engine.materials.files.package import Package
+from engine.materials.files.xlsx import Sheet
 from engine.text.words import Refusal
 from tests.engine.materials.test_office import read
-from tests.files import open_document, saved
+from tests.files import open_document, placed, saved, zipped
 
 
 def span(style, text):
@@ -62,6 +67,19 @@ def test_an_ods_cell_loses_what_is_struck_out_by_any_style_or_is_not_shown():
     assert "A2, C2, B3, C3, B4, C4, B5 (7 in all)" in notes
 
 
+def test_an_ods_cell_under_a_merge_is_left_out():
+    covered = cell("900").replace("table-cell", "covered-table-cell")
+    lines = [row(cell("Item"), cell("Cost")), row(cell("Desk"), cell("40")), row(cell("Lamp"), covered)]
+    text, notes = read("a.ods", ods(One=lines))
+    assert text == "Item,Cost\nDesk,40\nLamp," and "B3 (1 in all)" in notes
+
+
+def test_repeated_empty_ods_cells_take_no_memory():
+    blank = '<table:table-cell table:number-columns-repeated="1024"><text:p/></table:table-cell>'
+    package = Package(ods(One=[row(blank, more='table:number-rows-repeated="500" table:visibility="collapse"')]))
+    assert unseen_in_ods(package) == {"One": Sheet()}
+
+
 def test_an_xls_sheet_loses_what_is_hidden_or_struck_out_and_names_it():
     book = xlwt.Workbook()
     sheet = book.add_sheet("One", cell_overwrite_ok=True)
@@ -75,6 +93,41 @@ def test_an_xls_sheet_loses_what_is_hidden_or_struck_out_and_names_it():
     text, notes = read("a.xls", saved(book))
     assert text == "Item,Cost\nB,\nOak desk,40\nD,\nE,40"
     assert all(each in notes for each in ("out: 2 (1 in all)", "out: B (1 in all)", "C3, A4, C5 (3 in all)"))
+
+
+def test_an_xls_file_whose_formatting_cannot_be_read_is_refused_with_advice():
+    book = xlwt.Workbook()
+    book.add_sheet("One").write(0, 0, 1.23456789)
+    data = saved(book)
+    at = data.index(struct.pack("<d", 1.23456789))
+    with pytest.raises(Refusal, match="Save it as XLSX"):
+        parse("a.xls", data[: at - 2] + b"\xff\0" + data[at:])  # the cell's style is not there
+
+
+def test_an_xlsb_file_says_that_its_hidden_rows_may_have_been_read():
+    def record(kind, body=b""):  # the kinds are numbered in Microsoft's [MS-XLSB]
+        return bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(body)]) + body
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    def links(kind, target):
+        link = f'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"'
+        space = "http://schemas.openxmlformats.org/package/2006/relationships"
+        return f'<Relationships xmlns="{space}"><Relationship Id="r" {link}/></Relationships>'
+
+    cells = record(148, struct.pack("<4I", 0, 2, 0, 0)) + record(145)
+    for number, text in enumerate(["Item", "Desk", "Bribe"]):
+        flags = 0x1000 if text == "Bribe" else 0  # hidden
+        cells += record(0, struct.pack("<IIHH5x", number, 0, 300, flags)) + record(6, bytes(8) + wide(text))
+    parts = {
+        "_rels/.rels": links("officeDocument", "xl/workbook.bin"),
+        "xl/_rels/workbook.bin.rels": links("worksheet", "worksheets/sheet1.bin"),
+        "xl/workbook.bin": record(156, bytes(8) + wide("r") + wide("One")) + record(144) + record(132),
+        "xl/worksheets/sheet1.bin": cells + record(146) + record(130),
+    }
+    text, notes = read("a.xlsb", zipped(parts))
+    assert text == "Item\nDesk\nBribe" and "hidden, struck out or marked as deleted may have been read" in notes
 
 
 FOOTNOTE = "<text:note><text:note-body><text:p>900</text:p></text:note-body></text:note>"
@@ -100,6 +153,20 @@ def test_odt_is_read_as_shown(body, note):
     assert text == "Pay 40" and note in notes
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<text:p text:style-name="T1">Pay 40</text:p>',  # a header's style has that name
+        f"<text:p>Pay {span('heir', '40')}</text:p>",  # a paragraph's style has that name
+        f"<text:p>Pay {span('shaded', '40')}</text:p>",  # white on black
+    ],
+)
+def test_odt_keeps_words_that_only_seem_hidden(body):
+    header = '<style:style style:name="T1" style:family="paragraph" style:parent-style-name="hidden"/>'
+    text, notes = read("a.odt", open_document("text", body, header_styles=header))
+    assert text == "Pay 40" and "Hidden" not in notes
+
+
 def test_a_locked_odt_is_said_to_be_locked():
     lock = '<manifest:file-entry manifest:full-path="content.xml"><manifest:encryption-data/></manifest:file-entry>'
     with pytest.raises(Refusal, match="password"):
@@ -122,6 +189,7 @@ def test_odp_loses_its_hidden_slides_and_shapes():
         (rb"Pay {\v\chftn{\footnote\pard\plain 900}}40", "Hidden text"),
         (rb"Pay {\v{\pict\bin3 }}a}900}40", "Hidden text"),
         (rb"Pay {\deleted 9\v 0\v0 0}40", "tracked changes"),
+        (rb"Pay {\mvf 900}{\mvt 40}", "tracked changes"),
         (rb"Pay {\revised 40}{\pict\bin }", "tracked changes"),
     ],
 )
@@ -135,20 +203,41 @@ def test_rtf_with_a_hidden_style_that_nothing_uses_has_no_hidden_text():
     assert text == r"C:\v 40" and "Hidden" not in notes
 
 
+def layered_pdf(content, group=b"", state=b"OFF", page=b"/MediaBox [0 0 200 200]"):
+    """A page with two layers: L, which is in that state, and Shown. Of two groups, the one named Layered is in L."""
+    form = b"<< /Subtype /Form /BBox [0 0 200 200] %b >> stream\n%b\nendstream"
+    objects = [
+        b"<< /Type /Catalog /Pages 2 0 R /OCProperties << /OCGs [4 0 R 7 0 R] /D << /%b [4 0 R] >> >> >>" % state,
+        b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        b"<< /Type /Page /Parent 2 0 R %b /Contents 5 0 R /Resources << /Properties << /L 4 0 R /Shown 7 0 R >>"
+        b" /Font << /F << /Subtype /Type1 /BaseFont /Helvetica >> >> /XObject << /Group 6 0 R /Layered 6 0 R >> >> >>"
+        % page,
+        b"<< /Type /OCG /Name (Internal) >>",
+        b"<< >> stream\n%b\nendstream" % content,
+        form % (b"/OC 4 0 R" if b"Layered" in content else b"", group),
+        b"<< /Type /OCG /Name (Public) >>",
+    ]
+    numbered = b"".join(b"%d 0 obj %b endobj\n" % each for each in enumerate(objects, 1))
+    return b"%%PDF-1.7\n%btrailer << /Root 1 0 R >>" % numbered
+
+
 @pytest.mark.parametrize("layered", [b"/OC /L BDC %b EMC", b"/OC /L BDC /Group Do EMC", b"/Layered Do"])
 @pytest.mark.parametrize("state", [b"ON", b"OFF"])
 def test_a_pdfs_layer_is_read_only_if_it_is_switched_on(layered, state):
-    words = b"BT /F 12 Tf 9 50 Td (Margin) Tj ET"
-    group = b"<< /Subtype /Form /BBox [0 0 200 200] %%b >> stream\n%b\nendstream" % words
-    objects = [
-        b"<< /Type /Catalog /Pages 2 0 R /OCProperties << /OCGs [4 0 R] /D << /%b [4 0 R] >> >> >>" % state,
-        b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 200] /Contents 5 0 R /Resources << /Properties << /L 4 0 R >>"
-        b" /Font << /F << /Subtype /Type1 /BaseFont /Helvetica >> >> /XObject << /Group 6 0 R /Layered 6 0 R >> >> >>",
-        b"<< /Type /OCG /Name (Internal) >>",
-        b"<< >> stream\nBT /F 12 Tf 9 99 Td (Price) Tj ET %b\nendstream" % layered.replace(b"%b", words),
-        group % (b"/OC 4 0 R" if b"Layered" in layered else b""),
-    ]
-    numbered = b"".join(b"%d 0 obj %b endobj\n" % each for each in enumerate(objects, 1))
-    text, notes = read("a.pdf", b"%%PDF-1.7\n%btrailer << /Root 1 0 R >>" % numbered)
+    words = placed((9, 50, "Margin"))
+    text, notes = read("a.pdf", layered_pdf(placed((9, 99, "Price")) + layered.replace(b"%b", words), words, state))
     assert "Price" in text and ("Margin" in text) == (state == b"ON") != ("cannot be seen" in notes)
+
+
+@pytest.mark.parametrize("page", [b"/MediaBox [0 0 200 300]", b"/MediaBox [-50 20 400 200] /Rotate 90"])
+@pytest.mark.parametrize("hidden", ["Our cost is 900", "List price 1,400"])
+def test_a_pdfs_hidden_layer_is_left_out_where_another_lies_over_it(hidden, page):
+    layers = b"/OC /L BDC %b EMC /OC /Shown BDC %b EMC" % (placed((9, 50, hidden)), placed((9, 50, "List price 1,400")))
+    text, _ = read("a.pdf", layered_pdf(layers, page=page))
+    assert text.endswith("]\nList price 1,400\n[hidden text left out]") and "900" not in text
+
+
+def test_small_print_in_a_large_drawings_layer_keeps_its_signs():
+    content = b"/OC /Shown BDC 0.5 g BT /F 10 Tf 20 20 Td (Level: -1,200.50) Tj ET EMC"
+    text, notes = read("a.pdf", layered_pdf(content, page=b"/MediaBox [0 0 3370 2384]"))
+    assert text == "[Page 1]\nLevel: -1,200.50" and not notes
