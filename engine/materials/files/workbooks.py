@@ -5,7 +5,7 @@ import io
 from bisect import bisect_left
 from itertools import compress, count, pairwise, takewhile
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from engine.materials.files.found import Found, Row
 from engine.materials.files.grids import add_tables, as_lines
@@ -31,7 +31,8 @@ class ValuesOnly:
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         except PasswordError as error:
             raise Refusal("material.locked", name=found.name) from error
-        self.visible = {each.name: each.visible == SheetVisibleEnum.Visible for each in self._book.sheets_metadata}
+        sheets = (each for each in self._book.sheets_metadata if each.typ != SheetTypeEnum.ChartSheet)
+        self.visible = {each.name: each.visible == SheetVisibleEnum.Visible for each in sheets}
         self._has_merges = b"opendocument" not in data[:100]  # Calamine raises if asked for those of ODS
         self._unseen: dict[str, Sheet] = {}
         found.note("material.values_only")

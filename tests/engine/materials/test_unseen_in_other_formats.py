@@ -104,27 +104,30 @@ def test_an_xls_file_whose_formatting_cannot_be_read_is_refused_with_advice():
         parse("a.xls", data[: at - 2] + b"\xff\0" + data[at:])  # the cell's style is not there
 
 
-def test_an_xlsb_file_says_that_its_hidden_rows_may_have_been_read():
+def test_an_xlsb_file_is_read_without_its_charts_and_says_that_its_hidden_rows_may_have_been_read():
     def record(kind, body=b""):  # the kinds are numbered in Microsoft's [MS-XLSB]
         return bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(body)]) + body
 
     def wide(text):
         return struct.pack("<I", len(text)) + text.encode("utf-16-le")
 
-    def links(kind, target):
-        link = f'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"'
+    def links(**targets):
+        kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+        each = (f'<Relationship Id="{kind}" Type="{kinds}/{kind}" Target="{targets[kind]}"/>' for kind in targets)
         space = "http://schemas.openxmlformats.org/package/2006/relationships"
-        return f'<Relationships xmlns="{space}"><Relationship Id="r" {link}/></Relationships>'
+        return f'<Relationships xmlns="{space}">{"".join(each)}</Relationships>'
 
     cells = record(148, struct.pack("<4I", 0, 2, 0, 0)) + record(145)
     for number, text in enumerate(["Item", "Desk", "Bribe"]):
         flags = 0x1000 if text == "Bribe" else 0  # hidden
         cells += record(0, struct.pack("<IIHH5x", number, 0, 300, flags)) + record(6, bytes(8) + wide(text))
+    sheets = b"".join(record(156, bytes(8) + wide(kind) + wide(kind)) for kind in ("worksheet", "chartsheet"))
     parts = {
-        "_rels/.rels": links("officeDocument", "xl/workbook.bin"),
-        "xl/_rels/workbook.bin.rels": links("worksheet", "worksheets/sheet1.bin"),
-        "xl/workbook.bin": record(156, bytes(8) + wide("r") + wide("One")) + record(144) + record(132),
+        "_rels/.rels": links(officeDocument="xl/workbook.bin"),
+        "xl/_rels/workbook.bin.rels": links(worksheet="worksheets/sheet1.bin", chartsheet="chartsheets/sheet1.bin"),
+        "xl/workbook.bin": sheets + record(144) + record(132),
         "xl/worksheets/sheet1.bin": cells + record(146) + record(130),
+        "xl/chartsheets/sheet1.bin": record(129) + record(130),
     }
     text, notes = read("a.xlsb", zipped(parts))
     assert text == "Item\nDesk\nBribe" and "hidden, struck out or marked as deleted may have been read" in notes
