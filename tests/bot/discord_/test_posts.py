@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import pytest
@@ -114,7 +115,9 @@ async def test_a_second_opinion_from_simcord(redis, models):
     runtime = Runtime(Connection(redis.url), roster)
     bot = MootClient(Service(runtime))
     runtime.publishers["discord"] = DiscordPublisher(Service(runtime).speakers.offer_for, bot, "unused")
-    async with working(runtime, shared_queues(runtime.publishers), 4), simcord.run(bot) as env:
+    # After each step simcord waits for every task that the bot has started, and this one never ends.
+    runtime.leases._renewing = asyncio.create_task(runtime.leases._keep_renewing())
+    async with working(runtime, shared_queues(runtime.publishers), 4), simcord.run(bot, settle_timeout=30) as env:
         channel = env.create_guild().create_text_channel("general")
         runtime.policy.discord_servers.append(str(env.guild.id))
         ana = env.guild.add_member(env.create_user("ana"))
