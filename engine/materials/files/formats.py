@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from codecs import BOM_UTF8
 from typing import Literal
 
 from engine.materials.files import limits
@@ -19,7 +20,7 @@ _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*
 
 
 def kind_of(data: bytes) -> Kind:
-    if data[:1_024].lstrip().startswith(b"%PDF-"):
+    if data[:1_024].removeprefix(BOM_UTF8).lstrip().startswith(b"%PDF-"):
         return "pdf"
     if data.startswith(_PACKAGE):
         return "package"

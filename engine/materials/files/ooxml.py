@@ -22,6 +22,7 @@ _HTML = {
     "noBreakHyphen": "-",
     "imagedata": "<img>",
     "altChunk": "<object></object>",
+    "oleObj": "<object></object>",  # a sheet or a file on a slide
     "oMath": "<math>{}</math>",  # from here on, the parts of an equation
     "e": "{} ",
     "num": "({})/",

@@ -150,6 +150,15 @@ def test_what_the_slides_do_not_show_is_left_out_and_named():
     assert "left out: 2." in notes and "speaker's notes" in notes and "Hidden text" in notes
 
 
+def test_a_sheet_on_a_slide_is_named_as_unread():
+    deck = deck_of("Costs")
+    frame = deck.slides[0].shapes.add_ole_object(io.BytesIO(b"a sheet"), "Excel.Sheet.12", 0, 0)
+    (preview,) = frame.element.xpath(".//p:pic")
+    preview.getparent().remove(preview)  # PowerPoint keeps it elsewhere
+    text, notes = read("a.pptx", saved(deck))
+    assert text.endswith("[Picture]") and "not read: 1." in notes
+
+
 def test_a_slide_keeps_its_numbered_items_and_its_charts_figures():
     deck = deck_of("Churn")
     shapes = deck.slides[0].shapes

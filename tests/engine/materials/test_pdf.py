@@ -112,6 +112,10 @@ def test_struck_words_cannot_be_quoted_even_if_nobody_looks(data):
     assert len(pictures) == 1 and "Struck-out words on these pages of a.pdf were left out: 1." in notes
 
 
+def test_a_pdf_may_begin_with_a_byte_order_mark():
+    assert read(b"\xef\xbb\xbf" + pdf(PRIVATE))[0] == "[Page 1]\n410,000 euros"
+
+
 def test_a_pdf_keeps_its_pages_comments_and_footnote_marks():
     marked = b"BT /F 12 Tf 9 99 Td (Seats: 120) Tj 4 Ts /F 7 Tf (1) Tj 0 Ts ET " + placed((9, 9, "1 In March."))
     data = pdf(marked, b" ", placed((9, 99, "The end.")), annotations=[Text(text="Now 130.", rect=(0, 0, 9, 9))])
