@@ -19,6 +19,11 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
 
 
+def pytest_collection_modifyitems(items):
+    """Puts the longest tests first, or the run would end with every other process waiting for them."""
+    items.sort(key=lambda item: item.path.parent.name not in ("chaos", "privacy"))
+
+
 @pytest.fixture
 async def models():
     import_module("tests.preloaded")  # on a busy machine, importing an SDK could outlast the first call's time limit
