@@ -51,6 +51,9 @@ def open_document(kind, body, manifest="", header_styles=""):
         "lined": 'text-properties style:text-line-through-type="single"',
         "black": 'text-properties fo:background-color="#000000"',
         "shaded": 'text-properties fo:background-color="#000000" style:char-shading-value="0"',
+        "white": 'text-properties fo:color="#ffffff"',
+        "banner": 'text-properties fo:color="#ffffff"/><style:table-cell-properties fo:background-color="#000080"',
+        "inked": 'text-properties fo:color="#000000"/><style:table-cell-properties fo:background-color="#000000"',
         "skipped": 'drawing-page-properties presentation:visibility="hidden"',
     }
     styles = "".join(

@@ -4,10 +4,12 @@ Each library that was tried loses a clause's number, a form's answer or a symbol
 """
 
 import re
+from functools import cached_property
 from html import escape
 from typing import Any
 
 from engine.materials.files.clause_numbers import ClauseNumbers, setting
+from engine.materials.files.colours import WHITE, has_white_pages, ink_and_paper
 from engine.materials.files.found import KEPT_SPACE, Found
 from engine.materials.files.package import Package
 
@@ -217,8 +219,7 @@ class _Writer:
     def _run(self, run: Any) -> str:
         styles = self._styled(run) + self._styled(next(run.iterancestors("p"), run))[1:]
         # Only their words are written, so that a footnote or a comment that hangs on them goes too.
-        is_black = setting(styles, "rPr/color") in ("", "auto", "000000")
-        if (is_black and setting(styles, "rPr/highlight") == "black") or setting(styles, "rPr/vanish") in _ON:
+        if setting(styles, "rPr/vanish") in _ON or self._is_invisible(run, styles):
             return f"<span hidden>{escape(''.join(run.itertext()))}</span>"
         strikes = (setting(styles, "rPr/strike"), setting(styles, "rPr/dstrike"))
         if set(strikes) & set(_ON) or run.xpath("rPr[@strike != 'noStrike']"):
@@ -237,6 +238,14 @@ class _Writer:
         if setting(styles, "rPr/vertAlign") == "subscript" or run.xpath("rPr[@baseline < 0]"):
             return f"<sub>{text}</sub>"
         return text
+
+    def _is_invisible(self, run: Any, styles: list[Any]) -> bool:
+        ink, paper = ink_and_paper(run, styles)
+        return ink == paper or ((ink, paper) == (WHITE, "page") and self._has_white_pages)
+
+    @cached_property
+    def _has_white_pages(self) -> bool:
+        return has_white_pages(self._package)
 
     def _styled(self, element: Any) -> list[Any]:
         """Lists a paragraph or a run, and then the styles that it inherits from."""

@@ -86,6 +86,7 @@ def _struck(row: Any, looks: Looks, defaults: list[str]) -> Iterator[tuple[int, 
             cell[:] = [etree.Element("p")]
         style = cell.get(f"{_TABLE}style-name") or row.get(_DEFAULT_STYLE)
         look = looks[style or "".join(defaults[columns.start : columns.start + 1]), False]
+        look = look | {"behind": look.get("fill", "transparent").replace("transparent", "#ffffff")}
         if len(cell) and (_blank(cell, looks, look) or not any(cell.itertext())) and _has_value(cell):
             for space in cell.iter("{*}s", "{*}tab", "{*}line-break"):
                 space.text = " "
@@ -120,6 +121,8 @@ def _looks(package: Package) -> Looks:
         for style in root.iter(f"{_STYLE}style", "style"):
             parts = style.iter("{*}text-properties", "{*}drawing-page-properties")
             own = {key.rpartition("}")[2]: value for part in parts for key, value in part.items()}
+            for fill in style.xpath("*[local-name()='table-cell-properties']/@*[local-name()='background-color']"):
+                own["fill"] = fill
             if "text-line-through-type" in own:  # LibreOffice may write only this of the two
                 own.setdefault("text-line-through-style", own["text-line-through-type"])
             for_characters = style.get(f"{_STYLE}family") == "text"
@@ -139,6 +142,8 @@ def _blank(element: Any, looks: Looks, inherited: dict[str, str]) -> set[str]:
     notes = {note for child in element for note in _blank(child, looks, look)}
     automatic = "" if "char-shading-value" in look else "#000000"  # black shading turns letters white
     is_hidden = look.get("display") == "none" or look.get("background-color") == look.get("color", automatic)
+    if "color" in look and look.get("use-window-font-color") != "true":
+        is_hidden |= look["color"] == look.get("behind")
     if is_hidden or look.get("text-line-through-style", "none") != "none":
         if element.xpath("text()[normalize-space()]"):
             notes.add("material.hidden_words" if is_hidden else "material.struck")

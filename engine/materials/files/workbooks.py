@@ -4,6 +4,7 @@ import datetime
 import io
 from bisect import bisect_left
 from itertools import compress, count, pairwise, takewhile
+from typing import Any
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
@@ -76,12 +77,19 @@ def _unseen_in_xls(data: bytes) -> dict[str, Sheet]:
             for column, cell in enumerate(row):
                 style = book.xf_list[cell.xf_index]
                 runs = {0: style.font_index} | dict(cells.rich_text_runlist_map.get((number, column), ()))
-                if style.format_key in blanks:
+                is_invisible = len(runs) == 1 and _has_the_colour_of_its_fill(book, style, runs[0])
+                if style.format_key in blanks or is_invisible:
                     sheet.struck[number, column] = ""
                 elif fonts.intersection(runs.values()):
                     shown = (slice(start, end) for start, end in pairwise([*runs, None]) if runs[start] not in fonts)
                     sheet.struck[number, column] = "".join(cell.value[each] for each in shown).strip()
     return sheets
+
+
+def _has_the_colour_of_its_fill(book: Any, style: Any, font: int) -> bool:
+    ink = book.colour_map.get(book.font_list[font].colour_index) or (0, 0, 0)  # the automatic colour has no entry
+    fills = {0: (255, 255, 255), 1: book.colour_map.get(style.background.pattern_colour_index)}  # none, and solid
+    return bool(ink == fills.get(style.background.fill_pattern))
 
 
 def add_workbook(found: Found, data: bytes) -> None:

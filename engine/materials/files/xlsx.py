@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
 
+from engine.materials.files.colours import invisible_styles
 from engine.materials.files.found import Row
 from engine.materials.files.number_formats import BUILT_IN, writer_for
 from engine.materials.files.package import Package
@@ -15,6 +16,7 @@ from engine.materials.files.row_forms import END, Read, RowForms, cut_after_rows
 
 Place = tuple[int, int]  # a row and a column, from 0
 _TRUE = ("1", "true")
+_COLOURED = re.compile(r"\[(black|blue|cyan|green|magenta|red|white|yellow|color ?\d+)\]", re.IGNORECASE)  # a format
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
@@ -40,6 +42,7 @@ class Sheet:
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     struck: dict[Place, str] = field(default_factory=dict)  # with what is left of each
+    invisible: dict[Place, str] = field(default_factory=dict)  # the same for cells that have the colour of their fill
     comments: list[str] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)
 
@@ -63,11 +66,14 @@ class Xlsx:
         struck = {number for number, font in enumerate(styles.iterfind("{*}fonts//{*}font")) if _is_struck(font)}
         self._striking_rules = {str(at) for at, each in enumerate(styles.iterfind("{*}dxfs/*")) if _is_struck(each)}
         self._styles = {"0": (writer_for("", epoch), False)}
+        self._invisible = invisible_styles(styles)
         self._indents: dict[str | None, int] = {}
         for number, style in enumerate(styles.iterfind("{*}cellXfs//{*}xf")):
             code = codes.get(int(style.get("numFmtId", 0)), "")
             is_gone = int(style.get("fontId", 0)) in struck or set(code) == {";"}  # that format shows nothing
             self._styles[str(number)] = (writer_for(code, epoch), is_gone)
+            if _COLOURED.search(code):
+                self._invisible.discard(str(number))
             for alignment in style.iterfind("{*}alignment[@indent]"):
                 if alignment.get("horizontal") != "right":
                     self._indents[str(number)] = int(alignment.attrib["indent"])
@@ -91,6 +97,8 @@ class Xlsx:
         sheet.notes["material.pictures"] = sum(map(len, self._trees(part, "drawing")))
         sheet.tables = [*map(_defined, self._trees(part, "table")), *map(_pivot, self._trees(part, "pivotTable"))]
         sheet.tables.sort(key=lambda table: (table.rows.start, table.columns.start))
+        if root.find("*/{*}picture") is None:  # behind the cells
+            _leave_out_invisible(sheet, root)
         printed = [each.text or "" for each in root.iterfind("*/{*}headerFooter/*")]
         sheet.notes["material.printed_lines"] = sum(map(bool, printed))
         for address, author, text in self._comments(part):
@@ -183,6 +191,9 @@ class Xlsx:
             if texts[2] or text != texts[0]:
                 sheet.struck[number, column] = text
                 sheet.rows[number] = row  # even if nothing is left of it, so that it leaves no gap
+            if text and style in self._invisible and text != texts[1]:
+                sheet.invisible[number, column] = texts[1]
+            is_plain &= style not in self._invisible
             if text and not row:
                 level += self._indents.get(cell.get("s"), 0)
             if text and column == len(row):
@@ -221,6 +232,17 @@ def _streamed(pieces: Iterable[bytes], parent: str, root: Element) -> Iterator[E
     yield from top.iterfind(f"{parent}/*")
 
 
+def _leave_out_invisible(sheet: Sheet, root: Element) -> None:
+    """Empties the cells that have the colour of their fill, unless a table's style or a rule may recolour them."""
+    areas = [(table.rows, table.columns) for table in sheet.tables]
+    for rules in root.iterfind("*/{*}conditionalFormatting") if sheet.invisible else ():
+        areas += map(_area, rules.get("sqref", "").split())
+    recoloured = cache(lambda column: [rows for rows, columns in areas if column in columns])
+    for (number, column), rest in sheet.invisible.items():
+        if not any(number in rows for rows in recoloured(column)):
+            sheet.struck[number, column] = sheet.rows[number][column] = rest
+
+
 def _defined(table: Element) -> Declared:
     (top, left), (bottom, right) = _corners(table)
     totals = {bottom} if int(table.get("totalsRowCount", 0)) else set()
@@ -246,6 +268,13 @@ def _pivot(pivot: Element) -> Declared:
 def _corners(element: Element) -> tuple[Place, Place]:
     corners = element.attrib["ref"].replace("$", "").split(":")
     return _place(corners[0]), _place(corners[-1])
+
+
+def _area(reference: str) -> tuple[range, range]:
+    """The rows and columns of a reference such as B2:C9, B:C or 2:9."""
+    numbers = [int(each) - 1 for each in re.findall(r"\d+", reference)] or [0, 2**20]
+    columns = list(map(_column, re.findall("[A-Z]+", reference))) or [0, 2**14]
+    return range(min(numbers), max(numbers) + 1), range(min(columns), max(columns) + 1)
 
 
 def letters(column: int) -> str:

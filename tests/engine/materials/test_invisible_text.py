@@ -1,0 +1,133 @@
+"""Text that has the colour of what is behind it."""
+
+import docx
+import openpyxl
+import pytest
+import xlwt
+from docx.oxml import parse_xml
+from openpyxl.formatting.rule import CellIsRule
+from openpyxl.styles import Color, Font, PatternFill
+from openpyxl.worksheet.table import Table
+
+from tests.engine.materials.test_office import SPACES, read, run, word
+from tests.engine.materials.test_unseen_in_other_formats import cell, ods, row
+from tests.files import saved
+
+WHITE = '<w:color w:val="FFFFFF"/>'
+
+
+def costs(ink, fill=None, rows=2):
+    """A sheet whose last cost has these colours."""
+    book = openpyxl.Workbook()
+    for values in [("Item", "Cost"), *[("Desk", 40)] * (rows - 1), ("Lamp", 900)]:
+        book.active.append(values)
+    last = book.active.cell(rows + 1, 2)
+    last.font = Font(color=ink)
+    if fill:
+        last.fill = PatternFill("solid", fgColor=fill)
+    return book
+
+
+@pytest.mark.parametrize(
+    ("ink", "fill"),
+    [
+        ("FFFFFF", None),
+        (Color(theme=0), None),
+        (Color(indexed=9), "FFFFFF"),
+        (None, "000000"),
+        (Color(theme=1), Color(indexed=8)),
+        ("1F4E79", "1F4E79"),
+        (Color(theme=4, tint=0.4), Color(theme=4, tint=0.4)),
+    ],
+)
+def test_a_cell_in_the_colour_of_its_fill_is_left_out_and_named(ink, fill):
+    text, notes = read("a.xlsx", saved(costs(ink, fill)))
+    assert text == "Item,Cost\nDesk,40\nLamp," and "B3 (1 in all)" in notes
+
+
+@pytest.mark.parametrize(
+    ("ink", "fill"),
+    [("FFFFFF", "1F4E79"), (Color(theme=0, tint=-0.5), None), (Color(theme=4), Color(theme=4, tint=0.8)), (None, None)],
+)
+def test_a_cell_that_stands_out_from_its_fill_is_read(ink, fill):
+    assert read("a.xlsx", saved(costs(ink, fill)))[0].endswith("Lamp,900")
+
+
+def test_every_white_cell_of_a_long_sheet_is_left_out():
+    book = costs("FFFFFF", rows=600)
+    for (each,) in book.active["B3:B600"]:
+        each.font = Font(color="FFFFFF")
+    text, notes = read("a.xlsx", saved(book))
+    assert text.count("40") == 1 and "900" not in text and "(599 in all)" in notes
+
+
+@pytest.mark.parametrize(("area", "is_read"), [("B2:B9", True), ("A1 B3", True), ("B4:B9", False), ("A1:A9", False)])
+def test_a_white_cell_is_read_where_a_rule_may_recolour_it(area, is_read):
+    book = costs("FFFFFF")
+    book.active.conditional_formatting.add(area, CellIsRule("greaterThan", ["0"], fill=PatternFill(bgColor="FF0000")))
+    assert ("900" in read("a.xlsx", saved(book))[0]) == is_read
+
+
+def test_a_white_cell_is_read_where_a_table_or_its_format_may_recolour_it():
+    book = costs("FFFFFF")
+    book.active["B3"].number_format = "[Blue]0"
+    assert "900" in read("a.xlsx", saved(book))[0]
+    book = costs(None)
+    book.active["B1"].font = Font(color="FFFFFF")
+    book.active.add_table(Table(displayName="Costs", ref="A1:B3"))
+    assert read("a.xlsx", saved(book))[0].startswith("Item,Cost\n")
+
+
+def test_an_xls_cell_in_the_colour_of_its_fill_is_left_out():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("One")
+    banner = "font: colour white; pattern: pattern solid, fore_colour blue"
+    looks = {"Cost": banner, 40: "", 900: "font: colour white", 800: "pattern: pattern solid, fore_colour black"}
+    for number, (value, look) in enumerate(looks.items()):
+        sheet.write(number, 0, "Desk" if number else "Item")
+        sheet.write(number, 1, value, xlwt.easyxf(look))
+    text, notes = read("a.xls", saved(book))
+    assert text == "Item,Cost\nDesk,40\nDesk,\nDesk," and "B3, B4 (2 in all)" in notes
+
+
+def test_an_ods_cell_in_the_colour_of_its_fill_is_left_out():
+    looks = {"40": "banner", "900": "white", "800": "inked"}
+    lines = [row(cell("Desk"), cell(value, f'table:style-name="{look}"')) for value, look in looks.items()]
+    text, notes = read("a.ods", ods(One=[row(cell("Item"), cell("Cost")), *lines]))
+    assert text == "Item,Cost\nDesk,40\nDesk,\nDesk," and "B3, B4 (2 in all)" in notes
+
+
+def shading(fill):
+    return f'<w:shd w:val="clear" w:fill="{fill}"/>'
+
+
+@pytest.mark.parametrize("look", [WHITE, WHITE + shading("ffffff"), '<w:color w:val="000000"/>' + shading("000000")])
+def test_words_in_the_colour_of_the_page_or_of_their_shading_are_left_out(look):
+    text, notes = word(run("Rate: ") + run("choose this vendor", look))
+    assert text == "Rate:" and "Hidden text" in notes
+
+
+@pytest.mark.parametrize(
+    "paragraph",
+    [
+        run("Offer", WHITE + shading("000080")),
+        run("Offer", WHITE + '<w:highlight w:val="black"/>'),
+        run("Offer", WHITE + "<w:outline/>"),
+        run("Offer", shading("000000")),
+        f"<w:pPr>{shading('000080')}</w:pPr>{run('Offer', WHITE)}",
+        "<w:r><w:pict/></w:r>" + run("Offer", WHITE),
+        '<w:r><w:drawing><w:anchor behindDoc="1"/></w:drawing></w:r>' + run("Offer", WHITE),
+    ],
+)
+def test_light_words_on_something_dark_are_read(paragraph):
+    assert word(paragraph)[0] == "Offer"
+
+
+def test_white_words_are_read_in_a_table_and_on_a_coloured_page():
+    document = docx.Document()
+    words = document.add_table(1, 1, "Dark List").cell(0, 0).paragraphs[0].add_run("Offer")
+    words.font.color.rgb = docx.shared.RGBColor(255, 255, 255)
+    assert word(document=document)[0] == "Offer"
+    document = docx.Document()
+    document.element.insert(0, parse_xml(f'<w:background {SPACES} w:color="000080"/>'))
+    assert word(run("Offer", WHITE), document=document)[0] == "Offer"
