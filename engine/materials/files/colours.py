@@ -54,8 +54,10 @@ def _colour(colour: Element | None, palette: dict[str, str]) -> str:
 
 
 def has_white_pages(package: Package) -> bool:
-    """Whether nothing may lie behind a Word document's text: no colour of the page, no picture and no shape."""
+    """Whether nothing may lie behind a Word document's text: no colour of the page, default shading, picture or shape."""
     (main,) = package.related("", "officeDocument")
+    if any(each.xpath("self::*[@default or self::docDefaults]//shd") for each in package.read_related(main, "styles")):
+        return False
     if package.read(main).xpath("background | //anchor[@behindDoc != 'false'][@behindDoc != 0] | //pict"):
         return False
     margins = package.related(main, "header") + package.related(main, "footer")
@@ -71,14 +73,13 @@ def ink_and_paper(run: Any, styles: list[Any]) -> tuple[str, str]:
     if is_automatic or any(style.xpath(_EDGED) for style in styles):
         return BLACK, ""
     is_boxed = run.xpath("boolean(ancestor::txbxContent)")
-    layers = [  # from the front to the back
-        *(style.find("rPr/shd") for style in styles),
-        *run.xpath("ancestor::p[1]/pPr/shd"),
-        *(style.find("pPr/shd") for style in styles),
-        *run.xpath("ancestor::tc[1]/tcPr/shd[not($boxed)]", boxed=is_boxed),
+    layers = [  # from the front to the back. In each, the first shading overrides the rest
+        [each for style in styles for each in style.iterfind("rPr/shd")],
+        run.xpath("ancestor::p[1]/pPr[1]/shd") + [each for style in styles for each in style.iterfind("pPr/shd")],
+        run.xpath("ancestor::tc[1]/tcPr[1]/shd[not($boxed)]", boxed=is_boxed),
     ]
-    for shading in layers:
-        if shading is None or shading.get("val") == "nil":
+    for shading, *_ in filter(None, layers):
+        if shading.get("val") == "nil":
             continue
         if shading.get("val") != "clear":  # a pattern
             return ink, ""

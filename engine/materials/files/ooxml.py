@@ -240,6 +240,8 @@ class _Writer:
         return text
 
     def _is_invisible(self, run: Any, styles: list[Any]) -> bool:
+        if run.xpath("drawing | pict | object | AlternateContent"):  # these have colours of their own
+            return False
         ink, paper = ink_and_paper(run, styles)
         return ink == paper or ((ink, paper) == (WHITE, "page") and self._has_white_pages)
 

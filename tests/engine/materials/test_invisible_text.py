@@ -131,3 +131,19 @@ def test_white_words_are_read_in_a_table_and_on_a_coloured_page():
     document = docx.Document()
     document.element.insert(0, parse_xml(f'<w:background {SPACES} w:color="000080"/>'))
     assert word(run("Offer", WHITE), document=document)[0] == "Offer"
+
+
+def test_a_text_box_is_read_though_the_run_that_holds_it_is_white():
+    box = f"<w:drawing><w:txbxContent><w:p>{run('Offer')}</w:p></w:txbxContent></w:drawing>"
+    assert word(f"<w:r><w:rPr>{WHITE}</w:rPr>{box}</w:r>")[0] == "Offer"
+
+
+@pytest.mark.parametrize(
+    ("style", "own", "ink"),
+    [("Normal", "", "FFFFFF"), ("Title", f'<w:pStyle w:val="Title"/>{shading("auto")}', "000080")],
+)
+def test_words_are_read_on_shading_that_is_the_default_or_is_turned_off(style, own, ink):
+    document = docx.Document()
+    navy = parse_xml(f'<w:shd {SPACES} w:val="clear" w:fill="000080"/>')
+    document.styles[style].element.get_or_add_pPr().append(navy)
+    assert word(f"<w:pPr>{own}</w:pPr>" + run("Offer", f'<w:color w:val="{ink}"/>'), document=document)[0] == "Offer"
