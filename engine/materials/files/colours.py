@@ -8,15 +8,17 @@ from engine.materials.files.package import Package
 
 WHITE = "FFFFFF"
 BLACK = "000000"
-_OF_THEME = {"0": WHITE, "1": BLACK}
-_OF_PALETTE = {"0": BLACK, "1": WHITE, "8": BLACK, "9": WHITE}
+_OF_PALETTE = {"0": BLACK, "1": WHITE, "8": BLACK, "9": WHITE, "theme 0": WHITE, "theme 1": BLACK}
 _EDGED = "rPr/outline | rPr/shadow | rPr/emboss | rPr/imprint | rPr/glow | rPr/textFill | rPr/textOutline/solidFill"
 
 
-def invisible_styles(styles: Element) -> set[str]:
+def invisible_styles(styles: Element, themes: list[Element]) -> set[str]:
     """The numbers of a workbook's cell styles whose font has the colour of their fill."""
     own = enumerate(styles.iterfind("{*}colors/{*}indexedColors/*"))
     palette = _OF_PALETTE | {str(number): each.get("rgb", "")[-6:].upper() for number, each in own}
+    for name, tag in (("theme 0", "lt1"), ("theme 1", "dk1")):
+        for each in (each for theme in themes for each in theme.iterfind(f"*/{{*}}clrScheme/{{*}}{tag}/*[@val]")):
+            palette[name] = each.get("lastClr", each.attrib["val"]).upper()
     inks = [_colour(font.find("{*}color"), palette) for font in styles.iterfind("{*}fonts//{*}font")]
     papers = [_fill(fill, palette) for fill in styles.iterfind("{*}fills//{*}fill")]
     invisible = set()
@@ -44,7 +46,7 @@ def _colour(colour: Element | None, palette: dict[str, str]) -> str:
     if colour is None:
         return BLACK
     if theme := colour.get("theme"):
-        name = _OF_THEME.get(theme, f"theme {theme}")
+        name = palette.get(f"theme {theme}", f"theme {theme}")
     elif index := colour.get("indexed"):
         name = palette.get(index, f"index {index}")
     else:

@@ -2,10 +2,12 @@
 
 import datetime
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import accumulate
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
 
 from engine.materials.files.colours import invisible_styles
@@ -66,7 +68,7 @@ class Xlsx:
         struck = {number for number, font in enumerate(styles.iterfind("{*}fonts//{*}font")) if _is_struck(font)}
         self._striking_rules = {str(at) for at, each in enumerate(styles.iterfind("{*}dxfs/*")) if _is_struck(each)}
         self._styles = {"0": (writer_for("", epoch), False)}
-        self._invisible = invisible_styles(styles)
+        self._invisible = invisible_styles(styles, self._trees(part, "theme"))
         self._indents: dict[str | None, int] = {}
         for number, style in enumerate(styles.iterfind("{*}cellXfs//{*}xf")):
             code = codes.get(int(style.get("numFmtId", 0)), "")
@@ -235,11 +237,14 @@ def _streamed(pieces: Iterable[bytes], parent: str, root: Element) -> Iterator[E
 def _leave_out_invisible(sheet: Sheet, root: Element) -> None:
     """Empties the cells that have the colour of their fill, unless a table's style or a rule may recolour them."""
     areas = [(table.rows, table.columns) for table in sheet.tables]
-    for rules in root.iterfind("*/{*}conditionalFormatting") if sheet.invisible else ():
-        areas += map(_area, rules.get("sqref", "").split())
+    for rules in root.iterfind(".//{*}conditionalFormatting") if sheet.invisible else ():
+        areas += map(_area, rules.get("sqref", rules.findtext("{*}sqref", "")).split())  # newer rules have the second
+    areas.sort(key=lambda area: area[0].start)
     recoloured = cache(lambda column: [rows for rows, columns in areas if column in columns])
+    reach = cache(lambda column: [0, *accumulate((rows.stop for rows in recoloured(column)), max)])
     for (number, column), rest in sheet.invisible.items():
-        if not any(number in rows for rows in recoloured(column)):
+        begun = bisect_right(recoloured(column), number, key=lambda rows: rows.start)
+        if number >= reach(column)[begun]:
             sheet.struck[number, column] = sheet.rows[number][column] = rest
 
 

@@ -1,5 +1,8 @@
 """Text that has the colour of what is behind it."""
 
+import io
+import zipfile
+
 import docx
 import openpyxl
 import pytest
@@ -11,7 +14,7 @@ from openpyxl.worksheet.table import Table
 
 from tests.engine.materials.test_office import SPACES, read, run, word
 from tests.engine.materials.test_unseen_in_other_formats import cell, ods, row
-from tests.files import saved
+from tests.files import saved, zipped
 
 WHITE = '<w:color w:val="FFFFFF"/>'
 
@@ -61,7 +64,10 @@ def test_every_white_cell_of_a_long_sheet_is_left_out():
     assert text.count("40") == 1 and "900" not in text and "(599 in all)" in notes
 
 
-@pytest.mark.parametrize(("area", "is_read"), [("B2:B9", True), ("A1 B3", True), ("B4:B9", False), ("A1:A9", False)])
+@pytest.mark.parametrize(
+    ("area", "is_read"),
+    [("B2:B9", True), ("A1 B3", True), ("B2 B1:B9 B2", True), ("B4:B9 B2", False), ("A1:A9", False)],
+)
 def test_a_white_cell_is_read_where_a_rule_may_recolour_it(area, is_read):
     book = costs("FFFFFF")
     book.active.conditional_formatting.add(area, CellIsRule("greaterThan", ["0"], fill=PatternFill(bgColor="FF0000")))
@@ -147,3 +153,22 @@ def test_words_are_read_on_shading_that_is_the_default_or_is_turned_off(style, o
     navy = parse_xml(f'<w:shd {SPACES} w:val="clear" w:fill="000080"/>')
     document.styles[style].element.get_or_add_pPr().append(navy)
     assert word(f"<w:pPr>{own}</w:pPr>" + run("Offer", f'<w:color w:val="{ink}"/>'), document=document)[0] == "Offer"
+
+
+def edited(data, part, old, new):
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    return zipped(parts | {part: parts[part].replace(old, new)})
+
+
+def test_a_white_cell_is_read_where_a_newer_rule_may_recolour_it():
+    rules = "<conditionalFormatting><cfRule/><sqref>B3</sqref></conditionalFormatting>"
+    end = f'<extLst><ext><conditionalFormattings xmlns="urn:x14">{rules}</conditionalFormattings></ext></extLst>'
+    end += "</worksheet>"
+    assert "900" in read("a.xlsx", edited(saved(costs("FFFFFF")), "xl/worksheets/sheet1.xml", "</worksheet>", end))[0]
+
+
+def test_a_cell_is_read_where_the_theme_has_another_colour_for_white():
+    data = saved(costs(Color(theme=0)))
+    data = edited(data, "xl/theme/theme1.xml", 'sysClr val="window" lastClr="FFFFFF"', 'srgbClr val="CC0000"')
+    assert "900" in read("a.xlsx", data)[0]
