@@ -18,7 +18,7 @@ from engine.materials.files.opendocument import unseen_in_ods
 from engine.materials.files.outlines import mark_summaries
 from engine.materials.files.package import Package
 from engine.materials.files.totals import listed
-from engine.materials.files.xlsx import Declared, Sheet, Xlsx, letters
+from engine.materials.files.xlsx import COLOURED, Declared, Sheet, Xlsx, letters
 from engine.text.plain import clean, clip
 from engine.text.secret_columns import hide_in_rows
 from engine.text.words import Refusal
@@ -65,7 +65,10 @@ def _unseen_in_xls(data: bytes) -> dict[str, Sheet]:
     """Returns sheets that hold only what is hidden or struck out, by their names."""
     import xlrd
 
-    book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    log = io.StringIO()
+    book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=log, verbosity=1)
+    has_rules = "CONDFMT" in log.getvalue()  # xlrd tells of conditional formatting nowhere else
+    coloured = {number for number, each in book.format_map.items() if COLOURED.search(each.format_str or "")}
     fonts = {number for number, font in enumerate(book.font_list) if font.struck_out}
     blanks = {number for number, each in book.format_map.items() if set(each.format_str or "") == {";"}}
     sheets = {}
@@ -77,7 +80,8 @@ def _unseen_in_xls(data: bytes) -> dict[str, Sheet]:
             for column, cell in enumerate(row):
                 style = book.xf_list[cell.xf_index]
                 runs = {0: style.font_index} | dict(cells.rich_text_runlist_map.get((number, column), ()))
-                is_invisible = len(runs) == 1 and _has_the_colour_of_its_fill(book, style, runs[0])
+                has_one_colour = len(runs) == 1 and not has_rules and style.format_key not in coloured
+                is_invisible = has_one_colour and _has_the_colour_of_its_fill(book, style, runs[0])
                 if style.format_key in blanks or is_invisible:
                     sheet.struck[number, column] = ""
                 elif fonts.intersection(runs.values()):

@@ -18,7 +18,7 @@ from engine.materials.files.row_forms import END, Read, RowForms, cut_after_rows
 
 Place = tuple[int, int]  # a row and a column, from 0
 _TRUE = ("1", "true")
-_COLOURED = re.compile(r"\[(black|blue|cyan|green|magenta|red|white|yellow|color ?\d+)\]", re.IGNORECASE)  # a format
+COLOURED = re.compile(r"\[(black|blue|cyan|green|magenta|red|white|yellow|color ?\d+)\]", re.IGNORECASE)  # a format
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
 
@@ -74,7 +74,7 @@ class Xlsx:
             code = codes.get(int(style.get("numFmtId", 0)), "")
             is_gone = int(style.get("fontId", 0)) in struck or set(code) == {";"}  # that format shows nothing
             self._styles[str(number)] = (writer_for(code, epoch), is_gone)
-            if _COLOURED.search(code):
+            if COLOURED.search(code):
                 self._invisible.discard(str(number))
             for alignment in style.iterfind("{*}alignment[@indent]"):
                 if alignment.get("horizontal") != "right":

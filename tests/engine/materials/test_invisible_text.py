@@ -1,6 +1,7 @@
 """Text that has the colour of what is behind it."""
 
 import io
+import struct
 import zipfile
 
 import docx
@@ -172,3 +173,15 @@ def test_a_cell_is_read_where_the_theme_has_another_colour_for_white():
     data = saved(costs(Color(theme=0)))
     data = edited(data, "xl/theme/theme1.xml", 'sysClr val="window" lastClr="FFFFFF"', 'srgbClr val="CC0000"')
     assert "900" in read("a.xlsx", data)[0]
+
+
+@pytest.mark.parametrize(("code", "has_rule"), [("[Blue]0", False), ("0", True)])
+def test_a_white_xls_cell_is_read_where_its_format_or_a_rule_may_recolour_it(code, has_rule):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("One")
+    sheet.write(0, 0, "Cost")
+    sheet.write(1, 0, 900, xlwt.easyxf("font: colour white", code))
+    records = sheet.get_biff_data()
+    rule = struct.pack("<13H", 0x1B0, 22, 0, 0, 1, 1, 0, 0, 1, 1, 1, 0, 0)  # for A2, since xlwt writes no rules
+    sheet.get_biff_data = lambda: records[:-4] + rule * has_rule + records[-4:]
+    assert "900" in read("a.xls", saved(book))[0]
