@@ -1,9 +1,12 @@
 """Finds what is hidden or struck out in ODT, ODP and ODS, since the libraries that read those do not tell."""
 
 import io
+import re
 import zipfile
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator
+from copy import deepcopy
+from functools import partial
 from itertools import groupby, islice
 from typing import Any
 
@@ -19,6 +22,7 @@ Looks = defaultdict[Name, dict[str, str]]  # each style's properties, with those
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _DEFAULT_STYLE = f"{_TABLE}default-cell-style-name"
+_COLOURED_FORMATS = "*[contains(local-name(), '-style')][*[local-name()='text-properties' or local-name()='map']]"
 _SWITCHED_OFF = ".//*[@*[local-name()='display']='none' or @*[local-name()='is-hidden']='true']"
 
 
@@ -55,6 +59,10 @@ def shown_document(found: Found, data: bytes) -> bytes:
 def unseen_in_ods(package: Package) -> dict[str, Sheet]:
     """Returns sheets that hold only what is hidden or struck out, by their names."""
     looks = _looks(package)
+    pieces = iter(partial(package.archive.open("content.xml").read, 2**20), b"")
+    if any(re.search(rb"conditional-format[ >]", piece) for piece in pieces):  # they come after the rows
+        for look in looks.values():
+            look["recoloured"] = "true"
     sheets: dict[str, Sheet] = {}
     for name, lines in groupby(_parsed(package, "table-column", "table-row"), _sheet_name):
         sheet = sheets[name] = Sheet()
@@ -84,14 +92,18 @@ def _struck(row: Any, looks: Looks, defaults: list[str]) -> Iterator[tuple[int, 
         columns = _repeated(cell, "columns", columns.stop)
         if cell.tag.endswith("covered-table-cell"):  # a merge can keep what lies under it
             cell[:] = [etree.Element("p")]
+        if not len(cell) or not _has_value(cell):
+            continue
         style = cell.get(f"{_TABLE}style-name") or row.get(_DEFAULT_STYLE)
-        look = looks[style or "".join(defaults[columns.start : columns.start + 1]), False]
-        look = look | {"behind": look.get("fill", "transparent").replace("transparent", "#ffffff")}
-        if len(cell) and (_blank(cell, looks, look) or not any(cell.itertext())) and _has_value(cell):
-            for space in cell.iter("{*}s", "{*}tab", "{*}line-break"):
-                space.text = " "
-            rest = "\n".join("".join(each.itertext()) for each in cell.iterfind("{*}p")).strip()
-            yield from ((column, rest) for column in columns)
+        for column in columns:  # each may give a repeated cell another style
+            look = looks[style or "".join(defaults[column : column + 1]), False]
+            if "recoloured" not in look:
+                look = look | {"behind": look.get("fill", "transparent").replace("transparent", "#ffffff")}
+            shown = deepcopy(cell) if len(columns) > 1 else cell
+            if _blank(shown, looks, look) or not any(shown.itertext()):
+                for space in shown.iter("{*}s", "{*}tab", "{*}line-break"):
+                    space.text = " "
+                yield column, "\n".join("".join(each.itertext()) for each in shown.iterfind("{*}p")).strip()
 
 
 def _has_value(cell: Any) -> bool:
@@ -117,12 +129,16 @@ def _looks(package: Package) -> Looks:
     # The automatic styles in styles.xml are for headers, and may have the same names as the content's.
     common = package.read("styles.xml").findall("styles") if "styles.xml" in package else []
     chains: defaultdict[Name, ChainMap[str, str]] = defaultdict(ChainMap)
-    for root in [*common, *islice(_parsed(package, "automatic-styles"), 1)]:
+    roots = [*common, *islice(_parsed(package, "automatic-styles"), 1)]
+    coloured = {each.get(f"{_STYLE}name") for root in roots for each in root.xpath(_COLOURED_FORMATS)}
+    for root in roots:
         for style in root.iter(f"{_STYLE}style", "style"):
             parts = style.iter("{*}text-properties", "{*}drawing-page-properties")
             own = {key.rpartition("}")[2]: value for part in parts for key, value in part.items()}
             for fill in style.xpath("*[local-name()='table-cell-properties']/@*[local-name()='background-color']"):
                 own["fill"] = fill
+            if style.find("{*}map") is not None or style.get(f"{_STYLE}data-style-name", "") in coloured:
+                own["recoloured"] = "true"  # by a rule or a number format
             if "text-line-through-type" in own:  # LibreOffice may write only this of the two
                 own.setdefault("text-line-through-style", own["text-line-through-type"])
             for_characters = style.get(f"{_STYLE}family") == "text"

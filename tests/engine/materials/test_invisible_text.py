@@ -185,3 +185,25 @@ def test_a_white_xls_cell_is_read_where_its_format_or_a_rule_may_recolour_it(cod
     rule = struct.pack("<13H", 0x1B0, 22, 0, 0, 1, 1, 0, 0, 1, 1, 1, 0, 0)  # for A2, since xlwt writes no rules
     sheet.get_biff_data = lambda: records[:-4] + rule * has_rule + records[-4:]
     assert "900" in read("a.xls", saved(book))[0]
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new"),
+    [
+        ("content.xml", "</table:table>", "<conditional-format></conditional-format></table:table>"),
+        ("styles.xml", "</style:style>", "<style:map/></style:style>"),
+        ("styles.xml", 'style:name="white"', 'style:name="white" style:data-style-name="blue"'),
+    ],
+)
+def test_a_white_ods_cell_is_read_where_its_format_or_a_rule_may_recolour_it(part, old, new):
+    data = ods(One=[row(cell("Item"), cell("Cost")), row(cell("Desk"), cell("900", 'table:style-name="white"'))])
+    blue = '<number-style style:name="blue"><style:text-properties fo:color="#0000ff"/></number-style>'
+    data = edited(data, "styles.xml", "<office:styles>", f"<office:styles>{blue}")
+    assert "900" in read("a.ods", edited(data, part, old, new))[0]
+
+
+def test_a_repeated_ods_cell_has_the_colour_of_each_of_its_columns():
+    columns = '<table:table-column/><table:table-column table:default-cell-style-name="white"/><table:table-column/>'
+    header = row(*(cell(name, 'table:style-name="banner"') for name in ("Item", "Cost", "Price")))
+    data = ods(One=[columns, header, row(cell("Desk"), cell("40", 'table:number-columns-repeated="2"'))])
+    assert read("a.ods", data)[0] == "Item,Cost,Price\nDesk,,40"
