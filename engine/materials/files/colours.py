@@ -56,7 +56,7 @@ def _colour(colour: Element | None, palette: dict[str, str]) -> str:
 
 
 def has_white_pages(package: Package) -> bool:
-    """Whether nothing may lie behind a Word document's text: no colour of the page, default shading, picture or shape."""
+    """Whether nothing may lie behind a Word document's text: no page colour, default shading, picture or shape."""
     (main,) = package.related("", "officeDocument")
     if any(each.xpath("self::*[@default or self::docDefaults]//shd") for each in package.read_related(main, "styles")):
         return False
