@@ -1,5 +1,6 @@
 """Tells whether text in XLSX or DOCX has the colour of what is behind it, such as white on white or black on black."""
 
+from itertools import product
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -16,8 +17,8 @@ def invisible_styles(styles: Element, themes: list[Element]) -> set[str]:
     """The numbers of a workbook's cell styles whose font has the colour of their fill."""
     own = enumerate(styles.iterfind("{*}colors/{*}indexedColors/*"))
     palette = _OF_PALETTE | {str(number): each.get("rgb", "")[-6:].upper() for number, each in own}
-    for name, tag in (("theme 0", "lt1"), ("theme 1", "dk1")):
-        for each in (each for theme in themes for each in theme.iterfind(f"*/{{*}}clrScheme/{{*}}{tag}/*[@val]")):
+    for theme, (name, tag) in product(themes, (("theme 0", "lt1"), ("theme 1", "dk1"))):
+        for each in theme.iterfind(f"*/{{*}}clrScheme/{{*}}{tag}/*[@val]"):
             palette[name] = each.get("lastClr", each.attrib["val"]).upper()
     inks = [_colour(font.find("{*}color"), palette) for font in styles.iterfind("{*}fonts//{*}font")]
     papers = [_fill(fill, palette) for fill in styles.iterfind("{*}fills//{*}fill")]

@@ -95,15 +95,24 @@ def _struck(row: Any, looks: Looks, defaults: list[str]) -> Iterator[tuple[int, 
         if not len(cell) or not _has_value(cell):
             continue
         style = cell.get(f"{_TABLE}style-name") or row.get(_DEFAULT_STYLE)
-        for column in columns:  # each may give a repeated cell another style
-            look = looks[style or "".join(defaults[column : column + 1]), False]
-            if "recoloured" not in look:
-                look = look | {"behind": look.get("fill", "transparent").replace("transparent", "#ffffff")}
-            shown = deepcopy(cell) if len(columns) > 1 else cell
-            if _blank(shown, looks, look) or not any(shown.itertext()):
-                for space in shown.iter("{*}s", "{*}tab", "{*}line-break"):
-                    space.text = " "
-                yield column, "\n".join("".join(each.itertext()) for each in shown.iterfind("{*}p")).strip()
+        rests: dict[str, str | None] = {}  # by style, since each column may give a repeated cell another
+        for column in columns:
+            name = style or "".join(defaults[column : column + 1])
+            if name not in rests:
+                rests[name] = _rest(deepcopy(cell) if len(columns) > 1 else cell, looks, looks[name, False])
+            if (rest := rests[name]) is not None:
+                yield column, rest
+
+
+def _rest(cell: Any, looks: Looks, look: dict[str, str]) -> str | None:
+    """Blanks what a cell does not show, and returns the text that is left. Returns None if all of it is shown."""
+    if "recoloured" not in look:
+        look = look | {"behind": look.get("fill", "transparent").replace("transparent", "#ffffff")}
+    if not _blank(cell, looks, look) and any(cell.itertext()):
+        return None
+    for space in cell.iter("{*}s", "{*}tab", "{*}line-break"):
+        space.text = " "
+    return "\n".join("".join(each.itertext()) for each in cell.iterfind("{*}p")).strip()
 
 
 def _has_value(cell: Any) -> bool:
