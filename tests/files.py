@@ -38,6 +38,11 @@ def zipped(parts):
     return file.getvalue()
 
 
+def unzipped(data):
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
 def open_document(kind, body, manifest="", header_styles=""):
     """An ODT, ODP or ODS file. Its styles are named for their looks."""
     spaces = {name: name for name in ("office", "text", "style", "table", "presentation", "manifest")}

@@ -1,8 +1,6 @@
 """Text that has the colour of what is behind it."""
 
-import io
 import struct
-import zipfile
 
 import docx
 import openpyxl
@@ -15,7 +13,7 @@ from openpyxl.worksheet.table import Table
 
 from tests.engine.materials.test_office import SPACES, read, run, word
 from tests.engine.materials.test_unseen_in_other_formats import cell, ods, row
-from tests.files import saved, zipped
+from tests.files import saved, unzipped, zipped
 
 WHITE = '<w:color w:val="FFFFFF"/>'
 
@@ -157,8 +155,7 @@ def test_words_are_read_on_shading_that_is_the_default_or_is_turned_off(style, o
 
 
 def edited(data, part, old, new):
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    parts = unzipped(data)
     return zipped(parts | {part: parts[part].replace(old, new)})
 
 

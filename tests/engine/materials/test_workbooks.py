@@ -1,8 +1,6 @@
 """A workbook is read as its sender sees it."""
 
 import datetime
-import io
-import zipfile
 
 import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
@@ -16,7 +14,7 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from tests import databases
 from tests.engine.materials.test_layouts import sheet
 from tests.engine.materials.test_tables import read
-from tests.files import saved, workbook, zipped
+from tests.files import saved, unzipped, workbook, zipped
 
 FEES = [["Vendor", "Fee"], ["Alder", 40], ["Birch", 55]]
 
@@ -111,8 +109,7 @@ def test_a_stray_cell_in_the_far_corner_is_a_line_beside_the_table():
 
 
 def test_a_long_sheet_with_shared_strings_and_no_addresses_is_read_whole():
-    archive = zipfile.ZipFile(io.BytesIO(saved(workbook(S=FEES))))
-    parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    parts = parts_of(workbook(S=FEES))
     space = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
     strings = "".join(f"<si><t>item {number}</t></si>" for number in range(3_000))
     rows = "".join(f'<row><c t="s"><v>{number}</v></c><c><v>5</v></c></row>' for number in range(3_000))
@@ -125,8 +122,7 @@ def test_a_long_sheet_with_shared_strings_and_no_addresses_is_read_whole():
 
 
 def parts_of(book):
-    archive = zipfile.ZipFile(io.BytesIO(saved(book)))
-    return {name: archive.read(name).decode() for name in archive.namelist()}
+    return unzipped(saved(book))
 
 
 def with_part(book, kind, xml):
