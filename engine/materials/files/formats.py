@@ -12,11 +12,12 @@ from engine.materials.files.mail import COMPOUND, Attachment, add_mail, header_n
 from engine.materials.files.separated import add_csv
 from engine.record.sources import Materials
 from engine.text.plain import clean, decode
-from engine.text.words import Refusal
+from engine.text.words import Notice, Refusal
 
 Kind = Literal["pdf", "package", "image", "mime", "text"]
 _PACKAGE = (b"PK\x03\x04", COMPOUND, b"{\\rtf")
 _IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0", re.DOTALL)
+_UNSEEN = re.compile(r"\.(hidden_\w+|unseen_\w+|struck|blacked_out)$")  # the keys of notes on what is not seen
 
 
 def kind_of(data: bytes) -> Kind:
@@ -74,6 +75,8 @@ def _parse(name: str, data: bytes, charset: str | None, html: bool = False) -> t
     except Exception as error:  # parsers fail on damaged files in every way there is
         raise Refusal("material.unreadable", name=name) from error
     if not found.materials.sources:
+        if any(isinstance(note, Notice) and _UNSEEN.search(note.key) for note in found.materials.notes):
+            raise Refusal("material.all_unseen", name=name)
         raise Refusal("material.no_text" if data.strip() else "material.empty_file", name=name)
     return found.materials, attachments
 

@@ -8,7 +8,7 @@ from engine.materials.files.columns import Column, Exact, as_csv, columns_of
 from engine.materials.files.found import Found, Row
 from engine.materials.files.headers import MOST_TITLE_ROWS, has_figure, is_header, is_sure_header, with_one_header
 from engine.materials.files.limits import MOST_TABLES
-from engine.materials.files.numerals import is_number, plain_numbers, with_unit
+from engine.materials.files.numerals import is_number, may_count_days, plain_numbers, with_unit
 from engine.materials.files.runs import SHORT_TABLE, narrowed, unpacked
 from engine.materials.files.totals import find_totals, listed, named
 from engine.record.sources import Material
@@ -146,7 +146,9 @@ def _add_table(found: Found, cells: list[Row], part: str, delimiter: str, is_dec
     rewritten, table.numerals = plain_numbers(columns, delimiter)
     doubtful = [column for column, known in enumerate(table.numerals) if known == "doubtful"]
     mixed = _keep_units(names, columns)
-    for key, places in (("numbers", rewritten), ("doubtful_numbers", doubtful), ("mixed_units", mixed)):
+    days = [at for at, column in enumerate(columns) if may_count_days(names[at], column)]
+    noted = {"numbers": rewritten, "doubtful_numbers": doubtful, "mixed_units": mixed, "serial_dates": days}
+    for key, places in noted.items():
         if places:
             found.note(f"material.{key}", part, columns=listed([names[column] for column in places]))
     table.text, removed = _as_csv(column_names(names), columns, totals.kept)

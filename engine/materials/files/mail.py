@@ -17,6 +17,7 @@ Attachment = tuple[str, bytes, str | None]  # its name, its content and its char
 COMPOUND = b"\xd0\xcf\x11\xe0"
 _LEAD = b"\xef\xbb\xbf \r\n"
 _OUTLOOK_HTML = (0x1013, 0x0102)  # PidTagHtml, as bytes
+_OUTLOOK_RTF = (0x1009, 0x0102)  # PidTagRtfCompressed
 _SMTP_ADDRESS = (0x39FE, 0x001F)  # PidTagSmtpAddress
 _HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 _REPORTS = ("message/delivery-status", "message/disposition-notification", "text/rfc822-headers")
@@ -92,6 +93,8 @@ def _as_eml(found: Found, document: Any) -> bytes:
         found.note("material.old_mail")
     if page := message.get_property_value(*_OUTLOOK_HTML):  # the library takes it for UTF-8
         message.body_html = decode(page)
+    elif not message.body_html and (packed := message.get_property_value(*_OUTLOOK_RTF)):
+        _set_formatted_body(found, message, packed)
     if not (message.body or message.body_html):
         found.note("material.no_body")
     for attachment in list(message.attachments):
@@ -113,6 +116,21 @@ def _as_eml(found: Found, document: Any) -> bytes:
             del mail[key]
             mail[key] = " ".join(value.split())
     return bytes(mail)
+
+
+def _set_formatted_body(found: Found, message: Any, packed: bytes) -> None:
+    """Makes HTML of a body that is kept as RTF. Its plain copy has no tables, and keeps struck-out words."""
+    from compressed_rtf import decompress
+
+    from engine.materials.files.office import other_html
+    from engine.materials.files.rtf import wrapped_html
+
+    rtf = decompress(packed)
+    head = rtf[:200]
+    if b"\\fromhtml" in head:
+        message.body_html = wrapped_html(rtf)
+    elif b"\\fromtext" not in head:
+        message.body_html = other_html(found, rtf, "rtf")
 
 
 def _recipient(person: Any) -> str:

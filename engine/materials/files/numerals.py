@@ -1,10 +1,21 @@
 """Works out which decimal mark each column of a table uses, and rewrites its numbers plainly."""
 
+import re
 from functools import partial
+from itertools import islice
 
 from engine.materials.files.columns import Column, Exact
 from engine.record.sources import Numerals
 from engine.text.numbers import AROUND_A_NUMBER, MARKS, plain_digits, value_of, with_plain_sign
+
+_OF_A_DATE = re.compile(r"(?i:(?<![a-z])(dates?|day|month|due|fecha|data)(?![a-z])|datum)|Date|날짜|일자|日付|日期")
+_SERIAL_DATE = re.compile(r"[345]\d{4}([.,]\d+)?")  # from 1982 to 2064
+
+
+def may_count_days(name: str, column: Column) -> bool:
+    """Whether a column seems to hold dates that lost their format, such as 45292 for 1 January 2024."""
+    first = list(islice(filter(None, column), 100)) if _OF_A_DATE.search(name) else []
+    return bool(first) and all(map(_SERIAL_DATE.fullmatch, first))
 
 
 def with_unit(cell: str) -> str:

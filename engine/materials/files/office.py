@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import anydoc
 
+from engine.materials.files.binary import check_ppt, shown_doc
 from engine.materials.files.found import Found
 from engine.materials.files.ooxml import slides_html, word_html
 from engine.materials.files.opendocument import shown_document
@@ -18,7 +19,7 @@ from engine.text.words import Refusal
 
 def add_document(found: Found, data: bytes, form: anydoc.Format | None) -> None:
     as_html = {"docx": word_html, "pptx": slides_html, "epub": _book_html}.get(form or "")
-    found.text(page_text(found, as_html(found, data) if as_html else _other_html(found, data, form)))
+    found.text(page_text(found, as_html(found, data) if as_html else other_html(found, data, form)))
 
 
 def _book_html(found: Found, data: bytes) -> str:
@@ -49,15 +50,17 @@ def _book_html(found: Found, data: bytes) -> str:
     return "<hr>".join(pieces + [f"<style>{clean(each.decode(errors='replace'))}</style>" for each in styles])
 
 
-def _other_html(found: Found, data: bytes, form: anydoc.Format | None) -> str:
+def other_html(found: Found, data: bytes, form: anydoc.Format | None) -> str:
     from markdown_it import MarkdownIt
 
     if form == "rtf":
         data = shown_rtf(found, data)
     elif form in ("odt", "odp"):
         data = shown_document(found, data)
-    else:
-        found.note("material.hidden_read")
+    elif form == "doc":
+        data = shown_doc(found, data)
+    elif form == "ppt":
+        check_ppt(found, data)
     try:
         markdown = anydoc.to_markdown_bytes(data, form, ocr="reject")
     except anydoc.EncryptedError as error:
@@ -66,7 +69,10 @@ def _other_html(found: Found, data: bytes, form: anydoc.Format | None) -> str:
         raise Refusal("material.intricate", name=found.name) from error
     found.note("material.words_only")
     # CommonMark would not see every strike that anydoc writes, as in a~~(b)~~c.
-    markdown = re.sub(r"(?<!\\)~~(.+?)(?<!\\)~~", r"<s>\1</s>", markdown)
+    tag = "template" if form == "doc" else "s"
+    markdown, strikes = re.subn(r"(?<!\\)~~(.+?)(?<!\\)~~", rf"<{tag}>\1</{tag}>", markdown)
+    if strikes and form == "doc":
+        found.note("material.unseen_words")
     # Without references, which would swallow a footnote of one word.
     markup: str = MarkdownIt("js-default", {"html": True}).disable("reference").render(markdown)
     if form in ("ppt", "odp") and "<blockquote>" in markup:  # how anydoc writes a slide's notes

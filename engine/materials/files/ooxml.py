@@ -4,7 +4,7 @@ Each library that was tried loses a clause's number, a form's answer or a symbol
 """
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from html import escape
 from typing import Any
 
@@ -12,6 +12,7 @@ from engine.materials.files.clause_numbers import ClauseNumbers, setting
 from engine.materials.files.colours import WHITE, has_white_pages, ink_and_paper
 from engine.materials.files.found import KEPT_SPACE, Found
 from engine.materials.files.package import Package
+from engine.materials.files.slide import Slide
 
 _UNSHOWN = re.compile(r"del|moveFrom|Fallback|rt|\w+Pr")
 _ON = ("on", "1", "true")
@@ -79,18 +80,25 @@ def slides_html(found: Found, data: bytes) -> str:
     people = package.read_related(main, "commentAuthors") + package.read_related(main, "authors")
     authors = {each.get("id"): each.get("name") for each in people}
     pieces = []
-    hidden = []
+    noted: dict[str, list[int]] = {"hidden_slides": [], "blacked_out": []}
+    template = cache(package.read)  # slides share their layouts, masters and themes
     for number, listed in enumerate(deck.iterfind("sldIdLst/sldId"), 1):
         part = parts[listed.get("id")]
-        if package.read(part).get("show") in ("0", "false"):
-            hidden.append(str(number))
+        slide = Slide(package, part, deck.find("sldSz"), template)
+        if slide.root.get("show") in ("0", "false"):
+            noted["hidden_slides"].append(number)
             continue
+        if slide.drop_blacked_out():
+            noted["blacked_out"].append(number)
+        if slide.drop_unseen():
+            found.note("material.hidden_words")
         writer = _Writer(found, package, {}, ClauseNumbers([]))
         writer.authors = authors
-        writer.slide = deck.find("sldSz")
-        pieces += [f"<p>[Slide {number}]</p>", *map(writer.part, [part, *package.related(part, "comments")])]
-    if hidden:
-        found.note("material.hidden_slides", slides=", ".join(hidden))
+        pieces += [f"<p>[Slide {number}]</p>", writer.part(part, slide.root)]
+        pieces += map(writer.part, package.related(part, "comments"))
+    for key, numbers in noted.items():
+        if numbers:
+            found.note(f"material.{key}", slides=", ".join(map(str, numbers)))
     spoken = [each for part in package.related(main, "slide") for each in package.related(part, "notesSlide")]
     if any(package.read(part).xpath("//sp[.//ph/@type='body']//t[normalize-space()]") for part in spoken):
         found.note("material.speaker_notes")
@@ -109,13 +117,14 @@ class _Writer:
         self._marks: dict[tuple[str, str], int] = {}  # the numbers of footnotes and endnotes
         self._comments: dict[str, int] = {}  # their numbers
         self._due = ""
-        self.slide: Any = None  # its size
+        self._initial = ""  # a paragraph's large first letter, which Word saves as a paragraph of its own
         self.authors: dict[str, str] = {}  # of a deck's comments, by their ids
 
-    def part(self, name: str) -> str:
+    def part(self, name: str, root: Any = None) -> str:
+        """`root` is the part's markup, if that is read already."""
         outer = self._links
         self._links = self._package.links(name)
-        root = self._package.read(name)
+        root = self._package.read(name) if root is None else root
         changes = root.iter("ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel")
         if any(each.getparent().tag != "path" for each in changes):  # a drawing's outline has moves too
             self._found.note("material.tracked_changes")
@@ -134,11 +143,16 @@ class _Writer:
                 return word + (space and self._due_marks() + space) + rest + self._inside(element)
             case "r":
                 return self._run(element)
+            case "p" if element.xpath("pPr/framePr[@dropCap != 'none']") and element.xpath("following-sibling::p[1]"):
+                self._initial = self._inside(element)
+                return ""
             case "p":
                 is_deleted = element.xpath("pPr/rPr[del or moveFrom]")
                 label, depth = ("", 0) if is_deleted else self._numbers.next(self._styled(element))
                 # Not <p>, which could not hold the paragraphs of a text box.
-                text = self._inside(element) + self._due_marks()
+                text = self._initial
+                self._initial = ""
+                text += self._inside(element) + self._due_marks()
                 label = "" if label == "-" and not text else label
                 return f"<section data-depth={depth}>{escape(label)} {text}</section>"
             case "tr":
@@ -175,7 +189,7 @@ class _Writer:
                 self._due += f" [Comment {self._comments.setdefault(element.get('id'), len(self._comments) + 1)}]"
             case "comment" | "cm" | "reply":
                 return self._comment(element)
-            case "sp" | "grpSp" | "graphicFrame" | "pic" if self._is_out_of_sight(element):
+            case "sp" | "grpSp" | "graphicFrame" | "pic" if element.xpath("*/cNvPr[@hidden='1' or @hidden='true']"):
                 return f"<div hidden>{self._inside(element)}</div>"
             case "sp" if links := element.xpath("*/cNvPr/hlinkClick/@id"):
                 return _linked(self._inside(element), self._links.get(links[0], ""))
@@ -228,7 +242,7 @@ class _Writer:
         font = run.xpath("string(rPr/rFonts/@ascii | rPr/latin/@typeface)")
         if re.match("Symbol$|W[ie][nb]g?dings", font) and run.find("t") is not None:
             text = _symbols(font, run.findtext("t"))
-        elif symbol_font := run.xpath("string(rPr/sym/@typeface)"):  # on a slide, it holds for these letters alone
+        elif symbol_font := run.xpath("string(rPr/sym/@typeface | rPr/rFonts/@hAnsi)"):  # for these letters alone
             text = re.sub("[\uf020-\uf0ff]", lambda letter: _symbols(symbol_font, letter[0]), text)
         link = run.xpath("string(rPr/hlinkClick/@id)")
         if link and link != run.xpath("string(following-sibling::r[1]/rPr/hlinkClick/@id)"):
@@ -257,14 +271,6 @@ class _Writer:
             chain.append(style)
             name = setting([style], "basedOn")
         return chain
-
-    def _is_out_of_sight(self, shape: Any) -> bool:
-        if shape.xpath("*/cNvPr[@hidden='1' or @hidden='true']"):
-            return True
-        if self.slide is None or shape.getparent().tag != "spTree":  # a group has coordinates of its own
-            return False
-        outside = "off/@x > $cx or off/@y > $cy or off/@x + ext/@cx < 0 or off/@y + ext/@cy < 0"
-        return bool(shape.xpath(f"(xfrm | */xfrm)[not(@rot)][{outside}]", **self.slide.attrib))
 
 
 def _linked(markup: str, target: str) -> str:

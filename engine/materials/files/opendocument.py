@@ -22,6 +22,7 @@ Looks = defaultdict[Name, dict[str, str]]  # each style's properties, with those
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _DEFAULT_STYLE = f"{_TABLE}default-cell-style-name"
+_ERROR_CELL = "*[@{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type='error']"
 _COLOURED_FORMATS = "*[contains(local-name(), '-style')][*[local-name()='text-properties' or local-name()='map']]"
 _SWITCHED_OFF = ".//*[@*[local-name()='display']='none' or @*[local-name()='is-hidden']='true']"
 
@@ -78,6 +79,8 @@ def unseen_in_ods(package: Package) -> dict[str, Sheet]:
             rows = _repeated(line, "rows", rows.stop)
             if is_hidden and any(map(_has_value, line)):  # a million may be hidden and empty
                 sheet.hidden_rows.update(rows)
+            if errors := len(line.findall(_ERROR_CELL)):
+                sheet.notes["material.error_cells"] += errors
             for column, rest in _struck(line, looks, defaults):
                 sheet.struck |= {(number, column): rest for number in rows}
             line.clear()

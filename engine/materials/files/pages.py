@@ -12,6 +12,7 @@ from lxml import html
 
 from engine.materials.files.clause_numbers import written
 from engine.materials.files.found import KEPT_SPACE, LOWERED, Found
+from engine.materials.files.page_colours import blank_invisible
 from engine.text.plain import clean
 from engine.text.words import Refusal
 
@@ -62,6 +63,8 @@ def _apply_style_sheets(found: Found, page: Any) -> None:
 def page_text(found: Found, markup: str) -> str:
     """Returns a page's visible text, and notes what that leaves out."""
     page = page_of(markup)
+    if blank_invisible(page):
+        found.note("material.hidden_words")
     _apply_style_sheets(found, page)
     if page.xpath("//link[contains(@rel, 'stylesheet')]"):
         found.note("material.linked_styles")
@@ -73,6 +76,9 @@ def page_text(found: Found, markup: str) -> str:
     text = re.sub(f"[ {_BREAK}{_GAP}]+", _spacing, re.sub(f"[{_UP}{_DOWN}\xad]", "", text))
     if writer.pictures:
         found.note("material.pictures", count=writer.pictures)
+    text = re.sub("(?m)^[\uf0a7\uf0b7]", "-", text)  # Word's bullets
+    if re.search("[\ue000-\uf8ff]", text):
+        found.note("material.unknown_symbols")
     return text.translate(str.maketrans({_INDENT: "  ", KEPT_SPACE: " ", "\xa0": " ", "\u2011": "-"})).strip()
 
 

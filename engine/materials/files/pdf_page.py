@@ -14,6 +14,7 @@ import pypdfium2 as pdfium
 from PIL import Image, ImageChops, ImageFilter
 from pypdfium2 import raw
 
+from engine.materials.files.boxes import Box, area, holds, meet, middle, sides
 from engine.materials.files.found import LOWERED
 from engine.materials.files.limits import LONGEST_SIDE
 from engine.text.plain import clean
@@ -26,7 +27,6 @@ THIN = 3  # points
 _BY_HAND = (raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_LINE, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT)
 _BULLET_OR_STOP = re.compile(r"^\W?$|\.$")  # a small gap after one parts no cells
 _PIECE = re.compile(r"\d+|[^\s\d]+")
-Box = tuple[float, ...]  # left, bottom, right, top
 
 
 class Drawn(NamedTuple):
@@ -47,11 +47,11 @@ class Page:
         self._texts = [each for each in drawn if each.part.type == raw.FPDF_PAGEOBJ_TEXT]
         self.shapes = [each for each in drawn if each.part.type not in (raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM)]
         pictures = [each for each in drawn if each.part.type == raw.FPDF_PAGEOBJ_IMAGE]
-        pictured = sum(_area(each.box) for each in pictures)
-        self.is_one_picture = pictured > _area(self._box) / 2
+        pictured = sum(area(each.box) for each in pictures)
+        self.is_one_picture = pictured > area(self._box) / 2
         # A scan's OCR has no ink, or lies under a picture of the whole page. Other text under a picture is covered.
         is_inkless = any(math.isnan(each.shade) for each in self._texts)
-        self._has_ocr = self.is_one_picture and (is_inkless or pictured > 0.9 * _area(self._box))
+        self._has_ocr = self.is_one_picture and (is_inkless or pictured > 0.9 * area(self._box))
         self.has_hidden_layer = self._drop_hidden_layers(has_layered_groups, pictures if self._has_ocr else [])
         self._letters = sheet.get_textpage()
         self._lines = [each.box for each in self.shapes if each.box[3] - each.box[1] < THIN and not each.shade > 230]
@@ -59,7 +59,7 @@ class Page:
         self._struck: list[Box] = []
         self.has_fields = self.is_marked = False
         self.remarks = list(dict.fromkeys(self._read_annotations()))
-        self._solids = [each for each in self.shapes if min(_sides(each.box)) >= THIN]
+        self._solids = [each for each in self.shapes if min(sides(each.box)) >= THIN]
         self._doubtful = [each for each in self._texts if self._may_be_hidden(each)]
         if self._has_ocr:
             self._doubtful = [each for each in self._doubtful if not self._is_ocr(each.box)]
@@ -98,7 +98,7 @@ class Page:
                 lines[-1] += "^"
             elif was_raised and not is_raised and words[0].isalnum() and lines[-1][-1:].isdigit():
                 lines[-1] += " "
-            is_lowered = is_beside and not between and height < 0.9 * _sides(last)[1] and box[1] < last[1]
+            is_lowered = is_beside and not between and height < 0.9 * sides(last)[1] and box[1] < last[1]
             lines[-1] += words.translate(LOWERED) if is_lowered and words.isdecimal() else words
             last = box
             end = stop
@@ -115,10 +115,10 @@ class Page:
 
     def is_out_of_order(self) -> bool:
         """Whether the text goes back up to a place over what came before. Running heads and feet may."""
-        body = _middle(self._box, 4 / 5)
+        body = middle(self._box, 4 / 5)
         boxes = [box for *_, box in self._pieces]
-        usual = statistics.median([_sides(box)[1] for box in boxes] or [0])
-        boxes = [box for box in boxes if _meet(box, body) or _sides(box)[1] > 1.3 * usual]
+        usual = statistics.median([sides(box)[1] for box in boxes] or [0])
+        boxes = [box for box in boxes if meet(box, body) or sides(box)[1] > 1.3 * usual]
         return any(
             earlier[3] < box[1] and earlier[0] < box[2] and box[0] < earlier[2]
             for at, (last, box) in enumerate(pairwise(boxes), 1)
@@ -128,16 +128,16 @@ class Page:
 
     def has_figure(self) -> bool:
         """Whether the page shows more than text, rules, bullets, frames, shading and a logo."""
-        body = _middle(self._box, 4 / 5)
+        body = middle(self._box, 4 / 5)
         for box, _, shade, part in self._solids:
-            width, height = _sides(box)
+            width, height = sides(box)
             is_bullet = width < 7 and shade <= 200
             if part and 5 < width < 15 and abs(width - height) < 1 and not is_bullet:  # a tick box
                 return True
-            is_logo = not _meet(box, body) and _area(box) > 200
-            if part and _area(box) > 40 and not is_logo and not shade > 200:
+            is_logo = not meet(box, body) and area(box) > 200
+            if part and area(box) > 40 and not is_logo and not shade > 200:
                 is_frame = raw.FPDFPath_CountSegments(part) in (4, 5)
-                if not (is_frame and any(_meet(box, text.box) for text in self._texts)):
+                if not (is_frame and any(meet(box, text.box) for text in self._texts)):
                     return True
         return False
 
@@ -159,7 +159,7 @@ class Page:
             if kind == raw.FPDF_ANNOT_REDACT:
                 self._redactions += boxes
             elif kind == raw.FPDF_ANNOT_STRIKEOUT:  # its comment is often a copy of the words
-                self._lines += [_middle(box, 0.1) for box in boxes]
+                self._lines += [middle(box, 0.1) for box in boxes]
             elif not is_unseen and kind not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
                 self.shapes += map(Drawn, boxes)
                 self.is_marked |= kind in _BY_HAND
@@ -171,14 +171,14 @@ class Page:
                     author = _string(raw.FPDFAnnot_GetStringValue, note, b"T")
                     remarks.append((boxes[0], f"[Comment{author and ' by ' + author}] {comment}"))
             raw.FPDFPage_CloseAnnot(note)
-        return [line for box, line in remarks if not any(_meet(box, each) for each in self._redactions)]
+        return [line for box, line in remarks if not any(meet(box, each) for each in self._redactions)]
 
     def _drop_hidden_layers(self, has_layered_groups: bool, scans: list[Drawn]) -> bool:
         """Takes out the text of each layer that the page looks the same without. Returns whether there was any."""
         layers = defaultdict(list)
         for each in self._texts:
-            if (layer := _layer(each.part, has_layered_groups)) and _area(each.box) and _meet(each.box, self._box):
-                is_under_a_scan = any(scan.order > each.order and _meet(scan.box, each.box) for scan in scans)
+            if (layer := _layer(each.part, has_layered_groups)) and area(each.box) and meet(each.box, self._box):
+                is_under_a_scan = any(scan.order > each.order and meet(scan.box, each.box) for scan in scans)
                 if not (is_under_a_scan or math.isnan(each.shade)):  # either may be OCR
                     layers[layer].append(each)
         dropped = {each.order for texts in layers.values() if self._drop_if_unseen(texts) for each in texts}
@@ -198,10 +198,10 @@ class Page:
 
     def _may_be_hidden(self, text: Drawn) -> bool:
         """Whether the text's colour or place could hide it. This quick test spares most pages a rendering."""
-        if math.isnan(text.shade) or not _holds(self._box, text.box) or len(self._solids) > 500:
+        if math.isnan(text.shade) or not holds(self._box, text.box) or len(self._solids) > 500:
             return True
-        near = [each for each in self._solids if _meet(text.box, each.box)]
-        if text.shade > 200 and not any(_holds(each.box, text.box) for each in near):
+        near = [each for each in self._solids if meet(text.box, each.box)]
+        if text.shade > 200 and not any(holds(each.box, text.box) for each in near):
             return True
         return not all(each.order < text.order and abs(each.shade - text.shade) > 60 for each in near)
 
@@ -212,8 +212,8 @@ class Page:
         """
         crossing = {}
         for each in self._texts if self._lines else ():
-            middle = _middle(each.box, 0.6)
-            crossing[bytes(each.part.raw)] = [line for line in self._lines if _meet(line, middle)]
+            band = middle(each.box, 0.6)
+            crossing[bytes(each.part.raw)] = [line for line in self._lines if meet(line, band)]
         if not (self._doubtful or self._redactions or any(crossing.values())):
             return text
         doubtful = {bytes(each.part.raw) for each in self._doubtful}
@@ -226,13 +226,13 @@ class Page:
                 continue
             box = self._letters.get_charbox(at)
             cell = self._letters.get_charbox(at, loose=True)
-            if any(_meet(_middle(box, 0.5), each) for each in self._redactions):
+            if any(meet(middle(box, 0.5), each) for each in self._redactions):
                 seen[at] = HIDDEN
             elif owner in doubtful and not _is_inked(ink, self._pixels(box)):
-                is_speck = not text[at].isalnum() and HIDDEN not in seen[at - 2 : at + 1] and _meet(box, self._box)
+                is_speck = not text[at].isalnum() and HIDDEN not in seen[at - 2 : at + 1] and meet(box, self._box)
                 if not (self._has_ocr and (is_speck or self._is_ocr(cell))):
                     seen[at] = HIDDEN
-            elif self._is_upright(at) and any(_meet(_middle(cell, 0.25), line) for line in crossing.get(owner, ())):
+            elif self._is_upright(at) and any(meet(middle(cell, 0.25), line) for line in crossing.get(owner, ())):
                 seen[at] = STRUCK
                 self._struck.append(cell)
         return "".join(seen)
@@ -261,7 +261,7 @@ class Page:
                 first = cell(match.start())
                 last = cell(match.end() - 1)
                 # PDFium may give the figures of two cells without a space between them.
-                has_gap = match[0].isdecimal() and last[2] - first[0] > 0.7 * _sides(first)[1] * len(match[0])
+                has_gap = match[0].isdecimal() and last[2] - first[0] > 0.7 * sides(first)[1] * len(match[0])
                 if first[1] == last[1] and not has_gap:
                     yield match.start(), match.end(), (first[0], first[1], last[2], last[3])
                 else:
@@ -273,9 +273,9 @@ class Page:
 
     def _is_ocr(self, box: Box) -> bool:
         """Whether a scan shows something all along that box, with no stretch that is blank or blacked out."""
-        columns = bytes(self._edges.crop(self._pixels(_middle(box, 0.5))).getprojection()[0])
+        columns = bytes(self._edges.crop(self._pixels(middle(box, 0.5))).getprojection()[0])
         columns = columns[2:-2] or columns  # a black box has edges too
-        longest = min(len(columns), int(_sides(box)[1] * self._scale) + 2)
+        longest = min(len(columns), int(sides(box)[1] * self._scale) + 2)
         return bytes(longest) not in columns
 
     @cached_property
@@ -356,7 +356,7 @@ def _is_inked(ink: Image.Image, pixels: tuple[int, int, int, int]) -> bool:
     left, top, right, bottom = pixels
     is_thin = bottom - top <= 2  # a dash may be drawn on the row of pixels beside its own
     inked = ink.crop((left, top - is_thin, right, bottom + is_thin)).getbbox()
-    return bool(inked and all(part >= whole / 2 - 1 for part, whole in zip(_sides(inked), _sides(pixels), strict=True)))
+    return bool(inked and all(part >= whole / 2 - 1 for part, whole in zip(sides(inked), sides(pixels), strict=True)))
 
 
 def _is_seen(step: int) -> int:
@@ -369,25 +369,3 @@ def _is_raised(box: Box, beside: Box) -> bool:
     height = beside[3] - beside[1]
     is_near = abs(max(box[0] - beside[2], beside[0] - box[2])) < height / 2
     return is_near and box[3] - box[1] < 0.9 * height and 0.2 * height < box[1] - beside[1] < height
-
-
-def _meet(one: Box, other: Box) -> bool:
-    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
-
-
-def _holds(outer: Box, inner: Box) -> bool:
-    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
-
-
-def _middle(box: Box, share: float) -> Box:
-    """The middle of a box, with `share` of its height."""
-    margin = (box[3] - box[1]) * (1 - share) / 2
-    return box[0], box[1] + margin, box[2], box[3] - margin
-
-
-def _sides(box: Box) -> tuple[float, float]:
-    return box[2] - box[0], box[3] - box[1]
-
-
-def _area(box: Box) -> float:
-    return math.prod(_sides(box))

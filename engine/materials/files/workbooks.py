@@ -3,11 +3,11 @@
 import datetime
 import io
 from bisect import bisect_left
-from itertools import compress, count, pairwise, takewhile
-from typing import Any
+from itertools import compress, count, takewhile
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from engine.materials.files.binary import unseen_in_xls, unseen_in_xlsb
 from engine.materials.files.found import Found, Row
 from engine.materials.files.grids import add_tables, as_lines
 from engine.materials.files.headers import COVERED, has_figure, is_header
@@ -18,7 +18,7 @@ from engine.materials.files.opendocument import unseen_in_ods
 from engine.materials.files.outlines import mark_summaries
 from engine.materials.files.package import Package
 from engine.materials.files.totals import listed
-from engine.materials.files.xlsx import COLOURED, Declared, Sheet, Xlsx, letters
+from engine.materials.files.xlsx import Declared, Sheet, Xlsx, letters
 from engine.text.plain import clean, clip
 from engine.text.secret_columns import hide_in_rows
 from engine.text.words import Refusal
@@ -35,65 +35,29 @@ class ValuesOnly:
         sheets = (each for each in self._book.sheets_metadata if each.typ != SheetTypeEnum.ChartSheet)
         self.visible = {each.name: each.visible == SheetVisibleEnum.Visible for each in sheets}
         self._has_merges = b"opendocument" not in data[:100]  # Calamine raises if asked for those of ODS
-        self._unseen: dict[str, Sheet] = {}
         found.note("material.values_only")
         if not data.startswith(b"PK"):
             try:
-                self._unseen = _unseen_in_xls(data)
+                self._unseen = unseen_in_xls(data)
             except Exception as error:  # xlrd fails, in many ways, on a few files that Calamine reads
-                raise Refusal("material.unknown_formatting", name=found.name) from error
+                raise Refusal("material.unknown_formatting", name=found.name, form="XLSX") from error
         elif "content.xml" in (package := Package(data)):
             self._unseen = unseen_in_ods(package)
         else:
-            found.note("material.hidden_read")
+            self._unseen = unseen_in_xlsb(found, package)
 
     def sheet(self, name: str) -> Sheet:
         cells = self._book.get_sheet_by_name(name, load_merged_cells=self._has_merges)
         values = enumerate(cells.to_python(skip_empty_area=False))
         rows = {number: list(map(_written, row)) for number, row in values if row.count("") < len(row)}
         unseen = self._unseen.get(name, Sheet())
-        sheet = Sheet(rows, hidden_rows=unseen.hidden_rows, hidden_columns=unseen.hidden_columns)
+        sheet = Sheet(rows, hidden_rows=unseen.hidden_rows, hidden_columns=unseen.hidden_columns, notes=unseen.notes)
         sheet.merges = cells.merged_cell_ranges if self._has_merges else []
         for (number, column), rest in unseen.struck.items():
             if any(rows.get(number, [])[column : column + 1]):
                 sheet.struck[number, column] = rows[number][column] = rest
         sheet.rows |= {number: [] for number in sheet.hidden_rows - rows.keys()}
         return sheet
-
-
-def _unseen_in_xls(data: bytes) -> dict[str, Sheet]:
-    """Returns sheets that hold only what is hidden or struck out, by their names."""
-    import xlrd
-
-    log = io.StringIO()
-    book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=log, verbosity=1)
-    has_rules = "CONDFMT" in log.getvalue()  # xlrd tells of conditional formatting nowhere else
-    coloured = {number for number, each in book.format_map.items() if COLOURED.search(each.format_str or "")}
-    fonts = {number for number, font in enumerate(book.font_list) if font.struck_out}
-    blanks = {number for number, each in book.format_map.items() if set(each.format_str or "") == {";"}}
-    sheets = {}
-    for cells in book.sheets():
-        sheet = sheets[cells.name] = Sheet()
-        sheet.hidden_rows = {number for number, row in cells.rowinfo_map.items() if row.hidden}
-        sheet.hidden_columns = {at for at, column in cells.colinfo_map.items() if column.hidden or not column.width}
-        for number, row in enumerate(cells.get_rows()):
-            for column, cell in enumerate(row):
-                style = book.xf_list[cell.xf_index]
-                runs = {0: style.font_index} | dict(cells.rich_text_runlist_map.get((number, column), ()))
-                has_one_colour = len(runs) == 1 and not has_rules and style.format_key not in coloured
-                is_invisible = has_one_colour and _has_the_colour_of_its_fill(book, style, runs[0])
-                if style.format_key in blanks or is_invisible:
-                    sheet.struck[number, column] = ""
-                elif fonts.intersection(runs.values()):
-                    shown = (slice(start, end) for start, end in pairwise([*runs, None]) if runs[start] not in fonts)
-                    sheet.struck[number, column] = "".join(cell.value[each] for each in shown).strip()
-    return sheets
-
-
-def _has_the_colour_of_its_fill(book: Any, style: Any, font: int) -> bool:
-    ink = book.colour_map.get(book.font_list[font].colour_index) or (0, 0, 0)  # the automatic colour has no entry
-    fills = {0: (255, 255, 255), 1: book.colour_map.get(style.background.pattern_colour_index)}  # none, and solid
-    return bool(ink == fills.get(style.background.fill_pattern))
 
 
 def add_workbook(found: Found, data: bytes) -> None:

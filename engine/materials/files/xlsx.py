@@ -96,7 +96,7 @@ class Xlsx:
         sheet.merges = list(map(_corners, root.iterfind("*/{*}mergeCells/*")))
         rules = root.iterfind("*/{*}conditionalFormatting/*")
         sheet.notes["material.struck_by_rule"] = sum(rule.get("dxfId") in self._striking_rules for rule in rules)
-        sheet.notes["material.pictures"] = sum(map(len, self._trees(part, "drawing")))
+        sheet.notes["material.drawings"] = sum(map(len, self._trees(part, "drawing")))
         sheet.tables = [*map(_defined, self._trees(part, "table")), *map(_pivot, self._trees(part, "pivotTable"))]
         sheet.tables.sort(key=lambda table: (table.rows.start, table.columns.start))
         if root.find("*/{*}picture") is None:  # behind the cells

@@ -204,3 +204,44 @@ def test_a_repeated_ods_cell_has_the_colour_of_each_of_its_columns():
     header = row(*(cell(name, 'table:style-name="banner"') for name in ("Item", "Cost", "Price")))
     data = ods(One=[columns, header, row(cell("Desk"), cell("40", 'table:number-columns-repeated="2"'))])
     assert read("a.ods", data)[0] == "Item,Cost,Price\nDesk,,40"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        'Pay <span style="color:#fff">900 <b>or</b> </span>40',
+        'Pay <font color="WHITE">900</font> 40',
+        'Pay <span style="background:black">900</span> 40',
+        '<table bgcolor="#003366"><tr><td style="color:#036">900<i style="color:white">Pay 40</i></table>',
+        '<div style="font-size:0px">900<p style="font-size:14px">Pay 40</p></div>',
+        'Pay <span style="color:transparent">900</span> 40',
+        '<style>a:link, span.Sent {color:blue}</style>Pay <span style="background:black">900</span> 40',
+        '<link rel=stylesheet href=a.css>Pay <span style="color:#000;background-color:#000">900</span> 40',
+    ],
+)
+def test_a_page_loses_text_in_the_colour_of_its_background_or_of_no_size(page):
+    text, notes = read("a.html", page.encode())
+    assert text == "Pay 40" and "Hidden text" in notes
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<body bgcolor="navy"><p style="color:white">Pay 40',
+        '<body text="white" bgcolor="black">Pay 40',
+        '<div style="background:url(a.png)"><p style="color:white">Pay 40',
+        '<div style="background-image:linear-gradient(red, blue);background-color:#fff;color:#fff">Pay 40',
+        '<style>@media screen {main > .hero:hover {background:navy}}</style><p class=Hero style="color:white">Pay 40',
+        '<style>h1 {color:white}</style><div style="background:black"><h1>Pay 40',
+        '<link rel=stylesheet href=a.css><p style="color:white">Pay 40',
+        '<script src=a.js></script><p style="color:white">Pay 40',
+        '<p style="position:absolute;color:white">Pay 40',
+        '<p style="color:white;text-shadow:0 0 2px black">Pay 40',
+        '<p style="color:white"><a href=a>Pay</a> <button>40</button>',
+        '<style>.cell {font-size:14px}</style><div style="font-size:0"><p class=cell>Pay 40',
+        '<p style="color:white">&nbsp;</p>Pay 40',
+    ],
+)
+def test_a_page_keeps_text_that_may_be_seen(page):
+    text, notes = read("a.html", page.encode())
+    assert text == "Pay 40" and "Hidden text" not in notes

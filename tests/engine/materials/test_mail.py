@@ -2,6 +2,7 @@
 
 from email.message import EmailMessage
 
+import compressed_rtf
 import pytest
 from aspose.email_foss.msg import PROPERTY_STREAM_NAME, MapiMessage, MsgWriter
 
@@ -93,6 +94,35 @@ def test_an_outlook_message_gives_its_body_attachments_and_the_mail_inside_it():
     for wanted in ("bo@birch.test", "ana@team.test", "04 May 2026", "Subject: Möbel", "Büromöbel beträgt 900 €."):
         assert wanted in texts["a.msg"]
     assert texts["a.msg · terms.txt"] == "Net 30." and "It was 800." in texts["a.msg · Earlier.eml"] and not notes
+
+
+def outlook(rtf):
+    """A message whose formatted body is kept only as RTF, as Outlook does with most."""
+    message = MapiMessage.from_email_message(mail("Desk\n900\n40"))
+    message.set_property(0x1009, 0x0102, compressed_rtf.compress(rtf))
+    return read("a.msg", message.to_bytes())
+
+
+def test_an_outlook_message_is_read_from_the_html_in_its_rtf():
+    texts, notes = outlook(
+        rb"{\rtf1\ansi\ansicpg1252\fromhtml1 {\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset204 Arial;}}"
+        rb"{\*\htmltag241 <style>p \{margin:0\}\par </style>}{\*\htmltag96 <table><tr><td>}"
+        rb"\htmlrtf{\f1\htmlrtf0 \'d1\'f2\'ee\'eb\htmlrtf\f0}\tab \htmlrtf0"
+        rb"{\*\htmltag148 </td><td><s>}\htmlrtf {\strike \htmlrtf0 900\htmlrtf }\htmlrtf0{\*\htmltag156 </s>}"
+        rb"{\*\htmltag84 &lt;}\htmlrtf <\htmlrtf0 40 \u8364?\emdash net{\*\htmltag104 </td></tr></table><ul><li>}"
+        rb"\li360 {\pntext *\tab}{\*\mhtmltag84 <img src=x>}Oak{\*\htmltag104 </ul>}}"
+    )
+    assert texts["a.msg"].endswith("\n\nСтол | <40 €—net\n\n- Oak") and "Struck-out" in notes
+
+
+def test_an_outlook_message_in_rich_text_loses_its_struck_out_words():
+    texts, notes = outlook(rb"{\rtf1\ansi Desk {\strike 900} 40\par}")
+    assert texts["a.msg"].endswith("\n\nDesk 40") and "Struck-out" in notes
+
+
+def test_an_outlook_message_that_was_typed_as_plain_text_keeps_its_lines():
+    texts, notes = outlook(rb"{\rtf1\ansi\fromtext Desk\par 900\par 40}")
+    assert texts["a.msg"].endswith("\n\nDesk\n900\n40") and not notes
 
 
 def test_an_outlook_message_is_to_those_whom_outlook_shows():

@@ -55,6 +55,7 @@ PLANS = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Basic"/><w:listEntry
         (run("3") + "<w:r><w:noBreakHyphen/></w:r>" + run("5 days"), "3-5 days"),
         (symbol("Symbol", "F02D") + run("7 ") + symbol("Symbol", "F06D") + run("m"), "−7 μm"),
         (symbol("Wingdings", "F0FC") + run("ü", '<w:rFonts w:ascii="Wingdings"/>'), "✓✓"),
+        (run("\uf0fc a", '<w:rFonts w:hAnsi="Wingdings"/>'), "✓ a"),
         (TICKED + run(" Yes ") + CLEARED + run(" No"), "[x] Yes [ ] No"),
         (run("Plan: ") + field("FORMDROPDOWN", PLANS), "Plan: Gold"),
         (run("On", '<w:strike w:val="0"/>') + run(" off", "<w:dstrike/>"), "On"),
@@ -127,6 +128,15 @@ def test_a_secret_is_found_across_a_change_of_look(name):
 
 def test_rtf_loses_its_strikes_and_gains_no_escapes():
     assert read("a.rtf", rb"{\rtf1\ansi max_jobs *is* [9]{\strike (8)}ish\par}")[0] == "max_jobs *is* [9]ish"
+
+
+def test_a_large_first_letter_stays_with_its_word():
+    initial = '<w:pPr><w:framePr w:dropCap="drop"/></w:pPr>' + run("U")
+    assert word(initial, run("npaid bills lapse."), run("Ask."))[0] == "Unpaid bills lapse.\n\nAsk."
+
+
+def test_a_symbol_of_an_unknown_font_is_named():
+    assert "cannot tell what they show" in word(run("Covered: \ue012", '<w:rFonts w:hAnsi="House Icons"/>'))[1]
 
 
 def deck_of(*titles):

@@ -201,3 +201,13 @@ async def test_a_table_may_be_longer_than_any_text():
     text = "day,account,amount\n" + "\n".join(f"2026-01-02,account {row},{row}.5" for row in range(100_000))
     (table,) = (await read_uploads([Upload("ledger.csv", text.encode())])).sources
     assert table.table and table.text == text and len(text) > 2_000_000
+
+
+@pytest.mark.parametrize(
+    ("name", "last", "is_named"),
+    [("Due date", 45_300, True), ("startDate", 45_300.5, True), ("Salary", 45_300, False), ("Per day", 900, False)],
+)
+def test_dates_that_lost_their_format_are_named(name, last, is_named):
+    materials = parse("a.csv", f"Item,{name}\nDesk,45292\nLamp,{last}".encode())
+    assert materials.sources[0].text.endswith(f"Desk,45292\nLamp,{last}")
+    assert any(note.key == "material.serial_dates" for note in materials.notes) == is_named

@@ -1,9 +1,6 @@
-"""What the sender does not see in OpenDocument, RTF and XLS files, and in a PDF's layers."""
-
-import struct
+"""What the sender does not see in OpenDocument and RTF files, and in a PDF's layers."""
 
 import pytest
-import xlwt
 
 from engine.materials.files.formats import parse
 from engine.materials.files.opendocument import unseen_in_ods
@@ -11,7 +8,7 @@ from engine.materials.files.package import Package
 from engine.materials.files.xlsx import Sheet
 from engine.text.words import Refusal
 from tests.engine.materials.test_office import read
-from tests.files import open_document, placed, saved, zipped
+from tests.files import open_document, placed
 
 
 def span(style, text):
@@ -80,57 +77,11 @@ def test_repeated_empty_ods_cells_take_no_memory():
     assert unseen_in_ods(package) == {"One": Sheet()}
 
 
-def test_an_xls_sheet_loses_what_is_hidden_or_struck_out_and_names_it():
-    book = xlwt.Workbook()
-    sheet = book.add_sheet("One", cell_overwrite_ok=True)
-    for number, values in enumerate([("Item", "Margin", "Cost"), *((name, 9, 40) for name in "ABCDE")]):
-        for column, value in enumerate(values):
-            sheet.write(number, column, value)
-    sheet.row(1).hidden = sheet.col(1).hidden = True
-    sheet.write(2, 2, 55, xlwt.easyxf("font: struck_out on"))
-    sheet.write_rich_text(3, 0, ["Oak ", ("old ", xlwt.easyfont("struck_out on")), ("desk", xlwt.Font())])
-    sheet.write(4, 2, 91_000, xlwt.easyxf(num_format_str=";;;"))
-    text, notes = read("a.xls", saved(book))
-    assert text == "Item,Cost\nB,\nOak desk,40\nD,\nE,40"
-    assert all(each in notes for each in ("out: 2 (1 in all)", "out: B (1 in all)", "C3, A4, C5 (3 in all)"))
-
-
-def test_an_xls_file_whose_formatting_cannot_be_read_is_refused_with_advice():
-    book = xlwt.Workbook()
-    book.add_sheet("One").write(0, 0, 1.23456789)
-    data = saved(book)
-    at = data.index(struct.pack("<d", 1.23456789))
-    with pytest.raises(Refusal, match="Save it as XLSX"):
-        parse("a.xls", data[: at - 2] + b"\xff\0" + data[at:])  # the cell's style is not there
-
-
-def test_an_xlsb_file_is_read_without_its_charts_and_says_that_its_hidden_rows_may_have_been_read():
-    def record(kind, body=b""):  # the kinds are numbered in Microsoft's [MS-XLSB]
-        return bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(body)]) + body
-
-    def wide(text):
-        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
-
-    def links(**targets):
-        kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-        each = (f'<Relationship Id="{kind}" Type="{kinds}/{kind}" Target="{targets[kind]}"/>' for kind in targets)
-        space = "http://schemas.openxmlformats.org/package/2006/relationships"
-        return f'<Relationships xmlns="{space}">{"".join(each)}</Relationships>'
-
-    cells = record(148, struct.pack("<4I", 0, 2, 0, 0)) + record(145)
-    for number, text in enumerate(["Item", "Desk", "Bribe"]):
-        flags = 0x1000 if text == "Bribe" else 0  # hidden
-        cells += record(0, struct.pack("<IIHH5x", number, 0, 300, flags)) + record(6, bytes(8) + wide(text))
-    sheets = b"".join(record(156, bytes(8) + wide(kind) + wide(kind)) for kind in ("worksheet", "chartsheet"))
-    parts = {
-        "_rels/.rels": links(officeDocument="xl/workbook.bin"),
-        "xl/_rels/workbook.bin.rels": links(worksheet="worksheets/sheet1.bin", chartsheet="chartsheets/sheet1.bin"),
-        "xl/workbook.bin": sheets + record(144) + record(132),
-        "xl/worksheets/sheet1.bin": cells + record(146) + record(130),
-        "xl/chartsheets/sheet1.bin": record(129) + record(130),
-    }
-    text, notes = read("a.xlsb", zipped(parts))
-    assert text == "Item\nDesk\nBribe" and "hidden, struck out or marked as deleted may have been read" in notes
+def test_an_ods_cell_that_shows_an_error_is_counted():
+    space = "urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"
+    error = cell("#DIV/0!", f'office:string-value="" xmlns:calcext="{space}" calcext:value-type="error"')
+    lines = [row(cell("Item"), cell("Cost")), row(cell("Desk"), cell("40")), row(cell("Lamp"), error)]
+    assert "show an error, which were read as empty: 1" in read("a.ods", ods(One=lines))[1]
 
 
 FOOTNOTE = "<text:note><text:note-body><text:p>900</text:p></text:note-body></text:note>"

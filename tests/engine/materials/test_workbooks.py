@@ -60,7 +60,7 @@ def test_a_chart_and_a_rule_that_strikes_cells_out_are_named():
     book["S"].add_chart(BarChart(), "D2")
     book["S"].conditional_formatting.add("A2:B3", FormulaRule(["$B2>50"], font=Font(strike=True)))
     _, notes = read("a.xlsx", saved(book))
-    assert "charts in a.xlsx · S, which were not read: 1" in notes and "conditional formatting" in notes
+    assert "charts or text boxes in a.xlsx · S, which were not read: 1" in notes and "conditional formatting" in notes
 
 
 @pytest.mark.parametrize(
