@@ -15,8 +15,17 @@ from engine.materials.files.package import Package
 from engine.materials.files.xlsx import COLOURED, Sheet
 from engine.text.words import Refusal
 
-_STRIKE = b"\x37\x08\x01"  # sprmCFStrike
-_UNSEEN = re.compile(rb"(\x3c\x08|\x00\x08|\x53\x2a)[\x01\x81]")  # sprmCFVanish, sprmCFRMarkDel and sprmCFDStrike
+_WORD_97 = 0xC0
+_FAST_SAVED = 0x4
+_ENCRYPTED = 0x100
+_SECOND_TABLE = 0x200
+_STRIKE = b"\x37\x08"  # sprmCFStrike
+_DOUBLE_STRIKE = b"\x53\x2a"
+_VANISH = b"\x3c\x08"
+_DELETED = b"\x00\x08"
+_UNLIKE_THE_STYLE = 0x81
+_CODE_STYLES = ("HTML Preformatted", "Source Code", "Preformatted Text")  # in these, anydoc tells of no strike
+_UNSEEN = re.compile(b"(%b)[\x01\x81]" % b"|".join(map(re.escape, (_VANISH, _DELETED, _DOUBLE_STRIKE))))
 _UNSEEN_IN_SHORT = re.compile(rb"[\xb8\x82\xe6][\x01\x81]")  # the same three as a Prm0
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)  # by the top three bits of a sprm; 0 if the operand tells its own
 _SLIDE_FLAGS = re.compile(rb"\0\0\xf9\x03\x10\0\0\0.{10}(.)", re.DOTALL)  # in a SlideShowSlideInfoAtom
@@ -35,39 +44,51 @@ def shown_doc(found: Found, data: bytes) -> bytes:
 
     document, streams = _streams(data)
     body = bytearray(streams["worddocument"].data)
-    if body[11] & 1:
+    version, flags = unpack_from("<H6xH", body, 2)
+    if version < _WORD_97:
+        raise Refusal("material.old_word", name=found.name)
+    if flags & _ENCRYPTED:
         raise Refusal("material.locked", name=found.name)
-    table = streams["1table" if body[11] & 2 else "0table"]
+    table = streams["1table" if flags & _SECOND_TABLE else "0table"]
     start, size = unpack_from("<II", body, 0x1A2)  # Clx, in which a "fast save" keeps its changes of formatting
-    if body[10] & 4 and _hides(table.data[start : start + size]):
+    if flags & _FAST_SAVED and _hides(table.data[start : start + size]):
         raise Refusal("material.unknown_formatting", name=found.name, form="DOCX")
     start, size = unpack_from("<II", body, 0xFA)  # PlcBteChpx, whose second half numbers the pages of formatting
     for (number,) in iter_unpack("<I", table.data[start + size // 2 + 2 : start + size]):
         page = number % 2**22 * 512
         runs = body[page + 511]
-        for half in set(body[page + 4 * runs + 4 :][:runs]) - {0}:
-            at = page + 2 * half
-            if any(map(_UNSEEN.fullmatch, _properties(body[at + 1 : at + 1 + body[at]]))):
-                body[at : at + 4] = b"\3" + _STRIKE
+        offsets = page + 4 * runs + 4
+        for half in set(body[offsets : offsets + runs]) - {0}:
+            _strike_if_unseen(body, page + 2 * half)
     start, size = unpack_from("<II", body, 0xA2)  # the styles
-    styles = _UNSEEN.sub(_STRIKE, table.data[start : start + size])
+    styles = _UNSEEN.sub(_STRIKE + b"\1", table.data[start : start + size])
+    for name in _CODE_STYLES:
+        styles = re.sub(re.escape(name.encode("utf-16-le")), b"_\0" * len(name), styles, flags=re.IGNORECASE)
     table.data = table.data[:start] + styles + table.data[start + size :]
     streams["worddocument"].data = bytes(body)
+    document.root.name = "Root Entry"  # the writer refuses some names that Word allows
     return bytes(cfb.CFBWriter.to_bytes(document))
+
+
+def _strike_if_unseen(body: bytearray, start: int) -> None:
+    """Rewrites a run's formatting, which is a length and then properties of two bytes, each with its value."""
+    places = {}
+    at = start + 1
+    while at + 2 <= start + body[start]:
+        places[bytes(body[at : at + 2])] = at
+        at += 2 + (_OPERAND_SIZES[body[at + 1] >> 5] or body[at + 2] + 1)
+    is_on = {name for name, at in places.items() if body[at + 2] in (1, _UNLIKE_THE_STYLE)}
+    if is_on & {_DELETED, _DOUBLE_STRIKE}:
+        body[start : start + 4] = b"\3" + _STRIKE + b"\1"
+    elif _VANISH in places and not (_STRIKE in is_on and body[places[_VANISH] + 2] != 1):
+        # It keeps its value, since that may bring back text that a style hides.
+        body[places[_VANISH] : places[_VANISH] + 2] = _STRIKE
 
 
 def _hides(changes: bytes) -> bool:
     """Whether a Clx may hide text. It ends with eight bytes for each piece of text, of which the last two are a Prm."""
     short = (changes[end - 2 : end] for end in range(len(changes), 2, -8))
     return bool(_UNSEEN.search(changes)) or any(map(_UNSEEN_IN_SHORT.fullmatch, short))
-
-
-def _properties(packed: bytearray) -> Iterator[bytearray]:
-    at = 0
-    while at + 2 < len(packed):
-        size = 2 + (_OPERAND_SIZES[packed[at + 1] >> 5] or packed[at + 2] + 1)
-        yield packed[at : at + size]
-        at += size
 
 
 def check_ppt(found: Found, data: bytes) -> None:
@@ -89,7 +110,8 @@ def unseen_in_xlsb(found: Found, package: Package) -> dict[str, Sheet]:
     (main,) = package.related("", "officeDocument")
     for part in package.related(main, "styles"):
         for kind, body in _records(package, part, _FONT, _FORMAT):
-            if body[2] & 8 if kind == _FONT else set(_wide(body, 2)) == {";"}:
+            is_struck = kind == _FONT and body[2] & 8
+            if is_struck or (kind == _FORMAT and set(_wide(body, 2)) == {";"}):
                 raise Refusal("material.unknown_formatting", name=found.name, form="XLSX")
     parts = package.links(main)
     sheets = {}
@@ -98,7 +120,7 @@ def unseen_in_xlsb(found: Found, package: Package) -> dict[str, Sheet]:
         sheet = sheets[_wide(listed, 12 + 2 * len(link))] = Sheet()
         for kind, body in _records(package, parts[link], _ROW, _COLUMNS, *_ERRORS):
             sheet.notes["material.error_cells"] += kind in _ERRORS
-            if kind == _ROW and body[11] & 16:
+            if kind == _ROW and (body[11] & 16 or body[8:10] == bytes(2)):  # hidden, or of no height
                 sheet.hidden_rows.update(unpack_from("<I", body))
             elif kind == _COLUMNS:
                 first, last, width = unpack_from("<III", body)

@@ -125,11 +125,16 @@ def _set_formatted_body(found: Found, message: Any, packed: bytes) -> None:
     from engine.materials.files.office import other_html
     from engine.materials.files.rtf import wrapped_html
 
-    rtf = decompress(packed)
+    try:
+        rtf = decompress(packed)
+    except Exception:  # the library raises no narrower kind
+        found.note("material.plain_copy")
+        return
     head = rtf[:200]
     if b"\\fromhtml" in head:
         message.body_html = wrapped_html(rtf)
     elif b"\\fromtext" not in head:
+        found.note("material.rich_text_mail")
         message.body_html = other_html(found, rtf, "rtf")
 
 

@@ -8,7 +8,7 @@ from engine.materials.files.columns import Column, Exact
 from engine.record.sources import Numerals
 from engine.text.numbers import AROUND_A_NUMBER, MARKS, plain_digits, value_of, with_plain_sign
 
-_OF_A_DATE = re.compile(r"(?i:(?<![a-z])(dates?|day|month|due|fecha|data)(?![a-z])|datum)|Date|날짜|일자|日付|日期")
+_OF_A_DATE = re.compile(r"(?i:(?<![a-z])(dates?|day|month|fecha|data)(?![a-z])|datum)|Date|날짜|일자|日付|日期")
 _SERIAL_DATE = re.compile(r"[345]\d{4}([.,]\d+)?")  # from 1982 to 2064
 
 

@@ -16,9 +16,13 @@ from engine.materials.files.rtf import shown_rtf
 from engine.text.plain import clean, decode
 from engine.text.words import Refusal
 
+_STRIKE = re.compile(r"\\.|~~((?:\\.|[^\\\n])+?)~~")  # an escaped sign is passed over
+
 
 def add_document(found: Found, data: bytes, form: anydoc.Format | None) -> None:
     as_html = {"docx": word_html, "pptx": slides_html, "epub": _book_html}.get(form or "")
+    if not as_html:
+        found.note("material.words_only")
     found.text(page_text(found, as_html(found, data) if as_html else other_html(found, data, form)))
 
 
@@ -67,11 +71,10 @@ def other_html(found: Found, data: bytes, form: anydoc.Format | None) -> str:
         raise Refusal("material.locked", name=found.name) from error
     except anydoc.ResourceLimitError as error:
         raise Refusal("material.intricate", name=found.name) from error
-    found.note("material.words_only")
     # CommonMark would not see every strike that anydoc writes, as in a~~(b)~~c.
     tag = "template" if form == "doc" else "s"
-    markdown, strikes = re.subn(r"(?<!\\)~~(.+?)(?<!\\)~~", rf"<{tag}>\1</{tag}>", markdown)
-    if strikes and form == "doc":
+    markdown = _STRIKE.sub(lambda match: f"<{tag}>{match[1]}</{tag}>" if match[1] else match[0], markdown)
+    if "<template>" in markdown:
         found.note("material.unseen_words")
     # Without references, which would swallow a footnote of one word.
     markup: str = MarkdownIt("js-default", {"html": True}).disable("reference").render(markdown)

@@ -13,6 +13,7 @@ from engine.materials.files.colours import WHITE, has_white_pages, ink_and_paper
 from engine.materials.files.found import KEPT_SPACE, Found
 from engine.materials.files.package import Package
 from engine.materials.files.slide import Slide
+from engine.materials.files.slide_looks import SlideLooks
 
 _UNSHOWN = re.compile(r"del|moveFrom|Fallback|rt|\w+Pr")
 _ON = ("on", "1", "true")
@@ -80,21 +81,22 @@ def slides_html(found: Found, data: bytes) -> str:
     people = package.read_related(main, "commentAuthors") + package.read_related(main, "authors")
     authors = {each.get("id"): each.get("name") for each in people}
     pieces = []
-    noted: dict[str, list[int]] = {"hidden_slides": [], "blacked_out": []}
+    noted: dict[str, list[int]] = {"hidden_slides": [], "blacked_out": [], "hidden_on_slides": []}
     template = cache(package.read)  # slides share their layouts, masters and themes
     for number, listed in enumerate(deck.iterfind("sldIdLst/sldId"), 1):
         part = parts[listed.get("id")]
-        slide = Slide(package, part, deck.find("sldSz"), template)
-        if slide.root.get("show") in ("0", "false"):
+        looks = SlideLooks(package, part, template)
+        if looks.root.get("show") in ("0", "false"):
             noted["hidden_slides"].append(number)
             continue
+        slide = Slide(looks)
         if slide.drop_blacked_out():
             noted["blacked_out"].append(number)
-        if slide.drop_unseen():
-            found.note("material.hidden_words")
+        if slide.drop_unseen(deck.find("sldSz")):
+            noted["hidden_on_slides"].append(number)
         writer = _Writer(found, package, {}, ClauseNumbers([]))
         writer.authors = authors
-        pieces += [f"<p>[Slide {number}]</p>", writer.part(part, slide.root)]
+        pieces += [f"<p>[Slide {number}]</p>", writer.part(part, looks.root)]
         pieces += map(writer.part, package.related(part, "comments"))
     for key, numbers in noted.items():
         if numbers:

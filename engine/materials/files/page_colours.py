@@ -4,85 +4,127 @@ Only the elements' own styles are believed. Whatever a style sheet or a script m
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby, pairwise
 from typing import Any
 
+import tinycss2
+from tinycss2.ast import WhitespaceToken
 from tinycss2.color3 import RGBA, parse_color
 
-Look = dict[str, str]  # "color", "background" and "font", each of which is "" if it is unknown
+Look = dict[str, str]  # the traits in _DEFAULT, each of which is "" if it is unknown
+Restyled = defaultdict[str, set[str]]  # by trait, the tags, classes and ids for which it is unknown. "*" is for all
 FAINT = 0.03  # of a colour's range: a smaller difference is not seen
-_DEFAULT = {"color": "black", "background": "white", "font": "medium"}
-_DECLARATION = re.compile(r"(?:^|;)\s*([\w-]+)\s*:([^;!]*)")
-_CONDITION = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|:+[\w-]+")
-_LAST_NAME = re.compile(r"[\w-]*")
-_NO_SIZE = re.compile(r"0+(\.0*)?([a-z]+|%)?")
+LONGEST_VALUE = 100
+_DEFAULT = {"color": "black", "background": "white", "font": "medium", "opacity": "1"}
+_PLAIN = {*_DEFAULT, "background-color", "font-size"}  # each sets the trait that its name begins with
+_LAYERING = re.compile("background-image|position|transform|grid-area|text-shadow|box-shadow|-webkit-text-(f|str).*")
+_NO_SIZE = re.compile(r"(0(\.0*)?([a-z]+|%)?|1px)(/.*)?")
 _OWN_LOOK = ("button", "input", "select", "textarea", "mark", "svg", "dialog")
-_OVER_THE_COLOUR = ("background-image", "text-shadow", "-webkit-text-stroke")
-_UNWRITTEN = ("style", "script", "title")
+_OUTSIDE = re.compile(r"<link\b[^<>]*stylesheet|@import|<script\b(?![^<>]*json)|color-scheme[^<>{};]{1,20}dark")
+# Outlook's shapes and a table's columns paint behind other elements. The parser drops the attributes of <html>.
+_BACKDROP = re.compile(r"<v:\w*(rect|fill|background)|<(col|colgroup|html)\b[^<>]*\s(class|id|bgcolor|style)=")
 
 
-def blank_invisible(page: Any) -> bool:
-    """Takes such text out of the page. Returns whether there was any."""
-    if not page.xpath("boolean(//@style | //@color | //@bgcolor)"):
+def blank_invisible(page: Any, markup: str) -> bool:
+    """Takes such text out of the page that was parsed from that markup. Returns whether there was any."""
+    if not page.xpath("boolean(//*[@style or @color or @bgcolor])"):
         return False
-    restyled = _restyled(page)
+    restyled = _restyled(page, markup.lower())
     looks = {None: _DEFAULT}
     blanked = False
     for element in page.iter("*"):
         look = looks[element] = _look(element, looks[element.getparent()], restyled)
-        if element.tag not in _UNWRITTEN and _is_invisible(look):
-            blanked |= bool(element.xpath("text()[normalize-space(translate(., '\xa0', ''))]"))
+        if element.tag not in ("style", "script", "title") and _is_invisible(look):
+            blanked |= any(map(str.strip, element.xpath("text()")))
             element.text = element.text and " "
             for child in element:
                 child.tail = child.tail and " "
     return blanked
 
 
-def _restyled(page: Any) -> dict[str, set[str]]:
-    """For each property, the tags, classes and ids of the elements whose value a sheet may set. "" stands for all."""
-    sheets = " ".join(page.xpath("//style/text()")).lower()
-    outside = "//link[contains(@rel, 'stylesheet')] | //script[not(contains(@type, 'json'))]"
-    if "@import" in sheets or page.xpath(f"{outside} | //meta[@name='color-scheme'][@content='dark']"):
-        return {name: {""} for name in _DEFAULT}
-    restyled: dict[str, set[str]] = {name: set() for name in _DEFAULT}
-    for rule in sheets.split("}"):
-        *_, selectors, declarations = f"{{{rule}".split("{")
-        ends = (_CONDITION.sub("", each.strip())[::-1] for each in selectors.split(","))
-        names = {_LAST_NAME.findall(end)[0][::-1] for end in ends} if not selectors.strip().startswith("@") else set()
-        for name in restyled:
-            if re.search(rf"(?<![\w-]){name}", declarations):
-                restyled[name] |= names
-        if re.search("position|shadow", declarations):
-            restyled["background"] |= names
+def _restyled(page: Any, markup: str) -> Restyled:
+    """Finds what sheets and scripts may change. A trait that ends in "!" is unknown even where an element sets it."""
+    has_lost_body = re.search(r"<body\s+\w", markup) and not page.xpath("//body/@*")  # it came after other content
+    if _OUTSIDE.search(markup) or has_lost_body:
+        return defaultdict(set, {trait: {"*"} for trait in (*_DEFAULT, "opacity!")})
+    restyled: Restyled = defaultdict(set)
+    if _BACKDROP.search(markup):
+        restyled["background"].add("*")
+    for sheet in page.xpath("//style/text()"):
+        for names, each in _declarations(re.sub("<!--|-->", "", sheet.lower()), set()):
+            is_layering = _is_layering(each.name, tinycss2.serialize(each.value).strip())
+            if is_layering or each.name in _PLAIN:
+                trait = "background" if is_layering else each.name.partition("-")[0]
+                restyled[trait + "!" * each.important] |= names
     return restyled
 
 
-def _look(element: Any, inherited: Look, restyled: dict[str, set[str]]) -> Look:
+def _declarations(content: Any, names: set[str]) -> Iterator[tuple[set[str], Any]]:
+    """Yields a sheet's declarations, each with a tag, class or id for each kind of element that it may apply to."""
+    for node in tinycss2.parse_blocks_contents(content, skip_comments=True, skip_whitespace=True):
+        if node.type == "declaration":
+            yield names, node
+        elif node.type == "qualified-rule":
+            selectors = (list(each) for is_comma, each in groupby(node.prelude, lambda t: t == ",") if not is_comma)
+            yield from _declarations(node.content, set(map(_subject, selectors)))
+        elif node.type == "at-rule" and node.content:
+            yield from _declarations(node.content, names)
+
+
+def _subject(selector: list[Any]) -> str:
+    """The last tag, class or id in a selector's last part, such as "hero" in `main > p.hero:hover`."""
+    name = "*"
+    for before, token in pairwise([WhitespaceToken(0, 0, " "), *selector]):
+        if token.type != "whitespace" and (before.type == "whitespace" or before in (">", "+", "~")):
+            name = "*"
+        if token.type in ("ident", "hash") and before != ":":
+            name = token.value
+    return name
+
+
+def _is_layering(name: str, value: str) -> bool:
+    """Whether a declaration may put something else behind text, or move the text on to something else."""
+    return value != "none" and (bool(_LAYERING.fullmatch(name)) or (name.startswith("margin") and "-" in value))
+
+
+@lru_cache(1_024)
+def _style(text: str) -> dict[str, str]:
+    return {each.name: tinycss2.serialize(each.value).strip() for _, each in _declarations(text.lower(), set())}
+
+
+def _look(element: Any, inherited: Look, restyled: Restyled) -> Look:
+    """Applies an element's attributes, then the sheets, then its own style, and then the sheets' important rules."""
     if element.tag in _OWN_LOOK:
-        return dict.fromkeys(_DEFAULT, "")
+        return dict.fromkeys(_DEFAULT, "") | {"opacity": inherited["opacity"]}
     look = dict(inherited)
-    if element.tag == "a" and element.get("href") is not None:
+    if element.tag == "a" and "href" in element.attrib:
         look["color"] = ""
-    look["color"] = element.get({"font": "color", "body": "text"}.get(element.tag, "-"), look["color"])
-    look["background"] = element.get("bgcolor", look["background"])
-    names = {"", element.tag, *f"{element.get('class', '')} {element.get('id', '')}".lower().split()}
-    look |= {name: "" for name in look if not restyled[name].isdisjoint(names)}
-    if element.get("size"):
+    elif element.tag in ("font", "body"):
+        look["color"] = element.get("color") or element.get("text") or look["color"]
+    if element.tag == "table" or element.get("size"):  # in an old page, a table resets the size
         look["font"] = ""
-    style = {name: value.strip() for name, value in _DECLARATION.findall(element.get("style", "").lower())}
-    if style.keys() & {"position", "transform"} or any("margin" in name and "-" in style[name] for name in style):
-        look["background"] = ""  # it may lie over anything
+    if element.tag in ("body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"):
+        look["background"] = element.get("bgcolor", look["background"])
+    names = {"*", element.tag, *f"{element.get('class', '')} {element.get('id', '')}".lower().split()}
+    look |= {trait: "" for trait in look if not restyled[trait].isdisjoint(names)}
+    style = _style(element.get("style", ""))
     for name, value in style.items():
         is_inherited = value in ("inherit", "none") or (value == "transparent" and name != "color")
-        if name in ("color", "font", "font-size", "background", "background-color") and not is_inherited:
-            look[name.partition("-")[0]] = value
-    if element.get("background") or any(style.get(name, "none") != "none" for name in _OVER_THE_COLOUR):
+        if name in _PLAIN and not is_inherited:
+            look[name.partition("-")[0]] = value[:LONGEST_VALUE]
+    if "background" in element.attrib or any(map(_is_layering, style, style.values())):
         look["background"] = ""
-    return look
+    is_shut = style.get("overflow") == "hidden" and style.get("max-height") in ("0", "0px")
+    if is_shut or inherited["opacity"] == "0":
+        look["opacity"] = "0"
+    return look | {trait: "" for trait in look if not restyled[f"{trait}!"].isdisjoint(names)}
 
 
 def _is_invisible(look: Look) -> bool:
-    if _NO_SIZE.fullmatch(look["font"]):
+    if look["opacity"] == "0" or _NO_SIZE.fullmatch(look["font"]):
         return True
     ink = _colour(look["color"])
     paper = _colour(look["background"])

@@ -63,7 +63,7 @@ def _apply_style_sheets(found: Found, page: Any) -> None:
 def page_text(found: Found, markup: str) -> str:
     """Returns a page's visible text, and notes what that leaves out."""
     page = page_of(markup)
-    if blank_invisible(page):
+    if blank_invisible(page, markup):
         found.note("material.hidden_words")
     _apply_style_sheets(found, page)
     if page.xpath("//link[contains(@rel, 'stylesheet')]"):

@@ -38,7 +38,7 @@ def wrapped_html(data: bytes) -> str:
     head, *tags = re.split(rb"\{\\\*\\htmltag\d* ?", data)  # the head has the fonts, which set the encodings
     groups = [False]  # for each open group, whether its text is now for readers of RTF alone
     kept = bytearray(head)
-    for token, text, word, number in _tokens(b"{".join([b"", *tags])):
+    for token, text, word, number in _tokens(rb"{\htmlrtf0 ".join([b"", *tags])):
         if token == b"{":
             groups.append(groups[-1])
         elif token == b"}" and groups[1:]:
@@ -47,8 +47,10 @@ def wrapped_html(data: bytes) -> str:
             groups[-1] = number != b"0"
         if token in (b"{", b"}") or (text and not groups[-1]):
             kept += token + b" " * bool(re.fullmatch(rb"\\[a-z][\w-]*", token))
-        elif word in (b"f", b"uc") or (word in (b"par", b"line", b"tab") and not groups[-1]):
+        elif word in (b"f", b"uc"):
             kept += b"\\%b%b " % (word, number)
+        elif (word in (b"par", b"line", b"tab") or token in (b"\\\r", b"\\\n")) and not groups[-1]:
+            kept += rb"\tab " if word == b"tab" else rb"\par "
     blocks = anydoc.to_document(bytes(kept), "rtf").blocks
     return "\n".join("".join(each.text or "\n" for each in block.content or ()) for block in blocks)
 

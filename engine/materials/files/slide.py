@@ -1,154 +1,109 @@
-"""Finds the text on a PPTX slide that is not seen: beside the slide, under a shape, or in its background's colour."""
+"""Takes out a PPTX slide's unseen text: what is beside the slide, under a box, or in its background's colour."""
 
-from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 from engine.materials.files.boxes import Box, area, holds, meet, overlap, sides
 from engine.materials.files.colours import BLACK, WHITE
-from engine.materials.files.package import Package
+from engine.materials.files.slide_looks import POINT, WORDS, SlideLooks
 
-LOWEST_BAR = 6 * 12_700  # six points: a thinner black box is a rule
-_SHAPES = "cSld/spTree/*[self::sp or self::grpSp or self::graphicFrame or self::pic or self::AlternateContent]"
-_FILL = "*[contains(name(), 'Fill')]"
-_WORDS = "boolean(.//t[normalize-space()])"
+LOWEST_BAR = 6 * POINT  # a thinner black box is a rule
+_RECTANGLE = "self::sp[spPr/prstGeom/@prst='rect'][not(*/cNvPr[@hidden='1' or @hidden='true'])]"
+_COLOURED_RUNS = ".//r[rPr/solidFill | rPr/noFill | rPr/highlight][t[normalize-space()]]"
 
 
 class Slide:
-    def __init__(self, package: Package, part: str, size: Any, template: Callable[[str], Any]) -> None:
-        """`template` reads a layout, a master or a theme."""
-        self.root = package.read(part)
-        self._edges = None if size is None else (0, 0, int(size.get("cx")), int(size.get("cy")))
-        layouts = package.related(part, "slideLayout")
-        masters = [master for each in layouts for master in package.related(each, "slideMaster")]
-        themes = [theme for each in masters for theme in package.related(each, "theme")]
-        self._behind = [template(each) for each in layouts + masters if each in package]
-        self._themes = [template(each) for each in themes if each in package]
-        self._boxes = {shape: self._box(shape) for shape in self.root.xpath(_SHAPES)}  # from the back to the front
-        self._worded = {shape for shape in self._boxes if shape.xpath(_WORDS)}
-        self._fill = cache(self._find_fill)
-        self._paper_of = cache(self._find_paper)
-        self._moving = set(self.root.xpath("timing//spTgt/@spid"))
+    def __init__(self, looks: SlideLooks) -> None:
+        self._looks = looks
+        moving = set(looks.root.xpath("timing//spTgt/@spid"))
+        self._still = [each for each in looks.shapes if each.xpath("string(*/cNvPr/@id)") not in moving]
+        boxes = {shape: box for shape in self._still if (box := looks.box(shape)) and area(box)}
+        self._worded = {shape: box for shape, box in boxes.items() if shape.xpath(WORDS)}
+        self._covers = {shape: box for shape, box in boxes.items() if shape.xpath(_RECTANGLE) and looks.fill(shape)}
+        self._paper = cache(self._find_paper)
 
     def drop_blacked_out(self) -> bool:
-        """Empties each shape that has a black box over a part of it, since only a layout could tell over which."""
-        covers = [
-            (cover, box) for cover, box in self._covers if cover not in self._worded and sides(box)[1] > LOWEST_BAR
+        """Empties each text box or cell that has a black bar over a part of it. Returns whether there was any."""
+        blacked = []
+        for cover, bar in self._covers.items():
+            width, height = sides(bar)
+            if self._looks.fill(cover) != BLACK or cover in self._worded or not LOWEST_BAR < height < width:
+                continue
+            if not any(holds(bar, box) or overlap(bar, box) > area(box) / 2 for _, box in self._beside(cover, False)):
+                for shape, box in self._beside(cover, True):
+                    if not holds(bar, box) and overlap(bar, box) > 0.8 * area(bar):
+                        blacked += self._under(bar, shape, box)
+        return _drop([run for each in blacked for run in each.iter("r", "fld")])
+
+    def drop_unseen(self, size: Any) -> bool:
+        """Takes out what is not seen on a slide of that size. Returns whether it had any words."""
+        unseen = [run for shape in self._still for run in shape.xpath(_COLOURED_RUNS) if self._is_invisible(run, shape)]
+        for cover, over in self._covers.items():
+            unseen += [shape for shape, box in self._beside(cover, True) if holds(over, box) and self._fits(shape, box)]
+        if size is not None:
+            edges = (0, 0, int(size.get("cx")), int(size.get("cy")))
+            unseen += [each for each in self._looks.shapes if not meet(self._looks.box(each) or edges, edges)]
+        return _drop(unseen)
+
+    def _beside(self, shape: Any, behind: bool) -> list[tuple[Any, Box]]:
+        """The shapes with words that lie further back, or else those that lie further to the front."""
+        return [(each, self._worded[each]) for each in shape.itersiblings(preceding=behind) if each in self._worded]
+
+    def _fits(self, shape: Any, box: Box) -> bool:
+        """Whether a shape's text seems to stay within it."""
+        is_shrunk = shape.find("txBody/bodyPr/normAutofit") is not None
+        return is_shrunk or self._looks.text_height(shape) <= 1.5 * sides(box)[1]
+
+    def _under(self, bar: Box, shape: Any, box: Box) -> list[Any]:
+        """The cells of a table that a bar may cover, or else the shape itself, unless its text ends above the bar."""
+        if shape.tag == "sp":
+            is_from_top = self._looks.inherited(shape, "txBody/bodyPr/@anchor")[:1] in ([], ["t"])
+            return [] if is_from_top and bar[1] > box[1] + 1.3 * self._looks.text_height(shape) else [shape]
+        rows = shape.xpath("self::graphicFrame//tbl/tr")
+        xs = list(accumulate(map(float, shape.xpath(".//gridCol/@w")), initial=box[0]))
+        ys = list(accumulate((float(row.get("h", 0)) for row in rows), initial=box[1]))
+        has_grown = box[3] - ys[-1] > LOWEST_BAR  # then its rows are not where it says
+        return [
+            cell
+            for row, (top, bottom) in zip(rows, pairwise(ys), strict=True)
+            for at, cell in enumerate(row.findall("tc")[: len(xs) - 1])
+            if xs[at] < bar[2] and bar[0] < xs[min(at + int(cell.get("gridSpan", 1)), len(xs) - 1)]
+            if has_grown or (top < bar[3] and (bar[1] < bottom or cell.get("rowSpan")))
         ]
-        bars = [(cover, box) for cover, box in covers if self._fill(cover) == BLACK]
-        shapes = [
-            shape
-            for bar, box in bars
-            for shape, under in self._under(bar)
-            if shape.tag != "grpSp" and not holds(box, under) and overlap(box, under) > 0.8 * area(box)
-        ]
-        return _drop([run for shape in shapes for run in shape.iter("r", "fld")])
-
-    def drop_unseen(self) -> bool:
-        """Takes out what is not seen. Returns whether that had any words."""
-        shapes = [shape for cover, box in self._covers for shape, under in self._under(cover) if holds(box, under)]
-        shapes += [shape for shape, box in self._boxes.items() if box and self._edges and not meet(box, self._edges)]
-        coloured = ((shape, run) for shape in self._boxes for run in shape.xpath(".//r[rPr/solidFill | rPr/highlight]"))
-        return _drop([run for shape, run in coloured if self._is_invisible(run, shape)] + shapes)
-
-    @cached_property
-    def _covers(self) -> list[tuple[Any, Box]]:
-        """The opaque rectangles that never leave their place."""
-        is_plain = "self::sp[spPr/prstGeom/@prst='rect'][not(*/cNvPr[@hidden='1' or @hidden='true'])]"
-        plain = ((shape, box) for shape, box in self._boxes.items() if box and shape.xpath(is_plain))
-        return [(shape, box) for shape, box in plain if self._fill(shape) and not self._moves(shape)]
-
-    @cached_property
-    def _fixed(self) -> list[tuple[Any, Box | None]]:
-        """The shapes that the layout and the master put behind the slide's own."""
-        return [(each, self._box(each)) for root in self._behind for each in root.xpath(f"{_SHAPES}[not(*/nvPr/ph)]")]
-
-    def _under(self, cover: Any) -> list[tuple[Any, Box]]:
-        """The shapes with words that lie further back."""
-        earlier = ((shape, self._boxes[shape]) for shape in cover.itersiblings(preceding=True) if shape in self._worded)
-        return [(shape, box) for shape, box in earlier if box and area(box) and not self._moves(shape)]
-
-    def _moves(self, shape: Any) -> bool:
-        return bool(self._moving) and shape.xpath("string(*/cNvPr/@id)") in self._moving
 
     def _is_invisible(self, run: Any, shape: Any) -> bool:
-        if run.xpath("rPr[ln/solidFill | effectLst/* | hlinkClick]") or self._moves(shape):
+        if run.xpath("rPr[ln/*[contains(name(), 'Fill')][name() != 'noFill'] | effectLst/* | hlinkClick]"):
             return False
-        ink = self._colour(run.find("rPr/solidFill"))
+        if run.xpath("rPr/noFill | rPr/solidFill/*/alpha[@val = 0]"):
+            return True
+        ink = self._looks.colour(run.find("rPr/solidFill"))
+        cell = next(run.iterancestors("tc"), None)
+        paper = self._paper(shape) if cell is None else self._looks.colour(cell.find("tcPr/solidFill"))
         if (highlight := run.find("rPr/highlight")) is not None:
-            is_default = run.find("rPr/solidFill") is None and self._paper(run, shape) == WHITE
-            return (BLACK if is_default else ink) == (self._colour(highlight) or None)
-        return bool(ink) and ink == self._paper(run, shape)
-
-    def _paper(self, run: Any, shape: Any) -> str:
-        """The colour behind a run, or "" if that is not known. `shape` is the run's own, or its outermost group."""
-        for cell in run.iterancestors("tc"):
-            return self._colour(cell.find("tcPr/solidFill"))
-        return self._paper_of(shape)
+            is_coloured = self._looks.inherited(shape, "style/fontRef/* | txBody/lstStyle//solidFill")
+            if run.find("rPr/solidFill") is None and paper == WHITE and not is_coloured:
+                ink = BLACK
+            paper = self._looks.colour(highlight)
+        return bool(ink) and ink == paper
 
     def _find_paper(self, shape: Any) -> str:
-        if shape.tag != "sp" or not (box := self._boxes[shape]):
+        """The colour behind a shape's text, or "" if that is not known."""
+        looks = self._looks
+        if shape.tag != "sp" or not (box := looks.box(shape)) or not self._fits(shape, box):
             return ""
-        if (fill := self._fill(shape)) is not None:
-            return fill if shape.xpath("not(txBody/bodyPr[@wrap='none'])") else ""
-        others = [(each, self._boxes[each]) for each in shape.itersiblings(preceding=True) if each in self._boxes]
-        for each, under in others + self._fixed:
-            if (under is None or overlap(box, under)) and (each.tag != "sp" or self._fill(each) is not None):
-                is_all_behind = under and holds(under, box) and (each, under) in self._covers
-                return str(self._fill(each)) if is_all_behind else ""
-        for root in (self.root, *self._behind):
-            for background in root.iterfind("cSld/bg/*"):
-                is_plain = background.tag == "bgRef" and background.get("idx") == "1001"
-                return self._colour(background if is_plain else background.find("solidFill"))
-        return WHITE
-
-    def _find_fill(self, shape: Any) -> str | None:
-        """A shape's colour, "" if it has no single opaque one, and None if it has no fill."""
-        for each in self._inherited(shape):
-            for fill in each.xpath(f"spPr/{_FILL}"):
-                return None if fill.tag == "noFill" else self._colour(fill) if fill.tag == "solidFill" else ""
-            for fill in each.xpath("style/fillRef[@idx != 0]"):
-                return self._colour(fill) if fill.get("idx") == "1" else ""
-        return None
-
-    def _colour(self, holder: Any) -> str:
-        """Names the colour that an element holds, so that it has one name however it is written."""
-        if holder is None or not len(holder) or holder.find("*/alpha") is not None:
-            return ""
-        name = holder[0].get("lastClr") or holder[0].get("val", "")
-        if holder[0].tag == "schemeClr":
-            maps = (each for root in (self.root, *self._behind) for each in root.xpath("clrMap | clrMapOvr/*[@bg1]"))
-            name = next(maps, {}).get(name, name)
-            known = (each for theme in self._themes for each in theme.iterfind("*/clrScheme/*") if each.tag == name)
-            name = next(map(self._colour, known), name)
-        name = {"white": WHITE, "black": BLACK}.get(name, name.upper())
-        return name and name + "".join(f" {each.tag} {each.get('val')}" for each in holder[0])
-
-    def _inherited(self, shape: Any) -> list[Any]:
-        """Lists a shape, and then the placeholders in its layout and master from which it takes its place and fill."""
-        chain = [shape]
-        for root in self._behind if shape.find("*/nvPr/ph") is not None else ():
-            own = chain[-1].find("*/nvPr/ph")
-            key, default = ("idx", "0") if root.tag == "sldLayout" else ("type", "body")
-            places = root.iterfind("cSld/spTree/sp/*/nvPr/ph")
-            same = (each for each in places if each.get(key, default) == own.get(key, default))
-            chain += [next(each.iterancestors("sp")) for each in same][:1]
-        return chain
-
-    def _box(self, shape: Any) -> Box | None:
-        """Where a shape lies, unless it is turned."""
-        for place in (place for each in self._inherited(shape) for place in each.xpath("xfrm | */xfrm")):
-            numbers = place.xpath("off/@x") + place.xpath("off/@y") + place.xpath("ext/@cx") + place.xpath("ext/@cy")
-            if place.get("rot", "0") != "0" or len(numbers) != 4:
-                return None
-            left, top, width, height = map(float, numbers)
-            return left, top, left + width, top + height
-        return None
+        if (fill := looks.fill(shape)) is not None:
+            return fill
+        for each in [*looks.shapes[: looks.shapes.index(shape)][::-1], *looks.fixed]:
+            under = looks.box(each)
+            if looks.fill(each) is not None and (under is None or overlap(box, under)):
+                return str(looks.fill(each)) if each in self._covers and holds(self._covers[each], box) else ""
+        return looks.background()
 
 
 def _drop(elements: list[Any]) -> bool:
-    """Empties the elements. Returns whether they had any words."""
-    had_words = any(each.xpath(_WORDS) for each in elements)
-    for each in elements:
-        each.clear()
+    """Removes the elements. Returns whether they had any words."""
+    had_words = any(each.xpath(WORDS) for each in elements)
+    for each in dict.fromkeys(elements):
+        each.getparent().remove(each)
     return had_words

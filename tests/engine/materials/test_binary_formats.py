@@ -67,10 +67,23 @@ def test_a_doc_file_keeps_words_that_only_seem_hidden(data):
     assert text == "Pay 90040" and "marked as deleted" not in notes
 
 
-@pytest.mark.parametrize(("flags", "cause"), [(4, "Save it as DOCX"), (0x100, "password")])
-def test_a_doc_file_whose_hidden_words_cannot_be_told_is_refused(flags, cause):
+@pytest.mark.parametrize("value", [b"\0", b"\x81"], ids=["off", "unlike the style"])
+def test_a_doc_file_keeps_words_that_are_brought_back_from_a_hidden_style(value):
+    assert read("a.doc", doc(b"\x30\x4a\1\0" + HIDDEN[:2] + value, style=HIDDEN))[0] == "Pay 90040"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (doc(b"", changes=0x0182, flags=4), "cannot tell what is hidden"),
+        (doc(b"", flags=0x100), "password"),
+        (doc(b"").replace(b"\xec\xa5\xc1", b"\xdc\xa5\x65"), "Word 95"),
+    ],
+    ids=["a fast save", "locked", "old"],
+)
+def test_a_doc_file_that_cannot_be_read_is_refused_for_its_cause(data, cause):
     with pytest.raises(Refusal, match=cause):
-        parse("a.doc", doc(b"", changes=0x0182, flags=flags))
+        parse("a.doc", data)
 
 
 def ppt(flags):

@@ -96,10 +96,10 @@ def test_an_outlook_message_gives_its_body_attachments_and_the_mail_inside_it():
     assert texts["a.msg · terms.txt"] == "Net 30." and "It was 800." in texts["a.msg · Earlier.eml"] and not notes
 
 
-def outlook(rtf):
+def outlook(rtf, damage=b""):
     """A message whose formatted body is kept only as RTF, as Outlook does with most."""
     message = MapiMessage.from_email_message(mail("Desk\n900\n40"))
-    message.set_property(0x1009, 0x0102, compressed_rtf.compress(rtf))
+    message.set_property(0x1009, 0x0102, damage + compressed_rtf.compress(rtf))
     return read("a.msg", message.to_bytes())
 
 
@@ -116,8 +116,13 @@ def test_an_outlook_message_is_read_from_the_html_in_its_rtf():
 
 
 def test_an_outlook_message_in_rich_text_loses_its_struck_out_words():
-    texts, notes = outlook(rb"{\rtf1\ansi Desk {\strike 900} 40\par}")
-    assert texts["a.msg"].endswith("\n\nDesk 40") and "Struck-out" in notes
+    texts, notes = outlook(rb"{\rtf1\ansi Desk {\strike 900\\} 40 {\strike or 50}\par}")
+    assert texts["a.msg"].endswith("\n\nDesk 40") and "Struck-out" in notes and "rich text" in notes
+
+
+def test_an_outlook_message_whose_rtf_is_damaged_gives_its_plain_copy():
+    texts, notes = outlook(rb"{\rtf1\ansi Desk\par}", damage=b"?")
+    assert texts["a.msg"].endswith("\n\nDesk\n900\n40") and "its plain copy was read" in notes
 
 
 def test_an_outlook_message_that_was_typed_as_plain_text_keeps_its_lines():

@@ -74,6 +74,22 @@ def in_a_table(slide):
     paint(cell.text_frame.paragraphs[0].runs[0].font.fill, "FFFFFF")
 
 
+def overflowing(slide):
+    figure(slide).text = "\n" * 9 + "900"
+    rectangle(slide, AROUND, "FFFFFF")
+
+
+def on_a_panel(slide):
+    rectangle(slide, AROUND, "1F4E79").element.set("useBgFill", "1")
+    figure(slide, "1F4E79")
+
+
+def labelled(slide):
+    under = figure(slide)
+    rectangle(slide, BAR, "000000")
+    slide.shapes.add_textbox(*BAR).text = under.text = "Code 900"
+
+
 UNSEEN = {
     "white": lambda slide: figure(slide, "FFFFFF"),
     "the theme's white": lambda slide: figure(slide, MSO_THEME_COLOR.BACKGROUND_1),
@@ -81,6 +97,7 @@ UNSEEN = {
     "as the slide": lambda slide: (paint(slide.background.fill, MSO_THEME_COLOR.TEXT_1), figure(slide, "000000")),
     "as a box behind": lambda slide: (rectangle(slide, AROUND, "1F4E79"), figure(slide, "1F4E79")),
     "covered": lambda slide: (figure(slide), rectangle(slide, AROUND, "FFFFFF")),
+    "under a default shape": lambda slide: (figure(slide), slide.shapes.add_shape(MSO_SHAPE.RECTANGLE, *AROUND)),
     "highlighted": highlighted,
 }
 SEEN = {
@@ -89,6 +106,11 @@ SEEN = {
     "on a bar": lambda slide: (rectangle(slide, BAR, "000000"), figure(slide, "FFFFFF")),
     "on a picture": lambda slide: (slide.shapes.add_picture(io.BytesIO(picture()), *AROUND), figure(slide, "FFFFFF")),
     "underlined": lambda slide: (figure(slide), rectangle(slide, (*BAR[:3], Cm(0.1)), "000000")),
+    "above a bar": lambda slide: (figure(slide), rectangle(slide, (Cm(4), Cm(10), Cm(3), Cm(1)), "000000")),
+    "by a swatch": lambda slide: (figure(slide), rectangle(slide, (*BAR[:2], Cm(1), Cm(1)), "000000")),
+    "by a black label": labelled,
+    "overflowing": overflowing,
+    "on a panel with the slide's fill": on_a_panel,
     "in a table": in_a_table,
     "revealed": revealed,
     "tinted": tinted,
@@ -98,7 +120,7 @@ SEEN = {
 @pytest.mark.parametrize("case", UNSEEN)
 def test_unseen_text_is_left_out_and_named(case):
     text, notes = read_with(UNSEEN[case])
-    assert text == "[Slide 1]\n\nPlan" and "Hidden text" in notes
+    assert text == "[Slide 1]\n\nPlan" and "Hidden text on these slides of a.pptx was left out: 1." in notes
 
 
 @pytest.mark.parametrize("case", SEEN)
@@ -112,6 +134,28 @@ def test_a_black_box_over_a_part_of_a_text_box_has_all_of_it_left_out():
     assert text == "[Slide 1]\n\nPlan" and "these slides of a.pptx: 1." in notes and "Save the file as PDF" in notes
 
 
+def test_a_black_box_on_a_table_has_only_its_cells_left_out():
+    def draw(slide):
+        table = slide.shapes.add_table(2, 2, *TEXT).table
+        for cell, text in zip(table.iter_cells(), ["Ana", "900", "Bo", "40"], strict=True):
+            cell.text = text
+        rectangle(slide, (Cm(8), *BAR[1:]), "000000")
+
+    text, notes = read_with(draw)
+    assert text.endswith("Ana |\nBo | 40") and "A black box" in notes
+
+
+def test_a_white_space_still_parts_two_words():
+    def draw(slide):
+        paragraph = figure(slide).text_frame.paragraphs[0]
+        space = paragraph.add_run()
+        space.text = " "
+        paint(space.font.fill, "FFFFFF")
+        paragraph.add_run().text = "40"
+
+    assert read_with(draw)[0].endswith("900 40")
+
+
 def test_a_placeholder_is_covered_where_its_master_puts_it():
     deck = deck_of("Layoffs")
     rectangle(deck.slides[0], (0, 0, deck.slide_width, Cm(5)), "000000")
@@ -122,5 +166,5 @@ def test_a_placeholder_is_covered_where_its_master_puts_it():
 def test_a_deck_of_hidden_slides_is_refused_for_that_cause():
     deck = deck_of("Plan")
     deck.slides[0].element.set("show", "0")
-    with pytest.raises(Refusal, match="all of its text is hidden"):
+    with pytest.raises(Refusal, match="all of its slides, sheets or words are hidden"):
         parse("a.pptx", saved(deck))
