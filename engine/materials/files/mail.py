@@ -57,6 +57,8 @@ def add_mail(found: Found, data: bytes) -> list[Attachment]:
             text = found.decoded(content, charset) if content else ""
             texts.append(page_text(found, text) if part.get_content_subtype() == "html" else text.strip())
             continue
+        if not (content or part.get_filename()):  # as when a bounce quotes only a mail's headers
+            continue
         name = redact(clean(part.get_filename() or f"part {len(texts)}"))[0]
         ending = ".eml" if part.get_content_type() == "message/rfc822" else suffix_of(name)[:8]
         if not (title := found.title(clip(name, 80))).lower().endswith(ending):

@@ -4,6 +4,7 @@ Each library that was tried loses a clause's number, a form's answer or a symbol
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache, cached_property
 from html import escape
 from typing import Any
@@ -58,9 +59,11 @@ def _headers_and_footers(package: Package, main: str) -> dict[str, str]:
     parts = package.links(main)
     labels: dict[str, str] = {}
     inherited: dict[tuple[str, str], str] = {}  # a section has those of the one before it, unless it sets its own
-    for section in package.read(main).iter("sectPr"):
+    for section, is_one_page in _sections(package.read(main)):
         has_first = setting([section], "titlePg") in _ON
-        pages = {"default": " of later pages, if there are any" if has_first else ""}
+        pages = {"default": " of a section's later pages, if it has any" if has_first else ""}
+        if has_first and is_one_page:
+            pages.clear()
         if has_first:
             pages["first"] = " of a section's first page"
         if has_even:
@@ -71,6 +74,17 @@ def _headers_and_footers(package: Package, main: str) -> dict[str, str]:
             if page in pages:
                 labels.setdefault(part, kind.title() + pages[page])
     return labels
+
+
+def _sections(document: Any) -> Iterator[tuple[Any, bool]]:
+    """Yields each section's settings, and whether it is known to be one page long. Word marks where pages broke."""
+    is_marked = document.find(".//lastRenderedPageBreak") is not None
+    is_one_page = is_marked
+    for block in document.iterfind("body/*"):
+        is_one_page &= not block.xpath(".//lastRenderedPageBreak | .//br[@type='page'] | .//pageBreakBefore")
+        for section in block.iter("sectPr"):
+            yield section, is_one_page
+            is_one_page = is_marked
 
 
 def slides_html(found: Found, data: bytes) -> str:
@@ -281,7 +295,7 @@ def _linked(markup: str, target: str) -> str:
 
 
 def _labelled(label: str, markup: str) -> str:
-    has_words = re.sub("<.*?>", "", markup).strip()
+    has_words = re.sub("<(?!img).*?>", "", markup).strip()
     return f"<section>[{label}] {re.sub('</?section.*?>', ' ', markup)}</section>" if has_words else ""
 
 

@@ -54,7 +54,7 @@ class Page:
         self._has_ocr = self.is_one_picture and (is_inkless or pictured > 0.9 * area(self._box))
         self.has_hidden_layer = self._drop_hidden_layers(has_layered_groups, pictures if self._has_ocr else [])
         self._letters = sheet.get_textpage()
-        self._lines = [each.box for each in self.shapes if each.box[3] - each.box[1] < THIN and not each.shade > 230]
+        self._lines = [each for each in self.shapes if each.box[3] - each.box[1] < THIN and not each.shade > 230]
         self._redactions: list[Box] = []
         self._struck: list[Box] = []
         self.has_fields = self.is_marked = False
@@ -159,7 +159,7 @@ class Page:
             if kind == raw.FPDF_ANNOT_REDACT:
                 self._redactions += boxes
             elif kind == raw.FPDF_ANNOT_STRIKEOUT:  # its comment is often a copy of the words
-                self._lines += [middle(box, 0.1) for box in boxes]
+                self._lines += [Drawn(middle(box, 0.1)) for box in boxes]
             elif not is_unseen and kind not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
                 self.shapes += map(Drawn, boxes)
                 self.is_marked |= kind in _BY_HAND
@@ -213,7 +213,9 @@ class Page:
         crossing = {}
         for each in self._texts if self._lines else ():
             band = middle(each.box, 0.6)
-            crossing[bytes(each.part.raw)] = [line for line in self._lines if meet(line, band)]
+            crossing[bytes(each.part.raw)] = [
+                line.box for line in self._lines if meet(line.box, band) and not self._lies_behind_a_box(line, each)
+            ]
         if not (self._doubtful or self._redactions or any(crossing.values())):
             return text
         doubtful = {bytes(each.part.raw) for each in self._doubtful}
@@ -236,6 +238,14 @@ class Page:
                 seen[at] = STRUCK
                 self._struck.append(cell)
         return "".join(seen)
+
+    def _lies_behind_a_box(self, line: Drawn, text: Drawn) -> bool:
+        """Whether a filled rectangle lies between the two, as a chart's label has over its grid."""
+        between = (each for each in self._solids if line.order < each.order < text.order and not math.isnan(each.shade))
+        return line.order < text.order and any(
+            holds(each.box, middle(text.box, 0.6)) and raw.FPDFPath_CountSegments(each.part) in (4, 5)
+            for each in between
+        )
 
     @cached_property
     def _pieces(self) -> list[tuple[int, int, Box]]:

@@ -73,7 +73,9 @@ class Slide:
         ]
 
     def _is_invisible(self, run: Any, shape: Any) -> bool:
-        if run.xpath("rPr[ln/*[contains(name(), 'Fill')][name() != 'noFill'] | effectLst/* | hlinkClick]"):
+        if run.xpath(
+            "rPr[ln/*[contains(name(), 'Fill')][name() != 'noFill'] | effectLst/* | effectDag/* | hlinkClick]"
+        ):
             return False
         if run.xpath("rPr/noFill | rPr/solidFill/*/alpha[@val = 0]"):
             return True

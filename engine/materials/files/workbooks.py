@@ -34,7 +34,7 @@ class ValuesOnly:
             raise Refusal("material.locked", name=found.name) from error
         sheets = (each for each in self._book.sheets_metadata if each.typ != SheetTypeEnum.ChartSheet)
         self.visible = {each.name: each.visible == SheetVisibleEnum.Visible for each in sheets}
-        self._has_merges = b"opendocument" not in data[:100]  # Calamine raises if asked for those of ODS
+        self._has_merges = True
         found.note("material.values_only")
         if not data.startswith(b"PK"):
             try:
@@ -43,6 +43,7 @@ class ValuesOnly:
                 raise Refusal("material.unknown_formatting", name=found.name, form="XLSX") from error
         elif "content.xml" in (package := Package(data)):
             self._unseen = unseen_in_ods(package)
+            self._has_merges = False  # Calamine raises if asked for them
         else:
             self._unseen = unseen_in_xlsb(found, package)
 

@@ -1,5 +1,7 @@
 """What a file holds and its sender does not see, in the places where it is easy to overlook."""
 
+import io
+
 import docx
 import openpyxl
 import pptx
@@ -12,7 +14,7 @@ from engine.materials.files.formats import parse
 from engine.text.words import Refusal
 from tests.engine.materials import test_pdf
 from tests.engine.materials.test_office import read, word
-from tests.files import pdf, placed, saved
+from tests.files import pdf, picture, placed, saved
 
 
 def test_a_header_that_is_switched_off_and_a_blacked_out_run_are_left_out():
@@ -24,7 +26,7 @@ def test_a_header_that_is_switched_off_and_a_blacked_out_run_are_left_out():
     assert text == "Settlement:\n\n[Header] For Alder" and "Hidden text" in notes
     document.sections[0].different_first_page_header_footer = True
     text, _ = read("a.docx", saved(document))
-    assert "[Header of a section's first page] For Birch" in text and "later pages, if there are any] For Alder" in text
+    assert "[Header of a section's first page] For Birch" in text and "later pages, if it has any] For Alder" in text
 
 
 def test_a_later_section_shows_a_first_page_header_that_it_inherits():
@@ -32,6 +34,35 @@ def test_a_later_section_shows_a_first_page_header_that_it_inherits():
     document.sections[0].first_page_header.paragraphs[0].text = "Annex"
     document.add_section().different_first_page_header_footer = True
     assert "Annex" in read("a.docx", saved(document))[0]
+
+
+@pytest.mark.parametrize("pages", [1, 2])
+def test_a_cover_has_a_header_for_later_pages_only_if_it_has_such_pages(pages):
+    document = docx.Document()
+    document.sections[0].different_first_page_header_footer = True
+    document.sections[0].header.paragraphs[0].text = "Not done"
+    new_page = f"<w:lastRenderedPageBreak {nsdecls('w')}/>"
+    for number in range(pages):
+        document.add_paragraph().add_run("Cover").element.extend([parse_xml(new_page)] * number)
+    later = document.add_section().header
+    later.is_linked_to_previous = False
+    later.paragraphs[0].text = "Final"
+    document.add_paragraph().add_run("Terms").element.append(parse_xml(new_page))
+    assert ("Not done" in read("a.docx", saved(document))[0]) == (pages == 2)
+
+
+def test_a_header_that_holds_only_a_logo_is_named():
+    document = docx.Document()
+    document.add_paragraph("Terms")
+    document.sections[0].header.paragraphs[0].add_run().add_picture(io.BytesIO(picture()))
+    text, notes = read("a.docx", saved(document))
+    assert text == "Terms\n\n[Header] [Picture]" and "were not read: 1" in notes
+
+
+@pytest.mark.parametrize("box", [b"", b"1 g 5 90 90 30 re f 0 g "])
+def test_a_line_strikes_out_no_label_that_has_a_box_over_it(box):
+    text = test_pdf.read(pdf(b"0 102 200 0.5 re f " + box + b"BT /F 11 Tf 9 99 Td (Sales) Tj ET"))[0]
+    assert ("Sales" in text) == bool(box)
 
 
 def test_the_figures_of_two_cells_do_not_run_together():

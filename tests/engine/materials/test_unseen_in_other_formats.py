@@ -8,7 +8,7 @@ from engine.materials.files.package import Package
 from engine.materials.files.xlsx import Sheet
 from engine.text.words import Refusal
 from tests.engine.materials.test_office import read
-from tests.files import open_document, placed
+from tests.files import open_document, placed, unzipped, zipped
 
 
 def span(style, text):
@@ -62,6 +62,11 @@ def test_an_ods_cell_loses_what_is_struck_out_by_any_style_or_is_not_shown():
     text, notes = read("a.ods", ods(One=lines))
     assert text == "Item,Cost,Fee\nOak desk,40,\nLamp,,\nRug,,6\nPen,,1"
     assert "A2, C2, B3, C3, B4, C4, B5 (7 in all)" in notes
+
+
+def test_an_ods_file_is_read_wherever_it_names_its_kind():
+    parts = unzipped(ods(One=[row(cell("Item"), cell("Cost")), row(cell("Desk"), cell("40"))]))
+    assert read("a.ods", zipped(dict(reversed(parts.items()))))[0] == "Item,Cost\nDesk,40"
 
 
 def test_an_ods_cell_under_a_merge_is_left_out():
