@@ -107,7 +107,9 @@ def _streams(data: bytes) -> tuple[Any, dict[str, Any]]:
 
 def unseen_in_xlsb(found: Found, package: Package) -> dict[str, Sheet]:
     """Returns sheets that hold only their hidden rows and columns. Refuses a workbook whose styles may hide cells."""
-    (main,) = package.related("", "officeDocument")
+    main = next(iter(package.related("", "officeDocument")), "")
+    if not main.lower().endswith(".bin"):
+        raise Refusal("material.unknown_formatting", name=found.name, form="XLSX")
     for part in package.related(main, "styles"):
         for kind, body in _records(package, part, _FONT, _FORMAT):
             is_struck = kind == _FONT and body[2] & 8

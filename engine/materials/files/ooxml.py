@@ -77,14 +77,18 @@ def _headers_and_footers(package: Package, main: str) -> dict[str, str]:
 
 
 def _sections(document: Any) -> Iterator[tuple[Any, bool]]:
-    """Yields each section's settings, and whether it is known to be one page long. Word marks where pages broke."""
-    is_marked = document.find(".//lastRenderedPageBreak") is not None
-    is_one_page = is_marked
+    """Yields each section's settings, and whether it is known to be one page long.
+
+    Word marks where pages broke, but only as far as it had laid them out.
+    """
+    marks = len(document.findall(".//lastRenderedPageBreak"))
+    has_break = False
     for block in document.iterfind("body/*"):
-        is_one_page &= not block.xpath(".//lastRenderedPageBreak | .//br[@type='page'] | .//pageBreakBefore")
+        marks -= len(block.findall(".//lastRenderedPageBreak"))
+        has_break |= bool(block.xpath(".//lastRenderedPageBreak | .//br[@type='page'] | .//pageBreakBefore"))
         for section in block.iter("sectPr"):
-            yield section, is_one_page
-            is_one_page = is_marked
+            yield section, marks > 0 and not has_break
+            has_break = False
 
 
 def slides_html(found: Found, data: bytes) -> str:

@@ -13,7 +13,8 @@ class Package:
 
     def __init__(self, data: bytes) -> None:
         self.archive = zipfile.ZipFile(io.BytesIO(data))
-        self._names = {name.lower(): name for name in self.archive.namelist()}  # links ignore case
+        # Links ignore case, and some programs save folders with Windows's backslash.
+        self._names = {name.lower().replace("\\", "/"): name for name in self.archive.namelist()}
         self._listings: dict[str, Any] = {}
 
     def __contains__(self, part: str) -> bool:
@@ -29,7 +30,7 @@ class Package:
 
     def links(self, part: str, kind: str = "") -> dict[str, str]:
         """The parts and addresses that a part points to, by their ids. A part that is named may be missing."""
-        folder, name = posixpath.split(part)
+        folder, name = posixpath.split(part.replace("\\", "/"))
         if part not in self._listings:
             listing = self._names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
             self._listings[part] = self.read(listing) if listing else ()

@@ -26,6 +26,7 @@ FAINT = 24  # of 255: a smaller difference in colour is not seen
 THIN = 3  # points
 _BY_HAND = (raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_LINE, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_FREETEXT)
 _BULLET_OR_STOP = re.compile(r"^\W?$|\.$")  # a small gap after one parts no cells
+_FIGURE = re.compile(r"[-−($€£]*\d[\d.,]*[%)]*")
 _PIECE = re.compile(r"\d+|[^\s\d]+")
 
 
@@ -89,7 +90,9 @@ class Page:
                 lines.append("")
                 levels.append(round(box[1]))
             elif is_beside and box[0] - last[2] > (3 if _BULLET_OR_STOP.search(lines[-1]) else 1.2) * height:
-                lines[-1] = f"{lines[-1]}  ".ljust(int(min(box[0] - self._box[0], 2_000) / 6))
+                if _FIGURE.fullmatch(lines[-1]):  # its row's label may be on the line above
+                    lines[-1] = lines[-1].rjust(self._column(last[2]))
+                lines[-1] = f"{lines[-1]}  ".ljust(self._column(box[0]))
                 gaps.add(len(lines))
             elif " " in between or (between and box[0] - last[2] > 0.15 * height):
                 lines[-1] += " "
@@ -112,6 +115,10 @@ class Page:
         is_table = len(gaps) > 2 or any(row + 1 in gaps for row in gaps) or cells > 2
         text = "\n".join(lines).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return clean(text).strip(), is_table or sideways > len(pieces) / 8 or bool(self._turn and pieces)
+
+    def _column(self, x: float) -> int:
+        """How many letters of a line lie to the left of that place."""
+        return int(min(x - self._box[0], 2_000) / 6)
 
     def is_out_of_order(self) -> bool:
         """Whether the text goes back up to a place over what came before. Running heads and feet may."""

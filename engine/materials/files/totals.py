@@ -86,7 +86,8 @@ def find_totals(rows: list[Row], columns: list[Column] | None = None) -> Totals:
     is_marked = any(column.kinds & _MARKED for column in columns)
     tried = (at for at, row in enumerate(rows) if is_marked or not row[0] or (worded and not worded.isdisjoint(row)))
     labels: dict[int, Label] = {at: label for at in tried if (label := _label(rows[at])) != "other"}
-    if 2 < len(rows) <= SHORT_TABLE:  # its last row is tried whatever its label
+    if 2 < len(rows) <= SHORT_TABLE:  # its first and last rows are tried whatever their labels
+        labels = {0: "other", **labels}
         labels.setdefault(len(rows) - 1, "other")
     marks = ".," if len(rows) <= SHORT_TABLE else "."  # 1.200 may be a thousand and more
     judged = (_judge_all(rows, columns, labels, mark) for mark in marks)
@@ -94,7 +95,8 @@ def find_totals(rows: list[Row], columns: list[Column] | None = None) -> Totals:
     if any(label == "blank" and findings[index] != "total" for index, label in labels.items()):  # data lacks labels too
         findings |= {at: "doubtful" for at in labels if labels[at] == "blank" and findings[at] == "total"}
     if len(rows) <= SHORT_TABLE and any(labels[at] == "bare" and findings[at] == "doubtful" for at in labels):
-        findings = dict(sorted((dict.fromkeys(_group_heads(rows), _DOUBTFUL) | findings).items()))
+        heads = {at: _DOUBTFUL for at in _group_heads(rows) if findings.get(at) != "total"}
+        findings = dict(sorted((findings | heads).items()))
     apart, doubtful = ([rows[at] for at in findings if findings[at] == each] for each in ("total", "doubtful"))
     kept = [row for index, row in enumerate(rows) if findings.get(index) != "total"] if apart else rows
     return Totals(kept, apart, doubtful) if kept else Totals(rows, [], [])
@@ -184,7 +186,7 @@ def _judge_all(rows: list[Row], columns: list[Column], labels: dict[int, Label],
             len(kept) - start: [(figure, sums[at] - before[at]) for at, figure in figures.items()]
             for start, before in [edges[0], *edges[-MOST_SECTIONS:]]
         }
-        if index == 0 and labels[0] == "bare":  # in some reports it adds up the rows below
+        if index == 0 and labels[0] in ("bare", "other"):  # in some reports it adds up the rows below
             below = _sums(rows[1:], numbers)
             runs = {len(rows) - 1: [(figures[at], below[at]) for at in figures]}
         findings[index] = _judge(rows[index], labels[index], runs, kept)
@@ -202,8 +204,9 @@ def _judge(row: Row, label: Label, runs: dict[int, list[tuple[float, float]]], a
     beside = [pair for size, pairs in runs.items() for pair in pairs if size > 1 and pair[0]]
     in_part = any(equal(*pair) for pair in beside)
     if label == "other":  # one figure that adds up two others is too often chance
-        matches = sum(equal(*pair) for pair in runs[len(above)] if pair[0])
-        return "doubtful" if matches > 1 or run == len(above) > 2 else "data"
+        longest = max(runs)
+        matches = sum(equal(*pair) for pair in runs[longest] if pair[0])
+        return "doubtful" if matches > 1 or run == longest > 2 else "data"
     if label == "blank":
         return "total" if run > 1 else "doubtful" if in_part else "data"
     words = _words(row)

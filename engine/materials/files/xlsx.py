@@ -56,7 +56,7 @@ class Xlsx:
         people = [person for each in self._trees(part, "person") for person in each]
         self._people = {person.get("id"): person.get("displayName", "") for person in people}
         sheets = book.findall("{*}sheets/{*}sheet")
-        self.visible = {each.attrib["name"]: each.get("state", "visible") == "visible" for each in sheets}
+        self.visible = {each.attrib["name"]: "hidden" not in each.get("state", "").lower() for each in sheets}
         ids = ((each.get("name"), value) for each in sheets for key, value in each.items() if key.endswith("}id"))
         links = package.links(part)
         self._paths = {name: links[link] for name, link in ids if link in links}

@@ -211,3 +211,10 @@ def test_dates_that_lost_their_format_are_named(name, last, is_named):
     materials = parse("a.csv", f"Item,{name}\nDesk,45292\nLamp,{last}".encode())
     assert materials.sources[0].text.endswith(f"Desk,45292\nLamp,{last}")
     assert any(note.key == "material.serial_dates" for note in materials.notes) == is_named
+
+
+@pytest.mark.parametrize(("people", "is_named"), [(60, True), (70, False)])
+def test_a_first_row_that_adds_up_the_others_is_named_whatever_its_label(people, is_named):
+    rows = f"Area,People,Shops\nWales,{people},9\nNorth,10,2\nMid,20,3\nSouth,30,4"
+    (table,) = parse("a.csv", rows.encode()).sources
+    assert table.text == rows and ("Wales" in table.possible_totals) == is_named

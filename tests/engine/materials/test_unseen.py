@@ -14,7 +14,7 @@ from engine.materials.files.formats import parse
 from engine.text.words import Refusal
 from tests.engine.materials import test_pdf
 from tests.engine.materials.test_office import read, word
-from tests.files import pdf, picture, placed, saved
+from tests.files import pdf, picture, placed, saved, unzipped, workbook, zipped
 
 
 def test_a_header_that_is_switched_off_and_a_blacked_out_run_are_left_out():
@@ -36,8 +36,8 @@ def test_a_later_section_shows_a_first_page_header_that_it_inherits():
     assert "Annex" in read("a.docx", saved(document))[0]
 
 
-@pytest.mark.parametrize("pages", [1, 2])
-def test_a_cover_has_a_header_for_later_pages_only_if_it_has_such_pages(pages):
+@pytest.mark.parametrize(("pages", "is_laid_out"), [(1, True), (2, True), (1, False)])
+def test_a_cover_has_a_header_for_later_pages_only_if_it_may_have_such_pages(pages, is_laid_out):
     document = docx.Document()
     document.sections[0].different_first_page_header_footer = True
     document.sections[0].header.paragraphs[0].text = "Not done"
@@ -47,8 +47,8 @@ def test_a_cover_has_a_header_for_later_pages_only_if_it_has_such_pages(pages):
     later = document.add_section().header
     later.is_linked_to_previous = False
     later.paragraphs[0].text = "Final"
-    document.add_paragraph().add_run("Terms").element.append(parse_xml(new_page))
-    assert ("Not done" in read("a.docx", saved(document))[0]) == (pages == 2)
+    document.add_paragraph().add_run("Terms").element.extend([parse_xml(new_page)] * is_laid_out)
+    assert ("Not done" in read("a.docx", saved(document))[0]) == (pages == 2 or not is_laid_out)
 
 
 def test_a_header_that_holds_only_a_logo_is_named():
@@ -63,6 +63,25 @@ def test_a_header_that_holds_only_a_logo_is_named():
 def test_a_line_strikes_out_no_label_that_has_a_box_over_it(box):
     text = test_pdf.read(pdf(b"0 102 200 0.5 re f " + box + b"BT /F 11 Tf 9 99 Td (Sales) Tj ET"))[0]
     assert ("Sales" in text) == bool(box)
+
+
+def test_a_figure_that_begins_a_line_stays_in_its_column():
+    cells = placed((9, 150, "Year"), (90, 150, "1990"), (150, 150, "1992"), (90, 110, "0.32"), (150, 110, "0.27"))
+    years, figures = test_pdf.read(pdf(cells))[0].splitlines()[-2:]
+    assert abs(figures.index("0.32") - years.index("1990")) <= 1 and figures.index("0.27") == years.index("1992")
+
+
+def test_a_sheet_in_a_state_that_the_standard_lacks_is_read():
+    data = unzipped(saved(workbook(S=[("Item", "Cost"), ("Desk", 40)])))
+    data["xl/workbook.xml"] = data["xl/workbook.xml"].replace('state="visible"', 'state="show"')
+    assert 'state="show"' in data["xl/workbook.xml"] and read("a.xlsx", zipped(data))[0] == "Item,Cost\nDesk,40"
+
+
+def test_a_workbook_with_backslashes_in_its_folders_loses_its_hidden_rows():
+    book = workbook(S=[("Item", "Cost"), ("Bribe", 900), ("Desk", 40)])
+    book["S"].row_dimensions[2].hidden = True
+    parts = {name.replace("/", "\\"): text for name, text in unzipped(saved(book)).items()}
+    assert read("a.xlsx", zipped(parts))[0] == "Item,Cost\nDesk,40"
 
 
 def test_the_figures_of_two_cells_do_not_run_together():
