@@ -7,6 +7,7 @@ from itertools import compress
 from engine.record import ballots
 from engine.record import events as ev
 from engine.record.decision_text import summary
+from engine.record.erasure import erased
 from engine.record.events import Opened
 from engine.record.sources import REFERENCE, Material, Source
 from engine.record.standing_facts import EVERYWHERE, FactRef
@@ -16,7 +17,7 @@ from engine.text.subjects import named_in, topic
 from engine.text.words import notice
 from jobs.audience import Audience
 from jobs.runtime import Runtime
-from jobs.storage import keys
+from jobs.storage import keys, rewrites
 from jobs.storage.journal_lines import Unreadable
 from jobs.worker.lists import Found
 from jobs.worker.recall import COMPARED, RELATED, Query, rank
@@ -54,8 +55,9 @@ async def recall(runtime: Runtime, debate: Debate) -> ev.Recalled | None:
         source.characters = len(summary(other))
         recalled.decisions.append(source)
         is_reopened = other.id == opened.parent and other.question == debate.question
-        if is_reopened and other.brief and other.brief.changes:
-            recalled.brief = other.brief
+        parent = await _as_erased(runtime, debate.workspace, other.id) if is_reopened else None
+        if parent and parent.brief and parent.brief.changes:
+            recalled.brief = parent.brief
     recalled.places = sorted(places)
     return recalled if recalled.facts or recalled.notes or past or recalled.can_search else None
 
@@ -66,17 +68,28 @@ async def search(runtime: Runtime, debate: Debate, words: str) -> list[Material]
     query = Query(words, ("decided",), least_terms=1)
     found = await search_record(runtime, debate.workspace, audience, query, COMPARED)
     shown = {debate.id, *(source.debate for source in debate.recalled.decisions)}
+    others = [other for other in _drawable(found) if other.id not in shown][:MOST_FOUND]
+    current = await asyncio.gather(*(_as_erased(runtime, debate.workspace, other.id) for other in others))
     return [
         Material(_title_of(other), "decision", summary(other), id=other.id, places=sorted(_places_of(other)))
-        for other in _drawable(found)
-        if other.id not in shown
-    ][:MOST_FOUND]
+        for other in filter(None, current)
+    ]
 
 
 async def text_of(runtime: Runtime, debate: Debate, source: Source) -> str:
     """A past decision as it stands now."""
-    other = await find_readable(runtime, debate.workspace, source.debate) if source.debate else None
+    other = await _as_erased(runtime, debate.workspace, source.debate) if source.debate else None
     return summary(other) if other else "This debate has been deleted."
+
+
+async def _as_erased(runtime: Runtime, workspace: str, debate_id: str) -> Debate | None:
+    """The debate as it will be once the erasures that it owes are carried out, which happens one debate at a time."""
+    owed = rewrites.owed_in(await runtime.store.meta(workspace, debate_id))  # first, as each is forgotten when done
+    debate = await find_readable(runtime, workspace, debate_id)
+    for erasure in owed:
+        if debate and not debate.find(ev.Erased, erasure.key):
+            debate = erased(debate, erasure) or debate
+    return debate
 
 
 async def find_readable(runtime: Runtime, workspace: str, debate_id: str) -> Debate | None:

@@ -14,12 +14,14 @@ from bot.mcp.decisions import DecisionLog
 from bot.views.exports import export
 from engine.new_debate import plan
 from engine.record import events as ev
+from engine.record.erasure import Erasure
 from engine.record.options import DAY, Options, Person
 from engine.record.state import Debate
 from engine.record.turns import Brief
 from engine.record.verdict import Verdict
 from engine.text.words import Refusal
 from jobs.service import LOCAL, Actor, Channels, ChannelSettings, ModeNotAllowed
+from jobs.storage import keys, rewrites
 from jobs.storage.export_file import read_export
 from jobs.worker import erasure, past_decisions
 from tests.engine.test_terms import SEARCHES
@@ -102,6 +104,22 @@ async def test_speakers_search_only_the_decisions_that_the_channel_may_see_at_th
         ARCHIVE[1],
     ]
     assert await runtime.redis.keys("*:texts") == []
+
+
+async def test_a_past_decision_is_read_without_the_words_that_it_has_yet_to_erase(runtime, ask, decide):
+    earlier = await decide(ARCHIVE[2])
+    await runtime.store.append(earlier, settled := ev.Settled(by=ANA.person, sentence="Zebras like it."))
+    again, other = await ask(ARCHIVE[2]), await ask("Tabs or spaces?")
+
+    async def read():
+        found = await past_decisions.search(runtime, other, "payment")
+        return [*await past_of(runtime, again), *(each.text for each in found)]
+
+    assert ["Zebras" in text for text in await read()] == [True, True]
+    owed = Erasure(said=[settled.key])
+    meta = keys.of_debate(earlier.workspace, earlier.id, "meta")
+    await runtime.redis.hset(meta, rewrites.OWED + owed.key, owed.model_dump_json())
+    assert ["Zebras" in text for text in await read()] == [False, False]
 
 
 async def test_the_tiny_models_verdict_is_marked_everywhere_and_is_never_a_source(runtime, service, ask, decide):
