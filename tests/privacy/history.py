@@ -104,7 +104,8 @@ class History:
         )
         await voted.told("Your vote")
         self.said.append((debate, "bo", word, None))
-        if self.draws.random() < 0.8:
+        await until(self.is_quiet)  # if a guest has come, weighing the comment has the debate written again
+        if self.draws.random() < 0.8 and (await self.stored(debate)).phase == "voting":
             await self.team.close_vote("ana", debate.card)
 
     async def follow_up(self):

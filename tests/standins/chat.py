@@ -243,7 +243,7 @@ class Team:
         """Clicks Close the vote, and again for as long as a comment or reply is being weighed."""
         while "is being weighed" in (told := await (await self.click(user, ballot, "Close the vote")).told()).text:
             await asyncio.sleep(0.3)
-        assert "Close the vote now?" in told.text
+        assert "Close the vote now?" in told.text, told.text
         return told
 
     def outside_the_menu(self, message):
