@@ -56,12 +56,12 @@ def _colour(colour: Element | None, palette: dict[str, str]) -> str:
     return f"{name} {tint:.2f}" if tint else name
 
 
-def has_white_pages(package: Package) -> bool:
+def has_white_pages(package: Package, document: Any) -> bool:
     """Whether nothing may lie behind a Word document's text: no page colour, default shading, picture or shape."""
     (main,) = package.related("", "officeDocument")
     if any(each.xpath("self::*[@default or self::docDefaults]//shd") for each in package.read_related(main, "styles")):
         return False
-    if package.read(main).xpath("background | //anchor[@behindDoc != 'false'][@behindDoc != 0] | //pict"):
+    if document.xpath("background | //anchor[@behindDoc != 'false'][@behindDoc != 0] | //pict"):
         return False
     margins = package.related(main, "header") + package.related(main, "footer")
     return not any(package.read(part).xpath("//anchor | //pict") for part in margins)

@@ -20,10 +20,12 @@ _STRIKE = re.compile(r"\\.|~~((?:\\.|[^\\\n])+?)~~")  # an escaped sign is passe
 
 
 def add_document(found: Found, data: bytes, form: anydoc.Format | None) -> None:
-    as_html = {"docx": word_html, "pptx": slides_html, "epub": _book_html}.get(form or "")
-    if not as_html:
+    if as_html := {"docx": word_html, "pptx": slides_html, "epub": _book_html}.get(form or ""):
+        markup = as_html(found, data)
+    else:
         found.note("material.words_only")
-    found.text(page_text(found, as_html(found, data) if as_html else other_html(found, data, form)))
+        markup = other_html(found, data, form)
+    found.text(page_text(found, markup))
 
 
 def _book_html(found: Found, data: bytes) -> str:

@@ -5,7 +5,7 @@ Each library that was tried loses a clause's number, a form's answer or a symbol
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, partial
 from html import escape
 from typing import Any
 
@@ -14,7 +14,7 @@ from engine.materials.files.colours import WHITE, has_white_pages, ink_and_paper
 from engine.materials.files.found import KEPT_SPACE, Found
 from engine.materials.files.package import Package
 from engine.materials.files.slide import Slide
-from engine.materials.files.slide_looks import SlideLooks
+from engine.materials.files.slide_looks import SWITCHED_OFF, SlideLooks
 
 _UNSHOWN = re.compile(r"del|moveFrom|Fallback|rt|\w+Pr")
 _ON = ("on", "1", "true")
@@ -45,21 +45,22 @@ def word_html(found: Found, data: bytes) -> str:
     styles = {each.get("styleId"): each for each in package.read_related(main, "styles")}
     numbers = ClauseNumbers(package.read_related(main, "numbering"))
     writer = _Writer(found, package, styles, numbers)
-    pieces = [writer.part(main)]
+    document = package.read(main)
+    pieces = [writer.part(main, document)]
     for kind in ("footnotes", "endnotes", "comments"):
         pieces += [writer.part(part) for part in package.related(main, kind)]
-    for part, label in _headers_and_footers(package, main).items():
+    for part, label in _headers_and_footers(package, main, document).items():
         pieces.append(_labelled(label, writer.part(part)))
     return "".join(dict.fromkeys(pieces))  # sections repeat their headers
 
 
-def _headers_and_footers(package: Package, main: str) -> dict[str, str]:
+def _headers_and_footers(package: Package, main: str, document: Any) -> dict[str, str]:
     """Labels the headers and footers that are shown. Word also saves some that are turned off."""
     has_even = setting([package.read(part) for part in package.related(main, "settings")], "evenAndOddHeaders") in _ON
     parts = package.links(main)
     labels: dict[str, str] = {}
     inherited: dict[tuple[str, str], str] = {}  # a section has those of the one before it, unless it sets its own
-    for section, is_one_page in _sections(package.read(main)):
+    for section, is_one_page in _sections(document):
         has_first = setting([section], "titlePg") in _ON
         pages = {"default": " of a section's later pages, if it has any" if has_first else ""}
         if has_first and is_one_page:
@@ -133,6 +134,7 @@ class _Writer:
         self._package = package
         self._styles = styles
         self._numbers = numbers
+        self._has_white_pages = cache(partial(has_white_pages, package))
         self._links: dict[str, str] = {}
         self._marks: dict[tuple[str, str], int] = {}  # the numbers of footnotes and endnotes
         self._comments: dict[str, int] = {}  # their numbers
@@ -209,7 +211,7 @@ class _Writer:
                 self._due += f" [Comment {self._comments.setdefault(element.get('id'), len(self._comments) + 1)}]"
             case "comment" | "cm" | "reply":
                 return self._comment(element)
-            case "sp" | "grpSp" | "graphicFrame" | "pic" if element.xpath("*/cNvPr[@hidden='1' or @hidden='true']"):
+            case "sp" | "grpSp" | "graphicFrame" | "pic" if element.xpath(SWITCHED_OFF):
                 return f"<div hidden>{self._inside(element)}</div>"
             case "sp" if links := element.xpath("*/cNvPr/hlinkClick/@id"):
                 return _linked(self._inside(element), self._links.get(links[0], ""))
@@ -277,11 +279,7 @@ class _Writer:
         if run.xpath("drawing | pict | object | AlternateContent"):  # these have colours of their own
             return False
         ink, paper = ink_and_paper(run, styles)
-        return ink == paper or ((ink, paper) == (WHITE, "page") and self._has_white_pages)
-
-    @cached_property
-    def _has_white_pages(self) -> bool:
-        return has_white_pages(self._package)
+        return ink == paper or ((ink, paper) == (WHITE, "page") and self._has_white_pages(run.getroottree().getroot()))
 
     def _styled(self, element: Any) -> list[Any]:
         """Lists a paragraph or a run, and then the styles that it inherits from."""

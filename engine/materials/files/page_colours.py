@@ -6,7 +6,7 @@ Only the elements' own styles are believed. Whatever a style sheet or a script m
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -33,10 +33,12 @@ def blank_invisible(page: Any, markup: str) -> bool:
     if not page.xpath("boolean(//*[@style or @color or @bgcolor])"):
         return False
     restyled = _restyled(page, markup.lower())
+    style_of = cache(_style)  # for this page alone, since a style may hold a whole picture
     looks = {None: _DEFAULT}
     blanked = False
     for element in page.iter("*"):
-        look = looks[element] = _look(element, looks[element.getparent()], restyled)
+        style = style_of(element.get("style", ""))
+        look = looks[element] = _look(element, style, looks[element.getparent()], restyled)
         if element.tag not in ("style", "script", "title") and _is_invisible(look):
             blanked |= any(map(str.strip, element.xpath("text()")))
             element.text = element.text and " "
@@ -90,12 +92,11 @@ def _is_layering(name: str, value: str) -> bool:
     return value != "none" and (bool(_LAYERING.fullmatch(name)) or (name.startswith("margin") and "-" in value))
 
 
-@lru_cache(1_024)
 def _style(text: str) -> dict[str, str]:
     return {each.name: tinycss2.serialize(each.value).strip() for _, each in _declarations(text.lower(), set())}
 
 
-def _look(element: Any, inherited: Look, restyled: Restyled) -> Look:
+def _look(element: Any, style: dict[str, str], inherited: Look, restyled: Restyled) -> Look:
     """Applies an element's attributes, then the sheets, then its own style, and then the sheets' important rules."""
     if element.tag in _OWN_LOOK:
         return dict.fromkeys(_DEFAULT, "") | {"opacity": inherited["opacity"]}
@@ -110,7 +111,6 @@ def _look(element: Any, inherited: Look, restyled: Restyled) -> Look:
         look["background"] = element.get("bgcolor", look["background"])
     names = {"*", element.tag, *f"{element.get('class', '')} {element.get('id', '')}".lower().split()}
     look |= {trait: "" for trait in look if not restyled[trait].isdisjoint(names)}
-    style = _style(element.get("style", ""))
     for name, value in style.items():
         is_inherited = value in ("inherit", "none") or (value == "transparent" and name != "color")
         if name in _PLAIN and not is_inherited:

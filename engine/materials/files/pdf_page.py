@@ -143,8 +143,8 @@ class Page:
                 return True
             is_logo = not meet(box, body) and area(box) > 200
             if part and area(box) > 40 and not is_logo and not shade > 200:
-                is_frame = raw.FPDFPath_CountSegments(part) in (4, 5)
-                if not (is_frame and any(meet(box, text.box) for text in self._texts)):
+                is_frame = _has_four_corners(part) and any(meet(box, text.box) for text in self._texts)
+                if not is_frame:
                     return True
         return False
 
@@ -250,8 +250,7 @@ class Page:
         """Whether a filled rectangle lies between the two, as a chart's label has over its grid."""
         between = (each for each in self._solids if line.order < each.order < text.order and not math.isnan(each.shade))
         return line.order < text.order and any(
-            holds(each.box, middle(text.box, 0.6)) and raw.FPDFPath_CountSegments(each.part) in (4, 5)
-            for each in between
+            holds(each.box, middle(text.box, 0.6)) and _has_four_corners(each.part) for each in between
         )
 
     @cached_property
@@ -332,6 +331,10 @@ def _drawn(part: pdfium.PdfObject, order: int) -> Drawn:
         raw.FPDFPath_GetDrawMode(part, fill, ctypes.c_int())
     shade = 0.3 * red.value + 0.6 * green.value + 0.1 * blue.value
     return Drawn(box, order, shade if fill and alpha.value == 255 else math.nan, part)
+
+
+def _has_four_corners(path: pdfium.PdfObject) -> bool:
+    return raw.FPDFPath_CountSegments(path) in (4, 5)
 
 
 def _show(texts: list[Drawn], is_shown: bool) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 
 from engine.materials.files.boxes import Box, area, holds, meet, overlap, sides
 from engine.materials.files.colours import BLACK, WHITE
-from engine.materials.files.slide_looks import POINT, WORDS, SlideLooks
+from engine.materials.files.slide_looks import POINT, SWITCHED_OFF, WORDS, SlideLooks
 
 LOWEST_BAR = 6 * POINT  # a thinner black box is a rule
-_RECTANGLE = "self::sp[spPr/prstGeom/@prst='rect'][not(*/cNvPr[@hidden='1' or @hidden='true'])]"
+_RECTANGLE = f"self::sp[spPr/prstGeom/@prst='rect'][not({SWITCHED_OFF})]"
 _COLOURED_RUNS = ".//r[rPr/solidFill | rPr/noFill | rPr/highlight][t[normalize-space()]]"
 
 
@@ -30,23 +30,25 @@ class Slide:
             width, height = sides(bar)
             if self._looks.fill(cover) != BLACK or cover in self._worded or not LOWEST_BAR < height < width:
                 continue
-            if not any(holds(bar, box) or overlap(bar, box) > area(box) / 2 for _, box in self._beside(cover, False)):
-                for shape, box in self._beside(cover, True):
-                    if not holds(bar, box) and overlap(bar, box) > 0.8 * area(bar):
-                        blacked += self._under(bar, shape, box)
+            if any(overlap(bar, box) > area(box) / 2 for _, box in self._beside(cover, behind=False)):
+                continue  # it is a label's background
+            for shape, box in self._beside(cover, behind=True):
+                if not holds(bar, box) and overlap(bar, box) > 0.8 * area(bar):
+                    blacked += self._under(bar, shape, box)
         return _drop([run for each in blacked for run in each.iter("r", "fld")])
 
     def drop_unseen(self, size: Any) -> bool:
         """Takes out what is not seen on a slide of that size. Returns whether it had any words."""
         unseen = [run for shape in self._still for run in shape.xpath(_COLOURED_RUNS) if self._is_invisible(run, shape)]
         for cover, over in self._covers.items():
-            unseen += [shape for shape, box in self._beside(cover, True) if holds(over, box) and self._fits(shape, box)]
+            behind = self._beside(cover, behind=True)
+            unseen += [shape for shape, box in behind if holds(over, box) and self._fits(shape, box)]
         if size is not None:
             edges = (0, 0, int(size.get("cx")), int(size.get("cy")))
             unseen += [each for each in self._looks.shapes if not meet(self._looks.box(each) or edges, edges)]
         return _drop(unseen)
 
-    def _beside(self, shape: Any, behind: bool) -> list[tuple[Any, Box]]:
+    def _beside(self, shape: Any, *, behind: bool) -> list[tuple[Any, Box]]:
         """The shapes with words that lie further back, or else those that lie further to the front."""
         return [(each, self._worded[each]) for each in shape.itersiblings(preceding=behind) if each in self._worded]
 

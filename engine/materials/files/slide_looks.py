@@ -11,6 +11,7 @@ from engine.materials.files.package import Package
 
 POINT = 12_700  # in a slide's units
 WORDS = "boolean(.//t[normalize-space()])"
+SWITCHED_OFF = "*/cNvPr[@hidden='1' or @hidden='true']"
 _SHAPES = "cSld/spTree/*[self::sp or self::cxnSp or self::grpSp or self::graphicFrame or self::pic or Choice]"
 
 
